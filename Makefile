@@ -1,0 +1,80 @@
+# make        builds build/cudalab
+# make run    installs what is missing, builds, and opens the lab (ARGS="italian/04 --backend sim")
+# make test   installs what is missing, builds, and runs every test
+# make lint   checks format and style; make format mends the format
+# make setup  only installs
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+AGAIN := $(MAKE) --no-print-directory $(JOBS)
+
+LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Iengine
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-format-truncation $(if $(CI),-Werror)
+# The simulator views its register file through several types, and must round exactly where the PTX says so.
+SIM_FLAGS := -fno-strict-aliasing -fno-math-errno -ffp-contract=off -ftree-vectorize
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DSIM_PORTABLE
+LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lm -ldl -pthread
+
+SOURCES := $(filter-out tui/main.c,$(wildcard engine/*/*.c checks/*.c tui/*.c tui/*/*.c))
+TEST_SOURCES := $(wildcard tests/unit/test_*.c tests/lab/test_*.c)
+SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+
+C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] tests/*.c tests/*/*.[ch])
+FORMATTED := $(C_FILES) $(wildcard kernels/*/*.cu)
+SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh)
+
+.PHONY: all run setup test test-programs lint format clean
+.SECONDARY:
+
+all: $(BUILD)/cudalab
+
+setup:
+	@scripts/setup.sh libraries
+	@$(AGAIN) all
+	@scripts/setup.sh toolkit $(BUILD)/cudalab
+
+run: setup
+	@$(BUILD)/cudalab $(ARGS)
+
+test:
+	@scripts/setup.sh libraries tests
+	@$(AGAIN) test-programs
+	@$(AGAIN) test-programs BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)"
+	@scripts/setup.sh toolkit $(BUILD)/cudalab
+	@tests/run.sh $(BUILD) $(BUILD)/sanitized
+
+test-programs: all $(TESTS)
+
+lint:
+	@scripts/setup.sh libraries tests linters
+	clang-format --dry-run --Werror $(FORMATTED)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS)
+	shellcheck $(SCRIPTS)
+
+format:
+	clang-format -i $(FORMATTED)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/cudalab: $(call objects,tui/main.c) $(BUILD)/libcudalab.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libcudalab.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARIES)
+
+$(BUILD)/libcudalab.a: $(call objects,$(SOURCES))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/engine/sim/%.o: OWN_FLAGS := $(SIM_FLAGS)
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP -c -o $@ $<
+
+-include $(patsubst %.c,$(BUILD)/%.d,tui/main.c $(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES))

@@ -1,0 +1,105 @@
+#include "checks/array.h"
+
+#include "base/hash.h"
+#include "base/parallel.h"
+
+#include <math.h>
+
+enum { FILL_PIECE = 1 << 16 };
+
+unsigned element_size(ElementType type) {
+#define X(name, Type) sizeof(Type),
+    static const unsigned sizes[] = {ELEMENT_TYPES(X)};
+#undef X
+    return sizes[type];
+}
+
+// An integer wraps into its type.
+void array_set(const Array *array, uint64_t index, double value) {
+    if (array->type == ELEMENT_f32) {
+        ((float *)array->data)[index] = (float)value;
+    } else if (array->type == ELEMENT_f64) {
+        ((double *)array->data)[index] = value;
+    } else {
+        int64_t whole = fabs(value) < 0x1p63 ? (int64_t)floor(value) : 0;
+        if (element_size(array->type) == 4)
+            ((uint32_t *)array->data)[index] = (uint32_t)whole;
+        else if (array->type == ELEMENT_u8)
+            ((uint8_t *)array->data)[index] = (uint8_t)whole;
+        else
+            ((int64_t *)array->data)[index] = whole;
+    }
+}
+
+static const uint32_t poison_words[] = {POISON, POISON};
+
+bool array_is_poison(const Array *array, uint64_t index) {
+    uint64_t size = element_size(array->type), offset = index * size;
+    return memcmp((const char *)array->data + offset, (const char *)poison_words + offset % 4, size) == 0;
+}
+
+static void poison(const Array *array, uint64_t index) {
+    uint64_t size = element_size(array->type), offset = index * size;
+    memcpy((char *)array->data + offset, (const char *)poison_words + offset % 4, size);
+}
+
+double array_sum(const Array *array, uint64_t count) {
+    double sum = 0;
+    switch (array->type) {
+#define X(name, Type) \
+    case ELEMENT_##name: \
+        for (uint64_t i = 0; i < count; i++) \
+            sum += (double)((const Type *)array->data)[i]; \
+        break;
+        ELEMENT_TYPES(X)
+#undef X
+    }
+    return sum;
+}
+
+// Any element's number is had without those before it, so the cores can share the work. The mixer is SplitMix64's.
+static uint64_t random_bits(uint64_t seed, uint64_t index) {
+    uint64_t bits = seed + (index + 1) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
+
+static double draw(Fill fill, uint64_t seed, uint64_t index) {
+    uint64_t bits = random_bits(seed, index);
+    double unit = (double)(uint32_t)(bits >> 40) * 0x1p-24, other = (double)(uint32_t)(bits & 0xffffff) * 0x1p-24;
+    double range = fill.high - fill.low;
+    switch (fill.distribution) {
+    case DISTRIBUTION_UNIFORM: return fill.low + range * unit;
+    case DISTRIBUTION_NORMAL: return fill.low + range * sqrtf(-2 * logf((float)(1 - unit))) * cosf((float)(2 * M_PI * other));
+    case DISTRIBUTION_SKEWED: return other < 0.9 ? fill.low : fill.low + range * unit;
+    case DISTRIBUTION_INDEX: return fill.low + (double)index;
+    }
+    return 0;
+}
+
+typedef struct {
+    const Array *array;
+    Fill fill;
+    uint64_t seed;
+} Filling;
+
+static void fill_piece(void *context, uint64_t first, uint64_t end) {
+    const Filling *filling = context;
+    const Array array = *filling->array;
+    for (uint64_t i = first, row = first / array.pitch, column = first % array.pitch; i < end; i++) {
+        if (column < array.columns)
+            array_set(&array, i, draw(filling->fill, filling->seed, row * array.columns + column));
+        else
+            poison(&array, i);
+        if (++column == array.pitch) {
+            column = 0;
+            row++;
+        }
+    }
+}
+
+bool array_fill(const Array *array, Fill fill, Control *control) {
+    Filling filling = {array, fill, (uint64_t)hash_string(HASH_START, array->name)};
+    return parallel_for(control, array->rows * array->pitch, FILL_PIECE, fill_piece, &filling);
+}

@@ -1,0 +1,63 @@
+// A buffer's contents on the host: a vector, or a matrix whose rows may be padded.
+#pragma once
+#include "base/control.h"
+#include "base/text.h"
+
+#define ELEMENT_TYPES(X) X(f32, float) X(f64, double) X(i32, int32_t) X(u32, uint32_t) X(i64, int64_t) X(u64, uint64_t) X(u8, uint8_t)
+#define ELEMENT_NAMES "f32 f64 i32 u32 i64 u64 u8"
+
+#define X(name, Type) ELEMENT_##name,
+typedef enum { ELEMENT_TYPES(X) } ElementType;
+#undef X
+
+typedef struct {
+    const char *name;
+    ElementType type;
+    uint64_t rows, columns; // a vector has one row
+    uint64_t pitch;         // elements from one row to the next
+    bool is_matrix;
+    void *data;
+} Array;
+
+// What memory holds before anything writes it: a NaN as a float and as a double, and an unlikely integer.
+#define POISON 0x7ffda5c3U
+
+unsigned element_size(ElementType type);
+
+static inline bool element_is_real(ElementType type) {
+    return type == ELEMENT_f32 || type == ELEMENT_f64;
+}
+
+static inline uint64_t array_count(const Array *array) {
+    return array->rows * array->columns;
+}
+
+static inline uint64_t array_bytes(const Array *array) {
+    return array->rows * array->pitch * element_size(array->type);
+}
+
+// These take the index in memory, which counts padding.
+static inline double array_get(const Array *array, uint64_t index) {
+    switch (array->type) {
+#define X(name, Type) case ELEMENT_##name: return (double)((const Type *)array->data)[index];
+        ELEMENT_TYPES(X)
+#undef X
+    }
+    return 0;
+}
+void array_set(const Array *array, uint64_t index, double value);
+bool array_is_poison(const Array *array, uint64_t index);
+
+// Of the first `count` elements in memory, on one core, in double precision.
+double array_sum(const Array *array, uint64_t count);
+
+#define DISTRIBUTION_NAMES "uniform normal skewed index"
+typedef enum { DISTRIBUTION_UNIFORM, DISTRIBUTION_NORMAL, DISTRIBUTION_SKEWED, DISTRIBUTION_INDEX } Distribution;
+
+typedef struct {
+    Distribution distribution;
+    double low, high;
+} Fill;
+
+// The same name and fill give the same numbers on every machine. Padding is poisoned. False if it was stopped.
+bool array_fill(const Array *array, Fill fill, Control *control);

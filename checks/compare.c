@@ -1,0 +1,109 @@
+#include "checks/compare.h"
+
+#include "base/parallel.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+
+enum { COMPARE_PIECE = 1 << 16 };
+
+typedef struct {
+    const Array *got;
+    const double *expected;
+    Tolerance tolerance;
+    pthread_mutex_t lock;
+    Comparison total;
+} Comparing;
+
+// Written so that a NaN is never right.
+static bool is_right(double got, double expected, ElementType type, Tolerance tolerance) {
+    return got == (type == ELEMENT_f32 ? (float)expected : expected) ||
+           fabs(got - expected) <= tolerance.absolute + tolerance.relative * fabs(expected);
+}
+
+static void tally(uint64_t *count, uint64_t *first, uint64_t more, uint64_t first_of_more) {
+    if (more && (!*count || first_of_more < *first))
+        *first = first_of_more;
+    *count += more;
+}
+
+static void compare_piece(void *context, uint64_t first, uint64_t end) {
+    Comparing *comparing = context;
+    const Array got = *comparing->got;
+    Comparison piece = {0}, *total = &comparing->total;
+    for (uint64_t i = first, row = first / got.pitch, column = first % got.pitch; i < end; i++) {
+        if (column >= got.columns)
+            tally(&piece.padding, &piece.first_padding, !array_is_poison(&got, i), i);
+        else if (!is_right(array_get(&got, i), comparing->expected[row * got.columns + column], got.type, comparing->tolerance)) {
+            bool unwritten = array_is_poison(&got, i);
+            tally(&piece.unwritten, &piece.first_unwritten, unwritten, i);
+            tally(&piece.wrong, &piece.first_wrong, !unwritten, i);
+        }
+        if (++column == got.pitch) {
+            column = 0;
+            row++;
+        }
+    }
+    pthread_mutex_lock(&comparing->lock);
+    tally(&total->wrong, &total->first_wrong, piece.wrong, piece.first_wrong);
+    tally(&total->unwritten, &total->first_unwritten, piece.unwritten, piece.first_unwritten);
+    tally(&total->padding, &total->first_padding, piece.padding, piece.first_padding);
+    pthread_mutex_unlock(&comparing->lock);
+}
+
+bool compare(const Array *got, const double *expected, Tolerance tolerance, Control *control, Comparison *comparison) {
+    Comparing comparing = {got, expected, tolerance, PTHREAD_MUTEX_INITIALIZER, {0}};
+    bool finished = parallel_for(control, got->rows * got->pitch, COMPARE_PIECE, compare_piece, &comparing);
+    *comparison = comparing.total;
+    return finished;
+}
+
+static void add_element(Text *words, const Array *array, uint64_t index) {
+    if (array->is_matrix)
+        text_format(words, "%s[%" PRIu64 "][%" PRIu64 "]", array->name, index / array->pitch, index % array->pitch);
+    else
+        text_format(words, "%s[%" PRIu64 "]", array->name, index);
+}
+
+static Label value_label(const Array *array, double value) {
+    Label label;
+    snprintf(label.text, sizeof label.text, "%.*g", array->type == ELEMENT_f32 ? 9 : 17, value);
+    return label;
+}
+
+static void add_values(Text *words, const Array *got, const double *expected, uint64_t index) {
+    add_element(words, got, index);
+    text_format(words, ": got %s, expected %s", array_is_poison(got, index) ? "nothing" : value_label(got, array_get(got, index)).text,
+                value_label(got, expected[index / got->pitch * got->columns + index % got->pitch]).text);
+}
+
+void comparison_describe(const Comparison *c, const Array *got, const double *expected, Text *words) {
+    uint64_t count = array_count(got), differing = c->wrong + c->unwritten;
+    if (count == 1 && !c->padding) {
+        text_add(words, c->unwritten ? "1 of 1 elements differs: never written. " : c->wrong ? "1 of 1 elements differs. " : "");
+        add_values(words, got, expected, 0);
+        text_add(words, ".");
+        return;
+    }
+    if (!differing)
+        text_format(words, "All %s elements match the reference.", label_count(count).text);
+    else
+        text_format(words, "%s of %s elements differ%s:", label_count(differing).text, label_count(count).text, differing == 1 ? "s" : "");
+    if (c->wrong) {
+        text_format(words, " %s wrong, first ", label_count(c->wrong).text);
+        add_values(words, got, expected, c->first_wrong);
+        text_add(words, c->unwritten ? ";" : ".");
+    }
+    if (c->unwritten) {
+        text_format(words, " %s never written, first ", label_count(c->unwritten).text);
+        add_values(words, got, expected, c->first_unwritten);
+        text_add(words, ".");
+    }
+    if (c->padding) {
+        text_format(words, " The padding between rows was written in %s place%s, first at ", label_count(c->padding).text, plural(c->padding));
+        add_element(words, got, c->first_padding);
+        text_add(words, ".");
+    }
+}

@@ -1,0 +1,72 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 16 * 1024, FIRST_CAPACITY = 4 };
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *previous;
+    size_t used, size;
+    alignas(max_align_t) char bytes[];
+} ArenaChunk;
+
+void *must(void *allocated) {
+    if (!allocated)
+        abort();
+    return allocated;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    size = ROUND_UP(size, alignof(max_align_t));
+    ArenaChunk *chunk = arena->last;
+    if (!chunk || chunk->size - chunk->used < size) {
+        size_t capacity = size > CHUNK_BYTES ? size : CHUNK_BYTES;
+        chunk = must(calloc(1, sizeof *chunk + capacity));
+        chunk->previous = arena->last;
+        chunk->size = capacity;
+        arena->last = chunk;
+    }
+    chunk->used += size;
+    return chunk->bytes + chunk->used - size;
+}
+
+char *arena_copy(Arena *arena, const char *text, size_t length) {
+    return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+char *arena_string(Arena *arena, const char *text) {
+    return arena_copy(arena, text, strlen(text));
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_alloc(arena, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+// The capacity is not stored: it is the count, rounded up to a power of two.
+void *arena_grow(Arena *arena, void *items, size_t count, size_t item_size) {
+    if (count == 0)
+        return arena_alloc(arena, FIRST_CAPACITY * item_size);
+    if (count < FIRST_CAPACITY || (count & (count - 1)))
+        return items;
+    return memcpy(arena_alloc(arena, 2 * count * item_size), items, count * item_size);
+}
+
+void arena_free(Arena *arena) {
+    while (arena->last) {
+        ArenaChunk *chunk = arena->last;
+        arena->last = chunk->previous;
+        free(chunk);
+    }
+}

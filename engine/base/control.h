@@ -1,0 +1,29 @@
+// How long work reports its progress and is told to stop, across threads.
+#pragma once
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+typedef struct {
+    atomic_bool stop;
+    _Atomic(const char *) phase;   // "compiling", "running"…
+    _Atomic uint64_t done, total;  // within the phase; a total of 0 means that there is no telling
+    _Atomic double kernels_since;  // when the kernels now on the device were started; 0 while there are none
+} Control;
+
+static inline double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline bool control_stopped(const Control *control) {
+    return atomic_load_explicit(&control->stop, memory_order_relaxed);
+}
+
+static inline void control_begin(Control *control, const char *phase, uint64_t total) {
+    control->done = 0;
+    control->total = total;
+    control->phase = phase;
+}

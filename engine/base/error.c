@@ -1,0 +1,32 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void error_fill(Error *error, ErrorKind kind, const char *finding, const char *file, int line, const char *format,
+                ...) {
+    // Built aside, because the arguments may be parts of the error that is being replaced.
+    Error filled = {.kind = kind, .finding = finding};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(filled.message, sizeof filled.message, format, arguments);
+    va_end(arguments);
+    error_place(&filled, file, line);
+    *error = filled;
+}
+
+void error_place(Error *error, const char *file, int line) {
+    snprintf(error->file, sizeof error->file, "%s", file ? file : "");
+    error->line = line;
+}
+
+ErrorLine error_line(const Error *error) {
+    ErrorLine out;
+    if (error->file[0] && error->line)
+        snprintf(out.text, sizeof out.text, "%s:%d: %s", error->file, error->line, error->message);
+    else if (error->file[0])
+        snprintf(out.text, sizeof out.text, "%s: %s", error->file, error->message);
+    else
+        snprintf(out.text, sizeof out.text, "%s", error->message);
+    return out;
+}

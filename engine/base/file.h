@@ -1,0 +1,24 @@
+// Whole files, and where this program's own folders are.
+#pragma once
+#include "base/arena.h"
+
+// The contents, with a NUL after them. `size` may be NULL.
+bool file_read(Arena *arena, const char *path, size_t limit, char **contents, size_t *size, Error *error);
+
+// Replaces the file in one step, and makes the folders above it.
+bool file_write(const char *path, const void *contents, size_t size, Error *error);
+
+bool file_make_folders(const char *path, Error *error);
+void file_remove_tree(const char *path);
+bool file_is_folder(const char *path);
+bool file_exists(const char *path);
+const char *file_name(const char *path);
+char *file_parent(Arena *arena, const char *path);
+
+// The first path that fits the wildcard `pattern` under `folder`, or NULL.
+char *file_match(Arena *arena, const char *folder, const char *pattern);
+
+const char *path_self(void);
+const char *path_home(void); // the folder that holds lessons/, kernels/ and assets/
+char *path_cache(Arena *arena, const char *name);
+char *path_state(Arena *arena, const char *name);

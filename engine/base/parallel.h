@@ -1,0 +1,12 @@
+// One pool of threads, one a core, for the simulator and the checks.
+#pragma once
+#include "base/control.h"
+
+int parallel_width(void);
+
+// Calls `work` on `threads` threads at once (at most parallel_width()), the caller's among them, and waits for all.
+void parallel_run(int threads, void (*work)(void *context), void *context);
+
+// Calls `work` for pieces of [0, count), each at most `piece` long. False if the control stopped it first.
+bool parallel_for(Control *control, uint64_t count, uint64_t piece,
+                  void (*work)(void *context, uint64_t first, uint64_t end), void *context);

@@ -1,0 +1,73 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUTPUT_LIMIT = 1 << 20, POLL_MS = 20 };
+
+bool process_start(const char *const *arguments, int in, int out, int err, pid_t *child, Error *error) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    const int sources[] = {in, out, err};
+    for (int target = 0; target < 3; target++) {
+        if (sources[target] < 0)
+            posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
+        else
+            posix_spawn_file_actions_adddup2(&actions, sources[target], target);
+    }
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    int cause = posix_spawnp(child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause == 0 || FAIL(error, ERROR_UNAVAILABLE, "cannot start %s: %s", arguments[0], strerror(cause));
+}
+
+static int wait_for(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
+}
+
+int process_end(pid_t child) {
+    kill(-child, SIGKILL);
+    return wait_for(child);
+}
+
+bool process_run(const char *const *arguments, Control *control, Text *output, int *status, Error *error) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
+    pid_t child = 0;
+    bool ok = process_start(arguments, -1, ends[1], ends[1], &child, error);
+    close(ends[1]);
+    while (ok) {
+        if (control_stopped(control)) {
+            process_end(child);
+            ok = FAIL(error, ERROR_STOPPED, "stopped");
+        } else if (poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, POLL_MS) > 0) {
+            char chunk[4096];
+            ssize_t got = read(ends[0], chunk, sizeof chunk);
+            if (got <= 0) {
+                *status = wait_for(child);
+                break;
+            }
+            if (output->length < OUTPUT_LIMIT)
+                text_append(output, chunk, (size_t)got);
+        }
+    }
+    close(ends[0]);
+    return ok;
+}

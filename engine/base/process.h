@@ -1,0 +1,15 @@
+// Other programs, started in a process group of their own so that they can be ended with all their children.
+#pragma once
+#include "base/control.h"
+#include "base/text.h"
+
+#include <sys/types.h>
+
+// The three descriptors become the child's stdin, stdout and stderr; -1 stands for /dev/null.
+bool process_start(const char *const *arguments, int in, int out, int err, pid_t *child, Error *error);
+
+// Kills the child's group, and yields the child's wait status.
+int process_end(pid_t child);
+
+// Runs to the end, collecting stdout and stderr together. `status` is 0 for success.
+bool process_run(const char *const *arguments, Control *control, Text *output, int *status, Error *error);

@@ -1,0 +1,20 @@
+// The shape of a block or a grid.
+#pragma once
+#include "base/text.h"
+
+// Wider than CUDA's dim3, so that any shape that a user asks for can be held until it is refused.
+typedef struct {
+    int64_t axis[3];
+} Shape;
+
+#define SHAPE_AXES "xyz"
+
+static inline int64_t shape_volume(Shape shape) {
+    return shape.axis[0] * shape.axis[1] * shape.axis[2];
+}
+
+// "256", "16x16" or "8x8x4": trailing ones are left out.
+Label shape_label(Shape shape);
+
+// "5" or "(5, 2)": the place of item `index` in the shape.
+Label shape_place(Shape shape, uint64_t index);

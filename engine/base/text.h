@@ -1,0 +1,55 @@
+// Growing strings, text that is safe to show, and numbers as people read them.
+#pragma once
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <wchar.h>
+
+typedef struct {
+    char *data; // NULL until something is added
+    size_t length, capacity;
+} Text;
+
+void text_append(Text *text, const char *bytes, size_t length);
+void text_add(Text *text, const char *string);
+void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *text_string(const Text *text);
+void text_free(Text *text);
+
+// All text in this program is UTF-8. Call once, first.
+void text_use_utf8(void);
+
+// Takes one character from [*cursor, end). Control characters other than newline and tab, and bytes that are no UTF-8,
+// come out as visible stand-ins: this is the one gate between foreign text and a terminal.
+wchar_t text_next(const char **cursor, const char *end);
+wchar_t text_visible(wchar_t character);
+void text_add_clean(Text *text, const char *bytes, size_t length);
+int text_width(const char *string);
+
+static inline bool text_is(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+static inline bool text_starts(const char *string, const char *prefix) {
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+bool text_ends(const char *string, const char *suffix);
+
+// The position of `word` among the space-separated `words`, or -1.
+int text_word_index(const char *words, const char *word);
+
+// Adds "; did you mean …?" if one of the space-separated `words` is near `word`, else lists them all.
+void text_suggest(Text *text, const char *word, const char *words);
+
+// A short string by value, so that it can stand in a printf's arguments.
+typedef struct {
+    char text[72];
+} Label;
+
+Label label_count(uint64_t count); // 1,048,576
+Label label_bytes(double bytes);   // 1.5 GiB
+Label label_time(double microseconds);
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,31 @@
+// CUDA C++ to PTX, and to machine code when there is a GPU to run it.
+#pragma once
+#include "base/arena.h"
+#include "device/device.h"
+
+// What the simulator's PTX is compiled for: the lowest target of CUDA 13, which keeps newer instructions out.
+#define SIMULATED_ARCHITECTURE "compute_75"
+
+#define COMPILER_NAMES "nvrtc nvcc"
+typedef enum { COMPILER_NVRTC, COMPILER_NVCC } Compiler;
+
+typedef struct {
+    const char *name, *text;
+    Compiler compiler;
+    int architecture;     // 90 for sm_90, or 0 for the simulator
+    const char **kernels; // as written in C++, with any template arguments
+    int kernel_count;
+} Source;
+
+typedef struct {
+    Arena arena;
+    Image image;
+    const char **symbols; // one for each of the source's kernels
+} Compiled;
+
+// A source that does not compile fails with ERROR_RUN, and leaves the compiler's words in `log`.
+bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Error *error);
+bool compile_with_nvcc(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error);
+
+bool nvrtc_version(int *major, int *minor, Error *error);
+bool nvrtc_supports(int architecture); // once nvrtc_version has succeeded

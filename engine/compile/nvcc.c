@@ -1,0 +1,85 @@
+// Compiles with nvcc, for sources whose headers NVRTC cannot read in every toolkit, such as CUB's. That takes seconds,
+// so the results are kept on disk by content. nvcc has no way to look up a C++ name: these kernels are extern "C".
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/process.h"
+#include "compile/compile.h"
+#include "compile/toolkit.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { LARGEST_OUTPUT = 256 << 20 };
+
+typedef struct {
+    const Toolkit *toolkit;
+    const Source *source;
+    Control *control;
+    Text *log;
+    Arena *arena;
+    const char *architecture;
+} Build;
+
+static bool run_nvcc(const Build *build, const char *kind, const char *input, const char *output, Error *error) {
+    const char *arguments[] = {build->toolkit->nvcc, kind, build->architecture, "-std=c++17", "-lineinfo", "-o", output, input, NULL};
+    int status = 0;
+    return process_run(arguments, build->control, build->log, &status, error) &&
+           (status == 0 || FAIL(error, ERROR_RUN, "The kernel does not compile:"));
+}
+
+static bool read_outputs(const Build *build, const char *stem, Image *image, Error *error) {
+    char *ptx = NULL, *cubin = NULL;
+    bool ok = file_read(build->arena, arena_format(build->arena, "%s.ptx", stem), LARGEST_OUTPUT, &ptx, NULL, error) &&
+              (!build->source->architecture ||
+               file_read(build->arena, arena_format(build->arena, "%s.cubin", stem), LARGEST_OUTPUT, &cubin, &image->cubin_size, error));
+    image->ptx = ptx;
+    image->cubin = cubin;
+    return ok;
+}
+
+static bool build_afresh(const Build *build, Image *image, Error *error) {
+    Arena *arena = build->arena;
+    char *folder = arena_format(arena, "%s/cudalab-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    if (!mkdtemp(folder))
+        return FAIL_AT(error, ERROR_UNAVAILABLE, folder, 0, "cannot make this folder: %s", strerror(errno));
+    // The name is the lesson's text and nvcc hands paths to a shell, so the name goes inside the file, made plain.
+    char *name = arena_string(arena, build->source->name);
+    for (char *at = name; (at = strpbrk(at, "\"\\\n"));)
+        *at = '_';
+    const char *text = build->source->text + (text_starts(build->source->text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *contents = arena_format(arena, "#line 1 \"%s\"\n%s", name, text), *stem = arena_format(arena, "%s/kernel", folder);
+    const char *input = arena_format(arena, "%s.cu", stem), *ptx = arena_format(arena, "%s.ptx", stem);
+    bool ok = file_write(input, contents, strlen(contents), error) && run_nvcc(build, "-ptx", input, ptx, error) &&
+              (!build->source->architecture || run_nvcc(build, "-cubin", ptx, arena_format(arena, "%s.cubin", stem), error)) &&
+              read_outputs(build, stem, image, error);
+    file_remove_tree(folder);
+    return ok;
+}
+
+bool compile_with_nvcc(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error) {
+    Arena *arena = &compiled->arena;
+    Build build = {.source = source, .control = control, .log = log, .arena = arena};
+    struct stat nvcc;
+    if (!toolkit_find(&build.toolkit, error))
+        return false;
+    if (!build.toolkit->nvcc || stat(build.toolkit->nvcc, &nvcc) != 0)
+        return FAIL(error, ERROR_UNAVAILABLE, "this kernel needs nvcc, and the toolkit in %s has none", build.toolkit->root);
+    build.architecture = source->architecture ? arena_format(arena, "-arch=sm_%d", source->architecture) : "-arch=" SIMULATED_ARCHITECTURE;
+    compiled->symbols = ARENA_NEW(arena, const char *, source->kernel_count);
+    for (int i = 0; i < source->kernel_count; i++)
+        compiled->symbols[i] = arena_string(arena, source->kernels[i]);
+
+    const char *how = arena_format(arena, "%s %lld %s %s", build.toolkit->nvcc, (long long)nvcc.st_mtime, build.architecture, source->name);
+    const char *stem = path_cache(arena, arena_format(arena, "kernels/%s", hash_label(hash_string(hash_string(HASH_START, how), source->text)).text));
+    Error unkept; // a cache that cannot be read or written only costs time
+    Image *image = &compiled->image;
+    if (read_outputs(&build, stem, image, &unkept))
+        return true;
+    if (!build_afresh(&build, image, error))
+        return false;
+    if (image->cubin)
+        file_write(arena_format(arena, "%s.cubin", stem), image->cubin, image->cubin_size, &unkept);
+    file_write(arena_format(arena, "%s.ptx", stem), image->ptx, strlen(image->ptx), &unkept);
+    return true;
+}

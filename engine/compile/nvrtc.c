@@ -1,0 +1,97 @@
+// Compiles inside this process, in some tens of milliseconds.
+#include "base/file.h"
+#include "base/library.h"
+#include "compile/compile.h"
+#include "compile/nvrtc_api.h"
+#include "compile/toolkit.h"
+
+#define X(name, ...) unsigned (*name)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses)
+typedef struct {
+    NVRTC_FUNCTIONS(X)
+} Nvrtc;
+#undef X
+
+static Nvrtc api;
+
+static bool load(const Toolkit **toolkit, Error *error) {
+#define X(name, ...) {#name, offsetof(Nvrtc, name)},
+    static const LibrarySymbol symbols[] = {NVRTC_FUNCTIONS(X)};
+#undef X
+    static bool loaded;
+    if (!toolkit_find(toolkit, error))
+        return false;
+    if (loaded)
+        return true;
+    // NVRTC opens its built-ins by name alone, and finds them outside the loader's path only if they are open already.
+    Arena arena = {0};
+    const char *builtins = file_match(&arena, file_parent(&arena, (*toolkit)->nvrtc), "libnvrtc-builtins.so.*");
+    loaded = (!builtins || library_load(builtins, NULL, 0, NULL, error)) && library_load((*toolkit)->nvrtc, symbols, COUNT_OF(symbols), &api, error);
+    arena_free(&arena);
+    return loaded;
+}
+
+bool nvrtc_version(int *major, int *minor, Error *error) {
+    const Toolkit *toolkit = NULL;
+    return load(&toolkit, error) && (api.nvrtcVersion(major, minor) == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVRTC does not answer"));
+}
+
+bool nvrtc_supports(int architecture) {
+    int count = 0, supported[256];
+    if (api.nvrtcGetNumSupportedArchs(&count) != 0 || count > (int)COUNT_OF(supported) || api.nvrtcGetSupportedArchs(supported) != 0)
+        return false;
+    while (count > 0 && supported[count - 1] != architecture)
+        count--;
+    return count > 0;
+}
+
+static char *fetch(Arena *arena, NvrtcProgram program, unsigned (*measure)(NvrtcProgram, size_t *), unsigned (*get)(NvrtcProgram, char *), size_t *size) {
+    *size = 0;
+    measure(program, size);
+    char *bytes = arena_alloc(arena, *size + 1);
+    if (*size)
+        get(program, bytes);
+    return bytes;
+}
+
+static void collect(NvrtcProgram program, const Source *source, Compiled *compiled) {
+    size_t size = 0;
+    compiled->image.ptx = fetch(&compiled->arena, program, api.nvrtcGetPTXSize, api.nvrtcGetPTX, &size);
+    if (source->architecture)
+        compiled->image.cubin = fetch(&compiled->arena, program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, &compiled->image.cubin_size);
+    compiled->symbols = ARENA_NEW(&compiled->arena, const char *, source->kernel_count);
+    for (int i = 0; i < source->kernel_count; i++) {
+        const char *symbol = source->kernels[i];
+        api.nvrtcGetLoweredName(program, source->kernels[i], &symbol);
+        compiled->symbols[i] = arena_string(&compiled->arena, symbol);
+    }
+}
+
+bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Error *error) {
+    const Toolkit *toolkit = NULL;
+    NvrtcProgram program = NULL;
+    if (!load(&toolkit, error))
+        return false;
+    if (api.nvrtcCreateProgram(&program, source->text, source->name, 0, NULL, NULL) != 0)
+        return FAIL(error, ERROR_UNAVAILABLE, "NVRTC cannot take %s", source->name);
+    for (int i = 0; i < source->kernel_count; i++)
+        api.nvrtcAddNameExpression(program, source->kernels[i]);
+    Arena arena = {0};
+    const char *include = toolkit->include ? toolkit->include : toolkit->root;
+    const char *options[] = {
+        source->architecture ? arena_format(&arena, "-arch=sm_%d", source->architecture) : "-arch=" SIMULATED_ARCHITECTURE,
+        "-std=c++17", "-lineinfo", arena_format(&arena, "-I%s", include), arena_format(&arena, "-I%s/cccl", include)};
+    unsigned status = api.nvrtcCompileProgram(program, (int)COUNT_OF(options), options);
+    size_t size = 0;
+    const char *words = fetch(&arena, program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, &size);
+    if (status == 0) {
+        collect(program, source, compiled);
+    } else if (status == NVRTC_DID_NOT_COMPILE) {
+        text_add(log, words);
+        error_fill(error, ERROR_RUN, NULL, NULL, 0, "The kernel does not compile:");
+    } else {
+        error_fill(error, ERROR_UNAVAILABLE, NULL, NULL, 0, "NVRTC failed with error %u: %s", status, words);
+    }
+    api.nvrtcDestroyProgram(&program);
+    arena_free(&arena);
+    return status == 0;
+}

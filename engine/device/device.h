@@ -1,0 +1,69 @@
+// The one interface to a back end. engine/gpu and engine/sim each provide it, and the worker knows no other.
+#pragma once
+#include "base/control.h"
+#include "device/limits.h"
+
+// A compiled source file.
+typedef struct {
+    const char *ptx;
+    const void *cubin; // NULL if it was compiled for the simulator
+    size_t cubin_size;
+} Image;
+
+typedef struct {
+    const char *name; // for messages
+    uint64_t size;
+    unsigned element_size;
+    uint64_t address; // filled by `allocate`
+} DeviceBuffer;
+
+typedef struct {
+    void *handle;
+    KernelNeeds needs;
+} DeviceKernel;
+
+typedef struct {
+    DeviceKernel kernel;
+    Shape grid, block;
+    uint64_t shared;
+    void **arguments; // the address of each one's value
+} DeviceLaunch;
+
+// Only a real GPU has one. The marks are points in its stream of work.
+typedef struct {
+    bool (*flush_cache)(void *state, Error *error);
+    bool (*mark)(void *state, int mark, Error *error);
+    bool (*elapsed)(void *state, int from, int to, double *microseconds, Error *error);
+    double (*occupancy)(void *state, const DeviceLaunch *launch); // percent
+} DeviceClock;
+
+// Work is done in the order given. A kernel's fault may be reported by any later call, at the latest by `finish`.
+typedef struct {
+    const char *backend; // "gpu" or "sim"
+    bool fault_is_fatal; // after a fault nothing works until the process is started anew
+    bool uses_host_memory;
+    const DeviceClock *clock;
+    bool (*attach)(void *state, Control *control, Error *error); // on the thread that makes the calls below
+    uint64_t (*free_memory)(void *state);
+    bool (*load)(void *state, const Image *image, void **module, Error *error);
+    void (*unload)(void *state, void *module);
+    bool (*find_kernel)(void *state, void *module, const char *symbol, DeviceKernel *kernel, Error *error);
+    bool (*allocate)(void *state, DeviceBuffer *buffer, Error *error);
+    void (*release)(void *state, DeviceBuffer *buffer);
+    bool (*write)(void *state, uint64_t address, const void *bytes, uint64_t size, Error *error);
+    bool (*read)(void *state, void *bytes, uint64_t address, uint64_t size, Error *error);
+    bool (*fill)(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error);
+    bool (*launch)(void *state, const DeviceLaunch *launch, Error *error);
+    bool (*finish)(void *state, Error *error);
+    bool (*check_bounds)(void *state, const DeviceBuffer *buffer, Error *error); // did anything write around it?
+    void (*take_output)(void *state, Text *output);                              // what kernels have printed
+    void (*close)(void *state);
+} DeviceOps;
+
+typedef struct {
+    const DeviceOps *ops;
+    void *state;
+    DeviceFacts facts;
+} Device;
+
+enum { DEVICE_OUTPUT_LIMIT = 64 * 1024 };

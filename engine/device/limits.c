@@ -1,0 +1,45 @@
+#include "device/limits.h"
+
+#include <inttypes.h>
+
+static bool check_axes(const char *what, const char *of, Shape shape, Shape most, Error *error) {
+    for (int i = 0; i < 3; i++) {
+        if (shape.axis[i] < 1)
+            return FAIL_FINDING(error, "invalid-launch", "%s %s is refused: %c is %" PRId64 ", and the minimum is 1 %s",
+                                what, shape_label(shape).text, SHAPE_AXES[i], shape.axis[i], of);
+        if (shape.axis[i] > most.axis[i])
+            return FAIL_FINDING(error, "invalid-launch",
+                                "%s %s is refused: %c is %" PRId64 ", and the limit is %" PRId64 " %ss along %c", what,
+                                shape_label(shape).text, SHAPE_AXES[i], shape.axis[i], most.axis[i], of, SHAPE_AXES[i]);
+    }
+    return true;
+}
+
+bool limits_check_block(Shape block, Error *error) {
+    if (!check_axes("block", "thread", block, (Shape){{MOST_BLOCK_THREADS, MOST_BLOCK_THREADS, 64}}, error))
+        return false;
+    return shape_volume(block) <= MOST_BLOCK_THREADS ||
+           FAIL_FINDING(error, "invalid-launch",
+                        "block %s is refused: that is %" PRId64 " threads, and the limit is %d threads a block",
+                        shape_label(block).text, shape_volume(block), MOST_BLOCK_THREADS);
+}
+
+bool limits_check_grid(Shape grid, Error *error) {
+    return check_axes("grid", "block", grid, (Shape){{INT32_MAX, 65535, 65535}}, error);
+}
+
+bool limits_check_launch(Shape grid, Shape block, uint64_t dynamic_shared, const KernelNeeds *needs, Error *error) {
+    if (!limits_check_block(block, error) || !limits_check_grid(grid, error))
+        return false;
+    if (shape_volume(block) > needs->max_threads)
+        return FAIL_FINDING(error, "invalid-launch",
+                            "block %s is refused: this kernel's registers or launch bounds set a limit of %" PRId64
+                            " threads a block",
+                            shape_label(block).text, needs->max_threads);
+    if (dynamic_shared > MOST_SHARED_BYTES || needs->static_shared + dynamic_shared > MOST_SHARED_BYTES)
+        return FAIL_FINDING(error, "invalid-launch",
+                            "the launch is refused: it needs %" PRIu64
+                            " bytes of shared memory, and the limit is %d bytes (48 KiB) a block",
+                            needs->static_shared + dynamic_shared, MOST_SHARED_BYTES);
+    return true;
+}

@@ -1,0 +1,54 @@
+#include "base/file.h"
+#include "base/yaml.h"
+#include "device/limits.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool refuse_name(const char *folder, const char *name, Error *error) {
+    Text names = {0}, advice = {0};
+    struct dirent **entries = NULL;
+    for (int i = 0, count = scandir(folder, &entries, NULL, alphasort); i < count; free(entries[i++]))
+        if (text_ends(entries[i]->d_name, ".yaml"))
+            text_format(&names, "%.*s ", (int)strcspn(entries[i]->d_name, "."), entries[i]->d_name);
+    free((void *)entries);
+    text_suggest(&advice, name, text_string(&names));
+    error_fill(error, ERROR_INPUT, NULL, NULL, 0, "there is no profile \"%s\"%s", name, text_string(&advice));
+    text_free(&names);
+    text_free(&advice);
+    return false;
+}
+
+static int64_t number(YamlReader *reader, const YamlNode *root, const char *key) {
+    const YamlNode *node = yaml_require(reader, root, key);
+    char *end = NULL;
+    int64_t value = strtoll(yaml_text(reader, node), &end, 10);
+    if (*end || value < 0 || value > INT32_MAX)
+        yaml_complain(reader, node, "\"%s\" must be a whole number", key);
+    return value;
+}
+
+bool profile_load(const char *name, DeviceFacts *facts, Error *error) {
+    Arena arena = {0};
+    const char *folder = arena_format(&arena, "%s/assets/profiles", path_home());
+    YamlReader reader = {.arena = &arena, .path = arena_format(&arena, "%s/%s.yaml", folder, name), .error = error};
+    bool ok = (!strchr(name, '/') && file_exists(reader.path)) || refuse_name(folder, name, error);
+    if (ok) {
+        const YamlNode *root = yaml_load(&reader);
+        *facts = (DeviceFacts){
+            .major = (int)number(&reader, root, "major"),
+            .minor = (int)number(&reader, root, "minor"),
+            .multiprocessors = (int)number(&reader, root, "multiprocessors"),
+            .threads_per_multiprocessor = (int)number(&reader, root, "threads_per_multiprocessor"),
+            .blocks_per_multiprocessor = (int)number(&reader, root, "blocks_per_multiprocessor"),
+            .shared_per_multiprocessor = (uint64_t)number(&reader, root, "shared_kib_per_multiprocessor") << 10,
+            .memory = (uint64_t)number(&reader, root, "memory_mib") << 20,
+            .l2_cache = (uint64_t)number(&reader, root, "l2_cache_mib") << 20,
+        };
+        snprintf(facts->name, sizeof facts->name, "%s", yaml_text(&reader, yaml_require(&reader, root, "name")));
+        ok = !reader.failed;
+    }
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,199 @@
+// A real GPU behind the device interface.
+#include "base/arena.h"
+#include "gpu/driver.h"
+#include "gpu/gpu.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { GUARD_BYTES = 64 * 1024, FLUSH_TIMES_L2 = 4 };
+
+typedef struct {
+    int device;
+    DeviceFacts facts;
+    DriverContext context;
+    DriverPointer flush_buffer;
+    Arena arena;
+    DriverEvent *marks;
+    int mark_count;
+    int printed; // a file in memory that stands in for stdout; -1 before the first attach
+} Gpu;
+
+static bool attach(void *state, Control *control, Error *error) {
+    (void)control; // a kernel on a GPU can be stopped only by ending the process
+    Gpu *gpu = state;
+    if (gpu->printed < 0) {
+        gpu->printed = memfd_create("printed", MFD_CLOEXEC);
+        dup2(gpu->printed, STDOUT_FILENO);
+    }
+    return driver_check(driver.cuCtxSetCurrent(gpu->context), error);
+}
+
+static uint64_t free_memory(void *state) {
+    (void)state;
+    size_t available = 0, total = 0;
+    driver.cuMemGetInfo_v2(&available, &total);
+    return available;
+}
+
+static bool load(void *state, const Image *image, void **module, Error *error) {
+    (void)state;
+    if (driver_check(driver.cuModuleLoadData((DriverModule *)module, image->cubin), error))
+        return true;
+    return FAIL(error, ERROR_UNAVAILABLE, "the GPU does not take the compiled kernel (try `cudalab doctor`): %s", error->message);
+}
+
+static void unload(void *state, void *module) {
+    (void)state;
+    driver.cuModuleUnload(module);
+}
+
+static bool find_kernel(void *state, void *module, const char *symbol, DeviceKernel *kernel, Error *error) {
+    (void)state;
+    DriverFunction function = NULL;
+    int threads = 0, shared = 0, registers = 0;
+    bool ok = driver_check(driver.cuModuleGetFunction(&function, module, symbol), error) &&
+              driver_check(driver.cuFuncGetAttribute(&threads, DRIVER_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function), error) &&
+              driver_check(driver.cuFuncGetAttribute(&shared, DRIVER_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function), error) &&
+              driver_check(driver.cuFuncGetAttribute(&registers, DRIVER_FUNC_ATTRIBUTE_NUM_REGS, function), error);
+    *kernel = (DeviceKernel){function, {threads, (uint64_t)shared, registers}};
+    return ok;
+}
+
+// It differs from buffer to buffer, or a kernel that copies one guard zone to another would leave no trace.
+static uint8_t guard_byte(const DeviceBuffer *buffer) {
+    return (uint8_t)(0x81 + buffer->address / 256 % 113);
+}
+
+static bool allocate(void *state, DeviceBuffer *buffer, Error *error) {
+    (void)state;
+    DriverPointer start = 0;
+    if (!driver_check(driver.cuMemAlloc_v2(&start, buffer->size + 2 * (size_t)GUARD_BYTES), error))
+        return false;
+    buffer->address = start + GUARD_BYTES;
+    return driver_check(driver.cuMemsetD8Async(start, guard_byte(buffer), GUARD_BYTES, NULL), error) &&
+           driver_check(driver.cuMemsetD8Async(buffer->address + buffer->size, guard_byte(buffer), GUARD_BYTES, NULL), error);
+}
+
+static void release(void *state, DeviceBuffer *buffer) {
+    (void)state;
+    driver.cuMemFree_v2(buffer->address - GUARD_BYTES);
+}
+
+static bool write_bytes(void *state, uint64_t address, const void *bytes, uint64_t size, Error *error) {
+    (void)state;
+    return driver_check(driver.cuMemcpyHtoD_v2(address, bytes, size), error);
+}
+
+static bool read_bytes(void *state, void *bytes, uint64_t address, uint64_t size, Error *error) {
+    (void)state;
+    return driver_check(driver.cuMemcpyDtoH_v2(bytes, address, size), error);
+}
+
+static bool fill(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error) {
+    uint64_t words = buffer->size / 4, tail = buffer->size % 4;
+    return driver_check(driver.cuMemsetD32Async(buffer->address, pattern, words, NULL), error) &&
+           (!tail || write_bytes(state, buffer->address + 4 * words, &pattern, tail, error));
+}
+
+static bool launch(void *state, const DeviceLaunch *request, Error *error) {
+    (void)state;
+    const int64_t *grid = request->grid.axis, *block = request->block.axis;
+    return driver_check(driver.cuLaunchKernel(request->kernel.handle, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2],
+                                              (unsigned)block[0], (unsigned)block[1], (unsigned)block[2], (unsigned)request->shared, NULL,
+                                              request->arguments, NULL),
+                        error);
+}
+
+static bool finish(void *state, Error *error) {
+    (void)state;
+    return driver_check(driver.cuCtxSynchronize(), error);
+}
+
+static bool check_guard(void *state, const DeviceBuffer *buffer, int64_t offset, Error *error) {
+    uint8_t guard[GUARD_BYTES];
+    if (!read_bytes(state, guard, buffer->address + (uint64_t)offset, GUARD_BYTES, error))
+        return false;
+    for (int64_t i = 0; i < GUARD_BYTES; i++) {
+        if (guard[i] == guard_byte(buffer))
+            continue;
+        int64_t size = buffer->element_size, index = offset < 0 ? (offset + i + 1) / size - 1 : (offset + i) / size;
+        return FAIL_FINDING(error, "out-of-bounds", "a kernel writes %s[%" PRId64 "], %s: %s has %s elements. The simulator (--backend sim) names the line and the thread",
+                            buffer->name, index, offset < 0 ? "before its start" : "past its end", buffer->name, label_count(buffer->size / buffer->element_size).text);
+    }
+    return true;
+}
+
+static bool check_bounds(void *state, const DeviceBuffer *buffer, Error *error) {
+    return check_guard(state, buffer, (int64_t)buffer->size, error) && check_guard(state, buffer, -GUARD_BYTES, error);
+}
+
+static void take_output(void *state, Text *output) {
+    Gpu *gpu = state;
+    char printed[DEVICE_OUTPUT_LIMIT + 1];
+    fflush(stdout);
+    ssize_t length = pread(gpu->printed, printed, sizeof printed, 0);
+    if (length > 0 && ftruncate(gpu->printed, 0) == 0 && lseek(gpu->printed, 0, SEEK_SET) == 0)
+        text_append(output, printed, (size_t)length);
+}
+
+static void close_device(void *state) {
+    Gpu *gpu = state;
+    driver.cuDevicePrimaryCtxRelease_v2(gpu->device);
+    arena_free(&gpu->arena);
+    free(gpu);
+}
+
+// Besides emptying the cache, this keeps the GPU busy while the timed work is queued behind it.
+static bool flush_cache(void *state, Error *error) {
+    Gpu *gpu = state;
+    return driver_check(driver.cuMemsetD8Async(gpu->flush_buffer, 0, FLUSH_TIMES_L2 * gpu->facts.l2_cache, NULL), error);
+}
+
+static bool mark(void *state, int number, Error *error) {
+    Gpu *gpu = state;
+    while (gpu->mark_count <= number)
+        if (!driver_check(driver.cuEventCreate(ARENA_PUSH(&gpu->arena, gpu->marks, gpu->mark_count), 0), error))
+            return false;
+    return driver_check(driver.cuEventRecord(gpu->marks[number], NULL), error);
+}
+
+static bool elapsed(void *state, int from, int to, double *microseconds, Error *error) {
+    Gpu *gpu = state;
+    float milliseconds = 0;
+    bool ok = driver_check(driver.cuEventSynchronize(gpu->marks[to]), error) &&
+              driver_check(driver.cuEventElapsedTime(&milliseconds, gpu->marks[from], gpu->marks[to]), error);
+    *microseconds = milliseconds * 1000.0;
+    return ok;
+}
+
+static double occupancy(void *state, const DeviceLaunch *request) {
+    Gpu *gpu = state;
+    int blocks = 0, threads = (int)shape_volume(request->block), seats = ROUND_UP(threads, WARP_SIZE);
+    driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, request->kernel.handle, threads, request->shared);
+    return 100.0 * blocks * seats / gpu->facts.threads_per_multiprocessor;
+}
+
+bool gpu_device_open(int ordinal, Device *device, Error *error) {
+    static const DeviceClock clock = {flush_cache, mark, elapsed, occupancy};
+    static const DeviceOps ops = {
+        .backend = "gpu", .fault_is_fatal = true, .clock = &clock, .attach = attach, .free_memory = free_memory, .load = load,
+        .unload = unload, .find_kernel = find_kernel, .allocate = allocate, .release = release, .write = write_bytes,
+        .read = read_bytes, .fill = fill, .launch = launch, .finish = finish, .check_bounds = check_bounds,
+        .take_output = take_output, .close = close_device,
+    };
+    Gpu gpu = {.printed = -1};
+    bool ok = gpu_facts(ordinal, &gpu.facts, error) && driver_check(driver.cuDeviceGet(&gpu.device, ordinal), error) &&
+              driver_check(driver.cuDevicePrimaryCtxRetain(&gpu.context, gpu.device), error) &&
+              driver_check(driver.cuCtxSetCurrent(gpu.context), error) &&
+              driver_check(driver.cuMemAlloc_v2(&gpu.flush_buffer, FLUSH_TIMES_L2 * gpu.facts.l2_cache + 1), error);
+    if (!ok) {
+        error->kind = ERROR_UNAVAILABLE;
+        return false;
+    }
+    *device = (Device){&ops, memcpy(must(malloc(sizeof gpu)), &gpu, sizeof gpu), gpu.facts};
+    return true;
+}

@@ -1,0 +1,87 @@
+#include "lab/result.h"
+
+#include "worker/protocol.h"
+
+#include <math.h>
+
+static const double NOISE_FLOOR = 0.01;
+
+const char *verdict_name(Verdict verdict) {
+    static const char *const names[] = VERDICT_NAMES;
+    return names[verdict];
+}
+
+void result_clear(Result *result) {
+    json_decref(result->plan.request);
+    json_decref(result->launches);
+    json_decref(result->findings);
+    text_free(&result->message);
+    text_free(&result->printed);
+    *result = (Result){0};
+}
+
+void result_from_error(Result *result, const Error *error) {
+    ErrorLine line = error_line(error);
+    result->state = RESULT_DONE;
+    result->verdict = VERDICT_ERROR;
+    result->exit_code = result->plan.expected == VERDICT_ERROR ? 0 : (int)error->kind;
+    text_add_clean(&result->message, line.text, strlen(line.text));
+    if (error->finding)
+        result->findings = json_pack("[o]", json_of_finding(error));
+}
+
+static void add_reasons(Result *result) {
+    const Plan *plan = &result->plan;
+    Text *message = &result->message;
+    if (plan->shortfall[0] && result->verdict == VERDICT_WRONG)
+        text_format(message, "\n%s", plan->shortfall);
+    else if (plan->shortfall[0] && result->verdict == VERDICT_CORRECT)
+        text_format(message, "\n%s What they miss is too small for the check to see.", plan->shortfall);
+    if (plan->because && result->verdict == VERDICT_WRONG)
+        text_format(message, "\nAs expected: %s", plan->because);
+    else if (plan->because && result->verdict == VERDICT_CORRECT)
+        text_format(message, "\nRight only by luck: %s", plan->because);
+}
+
+void result_from_reply(Result *result, const json_t *reply) {
+    const char *verdict = json_text_at(reply, "verdict"), *message = json_text_at(reply, "message"), *printed = json_text_at(reply, "output");
+    const json_t *time = json_object_get(reply, "time");
+    result->state = text_is(verdict, "stopped") ? RESULT_STOPPED : RESULT_DONE;
+    result->verdict = text_is(verdict, "correct") ? VERDICT_CORRECT : text_is(verdict, "wrong") ? VERDICT_WRONG : VERDICT_ERROR;
+    result->exit_code = (int)json_number_at(reply, "code");
+    if (result->verdict == VERDICT_WRONG && result->plan.expected != VERDICT_WRONG)
+        result->exit_code = ERROR_RUN;
+    text_add_clean(&result->message, message, strlen(message));
+    text_add_clean(&result->printed, printed, strlen(printed));
+    add_reasons(result);
+    result->time = json_number_at(time, "median");
+    result->time_low = json_number_at(time, "low");
+    result->time_high = json_number_at(time, "high");
+    result->repeats = (int)json_number_at(time, "repeats");
+    result->launches = json_incref(json_object_get(reply, "launches"));
+    result->findings = json_incref(json_object_get(reply, "findings"));
+}
+
+double result_bandwidth(const Result *result) {
+    return result->time > 0 && result->verdict == VERDICT_CORRECT ? result->plan.bytes / result->time / 1000 : 0;
+}
+
+bool results_too_close(const Result *a, const Result *b) {
+    return (a->time_low <= b->time_high && b->time_low <= a->time_high) || fabs(a->time - b->time) <= NOISE_FLOOR * a->time;
+}
+
+static json_t *known(double value) {
+    return value > 0 ? json_real(value) : json_null();
+}
+
+static json_t *list_or_empty(json_t *list) {
+    return list ? json_incref(list) : json_array();
+}
+
+json_t *result_json(const Result *result, const char *variant, bool on_gpu) {
+    return json_pack("{ss ss ss so so ss so so so so so}", "variant", variant, "verdict", verdict_name(result->verdict), "expected", verdict_name(result->plan.expected),
+                     "message", json_of_text(text_string(&result->message)), "time_us", known(result->time), "time_kind", on_gpu ? "measured" : "estimated",
+                     "time_spread_us", result->time > 0 ? json_pack("[ff]", result->time_low, result->time_high) : json_null(), "gb_per_s",
+                     known(result_bandwidth(result)), "output", json_of_text(text_string(&result->printed)), "launches", list_or_empty(result->launches), "findings",
+                     list_or_empty(result->findings));
+}

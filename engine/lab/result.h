@@ -1,0 +1,31 @@
+// What became of one variant.
+#pragma once
+#include "lesson/plan.h"
+
+typedef enum { RESULT_NOT_ASKED, RESULT_WAITING, RESULT_RUNNING, RESULT_STOPPED, RESULT_DONE } ResultState;
+
+typedef struct {
+    ResultState state;
+    Plan plan;
+    char phase[32];  // while it runs
+    double fraction; // of that phase; below 0 if there is no telling
+    Verdict verdict;
+    int exit_code;
+    Text message, printed;
+    double time, time_low, time_high; // microseconds; 0 if there is none
+    int repeats;
+    json_t *launches, *findings;
+} Result;
+
+void result_clear(Result *result);
+void result_from_error(Result *result, const Error *error);
+void result_from_reply(Result *result, const json_t *reply);
+
+const char *verdict_name(Verdict verdict);
+double result_bandwidth(const Result *result); // GB/s; 0 if not known
+
+// Two times whose spreads overlap, or that are within 1% of each other, cannot be told apart.
+bool results_too_close(const Result *a, const Result *b);
+
+// RESULT of docs/commands.md.
+json_t *result_json(const Result *result, const char *variant, bool on_gpu);

@@ -1,0 +1,24 @@
+// What this machine has, for `cudalab doctor`.
+#pragma once
+#include "base/arena.h"
+#include "worker/worker.h"
+
+typedef enum { HEALTH_GOOD, HEALTH_ABSENT, HEALTH_BROKEN } Health; // the lab works without what is merely absent
+
+typedef struct {
+    const char *subject;
+    Health health;
+    const char *found;
+    const char *fix; // NULL if nothing needs doing
+} Observation;
+
+typedef struct {
+    Arena arena;
+    Observation *observations;
+    int count;
+} Survey;
+
+void survey_add(Survey *survey, const char *subject, Health health, const char *found, const char *fix);
+
+// The toolkit, the driver, the GPU, and the back end that these options lead to.
+void survey_cuda(Survey *survey, const WorkerOptions *options);

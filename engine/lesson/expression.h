@@ -1,0 +1,21 @@
+// Integer expressions over named values, as in "ceil_div(n, block.x)". They are C's, with ^ for a power.
+#pragma once
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum { DEEPEST_EXPRESSION = 64, MOST_NAMES = 160 };
+
+typedef struct {
+    const char *names[MOST_NAMES];
+    int64_t values[MOST_NAMES];
+    int count;
+} Scope;
+
+void scope_set(Scope *scope, const char *name, int64_t value);
+bool scope_get(const Scope *scope, const char *name, int64_t *value);
+
+bool expression_value(const char *text, const Scope *scope, int64_t *value, Error *error);
+
+// Checks the grammar and the names, and computes nothing.
+bool expression_check(const char *text, const Scope *scope, Error *error);

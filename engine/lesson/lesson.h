@@ -1,0 +1,119 @@
+// A validated lesson. docs/lesson-format.md describes the file that it is read from.
+#pragma once
+#include "base/arena.h"
+#include "base/shape.h"
+#include "checks/compare.h"
+#include "checks/reference.h"
+
+enum { LESSON_FORMAT = 1, MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_EXPERIMENTS = 9 };
+
+// Lessons have a default for each.
+typedef enum { ON_GPU, ON_SIM } Target;
+
+// Text to be evaluated for each run; NULL where the lesson leaves it out.
+typedef struct {
+    const char *text;
+    int line;
+} Formula;
+
+typedef struct {
+    Formula axis[3];
+    int count; // 0 where the lesson leaves it out
+} ShapeFormula;
+
+typedef struct {
+    const char *name, *about;
+    const char *choices; // space-separated, and the value is an index into them; NULL for a number
+    int64_t min, max, defaults[2];
+    int64_t step; // of an arrow key; 0 doubles and halves
+} Parameter;
+
+typedef struct {
+    const char *name;
+    Formula value;
+} Definition;
+
+typedef struct {
+    const char *name;
+    ElementType type;
+    Formula rows, columns, pitch; // a vector has only columns
+    const char *distribution;     // or the name of a parameter that chooses it; NULL if the buffer is no input
+    Formula low, high;
+    int line;
+} Buffer;
+
+// What `grid: auto` means for a variant.
+typedef struct {
+    ShapeFormula cover;     // the items that each need a place in the grid; left out if any grid will do
+    ShapeFormula per_block; // how many of them a block takes; the block's shape if left out
+    ShapeFormula automatic; // the grid, where it is not simply the smallest that covers
+    const char *unit;
+} GridRule;
+
+typedef struct {
+    const char *variable; // NULL for a step that runs once
+    Formula from, condition, next;
+    const char *swap[2];
+} Repeat;
+
+typedef struct {
+    Formula kernel; // may hold expressions in braces: tile<{block.x}>
+    ShapeFormula grid, block;
+    Formula shared;
+    Formula *arguments;
+    int argument_count;
+    Repeat repeat;
+    const char *zero;             // the buffer to clear, in such a step
+    const char *sum_from, *sum_to; // in a step on the host
+    Formula sum_count;
+} Step;
+
+typedef struct {
+    Formula when;
+    const char *because;
+} Condition;
+
+typedef struct {
+    const char *name, *text;
+    bool needs_nvcc;
+} SourceFile;
+
+typedef struct {
+    const char *name, *about;
+    SourceFile source;
+    ShapeFormula block; // pins the shape: such a variant follows neither the user's block nor their grid
+    GridRule grid;
+    Condition wrong, unusable;
+    Step *steps;
+    int step_count;
+} Variant;
+
+typedef struct {
+    const char *text;
+    const char **assignments; // "block=32x32"
+    int assignment_count;
+} Experiment;
+
+typedef struct {
+    Arena arena;
+    const char *id, *path;
+    const char *title, *summary, *theory, *question, *answer;
+    Shape block[2];
+    Parameter *parameters;
+    Definition *definitions;
+    Buffer *buffers;
+    Variant *variants;
+    Experiment *experiments;
+    int parameter_count, definition_count, buffer_count, variant_count, experiment_count;
+    const Reference *reference;
+    const char *inputs[MOST_REFERENCE_INPUTS], *output;
+    Tolerance tolerance;
+    Formula bytes; // that any solution must move: the GB/s are these over the time
+} Lesson;
+
+// `kernel_folders` ends with NULL. A source is looked for beside the lesson's file, and then in those.
+bool lesson_load(const char *path, const char *id, const char *const *kernel_folders, Lesson *lesson, Error *error);
+void lesson_free(Lesson *lesson);
+
+const Parameter *lesson_parameter(const Lesson *lesson, const char *name);
+const Buffer *lesson_buffer(const Lesson *lesson, const char *name);

@@ -1,0 +1,244 @@
+// A lesson file's top level: texts, parameters, buffers and the check.
+#include "device/limits.h"
+#include "lesson/loader.h"
+#include "lesson/settings.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_DEFINITIONS = 64, MOST_BUFFERS = 64, MOST_CHOICES = 32 };
+
+const Parameter *lesson_parameter(const Lesson *lesson, const char *name) {
+    for (int i = 0; i < lesson->parameter_count; i++)
+        if (text_is(lesson->parameters[i].name, name))
+            return &lesson->parameters[i];
+    return NULL;
+}
+
+const Buffer *lesson_buffer(const Lesson *lesson, const char *name) {
+    for (int i = 0; i < lesson->buffer_count; i++)
+        if (text_is(lesson->buffers[i].name, name))
+            return &lesson->buffers[i];
+    return NULL;
+}
+
+// One value for both back ends, or {gpu: …, sim: …}.
+static const YamlNode *for_target(Loader *loader, const YamlNode *node, Target target) {
+    if (node->kind != YAML_MAP)
+        return node;
+    return yaml_require(&loader->yaml, yaml_map(&loader->yaml, node, "gpu sim"), target == ON_GPU ? "gpu" : "sim");
+}
+
+static const YamlNode *section(Loader *loader, const YamlNode *node, int most) {
+    node = yaml_map(&loader->yaml, node, NULL);
+    if (node->count > most)
+        yaml_complain(&loader->yaml, node, "there are %d names here, and the limit is %d", node->count, most);
+    return loader->yaml.failed ? yaml_map(&loader->yaml, NULL, NULL) : node;
+}
+
+static void load_choices(Loader *loader, const YamlNode *node, Parameter *parameter) {
+    const YamlNode *list = yaml_list(&loader->yaml, node, MOST_CHOICES);
+    parameter->choices = "";
+    parameter->max = list->count - 1;
+    parameter->step = 1;
+    for (int i = 0; i < list->count; i++) {
+        const char *choice = yaml_text(&loader->yaml, list->items[i]);
+        if (!choice[0] || strpbrk(choice, " \t\n") || strlen(choice) > 32 || text_word_index(parameter->choices, choice) >= 0)
+            yaml_complain(&loader->yaml, list->items[i], "each choice is one word of its own, of at most 32 bytes");
+        parameter->choices = arena_format(loader->arena, "%s%.32s ", parameter->choices, choice);
+    }
+}
+
+static Parameter load_parameter(Loader *loader, const YamlNode *name, const YamlNode *node) {
+    YamlReader *yaml = &loader->yaml;
+    Parameter parameter = {.name = load_new_name(loader, name), .about = load_words(yaml, yaml_get(node, "about"))};
+    if (yaml_get(node, "choices")) {
+        load_choices(loader, yaml_get(yaml_map(yaml, node, "about choices default"), "choices"), &parameter);
+    } else {
+        node = yaml_map(yaml, node, "about min max default step choices");
+        parameter.min = load_constant(loader, yaml_require(yaml, node, "min"));
+        parameter.max = load_constant(loader, yaml_require(yaml, node, "max"));
+        parameter.step = load_constant(loader, yaml_get(node, "step"));
+        if (parameter.step < 0 || (parameter.step == 0 && parameter.min < 0))
+            yaml_complain(yaml, node, "\"step\" must be above 0, and a parameter that can be negative needs one");
+    }
+    for (Target target = ON_GPU; target <= ON_SIM; target++) {
+        const YamlNode *value = for_target(loader, yaml_require(yaml, node, "default"), target);
+        Error error;
+        if (!parameter_parse(&parameter, yaml_text(yaml, value), &parameter.defaults[target], &error))
+            load_report(loader, value, &error);
+    }
+    return parameter;
+}
+
+static void load_block(Loader *loader, const YamlNode *node) {
+    for (Target target = ON_GPU; target <= ON_SIM; target++) {
+        const YamlNode *value = for_target(loader, node, target);
+        ShapeFormula formula = load_shape(loader, value);
+        Shape *block = &loader->lesson->block[target];
+        Error error;
+        for (int i = 0; i < 3; i++)
+            block->axis[i] = i < formula.count ? load_constant(loader, &(YamlNode){.text = formula.axis[i].text, .line = value->line}) : 1;
+        if (!limits_check_block(*block, &error))
+            load_report(loader, value, &error);
+    }
+}
+
+static void load_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
+    YamlReader *yaml = &loader->yaml;
+    const YamlNode *kind = node->kind == YAML_MAP ? yaml_require(yaml, yaml_map(yaml, node, "kind low high"), "kind") : node;
+    buffer->distribution = yaml_text(yaml, kind);
+    const Parameter *chooser = lesson_parameter(loader->lesson, buffer->distribution);
+    if (!chooser || !chooser->choices)
+        yaml_choice(yaml, kind, "fill", DISTRIBUTION_NAMES);
+    for (int64_t i = 0; chooser && chooser->choices && i <= chooser->max; i++)
+        yaml_choice(yaml, &(YamlNode){.text = parameter_label(chooser, i).text, .line = kind->line}, "fill", DISTRIBUTION_NAMES);
+    buffer->low = yaml_get(node, "low") ? load_formula(loader, yaml_get(node, "low")) : (Formula){"0", node->line};
+    buffer->high = yaml_get(node, "high") ? load_formula(loader, yaml_get(node, "high")) : (Formula){"1", node->line};
+    if (!element_is_real(buffer->type) && !yaml_get(node, "high") && !text_is(buffer->distribution, "index"))
+        yaml_complain(yaml, node, "a fill of integers needs a range, as in {kind: uniform, low: 0, high: 100}");
+}
+
+static Buffer load_buffer(Loader *loader, const YamlNode *name, const YamlNode *node) {
+    YamlReader *yaml = &loader->yaml;
+    Buffer buffer = {.name = load_new_name(loader, name), .line = name->line};
+    node = yaml_map(yaml, node, "type count rows columns pitch fill");
+    buffer.type = (ElementType)yaml_choice(yaml, yaml_require(yaml, node, "type"), "type", ELEMENT_NAMES);
+    if (yaml_get(node, "rows") || yaml_get(node, "columns") || yaml_get(node, "pitch")) {
+        buffer.rows = load_formula(loader, yaml_require(yaml, node, "rows"));
+        buffer.columns = load_formula(loader, yaml_require(yaml, node, "columns"));
+        buffer.pitch = load_formula(loader, yaml_get(node, "pitch"));
+        if (yaml_get(node, "count"))
+            yaml_complain(yaml, node, "a buffer has a \"count\", or \"rows\" and \"columns\", but not both");
+    } else {
+        buffer.columns = load_formula(loader, yaml_require(yaml, node, "count"));
+    }
+    if (yaml_get(node, "fill"))
+        load_fill(loader, yaml_get(node, "fill"), &buffer);
+    return buffer;
+}
+
+static double load_tolerance(Loader *loader, const YamlNode *node) {
+    char *end = NULL;
+    double value = strtod(yaml_text(&loader->yaml, node), &end);
+    if (*end || !(value >= 0) || isinf(value))
+        yaml_complain(&loader->yaml, node, "a tolerance is a number such as 0.001 or 1e-3");
+    return value;
+}
+
+static void load_check(Loader *loader, const YamlNode *node) {
+    YamlReader *yaml = &loader->yaml;
+    Lesson *lesson = loader->lesson;
+    node = yaml_map(yaml, node, "reference inputs output absolute relative");
+    const YamlNode *name = yaml_require(yaml, node, "reference");
+    const YamlNode *inputs = yaml_list(yaml, yaml_require(yaml, node, "inputs"), MOST_REFERENCE_INPUTS);
+    Text names = {0};
+    reference_names(&names);
+    yaml_choice(yaml, name, "reference", names.data);
+    text_free(&names);
+    lesson->reference = reference_named(name->text);
+    if (lesson->reference && inputs->count != lesson->reference->input_count)
+        yaml_complain(yaml, name, "the reference \"%s\" takes %d inputs, not %d", name->text, lesson->reference->input_count, inputs->count);
+    for (int i = 0; i < inputs->count; i++) {
+        const Buffer *buffer = lesson_buffer(lesson, lesson->inputs[i] = load_buffer_name(loader, inputs->items[i]));
+        if (buffer && !buffer->distribution)
+            yaml_complain(yaml, inputs->items[i], "\"%s\" is no input: it has no \"fill\"", buffer->name);
+    }
+    lesson->output = load_buffer_name(loader, yaml_require(yaml, node, "output"));
+    lesson->tolerance = (Tolerance){load_tolerance(loader, yaml_get(node, "absolute")), load_tolerance(loader, yaml_get(node, "relative"))};
+}
+
+static void load_experiment(Loader *loader, const YamlNode *node, Experiment *experiment) {
+    YamlReader *yaml = &loader->yaml;
+    node = yaml_map(yaml, node, "text set");
+    experiment->text = load_words(yaml, yaml_require(yaml, node, "text"));
+    const YamlNode *values = yaml_map(yaml, yaml_require(yaml, node, "set"), NULL);
+    for (int i = 0; i < values->count && !yaml->failed; i++) {
+        const char *assignment = arena_format(loader->arena, "%s=%s", values->keys[i]->text, yaml_text(yaml, values->items[i]));
+        Error error;
+        if (!settings_assign(&(Settings){.lesson = loader->lesson}, assignment, &error))
+            load_report(loader, values->items[i], &error);
+        *ARENA_PUSH(loader->arena, experiment->assignments, experiment->assignment_count) = assignment;
+    }
+}
+
+static void load_texts(Loader *loader, const YamlNode *root) {
+    YamlReader *yaml = &loader->yaml;
+    Lesson *lesson = loader->lesson;
+    char *title = arena_string(loader->arena, load_words(yaml, yaml_require(yaml, root, "title")));
+    for (char *at = title; (at = strchr(at, '\n'));)
+        *at = at[1] ? ' ' : '\0';
+    lesson->title = title;
+    lesson->summary = load_words(yaml, yaml_get(root, "summary"));
+    lesson->theory = load_words(yaml, yaml_require(yaml, root, "theory"));
+    if (yaml_get(root, "predict")) {
+        const YamlNode *predict = yaml_map(yaml, yaml_get(root, "predict"), "question answer");
+        lesson->question = load_words(yaml, yaml_require(yaml, predict, "question"));
+        lesson->answer = load_words(yaml, yaml_require(yaml, predict, "answer"));
+    }
+    const YamlNode *experiments = yaml_list(yaml, yaml_get(root, "try"), MOST_EXPERIMENTS);
+    for (int i = 0; i < experiments->count; i++)
+        load_experiment(loader, experiments->items[i], ARENA_PUSH(loader->arena, lesson->experiments, lesson->experiment_count));
+}
+
+// A file from a later version is told apart from a broken one.
+static void check_format(Loader *loader, const YamlNode *root) {
+    YamlReader *yaml = &loader->yaml;
+    const YamlNode *format = yaml_get(root, "format");
+    if (format && load_constant(loader, format) != LESSON_FORMAT)
+        yaml_complain(yaml, format, "this lesson has format %s, and this version of cudalab reads format %d", format->text, LESSON_FORMAT);
+    if (yaml_choice(yaml, yaml_get(root, "kind"), "kind", "kernel program") != 0)
+        yaml_complain(yaml, yaml_get(root, "kind"), "this version of cudalab runs only kernel lessons");
+    if (yaml_get(root, "exercise"))
+        yaml_complain(yaml, yaml_get(root, "exercise"), "this version of cudalab has no exercises");
+    yaml_map(yaml, root, "format kind title summary theory predict try source compiler parameters block let grid buffers variants check bytes");
+    yaml_require(yaml, root, "format");
+}
+
+static void load_root(Loader *loader, const YamlNode *root) {
+    Lesson *lesson = loader->lesson;
+    check_format(loader, root);
+    const YamlNode *map = section(loader, yaml_get(root, "parameters"), MOST_PARAMETERS);
+    for (int i = 0; i < map->count; i++) {
+        Parameter parameter = load_parameter(loader, map->keys[i], map->items[i]);
+        *ARENA_PUSH(loader->arena, lesson->parameters, lesson->parameter_count) = parameter;
+        scope_set(&loader->scope, parameter.name, 0);
+    }
+    load_texts(loader, root);
+    load_block(loader, yaml_require(&loader->yaml, root, "block"));
+    scope_set_shape(&loader->scope, false, (Shape){{1, 1, 1}});
+    map = section(loader, yaml_get(root, "let"), MOST_DEFINITIONS);
+    for (int i = 0; i < map->count; i++) {
+        Definition definition = {load_new_name(loader, map->keys[i]), load_formula(loader, map->items[i])};
+        *ARENA_PUSH(loader->arena, lesson->definitions, lesson->definition_count) = definition;
+        scope_set(&loader->scope, definition.name, 0);
+    }
+    int names_before_grid = loader->scope.count;
+    scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
+    map = section(loader, yaml_require(&loader->yaml, root, "buffers"), MOST_BUFFERS);
+    for (int i = 0; i < map->count; i++) {
+        Buffer buffer = load_buffer(loader, map->keys[i], map->items[i]);
+        *ARENA_PUSH(loader->arena, lesson->buffers, lesson->buffer_count) = buffer;
+    }
+    lesson->bytes = load_formula(loader, yaml_get(root, "bytes"));
+    loader->scope.count = names_before_grid;
+    load_variants(loader, root);
+    load_check(loader, yaml_require(&loader->yaml, root, "check"));
+}
+
+bool lesson_load(const char *path, const char *id, const char *const *kernel_folders, Lesson *lesson, Error *error) {
+    *lesson = (Lesson){0};
+    Arena *arena = &lesson->arena;
+    lesson->id = arena_string(arena, id);
+    lesson->path = arena_string(arena, path);
+    Loader loader = {.yaml = {arena, path, error, false}, .lesson = lesson, .arena = arena, .kernel_folders = kernel_folders};
+    load_root(&loader, yaml_load(&loader.yaml));
+    if (loader.yaml.failed)
+        lesson_free(lesson);
+    return !loader.yaml.failed;
+}
+
+void lesson_free(Lesson *lesson) {
+    arena_free(&lesson->arena);
+    *lesson = (Lesson){0};
+}

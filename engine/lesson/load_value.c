@@ -1,0 +1,117 @@
+// The kinds of value that a lesson file holds.
+#include "lesson/loader.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { LONGEST_NAME = 32 };
+
+const char *load_words(YamlReader *yaml, const YamlNode *node) {
+    if (node && node->kind == YAML_MAP) {
+        static const char *const variables[] = {"LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"};
+        char language[3] = "";
+        for (size_t i = 0; i < COUNT_OF(variables) && !language[0]; i++)
+            snprintf(language, sizeof language, "%s", getenv(variables[i]) ? getenv(variables[i]) : "");
+        if (!yaml_get(node, "en"))
+            yaml_complain(yaml, node, "expected text here (put it in quotes if it holds \": \"), or translations with \"en\" among them");
+        node = yaml_get(node, yaml_get(node, language) ? language : "en");
+    }
+    return yaml_text(yaml, node);
+}
+
+const char *load_new_name(Loader *loader, const YamlNode *node) {
+    const char *name = yaml_text(&loader->yaml, node);
+    size_t length = 0;
+    while (isalpha((unsigned char)name[length]) || name[length] == '_' || (length && isdigit((unsigned char)name[length])))
+        length++;
+    if (!length || name[length] || length > LONGEST_NAME)
+        yaml_complain(&loader->yaml, node, "\"%.80s\" is no name: take up to %d ASCII letters, digits and _", name, LONGEST_NAME);
+    else if (text_word_index("block grid threads blocks", name) >= 0 || scope_get(&loader->scope, name, &(int64_t){0}) || lesson_buffer(loader->lesson, name))
+        yaml_complain(&loader->yaml, node, "the name \"%s\" is taken", name);
+    return name;
+}
+
+const char *load_buffer_name(Loader *loader, const YamlNode *node) {
+    Text names = {0};
+    for (int i = 0; i < loader->lesson->buffer_count; i++)
+        text_format(&names, "%s ", loader->lesson->buffers[i].name);
+    yaml_choice(&loader->yaml, node, "buffer", text_string(&names));
+    text_free(&names);
+    return node->text;
+}
+
+void load_report(Loader *loader, const YamlNode *where, const Error *error) {
+    yaml_complain(&loader->yaml, where, "%s", error->message);
+}
+
+Formula load_formula(Loader *loader, const YamlNode *node) {
+    Error error;
+    if (!node)
+        return (Formula){0};
+    if (!expression_check(yaml_text(&loader->yaml, node), &loader->scope, &error))
+        load_report(loader, node, &error);
+    return (Formula){node->text, node->line};
+}
+
+// [16, 16], or 16x16 as on the command line.
+ShapeFormula load_shape(Loader *loader, const YamlNode *node) {
+    ShapeFormula shape = {0};
+    if (node && isdigit((unsigned char)node->text[0]) && !node->text[strspn(node->text, "0123456789x ")]) {
+        char *rest = arena_string(loader->arena, node->text);
+        for (; rest && shape.count < 3; shape.count++)
+            shape.axis[shape.count] = load_formula(loader, &(YamlNode){.text = strsep(&rest, "x"), .line = node->line});
+        if (rest)
+            yaml_complain(&loader->yaml, node, "a shape has at most three axes");
+        return shape;
+    }
+    const YamlNode *list = yaml_list(&loader->yaml, node, 3);
+    for (; shape.count < list->count; shape.count++)
+        shape.axis[shape.count] = load_formula(loader, list->items[shape.count]);
+    return shape;
+}
+
+int64_t load_constant(Loader *loader, const YamlNode *node) {
+    Error error;
+    int64_t value = 0;
+    if (node && !expression_value(yaml_text(&loader->yaml, node), &(Scope){0}, &value, &error))
+        load_report(loader, node, &error);
+    return value;
+}
+
+bool is_real_literal(const char *text, double *value) {
+    char *end = NULL;
+    *value = strtod(text, &end);
+    return end != text && !*end && strpbrk(text, ".eE") && isfinite(*value);
+}
+
+void scope_set_shape(Scope *scope, bool is_grid, Shape shape) {
+    static const char *const names[2][4] = {{"block.x", "block.y", "block.z", "threads"}, {"grid.x", "grid.y", "grid.z", "blocks"}};
+    for (int i = 0; i < 3; i++)
+        scope_set(scope, names[is_grid][i], shape.axis[i]);
+    scope_set(scope, names[is_grid][3], shape_volume(shape));
+}
+
+bool kernel_name(const char *pattern, const Scope *scope, Text *name, Error *error) {
+    Arena arena = {0};
+    bool ok = true;
+    while (ok && *pattern) {
+        size_t plain = strcspn(pattern, "{"), inside = pattern[plain] ? strcspn(pattern + plain + 1, "}") : 0;
+        if (name)
+            text_append(name, pattern, plain);
+        pattern += plain;
+        if (!*pattern)
+            break;
+        const char *expression = arena_copy(&arena, pattern + 1, inside);
+        int64_t value = 0;
+        pattern += 1 + inside;
+        ok = (*pattern++ == '}' || FAIL(error, ERROR_INPUT, "the kernel's name has a { with no }")) &&
+             (name ? expression_value(expression, scope, &value, error) : expression_check(expression, scope, error));
+        if (ok && name)
+            text_format(name, "%" PRId64, value);
+    }
+    arena_free(&arena);
+    return ok;
+}

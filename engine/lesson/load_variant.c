@@ -1,0 +1,149 @@
+// A lesson's variants and their steps.
+#include "base/file.h"
+#include "compile/compile.h"
+#include "lesson/loader.h"
+
+enum { MOST_STEPS = 32, MOST_STEP_ARGUMENTS = 64, LARGEST_SOURCE = 1 << 20 };
+
+// A variant's key, or else the lesson's.
+static const YamlNode *inherited(const YamlNode *variant, const YamlNode *root, const char *key) {
+    return yaml_get(variant, key) ? yaml_get(variant, key) : yaml_get(root, key);
+}
+
+static void load_source(Loader *loader, const YamlNode *node, SourceFile *source) {
+    const char *name = yaml_text(&loader->yaml, node), *padded = arena_format(loader->arena, "/%s/", name);
+    if (name[0] == '/' || strstr(padded, "/../")) {
+        yaml_complain(&loader->yaml, node, "a source is named from the lesson's folder or the kernels folder, with no \"..\" and no / in front");
+        return;
+    }
+    const char *path = arena_format(loader->arena, "%s/%s", file_parent(loader->arena, loader->yaml.path), name);
+    for (const char *const *folder = loader->kernel_folders; *folder && !file_exists(path); folder++)
+        path = arena_format(loader->arena, "%s/%s", *folder, name);
+    char *text = NULL;
+    size_t size = 0;
+    Error error;
+    if (!file_exists(path))
+        yaml_complain(&loader->yaml, node, "the source \"%s\" is neither beside the lesson nor in the kernels folder", name);
+    else if (!file_read(loader->arena, path, LARGEST_SOURCE, &text, &size, &error))
+        yaml_complain(&loader->yaml, node, "%s", error_line(&error).text);
+    else if (strlen(text) != size)
+        yaml_complain(&loader->yaml, node, "%s must be plain text, saved as UTF-8", path);
+    source->name = name;
+    source->text = text;
+}
+
+static GridRule load_grid(Loader *loader, const YamlNode *node) {
+    node = yaml_map(&loader->yaml, node, "cover per_block auto unit");
+    const char *unit = load_words(&loader->yaml, yaml_get(node, "unit"));
+    GridRule rule = {load_shape(loader, yaml_get(node, "cover")), load_shape(loader, yaml_get(node, "per_block")),
+                     load_shape(loader, yaml_get(node, "auto")), unit[0] ? unit : "elements"};
+    if (!rule.cover.count && !rule.automatic.count)
+        yaml_complain(&loader->yaml, node, "a grid needs \"cover\" or \"auto\"");
+    return rule;
+}
+
+static Condition load_condition(Loader *loader, const YamlNode *node) {
+    if (!node)
+        return (Condition){0};
+    node = yaml_map(&loader->yaml, node, "when because");
+    Condition condition = {load_formula(loader, yaml_get(node, "when")), load_words(&loader->yaml, yaml_require(&loader->yaml, node, "because"))};
+    condition.when = condition.when.text ? condition.when : (Formula){"1", node->line};
+    return condition;
+}
+
+// The variable stays known to the steps that follow.
+static Repeat load_repeat(Loader *loader, const YamlNode *node) {
+    YamlReader *yaml = &loader->yaml;
+    node = yaml_map(yaml, node, "with from while then swap");
+    Repeat repeat = {.variable = load_new_name(loader, yaml_require(yaml, node, "with"))};
+    repeat.from = load_formula(loader, yaml_require(yaml, node, "from"));
+    scope_set(&loader->scope, repeat.variable, 0);
+    repeat.condition = load_formula(loader, yaml_require(yaml, node, "while"));
+    repeat.next = load_formula(loader, yaml_require(yaml, node, "then"));
+    const YamlNode *swap = yaml_list(yaml, yaml_get(node, "swap"), 2);
+    if (swap->count == 1)
+        yaml_complain(yaml, swap, "\"swap\" takes two buffers");
+    for (int i = 0; i < swap->count; i++)
+        repeat.swap[i] = load_buffer_name(loader, swap->items[i]);
+    return repeat;
+}
+
+static Formula load_argument(Loader *loader, const YamlNode *node) {
+    if (lesson_buffer(loader->lesson, node->text) || is_real_literal(node->text, &(double){0}))
+        return (Formula){node->text, node->line};
+    return load_formula(loader, node);
+}
+
+static void load_launch(Loader *loader, const YamlNode *node, Step *step) {
+    YamlReader *yaml = &loader->yaml;
+    node = yaml_map(yaml, node, "kernel args grid block shared repeat zero host");
+    if (yaml_get(node, "repeat"))
+        step->repeat = load_repeat(loader, yaml_get(node, "repeat"));
+    const YamlNode *kernel = yaml_require(yaml, node, "kernel"), *arguments = yaml_list(yaml, yaml_get(node, "args"), MOST_STEP_ARGUMENTS);
+    Error error;
+    if (!kernel_name(yaml_text(yaml, kernel), &loader->scope, NULL, &error))
+        load_report(loader, kernel, &error);
+    step->kernel = (Formula){kernel->text, kernel->line};
+    step->grid = load_shape(loader, yaml_get(node, "grid"));
+    step->block = load_shape(loader, yaml_get(node, "block"));
+    step->shared = load_formula(loader, yaml_get(node, "shared"));
+    for (int i = 0; i < arguments->count; i++)
+        *ARENA_PUSH(loader->arena, step->arguments, step->argument_count) = load_argument(loader, arguments->items[i]);
+}
+
+static void load_step(Loader *loader, const YamlNode *node, Step *step) {
+    YamlReader *yaml = &loader->yaml;
+    if (yaml_get(node, "zero")) {
+        step->zero = load_buffer_name(loader, yaml_get(yaml_map(yaml, node, "zero"), "zero"));
+    } else if (yaml_get(node, "host")) {
+        yaml_choice(yaml, yaml_get(yaml_map(yaml, node, "host from count to"), "host"), "host step", "sum");
+        step->sum_from = load_buffer_name(loader, yaml_require(yaml, node, "from"));
+        step->sum_to = load_buffer_name(loader, yaml_require(yaml, node, "to"));
+        step->sum_count = load_formula(loader, yaml_require(yaml, node, "count"));
+    } else {
+        load_launch(loader, node, step);
+    }
+}
+
+static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *node, Variant *variant) {
+    YamlReader *yaml = &loader->yaml;
+    Scope outer = loader->scope;
+    node = yaml_map(yaml, node, "name about source compiler block grid wrong unusable steps");
+    variant->name = yaml_text(yaml, yaml_require(yaml, node, "name"));
+    if (strpbrk(variant->name, " \t\n") || text_width(variant->name) > 24)
+        yaml_complain(yaml, yaml_get(node, "name"), "a variant's name is one word of at most 24 characters");
+    for (const Variant *earlier = loader->lesson->variants; earlier < variant; earlier++)
+        if (text_is(earlier->name, variant->name))
+            yaml_complain(yaml, node, "there is a variant \"%s\" already", variant->name);
+    variant->about = load_words(yaml, yaml_get(node, "about"));
+    load_source(loader, yaml_require(yaml, yaml_get(node, "source") ? node : root, "source"), &variant->source);
+    variant->source.needs_nvcc = yaml_choice(yaml, inherited(node, root, "compiler"), "compiler", COMPILER_NAMES) == COMPILER_NVCC;
+
+    // The names come in the order in which the planner learns their values.
+    loader->scope.count = loader->lesson->parameter_count;
+    variant->block = load_shape(loader, yaml_get(node, "block"));
+    loader->scope = outer;
+    variant->grid = load_grid(loader, yaml_require(yaml, yaml_get(node, "grid") ? node : root, "grid"));
+    scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
+    variant->wrong = load_condition(loader, yaml_get(node, "wrong"));
+    variant->unusable = load_condition(loader, yaml_get(node, "unusable"));
+    const YamlNode *steps = yaml_list(yaml, yaml_require(yaml, node, "steps"), MOST_STEPS);
+    for (int i = 0; i < steps->count; i++)
+        load_step(loader, steps->items[i], ARENA_PUSH(loader->arena, variant->steps, variant->step_count));
+    if (!steps->count)
+        yaml_complain(yaml, node, "a variant needs a step");
+    loader->scope = outer;
+}
+
+void load_variants(Loader *loader, const YamlNode *root) {
+    Lesson *lesson = loader->lesson;
+    const YamlNode *node = yaml_require(&loader->yaml, root, "variants"), *list = yaml_list(&loader->yaml, node, MOST_VARIANTS);
+    bool any_follows = false;
+    for (int i = 0; i < list->count && !loader->yaml.failed; i++) {
+        Variant *variant = ARENA_PUSH(loader->arena, lesson->variants, lesson->variant_count);
+        load_variant(loader, root, list->items[i], variant);
+        any_follows |= !variant->block.count;
+    }
+    if (!any_follows)
+        yaml_complain(&loader->yaml, node, "a lesson needs a variant that follows the user's launch: one with no \"block\" of its own");
+}

@@ -1,0 +1,32 @@
+// What the load_*.c files share.
+#pragma once
+#include "base/yaml.h"
+#include "lesson/expression.h"
+#include "lesson/lesson.h"
+
+typedef struct {
+    YamlReader yaml;
+    Lesson *lesson;
+    Arena *arena;
+    const char *const *kernel_folders;
+    Scope scope; // the names that an expression may use at this point
+} Loader;
+
+// load_value.c. An absent node gives an empty value.
+const char *load_words(YamlReader *yaml, const YamlNode *node); // text for people, which may come in several languages
+const char *load_new_name(Loader *loader, const YamlNode *node);
+const char *load_buffer_name(Loader *loader, const YamlNode *node);
+Formula load_formula(Loader *loader, const YamlNode *node);
+ShapeFormula load_shape(Loader *loader, const YamlNode *node);
+int64_t load_constant(Loader *loader, const YamlNode *node);
+void load_report(Loader *loader, const YamlNode *where, const Error *error);
+
+// load_variant.c
+void load_variants(Loader *loader, const YamlNode *root);
+
+// These serve the planner too.
+bool is_real_literal(const char *text, double *value);
+void scope_set_shape(Scope *scope, bool is_grid, Shape shape); // block.x…, and threads or blocks
+
+// The kernel's name with the values in its braces. With no `name` to fill, it only checks them.
+bool kernel_name(const char *pattern, const Scope *scope, Text *name, Error *error);

@@ -1,0 +1,21 @@
+// A variant at the user's settings, as a request for the worker.
+#pragma once
+#include "lesson/settings.h"
+
+#include <jansson.h>
+
+#define VERDICT_NAMES {"correct", "wrong", "error"}
+typedef enum { VERDICT_CORRECT, VERDICT_WRONG, VERDICT_ERROR } Verdict;
+
+typedef struct {
+    json_t *request; // NULL if planning failed
+    Verdict expected;
+    const char *because; // the lesson's reason, if it does not expect a correct result
+    Shape block, grid;   // all 0 until known
+    Shape automatic_grid;
+    double bytes;        // 0 if the lesson does not say
+    char shortfall[256]; // what the grid leaves uncovered, if anything
+} Plan;
+
+// What is known of the plan is filled in even if it fails. The caller releases `request`.
+bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Error *error);

@@ -1,0 +1,125 @@
+#include "lesson/settings.h"
+
+#include "lesson/expression.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+
+Shape settings_block(const Settings *settings) {
+    return settings->has_block ? settings->block : settings->lesson->block[settings->target];
+}
+
+int64_t settings_value(const Settings *settings, int parameter) {
+    return settings->has_value[parameter] ? settings->values[parameter] : settings->lesson->parameters[parameter].defaults[settings->target];
+}
+
+static bool refuse_word(const char *what, const char *word, const char *choices, Error *error) {
+    Text advice = {0};
+    text_suggest(&advice, word, choices);
+    error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"%s", what, word, text_string(&advice));
+    text_free(&advice);
+    return false;
+}
+
+bool parameter_parse(const Parameter *parameter, const char *text, int64_t *value, Error *error) {
+    if (parameter->choices) {
+        *value = text_word_index(parameter->choices, text);
+        return *value >= 0 || refuse_word(parameter->name, text, parameter->choices, error);
+    }
+    if (!expression_value(text, &(Scope){0}, value, error))
+        return FAIL(error, ERROR_INPUT, "%s takes a whole number such as 1000 or 2^20: %s", parameter->name, error->message);
+    return (*value >= parameter->min && *value <= parameter->max) ||
+           FAIL(error, ERROR_INPUT, "%s = %.80s is refused: it goes from %s to %s", parameter->name, text,
+                parameter_label(parameter, parameter->min).text, parameter_label(parameter, parameter->max).text);
+}
+
+Label parameter_label(const Parameter *parameter, int64_t value) {
+    Label label;
+    const char *word = parameter->choices;
+    for (int64_t i = 0; word && i < value; i++)
+        word += strcspn(word, " ") + 1;
+    if (word)
+        snprintf(label.text, sizeof label.text, "%.*s", (int)strcspn(word, " "), word);
+    else if (value > 65536 && !(value & (value - 1)))
+        snprintf(label.text, sizeof label.text, "2^%d", __builtin_ctzll((uint64_t)value));
+    else
+        snprintf(label.text, sizeof label.text, "%" PRId64, value);
+    return label;
+}
+
+// 16x16, 16 x 16, 16X16 and 16×16 are one shape.
+static bool parse_shape(Arena *arena, const char *name, const char *text, Shape *shape, Error *error) {
+    char *rest = arena_string(arena, text);
+    for (char *sign; (sign = strstr(rest, "×"));) {
+        sign[0] = 'x';
+        sign[1] = ' ';
+    }
+    *shape = (Shape){{1, 1, 1}};
+    for (int i = 0; i < 3 && rest; i++)
+        if (!expression_value(strsep(&rest, "xX"), &(Scope){0}, &shape->axis[i], error) || (i == 2 && rest) || shape->axis[i] < 0)
+            return FAIL(error, ERROR_INPUT, "%s takes %sa shape such as 256, 16x16 or 8x8x4, not \"%.80s\"", name, text_is(name, "grid") ? "auto, or " : "", text);
+    return true;
+}
+
+static char *trimmed(Arena *arena, const char *text) {
+    text += strspn(text, " \t");
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    return arena_copy(arena, text, length);
+}
+
+static bool set(Arena *arena, Settings *settings, const char *name, const char *value, Error *error) {
+    if (text_is(name, "block"))
+        return (settings->has_block = parse_shape(arena, name, value, &settings->block, error));
+    if (text_is(name, "grid")) {
+        settings->has_grid = strcasecmp(value, "auto") != 0;
+        return !settings->has_grid || parse_shape(arena, name, value, &settings->grid, error);
+    }
+    const Lesson *lesson = settings->lesson;
+    const char *names = "block grid";
+    for (int i = 0; i < lesson->parameter_count; i++) {
+        if (text_is(lesson->parameters[i].name, name))
+            return (settings->has_value[i] = parameter_parse(&lesson->parameters[i], value, &settings->values[i], error));
+        names = arena_format(arena, "%s %s", names, lesson->parameters[i].name);
+    }
+    return refuse_word("setting", name, names, error);
+}
+
+bool settings_set(Settings *settings, const char *name, const char *value, Error *error) {
+    Arena arena = {0};
+    Settings changed = *settings;
+    bool ok = set(&arena, &changed, trimmed(&arena, name), trimmed(&arena, value), error);
+    if (ok)
+        *settings = changed;
+    arena_free(&arena);
+    return ok;
+}
+
+bool settings_assign(Settings *settings, const char *assignment, Error *error) {
+    const char *sign = strchr(assignment, '=');
+    if (!sign)
+        return FAIL(error, ERROR_INPUT, "a setting is written NAME=VALUE, as in block=256, not \"%.80s\"", assignment);
+    Label name;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)(sign - assignment), assignment);
+    return settings_set(settings, name.text, sign + 1, error);
+}
+
+// A value that was typed beyond the range is not pulled back by a step away from it.
+int64_t step_by(int64_t value, int64_t distance, int64_t min, int64_t max) {
+    int64_t stepped = 0;
+    if (__builtin_add_overflow(value, distance, &stepped))
+        stepped = distance > 0 ? INT64_MAX : INT64_MIN;
+    if (distance > 0)
+        return value > max ? value : stepped > max ? max : stepped;
+    return value < min ? value : stepped < min ? min : stepped;
+}
+
+int64_t step_by_powers(int64_t value, int direction, int64_t min, int64_t max) {
+    if (value < 1 + (direction < 0))
+        return step_by(value, direction, min, max);
+    int64_t below = (int64_t)1 << (63 - __builtin_clzll((uint64_t)(value - (direction < 0))));
+    return step_by(value, direction < 0 ? below - value : below - (value - below), min, max);
+}

@@ -1,0 +1,29 @@
+// What the user has chosen for a lesson. All else takes the lesson's default for the back end.
+#pragma once
+#include "lesson/lesson.h"
+
+// Any shape that fits here can be asked for. The device's limits refuse it later, by name.
+#define LARGEST_AXIS ((int64_t)1 << 40)
+
+typedef struct {
+    const Lesson *lesson;
+    Target target;
+    bool has_block, has_grid; // with no grid, it is auto
+    Shape block, grid;
+    bool has_value[MOST_PARAMETERS];
+    int64_t values[MOST_PARAMETERS];
+} Settings;
+
+Shape settings_block(const Settings *settings);
+int64_t settings_value(const Settings *settings, int parameter);
+
+// "block=16x16", "grid=auto", "n=2^20". A failure changes nothing.
+bool settings_assign(Settings *settings, const char *assignment, Error *error);
+bool settings_set(Settings *settings, const char *name, const char *value, Error *error);
+
+bool parameter_parse(const Parameter *parameter, const char *text, int64_t *value, Error *error);
+Label parameter_label(const Parameter *parameter, int64_t value); // as it would be typed
+
+// The next power of two above or below, held within the range.
+int64_t step_by_powers(int64_t value, int direction, int64_t min, int64_t max);
+int64_t step_by(int64_t value, int64_t distance, int64_t min, int64_t max);

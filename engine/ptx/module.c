@@ -1,0 +1,179 @@
+// The top level of a PTX module.
+#include "base/text.h"
+#include "ptx/lexer.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+PtxFunction *ptx_function(const PtxModule *module, const char *name) {
+    for (int i = 0; i < module->function_count; i++)
+        if (text_is(module->functions[i]->name, name))
+            return module->functions[i];
+    return NULL;
+}
+
+const PtxVariable *ptx_variable(const PtxModule *module, const char *name) {
+    for (int i = 0; i < module->variable_count; i++)
+        if (text_is(module->variables[i]->name, name))
+            return module->variables[i];
+    return NULL;
+}
+
+const char *ptx_plain_name(Arena *arena, const char *mangled) {
+    const char *name = mangled;
+    for (const char *at = mangled; text_starts(mangled, "_Z") && *at;) {
+        char *end = NULL;
+        size_t length = isdigit((unsigned char)*at) ? strtoul(at, &end, 10) : 0;
+        // The digits in a template's argument (Li16E) and in a back-reference (S1_) are no lengths.
+        if (length && length <= strlen(end) && *end != 'E' && !(at[-1] == 'S' && *end == '_')) {
+            name = arena_copy(arena, end, length);
+            at = end + length;
+        } else {
+            at = end ? end : at + 1;
+        }
+    }
+    return name;
+}
+
+// parameters = "(" [head declarator {"," head declarator}] ")"
+static bool parameters(Lexer *lexer, PtxFunction *function, int *count) {
+    if (!lexer_accept(lexer, "("))
+        return true;
+    while (!lexer_accept(lexer, ")")) {
+        PtxVariable head = {.index = function->variable_count};
+        if (*count && !lexer_expect(lexer, ","))
+            return false;
+        if (!lexer_at(lexer, ".param"))
+            return LEXER_FAIL(lexer, ".param");
+        if (!declaration_head(lexer, &head) ||
+            !declaration_name(lexer, &head, ARENA_PUSH(lexer->arena, function->variables, function->variable_count)))
+            return false;
+        ++*count;
+    }
+    return true;
+}
+
+// tuning = {".maxntid" integer {"," integer} | any other directive with its numbers}
+static bool tuning(Lexer *lexer, PtxFunction *function) {
+    while (lexer->token.kind == TOKEN_DIRECTIVE) {
+        bool bounds = lexer_at(lexer, ".maxntid") || lexer_at(lexer, ".reqntid");
+        if (lexer_accept(lexer, ".pragma") && !lexer_skip_past(lexer, ";"))
+            return false;
+        if (lexer->token.kind == TOKEN_DIRECTIVE)
+            lexer_advance(lexer);
+        uint32_t product = 1;
+        for (int64_t factor = 1; lexer->token.kind == TOKEN_NUMBER; lexer_accept(lexer, ",")) {
+            if (!lexer_integer(lexer, &factor))
+                return false;
+            product *= (uint32_t)factor;
+        }
+        function->max_threads = bounds ? product : function->max_threads;
+    }
+    return true;
+}
+
+// function = (".entry" | ".func" [parameters]) name [parameters] tuning (";" | "{" body "}")
+static bool function(Lexer *lexer, PtxModule *module) {
+    PtxFunction parsed = {.is_kernel = lexer_at(lexer, ".entry")};
+    lexer_advance(lexer);
+    if (!parameters(lexer, &parsed, &parsed.result_count) || !lexer_word(lexer, &parsed.name) ||
+        !parameters(lexer, &parsed, &parsed.parameter_count) || !tuning(lexer, &parsed))
+        return false;
+    if (!lexer_accept(lexer, ";")) {
+        parsed.body = lexer->token.start;
+        parsed.body_line = lexer->token.line;
+        if (!lexer_expect(lexer, "{") || !lexer_skip_braces(lexer))
+            return false;
+    }
+    PtxFunction *known = ptx_function(module, parsed.name);
+    parsed.index = known ? known->index : module->function_count;
+    if (!known)
+        known = *ARENA_PUSH(lexer->arena, module->functions, module->function_count) =
+            ARENA_NEW(lexer->arena, PtxFunction, 1);
+    if (!known->body)
+        *known = parsed;
+    return true;
+}
+
+// variables = head declarator {"," declarator} ";"
+static bool variables(Lexer *lexer, PtxModule *module, bool external) {
+    PtxVariable head = {.external = external, .in_module = true};
+    if (!declaration_head(lexer, &head))
+        return false;
+    do {
+        head.index = module->variable_count;
+        if (!declaration_name(lexer, &head, ARENA_PUSH(lexer->arena, module->variables, module->variable_count)))
+            return false;
+    } while (lexer_accept(lexer, ","));
+    return lexer_expect(lexer, ";");
+}
+
+// The compiler writes bytes beyond ASCII as octal escapes.
+static char *unquote(char *quoted) {
+    char *to = quoted;
+    for (const char *from = quoted + 1; *from && *from != '"'; to++) {
+        from += *from == '\\' && from[1];
+        if (from[-1] == '\\' && strspn(from, "01234567") >= 3) {
+            *to = (char)((from[0] - '0') << 6 | (from[1] - '0') << 3 | (from[2] - '0'));
+            from += 3;
+        } else {
+            *to = *from++;
+        }
+    }
+    *to = '\0';
+    return quoted;
+}
+
+// file = ".file" integer string ["," time "," size]
+static bool file(Lexer *lexer, PtxModule *module) {
+    int64_t number = 0;
+    if (!lexer_integer(lexer, &number))
+        return false;
+    if (lexer->token.kind != TOKEN_STRING)
+        return LEXER_FAIL(lexer, "a file name");
+    *ARENA_PUSH(lexer->arena, module->files, module->file_count) = (PtxFile){(int)number, unquote(lexer_take(lexer))};
+    while (lexer_accept(lexer, ","))
+        lexer_advance(lexer);
+    return true;
+}
+
+static bool top_level(Lexer *lexer, PtxModule *module) {
+    if (lexer_at(lexer, ".version") || lexer_at(lexer, ".target")) {
+        lexer_skip_line(lexer);
+        return true;
+    }
+    if (lexer_accept(lexer, ".address_size"))
+        return lexer_expect(lexer, "64");
+    if (lexer_accept(lexer, ".file"))
+        return file(lexer, module);
+    if (lexer_accept(lexer, ".section"))
+        return lexer_skip_past(lexer, "{") && lexer_skip_braces(lexer);
+    if (lexer_accept(lexer, ".pragma"))
+        return lexer_skip_past(lexer, ";");
+    bool external = lexer_accept(lexer, ".extern");
+    if (lexer_at(lexer, ".visible") || lexer_at(lexer, ".weak") || lexer_at(lexer, ".common"))
+        lexer_advance(lexer);
+    if (lexer_at(lexer, ".entry") || lexer_at(lexer, ".func"))
+        return function(lexer, module);
+    PtxSpace space = declaration_space(lexer);
+    if (space == PTX_GLOBAL || space == PTX_CONST || space == PTX_SHARED)
+        return variables(lexer, module, external);
+    return LEXER_FAIL(lexer, "a function or a variable");
+}
+
+bool ptx_parse(const char *text, PtxModule *module, Error *error) {
+    *module = (PtxModule){0};
+    Lexer lexer = lexer_start(arena_string(&module->arena, text), 1, &module->arena, error);
+    while (lexer.token.kind != TOKEN_END) {
+        if (!top_level(&lexer, module)) {
+            ptx_free(module);
+            return false;
+        }
+    }
+    return true;
+}
+
+void ptx_free(PtxModule *module) {
+    arena_free(&module->arena);
+    *module = (PtxModule){0};
+}

@@ -1,0 +1,100 @@
+// __syncthreads and the named barriers. Threads that have exited are not waited for.
+#include "sim/machine.h"
+
+// op[0] takes a reduction's result, op[1] is the barrier's number, op[2] its thread count, op[3] the predicate.
+const Insn *op_barrier(Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t first = (uint32_t)__builtin_ctz(mask), number = row32(warp, insn->op[1])[first];
+    if (number >= BARRIER_COUNT)
+        return warp_fault(warp, insn, first, "barrier-divergence", "names barrier %u, and a block has %d", number, BARRIER_COUNT);
+    warp->arrived[number] |= mask;
+    warp->block->barriers_in_use |= 1U << number;
+    warp->block->barrier_warps[number] = (int)(row32(warp, insn->op[2])[first] / WARP_SIZE);
+    if (insn->mode != BARRIER_ARRIVE)
+        return warp_divert(warp, insn, mask, (Path){.at = insn, .state = PATH_AT_BARRIER, .barrier = (uint8_t)number});
+    warp->turn = TURN_PAUSED; // so that this arrival is counted before the next one
+    return warp_divert(warp, insn, mask, (Path){.at = insn + 1});
+}
+
+static bool waits_at(const Path *path, uint32_t number) {
+    return path->state == PATH_AT_BARRIER && path->barrier == number;
+}
+
+typedef struct {
+    int threads, true_threads;
+} Tally;
+
+static void count_votes(const Warp *warp, uint32_t number, Tally *tally) {
+    for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        if (waits_at(path, number) && path->at->mode != BARRIER_SYNC) {
+            tally->threads += __builtin_popcount(path->lanes);
+            tally->true_threads += __builtin_popcount(*row32(warp, path->at->op[3]) & path->lanes);
+        }
+    }
+}
+
+static void let_through(Warp *warp, uint32_t number, Tally tally) {
+    warp->arrived[number] = 0;
+    for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        if (!waits_at(path, number))
+            continue;
+        const Insn *insn = path->at++;
+        path->state = PATH_READY;
+        if (insn->mode == BARRIER_COUNT_TRUE) {
+            EACH_LANE_IN(lane, path->lanes)
+                row32(warp, insn->op[0])[lane] = (uint32_t)tally.true_threads;
+        } else if (insn->mode != BARRIER_SYNC) {
+            bool answer = insn->mode == BARRIER_ALL ? tally.true_threads == tally.threads : tally.true_threads > 0;
+            set_predicate(warp, insn->op[0], answer ? ALL_LANES : 0, path->lanes);
+        }
+    }
+}
+
+static bool release(Block *block, int warp_count, uint32_t number) {
+    int wanted = block->barrier_warps[number];
+    uint32_t present = 0, partly = 0, absent = 0; // sets of warps
+    for (int i = 0; i < warp_count; i++) {
+        const Warp *warp = &block->warps[i];
+        bool whole = !(warp->live & ~warp->arrived[number]);
+        absent |= (uint32_t)!whole << i;
+        if (warp->arrived[number] && whole && (!wanted || __builtin_popcount(present) < wanted))
+            present |= 1U << i;
+        else if (warp->arrived[number])
+            partly |= 1U << i;
+    }
+    if (!present || (absent && (!wanted || __builtin_popcount(present) < wanted)))
+        return false;
+    Tally tally = {0};
+    EACH_LANE_IN(i, present)
+        count_votes(&block->warps[i], number, &tally);
+    EACH_LANE_IN(i, present)
+        let_through(&block->warps[i], number, tally);
+    if (!partly)
+        block->barriers_in_use &= ~(1U << number);
+    return true;
+}
+
+bool barrier_release(Block *block, int warp_count) {
+    bool any = false;
+    EACH_LANE_IN(number, block->barriers_in_use)
+        any |= release(block, warp_count, number);
+    return any;
+}
+
+void barrier_report_deadlock(Block *block, int warp_count) {
+    Warp *stuck = NULL;
+    for (Warp *warp = block->warps; warp < block->warps + warp_count; warp++) {
+        stuck = !stuck && warp->live ? warp : stuck;
+        for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+            uint32_t lane = (uint32_t)__builtin_ctz(path->lanes);
+            if (path->state == PATH_AT_EXCHANGE) {
+                warp_fault(warp, path->at, lane, "warp-mask",
+                           "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: name only lanes that take part",
+                           warp->members[lane], warp->members[lane] & warp->live & ~warp->exchanging);
+                return;
+            }
+        }
+    }
+    if (stuck)
+        warp_fault(stuck, stuck->paths->at, (uint32_t)__builtin_ctz(stuck->paths->lanes), "barrier-divergence",
+                   "waits at a barrier that other threads of its block never reach");
+}

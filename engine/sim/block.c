@@ -1,0 +1,152 @@
+// A block's storage, which is made once and used for one block after another, and the turns that its warps take.
+#include "sim/machine.h"
+
+#include <stdlib.h>
+
+enum { MOST_WARPS_PER_MULTIPROCESSOR = 64 };
+
+static uint64_t coordinate(Shape shape, uint64_t index, uint64_t axis) {
+    for (uint64_t i = 0; i < axis; i++)
+        index /= (uint64_t)shape.axis[i];
+    return index % (uint64_t)shape.axis[axis];
+}
+
+static uint64_t parameter_value(const Launch *launch, const Preset *preset) {
+    uint64_t bits = 0;
+    unsigned size = ptx_type_size(preset->type), unused = 64 - 8 * size;
+    memcpy(&bits, launch->parameters + preset->value, size);
+    return ptx_type_kind(preset->type) == 's' ? (uint64_t)((int64_t)(bits << unused) >> unused) : bits;
+}
+
+static uint64_t preset_value(const Launch *launch, const Warp *warp, const Preset *preset, int lane) {
+    uint64_t multiprocessors = (uint64_t)launch->sim->facts.multiprocessors, own_bit = 1ULL << lane;
+    switch (preset->kind) {
+    case PRESET_CONSTANT: return preset->value;
+    case PRESET_PARAMETER: return parameter_value(launch, preset);
+    case PRESET_tid: return coordinate(launch->block, (uint64_t)warp->index * WARP_SIZE + (uint64_t)lane, preset->value);
+    case PRESET_ntid: return (uint64_t)launch->block.axis[preset->value];
+    case PRESET_nctaid: return (uint64_t)launch->grid.axis[preset->value];
+    case PRESET_laneid: return (uint64_t)lane;
+    case PRESET_nwarpid: return MOST_WARPS_PER_MULTIPROCESSOR;
+    case PRESET_nsmid: return multiprocessors;
+    case PRESET_gridid: return launch->id;
+    case PRESET_lanemask_eq: return own_bit;
+    case PRESET_lanemask_lt: return own_bit - 1;
+    case PRESET_lanemask_le: return 2 * own_bit - 1;
+    case PRESET_lanemask_gt: return ~(2 * own_bit - 1);
+    case PRESET_lanemask_ge: return ~(own_bit - 1);
+    case PRESET_dynamic_smem_size: return launch->dynamic_shared;
+    case PRESET_total_smem_size: return launch->shared_bytes;
+    case PRESET_ctaid: return warp->block->id[preset->value];
+    case PRESET_smid: return warp->block->index % multiprocessors;
+    case PRESET_warpid: {
+        uint64_t seat = warp->block->index / multiprocessors % (uint64_t)launch->blocks_per_multiprocessor;
+        return seat * (uint64_t)launch->warps_per_block + (uint64_t)warp->index;
+    }
+    }
+    return 0;
+}
+
+static void fill_preset(const Launch *launch, Warp *warp, const Preset *preset) {
+    EACH_LANE(lane) {
+        uint64_t value = preset_value(launch, warp, preset, lane);
+        if (preset->type == PTX_pred)
+            *row32(warp, preset->row) = value ? ALL_LANES : 0;
+        else if (ptx_type_size(preset->type) == 8)
+            row64(warp, preset->row)[lane] = value;
+        else
+            row32(warp, preset->row)[lane] = (uint32_t)value;
+    }
+}
+
+static void reset_stacks(Warp *warp, const SimProgram *program) {
+    EACH_LANE(lane) {
+        warp->stack_top[lane] = program->kernel->frame_size;
+        row64(warp, ROW_FRAME)[lane] = 0;
+        if (warp->calls)
+            warp->calls[lane].length = 0;
+    }
+}
+
+Block *block_create(Executor *executor) {
+    const Launch *launch = executor->launch;
+    const SimProgram *program = launch->program;
+    Block *block = must(calloc(1, sizeof *block));
+    block->warps = must(calloc((size_t)launch->warps_per_block, sizeof(Warp)));
+    block->shared = must(aligned_alloc(64, ROUND_UP(launch->shared_bytes + 1U, 64)));
+    for (int i = 0; i < launch->warps_per_block; i++) {
+        Warp *warp = &block->warps[i];
+        *warp = (Warp){.block = block, .executor = executor, .index = i};
+        warp->rows = memset(must(aligned_alloc(128, program->row_bytes)), 0, program->row_bytes);
+        warp->stacks = must(calloc(WARP_SIZE, launch->stack_bytes + 1U));
+        *row32(warp, ROW_TRUE) = ALL_LANES;
+        for (int preset = 0; preset < program->preset_count; preset++)
+            fill_preset(launch, warp, &program->presets[preset]);
+        reset_stacks(warp, program);
+    }
+    return block;
+}
+
+void block_destroy(Block *block, const Launch *launch) {
+    for (Warp *warp = block->warps; warp < block->warps + launch->warps_per_block; warp++) {
+        for (int lane = 0; warp->calls && lane < WARP_SIZE; lane++)
+            text_free(&warp->calls[lane]);
+        free(warp->calls);
+        free(warp->stacks);
+        free(warp->rows);
+    }
+    free(block->shared);
+    free(block->warps);
+    free(block);
+}
+
+VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) {
+    const SimProgram *program = launch->program;
+    block->index = index;
+    for (uint64_t axis = 0; axis < 3; axis++)
+        block->id[axis] = (uint32_t)coordinate(launch->grid, index, axis);
+    block->live_warps = launch->warps_per_block;
+    // What the last block left must not make a kernel look right that reads shared memory too early.
+    memset(block->shared, SHARED_POISON, launch->shared_bytes);
+    int64_t threads = shape_volume(launch->block);
+    for (Warp *warp = block->warps; threads > 0; warp++, threads -= WARP_SIZE) {
+        warp->live = threads >= WARP_SIZE ? ALL_LANES : (1U << threads) - 1;
+        warp->paths[0] = (Path){.at = program->code, .lanes = warp->live};
+        warp->path_count = 1;
+        warp->fuel = LOOP_FUEL;
+        warp->clock_read = 0;
+        warp->polled = warp->polled_on_this_fuel = false;
+        if (block->barriers_in_use)
+            memset(warp->arrived, 0, sizeof warp->arrived);
+        if (warp->calls)
+            reset_stacks(warp, program);
+        for (int i = 0; i < program->block_preset_count; i++) {
+            const Preset *preset = &program->block_presets[i];
+            uint32_t value = (uint32_t)preset_value(launch, warp, preset, 0), *row = row32(warp, preset->row);
+            EACH_LANE(lane)
+                row[lane] = value;
+        }
+    }
+    block->barriers_in_use = 0;
+}
+
+Turn block_run(Block *block, const Launch *launch) {
+    for (;;) {
+        Turn outcome = TURN_BLOCKED;
+        for (Warp *warp = block->warps; warp < block->warps + launch->warps_per_block; warp++) {
+            Turn turn = warp->live ? warp_run(warp) : TURN_BLOCKED;
+            if (turn == TURN_FAULTED)
+                return turn;
+            outcome = turn > outcome ? turn : outcome;
+        }
+        if (!block->live_warps)
+            return TURN_BLOCKED;
+        bool released = block->barriers_in_use && barrier_release(block, launch->warps_per_block);
+        if (outcome != TURN_BLOCKED)
+            return outcome;
+        if (!released) {
+            barrier_report_deadlock(block, launch->warps_per_block);
+            return TURN_FAULTED;
+        }
+    }
+}

@@ -1,0 +1,148 @@
+// Calls and returns. Parameters and local arrays live in a frame on the lane's own stack. Registers stay where they
+// are, and are saved only when a function is entered that is already under way in that lane.
+#include "sim/machine.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+// On the lane's stack of calls each record follows the registers that it saved.
+typedef struct {
+    const Insn *site;
+    const SimFunction *callee;
+    uint32_t frame, top; // the caller's
+    size_t saved_bytes;
+} CallRecord;
+
+static CallRecord record_before(const Text *calls, size_t end) {
+    CallRecord record;
+    memcpy(&record, calls->data + end - sizeof record, sizeof record);
+    return record;
+}
+
+static bool under_way(const Text *calls, const SimFunction *function) {
+    for (size_t end = calls->length; end > 0;) {
+        CallRecord record = record_before(calls, end);
+        if (record.callee == function)
+            return true;
+        end -= sizeof record + record.saved_bytes;
+    }
+    return false;
+}
+
+static void save_registers(Warp *warp, uint32_t lane, const SimFunction *function) {
+    for (const Register *r = function->registers; r < function->registers + function->register_count; r++) {
+        const char bit = (char)(*row32(warp, r->row) >> lane & 1);
+        if (r->lane_bytes)
+            text_append(&warp->calls[lane], (const char *)warp->rows + r->row + (size_t)lane * r->lane_bytes, r->lane_bytes);
+        else
+            text_append(&warp->calls[lane], &bit, 1);
+    }
+}
+
+static void restore_registers(Warp *warp, uint32_t lane, const SimFunction *function, const char *saved) {
+    for (const Register *r = function->registers; r < function->registers + function->register_count; r++) {
+        if (r->lane_bytes)
+            memcpy(warp->rows + r->row + (size_t)lane * r->lane_bytes, saved, r->lane_bytes);
+        else
+            set_predicate(warp, r->row, *saved ? ALL_LANES : 0, 1U << lane);
+        saved += r->lane_bytes ? r->lane_bytes : 1;
+    }
+}
+
+static void copy_slot(uint8_t *to_frame, Slot to, const uint8_t *from_frame, Slot from) {
+    memcpy(to_frame + to.offset, from_frame + from.offset, to.size < from.size ? to.size : from.size);
+}
+
+static const SimFunction *find_callee(Warp *warp, const Insn *insn, uint32_t lane) {
+    const SimProgram *program = warp->executor->launch->program;
+    const SimFunction *callee = insn->call->callee;
+    if (!callee) {
+        uint64_t pointer = row64(warp, insn->op[0])[lane], offset = pointer - program->module->code_address;
+        if (offset % FUNCTION_ADDRESS_STEP == 0 && offset / FUNCTION_ADDRESS_STEP < (uint64_t)program->module->ptx.function_count)
+            callee = program->functions[offset / FUNCTION_ADDRESS_STEP];
+        if (!callee || callee->ptx->is_kernel) {
+            warp_fault(warp, insn, lane, "bad-call", "calls address 0x%" PRIx64 ", which is no device function: was the pointer, or the object, made on the host?", pointer);
+            return NULL;
+        }
+    }
+    if (callee->ptx->parameter_count == insn->call->argument_count && callee->ptx->result_count == insn->call->result_count)
+        return callee;
+    warp_fault(warp, insn, lane, "bad-call", "calls %s with the parameters of another function", callee->ptx->name);
+    return NULL;
+}
+
+static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction *callee) {
+    Text *calls = &warp->calls[lane];
+    CallRecord record = {insn, callee, (uint32_t)row64(warp, ROW_FRAME)[lane], warp->stack_top[lane], 0};
+    if (record.top + callee->frame_size > warp->executor->launch->stack_bytes || warp->depth == UINT16_MAX) {
+        warp_fault(warp, insn, lane, "out-of-bounds", "overflows its stack, %d calls deep: does the recursion end?", warp->depth);
+        return false;
+    }
+    size_t before = calls->length;
+    if (under_way(calls, callee))
+        save_registers(warp, lane, callee);
+    record.saved_bytes = calls->length - before;
+    text_append(calls, (const char *)&record, sizeof record);
+    uint8_t *stack = lane_stack(warp, lane);
+    for (int i = insn->call->result_count; i < insn->call->result_count + insn->call->argument_count; i++)
+        copy_slot(stack + record.top, callee->slots[i], stack + record.frame, insn->call->slots[i]);
+    row64(warp, ROW_FRAME)[lane] = record.top;
+    warp->stack_top[lane] = record.top + callee->frame_size;
+    return true;
+}
+
+static const Insn *call_builtin(Warp *warp, const Insn *insn, uint32_t mask) {
+    const SimCall *call = insn->call;
+    EACH_LANE_IN(lane, mask) {
+        uint8_t *frame = lane_stack(warp, lane) + row64(warp, ROW_FRAME)[lane];
+        uint64_t arguments[MOST_BUILTIN_ARGUMENTS] = {0}, result = 0;
+        const Slot word = {0, sizeof(uint64_t)};
+        for (int i = 0; i < call->argument_count && i < MOST_BUILTIN_ARGUMENTS; i++)
+            copy_slot((uint8_t *)&arguments[i], word, frame, call->slots[call->result_count + i]);
+        if (!call->builtin(warp, insn, (int)lane, arguments, &result))
+            return SIM_SWITCH;
+        if (call->result_count)
+            copy_slot(frame, call->slots[0], (const uint8_t *)&result, word);
+    }
+    return insn + 1;
+}
+
+// Each lane becomes a path of its own; the scheduler joins those that are at one instruction.
+const Insn *op_call(Warp *warp, const Insn *insn, uint32_t mask) {
+    if (insn->call->builtin)
+        return call_builtin(warp, insn, mask);
+    if (!warp->calls)
+        warp->calls = must(calloc(WARP_SIZE, sizeof(Text)));
+    EACH_LANE_IN(lane, mask) {
+        const SimFunction *callee = find_callee(warp, insn, lane);
+        if (!callee || !enter(warp, insn, lane, callee))
+            return SIM_SWITCH;
+        const Insn *entry = warp->executor->launch->program->code + callee->entry;
+        warp_park(warp, (Path){.at = entry, .lanes = 1U << lane, .depth = (uint16_t)(warp->depth + 1)});
+    }
+    warp_park(warp, (Path){.at = insn + 1, .lanes = warp->active & ~mask, .depth = (uint16_t)warp->depth});
+    // Recursion can go on for ever without a loop.
+    if (--warp->fuel <= 0) {
+        warp->fuel = LOOP_FUEL;
+        warp->turn = TURN_PAUSED;
+    }
+    return SIM_SWITCH;
+}
+
+const Insn *op_return(Warp *warp, const Insn *insn, uint32_t mask) {
+    EACH_LANE_IN(lane, mask) {
+        Text *calls = &warp->calls[lane];
+        CallRecord record = record_before(calls, calls->length);
+        calls->length -= sizeof record + record.saved_bytes;
+        uint8_t *stack = lane_stack(warp, lane);
+        for (int i = 0; i < record.site->call->result_count; i++)
+            copy_slot(stack + record.frame, record.site->call->slots[i], stack + record.top, record.callee->slots[i]);
+        if (record.saved_bytes)
+            restore_registers(warp, lane, record.callee, calls->data + calls->length);
+        row64(warp, ROW_FRAME)[lane] = record.frame;
+        warp->stack_top[lane] = record.top;
+        warp_park(warp, (Path){.at = record.site + 1, .lanes = 1U << lane, .depth = (uint16_t)(warp->depth - 1)});
+    }
+    warp_park(warp, (Path){.at = insn + 1, .lanes = warp->active & ~mask, .depth = (uint16_t)warp->depth});
+    return SIM_SWITCH;
+}

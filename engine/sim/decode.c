@@ -1,0 +1,179 @@
+// Decodes a kernel and the functions that it can reach into one program.
+#include "ptx/flow.h"
+#include "sim/decoder.h"
+
+enum { FRAME_ALIGN = 16, LARGEST_FRAME = 512 * 1024, DYNAMIC_SHARED_ALIGN = 16 };
+
+void emit(Decoder *decoder, Insn insn) {
+    insn.guard = decoder->guard;
+    insn.guard_flip = decoder->guard_flip;
+    insn.source = decoder->statement;
+    *ARENA_PUSH(&decoder->scratch, decoder->program->code, decoder->program->insn_count) = insn;
+}
+
+uint32_t emit_row(Decoder *decoder, const char *opcode, uint32_t result, uint32_t a, uint32_t b, uint32_t c) {
+    const Row *row = row_find(opcode);
+    if (row)
+        emit(decoder, (Insn){.run = row->run, .op = {result, a, b, c}});
+    else
+        decoder_lacks_instruction(decoder);
+    return result;
+}
+
+uint32_t emit_typed(Decoder *decoder, const char *name, PtxType type, uint32_t result, uint32_t a, uint32_t b) {
+    bool bits = ptx_type_kind(type) == 'b';
+    return emit_row(decoder, arena_format(&decoder->scratch, "%s.%s%s", name, bits ? "u" : "", ptx_type_name(type) + bits), result, a, b, 0);
+}
+
+SimFunction *decoder_reach(Decoder *decoder, PtxFunction *ptx) {
+    SimFunction **function = &decoder->program->functions[ptx->index];
+    if (!*function) {
+        *function = ARENA_NEW(decoder->arena, SimFunction, 1);
+        (*function)->ptx = ptx;
+        *ARENA_PUSH(&decoder->scratch, decoder->queue, decoder->queue_count) = *function;
+    }
+    return *function;
+}
+
+static Decode *family_of(const Decoder *decoder) {
+    static const struct {
+        const char *names;
+        Decode *decode;
+    } families[] = {
+        {"mov", decode_move},
+        {"ld ldu st", decode_load_store},
+        {"cvt", decode_convert},
+        {"cvta", decode_address_conversion},
+        {"setp set", decode_compare},
+        {"addc subc madc", decode_carrying},
+        {"atom red", decode_atomic},
+        {"membar fence", decode_fence},
+        {"prefetch prefetchu pmevent", decode_hint},
+        {"ret exit trap", decode_leave},
+        {"call", decode_call},
+        {"bar barrier", decode_barrier},
+        {"shfl", decode_shuffle},
+        {"vote", decode_vote},
+        {"match", decode_match},
+        {"activemask", decode_active_mask},
+        {"nanosleep", decode_sleep},
+    };
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (text_word_index(families[i].names, decoder->parts[0]) >= 0)
+            return families[i].decode;
+    return strstr(decoder->statement->opcode, ".cc") ? decode_carrying : decode_row;
+}
+
+static void begin_statement(Decoder *decoder, const PtxStatement *statement) {
+    decoder->statement = statement;
+    decoder->guard = ROW_TRUE;
+    decoder->guard_flip = 0;
+    decoder->scratch_used = decoder->widening_count = 0;
+    decoder->lacking = NULL;
+    opcode_split(decoder);
+    if (statement->guard) {
+        PtxOperand predicate = *statement->guard;
+        predicate.negated = false;
+        decoder->guard = row_source(decoder, &predicate, PTX_pred);
+        decoder->guard_flip = statement->guard->negated ? ALL_LANES : 0;
+    }
+}
+
+static void decode_statement(Decoder *decoder) {
+    int before = decoder->program->insn_count;
+    const char *name = decoder->parts[0];
+    Decode *decode = family_of(decoder);
+    if (decode != decode_row)
+        opcode_take(decoder, name);
+    decode(decoder, name);
+    emit_widenings(decoder);
+    if (decoder->part_count)
+        decoder_lacks_instruction(decoder);
+    if (decoder->lacking) {
+        // It takes the place of the statement's first instruction, so the others never run.
+        emit(decoder, (Insn){.run = op_unsupported, .message = decoder->lacking});
+        decoder->program->code[before] = decoder->program->code[decoder->program->insn_count - 1];
+    }
+}
+
+// Until all blocks are placed, a branch's `jump` is the position of its target in the flow.
+static void decode_block(Decoder *decoder, const FlowBlock *block, int position) {
+    static const PtxStatement implicit_return = {.opcode = "ret"};
+    const PtxFunction *function = decoder->function->ptx;
+    for (int i = block->first; i < block->end; i++) {
+        begin_statement(decoder, &function->statements[i]);
+        if (i == block->end - 1 && block->taken != FLOW_NONE)
+            emit(decoder, (Insn){.run = op_branch, .jump = block->taken});
+        else
+            decode_statement(decoder);
+    }
+    if (block->first == function->statement_count) {
+        begin_statement(decoder, &implicit_return);
+        decode_statement(decoder);
+    } else if (block->next != FLOW_NONE && block->next != position + 1) {
+        decoder->guard = ROW_TRUE;
+        decoder->guard_flip = 0;
+        emit(decoder, (Insn){.run = op_branch, .jump = block->next});
+    }
+}
+
+static bool lay_out_frame(Decoder *decoder, Error *error) {
+    SimFunction *function = decoder->function;
+    const PtxFunction *ptx = function->ptx;
+    uint64_t frame = 0, parameters = 0;
+    function->slots = ARENA_NEW(decoder->arena, Slot, ptx->variable_count);
+    for (int i = 0; i < ptx->variable_count; i++) {
+        const PtxVariable *variable = ptx->variables[i];
+        uint64_t *end = ptx->is_kernel && i < ptx->parameter_count ? &parameters : &frame;
+        if (variable->space != PTX_LOCAL && variable->space != PTX_PARAM)
+            continue;
+        function->slots[i] = (Slot){(uint32_t)ROUND_UP(*end, variable->align), (uint32_t)variable->size};
+        *end = function->slots[i].offset + variable->size;
+        if (*end > LARGEST_FRAME)
+            return FAIL_FINDING(error, "invalid-launch", "%s needs more local memory than the limit of 512 KiB a thread", ptx->name);
+    }
+    function->frame_size = (uint32_t)ROUND_UP(frame + !ptx->is_kernel, FRAME_ALIGN);
+    if (ptx->is_kernel)
+        decoder->program->parameter_bytes = (uint32_t)parameters;
+    else
+        decoder->program->callee_frame_bytes += function->frame_size;
+    return true;
+}
+
+static bool decode_function(Decoder *decoder, SimFunction *function, Error *error) {
+    SimProgram *program = decoder->program;
+    decoder->function = function;
+    if (!ptx_parse_body(&decoder->module->ptx, function->ptx, error) || !lay_out_frame(decoder, error))
+        return false;
+    decoder->register_rows = ARENA_NEW(&decoder->scratch, uint32_t, function->ptx->register_count);
+    function->entry = (uint32_t)program->insn_count;
+    Flow flow = flow_order(&decoder->scratch, function->ptx);
+    int *starts = ARENA_NEW(&decoder->scratch, int, flow.count);
+    for (int position = 0; position < flow.count; position++) {
+        starts[position] = program->insn_count;
+        decode_block(decoder, &flow.blocks[position], position);
+    }
+    for (int i = (int)function->entry; i < program->insn_count; i++) {
+        Insn *insn = &program->code[i];
+        if (insn->run == op_branch) {
+            insn->jump = starts[insn->jump] - i;
+            insn->run = insn->jump > 0 ? op_branch : op_loop;
+        }
+    }
+    return true;
+}
+
+bool program_decode(SimModule *module, PtxFunction *kernel, SimProgram *program, Error *error) {
+    *program = (SimProgram){.module = module, .row_bytes = FIRST_FREE_ROW};
+    Decoder decoder = {.module = module, .program = program, .arena = &program->arena, .next_predicate = ROW_CARRY + 4};
+    program->functions = ARENA_NEW(decoder.arena, SimFunction *, module->ptx.function_count);
+    program->kernel = decoder_reach(&decoder, kernel);
+    bool ok = true;
+    for (int i = 0; ok && i < decoder.queue_count; i++)
+        ok = decode_function(&decoder, decoder.queue[i], error);
+    if (ok)
+        program->code = memcpy(ARENA_NEW(decoder.arena, Insn, program->insn_count), program->code, (size_t)program->insn_count * sizeof(Insn));
+    program->dynamic_shared_offset = ROUND_UP(program->static_shared, DYNAMIC_SHARED_ALIGN);
+    arena_free(&decoder.scratch);
+    return ok;
+}

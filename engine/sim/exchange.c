@@ -1,0 +1,122 @@
+// Shuffles, votes, matches and __syncwarp. Each lane posts a value and the mask of the lanes it waits for. Once those
+// have all posted, at this instruction or at another, the instruction's `inner` hands out the results.
+#include "sim/machine.h"
+
+ALWAYS_INLINE uint32_t post(Warp *warp, const Insn *insn, uint32_t mask) {
+    const uint32_t *members = row32(warp, insn->op[MEMBERS_OPERAND]), *narrow = row32(warp, insn->op[1]);
+    const uint64_t *wide = row64(warp, insn->op[1]);
+    uint32_t wanted = 0;
+    if (mask == ALL_LANES && insn->width == 4) {
+        EACH_LANE(lane) {
+            warp->posted[lane] = narrow[lane];
+            warp->members[lane] = members[lane];
+        }
+        return ALL_LANES;
+    }
+    EACH_LANE_IN(lane, mask) {
+        warp->posted[lane] = insn->width == 8 ? wide[lane] : insn->width == 4 ? narrow[lane] : *narrow >> lane & 1;
+        warp->members[lane] = members[lane];
+        wanted |= members[lane];
+    }
+    return wanted & warp->live;
+}
+
+VECTORISED const Insn *op_exchange(Warp *warp, const Insn *insn, uint32_t mask) {
+    bool complete = !(post(warp, insn, mask) & ~mask);
+    warp->exchanging |= mask;
+    if (complete) {
+        insn->inner(warp, insn, mask);
+        warp->exchanging &= ~mask;
+        return insn + 1;
+    }
+    warp_divert(warp, insn, mask, (Path){.at = insn, .state = PATH_AT_EXCHANGE});
+    exchange_resolve(warp);
+    return SIM_SWITCH;
+}
+
+void exchange_resolve(Warp *warp) {
+    uint32_t ready = warp->exchanging;
+    for (uint32_t before = 0; ready != before;) {
+        before = ready;
+        EACH_LANE_IN(lane, before)
+            if (warp->members[lane] & warp->live & ~before)
+                ready &= ~(1U << lane);
+    }
+    for (int i = warp->path_count - 1; i >= 0; i--) {
+        Path *path = &warp->paths[i], going = {.at = path->at + 1, .lanes = path->lanes & ready, .depth = path->depth};
+        if (path->state != PATH_AT_EXCHANGE || !going.lanes)
+            continue;
+        path->at->inner(warp, path->at, going.lanes);
+        path->lanes &= ~ready;
+        if (path->lanes)
+            warp_park(warp, going);
+        else
+            *path = going;
+    }
+    warp->exchanging &= ~ready;
+}
+
+const Insn *finish_sync(Warp *warp, const Insn *insn, uint32_t mask) {
+    (void)warp, (void)mask;
+    return insn + 1;
+}
+
+// op[2] is the lane or the distance, op[3] the clamp and the segment mask, and op[4] takes "the source was in range".
+// What a lane that takes no part would have supplied is undefined; here it is 0.
+const Insn *finish_shuffle(Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t in_range = 0, *result = row32(warp, insn->op[0]);
+    const uint32_t *which = row32(warp, insn->op[2]), *bounds = row32(warp, insn->op[3]);
+    EACH_LANE_IN(lane, mask) {
+        int self = (int)lane, b = (int)(which[lane] & 31), segment = (int)(bounds[lane] >> 8 & 31);
+        int lowest = self & segment, limit = lowest | ((int)(bounds[lane] & 31) & ~segment);
+        int source = insn->mode == SHUFFLE_UP     ? self - b
+                     : insn->mode == SHUFFLE_DOWN ? self + b
+                     : insn->mode == SHUFFLE_INDEX ? lowest | (b & ~segment)
+                                                   : self ^ b;
+        bool valid = insn->mode == SHUFFLE_UP ? source >= limit : source <= limit;
+        source = valid ? source : self;
+        in_range |= (uint32_t)valid << lane;
+        result[lane] = warp->exchanging >> source & 1 ? (uint32_t)warp->posted[source] : 0;
+    }
+    set_predicate(warp, insn->op[4], in_range, mask);
+    return insn + 1;
+}
+
+static uint32_t lanes_that_posted(const Warp *warp, uint64_t value) {
+    uint32_t lanes = 0;
+    EACH_LANE(lane)
+        lanes |= (uint32_t)(warp->posted[lane] == value) << lane;
+    return lanes;
+}
+
+const Insn *finish_vote(Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t ayes = lanes_that_posted(warp, 1), answers = 0;
+    EACH_LANE_IN(lane, mask) {
+        uint32_t voters = warp->members[lane] & warp->exchanging, ballot = ayes & voters;
+        bool all = ballot == voters, any = ballot != 0;
+        answers |= (uint32_t)(insn->mode == VOTE_ALL ? all : insn->mode == VOTE_ANY ? any : all || !any) << lane;
+        if (insn->mode == VOTE_BALLOT)
+            row32(warp, insn->op[0])[lane] = ballot;
+    }
+    if (insn->mode != VOTE_BALLOT)
+        set_predicate(warp, insn->op[0], answers, mask);
+    return insn + 1;
+}
+
+const Insn *finish_match_any(Warp *warp, const Insn *insn, uint32_t mask) {
+    EACH_LANE_IN(lane, mask)
+        row32(warp, insn->op[0])[lane] = lanes_that_posted(warp, warp->posted[lane]) & warp->members[lane] & warp->exchanging;
+    return insn + 1;
+}
+
+const Insn *finish_match_all(Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t agreed = 0;
+    EACH_LANE_IN(lane, mask) {
+        uint32_t voters = warp->members[lane] & warp->exchanging;
+        bool same = !(voters & ~lanes_that_posted(warp, warp->posted[lane]));
+        row32(warp, insn->op[0])[lane] = same ? voters : 0;
+        agreed |= (uint32_t)same << lane;
+    }
+    set_predicate(warp, insn->op[4], agreed, mask);
+    return insn + 1;
+}

@@ -1,0 +1,212 @@
+// Spreads a grid's blocks over the cores. Each core runs one block to its end and then the next. Only when its blocks
+// spin does it take on more at once, up to as many as the simulated GPU could keep resident.
+#include "base/parallel.h"
+#include "sim/machine.h"
+
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { WARPS_PER_CLAIM = 512, CLAIMS_PER_THREAD = 16, SHARED_RESERVED_PER_BLOCK = 1024 };
+
+// How long spinning blocks keep a core to themselves: while nothing that they look at changes, and at most.
+static const double QUIET_SECONDS = 100e-6, PATIENT_SECONDS = 50e-3;
+
+const Insn *warp_fail(Warp *warp, const Error *error) {
+    Launch *launch = warp->executor->launch;
+    pthread_mutex_lock(&launch->lock);
+    if (!launch->faulted || warp->block->index < launch->fault_block) {
+        *launch->error = *error;
+        launch->fault_block = warp->block->index;
+    }
+    launch->faulted = true;
+    pthread_mutex_unlock(&launch->lock);
+    warp->turn = TURN_FAULTED;
+    return SIM_SWITCH;
+}
+
+const Insn *warp_fault(Warp *warp, const Insn *insn, uint32_t lane, const char *finding, const char *format, ...) {
+    const Launch *launch = warp->executor->launch;
+    char what[800];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(what, sizeof what, format, arguments);
+    va_end(arguments);
+    Error error;
+    error_fill(&error, ERROR_RUN, finding, insn->source->file, insn->source->line, "thread %s of block %s %s",
+               shape_place(launch->block, (uint64_t)warp->index * WARP_SIZE + lane).text,
+               shape_place(launch->grid, warp->block->index).text, what);
+    return warp_fail(warp, &error);
+}
+
+typedef struct {
+    Executor executor;
+    Block *running, *spare;
+    uint64_t next, end; // claimed and not yet started
+    uint64_t finished;  // and not yet reported
+    double spinning_since, quiet_since;
+} Core;
+
+static bool start_block(Core *core) {
+    Launch *launch = core->executor.launch;
+    if (core->next == core->end) {
+        launch->control->done += core->finished;
+        core->finished = 0;
+        if (launch->next_block >= launch->block_count)
+            return false;
+        uint64_t first = atomic_fetch_add(&launch->next_block, launch->blocks_per_claim);
+        if (first >= launch->block_count)
+            return false;
+        core->next = first;
+        core->end = first + launch->blocks_per_claim < launch->block_count ? first + launch->blocks_per_claim : launch->block_count;
+    }
+    Block *block = core->spare ? core->spare : block_create(&core->executor);
+    core->spare = block->next;
+    block->next = core->running;
+    core->running = block;
+    block_start(block, launch, core->next++);
+    core->spinning_since = 0;
+    return true;
+}
+
+// `resident` counts one block for each core that has work, and every block that a core has taken on besides.
+static void make_room_for_spinners(Core *core) {
+    Launch *launch = core->executor.launch;
+    double now = clock_seconds();
+    if (core->spinning_since == 0)
+        core->spinning_since = core->quiet_since = now;
+    if (core->executor.saw_change)
+        core->quiet_since = now;
+    core->executor.saw_change = false;
+    if (now - core->quiet_since < QUIET_SECONDS && now - core->spinning_since < PATIENT_SECONDS)
+        return;
+    int seats = launch->blocks_per_multiprocessor * launch->sim->facts.multiprocessors;
+    if (launch->resident++ >= seats || !start_block(core)) {
+        launch->resident--;
+        sched_yield();
+    }
+}
+
+// Gives each running block a turn.
+static Turn run_round(Core *core) {
+    Launch *launch = core->executor.launch;
+    Turn outcome = TURN_BLOCKED;
+    for (Block **link = &core->running; *link && outcome != TURN_FAULTED;) {
+        Block *block = *link;
+        Turn turn = block_run(block, launch);
+        outcome = turn > outcome ? turn : outcome;
+        if (turn != TURN_BLOCKED) {
+            link = &block->next;
+            continue;
+        }
+        *link = block->next;
+        block->next = core->spare;
+        core->spare = block;
+        core->finished++;
+        core->spinning_since = 0;
+        if (core->running)
+            launch->resident--;
+    }
+    if (outcome != TURN_BLOCKED && core->finished) { // slow blocks are reported one by one
+        launch->control->done += core->finished;
+        core->finished = 0;
+    }
+    return outcome;
+}
+
+// Blocks before a faulting one still get their first turn, so that the fault reported is the same from run to run.
+static bool must_stop(Core *core, Turn turn) {
+    Launch *launch = core->executor.launch;
+    if (!atomic_load_explicit(&launch->faulted, memory_order_relaxed))
+        return control_stopped(launch->control);
+    return turn != TURN_BLOCKED || core->next == core->end;
+}
+
+static void report_stop(Core *core) {
+    Launch *launch = core->executor.launch;
+    for (Warp *warp = core->running->warps; warp < core->running->warps + launch->warps_per_block; warp++) {
+        const Path *looping = NULL;
+        for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+            if (path->state <= PATH_YIELDED && (!looping || path->at < looping->at))
+                looping = path;
+        if (looping) {
+            warp_fault(warp, looping->at, (uint32_t)__builtin_ctz(looping->lanes), "hang", "was still running here");
+            return;
+        }
+    }
+}
+
+static void destroy_all(Block *block, const Launch *launch) {
+    for (Block *next = NULL; block; block = next) {
+        next = block->next;
+        block_destroy(block, launch);
+    }
+}
+
+static void run_core(void *context) {
+    Launch *launch = context;
+    Core core = {.executor = {launch, must(calloc(launch->program->site_count + 1, sizeof(Window))), false}};
+    launch->resident++;
+    while (core.running || start_block(&core)) {
+        Turn turn = run_round(&core);
+        if (must_stop(&core, turn))
+            break;
+        if (turn == TURN_SPINNING)
+            make_room_for_spinners(&core);
+    }
+    launch->resident--;
+    if (core.running && control_stopped(launch->control))
+        report_stop(&core);
+    destroy_all(core.running, launch);
+    destroy_all(core.spare, launch);
+    free(core.executor.windows);
+}
+
+static int64_t clamp(int64_t value, int64_t lowest, int64_t highest) {
+    return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+static int resident_blocks(const DeviceFacts *facts, int warps, uint32_t shared_bytes) {
+    int64_t by_shared = (int64_t)facts->shared_per_multiprocessor / (shared_bytes + SHARED_RESERVED_PER_BLOCK);
+    int64_t by_warps = facts->threads_per_multiprocessor / WARP_SIZE / warps;
+    return (int)clamp(by_shared < by_warps ? by_shared : by_warps, 1, facts->blocks_per_multiprocessor);
+}
+
+bool sim_launch(const DeviceLaunch *request, Control *control, Error *error) {
+    const SimProgram *program = request->kernel.handle;
+    Sim *sim = program->module->sim;
+    Launch launch = {
+        .program = program,
+        .sim = sim,
+        .grid = request->grid,
+        .block = request->block,
+        .block_count = (uint64_t)shape_volume(request->grid),
+        .id = ++sim->launch_count,
+        .dynamic_shared = (uint32_t)request->shared,
+        .shared_bytes = program->dynamic_shared_offset + (uint32_t)request->shared,
+        .stack_bytes = program->kernel->frame_size + (program->callee_frame_bytes ? program->callee_frame_bytes + sim->stack_bytes : 0),
+        .warps_per_block = (int)((shape_volume(request->block) + WARP_SIZE - 1) / WARP_SIZE),
+        .parameters = must(calloc(1, program->parameter_bytes + sizeof(uint64_t))),
+        .control = control,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .error = error,
+    };
+    for (int i = 0; i < program->kernel->ptx->parameter_count; i++)
+        memcpy(launch.parameters + program->kernel->slots[i].offset, request->arguments[i], program->kernel->slots[i].size);
+    launch.blocks_per_multiprocessor = resident_blocks(&sim->facts, launch.warps_per_block, launch.shared_bytes);
+    int64_t threads = clamp((int64_t)launch.block_count, 1, parallel_width());
+    launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.block_count / (threads * CLAIMS_PER_THREAD), 1, WARPS_PER_CLAIM / launch.warps_per_block);
+
+    control_begin(control, control->phase, launch.block_count);
+    parallel_run((int)threads, run_core, &launch);
+    free(launch.parameters);
+
+    if (control_stopped(control)) {
+        if (!launch.faulted)
+            *error = (Error){0};
+        error->kind = ERROR_STOPPED;
+        return false;
+    }
+    return !launch.faulted;
+}

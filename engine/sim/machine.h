@@ -1,0 +1,170 @@
+// The state of a running launch: its executors (one a host thread), their blocks, and the blocks' warps.
+#pragma once
+#include "sim/program.h"
+
+#define ALL_LANES 0xffffffffU
+#define EACH_LANE(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` is being declared
+#define EACH_LANE_IN(lane, mask) \
+    for (uint32_t lane##_left = (mask), lane = 0; lane##_left && (lane = (uint32_t)__builtin_ctz(lane##_left), true); lane##_left &= lane##_left - 1)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+// The hot functions are compiled twice, and the loader picks the AVX2 one where the CPU has it.
+#if defined(__x86_64__) && __GNUC__ >= 12 && !defined(SIM_PORTABLE)
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define VECTORISED
+#endif
+
+enum { BARRIER_COUNT = 16, LOOP_FUEL = 4096, SHARED_POISON = 0xcd };
+
+typedef enum {
+    PATH_READY,
+    PATH_YIELDED,    // it spins, and the others run first
+    PATH_AT_BARRIER, // `at` is the barrier
+    PATH_AT_EXCHANGE // `at` is a shuffle, a vote or a __syncwarp that waits for more lanes
+} PathState;
+
+// Lanes that are at one instruction.
+typedef struct {
+    const Insn *at;
+    uint32_t lanes;
+    uint16_t depth; // of calls
+    uint8_t state, barrier;
+} Path;
+
+typedef enum {
+    TURN_GOING,
+    TURN_BLOCKED, // every lane has exited or waits
+    TURN_PAUSED,  // it could go on, but it is another's turn
+    TURN_SPINNING,
+    TURN_FAULTED,
+} Turn;
+
+typedef struct Block Block;
+typedef struct Executor Executor;
+
+struct Warp {
+    uint8_t *rows;
+    uint32_t active; // the running lanes, which are in no Path
+    uint32_t live;
+    int depth, path_count, fuel;
+    Turn turn;
+    Block *block;
+    Executor *executor;
+    int index;
+    bool polled, polled_on_this_fuel; // has it looked at something that another thread can change?
+    uint32_t seen, seen_before;       // a hash of what it saw in this round of its loop, and in the last
+    uint64_t cycles, clock_read;
+    uint32_t arrived[BARRIER_COUNT];
+    Path paths[WARP_SIZE];
+    uint64_t posted[WARP_SIZE]; // what each lane brings to an exchange
+    uint32_t members[WARP_SIZE], exchanging;
+    uint8_t *stacks;
+    uint32_t stack_top[WARP_SIZE];
+    Text *calls; // a stack of calls for each lane; NULL until the first call
+};
+
+struct Block {
+    uint64_t index;
+    uint32_t id[3];
+    Warp *warps;
+    uint8_t *shared;
+    int live_warps;
+    uint32_t barriers_in_use;
+    int barrier_warps[BARRIER_COUNT]; // how many it waits for; 0 for the whole block
+    Block *next;
+};
+
+typedef struct {
+    const SimProgram *program;
+    Sim *sim;
+    Shape grid, block;
+    uint64_t block_count, id;
+    uint32_t dynamic_shared, shared_bytes, stack_bytes;
+    int warps_per_block, blocks_per_multiprocessor;
+    uint8_t *parameters;
+    uint64_t blocks_per_claim;
+    Control *control;
+    _Atomic uint64_t next_block;
+    atomic_int resident;
+    atomic_bool faulted;
+    pthread_mutex_t lock; // over what follows, and printing
+    uint64_t fault_block;
+    Error *error;
+} Launch;
+
+// A stretch of addresses, and the host memory behind it.
+typedef struct {
+    uint64_t address, size;
+    uint8_t *host;
+} Window;
+
+struct Executor {
+    Launch *launch;
+    Window *windows; // by site
+    bool saw_change; // some poll has had a new answer
+};
+
+ALWAYS_INLINE uint32_t *row32(const Warp *warp, uint32_t row) {
+    return (uint32_t *)(void *)(warp->rows + row);
+}
+ALWAYS_INLINE uint64_t *row64(const Warp *warp, uint32_t row) {
+    return (uint64_t *)(void *)(warp->rows + row);
+}
+ALWAYS_INLINE void set_predicate(Warp *warp, uint32_t row, uint32_t value, uint32_t mask) {
+    *row32(warp, row) = (*row32(warp, row) & ~mask) | (value & mask);
+}
+ALWAYS_INLINE uint8_t *lane_stack(const Warp *warp, uint32_t lane) {
+    return warp->stacks + (size_t)lane * warp->executor->launch->stack_bytes;
+}
+
+// warp.c: which lanes run next
+Turn warp_run(Warp *warp);
+void warp_park(Warp *warp, Path path);
+const Insn *warp_divert(Warp *warp, const Insn *insn, uint32_t mask, Path path); // the other active lanes go on
+void warp_wake(Warp *warp, PathState state);
+SimHandler op_branch, op_loop, op_exit, op_poll, op_fence, op_clock, op_sleep, op_trap, op_unsupported, op_active_mask;
+
+// block.c
+Block *block_create(Executor *executor);
+void block_destroy(Block *block, const Launch *launch);
+void block_start(Block *block, const Launch *launch, uint64_t index);
+Turn block_run(Block *block, const Launch *launch); // TURN_BLOCKED once it has finished
+
+// barrier.c
+typedef enum { BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_COUNT_TRUE, BARRIER_ALL, BARRIER_ANY } BarrierMode;
+SimHandler op_barrier;
+bool barrier_release(Block *block, int warp_count);
+void barrier_report_deadlock(Block *block, int warp_count);
+
+// exchange.c: instructions in which the lanes of a warp meet
+typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } ShuffleMode;
+typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } VoteMode;
+SimHandler op_exchange, finish_shuffle, finish_vote, finish_match_any, finish_match_all, finish_sync;
+void exchange_resolve(Warp *warp);
+
+// access.c and atomic.c
+typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC } Access;
+SimHandler *load_handler(const Insn *insn);
+SimHandler *store_handler(const Insn *insn);
+#define ATOMIC_NAMES "add min max inc dec and or xor exch cas"
+typedef enum {
+    ATOMIC_ADD, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_INC, ATOMIC_DEC, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR, ATOMIC_EXCH, ATOMIC_CAS
+} AtomicMode;
+SimHandler op_atomic;
+
+// locate.c: the bounds check. Each faults the launch and yields NULL or false if the access is not allowed.
+uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address, unsigned size, Access access);
+bool locate_string(Warp *warp, const Insn *insn, uint32_t lane, uint64_t address, Text *string);
+
+// call.c and builtin.c
+SimHandler op_call, op_return;
+SimBuiltin *builtin_named(const char *name);
+SimBuiltin builtin_printf;
+
+// launch.c: ends the launch. The message follows "thread T of block B ".
+const Insn *warp_fault(Warp *warp, const Insn *insn, uint32_t lane, const char *finding, const char *format, ...) PRINTF_LIKE(5, 6);
+const Insn *warp_fail(Warp *warp, const Error *error);

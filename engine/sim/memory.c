@@ -1,0 +1,82 @@
+#include "sim/memory.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+#define GAP ((uint64_t)1 << 24)
+
+void memory_open(SimMemory *memory, uint64_t capacity) {
+    *memory = (SimMemory){.next_address = SIM_GLOBAL_START + GAP, .capacity = capacity};
+    pthread_rwlock_init(&memory->lock, NULL);
+}
+
+void memory_close(SimMemory *memory) {
+    for (size_t i = 0; i < memory->count; i++)
+        free(memory->regions[i].host);
+    free(memory->regions);
+    pthread_rwlock_destroy(&memory->lock);
+}
+
+// How many regions start at or below the address.
+static size_t rank(const SimMemory *memory, uint64_t address) {
+    size_t low = 0, high = memory->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (memory->regions[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool memory_allocate(SimMemory *memory, SimRegion *region, Error *error) {
+    pthread_rwlock_wrlock(&memory->lock);
+    region->host = region->size <= memory->capacity - memory->used ? calloc(1, region->size + sizeof(uint32_t)) : NULL;
+    if (region->host) {
+        region->address = memory->next_address;
+        memory->next_address += ROUND_UP(2 * region->size, GAP) + GAP;
+        memory->used += region->size;
+        memory->regions = must(reallocarray(memory->regions, memory->count + 1, sizeof *region));
+        memory->regions[memory->count++] = *region;
+    }
+    pthread_rwlock_unlock(&memory->lock);
+    return region->host ||
+           FAIL(error, ERROR_RUN, "out of memory: %s needs %s", region->name, label_bytes((double)region->size).text);
+}
+
+void memory_release(SimMemory *memory, uint64_t address) {
+    pthread_rwlock_wrlock(&memory->lock);
+    size_t after = rank(memory, address);
+    if (after && memory->regions[after - 1].address == address) {
+        SimRegion *region = &memory->regions[after - 1];
+        memory->used -= region->size;
+        free(region->host);
+        memmove(region, region + 1, (memory->count-- - after) * sizeof *region);
+    }
+    pthread_rwlock_unlock(&memory->lock);
+}
+
+bool memory_nearest(SimMemory *memory, uint64_t address, SimRegion *region) {
+    pthread_rwlock_rdlock(&memory->lock);
+    size_t after = rank(memory, address);
+    const SimRegion *below = after ? &memory->regions[after - 1] : NULL;
+    const SimRegion *above = after < memory->count ? &memory->regions[after] : NULL;
+    const SimRegion *found = NULL;
+    if (below && address - below->address < 2 * below->size + GAP / 2)
+        found = below;
+    else if (above && above->address - address <= GAP / 2)
+        found = above;
+    if (found)
+        *region = *found;
+    pthread_rwlock_unlock(&memory->lock);
+    return found;
+}
+
+uint8_t *memory_host(SimMemory *memory, uint64_t address, uint64_t size) {
+    SimRegion region;
+    if (!memory_nearest(memory, address, &region) || !range_holds(region.address, region.size, address, size))
+        return NULL;
+    return region.host + (address - region.address);
+}

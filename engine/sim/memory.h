@@ -1,0 +1,48 @@
+// Global memory: the allocations, and the addresses that kernels know them by.
+//
+// Those addresses are not the host's. They are handed out far apart and never used twice, so a stray access lands in a
+// gap, and the allocation beside the gap says what it strayed from.
+#pragma once
+#include "base/arena.h"
+
+#include <pthread.h>
+#include <stdint.h>
+
+// Where the other state spaces appear among generic addresses.
+#define SIM_PARAM_WINDOW ((uint64_t)0x1c00 << 32)
+#define SIM_CODE_WINDOW ((uint64_t)0x1d00 << 32)
+#define SIM_LOCAL_WINDOW ((uint64_t)0x1e00 << 32)
+#define SIM_SHARED_WINDOW ((uint64_t)0x1f00 << 32)
+#define SIM_GLOBAL_START ((uint64_t)0x2000 << 32)
+
+typedef struct {
+    uint64_t address, size;
+    uint8_t *host;
+    char name[48];
+    unsigned element_size;
+    bool read_only;
+} SimRegion;
+
+typedef struct {
+    pthread_rwlock_t lock;
+    SimRegion *regions; // by address
+    size_t count;
+    uint64_t next_address, used, capacity;
+} SimMemory;
+
+void memory_open(SimMemory *memory, uint64_t capacity);
+void memory_close(SimMemory *memory);
+
+// Fills in `address` and `host`. The memory is zeroed.
+bool memory_allocate(SimMemory *memory, SimRegion *region, Error *error);
+void memory_release(SimMemory *memory, uint64_t address);
+
+// The allocation that holds the address, or else the one nearest to it. False if none is anywhere near.
+bool memory_nearest(SimMemory *memory, uint64_t address, SimRegion *region);
+
+// The host's pointer to a range that lies within one allocation, or NULL.
+uint8_t *memory_host(SimMemory *memory, uint64_t address, uint64_t size);
+
+static inline bool range_holds(uint64_t start, uint64_t length, uint64_t address, uint64_t size) {
+    return size <= length && address - start <= length - size;
+}

@@ -1,0 +1,91 @@
+// A simulated GPU's modules: their variables in memory, and their kernels, decoded when first asked for.
+#include "sim/program.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEFAULT_STACK_BYTES = 16 * 1024 + 64, MODULE_CODE_SHIFT = 22 };
+
+void sim_open(Sim *sim, const DeviceFacts *facts) {
+    *sim = (Sim){.facts = *facts, .stack_bytes = DEFAULT_STACK_BYTES};
+    memory_open(&sim->memory, facts->memory);
+}
+
+void sim_close(Sim *sim) {
+    memory_close(&sim->memory);
+}
+
+static bool place_variable(SimModule *module, const PtxVariable *variable, Error *error) {
+    SimRegion region = {.size = variable->size, .read_only = variable->space == PTX_CONST};
+    snprintf(region.name, sizeof region.name, "%s", ptx_plain_name(&module->ptx.arena, variable->name));
+    if (!memory_allocate(&module->sim->memory, &region, error))
+        return false;
+    if (variable->initial)
+        memcpy(region.host, variable->initial, variable->initial_size);
+    module->addresses[variable->index] = region.address;
+    return true;
+}
+
+static bool relocate(SimModule *module, const PtxVariable *variable, const PtxRelocation *relocation, Error *error) {
+    const PtxVariable *target = ptx_variable(&module->ptx, relocation->symbol);
+    const PtxFunction *function = ptx_function(&module->ptx, relocation->symbol);
+    if (!target && !function)
+        return FAIL(error, ERROR_UNAVAILABLE, "the PTX initialises %s with %s, which it does not declare", variable->name, relocation->symbol);
+    uint64_t address = (target ? module->addresses[target->index] : function_address(module, function)) + (uint64_t)relocation->addend;
+    uint8_t *host = memory_host(&module->sim->memory, module->addresses[variable->index], variable->size);
+    if (host && relocation->byte < 0)
+        memcpy(host + relocation->offset, &address, sizeof address);
+    else if (host)
+        host[relocation->offset] = (uint8_t)(address >> 8 * relocation->byte);
+    return true;
+}
+
+bool sim_load(Sim *sim, const char *ptx, SimModule **loaded, Error *error) {
+    SimModule *module = must(calloc(1, sizeof *module));
+    module->sim = sim;
+    module->code_address = SIM_CODE_WINDOW + ((uint64_t)++sim->module_count << MODULE_CODE_SHIFT);
+    bool ok = ptx_parse(ptx, &module->ptx, error);
+    module->addresses = ARENA_NEW(&module->ptx.arena, uint64_t, module->ptx.variable_count);
+    module->programs = ARENA_NEW(&module->ptx.arena, SimProgram *, module->ptx.function_count);
+    for (int i = 0; ok && i < module->ptx.variable_count; i++)
+        ok = module->ptx.variables[i]->space == PTX_SHARED || place_variable(module, module->ptx.variables[i], error);
+    for (int i = 0; ok && i < module->ptx.variable_count; i++)
+        for (int r = 0; ok && r < module->ptx.variables[i]->relocation_count; r++)
+            ok = relocate(module, module->ptx.variables[i], &module->ptx.variables[i]->relocations[r], error);
+    if (ok)
+        *loaded = module;
+    else
+        sim_unload(module);
+    return ok;
+}
+
+void sim_unload(SimModule *module) {
+    for (int i = 0; i < module->ptx.variable_count; i++)
+        memory_release(&module->sim->memory, module->addresses[i]);
+    for (int i = 0; i < module->ptx.function_count; i++)
+        if (module->programs[i])
+            arena_free(&module->programs[i]->arena);
+    ptx_free(&module->ptx);
+    free(module);
+}
+
+bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Error *error) {
+    PtxFunction *kernel = ptx_function(&module->ptx, symbol);
+    if (!kernel || !kernel->is_kernel || !kernel->body)
+        return FAIL(error, ERROR_RUN, "there is no kernel %s", symbol);
+    if (!module->programs[kernel->index]) {
+        SimProgram *decoded = ARENA_NEW(&module->ptx.arena, SimProgram, 1);
+        if (!program_decode(module, kernel, decoded, error)) {
+            arena_free(&decoded->arena);
+            return false;
+        }
+        module->programs[kernel->index] = decoded;
+    }
+    *program = module->programs[kernel->index];
+    return true;
+}
+
+KernelNeeds sim_needs(const SimProgram *program) {
+    int64_t bound = program->kernel->ptx->max_threads;
+    return (KernelNeeds){.max_threads = bound ? bound : MOST_BLOCK_THREADS, .static_shared = program->static_shared};
+}

@@ -1,0 +1,55 @@
+// Floating-point formats as a GPU treats them.
+#pragma once
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline float float_of_bits(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+static inline uint32_t bits_of_float(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+static inline double double_of_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+static inline uint64_t bits_of_double(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// Single-precision arithmetic has one NaN, and it prints as "nan" where the CPU's would print as "-nan".
+static inline float canonical(float value) {
+    return value != value ? float_of_bits(0x7fffffff) : value;
+}
+
+static inline float flushed(float value) {
+    uint32_t bits = bits_of_float(value);
+    return float_of_bits(bits & 0x7f800000 ? bits : bits & 0x80000000);
+}
+
+// The 16-bit formats are computed in double precision, and rounded once in the current rounding mode.
+double half_to_real(uint16_t bits);
+uint16_t half_from_real(double value);
+double bfloat_to_real(uint16_t bits);
+uint16_t bfloat_from_real(double value);
+
+typedef double RealOperation(double a, double b, double c);
+uint32_t half_pair(uint32_t a, uint32_t b, uint32_t c, RealOperation *operation);
+
+static inline double real_add(double a, double b, double c) {
+    (void)c;
+    return a + b;
+}
+
+// A NaN loses to a number, and -0 is below +0.
+#define REAL_MIN(a, b) ((b) != (b) || (a) < (b) || ((a) == (b) && signbit(a)) ? (a) : (b))
+#define REAL_MAX(a, b) ((b) != (b) || (a) > (b) || ((a) == (b) && !signbit(a)) ? (a) : (b))
+#define SATURATED(a) ((a) > 0 ? ((a) < 1 ? (a) : 1) : 0)

@@ -1,0 +1,144 @@
+// A decoded kernel: one flat array of instructions over one flat file of registers.
+//
+// Every operand is the byte offset of a row in a warp's register file. A row holds a value for each of the 32 lanes:
+// 4 bytes each for registers of up to 32 bits, 8 bytes each for 64 bits, and one bit each for a predicate. Literals,
+// kernel parameters and special registers are rows too, filled beforehand, so no instruction asks what its operands are.
+#pragma once
+#include "sim/sim.h"
+
+typedef struct Warp Warp;
+typedef struct Insn Insn;
+
+// Executes an instruction for the lanes in `mask`, which is never 0, and yields the next one, or SIM_SWITCH.
+typedef const Insn *SimHandler(Warp *warp, const Insn *insn, uint32_t mask);
+
+// The running lanes have been set aside or have stopped, and the scheduler must choose again.
+#define SIM_SWITCH ((const Insn *)UINTPTR_MAX) // NOLINT(performance-no-int-to-ptr): above every real instruction
+
+// Rows that every program has.
+enum {
+    ROW_TRUE = 0,  // a predicate
+    ROW_CARRY = 4, // a predicate: the flag of add.cc and its kin
+    ROW_ZERO = 128,
+    ROW_FRAME = ROW_ZERO + 256, // the local address of the current function's frame
+    ROW_SINK = ROW_FRAME + 256, // takes results that nobody wants
+    FIRST_FREE_ROW = ROW_SINK + 256,
+};
+
+enum { ADDRESS_OPERAND = 4, MEMBERS_OPERAND = 5 };
+
+typedef struct SimCall SimCall;
+
+struct Insn {
+    SimHandler *run;
+    uint32_t guard, guard_flip; // runs in the lanes where (predicate ^ flip) is set
+    uint32_t op[6];             // the result first
+    union {
+        int64_t offset;      // of a memory access, added to its address
+        int64_t jump;        // of a branch, in instructions from itself
+        SimHandler *inner;   // the operation that a wrapper runs
+        const SimCall *call;
+        const char *message; // of an instruction that the simulator lacks
+    };
+    uint32_t site; // numbers the memory accesses, each of which remembers the allocation it touched last
+    uint8_t space; // PtxSpace
+    uint8_t type;  // PtxType
+    uint8_t width, count; // bytes of an element, and elements of a vector
+    bool narrow;          // the address is a 32-bit row
+    uint8_t mode;         // which operation of its family
+    const PtxStatement *source;
+};
+
+// Kept in the order of the enum. Those from ctaid on change from block to block.
+#define SIM_SPECIALS(X) \
+    X(tid) X(ntid) X(nctaid) X(laneid) X(nwarpid) X(nsmid) X(gridid) X(lanemask_eq) X(lanemask_lt) X(lanemask_le) \
+    X(lanemask_gt) X(lanemask_ge) X(dynamic_smem_size) X(total_smem_size) X(ctaid) X(smid) X(warpid)
+
+#define X(name) PRESET_##name,
+typedef enum { PRESET_CONSTANT, PRESET_PARAMETER, SIM_SPECIALS(X) } PresetKind;
+#undef X
+
+// A row that is filled before the kernel starts.
+typedef struct {
+    PresetKind kind;
+    PtxType type;
+    uint64_t value; // the constant, the parameter's offset, or the special register's axis
+    uint32_t row;
+} Preset;
+
+typedef struct {
+    uint32_t offset, size;
+} Slot;
+
+typedef struct {
+    uint32_t row;
+    uint8_t lane_bytes; // 0 for a predicate
+} Register;
+
+// Functions have fixed rows, as on a GPU, so lanes in the same function share instructions whoever called them.
+typedef struct {
+    PtxFunction *ptx;
+    uint32_t entry;
+    uint32_t frame_size;
+    Slot *slots; // by variable: its place in the frame, or among a kernel's parameters
+    Register *registers; // what a recursive call must save
+    int register_count;
+} SimFunction;
+
+// A function that the device provides. It is called for one lane.
+typedef bool SimBuiltin(Warp *warp, const Insn *insn, int lane, const uint64_t *arguments, uint64_t *result);
+enum { MOST_BUILTIN_ARGUMENTS = 8 };
+
+struct SimCall {
+    const SimFunction *callee; // NULL for a builtin, and for a call through the pointer in op[0]
+    SimBuiltin *builtin;
+    Slot *slots; // in the caller's frame: the results, then the arguments
+    int result_count, argument_count;
+};
+
+// Each shared variable has addresses of its own, so that a stray index cannot land in its neighbour unseen. The low
+// bits remain its offset in the block's static or dynamic memory, so that it keeps its alignment.
+typedef struct {
+    const char *name;
+    uint32_t offset, size;
+    bool dynamic;
+} SharedVariable;
+
+enum { SHARED_SLOT_SHIFT = 20, MOST_SHARED_VARIABLES = 4000 };
+
+static inline uint32_t shared_slot_start(int index) {
+    return (uint32_t)(2 * index + 3) << (SHARED_SLOT_SHIFT - 1);
+}
+
+struct SimProgram {
+    Arena arena;
+    SimModule *module;
+    Insn *code;
+    int insn_count;
+    uint32_t row_bytes, site_count;
+    Preset *presets, *block_presets;
+    int preset_count, block_preset_count;
+    SimFunction *kernel;
+    SimFunction **functions; // by their index in the module; NULL for those that this kernel cannot reach
+    uint32_t parameter_bytes;
+    uint32_t callee_frame_bytes; // of all other functions together
+    SharedVariable *shared;
+    int shared_count;
+    uint32_t static_shared, dynamic_shared_offset;
+};
+
+struct SimModule {
+    Sim *sim;
+    PtxModule ptx;
+    uint64_t code_address;
+    uint64_t *addresses;   // by variable; 0 for shared ones
+    SimProgram **programs; // by function
+};
+
+enum { FUNCTION_ADDRESS_STEP = 16 };
+
+static inline uint64_t function_address(const SimModule *module, const PtxFunction *function) {
+    return module->code_address + (uint64_t)function->index * FUNCTION_ADDRESS_STEP;
+}
+
+bool program_decode(SimModule *module, PtxFunction *kernel, SimProgram *program, Error *error);

@@ -1,0 +1,171 @@
+// Runs one warp. Of its divergent paths the one furthest behind goes first, which with the order of ptx/flow.h makes
+// lanes meet again where they do on a GPU. A path that spins gives way, so that it cannot starve the one it waits for.
+#include "sim/machine.h"
+
+enum { CYCLES_PER_INSTRUCTION = 4, WAITING_SPEED_UP = 256 };
+
+void warp_park(Warp *warp, Path path) {
+    if (path.lanes)
+        warp->paths[warp->path_count++] = path;
+}
+
+const Insn *warp_divert(Warp *warp, const Insn *insn, uint32_t mask, Path path) {
+    path.lanes = mask;
+    path.depth = (uint16_t)warp->depth;
+    warp_park(warp, path);
+    warp_park(warp, (Path){.at = insn + 1, .lanes = warp->active & ~mask, .depth = (uint16_t)warp->depth});
+    return SIM_SWITCH;
+}
+
+void warp_wake(Warp *warp, PathState state) {
+    for (int i = 0; i < warp->path_count; i++) {
+        if (warp->paths[i].state == state) {
+            warp->paths[i].state = PATH_READY;
+            warp->turn = TURN_SPINNING;
+        }
+    }
+}
+
+// Makes the deepest, then earliest, ready lanes active. They may run until `stop`, where others wait for them.
+static const Insn *choose_lanes(Warp *warp, const Insn **stop) {
+    const Insn *at = NULL;
+    int depth = -1;
+    for (int i = 0; i < warp->path_count; i++) {
+        const Path *path = &warp->paths[i];
+        if (path->state == PATH_READY && (path->depth > depth || (path->depth == depth && path->at < at))) {
+            at = path->at;
+            depth = path->depth;
+        }
+    }
+    warp->active = 0;
+    warp->depth = depth;
+    *stop = SIM_SWITCH;
+    for (int i = warp->path_count - 1; i >= 0; i--) {
+        Path *path = &warp->paths[i];
+        if (path->state != PATH_READY || path->depth != depth)
+            continue;
+        if (path->at == at) {
+            warp->active |= path->lanes;
+            *path = warp->paths[--warp->path_count];
+        } else if ((uintptr_t)path->at < (uintptr_t)*stop) {
+            *stop = path->at;
+        }
+    }
+    return at;
+}
+
+Turn warp_run(Warp *warp) {
+    warp->turn = TURN_GOING;
+    while (warp->turn == TURN_GOING) {
+        const Insn *stop = NULL, *insn = choose_lanes(warp, &stop);
+        if (!insn) {
+            warp->turn = TURN_BLOCKED;
+            warp_wake(warp, PATH_YIELDED);
+            break;
+        }
+        const uint32_t active = warp->active;
+        const uint8_t *rows = warp->rows;
+        do {
+            uint32_t mask = active & (*(const uint32_t *)(const void *)(rows + insn->guard) ^ insn->guard_flip);
+            insn = mask ? insn->run(warp, insn, mask) : insn + 1;
+        } while ((uintptr_t)insn < (uintptr_t)stop);
+        if (insn != SIM_SWITCH)
+            warp_park(warp, (Path){.at = insn, .lanes = active, .depth = (uint16_t)warp->depth});
+    }
+    return warp->turn;
+}
+
+const Insn *op_branch(Warp *warp, const Insn *insn, uint32_t mask) {
+    if (mask == warp->active)
+        return insn + insn->jump;
+    return warp_divert(warp, insn, mask, (Path){.at = insn + insn->jump});
+}
+
+// A branch backwards. A loop spins if it polled and got the answers of its last round. One whose answers keep changing
+// is caught when its fuel runs out.
+const Insn *op_loop(Warp *warp, const Insn *insn, uint32_t mask) {
+    warp->cycles += (uint64_t)(1 - insn->jump) * CYCLES_PER_INSTRUCTION;
+    bool spins = false;
+    if (warp->polled) {
+        spins = warp->seen == warp->seen_before;
+        warp->executor->saw_change |= !spins;
+        warp->seen_before = warp->seen;
+        warp->seen = 0;
+        warp->polled = false;
+        warp->polled_on_this_fuel = true;
+    }
+    if (--warp->fuel <= 0) {
+        spins |= warp->polled_on_this_fuel;
+        warp->fuel = LOOP_FUEL;
+        warp->polled_on_this_fuel = false;
+        if (!spins)
+            warp->turn = TURN_PAUSED;
+    } else if (!spins) {
+        return op_branch(warp, insn, mask);
+    }
+    return warp_divert(warp, insn, mask, (Path){.at = insn + insn->jump, .state = spins ? PATH_YIELDED : PATH_READY});
+}
+
+// Follows a volatile load or an atomic: op[0] is what it returned, and op[1] where from.
+VECTORISED const Insn *op_poll(Warp *warp, const Insn *insn, uint32_t mask) {
+    const uint32_t *value = row32(warp, insn->op[0]), *address = row32(warp, insn->op[1]);
+    uint32_t hash = mask;
+    for (uint32_t word = 0; word < insn->width * (WARP_SIZE / 4U); word++)
+        hash += value[word] * (0x9e3779b1U + 2 * word);
+    EACH_LANE(lane)
+        hash += address[lane] * 0x85ebca6bU;
+    warp->seen = warp->seen * 31 + hash;
+    warp->polled = true;
+    return insn + 1;
+}
+
+const Insn *op_fence(Warp *warp, const Insn *insn, uint32_t mask) {
+    (void)mask;
+    atomic_thread_fence(memory_order_seq_cst);
+    warp->polled_on_this_fuel = true;
+    return insn + 1;
+}
+
+// The clock counts the instructions of loops. It runs ever faster for a warp that keeps reading it, so that a kernel
+// that waits for a billion cycles does not take a billion steps.
+const Insn *op_clock(Warp *warp, const Insn *insn, uint32_t mask) {
+    warp->cycles += CYCLES_PER_INSTRUCTION + warp->clock_read / WAITING_SPEED_UP;
+    warp->clock_read += CYCLES_PER_INSTRUCTION + warp->clock_read / WAITING_SPEED_UP;
+    warp->clock_read = warp->clock_read > UINT32_MAX / 16 ? UINT32_MAX / 16 : warp->clock_read;
+    warp->polled_on_this_fuel = true;
+    EACH_LANE_IN(lane, mask)
+        row64(warp, insn->op[0])[lane] = warp->cycles >> insn->mode;
+    return insn + 1;
+}
+
+const Insn *op_sleep(Warp *warp, const Insn *insn, uint32_t mask) {
+    warp->cycles += 2 * (uint64_t)row32(warp, insn->op[1])[__builtin_ctz(mask)];
+    return insn + 1;
+}
+
+const Insn *op_active_mask(Warp *warp, const Insn *insn, uint32_t mask) {
+    EACH_LANE_IN(lane, mask)
+        row32(warp, insn->op[0])[lane] = mask;
+    return insn + 1;
+}
+
+const Insn *op_exit(Warp *warp, const Insn *insn, uint32_t mask) {
+    warp->live &= ~mask;
+    warp->block->live_warps -= !warp->live;
+    warp_park(warp, (Path){.at = insn + 1, .lanes = warp->active & ~mask, .depth = (uint16_t)warp->depth});
+    if (warp->exchanging)
+        exchange_resolve(warp);
+    return SIM_SWITCH;
+}
+
+const Insn *op_trap(Warp *warp, const Insn *insn, uint32_t mask) {
+    return warp_fault(warp, insn, (uint32_t)__builtin_ctz(mask), "assert", "ran into a trap instruction");
+}
+
+const Insn *op_unsupported(Warp *warp, const Insn *insn, uint32_t mask) {
+    (void)mask;
+    Error error;
+    error_fill(&error, ERROR_UNAVAILABLE, NULL, insn->source->file, insn->source->line,
+               "the simulator lacks %s (line %d of the PTX)", insn->message, insn->source->ptx_line);
+    return warp_fail(warp, &error);
+}

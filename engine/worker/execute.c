@@ -1,0 +1,153 @@
+#include "worker/execute.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const Device *device;
+    Store *store;
+    Job *job;
+    Control *control;
+    Outcome *outcome;
+    Error *error;
+    void *module;
+    const double *expected;
+    Array got;
+} Execution;
+
+static bool prepare_launches(Execution *e) {
+    Job *job = e->job;
+    const Device *device = e->device;
+    const Program *program = NULL;
+    if (!job->source.kernel_count)
+        return true;
+    job->source.architecture = device->ops->clock ? 10 * device->facts.major + device->facts.minor : 0;
+    // The module is loaded anew for each job, so that no __device__ variable remembers the last one.
+    if (!store_program(e->store, &job->source, e->control, &program, &e->outcome->message, e->error) ||
+        !device->ops->load(device->state, &program->compiled.image, &e->module, e->error))
+        return false;
+    for (JobStep *step = job->steps; step < job->steps + job->step_count; step++) {
+        if (step->kind != STEP_LAUNCH)
+            continue;
+        const char *name = job->source.kernels[step->kernel], *symbol = program->compiled.symbols[step->kernel];
+        const PtxFunction *kernel = ptx_function(&program->declarations, symbol);
+        DeviceLaunch *launch = &step->launch;
+        if (!kernel || !kernel->is_kernel)
+            return FAIL(e->error, ERROR_INPUT, "%s has no extern \"C\" __global__ function %s", job->source.name, name);
+        if (!arguments_convert(step, name, kernel, e->error) || !device->ops->find_kernel(device->state, e->module, symbol, &launch->kernel, e->error) ||
+            !limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, e->error))
+            return false;
+    }
+    return true;
+}
+
+static bool allocate_on_host(Array *array, Error *error) {
+    array->data = malloc(array_bytes(array));
+    return array->data || FAIL(error, ERROR_RUN, "out of memory: the host cannot hold a copy of %s", array->name);
+}
+
+static bool prepare_buffers(Execution *e) {
+    Job *job = e->job;
+    const Device *device = e->device;
+    if (!store_data(e->store, job, e->control, &e->expected, e->error))
+        return false;
+    control_begin(e->control, "copying", (uint64_t)job->buffer_count);
+    for (JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++, e->control->done++) {
+        DeviceBuffer *there = &buffer->on_device;
+        if (control_stopped(e->control))
+            return FAIL(e->error, ERROR_STOPPED, "stopped");
+        if (!device->ops->allocate(device->state, there, e->error) ||
+            !(buffer->is_input ? device->ops->write(device->state, there->address, buffer->array.data, there->size, e->error)
+                               : device->ops->fill(device->state, there, POISON, e->error)))
+            return false;
+    }
+    arguments_bind_buffers(job);
+    for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)
+        if (step->kind == STEP_HOST_SUM && !job->buffers[step->from].array.data && !allocate_on_host(&job->buffers[step->from].array, e->error))
+            return false;
+    return true;
+}
+
+static bool run(Execution *e) {
+    bool ok = steps_run(e->device, e->job, e->control, e->error);
+    e->device->ops->take_output(e->device->state, &e->outcome->printed);
+    for (int i = 0; ok && i < e->job->buffer_count; i++)
+        ok = e->device->ops->check_bounds(e->device->state, &e->job->buffers[i].on_device, e->error);
+    return ok;
+}
+
+static bool check(Execution *e) {
+    const JobBuffer *output = &e->job->buffers[e->job->output];
+    Comparison comparison;
+    control_begin(e->control, "checking", 0);
+    e->got = output->array;
+    if (!allocate_on_host(&e->got, e->error) || !e->device->ops->read(e->device->state, e->got.data, output->on_device.address, output->on_device.size, e->error))
+        return false;
+    if (!compare(&e->got, e->expected, e->job->tolerance, e->control, &comparison))
+        return FAIL(e->error, ERROR_STOPPED, "stopped");
+    e->outcome->correct = comparison_passes(&comparison);
+    comparison_describe(&comparison, &e->got, e->expected, &e->outcome->message);
+    return true;
+}
+
+static bool measure(Execution *e) {
+    if (!e->device->ops->clock)
+        return true;
+    bool ok = steps_time(e->device, e->job, e->control, &e->outcome->timing, e->error);
+    Text repeated = {0};
+    e->device->ops->take_output(e->device->state, &repeated);
+    text_free(&repeated);
+    return ok;
+}
+
+static json_t *real_if(bool known, double value) {
+    return known ? json_real(value) : json_null();
+}
+
+static json_t *describe_launches(const Execution *e, bool prepared) {
+    static const char *const counters[] = {"global_load_requests", "global_load_sectors", "global_store_requests", "global_store_sectors", "shared_requests", "shared_wavefronts"};
+    const DeviceClock *clock = e->outcome->failed ? NULL : e->device->ops->clock;
+    json_t *launches = json_array();
+    for (const JobStep *step = e->job->steps; prepared && step < e->job->steps + e->job->step_count; step++) {
+        const DeviceLaunch *launch = &step->launch;
+        const KernelNeeds *needs = &launch->kernel.needs;
+        if (step->kind != STEP_LAUNCH)
+            continue;
+        json_t *unknown = json_object();
+        for (size_t i = 0; i < COUNT_OF(counters); i++)
+            json_object_set_new(unknown, counters[i], json_null());
+        json_array_append_new(
+            launches, json_pack("{ss so so sI so so so so}", "kernel", e->job->source.kernels[step->kernel], "grid", json_of_shape(launch->grid), "block",
+                                json_of_shape(launch->block), "shared_bytes", (json_int_t)needs->static_shared + (json_int_t)launch->shared, "time_us",
+                                real_if(clock, step->microseconds), "registers", needs->registers ? json_integer(needs->registers) : json_null(),
+                                "occupancy_percent", real_if(clock, clock ? clock->occupancy(e->device->state, launch) : 0), "counters", unknown));
+    }
+    return launches;
+}
+
+static void clean_up(Execution *e) {
+    for (JobBuffer *buffer = e->job->buffers; buffer < e->job->buffers + e->job->buffer_count; buffer++) {
+        if (buffer->on_device.address)
+            e->device->ops->release(e->device->state, &buffer->on_device);
+        if (!buffer->is_input)
+            free(buffer->array.data);
+    }
+    if (e->module)
+        e->device->ops->unload(e->device->state, e->module);
+    free(e->got.data);
+}
+
+void execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {
+    *outcome = (Outcome){0};
+    Execution e = {.device = device, .store = store, .job = job, .control = control, .outcome = outcome, .error = &outcome->error};
+    bool prepared = device->ops->attach(device->state, control, e.error) && room_check(device, job, store_make_room(store, job), e.error) && prepare_launches(&e);
+    outcome->failed = !(prepared && prepare_buffers(&e) && run(&e) && check(&e) && measure(&e));
+    outcome->launches = describe_launches(&e, prepared);
+    clean_up(&e);
+}
+
+void outcome_free(Outcome *outcome) {
+    text_free(&outcome->message);
+    text_free(&outcome->printed);
+    json_decref(outcome->launches);
+    *outcome = (Outcome){0};
+}

@@ -1,0 +1,141 @@
+#include "worker/job.h"
+
+#include <math.h>
+
+#define MALFORMED(error, ...) FAIL(error, ERROR_INPUT, "the worker cannot use this request: " __VA_ARGS__)
+
+static bool read_buffer(json_t *json, JobBuffer *buffer, Error *error) {
+    Array *array = &buffer->array;
+    const char *type = NULL, *distribution = "uniform";
+    json_int_t rows = -1, columns = 0, pitch = 0;
+    json_t *fill = NULL;
+    json_error_t cause;
+    if (json_unpack_ex(json, &cause, 0, "{ss ss s?I sI s?I s?o}", "name", &array->name, "type", &type, "rows", &rows, "columns", &columns,
+                       "pitch", &pitch, "fill", &fill) != 0 ||
+        (fill && json_unpack_ex(fill, &cause, 0, "{ss sF sF}", "distribution", &distribution, "low", &buffer->fill.low, "high", &buffer->fill.high) != 0))
+        return MALFORMED(error, "a buffer: %s", cause.text);
+    int type_index = text_word_index(ELEMENT_NAMES, type), distribution_index = text_word_index(DISTRIBUTION_NAMES, distribution);
+    array->is_matrix = json_object_get(json, "rows") != NULL;
+    rows = array->is_matrix ? rows : 1;
+    pitch = pitch ? pitch : columns;
+    if (type_index < 0 || distribution_index < 0 || rows < 1 || columns < 1 || pitch < columns)
+        return MALFORMED(error, "the type, fill or shape of buffer %s", array->name);
+    if ((uint64_t)pitch > MOST_BUFFER_ELEMENTS / (uint64_t)rows)
+        return FAIL(error, ERROR_RUN, "This size is refused: %s would be larger than any memory", array->name);
+    array->type = (ElementType)type_index;
+    array->rows = (uint64_t)rows;
+    array->columns = (uint64_t)columns;
+    array->pitch = (uint64_t)pitch;
+    buffer->is_input = fill != NULL;
+    buffer->fill.distribution = (Distribution)distribution_index;
+    buffer->on_device = (DeviceBuffer){array->name, array_bytes(array), element_size(array->type), 0};
+    return true;
+}
+
+static bool find_buffer(const Job *job, const json_t *name, int *index, Error *error) {
+    for (*index = 0; json_is_string(name) && *index < job->buffer_count; ++*index)
+        if (text_is(job->buffers[*index].array.name, json_string_value(name)))
+            return true;
+    return MALFORMED(error, "it names a buffer that it does not declare");
+}
+
+static bool read_argument(const Job *job, const json_t *json, Argument *argument, Error *error) {
+    int buffer = 0;
+    if (!json_is_number(json) && !find_buffer(job, json, &buffer, error))
+        return false;
+    *argument = (Argument){.kind = json_is_integer(json) ? ARGUMENT_INTEGER : json_is_real(json) ? ARGUMENT_REAL : ARGUMENT_BUFFER,
+                           .integer = json_is_integer(json) ? json_integer_value(json) : buffer,
+                           .real = json_number_value(json)};
+    return true;
+}
+
+static int kernel_number(Job *job, const char *name) {
+    for (int i = 0; i < job->source.kernel_count; i++)
+        if (text_is(job->source.kernels[i], name))
+            return i;
+    *ARENA_PUSH(&job->arena, job->source.kernels, job->source.kernel_count) = name;
+    return job->source.kernel_count - 1;
+}
+
+static bool read_launch(Job *job, json_t *json, JobStep *step, Error *error) {
+    const json_t *arguments = json_object_get(json, "args");
+    json_int_t shared = json_integer_value(json_object_get(json, "shared"));
+    if (!json_to_shape(json_object_get(json, "grid"), &step->launch.grid) || !json_to_shape(json_object_get(json, "block"), &step->launch.block) ||
+        shared < 0 || json_array_size(arguments) > MOST_ARGUMENTS || !json_text_at(json, "kernel")[0])
+        return MALFORMED(error, "a launch needs kernel, grid, block and args");
+    step->kernel = kernel_number(job, json_text_at(json, "kernel"));
+    step->launch.shared = (uint64_t)shared;
+    step->argument_count = (int)json_array_size(arguments);
+    step->arguments = ARENA_NEW(&job->arena, Argument, step->argument_count);
+    step->launch.arguments = ARENA_NEW(&job->arena, void *, step->argument_count);
+    for (int i = 0; i < step->argument_count; i++) {
+        step->launch.arguments[i] = &step->arguments[i].bits;
+        if (!read_argument(job, json_array_get(arguments, (size_t)i), &step->arguments[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_step(Job *job, json_t *json, JobStep *step, Error *error) {
+    if (json_object_get(json, "zero")) {
+        step->kind = STEP_ZERO;
+        return find_buffer(job, json_object_get(json, "zero"), &step->to, error);
+    }
+    if (!text_is(json_text_at(json, "host"), "sum"))
+        return read_launch(job, json, step, error);
+    step->kind = STEP_HOST_SUM;
+    step->count = (uint64_t)json_integer_value(json_object_get(json, "count"));
+    if (!find_buffer(job, json_object_get(json, "from"), &step->from, error) || !find_buffer(job, json_object_get(json, "to"), &step->to, error))
+        return false;
+    const Array *from = &job->buffers[step->from].array;
+    return (step->count >= 1 && step->count <= from->rows * from->pitch) ||
+           FAIL(error, ERROR_INPUT, "the host's sum needs a count from 1 to the size of %s", from->name);
+}
+
+Problem job_problem(const Job *job, Array *inputs) {
+    for (int i = 0; i < job->reference->input_count; i++)
+        inputs[i] = job->buffers[job->inputs[i]].array;
+    return (Problem){inputs, &job->buffers[job->output].array, NULL};
+}
+
+static bool read_check(Job *job, const json_t *json, Error *error) {
+    const json_t *names = json_object_get(json, "inputs");
+    job->reference = reference_named(json_text_at(json, "reference"));
+    job->tolerance = (Tolerance){json_number_at(json, "absolute"), json_number_at(json, "relative")};
+    if (!job->reference || json_array_size(names) != (size_t)job->reference->input_count)
+        return MALFORMED(error, "the check needs a known reference and its inputs");
+    for (int i = 0; i < job->reference->input_count; i++) {
+        if (!find_buffer(job, json_array_get(names, (size_t)i), &job->inputs[i], error))
+            return false;
+        if (!job->buffers[job->inputs[i]].is_input)
+            return MALFORMED(error, "the check's inputs need a fill");
+    }
+    if (!find_buffer(job, json_object_get(json, "output"), &job->output, error))
+        return false;
+    Array inputs[MOST_REFERENCE_INPUTS];
+    Problem problem = job_problem(job, inputs);
+    return reference_fits(job->reference, &problem, error);
+}
+
+bool job_read(json_t *message, Job *job, Error *error) {
+    *job = (Job){.message = json_incref(message), .timeout = fmax(json_number_at(message, "timeout"), 0)};
+    const json_t *source = json_object_get(message, "source"), *buffers = json_object_get(message, "buffers"), *steps = json_object_get(message, "steps");
+    job->source.name = json_text_at(source, "name");
+    job->source.text = json_text_at(source, "text");
+    job->source.compiler = text_is(json_text_at(source, "compiler"), "nvcc") ? COMPILER_NVCC : COMPILER_NVRTC;
+    if (json_array_size(buffers) > MOST_JOB_BUFFERS || json_array_size(steps) > MOST_JOB_STEPS || !json_array_size(steps))
+        return MALFORMED(error, "it needs 1 to %d steps, and at most %d buffers", MOST_JOB_STEPS, MOST_JOB_BUFFERS);
+    for (size_t i = 0; i < json_array_size(buffers); i++)
+        if (!read_buffer(json_array_get(buffers, i), ARENA_PUSH(&job->arena, job->buffers, job->buffer_count), error))
+            return false;
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        if (!read_step(job, json_array_get(steps, i), ARENA_PUSH(&job->arena, job->steps, job->step_count), error))
+            return false;
+    return read_check(job, json_object_get(message, "check"), error);
+}
+
+void job_free(Job *job) {
+    arena_free(&job->arena);
+    json_decref(job->message);
+    *job = (Job){0};
+}

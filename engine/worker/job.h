@@ -1,0 +1,58 @@
+// One variant at one setting, as the worker receives it: everything is a number by now, and no lesson is needed.
+#pragma once
+#include "checks/compare.h"
+#include "checks/reference.h"
+#include "compile/compile.h"
+#include "worker/protocol.h"
+
+enum { MOST_JOB_STEPS = 4096, MOST_JOB_BUFFERS = 64, MOST_ARGUMENTS = 64 };
+#define MOST_BUFFER_ELEMENTS ((uint64_t)1 << 56)
+
+typedef struct {
+    Array array; // `data` is the host's copy, while there is one
+    bool is_input;
+    Fill fill;
+    DeviceBuffer on_device;
+} JobBuffer;
+
+typedef enum { ARGUMENT_BUFFER, ARGUMENT_INTEGER, ARGUMENT_REAL } ArgumentKind;
+
+typedef struct {
+    ArgumentKind kind;
+    int64_t integer; // or the buffer's number
+    double real;
+    uint64_t bits; // as the kernel's parameter takes it
+} Argument;
+
+typedef enum { STEP_LAUNCH, STEP_ZERO, STEP_HOST_SUM } StepKind;
+
+typedef struct {
+    StepKind kind;
+    int kernel; // among the source's
+    DeviceLaunch launch;
+    Argument *arguments;
+    int argument_count;
+    int from, to; // buffers; STEP_ZERO has only `to`
+    uint64_t count;
+    double microseconds; // as measured
+} JobStep;
+
+typedef struct {
+    Arena arena;
+    json_t *message; // owns the strings
+    Source source;
+    JobBuffer *buffers;
+    JobStep *steps;
+    int buffer_count, step_count;
+    const Reference *reference;
+    int inputs[MOST_REFERENCE_INPUTS], output;
+    Tolerance tolerance;
+    double timeout; // seconds; 0 for no fixed limit
+} Job;
+
+// Keeps a reference to the message, even if it fails.
+bool job_read(json_t *message, Job *job, Error *error);
+void job_free(Job *job);
+
+// The check's buffers as a reference takes them. `inputs` has room for MOST_REFERENCE_INPUTS.
+Problem job_problem(const Job *job, Array *inputs);

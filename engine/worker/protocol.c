@@ -1,0 +1,84 @@
+#include "worker/protocol.h"
+
+#include "base/arena.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void inbox_fill(Inbox *inbox) {
+    char chunk[65536];
+    ssize_t got = read(inbox->descriptor, chunk, sizeof chunk);
+    if (got > 0)
+        text_append(&inbox->pending, chunk, (size_t)got);
+    if (got == 0 || (got < 0 && errno != EINTR) || inbox->pending.length > LONGEST_MESSAGE)
+        inbox->closed = true;
+}
+
+bool inbox_take(Inbox *inbox, json_t **message) {
+    Text *pending = &inbox->pending;
+    if (!pending->length)
+        return false;
+    const char *newline = memchr(pending->data, '\n', pending->length);
+    if (!newline && !inbox->closed)
+        return false;
+    size_t length = newline ? (size_t)(newline - pending->data) + 1 : pending->length;
+    *message = json_loadb(pending->data, length, 0, NULL);
+    pending->length -= length;
+    memmove(pending->data, pending->data + length, pending->length + 1);
+    return true;
+}
+
+bool message_send(int descriptor, json_t *message) {
+    char *line = must(json_dumps(message, JSON_COMPACT | JSON_ENSURE_ASCII));
+    json_decref(message);
+    size_t length = strlen(line), sent = 0;
+    line[length++] = '\n';
+    while (sent < length) {
+        ssize_t written = write(descriptor, line + sent, length - sent);
+        if (written < 0 && errno != EINTR)
+            break;
+        sent += written > 0 ? (size_t)written : 0;
+    }
+    free(line);
+    return sent == length;
+}
+
+json_t *json_clean(const char *bytes, size_t length) {
+    Text clean = {0};
+    text_add_clean(&clean, bytes, length);
+    json_t *string = json_string(text_string(&clean));
+    text_free(&clean);
+    return string;
+}
+
+json_t *json_of_text(const char *string) {
+    return json_clean(string, strlen(string));
+}
+
+json_t *json_of_shape(Shape shape) {
+    return json_pack("[III]", (json_int_t)shape.axis[0], (json_int_t)shape.axis[1], (json_int_t)shape.axis[2]);
+}
+
+bool json_to_shape(const json_t *array, Shape *shape) {
+    bool ok = json_array_size(array) == 3;
+    for (size_t i = 0; i < 3; i++) {
+        ok = ok && json_is_integer(json_array_get(array, i));
+        shape->axis[i] = json_integer_value(json_array_get(array, i));
+    }
+    return ok;
+}
+
+const char *json_text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double json_number_at(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+json_t *json_of_finding(const Error *error) {
+    return json_pack("{ss so so so}", "kind", error->finding, "file", error->file[0] ? json_of_text(error->file) : json_null(), "line",
+                     error->line ? json_integer(error->line) : json_null(), "message", json_of_text(error->message));
+}

@@ -1,0 +1,205 @@
+// The worker's main thread. It reads requests, reports progress and watches the clock, while another thread does the job.
+#include "worker/execute.h"
+#include "worker/worker.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+// Without a time-out from the user, kernels may run for as long as blocks keep finishing.
+static const double STALL_SECONDS = 10;
+
+// A job that has not stopped this long after it was told to ends the process: a GPU's kernels end no other way.
+static const double KERNEL_GRACE_SECONDS = 0.5, HOST_GRACE_SECONDS = 3;
+
+enum { JOB_STACK_BYTES = 64 << 20 }; // compilers and flow graphs recurse deeply
+
+typedef struct {
+    int out, finished;
+    Inbox inbox;
+    json_t *queue;
+    Device device;
+    Store store;
+    bool busy, timed_out;
+    pthread_t thread;
+    Job job;
+    Outcome outcome;
+    Control control;
+    double stop_time, report_time, advance_time;
+    uint64_t last_done;
+} Server;
+
+static void say(Server *server, json_t *message) {
+    if (!message_send(server->out, message))
+        _exit(ERROR_RUN); // nobody listens any more, and a kernel may be spinning
+}
+
+static json_t *id_of(const json_t *request) {
+    json_t *id = json_object_get(request, "id");
+    return id ? id : json_null();
+}
+
+static void explain_timeout(const Server *server, Error *error) {
+    Error stopped = *error;
+    const char *colon = stopped.finding ? ": " : "", *where = stopped.finding ? stopped.message : "";
+    if (server->job.timeout > 0)
+        error_fill(error, ERROR_RUN, "hang", stopped.file, stopped.line, "time-out after %g s, the limit set by --timeout%s%s", server->job.timeout, colon, where);
+    else
+        error_fill(error, ERROR_RUN, "hang", stopped.file, stopped.line, "time-out after %g s with no end in sight%s%s. Does a loop never end? --timeout allows longer",
+                   STALL_SECONDS, colon, where);
+}
+
+static void send_result(Server *server, const json_t *request, Outcome *outcome, bool restart) {
+    Text message = {0};
+    json_t *findings = json_array();
+    Error *error = &outcome->error;
+    if (outcome->failed && error->kind == ERROR_STOPPED && server->timed_out)
+        explain_timeout(server, error);
+    if (outcome->failed) {
+        text_format(&message, "%s%s", error_line(error).text, outcome->message.length ? "\n" : "");
+        if (error->finding && error->kind == ERROR_RUN)
+            json_array_append_new(findings, json_of_finding(error));
+    }
+    text_format(&message, "%.*s", (int)DEVICE_OUTPUT_LIMIT, text_string(&outcome->message));
+    while (message.length && message.data[message.length - 1] == '\n')
+        message.length--;
+    if (outcome->printed.length > DEVICE_OUTPUT_LIMIT) {
+        outcome->printed.length = DEVICE_OUTPUT_LIMIT;
+        text_add(&outcome->printed, "\n[the output is cut here, at 64 KiB]\n");
+    }
+    const char *verdict = !outcome->failed ? (outcome->correct ? "correct" : "wrong") : error->kind == ERROR_STOPPED ? "stopped" : "error";
+    const Timing *timing = &outcome->timing;
+    json_t *result = json_pack("{ss sO ss so so so sO? sb}", "event", "result", "id", id_of(request), "verdict", verdict, "message",
+                               json_clean(message.data, message.length), "output", json_clean(text_string(&outcome->printed), outcome->printed.length),
+                               "findings", findings, "launches", outcome->launches, "restart", restart);
+    if (outcome->failed && error->kind != ERROR_STOPPED)
+        json_object_set_new(result, "code", json_integer(error->kind));
+    if (!outcome->failed && timing->repeats)
+        json_object_set_new(result, "time", json_pack("{sf sf sf si}", "median", timing->median, "low", timing->low, "high", timing->high, "repeats", timing->repeats));
+    text_free(&message);
+    say(server, result);
+    if (restart)
+        _exit(0);
+}
+
+static void *do_job(void *context) {
+    Server *server = context;
+    execute(&server->device, &server->store, &server->job, &server->control, &server->outcome);
+    eventfd_write(server->finished, 1);
+    return NULL;
+}
+
+static void start_job(Server *server, json_t *request) {
+    Outcome refusal = {.failed = true};
+    server->control = (Control){.phase = "starting"};
+    server->timed_out = false;
+    server->report_time = clock_seconds();
+    if (job_read(request, &server->job, &refusal.error)) {
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, JOB_STACK_BYTES);
+        server->busy = pthread_create(&server->thread, &attributes, do_job, server) == 0 || FAIL(&refusal.error, ERROR_UNAVAILABLE, "cannot start a thread");
+        pthread_attr_destroy(&attributes);
+    }
+    if (!server->busy) {
+        send_result(server, request, &refusal, false);
+        outcome_free(&refusal);
+        job_free(&server->job);
+    }
+}
+
+static void finish_job(Server *server) {
+    eventfd_t count = 0;
+    eventfd_read(server->finished, &count);
+    pthread_join(server->thread, NULL);
+    Error sticky;
+    const DeviceOps *ops = server->device.ops;
+    bool poisoned = server->outcome.failed && ops->fault_is_fatal && !ops->finish(server->device.state, &sticky);
+    send_result(server, server->job.message, &server->outcome, poisoned);
+    outcome_free(&server->outcome);
+    job_free(&server->job);
+    server->busy = false;
+}
+
+static void stop_job(Server *server, bool timed_out) {
+    if (control_stopped(&server->control))
+        return;
+    server->timed_out = timed_out;
+    server->stop_time = clock_seconds();
+    server->control.stop = true;
+}
+
+static void watch_job(Server *server) {
+    Control *control = &server->control;
+    double now = clock_seconds(), since = control->kernels_since;
+    if (control->done != server->last_done || since > server->advance_time)
+        server->advance_time = now;
+    server->last_done = control->done;
+    if (since > 0 && (server->job.timeout > 0 ? now - since > server->job.timeout : now - server->advance_time > STALL_SECONDS))
+        stop_job(server, true);
+    if (control_stopped(control) && now - server->stop_time > (since > 0 ? KERNEL_GRACE_SECONDS : HOST_GRACE_SECONDS))
+        send_result(server, server->job.message, &(Outcome){.failed = true, .error.kind = ERROR_STOPPED}, true);
+    if (now - server->report_time < HEARTBEAT_MS * 0.9e-3)
+        return;
+    server->report_time = now;
+    uint64_t total = control->total;
+    say(server, json_pack("{ss sO ss so}", "event", "progress", "id", id_of(server->job.message), "phase", (const char *)control->phase, "fraction",
+                          total ? json_real((double)control->done / (double)total) : json_null()));
+}
+
+static void take_requests(Server *server) {
+    for (json_t *request = NULL; inbox_take(&server->inbox, &request); json_decref(request)) {
+        const char *op = json_text_at(request, "op");
+        if (text_is(op, "run"))
+            json_array_append(server->queue, request);
+        else if (!text_is(op, "cancel"))
+            say(server, json_pack("{ss ss}", "event", "error", "message", "expected a line of JSON whose \"op\" is \"run\" or \"cancel\""));
+        else if (server->busy)
+            stop_job(server, false);
+    }
+}
+
+static void serve(Server *server) {
+    while (server->busy || json_array_size(server->queue) || !server->inbox.closed) {
+        if (!server->busy && json_array_size(server->queue)) {
+            start_job(server, json_array_get(server->queue, 0));
+            json_array_remove(server->queue, 0);
+            continue;
+        }
+        struct pollfd watched[] = {{server->inbox.closed ? -1 : STDIN_FILENO, POLLIN, 0}, {server->finished, POLLIN, 0}};
+        poll(watched, COUNT_OF(watched), server->busy ? HEARTBEAT_MS : -1);
+        if (watched[1].revents)
+            finish_job(server);
+        if (watched[0].revents) {
+            inbox_fill(&server->inbox);
+            take_requests(server);
+        }
+        if (server->busy)
+            watch_job(server);
+    }
+}
+
+int worker_serve(const WorkerOptions *options) {
+    signal(SIGPIPE, SIG_IGN);
+    Server server = {.out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), .inbox.descriptor = STDIN_FILENO};
+    Text note = {0};
+    Error error;
+    if (!backend_open(options, &server.device, &note, &error)) {
+        say(&server, json_pack("{ss si so si}", "event", "hello", "protocol", PROTOCOL_VERSION, "error", json_of_text(error_line(&error).text), "code", error.kind));
+        return (int)error.kind;
+    }
+    say(&server, json_pack("{ss si ss so so}", "event", "hello", "protocol", PROTOCOL_VERSION, "backend", server.device.ops->backend, "device",
+                           json_of_text(server.device.facts.name), "note", json_of_text(text_string(&note))));
+    text_free(&note);
+    server.finished = eventfd(0, EFD_CLOEXEC);
+    server.queue = json_array();
+    serve(&server);
+    json_decref(server.queue);
+    text_free(&server.inbox.pending);
+    store_free(&server.store);
+    server.device.ops->close(server.device.state);
+    return 0;
+}

@@ -1,0 +1,102 @@
+#include "worker/store.h"
+
+#include <stdlib.h>
+
+static void forget_program(Program *program) {
+    arena_free(&program->compiled.arena);
+    ptx_free(&program->declarations);
+    *program = (Program){0};
+}
+
+bool store_program(Store *store, const Source *source, Control *control, const Program **found, Text *log, Error *error) {
+    Hash key = hash_string(hash_string(HASH_START + source->compiler, source->name), source->text);
+    for (int i = 0; i < source->kernel_count; i++)
+        key = hash_string(key, source->kernels[i]);
+    for (int i = 0; i < KEPT_PROGRAMS; i++) {
+        *found = &store->programs[i];
+        if ((*found)->key == key)
+            return true;
+    }
+    Program *program = &store->programs[store->next_program++ % KEPT_PROGRAMS];
+    forget_program(program);
+    control_begin(control, source->compiler == COMPILER_NVCC ? "compiling with nvcc" : "compiling", 0);
+    bool ok = source->compiler == COMPILER_NVCC ? compile_with_nvcc(source, control, &program->compiled, log, error)
+                                                : compile_with_nvrtc(source, &program->compiled, log, error);
+    ok = ok && ptx_parse(program->compiled.image.ptx, &program->declarations, error);
+    program->key = ok ? key : 0;
+    *found = program;
+    return ok;
+}
+
+static Hash buffer_key(const JobBuffer *buffer) {
+    const Array *array = &buffer->array;
+    const uint64_t shape[] = {array->type, array->rows, array->columns, array->pitch, buffer->fill.distribution};
+    const double range[] = {buffer->fill.low, buffer->fill.high};
+    return hash_bytes(hash_bytes(hash_string(HASH_START, array->name), shape, sizeof shape), range, sizeof range);
+}
+
+// What the job needs at a position: one of its buffers, or after them the reference. Of size 0 if that is no input.
+static Kept wanted(const Job *job, int position) {
+    if (position < job->buffer_count) {
+        const JobBuffer *buffer = &job->buffers[position];
+        return (Kept){.key = buffer_key(buffer), .size = buffer->is_input ? array_bytes(&buffer->array) : 0};
+    }
+    Hash key = hash_string(buffer_key(&job->buffers[job->output]), job->reference->name);
+    for (int i = 0; i < job->reference->input_count; i++)
+        key = hash_bytes(key, &(Hash){buffer_key(&job->buffers[job->inputs[i]])}, sizeof key);
+    return (Kept){.key = key, .size = array_count(&job->buffers[job->output].array) * sizeof(double)};
+}
+
+// Afterwards data[i] stands for position i of the job.
+uint64_t store_make_room(Store *store, const Job *job) {
+    Kept arranged[COUNT_OF(store->data)];
+    uint64_t lacking = 0;
+    for (int position = 0; position <= job->buffer_count; position++) {
+        Kept *kept = &arranged[position];
+        *kept = wanted(job, position);
+        for (int i = 0; i < store->data_count; i++) {
+            if (store->data[i].key == kept->key && store->data[i].size == kept->size && store->data[i].complete) {
+                *kept = store->data[i];
+                store->data[i] = (Kept){0};
+            }
+        }
+        lacking += kept->complete ? 0 : kept->size;
+    }
+    for (int i = 0; i < store->data_count; i++)
+        free(store->data[i].data);
+    store->data_count = job->buffer_count + 1;
+    memcpy(store->data, arranged, (size_t)store->data_count * sizeof(Kept));
+    return lacking;
+}
+
+bool store_data(Store *store, Job *job, Control *control, const double **expected, Error *error) {
+    for (int position = 0; position <= job->buffer_count; position++) {
+        Kept *kept = &store->data[position];
+        if (!kept->size)
+            continue;
+        if (!kept->data && !(kept->data = malloc(kept->size)))
+            return FAIL(error, ERROR_RUN, "out of memory: the host cannot spare %s", label_bytes((double)kept->size).text);
+        if (position < job->buffer_count) {
+            JobBuffer *buffer = &job->buffers[position];
+            buffer->array.data = kept->data;
+            control->phase = "making the input";
+            kept->complete = kept->complete || array_fill(&buffer->array, buffer->fill, control);
+        } else {
+            Array inputs[MOST_REFERENCE_INPUTS];
+            Problem problem = job_problem(job, inputs);
+            *expected = problem.expected = kept->data;
+            control->phase = "computing the reference";
+            kept->complete = kept->complete || reference_compute(job->reference, &problem, control);
+        }
+        if (!kept->complete)
+            return FAIL(error, ERROR_STOPPED, "stopped");
+    }
+    return true;
+}
+
+void store_free(Store *store) {
+    for (int i = 0; i < KEPT_PROGRAMS; i++)
+        forget_program(&store->programs[i]);
+    for (int i = 0; i < store->data_count; i++)
+        free(store->data[i].data);
+}

@@ -1,0 +1,37 @@
+// What the worker keeps between jobs, so that a new block size costs no new inputs, reference or compilation.
+#pragma once
+#include "base/hash.h"
+#include "ptx/ptx.h"
+#include "worker/job.h"
+
+enum { KEPT_PROGRAMS = 16 };
+
+typedef struct {
+    Hash key;
+    Compiled compiled;
+    PtxModule declarations; // for the kernels' parameters
+} Program;
+
+typedef struct {
+    Hash key;
+    void *data;
+    uint64_t size;
+    bool complete;
+} Kept;
+
+typedef struct {
+    Program programs[KEPT_PROGRAMS];
+    int next_program;
+    Kept data[MOST_JOB_BUFFERS + 1];
+    int data_count;
+} Store;
+
+bool store_program(Store *store, const Source *source, Control *control, const Program **program, Text *log, Error *error);
+
+// Frees the inputs and references that the job has no use for, and yields the bytes of those that it still lacks.
+uint64_t store_make_room(Store *store, const Job *job);
+
+// Points the job's inputs at their contents, and yields the reference's answer. The store owns all of them.
+bool store_data(Store *store, Job *job, Control *control, const double **expected, Error *error);
+
+void store_free(Store *store);
