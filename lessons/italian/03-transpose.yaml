@@ -1,0 +1,111 @@
+format: 1
+title: Transpose
+summary: Reads that coalesce, and writes that cannot.
+
+theory: |
+  ## Rows become columns
+
+  To transpose a matrix is to mirror it in its diagonal: what stood at row y, column x goes to row x, column y. With
+  the last lesson's `x` and `y`, that is one assignment:
+
+  ```cuda
+  if (x < n && y < n)
+    out[x * n + y] = in[y * n + x];
+  ```
+
+  The result goes to a second matrix. In place, one thread could overwrite an element before another had read it.
+
+  There is nothing to compute, and the bytes moved are those of a copy. Yet on an H100, a matrix of 8192 x 8192
+  floats takes 175 µs to copy and 594 µs to transpose with 16x16 blocks. The difference is in the order of the
+  addresses.
+
+  ## Coalescing
+
+  When a warp loads or stores, its 32 addresses go out as one **request**. The hardware works out which 32-byte
+  sectors they fall in, and handles each of those once. If neighbouring lanes use neighbouring floats, four sectors
+  serve the whole warp, and the access is **coalesced**. At worst every lane has a sector to itself, and uses 4
+  bytes of the 32.
+
+  What counts is the set of addresses in one instruction, across the warp. Old texts demand that each half-warp go
+  through memory in strict order. Today the order of the lanes does not matter, only the sectors that they touch.
+
+  ## One side always scatters
+
+  Neighbouring lanes differ by 1 in `x`. In `in[y * n + x]` they are one float apart. In `out[x * n + y]` they are a
+  whole row apart.
+
+  ```text
+  lanes 0 to 3 of a warp
+
+     read from in     write to out
+     0 1 2 3 . .      0 . . . . .
+     . . . . . .      1 . . . . .
+     . . . . . .      2 . . . . .
+     . . . . . .      3 . . . . .
+     one sector       four sectors
+  ```
+
+  In a 16x16 block a warp is two rows of 16. It reads 4 sectors, and writes two floats into each of 16. In a 32x8
+  block it is one row of 32: it reads 4 sectors and writes 32.
+
+  The times follow the sectors. On an H100, at n = 2048, 16x16 takes 34 µs and 32x8 takes 74 µs. A wide block, good
+  for the matrix sum, does harm here.
+
+  Swapping `x` and `y` in the kernel does not help: the writes would coalesce, and the reads scatter.
+
+  ## An element a block
+
+  The `block-1` variant gives every element a block of its own. It has no neighbouring lanes, so nothing coalesces.
+  Worse, 8192 x 8192 is 2^26 blocks, and you know from the vector sum that an H100 needs 40 ms just to start that
+  many.
+
+  So first use full blocks, and then look at the addresses. The next lesson makes both sides coalesce.
+
+predict:
+  question: >-
+    Blocks of 16x16 and of 32x8 both have 256 threads. Which transposes faster?
+  answer: >-
+    16x16, with 34 µs against 74 µs on an H100 at n = 2048. A warp reads 4 sectors in either shape, but its writes
+    scatter over 16 sectors in the square block and over 32 in the wide one.
+
+try:
+  - text: >-
+      Each warp now writes to 32 different rows. On an H100 that takes 74 µs, where 16x16 takes 34 µs at this size.
+    set: {n: 2048, block: 32x8}
+  - text: >-
+      A tall block shares the trouble out better: a warp reads 4 sectors and writes 8. On a GPU, compare the time
+      with that of 16x16.
+    set: {block: 8x32}
+  - text: >-
+      This grid reads only the top half of the input. It is the right half of the output that goes missing: the
+      first element never written is out[0][256].
+    set: {n: 512, grid: 32x16}
+  - text: >-
+      16 does not divide 1000, so the grid of 63x63 blocks overhangs on two sides. The bounds test keeps the result
+      correct.
+    set: {n: 1000}
+
+source: italian/03-transpose.cu
+
+parameters:
+  n: {about: rows and columns, min: 1, max: 65535, default: {gpu: 8192, sim: 512}}
+
+block: 16x16
+grid: {cover: [n, n]}
+
+buffers:
+  in: {type: f32, rows: n, columns: n, fill: uniform}
+  out: {type: f32, rows: n, columns: n}
+
+variants:
+  - name: block-1
+    about: One element a block.
+    block: 1
+    steps: &launch
+      - {kernel: transpose, args: [in, out, n]}
+  - name: your-block
+    about: The same kernel, launched as you set it.
+    steps: *launch
+
+check: {reference: transpose, inputs: [in], output: out}
+bytes: 2 * 4 * n * n

@@ -1,0 +1,135 @@
+format: 1
+title: Transpose through shared memory
+summary: A tile makes the writes coalesce too, and padding clears its bank conflicts.
+
+theory: |
+  ## A place to turn the tile
+
+  The naive transpose reads along rows and writes down columns. To write along rows too, a thread must store an
+  element that some other thread loaded.
+
+  **Shared memory** makes that possible. It is a small, fast memory inside the SM. Each block gets its own copy of a
+  `__shared__` array, which all its threads can see and which lasts as long as the block. A block may have 48 KiB,
+  unless the program asks specially for more.
+
+  For a square block, and without its bounds tests, the kernel is:
+
+  ```cuda
+  __shared__ float tile[H][W + PAD];
+
+  tile[y][x] =
+      in[(top + y) * n + left + x];
+  __syncthreads();
+  out[(left + y) * n + top + x] =
+      tile[x][y];
+  ```
+
+  Now `x` and `y` are the thread's place in its block, and `left` and `top` are the tile's corner. `W` and `H` are
+  the block's shape, given as C++ template arguments because this array's size must be a constant.
+
+  ```text
+     in         tile          out
+   a b c  ->   a b c         a d g
+   d e f       d e f   ->    b e h
+   g h i       g h i         c f i
+   by rows   in by rows,    by rows
+             out by columns
+  ```
+
+  Both global addresses end in `+ x`, so both coalesce. With 16x16 blocks, a warp's store falls from 16 sectors to
+  4.
+
+  ## The barrier
+
+  Warps advance independently, so one might read a cell that another has yet to fill. `__syncthreads()` is a
+  **barrier**: no thread of the block passes until all have arrived. Every thread must reach it, which is why it
+  stands outside the bounds tests.
+
+  ## Banks
+
+  Shared memory has no sectors, but it has 32 **banks** (16 in the oldest texts). Consecutive 4-byte words lie in
+  consecutive banks, round and round. A bank serves one word at a time, so lanes that want different words from one
+  bank take turns. That is a **bank conflict**.
+
+  In a tile 32 floats wide, a whole column lies in one bank, and reading it takes 32 turns. Add one unused column,
+  and each row starts one bank further on:
+
+  ```text
+  the bank of each cell
+
+          32 wide      33 wide
+  row 0   0 1 2 ...    0 1 2 ...
+  row 1   0 1 2 ...    1 2 3 ...
+  row 2   0 1 2 ...    2 3 4 ...
+          ^            ^
+          one bank     all different
+  ```
+
+  In a 16x16 tile a warp spans two rows, and the cure is partial. Its write and read take 1 + 8 turns without
+  padding, and 2 + 2 with it.
+
+  ## What it buys
+
+  On an H100, at n = 8192 with 16x16 blocks:
+
+  - `naive` takes 594 µs,
+  - `tile` 279 µs,
+  - `padded` 269 µs.
+
+  Padding gains little here, because conflicts cost time only once they outlast the wait for global memory. With
+  32x32 blocks they do: at n = 2048, padding takes 31 µs down to 17. NVIDIA's cuBLAS library does the large matrix
+  in 181 µs, so there is still room.
+
+predict:
+  question: >-
+    With 16x16 blocks, padding cuts a warp's turns at shared memory from 9 to 4. Will it halve the time?
+  answer: >-
+    No. On an H100, at n = 8192, it goes from 279 µs to 269 µs. Most of those turns are hidden behind the wait for
+    global memory. The large gain, down from 594 µs, comes from coalescing the writes.
+
+try:
+  - text: >-
+      Each column of the unpadded tile now lies in a single bank. On an H100 tile takes 31 µs and padded 17 µs.
+    set: {n: 2048, block: 32x32}
+  - text: >-
+      The tile need not be square. After the barrier the threads line up anew, 8 to a row, and all three variants
+      stay correct.
+    set: {block: 32x8}
+  - text: >-
+      The tiles on two edges are only part filled. Their idle threads skip the load but still reach the barrier, and
+      every element matches.
+    set: {n: 1000}
+  - text: >-
+      A tile of 64x64 floats is 16 KiB, and would fit in shared memory. But a thread for each cell makes 4,096
+      threads, so all three launches are refused.
+    set: {block: 64x64}
+
+source: italian/04-shared-transpose.cu
+
+parameters:
+  n: {about: rows and columns, min: 1, max: 65535, default: {gpu: 8192, sim: 512}}
+
+block: 16x16
+grid: {cover: [n, n]}
+
+buffers:
+  in: {type: f32, rows: n, columns: n, fill: uniform}
+  out: {type: f32, rows: n, columns: n}
+
+variants:
+  - name: naive
+    about: The last lesson's kernel, with its scattered writes.
+    source: italian/03-transpose.cu
+    steps:
+      - {kernel: transpose, args: [in, out, n]}
+  - name: tile
+    about: Turns each tile in shared memory.
+    steps:
+      - {kernel: "transpose_tile<{block.x}, {block.y}, 0>", args: [in, out, n]}
+  - name: padded
+    about: The same, with one unused column in the tile.
+    steps:
+      - {kernel: "transpose_tile<{block.x}, {block.y}, 1>", args: [in, out, n]}
+
+check: {reference: transpose, inputs: [in], output: out}
+bytes: 2 * 4 * n * n

@@ -1,0 +1,153 @@
+format: 1
+title: Reduction
+summary: A tree in each block, and three ways to finish the sum.
+
+theory: |
+  ## Many values, one answer
+
+  So far each thread has had an output of its own. A **reduction** combines a whole array into one value, here a sum
+  of integers.
+
+  If every thread ran `*total += in[i]`, many would read the same old total and overwrite each other's results. That
+  is a **race**. Instead we add in pairs, then pairs of pairs.
+
+  ## A tree in each block
+
+  Each thread `t` puts one element into the shared array `part`, or 0 if it is past the end. After a barrier, the
+  upper half folds onto the lower half, again and again:
+
+  ```text
+  t        0  1  2  3  4  5  6  7
+  8 live   3  1  7  2  4  1  6  3
+  4 live   7  2 13  5
+  2 live  20  7
+  1 live  27
+  ```
+
+  ```cuda
+  for (unsigned live = blockDim.x;
+       live > 1;) {
+    unsigned half = (live + 1) / 2;
+    if (t + half < live)
+      part[t] += part[t + half];
+    __syncthreads();
+    live = half;
+  }
+  ```
+
+  256 values take 8 rounds. Each round reads what the last one wrote, so each ends in a barrier, outside the `if`.
+  Rounding `half` up lets the middle one of an odd number wait a round, so any block size works.
+
+  The active threads halve each time: 128, 64, 32, and so on to 1. They are always the lowest, so whole warps fall
+  idle together, and the busy lanes use neighbouring words, free of bank conflicts.
+
+  The array is declared without a size, as `extern __shared__ int part[]`. A third launch argument gives that in
+  bytes: `<<<grid, block, 4 * block>>>`.
+
+  ## Three endings
+
+  Now every block has a sum, but `__syncthreads()` cannot join blocks. In an ordinary launch, some may not even
+  start until others have finished.
+
+  **Launch again.** `relaunch` stores the blocks' sums and runs the same kernel on those. One launch finishes before
+  the next begins, which serves as a barrier for the whole grid.
+
+  ```text
+  16,777,216 values
+     | 65,536 blocks of 256
+  65,536 sums
+     | 256 blocks
+  256 sums
+     | 1 block
+  the total
+  ```
+
+  A launch is cheap but not free: an empty kernel takes about 3 µs on an H100.
+
+  **Finish on the CPU.** `cpu-finish` copies the blocks' sums to the host and adds them in a loop. It is simple, but
+  pays for a wait and a copy, and leaves the answer on the host.
+
+  **One atomic a block.** `atomicAdd` reads, adds and writes as one indivisible step, so no update is lost:
+
+  ```cuda
+  if (threadIdx.x == 0)
+    atomicAdd(total, sum);
+  ```
+
+  The total must be zeroed first. Atomics on one address take turns, but the tree has left only one for each block.
+  They were slow on early GPUs, and old courses avoid them. Today this ending is a common choice.
+
+  Integers add up to the same total in any order, so all three endings agree exactly.
+
+predict:
+  question: >-
+    With blocks of 256 threads, relaunch sums 65,536 elements in two launches. How many does it need for 256 times
+    as many elements?
+  answer: >-
+    Only three. Each launch divides the count by the block size, so 16,777,216 values become 65,536, then 256, then
+    1.
+
+try:
+  - text: >-
+      Small blocks shrink the array only eightfold each time. Look at the launches of relaunch: there are six, where
+      blocks of 256 need three.
+    set: {n: 2^18, block: 8}
+  - text: >-
+      Neither number is a power of two. The tree folds 100, 50, 25, 13, 7, 4, 2, 1, the spare threads bring zeros,
+      and all three totals are exact.
+    set: {n: 1000003, block: 100}
+  - text: >-
+      A block of one thread adds nothing up, so relaunch would never end and is not run. The other two stay correct,
+      with all the work left to the CPU or to the atomics.
+    set: {n: 2^18, block: 1}
+  - text: >-
+      Only half of the array gets a thread. All three endings agree on a total that is about half the right one, so
+      agreement alone proves nothing.
+    set: {n: 2^18, grid: 512}
+
+source: italian/05-reduction.cu
+
+parameters:
+  n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^24, sim: 2^18}}
+
+block: 256
+grid: {cover: n}
+
+buffers:
+  in: {type: i32, count: n, fill: {kind: uniform, low: 1, high: 8}}
+  sums: {type: i32, count: grid.x}
+  spare: {type: i32, count: "ceil_div(grid.x, block.x)"}
+  total: {type: i32, count: 1}
+
+variants:
+  - name: relaunch
+    about: Launches the kernel again on the blocks' sums, until one is left.
+    unusable:
+      when: block.x == 1 && grid.x > 1
+      because: blocks of one thread leave as many sums as they were given, so launching again would never end.
+    steps:
+      - &first {kernel: sum_blocks, args: [in, sums, n], shared: 4 * block.x}
+      - kernel: sum_blocks
+        repeat:
+          with: left
+          from: grid.x
+          while: left > block.x
+          then: ceil_div(left, block.x)
+          swap: [sums, spare]
+        grid: ceil_div(left, block.x)
+        shared: 4 * block.x
+        args: [sums, spare, left]
+      - {kernel: sum_blocks, grid: 1, args: [sums, total, left], shared: 4 * block.x}
+  - name: cpu-finish
+    about: Copies the blocks' sums to the host, which adds them up.
+    steps:
+      - *first
+      - {host: sum, from: sums, count: grid.x, to: total}
+  - name: atomic
+    about: Each block adds its sum to the total with one atomic.
+    steps:
+      - zero: total
+      - {kernel: sum_atomic, args: [in, total, n], shared: 4 * block.x}
+
+check: {reference: sum, inputs: [in], output: total}
+bytes: 4 * n

@@ -1,0 +1,129 @@
+format: 1
+title: Sum of floats
+summary: Your tree beside the library's and the CPU: three times and three sums.
+
+theory: |
+  ## The tree again, with floats
+
+  We sum 2^25 floats (fewer on the simulator) in three ways: with a loop on the CPU, with our own tree, and with
+  NVIDIA's CUB library. Compare the sums as well as the times.
+
+  Each of a block's 256 threads loads one value:
+
+  ```cuda
+  part[t] = i < n ? in[i] : 0.0f;
+  __syncthreads();
+  ```
+
+  A thread past the end cannot just leave, because the tree will read its cell. It brings the **neutral element**,
+  which changes nothing: 0 for a sum, 1 for a product, minus infinity for a maximum.
+
+  Then the stride halves in each round, from 128 down to 1, and thread `t` adds `part[t + stride]` to its own cell:
+
+  ```text
+              a   b   c   d   e   0   0   0
+  stride 4   ae   b   c   d
+  stride 2  aec  bd
+  stride 1  aecbd
+  ```
+
+  ## One atomic a block
+
+  ```cuda
+  if (t == 0)
+    atomicAdd(total, part[0]);
+  ```
+
+  The blocks run side by side, but these additions cannot: each needs the total that the one before left. They
+  **serialise**, 131,072 of them at one address. Each block also pays for nine barriers to sum just 1 KiB. On an
+  H100 the whole takes 239 µs.
+
+  ## What the library does
+
+  `cub::DeviceReduce::Sum` takes 50 µs on an H100, close to the time needed just to read the data. It launches few
+  blocks. Each thread first adds up many values by itself, with no barrier, and each block runs just one tree. A
+  second launch adds up the blocks' sums, so no atomics are needed.
+
+  That function is called from the host, and this lab launches kernels. So the `cub` row is not that call: it is two
+  launches built from CUB's `BlockReduce`, on the same plan. Its block and grid do not follow your settings.
+
+  ## Three sums
+
+  Every float addition rounds, so the order matters. A float has about seven digits: at 16,777,216, adding 0.5
+  changes nothing. A plain float loop would stall there, which is why `cpu` adds in double precision. A tree does
+  well because it adds numbers of similar size.
+
+  The atomics arrive in no fixed order, so on a GPU the last digits of `tree` can change from run to run. That is no
+  bug, but it rules out testing with `==`. The lab allows a **relative tolerance** of 1e-4:
+
+  ```text
+  |got - expected| <= 1e-4 * |expected|
+  ```
+
+  ## In Numba
+
+  The library's reduction is `cuda.reduce(lambda a, b: a + b)`, which returns a function to call on the array; its
+  `init` argument is 0 unless you set it. A handwritten tree ends in `cuda.atomic.add(total, 0, part[0])`.
+
+predict:
+  question: >-
+    All three variants add up the same floats. Must their sums be equal to the last digit?
+  answer: >-
+    No. Each addition rounds, and the three add in different orders, the CPU in double precision too. They may
+    happen to agree, but the check asks only that each be within one part in 10,000 of the reference.
+
+try:
+  - text: >-
+      The last block of tree has 67 values and 189 zeros. All three variants are correct: compare the last digits of
+      their sums.
+    set: {n: 1000003}
+  - text: >-
+      Now 131,072 small sums are each rounded into one large total. The sum of tree passes the check, but see how
+      many of its digits still match the expected one.
+    set: {n: 2^20, block: 8}
+  - text: >-
+      One block is missing, and with it a thousandth of the sum. That is ten times the tolerance, so tree is wrong.
+    set: {n: 2^18, grid: 1023}
+  - text: >-
+      This grid misses a single value, and tree still passes. A tolerance forgives small bugs along with the
+      rounding, as the message points out.
+    set: {n: 262145, grid: 1024}
+
+source: slovak/02-reduction.cu
+
+parameters:
+  n: {about: elements, min: 1, max: 2^40, default: {gpu: 2^25, sim: 2^18}}
+
+block: 256
+grid: {cover: n}
+
+buffers:
+  in: {type: f32, count: n, fill: uniform}
+  sums: {type: f32, count: grid.x}
+  total: {type: f32, count: 1}
+
+variants:
+  - name: cpu
+    about: A plain loop on one core of the host, in double precision.
+    block: 1
+    grid: {auto: 1}
+    steps:
+      - {host: sum, from: in, count: n, to: total}
+  - name: tree
+    about: A tree in each block, then one atomic a block.
+    steps:
+      - zero: total
+      - {kernel: sum_tree, args: [in, total, n], shared: 4 * block.x}
+  - name: cub
+    about: Two launches made of CUB's BlockReduce, on the plan of its DeviceReduce.
+    source: slovak/02-reduction-cub.cu
+    compiler: nvcc
+    block: 256
+    grid:
+      auto: min(ceil_div(n, 4096), 1024)
+    steps:
+      - {kernel: sum_cub, args: [in, sums, n]}
+      - {kernel: sum_cub, grid: 1, args: [sums, total, grid.x]}
+
+check: {reference: sum, inputs: [in], output: total, relative: 1e-4}
+bytes: 4 * n

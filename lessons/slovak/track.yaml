@@ -1,0 +1,3 @@
+title: Slovak labs
+about: Atomics, reductions and warp shuffles at full size.
+order: 4
