@@ -124,7 +124,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return cost[a_length][b_length];
 }
 
-void text_suggest(Text *text, const char *word, const char *words) {
+void error_unknown(Error *error, const char *what, const char *word, const char *words) {
     Text all = {0};
     const char *nearest = NULL;
     size_t least = strlen(word) / 3 + 1, nearest_length = 0;
@@ -140,9 +140,9 @@ void text_suggest(Text *text, const char *word, const char *words) {
         words += length + strspn(words + length, " ");
     }
     if (nearest)
-        text_format(text, "; did you mean \"%.*s\"?", (int)nearest_length, nearest);
-    else if (all.length)
-        text_format(text, "; the choices are %s", all.data);
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"; did you mean \"%.*s\"?", what, word, (int)nearest_length, nearest);
+    else
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"%s%s", what, word, all.length ? "; the choices are " : "", text_string(&all));
     text_free(&all);
 }
 

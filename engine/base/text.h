@@ -39,8 +39,9 @@ bool text_ends(const char *string, const char *suffix);
 // The position of `word` among the space-separated `words`, or -1.
 int text_word_index(const char *words, const char *word);
 
-// Adds "; did you mean …?" if one of the space-separated `words` is near `word`, else lists them all.
-void text_suggest(Text *text, const char *word, const char *words);
+// Fails with: unknown WHAT "word", and the nearest of the space-separated `choices`, or else all of them.
+#define FAIL_UNKNOWN(error, what, word, choices) (error_unknown(error, what, word, choices), false)
+void error_unknown(Error *error, const char *what, const char *word, const char *words);
 
 // A short string by value, so that it can stand in a printf's arguments.
 typedef struct {

@@ -171,13 +171,6 @@ const YamlNode *yaml_load(YamlReader *reader) {
     return reader->failed || !root ? &empty : root;
 }
 
-void yaml_unknown(YamlReader *reader, const YamlNode *node, const char *what, const char *choices) {
-    Text advice = {0};
-    text_suggest(&advice, node->text, choices);
-    yaml_complain(reader, node, "unknown %s \"%.80s\"%s", what, node->text, text_string(&advice));
-    text_free(&advice);
-}
-
 const YamlNode *yaml_get(const YamlNode *map, const char *key) {
     for (int i = 0; map && map->kind == YAML_MAP && i < map->count; i++)
         if (text_is(map->keys[i]->text, key))
@@ -202,8 +195,11 @@ const char *yaml_text(YamlReader *reader, const YamlNode *node) {
 
 int yaml_choice(YamlReader *reader, const YamlNode *node, const char *what, const char *choices) {
     int index = node ? text_word_index(choices, yaml_text(reader, node)) : 0;
-    if (index < 0)
-        yaml_unknown(reader, node, what, choices);
+    if (index < 0) {
+        Error error;
+        error_unknown(&error, what, node->text, choices);
+        yaml_complain(reader, node, "%s", error.message);
+    }
     return index < 0 ? 0 : index;
 }
 

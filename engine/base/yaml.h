@@ -28,9 +28,6 @@ typedef struct {
 const YamlNode *yaml_load(YamlReader *reader);
 void yaml_complain(YamlReader *reader, const YamlNode *where, const char *format, ...) PRINTF_LIKE(3, 4);
 
-// Complains that `node` is no `what`, naming the nearest of the space-separated `choices`.
-void yaml_unknown(YamlReader *reader, const YamlNode *node, const char *what, const char *choices);
-
 const YamlNode *yaml_get(const YamlNode *map, const char *key); // NULL if absent
 const YamlNode *yaml_require(YamlReader *reader, const YamlNode *map, const char *key);
 const char *yaml_text(YamlReader *reader, const YamlNode *node);

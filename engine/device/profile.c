@@ -7,16 +7,14 @@
 #include <stdlib.h>
 
 static bool refuse_name(const char *folder, const char *name, Error *error) {
-    Text names = {0}, advice = {0};
+    Text names = {0};
     struct dirent **entries = NULL;
     for (int i = 0, count = scandir(folder, &entries, NULL, alphasort); i < count; free(entries[i++]))
         if (text_ends(entries[i]->d_name, ".yaml"))
             text_format(&names, "%.*s ", (int)strcspn(entries[i]->d_name, "."), entries[i]->d_name);
     free((void *)entries);
-    text_suggest(&advice, name, text_string(&names));
-    error_fill(error, ERROR_INPUT, NULL, NULL, 0, "there is no profile \"%s\"%s", name, text_string(&advice));
+    error_unknown(error, "profile", name, text_string(&names));
     text_free(&names);
-    text_free(&advice);
     return false;
 }
 

@@ -114,11 +114,8 @@ static bool operand_if(Parser *parser, bool taken, size_t level, int64_t *value)
 }
 
 static bool unknown(Parser *parser, const char *what, const char *name, const char *choices) {
-    Text advice = {0};
-    text_suggest(&advice, name, choices);
-    bool ok = BAD(parser, "unknown %s \"%s\"%s", what, name, text_string(&advice));
-    text_free(&advice);
-    return ok;
+    error_unknown(parser->error, what, name, choices);
+    return BAD(parser, "%s", parser->error->message);
 }
 
 // call = function "(" expression "," expression ")" | "if(" expression "," expression "," expression ")"

@@ -15,18 +15,10 @@ int64_t settings_value(const Settings *settings, int parameter) {
     return settings->has_value[parameter] ? settings->values[parameter] : settings->lesson->parameters[parameter].defaults[settings->target];
 }
 
-static bool refuse_word(const char *what, const char *word, const char *choices, Error *error) {
-    Text advice = {0};
-    text_suggest(&advice, word, choices);
-    error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"%s", what, word, text_string(&advice));
-    text_free(&advice);
-    return false;
-}
-
 bool parameter_parse(const Parameter *parameter, const char *text, int64_t *value, Error *error) {
     if (parameter->choices) {
         *value = text_word_index(parameter->choices, text);
-        return *value >= 0 || refuse_word(parameter->name, text, parameter->choices, error);
+        return *value >= 0 || FAIL_UNKNOWN(error, parameter->name, text, parameter->choices);
     }
     if (!expression_value(text, &(Scope){0}, value, error))
         return FAIL(error, ERROR_INPUT, "%s takes a whole number such as 1000 or 2^20: %s", parameter->name, error->message);
@@ -85,7 +77,7 @@ static bool set(Arena *arena, Settings *settings, const char *name, const char *
             return (settings->has_value[i] = parameter_parse(&lesson->parameters[i], value, &settings->values[i], error));
         names = arena_format(arena, "%s %s", names, lesson->parameters[i].name);
     }
-    return refuse_word("setting", name, names, error);
+    return FAIL_UNKNOWN(error, "setting", name, names);
 }
 
 bool settings_set(Settings *settings, const char *name, const char *value, Error *error) {
@@ -105,6 +97,13 @@ bool settings_assign(Settings *settings, const char *assignment, Error *error) {
     Label name;
     snprintf(name.text, sizeof name.text, "%.*s", (int)(sign - assignment), assignment);
     return settings_set(settings, name.text, sign + 1, error);
+}
+
+bool settings_assign_all(Settings *settings, const char **assignments, int count, Error *error) {
+    for (int i = 0; i < count; i++)
+        if (!settings_assign(settings, assignments[i], error))
+            return false;
+    return true;
 }
 
 // A value that was typed beyond the range is not pulled back by a step away from it.

@@ -2,9 +2,6 @@
 #pragma once
 #include "lesson/lesson.h"
 
-// Any shape that fits here can be asked for. The device's limits refuse it later, by name.
-#define LARGEST_AXIS ((int64_t)1 << 40)
-
 typedef struct {
     const Lesson *lesson;
     Target target;
@@ -19,6 +16,7 @@ int64_t settings_value(const Settings *settings, int parameter);
 
 // "block=16x16", "grid=auto", "n=2^20". A failure changes nothing.
 bool settings_assign(Settings *settings, const char *assignment, Error *error);
+bool settings_assign_all(Settings *settings, const char **assignments, int count, Error *error);
 bool settings_set(Settings *settings, const char *name, const char *value, Error *error);
 
 bool parameter_parse(const Parameter *parameter, const char *text, int64_t *value, Error *error);

@@ -1,0 +1,61 @@
+// cudalab list and cudalab show.
+#include "lesson/catalog.h"
+#include "tui/cli/options.h"
+#include "tui/cli/say.h"
+#include "tui/text/pages.h"
+
+static void list_as_json(const Catalog *catalog) {
+    json_t *lessons = json_array();
+    for (const CatalogEntry *entry = catalog->entries; entry < catalog->entries + catalog->count; entry++)
+        if (entry->lesson)
+            json_array_append_new(lessons, json_pack("{ss ss ss ss sb sb}", "id", entry->id, "title", entry->lesson->title, "track", entry->track.id, "kind",
+                                                     "kernel", "has_exercise", false, "done", false));
+    say_json(lessons);
+}
+
+static void list_as_text(const Catalog *catalog) {
+    int id_width = 0;
+    for (int i = 0; i < catalog->count; i++)
+        id_width = text_width(catalog->entries[i].id) > id_width ? text_width(catalog->entries[i].id) : id_width;
+    const char *track = NULL;
+    for (const CatalogEntry *entry = catalog->entries; entry < catalog->entries + catalog->count; entry++) {
+        if (!entry->lesson)
+            continue;
+        if (!track || !text_is(track, entry->track.id))
+            say(stdout, "%s%s\n", track ? "\n" : "", entry->track.title);
+        track = entry->track.id;
+        say(stdout, "  %s%*s  %s\n", entry->id, id_width - text_width(entry->id), "", entry->lesson->title);
+    }
+}
+
+int command_list(const Options *options) {
+    Catalog catalog;
+    Error error;
+    if (!catalog_load(options->lessons_folder, &catalog, &error))
+        return say_error(&error);
+    (options->json ? list_as_json : list_as_text)(&catalog);
+    fflush(stdout);
+    int code = 0;
+    for (int i = 0; i < catalog.count; i++)
+        if (catalog.entries[i].error)
+            code = say_error(catalog.entries[i].error);
+    catalog_free(&catalog);
+    return code;
+}
+
+int command_show(const Options *options) {
+    Catalog catalog;
+    Error error;
+    int index = 0;
+    bool ok = catalog_load(options->lessons_folder, &catalog, &error) && catalog_find(&catalog, options->lesson, &index, &error);
+    if (ok) {
+        const Lesson *lesson = catalog.entries[index].lesson;
+        Page page = {.width = say_width()};
+        page_add(&page, STYLE_HEADING, "%s (%s)", lesson->title, lesson->id);
+        page_wrap(&page, 0);
+        theory_render(&page, lesson, ANSWER_SHOWN, false);
+        say_page(&page);
+    }
+    catalog_free(&catalog);
+    return ok ? 0 : say_error(&error);
+}

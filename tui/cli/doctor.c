@@ -1,0 +1,59 @@
+// cudalab doctor.
+#include "lab/survey.h"
+#include "lesson/catalog.h"
+#include "tui/cli/options.h"
+#include "tui/cli/say.h"
+#include "tui/screen/layout.h"
+#include "tui/screen/terminal.h"
+
+#include <stdlib.h>
+
+enum { FOUND_COLUMN = 12 };
+
+static void survey_terminal(Survey *survey) {
+    TerminalFacts facts;
+    Error error;
+    if (!terminal_facts(&facts, &error)) {
+        survey_add(survey, "terminal", HEALTH_ABSENT, error.message, "for the lab's screen, set TERM, as in TERM=xterm-256color");
+        return;
+    }
+    const char *found = arena_format(&survey->arena, "%s, %dx%d, %d colours", getenv("TERM"), facts.columns, facts.rows, facts.colours);
+    bool small = facts.columns < LEAST_COLUMNS || facts.rows < LEAST_ROWS;
+    survey_add(survey, "terminal", small ? HEALTH_ABSENT : HEALTH_GOOD, found, small ? "make the window at least 80x24" : NULL);
+}
+
+// Yields the exit code that the lessons call for.
+static int survey_lessons(Survey *survey, const char *folder) {
+    Catalog catalog;
+    Error error;
+    int broken = !catalog_load(folder, &catalog, &error);
+    if (broken)
+        survey_add(survey, "lessons", HEALTH_BROKEN, error_line(&error).text, NULL);
+    for (int i = 0; i < catalog.count; i++) {
+        broken += catalog.entries[i].error != NULL;
+        if (catalog.entries[i].error)
+            survey_add(survey, "lesson", HEALTH_BROKEN, error_line(catalog.entries[i].error).text, NULL);
+    }
+    if (!broken)
+        survey_add(survey, "lessons", HEALTH_GOOD, arena_format(&survey->arena, "%d, all readable", catalog.count), NULL);
+    catalog_free(&catalog);
+    return broken ? ERROR_INPUT : 0;
+}
+
+int command_doctor(const Options *options) {
+    static const char *const marks[] = {"✓", "-", "✗"};
+    Survey survey = {0};
+    survey_cuda(&survey, &options->lab.worker);
+    bool unable = false;
+    for (int i = 0; i < survey.count; i++)
+        unable |= survey.observations[i].health == HEALTH_BROKEN;
+    survey_terminal(&survey);
+    int code = survey_lessons(&survey, options->lessons_folder);
+    for (const Observation *seen = survey.observations; seen < survey.observations + survey.count; seen++) {
+        say(stdout, "%s %-*s%s\n", marks[seen->health], FOUND_COLUMN - 2, seen->subject, seen->found);
+        if (seen->fix)
+            say(stdout, "%*sfix: %s\n", FOUND_COLUMN, "", seen->fix);
+    }
+    arena_free(&survey.arena);
+    return unable ? ERROR_UNAVAILABLE : code;
+}

@@ -1,0 +1,109 @@
+#include "tui/cli/options.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const Command commands[] = {
+    {NULL, "[LESSON]", "open the lab, at LESSON or where you stopped", "--set", 0, 1, command_lab},
+    {"list", "list [--json]", "list the lessons", "--json", 0, 0, command_list},
+    {"show", "show LESSON", "print a lesson's theory", "", 1, 1, command_show},
+    {"run", "run LESSON [--json]", "run, time and check its variants", "--json --set --variant", 1, 1, command_run},
+    {"doctor", "doctor", "say what this machine has, and how to get the rest", "", 0, 0, command_doctor},
+    {"worker", "worker", "serve runs on stdin and stdout", "", 0, 0, command_worker},
+};
+
+#define FLAGS "--json --help -h --version"
+#define COMMON "--backend --profile --device --lessons --timeout --help -h --version"
+
+void options_print_help(void) {
+    puts("cudalab: learn CUDA by changing a launch and watching what happens, with a GPU or without.\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        printf("  cudalab %-20s %s\n", commands[i].usage, commands[i].help);
+    puts("\nLESSON is an id such as italian/04-shared-transpose, or a part that fits only one.\n\n"
+         "Options, before or after the command:\n"
+         "  --set NAME=VALUE    block=256, block=16x16, grid=auto, n=2^20 (lab and run)\n"
+         "  --variant NAME      only this variant (run)\n"
+         "  --backend WHICH     auto, gpu or sim; auto takes a usable GPU\n"
+         "  --profile NAME      the simulated GPU: h100 (the default) or h200\n"
+         "  --device N          which GPU, from 0\n"
+         "  --lessons DIR       the lessons in DIR, in place of the course\n"
+         "  --timeout SECONDS   the longest that a variant's kernels may run\n"
+         "  --help, --version\n\n"
+         "Exit codes: 0 all as it should be; 1 a wrong result, a fault, a compile error or\n"
+         "a refused launch; 2 bad usage or a bad file; 3 this machine cannot do it.");
+}
+
+static bool take_value(Options *options, const char *name, const char *value, Error *error) {
+    char *end = NULL;
+    if (text_is(name, "--set")) {
+        *ARENA_PUSH(&options->arena, options->assignments, options->assignment_count) = value;
+    } else if (text_is(name, "--variant")) {
+        options->variant = value;
+    } else if (text_is(name, "--lessons")) {
+        options->lessons_folder = value;
+    } else if (text_is(name, "--profile")) {
+        options->lab.worker.profile = value;
+        return profile_load(value, &(DeviceFacts){0}, error);
+    } else if (text_is(name, "--backend")) {
+        int backend = text_word_index(BACKEND_NAMES, value);
+        if (backend < 0)
+            return FAIL_UNKNOWN(error, "back end", value, BACKEND_NAMES);
+        options->lab.worker.backend = (Backend)backend;
+    } else if (text_is(name, "--device")) {
+        long device = strtol(value, &end, 10);
+        options->lab.worker.device = (int)device;
+        return (end != value && !*end && device >= 0 && device < 1024) || FAIL(error, ERROR_INPUT, "--device takes a GPU's number, from 0, not \"%.80s\"", value);
+    } else {
+        double seconds = options->lab.timeout = strtod(value, &end);
+        return (!*end && seconds > 0 && isfinite(seconds)) || FAIL(error, ERROR_INPUT, "--timeout takes a number of seconds above 0, not \"%.80s\"", value);
+    }
+    return true;
+}
+
+static bool take_word(Options *options, const char *word, Error *error) {
+    for (size_t i = 1; i < COUNT_OF(commands) && !options->command->name && !options->lesson; i++) {
+        if (text_is(commands[i].name, word)) {
+            options->command = &commands[i];
+            return true;
+        }
+    }
+    if (options->lesson && !options->command->name)
+        return FAIL_UNKNOWN(error, "command", options->lesson, "list show run doctor worker");
+    if (options->lesson || !options->command->most)
+        return FAIL(error, ERROR_INPUT, "\"%.80s\" is one word too many%s. Usage: cudalab %s", word, strchr(word, '=') ? " (a setting follows --set)" : "", options->command->usage);
+    options->lesson = word;
+    return true;
+}
+
+bool options_parse(int count, char **arguments, Options *options, Error *error) {
+    *options = (Options){.command = commands, .lab.worker.profile = "h100"};
+    const char **given = ARENA_NEW(&options->arena, const char *, count);
+    int given_count = 0;
+    for (int i = 1; i < count; i++) {
+        if (arguments[i][0] != '-') {
+            if (!take_word(options, arguments[i], error))
+                return false;
+            continue;
+        }
+        char *value = arena_string(&options->arena, arguments[i]);
+        const char *name = given[given_count++] = strsep(&value, "=");
+        bool is_flag = text_word_index(FLAGS, name) >= 0;
+        if (text_word_index(COMMON " --json --set --variant", name) < 0)
+            return FAIL_UNKNOWN(error, "option", name, COMMON " --json --set --variant");
+        if (is_flag ? value != NULL : !value && i + 1 == count)
+            return FAIL(error, ERROR_INPUT, "%s %s", name, is_flag ? "takes no value" : "needs a value");
+        if (!is_flag && !take_value(options, name, value ? value : arguments[++i], error))
+            return false;
+        options->json |= text_is(name, "--json");
+        options->help |= text_is(name, "--help") || text_is(name, "-h");
+        options->version |= text_is(name, "--version");
+    }
+    if (options->help || options->version)
+        return true;
+    const Command *command = options->command;
+    for (int i = 0; i < given_count; i++)
+        if (text_word_index(COMMON, given[i]) < 0 && text_word_index(command->own_options, given[i]) < 0)
+            return FAIL(error, ERROR_INPUT, "%s does not go with `cudalab %s`", given[i], command->usage);
+    return options->lesson || !command->fewest || FAIL(error, ERROR_INPUT, "which lesson? Usage: cudalab %s. `cudalab list` shows them all", command->usage);
+}

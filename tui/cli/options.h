@@ -1,0 +1,38 @@
+// The command line, parsed.
+#pragma once
+#include "base/arena.h"
+#include "lab/lab.h"
+
+#define CUDALAB_VERSION "0.1.0"
+
+typedef struct Options Options;
+
+typedef struct {
+    const char *name; // NULL for the lab itself
+    const char *usage, *help;
+    const char *own_options; // besides those that every command takes
+    int fewest, most;        // arguments
+    int (*run)(const Options *options);
+} Command;
+
+struct Options {
+    Arena arena;
+    const Command *command;
+    const char *lesson;
+    const char *lessons_folder;
+    LabOptions lab;
+    bool json, help, version;
+    const char *variant;
+    const char **assignments;
+    int assignment_count;
+};
+
+bool options_parse(int count, char **arguments, Options *options, Error *error);
+void options_print_help(void);
+
+int command_lab(const Options *options);
+int command_list(const Options *options);
+int command_show(const Options *options);
+int command_run(const Options *options);
+int command_doctor(const Options *options);
+int command_worker(const Options *options);

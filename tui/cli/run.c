@@ -1,0 +1,115 @@
+// cudalab run.
+#include "lesson/catalog.h"
+#include "tui/cli/options.h"
+#include "tui/cli/say.h"
+#include "tui/text/pages.h"
+
+#include <unistd.h>
+
+static bool find_variant(const Lesson *lesson, const char *name, int *index, Error *error) {
+    Text names = {0};
+    for (int i = 0; i < lesson->variant_count; i++)
+        text_format(&names, "%s ", lesson->variants[i].name);
+    *index = name ? text_word_index(names.data, name) : ALL_VARIANTS;
+    bool ok = !name || *index >= 0 || FAIL_UNKNOWN(error, "variant", name, names.data);
+    text_free(&names);
+    return ok;
+}
+
+static void show_progress(const Lab *lab) {
+    fputs("\r\033[K", stderr);
+    const Result *result = lab->in_flight >= 0 ? &lab->results[lab->in_flight] : NULL;
+    if (result && result->phase[0])
+        say(stderr, "%s: %s", lab->settings.lesson->variants[lab->in_flight].name, result->phase);
+    if (result && result->phase[0] && result->fraction >= 0)
+        say(stderr, " %.0f%%", 100 * result->fraction);
+}
+
+static json_t *parameters_json(const Settings *settings) {
+    json_t *json = json_pack("{so so}", "block", json_of_shape(settings_block(settings)), "grid", settings->has_grid ? json_of_shape(settings->grid) : json_string("auto"));
+    for (int i = 0; i < settings->lesson->parameter_count; i++) {
+        const Parameter *parameter = &settings->lesson->parameters[i];
+        int64_t value = settings_value(settings, i);
+        json_object_set_new(json, parameter->name, parameter->choices ? json_string(parameter_label(parameter, value).text) : json_integer(value));
+    }
+    return json;
+}
+
+static void report_as_json(const Lab *lab) {
+    const Lesson *lesson = lab->settings.lesson;
+    bool on_gpu = lab->settings.target == ON_GPU;
+    json_t *results = json_array();
+    for (int i = 0; i < lesson->variant_count; i++)
+        if (lab->results[i].state != RESULT_NOT_ASKED)
+            json_array_append_new(results, result_json(&lab->results[i], lesson->variants[i].name, on_gpu));
+    say_json(json_pack("{ss ss ss so so so}", "lesson", lesson->id, "backend", on_gpu ? "gpu" : "sim", "device", lab->device, "backend_reason",
+                       lab->note[0] ? json_of_text(lab->note) : json_null(), "params", parameters_json(&lab->settings), "results", results));
+}
+
+static void report_as_text(const Lab *lab) {
+    const Settings *settings = &lab->settings;
+    const Lesson *lesson = settings->lesson;
+    Page page = {.width = say_width()};
+    page_add(&page, STYLE_PLAIN, "%s · ", lesson->id);
+    device_render(&page, lab);
+    if (lab->note[0])
+        page_add(&page, STYLE_PLAIN, ", because %s", lab->note);
+    page_add(&page, STYLE_PLAIN, "\nblock=%s grid=%s", shape_label(settings_block(settings)).text, settings->has_grid ? shape_label(settings->grid).text : "auto");
+    for (int i = 0; i < lesson->parameter_count; i++)
+        page_add(&page, STYLE_PLAIN, " %s=%s", lesson->parameters[i].name, parameter_label(&lesson->parameters[i], settings_value(settings, i)).text);
+    page_wrap(&page, 0);
+    page_gap(&page);
+    result_rows_render(&page, lab, -1);
+    // Messages stay whole in a file or a pipe, where they are searched.
+    page.width = isatty(STDOUT_FILENO) ? page.width : INT16_MAX;
+    for (int i = 0; i < lesson->variant_count; i++) {
+        if (lab->results[i].state == RESULT_NOT_ASKED)
+            continue;
+        page_gap(&page);
+        page_add(&page, STYLE_PLAIN, "%s: %s", lesson->variants[i].name, lesson->variants[i].about);
+        page_wrap(&page, 2);
+        result_details_render(&page, lab, i, 2);
+    }
+    if (settings->target == ON_SIM) {
+        page_gap(&page);
+        page_paragraph(&page, STYLE_PLAIN, 0, SIMULATOR_HAS_NO_TIME);
+    }
+    say_page(&page);
+}
+
+static int run(const Options *options, const Settings *settings, int only) {
+    Lab lab;
+    lab_open(&lab, &options->lab);
+    lab.settings = *settings;
+    lab_run(&lab, only, 0);
+    while (lab_is_running(&lab)) {
+        lab_wait(&lab);
+        if (isatty(STDERR_FILENO))
+            show_progress(&lab);
+    }
+    int code = 0;
+    const Result *gravest = NULL;
+    for (const Result *result = lab.results; result < lab.results + MOST_VARIANTS; result++) {
+        gravest = result->exit_code > code ? result : gravest;
+        code = gravest ? gravest->exit_code : 0;
+    }
+    if (lab.has_device)
+        (options->json ? report_as_json : report_as_text)(&lab);
+    fflush(stdout);
+    if (gravest && (code != ERROR_RUN || !lab.has_device))
+        say(stderr, "cudalab: %s\n", text_string(&gravest->message));
+    lab_close(&lab);
+    return code;
+}
+
+int command_run(const Options *options) {
+    Catalog catalog;
+    Error error;
+    int index = 0, only = ALL_VARIANTS;
+    bool ok = catalog_load(options->lessons_folder, &catalog, &error) && catalog_find(&catalog, options->lesson, &index, &error);
+    Settings settings = {.lesson = ok ? catalog.entries[index].lesson : NULL};
+    ok = ok && find_variant(settings.lesson, options->variant, &only, &error) && settings_assign_all(&settings, options->assignments, options->assignment_count, &error);
+    int code = ok ? run(options, &settings, only) : say_error(&error);
+    catalog_free(&catalog);
+    return code;
+}

@@ -1,0 +1,51 @@
+#include "tui/cli/say.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 80, NARROWEST = 30, WIDEST = 100 };
+
+void say(FILE *stream, const char *format, ...) {
+    char *raw = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&raw, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        abort();
+    Text clean = {0};
+    text_add_clean(&clean, raw, (size_t)length);
+    fputs(text_string(&clean), stream);
+    text_free(&clean);
+    free(raw);
+}
+
+int say_error(const Error *error) {
+    say(stderr, "cudalab: %s\n", error_line(error).text);
+    return (int)error->kind;
+}
+
+void say_json(json_t *json) {
+    json_dumpf(json, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7));
+    putchar('\n');
+    json_decref(json);
+}
+
+int say_width(void) {
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < NARROWEST)
+        return USUAL_WIDTH;
+    return size.ws_col < WIDEST ? size.ws_col : WIDEST;
+}
+
+void say_page(Page *page) {
+    Text text = {0};
+    page_text(page, &text);
+    say(stdout, "%s", text_string(&text));
+    text_free(&text);
+    page_free(page);
+}

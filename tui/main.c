@@ -1,0 +1,29 @@
+#include "tui/cli/options.h"
+#include "tui/cli/say.h"
+
+#include <errno.h>
+
+int command_worker(const Options *options) {
+    return worker_serve(&options->lab.worker);
+}
+
+int main(int count, char **arguments) {
+    text_use_utf8();
+    Options options;
+    Error error;
+    int code = 0;
+    if (!options_parse(count, arguments, &options, &error))
+        code = say_error(&error);
+    else if (options.help)
+        options_print_help();
+    else if (options.version)
+        puts("cudalab " CUDALAB_VERSION);
+    else
+        code = options.command->run(&options);
+    arena_free(&options.arena);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
+        say(stderr, "cudalab: cannot write the output: %s\n", strerror(errno));
+        code = ERROR_UNAVAILABLE;
+    }
+    return code;
+}

@@ -1,0 +1,59 @@
+// The lab's screen: its state, and the views that take turns to fill it.
+#pragma once
+#include "lab/lab.h"
+#include "lesson/catalog.h"
+#include "tui/screen/keys.h"
+#include "tui/screen/terminal.h"
+
+typedef struct App App;
+
+typedef struct {
+    void (*draw)(App *app);
+    void (*act)(App *app, Action action, int key);
+    void (*type)(App *app, int key); // while the prompt is active
+    void (*footer)(App *app, Page *page);
+} View;
+
+extern const View lesson_view, list_view, help_view;
+
+// A pane's place in its text. `height` and `length` are those of the last drawing.
+typedef struct {
+    int top, height, length;
+} Scroll;
+
+struct App {
+    Catalog catalog;
+    Lab lab;
+    Settings *settings; // of each lesson, as it was left
+    int lesson;         // -1 while none is open
+    const View *view, *view_before_help;
+    int columns, rows;
+    bool quits;
+    Prompt prompt;
+    char notice[1200]; // shown in place of the keys until the next key
+    bool notice_is_error;
+
+    Pane focus;
+    int field, variant;
+    bool shows_code, shows_answer, seeks_answer;
+    Page reading; // the theory or the source, kept from frame to frame
+    Scroll scrolls[PANE_COUNT];
+
+    Prompt search;
+    int chosen; // in the list
+    Scroll list_scroll, help_scroll;
+};
+
+void app_open_lesson(App *app, int index);
+void app_notify(App *app, bool is_error, const char *format, ...) PRINTF_LIKE(3, 4);
+void app_show_list(App *app, bool searching);
+
+// Draws the page in a frame, and frees the title.
+void pane_draw(Box box, bool focused, Page *title, const Page *page, Scroll *scroll);
+Page pane_title(Box box, const char *name);
+void scroll_act(Scroll *scroll, Action action);
+void scroll_reveal(Scroll *scroll, Box box, int line);
+
+// "key meaning|key meaning|…": as many as fit, and always the last two.
+void footer_keys(Page *page, const char *hints);
+void footer_prompt(Page *page, const Prompt *prompt, const char *label, const char *hint);

@@ -1,0 +1,187 @@
+// A lesson: its theory, its launch and its results.
+#include "tui/screen/app.h"
+#include "tui/screen/launch.h"
+#include "tui/text/pages.h"
+
+static const Lesson *lesson_of(const App *app) {
+    return app->lab.settings.lesson;
+}
+
+static void rerun(App *app) {
+    if (!app->lab.settings.has_grid && app->field > FIELD_GRID && app->field < FIELD_PARAMETERS)
+        app->field = FIELD_GRID;
+    app->scrolls[PANE_RESULTS].top = 0;
+    lab_run(&app->lab, ALL_VARIANTS, app->variant);
+}
+
+static void draw_theory(App *app, Box box) {
+    Page *page = &app->reading;
+    Scroll *scroll = &app->scrolls[PANE_THEORY];
+    if (!page->count || page->width != box_text_width(box)) {
+        int length_before = page->count;
+        page_free(page);
+        page->width = box_text_width(box);
+        int question = 0;
+        if (app->shows_code)
+            sources_render(page, lesson_of(app));
+        else
+            question = theory_render(page, lesson_of(app), app->shows_answer ? ANSWER_SHOWN : ANSWER_HIDDEN, true);
+        // A new width keeps the reader at the same place in the text.
+        scroll->top = app->seeks_answer ? question : length_before ? (int)((int64_t)scroll->top * page->count / length_before) : scroll->top;
+        app->seeks_answer = false;
+    }
+    Page title = pane_title(box, app->shows_code ? "Source" : "Theory");
+    pane_draw(box, app->focus == PANE_THEORY, &title, page, scroll);
+}
+
+static void draw_launch(App *app, Box box) {
+    Page page = {.width = box_text_width(box)}, title = pane_title(box, "Launch");
+    scroll_reveal(&app->scrolls[PANE_LAUNCH], box, launch_render(&page, &app->lab, app->variant, app->field));
+    pane_draw(box, app->focus == PANE_LAUNCH, &title, &page, &app->scrolls[PANE_LAUNCH]);
+    page_free(&page);
+}
+
+static void add_details(Page *page, const App *app) {
+    const Lab *lab = &app->lab;
+    const Variant *variant = &lesson_of(app)->variants[app->variant];
+    page_gap(page);
+    page_add(page, STYLE_STRONG, "%s ", variant->name);
+    page_add(page, STYLE_FAINT, " %s%s", variant->about, variant->block.count ? " It keeps its own launch." : "");
+    page_wrap(page, 0);
+    result_details_render(page, lab, app->variant, 0);
+    if (lab->has_device && lab->settings.target == ON_SIM) {
+        page_gap(page);
+        if (lab->note[0])
+            page_add(page, STYLE_FAINT, "On the simulator, because %s. ", lab->note);
+        page_add(page, STYLE_FAINT, SIMULATOR_HAS_NO_TIME);
+        page_wrap(page, 0);
+    }
+}
+
+// With the launch pane hidden, this one is a strip of rows, and its title shows what the arrows change.
+static void draw_results(App *app, Box box, bool is_strip) {
+    Page page = {.width = box_text_width(box)}, title = pane_title(box, "Results");
+    result_rows_render(&page, &app->lab, app->variant);
+    if (is_strip) {
+        page_add(&title, STYLE_PLAIN, "for ");
+        field_render(&title, &app->lab, app->field);
+        page_add(&title, STYLE_FAINT, "  Tab shows all ");
+    } else {
+        add_details(&page, app);
+    }
+    pane_draw(box, app->focus == PANE_RESULTS, &title, &page, &app->scrolls[PANE_RESULTS]);
+    page_free(&page);
+}
+
+static void draw(App *app) {
+    Layout layout = layout_make(app->columns, app->rows, app->focus, 2 + lesson_of(app)->parameter_count, lesson_of(app)->variant_count);
+    if (layout.panes[PANE_THEORY].height)
+        draw_theory(app, layout.panes[PANE_THEORY]);
+    if (layout.panes[PANE_LAUNCH].height)
+        draw_launch(app, layout.panes[PANE_LAUNCH]);
+    draw_results(app, layout.panes[PANE_RESULTS], !layout.panes[PANE_LAUNCH].height);
+}
+
+static void move_in_pane(App *app, Action action) {
+    int direction = action == ACTION_UP ? -1 : 1, variant = app->variant + direction;
+    if (app->focus == PANE_THEORY) {
+        scroll_act(&app->scrolls[PANE_THEORY], action);
+    } else if (app->focus == PANE_LAUNCH) {
+        app->field = field_next(&app->lab.settings, app->field, direction);
+    } else if (variant >= 0 && variant < lesson_of(app)->variant_count) {
+        app->variant = variant;
+        app->scrolls[PANE_RESULTS].top = 0;
+    }
+}
+
+static void step(App *app, int direction, bool by_one) {
+    if (field_step(&app->lab, app->variant, app->field, direction, by_one))
+        rerun(app);
+    else
+        app_notify(app, false, "The arrows take %s no %s. Enter types a value.", field_name(&app->lab.settings, app->field), direction > 0 ? "higher" : "lower");
+}
+
+// An experiment starts from the defaults, so that it shows what its text says. NULL gives just those.
+static void start_from_defaults(App *app, const Experiment *experiment) {
+    Settings *settings = &app->lab.settings;
+    *settings = (Settings){.lesson = settings->lesson, .target = settings->target};
+    if (experiment)
+        settings_assign_all(settings, experiment->assignments, experiment->assignment_count, &(Error){0}); // checked on loading
+    rerun(app);
+}
+
+static void show_reading(App *app, bool code) {
+    app->scrolls[PANE_THEORY].top = 0;
+    app->shows_code = code;
+    app->focus = app->columns < SIDE_BY_SIDE_COLUMNS ? PANE_THEORY : app->focus;
+    page_free(&app->reading);
+}
+
+static void open_neighbour(App *app, int direction) {
+    int index = app->lesson + direction;
+    while (index >= 0 && index < app->catalog.count && !app->catalog.entries[index].lesson)
+        index += direction;
+    if (index >= 0 && index < app->catalog.count)
+        app_open_lesson(app, index);
+    else
+        app_notify(app, false, "This is the %s lesson. l lists them all.", direction > 0 ? "last" : "first");
+}
+
+static void act(App *app, Action action, int key) {
+    bool pages_results = app->focus == PANE_RESULTS || (app->focus == PANE_LAUNCH && app->columns < SIDE_BY_SIDE_COLUMNS);
+    switch (action) {
+    case ACTION_LESS:
+    case ACTION_MORE: step(app, action == ACTION_MORE ? 1 : -1, false); break;
+    case ACTION_ONE_LESS:
+    case ACTION_ONE_MORE: step(app, action == ACTION_ONE_MORE ? 1 : -1, true); break;
+    case ACTION_ENTER: app->prompt = (Prompt){.active = true}; break;
+    case ACTION_UP:
+    case ACTION_DOWN: move_in_pane(app, action); break;
+    case ACTION_NEXT_PANE: app->focus = (app->focus + 1) % PANE_COUNT; break;
+    case ACTION_PREVIOUS_PANE: app->focus = (app->focus + PANE_COUNT - 1) % PANE_COUNT; break;
+    case ACTION_EXPERIMENT:
+        if (key - '1' < lesson_of(app)->experiment_count)
+            start_from_defaults(app, &lesson_of(app)->experiments[key - '1']);
+        else
+            app_notify(app, false, "This lesson has no experiment %c. To type a value, press Enter first.", key);
+        break;
+    case ACTION_DEFAULTS: start_from_defaults(app, NULL); break;
+    case ACTION_RERUN: rerun(app); break;
+    case ACTION_BACK: lab_stop(&app->lab); break;
+    case ACTION_ANSWER:
+        app->shows_answer = app->seeks_answer = lesson_of(app)->question != NULL;
+        show_reading(app, false);
+        break;
+    case ACTION_CODE: show_reading(app, !app->shows_code); break;
+    case ACTION_NEXT_LESSON: open_neighbour(app, 1); break;
+    case ACTION_PREVIOUS_LESSON: open_neighbour(app, -1); break;
+    default: scroll_act(&app->scrolls[pages_results ? PANE_RESULTS : PANE_THEORY], action); break;
+    }
+}
+
+static void type(App *app, int key) {
+    prompt_edit(&app->prompt, key);
+    app->prompt.active = key != '\n' && key != ESCAPE;
+    if (key != '\n' || !app->prompt.count)
+        return;
+    Arena arena = {0};
+    Error error;
+    if (field_type(&app->lab, app->field, prompt_text(&app->prompt, &arena), &error))
+        rerun(app);
+    else
+        app_notify(app, true, "%s", error.message);
+    arena_free(&arena);
+}
+
+static void footer(App *app, Page *page) {
+    static const char *const moves[] = {"↑↓ scroll", "↑↓ value", "↑↓ result"};
+    const Settings *settings = &app->lab.settings;
+    if (app->prompt.active)
+        footer_prompt(page, &app->prompt, arena_format(&page->arena, "%s =", field_name(settings, app->field)),
+                      arena_format(&page->arena, "now %s · Enter applies, Esc cancels", field_value(settings, app->field).text));
+    else
+        footer_keys(page, arena_format(&page->arena, "←→ adjust|%s|%s|Tab pane|n/p lesson|l list|Space read on|c code|1-9 try|? help|q quit",
+                                       lab_is_running(&app->lab) ? "Esc stop  " : "Enter type", moves[app->focus]));
+}
+
+const View lesson_view = {draw, act, type, footer};

@@ -1,0 +1,74 @@
+// What all views are made of: framed pages that scroll, and the bottom line.
+#include "tui/screen/app.h"
+
+#include <stdio.h>
+
+static void scroll_clamp(Scroll *scroll) {
+    int last = scroll->length - scroll->height;
+    scroll->top = scroll->top > last ? last : scroll->top;
+    scroll->top = scroll->top < 0 ? 0 : scroll->top;
+}
+
+void scroll_act(Scroll *scroll, Action action) {
+    int page = scroll->height > 1 ? scroll->height - 1 : 1;
+    switch (action) {
+    case ACTION_UP: scroll->top--; break;
+    case ACTION_DOWN: scroll->top++; break;
+    case ACTION_PAGE_UP: scroll->top -= page; break;
+    case ACTION_PAGE_DOWN: scroll->top += page; break;
+    case ACTION_TOP: scroll->top = 0; break;
+    case ACTION_BOTTOM: scroll->top = scroll->length; break;
+    default: break;
+    }
+    scroll_clamp(scroll);
+}
+
+void scroll_reveal(Scroll *scroll, Box box, int line) {
+    if (line < scroll->top)
+        scroll->top = line;
+    if (line >= scroll->top + box_text_height(box))
+        scroll->top = line - box_text_height(box) + 1;
+}
+
+Page pane_title(Box box, const char *name) {
+    Page title = {.width = box.width - 2};
+    page_add(&title, STYLE_STRONG, " %s ", name);
+    return title;
+}
+
+void pane_draw(Box box, bool focused, Page *title, const Page *page, Scroll *scroll) {
+    scroll->height = box_text_height(box);
+    scroll->length = page->count;
+    scroll_clamp(scroll);
+    char footnote[32] = "";
+    int shown = scroll->top + scroll->height;
+    if (scroll->length > scroll->height)
+        snprintf(footnote, sizeof footnote, " %s%s %d%% ", scroll->top ? "↑" : "", shown < scroll->length ? "↓" : "", 100 * shown / scroll->length);
+    page_end(title);
+    terminal_frame(box, focused, title, footnote);
+    terminal_draw(page, scroll->top, (Box){box.top + 1, box.left + 2, box_text_height(box), box_text_width(box)});
+    page_free(title);
+}
+
+void footer_keys(Page *page, const char *hints) {
+    char *rest = arena_string(&page->arena, hints);
+    const char *items[16];
+    int count = 0;
+    while (rest && count < (int)COUNT_OF(items))
+        items[count++] = strsep(&rest, "|");
+    int reserved = count < 2 ? 0 : text_width(items[count - 2]) + text_width(items[count - 1]) + 4;
+    for (int i = 0; i < count; i++) {
+        if (i < count - 2 && page_column(page) + text_width(items[i]) + 2 + reserved > page->width)
+            continue;
+        int key = (int)strcspn(items[i], " ");
+        page_add(page, STYLE_HEADING, " %.*s", key, items[i]);
+        page_add(page, STYLE_PLAIN, "%s ", items[i] + key);
+    }
+}
+
+void footer_prompt(Page *page, const Prompt *prompt, const char *label, const char *hint) {
+    page_add(page, STYLE_HEADING, " %s ", label);
+    page_add(page, STYLE_STRONG, "%ls", prompt->characters);
+    page_add(page, STYLE_SELECTED, " ");
+    page_add(page, STYLE_FAINT, "  %s", hint);
+}

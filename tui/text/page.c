@@ -1,0 +1,120 @@
+#include "tui/text/page.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { TAB_WIDTH = 4 };
+
+void page_free(Page *page) {
+    arena_free(&page->arena);
+    *page = (Page){.width = page->width};
+}
+
+static int cell_width(Cell cell) {
+    return abs(wcwidth(cell.character));
+}
+
+static int line_width(Line line) {
+    int width = 0;
+    for (int i = 0; i < line.count; i++)
+        width += cell_width(line.cells[i]);
+    return width;
+}
+
+int page_column(const Page *page) {
+    return line_width(page->open);
+}
+
+void page_put(Page *page, Style style, wchar_t character) {
+    for (int i = 0; i < (character == L'\t' ? TAB_WIDTH : 1); i++)
+        *ARENA_PUSH(&page->arena, page->open.cells, page->open.count) = (Cell){character == L'\t' ? L' ' : text_visible(character), style};
+}
+
+void page_append(Page *page, Style style, const char *bytes, size_t length) {
+    for (const char *end = bytes + length; bytes < end;)
+        page_put(page, style, text_next(&bytes, end));
+}
+
+void page_add(Page *page, Style style, const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        abort();
+    page_append(page, style, text, (size_t)length);
+    free(text);
+}
+
+void page_pad(Page *page, int column) {
+    for (int at = page_column(page); at < column; at++)
+        page_put(page, STYLE_PLAIN, L' ');
+}
+
+static void keep_open_line(Page *page) {
+    *ARENA_PUSH(&page->arena, page->lines, page->count) = page->open;
+    page->open = (Line){0};
+}
+
+// How many cells from `first` fit in `room` columns, up to a newline.
+static int fitting(Line line, int first, int room) {
+    int end = first;
+    while (end < line.count && line.cells[end].character != L'\n' && (room -= cell_width(line.cells[end])) >= 0)
+        end++;
+    return end - first;
+}
+
+void page_end(Page *page) {
+    if (fitting(page->open, 0, page->width) < page->open.count) {
+        page->open.count = fitting(page->open, 0, page->width - 1);
+        page->open.cells[page->open.count++] = (Cell){L'…', STYLE_FAINT};
+    }
+    keep_open_line(page);
+}
+
+void page_wrap(Page *page, int indent) {
+    const Line whole = page->open;
+    page->open = (Line){0};
+    indent = indent > page->width / 2 ? page->width / 2 : indent;
+    int at = 0;
+    do {
+        page_pad(page, at ? indent : 0);
+        int end = at + fitting(whole, at, page->width - (at ? indent : 0)), word = at, space = end;
+        while (word < end && (whole.cells[word].character == L' ' || (!at && word < indent)))
+            word++;
+        bool overflows = end < whole.count && whole.cells[end].character != L'\n';
+        while (overflows && space > word && whole.cells[space].character != L' ')
+            space--;
+        end = space > word ? space : end > at || !overflows ? end : at + 1;
+        for (; at < end; at++)
+            page_put(page, whole.cells[at].style, whole.cells[at].character);
+        keep_open_line(page);
+        while (at < whole.count && whole.cells[at].character == L' ')
+            at++;
+        at += at < whole.count && whole.cells[at].character == L'\n';
+    } while (at < whole.count);
+}
+
+void page_paragraph(Page *page, Style style, int indent, const char *text) {
+    page_pad(page, indent);
+    page_add(page, style, "%s", text);
+    page_wrap(page, indent);
+}
+
+void page_gap(Page *page) {
+    if (page->count && page->lines[page->count - 1].count)
+        keep_open_line(page);
+}
+
+void page_text(const Page *page, Text *text) {
+    for (const Line *line = page->lines; line < page->lines + page->count; line++) {
+        int count = line->count;
+        while (count && line->cells[count - 1].character == L' ')
+            count--;
+        for (int i = 0; i < count; i++)
+            text_format(text, "%lc", (wint_t)line->cells[i].character);
+        text_add(text, "\n");
+    }
+}

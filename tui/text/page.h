@@ -1,0 +1,45 @@
+// Styled lines of a given width. Panes and commands both build pages, and only drawing one needs curses.
+#pragma once
+#include "base/arena.h"
+#include "base/text.h"
+
+typedef enum {
+    STYLE_PLAIN, STYLE_STRONG, STYLE_EMPHASIS, STYLE_HEADING, STYLE_FAINT, STYLE_CODE, STYLE_KEYWORD, STYLE_BUILTIN,
+    STYLE_LITERAL, STYLE_COMMENT, STYLE_GOOD, STYLE_BAD, STYLE_WARNING, STYLE_ACCENT, STYLE_SELECTED, STYLE_COUNT
+} Style;
+
+typedef struct {
+    wchar_t character;
+    Style style;
+} Cell;
+
+typedef struct {
+    Cell *cells;
+    int count;
+} Line;
+
+typedef struct {
+    int width;
+    Arena arena;
+    Line *lines;
+    int count;
+    Line open; // what has been added since the last line was ended
+} Page;
+
+void page_free(Page *page);
+
+// Add to the open line. The text is made safe to show.
+void page_put(Page *page, Style style, wchar_t character);
+void page_append(Page *page, Style style, const char *bytes, size_t length);
+void page_add(Page *page, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void page_pad(Page *page, int column);
+int page_column(const Page *page);
+
+// End the open line: cut to the width with an ellipsis, or wrapped at spaces and newlines with later lines indented.
+void page_end(Page *page);
+void page_wrap(Page *page, int indent);
+
+void page_paragraph(Page *page, Style style, int indent, const char *text);
+void page_gap(Page *page); // one empty line, unless the page is empty or ends with one
+
+void page_text(const Page *page, Text *text); // without its styles

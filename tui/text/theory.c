@@ -1,0 +1,60 @@
+// What a lesson has to read.
+#include "tui/text/code.h"
+#include "tui/text/markdown.h"
+#include "tui/text/pages.h"
+
+static void heading(Page *page, const char *text) {
+    page_gap(page);
+    page_paragraph(page, STYLE_HEADING, 0, text);
+}
+
+static void experiments_render(Page *page, const Lesson *lesson, bool in_lab) {
+    heading(page, "Try it");
+    for (int i = 0; i < lesson->experiment_count; i++) {
+        const Experiment *experiment = &lesson->experiments[i];
+        page_gap(page);
+        page_add(page, STYLE_ACCENT, "%d. ", i + 1);
+        markdown_render(page, experiment->text);
+        page_pad(page, 3);
+        if (in_lab)
+            page_add(page, STYLE_ACCENT, "Press %d for", i + 1);
+        else
+            page_add(page, STYLE_ACCENT, "cudalab run %s", lesson->id);
+        for (int a = 0; a < experiment->assignment_count; a++)
+            page_add(page, STYLE_ACCENT, " %s%s", in_lab ? "" : "--set ", experiment->assignments[a]);
+        page_wrap(page, 3);
+    }
+}
+
+int theory_render(Page *page, const Lesson *lesson, Answer answer, bool in_lab) {
+    markdown_render(page, lesson->theory);
+    int question_line = page->count + 1;
+    if (lesson->question) {
+        heading(page, "Predict");
+        markdown_render(page, lesson->question);
+        page_gap(page);
+        if (answer == ANSWER_SHOWN) {
+            page_add(page, STYLE_ACCENT, "→ ");
+            markdown_render(page, lesson->answer);
+        } else {
+            page_paragraph(page, STYLE_ACCENT, 0, "Press a for the answer.");
+        }
+    }
+    if (lesson->experiment_count)
+        experiments_render(page, lesson, in_lab);
+    return question_line;
+}
+
+void sources_render(Page *page, const Lesson *lesson) {
+    for (int i = 0; i < lesson->variant_count; i++) {
+        const SourceFile *source = &lesson->variants[i].source;
+        int first = 0;
+        while (!text_is(lesson->variants[first].source.name, source->name))
+            first++;
+        if (first < i)
+            continue;
+        heading(page, source->name);
+        page_gap(page);
+        code_render(page, source->text, true, true);
+    }
+}
