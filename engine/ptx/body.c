@@ -132,7 +132,8 @@ static bool operand(Body *body, PtxOperand *out) {
     Lexer *lexer = &body->lexer;
     if (lexer_accept(lexer, "[")) {
         out->bracketed = true;
-        return simple_operand(body, out) && (lexer_at(lexer, ",") ? lexer_skip_past(lexer, "]") : lexer_expect(lexer, "]"));
+        return simple_operand(body, out) &&
+               (lexer_at(lexer, ",") ? lexer_skip_past(lexer, "]") : lexer_expect(lexer, "]"));
     }
     if (lexer_at(lexer, "{") || lexer_at(lexer, "(")) {
         const char *close = lexer_at(lexer, "{") ? "}" : ")";

@@ -92,7 +92,8 @@ static bool initial_address(Lexer *lexer, PtxVariable *variable, uint64_t offset
     *relocation = (PtxRelocation){.offset = offset, .byte = byte};
     bool generic = lexer_accept(lexer, "generic");
     return (!generic || lexer_expect(lexer, "(")) && lexer_word(lexer, &relocation->symbol) &&
-           (!generic || lexer_expect(lexer, ")")) && (!lexer_accept(lexer, "+") || lexer_integer(lexer, &relocation->addend));
+           (!generic || lexer_expect(lexer, ")")) &&
+           (!lexer_accept(lexer, "+") || lexer_integer(lexer, &relocation->addend));
 }
 
 // element = literal | address | mask "(" address ")"
@@ -157,7 +158,8 @@ bool declaration_name(Lexer *lexer, const PtxVariable *head, PtxVariable **decla
         count = 0;
         if (!lexer_at(lexer, "]") && !lexer_integer(lexer, &count))
             return false;
-        if (__builtin_mul_overflow(variable->size, (uint64_t)count, &variable->size) || variable->size > LARGEST_VARIABLE)
+        if (__builtin_mul_overflow(variable->size, (uint64_t)count, &variable->size) ||
+            variable->size > LARGEST_VARIABLE)
             return LEXER_FAIL(lexer, "a smaller array");
         if (!lexer_expect(lexer, "]"))
             return false;

@@ -6,7 +6,7 @@ typedef struct {
     FlowBlock block; // `taken` and `next` name nodes until the order is known
     int region;      // only edges within one region are followed
     int visit, low;  // of Tarjan's algorithm
-    bool on_stack;
+    bool on_stack, placed;
     int position;
 } Node;
 
@@ -63,8 +63,8 @@ static void split_into_blocks(Graph *graph, const PtxFunction *function) {
         const PtxStatement *last = &function->statements[end - 1];
         int target = branch_target(last);
         bool goes_on = last->guard || (target == FLOW_NONE && !leaves(last));
-        graph->nodes[node_at[first]].block =
-            (FlowBlock){first, end, target == FLOW_NONE ? FLOW_NONE : node_at[target], goes_on ? node_at[end] : FLOW_NONE};
+        graph->nodes[node_at[first]].block = (FlowBlock){first, end, target == FLOW_NONE ? FLOW_NONE : node_at[target],
+                                                         goes_on ? node_at[end] : FLOW_NONE};
     }
 }
 
@@ -97,6 +97,7 @@ static void connect(Graph *graph, int index, int region, Components *found) {
 }
 
 static void place(Graph *graph, int index) {
+    graph->nodes[index].placed = true;
     graph->nodes[index].position = graph->order_count;
     graph->order[graph->order_count++] = index;
 }
@@ -108,6 +109,9 @@ static void close_loop(Graph *graph, int head) {
         const FlowBlock *block = &graph->nodes[graph->order[position]].block;
         early += block->taken == head || block->next == head;
     }
+    // The last block's branch is early too if the other lanes go on in an inner loop.
+    const FlowBlock *end = &graph->nodes[graph->order[last]].block;
+    early += end->taken == head && end->next != head && end->next != FLOW_NONE && graph->nodes[end->next].placed;
     if (!early)
         return;
     int latch = graph->node_count++;
@@ -121,21 +125,19 @@ static void close_loop(Graph *graph, int head) {
     place(graph, latch);
 }
 
-// Places `head`, then the rest of its region with the edges back to `head` taken away.
-static void order_region(Graph *graph, int head, int region) {
+// Places the component's head, then the rest of it with the edges back to the head taken away.
+static void order_component(Graph *graph, const Component *component) {
+    int head = component->members[component->count - 1], region = ++graph->region_count;
+    for (int member = 0; member < component->count; member++) {
+        graph->nodes[component->members[member]].region = region;
+        graph->nodes[component->members[member]].visit = 0;
+    }
     Components found = {0};
     graph->nodes[head].region = FLOW_NONE;
     connect(graph, head, region, &found);
     place(graph, head);
-    for (int i = found.count - 2; i >= 0; i--) {
-        const Component *component = &found.items[i];
-        int inner = ++graph->region_count;
-        for (int member = 0; member < component->count; member++) {
-            graph->nodes[component->members[member]].region = inner;
-            graph->nodes[component->members[member]].visit = 0;
-        }
-        order_region(graph, component->members[component->count - 1], inner);
-    }
+    for (int i = found.count - 2; i >= 0; i--)
+        order_component(graph, &found.items[i]);
     close_loop(graph, head);
 }
 
@@ -144,7 +146,10 @@ Flow flow_order(Arena *arena, const PtxFunction *function) {
     split_into_blocks(&graph, function);
     graph.stack = ARENA_NEW(arena, int, graph.node_count);
     graph.order = ARENA_NEW(arena, int, 2 * graph.node_count);
-    order_region(&graph, 0, 0);
+    Components found = {0};
+    connect(&graph, 0, 0, &found);
+    for (int i = found.count - 1; i >= 0; i--)
+        order_component(&graph, &found.items[i]);
     Flow flow = {ARENA_NEW(arena, FlowBlock, graph.order_count), graph.order_count};
     for (int position = 0; position < flow.count; position++) {
         FlowBlock block = graph.nodes[graph.order[position]].block;

@@ -33,7 +33,8 @@ static const char *end_of_word(const char *at) {
 
 static const char *end_of_number(const char *at) {
     bool decimal = !(at[0] == '0' && isalpha((unsigned char)at[1]));
-    while (isalnum((unsigned char)*at) || *at == '.' || (decimal && (*at == '-' || *at == '+') && tolower(at[-1]) == 'e'))
+    while (isalnum((unsigned char)*at) || *at == '.' ||
+           (decimal && (*at == '-' || *at == '+') && tolower(at[-1]) == 'e'))
         at++;
     return at;
 }
@@ -88,8 +89,9 @@ bool lexer_accept(Lexer *lexer, const char *text) {
 
 void lexer_complain(Lexer *lexer, const char *wanted) {
     const Token *token = &lexer->token;
-    error_fill(lexer->error, ERROR_UNAVAILABLE, NULL, NULL, 0, "cannot read line %d of the PTX: expected %s, found \"%.*s\"",
-               token->line, wanted, token->length > 60 ? 60 : (int)token->length, token->start);
+    error_fill(lexer->error, ERROR_UNAVAILABLE, NULL, NULL, 0,
+               "cannot read line %d of the PTX: expected %s, found \"%.*s\"", token->line, wanted,
+               token->length > 60 ? 60 : (int)token->length, token->start);
 }
 
 bool lexer_expect(Lexer *lexer, const char *text) {

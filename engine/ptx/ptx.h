@@ -6,10 +6,13 @@
 #include <stdint.h>
 
 // name, bytes, kind: b(its), u(nsigned), s(igned), f(loat) or p(redicate)
+// clang-format off
 #define PTX_TYPES(X) \
     X(pred, 1, 'p') X(b8, 1, 'b') X(b16, 2, 'b') X(b32, 4, 'b') X(b64, 8, 'b') X(b128, 16, 'b') \
-    X(u8, 1, 'u') X(u16, 2, 'u') X(u32, 4, 'u') X(u64, 8, 'u') X(s8, 1, 's') X(s16, 2, 's') X(s32, 4, 's') X(s64, 8, 's') \
+    X(u8, 1, 'u') X(u16, 2, 'u') X(u32, 4, 'u') X(u64, 8, 'u') \
+    X(s8, 1, 's') X(s16, 2, 's') X(s32, 4, 's') X(s64, 8, 's') \
     X(f16, 2, 'f') X(f16x2, 4, 'f') X(bf16, 2, 'f') X(bf16x2, 4, 'f') X(f32, 4, 'f') X(f64, 8, 'f')
+// clang-format on
 
 #define X(name, bytes, kind) PTX_##name,
 typedef enum { PTX_none, PTX_TYPES(X) } PtxType;

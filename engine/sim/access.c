@@ -4,7 +4,8 @@
 enum { WIDEST_ACCESS = 32 };
 
 // A whole vector moves in one piece, as on a GPU: libraries pack a value and its flag in one, and rely on that.
-ALWAYS_INLINE void move_lane(Warp *warp, const Insn *insn, uint32_t lane, uint8_t *memory, size_t width, size_t count, Access access) {
+ALWAYS_INLINE void move_lane(Warp *warp, const Insn *insn, uint32_t lane, uint8_t *memory, size_t width, size_t count,
+                             Access access) {
     uint8_t whole[WIDEST_ACCESS];
     size_t stride = width == 8 ? 8 : 4;
     if (access == ACCESS_WRITE) {
@@ -25,7 +26,8 @@ ALWAYS_INLINE void move_lane(Warp *warp, const Insn *insn, uint32_t lane, uint8_
 
 static const Insn *move_one_by_one(Warp *warp, const Insn *insn, uint32_t mask, Access access) {
     EACH_LANE_IN(lane, mask) {
-        uint8_t *memory = locate(warp, insn, lane, insn->space, lane_address(warp, insn, lane), insn->width * insn->count, access);
+        uint8_t *memory =
+            locate(warp, insn, lane, insn->space, lane_address(warp, insn, lane), insn->width * insn->count, access);
         if (!memory)
             return SIM_SWITCH;
         move_lane(warp, insn, lane, memory, insn->width, insn->count, access);
@@ -56,12 +58,12 @@ ALWAYS_INLINE const Insn *move(Warp *warp, const Insn *insn, uint32_t mask, size
 
 #define SHAPES(X) X(1, 1) X(1, 2) X(1, 4) X(2, 1) X(2, 2) X(2, 4) X(4, 1) X(4, 2) X(4, 4) X(8, 1) X(8, 2) X(8, 4)
 
-#define X(width, count) \
-    VECTORISED static const Insn *load_##width##x##count(Warp *warp, const Insn *insn, uint32_t mask) { \
-        return move(warp, insn, mask, width, count, ACCESS_READ); \
-    } \
-    VECTORISED static const Insn *store_##width##x##count(Warp *warp, const Insn *insn, uint32_t mask) { \
-        return move(warp, insn, mask, width, count, ACCESS_WRITE); \
+#define X(width, count)                                                                                                \
+    VECTORISED static const Insn *load_##width##x##count(Warp *warp, const Insn *insn, uint32_t mask) {                \
+        return move(warp, insn, mask, width, count, ACCESS_READ);                                                      \
+    }                                                                                                                  \
+    VECTORISED static const Insn *store_##width##x##count(Warp *warp, const Insn *insn, uint32_t mask) {               \
+        return move(warp, insn, mask, width, count, ACCESS_WRITE);                                                     \
     }
 SHAPES(X)
 #undef X

@@ -37,17 +37,17 @@ ALWAYS_INLINE uint64_t combine(const Insn *insn, uint64_t old, uint64_t b, uint6
 
 // A block's shared memory belongs to one host thread, and needs none of the host's atomics.
 // NOLINTBEGIN(bugprone-macro-parentheses): Word is a type
-#define UPDATE(bits, Word) \
-    static uint64_t update_##bits(const Insn *insn, void *memory, Word b, Word c, bool in_shared) { \
-        Word *word = memory, old = __atomic_load_n(word, __ATOMIC_ACQUIRE); \
-        for (;;) { \
-            Word wanted = (Word)combine(insn, old, b, c, in_shared); \
-            if (in_shared) \
-                *word = wanted; \
-            if (in_shared || wanted == old || \
-                __atomic_compare_exchange_n(word, &old, wanted, true, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE)) \
-                return old; \
-        } \
+#define UPDATE(bits, Word)                                                                                             \
+    static uint64_t update_##bits(const Insn *insn, void *memory, Word b, Word c, bool in_shared) {                    \
+        Word *word = memory, old = __atomic_load_n(word, __ATOMIC_ACQUIRE);                                            \
+        for (;;) {                                                                                                     \
+            Word wanted = (Word)combine(insn, old, b, c, in_shared);                                                   \
+            if (in_shared)                                                                                             \
+                *word = wanted;                                                                                        \
+            if (in_shared || wanted == old ||                                                                          \
+                __atomic_compare_exchange_n(word, &old, wanted, true, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE))             \
+                return old;                                                                                            \
+        }                                                                                                              \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 UPDATE(16, uint16_t)
@@ -60,15 +60,18 @@ VECTORISED const Insn *op_atomic(Warp *warp, const Insn *insn, uint32_t mask) {
     bool counts = insn->mode == ATOMIC_ADD && (insn->type == PTX_u32 || insn->type == PTX_s32);
     EACH_LANE_IN(lane, mask) {
         uint64_t address = lane_address(warp, insn, lane);
-        void *memory = together ? span.host + span.offset[lane] : locate(warp, insn, lane, insn->space, address, insn->width, ACCESS_ATOMIC);
+        void *memory = together ? span.host + span.offset[lane]
+                                : locate(warp, insn, lane, insn->space, address, insn->width, ACCESS_ATOMIC);
         if (!memory)
             return SIM_SWITCH;
         bool in_shared = (insn->space == PTX_GENERIC ? space_of_generic(&address) : insn->space) == PTX_SHARED;
         if (insn->width == 8) {
-            row64(warp, insn->op[0])[lane] = update_64(insn, memory, row64(warp, insn->op[1])[lane], row64(warp, insn->op[2])[lane], in_shared);
+            row64(warp, insn->op[0])[lane] =
+                update_64(insn, memory, row64(warp, insn->op[1])[lane], row64(warp, insn->op[2])[lane], in_shared);
             continue;
         }
-        uint32_t b = row32(warp, insn->op[1])[lane], c = row32(warp, insn->op[2])[lane], *old = &row32(warp, insn->op[0])[lane];
+        uint32_t b = row32(warp, insn->op[1])[lane], c = row32(warp, insn->op[2])[lane],
+                 *old = &row32(warp, insn->op[0])[lane];
         if (counts && !in_shared)
             *old = __atomic_fetch_add((uint32_t *)memory, b, __ATOMIC_SEQ_CST);
         else if (insn->width == 4)

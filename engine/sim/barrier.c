@@ -5,7 +5,8 @@
 const Insn *op_barrier(Warp *warp, const Insn *insn, uint32_t mask) {
     uint32_t first = (uint32_t)__builtin_ctz(mask), number = row32(warp, insn->op[1])[first];
     if (number >= BARRIER_COUNT)
-        return warp_fault(warp, insn, first, "barrier-divergence", "names barrier %u, and a block has %d", number, BARRIER_COUNT);
+        return warp_fault(warp, insn, first, "barrier-divergence", "names barrier %u, and a block has %d", number,
+                          BARRIER_COUNT);
     warp->arrived[number] |= mask;
     warp->block->barriers_in_use |= 1U << number;
     warp->block->barrier_warps[number] = (int)(row32(warp, insn->op[2])[first] / WARP_SIZE);
@@ -87,9 +88,10 @@ void barrier_report_deadlock(Block *block, int warp_count) {
         for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
             uint32_t lane = (uint32_t)__builtin_ctz(path->lanes);
             if (path->state == PATH_AT_EXCHANGE) {
-                warp_fault(warp, path->at, lane, "warp-mask",
-                           "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: name only lanes that take part",
-                           warp->members[lane], warp->members[lane] & warp->live & ~warp->exchanging);
+                warp_fault(
+                    warp, path->at, lane, "warp-mask",
+                    "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: name only lanes that take part",
+                    warp->members[lane], exchange_missing(warp, lane));
                 return;
             }
         }

@@ -23,7 +23,8 @@ static uint64_t preset_value(const Launch *launch, const Warp *warp, const Prese
     switch (preset->kind) {
     case PRESET_CONSTANT: return preset->value;
     case PRESET_PARAMETER: return parameter_value(launch, preset);
-    case PRESET_tid: return coordinate(launch->block, (uint64_t)warp->index * WARP_SIZE + (uint64_t)lane, preset->value);
+    case PRESET_tid:
+        return coordinate(launch->block, (uint64_t)warp->index * WARP_SIZE + (uint64_t)lane, preset->value);
     case PRESET_ntid: return (uint64_t)launch->block.axis[preset->value];
     case PRESET_nctaid: return (uint64_t)launch->grid.axis[preset->value];
     case PRESET_laneid: return (uint64_t)lane;
@@ -115,7 +116,7 @@ VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) 
         warp->path_count = 1;
         warp->fuel = LOOP_FUEL;
         warp->clock_read = 0;
-        warp->polled = warp->polled_on_this_fuel = false;
+        warp->polled = warp->polled_on_this_fuel = warp->polled_since_clock = false;
         if (block->barriers_in_use)
             memset(warp->arrived, 0, sizeof warp->arrived);
         if (warp->calls)

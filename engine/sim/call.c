@@ -33,7 +33,8 @@ static void save_registers(Warp *warp, uint32_t lane, const SimFunction *functio
     for (const Register *r = function->registers; r < function->registers + function->register_count; r++) {
         const char bit = (char)(*row32(warp, r->row) >> lane & 1);
         if (r->lane_bytes)
-            text_append(&warp->calls[lane], (const char *)warp->rows + r->row + (size_t)lane * r->lane_bytes, r->lane_bytes);
+            text_append(&warp->calls[lane], (const char *)warp->rows + r->row + (size_t)lane * r->lane_bytes,
+                        r->lane_bytes);
         else
             text_append(&warp->calls[lane], &bit, 1);
     }
@@ -58,14 +59,19 @@ static const SimFunction *find_callee(Warp *warp, const Insn *insn, uint32_t lan
     const SimFunction *callee = insn->call->callee;
     if (!callee) {
         uint64_t pointer = row64(warp, insn->op[0])[lane], offset = pointer - program->module->code_address;
-        if (offset % FUNCTION_ADDRESS_STEP == 0 && offset / FUNCTION_ADDRESS_STEP < (uint64_t)program->module->ptx.function_count)
+        if (offset % FUNCTION_ADDRESS_STEP == 0 &&
+            offset / FUNCTION_ADDRESS_STEP < (uint64_t)program->module->ptx.function_count)
             callee = program->functions[offset / FUNCTION_ADDRESS_STEP];
         if (!callee || callee->ptx->is_kernel) {
-            warp_fault(warp, insn, lane, "bad-call", "calls address 0x%" PRIx64 ", which is no device function: was the pointer, or the object, made on the host?", pointer);
+            warp_fault(warp, insn, lane, "bad-call",
+                       "calls address 0x%" PRIx64
+                       ", which is no device function: was the pointer, or the object, made on the host?",
+                       pointer);
             return NULL;
         }
     }
-    if (callee->ptx->parameter_count == insn->call->argument_count && callee->ptx->result_count == insn->call->result_count)
+    if (callee->ptx->parameter_count == insn->call->argument_count &&
+        callee->ptx->result_count == insn->call->result_count)
         return callee;
     warp_fault(warp, insn, lane, "bad-call", "calls %s with the parameters of another function", callee->ptx->name);
     return NULL;
@@ -75,7 +81,8 @@ static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction
     Text *calls = &warp->calls[lane];
     CallRecord record = {insn, callee, (uint32_t)row64(warp, ROW_FRAME)[lane], warp->stack_top[lane], 0};
     if (record.top + callee->frame_size > warp->executor->launch->stack_bytes || warp->depth == UINT16_MAX) {
-        warp_fault(warp, insn, lane, "out-of-bounds", "overflows its stack, %d calls deep: does the recursion end?", warp->depth);
+        warp_fault(warp, insn, lane, "out-of-bounds", "overflows its stack, %d calls deep: does the recursion end?",
+                   warp->depth);
         return false;
     }
     size_t before = calls->length;

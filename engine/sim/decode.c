@@ -22,7 +22,9 @@ uint32_t emit_row(Decoder *decoder, const char *opcode, uint32_t result, uint32_
 
 uint32_t emit_typed(Decoder *decoder, const char *name, PtxType type, uint32_t result, uint32_t a, uint32_t b) {
     bool bits = ptx_type_kind(type) == 'b';
-    return emit_row(decoder, arena_format(&decoder->scratch, "%s.%s%s", name, bits ? "u" : "", ptx_type_name(type) + bits), result, a, b, 0);
+    return emit_row(decoder,
+                    arena_format(&decoder->scratch, "%s.%s%s", name, bits ? "u" : "", ptx_type_name(type) + bits),
+                    result, a, b, 0);
 }
 
 SimFunction *decoder_reach(Decoder *decoder, PtxFunction *ptx) {
@@ -130,7 +132,8 @@ static bool lay_out_frame(Decoder *decoder, Error *error) {
         function->slots[i] = (Slot){(uint32_t)ROUND_UP(*end, variable->align), (uint32_t)variable->size};
         *end = function->slots[i].offset + variable->size;
         if (*end > LARGEST_FRAME)
-            return FAIL_FINDING(error, "invalid-launch", "%s needs more local memory than the limit of 512 KiB a thread", ptx->name);
+            return FAIL_FINDING(error, "invalid-launch",
+                                "%s needs more local memory than the limit of 512 KiB a thread", ptx->name);
     }
     function->frame_size = (uint32_t)ROUND_UP(frame + !ptx->is_kernel, FRAME_ALIGN);
     if (ptx->is_kernel)
@@ -172,7 +175,8 @@ bool program_decode(SimModule *module, PtxFunction *kernel, SimProgram *program,
     for (int i = 0; ok && i < decoder.queue_count; i++)
         ok = decode_function(&decoder, decoder.queue[i], error);
     if (ok)
-        program->code = memcpy(ARENA_NEW(decoder.arena, Insn, program->insn_count), program->code, (size_t)program->insn_count * sizeof(Insn));
+        program->code = memcpy(ARENA_NEW(decoder.arena, Insn, program->insn_count), program->code,
+                               (size_t)program->insn_count * sizeof(Insn));
     program->dynamic_shared_offset = ROUND_UP(program->static_shared, DYNAMIC_SHARED_ALIGN);
     arena_free(&decoder.scratch);
     return ok;

@@ -28,7 +28,8 @@ void decode_call(Decoder *decoder, const char *name) {
     const PtxOperand *target = operand_at(decoder, position);
     bool has_arguments = position + 1 < decoder->statement->operand_count && target[1].kind == PTX_LIST;
     SimCall *call = ARENA_NEW(decoder->arena, SimCall, 1);
-    call->slots = ARENA_NEW(decoder->arena, Slot, (results ? results->item_count : 0) + (has_arguments ? target[1].item_count : 0));
+    call->slots = ARENA_NEW(decoder->arena, Slot,
+                            (results ? results->item_count : 0) + (has_arguments ? target[1].item_count : 0));
     call->result_count = add_slots(decoder, call, 0, results);
     call->argument_count = add_slots(decoder, call, call->result_count, has_arguments ? &target[1] : NULL);
     Insn insn = {.run = op_call, .call = call};
@@ -118,15 +119,18 @@ void decode_vote(Decoder *decoder, const char *name) {
 void decode_match(Decoder *decoder, const char *name) {
     (void)name;
     int all = opcode_take_any(decoder, "any all");
-    emit_exchange(decoder, exchange_of(decoder, PTX_u32, opcode_take_type(decoder), all), all ? finish_match_all : finish_match_any);
+    emit_exchange(decoder, exchange_of(decoder, PTX_u32, opcode_take_type(decoder), all),
+                  all ? finish_match_all : finish_match_any);
 }
 
 void decode_active_mask(Decoder *decoder, const char *name) {
     (void)name;
-    emit(decoder, (Insn){.run = op_active_mask, .op = {row_result(decoder, operand_at(decoder, 0), opcode_take_type(decoder))}});
+    emit(decoder,
+         (Insn){.run = op_active_mask, .op = {row_result(decoder, operand_at(decoder, 0), opcode_take_type(decoder))}});
 }
 
 void decode_sleep(Decoder *decoder, const char *name) {
     (void)name;
-    emit(decoder, (Insn){.run = op_sleep, .op = {0, row_source(decoder, operand_at(decoder, 0), opcode_take_type(decoder))}});
+    emit(decoder,
+         (Insn){.run = op_sleep, .op = {0, row_source(decoder, operand_at(decoder, 0), opcode_take_type(decoder))}});
 }

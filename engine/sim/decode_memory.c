@@ -15,7 +15,9 @@ static bool take_qualifiers(Decoder *decoder) {
 }
 
 static void emit_poll(Decoder *decoder, const Insn *access) {
-    emit(decoder, (Insn){.run = op_poll, .op = {access->op[0], access->op[ADDRESS_OPERAND]}, .width = access->width == 8 ? 8 : 4});
+    emit(decoder, (Insn){.run = op_poll,
+                         .op = {access->op[0], access->op[ADDRESS_OPERAND]},
+                         .width = access->width == 8 ? 8 : 4});
 }
 
 // A kernel's parameters are the same for every thread, so they wait in rows that are filled once.
@@ -38,7 +40,8 @@ void decode_load_store(Decoder *decoder, const char *name) {
                  .width = (uint8_t)ptx_type_size(type),
                  .count = (uint8_t)(1 << (opcode_take_any(decoder, "v2 v4") + 1))};
     const PtxOperand *address = operand_at(decoder, !stores), *values = operand_at(decoder, stores);
-    if (insn.width > 8 || type == PTX_pred || !operand_item(values, insn.count - 1) || operand_item(values, insn.count)) {
+    if (insn.width > 8 || type == PTX_pred || !operand_item(values, insn.count - 1) ||
+        operand_item(values, insn.count)) {
         decoder_lacks_instruction(decoder);
         return;
     }
@@ -59,8 +62,12 @@ void decode_atomic(Decoder *decoder, const char *name) {
     opcode_take(decoder, "noftz");
     PtxType type = opcode_take_type(decoder);
     int mode = opcode_take_any(decoder, ATOMIC_NAMES);
-    Insn insn = {.run = op_atomic, .space = (uint8_t)opcode_take_space(decoder), .type = (uint8_t)type,
-                 .width = (uint8_t)ptx_type_size(type), .count = 1, .mode = (uint8_t)mode};
+    Insn insn = {.run = op_atomic,
+                 .space = (uint8_t)opcode_take_space(decoder),
+                 .type = (uint8_t)type,
+                 .width = (uint8_t)ptx_type_size(type),
+                 .count = 1,
+                 .mode = (uint8_t)mode};
     bool known_real = mode == ATOMIC_ADD && type != PTX_bf16 && type != PTX_bf16x2;
     if (mode < 0 || insn.width < 2 || insn.width > 8 || (ptx_type_kind(type) == 'f' && !known_real))
         decoder_lacks_instruction(decoder);

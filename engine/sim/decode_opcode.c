@@ -1,4 +1,5 @@
-// An opcode's modifiers. Each decoder takes those that it understands, and any that is left makes the instruction unknown.
+// An opcode's modifiers. Each decoder takes those that it understands, and any that is left makes the instruction
+// unknown.
 #include "sim/decoder.h"
 
 #include <stdarg.h>

@@ -41,7 +41,8 @@ uint32_t row_preset(Decoder *decoder, Preset preset) {
     Preset **presets = by_block ? &program->block_presets : &program->presets;
     int *count = by_block ? &program->block_preset_count : &program->preset_count;
     for (int i = 0; i < *count; i++)
-        if ((*presets)[i].kind == preset.kind && (*presets)[i].type == preset.type && (*presets)[i].value == preset.value)
+        if ((*presets)[i].kind == preset.kind && (*presets)[i].type == preset.type &&
+            (*presets)[i].value == preset.value)
             return (*presets)[i].row;
     preset.row = new_row(decoder, preset.type);
     *ARENA_PUSH(decoder->arena, *presets, *count) = preset;
@@ -78,7 +79,9 @@ static uint32_t register_row(Decoder *decoder, const PtxOperand *operand) {
 }
 
 static void emit_resize(Decoder *decoder, uint32_t to, uint32_t from, PtxType from_type) {
-    const char *opcode = lane_bytes(from_type) == 8 ? "cvt.u32.u64" : ptx_type_kind(from_type) == 's' ? "cvt.s64.s32" : "cvt.u64.u32";
+    const char *opcode = lane_bytes(from_type) == 8        ? "cvt.u32.u64"
+                         : ptx_type_kind(from_type) == 's' ? "cvt.s64.s32"
+                                                           : "cvt.u64.u32";
     emit_row(decoder, opcode, to, from, 0, 0);
 }
 
@@ -93,7 +96,10 @@ static uint32_t resized(Decoder *decoder, uint32_t row, PtxType has, PtxType wan
 }
 
 uint64_t space_window(PtxSpace space) {
-    return space == PTX_SHARED ? SIM_SHARED_WINDOW : space == PTX_LOCAL ? SIM_LOCAL_WINDOW : space == PTX_PARAM ? SIM_PARAM_WINDOW : 0;
+    return space == PTX_SHARED  ? SIM_SHARED_WINDOW
+           : space == PTX_LOCAL ? SIM_LOCAL_WINDOW
+           : space == PTX_PARAM ? SIM_PARAM_WINDOW
+                                : 0;
 }
 
 // Dynamic arrays all stand for the memory behind the static ones: see shared_window.
@@ -149,7 +155,8 @@ static uint32_t variable_row(Decoder *decoder, const PtxOperand *operand, PtxTyp
     Place place = variable_place(decoder, operand);
     if (place.space != PTX_LOCAL)
         return row_constant(decoder, type, place.offset);
-    uint32_t sum = emit_row(decoder, "add.u64", row_scratch(decoder), ROW_FRAME, row_constant(decoder, PTX_u64, place.offset), 0);
+    uint32_t sum =
+        emit_row(decoder, "add.u64", row_scratch(decoder), ROW_FRAME, row_constant(decoder, PTX_u64, place.offset), 0);
     return resized(decoder, sum, PTX_u64, type);
 }
 
@@ -238,7 +245,8 @@ void operand_address(Decoder *decoder, const PtxOperand *operand, Insn *access) 
     access->site = decoder->program->site_count++;
     access->op[ADDRESS_OPERAND] = ROW_ZERO;
     access->offset = operand->value;
-    if (!operand->bracketed || (operand->kind != PTX_REG && operand->kind != PTX_VARIABLE && operand->kind != PTX_INTEGER) ||
+    if (!operand->bracketed ||
+        (operand->kind != PTX_REG && operand->kind != PTX_VARIABLE && operand->kind != PTX_INTEGER) ||
         (operand->kind == PTX_REG && operand->variable->type == PTX_pred)) {
         decoder_lacks_instruction(decoder);
     } else if (operand->kind == PTX_VARIABLE) {

@@ -85,7 +85,8 @@ void decode_convert(Decoder *decoder, const char *name) {
         value = saturated_integer(decoder, value, from, to);
         from = PTX_u64;
     }
-    const Row *row = row_find(arena_format(&decoder->scratch, "%s.%s.%s", name, ptx_type_name(to), ptx_type_name(from)));
+    const Row *row =
+        row_find(arena_format(&decoder->scratch, "%s.%s.%s", name, ptx_type_name(to), ptx_type_name(from)));
     if (row && decoder->statement->operand_count == 2)
         emit_modified(decoder, row, (Insn){.op = {row_result(decoder, operand_at(decoder, 0), to), value}}, modifiers);
     else
@@ -116,18 +117,22 @@ void decode_compare(Decoder *decoder, const char *name) {
     emit_typed(decoder, comparison, halves ? PTX_f16 : type, answers[0], a, b);
     if (halves) {
         a = emit_row(decoder, "_high.u16", row_scratch(decoder), a, 0, 0);
-        emit_typed(decoder, comparison, PTX_f16, answers[1], a, emit_row(decoder, "_high.u16", row_scratch(decoder), b, 0, 0));
+        emit_typed(decoder, comparison, PTX_f16, answers[1], a,
+                   emit_row(decoder, "_high.u16", row_scratch(decoder), b, 0, 0));
     } else {
         emit_row(decoder, "not.pred", answers[1], answers[0], 0, 0);
     }
     for (int i = 0; i < 2; i++) {
         if (combination >= 0)
-            emit_row(decoder, combinations[combination], answers[i], answers[i], row_source(decoder, operand_at(decoder, 3), PTX_pred), 0);
+            emit_row(decoder, combinations[combination], answers[i], answers[i],
+                     row_source(decoder, operand_at(decoder, 3), PTX_pred), 0);
         if (is_set)
-            answers[i] = emit_row(decoder, "selp.u32", row_scratch(decoder), row_constant(decoder, PTX_u32, truth_of(result_type)), ROW_ZERO, answers[i]);
+            answers[i] = emit_row(decoder, "selp.u32", row_scratch(decoder),
+                                  row_constant(decoder, PTX_u32, truth_of(result_type)), ROW_ZERO, answers[i]);
     }
     if (is_set)
-        emit_row(decoder, halves ? "_pack.u16" : "mov.u32", row_result(decoder, result, result_type), answers[0], answers[1], 0);
+        emit_row(decoder, halves ? "_pack.u16" : "mov.u32", row_result(decoder, result, result_type), answers[0],
+                 answers[1], 0);
     for (int i = 0; !is_set && i < 2; i++)
         emit_row(decoder, "mov.pred", row_result(decoder, operand_item(result, i), PTX_pred), answers[i], 0, 0);
 }
@@ -140,7 +145,8 @@ static PtxType unsigned_type(unsigned size) {
 static uint32_t packed(Decoder *decoder, const PtxOperand *items, int count, unsigned size) {
     if (count == 1)
         return row_source(decoder, items, unsigned_type(size));
-    uint32_t low = packed(decoder, items, count / 2, size / 2), high = packed(decoder, items + count / 2, count / 2, size / 2);
+    uint32_t low = packed(decoder, items, count / 2, size / 2),
+             high = packed(decoder, items + count / 2, count / 2, size / 2);
     return emit_typed(decoder, "_pack", unsigned_type(size / 2), row_scratch(decoder), low, high);
 }
 
@@ -158,17 +164,23 @@ static void unpack(Decoder *decoder, uint32_t whole, const PtxOperand *items, in
 void decode_move(Decoder *decoder, const char *name) {
     PtxType type = opcode_take_type(decoder);
     unsigned size = ptx_type_size(type);
-    const PtxOperand *to = operand_at(decoder, 0), *from = operand_at(decoder, 1), *list = to->item_count > 1 ? to : from;
+    const PtxOperand *to = operand_at(decoder, 0), *from = operand_at(decoder, 1),
+                     *list = to->item_count > 1 ? to : from;
     int count = list->item_count;
     if (size > 8 || (count > 1 && ((count != 2 && count != 4) || size < (unsigned)count))) {
         decoder_lacks_instruction(decoder);
         return;
     }
-    uint32_t value = from->item_count > 1 ? packed(decoder, from->items, from->item_count, size) : row_source(decoder, from, type);
+    uint32_t value =
+        from->item_count > 1 ? packed(decoder, from->items, from->item_count, size) : row_source(decoder, from, type);
     if (to->item_count > 1)
         unpack(decoder, value, to->items, count, size);
     else
-        emit_typed(decoder, name, type == PTX_pred ? type : size == 8 ? PTX_u64 : PTX_u32, row_result(decoder, to, type), value, 0);
+        emit_typed(decoder, name,
+                   type == PTX_pred ? type
+                   : size == 8      ? PTX_u64
+                                    : PTX_u32,
+                   row_result(decoder, to, type), value, 0);
 }
 
 // add.cc, addc, sub.cc, subc, mad.cc and madc.

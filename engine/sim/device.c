@@ -114,10 +114,23 @@ static void close_device(void *state) {
 
 void sim_device_open(const DeviceFacts *facts, Device *device) {
     static const DeviceOps ops = {
-        .backend = "sim", .uses_host_memory = true, .attach = attach, .free_memory = free_memory, .load = load,
-        .unload = unload, .find_kernel = find_kernel, .allocate = allocate, .release = release, .write = write_bytes,
-        .read = read_bytes, .fill = fill, .launch = launch, .finish = finish, .check_bounds = check_bounds,
-        .take_output = take_output, .close = close_device,
+        .backend = "sim",
+        .uses_host_memory = true,
+        .attach = attach,
+        .free_memory = free_memory,
+        .load = load,
+        .unload = unload,
+        .find_kernel = find_kernel,
+        .allocate = allocate,
+        .release = release,
+        .write = write_bytes,
+        .read = read_bytes,
+        .fill = fill,
+        .launch = launch,
+        .finish = finish,
+        .check_bounds = check_bounds,
+        .take_output = take_output,
+        .close = close_device,
     };
     SimDevice *state = must(calloc(1, sizeof *state));
     sim_open(&state->sim, facts);

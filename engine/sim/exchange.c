@@ -34,14 +34,19 @@ VECTORISED const Insn *op_exchange(Warp *warp, const Insn *insn, uint32_t mask) 
     return SIM_SWITCH;
 }
 
+// A lane that waits with another mask is at another meeting, and has yet to come to this one.
+uint32_t exchange_missing(const Warp *warp, uint32_t lane) {
+    uint32_t missing = warp->members[lane] & warp->live;
+    EACH_LANE_IN(other, missing & warp->exchanging)
+        if (!((warp->members[other] ^ warp->members[lane]) & warp->live))
+            missing &= ~(1U << other);
+    return missing;
+}
+
 void exchange_resolve(Warp *warp) {
-    uint32_t ready = warp->exchanging;
-    for (uint32_t before = 0; ready != before;) {
-        before = ready;
-        EACH_LANE_IN(lane, before)
-            if (warp->members[lane] & warp->live & ~before)
-                ready &= ~(1U << lane);
-    }
+    uint32_t ready = 0;
+    EACH_LANE_IN(lane, warp->exchanging)
+        ready |= (uint32_t)!exchange_missing(warp, lane) << lane;
     for (int i = warp->path_count - 1; i >= 0; i--) {
         Path *path = &warp->paths[i], going = {.at = path->at + 1, .lanes = path->lanes & ready, .depth = path->depth};
         if (path->state != PATH_AT_EXCHANGE || !going.lanes)
@@ -69,8 +74,8 @@ const Insn *finish_shuffle(Warp *warp, const Insn *insn, uint32_t mask) {
     EACH_LANE_IN(lane, mask) {
         int self = (int)lane, b = (int)(which[lane] & 31), segment = (int)(bounds[lane] >> 8 & 31);
         int lowest = self & segment, limit = lowest | ((int)(bounds[lane] & 31) & ~segment);
-        int source = insn->mode == SHUFFLE_UP     ? self - b
-                     : insn->mode == SHUFFLE_DOWN ? self + b
+        int source = insn->mode == SHUFFLE_UP      ? self - b
+                     : insn->mode == SHUFFLE_DOWN  ? self + b
                      : insn->mode == SHUFFLE_INDEX ? lowest | (b & ~segment)
                                                    : self ^ b;
         bool valid = insn->mode == SHUFFLE_UP ? source >= limit : source <= limit;
@@ -105,7 +110,8 @@ const Insn *finish_vote(Warp *warp, const Insn *insn, uint32_t mask) {
 
 const Insn *finish_match_any(Warp *warp, const Insn *insn, uint32_t mask) {
     EACH_LANE_IN(lane, mask)
-        row32(warp, insn->op[0])[lane] = lanes_that_posted(warp, warp->posted[lane]) & warp->members[lane] & warp->exchanging;
+        row32(warp, insn->op[0])[lane] =
+            lanes_that_posted(warp, warp->posted[lane]) & warp->members[lane] & warp->exchanging;
     return insn + 1;
 }
 

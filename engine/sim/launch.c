@@ -59,7 +59,8 @@ static bool start_block(Core *core) {
         if (first >= launch->block_count)
             return false;
         core->next = first;
-        core->end = first + launch->blocks_per_claim < launch->block_count ? first + launch->blocks_per_claim : launch->block_count;
+        core->end = first + launch->blocks_per_claim < launch->block_count ? first + launch->blocks_per_claim
+                                                                           : launch->block_count;
     }
     Block *block = core->spare ? core->spare : block_create(&core->executor);
     core->spare = block->next;
@@ -185,7 +186,8 @@ bool sim_launch(const DeviceLaunch *request, Control *control, Error *error) {
         .id = ++sim->launch_count,
         .dynamic_shared = (uint32_t)request->shared,
         .shared_bytes = program->dynamic_shared_offset + (uint32_t)request->shared,
-        .stack_bytes = program->kernel->frame_size + (program->callee_frame_bytes ? program->callee_frame_bytes + sim->stack_bytes : 0),
+        .stack_bytes = program->kernel->frame_size +
+                       (program->callee_frame_bytes ? program->callee_frame_bytes + sim->stack_bytes : 0),
         .warps_per_block = (int)((shape_volume(request->block) + WARP_SIZE - 1) / WARP_SIZE),
         .parameters = must(calloc(1, program->parameter_bytes + sizeof(uint64_t))),
         .control = control,
@@ -193,10 +195,12 @@ bool sim_launch(const DeviceLaunch *request, Control *control, Error *error) {
         .error = error,
     };
     for (int i = 0; i < program->kernel->ptx->parameter_count; i++)
-        memcpy(launch.parameters + program->kernel->slots[i].offset, request->arguments[i], program->kernel->slots[i].size);
+        memcpy(launch.parameters + program->kernel->slots[i].offset, request->arguments[i],
+               program->kernel->slots[i].size);
     launch.blocks_per_multiprocessor = resident_blocks(&sim->facts, launch.warps_per_block, launch.shared_bytes);
     int64_t threads = clamp((int64_t)launch.block_count, 1, parallel_width());
-    launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.block_count / (threads * CLAIMS_PER_THREAD), 1, WARPS_PER_CLAIM / launch.warps_per_block);
+    launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.block_count / (threads * CLAIMS_PER_THREAD), 1,
+                                              WARPS_PER_CLAIM / launch.warps_per_block);
 
     control_begin(control, control->phase, launch.block_count);
     parallel_run((int)threads, run_core, &launch);

@@ -10,13 +10,15 @@ static const char *const verbs[] = {"reads", "writes", "updates"};
 static void describe_stray(Text *text, const char *name, Window window, uint64_t address, unsigned element_size) {
     int64_t offset = (int64_t)(address - window.address), unit = element_size;
     uint64_t length = window.size / element_size;
-    text_format(text, "%s[%" PRId64 "], %s %s has %s element%s", name, offset < 0 ? (offset + 1) / unit - 1 : offset / unit,
+    text_format(text, "%s[%" PRId64 "], %s %s has %s element%s", name,
+                offset < 0 ? (offset + 1) / unit - 1 : offset / unit,
                 offset < 0 ? "before its start:" : "past its end:", name, label_count(length).text, plural(length));
     if (element_size == 1 || offset % unit)
         text_format(text, " of %u byte%s", element_size, plural(element_size));
 }
 
-static void describe(Text *text, const Warp *warp, const Insn *insn, PtxSpace space, uint64_t address, unsigned size, Access access) {
+static void describe(Text *text, const Warp *warp, const Insn *insn, PtxSpace space, uint64_t address, unsigned size,
+                     Access access) {
     const Launch *launch = warp->executor->launch;
     const SharedVariable *shared = space == PTX_SHARED ? shared_variable_at(launch->program, address) : NULL;
     SimRegion region;
@@ -30,9 +32,11 @@ static void describe(Text *text, const Warp *warp, const Insn *insn, PtxSpace sp
     } else if (space == PTX_LOCAL) {
         text_add(text, "outside its local memory: look at the index of a local array");
     } else if (space == PTX_PARAM) {
-        text_add(text, access == ACCESS_READ ? "outside the kernel's parameters" : "a kernel parameter, which is read-only");
+        text_add(text,
+                 access == ACCESS_READ ? "outside the kernel's parameters" : "a kernel parameter, which is read-only");
     } else if (!memory_nearest(&launch->sim->memory, address, &region)) {
-        text_format(text, "address 0x%" PRIx64 ", which is in no allocation%s", address, address < 65536 ? ": a null pointer?" : "");
+        text_format(text, "address 0x%" PRIx64 ", which is in no allocation%s", address,
+                    address < 65536 ? ": a null pointer?" : "");
     } else if (region.read_only && access != ACCESS_READ) {
         text_format(text, "%s, which is constant memory", region.name);
     } else {
@@ -41,7 +45,8 @@ static void describe(Text *text, const Warp *warp, const Insn *insn, PtxSpace sp
     }
 }
 
-uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address, unsigned size, Access access) {
+uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address, unsigned size,
+                Access access) {
     space = space == PTX_GENERIC ? space_of_generic(&address) : space;
     Window window = window_at(warp, insn, lane, space, address, access);
     if (!range_holds(window.address, window.size, address, size)) {
@@ -52,7 +57,8 @@ uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uin
         return NULL;
     }
     if (address & (size - 1)) {
-        warp_fault(warp, insn, lane, "misaligned", "%s %u bytes at an address that is no multiple of %u", verbs[access], size, size);
+        warp_fault(warp, insn, lane, "misaligned", "%s %u bytes at an address that is no multiple of %u", verbs[access],
+                   size, size);
         return NULL;
     }
     return window.host + (address - window.address);

@@ -5,8 +5,9 @@
 #define ALL_LANES 0xffffffffU
 #define EACH_LANE(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
 // NOLINTBEGIN(bugprone-macro-parentheses): `lane` is being declared
-#define EACH_LANE_IN(lane, mask) \
-    for (uint32_t lane##_left = (mask), lane = 0; lane##_left && (lane = (uint32_t)__builtin_ctz(lane##_left), true); lane##_left &= lane##_left - 1)
+#define EACH_LANE_IN(lane, mask)                                                                                       \
+    for (uint32_t lane##_left = (mask), lane = 0; lane##_left && (lane = (uint32_t)__builtin_ctz(lane##_left), true);  \
+         lane##_left &= lane##_left - 1)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -58,6 +59,8 @@ struct Warp {
     bool polled, polled_on_this_fuel; // has it looked at something that another thread can change?
     uint32_t seen, seen_before;       // a hash of what it saw in this round of its loop, and in the last
     uint64_t cycles, clock_read;
+    bool polled_since_clock;
+    double clock_read_at; // by the host's clock
     uint32_t arrived[BARRIER_COUNT];
     Path paths[WARP_SIZE];
     uint64_t posted[WARP_SIZE]; // what each lane brings to an exchange
@@ -145,6 +148,7 @@ typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } Shuf
 typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } VoteMode;
 SimHandler op_exchange, finish_shuffle, finish_vote, finish_match_any, finish_match_all, finish_sync;
 void exchange_resolve(Warp *warp);
+uint32_t exchange_missing(const Warp *warp, uint32_t lane); // the lanes that it still waits for
 
 // access.c and atomic.c
 typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC } Access;
@@ -152,12 +156,22 @@ SimHandler *load_handler(const Insn *insn);
 SimHandler *store_handler(const Insn *insn);
 #define ATOMIC_NAMES "add min max inc dec and or xor exch cas"
 typedef enum {
-    ATOMIC_ADD, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_INC, ATOMIC_DEC, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR, ATOMIC_EXCH, ATOMIC_CAS
+    ATOMIC_ADD,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_INC,
+    ATOMIC_DEC,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_EXCH,
+    ATOMIC_CAS
 } AtomicMode;
 SimHandler op_atomic;
 
 // locate.c: the bounds check. Each faults the launch and yields NULL or false if the access is not allowed.
-uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address, unsigned size, Access access);
+uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address, unsigned size,
+                Access access);
 bool locate_string(Warp *warp, const Insn *insn, uint32_t lane, uint64_t address, Text *string);
 
 // call.c and builtin.c
@@ -166,5 +180,6 @@ SimBuiltin *builtin_named(const char *name);
 SimBuiltin builtin_printf;
 
 // launch.c: ends the launch. The message follows "thread T of block B ".
-const Insn *warp_fault(Warp *warp, const Insn *insn, uint32_t lane, const char *finding, const char *format, ...) PRINTF_LIKE(5, 6);
+const Insn *warp_fault(Warp *warp, const Insn *insn, uint32_t lane, const char *finding, const char *format, ...)
+    PRINTF_LIKE(5, 6);
 const Insn *warp_fail(Warp *warp, const Error *error);

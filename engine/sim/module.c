@@ -30,8 +30,10 @@ static bool relocate(SimModule *module, const PtxVariable *variable, const PtxRe
     const PtxVariable *target = ptx_variable(&module->ptx, relocation->symbol);
     const PtxFunction *function = ptx_function(&module->ptx, relocation->symbol);
     if (!target && !function)
-        return FAIL(error, ERROR_UNAVAILABLE, "the PTX initialises %s with %s, which it does not declare", variable->name, relocation->symbol);
-    uint64_t address = (target ? module->addresses[target->index] : function_address(module, function)) + (uint64_t)relocation->addend;
+        return FAIL(error, ERROR_UNAVAILABLE, "the PTX initialises %s with %s, which it does not declare",
+                    variable->name, relocation->symbol);
+    uint64_t address =
+        (target ? module->addresses[target->index] : function_address(module, function)) + (uint64_t)relocation->addend;
     uint8_t *host = memory_host(&module->sim->memory, module->addresses[variable->index], variable->size);
     if (host && relocation->byte < 0)
         memcpy(host + relocation->offset, &address, sizeof address);

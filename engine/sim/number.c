@@ -52,7 +52,8 @@ uint16_t bfloat_from_real(double value) {
 uint32_t half_pair(uint32_t a, uint32_t b, uint32_t c, RealOperation *operation) {
     uint32_t pair = 0;
     for (int shift = 0; shift < 32; shift += 16)
-        pair |= (uint32_t)half_from_real(operation(half_to_real((uint16_t)(a >> shift)), half_to_real((uint16_t)(b >> shift)),
+        pair |= (uint32_t)half_from_real(operation(half_to_real((uint16_t)(a >> shift)),
+                                                   half_to_real((uint16_t)(b >> shift)),
                                                    half_to_real((uint16_t)(c >> shift))))
                 << shift;
     return pair;

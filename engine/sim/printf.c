@@ -19,7 +19,9 @@ typedef struct {
 static uint64_t take(Printer *printer, unsigned size) {
     uint64_t value = 0;
     printer->next = ROUND_UP(printer->next, size);
-    const uint8_t *bytes = printer->failed ? NULL : locate(printer->warp, printer->insn, printer->lane, PTX_GENERIC, printer->next, size, ACCESS_READ);
+    const uint8_t *bytes = printer->failed ? NULL
+                                           : locate(printer->warp, printer->insn, printer->lane, PTX_GENERIC,
+                                                    printer->next, size, ACCESS_READ);
     if (bytes)
         memcpy(&value, bytes, size);
     printer->failed = !bytes;
@@ -76,7 +78,8 @@ static const char *print_conversion(Printer *printer, const char *percent) {
         text_format(&printer->out, rebuilt.data, double_of_bits(take(printer, 8)));
     } else if (*at == 'p') {
         text_add(&rebuilt, "p");
-        text_format(&printer->out, rebuilt.data, (void *)(uintptr_t)take(printer, 8)); // NOLINT(performance-no-int-to-ptr)
+        text_format(&printer->out, rebuilt.data,
+                    (void *)(uintptr_t)take(printer, 8)); // NOLINT(performance-no-int-to-ptr)
     } else if (*at == 's') {
         text_add(&rebuilt, "s");
         print_string(printer, rebuilt.data);

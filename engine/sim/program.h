@@ -2,7 +2,8 @@
 //
 // Every operand is the byte offset of a row in a warp's register file. A row holds a value for each of the 32 lanes:
 // 4 bytes each for registers of up to 32 bits, 8 bytes each for 64 bits, and one bit each for a predicate. Literals,
-// kernel parameters and special registers are rows too, filled beforehand, so no instruction asks what its operands are.
+// kernel parameters and special registers are rows too, filled beforehand, so no instruction asks what its operands
+// are.
 #pragma once
 #include "sim/sim.h"
 
@@ -34,15 +35,15 @@ struct Insn {
     uint32_t guard, guard_flip; // runs in the lanes where (predicate ^ flip) is set
     uint32_t op[6];             // the result first
     union {
-        int64_t offset;      // of a memory access, added to its address
-        int64_t jump;        // of a branch, in instructions from itself
-        SimHandler *inner;   // the operation that a wrapper runs
+        int64_t offset;    // of a memory access, added to its address
+        int64_t jump;      // of a branch, in instructions from itself
+        SimHandler *inner; // the operation that a wrapper runs
         const SimCall *call;
         const char *message; // of an instruction that the simulator lacks
     };
-    uint32_t site; // numbers the memory accesses, each of which remembers the allocation it touched last
-    uint8_t space; // PtxSpace
-    uint8_t type;  // PtxType
+    uint32_t site;        // numbers the memory accesses, each of which remembers the allocation it touched last
+    uint8_t space;        // PtxSpace
+    uint8_t type;         // PtxType
     uint8_t width, count; // bytes of an element, and elements of a vector
     bool narrow;          // the address is a 32-bit row
     uint8_t mode;         // which operation of its family
@@ -50,9 +51,11 @@ struct Insn {
 };
 
 // Kept in the order of the enum. Those from ctaid on change from block to block.
+// clang-format off
 #define SIM_SPECIALS(X) \
     X(tid) X(ntid) X(nctaid) X(laneid) X(nwarpid) X(nsmid) X(gridid) X(lanemask_eq) X(lanemask_lt) X(lanemask_le) \
     X(lanemask_gt) X(lanemask_ge) X(dynamic_smem_size) X(total_smem_size) X(ctaid) X(smid) X(warpid)
+// clang-format on
 
 #define X(name) PRESET_##name,
 typedef enum { PRESET_CONSTANT, PRESET_PARAMETER, SIM_SPECIALS(X) } PresetKind;
@@ -80,7 +83,7 @@ typedef struct {
     PtxFunction *ptx;
     uint32_t entry;
     uint32_t frame_size;
-    Slot *slots; // by variable: its place in the frame, or among a kernel's parameters
+    Slot *slots;         // by variable: its place in the frame, or among a kernel's parameters
     Register *registers; // what a recursive call must save
     int register_count;
 } SimFunction;

@@ -5,38 +5,42 @@
 #include "sim/rows.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define COMMIT(bits, Word) \
-    ALWAYS_INLINE void commit_##bits(Warp *warp, uint32_t row, const Word *values, uint32_t mask) { \
-        Word *to = row##bits(warp, row); \
-        if (mask == ALL_LANES) { \
-            UNROLLED EACH_LANE(lane) to[lane] = values[lane]; \
-        } else { \
-            UNROLLED EACH_LANE(lane) { \
-                Word active = 0 - (Word)(((Word)mask & lane_bits_##bits[lane]) != 0); \
-                to[lane] = (values[lane] & active) | (to[lane] & ~active); \
-            } \
-        } \
+#define COMMIT(bits, Word)                                                                                             \
+    ALWAYS_INLINE void commit_##bits(Warp *warp, uint32_t row, const Word *values, uint32_t mask) {                    \
+        Word *to = row##bits(warp, row);                                                                               \
+        if (mask == ALL_LANES) {                                                                                       \
+            UNROLLED EACH_LANE(lane) to[lane] = values[lane];                                                          \
+        } else {                                                                                                       \
+            UNROLLED EACH_LANE(lane) {                                                                                 \
+                Word active = 0 - (Word)(((Word)mask & lane_bits_##bits[lane]) != 0);                                  \
+                to[lane] = (values[lane] & active) | (to[lane] & ~active);                                             \
+            }                                                                                                          \
+        }                                                                                                              \
     }
 
 // A type's value in C, the word that a row keeps it in, and the way from each to the other.
-#define LANE_TYPE(name, Value, bits, decoded, encoded) \
-    typedef Value name##_value; \
-    typedef uint##bits##_t name##_word; \
-    ALWAYS_INLINE Value name##_get(const Warp *warp, uint32_t row, int lane) { \
-        uint##bits##_t word = row##bits(warp, row)[lane]; \
-        return (Value)(decoded); \
-    } \
-    ALWAYS_INLINE uint##bits##_t name##_encode(Value value) { \
-        return (uint##bits##_t)(encoded); \
-    } \
-    ALWAYS_INLINE void name##_commit(Warp *warp, uint32_t row, const uint##bits##_t *values, uint32_t mask) { \
-        commit_##bits(warp, row, values, mask); \
+#define LANE_TYPE(name, Value, bits, decoded, encoded)                                                                 \
+    typedef Value name##_value;                                                                                        \
+    typedef uint##bits##_t name##_word;                                                                                \
+    ALWAYS_INLINE Value name##_get(const Warp *warp, uint32_t row, int lane) {                                         \
+        uint##bits##_t word = row##bits(warp, row)[lane];                                                              \
+        return (Value)(decoded);                                                                                       \
+    }                                                                                                                  \
+    ALWAYS_INLINE uint##bits##_t name##_encode(Value value) {                                                          \
+        return (uint##bits##_t)(encoded);                                                                              \
+    }                                                                                                                  \
+    ALWAYS_INLINE void name##_commit(Warp *warp, uint32_t row, const uint##bits##_t *values, uint32_t mask) {          \
+        commit_##bits(warp, row, values, mask);                                                                        \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define UNROLLED _Pragma("GCC unroll 8")
 #define FOUR_BITS(from) 1U << (from), 2U << (from), 4U << (from), 8U << (from)
-#define LANE_BITS {FOUR_BITS(0), FOUR_BITS(4), FOUR_BITS(8), FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)}
+#define LANE_BITS                                                                                                      \
+    {                                                                                                                  \
+        FOUR_BITS(0), FOUR_BITS(4), FOUR_BITS(8), FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24),          \
+            FOUR_BITS(28)                                                                                              \
+    }
 static const uint32_t lane_bits_32[WARP_SIZE] = LANE_BITS;
 static const uint64_t lane_bits_64[WARP_SIZE] = LANE_BITS;
 
@@ -71,22 +75,23 @@ ALWAYS_INLINE void pred_commit(Warp *warp, uint32_t row, const uint32_t *values,
 }
 #define none_get(warp, row, lane) 0
 
-#define ROW_HANDLER(name, opcodes, R, A, B, C, D, expression) \
-    VECTORISED static const Insn *name(Warp *warp, const Insn *insn, uint32_t mask) { \
-        R##_word results[WARP_SIZE]; \
-        UNROLLED EACH_LANE(lane) { \
-            const A##_value a = A##_get(warp, insn->op[1], lane); \
-            const B##_value b = B##_get(warp, insn->op[2], lane); \
-            const C##_value c = C##_get(warp, insn->op[3], lane); \
-            const D##_value d = D##_get(warp, insn->op[4], lane); \
-            (void)b, (void)c, (void)d; \
-            results[lane] = R##_encode((R##_value)(expression)); \
-        } \
-        R##_commit(warp, insn->op[0], results, mask); \
-        return insn + 1; \
+#define ROW_HANDLER(name, opcodes, R, A, B, C, D, expression)                                                          \
+    VECTORISED static const Insn *name(Warp *warp, const Insn *insn, uint32_t mask) {                                  \
+        R##_word results[WARP_SIZE];                                                                                   \
+        UNROLLED EACH_LANE(lane) {                                                                                     \
+            const A##_value a = A##_get(warp, insn->op[1], lane);                                                      \
+            const B##_value b = B##_get(warp, insn->op[2], lane);                                                      \
+            const C##_value c = C##_get(warp, insn->op[3], lane);                                                      \
+            const D##_value d = D##_get(warp, insn->op[4], lane);                                                      \
+            (void)b, (void)c, (void)d;                                                                                 \
+            results[lane] = R##_encode((R##_value)(expression));                                                       \
+        }                                                                                                              \
+        R##_commit(warp, insn->op[0], results, mask);                                                                  \
+        return insn + 1;                                                                                               \
     }
 
-#define ROW_ENTRY(name, opcodes, R, A, B, C, D, expression) {opcodes, name, {PTX_##R, PTX_##A, PTX_##B, PTX_##C, PTX_##D}},
+#define ROW_ENTRY(name, opcodes, R, A, B, C, D, expression)                                                            \
+    {opcodes, name, {PTX_##R, PTX_##A, PTX_##B, PTX_##C, PTX_##D}},
 
 // ROW4 is ROW_HANDLER while a .def file is read for the first time, and ROW_ENTRY the second time.
 #define ROW1(name, opcodes, R, A, expression) ROW4(name, opcodes, R, A, none, none, none, expression)

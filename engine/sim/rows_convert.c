@@ -13,6 +13,11 @@ static inline uint64_t to_integer(double value, int bits, bool is_signed, bool f
     return value <= 0 ? 0 : (uint64_t)value;
 }
 
+static bool is_constant(const Warp *warp, uint64_t address) {
+    SimRegion region;
+    return memory_nearest(&warp->executor->launch->sim->memory, address, &region) && region.read_only;
+}
+
 #define ROW4 ROW_HANDLER
 #include "sim/rows_convert.def"
 #undef ROW4

@@ -1,10 +1,10 @@
 // Floating-point arithmetic. The .approx instructions are computed exactly, which is within what each promises.
 #include "sim/row_skeleton.h"
 
-#define ON_HALVES(name, expression) \
-    static double real_##name(double a, double b, double c) { \
-        (void)b, (void)c; \
-        return expression; \
+#define ON_HALVES(name, expression)                                                                                    \
+    static double real_##name(double a, double b, double c) {                                                          \
+        (void)b, (void)c;                                                                                              \
+        return expression;                                                                                             \
     }
 #define HALF_FLUSHED(a) (fabs(a) < 0x1p-14 ? copysign(0, a) : (a))
 

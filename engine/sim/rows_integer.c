@@ -1,6 +1,8 @@
 // Integer arithmetic, bit operations and moves.
 #include "sim/row_skeleton.h"
 
+#include <stdlib.h>
+
 typedef unsigned __int128 Wide;
 
 static inline uint64_t low_bits(uint32_t count) {
@@ -27,7 +29,9 @@ static inline uint64_t unlike_sign(int64_t value) {
 
 // `value` comes extended to 64 bits, so bits past the top of a signed one repeat its sign.
 static inline uint64_t extracted(uint64_t value, uint32_t position, uint32_t length, bool is_signed) {
-    uint64_t field = is_signed ? (uint64_t)((int64_t)value >> (position > 63 ? 63 : position)) : position > 63 ? 0 : value >> position;
+    uint64_t field = is_signed       ? (uint64_t)((int64_t)value >> (position > 63 ? 63 : position))
+                     : position > 63 ? 0
+                                     : value >> position;
     bool negative = is_signed && length && (field >> (length > 64 ? 63 : length - 1) & 1);
     return negative ? field | ~low_bits(length) : field & low_bits(length);
 }
@@ -68,6 +72,13 @@ static inline uint32_t dot(uint32_t a, bool a_signed, uint32_t b, bool b_signed,
     return (uint32_t)sum;
 }
 
+static inline uint32_t byte_distances(uint32_t a, uint32_t b) {
+    uint32_t result = 0;
+    for (int i = 0; i < 4; i++)
+        result |= (uint32_t)labs(part(a, i, 8, false) - part(b, i, 8, false)) << 8 * i;
+    return result;
+}
+
 static inline uint32_t nth_set_bit(uint32_t mask, uint32_t base, int32_t offset) {
     if (offset == 0)
         return base < 32 && (mask >> base & 1) ? base : UINT32_MAX;
@@ -87,12 +98,12 @@ static inline int64_t product_24(uint32_t a, uint32_t b, bool is_signed) {
 }
 
 // Predicates are whole words already.
-#define LOGIC(name, expression) \
-    static const Insn *name(Warp *warp, const Insn *insn, uint32_t mask) { \
-        uint32_t a = *row32(warp, insn->op[1]), b = *row32(warp, insn->op[2]); \
-        (void)b; \
-        set_predicate(warp, insn->op[0], expression, mask); \
-        return insn + 1; \
+#define LOGIC(name, expression)                                                                                        \
+    static const Insn *name(Warp *warp, const Insn *insn, uint32_t mask) {                                             \
+        uint32_t a = *row32(warp, insn->op[1]), b = *row32(warp, insn->op[2]);                                         \
+        (void)b;                                                                                                       \
+        set_predicate(warp, insn->op[0], expression, mask);                                                            \
+        return insn + 1;                                                                                               \
     }
 LOGIC(and_pred, (a & b))
 LOGIC(or_pred, a | b)
@@ -107,9 +118,6 @@ LOGIC(mov_pred, a)
 #define ROW4 ROW_ENTRY
 const Row integer_rows[] = {
 #include "sim/rows_integer.def"
-    {"and.pred", and_pred, {PTX_pred, PTX_pred, PTX_pred}},
-    {"or.pred", or_pred, {PTX_pred, PTX_pred, PTX_pred}},
-    {"xor.pred", xor_pred, {PTX_pred, PTX_pred, PTX_pred}},
-    {"not.pred", not_pred, {PTX_pred, PTX_pred}},
-    {"mov.pred", mov_pred, {PTX_pred, PTX_pred}},
-    {0}};
+    {"and.pred", and_pred, {PTX_pred, PTX_pred, PTX_pred}}, {"or.pred", or_pred, {PTX_pred, PTX_pred, PTX_pred}},
+    {"xor.pred", xor_pred, {PTX_pred, PTX_pred, PTX_pred}}, {"not.pred", not_pred, {PTX_pred, PTX_pred}},
+    {"mov.pred", mov_pred, {PTX_pred, PTX_pred}},           {0}};

@@ -25,7 +25,8 @@ void sim_unload(SimModule *module);
 bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Error *error);
 KernelNeeds sim_needs(const SimProgram *program);
 
-// Runs a launch that limits_check_launch has passed, to its end or its first fault. The kernel's handle is a SimProgram.
+// Runs a launch that limits_check_launch has passed, to its end or its first fault. The kernel's handle is a
+// SimProgram.
 bool sim_launch(const DeviceLaunch *launch, Control *control, Error *error);
 
 // The simulator behind the device interface.

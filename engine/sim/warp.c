@@ -3,6 +3,7 @@
 #include "sim/machine.h"
 
 enum { CYCLES_PER_INSTRUCTION = 4, WAITING_SPEED_UP = 256 };
+static const double CYCLES_PER_SECOND = 2e9;
 
 void warp_park(Warp *warp, Path path) {
     if (path.lanes)
@@ -115,7 +116,7 @@ VECTORISED const Insn *op_poll(Warp *warp, const Insn *insn, uint32_t mask) {
     EACH_LANE(lane)
         hash += address[lane] * 0x85ebca6bU;
     warp->seen = warp->seen * 31 + hash;
-    warp->polled = true;
+    warp->polled = warp->polled_since_clock = true;
     return insn + 1;
 }
 
@@ -127,10 +128,18 @@ const Insn *op_fence(Warp *warp, const Insn *insn, uint32_t mask) {
 }
 
 // The clock counts the instructions of loops. It runs ever faster for a warp that keeps reading it, so that a kernel
-// that waits for a billion cycles does not take a billion steps.
+// that waits for a billion cycles does not take a billion steps. But a warp that also polls is waiting for another
+// thread, which the host may be holding up: its time must not run out sooner than on a GPU.
 const Insn *op_clock(Warp *warp, const Insn *insn, uint32_t mask) {
-    warp->cycles += CYCLES_PER_INSTRUCTION + warp->clock_read / WAITING_SPEED_UP;
-    warp->clock_read += CYCLES_PER_INSTRUCTION + warp->clock_read / WAITING_SPEED_UP;
+    uint64_t leap = warp->clock_read / WAITING_SPEED_UP;
+    warp->clock_read += CYCLES_PER_INSTRUCTION + leap;
+    if (warp->polled_since_clock) {
+        double now = clock_seconds(), passed = (now - warp->clock_read_at) * CYCLES_PER_SECOND;
+        leap = passed < (double)leap ? (uint64_t)passed : leap;
+        warp->clock_read_at = now;
+        warp->polled_since_clock = false;
+    }
+    warp->cycles += CYCLES_PER_INSTRUCTION + leap;
     warp->clock_read = warp->clock_read > UINT32_MAX / 16 ? UINT32_MAX / 16 : warp->clock_read;
     warp->polled_on_this_fuel = true;
     EACH_LANE_IN(lane, mask)

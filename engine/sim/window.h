@@ -30,7 +30,8 @@ ALWAYS_INLINE Window shared_window(const Warp *warp, uint64_t address) {
 }
 
 // The window that holds or is nearest to the address; one of size 0 if there is none.
-ALWAYS_INLINE Window window_at(const Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address, Access access) {
+ALWAYS_INLINE Window window_at(const Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address,
+                               Access access) {
     const Launch *launch = warp->executor->launch;
     if (space == PTX_SHARED)
         return shared_window(warp, address);
@@ -41,7 +42,8 @@ ALWAYS_INLINE Window window_at(const Warp *warp, const Insn *insn, uint32_t lane
     Window *last = &warp->executor->windows[insn->site];
     if (address - last->address >= last->size) {
         SimRegion region;
-        bool allowed = memory_nearest(&launch->sim->memory, address, &region) && (access == ACCESS_READ || !region.read_only);
+        bool allowed =
+            memory_nearest(&launch->sim->memory, address, &region) && (access == ACCESS_READ || !region.read_only);
         *last = allowed ? (Window){region.address, region.size, region.host} : (Window){0};
     }
     return *last;
@@ -49,7 +51,8 @@ ALWAYS_INLINE Window window_at(const Warp *warp, const Insn *insn, uint32_t lane
 
 ALWAYS_INLINE uint64_t lane_address(const Warp *warp, const Insn *insn, uint32_t lane) {
     uint32_t row = insn->op[ADDRESS_OPERAND];
-    return insn->narrow ? (uint32_t)(row32(warp, row)[lane] + (uint32_t)insn->offset) : row64(warp, row)[lane] + (uint64_t)insn->offset;
+    return insn->narrow ? (uint32_t)(row32(warp, row)[lane] + (uint32_t)insn->offset)
+                        : row64(warp, row)[lane] + (uint64_t)insn->offset;
 }
 
 // Where the lanes of one instruction point, when they all point into one window.
@@ -60,7 +63,8 @@ typedef struct {
 } Span;
 
 // Checks all lanes at once. False means that they must be taken one by one, and says nothing yet about faults.
-ALWAYS_INLINE bool span_of(const Warp *warp, const Insn *insn, uint32_t mask, uint32_t size, Access access, Span *span) {
+ALWAYS_INLINE bool span_of(const Warp *warp, const Insn *insn, uint32_t mask, uint32_t size, Access access,
+                           Span *span) {
     uint32_t first = (uint32_t)__builtin_ctz(mask);
     uint64_t written = lane_address(warp, insn, first), address = written;
     PtxSpace space = insn->space == PTX_GENERIC ? space_of_generic(&address) : insn->space;
