@@ -24,7 +24,7 @@ TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
 C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] tests/*.c tests/*/*.[ch])
 FORMATTED := $(C_FILES) $(wildcard kernels/*/*.cu)
-SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh)
+SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh bench/*.sh)
 
 .PHONY: all run setup test test-programs lint format clean
 .SECONDARY:

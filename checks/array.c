@@ -46,10 +46,10 @@ static void poison(const Array *array, uint64_t index) {
 double array_sum(const Array *array, uint64_t count) {
     double sum = 0;
     switch (array->type) {
-#define X(name, Type) \
-    case ELEMENT_##name: \
-        for (uint64_t i = 0; i < count; i++) \
-            sum += (double)((const Type *)array->data)[i]; \
+#define X(name, Type)                                                                                                  \
+    case ELEMENT_##name:                                                                                               \
+        for (uint64_t i = 0; i < count; i++)                                                                           \
+            sum += (double)((const Type *)array->data)[i];                                                             \
         break;
         ELEMENT_TYPES(X)
 #undef X
@@ -71,7 +71,8 @@ static double draw(Fill fill, uint64_t seed, uint64_t index) {
     double range = fill.high - fill.low;
     switch (fill.distribution) {
     case DISTRIBUTION_UNIFORM: return fill.low + range * unit;
-    case DISTRIBUTION_NORMAL: return fill.low + range * sqrtf(-2 * logf((float)(1 - unit))) * cosf((float)(2 * M_PI * other));
+    case DISTRIBUTION_NORMAL:
+        return fill.low + range * sqrtf(-2 * logf((float)(1 - unit))) * cosf((float)(2 * M_PI * other));
     case DISTRIBUTION_SKEWED: return other < 0.9 ? fill.low : fill.low + range * unit;
     case DISTRIBUTION_INDEX: return fill.low + (double)index;
     }

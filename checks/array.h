@@ -3,7 +3,8 @@
 #include "base/control.h"
 #include "base/text.h"
 
-#define ELEMENT_TYPES(X) X(f32, float) X(f64, double) X(i32, int32_t) X(u32, uint32_t) X(i64, int64_t) X(u64, uint64_t) X(u8, uint8_t)
+#define ELEMENT_TYPES(X)                                                                                               \
+    X(f32, float) X(f64, double) X(i32, int32_t) X(u32, uint32_t) X(i64, int64_t) X(u64, uint64_t) X(u8, uint8_t)
 #define ELEMENT_NAMES "f32 f64 i32 u32 i64 u64 u8"
 
 #define X(name, Type) ELEMENT_##name,
@@ -39,7 +40,8 @@ static inline uint64_t array_bytes(const Array *array) {
 // These take the index in memory, which counts padding.
 static inline double array_get(const Array *array, uint64_t index) {
     switch (array->type) {
-#define X(name, Type) case ELEMENT_##name: return (double)((const Type *)array->data)[index];
+#define X(name, Type)                                                                                                  \
+    case ELEMENT_##name: return (double)((const Type *)array->data)[index];
         ELEMENT_TYPES(X)
 #undef X
     }

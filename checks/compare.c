@@ -36,7 +36,8 @@ static void compare_piece(void *context, uint64_t first, uint64_t end) {
     for (uint64_t i = first, row = first / got.pitch, column = first % got.pitch; i < end; i++) {
         if (column >= got.columns)
             tally(&piece.padding, &piece.first_padding, !array_is_poison(&got, i), i);
-        else if (!is_right(array_get(&got, i), comparing->expected[row * got.columns + column], got.type, comparing->tolerance)) {
+        else if (!is_right(array_get(&got, i), comparing->expected[row * got.columns + column], got.type,
+                           comparing->tolerance)) {
             bool unwritten = array_is_poison(&got, i);
             tally(&piece.unwritten, &piece.first_unwritten, unwritten, i);
             tally(&piece.wrong, &piece.first_wrong, !unwritten, i);
@@ -75,14 +76,17 @@ static Label value_label(const Array *array, double value) {
 
 static void add_values(Text *words, const Array *got, const double *expected, uint64_t index) {
     add_element(words, got, index);
-    text_format(words, ": got %s, expected %s", array_is_poison(got, index) ? "nothing" : value_label(got, array_get(got, index)).text,
+    text_format(words, ": got %s, expected %s",
+                array_is_poison(got, index) ? "nothing" : value_label(got, array_get(got, index)).text,
                 value_label(got, expected[index / got->pitch * got->columns + index % got->pitch]).text);
 }
 
 void comparison_describe(const Comparison *c, const Array *got, const double *expected, Text *words) {
     uint64_t count = array_count(got), differing = c->wrong + c->unwritten;
     if (count == 1 && !c->padding) {
-        text_add(words, c->unwritten ? "1 of 1 elements differs: never written. " : c->wrong ? "1 of 1 elements differs. " : "");
+        text_add(words, c->unwritten ? "1 of 1 elements differs: never written. "
+                        : c->wrong   ? "1 of 1 elements differs. "
+                                     : "");
         add_values(words, got, expected, 0);
         text_add(words, ".");
         return;
@@ -90,7 +94,8 @@ void comparison_describe(const Comparison *c, const Array *got, const double *ex
     if (!differing)
         text_format(words, "All %s elements match the reference.", label_count(count).text);
     else
-        text_format(words, "%s of %s elements differ%s:", label_count(differing).text, label_count(count).text, differing == 1 ? "s" : "");
+        text_format(words, "%s of %s elements differ%s:", label_count(differing).text, label_count(count).text,
+                    differing == 1 ? "s" : "");
     if (c->wrong) {
         text_format(words, " %s wrong, first ", label_count(c->wrong).text);
         add_values(words, got, expected, c->first_wrong);
@@ -102,7 +107,8 @@ void comparison_describe(const Comparison *c, const Array *got, const double *ex
         text_add(words, ".");
     }
     if (c->padding) {
-        text_format(words, " The padding between rows was written in %s place%s, first at ", label_count(c->padding).text, plural(c->padding));
+        text_format(words, " The padding between rows was written in %s place%s, first at ",
+                    label_count(c->padding).text, plural(c->padding));
         add_element(words, got, c->first_padding);
         text_add(words, ".");
     }

@@ -8,9 +8,9 @@ typedef struct {
 } Tolerance;
 
 typedef struct {
-    uint64_t wrong;     // written, and not right
-    uint64_t unwritten; // still poison
-    uint64_t padding;   // between the rows, and no longer poison
+    uint64_t wrong;                                       // written, and not right
+    uint64_t unwritten;                                   // still poison
+    uint64_t padding;                                     // between the rows, and no longer poison
     uint64_t first_wrong, first_unwritten, first_padding; // indices in memory
 } Comparison;
 

@@ -11,7 +11,8 @@ static double at(const Array *array, uint64_t row, uint64_t column) {
 
 // The element with this number, counted without padding.
 static double nth(const Array *array, uint64_t number) {
-    return array->pitch == array->columns ? array_get(array, number) : at(array, number / array->columns, number % array->columns);
+    return array->pitch == array->columns ? array_get(array, number)
+                                          : at(array, number / array->columns, number % array->columns);
 }
 
 static bool has_shape(const Array *array, uint64_t rows, uint64_t columns) {
@@ -90,7 +91,8 @@ static const Reference references[] = {
     {"transpose", 1, "an output with the input's rows and columns swapped", transpose_fits, transpose, false},
     {"sum", 1, "an output of one element", sum_fits, sum, true},
     {"histogram", 1, "an input of integers", histogram_fits, histogram, true},
-    {"matrix-vector", 2, "a matrix, a vector as long as a row, and an output for each row", matrix_vector_fits, matrix_vector, false},
+    {"matrix-vector", 2, "a matrix, a vector as long as a row, and an output for each row", matrix_vector_fits,
+     matrix_vector, false},
 };
 
 const Reference *reference_named(const char *name) {
@@ -106,7 +108,8 @@ void reference_names(Text *names) {
 }
 
 bool reference_fits(const Reference *reference, const Problem *problem, Error *error) {
-    return reference->fits(problem) || FAIL(error, ERROR_INPUT, "the reference \"%s\" needs %s", reference->name, reference->shapes);
+    return reference->fits(problem) ||
+           FAIL(error, ERROR_INPUT, "the reference \"%s\" needs %s", reference->name, reference->shapes);
 }
 
 typedef struct {

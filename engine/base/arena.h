@@ -11,7 +11,8 @@ typedef struct {
     struct ArenaChunk *last;
 } Arena;
 
-// Small allocations do not fail: the process ends if they would. Sizes that a user chooses are checked by their callers.
+// Small allocations do not fail: the process ends if they would. Sizes that a user chooses are checked by their
+// callers.
 void *must(void *allocated) __attribute__((returns_nonnull));
 
 void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull)); // zeroed

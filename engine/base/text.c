@@ -140,9 +140,11 @@ void error_unknown(Error *error, const char *what, const char *word, const char 
         words += length + strspn(words + length, " ");
     }
     if (nearest)
-        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"; did you mean \"%.*s\"?", what, word, (int)nearest_length, nearest);
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"; did you mean \"%.*s\"?", what, word,
+                   (int)nearest_length, nearest);
     else
-        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"%s%s", what, word, all.length ? "; the choices are " : "", text_string(&all));
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"%s%s", what, word,
+                   all.length ? "; the choices are " : "", text_string(&all));
     text_free(&all);
 }
 

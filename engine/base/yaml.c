@@ -51,9 +51,12 @@ static void report_syntax(Builder *builder) {
     if (line[strspn(line, " ")] == '\t')
         yaml_complain(builder->reader, &where, "this line is indented with a tab, and YAML takes only spaces");
     else if (parser->context)
-        yaml_complain(builder->reader, &where, "%s, %s that starts in line %zu", problem, parser->context, parser->context_mark.line + 1);
+        yaml_complain(builder->reader, &where, "%s, %s that starts in line %zu", problem, parser->context,
+                      parser->context_mark.line + 1);
     else
-        yaml_complain(builder->reader, &where, "%s%s", problem, strstr(problem, "mapping values") ? ": mind the indentation, and put text with \": \" in quotes" : "");
+        yaml_complain(builder->reader, &where, "%s%s", problem,
+                      strstr(problem, "mapping values") ? ": mind the indentation, and put text with \": \" in quotes"
+                                                        : "");
 }
 
 static bool next_event(Builder *builder, yaml_event_t *event) {
@@ -92,7 +95,8 @@ static void build_items(Builder *builder, YamlNode *node, int depth) {
             return;
         node->weight += value->weight;
         if (node->weight > YAML_MOST_NODES)
-            yaml_complain(reader, item, "with its aliases spelt out, the file has more values than the limit of %d", YAML_MOST_NODES);
+            yaml_complain(reader, item, "with its aliases spelt out, the file has more values than the limit of %d",
+                          YAML_MOST_NODES);
         else if (node->kind == YAML_LIST)
             *ARENA_PUSH(reader->arena, node->items, node->count) = item;
         else if (yaml_get(node, yaml_text(reader, item)))
@@ -139,7 +143,8 @@ static const YamlNode *build(Builder *builder, int depth) {
         built = event.type == YAML_ALIAS_EVENT ? aliased(builder, node, (const char *)event.data.alias.anchor) : NULL;
     }
     if (anchor)
-        *ARENA_PUSH(arena, builder->anchors, builder->anchor_count) = (Anchor){arena_string(arena, (const char *)anchor), node};
+        *ARENA_PUSH(arena, builder->anchors, builder->anchor_count) =
+            (Anchor){arena_string(arena, (const char *)anchor), node};
     yaml_event_delete(&event);
     return builder->reader->failed ? NULL : built;
 }

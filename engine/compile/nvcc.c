@@ -22,7 +22,8 @@ typedef struct {
 } Build;
 
 static bool run_nvcc(const Build *build, const char *kind, const char *input, const char *output, Error *error) {
-    const char *arguments[] = {build->toolkit->nvcc, kind, build->architecture, "-std=c++17", "-lineinfo", "-o", output, input, NULL};
+    const char *arguments[] = {
+        build->toolkit->nvcc, kind, build->architecture, "-std=c++17", "-lineinfo", "-o", output, input, NULL};
     int status = 0;
     return process_run(arguments, build->control, build->log, &status, error) &&
            (status == 0 || FAIL(error, ERROR_RUN, "The kernel does not compile:"));
@@ -31,8 +32,8 @@ static bool run_nvcc(const Build *build, const char *kind, const char *input, co
 static bool read_outputs(const Build *build, const char *stem, Image *image, Error *error) {
     char *ptx = NULL, *cubin = NULL;
     bool ok = file_read(build->arena, arena_format(build->arena, "%s.ptx", stem), LARGEST_OUTPUT, &ptx, NULL, error) &&
-              (!build->source->architecture ||
-               file_read(build->arena, arena_format(build->arena, "%s.cubin", stem), LARGEST_OUTPUT, &cubin, &image->cubin_size, error));
+              (!build->source->architecture || file_read(build->arena, arena_format(build->arena, "%s.cubin", stem),
+                                                         LARGEST_OUTPUT, &cubin, &image->cubin_size, error));
     image->ptx = ptx;
     image->cubin = cubin;
     return ok;
@@ -48,10 +49,12 @@ static bool build_afresh(const Build *build, Image *image, Error *error) {
     for (char *at = name; (at = strpbrk(at, "\"\\\n"));)
         *at = '_';
     const char *text = build->source->text + (text_starts(build->source->text, "\xef\xbb\xbf") ? 3 : 0);
-    const char *contents = arena_format(arena, "#line 1 \"%s\"\n%s", name, text), *stem = arena_format(arena, "%s/kernel", folder);
+    const char *contents = arena_format(arena, "#line 1 \"%s\"\n%s", name, text),
+               *stem = arena_format(arena, "%s/kernel", folder);
     const char *input = arena_format(arena, "%s.cu", stem), *ptx = arena_format(arena, "%s.ptx", stem);
     bool ok = file_write(input, contents, strlen(contents), error) && run_nvcc(build, "-ptx", input, ptx, error) &&
-              (!build->source->architecture || run_nvcc(build, "-cubin", ptx, arena_format(arena, "%s.cubin", stem), error)) &&
+              (!build->source->architecture ||
+               run_nvcc(build, "-cubin", ptx, arena_format(arena, "%s.cubin", stem), error)) &&
               read_outputs(build, stem, image, error);
     file_remove_tree(folder);
     return ok;
@@ -64,14 +67,19 @@ bool compile_with_nvcc(const Source *source, Control *control, Compiled *compile
     if (!toolkit_find(&build.toolkit, error))
         return false;
     if (!build.toolkit->nvcc || stat(build.toolkit->nvcc, &nvcc) != 0)
-        return FAIL(error, ERROR_UNAVAILABLE, "this kernel needs nvcc, and the toolkit in %s has none", build.toolkit->root);
-    build.architecture = source->architecture ? arena_format(arena, "-arch=sm_%d", source->architecture) : "-arch=" SIMULATED_ARCHITECTURE;
+        return FAIL(error, ERROR_UNAVAILABLE, "this kernel needs nvcc, and the toolkit in %s has none",
+                    build.toolkit->root);
+    build.architecture = source->architecture ? arena_format(arena, "-arch=sm_%d", source->architecture)
+                                              : "-arch=" SIMULATED_ARCHITECTURE;
     compiled->symbols = ARENA_NEW(arena, const char *, source->kernel_count);
     for (int i = 0; i < source->kernel_count; i++)
         compiled->symbols[i] = arena_string(arena, source->kernels[i]);
 
-    const char *how = arena_format(arena, "%s %lld %s %s", build.toolkit->nvcc, (long long)nvcc.st_mtime, build.architecture, source->name);
-    const char *stem = path_cache(arena, arena_format(arena, "kernels/%s", hash_label(hash_string(hash_string(HASH_START, how), source->text)).text));
+    const char *how = arena_format(arena, "%s %lld %s %s", build.toolkit->nvcc, (long long)nvcc.st_mtime,
+                                   build.architecture, source->name);
+    const char *stem =
+        path_cache(arena, arena_format(arena, "kernels/%s",
+                                       hash_label(hash_string(hash_string(HASH_START, how), source->text)).text));
     Error unkept; // a cache that cannot be read or written only costs time
     Image *image = &compiled->image;
     if (read_outputs(&build, stem, image, &unkept))

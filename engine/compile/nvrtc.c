@@ -25,26 +25,30 @@ static bool load(const Toolkit **toolkit, Error *error) {
     // NVRTC opens its built-ins by name alone, and finds them outside the loader's path only if they are open already.
     Arena arena = {0};
     const char *builtins = file_match(&arena, file_parent(&arena, (*toolkit)->nvrtc), "libnvrtc-builtins.so.*");
-    loaded = (!builtins || library_load(builtins, NULL, 0, NULL, error)) && library_load((*toolkit)->nvrtc, symbols, COUNT_OF(symbols), &api, error);
+    loaded = (!builtins || library_load(builtins, NULL, 0, NULL, error)) &&
+             library_load((*toolkit)->nvrtc, symbols, COUNT_OF(symbols), &api, error);
     arena_free(&arena);
     return loaded;
 }
 
 bool nvrtc_version(int *major, int *minor, Error *error) {
     const Toolkit *toolkit = NULL;
-    return load(&toolkit, error) && (api.nvrtcVersion(major, minor) == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVRTC does not answer"));
+    return load(&toolkit, error) &&
+           (api.nvrtcVersion(major, minor) == 0 || FAIL(error, ERROR_UNAVAILABLE, "NVRTC does not answer"));
 }
 
 bool nvrtc_supports(int architecture) {
     int count = 0, supported[256];
-    if (api.nvrtcGetNumSupportedArchs(&count) != 0 || count > (int)COUNT_OF(supported) || api.nvrtcGetSupportedArchs(supported) != 0)
+    if (api.nvrtcGetNumSupportedArchs(&count) != 0 || count > (int)COUNT_OF(supported) ||
+        api.nvrtcGetSupportedArchs(supported) != 0)
         return false;
     while (count > 0 && supported[count - 1] != architecture)
         count--;
     return count > 0;
 }
 
-static char *fetch(Arena *arena, NvrtcProgram program, unsigned (*measure)(NvrtcProgram, size_t *), unsigned (*get)(NvrtcProgram, char *), size_t *size) {
+static char *fetch(Arena *arena, NvrtcProgram program, unsigned (*measure)(NvrtcProgram, size_t *),
+                   unsigned (*get)(NvrtcProgram, char *), size_t *size) {
     *size = 0;
     measure(program, size);
     char *bytes = arena_alloc(arena, *size + 1);
@@ -57,7 +61,8 @@ static void collect(NvrtcProgram program, const Source *source, Compiled *compil
     size_t size = 0;
     compiled->image.ptx = fetch(&compiled->arena, program, api.nvrtcGetPTXSize, api.nvrtcGetPTX, &size);
     if (source->architecture)
-        compiled->image.cubin = fetch(&compiled->arena, program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, &compiled->image.cubin_size);
+        compiled->image.cubin =
+            fetch(&compiled->arena, program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, &compiled->image.cubin_size);
     compiled->symbols = ARENA_NEW(&compiled->arena, const char *, source->kernel_count);
     for (int i = 0; i < source->kernel_count; i++) {
         const char *symbol = source->kernels[i];
@@ -77,9 +82,10 @@ bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Err
         api.nvrtcAddNameExpression(program, source->kernels[i]);
     Arena arena = {0};
     const char *include = toolkit->include ? toolkit->include : toolkit->root;
-    const char *options[] = {
-        source->architecture ? arena_format(&arena, "-arch=sm_%d", source->architecture) : "-arch=" SIMULATED_ARCHITECTURE,
-        "-std=c++17", "-lineinfo", arena_format(&arena, "-I%s", include), arena_format(&arena, "-I%s/cccl", include)};
+    const char *options[] = {source->architecture ? arena_format(&arena, "-arch=sm_%d", source->architecture)
+                                                  : "-arch=" SIMULATED_ARCHITECTURE,
+                             "-std=c++17", "-lineinfo", arena_format(&arena, "-I%s", include),
+                             arena_format(&arena, "-I%s/cccl", include)};
     unsigned status = api.nvrtcCompileProgram(program, (int)COUNT_OF(options), options);
     size_t size = 0;
     const char *words = fetch(&arena, program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, &size);

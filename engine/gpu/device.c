@@ -1,6 +1,7 @@
 // A real GPU behind the device interface.
 #include "base/arena.h"
 #include "gpu/driver.h"
+#include "gpu/flush.h"
 #include "gpu/gpu.h"
 
 #include <inttypes.h>
@@ -9,13 +10,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { GUARD_BYTES = 64 * 1024, FLUSH_TIMES_L2 = 4 };
+enum { GUARD_BYTES = 64 * 1024 };
 
 typedef struct {
     int device;
     DeviceFacts facts;
     DriverContext context;
-    DriverPointer flush_buffer;
+    Flusher flusher;
     Arena arena;
     DriverEvent *marks;
     int mark_count;
@@ -43,7 +44,8 @@ static bool load(void *state, const Image *image, void **module, Error *error) {
     (void)state;
     if (driver_check(driver.cuModuleLoadData((DriverModule *)module, image->cubin), error))
         return true;
-    return FAIL(error, ERROR_UNAVAILABLE, "the GPU does not take the compiled kernel (try `cudalab doctor`): %s", error->message);
+    return FAIL(error, ERROR_UNAVAILABLE, "the GPU does not take the compiled kernel (try `cudalab doctor`): %s",
+                error->message);
 }
 
 static void unload(void *state, void *module) {
@@ -55,10 +57,12 @@ static bool find_kernel(void *state, void *module, const char *symbol, DeviceKer
     (void)state;
     DriverFunction function = NULL;
     int threads = 0, shared = 0, registers = 0;
-    bool ok = driver_check(driver.cuModuleGetFunction(&function, module, symbol), error) &&
-              driver_check(driver.cuFuncGetAttribute(&threads, DRIVER_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function), error) &&
-              driver_check(driver.cuFuncGetAttribute(&shared, DRIVER_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function), error) &&
-              driver_check(driver.cuFuncGetAttribute(&registers, DRIVER_FUNC_ATTRIBUTE_NUM_REGS, function), error);
+    bool ok =
+        driver_check(driver.cuModuleGetFunction(&function, module, symbol), error) &&
+        driver_check(driver.cuFuncGetAttribute(&threads, DRIVER_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function),
+                     error) &&
+        driver_check(driver.cuFuncGetAttribute(&shared, DRIVER_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function), error) &&
+        driver_check(driver.cuFuncGetAttribute(&registers, DRIVER_FUNC_ATTRIBUTE_NUM_REGS, function), error);
     *kernel = (DeviceKernel){function, {threads, (uint64_t)shared, registers}};
     return ok;
 }
@@ -75,7 +79,8 @@ static bool allocate(void *state, DeviceBuffer *buffer, Error *error) {
         return false;
     buffer->address = start + GUARD_BYTES;
     return driver_check(driver.cuMemsetD8Async(start, guard_byte(buffer), GUARD_BYTES, NULL), error) &&
-           driver_check(driver.cuMemsetD8Async(buffer->address + buffer->size, guard_byte(buffer), GUARD_BYTES, NULL), error);
+           driver_check(driver.cuMemsetD8Async(buffer->address + buffer->size, guard_byte(buffer), GUARD_BYTES, NULL),
+                        error);
 }
 
 static void release(void *state, DeviceBuffer *buffer) {
@@ -102,9 +107,10 @@ static bool fill(void *state, const DeviceBuffer *buffer, uint32_t pattern, Erro
 static bool launch(void *state, const DeviceLaunch *request, Error *error) {
     (void)state;
     const int64_t *grid = request->grid.axis, *block = request->block.axis;
-    return driver_check(driver.cuLaunchKernel(request->kernel.handle, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2],
-                                              (unsigned)block[0], (unsigned)block[1], (unsigned)block[2], (unsigned)request->shared, NULL,
-                                              request->arguments, NULL),
+    return driver_check(driver.cuLaunchKernel(request->kernel.handle, (unsigned)grid[0], (unsigned)grid[1],
+                                              (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
+                                              (unsigned)block[2], (unsigned)request->shared, NULL, request->arguments,
+                                              NULL),
                         error);
 }
 
@@ -121,8 +127,11 @@ static bool check_guard(void *state, const DeviceBuffer *buffer, int64_t offset,
         if (guard[i] == guard_byte(buffer))
             continue;
         int64_t size = buffer->element_size, index = offset < 0 ? (offset + i + 1) / size - 1 : (offset + i) / size;
-        return FAIL_FINDING(error, "out-of-bounds", "a kernel writes %s[%" PRId64 "], %s: %s has %s elements. The simulator (--backend sim) names the line and the thread",
-                            buffer->name, index, offset < 0 ? "before its start" : "past its end", buffer->name, label_count(buffer->size / buffer->element_size).text);
+        return FAIL_FINDING(error, "out-of-bounds",
+                            "a kernel writes %s[%" PRId64
+                            "], %s: %s has %s elements. The simulator (--backend sim) names the line and the thread",
+                            buffer->name, index, offset < 0 ? "before its start" : "past its end", buffer->name,
+                            label_count(buffer->size / buffer->element_size).text);
     }
     return true;
 }
@@ -147,10 +156,8 @@ static void close_device(void *state) {
     free(gpu);
 }
 
-// Besides emptying the cache, this keeps the GPU busy while the timed work is queued behind it.
 static bool flush_cache(void *state, Error *error) {
-    Gpu *gpu = state;
-    return driver_check(driver.cuMemsetD8Async(gpu->flush_buffer, 0, FLUSH_TIMES_L2 * gpu->facts.l2_cache, NULL), error);
+    return flusher_run(&((Gpu *)state)->flusher, error);
 }
 
 static bool mark(void *state, int number, Error *error) {
@@ -180,16 +187,30 @@ static double occupancy(void *state, const DeviceLaunch *request) {
 bool gpu_device_open(int ordinal, Device *device, Error *error) {
     static const DeviceClock clock = {flush_cache, mark, elapsed, occupancy};
     static const DeviceOps ops = {
-        .backend = "gpu", .fault_is_fatal = true, .clock = &clock, .attach = attach, .free_memory = free_memory, .load = load,
-        .unload = unload, .find_kernel = find_kernel, .allocate = allocate, .release = release, .write = write_bytes,
-        .read = read_bytes, .fill = fill, .launch = launch, .finish = finish, .check_bounds = check_bounds,
-        .take_output = take_output, .close = close_device,
+        .backend = "gpu",
+        .fault_is_fatal = true,
+        .clock = &clock,
+        .attach = attach,
+        .free_memory = free_memory,
+        .load = load,
+        .unload = unload,
+        .find_kernel = find_kernel,
+        .allocate = allocate,
+        .release = release,
+        .write = write_bytes,
+        .read = read_bytes,
+        .fill = fill,
+        .launch = launch,
+        .finish = finish,
+        .check_bounds = check_bounds,
+        .take_output = take_output,
+        .close = close_device,
     };
     Gpu gpu = {.printed = -1};
     bool ok = gpu_facts(ordinal, &gpu.facts, error) && driver_check(driver.cuDeviceGet(&gpu.device, ordinal), error) &&
               driver_check(driver.cuDevicePrimaryCtxRetain(&gpu.context, gpu.device), error) &&
               driver_check(driver.cuCtxSetCurrent(gpu.context), error) &&
-              driver_check(driver.cuMemAlloc_v2(&gpu.flush_buffer, FLUSH_TIMES_L2 * gpu.facts.l2_cache + 1), error);
+              flusher_open(&gpu.flusher, gpu.facts.l2_cache, error);
     if (!ok) {
         error->kind = ERROR_UNAVAILABLE;
         return false;

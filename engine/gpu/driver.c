@@ -11,10 +11,15 @@ bool driver_check(unsigned status, Error *error) {
         unsigned status;
         const char *finding;
     } faults[] = {
-        {DRIVER_ERROR_ILLEGAL_ADDRESS, "out-of-bounds"}, {DRIVER_ERROR_INVALID_ADDRESS_SPACE, "out-of-bounds"},
-        {DRIVER_ERROR_HARDWARE_STACK_ERROR, "out-of-bounds"}, {DRIVER_ERROR_MISALIGNED_ADDRESS, "misaligned"},
-        {DRIVER_ERROR_ASSERT, "assert"}, {DRIVER_ERROR_LAUNCH_FAILED, "assert"}, {DRIVER_ERROR_INVALID_PC, "bad-call"},
-        {DRIVER_ERROR_ILLEGAL_INSTRUCTION, "bad-call"}, {DRIVER_ERROR_LAUNCH_TIMEOUT, "hang"},
+        {DRIVER_ERROR_ILLEGAL_ADDRESS, "out-of-bounds"},
+        {DRIVER_ERROR_INVALID_ADDRESS_SPACE, "out-of-bounds"},
+        {DRIVER_ERROR_HARDWARE_STACK_ERROR, "out-of-bounds"},
+        {DRIVER_ERROR_MISALIGNED_ADDRESS, "misaligned"},
+        {DRIVER_ERROR_ASSERT, "assert"},
+        {DRIVER_ERROR_LAUNCH_FAILED, "assert"},
+        {DRIVER_ERROR_INVALID_PC, "bad-call"},
+        {DRIVER_ERROR_ILLEGAL_INSTRUCTION, "bad-call"},
+        {DRIVER_ERROR_LAUNCH_TIMEOUT, "hang"},
     };
     if (status == 0)
         return true;
@@ -23,7 +28,10 @@ bool driver_check(unsigned status, Error *error) {
         words = "unknown error";
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (faults[i].status == status)
-            return FAIL_FINDING(error, faults[i].finding, "the kernel faulted on the GPU: %s (error %u). The simulator (--backend sim) names the line and the thread", words, status);
+            return FAIL_FINDING(error, faults[i].finding,
+                                "the kernel faulted on the GPU: %s (error %u). The simulator (--backend sim) names the "
+                                "line and the thread",
+                                words, status);
     return FAIL(error, ERROR_RUN, "the NVIDIA driver reports: %s (error %u)", words, status);
 }
 
@@ -32,11 +40,13 @@ bool gpu_driver(int *version, int *device_count, Error *error) {
     static const LibrarySymbol symbols[] = {DRIVER_FUNCTIONS(X)};
 #undef X
     if (!library_load("libcuda.so.1", symbols, COUNT_OF(symbols), &driver, error))
-        return strstr(error->message, "No such file") ? FAIL(error, ERROR_UNAVAILABLE, "no NVIDIA driver is installed") : false;
+        return strstr(error->message, "No such file") ? FAIL(error, ERROR_UNAVAILABLE, "no NVIDIA driver is installed")
+                                                      : false;
     unsigned status = driver.cuInit(0);
     if (status == DRIVER_ERROR_NO_DEVICE)
         return FAIL(error, ERROR_UNAVAILABLE, "the NVIDIA driver sees no GPU");
-    if (driver_check(status, error) && driver_check(driver.cuDriverGetVersion(version), error) && driver_check(driver.cuDeviceGetCount(device_count), error))
+    if (driver_check(status, error) && driver_check(driver.cuDriverGetVersion(version), error) &&
+        driver_check(driver.cuDeviceGetCount(device_count), error))
         return true;
     error->kind = ERROR_UNAVAILABLE;
     return false;
@@ -54,8 +64,10 @@ bool gpu_facts(int ordinal, DeviceFacts *facts, Error *error) {
     if (!gpu_driver(&version, &count, error))
         return false;
     if (ordinal >= count)
-        return FAIL(error, ERROR_UNAVAILABLE, "there is no GPU %d: this machine has %d, numbered from 0", ordinal, count);
-    if (!driver_check(driver.cuDeviceGet(&device, ordinal), error) || !driver_check(driver.cuDeviceTotalMem_v2(&memory, device), error))
+        return FAIL(error, ERROR_UNAVAILABLE, "there is no GPU %d: this machine has %d, numbered from 0", ordinal,
+                    count);
+    if (!driver_check(driver.cuDeviceGet(&device, ordinal), error) ||
+        !driver_check(driver.cuDeviceTotalMem_v2(&memory, device), error))
         return false;
     *facts = (DeviceFacts){
         .major = attribute(device, DRIVER_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
@@ -63,7 +75,8 @@ bool gpu_facts(int ordinal, DeviceFacts *facts, Error *error) {
         .multiprocessors = attribute(device, DRIVER_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         .threads_per_multiprocessor = attribute(device, DRIVER_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
         .blocks_per_multiprocessor = attribute(device, DRIVER_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
-        .shared_per_multiprocessor = (uint64_t)attribute(device, DRIVER_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+        .shared_per_multiprocessor =
+            (uint64_t)attribute(device, DRIVER_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
         .memory = memory,
         .l2_cache = (uint64_t)attribute(device, DRIVER_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
     };

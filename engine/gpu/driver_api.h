@@ -11,48 +11,51 @@ typedef struct CUevent_st *DriverEvent;
 typedef unsigned long long DriverPointer;
 
 // Each is the name in cuda.h without its CU_ or CUDA_.
-#define DRIVER_CONSTANTS(X) \
-    X(ERROR_OUT_OF_MEMORY, 2) X(ERROR_NO_DEVICE, 100) X(ERROR_ILLEGAL_ADDRESS, 700) X(ERROR_LAUNCH_TIMEOUT, 702) \
-    X(ERROR_ASSERT, 710) X(ERROR_HARDWARE_STACK_ERROR, 714) X(ERROR_ILLEGAL_INSTRUCTION, 715) X(ERROR_MISALIGNED_ADDRESS, 716) \
-    X(ERROR_INVALID_ADDRESS_SPACE, 717) X(ERROR_INVALID_PC, 718) X(ERROR_LAUNCH_FAILED, 719)
-#define DRIVER_ATTRIBUTES(X) \
-    X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) X(DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) \
-    X(DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39) X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
-    X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81) \
-    X(DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106) X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
-    X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) X(FUNC_ATTRIBUTE_NUM_REGS, 4)
+#define DRIVER_CONSTANTS(X)                                                                                            \
+    X(ERROR_OUT_OF_MEMORY, 2)                                                                                          \
+    X(ERROR_NO_DEVICE, 100) X(ERROR_ILLEGAL_ADDRESS, 700) X(ERROR_LAUNCH_TIMEOUT, 702) X(ERROR_ASSERT, 710)            \
+        X(ERROR_HARDWARE_STACK_ERROR, 714) X(ERROR_ILLEGAL_INSTRUCTION, 715) X(ERROR_MISALIGNED_ADDRESS, 716)          \
+            X(ERROR_INVALID_ADDRESS_SPACE, 717) X(ERROR_INVALID_PC, 718) X(ERROR_LAUNCH_FAILED, 719)
+#define DRIVER_ATTRIBUTES(X)                                                                                           \
+    X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                                       \
+    X(DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) X(DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)                       \
+        X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)              \
+            X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81)                                               \
+                X(DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106) X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)      \
+                    X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) X(FUNC_ATTRIBUTE_NUM_REGS, 4)
 
 #define X(name, value) DRIVER_##name = (value),
 enum { DRIVER_CONSTANTS(X) DRIVER_ATTRIBUTES(X) };
 #undef X
 
-#define DRIVER_FUNCTIONS(X) \
-    X(cuInit, unsigned) \
-    X(cuDriverGetVersion, int *) \
-    X(cuGetErrorString, unsigned, const char **) \
-    X(cuDeviceGetCount, int *) \
-    X(cuDeviceGet, int *, int) \
-    X(cuDeviceGetName, char *, int, int) \
-    X(cuDeviceGetAttribute, int *, unsigned, int) \
-    X(cuDeviceTotalMem_v2, size_t *, int) \
-    X(cuDevicePrimaryCtxRetain, DriverContext *, int) \
-    X(cuDevicePrimaryCtxRelease_v2, int) \
-    X(cuCtxSetCurrent, DriverContext) \
-    X(cuCtxSynchronize, void) \
-    X(cuModuleLoadData, DriverModule *, const void *) \
-    X(cuModuleUnload, DriverModule) \
-    X(cuModuleGetFunction, DriverFunction *, DriverModule, const char *) \
-    X(cuFuncGetAttribute, int *, unsigned, DriverFunction) \
-    X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, DriverFunction, int, size_t) \
-    X(cuMemGetInfo_v2, size_t *, size_t *) \
-    X(cuMemAlloc_v2, DriverPointer *, size_t) \
-    X(cuMemFree_v2, DriverPointer) \
-    X(cuMemcpyHtoD_v2, DriverPointer, const void *, size_t) \
-    X(cuMemcpyDtoH_v2, void *, DriverPointer, size_t) \
-    X(cuMemsetD8Async, DriverPointer, unsigned char, size_t, DriverStream) \
-    X(cuMemsetD32Async, DriverPointer, unsigned, size_t, DriverStream) \
-    X(cuLaunchKernel, DriverFunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, DriverStream, void **, void **) \
-    X(cuEventCreate, DriverEvent *, unsigned) \
-    X(cuEventRecord, DriverEvent, DriverStream) \
-    X(cuEventSynchronize, DriverEvent) \
+#define DRIVER_FUNCTIONS(X)                                                                                            \
+    X(cuInit, unsigned)                                                                                                \
+    X(cuDriverGetVersion, int *)                                                                                       \
+    X(cuGetErrorString, unsigned, const char **)                                                                       \
+    X(cuDeviceGetCount, int *)                                                                                         \
+    X(cuDeviceGet, int *, int)                                                                                         \
+    X(cuDeviceGetName, char *, int, int)                                                                               \
+    X(cuDeviceGetAttribute, int *, unsigned, int)                                                                      \
+    X(cuDeviceTotalMem_v2, size_t *, int)                                                                              \
+    X(cuDevicePrimaryCtxRetain, DriverContext *, int)                                                                  \
+    X(cuDevicePrimaryCtxRelease_v2, int)                                                                               \
+    X(cuCtxSetCurrent, DriverContext)                                                                                  \
+    X(cuCtxSynchronize, void)                                                                                          \
+    X(cuModuleLoadData, DriverModule *, const void *)                                                                  \
+    X(cuModuleUnload, DriverModule)                                                                                    \
+    X(cuModuleGetFunction, DriverFunction *, DriverModule, const char *)                                               \
+    X(cuFuncGetAttribute, int *, unsigned, DriverFunction)                                                             \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, DriverFunction, int, size_t)                                 \
+    X(cuMemGetInfo_v2, size_t *, size_t *)                                                                             \
+    X(cuMemAlloc_v2, DriverPointer *, size_t)                                                                          \
+    X(cuMemFree_v2, DriverPointer)                                                                                     \
+    X(cuMemcpyHtoD_v2, DriverPointer, const void *, size_t)                                                            \
+    X(cuMemcpyDtoH_v2, void *, DriverPointer, size_t)                                                                  \
+    X(cuMemsetD8Async, DriverPointer, unsigned char, size_t, DriverStream)                                             \
+    X(cuMemsetD32Async, DriverPointer, unsigned, size_t, DriverStream)                                                 \
+    X(cuLaunchKernel, DriverFunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,            \
+      DriverStream, void **, void **)                                                                                  \
+    X(cuEventCreate, DriverEvent *, unsigned)                                                                          \
+    X(cuEventRecord, DriverEvent, DriverStream)                                                                        \
+    X(cuEventSynchronize, DriverEvent)                                                                                 \
     X(cuEventElapsedTime, float *, DriverEvent, DriverEvent)

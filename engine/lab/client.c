@@ -20,7 +20,9 @@ bool client_start(Client *client, const WorkerOptions *options, bool quiet, Erro
         return FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
     char device[16];
     snprintf(device, sizeof device, "%d", options->device);
-    const char *arguments[] = {path_self(), "worker", "--backend", backends[options->backend], "--profile", options->profile, "--device", device, NULL};
+    const char *arguments[] = {path_self(), "worker",         "--backend", backends[options->backend],
+                               "--profile", options->profile, "--device",  device,
+                               NULL};
     *client = (Client){.to_worker = requests[1], .inbox.descriptor = replies[0]};
     signal(SIGPIPE, SIG_IGN); // a worker that has died shows as the end of its output
     bool ok = process_start(arguments, requests[0], replies[1], quiet ? -1 : STDERR_FILENO, &client->process, error);
@@ -38,7 +40,8 @@ Label client_end(Client *client) {
     Label how = {{0}};
     if (!client->process)
         return how;
-    // An idle worker leaves by itself when its input ends. One that is busy is told to stop first, so that it tidies up.
+    // An idle worker leaves by itself when its input ends. One that is busy is told to stop first, so that it tidies
+    // up.
     message_send(client->to_worker, json_pack("{ss}", "op", "cancel"));
     close(client->to_worker);
     poll(&(struct pollfd){.fd = client->inbox.descriptor}, 1, FAREWELL_MS);

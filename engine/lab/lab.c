@@ -31,7 +31,8 @@ static void plan_waiting(Lab *lab) {
     for (int i = 0; i < MOST_VARIANTS; i++) {
         Result *result = &lab->results[i];
         Error error;
-        if (result->state == RESULT_WAITING && !plan_make(&lab->settings, &lab->settings.lesson->variants[i], &result->plan, &error))
+        if (result->state == RESULT_WAITING &&
+            !plan_make(&lab->settings, &lab->settings.lesson->variants[i], &result->plan, &error))
             result_from_error(result, &error);
     }
 }
@@ -89,7 +90,8 @@ bool lab_is_running(const Lab *lab) {
 
 static void greet(Lab *lab, const json_t *hello) {
     if (json_object_get(hello, "error"))
-        error_fill(&lab->failure, (ErrorKind)json_number_at(hello, "code"), NULL, NULL, 0, "%s", json_text_at(hello, "error"));
+        error_fill(&lab->failure, (ErrorKind)json_number_at(hello, "code"), NULL, NULL, 0, "%s",
+                   json_text_at(hello, "error"));
     else if (json_number_at(hello, "protocol") != PROTOCOL_VERSION)
         error_fill(&lab->failure, ERROR_UNAVAILABLE, NULL, NULL, 0, "the worker is of another version of cudalab");
     else
@@ -115,7 +117,8 @@ static void receive(Lab *lab, const json_t *message) {
         greet(lab, message);
     } else if (text_is(event, "progress") && result) {
         snprintf(result->phase, sizeof result->phase, "%s", json_text_at(message, "phase"));
-        result->fraction = json_is_number(json_object_get(message, "fraction")) ? json_number_at(message, "fraction") : -1;
+        result->fraction =
+            json_is_number(json_object_get(message, "fraction")) ? json_number_at(message, "fraction") : -1;
     } else if (text_is(event, "result")) {
         if (result)
             result_from_reply(result, message);
@@ -132,7 +135,8 @@ static void receive(Lab *lab, const json_t *message) {
 static void replace_lost_worker(Lab *lab, bool silent) {
     Label how = client_end(&lab->client);
     Error error;
-    error_fill(&error, lab->greeted ? ERROR_RUN : ERROR_UNAVAILABLE, NULL, NULL, 0, "the worker process %s (%s)", silent ? "stopped answering" : "ended", how.text);
+    error_fill(&error, lab->greeted ? ERROR_RUN : ERROR_UNAVAILABLE, NULL, NULL, 0, "the worker process %s (%s)",
+               silent ? "stopped answering" : "ended", how.text);
     if (lab->in_flight >= 0)
         result_from_error(&lab->results[lab->in_flight], &error);
     if (lab->greeted) {
@@ -157,7 +161,8 @@ void lab_advance(Lab *lab, bool readable) {
     for (json_t *message = NULL; inbox_take(&lab->client.inbox, &message); json_decref(message))
         receive(lab, message);
     // The lab itself may have been suspended meanwhile, so silence counts only with nothing waiting to be read.
-    bool silent = lab_patience(lab) >= 0 && clock_seconds() - lab->heard_at > (lab->greeted ? BUSY_SILENCE_SECONDS : STARTING_SILENCE_SECONDS) &&
+    bool silent = lab_patience(lab) >= 0 &&
+                  clock_seconds() - lab->heard_at > (lab->greeted ? BUSY_SILENCE_SECONDS : STARTING_SILENCE_SECONDS) &&
                   poll(&(struct pollfd){lab_descriptor(lab), POLLIN, 0}, 1, 0) == 0;
     if (lab->client.inbox.closed || silent)
         replace_lost_worker(lab, silent);
@@ -177,7 +182,8 @@ const Result *lab_baseline(const Lab *lab) {
 
 const char *lab_last_lesson(Arena *arena) {
     char *id = NULL;
-    return file_read(arena, path_state(arena, "last-lesson"), LONGEST_ID, &id, NULL, &(Error){0}) ? strsep(&id, "\n") : NULL;
+    return file_read(arena, path_state(arena, "last-lesson"), LONGEST_ID, &id, NULL, &(Error){0}) ? strsep(&id, "\n")
+                                                                                                  : NULL;
 }
 
 // A bookmark that cannot be written is not worth a message.

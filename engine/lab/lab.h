@@ -23,8 +23,8 @@ typedef struct {
 
     Settings settings; // change them, then call lab_run
     Result results[MOST_VARIANTS];
-    int first;         // the variant that goes first
-    int in_flight;     // whose job the worker has; -1 for none, or for one that has been cancelled
+    int first;     // the variant that goes first
+    int in_flight; // whose job the worker has; -1 for none, or for one that has been cancelled
     bool worker_busy;
     double heard_at;
 } Lab;

@@ -44,10 +44,13 @@ static void add_reasons(Result *result) {
 }
 
 void result_from_reply(Result *result, const json_t *reply) {
-    const char *verdict = json_text_at(reply, "verdict"), *message = json_text_at(reply, "message"), *printed = json_text_at(reply, "output");
+    const char *verdict = json_text_at(reply, "verdict"), *message = json_text_at(reply, "message"),
+               *printed = json_text_at(reply, "output");
     const json_t *time = json_object_get(reply, "time");
     result->state = text_is(verdict, "stopped") ? RESULT_STOPPED : RESULT_DONE;
-    result->verdict = text_is(verdict, "correct") ? VERDICT_CORRECT : text_is(verdict, "wrong") ? VERDICT_WRONG : VERDICT_ERROR;
+    result->verdict = text_is(verdict, "correct") ? VERDICT_CORRECT
+                      : text_is(verdict, "wrong") ? VERDICT_WRONG
+                                                  : VERDICT_ERROR;
     result->exit_code = (int)json_number_at(reply, "code");
     if (result->verdict == VERDICT_WRONG && result->plan.expected != VERDICT_WRONG)
         result->exit_code = ERROR_RUN;
@@ -67,7 +70,8 @@ double result_bandwidth(const Result *result) {
 }
 
 bool results_too_close(const Result *a, const Result *b) {
-    return (a->time_low <= b->time_high && b->time_low <= a->time_high) || fabs(a->time - b->time) <= NOISE_FLOOR * a->time;
+    return (a->time_low <= b->time_high && b->time_low <= a->time_high) ||
+           fabs(a->time - b->time) <= NOISE_FLOOR * a->time;
 }
 
 static json_t *known(double value) {
@@ -79,9 +83,11 @@ static json_t *list_or_empty(json_t *list) {
 }
 
 json_t *result_json(const Result *result, const char *variant, bool on_gpu) {
-    return json_pack("{ss ss ss so so ss so so so so so}", "variant", variant, "verdict", verdict_name(result->verdict), "expected", verdict_name(result->plan.expected),
-                     "message", json_of_text(text_string(&result->message)), "time_us", known(result->time), "time_kind", on_gpu ? "measured" : "estimated",
-                     "time_spread_us", result->time > 0 ? json_pack("[ff]", result->time_low, result->time_high) : json_null(), "gb_per_s",
-                     known(result_bandwidth(result)), "output", json_of_text(text_string(&result->printed)), "launches", list_or_empty(result->launches), "findings",
-                     list_or_empty(result->findings));
+    return json_pack("{ss ss ss so so ss so so so so so}", "variant", variant, "verdict", verdict_name(result->verdict),
+                     "expected", verdict_name(result->plan.expected), "message",
+                     json_of_text(text_string(&result->message)), "time_us", known(result->time), "time_kind",
+                     on_gpu ? "measured" : "estimated", "time_spread_us",
+                     result->time > 0 ? json_pack("[ff]", result->time_low, result->time_high) : json_null(),
+                     "gb_per_s", known(result_bandwidth(result)), "output", json_of_text(text_string(&result->printed)),
+                     "launches", list_or_empty(result->launches), "findings", list_or_empty(result->findings));
 }

@@ -5,7 +5,8 @@
 #include "gpu/gpu.h"
 
 void survey_add(Survey *survey, const char *subject, Health health, const char *found, const char *fix) {
-    *ARENA_PUSH(&survey->arena, survey->observations, survey->count) = (Observation){subject, health, arena_string(&survey->arena, found), fix};
+    *ARENA_PUSH(&survey->arena, survey->observations, survey->count) =
+        (Observation){subject, health, arena_string(&survey->arena, found), fix};
 }
 
 static void survey_toolkit(Survey *survey) {
@@ -17,7 +18,8 @@ static void survey_toolkit(Survey *survey) {
         survey_add(survey, "toolkit", HEALTH_BROKEN, error.message, fix);
         return;
     }
-    survey_add(survey, "toolkit", HEALTH_GOOD, arena_format(&survey->arena, "CUDA %d.%d in %s", major, minor, toolkit->root), NULL);
+    survey_add(survey, "toolkit", HEALTH_GOOD,
+               arena_format(&survey->arena, "CUDA %d.%d in %s", major, minor, toolkit->root), NULL);
     if (toolkit->nvcc)
         survey_add(survey, "nvcc", HEALTH_GOOD, toolkit->nvcc, NULL);
     else
@@ -32,20 +34,29 @@ static void survey_gpu(Survey *survey, const WorkerOptions *options, const Devic
     int version = 0, count = 0;
     bool usable = false;
     if (gpu_driver(&version, &count, &error)) {
-        survey_add(survey, "driver", HEALTH_GOOD, arena_format(arena, "for CUDA %d.%d, with %d GPU%s", version / 1000, version % 1000 / 10, count, plural((uint64_t)count)), NULL);
+        survey_add(survey, "driver", HEALTH_GOOD,
+                   arena_format(arena, "for CUDA %d.%d, with %d GPU%s", version / 1000, version % 1000 / 10, count,
+                                plural((uint64_t)count)),
+                   NULL);
         usable = backend_gpu_usable(options->device, &facts, &error);
         if (usable)
-            survey_add(survey, "GPU", HEALTH_GOOD, arena_format(arena, "%s, compute capability %d.%d, %d SMs, %s", facts.name, facts.major, facts.minor, facts.multiprocessors, label_bytes((double)facts.memory).text), NULL);
+            survey_add(survey, "GPU", HEALTH_GOOD,
+                       arena_format(arena, "%s, compute capability %d.%d, %d SMs, %s", facts.name, facts.major,
+                                    facts.minor, facts.multiprocessors, label_bytes((double)facts.memory).text),
+                       NULL);
         else
             survey_add(survey, "GPU", lacking, error.message, NULL);
     } else {
-        survey_add(survey, "driver", lacking, error.message, "if this machine has an NVIDIA GPU, install its driver (Debian: nvidia-driver; Ubuntu: sudo ubuntu-drivers install)");
+        survey_add(survey, "driver", lacking, error.message,
+                   "if this machine has an NVIDIA GPU, install its driver (Debian: nvidia-driver; Ubuntu: sudo "
+                   "ubuntu-drivers install)");
         survey_add(survey, "GPU", lacking, "none can be used", NULL);
     }
     if (usable && options->backend != BACKEND_SIM)
         survey_add(survey, "back end", HEALTH_GOOD, "the GPU", NULL);
     else if (options->backend != BACKEND_GPU)
-        survey_add(survey, "back end", HEALTH_GOOD, arena_format(arena, "the simulator, as an %s", profile->name), NULL);
+        survey_add(survey, "back end", HEALTH_GOOD, arena_format(arena, "the simulator, as an %s", profile->name),
+                   NULL);
 }
 
 void survey_cuda(Survey *survey, const WorkerOptions *options) {

@@ -53,7 +53,8 @@ static void add_lesson(Scan *scan, const char *path, Track track, bool at_top) {
     const char *id = at_top ? stem : arena_format(arena, "%s/%s", track.id, stem);
     Lesson *lesson = ARENA_NEW(arena, Lesson, 1);
     Error error;
-    add_entry(scan->catalog, id, track, lesson_load(path, id, scan->kernel_folders, lesson, &error) ? lesson : NULL, &error);
+    add_entry(scan->catalog, id, track, lesson_load(path, id, scan->kernel_folders, lesson, &error) ? lesson : NULL,
+              &error);
 }
 
 static void scan_folder(Scan *scan, const char *folder, const char *name, bool at_top) {
@@ -88,9 +89,12 @@ bool catalog_load(const char *folder, Catalog *catalog, Error *error) {
     folder = folder ? folder : path_home();
     if (file_is_folder(arena_format(arena, "%s/lessons", folder)))
         folder = arena_format(arena, "%s/lessons", folder);
-    bool ok = (realpath(folder, resolved) && file_is_folder(folder)) || FAIL_AT(error, ERROR_INPUT, folder, 0, "there is no such folder of lessons");
+    bool ok = (realpath(folder, resolved) && file_is_folder(folder)) ||
+              FAIL_AT(error, ERROR_INPUT, folder, 0, "there is no such folder of lessons");
     if (ok) {
-        Scan scan = {catalog, {arena_format(arena, "%s/kernels", file_parent(arena, resolved)), arena_format(arena, "%s/kernels", path_home())}};
+        Scan scan = {catalog,
+                     {arena_format(arena, "%s/kernels", file_parent(arena, resolved)),
+                      arena_format(arena, "%s/kernels", path_home())}};
         scan_folder(&scan, folder, file_name(resolved), true);
         ok = catalog->count || FAIL_AT(error, ERROR_INPUT, folder, 0, "this folder holds no lesson (a .yaml file)");
     }
@@ -124,7 +128,8 @@ bool catalog_find(const Catalog *catalog, const char *query, int *index, Error *
         }
     }
     if (count == 0)
-        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "no lesson is called \"%.80s\": `cudalab list` shows them all", query);
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "no lesson is called \"%.80s\": `cudalab list` shows them all",
+                   query);
     else if (count > 1)
         error_fill(error, ERROR_INPUT, NULL, NULL, 0, "\"%.80s\" fits %d lessons: %s", query, count, matches.data);
     else if (catalog->entries[*index].error)

@@ -20,7 +20,8 @@ typedef struct {
     int count;
 } Catalog;
 
-// `folder` holds tracks or lesson files, or has them under lessons/. NULL stands for the course that comes with cudalab.
+// `folder` holds tracks or lesson files, or has them under lessons/. NULL stands for the course that comes with
+// cudalab.
 bool catalog_load(const char *folder, Catalog *catalog, Error *error);
 void catalog_free(Catalog *catalog);
 

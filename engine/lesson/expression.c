@@ -16,7 +16,8 @@ typedef struct {
     Error *error;
 } Parser;
 
-#define BAD(parser, format, ...) FAIL((parser)->error, ERROR_INPUT, "in \"%.80s\": " format, (parser)->whole, __VA_ARGS__)
+#define BAD(parser, format, ...)                                                                                       \
+    FAIL((parser)->error, ERROR_INPUT, "in \"%.80s\": " format, (parser)->whole, __VA_ARGS__)
 
 static int find(const Scope *scope, const char *name) {
     int i = 0;
@@ -51,7 +52,8 @@ static bool accept(Parser *parser, const char *mark) {
 static bool unexpected(Parser *parser, const char *wanted) {
     if (*parser->at)
         return BAD(parser, "expected %s at \"%.20s\"", wanted, parser->at);
-    return BAD(parser, "expected %s at the end%s", wanted, *wanted == ',' ? " (inside [ ] or { }, put an expression with a comma in quotes)" : "");
+    return BAD(parser, "expected %s at the end%s", wanted,
+               *wanted == ',' ? " (inside [ ] or { }, put an expression with a comma in quotes)" : "");
 }
 
 static bool expect(Parser *parser, const char *mark) {
@@ -67,7 +69,26 @@ static bool power_overflows(int64_t base, int64_t exponent, int64_t *result) {
 }
 
 static bool apply(Parser *parser, const char *operation, int64_t *a, int64_t b) {
-    enum { OR, AND, EQUAL, UNEQUAL, AT_MOST, AT_LEAST, LESS, MORE, ADD, SUBTRACT, MULTIPLY, POWER, MIN, MAX, DIVIDE, REMAINDER, CEIL_DIV, ROUND_UP };
+    enum {
+        OR,
+        AND,
+        EQUAL,
+        UNEQUAL,
+        AT_MOST,
+        AT_LEAST,
+        LESS,
+        MORE,
+        ADD,
+        SUBTRACT,
+        MULTIPLY,
+        POWER,
+        MIN,
+        MAX,
+        DIVIDE,
+        REMAINDER,
+        CEIL_DIV,
+        ROUND_UP
+    };
     int which = text_word_index("|| && == != <= >= < > + - * ^ min max / % ceil_div round_up", operation);
     if (!parser->computing)
         return true;
@@ -128,7 +149,8 @@ static bool call(Parser *parser, const char *name, int64_t *value) {
         return false;
     if (!text_is(name, "if"))
         return binary(parser, 0, &second) && expect(parser, ")") && apply(parser, name, value, second);
-    bool ok = operand_if(parser, *value, 0, &second) && expect(parser, ",") && operand_if(parser, !*value, 0, &third) && expect(parser, ")");
+    bool ok = operand_if(parser, *value, 0, &second) && expect(parser, ",") && operand_if(parser, !*value, 0, &third) &&
+              expect(parser, ")");
     *value = *value ? second : third;
     return ok;
 }
@@ -166,20 +188,23 @@ static bool primary(Parser *parser, int64_t *value) {
 static bool unary(Parser *parser, int64_t *value) {
     int64_t other = 0;
     *value = 0;
-    bool ok = ++parser->depth <= DEEPEST_EXPRESSION || BAD(parser, "nested deeper than the limit of %d levels", DEEPEST_EXPRESSION);
+    bool ok = ++parser->depth <= DEEPEST_EXPRESSION ||
+              BAD(parser, "nested deeper than the limit of %d levels", DEEPEST_EXPRESSION);
     if (ok && accept(parser, "-"))
         ok = unary(parser, &other) && apply(parser, "-", value, other);
     else if (ok && accept(parser, "!"))
         ok = unary(parser, &other) && apply(parser, "==", value, other);
     else if (ok)
-        ok = primary(parser, value) && (!accept(parser, "^") || (unary(parser, &other) && apply(parser, "^", value, other)));
+        ok = primary(parser, value) &&
+             (!accept(parser, "^") || (unary(parser, &other) && apply(parser, "^", value, other)));
     parser->depth--;
     return ok;
 }
 
 // binary = tighter {operator tighter}, with the levels from loosest to tightest
 static bool binary(Parser *parser, size_t level, int64_t *value) {
-    static const char *const levels[][5] = {{"||"}, {"&&"}, {"==", "!="}, {"<=", ">=", "<", ">"}, {"+", "-"}, {"*", "/", "%"}};
+    static const char *const levels[][5] = {{"||"},     {"&&"},         {"==", "!="}, {"<=", ">=", "<", ">"},
+                                            {"+", "-"}, {"*", "/", "%"}};
     if (level == COUNT_OF(levels))
         return unary(parser, value);
     bool ok = binary(parser, level + 1, value);
@@ -189,7 +214,8 @@ static bool binary(Parser *parser, size_t level, int64_t *value) {
             continue;
         }
         int64_t right = 0;
-        ok = operand_if(parser, level > 1 || (level == 1) == (*value != 0), level + 1, &right) && apply(parser, *mark, value, right);
+        ok = operand_if(parser, level > 1 || (level == 1) == (*value != 0), level + 1, &right) &&
+             apply(parser, *mark, value, right);
         mark = levels[level];
     }
     return ok;

@@ -63,7 +63,7 @@ typedef struct {
     Formula *arguments;
     int argument_count;
     Repeat repeat;
-    const char *zero;             // the buffer to clear, in such a step
+    const char *zero;              // the buffer to clear, in such a step
     const char *sum_from, *sum_to; // in a step on the host
     Formula sum_count;
 } Step;

@@ -43,7 +43,8 @@ static void load_choices(Loader *loader, const YamlNode *node, Parameter *parame
     parameter->step = 1;
     for (int i = 0; i < list->count; i++) {
         const char *choice = yaml_text(&loader->yaml, list->items[i]);
-        if (!choice[0] || strpbrk(choice, " \t\n") || strlen(choice) > 32 || text_word_index(parameter->choices, choice) >= 0)
+        if (!choice[0] || strpbrk(choice, " \t\n") || strlen(choice) > 32 ||
+            text_word_index(parameter->choices, choice) >= 0)
             yaml_complain(&loader->yaml, list->items[i], "each choice is one word of its own, of at most 32 bytes");
         parameter->choices = arena_format(loader->arena, "%s%.32s ", parameter->choices, choice);
     }
@@ -78,7 +79,9 @@ static void load_block(Loader *loader, const YamlNode *node) {
         Shape *block = &loader->lesson->block[target];
         Error error;
         for (int i = 0; i < 3; i++)
-            block->axis[i] = i < formula.count ? load_constant(loader, &(YamlNode){.text = formula.axis[i].text, .line = value->line}) : 1;
+            block->axis[i] = i < formula.count
+                                 ? load_constant(loader, &(YamlNode){.text = formula.axis[i].text, .line = value->line})
+                                 : 1;
         if (!limits_check_block(*block, &error))
             load_report(loader, value, &error);
     }
@@ -86,13 +89,15 @@ static void load_block(Loader *loader, const YamlNode *node) {
 
 static void load_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
     YamlReader *yaml = &loader->yaml;
-    const YamlNode *kind = node->kind == YAML_MAP ? yaml_require(yaml, yaml_map(yaml, node, "kind low high"), "kind") : node;
+    const YamlNode *kind =
+        node->kind == YAML_MAP ? yaml_require(yaml, yaml_map(yaml, node, "kind low high"), "kind") : node;
     buffer->distribution = yaml_text(yaml, kind);
     const Parameter *chooser = lesson_parameter(loader->lesson, buffer->distribution);
     if (!chooser || !chooser->choices)
         yaml_choice(yaml, kind, "fill", DISTRIBUTION_NAMES);
     for (int64_t i = 0; chooser && chooser->choices && i <= chooser->max; i++)
-        yaml_choice(yaml, &(YamlNode){.text = parameter_label(chooser, i).text, .line = kind->line}, "fill", DISTRIBUTION_NAMES);
+        yaml_choice(yaml, &(YamlNode){.text = parameter_label(chooser, i).text, .line = kind->line}, "fill",
+                    DISTRIBUTION_NAMES);
     buffer->low = yaml_get(node, "low") ? load_formula(loader, yaml_get(node, "low")) : (Formula){"0", node->line};
     buffer->high = yaml_get(node, "high") ? load_formula(loader, yaml_get(node, "high")) : (Formula){"1", node->line};
     if (!element_is_real(buffer->type) && !yaml_get(node, "high") && !text_is(buffer->distribution, "index"))
@@ -138,14 +143,16 @@ static void load_check(Loader *loader, const YamlNode *node) {
     text_free(&names);
     lesson->reference = reference_named(name->text);
     if (lesson->reference && inputs->count != lesson->reference->input_count)
-        yaml_complain(yaml, name, "the reference \"%s\" takes %d inputs, not %d", name->text, lesson->reference->input_count, inputs->count);
+        yaml_complain(yaml, name, "the reference \"%s\" takes %d inputs, not %d", name->text,
+                      lesson->reference->input_count, inputs->count);
     for (int i = 0; i < inputs->count; i++) {
         const Buffer *buffer = lesson_buffer(lesson, lesson->inputs[i] = load_buffer_name(loader, inputs->items[i]));
         if (buffer && !buffer->distribution)
             yaml_complain(yaml, inputs->items[i], "\"%s\" is no input: it has no \"fill\"", buffer->name);
     }
     lesson->output = load_buffer_name(loader, yaml_require(yaml, node, "output"));
-    lesson->tolerance = (Tolerance){load_tolerance(loader, yaml_get(node, "absolute")), load_tolerance(loader, yaml_get(node, "relative"))};
+    lesson->tolerance = (Tolerance){load_tolerance(loader, yaml_get(node, "absolute")),
+                                    load_tolerance(loader, yaml_get(node, "relative"))};
 }
 
 static void load_experiment(Loader *loader, const YamlNode *node, Experiment *experiment) {
@@ -154,7 +161,8 @@ static void load_experiment(Loader *loader, const YamlNode *node, Experiment *ex
     experiment->text = load_words(yaml, yaml_require(yaml, node, "text"));
     const YamlNode *values = yaml_map(yaml, yaml_require(yaml, node, "set"), NULL);
     for (int i = 0; i < values->count && !yaml->failed; i++) {
-        const char *assignment = arena_format(loader->arena, "%s=%s", values->keys[i]->text, yaml_text(yaml, values->items[i]));
+        const char *assignment =
+            arena_format(loader->arena, "%s=%s", values->keys[i]->text, yaml_text(yaml, values->items[i]));
         Error error;
         if (!settings_assign(&(Settings){.lesson = loader->lesson}, assignment, &error))
             load_report(loader, values->items[i], &error);
@@ -178,7 +186,8 @@ static void load_texts(Loader *loader, const YamlNode *root) {
     }
     const YamlNode *experiments = yaml_list(yaml, yaml_get(root, "try"), MOST_EXPERIMENTS);
     for (int i = 0; i < experiments->count; i++)
-        load_experiment(loader, experiments->items[i], ARENA_PUSH(loader->arena, lesson->experiments, lesson->experiment_count));
+        load_experiment(loader, experiments->items[i],
+                        ARENA_PUSH(loader->arena, lesson->experiments, lesson->experiment_count));
 }
 
 // A file from a later version is told apart from a broken one.
@@ -186,12 +195,15 @@ static void check_format(Loader *loader, const YamlNode *root) {
     YamlReader *yaml = &loader->yaml;
     const YamlNode *format = yaml_get(root, "format");
     if (format && load_constant(loader, format) != LESSON_FORMAT)
-        yaml_complain(yaml, format, "this lesson has format %s, and this version of cudalab reads format %d", format->text, LESSON_FORMAT);
+        yaml_complain(yaml, format, "this lesson has format %s, and this version of cudalab reads format %d",
+                      format->text, LESSON_FORMAT);
     if (yaml_choice(yaml, yaml_get(root, "kind"), "kind", "kernel program") != 0)
         yaml_complain(yaml, yaml_get(root, "kind"), "this version of cudalab runs only kernel lessons");
     if (yaml_get(root, "exercise"))
         yaml_complain(yaml, yaml_get(root, "exercise"), "this version of cudalab has no exercises");
-    yaml_map(yaml, root, "format kind title summary theory predict try source compiler parameters block let grid buffers variants check bytes");
+    yaml_map(yaml, root,
+             "format kind title summary theory predict try source compiler parameters block let grid buffers variants "
+             "check bytes");
     yaml_require(yaml, root, "format");
 }
 
@@ -231,7 +243,8 @@ bool lesson_load(const char *path, const char *id, const char *const *kernel_fol
     Arena *arena = &lesson->arena;
     lesson->id = arena_string(arena, id);
     lesson->path = arena_string(arena, path);
-    Loader loader = {.yaml = {arena, path, error, false}, .lesson = lesson, .arena = arena, .kernel_folders = kernel_folders};
+    Loader loader = {
+        .yaml = {arena, path, error, false}, .lesson = lesson, .arena = arena, .kernel_folders = kernel_folders};
     load_root(&loader, yaml_load(&loader.yaml));
     if (loader.yaml.failed)
         lesson_free(lesson);

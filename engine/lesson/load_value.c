@@ -16,7 +16,9 @@ const char *load_words(YamlReader *yaml, const YamlNode *node) {
         for (size_t i = 0; i < COUNT_OF(variables) && !language[0]; i++)
             snprintf(language, sizeof language, "%s", getenv(variables[i]) ? getenv(variables[i]) : "");
         if (!yaml_get(node, "en"))
-            yaml_complain(yaml, node, "expected text here (put it in quotes if it holds \": \"), or translations with \"en\" among them");
+            yaml_complain(
+                yaml, node,
+                "expected text here (put it in quotes if it holds \": \"), or translations with \"en\" among them");
         node = yaml_get(node, yaml_get(node, language) ? language : "en");
     }
     return yaml_text(yaml, node);
@@ -25,11 +27,14 @@ const char *load_words(YamlReader *yaml, const YamlNode *node) {
 const char *load_new_name(Loader *loader, const YamlNode *node) {
     const char *name = yaml_text(&loader->yaml, node);
     size_t length = 0;
-    while (isalpha((unsigned char)name[length]) || name[length] == '_' || (length && isdigit((unsigned char)name[length])))
+    while (isalpha((unsigned char)name[length]) || name[length] == '_' ||
+           (length && isdigit((unsigned char)name[length])))
         length++;
     if (!length || name[length] || length > LONGEST_NAME)
-        yaml_complain(&loader->yaml, node, "\"%.80s\" is no name: take up to %d ASCII letters, digits and _", name, LONGEST_NAME);
-    else if (text_word_index("block grid threads blocks", name) >= 0 || scope_get(&loader->scope, name, &(int64_t){0}) || lesson_buffer(loader->lesson, name))
+        yaml_complain(&loader->yaml, node, "\"%.80s\" is no name: take up to %d ASCII letters, digits and _", name,
+                      LONGEST_NAME);
+    else if (text_word_index("block grid threads blocks", name) >= 0 ||
+             scope_get(&loader->scope, name, &(int64_t){0}) || lesson_buffer(loader->lesson, name))
         yaml_complain(&loader->yaml, node, "the name \"%s\" is taken", name);
     return name;
 }
@@ -88,7 +93,8 @@ bool is_real_literal(const char *text, double *value) {
 }
 
 void scope_set_shape(Scope *scope, bool is_grid, Shape shape) {
-    static const char *const names[2][4] = {{"block.x", "block.y", "block.z", "threads"}, {"grid.x", "grid.y", "grid.z", "blocks"}};
+    static const char *const names[2][4] = {{"block.x", "block.y", "block.z", "threads"},
+                                            {"grid.x", "grid.y", "grid.z", "blocks"}};
     for (int i = 0; i < 3; i++)
         scope_set(scope, names[is_grid][i], shape.axis[i]);
     scope_set(scope, names[is_grid][3], shape_volume(shape));

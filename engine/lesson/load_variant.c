@@ -13,7 +13,9 @@ static const YamlNode *inherited(const YamlNode *variant, const YamlNode *root, 
 static void load_source(Loader *loader, const YamlNode *node, SourceFile *source) {
     const char *name = yaml_text(&loader->yaml, node), *padded = arena_format(loader->arena, "/%s/", name);
     if (name[0] == '/' || strstr(padded, "/../")) {
-        yaml_complain(&loader->yaml, node, "a source is named from the lesson's folder or the kernels folder, with no \"..\" and no / in front");
+        yaml_complain(
+            &loader->yaml, node,
+            "a source is named from the lesson's folder or the kernels folder, with no \"..\" and no / in front");
         return;
     }
     const char *path = arena_format(loader->arena, "%s/%s", file_parent(loader->arena, loader->yaml.path), name);
@@ -23,7 +25,8 @@ static void load_source(Loader *loader, const YamlNode *node, SourceFile *source
     size_t size = 0;
     Error error;
     if (!file_exists(path))
-        yaml_complain(&loader->yaml, node, "the source \"%s\" is neither beside the lesson nor in the kernels folder", name);
+        yaml_complain(&loader->yaml, node, "the source \"%s\" is neither beside the lesson nor in the kernels folder",
+                      name);
     else if (!file_read(loader->arena, path, LARGEST_SOURCE, &text, &size, &error))
         yaml_complain(&loader->yaml, node, "%s", error_line(&error).text);
     else if (strlen(text) != size)
@@ -46,7 +49,8 @@ static Condition load_condition(Loader *loader, const YamlNode *node) {
     if (!node)
         return (Condition){0};
     node = yaml_map(&loader->yaml, node, "when because");
-    Condition condition = {load_formula(loader, yaml_get(node, "when")), load_words(&loader->yaml, yaml_require(&loader->yaml, node, "because"))};
+    Condition condition = {load_formula(loader, yaml_get(node, "when")),
+                           load_words(&loader->yaml, yaml_require(&loader->yaml, node, "because"))};
     condition.when = condition.when.text ? condition.when : (Formula){"1", node->line};
     return condition;
 }
@@ -79,7 +83,8 @@ static void load_launch(Loader *loader, const YamlNode *node, Step *step) {
     node = yaml_map(yaml, node, "kernel args grid block shared repeat zero host");
     if (yaml_get(node, "repeat"))
         step->repeat = load_repeat(loader, yaml_get(node, "repeat"));
-    const YamlNode *kernel = yaml_require(yaml, node, "kernel"), *arguments = yaml_list(yaml, yaml_get(node, "args"), MOST_STEP_ARGUMENTS);
+    const YamlNode *kernel = yaml_require(yaml, node, "kernel"),
+                   *arguments = yaml_list(yaml, yaml_get(node, "args"), MOST_STEP_ARGUMENTS);
     Error error;
     if (!kernel_name(yaml_text(yaml, kernel), &loader->scope, NULL, &error))
         load_report(loader, kernel, &error);
@@ -117,7 +122,8 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
             yaml_complain(yaml, node, "there is a variant \"%s\" already", variant->name);
     variant->about = load_words(yaml, yaml_get(node, "about"));
     load_source(loader, yaml_require(yaml, yaml_get(node, "source") ? node : root, "source"), &variant->source);
-    variant->source.needs_nvcc = yaml_choice(yaml, inherited(node, root, "compiler"), "compiler", COMPILER_NAMES) == COMPILER_NVCC;
+    variant->source.needs_nvcc =
+        yaml_choice(yaml, inherited(node, root, "compiler"), "compiler", COMPILER_NAMES) == COMPILER_NVCC;
 
     // The names come in the order in which the planner learns their values.
     loader->scope.count = loader->lesson->parameter_count;
@@ -137,7 +143,8 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
 
 void load_variants(Loader *loader, const YamlNode *root) {
     Lesson *lesson = loader->lesson;
-    const YamlNode *node = yaml_require(&loader->yaml, root, "variants"), *list = yaml_list(&loader->yaml, node, MOST_VARIANTS);
+    const YamlNode *node = yaml_require(&loader->yaml, root, "variants"),
+                   *list = yaml_list(&loader->yaml, node, MOST_VARIANTS);
     bool any_follows = false;
     for (int i = 0; i < list->count && !loader->yaml.failed; i++) {
         Variant *variant = ARENA_PUSH(loader->arena, lesson->variants, lesson->variant_count);
@@ -145,5 +152,6 @@ void load_variants(Loader *loader, const YamlNode *root) {
         any_follows |= !variant->block.count;
     }
     if (!any_follows)
-        yaml_complain(&loader->yaml, node, "a lesson needs a variant that follows the user's launch: one with no \"block\" of its own");
+        yaml_complain(&loader->yaml, node,
+                      "a lesson needs a variant that follows the user's launch: one with no \"block\" of its own");
 }

@@ -28,7 +28,8 @@ static bool evaluate(Planner *planner, Formula formula, int64_t *value) {
 static bool evaluate_at_least(Planner *planner, Formula formula, int64_t least, int64_t *value) {
     return evaluate(planner, formula, value) &&
            (!formula.text || *value >= least ||
-            REFUSE(planner, formula.line, "\"%.80s\" is %lld at these settings, and must be at least %lld", formula.text, (long long)*value, (long long)least));
+            REFUSE(planner, formula.line, "\"%.80s\" is %lld at these settings, and must be at least %lld",
+                   formula.text, (long long)*value, (long long)least));
 }
 
 static bool evaluate_shape(Planner *planner, ShapeFormula formula, int64_t least, Shape *shape) {
@@ -69,8 +70,10 @@ static void describe_shortfall(Planner *planner, Shape cover, Shape per_block) {
         all *= (uint64_t)cover.axis[i];
     }
     if (covered < all)
-        snprintf(plan->shortfall, sizeof plan->shortfall, "These threads cover only %.30s of the %.30s %.40s: the grid is %.40s, and it takes %.40s.",
-                 label_count(covered).text, label_count(all).text, planner->variant->grid.unit, shape_label(plan->grid).text, shape_label(plan->automatic_grid).text);
+        snprintf(plan->shortfall, sizeof plan->shortfall,
+                 "These threads cover only %.30s of the %.30s %.40s: the grid is %.40s, and it takes %.40s.",
+                 label_count(covered).text, label_count(all).text, planner->variant->grid.unit,
+                 shape_label(plan->grid).text, shape_label(plan->automatic_grid).text);
 }
 
 static bool plan_grid(Planner *planner) {
@@ -95,7 +98,8 @@ static bool plan_grid(Planner *planner) {
 static bool plan_expectation(Planner *planner) {
     const Variant *variant = planner->variant;
     int64_t wrong = 0, unusable = 0, bytes = 0;
-    if (!evaluate(planner, variant->wrong.when, &wrong) || !evaluate(planner, variant->unusable.when, &unusable) || !evaluate(planner, planner->lesson->bytes, &bytes))
+    if (!evaluate(planner, variant->wrong.when, &wrong) || !evaluate(planner, variant->unusable.when, &unusable) ||
+        !evaluate(planner, planner->lesson->bytes, &bytes))
         return false;
     planner->plan->bytes = (double)bytes;
     planner->plan->expected = unusable ? VERDICT_ERROR : wrong ? VERDICT_WRONG : VERDICT_CORRECT;
@@ -137,11 +141,13 @@ static bool plan_launch(Planner *planner, const Step *step) {
     int64_t shared = 0;
     Text name = {0};
     json_t *arguments = json_array();
-    bool ok = (kernel_name(step->kernel.text, &planner->scope, &name, planner->error) || REFUSE(planner, step->kernel.line, "%s", planner->error->message)) &&
+    bool ok = (kernel_name(step->kernel.text, &planner->scope, &name, planner->error) ||
+               REFUSE(planner, step->kernel.line, "%s", planner->error->message)) &&
               evaluate_shape(planner, step->grid, 0, &grid) && evaluate_shape(planner, step->block, 0, &block) &&
               evaluate_at_least(planner, step->shared, 0, &shared) && plan_arguments(planner, step, arguments);
-    json_array_append_new(planner->steps, json_pack("{ss so so sI so}", "kernel", text_string(&name), "grid", json_of_shape(grid), "block", json_of_shape(block), "shared",
-                                                    (json_int_t)shared, "args", arguments));
+    json_array_append_new(planner->steps,
+                          json_pack("{ss so so sI so}", "kernel", text_string(&name), "grid", json_of_shape(grid),
+                                    "block", json_of_shape(block), "shared", (json_int_t)shared, "args", arguments));
     text_free(&name);
     return ok;
 }
@@ -158,7 +164,8 @@ static bool plan_repeat(Planner *planner, const Step *step) {
         if (!goes_on)
             return true;
         if (json_array_size(planner->steps) >= MOST_JOB_STEPS - (size_t)planner->variant->step_count)
-            return REFUSE(planner, repeat->condition.line, "this repeats past the limit of %d launches", MOST_JOB_STEPS);
+            return REFUSE(planner, repeat->condition.line, "this repeats past the limit of %d launches",
+                          MOST_JOB_STEPS);
         if (!plan_launch(planner, step))
             return false;
         if (repeat->swap[0]) {
@@ -176,7 +183,9 @@ static bool plan_step(Planner *planner, const Step *step) {
     else if (!step->sum_from)
         return step->repeat.variable ? plan_repeat(planner, step) : plan_launch(planner, step);
     else if (evaluate_at_least(planner, step->sum_count, 1, &count))
-        json_array_append_new(planner->steps, json_pack("{ss so so sI}", "host", "sum", "from", use(planner, step->sum_from), "to", use(planner, step->sum_to), "count", (json_int_t)count));
+        json_array_append_new(planner->steps,
+                              json_pack("{ss so so sI}", "host", "sum", "from", use(planner, step->sum_from), "to",
+                                        use(planner, step->sum_to), "count", (json_int_t)count));
     else
         return false;
     return true;
@@ -189,18 +198,25 @@ static bool plan_buffer(Planner *planner, const Buffer *buffer) {
 #undef X
     };
     int64_t rows = 1, columns = 1, pitch = 0, low = 0, high = 0;
-    if (!evaluate_at_least(planner, buffer->rows, 1, &rows) || !evaluate_at_least(planner, buffer->columns, 1, &columns) ||
-        !evaluate_at_least(planner, buffer->pitch, columns, &pitch) || !evaluate(planner, buffer->low, &low) || !evaluate(planner, buffer->high, &high))
+    if (!evaluate_at_least(planner, buffer->rows, 1, &rows) ||
+        !evaluate_at_least(planner, buffer->columns, 1, &columns) ||
+        !evaluate_at_least(planner, buffer->pitch, columns, &pitch) || !evaluate(planner, buffer->low, &low) ||
+        !evaluate(planner, buffer->high, &high))
         return false;
-    json_t *json = json_pack("{ss ss sI}", "name", buffer->name, "type", types[buffer->type], "columns", (json_int_t)columns);
+    json_t *json =
+        json_pack("{ss ss sI}", "name", buffer->name, "type", types[buffer->type], "columns", (json_int_t)columns);
     if (buffer->rows.text)
-        json_object_update_new(json, json_pack("{sI sI}", "rows", (json_int_t)rows, "pitch", (json_int_t)(pitch ? pitch : columns)));
+        json_object_update_new(
+            json, json_pack("{sI sI}", "rows", (json_int_t)rows, "pitch", (json_int_t)(pitch ? pitch : columns)));
     if (buffer->distribution) {
         const Parameter *chooser = lesson_parameter(planner->lesson, buffer->distribution);
         Label chosen = {{0}};
         if (chooser && chooser->choices)
-            chosen = parameter_label(chooser, settings_value(planner->settings, (int)(chooser - planner->lesson->parameters)));
-        json_object_set_new(json, "fill", json_pack("{ss sI sI}", "distribution", chosen.text[0] ? chosen.text : buffer->distribution, "low", (json_int_t)low, "high", (json_int_t)high));
+            chosen = parameter_label(chooser,
+                                     settings_value(planner->settings, (int)(chooser - planner->lesson->parameters)));
+        json_object_set_new(json, "fill",
+                            json_pack("{ss sI sI}", "distribution", chosen.text[0] ? chosen.text : buffer->distribution,
+                                      "low", (json_int_t)low, "high", (json_int_t)high));
     }
     return json_array_append_new(planner->buffers, json) == 0;
 }
@@ -230,9 +246,11 @@ static bool plan_request(Planner *planner) {
     json_t *inputs = json_array();
     for (int i = 0; i < lesson->reference->input_count; i++)
         json_array_append_new(inputs, use_buffer(planner, lesson_buffer(lesson, lesson->inputs[i])));
-    json_t *request = json_pack("{ss s{ss so ss} sO sO s{ss so so sf sf}}", "op", "run", "source", "name", source->name, "text", source_text(source->text), "compiler",
-                                source->needs_nvcc ? "nvcc" : "nvrtc", "buffers", planner->buffers, "steps", planner->steps, "check", "reference", lesson->reference->name, "inputs", inputs,
-                                "output", use(planner, lesson->output), "absolute", lesson->tolerance.absolute, "relative", lesson->tolerance.relative);
+    json_t *request = json_pack("{ss s{ss so ss} sO sO s{ss so so sf sf}}", "op", "run", "source", "name", source->name,
+                                "text", source_text(source->text), "compiler", source->needs_nvcc ? "nvcc" : "nvrtc",
+                                "buffers", planner->buffers, "steps", planner->steps, "check", "reference",
+                                lesson->reference->name, "inputs", inputs, "output", use(planner, lesson->output),
+                                "absolute", lesson->tolerance.absolute, "relative", lesson->tolerance.relative);
     bool ok = true;
     for (int i = 0; ok && i < lesson->buffer_count; i++)
         ok = !planner->used[i] || plan_buffer(planner, &lesson->buffers[i]);
@@ -245,7 +263,13 @@ static bool plan_request(Planner *planner) {
 
 bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Error *error) {
     *plan = (Plan){0};
-    Planner planner = {.settings = settings, .lesson = settings->lesson, .variant = variant, .plan = plan, .steps = json_array(), .buffers = json_array(), .error = error};
+    Planner planner = {.settings = settings,
+                       .lesson = settings->lesson,
+                       .variant = variant,
+                       .plan = plan,
+                       .steps = json_array(),
+                       .buffers = json_array(),
+                       .error = error};
     bool ok = plan_block(&planner) && plan_grid(&planner) && plan_expectation(&planner) && plan_request(&planner);
     json_decref(planner.steps);
     json_decref(planner.buffers);

@@ -4,7 +4,8 @@
 
 #include <jansson.h>
 
-#define VERDICT_NAMES {"correct", "wrong", "error"}
+#define VERDICT_NAMES                                                                                                  \
+    { "correct", "wrong", "error" }
 typedef enum { VERDICT_CORRECT, VERDICT_WRONG, VERDICT_ERROR } Verdict;
 
 typedef struct {

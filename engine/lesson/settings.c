@@ -12,7 +12,8 @@ Shape settings_block(const Settings *settings) {
 }
 
 int64_t settings_value(const Settings *settings, int parameter) {
-    return settings->has_value[parameter] ? settings->values[parameter] : settings->lesson->parameters[parameter].defaults[settings->target];
+    return settings->has_value[parameter] ? settings->values[parameter]
+                                          : settings->lesson->parameters[parameter].defaults[settings->target];
 }
 
 bool parameter_parse(const Parameter *parameter, const char *text, int64_t *value, Error *error) {
@@ -21,7 +22,8 @@ bool parameter_parse(const Parameter *parameter, const char *text, int64_t *valu
         return *value >= 0 || FAIL_UNKNOWN(error, parameter->name, text, parameter->choices);
     }
     if (!expression_value(text, &(Scope){0}, value, error))
-        return FAIL(error, ERROR_INPUT, "%s takes a whole number such as 1000 or 2^20: %s", parameter->name, error->message);
+        return FAIL(error, ERROR_INPUT, "%s takes a whole number such as 1000 or 2^20: %s", parameter->name,
+                    error->message);
     return (*value >= parameter->min && *value <= parameter->max) ||
            FAIL(error, ERROR_INPUT, "%s = %.80s is refused: it goes from %s to %s", parameter->name, text,
                 parameter_label(parameter, parameter->min).text, parameter_label(parameter, parameter->max).text);
@@ -50,8 +52,10 @@ static bool parse_shape(Arena *arena, const char *name, const char *text, Shape 
     }
     *shape = (Shape){{1, 1, 1}};
     for (int i = 0; i < 3 && rest; i++)
-        if (!expression_value(strsep(&rest, "xX"), &(Scope){0}, &shape->axis[i], error) || (i == 2 && rest) || shape->axis[i] < 0)
-            return FAIL(error, ERROR_INPUT, "%s takes %sa shape such as 256, 16x16 or 8x8x4, not \"%.80s\"", name, text_is(name, "grid") ? "auto, or " : "", text);
+        if (!expression_value(strsep(&rest, "xX"), &(Scope){0}, &shape->axis[i], error) || (i == 2 && rest) ||
+            shape->axis[i] < 0)
+            return FAIL(error, ERROR_INPUT, "%s takes %sa shape such as 256, 16x16 or 8x8x4, not \"%.80s\"", name,
+                        text_is(name, "grid") ? "auto, or " : "", text);
     return true;
 }
 
@@ -74,7 +78,8 @@ static bool set(Arena *arena, Settings *settings, const char *name, const char *
     const char *names = "block grid";
     for (int i = 0; i < lesson->parameter_count; i++) {
         if (text_is(lesson->parameters[i].name, name))
-            return (settings->has_value[i] = parameter_parse(&lesson->parameters[i], value, &settings->values[i], error));
+            return (settings->has_value[i] =
+                        parameter_parse(&lesson->parameters[i], value, &settings->values[i], error));
         names = arena_format(arena, "%s %s", names, lesson->parameters[i].name);
     }
     return FAIL_UNKNOWN(error, "setting", name, names);

@@ -4,14 +4,16 @@
 #include <inttypes.h>
 
 static bool convert(Argument *argument, const PtxVariable *parameter) {
-    bool wants_real = ptx_type_kind(parameter->type) == 'f', may_be_real = wants_real || ptx_type_kind(parameter->type) == 'b';
+    bool wants_real = ptx_type_kind(parameter->type) == 'f',
+         may_be_real = wants_real || ptx_type_kind(parameter->type) == 'b';
     if (parameter->size != ptx_type_size(parameter->type) || parameter->size > sizeof argument->bits)
         return false;
     if (argument->kind == ARGUMENT_BUFFER)
         return parameter->size == 8 && !wants_real;
     if (argument->kind == ARGUMENT_REAL || wants_real) {
         float narrow = (float)argument->real;
-        memcpy(&argument->bits, parameter->size == 4 ? (void *)&narrow : (void *)&argument->real, parameter->size == 4 ? 4 : 8);
+        memcpy(&argument->bits, parameter->size == 4 ? (void *)&narrow : (void *)&argument->real,
+               parameter->size == 4 ? 4 : 8);
         return may_be_real && parameter->size >= 4;
     }
     argument->bits = (uint64_t)argument->integer;
@@ -21,14 +23,15 @@ static bool convert(Argument *argument, const PtxVariable *parameter) {
 
 bool arguments_convert(JobStep *step, const char *name, const PtxFunction *kernel, Error *error) {
     if (kernel->parameter_count != step->argument_count)
-        return FAIL(error, ERROR_INPUT, "%s takes %d argument%s, and the lesson gives it %d", name, kernel->parameter_count,
-                    plural((uint64_t)kernel->parameter_count), step->argument_count);
+        return FAIL(error, ERROR_INPUT, "%s takes %d argument%s, and the lesson gives it %d", name,
+                    kernel->parameter_count, plural((uint64_t)kernel->parameter_count), step->argument_count);
     for (int i = 0; i < step->argument_count; i++) {
         static const char *const kinds[] = {"a buffer", "this integer", "a real number"};
         const PtxVariable *parameter = ptx_parameter(kernel, i);
         if (!convert(&step->arguments[i], parameter))
-            return FAIL(error, ERROR_INPUT, "argument %d of %s is %s of %" PRIu64 " bytes, and cannot take %s", i + 1, name,
-                        ptx_type_kind(parameter->type) == 'f' ? "a real number" : "a value", parameter->size, kinds[step->arguments[i].kind]);
+            return FAIL(error, ERROR_INPUT, "argument %d of %s is %s of %" PRIu64 " bytes, and cannot take %s", i + 1,
+                        name, ptx_type_kind(parameter->type) == 'f' ? "a real number" : "a value", parameter->size,
+                        kinds[step->arguments[i].kind]);
     }
     return true;
 }

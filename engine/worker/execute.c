@@ -33,7 +33,8 @@ static bool prepare_launches(Execution *e) {
         DeviceLaunch *launch = &step->launch;
         if (!kernel || !kernel->is_kernel)
             return FAIL(e->error, ERROR_INPUT, "%s has no extern \"C\" __global__ function %s", job->source.name, name);
-        if (!arguments_convert(step, name, kernel, e->error) || !device->ops->find_kernel(device->state, e->module, symbol, &launch->kernel, e->error) ||
+        if (!arguments_convert(step, name, kernel, e->error) ||
+            !device->ops->find_kernel(device->state, e->module, symbol, &launch->kernel, e->error) ||
             !limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, e->error))
             return false;
     }
@@ -56,13 +57,15 @@ static bool prepare_buffers(Execution *e) {
         if (control_stopped(e->control))
             return FAIL(e->error, ERROR_STOPPED, "stopped");
         if (!device->ops->allocate(device->state, there, e->error) ||
-            !(buffer->is_input ? device->ops->write(device->state, there->address, buffer->array.data, there->size, e->error)
-                               : device->ops->fill(device->state, there, POISON, e->error)))
+            !(buffer->is_input
+                  ? device->ops->write(device->state, there->address, buffer->array.data, there->size, e->error)
+                  : device->ops->fill(device->state, there, POISON, e->error)))
             return false;
     }
     arguments_bind_buffers(job);
     for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)
-        if (step->kind == STEP_HOST_SUM && !job->buffers[step->from].array.data && !allocate_on_host(&job->buffers[step->from].array, e->error))
+        if (step->kind == STEP_HOST_SUM && !job->buffers[step->from].array.data &&
+            !allocate_on_host(&job->buffers[step->from].array, e->error))
             return false;
     return true;
 }
@@ -80,7 +83,9 @@ static bool check(Execution *e) {
     Comparison comparison;
     control_begin(e->control, "checking", 0);
     e->got = output->array;
-    if (!allocate_on_host(&e->got, e->error) || !e->device->ops->read(e->device->state, e->got.data, output->on_device.address, output->on_device.size, e->error))
+    if (!allocate_on_host(&e->got, e->error) ||
+        !e->device->ops->read(e->device->state, e->got.data, output->on_device.address, output->on_device.size,
+                              e->error))
         return false;
     if (!compare(&e->got, e->expected, e->job->tolerance, e->control, &comparison))
         return FAIL(e->error, ERROR_STOPPED, "stopped");
@@ -104,7 +109,8 @@ static json_t *real_if(bool known, double value) {
 }
 
 static json_t *describe_launches(const Execution *e, bool prepared) {
-    static const char *const counters[] = {"global_load_requests", "global_load_sectors", "global_store_requests", "global_store_sectors", "shared_requests", "shared_wavefronts"};
+    static const char *const counters[] = {"global_load_requests", "global_load_sectors", "global_store_requests",
+                                           "global_store_sectors", "shared_requests",     "shared_wavefronts"};
     const DeviceClock *clock = e->outcome->failed ? NULL : e->device->ops->clock;
     json_t *launches = json_array();
     for (const JobStep *step = e->job->steps; prepared && step < e->job->steps + e->job->step_count; step++) {
@@ -116,10 +122,13 @@ static json_t *describe_launches(const Execution *e, bool prepared) {
         for (size_t i = 0; i < COUNT_OF(counters); i++)
             json_object_set_new(unknown, counters[i], json_null());
         json_array_append_new(
-            launches, json_pack("{ss so so sI so so so so}", "kernel", e->job->source.kernels[step->kernel], "grid", json_of_shape(launch->grid), "block",
-                                json_of_shape(launch->block), "shared_bytes", (json_int_t)needs->static_shared + (json_int_t)launch->shared, "time_us",
-                                real_if(clock, step->microseconds), "registers", needs->registers ? json_integer(needs->registers) : json_null(),
-                                "occupancy_percent", real_if(clock, clock ? clock->occupancy(e->device->state, launch) : 0), "counters", unknown));
+            launches,
+            json_pack("{ss so so sI so so so so}", "kernel", e->job->source.kernels[step->kernel], "grid",
+                      json_of_shape(launch->grid), "block", json_of_shape(launch->block), "shared_bytes",
+                      (json_int_t)needs->static_shared + (json_int_t)launch->shared, "time_us",
+                      real_if(clock, step->microseconds), "registers",
+                      needs->registers ? json_integer(needs->registers) : json_null(), "occupancy_percent",
+                      real_if(clock, clock ? clock->occupancy(e->device->state, launch) : 0), "counters", unknown));
     }
     return launches;
 }
@@ -138,9 +147,14 @@ static void clean_up(Execution *e) {
 
 void execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {
     *outcome = (Outcome){0};
-    Execution e = {.device = device, .store = store, .job = job, .control = control, .outcome = outcome, .error = &outcome->error};
-    bool prepared = device->ops->attach(device->state, control, e.error) && room_check(device, job, store_make_room(store, job), e.error) && prepare_launches(&e);
+    Execution e = {
+        .device = device, .store = store, .job = job, .control = control, .outcome = outcome, .error = &outcome->error};
+    bool prepared = device->ops->attach(device->state, control, e.error) &&
+                    room_check(device, job, store_make_room(store, job), e.error) && prepare_launches(&e);
     outcome->failed = !(prepared && prepare_buffers(&e) && run(&e) && check(&e) && measure(&e));
+    // The compiler puts its working directory before the source's name, and no such file is there.
+    if (outcome->failed && text_ends(e.error->file, arena_format(&job->arena, "/%s", job->source.name)))
+        error_place(e.error, job->source.name, e.error->line);
     outcome->launches = describe_launches(&e, prepared);
     clean_up(&e);
 }

@@ -10,11 +10,13 @@ static bool read_buffer(json_t *json, JobBuffer *buffer, Error *error) {
     json_int_t rows = -1, columns = 0, pitch = 0;
     json_t *fill = NULL;
     json_error_t cause;
-    if (json_unpack_ex(json, &cause, 0, "{ss ss s?I sI s?I s?o}", "name", &array->name, "type", &type, "rows", &rows, "columns", &columns,
-                       "pitch", &pitch, "fill", &fill) != 0 ||
-        (fill && json_unpack_ex(fill, &cause, 0, "{ss sF sF}", "distribution", &distribution, "low", &buffer->fill.low, "high", &buffer->fill.high) != 0))
+    if (json_unpack_ex(json, &cause, 0, "{ss ss s?I sI s?I s?o}", "name", &array->name, "type", &type, "rows", &rows,
+                       "columns", &columns, "pitch", &pitch, "fill", &fill) != 0 ||
+        (fill && json_unpack_ex(fill, &cause, 0, "{ss sF sF}", "distribution", &distribution, "low", &buffer->fill.low,
+                                "high", &buffer->fill.high) != 0))
         return MALFORMED(error, "a buffer: %s", cause.text);
-    int type_index = text_word_index(ELEMENT_NAMES, type), distribution_index = text_word_index(DISTRIBUTION_NAMES, distribution);
+    int type_index = text_word_index(ELEMENT_NAMES, type),
+        distribution_index = text_word_index(DISTRIBUTION_NAMES, distribution);
     array->is_matrix = json_object_get(json, "rows") != NULL;
     rows = array->is_matrix ? rows : 1;
     pitch = pitch ? pitch : columns;
@@ -43,7 +45,9 @@ static bool read_argument(const Job *job, const json_t *json, Argument *argument
     int buffer = 0;
     if (!json_is_number(json) && !find_buffer(job, json, &buffer, error))
         return false;
-    *argument = (Argument){.kind = json_is_integer(json) ? ARGUMENT_INTEGER : json_is_real(json) ? ARGUMENT_REAL : ARGUMENT_BUFFER,
+    *argument = (Argument){.kind = json_is_integer(json) ? ARGUMENT_INTEGER
+                                   : json_is_real(json)  ? ARGUMENT_REAL
+                                                         : ARGUMENT_BUFFER,
                            .integer = json_is_integer(json) ? json_integer_value(json) : buffer,
                            .real = json_number_value(json)};
     return true;
@@ -60,8 +64,9 @@ static int kernel_number(Job *job, const char *name) {
 static bool read_launch(Job *job, json_t *json, JobStep *step, Error *error) {
     const json_t *arguments = json_object_get(json, "args");
     json_int_t shared = json_integer_value(json_object_get(json, "shared"));
-    if (!json_to_shape(json_object_get(json, "grid"), &step->launch.grid) || !json_to_shape(json_object_get(json, "block"), &step->launch.block) ||
-        shared < 0 || json_array_size(arguments) > MOST_ARGUMENTS || !json_text_at(json, "kernel")[0])
+    if (!json_to_shape(json_object_get(json, "grid"), &step->launch.grid) ||
+        !json_to_shape(json_object_get(json, "block"), &step->launch.block) || shared < 0 ||
+        json_array_size(arguments) > MOST_ARGUMENTS || !json_text_at(json, "kernel")[0])
         return MALFORMED(error, "a launch needs kernel, grid, block and args");
     step->kernel = kernel_number(job, json_text_at(json, "kernel"));
     step->launch.shared = (uint64_t)shared;
@@ -85,7 +90,8 @@ static bool read_step(Job *job, json_t *json, JobStep *step, Error *error) {
         return read_launch(job, json, step, error);
     step->kind = STEP_HOST_SUM;
     step->count = (uint64_t)json_integer_value(json_object_get(json, "count"));
-    if (!find_buffer(job, json_object_get(json, "from"), &step->from, error) || !find_buffer(job, json_object_get(json, "to"), &step->to, error))
+    if (!find_buffer(job, json_object_get(json, "from"), &step->from, error) ||
+        !find_buffer(job, json_object_get(json, "to"), &step->to, error))
         return false;
     const Array *from = &job->buffers[step->from].array;
     return (step->count >= 1 && step->count <= from->rows * from->pitch) ||
@@ -119,11 +125,13 @@ static bool read_check(Job *job, const json_t *json, Error *error) {
 
 bool job_read(json_t *message, Job *job, Error *error) {
     *job = (Job){.message = json_incref(message), .timeout = fmax(json_number_at(message, "timeout"), 0)};
-    const json_t *source = json_object_get(message, "source"), *buffers = json_object_get(message, "buffers"), *steps = json_object_get(message, "steps");
+    const json_t *source = json_object_get(message, "source"), *buffers = json_object_get(message, "buffers"),
+                 *steps = json_object_get(message, "steps");
     job->source.name = json_text_at(source, "name");
     job->source.text = json_text_at(source, "text");
     job->source.compiler = text_is(json_text_at(source, "compiler"), "nvcc") ? COMPILER_NVCC : COMPILER_NVRTC;
-    if (json_array_size(buffers) > MOST_JOB_BUFFERS || json_array_size(steps) > MOST_JOB_STEPS || !json_array_size(steps))
+    if (json_array_size(buffers) > MOST_JOB_BUFFERS || json_array_size(steps) > MOST_JOB_STEPS ||
+        !json_array_size(steps))
         return MALFORMED(error, "it needs 1 to %d steps, and at most %d buffers", MOST_JOB_STEPS, MOST_JOB_BUFFERS);
     for (size_t i = 0; i < json_array_size(buffers); i++)
         if (!read_buffer(json_array_get(buffers, i), ARENA_PUSH(&job->arena, job->buffers, job->buffer_count), error))

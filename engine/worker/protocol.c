@@ -79,6 +79,7 @@ double json_number_at(const json_t *object, const char *key) {
 }
 
 json_t *json_of_finding(const Error *error) {
-    return json_pack("{ss so so so}", "kind", error->finding, "file", error->file[0] ? json_of_text(error->file) : json_null(), "line",
+    return json_pack("{ss so so so}", "kind", error->finding, "file",
+                     error->file[0] ? json_of_text(error->file) : json_null(), "line",
                      error->line ? json_integer(error->line) : json_null(), "message", json_of_text(error->message));
 }

@@ -23,7 +23,8 @@ static double host_available(void) {
     Error unread;
     double available = 1024 * reported(&arena, "/proc/meminfo", "MemAvailable:", INFINITY);
     char *groups = NULL;
-    const char *own = file_read(&arena, "/proc/self/cgroup", LARGEST_REPORT, &groups, NULL, &unread) ? strstr(groups, "0::/") : NULL;
+    const char *own =
+        file_read(&arena, "/proc/self/cgroup", LARGEST_REPORT, &groups, NULL, &unread) ? strstr(groups, "0::/") : NULL;
     const char *folder = own ? arena_format(&arena, "/sys/fs/cgroup%.*s", (int)strcspn(own + 3, "\n"), own + 3) : "";
     for (; text_starts(folder, "/sys/fs/cgroup"); folder = file_parent(&arena, folder))
         available = fmin(available, reported(&arena, arena_format(&arena, "%s/memory.max", folder), "", INFINITY) -
@@ -42,10 +43,13 @@ bool room_check(const Device *device, const Job *job, uint64_t lacking_on_host, 
     on_host += device->ops->uses_host_memory ? on_device : 0;
     double free_on_device = (double)device->ops->free_memory(device->state), free_on_host = host_available();
     if (on_device > free_on_device)
-        return FAIL(error, ERROR_RUN, "This size is refused: its buffers need %s of device memory, and the %s has %s free",
+        return FAIL(error, ERROR_RUN,
+                    "This size is refused: its buffers need %s of device memory, and the %s has %s free",
                     label_bytes(on_device).text, device->facts.name, label_bytes(free_on_device).text);
     if (on_host > free_on_host)
-        return FAIL(error, ERROR_RUN, "This size is refused: its buffers and their check need %s of this computer's memory, and %s is available",
-                    label_bytes(on_host).text, label_bytes(free_on_host).text);
+        return FAIL(
+            error, ERROR_RUN,
+            "This size is refused: its buffers and their check need %s of this computer's memory, and %s is available",
+            label_bytes(on_host).text, label_bytes(free_on_host).text);
     return true;
 }

@@ -1,4 +1,5 @@
-// The worker's main thread. It reads requests, reports progress and watches the clock, while another thread does the job.
+// The worker's main thread. It reads requests, reports progress and watches the clock, while another thread does the
+// job.
 #include "worker/execute.h"
 #include "worker/worker.h"
 
@@ -46,9 +47,11 @@ static void explain_timeout(const Server *server, Error *error) {
     Error stopped = *error;
     const char *colon = stopped.finding ? ": " : "", *where = stopped.finding ? stopped.message : "";
     if (server->job.timeout > 0)
-        error_fill(error, ERROR_RUN, "hang", stopped.file, stopped.line, "time-out after %g s, the limit set by --timeout%s%s", server->job.timeout, colon, where);
+        error_fill(error, ERROR_RUN, "hang", stopped.file, stopped.line,
+                   "time-out after %g s, the limit set by --timeout%s%s", server->job.timeout, colon, where);
     else
-        error_fill(error, ERROR_RUN, "hang", stopped.file, stopped.line, "time-out after %g s with no end in sight%s%s. Does a loop never end? --timeout allows longer",
+        error_fill(error, ERROR_RUN, "hang", stopped.file, stopped.line,
+                   "time-out after %g s with no end in sight%s%s. Does a loop never end? --timeout allows longer",
                    STALL_SECONDS, colon, where);
 }
 
@@ -70,15 +73,20 @@ static void send_result(Server *server, const json_t *request, Outcome *outcome,
         outcome->printed.length = DEVICE_OUTPUT_LIMIT;
         text_add(&outcome->printed, "\n[the output is cut here, at 64 KiB]\n");
     }
-    const char *verdict = !outcome->failed ? (outcome->correct ? "correct" : "wrong") : error->kind == ERROR_STOPPED ? "stopped" : "error";
+    const char *verdict = !outcome->failed               ? (outcome->correct ? "correct" : "wrong")
+                          : error->kind == ERROR_STOPPED ? "stopped"
+                                                         : "error";
     const Timing *timing = &outcome->timing;
-    json_t *result = json_pack("{ss sO ss so so so sO? sb}", "event", "result", "id", id_of(request), "verdict", verdict, "message",
-                               json_clean(message.data, message.length), "output", json_clean(text_string(&outcome->printed), outcome->printed.length),
-                               "findings", findings, "launches", outcome->launches, "restart", restart);
+    json_t *result = json_pack("{ss sO ss so so so sO? sb}", "event", "result", "id", id_of(request), "verdict",
+                               verdict, "message", json_clean(message.data, message.length), "output",
+                               json_clean(text_string(&outcome->printed), outcome->printed.length), "findings",
+                               findings, "launches", outcome->launches, "restart", restart);
     if (outcome->failed && error->kind != ERROR_STOPPED)
         json_object_set_new(result, "code", json_integer(error->kind));
     if (!outcome->failed && timing->repeats)
-        json_object_set_new(result, "time", json_pack("{sf sf sf si}", "median", timing->median, "low", timing->low, "high", timing->high, "repeats", timing->repeats));
+        json_object_set_new(result, "time",
+                            json_pack("{sf sf sf si}", "median", timing->median, "low", timing->low, "high",
+                                      timing->high, "repeats", timing->repeats));
     text_free(&message);
     say(server, result);
     if (restart)
@@ -101,7 +109,8 @@ static void start_job(Server *server, json_t *request) {
         pthread_attr_t attributes;
         pthread_attr_init(&attributes);
         pthread_attr_setstacksize(&attributes, JOB_STACK_BYTES);
-        server->busy = pthread_create(&server->thread, &attributes, do_job, server) == 0 || FAIL(&refusal.error, ERROR_UNAVAILABLE, "cannot start a thread");
+        server->busy = pthread_create(&server->thread, &attributes, do_job, server) == 0 ||
+                       FAIL(&refusal.error, ERROR_UNAVAILABLE, "cannot start a thread");
         pthread_attr_destroy(&attributes);
     }
     if (!server->busy) {
@@ -138,7 +147,8 @@ static void watch_job(Server *server) {
     if (control->done != server->last_done || since > server->advance_time)
         server->advance_time = now;
     server->last_done = control->done;
-    if (since > 0 && (server->job.timeout > 0 ? now - since > server->job.timeout : now - server->advance_time > STALL_SECONDS))
+    if (since > 0 &&
+        (server->job.timeout > 0 ? now - since > server->job.timeout : now - server->advance_time > STALL_SECONDS))
         stop_job(server, true);
     if (control_stopped(control) && now - server->stop_time > (since > 0 ? KERNEL_GRACE_SECONDS : HOST_GRACE_SECONDS))
         send_result(server, server->job.message, &(Outcome){.failed = true, .error.kind = ERROR_STOPPED}, true);
@@ -146,7 +156,8 @@ static void watch_job(Server *server) {
         return;
     server->report_time = now;
     uint64_t total = control->total;
-    say(server, json_pack("{ss sO ss so}", "event", "progress", "id", id_of(server->job.message), "phase", (const char *)control->phase, "fraction",
+    say(server, json_pack("{ss sO ss so}", "event", "progress", "id", id_of(server->job.message), "phase",
+                          (const char *)control->phase, "fraction",
                           total ? json_real((double)control->done / (double)total) : json_null()));
 }
 
@@ -156,7 +167,8 @@ static void take_requests(Server *server) {
         if (text_is(op, "run"))
             json_array_append(server->queue, request);
         else if (!text_is(op, "cancel"))
-            say(server, json_pack("{ss ss}", "event", "error", "message", "expected a line of JSON whose \"op\" is \"run\" or \"cancel\""));
+            say(server, json_pack("{ss ss}", "event", "error", "message",
+                                  "expected a line of JSON whose \"op\" is \"run\" or \"cancel\""));
         else if (server->busy)
             stop_job(server, false);
     }
@@ -169,7 +181,8 @@ static void serve(Server *server) {
             json_array_remove(server->queue, 0);
             continue;
         }
-        struct pollfd watched[] = {{server->inbox.closed ? -1 : STDIN_FILENO, POLLIN, 0}, {server->finished, POLLIN, 0}};
+        struct pollfd watched[] = {{server->inbox.closed ? -1 : STDIN_FILENO, POLLIN, 0},
+                                   {server->finished, POLLIN, 0}};
         poll(watched, COUNT_OF(watched), server->busy ? HEARTBEAT_MS : -1);
         if (watched[1].revents)
             finish_job(server);
@@ -188,11 +201,13 @@ int worker_serve(const WorkerOptions *options) {
     Text note = {0};
     Error error;
     if (!backend_open(options, &server.device, &note, &error)) {
-        say(&server, json_pack("{ss si so si}", "event", "hello", "protocol", PROTOCOL_VERSION, "error", json_of_text(error_line(&error).text), "code", error.kind));
+        say(&server, json_pack("{ss si so si}", "event", "hello", "protocol", PROTOCOL_VERSION, "error",
+                               json_of_text(error_line(&error).text), "code", error.kind));
         return (int)error.kind;
     }
-    say(&server, json_pack("{ss si ss so so}", "event", "hello", "protocol", PROTOCOL_VERSION, "backend", server.device.ops->backend, "device",
-                           json_of_text(server.device.facts.name), "note", json_of_text(text_string(&note))));
+    say(&server, json_pack("{ss si ss so so}", "event", "hello", "protocol", PROTOCOL_VERSION, "backend",
+                           server.device.ops->backend, "device", json_of_text(server.device.facts.name), "note",
+                           json_of_text(text_string(&note))));
     text_free(&note);
     server.finished = eventfd(0, EFD_CLOEXEC);
     server.queue = json_array();

@@ -12,7 +12,8 @@ static const double TIMING_SECONDS = 0.2, SLOW_TIMING_SECONDS = 1;
 static bool sum_on_host(const Device *device, const Job *job, const JobStep *step, Error *error) {
     const JobBuffer *from = &job->buffers[step->from], *to = &job->buffers[step->to];
     if (!device->ops->finish(device->state, error) ||
-        (!from->is_input && !device->ops->read(device->state, from->array.data, from->on_device.address, step->count * from->on_device.element_size, error)))
+        (!from->is_input && !device->ops->read(device->state, from->array.data, from->on_device.address,
+                                               step->count * from->on_device.element_size, error)))
         return false;
     uint64_t bits = 0;
     array_set(&(Array){.type = to->array.type, .data = &bits}, 0, array_sum(&from->array, step->count));
@@ -38,15 +39,18 @@ bool steps_run(const Device *device, Job *job, Control *control, Error *error) {
     return ok;
 }
 
-// Mark 0 stands before the steps, and mark i + 1 after step i. A mark costs time, so the total is taken without those between.
-static bool run_marked(const Device *device, const Job *job, Control *control, bool each_step, double *total, Error *error) {
+// Mark 0 stands before the steps, and mark i + 1 after step i. A mark costs time, so the total is taken without those
+// between.
+static bool run_marked(const Device *device, const Job *job, Control *control, bool each_step, double *total,
+                       Error *error) {
     const DeviceClock *clock = device->ops->clock;
     if (control_stopped(control))
         return FAIL(error, ERROR_STOPPED, "stopped");
     control->kernels_since = clock_seconds();
     bool ok = clock->flush_cache(device->state, error) && clock->mark(device->state, 0, error);
     for (int i = 0; ok && i < job->step_count; i++)
-        ok = start_step(device, job, &job->steps[i], error) && ((!each_step && i + 1 < job->step_count) || clock->mark(device->state, i + 1, error));
+        ok = start_step(device, job, &job->steps[i], error) &&
+             ((!each_step && i + 1 < job->step_count) || clock->mark(device->state, i + 1, error));
     ok = ok && clock->elapsed(device->state, 0, job->step_count, total, error);
     control->kernels_since = 0;
     control->done++;
@@ -59,7 +63,8 @@ static int compare_times(const void *a, const void *b) {
 
 static Timing summarise(double *times, int count) {
     qsort(times, (size_t)count, sizeof *times, compare_times);
-    return (Timing){(times[(count - 1) / 2] + times[count / 2]) / 2, times[count / 4], times[count - 1 - count / 4], count};
+    return (Timing){(times[(count - 1) / 2] + times[count / 2]) / 2, times[count / 4], times[count - 1 - count / 4],
+                    count};
 }
 
 static bool time_each_step(const Device *device, Job *job, Control *control, int repeats, Error *error) {
@@ -84,8 +89,10 @@ bool steps_time(const Device *device, Job *job, Control *control, Timing *timing
     do {
         if (!run_marked(device, job, control, false, &times[count++], error))
             return false;
-    } while (count < MOST_REPEATS && clock_seconds() - started < (count < FEWEST_REPEATS ? SLOW_TIMING_SECONDS : TIMING_SECONDS));
+    } while (count < MOST_REPEATS &&
+             clock_seconds() - started < (count < FEWEST_REPEATS ? SLOW_TIMING_SECONDS : TIMING_SECONDS));
     *timing = summarise(times, count);
     job->steps[0].microseconds = timing->median;
-    return job->step_count == 1 || time_each_step(device, job, control, count > 2 * REPEATS_BY_STEP ? REPEATS_BY_STEP : 1, error);
+    return job->step_count == 1 ||
+           time_each_step(device, job, control, count > 2 * REPEATS_BY_STEP ? REPEATS_BY_STEP : 1, error);
 }

@@ -8,7 +8,8 @@ static void forget_program(Program *program) {
     *program = (Program){0};
 }
 
-bool store_program(Store *store, const Source *source, Control *control, const Program **found, Text *log, Error *error) {
+bool store_program(Store *store, const Source *source, Control *control, const Program **found, Text *log,
+                   Error *error) {
     Hash key = hash_string(hash_string(HASH_START + source->compiler, source->name), source->text);
     for (int i = 0; i < source->kernel_count; i++)
         key = hash_string(key, source->kernels[i]);
@@ -75,7 +76,8 @@ bool store_data(Store *store, Job *job, Control *control, const double **expecte
         if (!kept->size)
             continue;
         if (!kept->data && !(kept->data = malloc(kept->size)))
-            return FAIL(error, ERROR_RUN, "out of memory: the host cannot spare %s", label_bytes((double)kept->size).text);
+            return FAIL(error, ERROR_RUN, "out of memory: the host cannot spare %s",
+                        label_bytes((double)kept->size).text);
         if (position < job->buffer_count) {
             JobBuffer *buffer = &job->buffers[position];
             buffer->array.data = kept->data;

@@ -26,7 +26,8 @@ typedef struct {
     int data_count;
 } Store;
 
-bool store_program(Store *store, const Source *source, Control *control, const Program **program, Text *log, Error *error);
+bool store_program(Store *store, const Source *source, Control *control, const Program **program, Text *log,
+                   Error *error);
 
 // Frees the inputs and references that the job has no use for, and yields the bytes of those that it still lacks.
 uint64_t store_make_room(Store *store, const Job *job);

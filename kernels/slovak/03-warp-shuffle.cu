@@ -24,7 +24,8 @@ __global__ void row_by_block(const float *matrix, const float *x, float *y, int 
         return;
     float sum = own_share(matrix + (size_t)blockIdx.x * columns, x, columns);
 
-    // The last warp may be part-filled. Its mask names only the lanes that exist, and no lane adds a missing one's value.
+    // The last warp may be part-filled. Its mask names only the lanes that exist, and no lane adds a missing one's
+    // value.
     unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;
     unsigned lanes = min(32u, blockDim.x - warp * 32), mask = 0xffffffff >> (32 - lanes);
     for (int distance = 16; distance > 0; distance /= 2) {

@@ -1,6 +1,6 @@
 format: 1
 title: Sum of floats
-summary: Your tree beside the library's and the CPU: three times and three sums.
+summary: "Your tree beside the library's and the CPU: three times and three sums."
 
 theory: |
   ## The tree again, with floats

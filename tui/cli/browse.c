@@ -8,8 +8,9 @@ static void list_as_json(const Catalog *catalog) {
     json_t *lessons = json_array();
     for (const CatalogEntry *entry = catalog->entries; entry < catalog->entries + catalog->count; entry++)
         if (entry->lesson)
-            json_array_append_new(lessons, json_pack("{ss ss ss ss sb sb}", "id", entry->id, "title", entry->lesson->title, "track", entry->track.id, "kind",
-                                                     "kernel", "has_exercise", false, "done", false));
+            json_array_append_new(lessons, json_pack("{ss ss ss ss sb sb}", "id", entry->id, "title",
+                                                     entry->lesson->title, "track", entry->track.id, "kind", "kernel",
+                                                     "has_exercise", false, "done", false));
     say_json(lessons);
 }
 
@@ -47,13 +48,14 @@ int command_show(const Options *options) {
     Catalog catalog;
     Error error;
     int index = 0;
-    bool ok = catalog_load(options->lessons_folder, &catalog, &error) && catalog_find(&catalog, options->lesson, &index, &error);
+    bool ok = catalog_load(options->lessons_folder, &catalog, &error) &&
+              catalog_find(&catalog, options->lesson, &index, &error);
     if (ok) {
         const Lesson *lesson = catalog.entries[index].lesson;
         Page page = {.width = say_width()};
         page_add(&page, STYLE_HEADING, "%s (%s)", lesson->title, lesson->id);
         page_wrap(&page, 0);
-        theory_render(&page, lesson, ANSWER_SHOWN, false);
+        theory_render(&page, lesson, ANSWER_LAST);
         say_page(&page);
     }
     catalog_free(&catalog);

@@ -14,12 +14,15 @@ static void survey_terminal(Survey *survey) {
     TerminalFacts facts;
     Error error;
     if (!terminal_facts(&facts, &error)) {
-        survey_add(survey, "terminal", HEALTH_ABSENT, error.message, "for the lab's screen, set TERM, as in TERM=xterm-256color");
+        survey_add(survey, "terminal", HEALTH_ABSENT, error.message,
+                   "for the lab's screen, set TERM, as in TERM=xterm-256color");
         return;
     }
-    const char *found = arena_format(&survey->arena, "%s, %dx%d, %d colours", getenv("TERM"), facts.columns, facts.rows, facts.colours);
+    const char *found =
+        arena_format(&survey->arena, "%s, %dx%d, %d colours", getenv("TERM"), facts.columns, facts.rows, facts.colours);
     bool small = facts.columns < LEAST_COLUMNS || facts.rows < LEAST_ROWS;
-    survey_add(survey, "terminal", small ? HEALTH_ABSENT : HEALTH_GOOD, found, small ? "make the window at least 80x24" : NULL);
+    survey_add(survey, "terminal", small ? HEALTH_ABSENT : HEALTH_GOOD, found,
+               small ? "make the window at least 80x24" : NULL);
 }
 
 // Yields the exit code that the lessons call for.
@@ -35,7 +38,8 @@ static int survey_lessons(Survey *survey, const char *folder) {
             survey_add(survey, "lesson", HEALTH_BROKEN, error_line(catalog.entries[i].error).text, NULL);
     }
     if (!broken)
-        survey_add(survey, "lessons", HEALTH_GOOD, arena_format(&survey->arena, "%d, all readable", catalog.count), NULL);
+        survey_add(survey, "lessons", HEALTH_GOOD, arena_format(&survey->arena, "%d, all readable", catalog.count),
+                   NULL);
     catalog_free(&catalog);
     return broken ? ERROR_INPUT : 0;
 }

@@ -53,10 +53,12 @@ static bool take_value(Options *options, const char *name, const char *value, Er
     } else if (text_is(name, "--device")) {
         long device = strtol(value, &end, 10);
         options->lab.worker.device = (int)device;
-        return (end != value && !*end && device >= 0 && device < 1024) || FAIL(error, ERROR_INPUT, "--device takes a GPU's number, from 0, not \"%.80s\"", value);
+        return (end != value && !*end && device >= 0 && device < 1024) ||
+               FAIL(error, ERROR_INPUT, "--device takes a GPU's number, from 0, not \"%.80s\"", value);
     } else {
         double seconds = options->lab.timeout = strtod(value, &end);
-        return (!*end && seconds > 0 && isfinite(seconds)) || FAIL(error, ERROR_INPUT, "--timeout takes a number of seconds above 0, not \"%.80s\"", value);
+        return (!*end && seconds > 0 && isfinite(seconds)) ||
+               FAIL(error, ERROR_INPUT, "--timeout takes a number of seconds above 0, not \"%.80s\"", value);
     }
     return true;
 }
@@ -71,7 +73,8 @@ static bool take_word(Options *options, const char *word, Error *error) {
     if (options->lesson && !options->command->name)
         return FAIL_UNKNOWN(error, "command", options->lesson, "list show run doctor worker");
     if (options->lesson || !options->command->most)
-        return FAIL(error, ERROR_INPUT, "\"%.80s\" is one word too many%s. Usage: cudalab %s", word, strchr(word, '=') ? " (a setting follows --set)" : "", options->command->usage);
+        return FAIL(error, ERROR_INPUT, "\"%.80s\" is one word too many%s. Usage: cudalab %s", word,
+                    strchr(word, '=') ? " (a setting follows --set)" : "", options->command->usage);
     options->lesson = word;
     return true;
 }
@@ -105,5 +108,6 @@ bool options_parse(int count, char **arguments, Options *options, Error *error) 
     for (int i = 0; i < given_count; i++)
         if (text_word_index(COMMON, given[i]) < 0 && text_word_index(command->own_options, given[i]) < 0)
             return FAIL(error, ERROR_INPUT, "%s does not go with `cudalab %s`", given[i], command->usage);
-    return options->lesson || !command->fewest || FAIL(error, ERROR_INPUT, "which lesson? Usage: cudalab %s. `cudalab list` shows them all", command->usage);
+    return options->lesson || !command->fewest ||
+           FAIL(error, ERROR_INPUT, "which lesson? Usage: cudalab %s. `cudalab list` shows them all", command->usage);
 }

@@ -26,11 +26,14 @@ static void show_progress(const Lab *lab) {
 }
 
 static json_t *parameters_json(const Settings *settings) {
-    json_t *json = json_pack("{so so}", "block", json_of_shape(settings_block(settings)), "grid", settings->has_grid ? json_of_shape(settings->grid) : json_string("auto"));
+    json_t *json = json_pack("{so so}", "block", json_of_shape(settings_block(settings)), "grid",
+                             settings->has_grid ? json_of_shape(settings->grid) : json_string("auto"));
     for (int i = 0; i < settings->lesson->parameter_count; i++) {
         const Parameter *parameter = &settings->lesson->parameters[i];
         int64_t value = settings_value(settings, i);
-        json_object_set_new(json, parameter->name, parameter->choices ? json_string(parameter_label(parameter, value).text) : json_integer(value));
+        json_object_set_new(json, parameter->name,
+                            parameter->choices ? json_string(parameter_label(parameter, value).text)
+                                               : json_integer(value));
     }
     return json;
 }
@@ -42,8 +45,9 @@ static void report_as_json(const Lab *lab) {
     for (int i = 0; i < lesson->variant_count; i++)
         if (lab->results[i].state != RESULT_NOT_ASKED)
             json_array_append_new(results, result_json(&lab->results[i], lesson->variants[i].name, on_gpu));
-    say_json(json_pack("{ss ss ss so so so}", "lesson", lesson->id, "backend", on_gpu ? "gpu" : "sim", "device", lab->device, "backend_reason",
-                       lab->note[0] ? json_of_text(lab->note) : json_null(), "params", parameters_json(&lab->settings), "results", results));
+    say_json(json_pack("{ss ss ss so so so}", "lesson", lesson->id, "backend", on_gpu ? "gpu" : "sim", "device",
+                       lab->device, "backend_reason", lab->note[0] ? json_of_text(lab->note) : json_null(), "params",
+                       parameters_json(&lab->settings), "results", results));
 }
 
 static void report_as_text(const Lab *lab) {
@@ -54,9 +58,11 @@ static void report_as_text(const Lab *lab) {
     device_render(&page, lab);
     if (lab->note[0])
         page_add(&page, STYLE_PLAIN, ", because %s", lab->note);
-    page_add(&page, STYLE_PLAIN, "\nblock=%s grid=%s", shape_label(settings_block(settings)).text, settings->has_grid ? shape_label(settings->grid).text : "auto");
+    page_add(&page, STYLE_PLAIN, "\nblock=%s grid=%s", shape_label(settings_block(settings)).text,
+             settings->has_grid ? shape_label(settings->grid).text : "auto");
     for (int i = 0; i < lesson->parameter_count; i++)
-        page_add(&page, STYLE_PLAIN, " %s=%s", lesson->parameters[i].name, parameter_label(&lesson->parameters[i], settings_value(settings, i)).text);
+        page_add(&page, STYLE_PLAIN, " %s=%s", lesson->parameters[i].name,
+                 parameter_label(&lesson->parameters[i], settings_value(settings, i)).text);
     page_wrap(&page, 0);
     page_gap(&page);
     result_rows_render(&page, lab, -1);
@@ -106,9 +112,11 @@ int command_run(const Options *options) {
     Catalog catalog;
     Error error;
     int index = 0, only = ALL_VARIANTS;
-    bool ok = catalog_load(options->lessons_folder, &catalog, &error) && catalog_find(&catalog, options->lesson, &index, &error);
+    bool ok = catalog_load(options->lessons_folder, &catalog, &error) &&
+              catalog_find(&catalog, options->lesson, &index, &error);
     Settings settings = {.lesson = ok ? catalog.entries[index].lesson : NULL};
-    ok = ok && find_variant(settings.lesson, options->variant, &only, &error) && settings_assign_all(&settings, options->assignments, options->assignment_count, &error);
+    ok = ok && find_variant(settings.lesson, options->variant, &only, &error) &&
+         settings_assign_all(&settings, options->assignments, options->assignment_count, &error);
     int code = ok ? run(options, &settings, only) : say_error(&error);
     catalog_free(&catalog);
     return code;

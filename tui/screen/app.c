@@ -57,7 +57,8 @@ static void draw_title(App *app) {
     page_add(&left, STYLE_HEADING, " cudalab");
     if (app->view == &lesson_view) {
         const CatalogEntry *entry = &app->catalog.entries[app->lesson];
-        page_add(&left, STYLE_PLAIN, "  %.*s · ", (int)(file_name(entry->id) - entry->id + (int)strcspn(file_name(entry->id), "-")), entry->id);
+        page_add(&left, STYLE_PLAIN, "  %.*s · ",
+                 (int)(file_name(entry->id) - entry->id + (int)strcspn(file_name(entry->id), "-")), entry->id);
         page_add(&left, STYLE_STRONG, "%s", entry->lesson->title);
     }
     page_end(&left);
@@ -86,7 +87,8 @@ static void draw(App *app) {
     terminal_begin_frame(&app->columns, &app->rows);
     if (app->columns < CRAMPED_COLUMNS || app->rows < CRAMPED_ROWS) {
         Page page = {.width = app->columns};
-        page_add(&page, STYLE_WARNING, "The window is %dx%d, and the lab needs %dx%d.", app->columns, app->rows, LEAST_COLUMNS, LEAST_ROWS);
+        page_add(&page, STYLE_WARNING, "The window is %dx%d, and the lab needs %dx%d.", app->columns, app->rows,
+                 LEAST_COLUMNS, LEAST_ROWS);
         page_wrap(&page, 0);
         terminal_draw(&page, 0, (Box){0, 0, app->rows, app->columns});
         page_free(&page);
@@ -163,7 +165,8 @@ int command_lab(const Options *options) {
     App app = {.lesson = -1, .view = &list_view};
     Error error;
     int first = -1;
-    bool ok = catalog_load(options->lessons_folder, &app.catalog, &error) && first_lesson(&app, options, &first, &error);
+    bool ok =
+        catalog_load(options->lessons_folder, &app.catalog, &error) && first_lesson(&app, options, &first, &error);
     app.settings = ARENA_NEW(&app.catalog.arena, Settings, app.catalog.count);
     if (ok && first >= 0) {
         app.settings[first].lesson = app.catalog.entries[first].lesson;

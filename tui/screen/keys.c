@@ -33,7 +33,8 @@ void keys_render(Page *page) {
 void prompt_edit(Prompt *prompt, int key) {
     if (key == BACKSPACE || key == CONTROL_U)
         prompt->count = key == BACKSPACE && prompt->count ? prompt->count - 1 : 0;
-    else if (key >= ' ' && key < KEY_NAMED && wcwidth((wchar_t)key) >= 0 && prompt->count + 1 < (int)COUNT_OF(prompt->characters))
+    else if (key >= ' ' && key < KEY_NAMED && wcwidth((wchar_t)key) >= 0 &&
+             prompt->count + 1 < (int)COUNT_OF(prompt->characters))
         prompt->characters[prompt->count++] = (wchar_t)key;
     prompt->characters[prompt->count] = L'\0';
 }

@@ -3,32 +3,32 @@
 #include "tui/text/page.h"
 
 // name, the keys as the help shows them (NULL joins the line before), the help, the keys
-#define ACTIONS(X) \
-    X(LESS, "← →", "halve or double the selected value, and run again", LEFT) \
-    X(MORE, NULL, NULL, RIGHT) \
-    X(ONE_LESS, "- +", "change it by one (also Shift-← and Shift-→)", '-', SHIFT_LEFT) \
-    X(ONE_MORE, NULL, NULL, '+', '=', SHIFT_RIGHT) \
-    X(ENTER, "Enter", "type a value: 100, 16x16, 2^20, auto", '\n') \
-    X(UP, "↑ ↓  k j", "scroll the theory, or choose a value or a result", UP, 'k') \
-    X(DOWN, NULL, NULL, DOWN, 'j') \
-    X(NEXT_PANE, "Tab", "go to the next pane (Shift-Tab: the one before)", '\t') \
-    X(PREVIOUS_PANE, NULL, NULL, BACK_TAB) \
-    X(PAGE_DOWN, "Space b", "page through the theory or a result (also PgDn, PgUp)", ' ', PAGE_DOWN) \
-    X(PAGE_UP, NULL, NULL, 'b', PAGE_UP) \
-    X(TOP, "g G", "go to its top or its end (also Home, End)", 'g', HOME) \
-    X(BOTTOM, NULL, NULL, 'G', END) \
-    X(EXPERIMENT, "1 to 9", "apply a \"Try it\" experiment", '1', '2', '3', '4', '5', '6', '7', '8', '9') \
-    X(DEFAULTS, "d", "go back to the lesson's defaults", 'd') \
-    X(RERUN, "r", "run again", 'r') \
-    X(BACK, "Esc", "stop the run, or leave the list or this help", ESCAPE) \
-    X(ANSWER, "a", "show the answer to the \"Predict\" question", 'a') \
-    X(CODE, "c", "show the kernels' source in place of the theory", 'c') \
-    X(NEXT_LESSON, "n p", "open the next or the previous lesson", 'n') \
-    X(PREVIOUS_LESSON, NULL, NULL, 'p') \
-    X(LIST, "l", "list the lessons", 'l') \
-    X(SEARCH, "/", "search the lessons", '/') \
-    X(REPAINT, "Ctrl-L", "draw the screen afresh", CONTROL_L) \
-    X(HELP, "?", "show this help", '?') \
+#define ACTIONS(X)                                                                                                     \
+    X(LESS, "← →", "halve or double the selected value, and run again", LEFT)                                          \
+    X(MORE, NULL, NULL, RIGHT)                                                                                         \
+    X(ONE_LESS, "- +", "change it by one (also Shift-← and Shift-→)", '-', SHIFT_LEFT)                                 \
+    X(ONE_MORE, NULL, NULL, '+', '=', SHIFT_RIGHT)                                                                     \
+    X(ENTER, "Enter", "type a value: 100, 16x16, 2^20, auto", '\n')                                                    \
+    X(UP, "↑ ↓  k j", "scroll the theory, or choose a value or a result", UP, 'k')                                     \
+    X(DOWN, NULL, NULL, DOWN, 'j')                                                                                     \
+    X(NEXT_PANE, "Tab", "go to the next pane (Shift-Tab: the one before)", '\t')                                       \
+    X(PREVIOUS_PANE, NULL, NULL, BACK_TAB)                                                                             \
+    X(PAGE_DOWN, "Space b", "page through the theory or a result (also PgDn, PgUp)", ' ', PAGE_DOWN)                   \
+    X(PAGE_UP, NULL, NULL, 'b', PAGE_UP)                                                                               \
+    X(TOP, "g G", "go to its top or its end (also Home, End)", 'g', HOME)                                              \
+    X(BOTTOM, NULL, NULL, 'G', END)                                                                                    \
+    X(EXPERIMENT, "1 to 9", "apply a \"Try it\" experiment", '1', '2', '3', '4', '5', '6', '7', '8', '9')              \
+    X(DEFAULTS, "d", "go back to the lesson's defaults", 'd')                                                          \
+    X(RERUN, "r", "run again", 'r')                                                                                    \
+    X(BACK, "Esc", "stop the run, or leave the list or this help", ESCAPE)                                             \
+    X(ANSWER, "a", "show the answer to the \"Predict\" question", 'a')                                                 \
+    X(CODE, "c", "show the kernels' source in place of the theory", 'c')                                               \
+    X(NEXT_LESSON, "n p", "open the next or the previous lesson", 'n')                                                 \
+    X(PREVIOUS_LESSON, NULL, NULL, 'p')                                                                                \
+    X(LIST, "l", "list the lessons", 'l')                                                                              \
+    X(SEARCH, "/", "search the lessons", '/')                                                                          \
+    X(REPAINT, "Ctrl-L", "draw the screen afresh", CONTROL_L)                                                          \
+    X(HELP, "?", "show this help", '?')                                                                                \
     X(QUIT, "q", "quit (also Ctrl-C; Ctrl-Z suspends)", 'q')
 
 #define X(name, ...) ACTION_##name,

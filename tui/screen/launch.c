@@ -16,13 +16,18 @@ int field_next(const Settings *settings, int field, int direction) {
 }
 
 const char *field_name(const Settings *settings, int field) {
-    return field < FIELD_GRID ? "block" : field < FIELD_PARAMETERS ? "grid" : settings->lesson->parameters[field - FIELD_PARAMETERS].name;
+    return field < FIELD_GRID         ? "block"
+           : field < FIELD_PARAMETERS ? "grid"
+                                      : settings->lesson->parameters[field - FIELD_PARAMETERS].name;
 }
 
 Label field_value(const Settings *settings, int field) {
     if (field >= FIELD_PARAMETERS)
-        return parameter_label(&settings->lesson->parameters[field - FIELD_PARAMETERS], settings_value(settings, field - FIELD_PARAMETERS));
-    return field < FIELD_GRID ? shape_label(settings_block(settings)) : settings->has_grid ? shape_label(settings->grid) : (Label){"auto"};
+        return parameter_label(&settings->lesson->parameters[field - FIELD_PARAMETERS],
+                               settings_value(settings, field - FIELD_PARAMETERS));
+    return field < FIELD_GRID   ? shape_label(settings_block(settings))
+           : settings->has_grid ? shape_label(settings->grid)
+                                : (Label){"auto"};
 }
 
 // Of the selected variant if it follows the user, and else of the first that does. All 0 while it is not known.
@@ -37,7 +42,8 @@ static Shape automatic_grid(const Lab *lab, int variant) {
 static bool step_parameter(Settings *settings, int index, int direction, bool by_one) {
     const Parameter *parameter = &settings->lesson->parameters[index];
     int64_t value = settings_value(settings, index), distance = direction * (by_one ? 1 : parameter->step);
-    settings->values[index] = distance ? step_by(value, distance, parameter->min, parameter->max) : step_by_powers(value, direction, parameter->min, parameter->max);
+    settings->values[index] = distance ? step_by(value, distance, parameter->min, parameter->max)
+                                       : step_by_powers(value, direction, parameter->min, parameter->max);
     settings->has_value[index] |= settings->values[index] != value;
     return settings->values[index] != value;
 }
@@ -46,11 +52,14 @@ bool field_step(Lab *lab, int variant, int field, int direction, bool by_one) {
     Settings *settings = &lab->settings;
     if (field >= FIELD_PARAMETERS)
         return step_parameter(settings, field - FIELD_PARAMETERS, direction, by_one);
-    Shape automatic = automatic_grid(lab, variant), shape = field < FIELD_GRID ? settings_block(settings) : settings->has_grid ? settings->grid : automatic;
+    Shape automatic = automatic_grid(lab, variant), shape = field < FIELD_GRID   ? settings_block(settings)
+                                                            : settings->has_grid ? settings->grid
+                                                                                 : automatic;
     int64_t *axis = &shape.axis[field % 3], before = *axis, own = automatic.axis[field % 3];
     if (field == FIELD_GRID && !settings->has_grid && !before)
         return false;
-    *axis = by_one ? step_by(before, direction, 1, farthest[field]) : step_by_powers(before, direction, 1, farthest[field]);
+    *axis =
+        by_one ? step_by(before, direction, 1, farthest[field]) : step_by_powers(before, direction, 1, farthest[field]);
     if (field < FIELD_GRID) {
         settings->block = shape;
         settings->has_block = true;
@@ -69,7 +78,8 @@ bool field_type(Lab *lab, int field, const char *text, Error *error) {
     if (!settings_set(settings, field_name(settings, field), text, error))
         return false;
     if (field < FIELD_PARAMETERS && field % 3 && !strpbrk(text, "xXaA") && !strstr(text, "×")) {
-        Shape *shape = field < FIELD_GRID ? &settings->block : &settings->grid, kept = field < FIELD_GRID ? settings_block(&before) : before.grid;
+        Shape *shape = field < FIELD_GRID ? &settings->block : &settings->grid,
+              kept = field < FIELD_GRID ? settings_block(&before) : before.grid;
         kept.axis[field % 3] = shape->axis[0];
         *shape = kept;
     }
@@ -109,14 +119,16 @@ static void add_note(Page *page, const Lab *lab, int variant, int first) {
         page_add(page, STYLE_BAD, "no GPU allows this");
     } else if (first == FIELD_BLOCK) {
         uint64_t threads = (uint64_t)shape_volume(block), warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
-        page_add(page, STYLE_FAINT, "%" PRIu64 " thread%s %s %" PRIu64 " warp%s", threads, plural(threads), threads % WARP_SIZE ? "in" : "=", warps, plural(warps));
+        page_add(page, STYLE_FAINT, "%" PRIu64 " thread%s %s %" PRIu64 " warp%s", threads, plural(threads),
+                 threads % WARP_SIZE ? "in" : "=", warps, plural(warps));
     } else if (first == FIELD_GRID && automatic.axis[0]) {
         page_add(page, STYLE_FAINT, settings->has_grid ? "auto would be %s" : "%s", shape_label(automatic).text);
         if (!settings->has_grid)
             page_add(page, STYLE_FAINT, " block%s", automatic.axis[0] == 1 && automatic.axis[1] == 1 ? "" : "s");
     } else if (first >= FIELD_PARAMETERS) {
         if (strchr(field_value(settings, first).text, '^'))
-            page_add(page, STYLE_FAINT, "%s ", label_count((uint64_t)settings_value(settings, first - FIELD_PARAMETERS)).text);
+            page_add(page, STYLE_FAINT, "%s ",
+                     label_count((uint64_t)settings_value(settings, first - FIELD_PARAMETERS)).text);
         page_add(page, STYLE_FAINT, "%s", settings->lesson->parameters[first - FIELD_PARAMETERS].about);
     }
 }
@@ -124,7 +136,8 @@ static void add_note(Page *page, const Lab *lab, int variant, int first) {
 int launch_render(Page *page, const Lab *lab, int variant, int field) {
     const Settings *settings = &lab->settings;
     int selected_line = 0;
-    for (int first = 0; first < FIELD_PARAMETERS + settings->lesson->parameter_count; first += first < FIELD_PARAMETERS ? 3 : 1) {
+    for (int first = 0; first < FIELD_PARAMETERS + settings->lesson->parameter_count;
+         first += first < FIELD_PARAMETERS ? 3 : 1) {
         selected_line = row_start(field) == first ? page->count : selected_line;
         page_add(page, STYLE_PLAIN, "%-*s ", NAME_WIDTH - 1, field_name(settings, first));
         add_row(page, settings, first, field);

@@ -22,6 +22,7 @@ Layout layout_make(int columns, int rows, Pane focus, int launch_lines, int resu
         upper_height = whole.height - smaller(result_rows + FRAME, whole.height / 2);
     }
     layout.panes[upper] = (Box){column.top, column.left, upper_height, column.width};
-    layout.panes[PANE_RESULTS] = (Box){column.top + upper_height, column.left, column.height - upper_height, column.width};
+    layout.panes[PANE_RESULTS] =
+        (Box){column.top + upper_height, column.left, column.height - upper_height, column.width};
     return layout;
 }

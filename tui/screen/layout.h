@@ -3,8 +3,10 @@
 #include <stdbool.h>
 
 enum {
-    LEAST_COLUMNS = 80, LEAST_ROWS = 24,      // the lab is made for these
-    CRAMPED_COLUMNS = 40, CRAMPED_ROWS = 14,  // and below these it only asks for more room
+    LEAST_COLUMNS = 80,
+    LEAST_ROWS = 24, // the lab is made for these
+    CRAMPED_COLUMNS = 40,
+    CRAMPED_ROWS = 14, // and below these it only asks for more room
     SIDE_BY_SIDE_COLUMNS = 100,
 };
 

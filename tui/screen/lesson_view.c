@@ -25,9 +25,11 @@ static void draw_theory(App *app, Box box) {
         if (app->shows_code)
             sources_render(page, lesson_of(app));
         else
-            question = theory_render(page, lesson_of(app), app->shows_answer ? ANSWER_SHOWN : ANSWER_HIDDEN, true);
+            question = theory_render(page, lesson_of(app), app->shows_answer ? ANSWER_SHOWN : ANSWER_HIDDEN);
         // A new width keeps the reader at the same place in the text.
-        scroll->top = app->seeks_answer ? question : length_before ? (int)((int64_t)scroll->top * page->count / length_before) : scroll->top;
+        scroll->top = app->seeks_answer ? question
+                      : length_before   ? (int)((int64_t)scroll->top * page->count / length_before)
+                                        : scroll->top;
         app->seeks_answer = false;
     }
     Page title = pane_title(box, app->shows_code ? "Source" : "Theory");
@@ -74,7 +76,8 @@ static void draw_results(App *app, Box box, bool is_strip) {
 }
 
 static void draw(App *app) {
-    Layout layout = layout_make(app->columns, app->rows, app->focus, 2 + lesson_of(app)->parameter_count, lesson_of(app)->variant_count);
+    Layout layout = layout_make(app->columns, app->rows, app->focus, 2 + lesson_of(app)->parameter_count,
+                                lesson_of(app)->variant_count);
     if (layout.panes[PANE_THEORY].height)
         draw_theory(app, layout.panes[PANE_THEORY]);
     if (layout.panes[PANE_LAUNCH].height)
@@ -98,7 +101,8 @@ static void step(App *app, int direction, bool by_one) {
     if (field_step(&app->lab, app->variant, app->field, direction, by_one))
         rerun(app);
     else
-        app_notify(app, false, "The arrows take %s no %s. Enter types a value.", field_name(&app->lab.settings, app->field), direction > 0 ? "higher" : "lower");
+        app_notify(app, false, "The arrows take %s no %s. Enter types a value.",
+                   field_name(&app->lab.settings, app->field), direction > 0 ? "higher" : "lower");
 }
 
 // An experiment starts from the defaults, so that it shows what its text says. NULL gives just those.
@@ -106,7 +110,8 @@ static void start_from_defaults(App *app, const Experiment *experiment) {
     Settings *settings = &app->lab.settings;
     *settings = (Settings){.lesson = settings->lesson, .target = settings->target};
     if (experiment)
-        settings_assign_all(settings, experiment->assignments, experiment->assignment_count, &(Error){0}); // checked on loading
+        settings_assign_all(settings, experiment->assignments, experiment->assignment_count,
+                            &(Error){0}); // checked on loading
     rerun(app);
 }
 
@@ -128,7 +133,8 @@ static void open_neighbour(App *app, int direction) {
 }
 
 static void act(App *app, Action action, int key) {
-    bool pages_results = app->focus == PANE_RESULTS || (app->focus == PANE_LAUNCH && app->columns < SIDE_BY_SIDE_COLUMNS);
+    bool pages_results =
+        app->focus == PANE_RESULTS || (app->focus == PANE_LAUNCH && app->columns < SIDE_BY_SIDE_COLUMNS);
     switch (action) {
     case ACTION_LESS:
     case ACTION_MORE: step(app, action == ACTION_MORE ? 1 : -1, false); break;
@@ -177,11 +183,14 @@ static void footer(App *app, Page *page) {
     static const char *const moves[] = {"↑↓ scroll", "↑↓ value", "↑↓ result"};
     const Settings *settings = &app->lab.settings;
     if (app->prompt.active)
-        footer_prompt(page, &app->prompt, arena_format(&page->arena, "%s =", field_name(settings, app->field)),
-                      arena_format(&page->arena, "now %s · Enter applies, Esc cancels", field_value(settings, app->field).text));
+        footer_prompt(
+            page, &app->prompt, arena_format(&page->arena, "%s =", field_name(settings, app->field)),
+            arena_format(&page->arena, "now %s · Enter applies, Esc cancels", field_value(settings, app->field).text));
     else
-        footer_keys(page, arena_format(&page->arena, "←→ adjust|%s|%s|Tab pane|n/p lesson|l list|Space read on|c code|1-9 try|? help|q quit",
-                                       lab_is_running(&app->lab) ? "Esc stop  " : "Enter type", moves[app->focus]));
+        footer_keys(
+            page, arena_format(&page->arena,
+                               "←→ adjust|%s|%s|Tab pane|n/p lesson|l list|Space read on|c code|1-9 try|? help|q quit",
+                               lab_is_running(&app->lab) ? "Esc stop  " : "Enter type", moves[app->focus]));
 }
 
 const View lesson_view = {draw, act, type, footer};

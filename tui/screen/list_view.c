@@ -8,7 +8,8 @@ static bool contains(const char *text, const Prompt *search) {
     for (const char *end = text + strlen(text); text < end; text_next(&text, end)) {
         const char *at = text;
         int matched = 0;
-        while (matched < search->count && at < end && towlower((wint_t)text_next(&at, end)) == towlower((wint_t)search->characters[matched]))
+        while (matched < search->count && at < end &&
+               towlower((wint_t)text_next(&at, end)) == towlower((wint_t)search->characters[matched]))
             matched++;
         if (matched == search->count)
             return true;
@@ -17,7 +18,8 @@ static bool contains(const char *text, const Prompt *search) {
 }
 
 static bool named(const App *app, const CatalogEntry *entry) {
-    return contains(entry->id, &app->search) || (entry->lesson && (contains(entry->lesson->title, &app->search) || contains(entry->lesson->summary, &app->search)));
+    return contains(entry->id, &app->search) || (entry->lesson && (contains(entry->lesson->title, &app->search) ||
+                                                                   contains(entry->lesson->summary, &app->search)));
 }
 
 // The theory is searched only for what no lesson has in its name, or every mention would crowd out the lesson itself.

@@ -43,7 +43,8 @@ void pane_draw(Box box, bool focused, Page *title, const Page *page, Scroll *scr
     char footnote[32] = "";
     int shown = scroll->top + scroll->height;
     if (scroll->length > scroll->height)
-        snprintf(footnote, sizeof footnote, " %s%s %d%% ", scroll->top ? "↑" : "", shown < scroll->length ? "↓" : "", 100 * shown / scroll->length);
+        snprintf(footnote, sizeof footnote, " %s%s %d%% ", scroll->top ? "↑" : "", shown < scroll->length ? "↓" : "",
+                 100 * shown / scroll->length);
     page_end(title);
     terminal_frame(box, focused, title, footnote);
     terminal_draw(page, scroll->top, (Box){box.top + 1, box.left + 2, box_text_height(box), box_text_width(box)});

@@ -21,11 +21,21 @@ static const struct {
     short colour;
     attr_t attributes;
 } looks[STYLE_COUNT] = {
-    [STYLE_PLAIN] = {OWN_COLOUR, A_NORMAL}, [STYLE_STRONG] = {OWN_COLOUR, A_BOLD}, [STYLE_EMPHASIS] = {OWN_COLOUR, A_ITALIC},
-    [STYLE_HEADING] = {COLOR_CYAN, A_BOLD}, [STYLE_FAINT] = {OWN_COLOUR, A_DIM}, [STYLE_CODE] = {COLOR_CYAN, A_NORMAL},
-    [STYLE_KEYWORD] = {COLOR_MAGENTA, A_NORMAL}, [STYLE_BUILTIN] = {COLOR_GREEN, A_NORMAL}, [STYLE_LITERAL] = {COLOR_YELLOW, A_NORMAL},
-    [STYLE_COMMENT] = {OWN_COLOUR, A_DIM}, [STYLE_GOOD] = {COLOR_GREEN, A_BOLD}, [STYLE_BAD] = {COLOR_RED, A_BOLD},
-    [STYLE_WARNING] = {COLOR_YELLOW, A_NORMAL}, [STYLE_ACCENT] = {COLOR_CYAN, A_NORMAL}, [STYLE_SELECTED] = {OWN_COLOUR, A_REVERSE | A_BOLD},
+    [STYLE_PLAIN] = {OWN_COLOUR, A_NORMAL},
+    [STYLE_STRONG] = {OWN_COLOUR, A_BOLD},
+    [STYLE_EMPHASIS] = {OWN_COLOUR, A_ITALIC},
+    [STYLE_HEADING] = {COLOR_CYAN, A_BOLD},
+    [STYLE_FAINT] = {OWN_COLOUR, A_DIM},
+    [STYLE_CODE] = {COLOR_CYAN, A_NORMAL},
+    [STYLE_KEYWORD] = {COLOR_MAGENTA, A_NORMAL},
+    [STYLE_BUILTIN] = {COLOR_GREEN, A_NORMAL},
+    [STYLE_LITERAL] = {COLOR_YELLOW, A_NORMAL},
+    [STYLE_COMMENT] = {OWN_COLOUR, A_DIM},
+    [STYLE_GOOD] = {COLOR_GREEN, A_BOLD},
+    [STYLE_BAD] = {COLOR_RED, A_BOLD},
+    [STYLE_WARNING] = {COLOR_YELLOW, A_NORMAL},
+    [STYLE_ACCENT] = {COLOR_CYAN, A_NORMAL},
+    [STYLE_SELECTED] = {OWN_COLOUR, A_REVERSE | A_BOLD},
 };
 
 static SCREEN *screen;
@@ -41,7 +51,8 @@ bool terminal_facts(TerminalFacts *facts, Error *error) {
     int status = 0;
     const char *name = getenv("TERM");
     if (setupterm(NULL, STDOUT_FILENO, &status) != OK || !tigetstr("cup"))
-        return FAIL(error, ERROR_UNAVAILABLE, "the terminal type \"%s\" is unknown, or cannot move its cursor", name ? name : "");
+        return FAIL(error, ERROR_UNAVAILABLE, "the terminal type \"%s\" is unknown, or cannot move its cursor",
+                    name ? name : "");
     *facts = (TerminalFacts){tigetnum("cols"), tigetnum("lines"), tigetnum("colors") > 0 ? tigetnum("colors") : 0};
     return true;
 }
@@ -62,7 +73,8 @@ static void take_signals(void) {
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
         text_add(&leave_sequence, tigetstr(capabilities[i]) ? tigetstr(capabilities[i]) : "");
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-        sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = restore_and_die, .sa_flags = (int)SA_RESETHAND}, NULL);
+        sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = restore_and_die, .sa_flags = (int)SA_RESETHAND},
+                  NULL);
     sigset_t held;
     sigemptyset(&held);
     sigaddset(&held, SIGWINCH);
@@ -77,7 +89,8 @@ static void take_signals(void) {
 // Ctrl-Z and resizing are left to the handlers that curses installs.
 bool terminal_open(Error *error) {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
-        return FAIL(error, ERROR_INPUT, "the lab needs a terminal. For a script or a pipe there are `cudalab list`, `show` and `run`");
+        return FAIL(error, ERROR_INPUT,
+                    "the lab needs a terminal. For a script or a pipe there are `cudalab list`, `show` and `run`");
     if (!terminal_facts(&(TerminalFacts){0}, error))
         return false;
     tcgetattr(STDIN_FILENO, &modes_before);
@@ -122,9 +135,11 @@ bool terminal_must_end(void) {
 
 bool terminal_key(int *key) {
     static const int named[][2] = {
-        {KEY_UP, UP}, {KEY_DOWN, DOWN}, {KEY_LEFT, LEFT}, {KEY_RIGHT, RIGHT}, {KEY_SLEFT, SHIFT_LEFT}, {KEY_SRIGHT, SHIFT_RIGHT},
-        {KEY_PPAGE, PAGE_UP}, {KEY_NPAGE, PAGE_DOWN}, {KEY_HOME, HOME}, {KEY_END, END}, {KEY_BTAB, BACK_TAB},
-        {KEY_BACKSPACE, BACKSPACE}, {KEY_ENTER, '\n'},
+        {KEY_UP, UP},         {KEY_DOWN, DOWN},        {KEY_LEFT, LEFT},
+        {KEY_RIGHT, RIGHT},   {KEY_SLEFT, SHIFT_LEFT}, {KEY_SRIGHT, SHIFT_RIGHT},
+        {KEY_PPAGE, PAGE_UP}, {KEY_NPAGE, PAGE_DOWN},  {KEY_HOME, HOME},
+        {KEY_END, END},       {KEY_BTAB, BACK_TAB},    {KEY_BACKSPACE, BACKSPACE},
+        {KEY_ENTER, '\n'},
     };
     wint_t read = 0;
     int kind = get_wch(&read);
@@ -138,7 +153,8 @@ bool terminal_key(int *key) {
 // A window that was resized while the lab was suspended has sent no signal.
 void terminal_begin_frame(int *columns, int *rows) {
     struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col && is_term_resized(size.ws_row, size.ws_col)) {
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col &&
+        is_term_resized(size.ws_row, size.ws_col)) {
         resize_term(size.ws_row, size.ws_col);
         terminal_repaint();
     }

@@ -13,8 +13,22 @@ void terminal_close(void); // ends the process by the signal that asked for the 
 
 // Keys that are no characters come after all of Unicode.
 enum {
-    KEY_NAMED = 0x110000, UP, DOWN, LEFT, RIGHT, SHIFT_LEFT, SHIFT_RIGHT, PAGE_UP, PAGE_DOWN, HOME, END, BACK_TAB, BACKSPACE,
-    ESCAPE = 27, CONTROL_L = 12, CONTROL_U = 21,
+    KEY_NAMED = 0x110000,
+    UP,
+    DOWN,
+    LEFT,
+    RIGHT,
+    SHIFT_LEFT,
+    SHIFT_RIGHT,
+    PAGE_UP,
+    PAGE_DOWN,
+    HOME,
+    END,
+    BACK_TAB,
+    BACKSPACE,
+    ESCAPE = 27,
+    CONTROL_L = 12,
+    CONTROL_U = 21,
 };
 
 // Sleeps until a key, a signal, something to read on `other`, or the time is up. True if `other` can be read.

@@ -5,9 +5,10 @@
 
 enum { NUMBER_WIDTH = 4, CONTINUATION = 4 };
 
-static const char keywords[] = "auto bool break case char class const constexpr continue default do double else enum extern false float "
-                               "for if int long namespace new nullptr return short signed size_t sizeof static struct switch template true "
-                               "typedef typename unsigned using virtual void volatile while dim3";
+static const char keywords[] =
+    "auto bool break case char class const constexpr continue default do double else enum extern false float "
+    "for if int long namespace new nullptr return short signed size_t sizeof static struct switch template true "
+    "typedef typename unsigned using virtual void volatile while dim3";
 static const char builtins[] = "threadIdx blockIdx blockDim gridDim warpSize";
 
 static Style word_style(const char *start, size_t length) {
@@ -17,7 +18,8 @@ static Style word_style(const char *start, size_t length) {
         return STYLE_LITERAL;
     if (*start == '#' || text_word_index(keywords, word.text) >= 0)
         return STYLE_KEYWORD;
-    bool builtin = text_word_index(builtins, word.text) >= 0 || text_starts(start, "__") || text_starts(start, "atomic") || text_starts(start, "cuda");
+    bool builtin = text_word_index(builtins, word.text) >= 0 || text_starts(start, "__") ||
+                   text_starts(start, "atomic") || text_starts(start, "cuda");
     return builtin ? STYLE_BUILTIN : STYLE_PLAIN;
 }
 
@@ -40,7 +42,8 @@ static size_t token(const char *at, size_t rest, bool *in_comment, Style *style)
     }
     bool is_word = isalnum((unsigned char)*at) || *at == '_' || *at == '#' || (unsigned char)*at >= 0x80;
     while (is_word && length < rest &&
-           (isalnum((unsigned char)at[length]) || at[length] == '_' || (unsigned char)at[length] >= 0x80 || (at[length] == '.' && isdigit((unsigned char)*at))))
+           (isalnum((unsigned char)at[length]) || at[length] == '_' || (unsigned char)at[length] >= 0x80 ||
+            (at[length] == '.' && isdigit((unsigned char)*at))))
         length++;
     *style = is_word ? word_style(at, length) : STYLE_PLAIN;
     return length;

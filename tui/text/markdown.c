@@ -126,7 +126,8 @@ static int leave_span(MD_SPANTYPE type, void *detail, void *context) {
     return count_span(renderer, type, -1);
 }
 
-// md4c leaves entities to its user. Those by number and the few that Markdown needs are known, and others stay as written.
+// md4c leaves entities to its user. Those by number and the few that Markdown needs are known, and others stay as
+// written.
 static wchar_t entity(const char *text, size_t size) {
     static const struct {
         const char *name;
@@ -146,7 +147,11 @@ static int add_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE size, void *c
         text_append(&renderer->code_block, text, size);
         return 0;
     }
-    Style style = renderer->heading ? STYLE_HEADING : renderer->code ? STYLE_CODE : renderer->strong ? STYLE_STRONG : renderer->emphasis ? STYLE_EMPHASIS : STYLE_PLAIN;
+    Style style = renderer->heading    ? STYLE_HEADING
+                  : renderer->code     ? STYLE_CODE
+                  : renderer->strong   ? STYLE_STRONG
+                  : renderer->emphasis ? STYLE_EMPHASIS
+                                       : STYLE_PLAIN;
     if (!renderer->has_text)
         page_pad(page, renderer->indent < page->width / 2 ? renderer->indent : page->width / 2);
     renderer->has_text = true;
@@ -161,7 +166,12 @@ static int add_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE size, void *c
 
 void markdown_render(Page *page, const char *markdown) {
     // With HTML on, the <float> of a template would vanish as a tag.
-    const MD_PARSER parser = {.flags = MD_FLAG_NOHTML, .enter_block = enter_block, .leave_block = leave_block, .enter_span = enter_span, .leave_span = leave_span, .text = add_text};
+    const MD_PARSER parser = {.flags = MD_FLAG_NOHTML,
+                              .enter_block = enter_block,
+                              .leave_block = leave_block,
+                              .enter_span = enter_span,
+                              .leave_span = leave_span,
+                              .text = add_text};
     Renderer renderer = {.page = page, .indent = page_column(page)};
     md_parse(markdown, (MD_SIZE)strlen(markdown), &parser, &renderer);
 }

@@ -28,7 +28,8 @@ int page_column(const Page *page) {
 
 void page_put(Page *page, Style style, wchar_t character) {
     for (int i = 0; i < (character == L'\t' ? TAB_WIDTH : 1); i++)
-        *ARENA_PUSH(&page->arena, page->open.cells, page->open.count) = (Cell){character == L'\t' ? L' ' : text_visible(character), style};
+        *ARENA_PUSH(&page->arena, page->open.cells, page->open.count) =
+            (Cell){character == L'\t' ? L' ' : text_visible(character), style};
 }
 
 void page_append(Page *page, Style style, const char *bytes, size_t length) {

@@ -3,12 +3,13 @@
 #include "lab/lab.h"
 #include "tui/text/page.h"
 
-typedef enum { ANSWER_HIDDEN, ANSWER_SHOWN } Answer;
+// The last is for a printed lesson, which has commands in place of keys, too.
+typedef enum { ANSWER_HIDDEN, ANSWER_SHOWN, ANSWER_LAST } Answer;
 
 #define SIMULATOR_HAS_NO_TIME "The simulator checks results and every access, and gives no times."
 
 // theory.c. Yields the line of the question to predict.
-int theory_render(Page *page, const Lesson *lesson, Answer answer, bool in_lab);
+int theory_render(Page *page, const Lesson *lesson, Answer answer);
 void sources_render(Page *page, const Lesson *lesson);
 
 // results.c. A row for each variant that was asked for, with a mark at `selected` unless that is -1.

@@ -3,7 +3,14 @@
 
 #include <math.h>
 
-enum { VERDICT_WIDTH = 10, TIME_WIDTH = 8, BANDWIDTH_WIDTH = 10, SPEED_UP_WIDTH = 7, LONGEST_BAR = 40, MOST_LAUNCHES_SHOWN = 32 };
+enum {
+    VERDICT_WIDTH = 10,
+    TIME_WIDTH = 8,
+    BANDWIDTH_WIDTH = 10,
+    SPEED_UP_WIDTH = 7,
+    LONGEST_BAR = 40,
+    MOST_LAUNCHES_SHOWN = 32
+};
 
 void device_render(Page *page, const Lab *lab) {
     const char *name = lab->device + (text_starts(lab->device, "NVIDIA ") ? strlen("NVIDIA ") : 0);
@@ -32,7 +39,9 @@ static void add_speed_up(Page *page, const Result *result, const Result *baselin
     if (!baseline || baseline == result || result->verdict != VERDICT_CORRECT)
         return;
     double ratio = baseline->time / result->time;
-    const char *text = results_too_close(baseline, result) ? "≈" : arena_format(&page->arena, "%.*fx", (ratio < 9.95) + (ratio < 1.5), ratio);
+    const char *text = results_too_close(baseline, result)
+                           ? "≈"
+                           : arena_format(&page->arena, "%.*fx", (ratio < 9.95) + (ratio < 1.5), ratio);
     add_right(page, STYLE_STRONG, SPEED_UP_WIDTH, text);
 }
 
@@ -43,8 +52,10 @@ static void add_figures(Page *page, const Lab *lab, const Result *result) {
     add_right(page, STYLE_PLAIN, TIME_WIDTH - 1, label_time(result->time).text);
     page_add(page, STYLE_PLAIN, " ");
     int room = page->width - page_column(page) - BANDWIDTH_WIDTH - SPEED_UP_WIDTH;
-    add_bar(page, result->verdict == VERDICT_CORRECT ? STYLE_ACCENT : STYLE_FAINT, result->time / longest, room < LONGEST_BAR ? room : LONGEST_BAR);
-    add_right(page, STYLE_PLAIN, BANDWIDTH_WIDTH, bandwidth > 0 ? arena_format(&page->arena, "%.*f GB/s", bandwidth < 9.95, bandwidth) : "");
+    add_bar(page, result->verdict == VERDICT_CORRECT ? STYLE_ACCENT : STYLE_FAINT, result->time / longest,
+            room < LONGEST_BAR ? room : LONGEST_BAR);
+    add_right(page, STYLE_PLAIN, BANDWIDTH_WIDTH,
+              bandwidth > 0 ? arena_format(&page->arena, "%.*f GB/s", bandwidth < 9.95, bandwidth) : "");
     add_speed_up(page, result, lab_baseline(lab));
 }
 
@@ -61,7 +72,9 @@ static void add_progress(Page *page, const Result *result) {
 
 static void add_verdict(Page *page, const Result *result) {
     static const char *const marks[] = {"✓", "✗", "!"};
-    Style style = result->verdict == VERDICT_CORRECT ? STYLE_GOOD : result->verdict == result->plan.expected ? STYLE_WARNING : STYLE_BAD;
+    Style style = result->verdict == VERDICT_CORRECT         ? STYLE_GOOD
+                  : result->verdict == result->plan.expected ? STYLE_WARNING
+                                                             : STYLE_BAD;
     int start = page_column(page);
     page_add(page, style, "%s %s", marks[result->verdict], verdict_name(result->verdict));
     page_pad(page, start + VERDICT_WIDTH);
@@ -74,8 +87,10 @@ static void add_summary(Page *page, const Result *result) {
     Shape grid, block;
     if (result->verdict != VERDICT_CORRECT)
         page_add(page, STYLE_PLAIN, "%s", text_string(&result->message));
-    else if (json_to_shape(json_object_get(first, "grid"), &grid) && json_to_shape(json_object_get(first, "block"), &block))
-        page_add(page, STYLE_FAINT, "%s block%s of %s", shape_label(grid).text, plural((uint64_t)shape_volume(grid)), shape_label(block).text);
+    else if (json_to_shape(json_object_get(first, "grid"), &grid) &&
+             json_to_shape(json_object_get(first, "block"), &block))
+        page_add(page, STYLE_FAINT, "%s block%s of %s", shape_label(grid).text, plural((uint64_t)shape_volume(grid)),
+                 shape_label(block).text);
     else
         page_add(page, STYLE_FAINT, "on the host");
     if (result->verdict == VERDICT_CORRECT && count > 1)
@@ -86,7 +101,8 @@ void result_rows_render(Page *page, const Lab *lab, int selected) {
     const Lesson *lesson = lab->settings.lesson;
     int name_width = 0;
     for (int i = 0; i < lesson->variant_count; i++)
-        name_width = text_width(lesson->variants[i].name) > name_width ? text_width(lesson->variants[i].name) : name_width;
+        name_width =
+            text_width(lesson->variants[i].name) > name_width ? text_width(lesson->variants[i].name) : name_width;
     for (int i = 0; i < lesson->variant_count; i++) {
         const Result *result = &lab->results[i];
         if (result->state == RESULT_NOT_ASKED)
@@ -120,18 +136,20 @@ static void launch_render(Page *page, const json_t *launch, int indent) {
     if (json_number_at(launch, "shared_bytes") > 0)
         page_add(page, STYLE_PLAIN, ", %.0f bytes shared", json_number_at(launch, "shared_bytes"));
     if (json_number_at(launch, "time_us") > 0)
-        page_add(page, STYLE_PLAIN, ", %s, %.0f registers, occupancy %.0f%%", label_time(json_number_at(launch, "time_us")).text,
-                 json_number_at(launch, "registers"), json_number_at(launch, "occupancy_percent"));
+        page_add(page, STYLE_PLAIN, ", %s, %.0f registers, occupancy %.0f%%",
+                 label_time(json_number_at(launch, "time_us")).text, json_number_at(launch, "registers"),
+                 json_number_at(launch, "occupancy_percent"));
     page_wrap(page, indent + 2);
 }
 
 static void timing_render(Page *page, const Lab *lab, const Result *result, int indent) {
     const Result *baseline = lab_baseline(lab);
     page_pad(page, indent);
-    page_add(page, STYLE_FAINT, "Median of %d run%s, the middle half from %s to %s.", result->repeats, plural((uint64_t)result->repeats),
-             label_time(result->time_low).text, label_time(result->time_high).text);
+    page_add(page, STYLE_FAINT, "Median of %d run%s, the middle half from %s to %s.", result->repeats,
+             plural((uint64_t)result->repeats), label_time(result->time_low).text, label_time(result->time_high).text);
     if (baseline && baseline != result && result->verdict == VERDICT_CORRECT)
-        page_add(page, STYLE_FAINT, results_too_close(baseline, result) ? " Too close to call against %s." : " The speed-up is over %s.",
+        page_add(page, STYLE_FAINT,
+                 results_too_close(baseline, result) ? " Too close to call against %s." : " The speed-up is over %s.",
                  lab->settings.lesson->variants[baseline - lab->results].name);
     page_wrap(page, indent);
 }
@@ -145,7 +163,8 @@ void result_details_render(Page *page, const Lab *lab, int variant, int indent) 
     for (size_t i = 0; i < count && i < MOST_LAUNCHES_SHOWN; i++)
         launch_render(page, json_array_get(result->launches, i), indent);
     if (count > MOST_LAUNCHES_SHOWN)
-        page_paragraph(page, STYLE_FAINT, indent, arena_format(&page->arena, "and %zu more launches", count - MOST_LAUNCHES_SHOWN));
+        page_paragraph(page, STYLE_FAINT, indent,
+                       arena_format(&page->arena, "and %zu more launches", count - MOST_LAUNCHES_SHOWN));
     if (result->time > 0)
         timing_render(page, lab, result, indent);
     if (result->printed.length) {

@@ -22,26 +22,38 @@ static void experiments_render(Page *page, const Lesson *lesson, bool in_lab) {
             page_add(page, STYLE_ACCENT, "cudalab run %s", lesson->id);
         for (int a = 0; a < experiment->assignment_count; a++)
             page_add(page, STYLE_ACCENT, " %s%s", in_lab ? "" : "--set ", experiment->assignments[a]);
+        int width = page->width;
+        page->width = in_lab ? width : INT16_MAX; // a command stays in one piece, to be pasted
         page_wrap(page, 3);
+        page->width = width;
     }
 }
 
-int theory_render(Page *page, const Lesson *lesson, Answer answer, bool in_lab) {
+static void answer_render(Page *page, const Lesson *lesson, Answer answer) {
+    page_gap(page);
+    if (answer == ANSWER_HIDDEN) {
+        page_paragraph(page, STYLE_ACCENT, 0, "Press a for the answer.");
+        return;
+    }
+    page_add(page, STYLE_ACCENT, "→ ");
+    markdown_render(page, lesson->answer);
+}
+
+int theory_render(Page *page, const Lesson *lesson, Answer answer) {
     markdown_render(page, lesson->theory);
     int question_line = page->count + 1;
     if (lesson->question) {
         heading(page, "Predict");
         markdown_render(page, lesson->question);
-        page_gap(page);
-        if (answer == ANSWER_SHOWN) {
-            page_add(page, STYLE_ACCENT, "→ ");
-            markdown_render(page, lesson->answer);
-        } else {
-            page_paragraph(page, STYLE_ACCENT, 0, "Press a for the answer.");
-        }
+        if (answer != ANSWER_LAST)
+            answer_render(page, lesson, answer);
     }
     if (lesson->experiment_count)
-        experiments_render(page, lesson, in_lab);
+        experiments_render(page, lesson, answer != ANSWER_LAST);
+    if (lesson->question && answer == ANSWER_LAST) {
+        heading(page, "The answer to the prediction");
+        markdown_render(page, lesson->answer);
+    }
     return question_line;
 }
 

@@ -1,0 +1,127 @@
+// Every lesson of the course, on the back end under test, at that back end's default sizes.
+#include "lesson/catalog.h"
+#include "tests/support/shell.h"
+#include "worker/protocol.h"
+
+static const struct {
+    const char *id, *odd_block, *odd_size, *tiny;
+} course[] = {
+    {"italian/01-vector-sum", "100", "n=100003", "n=1"},
+    {"italian/02-matrix-sum", "10x7", "width=333 --set height=71", "width=1 --set height=1"},
+    {"italian/03-transpose", "10x7", "n=333", "n=1"},
+    {"italian/04-shared-transpose", "10x7", "n=333", "n=1"},
+    {"italian/05-reduction", "100", "n=100003", "n=1"},
+    {"slovak/01-histogram", "100", "n=100003", "n=1"},
+    {"slovak/02-reduction", "100", "n=100003", "n=1"},
+    {"slovak/03-warp-shuffle", "100", "rows=77 --set columns=1001", "rows=1 --set columns=1"},
+};
+
+// Exactly the variant named in `wrong` is wrong.
+static void assert_verdicts(const char *id, const char *settings, const char *wrong) {
+    Ran ran = shell_run("%s %s", id, settings);
+    const json_t *results = json_object_get(ran.json, "results");
+    assert_true(json_array_size(results) >= 2);
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *result = json_array_get(results, i);
+        const char *wanted = text_word_index(wrong, json_text_at(result, "variant")) >= 0 ? "wrong" : "correct";
+        if (!text_is(json_text_at(result, "verdict"), wanted) || !text_is(json_text_at(result, "expected"), wanted))
+            fail_msg("%s %s: %s should be %s:\n%s", id, settings, json_text_at(result, "variant"), wanted, ran.out);
+        if (text_is(shell_backend(), "gpu"))
+            assert_true(json_number_at(result, "time_us") > 0);
+        else
+            assert_true(json_is_null(json_object_get(result, "time_us")));
+    }
+    assert_string_equal(json_text_at(ran.json, "backend"), shell_backend());
+    assert_int_equal(ran.code, 0);
+}
+
+static const char *set(const char *assignments) {
+    return arena_format(shell_arena(), "--set %s", assignments);
+}
+
+static void the_table_has_every_lesson(void **state) {
+    (void)state;
+    Ran ran = shell("cudalab list --json");
+    assert_int_equal(json_array_size(ran.json), COUNT_OF(course));
+    for (size_t i = 0; i < COUNT_OF(course); i++)
+        assert_string_equal(json_text_at(json_array_get(ran.json, i), "id"), course[i].id);
+}
+
+static void at_the_defaults(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(course); i++)
+        assert_verdicts(course[i].id, "", "unprotected");
+}
+
+static void at_odd_blocks(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(course); i++) {
+        assert_verdicts(course[i].id, "--set block=100", "unprotected warp-per-row");
+        assert_verdicts(course[i].id,
+                        arena_format(shell_arena(), "--set block=%s --set %s", course[i].odd_block, course[i].odd_size),
+                        "unprotected warp-per-row");
+    }
+}
+
+static void at_sizes_that_are_no_multiple_of_the_block(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(course); i++) {
+        assert_verdicts(course[i].id, set(course[i].odd_size), "unprotected");
+        assert_verdicts(course[i].id, set(course[i].tiny), "");
+    }
+}
+
+static void only_the_grid_stride_loop_survives_a_small_grid(void **state) {
+    (void)state;
+    Ran ran = shell_run("histogram --set n=10000 --set grid=3 --set data=skewed");
+    assert_string_equal(json_text_at(result_of(ran, "shared-atomics"), "verdict"), "correct");
+    assert_string_equal(json_text_at(result_of(ran, "global-atomics"), "verdict"), "wrong");
+    assert_has(json_text_at(result_of(ran, "global-atomics"), "message"), "cover only 768 of the 10,000 values");
+    assert_int_equal(ran.code, 1);
+}
+
+static void relaunching_goes_on_until_one_sum_is_left(void **state) {
+    (void)state;
+    Ran ran = shell_run("italian/05 --set n=1000 --set block=4 --variant relaunch");
+    const json_t *launches = json_object_get(result_of(ran, "relaunch"), "launches");
+    const json_int_t grids[] = {250, 63, 16, 4, 1};
+    assert_int_equal(json_array_size(launches), COUNT_OF(grids));
+    for (size_t i = 0; i < COUNT_OF(grids); i++)
+        assert_int_equal(json_integer_value(json_array_get(json_object_get(json_array_get(launches, i), "grid"), 0)),
+                         grids[i]);
+    assert_int_equal(ran.code, 0);
+
+    ran = shell_run("italian/05 --set n=1000 --set block=1");
+    assert_string_equal(json_text_at(result_of(ran, "relaunch"), "expected"), "error");
+    assert_string_equal(json_text_at(result_of(ran, "atomic"), "verdict"), "correct");
+    assert_int_equal(ran.code, 0);
+}
+
+static void each_lesson_has_its_teaching(void **state) {
+    (void)state;
+    Catalog catalog;
+    assert_true(catalog_load(NULL, &catalog, &(Error){0}));
+    for (int i = 0; i < catalog.count; i++) {
+        const Lesson *lesson = catalog.entries[i].lesson;
+        int words = 0;
+        for (const char *at = lesson->theory; *at; at += strspn(at, " \n"), words++)
+            at += strcspn(at, " \n");
+        assert_in_range(words, 250, 700); // code and diagrams count here too
+        assert_in_range(lesson->experiment_count, 2, 4);
+        assert_non_null(lesson->question);
+    }
+    catalog_free(&catalog);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_table_has_every_lesson),
+        cmocka_unit_test(at_the_defaults),
+        cmocka_unit_test(at_odd_blocks),
+        cmocka_unit_test(at_sizes_that_are_no_multiple_of_the_block),
+        cmocka_unit_test(only_the_grid_stride_loop_survives_a_small_grid),
+        cmocka_unit_test(relaunching_goes_on_until_one_sum_is_left),
+        cmocka_unit_test(each_lesson_has_its_teaching),
+    };
+    return cmocka_run_group_tests(tests, shell_open, shell_close);
+}

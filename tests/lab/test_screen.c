@@ -1,0 +1,204 @@
+// The lab itself, driven in tmux on the back end under test. It is started from a shell, as a user starts it.
+#include "base/control.h"
+#include "tests/support/shell.h"
+
+#include <unistd.h>
+
+#define TMUX "tmux -u -f /dev/null -S \"$PWD/tmux\" "
+#define TROUBLE "--lessons \"$ROOT/tests/lessons\""
+
+enum { PATIENCE_SECONDS = 60, POLL_MICROSECONDS = 20000 };
+
+static const char *screen(void) {
+    return shell(TMUX "capture-pane -p").out;
+}
+
+static const char *wait_until(const char *words, bool present) {
+    for (double start = clock_seconds();; usleep(POLL_MICROSECONDS)) {
+        const char *now = screen();
+        if ((strstr(now, words) != NULL) == present)
+            return now;
+        if (clock_seconds() - start > PATIENCE_SECONDS)
+            fail_msg("\"%s\" %s:\n%s", words, present ? "never came" : "never went", now);
+    }
+}
+
+static const char *see(const char *words) {
+    return wait_until(words, true);
+}
+
+static void press(const char *keys) {
+    assert_int_equal(shell(TMUX "send-keys %s", keys).code, 0);
+}
+
+static void command(const char *line) {
+    shell_write("line", line);
+    press("-l \"$(cat line)\"");
+    press("Enter");
+}
+
+static void start(int columns, int rows, const char *arguments) {
+    assert_int_equal(
+        shell(TMUX "new-session -d -x %d -y %d \"env PATH='$PATH' PS1='ready> ' HISTFILE= bash --norc --noediting\"",
+              columns, rows)
+            .code,
+        0);
+    see("ready>");
+    command(arena_format(shell_arena(), "stty -g >modes; lab() { cudalab --backend %s \"$@\"; }; lab %s",
+                         shell_backend(), arguments));
+    see("q quit");
+}
+
+static int stop(void **state) {
+    (void)state;
+    return shell(TMUX "kill-server; rm -rf tmux cudalab").code;
+}
+
+static void assert_terminal_restored(const char *status) {
+    wait_until("q quit", false);
+    command("s=$?; stty -g | cmp - modes && echo restored-$s");
+    see(status);
+    assert_string_equal(shell(TMUX "display -p '#{alternate_on}#{cursor_flag}#{keypad_cursor_flag}'").out, "010\n");
+}
+
+static void an_arrow_key_runs_the_kernel_again(void **state) {
+    (void)state;
+    start(100, 30, "--set n=4096");
+    assert_has(see("vector_sum: grid 16, block 256"), "your-block ✓ correct");
+    press("Right");
+    assert_has(see("vector_sum: grid 8, block 512"), "512 threads = 16 warps");
+    press("Right Right");
+    see("block 2048 is refused");
+    press("Enter 100 Enter");
+    see("vector_sum: grid 41, block 100");
+    press("+");
+    see("block 101");
+    press("Down Enter 2 Enter");
+    see("block 101x2");
+    press("q");
+    assert_terminal_restored("restored-0");
+}
+
+static void the_grid_and_the_parameters_can_be_set(void **state) {
+    (void)state;
+    start(140, 40, "vector-sum --set n=4096");
+    see("grid 16, block 256");
+    press("Down Down Down Left");
+    assert_has(see("cover only 2,048 of the 4,096"), "✗ wrong");
+    press("Right");
+    see("◀ auto ▶");
+    press("Down Enter 2^10 Enter");
+    see("All 1,024 elements match");
+    press("Enter abc Enter");
+    see("n takes a whole number");
+    press("Right");
+    see("All 2,048 elements match");
+}
+
+static void all_is_within_reach_at_80_by_24(void **state) {
+    (void)state;
+    start(80, 24, "shared-transpose --set n=64");
+    assert_has(see("padded ✓ correct"), "Theory");
+    press("Right");
+    see("block ◀ 32 ▶ x 16");
+    press("G");
+    see("Press 4 for");
+    press("a");
+    see("→ ");
+    press("c G");
+    see("= tile[x][y];");
+    press("Tab Tab Down");
+    assert_has(see("transpose_tile<32, 16, 0>"), "Launch");
+    press("'?'");
+    see("halve or double");
+    press("q");
+    see("Results");
+}
+
+static void lessons_are_listed_searched_and_remembered(void **state) {
+    (void)state;
+    start(80, 24, "--set n=100");
+    press("l");
+    assert_has(see("Slovak labs"), "Italian exercises");
+    press("/ HISTO");
+    assert_has(wait_until("Italian exercises", false), "01-histogram");
+    press("Enter");
+    see("slovak/01 · Histogram");
+    press("n");
+    see("slovak/02");
+    press("q");
+    assert_terminal_restored("restored-0");
+    command("lab");
+    see("slovak/02");
+}
+
+static void resizing_is_survived(void **state) {
+    (void)state;
+    start(120, 40, "vector-sum --set n=100");
+    shell(TMUX "resize-window -x 30 -y 8");
+    see("The window is 30x8");
+    shell(TMUX "resize-window -x 2 -y 2");
+    press("Right");
+    shell(TMUX "resize-window -x 80 -y 24");
+    assert_null(strstr(see("◀ 512 ▶"), "Theory"));
+    shell(TMUX "resize-window -x 140 -y 40");
+    assert_has(see("Theory"), "Launch");
+}
+
+static void control_c_control_z_and_signals_restore_the_terminal(void **state) {
+    (void)state;
+    start(100, 30, "vector-sum --set n=100");
+    press("C-z");
+    assert_terminal_restored("restored-148");
+    command("fg");
+    see("q quit");
+    press("Right");
+    see("block 512");
+    press("C-c");
+    assert_terminal_restored("restored-130");
+    command("sh -c 'echo $$ >pid; exec cudalab --backend sim'");
+    see("q quit");
+    shell("kill -TERM $(cat pid)");
+    assert_terminal_restored("restored-143");
+}
+
+static void escape_stops_a_run_and_a_change_cancels_one(void **state) {
+    (void)state;
+    start(140, 40, TROUBLE " --timeout 100");
+    const char *shown = see("endless      running");
+    assert_has(shown, "uncompilable ! error");
+    assert_has(shown, "between      ✓ correct");
+    press("Escape");
+    see("endless      stopped");
+    press("r");
+    see("endless      running");
+    press("Right");
+    see("copy: grid 2, block 512");
+    press("Tab Down");
+    see("identifier \"undeclared\" is undefined");
+    press("q");
+    assert_terminal_restored("restored-0");
+}
+
+static void foreign_text_cannot_steer_the_terminal(void **state) {
+    (void)state;
+    start(140, 40, TROUBLE " --timeout 1");
+    assert_has(see("time-out"), "Text ␛]0;title␇ and an entity: ␛[2J �2J. Türkçe, русский, 漢字.");
+    press("Tab Down Down Down Down Down Down");
+    assert_has(see("thread 1 ␛]0;title␇␛[2J"), "Trouble ␛[31m");
+    assert_string_not_equal(shell(TMUX "display -p '#{pane_title}'").out, "title\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(an_arrow_key_runs_the_kernel_again, stop),
+        cmocka_unit_test_teardown(the_grid_and_the_parameters_can_be_set, stop),
+        cmocka_unit_test_teardown(all_is_within_reach_at_80_by_24, stop),
+        cmocka_unit_test_teardown(lessons_are_listed_searched_and_remembered, stop),
+        cmocka_unit_test_teardown(resizing_is_survived, stop),
+        cmocka_unit_test_teardown(control_c_control_z_and_signals_restore_the_terminal, stop),
+        cmocka_unit_test_teardown(escape_stops_a_run_and_a_change_cancels_one, stop),
+        cmocka_unit_test_teardown(foreign_text_cannot_steer_the_terminal, stop),
+    };
+    return cmocka_run_group_tests(tests, shell_open, shell_close);
+}

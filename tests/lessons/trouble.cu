@@ -1,0 +1,29 @@
+__global__ void copy(const float *in, float *out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        out[i] = in[i];
+}
+
+__global__ void unbounded(const float *in, float *out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[min(i, n - 1)];
+}
+
+__global__ void wild(float *out, long long distance) {
+    out[distance] = 1;
+}
+
+// On a GPU the wait has a bound, so that a test that goes wrong cannot leave the card spinning.
+__global__ void endless(volatile const float *in, long long bound) {
+    long long start = bound ? clock64() : 0;
+    while (*in < 2 && (!bound || clock64() - start < bound)) {
+    }
+}
+
+__global__ void chatter() {
+    printf("thread %d \033]0;title\a\033[2J\x9b\n", threadIdx.x);
+}
+
+__global__ void spoil(float *out, int index, float value) {
+    out[index] = value / value;
+}

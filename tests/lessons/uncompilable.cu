@@ -1,0 +1,3 @@
+__global__ void copy(float *out) {
+    out[0] = undeclared;
+}
