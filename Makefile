@@ -23,7 +23,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
 C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] tests/*.c tests/*/*.[ch])
-FORMATTED := $(C_FILES) $(wildcard kernels/*/*.cu)
+FORMATTED := $(C_FILES) $(wildcard kernels/*/*.cu tests/kernels/*.cu)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh bench/*.sh)
 
 .PHONY: all run setup test test-programs lint format clean

@@ -1,0 +1,102 @@
+// References against answers worked out by hand, the comparison, and the random inputs.
+#include "checks/compare.h"
+#include "checks/reference.h"
+#include "tests/support/shell.h"
+
+#include <math.h>
+
+static Control control;
+
+static Array matrix(void *data, uint64_t rows, uint64_t columns, uint64_t pitch) {
+    return (Array){"m", ELEMENT_i32, rows, columns, pitch, rows > 1, data};
+}
+
+static void assert_reference(const char *name, const Array *inputs, Array output, const double *wanted) {
+    double expected[6];
+    Problem problem = {inputs, &output, expected};
+    assert_true(reference_fits(reference_named(name), &problem, &(Error){0}));
+    assert_true(reference_compute(reference_named(name), &problem, &control));
+    assert_memory_equal(expected, wanted, array_count(&output) * sizeof(double));
+}
+
+static void references_give_the_known_answers(void **state) {
+    (void)state;
+    Array padded = matrix((int32_t[]){1, 2, 3, 99, 0, 2, -6, 99}, 2, 3, 4),
+          vector = matrix((int32_t[]){1, 10, 100}, 1, 3, 3);
+    assert_reference("copy", &padded, matrix(NULL, 1, 6, 6), (double[]){1, 2, 3, 0, 2, -6});
+    assert_reference("add", (Array[]){padded, padded}, padded, (double[]){2, 4, 6, 0, 4, -12});
+    assert_reference("transpose", &padded, matrix(NULL, 3, 2, 2), (double[]){1, 0, 2, 2, 3, -6});
+    assert_reference("sum", &padded, matrix(NULL, 1, 1, 1), (double[]){2});
+    assert_reference("histogram", &padded, vector, (double[]){1, 1, 2});
+    assert_reference("matrix-vector", (Array[]){padded, vector}, matrix(NULL, 1, 2, 2), (double[]){321, -580});
+    assert_false(
+        reference_fits(reference_named("add"), &(Problem){(Array[]){padded, vector}, &padded, NULL}, &(Error){0}));
+}
+
+static void assert_comparison(Array got, const double *expected, Tolerance tolerance, bool passes, const char *words) {
+    Comparison comparison;
+    Text text = {0};
+    assert_true(compare(&got, expected, tolerance, &control, &comparison));
+    comparison_describe(&comparison, &got, expected, &text);
+    assert_string_equal(text.data, words);
+    assert_int_equal(comparison_passes(&comparison), passes);
+    text_free(&text);
+}
+
+static void wrong_unwritten_and_padding_are_told_apart(void **state) {
+    (void)state;
+    const double expected[] = {1, 2, 3, 4};
+    assert_comparison(matrix((int32_t[]){1, 2, POISON, 3, 4, POISON}, 2, 2, 3), expected, (Tolerance){0}, true,
+                      "All 4 elements match the reference.");
+    assert_comparison(matrix((int32_t[]){1, POISON, POISON, 7, 8, POISON}, 2, 2, 3), expected, (Tolerance){0}, false,
+                      "3 of 4 elements differ: 2 wrong, first m[1][0]: got 7, expected 3; 1 never written, first "
+                      "m[0][1]: got nothing, expected 2.");
+    assert_comparison(
+        matrix((int32_t[]){1, 2, 0, 3, 4, POISON}, 2, 2, 3), expected, (Tolerance){0}, false,
+        "All 4 elements match the reference. The padding between rows was written in 1 place, first at m[0][2].");
+}
+
+static void tolerances_hold_and_nan_never_passes(void **state) {
+    (void)state;
+    static const struct {
+        float got;
+        Tolerance tolerance;
+        bool passes;
+    } cases[] = {{100.1F, {0, 0}, true},      {100.2F, {0, 0}, false},    {100.2F, {0.2, 0}, true},
+                 {100.2F, {0, 2e-3}, true},   {100.2F, {0, 5e-4}, false}, {NAN, {1e30, 1e30}, false},
+                 {INFINITY, {1e30, 1}, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Comparison comparison;
+        compare(&(Array){"x", ELEMENT_f32, 1, 1, 1, false, &(float){cases[i].got}}, &(double){100.1},
+                cases[i].tolerance, &control, &comparison);
+        assert_int_equal(comparison_passes(&comparison), cases[i].passes);
+    }
+}
+
+static void fills_have_their_distributions(void **state) {
+    (void)state;
+    enum { COUNT = 200000 };
+    static double values[COUNT];
+    static const struct {
+        Distribution distribution;
+        double mean, deviation;
+    } cases[] = {{DISTRIBUTION_UNIFORM, 3, 0.577}, {DISTRIBUTION_NORMAL, 2, 2}, {DISTRIBUTION_SKEWED, 2.1, 0.351}};
+    Array array = {"x", ELEMENT_f64, 1, COUNT, COUNT, false, values};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(array_fill(&array, (Fill){cases[i].distribution, 2, 4}, &control));
+        double mean = array_sum(&array, COUNT) / COUNT, squares = 0;
+        for (int k = 0; k < COUNT; k++)
+            squares += (values[k] - mean) * (values[k] - mean);
+        assert_true(fabs(mean - cases[i].mean) < 0.02 && fabs(sqrt(squares / COUNT) - cases[i].deviation) < 0.02);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(references_give_the_known_answers),
+        cmocka_unit_test(wrong_unwritten_and_padding_are_told_apart),
+        cmocka_unit_test(tolerances_hold_and_nan_never_passes),
+        cmocka_unit_test(fills_have_their_distributions),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

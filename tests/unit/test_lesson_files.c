@@ -1,0 +1,166 @@
+// Lesson files, sound and broken. Each case is one change to a small lesson.
+#include "lesson/plan.h"
+#include "tests/support/shell.h"
+
+#include <stdlib.h>
+
+static const char sound[] = "format: 1\n"
+                            "title: Copy\n"
+                            "theory: Text.\n"
+                            "source: copy.cu\n"
+                            "parameters:\n"
+                            "  n: {min: 1, max: 2^20, default: {gpu: 4096, sim: 1000}}\n"
+                            "block: 256\n"
+                            "grid: {cover: n}\n"
+                            "buffers:\n"
+                            "  in: {type: f32, count: n, fill: uniform}\n"
+                            "  out: {type: f32, count: n}\n"
+                            "variants:\n"
+                            "  - name: plain\n"
+                            "    steps:\n"
+                            "      - {kernel: copy, args: [in, out, n]}\n"
+                            "check: {reference: copy, inputs: [in], output: out}\n";
+
+static bool load_changed(const char *from, const char *to, Lesson *lesson, Error *error) {
+    Text text = {0};
+    assert_non_null(strstr(sound, from));
+    const char *rest = sound;
+    for (const char *at; (at = strstr(rest, from)); rest = at + strlen(from))
+        text_format(&text, "%.*s%s", (int)(at - rest), rest, to);
+    text_add(&text, rest);
+    shell_write("copy.yaml", text.data);
+    shell_write("copy.cu", "// a kernel\n");
+    text_free(&text);
+    return lesson_load("copy.yaml", "copy", (const char *[]){NULL}, lesson, error);
+}
+
+static json_t *request_of(const char *from, const char *to) {
+    Lesson lesson;
+    Plan plan = {0};
+    Error error;
+    if (!load_changed(from, to, &lesson, &error) ||
+        !plan_make(&(Settings){.lesson = &lesson, .target = ON_SIM}, lesson.variants, &plan, &error))
+        fail_msg("with \"%s\": %s", to, error_line(&error).text);
+    lesson_free(&lesson);
+    return plan.request;
+}
+
+static void files_as_people_save_them_give_the_same_plan(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"\n", "\r\n"},
+        {"\n", "  \n"},
+        {"format", "\xef\xbb\xbf"
+                   "format"},
+        {"format", "---\n# a comment\nformat"},
+        {"256", "\"256\""},
+        {"256", "[256, 1]"},
+        {"256", "256x1x1"},
+        {"[in]", "in"},
+        {"out}\n", "out}"},
+        {"out}\n", "out}\n---\n"},
+        {"cover: n", "cover: [n]"},
+        {"in: {type: f32, count: n, fill: uniform}\n  out: {type: f32, count: n}",
+         "out: &plain {type: f32, count: n}\n  unused: *plain\n  in: {<<: *plain, fill: uniform}"},
+    };
+    json_t *clean = request_of("Copy", "Copy");
+    assert_int_equal(json_integer_value(json_array_get(
+                         json_object_get(json_array_get(json_object_get(clean, "steps"), 0), "grid"), 0)),
+                     4);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        json_t *request = request_of(cases[i][0], cases[i][1]);
+        assert_true(json_equal(json_object_get(request, "steps"), json_object_get(clean, "steps")));
+        assert_int_equal(json_array_size(json_object_get(request, "buffers")), 2);
+        json_decref(request);
+    }
+    json_decref(clean);
+}
+
+static void a_broken_file_gets_its_line_and_cause(void **state) {
+    (void)state;
+    static const struct {
+        const char *from, *to;
+        int line;
+        const char *cause;
+    } cases[] = {
+        {"format: 1", "format: 2", 1, "reads format 1"},
+        {"title: Copy\n", "", 1, "\"title\" is missing"},
+        {"title", "titel", 2, "did you mean \"title\""},
+        {"Copy", "Copy: all", 2, "in quotes"},
+        {"Copy", "Caf\xe9", 2, "UTF-8"},
+        {"Text.", "Text.\ntheory: More.", 4, "given twice"},
+        {"copy.cu", "none.cu", 4, "neither beside"},
+        {"copy.cu", "../copy.cu", 4, "no \"..\""},
+        {"  n:", "\tn:", 6, "with a tab"},
+        {"sim: 1000", "sim: 0", 6, "from 1 to 2^20"},
+        {", sim: 1000", "", 6, "\"sim\" is missing"},
+        {"256", "2048", 7, "limit is 1024"},
+        {"cover: n", "cover: m", 8, "unknown name \"m\""},
+        {"cover: n", "cover: grid.x", 8, "unknown name"},
+        {"uniform", "unifrom", 10, "did you mean \"uniform\""},
+        {"out: {type: f32", "out: {type: float", 11, "the choices are f32"},
+        {"  out:", "  n:", 11, "is taken"},
+        {"plain\n", "plain\n    block: 32\n", 13, "follows the user"},
+        {"[in, out, n]", "[in, out, n +]", 15, "expected a number"},
+        {"[in, out, n]", "*nothing", 15, "no anchor"},
+        {"reference: copy", "reference: add", 16, "takes 2 inputs"},
+        {"inputs: [in]", "inputs: [out]", 16, "no input"},
+        {"output: out", "output: out, relative: much", 16, "tolerance"},
+        {"Text.", "Text.\nkind: program", 4, "only kernel lessons"},
+        {"Text.", "Text.\ntry: [{text: Go, set: {n: 0}}]", 4, "from 1 to"},
+        {sound, "", 1, "empty"},
+        {sound, "- a list", 1, "key: value"},
+        {"Text.", "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", 3, "limit of 32"},
+        {"Text.",
+         "[&a [x,x,x,x,x,x,x,x,x,x], &b [*a,*a,*a,*a,*a,*a,*a,*a,*a,*a], &c [*b,*b,*b,*b,*b,*b,*b,*b,*b,*b], &d "
+         "[*c,*c,*c,*c,*c,*c,*c,*c,*c,*c], [*d,*d,*d,*d,*d]]",
+         3, "limit of 50000"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Lesson lesson;
+        Error error;
+        assert_false(load_changed(cases[i].from, cases[i].to, &lesson, &error));
+        assert_has(error_line(&error).text, cases[i].cause);
+        assert_has(error_line(&error).text, arena_format(shell_arena(), "copy.yaml:%d:", cases[i].line));
+        assert_int_equal(error.kind, ERROR_INPUT);
+    }
+}
+
+static void a_formula_that_fails_at_these_settings_gets_its_line(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {"count: n}", "count: n - 1000}", "copy.yaml:11: \"n - 1000\" is 0"},
+        {"out, n]}", "out, n], repeat: {with: i, from: 0, while: 1, then: i}}",
+         "copy.yaml:15: this repeats past the limit"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Lesson lesson;
+        Error error;
+        assert_true(load_changed(cases[i][0], cases[i][1], &lesson, &error));
+        assert_false(plan_make(&(Settings){.lesson = &lesson, .target = ON_SIM}, lesson.variants, &(Plan){0}, &error));
+        assert_has(error_line(&error).text, cases[i][2]);
+        lesson_free(&lesson);
+    }
+}
+
+static void texts_come_in_the_users_language(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"tr_TR", "Kopyala"}, {"sk", "Copy"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Lesson lesson;
+        setenv("LANGUAGE", cases[i][0], 1);
+        assert_true(load_changed("Copy", "{en: Copy, tr: Kopyala}", &lesson, &(Error){0}));
+        assert_string_equal(lesson.title, cases[i][1]);
+        lesson_free(&lesson);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(files_as_people_save_them_give_the_same_plan),
+        cmocka_unit_test(a_broken_file_gets_its_line_and_cause),
+        cmocka_unit_test(a_formula_that_fails_at_these_settings_gets_its_line),
+        cmocka_unit_test(texts_come_in_the_users_language),
+    };
+    return cmocka_run_group_tests(tests, shell_open, shell_close);
+}
