@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_STACK_BYTES = 16 * 1024 + 64, MODULE_CODE_SHIFT = 22 };
+enum { DEFAULT_STACK_BYTES = 16 * 1024 + 64, DEFAULT_HEAP_BYTES = 8 << 20, MODULE_CODE_SHIFT = 22 };
 
 void sim_open(Sim *sim, const DeviceFacts *facts) {
-    *sim = (Sim){.facts = *facts, .stack_bytes = DEFAULT_STACK_BYTES};
+    *sim = (Sim){.facts = *facts, .stack_bytes = DEFAULT_STACK_BYTES, .heap_bytes = DEFAULT_HEAP_BYTES};
     memory_open(&sim->memory, facts->memory);
 }
 
@@ -61,6 +61,12 @@ bool sim_load(Sim *sim, const char *ptx, SimModule **loaded, Error *error) {
     return ok;
 }
 
+bool sim_load_linked(Sim *sim, const char *const *texts, int count, SimModule **loaded, Error *error) {
+    if (count != 1)
+        return FAIL(error, ERROR_UNAVAILABLE, "the simulator lacks the linking of several modules");
+    return sim_load(sim, texts[0], loaded, error);
+}
+
 void sim_unload(SimModule *module) {
     for (int i = 0; i < module->ptx.variable_count; i++)
         memory_release(&module->sim->memory, module->addresses[i]);
@@ -84,6 +90,15 @@ bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Err
         module->programs[kernel->index] = decoded;
     }
     *program = module->programs[kernel->index];
+    return true;
+}
+
+bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint64_t *size) {
+    const PtxVariable *variable = ptx_variable(&module->ptx, symbol);
+    if (!variable || variable->space == PTX_SHARED)
+        return false;
+    *address = module->addresses[variable->index];
+    *size = variable->size;
     return true;
 }
 

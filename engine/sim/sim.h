@@ -8,10 +8,13 @@ typedef struct {
     DeviceFacts facts;
     SimMemory memory;
     uint32_t stack_bytes; // a thread's room for calls, beyond what its kernel's own frame takes
+    uint64_t heap_bytes;  // what kernels may hold from malloc at one time
     _Atomic uint64_t launch_count;
     _Atomic int module_count;
     void (*print)(void *context, const char *text, size_t length); // one printf's text; never called twice at once
-    void *print_context;
+    // Optional: told of each grid that a kernel launched, before it runs. A host's grid has depth 0, its children 1.
+    void (*child_launched)(void *context, const char *symbol, Shape grid, Shape block, uint64_t shared, int depth);
+    void *print_context; // for both
 } Sim;
 
 typedef struct SimModule SimModule;
@@ -21,8 +24,11 @@ void sim_open(Sim *sim, const DeviceFacts *facts);
 void sim_close(Sim *sim);
 
 bool sim_load(Sim *sim, const char *ptx, SimModule **module, Error *error);
+// Several texts from `nvcc -rdc=true` as one module.
+bool sim_load_linked(Sim *sim, const char *const *texts, int count, SimModule **module, Error *error);
 void sim_unload(SimModule *module);
 bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Error *error);
+bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint64_t *size); // global or constant
 KernelNeeds sim_needs(const SimProgram *program);
 
 // Runs a launch that limits_check_launch has passed, to its end or its first fault. The kernel's handle is a
