@@ -84,9 +84,7 @@ static void add_values(Text *words, const Array *got, const double *expected, ui
 void comparison_describe(const Comparison *c, const Array *got, const double *expected, Text *words) {
     uint64_t count = array_count(got), differing = c->wrong + c->unwritten;
     if (count == 1 && !c->padding) {
-        text_add(words, c->unwritten ? "1 of 1 elements differs: never written. "
-                        : c->wrong   ? "1 of 1 elements differs. "
-                                     : "");
+        text_add(words, c->unwritten ? "The 1 element was never written. " : c->wrong ? "The 1 element differs. " : "");
         add_values(words, got, expected, 0);
         text_add(words, ".");
         return;

@@ -10,7 +10,10 @@ typedef struct {
 #define SHAPE_AXES "xyz"
 
 static inline int64_t shape_volume(Shape shape) {
-    return shape.axis[0] * shape.axis[1] * shape.axis[2];
+    int64_t volume = 0;
+    bool overflows = __builtin_mul_overflow(shape.axis[0], shape.axis[1], &volume) ||
+                     __builtin_mul_overflow(volume, shape.axis[2], &volume);
+    return overflows ? INT64_MAX : volume;
 }
 
 // "256", "16x16" or "8x8x4": trailing ones are left out.

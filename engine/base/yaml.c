@@ -45,11 +45,19 @@ static void report_syntax(Builder *builder) {
         yaml_complain(builder->reader, &where, "%s: the file must be plain text, saved as UTF-8", problem);
         return;
     }
-    const char *line = builder->source;
-    for (int number = 1; number < where.line && strchr(line, '\n'); number++)
+    const char *line = builder->source, *previous = line;
+    for (int number = 1; number < where.line && strchr(line, '\n'); number++) {
+        previous = line;
         line = strchr(line, '\n') + 1;
+    }
+    const char *no_break = strstr(previous, "\xc2\xa0");
     if (line[strspn(line, " ")] == '\t')
         yaml_complain(builder->reader, &where, "this line is indented with a tab, and YAML takes only spaces");
+    else if (text_starts(line, "```"))
+        yaml_complain(builder->reader, &where, "this Markdown fence is no YAML: remove the line");
+    else if (no_break && no_break < line + strcspn(line, "\n"))
+        yaml_complain(builder->reader, &(YamlNode){.line = where.line - (no_break < line)},
+                      "this line has a no-break space, which YAML does not take for a space");
     else if (parser->context)
         yaml_complain(builder->reader, &where, "%s, %s that starts in line %zu", problem, parser->context,
                       parser->context_mark.line + 1);
@@ -211,13 +219,23 @@ int yaml_choice(YamlReader *reader, const YamlNode *node, const char *what, cons
 const YamlNode *yaml_map(YamlReader *reader, const YamlNode *node, const char *keys) {
     if (!node || node->kind != YAML_MAP) {
         if (node && (node->kind == YAML_LIST || node->text[0]))
-            yaml_complain(reader, node, "expected \"key: value\" pairs here");
+            yaml_complain(reader, node, "expected \"key: value\" pairs%s%s, not %s%.40s",
+                          keys ? " with keys among: " : "", keys ? keys : "", node->kind == YAML_LIST ? "a list" : "",
+                          node->text);
         YamlNode *none = ARENA_NEW(reader->arena, YamlNode, 1);
         *none = (YamlNode){.kind = YAML_MAP, .line = node ? node->line : 0, .text = ""};
         return none;
     }
-    for (int i = 0; keys && i < node->count; i++)
-        yaml_choice(reader, node->keys[i], "key", keys);
+    for (int i = 0; keys && i < node->count; i++) {
+        const YamlNode *key = node->keys[i];
+        if (strchr(key->text, ':'))
+            yaml_complain(reader, key, "\"%.80s\" needs a plain space after its colon", key->text);
+        else if (strchr(key->text, ')'))
+            yaml_complain(reader, key,
+                          "inside { }, an expression with a comma needs quotes: \"%.80s\" was read as a key",
+                          key->text);
+        yaml_choice(reader, key, "key", keys);
+    }
     return node;
 }
 

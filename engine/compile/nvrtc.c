@@ -1,6 +1,7 @@
 // Compiles inside this process, in some tens of milliseconds.
 #include "base/file.h"
 #include "base/library.h"
+#include "compile/c_headers.h"
 #include "compile/compile.h"
 #include "compile/nvrtc_api.h"
 #include "compile/toolkit.h"
@@ -71,12 +72,26 @@ static void collect(NvrtcProgram program, const Source *source, Compiled *compil
     }
 }
 
+#define X(name, text) #name ".h", "c" #name,
+static const char *const header_names[] = {C_HEADERS(X)};
+#undef X
+#define X(name, text) (text), (text),
+static const char *const header_texts[] = {C_HEADERS(X)};
+#undef X
+
+// NVRTC looks the kernels' names up in a file of its own, after the source.
+static bool blames_a_name(const char *log) {
+    const char *error = strstr(log, ": error"), *own_file = strstr(log, "__nv_name_map");
+    return own_file && own_file < error;
+}
+
 bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Error *error) {
     const Toolkit *toolkit = NULL;
     NvrtcProgram program = NULL;
     if (!load(&toolkit, error))
         return false;
-    if (api.nvrtcCreateProgram(&program, source->text, source->name, 0, NULL, NULL) != 0)
+    if (api.nvrtcCreateProgram(&program, source->text, source->name, (int)COUNT_OF(header_names), header_texts,
+                               header_names) != 0)
         return FAIL(error, ERROR_UNAVAILABLE, "NVRTC cannot take %s", source->name);
     for (int i = 0; i < source->kernel_count; i++)
         api.nvrtcAddNameExpression(program, source->kernels[i]);
@@ -91,6 +106,10 @@ bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Err
     const char *words = fetch(&arena, program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, &size);
     if (status == 0) {
         collect(program, source, compiled);
+    } else if (status == NVRTC_DID_NOT_COMPILE && blames_a_name(words)) {
+        const char *cause = strstr(words, ": error") + strlen(": error: ");
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "%s has no such __global__ function: %.*s", source->name,
+                   (int)strcspn(cause, "\n"), cause);
     } else if (status == NVRTC_DID_NOT_COMPILE) {
         text_add(log, words);
         error_fill(error, ERROR_RUN, NULL, NULL, 0, "The kernel does not compile:");

@@ -37,6 +37,8 @@ static void add_reasons(Result *result) {
         text_format(message, "\n%s", plan->shortfall);
     else if (plan->shortfall[0] && result->verdict == VERDICT_CORRECT)
         text_format(message, "\n%s What they miss is too small for the check to see.", plan->shortfall);
+    if (plan->unused_axes && result->verdict != VERDICT_ERROR)
+        text_format(message, "\n%s", plan->unused_axes);
     if (plan->because && result->verdict == VERDICT_WRONG)
         text_format(message, "\nAs expected: %s", plan->because);
     else if (plan->because && result->verdict == VERDICT_CORRECT)

@@ -10,16 +10,27 @@
 
 enum { UNORDERED = 1000 };
 
-typedef struct {
-    Catalog *catalog;
-    const char *kernel_folders[3];
-} Scan;
+static const Error *kept(Catalog *catalog, const Error *error) {
+    return memcpy(ARENA_NEW(&catalog->arena, Error, 1), error, sizeof *error);
+}
 
-static void add_entry(Catalog *catalog, const char *id, Track track, Lesson *lesson, const Error *error) {
-    CatalogEntry *entry = ARENA_PUSH(&catalog->arena, catalog->entries, catalog->count);
-    *entry = (CatalogEntry){.id = id, .track = track, .lesson = lesson};
-    if (!lesson)
-        entry->error = memcpy(ARENA_NEW(&catalog->arena, Error, 1), error, sizeof *error);
+bool catalog_read(Catalog *catalog, CatalogEntry *entry, Error *error) {
+    Lesson lesson;
+    if (!entry->path) {
+        *error = *entry->error;
+        return false;
+    }
+    if (!lesson_load(entry->path, entry->id, catalog->kernel_folders, &lesson, error)) {
+        entry->error = entry->lesson ? NULL : kept(catalog, error);
+        return false;
+    }
+    if (entry->lesson)
+        lesson_free(entry->lesson);
+    else
+        entry->lesson = ARENA_NEW(&catalog->arena, Lesson, 1);
+    *entry->lesson = lesson;
+    entry->error = NULL;
+    return true;
 }
 
 static Track load_track(Catalog *catalog, const char *folder, const char *id) {
@@ -33,7 +44,8 @@ static Track load_track(Catalog *catalog, const char *folder, const char *id) {
     Track track = {id, load_words(yaml, yaml_require(yaml, root, "title")), load_words(yaml, yaml_get(root, "about")),
                    yaml_get(root, "order") ? load_constant(&loader, yaml_get(root, "order")) : UNORDERED};
     if (yaml->failed)
-        add_entry(catalog, arena_format(&catalog->arena, "%s/track.yaml", id), plain, NULL, &error);
+        *ARENA_PUSH(&catalog->arena, catalog->entries, catalog->count) = (CatalogEntry){
+            .id = arena_format(&catalog->arena, "%s/track.yaml", id), .track = plain, .error = kept(catalog, &error)};
     return yaml->failed ? plain : track;
 }
 
@@ -47,28 +59,27 @@ static const char *clean_name(Arena *arena, const char *name, size_t length) {
     return copy;
 }
 
-static void add_lesson(Scan *scan, const char *path, Track track, bool at_top) {
-    Arena *arena = &scan->catalog->arena;
+static void add_lesson(Catalog *catalog, const char *path, Track track, bool at_top) {
+    Arena *arena = &catalog->arena;
     const char *name = file_name(path), *stem = clean_name(arena, name, (size_t)(strrchr(name, '.') - name));
     const char *id = at_top ? stem : arena_format(arena, "%s/%s", track.id, stem);
-    Lesson *lesson = ARENA_NEW(arena, Lesson, 1);
-    Error error;
-    add_entry(scan->catalog, id, track, lesson_load(path, id, scan->kernel_folders, lesson, &error) ? lesson : NULL,
-              &error);
+    CatalogEntry *entry = ARENA_PUSH(arena, catalog->entries, catalog->count);
+    *entry = (CatalogEntry){.id = id, .path = path, .track = track};
+    catalog_read(catalog, entry, &(Error){0});
 }
 
-static void scan_folder(Scan *scan, const char *folder, const char *name, bool at_top) {
-    Arena *arena = &scan->catalog->arena;
-    Track track = load_track(scan->catalog, folder, clean_name(arena, name, strlen(name)));
+static void scan_folder(Catalog *catalog, const char *folder, const char *name, bool at_top) {
+    Arena *arena = &catalog->arena;
+    Track track = load_track(catalog, folder, clean_name(arena, name, strlen(name)));
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         const char *path = arena_format(arena, "%s/%s", folder, entry->d_name);
         if (entry->d_name[0] == '.' || text_is(entry->d_name, "track.yaml"))
             continue;
         if (text_ends(path, ".yaml") || text_ends(path, ".yml"))
-            add_lesson(scan, path, track, at_top);
+            add_lesson(catalog, path, track, at_top);
         else if (at_top && file_is_folder(path))
-            scan_folder(scan, path, entry->d_name, false);
+            scan_folder(catalog, path, entry->d_name, false);
     }
     if (listing)
         closedir(listing);
@@ -92,10 +103,9 @@ bool catalog_load(const char *folder, Catalog *catalog, Error *error) {
     bool ok = (realpath(folder, resolved) && file_is_folder(folder)) ||
               FAIL_AT(error, ERROR_INPUT, folder, 0, "there is no such folder of lessons");
     if (ok) {
-        Scan scan = {catalog,
-                     {arena_format(arena, "%s/kernels", file_parent(arena, resolved)),
-                      arena_format(arena, "%s/kernels", path_home())}};
-        scan_folder(&scan, folder, file_name(resolved), true);
+        catalog->kernel_folders[0] = arena_format(arena, "%s/kernels", file_parent(arena, resolved));
+        catalog->kernel_folders[1] = arena_format(arena, "%s/kernels", path_home());
+        scan_folder(catalog, folder, file_name(resolved), true);
         ok = catalog->count || FAIL_AT(error, ERROR_INPUT, folder, 0, "this folder holds no lesson (a .yaml file)");
     }
     if (ok)
@@ -128,7 +138,8 @@ bool catalog_find(const Catalog *catalog, const char *query, int *index, Error *
         }
     }
     if (count == 0)
-        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "no lesson is called \"%.80s\": `cudalab list` shows them all",
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0,
+                   "no lesson is called \"%.80s\": `cudalab list` shows their ids, and `cudalab --help` the commands",
                    query);
     else if (count > 1)
         error_fill(error, ERROR_INPUT, NULL, NULL, 0, "\"%.80s\" fits %d lessons: %s", query, count, matches.data);

@@ -107,6 +107,7 @@ typedef struct {
     int parameter_count, definition_count, buffer_count, variant_count, experiment_count;
     const Reference *reference;
     const char *inputs[MOST_REFERENCE_INPUTS], *output;
+    int check_line;
     Tolerance tolerance;
     Formula bytes; // that any solution must move: the GB/s are these over the time
 } Lesson;

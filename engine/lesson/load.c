@@ -142,6 +142,7 @@ static void load_check(Loader *loader, const YamlNode *node) {
     yaml_choice(yaml, name, "reference", names.data);
     text_free(&names);
     lesson->reference = reference_named(name->text);
+    lesson->check_line = node->line;
     if (lesson->reference && inputs->count != lesson->reference->input_count)
         yaml_complain(yaml, name, "the reference \"%s\" takes %d inputs, not %d", name->text,
                       lesson->reference->input_count, inputs->count);
@@ -151,6 +152,8 @@ static void load_check(Loader *loader, const YamlNode *node) {
             yaml_complain(yaml, inputs->items[i], "\"%s\" is no input: it has no \"fill\"", buffer->name);
     }
     lesson->output = load_buffer_name(loader, yaml_require(yaml, node, "output"));
+    if (text_is(name->text, "copy") && inputs->count && text_is(lesson->output, lesson->inputs[0]))
+        yaml_complain(yaml, node, "a buffer is always a copy of itself: this check would pass any kernel");
     lesson->tolerance = (Tolerance){load_tolerance(loader, yaml_get(node, "absolute")),
                                     load_tolerance(loader, yaml_get(node, "relative"))};
 }

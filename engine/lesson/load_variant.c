@@ -75,6 +75,13 @@ static Repeat load_repeat(Loader *loader, const YamlNode *node) {
 static Formula load_argument(Loader *loader, const YamlNode *node) {
     if (lesson_buffer(loader->lesson, node->text) || is_real_literal(node->text, &(double){0}))
         return (Formula){node->text, node->line};
+    // With the buffers among the names, a misspelt one is offered its right name.
+    Scope names = loader->scope;
+    for (int i = 0; i < loader->lesson->buffer_count; i++)
+        scope_set(&names, loader->lesson->buffers[i].name, 0);
+    Error error;
+    if (!expression_check(yaml_text(&loader->yaml, node), &names, &error))
+        load_report(loader, node, &error);
     return load_formula(loader, node);
 }
 

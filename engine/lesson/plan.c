@@ -76,6 +76,20 @@ static void describe_shortfall(Planner *planner, Shape cover, Shape per_block) {
                  shape_label(plan->grid).text, shape_label(plan->automatic_grid).text);
 }
 
+static void note_unused_axes(Planner *planner) {
+    const GridRule *rule = &planner->variant->grid;
+    const Shape usual = planner->lesson->block[planner->settings->target];
+    Plan *plan = planner->plan;
+    int used = 3;
+    while (used > 1 && used > rule->cover.count && used > rule->automatic.count && usual.axis[used - 1] == 1)
+        used--;
+    for (int i = used; i < 3 && !planner->variant->block.count; i++)
+        if (plan->block.axis[i] > 1 || plan->grid.axis[i] > 1)
+            plan->unused_axes =
+                used == 1 ? "This lesson uses only x, so threads that differ only in y or z repeat each other's work."
+                          : "This lesson uses only x and y, so threads that differ only in z repeat each other's work.";
+}
+
 static bool plan_grid(Planner *planner) {
     const GridRule *rule = &planner->variant->grid;
     Plan *plan = planner->plan;
@@ -88,9 +102,12 @@ static bool plan_grid(Planner *planner) {
         return false;
     bool is_set = planner->settings->has_grid && !planner->variant->block.count;
     plan->grid = is_set ? planner->settings->grid : plan->automatic_grid;
-    if (!limits_check_grid(plan->grid, planner->error))
+    // An automatic grid is too large only for a size that is, so the worker first gets to say that memory is short.
+    if (is_set && !limits_check_grid(plan->grid, planner->error))
         return false;
-    describe_shortfall(planner, cover, per_block);
+    if (is_set)
+        describe_shortfall(planner, cover, per_block);
+    note_unused_axes(planner);
     scope_set_shape(&planner->scope, true, plan->grid);
     return true;
 }
@@ -104,7 +121,7 @@ static bool plan_expectation(Planner *planner) {
     planner->plan->bytes = (double)bytes;
     planner->plan->expected = unusable ? VERDICT_ERROR : wrong ? VERDICT_WRONG : VERDICT_CORRECT;
     planner->plan->because = wrong && !unusable ? variant->wrong.because : NULL;
-    return !unusable || FAIL(planner->error, ERROR_RUN, "Not run: %s", variant->unusable.because);
+    return !unusable || FAIL(planner->error, ERROR_RUN, "At these settings %s", variant->unusable.because);
 }
 
 static const Buffer **meaning(Planner *planner, const char *name) {
@@ -146,8 +163,9 @@ static bool plan_launch(Planner *planner, const Step *step) {
               evaluate_shape(planner, step->grid, 0, &grid) && evaluate_shape(planner, step->block, 0, &block) &&
               evaluate_at_least(planner, step->shared, 0, &shared) && plan_arguments(planner, step, arguments);
     json_array_append_new(planner->steps,
-                          json_pack("{ss so so sI so}", "kernel", text_string(&name), "grid", json_of_shape(grid),
-                                    "block", json_of_shape(block), "shared", (json_int_t)shared, "args", arguments));
+                          json_pack("{si ss so so sI so}", "line", step->kernel.line, "kernel", text_string(&name),
+                                    "grid", json_of_shape(grid), "block", json_of_shape(block), "shared",
+                                    (json_int_t)shared, "args", arguments));
     text_free(&name);
     return ok;
 }
@@ -183,9 +201,9 @@ static bool plan_step(Planner *planner, const Step *step) {
     else if (!step->sum_from)
         return step->repeat.variable ? plan_repeat(planner, step) : plan_launch(planner, step);
     else if (evaluate_at_least(planner, step->sum_count, 1, &count))
-        json_array_append_new(planner->steps,
-                              json_pack("{ss so so sI}", "host", "sum", "from", use(planner, step->sum_from), "to",
-                                        use(planner, step->sum_to), "count", (json_int_t)count));
+        json_array_append_new(planner->steps, json_pack("{si ss so so sI}", "line", step->sum_count.line, "host", "sum",
+                                                        "from", use(planner, step->sum_from), "to",
+                                                        use(planner, step->sum_to), "count", (json_int_t)count));
     else
         return false;
     return true;
@@ -203,6 +221,9 @@ static bool plan_buffer(Planner *planner, const Buffer *buffer) {
         !evaluate_at_least(planner, buffer->pitch, columns, &pitch) || !evaluate(planner, buffer->low, &low) ||
         !evaluate(planner, buffer->high, &high))
         return false;
+    if (buffer->distribution && high <= low && !text_is(buffer->distribution, "index"))
+        return REFUSE(planner, buffer->low.line, "the fill's \"high\" is %lld, and must be above its \"low\" of %lld",
+                      (long long)high, (long long)low);
     json_t *json =
         json_pack("{ss ss sI}", "name", buffer->name, "type", types[buffer->type], "columns", (json_int_t)columns);
     if (buffer->rows.text)
@@ -246,11 +267,12 @@ static bool plan_request(Planner *planner) {
     json_t *inputs = json_array();
     for (int i = 0; i < lesson->reference->input_count; i++)
         json_array_append_new(inputs, use_buffer(planner, lesson_buffer(lesson, lesson->inputs[i])));
-    json_t *request = json_pack("{ss s{ss so ss} sO sO s{ss so so sf sf}}", "op", "run", "source", "name", source->name,
-                                "text", source_text(source->text), "compiler", source->needs_nvcc ? "nvcc" : "nvrtc",
-                                "buffers", planner->buffers, "steps", planner->steps, "check", "reference",
-                                lesson->reference->name, "inputs", inputs, "output", use(planner, lesson->output),
-                                "absolute", lesson->tolerance.absolute, "relative", lesson->tolerance.relative);
+    json_t *request = json_pack(
+        "{ss so s{ss so ss} sO sO s{si ss so so sf sf}}", "op", "run", "lesson", json_of_text(lesson->path), "source",
+        "name", source->name, "text", source_text(source->text), "compiler", source->needs_nvcc ? "nvcc" : "nvrtc",
+        "buffers", planner->buffers, "steps", planner->steps, "check", "line", lesson->check_line, "reference",
+        lesson->reference->name, "inputs", inputs, "output", use(planner, lesson->output), "absolute",
+        lesson->tolerance.absolute, "relative", lesson->tolerance.relative);
     bool ok = true;
     for (int i = 0; ok && i < lesson->buffer_count; i++)
         ok = !planner->used[i] || plan_buffer(planner, &lesson->buffers[i]);

@@ -14,8 +14,9 @@ typedef struct {
     const char *because; // the lesson's reason, if it does not expect a correct result
     Shape block, grid;   // all 0 until known
     Shape automatic_grid;
-    double bytes;        // 0 if the lesson does not say
-    char shortfall[256]; // what the grid leaves uncovered, if anything
+    double bytes;            // 0 if the lesson does not say
+    const char *unused_axes; // a warning, if the launch extends where the lesson does not look
+    char shortfall[256];     // what the grid leaves uncovered, if anything
 } Plan;
 
 // What is known of the plan is filled in even if it fails. The caller releases `request`.

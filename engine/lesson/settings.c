@@ -111,6 +111,12 @@ bool settings_assign_all(Settings *settings, const char **assignments, int count
     return true;
 }
 
+void settings_revise(Settings *settings) {
+    for (int i = 0; i < settings->lesson->parameter_count; i++)
+        settings->has_value[i] &= settings->values[i] >= settings->lesson->parameters[i].min &&
+                                  settings->values[i] <= settings->lesson->parameters[i].max;
+}
+
 // A value that was typed beyond the range is not pulled back by a step away from it.
 int64_t step_by(int64_t value, int64_t distance, int64_t min, int64_t max) {
     int64_t stepped = 0;

@@ -19,6 +19,9 @@ bool settings_assign(Settings *settings, const char *assignment, Error *error);
 bool settings_assign_all(Settings *settings, const char **assignments, int count, Error *error);
 bool settings_set(Settings *settings, const char *name, const char *value, Error *error);
 
+// After the lesson has been read again: forgets the values that it no longer allows.
+void settings_revise(Settings *settings);
+
 bool parameter_parse(const Parameter *parameter, const char *text, int64_t *value, Error *error);
 Label parameter_label(const Parameter *parameter, int64_t value); // as it would be typed
 

@@ -74,7 +74,7 @@ Block *block_create(Executor *executor) {
     const SimProgram *program = launch->program;
     Block *block = must(calloc(1, sizeof *block));
     block->warps = must(calloc((size_t)launch->warps_per_block, sizeof(Warp)));
-    block->shared = must(aligned_alloc(64, ROUND_UP(launch->shared_bytes + 1U, 64)));
+    block->shared = must(aligned_alloc(64, ROUND_UP((size_t)launch->shared_bytes + 1, 64)));
     for (int i = 0; i < launch->warps_per_block; i++) {
         Warp *warp = &block->warps[i];
         *warp = (Warp){.block = block, .executor = executor, .index = i};

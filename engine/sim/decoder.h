@@ -72,7 +72,7 @@ void emit_widenings(Decoder *decoder);
 void emit(Decoder *decoder, Insn insn);
 uint32_t emit_row(Decoder *decoder, const char *opcode, uint32_t result, uint32_t a, uint32_t b, uint32_t c);
 uint32_t emit_typed(Decoder *decoder, const char *name, PtxType type, uint32_t result, uint32_t a, uint32_t b);
-SimFunction *decoder_reach(Decoder *decoder, PtxFunction *function);
+SimFunction *decoder_reach(Decoder *decoder, PtxFunction *ptx);
 
 // One for each family of instructions. The opcode's first part has been taken by the caller, except for decode_row.
 typedef void Decode(Decoder *decoder, const char *name);

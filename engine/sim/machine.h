@@ -3,8 +3,8 @@
 #include "sim/program.h"
 
 #define ALL_LANES 0xffffffffU
-#define EACH_LANE(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
 // NOLINTBEGIN(bugprone-macro-parentheses): `lane` is being declared
+#define EACH_LANE(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
 #define EACH_LANE_IN(lane, mask)                                                                                       \
     for (uint32_t lane##_left = (mask), lane = 0; lane##_left && (lane = (uint32_t)__builtin_ctz(lane##_left), true);  \
          lane##_left &= lane##_left - 1)

@@ -6,6 +6,15 @@
 
 #define GAP ((uint64_t)1 << 24)
 
+enum { HOST_ALIGN = 512, HOST_SLACK = 4096 };
+
+static void free_region(SimMemory *memory, const SimRegion *region) {
+    if (region->borrowed)
+        return;
+    memory->used -= region->size;
+    free(region->host);
+}
+
 void memory_open(SimMemory *memory, uint64_t capacity) {
     *memory = (SimMemory){.next_address = SIM_GLOBAL_START + GAP, .capacity = capacity};
     pthread_rwlock_init(&memory->lock, NULL);
@@ -13,7 +22,7 @@ void memory_open(SimMemory *memory, uint64_t capacity) {
 
 void memory_close(SimMemory *memory) {
     for (size_t i = 0; i < memory->count; i++)
-        free(memory->regions[i].host);
+        free_region(memory, &memory->regions[i]);
     free(memory->regions);
     pthread_rwlock_destroy(&memory->lock);
 }
@@ -31,15 +40,28 @@ static size_t rank(const SimMemory *memory, uint64_t address) {
     return low;
 }
 
+static uint8_t *new_storage(const SimRegion *region) {
+    if (!region->shared_with_host)
+        return calloc(1, region->size + sizeof(uint32_t));
+    uint8_t *host = aligned_alloc(HOST_ALIGN, ROUND_UP(region->size + 1, HOST_ALIGN));
+    return host ? memset(host, 0, region->size) : NULL;
+}
+
 bool memory_allocate(SimMemory *memory, SimRegion *region, Error *error) {
     pthread_rwlock_wrlock(&memory->lock);
-    region->host = region->size <= memory->capacity - memory->used ? calloc(1, region->size + sizeof(uint32_t)) : NULL;
+    if (!region->borrowed)
+        region->host = region->size <= memory->capacity - memory->used ? new_storage(region) : NULL;
     if (region->host) {
-        region->address = memory->next_address;
-        memory->next_address += ROUND_UP(2 * region->size, GAP) + GAP;
-        memory->used += region->size;
-        memory->regions = must(reallocarray(memory->regions, memory->count + 1, sizeof *region));
-        memory->regions[memory->count++] = *region;
+        region->address = region->shared_with_host ? (uintptr_t)region->host : memory->next_address;
+        memory->next_address += region->shared_with_host ? 0 : ROUND_UP(2 * region->size, GAP) + GAP;
+        memory->used += region->borrowed ? 0 : region->size;
+        if (memory->count == memory->room) {
+            memory->room = 2 * memory->room + 16;
+            memory->regions = must(reallocarray(memory->regions, memory->room, sizeof *region));
+        }
+        size_t place = rank(memory, region->address);
+        memmove(&memory->regions[place + 1], &memory->regions[place], (memory->count++ - place) * sizeof *region);
+        memory->regions[place] = *region;
     }
     pthread_rwlock_unlock(&memory->lock);
     return region->host ||
@@ -51,8 +73,7 @@ void memory_release(SimMemory *memory, uint64_t address) {
     size_t after = rank(memory, address);
     if (after && memory->regions[after - 1].address == address) {
         SimRegion *region = &memory->regions[after - 1];
-        memory->used -= region->size;
-        free(region->host);
+        free_region(memory, region);
         memmove(region, region + 1, (memory->count-- - after) * sizeof *region);
     }
     pthread_rwlock_unlock(&memory->lock);
@@ -64,9 +85,10 @@ bool memory_nearest(SimMemory *memory, uint64_t address, SimRegion *region) {
     const SimRegion *below = after ? &memory->regions[after - 1] : NULL;
     const SimRegion *above = after < memory->count ? &memory->regions[after] : NULL;
     const SimRegion *found = NULL;
-    if (below && address - below->address < 2 * below->size + GAP / 2)
+    if (below &&
+        address - below->address < (below->shared_with_host ? below->size + HOST_SLACK : 2 * below->size + GAP / 2))
         found = below;
-    else if (above && above->address - address <= GAP / 2)
+    else if (above && above->address - address <= (above->shared_with_host ? HOST_SLACK : GAP / 2))
         found = above;
     if (found)
         *region = *found;

@@ -21,19 +21,22 @@ typedef struct {
     char name[48];
     unsigned element_size;
     bool read_only;
+    bool shared_with_host; // its address is the host's, as for managed and pinned memory
+    bool borrowed;         // `host` is given, and stays its owner's
+    int origin;            // for whoever allocates: which of its calls made it
 } SimRegion;
 
 typedef struct {
     pthread_rwlock_t lock;
     SimRegion *regions; // by address
-    size_t count;
+    size_t count, room;
     uint64_t next_address, used, capacity;
 } SimMemory;
 
 void memory_open(SimMemory *memory, uint64_t capacity);
 void memory_close(SimMemory *memory);
 
-// Fills in `address` and `host`. The memory is zeroed.
+// Fills in `address`, and `host` unless that is borrowed. New memory is zeroed.
 bool memory_allocate(SimMemory *memory, SimRegion *region, Error *error);
 void memory_release(SimMemory *memory, uint64_t address);
 

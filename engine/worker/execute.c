@@ -14,6 +14,28 @@ typedef struct {
     Array got;
 } Execution;
 
+static bool prepare_launch(Execution *e, const Program *program, JobStep *step) {
+    const Source *source = &e->job->source;
+    const char *name = source->kernels[step->kernel], *symbol = program->compiled.symbols[step->kernel];
+    const PtxFunction *kernel = ptx_function(&program->declarations, symbol);
+    DeviceLaunch *launch = &step->launch;
+    if (!kernel || !kernel->is_kernel)
+        return FAIL(e->error, ERROR_INPUT, "%s has no extern \"C\" __global__ function %s", source->name, name);
+    return arguments_convert(step, name, kernel, e->error) &&
+           e->device->ops->find_kernel(e->device->state, e->module, symbol, &launch->kernel, e->error) &&
+           limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, e->error);
+}
+
+// Of the launch whose kernel the message names in quotes, or else of the first.
+static int line_of_kernel(Job *job, const char *message) {
+    int line = 0;
+    for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)
+        if (step->kind == STEP_LAUNCH &&
+            (!line || strstr(message, arena_format(&job->arena, "\"%s\"", job->source.kernels[step->kernel]))))
+            line = step->line;
+    return line;
+}
+
 static bool prepare_launches(Execution *e) {
     Job *job = e->job;
     const Device *device = e->device;
@@ -21,23 +43,14 @@ static bool prepare_launches(Execution *e) {
     if (!job->source.kernel_count)
         return true;
     job->source.architecture = device->ops->clock ? 10 * device->facts.major + device->facts.minor : 0;
+    if (!store_program(e->store, &job->source, e->control, &program, &e->outcome->message, e->error))
+        return job_blame(job, line_of_kernel(job, e->error->message), e->error);
     // The module is loaded anew for each job, so that no __device__ variable remembers the last one.
-    if (!store_program(e->store, &job->source, e->control, &program, &e->outcome->message, e->error) ||
-        !device->ops->load(device->state, &program->compiled.image, &e->module, e->error))
+    if (!device->ops->load(device->state, &program->compiled.image, &e->module, e->error))
         return false;
-    for (JobStep *step = job->steps; step < job->steps + job->step_count; step++) {
-        if (step->kind != STEP_LAUNCH)
-            continue;
-        const char *name = job->source.kernels[step->kernel], *symbol = program->compiled.symbols[step->kernel];
-        const PtxFunction *kernel = ptx_function(&program->declarations, symbol);
-        DeviceLaunch *launch = &step->launch;
-        if (!kernel || !kernel->is_kernel)
-            return FAIL(e->error, ERROR_INPUT, "%s has no extern \"C\" __global__ function %s", job->source.name, name);
-        if (!arguments_convert(step, name, kernel, e->error) ||
-            !device->ops->find_kernel(device->state, e->module, symbol, &launch->kernel, e->error) ||
-            !limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, e->error))
-            return false;
-    }
+    for (JobStep *step = job->steps; step < job->steps + job->step_count; step++)
+        if (step->kind == STEP_LAUNCH && !prepare_launch(e, program, step))
+            return job_blame(job, step->line, e->error);
     return true;
 }
 

@@ -4,6 +4,12 @@
 
 #define MALFORMED(error, ...) FAIL(error, ERROR_INPUT, "the worker cannot use this request: " __VA_ARGS__)
 
+bool job_blame(const Job *job, int line, Error *error) {
+    if (error->kind == ERROR_INPUT)
+        error_place(error, job->lesson, line);
+    return false;
+}
+
 static bool read_buffer(json_t *json, JobBuffer *buffer, Error *error) {
     Array *array = &buffer->array;
     const char *type = NULL, *distribution = "uniform";
@@ -82,6 +88,7 @@ static bool read_launch(Job *job, json_t *json, JobStep *step, Error *error) {
 }
 
 static bool read_step(Job *job, json_t *json, JobStep *step, Error *error) {
+    step->line = (int)json_number_at(json, "line");
     if (json_object_get(json, "zero")) {
         step->kind = STEP_ZERO;
         return find_buffer(job, json_object_get(json, "zero"), &step->to, error);
@@ -127,6 +134,7 @@ bool job_read(json_t *message, Job *job, Error *error) {
     *job = (Job){.message = json_incref(message), .timeout = fmax(json_number_at(message, "timeout"), 0)};
     const json_t *source = json_object_get(message, "source"), *buffers = json_object_get(message, "buffers"),
                  *steps = json_object_get(message, "steps");
+    job->lesson = json_text_at(message, "lesson");
     job->source.name = json_text_at(source, "name");
     job->source.text = json_text_at(source, "text");
     job->source.compiler = text_is(json_text_at(source, "compiler"), "nvcc") ? COMPILER_NVCC : COMPILER_NVRTC;
@@ -138,8 +146,9 @@ bool job_read(json_t *message, Job *job, Error *error) {
             return false;
     for (size_t i = 0; i < json_array_size(steps); i++)
         if (!read_step(job, json_array_get(steps, i), ARENA_PUSH(&job->arena, job->steps, job->step_count), error))
-            return false;
-    return read_check(job, json_object_get(message, "check"), error);
+            return job_blame(job, job->steps[i].line, error);
+    const json_t *check = json_object_get(message, "check");
+    return read_check(job, check, error) || job_blame(job, (int)json_number_at(check, "line"), error);
 }
 
 void job_free(Job *job) {

@@ -34,12 +34,14 @@ typedef struct {
     int argument_count;
     int from, to; // buffers; STEP_ZERO has only `to`
     uint64_t count;
+    int line;            // in the lesson
     double microseconds; // as measured
 } JobStep;
 
 typedef struct {
     Arena arena;
-    json_t *message; // owns the strings
+    json_t *message;    // owns the strings
+    const char *lesson; // its file, for errors
     Source source;
     JobBuffer *buffers;
     JobStep *steps;
@@ -53,6 +55,9 @@ typedef struct {
 // Keeps a reference to the message, even if it fails.
 bool job_read(json_t *message, Job *job, Error *error);
 void job_free(Job *job);
+
+// Points an error that is the lesson's fault at its line there. Always false.
+bool job_blame(const Job *job, int line, Error *error);
 
 // The check's buffers as a reference takes them. `inputs` has room for MOST_REFERENCE_INPUTS.
 Problem job_problem(const Job *job, Array *inputs);

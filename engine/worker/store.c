@@ -44,7 +44,7 @@ static Kept wanted(const Job *job, int position) {
     }
     Hash key = hash_string(buffer_key(&job->buffers[job->output]), job->reference->name);
     for (int i = 0; i < job->reference->input_count; i++)
-        key = hash_bytes(key, &(Hash){buffer_key(&job->buffers[job->inputs[i]])}, sizeof key);
+        key = hash_string(key, hash_label(buffer_key(&job->buffers[job->inputs[i]])).text);
     return (Kept){.key = key, .size = array_count(&job->buffers[job->output].array) * sizeof(double)};
 }
 

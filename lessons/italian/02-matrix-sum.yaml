@@ -85,7 +85,7 @@ theory: |
 
   Global memory is fetched in aligned pieces of 32 bytes, called **sectors**. One sector holds 8 floats. With
   aligned rows, each of these warps needs four sectors of an array and uses every byte of them. `wide-32x8` finds
-  them side by side, and `tall-8x32` in four different rows.
+  them side by side, and `tall-8x32` in four different rows. On an H100, at 8000 x 8000, they take 280 and 318 µs.
 
   Narrower than 8, a warp uses only part of each sector that it asks for. So let `threadIdx.x` run along the row,
   and keep the block wide.

@@ -123,7 +123,7 @@ variants:
       because: a shuffle never leaves its warp, so thread 0 gets the sum of the first 32 threads and no more.
     unusable:
       when: block.x < 32
-      because: the shuffles would read lanes that do not exist, and what those hold is undefined. It takes 32 threads along x.
+      because: the shuffles would read lanes that do not exist, whose values are undefined. It takes 32 threads along x.
     steps:
       - {kernel: row_by_warp, args: [matrix, x, y, rows, columns]}
   - name: any-block

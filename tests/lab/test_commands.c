@@ -24,6 +24,7 @@ static void exit_codes_and_messages(void **state) {
         {"cudalab doctor --backend sim", 0, "the simulator"},
         {"cudalab --backend=sim --profile h200 run vector-sum --set n=9", 0, "simulated H200"},
         {"cudalab run vector-sum --backend sim --set grid=1", 1, "cover only 256"},
+        {"cudalab run italian/05 --backend sim --set block=4x4 --set n=99", 1, "uses only x, so"},
         {"cudalab", 2, "needs a terminal"},
         {"cudalab run", 2, "which lesson?"},
         {"cudalab rnu italian/01", 2, "did you mean \"run\""},
@@ -113,6 +114,24 @@ static void the_examples_in_the_docs_run(void **state) {
     assert_int_equal(ran.code, 0);
 }
 
+static void a_lesson_that_does_not_fit_its_kernel_gets_its_line(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"s/in, out, n/in, out/", "copy.yaml:16: copy takes 3 arguments"},
+        {"s/in, out, n/in, n, out/", "copy.yaml:16: argument 3 of copy"},
+        {"s/kernel: copy/kernel: cpy/", "copy.yaml:16: copy.cu has no such __global__ function"},
+        {"s/count: n}/count: n + 1}/", "copy.yaml:17: the reference \"copy\" needs"},
+        {"s/fill: uniform/fill: {kind: uniform, low: 5}/", "copy.yaml:11: the fill's \"high\" is 1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell("mkdir -p odd; %s | sed '%s' >odd/copy.yaml; %s >odd/copy.cu", BLOCK("yaml", "lesson-format.md"),
+              cases[i][0], BLOCK("cuda", "lesson-format.md"));
+        Ran ran = shell("cudalab run copy --lessons odd --backend sim");
+        assert_has(ran.err, cases[i][1]);
+        assert_int_equal(ran.code, 2);
+    }
+}
+
 #define WITH_ENDLESS_RUN                                                                                               \
     "cudalab run trouble --lessons \"$ROOT/tests/lessons\" --backend sim --json --timeout 100 %s & lab=$!; "           \
     "until worker=$(grep -ls \"^PPid:.$lab$\" /proc/[0-9]*/status | cut -d/ -f3) && [ -n \"$worker\" ] && [ $(cut "    \
@@ -140,6 +159,7 @@ int main(void) {
         cmocka_unit_test(a_broken_lesson_hinders_no_other),
         cmocka_unit_test(no_command_passes_an_escape_on),
         cmocka_unit_test(the_examples_in_the_docs_run),
+        cmocka_unit_test(a_lesson_that_does_not_fit_its_kernel_gets_its_line),
         cmocka_unit_test(a_killed_worker_is_replaced),
         cmocka_unit_test(a_killed_lab_leaves_no_worker),
     };

@@ -132,6 +132,19 @@ static void lessons_are_listed_searched_and_remembered(void **state) {
     see("slovak/02");
 }
 
+static void r_reads_the_files_again(void **state) {
+    (void)state;
+    shell("mkdir -p own; cp \"$ROOT\"/lessons/italian/01*.yaml own; cp -r \"$ROOT/kernels/italian\" own");
+    start(80, 24, "--lessons own --set n=1000 --set grid=1");
+    see("These threads cover only 256 of the 1,000");
+    shell("sed -i 's/a.i. + b.i./nothing/' own/italian/01*.cu");
+    press("r");
+    see("identifier \"nothing\" is undefined");
+    shell("echo 'colour: red' >>own/01-vector-sum.yaml");
+    press("r");
+    see("unknown key");
+}
+
 static void resizing_is_survived(void **state) {
     (void)state;
     start(120, 40, "vector-sum --set n=100");
@@ -195,6 +208,7 @@ int main(void) {
         cmocka_unit_test_teardown(the_grid_and_the_parameters_can_be_set, stop),
         cmocka_unit_test_teardown(all_is_within_reach_at_80_by_24, stop),
         cmocka_unit_test_teardown(lessons_are_listed_searched_and_remembered, stop),
+        cmocka_unit_test_teardown(r_reads_the_files_again, stop),
         cmocka_unit_test_teardown(resizing_is_survived, stop),
         cmocka_unit_test_teardown(control_c_control_z_and_signals_restore_the_terminal, stop),
         cmocka_unit_test_teardown(escape_stops_a_run_and_a_change_cancels_one, stop),

@@ -50,8 +50,8 @@ static void a_small_grid_is_wrong_and_says_what_it_covers(void **state) {
 
 static void a_size_beyond_memory_is_refused(void **state) {
     (void)state;
-    Ran ran = shell_run("vector-sum --set n=2^38 --variant your-block");
-    assert_result(ran, "your-block", "error", "", "3.0 TiB of device memory");
+    Ran ran = shell_run("vector-sum --set n=2^40 --variant your-block");
+    assert_result(ran, "your-block", "error", "", "12.0 TiB of device memory");
     assert_int_equal(ran.code, 1);
 }
 

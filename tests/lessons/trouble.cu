@@ -27,3 +27,11 @@ __global__ void chatter() {
 __global__ void spoil(float *out, int index, float value) {
     out[index] = value / value;
 }
+
+// The C headers that kernels are usually written with are there.
+#include <cfloat>
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+static_assert(sizeof(uint16_t) == 2 && INT_MIN < 0 && FLT_MAX > 3.4e38f && M_PI > 3, "");

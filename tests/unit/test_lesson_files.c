@@ -69,7 +69,10 @@ static void files_as_people_save_them_give_the_same_plan(void **state) {
                      4);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *request = request_of(cases[i][0], cases[i][1]);
-        assert_true(json_equal(json_object_get(request, "steps"), json_object_get(clean, "steps")));
+        const json_t *step = json_array_get(json_object_get(request, "steps"), 0);
+        for (const char *const *key = (const char *[]){"kernel", "grid", "block", "args", NULL}; *key; key++)
+            assert_true(json_equal(json_object_get(step, *key),
+                                   json_object_get(json_array_get(json_object_get(clean, "steps"), 0), *key)));
         assert_int_equal(json_array_size(json_object_get(request, "buffers")), 2);
         json_decref(request);
     }
@@ -108,6 +111,13 @@ static void a_broken_file_gets_its_line_and_cause(void **state) {
         {"output: out", "output: out, relative: much", 16, "tolerance"},
         {"Text.", "Text.\nkind: program", 4, "only kernel lessons"},
         {"Text.", "Text.\ntry: [{text: Go, set: {n: 0}}]", 4, "from 1 to"},
+        {"{cover: n}", "auto", 8, "keys among: cover"},
+        {"cover: n", "cover: min(n, 5)", 8, "needs quotes"},
+        {"cover: n", "cover:n", 8, "space after its colon"},
+        {"title: ", "title:\xc2\xa0", 2, "no-break space"},
+        {"format", "```yaml\nformat", 1, "Markdown fence"},
+        {"in, out, n", "in, ouy, n", 15, "did you mean \"out\""},
+        {"output: out", "output: in", 16, "pass any kernel"},
         {sound, "", 1, "empty"},
         {sound, "- a list", 1, "key: value"},
         {"Text.", "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", 3, "limit of 32"},

@@ -44,7 +44,7 @@ static int virtual_calls(int i) {
 #define CASE(name, blocks, threads, shared)                                                                            \
     { #name, blocks, threads, name, shared }
 static const RigCase kernels[] = {
-    CASE(scattered, 4, 50, 0),         CASE(static_shared, 5, 64, 0),    CASE(dynamic_shared, 5, 64, 64 * 12),
+    CASE(scattered, 4, 50, 0),         CASE(static_shared, 5, 64, 0),    CASE(dynamic_shared, 5, 64, 64UL * 12),
     CASE(constants, 2, 40, 0),         CASE(device_variables, 2, 64, 0), CASE(generic_pointers, 3, 64, 0),
     CASE(generic_constants, 1, 40, 0), CASE(cache_hints, 2, 40, 0),      CASE(virtual_calls, 2, 40, 0),
 };

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "tui/cli/options.h"
 #include "tui/cli/say.h"
+#include "tui/screen/launch.h"
 #include "tui/text/pages.h"
 
 #include <stdarg.h>
@@ -16,10 +17,21 @@ void app_notify(App *app, bool is_error, const char *format, ...) {
     app->notice_is_error = is_error;
 }
 
+static void go_to_start(App *app, const Lesson *lesson) {
+    app->shows_code = app->shows_answer = false;
+    app->focus = app->columns < SIDE_BY_SIDE_COLUMNS ? PANE_THEORY : PANE_LAUNCH;
+    app->field = 0;
+    for (app->variant = 0; lesson->variants[app->variant].block.count;)
+        app->variant++;
+    memset(app->scrolls, 0, sizeof app->scrolls);
+}
+
+// Its files are read again each time, so that an author sees their last edit.
 void app_open_lesson(App *app, int index) {
-    const CatalogEntry *entry = &app->catalog.entries[index];
-    if (!entry->lesson) {
-        app_notify(app, true, "%s", error_line(entry->error).text);
+    CatalogEntry *entry = &app->catalog.entries[index];
+    Error error;
+    if (!catalog_read(&app->catalog, entry, &error)) {
+        app_notify(app, true, "%s", error_line(&error).text);
         return;
     }
     Settings *settings = &app->lab.settings;
@@ -28,14 +40,14 @@ void app_open_lesson(App *app, int index) {
     app->settings[index].lesson = entry->lesson;
     app->settings[index].target = settings->target;
     *settings = app->settings[index];
+    settings_revise(settings);
+    bool stays = index == app->lesson && app->variant < entry->lesson->variant_count &&
+                 app->field < FIELD_PARAMETERS + entry->lesson->parameter_count;
     app->lesson = index;
     app->view = &lesson_view;
-    app->prompt.active = app->shows_code = app->shows_answer = false;
-    app->focus = app->columns < SIDE_BY_SIDE_COLUMNS ? PANE_THEORY : PANE_LAUNCH;
-    app->field = 0;
-    for (app->variant = 0; entry->lesson->variants[app->variant].block.count;)
-        app->variant++;
-    memset(app->scrolls, 0, sizeof app->scrolls);
+    app->prompt.active = false;
+    if (!stays)
+        go_to_start(app, entry->lesson);
     page_free(&app->reading);
     lab_remember_lesson(entry->id);
     lab_run(&app->lab, ALL_VARIANTS, app->variant);

@@ -5,7 +5,7 @@
 static const char reading_results[] =
     "## Reading a result\n"
     "Every element of the output is compared with a reference from the CPU.\n\n"
-    "- `✓ correct` and `✗ wrong` are that comparison's verdict. `! error` means that there was no output to compare.\n"
+    "- `✓ correct` and `✗ wrong` are that comparison's verdict. `! error` and `- not run` leave no output to compare.\n"
     "- A time is the median of repeated runs on a GPU, with its cache flushed. The simulator gives none.\n"
     "- GB/s counts the bytes that any solution must read and write.\n"
     "- `2.1x` is the speed-up over the first correct row, and `≈` is too close to call.\n";

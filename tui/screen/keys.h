@@ -19,7 +19,7 @@
     X(BOTTOM, NULL, NULL, 'G', END)                                                                                    \
     X(EXPERIMENT, "1 to 9", "apply a \"Try it\" experiment", '1', '2', '3', '4', '5', '6', '7', '8', '9')              \
     X(DEFAULTS, "d", "go back to the lesson's defaults", 'd')                                                          \
-    X(RERUN, "r", "run again", 'r')                                                                                    \
+    X(RERUN, "r", "read the lesson's files and run again", 'r')                                                        \
     X(BACK, "Esc", "stop the run, or leave the list or this help", ESCAPE)                                             \
     X(ANSWER, "a", "show the answer to the \"Predict\" question", 'a')                                                 \
     X(CODE, "c", "show the kernels' source in place of the theory", 'c')                                               \

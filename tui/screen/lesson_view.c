@@ -60,29 +60,37 @@ static void add_details(Page *page, const App *app) {
     }
 }
 
-// With the launch pane hidden, this one is a strip of rows, and its title shows what the arrows change.
-static void draw_results(App *app, Box box, bool is_strip) {
-    Page page = {.width = box_text_width(box)}, title = pane_title(box, "Results");
+// The first result that the lesson did not expect, or NULL.
+static const Result *surprise(const Lab *lab) {
+    for (const Result *result = lab->results; result < lab->results + MOST_VARIANTS; result++)
+        if (result->state == RESULT_DONE && result->verdict != VERDICT_CORRECT &&
+            result->verdict != result->plan.expected)
+            return result;
+    return NULL;
+}
+
+// With the launch pane hidden, the results are a strip under the theory, whose title shows what the arrows change.
+static void draw(App *app) {
+    int launch_lines = 2 + lesson_of(app)->parameter_count;
+    Layout layout = layout_make(app->columns, app->rows, app->focus, launch_lines, 0);
+    Page page = {.width = box_text_width(layout.panes[PANE_RESULTS])},
+         title = pane_title(layout.panes[PANE_RESULTS], "Results");
     result_rows_render(&page, &app->lab, app->variant);
-    if (is_strip) {
+    if (layout.panes[PANE_LAUNCH].height) {
+        draw_launch(app, layout.panes[PANE_LAUNCH]);
+        add_details(&page, app);
+    } else {
         page_add(&title, STYLE_PLAIN, "for ");
         field_render(&title, &app->lab, app->field);
         page_add(&title, STYLE_FAINT, "  Tab shows all ");
-    } else {
-        add_details(&page, app);
+        if (surprise(&app->lab))
+            page_paragraph(&page, STYLE_PLAIN, 0, text_string(&surprise(&app->lab)->message));
+        layout = layout_make(app->columns, app->rows, app->focus, launch_lines, page.count);
     }
-    pane_draw(box, app->focus == PANE_RESULTS, &title, &page, &app->scrolls[PANE_RESULTS]);
-    page_free(&page);
-}
-
-static void draw(App *app) {
-    Layout layout = layout_make(app->columns, app->rows, app->focus, 2 + lesson_of(app)->parameter_count,
-                                lesson_of(app)->variant_count);
     if (layout.panes[PANE_THEORY].height)
         draw_theory(app, layout.panes[PANE_THEORY]);
-    if (layout.panes[PANE_LAUNCH].height)
-        draw_launch(app, layout.panes[PANE_LAUNCH]);
-    draw_results(app, layout.panes[PANE_RESULTS], !layout.panes[PANE_LAUNCH].height);
+    pane_draw(layout.panes[PANE_RESULTS], app->focus == PANE_RESULTS, &title, &page, &app->scrolls[PANE_RESULTS]);
+    page_free(&page);
 }
 
 static void move_in_pane(App *app, Action action) {
@@ -109,9 +117,13 @@ static void step(App *app, int direction, bool by_one) {
 static void start_from_defaults(App *app, const Experiment *experiment) {
     Settings *settings = &app->lab.settings;
     *settings = (Settings){.lesson = settings->lesson, .target = settings->target};
-    if (experiment)
-        settings_assign_all(settings, experiment->assignments, experiment->assignment_count,
-                            &(Error){0}); // checked on loading
+    Text applied = {0};
+    for (int i = 0; experiment && i < experiment->assignment_count; i++) {
+        settings_assign(settings, experiment->assignments[i], &(Error){0}); // checked on loading
+        text_format(&applied, "%s%s", i ? ", " : ", with ", experiment->assignments[i]);
+    }
+    app_notify(app, false, "The lesson's defaults%s.", text_string(&applied));
+    text_free(&applied);
     rerun(app);
 }
 
@@ -152,7 +164,7 @@ static void act(App *app, Action action, int key) {
             app_notify(app, false, "This lesson has no experiment %c. To type a value, press Enter first.", key);
         break;
     case ACTION_DEFAULTS: start_from_defaults(app, NULL); break;
-    case ACTION_RERUN: rerun(app); break;
+    case ACTION_RERUN: app_open_lesson(app, app->lesson); break;
     case ACTION_BACK: lab_stop(&app->lab); break;
     case ACTION_ANSWER:
         app->shows_answer = app->seeks_answer = lesson_of(app)->question != NULL;
@@ -182,9 +194,10 @@ static void type(App *app, int key) {
 static void footer(App *app, Page *page) {
     static const char *const moves[] = {"↑↓ scroll", "↑↓ value", "↑↓ result"};
     const Settings *settings = &app->lab.settings;
+    const char *axis = app->field >= FIELD_PARAMETERS || app->field % 3 == 0 ? "" : app->field % 3 == 1 ? ".y" : ".z";
     if (app->prompt.active)
         footer_prompt(
-            page, &app->prompt, arena_format(&page->arena, "%s =", field_name(settings, app->field)),
+            page, &app->prompt, arena_format(&page->arena, "%s%s =", field_name(settings, app->field), axis),
             arena_format(&page->arena, "now %s · Enter applies, Esc cancels", field_value(settings, app->field).text));
     else
         footer_keys(

@@ -76,7 +76,10 @@ static void add_verdict(Page *page, const Result *result) {
                   : result->verdict == result->plan.expected ? STYLE_WARNING
                                                              : STYLE_BAD;
     int start = page_column(page);
-    page_add(page, style, "%s %s", marks[result->verdict], verdict_name(result->verdict));
+    if (result->plan.expected == VERDICT_ERROR)
+        page_add(page, style, "- not run");
+    else
+        page_add(page, style, "%s %s", marks[result->verdict], verdict_name(result->verdict));
     page_pad(page, start + VERDICT_WIDTH);
 }
 
