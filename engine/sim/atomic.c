@@ -6,7 +6,12 @@ static uint64_t add(const Insn *insn, uint64_t old, uint64_t b, bool in_shared) 
     switch (insn->type) {
     case PTX_f16: return half_from_real(half_to_real((uint16_t)old) + half_to_real((uint16_t)b));
     case PTX_f16x2: return half_pair((uint32_t)old, (uint32_t)b, 0, real_add);
-    case PTX_f64: return bits_of_double(double_of_bits(old) + double_of_bits(b));
+    case PTX_f64: {
+        double x = double_of_bits(old), y = double_of_bits(b);
+        if (!in_shared && (isnan(x) || isnan(y))) // global memory's adder passes on even a signalling NaN
+            return isnan(y) ? b : old;
+        return bits_of_double(x + y);
+    }
     case PTX_f32: {
         float x = float_of_bits((uint32_t)old), y = float_of_bits((uint32_t)b);
         return bits_of_float(canonical(in_shared ? x + y : flushed(flushed(x) + flushed(y))));

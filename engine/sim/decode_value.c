@@ -3,12 +3,21 @@
 
 typedef struct {
     int rounding; // an index into "rn rz rm rp"
-    bool flush, flush_only_f32, saturate;
+    bool approximate, flush, flush_only_f32, saturate;
 } Modifiers;
 
 static Modifiers take_modifiers(Decoder *decoder) {
-    opcode_take(decoder, "approx full");
-    return (Modifiers){.rounding = opcode_take_any(decoder, "rn rz rm rp"), .flush = opcode_take(decoder, "ftz")};
+    Modifiers modifiers = {.rounding = opcode_take_any(decoder, "rn rz rm rp")};
+    modifiers.approximate = opcode_take_any(decoder, "approx full") == 0;
+    modifiers.flush = opcode_take(decoder, "ftz");
+    return modifiers;
+}
+
+static const Row *modified_row(Decoder *decoder, const char *opcode, Modifiers modifiers) {
+    const Row *row = modifiers.approximate ? row_find(arena_format(&decoder->scratch, "_approx.%s", opcode)) : NULL;
+    if (!row && modifiers.flush)
+        row = row_find(arena_format(&decoder->scratch, "_ftz.%s", opcode));
+    return row ? row : row_find(opcode);
 }
 
 static bool flushes(Modifiers modifiers, PtxType type) {
@@ -41,7 +50,7 @@ void decode_row(Decoder *decoder, const char *name) {
         decoder->parts[0] = fma;
     Modifiers modifiers = take_modifiers(decoder);
     modifiers.saturate = real && opcode_take(decoder, "sat");
-    const Row *row = name[0] == '_' ? NULL : row_find(opcode_rest(decoder).text);
+    const Row *row = name[0] == '_' ? NULL : modified_row(decoder, opcode_rest(decoder).text, modifiers);
     int count = 1;
     while (row && count < MOST_ROW_OPERANDS && row->types[count] != PTX_none)
         count++;
@@ -77,6 +86,7 @@ void decode_convert(Decoder *decoder, const char *name) {
     int whole = opcode_take_any(decoder, "rni rzi rmi rpi");
     bool saturate = opcode_take(decoder, "sat");
     PtxType from = opcode_take_type(decoder), to = opcode_take_type(decoder);
+    modifiers.flush &= to != PTX_f16; // an H100 ignores it there, though the PTX ISA says otherwise
     uint32_t value = flushed_source(decoder, 1, from, modifiers);
     if (whole >= 0)
         value = emit_typed(decoder, whole_roundings[whole], from, row_scratch(decoder), value, 0);
@@ -85,8 +95,8 @@ void decode_convert(Decoder *decoder, const char *name) {
         value = saturated_integer(decoder, value, from, to);
         from = PTX_u64;
     }
-    const Row *row =
-        row_find(arena_format(&decoder->scratch, "%s.%s.%s", name, ptx_type_name(to), ptx_type_name(from)));
+    const char *opcode = arena_format(&decoder->scratch, "%s.%s.%s", name, ptx_type_name(to), ptx_type_name(from));
+    const Row *row = modified_row(decoder, opcode, modifiers);
     if (row && decoder->statement->operand_count == 2)
         emit_modified(decoder, row, (Insn){.op = {row_result(decoder, operand_at(decoder, 0), to), value}}, modifiers);
     else

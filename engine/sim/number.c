@@ -3,7 +3,7 @@
 #include <fenv.h>
 #include <stdbool.h>
 
-enum { HALF_MANTISSA = 10, BFLOAT_MANTISSA = 7, SIGN = 0x8000, MAGNITUDE = 0x7fff };
+enum { DOUBLE_MANTISSA = 52, HALF_MANTISSA = 10, BFLOAT_MANTISSA = 7, SIGN = 0x8000, MAGNITUDE = 0x7fff };
 
 static int bias_of(int mantissa) {
     return (1 << (14 - mantissa)) - 1;
@@ -11,7 +11,8 @@ static int bias_of(int mantissa) {
 
 static double to_real(uint16_t bits, int mantissa) {
     int exponent = (bits & MAGNITUDE) >> mantissa, fraction = bits & ((1 << mantissa) - 1), bias = bias_of(mantissa);
-    double magnitude = exponent == 2 * bias + 1 ? (fraction ? NAN : INFINITY)
+    double special = double_of_bits(bits_of_double(INFINITY) | (uint64_t)fraction << (DOUBLE_MANTISSA - mantissa));
+    double magnitude = exponent == 2 * bias + 1 ? (fraction ? quieted(special) : special)
                        : exponent == 0          ? ldexp(fraction, 1 - bias - mantissa)
                                                 : ldexp(fraction + (1 << mantissa), exponent - bias - mantissa);
     return bits & SIGN ? -magnitude : magnitude;
@@ -39,6 +40,14 @@ double half_to_real(uint16_t bits) {
 
 uint16_t half_from_real(double value) {
     return from_real(value, HALF_MANTISSA);
+}
+
+uint16_t half_keeping_nan(double value) {
+    if (!isnan(value))
+        return half_from_real(value);
+    // The exponent's low bits, all set, come along with the top of the mantissa.
+    uint64_t magnitude = bits_of_double(quieted(value)) >> (DOUBLE_MANTISSA - HALF_MANTISSA) & MAGNITUDE;
+    return (uint16_t)(magnitude | (signbit(value) ? SIGN : 0));
 }
 
 double bfloat_to_real(uint16_t bits) {

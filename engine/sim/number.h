@@ -35,9 +35,21 @@ static inline float flushed(float value) {
     return float_of_bits(bits & 0x7f800000 ? bits : bits & 0x80000000);
 }
 
+// .ftz asks whether a result would be subnormal if exponents had no lower limit. That catches a few which round up to
+// the smallest normal number. `doubled` is the same operation scaled by 2, where it rounds with all its digits.
+static inline float unless_tiny(float result, float doubled) {
+    uint32_t bits = bits_of_float(result), tiny = (fabsf(result) == 0x1p-126F) & (fabsf(doubled) < 0x1p-125F);
+    return float_of_bits(bits & ~(tiny << 23));
+}
+
+static inline double quieted(double nan) {
+    return double_of_bits(bits_of_double(nan) | (uint64_t)1 << 51);
+}
+
 // The 16-bit formats are computed in double precision, and rounded once in the current rounding mode.
 double half_to_real(uint16_t bits);
 uint16_t half_from_real(double value);
+uint16_t half_keeping_nan(double value);
 double bfloat_to_real(uint16_t bits);
 uint16_t bfloat_from_real(double value);
 

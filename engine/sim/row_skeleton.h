@@ -61,6 +61,14 @@ LANE_TYPE(f16x2, uint32_t, 32, word, value)
 LANE_TYPE(f32, float, 32, float_of_bits(word), bits_of_float(canonical(value)))
 LANE_TYPE(f64, double, 64, double_of_bits(word), bits_of_double(value))
 
+// For the few conversions that carry a NaN's sign and payload across.
+LANE_TYPE(raw_f16, double, 32, half_to_real((uint16_t)word), half_keeping_nan(value))
+LANE_TYPE(raw_bf16, float, 32, float_of_bits(word << 16), bits_of_float(value) >> 16)
+LANE_TYPE(raw_f32, float, 32, float_of_bits(word), bits_of_float(value))
+#define PTX_raw_f16 PTX_f16
+#define PTX_raw_bf16 PTX_bf16
+#define PTX_raw_f32 PTX_f32
+
 typedef uint32_t pred_value, pred_word, none_value;
 ALWAYS_INLINE uint32_t pred_get(const Warp *warp, uint32_t row, int lane) {
     return (*row32(warp, row) & lane_bits_32[lane]) != 0;

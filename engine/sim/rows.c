@@ -52,14 +52,16 @@ const Insn *op_rounded(Warp *warp, const Insn *insn, uint32_t mask) {
     return insn + 1;
 }
 
+// As on a GPU, a - b is a + ~b + 1, so a set flag means "no borrow". It shows where sums and differences share a chain.
 const Insn *op_carrying(Warp *warp, const Insn *insn, uint32_t mask) {
-    uint32_t carries = 0, incoming = insn->mode & CARRY_IN ? *row32(warp, ROW_CARRY) : 0;
-    bool wide = insn->width == 8;
+    bool wide = insn->width == 8, subtracts = insn->mode & CARRY_SUBTRACTS;
+    uint32_t carries = 0, incoming = insn->mode & CARRY_IN ? *row32(warp, ROW_CARRY) : subtracts ? ALL_LANES : 0;
     EACH_LANE_IN(lane, mask) {
         unsigned __int128 a = wide ? row64(warp, insn->op[1])[lane] : row32(warp, insn->op[1])[lane];
         unsigned __int128 b = wide ? row64(warp, insn->op[2])[lane] : row32(warp, insn->op[2])[lane];
-        b += incoming >> lane & 1;
-        unsigned __int128 result = insn->mode & CARRY_SUBTRACTS ? a - b : a + b;
+        if (subtracts)
+            b ^= wide ? UINT64_MAX : UINT32_MAX;
+        unsigned __int128 result = a + b + (incoming >> lane & 1);
         carries |= (uint32_t)(result >> 8 * insn->width & 1) << lane;
         if (wide)
             row64(warp, insn->op[0])[lane] = (uint64_t)result;

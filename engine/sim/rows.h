@@ -3,7 +3,8 @@
 //     ROW2(handler's name, "opcode opcode…", result type, operand types…, expression in a, b, c and d)
 //
 // and yields both its handler and its entry in the table. Opcodes are spelt with u for b, and without the modifiers
-// that the decoder deals with for all rows alike: rounding, .ftz, .approx, and .sat on floats.
+// that the decoder deals with for all rows alike: rounding, .ftz, .approx, and .sat on floats. Where .approx or .ftz
+// changes the operation itself, the decoder prefers a row such as "_approx.div.f32" or "_ftz.mul.f32".
 #pragma once
 #include "sim/machine.h"
 

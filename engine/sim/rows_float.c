@@ -8,9 +8,26 @@
     }
 #define HALF_FLUSHED(a) (fabs(a) < 0x1p-14 ? copysign(0, a) : (a))
 
+// See unless_tiny. Halves only round to nearest, so the limit is a constant.
+static inline double half_unless_tiny(double exact) {
+    return fabs(exact) < 0x1.ffep-15 ? copysign(0, exact) : exact;
+}
+
+// The approximations of doubles with .ftz yield 32 bits, and have a NaN of their own.
+static inline double upper_word(double value) {
+    return double_of_bits((value != value ? INT64_MAX : bits_of_double(value)) >> 32 << 32);
+}
+
+// div.approx multiplies by the reciprocal, and takes a subnormal one for zero.
+static inline float fast_divisor(float value) {
+    return fabsf(value) > 0x1p126F ? copysignf(INFINITY, value) : value;
+}
+
 ON_HALVES(sub, a - b)
 ON_HALVES(mul, (a * b))
 ON_HALVES(fma, fma(a, b, c))
+ON_HALVES(mul_ftz, half_unless_tiny(a *b))
+ON_HALVES(fma_ftz, half_unless_tiny(fma(a, b, c)))
 ON_HALVES(neg, -a)
 ON_HALVES(abs, fabs(a))
 ON_HALVES(ex2, exp2(a))

@@ -80,6 +80,8 @@ static inline uint32_t byte_distances(uint32_t a, uint32_t b) {
 }
 
 static inline uint32_t nth_set_bit(uint32_t mask, uint32_t base, int32_t offset) {
+    if (offset == INT32_MIN) // an H100's answer, whatever the mask
+        return 0;
     if (offset == 0)
         return base < 32 && (mask >> base & 1) ? base : UINT32_MAX;
     int64_t left = offset < 0 ? -(int64_t)offset : offset;
