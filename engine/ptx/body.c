@@ -21,6 +21,12 @@ typedef struct {
     Place stated, shown;
 } Location;
 
+// The labels that a brx.idx chooses from.
+typedef struct {
+    const char *name;
+    PtxOperand labels;
+} JumpTable;
+
 typedef struct Scope {
     struct Scope *outer;
     int depth;
@@ -36,13 +42,15 @@ typedef struct {
     PtxFunction *function;
     Scope *scope;
     Location *locations;
-    int location_count;
+    JumpTable *tables;
+    int location_count, table_count;
     Place place;
 } Body;
 
-static const char *file_path(const PtxModule *module, int64_t number) {
+static const char *file_path(const Body *body, int64_t number) {
+    const PtxModule *module = body->module;
     for (int i = 0; i < module->file_count; i++)
-        if (module->files[i].number == number)
+        if (module->files[i].number == number && module->files[i].unit == body->function->unit)
             return module->files[i].path;
     return NULL;
 }
@@ -65,7 +73,7 @@ static bool location(Body *body) {
     if (lexer_accept(&body->lexer, ",")) {
         if (!lexer_skip_past(&body->lexer, "inlined_at") || !place(&body->lexer, &caller))
             return false;
-        if (is_library_header(file_path(body->module, here.stated.file))) {
+        if (is_library_header(file_path(body, here.stated.file))) {
             int i = body->location_count - 1;
             while (i >= 0 && memcmp(&body->locations[i].stated, &caller, sizeof caller) != 0)
                 i--;
@@ -102,6 +110,7 @@ static void resolve(const Body *body, PtxOperand *operand) {
             return;
         }
     }
+    operand->name = ptx_linked_name(body->module, body->function->unit, operand->name);
     operand->variable = ptx_variable(body->module, operand->name);
     operand->kind = operand->variable ? PTX_VARIABLE : PTX_NAME;
 }
@@ -153,13 +162,63 @@ static bool operand(Body *body, PtxOperand *out) {
     return list_item(body, out);
 }
 
+// table = ".branchtargets" label {"," label} ";"
+static bool jump_table(Body *body, const char *name) {
+    JumpTable *table = ARENA_PUSH(&body->scratch, body->tables, body->table_count);
+    table->name = name;
+    do {
+        if (!list_item(body, &table->labels))
+            return false;
+    } while (lexer_accept(&body->lexer, ","));
+    return lexer_expect(&body->lexer, ";");
+}
+
+static const JumpTable *table_of(const Body *body, const PtxStatement *parsed) {
+    if (!text_starts(parsed->opcode, "brx.idx") || parsed->operand_count != 2 || parsed->operands[1].kind != PTX_NAME)
+        return NULL;
+    for (int i = body->table_count - 1; i >= 0; i--)
+        if (text_is(body->tables[i].name, parsed->operands[1].name))
+            return &body->tables[i];
+    return NULL;
+}
+
+// Adds a statement at the same place in the source as `like`.
+static void add_statement(Body *body, PtxStatement like, const PtxOperand *guard, const char *opcode,
+                          const PtxOperand *operands, int count) {
+    Arena *arena = body->lexer.arena;
+    like.opcode = opcode;
+    like.guard = guard ? memcpy(ARENA_NEW(arena, PtxOperand, 1), guard, sizeof *guard) : NULL;
+    like.operands = NULL;
+    like.operand_count = 0;
+    for (int i = 0; i < count; i++)
+        *ARENA_PUSH(arena, like.operands, like.operand_count) = operands[i];
+    *ARENA_PUSH(arena, body->function->statements, body->function->statement_count) = like;
+}
+
+// A jump through a table becomes a comparison and a branch for each entry, so that no block has more than two ways out.
+static void expand_jump(Body *body, PtxStatement jump, const PtxOperand *labels) {
+    static const PtxVariable flag = {.name = "%chosen", .space = PTX_REGISTER, .type = PTX_pred};
+    PtxOperand chosen = {.kind = PTX_REG, .name = flag.name, .variable = &flag};
+    chosen.number = body->function->register_count++;
+    if (jump.guard) {
+        PtxOperand after = {.kind = PTX_LABEL, .number = body->function->statement_count + 2 * labels->item_count + 2};
+        jump.guard->negated = !jump.guard->negated;
+        add_statement(body, jump, jump.guard, "bra", &after, 1);
+    }
+    for (int i = 0; i < labels->item_count; i++) {
+        const PtxOperand compared[] = {chosen, jump.operands[0], {.kind = PTX_INTEGER, .value = i}};
+        add_statement(body, jump, NULL, "setp.eq.u32", compared, 3);
+        add_statement(body, jump, &chosen, "bra", &labels->items[i], 1);
+    }
+    add_statement(body, jump, NULL, "trap", NULL, 0);
+}
+
 // statement = ["@" simple] opcode [operand {"," operand}] ";" | label ":"
 static bool statement(Body *body) {
     Lexer *lexer = &body->lexer;
     PtxFunction *function = body->function;
-    PtxStatement parsed = {.ptx_line = lexer->token.line,
-                           .file = file_path(body->module, body->place.file),
-                           .line = (int)body->place.line};
+    PtxStatement parsed = {
+        .ptx_line = lexer->token.line, .file = file_path(body, body->place.file), .line = (int)body->place.line};
     if (lexer_accept(lexer, "@")) {
         parsed.guard = ARENA_NEW(lexer->arena, PtxOperand, 1);
         if (!simple_operand(body, parsed.guard))
@@ -168,7 +227,9 @@ static bool statement(Body *body) {
     if (!lexer_word(lexer, &parsed.opcode))
         return false;
     if (lexer_accept(lexer, ":")) {
-        if (lexer_at(lexer, ".callprototype") || lexer_at(lexer, ".calltargets") || lexer_at(lexer, ".branchtargets"))
+        if (lexer_accept(lexer, ".branchtargets"))
+            return jump_table(body, parsed.opcode);
+        if (lexer_at(lexer, ".callprototype") || lexer_at(lexer, ".calltargets"))
             return lexer_skip_past(lexer, ";");
         *ARENA_PUSH(&body->scratch, body->scope->labels, body->scope->label_count) =
             (Mark){parsed.opcode, function->statement_count};
@@ -180,7 +241,11 @@ static bool statement(Body *body) {
         if ((parsed.operand_count && !lexer_expect(lexer, ",")) ||
             !operand(body, ARENA_PUSH(lexer->arena, parsed.operands, parsed.operand_count)))
             return false;
-    *ARENA_PUSH(lexer->arena, function->statements, function->statement_count) = parsed;
+    const JumpTable *table = table_of(body, &parsed);
+    if (table)
+        expand_jump(body, parsed, &table->labels);
+    else
+        *ARENA_PUSH(lexer->arena, function->statements, function->statement_count) = parsed;
     return true;
 }
 

@@ -73,8 +73,8 @@ static bool tuning(Lexer *lexer, PtxFunction *function) {
 }
 
 // function = (".entry" | ".func" [parameters]) name [parameters] tuning (";" | "{" body "}")
-static bool function(Lexer *lexer, PtxModule *module) {
-    PtxFunction parsed = {.is_kernel = lexer_at(lexer, ".entry")};
+static bool function(Lexer *lexer, PtxModule *module, PtxLinkage linkage) {
+    PtxFunction parsed = {.is_kernel = lexer_at(lexer, ".entry"), .linkage = linkage};
     lexer_advance(lexer);
     if (!parameters(lexer, &parsed, &parsed.result_count) || !lexer_word(lexer, &parsed.name) ||
         !parameters(lexer, &parsed, &parsed.parameter_count) || !tuning(lexer, &parsed))
@@ -96,8 +96,8 @@ static bool function(Lexer *lexer, PtxModule *module) {
 }
 
 // variables = head declarator {"," declarator} ";"
-static bool variables(Lexer *lexer, PtxModule *module, bool external) {
-    PtxVariable head = {.external = external, .in_module = true};
+static bool variables(Lexer *lexer, PtxModule *module, PtxLinkage linkage) {
+    PtxVariable head = {.linkage = linkage, .external = linkage == PTX_EXTERN, .in_module = true};
     if (!declaration_head(lexer, &head))
         return false;
     do {
@@ -131,10 +131,20 @@ static bool file(Lexer *lexer, PtxModule *module) {
         return false;
     if (lexer->token.kind != TOKEN_STRING)
         return LEXER_FAIL(lexer, "a file name");
-    *ARENA_PUSH(lexer->arena, module->files, module->file_count) = (PtxFile){(int)number, unquote(lexer_take(lexer))};
+    *ARENA_PUSH(lexer->arena, module->files, module->file_count) =
+        (PtxFile){(int)number, unquote(lexer_take(lexer)), 0};
     while (lexer_accept(lexer, ","))
         lexer_advance(lexer);
     return true;
+}
+
+// linkage = [".extern" | ".visible" | ".weak" | ".common"]
+static PtxLinkage linkage(Lexer *lexer) {
+    if (lexer_accept(lexer, ".extern"))
+        return PTX_EXTERN;
+    if (lexer_accept(lexer, ".visible"))
+        return PTX_VISIBLE;
+    return lexer_accept(lexer, ".weak") || lexer_accept(lexer, ".common") ? PTX_WEAK : PTX_PRIVATE;
 }
 
 static bool top_level(Lexer *lexer, PtxModule *module) {
@@ -150,27 +160,29 @@ static bool top_level(Lexer *lexer, PtxModule *module) {
         return lexer_skip_past(lexer, "{") && lexer_skip_braces(lexer);
     if (lexer_accept(lexer, ".pragma"))
         return lexer_skip_past(lexer, ";");
-    bool external = lexer_accept(lexer, ".extern");
-    if (lexer_at(lexer, ".visible") || lexer_at(lexer, ".weak") || lexer_at(lexer, ".common"))
-        lexer_advance(lexer);
+    PtxLinkage declared = linkage(lexer);
     if (lexer_at(lexer, ".entry") || lexer_at(lexer, ".func"))
-        return function(lexer, module);
+        return function(lexer, module, declared);
     PtxSpace space = declaration_space(lexer);
     if (space == PTX_GLOBAL || space == PTX_CONST || space == PTX_SHARED)
-        return variables(lexer, module, external);
+        return variables(lexer, module, declared);
     return LEXER_FAIL(lexer, "a function or a variable");
+}
+
+bool ptx_parse_into(Arena *arena, const char *text, PtxModule *module, Error *error) {
+    Lexer lexer = lexer_start(arena_string(arena, text), 1, arena, error);
+    while (lexer.token.kind != TOKEN_END)
+        if (!top_level(&lexer, module))
+            return false;
+    return true;
 }
 
 bool ptx_parse(const char *text, PtxModule *module, Error *error) {
     *module = (PtxModule){0};
-    Lexer lexer = lexer_start(arena_string(&module->arena, text), 1, &module->arena, error);
-    while (lexer.token.kind != TOKEN_END) {
-        if (!top_level(&lexer, module)) {
-            ptx_free(module);
-            return false;
-        }
-    }
-    return true;
+    bool ok = ptx_parse_into(&module->arena, text, module, error);
+    if (!ok)
+        ptx_free(module);
+    return ok;
 }
 
 void ptx_free(PtxModule *module) {

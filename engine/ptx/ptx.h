@@ -26,6 +26,9 @@ char ptx_type_kind(PtxType type);
 typedef enum { PTX_GENERIC, PTX_GLOBAL, PTX_CONST, PTX_SHARED, PTX_LOCAL, PTX_PARAM, PTX_REGISTER } PtxSpace;
 #define PTX_SPACE_NAMES "generic global const shared local param reg"
 
+// Of two declarations of a name, the later in this order prevails. A private name is known only to its own text.
+typedef enum { PTX_EXTERN, PTX_WEAK, PTX_VISIBLE, PTX_PRIVATE } PtxLinkage;
+
 // A place in a variable's initial value that holds the address of a symbol.
 typedef struct {
     uint64_t offset;
@@ -39,6 +42,7 @@ typedef struct {
     PtxSpace space;
     PtxType type;
     uint64_t size, align;
+    PtxLinkage linkage;
     bool external, managed;
     bool in_module;
     int index;     // among the module's variables, or among its function's
@@ -86,6 +90,8 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_kernel;
+    PtxLinkage linkage;
+    int unit; // which of the linked texts it comes from
     int index;
     PtxVariable **variables; // the results, then the parameters, then what the body declares
     int variable_count, result_count, parameter_count;
@@ -100,20 +106,33 @@ typedef struct {
 typedef struct {
     int number;
     const char *path;
+    int unit;
 } PtxFile;
+
+// A private name that another text has too, and what it is called after linking.
+typedef struct {
+    int unit;
+    const char *own, *linked;
+} PtxAlias;
 
 typedef struct {
     Arena arena;
     PtxVariable **variables;
     PtxFunction **functions;
     PtxFile *files;
-    int variable_count, function_count, file_count;
+    PtxAlias *aliases;
+    int variable_count, function_count, file_count, alias_count;
 } PtxModule;
 
 // Reads the declarations. Bodies wait for ptx_parse_body: a library's module holds far more than is ever launched.
 bool ptx_parse(const char *text, PtxModule *module, Error *error);
+bool ptx_parse_into(Arena *arena, const char *text, PtxModule *module, Error *error); // not into the module's own
 bool ptx_parse_body(PtxModule *module, PtxFunction *function, Error *error);
 void ptx_free(PtxModule *module);
+
+// Reads texts from `nvcc -rdc=true` as one module.
+bool ptx_link(const char *const *texts, int count, PtxModule *module, Error *error);
+const char *ptx_linked_name(const PtxModule *module, int unit, const char *name);
 
 PtxFunction *ptx_function(const PtxModule *module, const char *name);
 const PtxVariable *ptx_variable(const PtxModule *module, const char *name);

@@ -1,5 +1,7 @@
 // The functions that the device provides to every kernel.
-#include "sim/machine.h"
+#include "sim/builtin.h"
+
+#include <inttypes.h>
 
 // __assertfail(condition, file, line, function, character size)
 static bool builtin_assert(Warp *warp, const Insn *insn, int lane, const uint64_t *arguments, uint64_t *result) {
@@ -11,13 +13,57 @@ static bool builtin_assert(Warp *warp, const Insn *insn, int lane, const uint64_
     return false;
 }
 
-SimBuiltin *builtin_named(const char *name) {
+uint64_t caller_malloc(const Caller *caller, uint64_t size) {
+    Sim *sim = caller->launch->sim;
+    HeapBlock block;
+    heap_allocate(&sim->heap, (HeapRequest){.use = HEAP_MALLOC, .size = size, .limit = sim->heap_bytes}, &block);
+    return block.address;
+}
+
+bool caller_free(const Caller *caller, uint64_t address) {
+    SimHeap *heap = &caller->launch->sim->heap;
+    if (!address || heap_release(heap, address, HEAP_MALLOC))
+        return true;
+    HeapBlock block;
+    HeapState state = heap_find(heap, address, &block);
+    if (state == HEAP_FREED)
+        warp_fault(caller->warp, caller->insn, caller->lane, "out-of-bounds", "frees memory that was freed before");
+    else if (state == HEAP_LIVE && block.use == HEAP_MALLOC)
+        warp_fault(caller->warp, caller->insn, caller->lane, "out-of-bounds",
+                   "frees a pointer that is %" PRId64 " bytes from the start of its allocation",
+                   (int64_t)(address - block.address));
+    else
+        warp_fault(caller->warp, caller->insn, caller->lane, "out-of-bounds",
+                   "frees address 0x%" PRIx64 ", which no kernel got from malloc or new", address);
+    return false;
+}
+
+// malloc(size) and __nv_aligned_device_malloc(size, alignment)
+static bool builtin_malloc(Warp *warp, const Insn *insn, int lane, const uint64_t *arguments, uint64_t *result) {
+    Caller caller = {warp, insn, (uint32_t)lane, arguments, warp->executor->launch};
+    *result = arguments[1] <= HEAP_ALIGN ? caller_malloc(&caller, arguments[0]) : 0;
+    return true;
+}
+
+static bool builtin_free(Warp *warp, const Insn *insn, int lane, const uint64_t *arguments, uint64_t *result) {
+    *result = 0;
+    return caller_free(&(Caller){warp, insn, (uint32_t)lane, arguments, warp->executor->launch}, arguments[0]);
+}
+
+SimBuiltin *builtin_named(const char *name, uint8_t *mode) {
     static const struct {
-        const char *name;
+        const char *names;
         SimBuiltin *function;
-    } builtins[] = {{"vprintf", builtin_printf}, {"__assertfail", builtin_assert}};
+    } builtins[] = {
+        {"vprintf", builtin_printf},
+        {"__assertfail", builtin_assert},
+        {"malloc __nv_aligned_device_malloc_impl", builtin_malloc},
+        {"free", builtin_free},
+    };
     for (size_t i = 0; i < COUNT_OF(builtins); i++)
-        if (text_is(builtins[i].name, name))
+        if (text_word_index(builtins[i].names, name) >= 0)
             return builtins[i].function;
-    return NULL;
+    int index = runtime_index(name);
+    *mode = (uint8_t)index;
+    return index < 0 ? NULL : builtin_runtime;
 }

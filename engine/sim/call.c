@@ -1,6 +1,6 @@
 // Calls and returns. Parameters and local arrays live in a frame on the lane's own stack. Registers stay where they
 // are, and are saved only when a function is entered that is already under way in that lane.
-#include "sim/machine.h"
+#include "sim/builtin.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -96,6 +96,13 @@ static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction
     row64(warp, ROW_FRAME)[lane] = record.top;
     warp->stack_top[lane] = record.top + callee->frame_size;
     return true;
+}
+
+void caller_argument(const Caller *caller, int index, void *bytes, uint32_t size) {
+    const SimCall *call = caller->insn->call;
+    const uint8_t *frame = lane_stack(caller->warp, caller->lane) + row64(caller->warp, ROW_FRAME)[caller->lane];
+    if (index < call->argument_count)
+        copy_slot(bytes, (Slot){0, size}, frame, call->slots[call->result_count + index]);
 }
 
 static const Insn *call_builtin(Warp *warp, const Insn *insn, uint32_t mask) {

@@ -39,7 +39,7 @@ void decode_call(Decoder *decoder, const char *name) {
         if (callee && callee->body && !callee->is_kernel)
             call->callee = decoder_reach(decoder, callee);
         else
-            call->builtin = builtin_named(target->name);
+            call->builtin = builtin_named(target->name, &insn.mode);
         if (!call->callee && !call->builtin)
             decoder_lacks(decoder, "the device function %s", target->name);
     } else {

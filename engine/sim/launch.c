@@ -168,35 +168,33 @@ static int64_t clamp(int64_t value, int64_t lowest, int64_t highest) {
     return value < lowest ? lowest : value > highest ? highest : value;
 }
 
-static int resident_blocks(const DeviceFacts *facts, int warps, uint32_t shared_bytes) {
+int resident_blocks(const DeviceFacts *facts, int warps, uint32_t shared_bytes) {
     int64_t by_shared = (int64_t)facts->shared_per_multiprocessor / (shared_bytes + SHARED_RESERVED_PER_BLOCK);
     int64_t by_warps = facts->threads_per_multiprocessor / WARP_SIZE / warps;
     return (int)clamp(by_shared < by_warps ? by_shared : by_warps, 1, facts->blocks_per_multiprocessor);
 }
 
-bool sim_launch(const DeviceLaunch *request, Control *control, Error *error) {
-    const SimProgram *program = request->kernel.handle;
+bool grid_run(const Grid *grid, Family *family, Control *control, Error *error) {
+    const SimProgram *program = grid->program;
     Sim *sim = program->module->sim;
     Launch launch = {
         .program = program,
         .sim = sim,
-        .grid = request->grid,
-        .block = request->block,
-        .block_count = (uint64_t)shape_volume(request->grid),
+        .family = family,
+        .grid = grid->grid,
+        .block = grid->block,
+        .block_count = (uint64_t)shape_volume(grid->grid),
         .id = ++sim->launch_count,
-        .dynamic_shared = (uint32_t)request->shared,
-        .shared_bytes = program->dynamic_shared_offset + (uint32_t)request->shared,
+        .dynamic_shared = grid->shared,
+        .shared_bytes = program->dynamic_shared_offset + grid->shared,
         .stack_bytes = program->kernel->frame_size +
                        (program->callee_frame_bytes ? program->callee_frame_bytes + sim->stack_bytes : 0),
-        .warps_per_block = (int)((shape_volume(request->block) + WARP_SIZE - 1) / WARP_SIZE),
-        .parameters = must(calloc(1, program->parameter_bytes + sizeof(uint64_t))),
+        .warps_per_block = (int)((shape_volume(grid->block) + WARP_SIZE - 1) / WARP_SIZE),
+        .parameters = grid->parameters,
         .control = control,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .error = error,
     };
-    for (int i = 0; i < program->kernel->ptx->parameter_count; i++)
-        memcpy(launch.parameters + program->kernel->slots[i].offset, request->arguments[i],
-               program->kernel->slots[i].size);
     launch.blocks_per_multiprocessor = resident_blocks(&sim->facts, launch.warps_per_block, launch.shared_bytes);
     int64_t threads = clamp((int64_t)launch.block_count, 1, parallel_width());
     launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.block_count / (threads * CLAIMS_PER_THREAD), 1,
@@ -204,7 +202,6 @@ bool sim_launch(const DeviceLaunch *request, Control *control, Error *error) {
 
     control_begin(control, control->phase, launch.block_count);
     parallel_run((int)threads, run_core, &launch);
-    free(launch.parameters);
 
     if (control_stopped(control)) {
         if (!launch.faulted)
@@ -213,4 +210,15 @@ bool sim_launch(const DeviceLaunch *request, Control *control, Error *error) {
         return false;
     }
     return !launch.faulted;
+}
+
+bool sim_launch(const DeviceLaunch *launch, Control *control, Error *error) {
+    const SimProgram *program = launch->kernel.handle;
+    uint8_t *parameters = must(calloc(1, program->parameter_bytes + sizeof(uint64_t)));
+    for (int i = 0; i < program->kernel->ptx->parameter_count; i++)
+        memcpy(parameters + program->kernel->slots[i].offset, launch->arguments[i], program->kernel->slots[i].size);
+    Grid grid = {program, launch->grid, launch->block, (uint32_t)launch->shared, parameters};
+    bool ok = family_run(&grid, control, error);
+    free(parameters);
+    return ok;
 }

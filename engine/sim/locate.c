@@ -22,6 +22,8 @@ static void describe(Text *text, const Warp *warp, const Insn *insn, PtxSpace sp
     const Launch *launch = warp->executor->launch;
     const SharedVariable *shared = space == PTX_SHARED ? shared_variable_at(launch->program, address) : NULL;
     SimRegion region;
+    HeapBlock block;
+    HeapState in_heap = heap_find(&launch->sim->heap, address, &block);
     if (shared) {
         text_add(text, "shared memory at ");
         describe_stray(text, shared->name, shared_window(warp, address), address, insn->width ? insn->width : size);
@@ -34,6 +36,11 @@ static void describe(Text *text, const Warp *warp, const Insn *insn, PtxSpace sp
     } else if (space == PTX_PARAM) {
         text_add(text,
                  access == ACCESS_READ ? "outside the kernel's parameters" : "a kernel parameter, which is read-only");
+    } else if (in_heap == HEAP_FREED) {
+        text_add(text, "memory that a kernel has freed");
+    } else if (in_heap == HEAP_LIVE) {
+        text_add(text, "memory from a kernel's malloc or new at ");
+        describe_stray(text, "block", (Window){block.address, block.size, NULL}, address, size);
     } else if (!memory_nearest(&launch->sim->memory, address, &region)) {
         text_format(text, "address 0x%" PRIx64 ", which is in no allocation%s", address,
                     address < 65536 ? ": a null pointer?" : "");

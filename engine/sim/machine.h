@@ -67,7 +67,9 @@ struct Warp {
     uint32_t members[WARP_SIZE], exchanging;
     uint8_t *stacks;
     uint32_t stack_top[WARP_SIZE];
-    Text *calls; // a stack of calls for each lane; NULL until the first call
+    Text *calls;                     // a stack of calls for each lane; NULL until the first call
+    uint16_t last_errors[WARP_SIZE]; // for cudaGetLastError
+    uint64_t errors_block;           // the block that they are from
 };
 
 struct Block {
@@ -81,9 +83,32 @@ struct Block {
     Block *next;
 };
 
+// What is to be launched, by the host or by a kernel.
+typedef struct {
+    const SimProgram *program;
+    Shape grid, block;
+    uint32_t shared;
+    uint8_t *parameters; // with a word to spare
+} Grid;
+
+typedef struct Child Child;
+
+typedef struct {
+    Child *first, *last;
+} ChildList;
+
+// A launch by the host with all its descendants. One grid of it runs at a time.
+typedef struct {
+    int depth;                 // of the running grid
+    ChildList children, tails; // what that has asked for, under its lock
+    int pending;
+    _Atomic uint64_t handle_count;
+} Family;
+
 typedef struct {
     const SimProgram *program;
     Sim *sim;
+    Family *family;
     Shape grid, block;
     uint64_t block_count, id;
     uint32_t dynamic_shared, shared_bytes, stack_bytes;
@@ -176,10 +201,16 @@ bool locate_string(Warp *warp, const Insn *insn, uint32_t lane, uint64_t address
 
 // call.c and builtin.c
 SimHandler op_call, op_return;
-SimBuiltin *builtin_named(const char *name);
+SimBuiltin *builtin_named(const char *name, uint8_t *mode); // `mode` is for the calling instruction
 SimBuiltin builtin_printf;
 
-// launch.c: ends the launch. The message follows "thread T of block B ".
+// child.c
+bool family_run(const Grid *root, Control *control, Error *error);
+
+// launch.c
+bool grid_run(const Grid *grid, Family *family, Control *control, Error *error);
+int resident_blocks(const DeviceFacts *facts, int warps, uint32_t shared_bytes);
+// These end the launch. The message follows "thread T of block B ".
 const Insn *warp_fault(Warp *warp, const Insn *insn, uint32_t lane, const char *finding, const char *format, ...)
     PRINTF_LIKE(5, 6);
 const Insn *warp_fail(Warp *warp, const Error *error);

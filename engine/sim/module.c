@@ -9,14 +9,17 @@ enum { DEFAULT_STACK_BYTES = 16 * 1024 + 64, DEFAULT_HEAP_BYTES = 8 << 20, MODUL
 void sim_open(Sim *sim, const DeviceFacts *facts) {
     *sim = (Sim){.facts = *facts, .stack_bytes = DEFAULT_STACK_BYTES, .heap_bytes = DEFAULT_HEAP_BYTES};
     memory_open(&sim->memory, facts->memory);
+    heap_open(&sim->heap);
 }
 
 void sim_close(Sim *sim) {
+    heap_close(&sim->heap);
     memory_close(&sim->memory);
 }
 
 static bool place_variable(SimModule *module, const PtxVariable *variable, Error *error) {
     SimRegion region = {.size = variable->size, .read_only = variable->space == PTX_CONST};
+    region.shared_with_host = variable->managed;
     snprintf(region.name, sizeof region.name, "%s", ptx_plain_name(&module->ptx.arena, variable->name));
     if (!memory_allocate(&module->sim->memory, &region, error))
         return false;
@@ -42,11 +45,12 @@ static bool relocate(SimModule *module, const PtxVariable *variable, const PtxRe
     return true;
 }
 
-bool sim_load(Sim *sim, const char *ptx, SimModule **loaded, Error *error) {
+// Takes over the PTX.
+static bool install(Sim *sim, const PtxModule *ptx, SimModule **loaded, Error *error) {
     SimModule *module = must(calloc(1, sizeof *module));
-    module->sim = sim;
+    *module = (SimModule){.sim = sim, .ptx = *ptx, .lock = PTHREAD_MUTEX_INITIALIZER};
     module->code_address = SIM_CODE_WINDOW + ((uint64_t)++sim->module_count << MODULE_CODE_SHIFT);
-    bool ok = ptx_parse(ptx, &module->ptx, error);
+    bool ok = true;
     module->addresses = ARENA_NEW(&module->ptx.arena, uint64_t, module->ptx.variable_count);
     module->programs = ARENA_NEW(&module->ptx.arena, SimProgram *, module->ptx.function_count);
     for (int i = 0; ok && i < module->ptx.variable_count; i++)
@@ -61,10 +65,14 @@ bool sim_load(Sim *sim, const char *ptx, SimModule **loaded, Error *error) {
     return ok;
 }
 
-bool sim_load_linked(Sim *sim, const char *const *texts, int count, SimModule **loaded, Error *error) {
-    if (count != 1)
-        return FAIL(error, ERROR_UNAVAILABLE, "the simulator lacks the linking of several modules");
-    return sim_load(sim, texts[0], loaded, error);
+bool sim_load(Sim *sim, const char *ptx, SimModule **module, Error *error) {
+    PtxModule parsed;
+    return ptx_parse(ptx, &parsed, error) && install(sim, &parsed, module, error);
+}
+
+bool sim_load_linked(Sim *sim, const char *const *texts, int count, SimModule **module, Error *error) {
+    PtxModule linked;
+    return ptx_link(texts, count, &linked, error) && install(sim, &linked, module, error);
 }
 
 void sim_unload(SimModule *module) {
@@ -73,14 +81,17 @@ void sim_unload(SimModule *module) {
     for (int i = 0; i < module->ptx.function_count; i++)
         if (module->programs[i])
             arena_free(&module->programs[i]->arena);
+    heap_release(&module->sim->heap, module->error_texts, HEAP_TEXT);
+    pthread_mutex_destroy(&module->lock);
     ptx_free(&module->ptx);
     free(module);
 }
 
-bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Error *error) {
-    PtxFunction *kernel = ptx_function(&module->ptx, symbol);
+// `program` is NULL if the function is no kernel. The caller holds the lock.
+static bool decode_once(SimModule *module, PtxFunction *kernel, SimProgram **program, Error *error) {
+    *program = NULL;
     if (!kernel || !kernel->is_kernel || !kernel->body)
-        return FAIL(error, ERROR_RUN, "there is no kernel %s", symbol);
+        return true;
     if (!module->programs[kernel->index]) {
         SimProgram *decoded = ARENA_NEW(&module->ptx.arena, SimProgram, 1);
         if (!program_decode(module, kernel, decoded, error)) {
@@ -91,6 +102,22 @@ bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Err
     }
     *program = module->programs[kernel->index];
     return true;
+}
+
+bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Error *error) {
+    pthread_mutex_lock(&module->lock);
+    bool ok = decode_once(module, ptx_function(&module->ptx, symbol), program, error);
+    pthread_mutex_unlock(&module->lock);
+    return ok && (*program || FAIL(error, ERROR_RUN, "there is no kernel %s", symbol));
+}
+
+bool module_kernel_at(SimModule *module, uint64_t address, SimProgram **program, Error *error) {
+    uint64_t offset = address - module->code_address, index = offset / FUNCTION_ADDRESS_STEP;
+    bool exists = offset % FUNCTION_ADDRESS_STEP == 0 && index < (uint64_t)module->ptx.function_count;
+    pthread_mutex_lock(&module->lock);
+    bool ok = decode_once(module, exists ? module->ptx.functions[index] : NULL, program, error);
+    pthread_mutex_unlock(&module->lock);
+    return ok;
 }
 
 bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint64_t *size) {

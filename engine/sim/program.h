@@ -135,7 +135,9 @@ struct SimModule {
     PtxModule ptx;
     uint64_t code_address;
     uint64_t *addresses;   // by variable; 0 for shared ones
+    pthread_mutex_t lock;  // over what follows, and the parsing of bodies
     SimProgram **programs; // by function
+    uint64_t error_texts;  // their address, once a kernel has asked for one
 };
 
 enum { FUNCTION_ADDRESS_STEP = 16 };
@@ -143,5 +145,8 @@ enum { FUNCTION_ADDRESS_STEP = 16 };
 static inline uint64_t function_address(const SimModule *module, const PtxFunction *function) {
     return module->code_address + (uint64_t)function->index * FUNCTION_ADDRESS_STEP;
 }
+
+// `program` is NULL if no kernel has that address. False if there is one, and it cannot be decoded.
+bool module_kernel_at(SimModule *module, uint64_t address, SimProgram **program, Error *error);
 
 bool program_decode(SimModule *module, PtxFunction *kernel, SimProgram *program, Error *error);

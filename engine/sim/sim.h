@@ -2,16 +2,19 @@
 #pragma once
 #include "device/device.h"
 #include "ptx/ptx.h"
+#include "sim/heap.h"
 #include "sim/memory.h"
 
 typedef struct {
     DeviceFacts facts;
     SimMemory memory;
+    SimHeap heap;
     uint32_t stack_bytes; // a thread's room for calls, beyond what its kernel's own frame takes
     uint64_t heap_bytes;  // what kernels may hold from malloc at one time
     _Atomic uint64_t launch_count;
     _Atomic int module_count;
-    void (*print)(void *context, const char *text, size_t length); // one printf's text; never called twice at once
+    void (*print)(void *context, const char *text,
+                  size_t length); // one printf's text; a launch makes one call at a time
     // Optional: told of each grid that a kernel launched, before it runs. A host's grid has depth 0, its children 1.
     void (*child_launched)(void *context, const char *symbol, Shape grid, Shape block, uint64_t shared, int depth);
     void *print_context; // for both
@@ -31,8 +34,8 @@ bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Err
 bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint64_t *size); // global or constant
 KernelNeeds sim_needs(const SimProgram *program);
 
-// Runs a launch that limits_check_launch has passed, to its end or its first fault. The kernel's handle is a
-// SimProgram.
+// Runs a launch that limits_check_launch has passed, and all that it launches, to the end or the first fault. The
+// kernel's handle is a SimProgram. Several threads may find and launch kernels at once.
 bool sim_launch(const DeviceLaunch *launch, Control *control, Error *error);
 
 // The simulator behind the device interface.

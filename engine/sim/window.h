@@ -41,6 +41,11 @@ ALWAYS_INLINE Window window_at(const Warp *warp, const Insn *insn, uint32_t lane
         return (Window){0, access == ACCESS_READ ? launch->program->parameter_bytes : 0, launch->parameters};
     Window *last = &warp->executor->windows[insn->site];
     if (address - last->address >= last->size) {
+        if (heap_claims(address)) { // never remembered, since it can be freed at any time
+            HeapBlock block;
+            heap_find(&launch->sim->heap, address, &block);
+            return (Window){block.address, block.size, block.host};
+        }
         SimRegion region;
         bool allowed =
             memory_nearest(&launch->sim->memory, address, &region) && (access == ACCESS_READ || !region.read_only);

@@ -1,0 +1,240 @@
+// Dynamic parallelism: the grids, copies and fills that a kernel asks for.
+//
+// They run when their parent has ended, one at a time in the order asked, each with all that it asks for in turn, and
+// those of the tail stream last. That keeps every promise of streams and events, so these need no state.
+#include "sim/builtin.h"
+
+#include <stdlib.h>
+
+// A GPU has room for fewer, but drains them while the parent runs.
+enum { MOST_PENDING = 1 << 20 };
+enum { TAIL_STREAM = 3, COPY_DEVICE_TO_DEVICE = 3, COPY_DEFAULT = 4, LARGEST_PARAMETERS = 32764 };
+
+typedef struct {
+    uint64_t to, to_pitch, from, from_pitch, width, height;
+    bool fills; // `from` is the byte
+} Transfer;
+
+struct Child {
+    Child *next;
+    int depth;
+    const PtxStatement *source;
+    Transfer transfer; // if the grid has no program
+    Grid grid;
+    uint8_t parameters[];
+};
+
+// What the compiler's <<<>>> says when it asks for a buffer. It waits behind the parameters until they are launched.
+typedef struct {
+    uint64_t kernel;
+    uint32_t grid[3], block[3], shared;
+} Configuration;
+
+static DeviceStatus enqueue(const Caller *caller, Child *child, uint64_t stream) {
+    Launch *launch = caller->launch;
+    Family *family = launch->family;
+    child->source = caller->insn->source;
+    child->depth = family->depth + 1;
+    pthread_mutex_lock(&launch->lock);
+    bool fits = family->pending < MOST_PENDING;
+    if (fits) {
+        ChildList *list = stream == TAIL_STREAM ? &family->tails : &family->children;
+        *(list->last ? &list->last->next : &list->first) = child;
+        list->last = child;
+        family->pending++;
+    }
+    pthread_mutex_unlock(&launch->lock);
+    if (!fits)
+        free(child);
+    return fits ? DEVICE_cudaSuccess : DEVICE_cudaErrorLaunchPendingCountExceeded;
+}
+
+// The kernel is the first argument, and the shapes and the shared bytes follow one another.
+static Configuration configuration_of(const Caller *caller, int grid_argument) {
+    Configuration configuration = {caller->arguments[0], .shared = (uint32_t)caller->arguments[grid_argument + 2]};
+    caller_argument(caller, grid_argument, configuration.grid, sizeof configuration.grid);
+    caller_argument(caller, grid_argument + 1, configuration.block, sizeof configuration.block);
+    return configuration;
+}
+
+static DeviceStatus new_buffer(const Caller *caller, uint64_t size, Configuration configuration, uint64_t *address) {
+    HeapBlock buffer;
+    if (size > LARGEST_PARAMETERS)
+        return DEVICE_cudaErrorInvalidValue;
+    if (!heap_allocate(&caller->launch->sim->heap, (HeapRequest){HEAP_PARAMETERS, size, sizeof configuration, 0},
+                       &buffer))
+        return DEVICE_cudaErrorMemoryAllocation;
+    memcpy(buffer.host + size, &configuration, sizeof configuration);
+    *address = buffer.address;
+    return DEVICE_cudaSuccess;
+}
+
+// cudaGetParameterBuffer(alignment, size)
+DeviceStatus child_buffer(const Caller *caller, uint64_t *value) {
+    return new_buffer(caller, caller->arguments[1], (Configuration){0}, value);
+}
+
+// cudaGetParameterBufferV2(kernel, grid, block, shared)
+DeviceStatus child_buffer_v2(const Caller *caller, uint64_t *value) {
+    SimProgram *program = NULL;
+    DeviceStatus status = caller_kernel(caller, caller->arguments[0], &program);
+    return status ? status : new_buffer(caller, program->parameter_bytes, configuration_of(caller, 1), value);
+}
+
+static Shape shape_of(const uint32_t axis[3]) {
+    return (Shape){{axis[0], axis[1], axis[2]}};
+}
+
+static DeviceStatus enqueue_grid(const Caller *caller, Configuration configuration, HeapBlock buffer, uint64_t stream) {
+    SimProgram *program = NULL;
+    DeviceStatus status = caller_kernel(caller, configuration.kernel, &program);
+    if (status)
+        return status;
+    Grid grid = {program, shape_of(configuration.grid), shape_of(configuration.block), configuration.shared, NULL};
+    KernelNeeds needs = sim_needs(program);
+    Error refusal;
+    if (!limits_check_launch(grid.grid, grid.block, grid.shared, &needs, &refusal))
+        return DEVICE_cudaErrorInvalidConfiguration;
+    Child *child = must(calloc(1, sizeof *child + program->parameter_bytes + sizeof(uint64_t)));
+    child->grid = grid;
+    child->grid.parameters = child->parameters;
+    if (buffer.host)
+        memcpy(child->parameters, buffer.host,
+               buffer.size < program->parameter_bytes ? buffer.size : program->parameter_bytes);
+    return enqueue(caller, child, stream);
+}
+
+static bool find_buffer(const Caller *caller, uint64_t address, HeapBlock *buffer) {
+    return heap_find(&caller->launch->sim->heap, address, buffer) == HEAP_LIVE && buffer->use == HEAP_PARAMETERS &&
+           buffer->address == address;
+}
+
+// NOLINTBEGIN(readability-non-const-parameter): all are of the type RuntimeCall
+
+// cudaLaunchDevice(kernel, buffer, grid, block, shared, stream). A kernel without parameters needs no buffer.
+DeviceStatus child_launch(const Caller *caller, uint64_t *value) {
+    (void)value;
+    HeapBlock buffer = {0};
+    if (caller->arguments[1] && !find_buffer(caller, caller->arguments[1], &buffer))
+        return DEVICE_cudaErrorInvalidValue;
+    DeviceStatus status = enqueue_grid(caller, configuration_of(caller, 2), buffer, caller->arguments[5]);
+    heap_release(&caller->launch->sim->heap, buffer.address, HEAP_PARAMETERS);
+    return status;
+}
+
+// cudaLaunchDeviceV2(buffer, stream)
+DeviceStatus child_launch_v2(const Caller *caller, uint64_t *value) {
+    (void)value;
+    HeapBlock buffer;
+    if (!find_buffer(caller, caller->arguments[0], &buffer))
+        return DEVICE_cudaErrorInvalidValue;
+    Configuration configuration;
+    memcpy(&configuration, buffer.host + buffer.size, sizeof configuration);
+    DeviceStatus status = enqueue_grid(caller, configuration, buffer, caller->arguments[1]);
+    heap_release(&caller->launch->sim->heap, buffer.address, HEAP_PARAMETERS);
+    return status;
+}
+
+static DeviceStatus enqueue_transfer(const Caller *caller, Transfer transfer, uint64_t kind, uint64_t stream) {
+    if (kind != COPY_DEVICE_TO_DEVICE && kind != COPY_DEFAULT)
+        return DEVICE_cudaErrorInvalidMemcpyDirection;
+    if (transfer.width > transfer.to_pitch || (!transfer.fills && transfer.width > transfer.from_pitch))
+        return DEVICE_cudaErrorInvalidPitchValue;
+    if (!transfer.width)
+        return DEVICE_cudaSuccess;
+    Child *child = must(calloc(1, sizeof *child));
+    child->transfer = transfer;
+    return enqueue(caller, child, stream);
+}
+
+// cudaMemcpyAsync(to, from, size, kind, stream)
+DeviceStatus child_copy(const Caller *caller, uint64_t *value) {
+    (void)value;
+    const uint64_t *a = caller->arguments;
+    return enqueue_transfer(caller, (Transfer){a[0], a[2], a[1], a[2], a[2], 1, false}, a[3], a[4]);
+}
+
+// cudaMemcpy2DAsync(to, pitch, from, pitch, width, height, kind, stream)
+DeviceStatus child_copy_2d(const Caller *caller, uint64_t *value) {
+    (void)value;
+    const uint64_t *a = caller->arguments;
+    return enqueue_transfer(caller, (Transfer){a[0], a[1], a[2], a[3], a[4], a[5], false}, a[6], a[7]);
+}
+
+// cudaMemsetAsync(to, byte, size, stream)
+DeviceStatus child_fill(const Caller *caller, uint64_t *value) {
+    (void)value;
+    const uint64_t *a = caller->arguments;
+    return enqueue_transfer(caller, (Transfer){a[0], a[2], a[1], 0, a[2], 1, true}, COPY_DEFAULT, a[3]);
+}
+
+// cudaMemset2DAsync(to, pitch, byte, width, height, stream)
+DeviceStatus child_fill_2d(const Caller *caller, uint64_t *value) {
+    (void)value;
+    const uint64_t *a = caller->arguments;
+    return enqueue_transfer(caller, (Transfer){a[0], a[1], a[2], 0, a[3], a[4], true}, COPY_DEFAULT, a[5]);
+}
+
+// NOLINTEND(readability-non-const-parameter)
+
+static uint8_t *host_of(Sim *sim, uint64_t address, uint64_t size) {
+    HeapBlock block;
+    if (heap_find(&sim->heap, address, &block) != HEAP_LIVE)
+        return memory_host(&sim->memory, address, size);
+    return range_holds(block.address, block.size, address, size) ? block.host + (address - block.address) : NULL;
+}
+
+static bool run_transfer(Sim *sim, const Child *child, Error *error) {
+    const Transfer *transfer = &child->transfer;
+    for (uint64_t row = 0; row < transfer->height; row++) {
+        uint8_t *to = host_of(sim, transfer->to + row * transfer->to_pitch, transfer->width);
+        const uint8_t *from =
+            transfer->fills ? to : host_of(sim, transfer->from + row * transfer->from_pitch, transfer->width);
+        if (!to || !from) {
+            error_fill(error, ERROR_RUN, "out-of-bounds", child->source->file, child->source->line,
+                       "a kernel's %s of %s does not lie within one allocation of global memory",
+                       transfer->fills ? "memset" : "memcpy", label_bytes((double)transfer->width).text);
+            return false;
+        }
+        if (transfer->fills)
+            memset(to, (uint8_t)transfer->from, transfer->width);
+        else
+            memmove(to, from, transfer->width);
+    }
+    return true;
+}
+
+static bool run_child(Sim *sim, const Child *child, Family *family, Control *control, Error *error) {
+    const Grid *grid = &child->grid;
+    if (!grid->program)
+        return run_transfer(sim, child, error);
+    if (sim->child_launched)
+        sim->child_launched(sim->print_context, grid->program->kernel->ptx->name, grid->grid, grid->block, grid->shared,
+                            child->depth);
+    family->depth = child->depth;
+    return grid_run(grid, family, control, error);
+}
+
+static Child *put_before(ChildList *list, Child *rest) {
+    if (!list->last)
+        return rest;
+    list->last->next = rest;
+    Child *first = list->first;
+    *list = (ChildList){0};
+    return first;
+}
+
+// A list of work instead of recursion, since grids may nest to any depth.
+bool family_run(const Grid *root, Control *control, Error *error) {
+    Family family = {0};
+    bool ok = grid_run(root, &family, control, error);
+    for (Child *waiting = NULL;;) {
+        Child *child = put_before(&family.children, put_before(&family.tails, waiting));
+        if (!child)
+            return ok;
+        waiting = child->next;
+        family.pending--;
+        ok = ok && run_child(root->program->module->sim, child, &family, control, error);
+        free(child);
+    }
+}
