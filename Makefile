@@ -16,7 +16,8 @@ SIM_FLAGS := -fno-strict-aliasing -fno-math-errno -ffp-contract=off -ftree-vecto
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DSIM_PORTABLE
 LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lm -ldl -pthread
 
-SOURCES := $(filter-out tui/main.c,$(wildcard engine/*/*.c checks/*.c tui/*.c tui/*/*.c))
+RUNTIME_SOURCES := $(wildcard engine/cudart/*.c)
+SOURCES := $(filter-out tui/main.c $(RUNTIME_SOURCES),$(wildcard engine/*/*.c checks/*.c tui/*.c tui/*/*.c))
 TEST_SOURCES := $(wildcard tests/unit/test_*.c tests/lab/test_*.c)
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -29,7 +30,8 @@ SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh bench/*.sh)
 .PHONY: all run setup test test-programs lint format clean
 .SECONDARY:
 
-all: $(BUILD)/cudalab
+# A user's program cannot load a sanitized library, so that build goes without.
+all: $(BUILD)/cudalab $(if $(findstring -fsanitize,$(CFLAGS)),,$(BUILD)/libcudalab-runtime.so)
 
 setup:
 	@scripts/setup.sh libraries
@@ -63,6 +65,9 @@ clean:
 $(BUILD)/cudalab: $(call objects,tui/main.c) $(BUILD)/libcudalab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
+$(BUILD)/libcudalab-runtime.so: $(call objects,$(RUNTIME_SOURCES)) $(BUILD)/libcudalab.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,--version-script=engine/cudart/exports.map -o $@ $^ -ljansson -lm -ldl -pthread
+
 $(TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libcudalab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARIES)
 
@@ -72,9 +77,9 @@ $(BUILD)/libcudalab.a: $(call objects,$(SOURCES))
 
 $(BUILD)/engine/sim/%.o: OWN_FLAGS := $(SIM_FLAGS)
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	@echo "  CC $<"
-	@$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(LANGUAGE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -fPIC -fno-semantic-interposition -MMD -MP -c -o $@ $<
 
--include $(patsubst %.c,$(BUILD)/%.d,tui/main.c $(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES))
+-include $(patsubst %.c,$(BUILD)/%.d,tui/main.c $(SOURCES) $(RUNTIME_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES))

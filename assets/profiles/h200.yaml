@@ -8,3 +8,6 @@ blocks_per_multiprocessor: 32
 shared_kib_per_multiprocessor: 228
 memory_mib: 143156
 l2_cache_mib: 60
+clock_mhz: 1980
+memory_clock_mhz: 3201
+memory_bus_bits: 6016

@@ -36,11 +36,11 @@ static void *serve(void *unused) {
 }
 
 void parallel_run(int threads, void (*work)(void *context), void *context) {
-    if (threads <= 1) {
+    // A caller that finds the pool taken works alone: what holds the pool may be waiting for this very work.
+    if (threads <= 1 || pthread_mutex_trylock(&pool.turn) != 0) {
         work(context);
         return;
     }
-    pthread_mutex_lock(&pool.turn);
     pthread_mutex_lock(&pool.lock);
     for (pthread_t thread; pool.started < threads - 1 && pthread_create(&thread, NULL, serve, NULL) == 0;) {
         pthread_detach(thread);

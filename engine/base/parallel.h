@@ -4,7 +4,7 @@
 
 int parallel_width(void);
 
-// Calls `work` on `threads` threads at once (at most parallel_width()), the caller's among them, and waits for all.
+// Calls `work` on up to `threads` threads at once, the caller's among them, and waits for all.
 void parallel_run(int threads, void (*work)(void *context), void *context);
 
 // Calls `work` for pieces of [0, count), each at most `piece` long. False if the control stopped it first.

@@ -36,10 +36,19 @@ bool limits_check_launch(Shape grid, Shape block, uint64_t dynamic_shared, const
                             "block %s is refused: this kernel's registers or launch bounds set a limit of %" PRId64
                             " threads a block",
                             shape_label(block).text, needs->max_threads);
-    if (dynamic_shared > MOST_SHARED_BYTES || needs->static_shared + dynamic_shared > MOST_SHARED_BYTES)
+    uint64_t allowed = needs->max_shared ? needs->max_shared : MOST_SHARED_BYTES;
+    if (dynamic_shared > allowed || needs->static_shared + dynamic_shared > allowed)
         return FAIL_FINDING(error, "invalid-launch",
                             "the launch is refused: it needs %" PRIu64
-                            " bytes of shared memory, and the limit is %d bytes (48 KiB) a block",
-                            needs->static_shared + dynamic_shared, MOST_SHARED_BYTES);
+                            " bytes of shared memory, and the limit is %" PRIu64 " bytes (%s) a block",
+                            needs->static_shared + dynamic_shared, allowed, label_bytes((double)allowed).text);
     return true;
+}
+
+int resident_blocks(const DeviceFacts *facts, int warps, uint64_t shared_bytes) {
+    int by_shared =
+        (int)(facts->shared_per_multiprocessor / ((shared_bytes + 127) / 128 * 128 + SHARED_RESERVED_PER_BLOCK));
+    int by_warps = facts->threads_per_multiprocessor / WARP_SIZE / warps,
+        blocks = by_shared < by_warps ? by_shared : by_warps;
+    return blocks < 1 ? 1 : blocks < facts->blocks_per_multiprocessor ? blocks : facts->blocks_per_multiprocessor;
 }

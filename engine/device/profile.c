@@ -42,6 +42,9 @@ bool profile_load(const char *name, DeviceFacts *facts, Error *error) {
             .blocks_per_multiprocessor = (int)number(&reader, root, "blocks_per_multiprocessor"),
             .shared_per_multiprocessor = (uint64_t)number(&reader, root, "shared_kib_per_multiprocessor") << 10,
             .memory = (uint64_t)number(&reader, root, "memory_mib") << 20,
+            .clock_mhz = (int)number(&reader, root, "clock_mhz"),
+            .memory_clock_mhz = (int)number(&reader, root, "memory_clock_mhz"),
+            .memory_bus_bits = (int)number(&reader, root, "memory_bus_bits"),
             .l2_cache = (uint64_t)number(&reader, root, "l2_cache_mib") << 20,
         };
         snprintf(facts->name, sizeof facts->name, "%s", yaml_text(&reader, yaml_require(&reader, root, "name")));

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WARPS_PER_CLAIM = 512, CLAIMS_PER_THREAD = 16, SHARED_RESERVED_PER_BLOCK = 1024 };
+enum { WARPS_PER_CLAIM = 512, CLAIMS_PER_THREAD = 16 };
 
 // How long spinning blocks keep a core to themselves: while nothing that they look at changes, and at most.
 static const double QUIET_SECONDS = 100e-6, PATIENT_SECONDS = 50e-3;
@@ -166,12 +166,6 @@ static void run_core(void *context) {
 
 static int64_t clamp(int64_t value, int64_t lowest, int64_t highest) {
     return value < lowest ? lowest : value > highest ? highest : value;
-}
-
-int resident_blocks(const DeviceFacts *facts, int warps, uint32_t shared_bytes) {
-    int64_t by_shared = (int64_t)facts->shared_per_multiprocessor / (shared_bytes + SHARED_RESERVED_PER_BLOCK);
-    int64_t by_warps = facts->threads_per_multiprocessor / WARP_SIZE / warps;
-    return (int)clamp(by_shared < by_warps ? by_shared : by_warps, 1, facts->blocks_per_multiprocessor);
 }
 
 bool grid_run(const Grid *grid, Family *family, Control *control, Error *error) {

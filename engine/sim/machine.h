@@ -209,7 +209,6 @@ bool family_run(const Grid *root, Control *control, Error *error);
 
 // launch.c
 bool grid_run(const Grid *grid, Family *family, Control *control, Error *error);
-int resident_blocks(const DeviceFacts *facts, int warps, uint32_t shared_bytes);
 // These end the launch. The message follows "thread T of block B ".
 const Insn *warp_fault(Warp *warp, const Insn *insn, uint32_t lane, const char *finding, const char *format, ...)
     PRINTF_LIKE(5, 6);

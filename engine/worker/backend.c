@@ -20,18 +20,30 @@ bool backend_gpu_usable(int ordinal, DeviceFacts *facts, Error *error) {
                 major, minor, facts->name, facts->major, facts->minor);
 }
 
-bool backend_open(const WorkerOptions *options, Device *device, Text *note, Error *error) {
-    DeviceFacts profile, found;
-    if (!profile_load(options->profile, &profile, error))
-        return false;
-    if (options->backend != BACKEND_SIM) {
-        if (backend_gpu_usable(options->device, &found, error) && gpu_device_open(options->device, device, error))
-            return true;
-        if (options->backend == BACKEND_GPU)
-            return FAIL(error, ERROR_UNAVAILABLE, "no GPU can be used: %s. The simulator needs none: --backend sim",
-                        error->message);
+// `error` says why the GPU was not taken, unless the simulator was asked for.
+static bool fall_back(const WorkerOptions *options, DeviceFacts *facts, Text *note, Error *error) {
+    if (options->backend == BACKEND_GPU)
+        return FAIL(error, ERROR_UNAVAILABLE, "no GPU can be used: %s. The simulator needs none: --backend sim",
+                    error->message);
+    if (options->backend == BACKEND_AUTO)
         text_add(note, error->message);
-    }
-    sim_device_open(&profile, device);
+    return profile_load(options->profile, facts, error);
+}
+
+bool backend_choose(const WorkerOptions *options, bool *on_gpu, DeviceFacts *facts, Text *note, Error *error) {
+    *on_gpu = options->backend != BACKEND_SIM && backend_gpu_usable(options->device, facts, error);
+    return *on_gpu || fall_back(options, facts, note, error);
+}
+
+bool backend_open(const WorkerOptions *options, Device *device, Text *note, Error *error) {
+    DeviceFacts facts;
+    bool on_gpu = false;
+    if (!backend_choose(options, &on_gpu, &facts, note, error))
+        return false;
+    if (on_gpu && gpu_device_open(options->device, device, error))
+        return true;
+    if (on_gpu && !fall_back(options, &facts, note, error))
+        return false;
+    sim_device_open(&facts, device);
     return true;
 }

@@ -122,8 +122,6 @@ static json_t *real_if(bool known, double value) {
 }
 
 static json_t *describe_launches(const Execution *e, bool prepared) {
-    static const char *const counters[] = {"global_load_requests", "global_load_sectors", "global_store_requests",
-                                           "global_store_sectors", "shared_requests",     "shared_wavefronts"};
     const DeviceClock *clock = e->outcome->failed ? NULL : e->device->ops->clock;
     json_t *launches = json_array();
     for (const JobStep *step = e->job->steps; prepared && step < e->job->steps + e->job->step_count; step++) {
@@ -131,17 +129,14 @@ static json_t *describe_launches(const Execution *e, bool prepared) {
         const KernelNeeds *needs = &launch->kernel.needs;
         if (step->kind != STEP_LAUNCH)
             continue;
-        json_t *unknown = json_object();
-        for (size_t i = 0; i < COUNT_OF(counters); i++)
-            json_object_set_new(unknown, counters[i], json_null());
         json_array_append_new(
-            launches,
-            json_pack("{ss so so sI so so so so}", "kernel", e->job->source.kernels[step->kernel], "grid",
-                      json_of_shape(launch->grid), "block", json_of_shape(launch->block), "shared_bytes",
-                      (json_int_t)needs->static_shared + (json_int_t)launch->shared, "time_us",
-                      real_if(clock, step->microseconds), "registers",
-                      needs->registers ? json_integer(needs->registers) : json_null(), "occupancy_percent",
-                      real_if(clock, clock ? clock->occupancy(e->device->state, launch) : 0), "counters", unknown));
+            launches, json_pack("{ss so so sI so so so so}", "kernel", e->job->source.kernels[step->kernel], "grid",
+                                json_of_shape(launch->grid), "block", json_of_shape(launch->block), "shared_bytes",
+                                (json_int_t)needs->static_shared + (json_int_t)launch->shared, "time_us",
+                                real_if(clock, step->microseconds), "registers",
+                                needs->registers ? json_integer(needs->registers) : json_null(), "occupancy_percent",
+                                real_if(clock, clock ? clock->occupancy(e->device->state, launch) : 0), "counters",
+                                json_unknown_counters()));
     }
     return launches;
 }

@@ -83,3 +83,21 @@ json_t *json_of_finding(const Error *error) {
                      error->file[0] ? json_of_text(error->file) : json_null(), "line",
                      error->line ? json_integer(error->line) : json_null(), "message", json_of_text(error->message));
 }
+
+json_t *json_unknown_counters(void) {
+    return json_pack("{sn sn sn sn sn sn}", "global_load_requests", "global_load_sectors", "global_store_requests",
+                     "global_store_sectors", "shared_requests", "shared_wavefronts");
+}
+
+json_t *json_of_facts(const DeviceFacts *facts) {
+    json_t *bytes = json_array();
+    for (size_t i = 0; i < sizeof *facts; i++)
+        json_array_append_new(bytes, json_integer(((const uint8_t *)facts)[i]));
+    return bytes;
+}
+
+bool facts_from_json(const json_t *json, DeviceFacts *facts) {
+    for (size_t i = 0; i < sizeof *facts; i++)
+        ((uint8_t *)facts)[i] = (uint8_t)json_integer_value(json_array_get(json, i));
+    return json_array_size(json) == sizeof *facts;
+}

@@ -1,6 +1,6 @@
 // JSON lines between the lab and its worker. docs/worker.md describes the messages.
 #pragma once
-#include "base/shape.h"
+#include "device/limits.h"
 
 #include <jansson.h>
 
@@ -28,3 +28,8 @@ bool json_to_shape(const json_t *array, Shape *shape);
 const char *json_text_at(const json_t *object, const char *key); // "" if absent
 double json_number_at(const json_t *object, const char *key);    // 0 if absent
 json_t *json_of_finding(const Error *error);
+json_t *json_unknown_counters(void);
+
+// For a simulated runtime of the same build: the struct's bytes, one number each.
+json_t *json_of_facts(const DeviceFacts *facts);
+bool facts_from_json(const json_t *json, DeviceFacts *facts);

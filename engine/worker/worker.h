@@ -18,4 +18,5 @@ int worker_serve(const WorkerOptions *options);
 bool backend_gpu_usable(int ordinal, DeviceFacts *facts, Error *error);
 
 // `note` says why the simulator was taken, if that was not asked for.
+bool backend_choose(const WorkerOptions *options, bool *on_gpu, DeviceFacts *facts, Text *note, Error *error);
 bool backend_open(const WorkerOptions *options, Device *device, Text *note, Error *error);

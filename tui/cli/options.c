@@ -9,26 +9,32 @@ static const Command commands[] = {
     {"list", "list [--json]", "list the lessons", "--json", 0, 0, command_list},
     {"show", "show LESSON", "print a lesson's theory", "", 1, 1, command_show},
     {"run", "run LESSON [--json]", "run, time and check its variants", "--json --set --variant", 1, 1, command_run},
+    {"exec", "exec FILE... [-- ARGS]", "build and run a whole CUDA program", "-I -D --report --no-analysis --", 0, 0,
+     command_exec},
     {"doctor", "doctor", "say what this machine has, and how to get the rest", "", 0, 0, command_doctor},
     {"worker", "worker", "serve runs on stdin and stdout", "", 0, 0, command_worker},
 };
 
-#define FLAGS "--json --help -h --version"
+#define FLAGS "--json --no-analysis --help -h --version"
 #define COMMON "--backend --profile --device --lessons --timeout --help -h --version"
+
+#define ALL_OPTIONS COMMON " --json --set --variant -I -D --report --no-analysis"
 
 void options_print_help(void) {
     puts("cudalab: learn CUDA by changing a launch and watching what happens, with a GPU or without.\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        printf("  cudalab %-20s %s\n", commands[i].usage, commands[i].help);
+        printf("  cudalab %-23s %s\n", commands[i].usage, commands[i].help);
     puts("\nLESSON is an id such as italian/04-shared-transpose, or a part that fits only one.\n\n"
          "Options, before or after the command:\n"
          "  --set NAME=VALUE    block=256, block=16x16, grid=auto, n=2^20 (lab and run)\n"
          "  --variant NAME      only this variant (run)\n"
+         "  -I DIR, -D NAME     for the compiler (exec)\n"
+         "  --report FILE       write the launches and findings as JSON (exec)\n"
          "  --backend WHICH     auto, gpu or sim; auto takes a usable GPU\n"
          "  --profile NAME      the simulated GPU: h100 (the default) or h200\n"
          "  --device N          which GPU, from 0\n"
          "  --lessons DIR       the lessons in DIR, in place of the course\n"
-         "  --timeout SECONDS   the longest that a variant's kernels may run\n"
+         "  --timeout SECONDS   the longest that a variant's kernels, or a program, may run\n"
          "  --help, --version\n\n"
          "Exit codes: 0 all as it should be; 1 a wrong result, a fault, a compile error or\n"
          "a refused launch; 2 bad usage or a bad file; 3 this machine cannot do it.");
@@ -38,6 +44,12 @@ static bool take_value(Options *options, const char *name, const char *value, Er
     char *end = NULL;
     if (text_is(name, "--set")) {
         *ARENA_PUSH(&options->arena, options->assignments, options->assignment_count) = value;
+    } else if (text_is(name, "-I")) {
+        *ARENA_PUSH(&options->arena, options->sources.includes, options->sources.include_count) = value;
+    } else if (text_is(name, "-D")) {
+        *ARENA_PUSH(&options->arena, options->sources.defines, options->sources.define_count) = value;
+    } else if (text_is(name, "--report")) {
+        options->report = value;
     } else if (text_is(name, "--variant")) {
         options->variant = value;
     } else if (text_is(name, "--lessons")) {
@@ -70,8 +82,12 @@ static bool take_word(Options *options, const char *word, Error *error) {
             return true;
         }
     }
+    if (options->command->run == command_exec) {
+        *ARENA_PUSH(&options->arena, options->sources.files, options->sources.file_count) = word;
+        return true;
+    }
     if (options->lesson && !options->command->name)
-        return FAIL_UNKNOWN(error, "command", options->lesson, "list show run doctor worker");
+        return FAIL_UNKNOWN(error, "command", options->lesson, "list show run exec doctor worker");
     if (options->lesson || !options->command->most)
         return FAIL(error, ERROR_INPUT, "\"%.80s\" is one word too many%s. Usage: cudalab %s", word,
                     strchr(word, '=') ? " (a setting follows --set)" : "", options->command->usage);
@@ -89,11 +105,20 @@ bool options_parse(int count, char **arguments, Options *options, Error *error) 
                 return false;
             continue;
         }
-        char *value = arena_string(&options->arena, arguments[i]);
-        const char *name = given[given_count++] = strsep(&value, "=");
+        if (text_is(arguments[i], "--")) {
+            given[given_count++] = arguments[i];
+            options->passed = arguments + i + 1;
+            options->passed_count = count - i - 1;
+            break;
+        }
+        // As with a compiler, -I and -D may touch their values.
+        bool touches = (text_starts(arguments[i], "-I") || text_starts(arguments[i], "-D")) && arguments[i][2];
+        char *value = arena_string(&options->arena, arguments[i] + (touches ? 2 : 0));
+        const char *name = given[given_count++] =
+            touches ? arena_copy(&options->arena, arguments[i], 2) : strsep(&value, "=");
         bool is_flag = text_word_index(FLAGS, name) >= 0;
-        if (text_word_index(COMMON " --json --set --variant", name) < 0)
-            return FAIL_UNKNOWN(error, "option", name, COMMON " --json --set --variant");
+        if (text_word_index(ALL_OPTIONS, name) < 0)
+            return FAIL_UNKNOWN(error, "option", name, ALL_OPTIONS);
         if (is_flag ? value != NULL : !value && i + 1 == count)
             return FAIL(error, ERROR_INPUT, "%s %s", name, is_flag ? "takes no value" : "needs a value");
         if (!is_flag && !take_value(options, name, value ? value : arguments[++i], error))
@@ -108,6 +133,8 @@ bool options_parse(int count, char **arguments, Options *options, Error *error) 
     for (int i = 0; i < given_count; i++)
         if (text_word_index(COMMON, given[i]) < 0 && text_word_index(command->own_options, given[i]) < 0)
             return FAIL(error, ERROR_INPUT, "%s does not go with `cudalab %s`", given[i], command->usage);
+    if (command->run == command_exec && !options->sources.file_count)
+        return FAIL(error, ERROR_INPUT, "which file? Usage: cudalab %s", command->usage);
     return options->lesson || !command->fewest ||
            FAIL(error, ERROR_INPUT, "which lesson? Usage: cudalab %s. `cudalab list` shows them all", command->usage);
 }

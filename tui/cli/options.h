@@ -1,6 +1,7 @@
 // The command line, parsed.
 #pragma once
 #include "base/arena.h"
+#include "exec/program.h"
 #include "lab/lab.h"
 
 #define CUDALAB_VERSION "0.1.0"
@@ -25,6 +26,10 @@ struct Options {
     const char *variant;
     const char **assignments;
     int assignment_count;
+    ProgramSources sources;
+    const char *report;
+    char **passed; // what follows --
+    int passed_count;
 };
 
 bool options_parse(int count, char **arguments, Options *options, Error *error);
@@ -34,5 +39,6 @@ int command_lab(const Options *options);
 int command_list(const Options *options);
 int command_show(const Options *options);
 int command_run(const Options *options);
+int command_exec(const Options *options);
 int command_doctor(const Options *options);
 int command_worker(const Options *options);

@@ -30,7 +30,7 @@ int say_error(const Error *error) {
 }
 
 void say_json(json_t *json) {
-    json_dumpf(json, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7));
+    json_dumpf(json, stdout, JSON_FOR_SCRIPTS);
     putchar('\n');
     json_decref(json);
 }

@@ -1,0 +1,194 @@
+// Linked into a user's program on a real GPU: writes its launches, copies and first fault, one JSON object a line, to
+// the descriptor in CUDALAB_RECORD_FD. It makes no CUDA call itself, so it cannot disturb the program's last error.
+#include <cupti.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { BUFFER_BYTES = 256 * 1024, EXIT_POLLS = 200, EXIT_POLL_US = 5000 };
+
+static int record_fd;
+static pid_t recorder;
+static uint64_t origin_ns;
+static atomic_int buffers_lent;
+static atomic_uint default_stream;
+static atomic_bool faulted;
+
+__attribute__((format(printf, 1, 2))) static void emit(const char *format, ...) {
+    // Thrust's symbols can outgrow what a pipe writes in one piece.
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    char *line;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&line, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return;
+    pthread_mutex_lock(&lock);
+    for (ssize_t done = 0; done < length;) {
+        ssize_t written = write(record_fd, line + done, (size_t)(length - done));
+        if (written > 0)
+            done += written;
+        else if (written == 0 || errno != EINTR)
+            break;
+    }
+    pthread_mutex_unlock(&lock);
+    free(line);
+}
+
+// CUPTI counts from 1970, which a reader's doubles cannot hold exactly, and leaves zeros where it has no time.
+static void emit_timed(const char *head, uint32_t stream, uint64_t start, uint64_t end) {
+    emit("%s,\"stream\":%" PRIu32 ",\"start_ns\":%" PRIu64 ",\"time_ns\":%" PRIu64 "}}\n", head,
+         stream == default_stream ? 0 : stream, start > origin_ns ? start - origin_ns : 0,
+         start && end > start ? end - start : 0);
+}
+
+// Later versions of both records only add fields at the end, so CUDA 12.0's serve for every toolkit.
+static void emit_launch(const CUpti_ActivityKernel9 *k) {
+    char *head;
+    if (asprintf(&head,
+                 "{\"launch\":{\"symbol\":\"%s\",\"grid\":[%d,%d,%d],\"block\":[%d,%d,%d],\"shared_bytes\":%d,"
+                 "\"registers\":%d,\"depth\":0",
+                 k->name ? k->name : "", k->gridX, k->gridY, k->gridZ, k->blockX, k->blockY, k->blockZ,
+                 k->staticSharedMemory + k->dynamicSharedMemory, k->registersPerThread) < 0)
+        return;
+    emit_timed(head, k->streamId, k->start, k->end);
+    free(head);
+}
+
+static void emit_copy(const CUpti_ActivityMemcpy5 *copy) {
+    int kind = copy->copyKind;
+    bool both = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH;
+    bool from_host = both || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+    bool to_host = both || kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
+    char head[96];
+    snprintf(head, sizeof head, "{\"copy\":{\"kind\":\"%s-to-%s\",\"bytes\":%" PRIu64, from_host ? "host" : "device",
+             to_host ? "host" : "device", copy->bytes);
+    emit_timed(head, copy->streamId, copy->start, copy->end);
+}
+
+static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records) {
+    *buffer = calloc(1, BUFFER_BYTES);
+    *size = *buffer ? BUFFER_BYTES : 0;
+    *most_records = 0;
+    buffers_lent += *buffer != NULL;
+}
+
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {
+    (void)context, (void)stream, (void)size;
+    CUpti_Activity *record = NULL;
+    while (getpid() == recorder && cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
+        if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+            emit_launch((const CUpti_ActivityKernel9 *)record);
+        else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY)
+            emit_copy((const CUpti_ActivityMemcpy5 *)record);
+    }
+    buffers_lent -= buffer != NULL;
+    free(buffer);
+}
+
+// Gives running work a second to finish, where synchronising would hang on an endless kernel. A forked child has no
+// CUPTI threads to ask. A fault wipes the times of all that is not yet flushed, but flushing at each of the program's
+// own waits would add 40 to 300 microseconds to what it measures.
+static void drain(void) {
+    if (getpid() != recorder)
+        return;
+    for (int poll = 0; poll < EXIT_POLLS && !faulted; poll++) {
+        if (cuptiActivityFlushAll(0) != CUPTI_SUCCESS || buffers_lent == 0)
+            break;
+        usleep(EXIT_POLL_US);
+    }
+    cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+}
+
+static void check_result(cudaError_t result) {
+    static const struct {
+        cudaError_t code;
+        const char *kind, *what;
+    } faults[] = {
+        {cudaErrorIllegalAddress, "out-of-bounds", "used an address outside its memory"},
+        {cudaErrorMisalignedAddress, "misaligned", "used a misaligned address"},
+        {cudaErrorAssert, "assert", "failed an assertion"},
+        {cudaErrorLaunchFailure, "assert", "trapped or was stopped by the GPU"},
+        {cudaErrorIllegalInstruction, "bad-call", "ran an illegal instruction"},
+        {cudaErrorInvalidPc, "bad-call", "jumped to an address that holds no code"},
+        {cudaErrorHardwareStackError, "bad-call", "overflowed or damaged its call stack"},
+        {cudaErrorInvalidAddressSpace, "out-of-bounds", "used an address in the wrong kind of memory"},
+    };
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        if (result != faults[i].code || atomic_exchange(&faulted, true))
+            continue;
+        drain(); // Now, because many programs answer an error with abort().
+        emit("{\"finding\":{\"kind\":\"%s\",\"file\":null,\"line\":null,\"message\":\"A kernel %s (CUDA error %d). "
+             "The simulator (--backend sim) names the line and thread.\"}}\n",
+             faults[i].kind, faults[i].what, (int)result);
+    }
+}
+
+static void CUPTIAPI on_event(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+    (void)unused;
+    int saved_errno = errno;
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
+        const CUpti_CallbackData *call = data;
+        // These three return something other than an error code.
+        if (call->callbackSite == CUPTI_API_EXIT && call->functionReturnValue &&
+            id != CUPTI_RUNTIME_TRACE_CBID_cudaGetErrorString_v3020 &&
+            id != CUPTI_RUNTIME_TRACE_CBID_cudaGetErrorName_v6050 &&
+            id != CUPTI_RUNTIME_TRACE_CBID_cudaCreateChannelDesc_v3020)
+            check_result(*(const cudaError_t *)call->functionReturnValue);
+    } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+        uint32_t stream;
+        if (cuptiGetStreamIdEx(((const CUpti_ResourceData *)data)->context, NULL, 0, &stream) == CUPTI_SUCCESS)
+            default_stream = stream;
+        // Handlers run last to first, and by now the runtime and the driver have registered their teardown.
+        atexit(drain);
+    } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+        drain();
+    }
+    errno = saved_errno;
+}
+
+static CUptiResult subscribe(void) {
+    CUpti_SubscriberHandle subscriber;
+    CUptiResult result = cuptiSubscribe(&subscriber, on_event, NULL);
+    result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+    result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE);
+    result = result ? result : cuptiActivityRegisterCallbacks(lend_buffer, take_buffer);
+    // The plain kernel kind would run kernels one at a time, even those of different streams. Child launches count
+    // towards their parent's time: an H100 refuses the kind that lists them.
+    result = result ? result : cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    result = result ? result : cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);
+    return result ? result : cuptiGetTimestamp(&origin_ns);
+}
+
+// The priority puts this before the program's global objects, whose constructors may already use the GPU.
+__attribute__((constructor(101))) static void start_recording(void) {
+    const char *text = getenv("CUDALAB_RECORD_FD");
+    if (!text)
+        return;
+    int saved_errno = errno;
+    char *end;
+    long fd = strtol(text, &end, 10);
+    if (!*end && fd > STDERR_FILENO && fd <= INT_MAX && fcntl((int)fd, F_SETFD, FD_CLOEXEC) == 0) {
+        record_fd = (int)fd;
+        recorder = getpid();
+        const char *name = "unknown error";
+        CUptiResult result = subscribe();
+        if (result == CUPTI_SUCCESS) {
+            atexit(drain); // For work started by the destructors of global objects.
+        } else {
+            cuptiGetResultString(result, &name);
+            emit("{\"note\":\"Launches and copies are not listed, because CUPTI cannot record here (%s).\"}\n", name);
+        }
+    }
+    unsetenv("CUDALAB_RECORD_FD");
+    errno = saved_errno;
+}

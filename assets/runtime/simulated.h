@@ -1,0 +1,24 @@
+// What the simulated runtime offers to toolkit_types.c. An int that is returned is a cudaError_t.
+#pragma once
+#include <stddef.h>
+
+typedef struct {
+    const char *name;
+    int major, minor, multiprocessors, threads_per_multiprocessor, blocks_per_multiprocessor;
+    int clock_mhz, memory_clock_mhz, memory_bus_bits;
+    size_t shared_per_multiprocessor, memory, l2_cache;
+} SimulatedDevice;
+
+typedef struct {
+    int max_threads;
+    size_t static_shared, max_dynamic_shared;
+} SimulatedKernel;
+
+typedef enum { POINTER_UNREGISTERED, POINTER_HOST, POINTER_DEVICE, POINTER_MANAGED } SimulatedPointer;
+
+void cudalab_device(SimulatedDevice *device);
+int cudalab_kernel(const void *function, SimulatedKernel *kernel);
+int cudalab_pointer(const void *pointer, SimulatedPointer *kind);
+int cudalab_answer(int status); // also makes it the thread's last error
+void cudalab_lacks(const char *what);
+void cudalab_register_linked(void (*register_symbols)(void *), const void *wrapper);

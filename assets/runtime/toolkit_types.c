@@ -1,0 +1,203 @@
+// The calls of the simulated runtime whose types differ from toolkit to toolkit. `cudalab exec` compiles this file
+// against the toolkit's own headers, together with the program.
+#include "simulated.h"
+
+#include <cuda_runtime_api.h>
+#include <stdio.h>
+
+enum { SIMULATED_PTX = 75, RESERVED_SHARED = 1024 };
+
+static cudaError_t answer(cudaError_t status) {
+    return (cudaError_t)cudalab_answer((int)status);
+}
+
+// attribute, field of cudaDeviceProp, value
+#define PROPERTIES(X)                                                                                                  \
+    X(MaxThreadsPerBlock, maxThreadsPerBlock, 1024)                                                                    \
+    X(MaxBlockDimX, maxThreadsDim[0], 1024) X(MaxBlockDimY, maxThreadsDim[1], 1024)                                    \
+        X(MaxBlockDimZ, maxThreadsDim[2], 64) X(MaxGridDimX, maxGridSize[0], 2147483647) X(                            \
+            MaxGridDimY, maxGridSize[1], 65535) X(MaxGridDimZ, maxGridSize[2], 65535)                                  \
+            X(MaxSharedMemoryPerBlock, sharedMemPerBlock, 49152) X(TotalConstantMemory, totalConstMem, 65536) X(       \
+                WarpSize, warpSize, 32) X(MaxPitch, memPitch, 2147483647) X(MaxRegistersPerBlock, regsPerBlock, 65536) \
+                X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor,                                                \
+                  65536) X(TextureAlignment, textureAlignment, 512) X(TexturePitchAlignment, texturePitchAlignment,    \
+                                                                      32) X(SurfaceAlignment, surfaceAlignment, 512)   \
+                    X(MultiProcessorCount, multiProcessorCount, gpu.multiprocessors) X(CanMapHostMemory,               \
+                                                                                       canMapHostMemory, 1)            \
+                        X(ConcurrentKernels, concurrentKernels, 1) X(EccEnabled, ECCEnabled, 1)                        \
+                            X(AsyncEngineCount, asyncEngineCount, 3) X(UnifiedAddressing, unifiedAddressing, 1)        \
+                                X(GlobalMemoryBusWidth, memoryBusWidth, gpu.memory_bus_bits) X(                        \
+                                    L2CacheSize, l2CacheSize,                                                          \
+                                    (int)gpu.l2_cache) X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor,     \
+                                                         gpu.threads_per_multiprocessor)                               \
+                                    X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor,                          \
+                                      gpu.blocks_per_multiprocessor) X(ComputeCapabilityMajor, major, gpu.major)       \
+                                        X(ComputeCapabilityMinor, minor,                                               \
+                                          gpu.minor) X(StreamPrioritiesSupported, streamPrioritiesSupported,           \
+                                                       1) X(GlobalL1CacheSupported, globalL1CacheSupported, 1)         \
+                                            X(LocalL1CacheSupported, localL1CacheSupported,                            \
+                                              1) X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor,       \
+                                                   (int)gpu.shared_per_multiprocessor)                                 \
+                                                X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin,                \
+                                                  (int)gpu.shared_per_multiprocessor - RESERVED_SHARED)                \
+                                                    X(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock,         \
+                                                      RESERVED_SHARED) X(ManagedMemory, managedMemory, 1)              \
+                                                        X(ConcurrentManagedAccess, concurrentManagedAccess, 1)         \
+                                                            X(ComputePreemptionSupported, computePreemptionSupported,  \
+                                                              1) X(CanUseHostPointerForRegisteredMem,                  \
+                                                                   canUseHostPointerForRegisteredMem, 1)               \
+                                                                X(HostRegisterSupported, hostRegisterSupported, 1)     \
+                                                                    X(MemoryPoolsSupported, memoryPoolsSupported, 1)
+
+// Attributes whose fields CUDA 13 has removed.
+#define OLD_PROPERTIES(X)                                                                                              \
+    X(ClockRate, clockRate, gpu.clock_mhz * 1000)                                                                      \
+    X(MemoryClockRate, memoryClockRate, gpu.memory_clock_mhz * 1000) X(GpuOverlap, deviceOverlap, 1)
+
+// What is not listed is 0: the simulator has no textures, no clusters and no cooperative launch.
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
+    if (!prop || device != 0)
+        return answer(prop ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
+    SimulatedDevice gpu;
+    cudalab_device(&gpu);
+    *prop = (struct cudaDeviceProp){.totalGlobalMem = gpu.memory};
+    snprintf(prop->name, sizeof prop->name, "%s (simulated)", gpu.name);
+#define X(attribute, field, value) prop->field = (value);
+    PROPERTIES(X)
+#if CUDART_VERSION < 13000
+    OLD_PROPERTIES(X)
+#endif
+#undef X
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
+    if (!value || attr < 1 || attr >= cudaDevAttrMax || device != 0)
+        return answer(device ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
+    SimulatedDevice gpu;
+    cudalab_device(&gpu);
+#define X(attribute, field, known) [cudaDevAttr##attribute] = (known),
+    const int values[cudaDevAttrMax] = {PROPERTIES(X) OLD_PROPERTIES(X)};
+#undef X
+    *value = values[attr];
+    return cudaSuccess;
+}
+
+cudaError_t cudaRuntimeGetVersion(int *runtimeVersion) {
+    if (runtimeVersion)
+        *runtimeVersion = CUDART_VERSION;
+    return answer(runtimeVersion ? cudaSuccess : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaDriverGetVersion(int *driverVersion) {
+    return cudaRuntimeGetVersion(driverVersion);
+}
+
+// Registers and local memory are allotted after the PTX, so those stay 0.
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
+    SimulatedDevice gpu;
+    SimulatedKernel kernel;
+    cudaError_t status = attr ? (cudaError_t)cudalab_kernel(func, &kernel) : cudaErrorInvalidValue;
+    cudalab_device(&gpu);
+    if (status == cudaSuccess)
+        *attr = (struct cudaFuncAttributes){.sharedSizeBytes = kernel.static_shared,
+                                            .maxThreadsPerBlock = kernel.max_threads,
+                                            .ptxVersion = SIMULATED_PTX,
+                                            .binaryVersion = 10 * gpu.major + gpu.minor,
+                                            .maxDynamicSharedSizeBytes = (int)kernel.max_dynamic_shared,
+                                            .preferredShmemCarveout = -1};
+    return answer(status);
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr) {
+    static const enum cudaMemoryType types[] = {cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice,
+                                                cudaMemoryTypeManaged};
+    SimulatedPointer kind = POINTER_UNREGISTERED;
+    cudaError_t status = attributes ? (cudaError_t)cudalab_pointer(ptr, &kind) : cudaErrorInvalidValue;
+    if (status == cudaSuccess)
+        *attributes = (struct cudaPointerAttributes){.type = types[kind],
+                                                     .device = kind == POINTER_UNREGISTERED ? cudaInvalidDeviceId : 0,
+                                                     .devicePointer = kind == POINTER_UNREGISTERED ? NULL : (void *)ptr,
+                                                     .hostPointer = kind == POINTER_DEVICE ? NULL : (void *)ptr};
+    return answer(status);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {
+    if (!config)
+        return answer(cudaErrorInvalidValue);
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        const cudaLaunchAttribute *attribute = &config->attrs[i];
+        if (attribute->id == cudaLaunchAttributeClusterDimension ||
+            (attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative))
+            cudalab_lacks("thread block clusters and cooperative launches");
+    }
+    return cudaLaunchKernel(func, config->gridDim, config->blockDim, args, config->dynamicSmemBytes, config->stream);
+}
+
+// Managed memory is in one place here, so advice on where to keep it changes nothing.
+static cudaError_t take_advice(const void *pointer) {
+    SimulatedPointer kind = POINTER_UNREGISTERED;
+    cudaError_t status = (cudaError_t)cudalab_pointer(pointer, &kind);
+    return answer(status == cudaSuccess && kind != POINTER_MANAGED ? cudaErrorInvalidValue : status);
+}
+
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, struct cudaMemLocation location, unsigned flags,
+                                 cudaStream_t stream) {
+    (void)count, (void)location, (void)flags, (void)stream;
+    return take_advice(devPtr);
+}
+
+cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice,
+                          struct cudaMemLocation location) {
+    (void)count, (void)advice, (void)location;
+    return take_advice(devPtr);
+}
+#else
+cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, int dstDevice, cudaStream_t stream) {
+    (void)count, (void)dstDevice, (void)stream;
+    return take_advice(devPtr);
+}
+
+cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice, int device) {
+    (void)count, (void)advice, (void)device;
+    return take_advice(devPtr);
+}
+#endif
+
+cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent extent) {
+    if (!pitchedDevPtr)
+        return answer(cudaErrorInvalidValue);
+    *pitchedDevPtr = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
+    return cudaMallocPitch(&pitchedDevPtr->ptr, &pitchedDevPtr->pitch, extent.width, extent.height * extent.depth);
+}
+
+static char *slice(struct cudaPitchedPtr memory, struct cudaPos position, size_t z) {
+    return (char *)memory.ptr + ((position.z + z) * memory.ysize + position.y) * memory.pitch + position.x;
+}
+
+cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent) {
+    cudaError_t status = cudaSuccess;
+    for (size_t z = 0; z < extent.depth && status == cudaSuccess; z++)
+        status = cudaMemset2D(slice(pitchedDevPtr, (struct cudaPos){0, 0, 0}, z), pitchedDevPtr.pitch, value,
+                              extent.width, extent.height);
+    return status;
+}
+
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *p, cudaStream_t stream) {
+    cudaError_t status = answer(p ? cudaSuccess : cudaErrorInvalidValue);
+    for (size_t z = 0; p && z < p->extent.depth && status == cudaSuccess; z++)
+        status = cudaMemcpy2DAsync(slice(p->dstPtr, p->dstPos, z), p->dstPtr.pitch, slice(p->srcPtr, p->srcPos, z),
+                                   p->srcPtr.pitch, p->extent.width, p->extent.height, p->kind, stream);
+    return status;
+}
+
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *p) {
+    cudaError_t status = cudaMemcpy3DAsync(p, NULL);
+    return status == cudaSuccess ? cudaStreamSynchronize(NULL) : status;
+}
+
+// With -rdc each file registers through a function of its own name. The linker makes them all this one.
+void cudalab_linked_binary(void (*register_symbols)(void *), const void *wrapper) {
+    cudalab_register_linked(register_symbols, wrapper);
+}

@@ -1,0 +1,160 @@
+// <<<…>>>, cudaLaunchKernel, and the calls that ask about a kernel.
+#include "cudart/runtime.h"
+#include "sim/program.h"
+#include "worker/protocol.h"
+
+enum { DEEPEST_CONFIGURATION = 16, ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, ATTRIBUTE_CARVEOUT = 9 };
+
+// For the nominal clock.
+static const double LAUNCH_MICROSECONDS = 3, BLOCK_MICROSECONDS = 0.6e-3;
+
+typedef struct {
+    Dim3 grid, block;
+    size_t shared;
+    void *stream;
+} Configuration;
+
+// A launch's arguments may hold launches themselves.
+static _Thread_local Configuration configurations[DEEPEST_CONFIGURATION];
+static _Thread_local int configuration_count;
+static _Thread_local int running_stream;
+
+void record_launch(const char *symbol, Shape grid, Shape block, uint64_t shared, int depth) {
+    record("launch", json_pack("{ss so so sI si si}", "symbol", symbol, "grid", json_of_shape(grid), "block",
+                               json_of_shape(block), "shared_bytes", (json_int_t)shared, "stream", running_stream,
+                               "depth", depth));
+}
+
+static void run_kernel(Work *work, Stream *stream) {
+    const DeviceLaunch *launch = work->details;
+    const SimProgram *program = launch->kernel.handle;
+    Error error;
+    running_stream = stream->number;
+    record_launch(program->kernel->ptx->name, launch->grid, launch->block,
+                  launch->kernel.needs.static_shared + launch->shared, 0);
+    stream->control.kernels_since = clock_seconds();
+    if (!sim_launch(launch, &stream->control, &error))
+        runtime_fail(&error);
+    stream->control.kernels_since = 0;
+}
+
+static KernelNeeds needs_of(const Symbol *symbol, const SimProgram *program) {
+    KernelNeeds needs = sim_needs(program);
+    needs.max_shared = symbol->max_shared;
+    return needs;
+}
+
+Status cudaLaunchKernel(const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared, void *handle) {
+    ENTER_STREAM(stream, handle);
+    SimProgram *program = NULL;
+    const Symbol *symbol = kernel_of(function, &program);
+    if (!symbol)
+        return answer(INVALID_FUNCTION);
+    DeviceLaunch launch = {
+        {program, needs_of(symbol, program)}, {{grid.x, grid.y, grid.z}}, {{block.x, block.y, block.z}}, shared, NULL};
+    int count = program->kernel->ptx->parameter_count;
+    Error error;
+    if (!limits_check_launch(launch.grid, launch.block, shared, &launch.kernel.needs, &error)) {
+        record_finding(&error);
+        return answer(INVALID_VALUE);
+    }
+    if (count && !arguments)
+        return answer(INVALID_VALUE);
+    Work *work = work_new(run_kernel, sizeof launch);
+    launch.arguments = ARENA_NEW(&work->arena, void *, count);
+    for (int i = 0; i < count; i++)
+        launch.arguments[i] = arena_copy(&work->arena, arguments[i], program->kernel->slots[i].size);
+    *(DeviceLaunch *)work->details = launch;
+    work->microseconds = LAUNCH_MICROSECONDS + BLOCK_MICROSECONDS * (double)shape_volume(launch.grid);
+    stream_add(stream, work);
+    return SUCCESS;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these names are NVIDIA's
+unsigned __cudaPushCallConfiguration(Dim3 grid, Dim3 block, size_t shared, void *stream) {
+    if (configuration_count == DEEPEST_CONFIGURATION)
+        runtime_lacks("room for launches nested so deeply in each other's arguments");
+    configurations[configuration_count++] = (Configuration){grid, block, shared, stream};
+    return 0;
+}
+
+Status __cudaPopCallConfiguration(Dim3 *grid, Dim3 *block, size_t *shared, void **stream) {
+    if (!configuration_count)
+        return answer(MISSING_CONFIGURATION);
+    const Configuration *top = &configurations[--configuration_count];
+    *grid = top->grid;
+    *block = top->block;
+    *shared = top->shared;
+    *stream = top->stream;
+    return SUCCESS;
+}
+
+// A kernel's handle is its host stub.
+Status __cudaGetKernel(const void **kernel, const void *function) {
+    return GIVE(kernel, function);
+}
+
+Status __cudaLaunchKernel(const void *kernel, Dim3 grid, Dim3 block, void **arguments, size_t shared, void *stream) {
+    return cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+Status cudaGetKernel(const void **kernel, const void *function) {
+    return GIVE(kernel, function);
+}
+
+static uint64_t shared_allowed(const Symbol *symbol) {
+    return symbol->max_shared ? symbol->max_shared : MOST_SHARED_BYTES;
+}
+
+int cudalab_kernel(const void *function, SimulatedKernel *kernel) {
+    ENTER();
+    SimProgram *program = NULL;
+    const Symbol *symbol = kernel_of(function, &program);
+    if (!symbol)
+        return answer(INVALID_FUNCTION);
+    *kernel = (SimulatedKernel){(int)sim_needs(program).max_threads, program->static_shared,
+                                shared_allowed(symbol) - program->static_shared};
+    return SUCCESS;
+}
+
+Status cudaFuncSetAttribute(const void *function, int attribute, int value) {
+    ENTER();
+    SimProgram *program = NULL;
+    Symbol *symbol = kernel_of(function, &program);
+    if (!symbol)
+        return answer(INVALID_FUNCTION);
+    if (attribute == ATTRIBUTE_CARVEOUT)
+        return answer(value >= -1 && value <= 100 ? SUCCESS : INVALID_VALUE);
+    if (attribute != ATTRIBUTE_MAX_DYNAMIC_SHARED)
+        runtime_lacks("thread block clusters");
+    if (value < 0 || (uint64_t)value + program->static_shared >
+                         runtime.sim.facts.shared_per_multiprocessor - SHARED_RESERVED_PER_BLOCK)
+        return answer(INVALID_VALUE);
+    symbol->max_shared = (uint64_t)value + program->static_shared;
+    return SUCCESS;
+}
+
+// A preference between cache and shared memory changes no result.
+Status cudaFuncSetCacheConfig(const void *function, int preference) {
+    (void)preference;
+    return (Status)cudalab_kernel(function, &(SimulatedKernel){0});
+}
+
+// Registers are allotted after the PTX, so they set no limit here.
+Status cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *function, int threads,
+                                                              size_t shared, unsigned flags) {
+    (void)flags;
+    SimulatedKernel kernel;
+    Status status = (Status)cudalab_kernel(function, &kernel);
+    if (status || threads < 1)
+        return answer(status ? status : INVALID_VALUE);
+    if (threads > kernel.max_threads || shared > kernel.max_dynamic_shared)
+        return GIVE(blocks, 0);
+    return GIVE(blocks, resident_blocks(&runtime.sim.facts, (threads + WARP_SIZE - 1) / WARP_SIZE,
+                                        kernel.static_shared + shared));
+}
+
+Status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function, int threads, size_t shared) {
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared, 0);
+}

@@ -1,0 +1,236 @@
+// Streams of work, each with a thread of its own.
+//
+// Work waits until the host asks after it, or until a short while has passed. A program that forgets to wait therefore
+// always reads too early, and one that polls, even on plain memory, gets its answer.
+#include "cudart/runtime.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    NON_BLOCKING = 1,
+    LEGACY_HANDLE = 1,
+    PER_THREAD_HANDLE = 2,
+    LONGEST_QUEUE = 1024,
+    STACK_BYTES = 64 << 20,
+    WATCH_MICROSECONDS = 100000
+};
+static const double DELAY_SECONDS = 0.02, STALL_SECONDS = 10, EXIT_SECONDS = 2;
+
+Work *work_new(void (*run)(Work *, Stream *), size_t details_size) {
+    Work *work = must(calloc(1, sizeof *work));
+    work->run = run;
+    work->details = details_size ? arena_alloc(&work->arena, details_size) : NULL;
+    return work;
+}
+
+Stream *stream_of(void *handle) {
+    static _Thread_local Stream *per_thread;
+    if ((uintptr_t)handle <= LEGACY_HANDLE)
+        return &runtime.default_stream;
+    pthread_mutex_lock(&runtime.lock);
+    if ((uintptr_t)handle == PER_THREAD_HANDLE && !per_thread) {
+        per_thread = must(calloc(1, sizeof *per_thread));
+        *per_thread = (Stream){.number = runtime.streams->number + 1, .next = runtime.streams};
+        runtime.streams = per_thread;
+    }
+    Stream *stream = runtime.streams;
+    while (stream && stream != ((uintptr_t)handle == PER_THREAD_HANDLE ? per_thread : handle))
+        stream = stream->next;
+    stream = stream && !stream->destroyed ? stream : NULL;
+    pthread_mutex_unlock(&runtime.lock);
+    return stream;
+}
+
+static bool reached(Mark mark) {
+    return !mark.stream || mark.stream->done >= mark.count;
+}
+
+static void wait_until(double time) {
+    struct timespec limit = {(time_t)time, (long)((time - floor(time)) * 1e9)};
+    pthread_cond_clockwait(&runtime.changed, &runtime.lock, CLOCK_MONOTONIC, &limit);
+}
+
+static bool may_start(const Work *work) {
+    for (int i = 0; i < work->after_count; i++)
+        if (!reached(work->after[i]))
+            return false;
+    return true;
+}
+
+static void *serve_stream(void *context) {
+    Stream *stream = context;
+    pthread_mutex_lock(&runtime.lock);
+    while (stream->first || !stream->destroyed) {
+        Work *work = stream->first;
+        if (!work || !may_start(work)) {
+            pthread_cond_wait(&runtime.changed, &runtime.lock);
+        } else if (stream->urged <= stream->done && clock_seconds() < work->not_before) {
+            wait_until(work->not_before);
+        } else {
+            bool runs = work->run && (!runtime.fault || work->runs_after_fault);
+            pthread_mutex_unlock(&runtime.lock);
+            if (runs)
+                work->run(work, stream);
+            pthread_mutex_lock(&runtime.lock);
+            stream->first = work->next;
+            stream->done++;
+            arena_free(&work->arena);
+            free(work);
+            pthread_cond_broadcast(&runtime.changed);
+        }
+    }
+    pthread_mutex_unlock(&runtime.lock);
+    return NULL;
+}
+
+// Stops the kernels at the deadline, or with none, once no block anywhere has finished for a while.
+static void *watch(void *unused) {
+    uint64_t progress_before = 0;
+    for (double advanced = clock_seconds();; usleep(WATCH_MICROSECONDS)) {
+        uint64_t progress = 0;
+        bool running = false;
+        pthread_mutex_lock(&runtime.lock);
+        for (const Stream *stream = runtime.streams; stream; stream = stream->next) {
+            progress += stream->done + stream->control.done;
+            running |= stream->control.kernels_since > 0;
+        }
+        double now = clock_seconds();
+        advanced = progress != progress_before || !running ? now : advanced;
+        progress_before = progress;
+        bool late = runtime.deadline > 0 ? now > runtime.deadline : now - advanced > STALL_SECONDS;
+        for (Stream *stream = runtime.streams; late && stream; stream = stream->next)
+            stream->control.stop = stream->control.kernels_since > 0;
+        pthread_mutex_unlock(&runtime.lock);
+    }
+    return unused;
+}
+
+static void start_thread(void *(*function)(void *), void *context) {
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    if (pthread_create(&thread, &attributes, function, context) != 0)
+        runtime_lacks("threads for so many streams");
+    pthread_attr_destroy(&attributes);
+}
+
+static Mark end_of(Stream *stream) {
+    return (Mark){stream, stream->queued, stream->microseconds};
+}
+
+static void urge(Mark mark) {
+    Stream *stream = mark.stream;
+    if (!stream || stream->urged >= mark.count)
+        return;
+    uint64_t before = stream->urged, count = stream->done;
+    stream->urged = mark.count;
+    for (const Work *work = stream->first; work && count < mark.count; work = work->next, count++)
+        for (int i = 0; count >= before && i < work->after_count; i++)
+            urge(work->after[i]);
+    pthread_cond_broadcast(&runtime.changed);
+}
+
+// The default stream waits for every blocking stream, and they for it.
+Mark stream_add(Stream *stream, Work *work) {
+    static bool watched;
+    pthread_mutex_lock(&runtime.lock);
+    for (Stream *other = runtime.streams; other; other = other->next) {
+        bool ordered = other != stream && (stream == &runtime.default_stream || other == &runtime.default_stream) &&
+                       !((stream->flags | other->flags) & NON_BLOCKING);
+        if (ordered && (other->first || other->microseconds > runtime.microseconds))
+            *ARENA_PUSH(&work->arena, work->after, work->after_count) = end_of(other);
+    }
+    stream->microseconds = fmax(stream->microseconds, runtime.microseconds);
+    for (int i = 0; i < work->after_count; i++)
+        stream->microseconds = fmax(stream->microseconds, work->after[i].microseconds);
+    stream->microseconds += work->microseconds;
+    work->not_before = clock_seconds() + DELAY_SECONDS;
+    *(stream->first ? &stream->last->next : &stream->first) = work;
+    stream->last = work;
+    stream->queued++;
+    if (!stream->has_thread)
+        start_thread(serve_stream, stream);
+    if (!watched)
+        start_thread(watch, NULL);
+    watched = stream->has_thread = true;
+    if (stream->first == work)
+        pthread_cond_broadcast(&runtime.changed);
+    Mark mark = end_of(stream);
+    for (; stream->queued - stream->done > LONGEST_QUEUE; pthread_cond_wait(&runtime.changed, &runtime.lock))
+        urge(mark);
+    pthread_mutex_unlock(&runtime.lock);
+    return mark;
+}
+
+// That of the default stream lies after the blocking streams' work too.
+Mark stream_end(Stream *stream) {
+    pthread_mutex_lock(&runtime.lock);
+    Mark mark = end_of(stream);
+    bool others_busy = false;
+    for (const Stream *other = runtime.streams; stream == &runtime.default_stream && other != stream;
+         other = other->next)
+        others_busy |= other->first && !(other->flags & NON_BLOCKING);
+    pthread_mutex_unlock(&runtime.lock);
+    return others_busy ? stream_add(stream, work_new(NULL, 0)) : mark;
+}
+
+// This is where the host learns of a fault, and where what kernels have printed comes out.
+static Status settle(Mark mark, bool waits) {
+    pthread_mutex_lock(&runtime.lock);
+    urge(mark);
+    while (waits && !reached(mark))
+        pthread_cond_wait(&runtime.changed, &runtime.lock);
+    Status status = runtime.fault ? runtime.fault : reached(mark) ? SUCCESS : NOT_READY;
+    Text printed = {0};
+    runtime.sticky = runtime.fault;
+    if (status != NOT_READY) {
+        runtime.microseconds = fmax(runtime.microseconds, mark.microseconds);
+        printed = runtime.printed;
+        runtime.printed = (Text){0};
+    }
+    pthread_mutex_unlock(&runtime.lock);
+    if (printed.length)
+        fwrite(printed.data, 1, printed.length, stdout);
+    text_free(&printed);
+    return status;
+}
+
+Status mark_wait(Mark mark) {
+    return settle(mark, true);
+}
+
+Status mark_query(Mark mark) {
+    return settle(mark, false);
+}
+
+static Stream *urge_all(void) {
+    pthread_mutex_lock(&runtime.lock);
+    Stream *first = runtime.streams;
+    for (Stream *stream = first; stream; stream = stream->next)
+        urge(end_of(stream));
+    pthread_mutex_unlock(&runtime.lock);
+    return first;
+}
+
+Status queue_drain(void) {
+    Status status = SUCCESS;
+    for (Stream *stream = urge_all(); stream; stream = stream->next)
+        status = mark_wait(stream_end(stream));
+    return status;
+}
+
+// Work that nobody waited for still gets to show its faults. What it prints is lost.
+void queue_finish_at_exit(void) {
+    double limit = clock_seconds() + EXIT_SECONDS;
+    Stream *stream = urge_all();
+    pthread_mutex_lock(&runtime.lock);
+    for (; stream; stream = stream->next)
+        while (stream->first && clock_seconds() < limit)
+            wait_until(limit);
+    pthread_mutex_unlock(&runtime.lock);
+}

@@ -1,0 +1,141 @@
+// The CUDA Runtime API on the simulator, linked into a user's program in place of NVIDIA's.
+//
+// It is built without the toolkit, so it declares the few types and numbers that never change. The calls whose structs
+// differ between toolkits are in assets/runtime/toolkit_types.c, which is compiled with the program.
+#pragma once
+#include "assets/runtime/simulated.h"
+#include "sim/sim.h"
+
+#include <jansson.h>
+
+typedef enum {
+    SUCCESS = 0,
+    INVALID_VALUE = 1,
+    MEMORY_ALLOCATION = 2,
+    INVALID_PITCH = 12,
+    INVALID_SYMBOL = 13,
+    INVALID_DIRECTION = 21,
+    MISSING_CONFIGURATION = 52,
+    INVALID_FUNCTION = 98,
+    INVALID_DEVICE = 101,
+    UNSUPPORTED_LIMIT = 215,
+    INVALID_HANDLE = 400,
+    NOT_READY = 600,
+    ILLEGAL_ADDRESS = 700,
+    ASSERTED = 710,
+    ALREADY_REGISTERED = 712,
+    NOT_REGISTERED = 713,
+    MISALIGNED_ADDRESS = 716,
+    INVALID_PC = 718,
+    LAUNCH_FAILURE = 719,
+} Status;
+
+typedef struct {
+    unsigned x, y, z;
+} Dim3;
+
+typedef struct Stream Stream;
+
+// A point in a stream: after its first `count` pieces of work.
+typedef struct {
+    Stream *stream;
+    uint64_t count;
+    double microseconds; // on the nominal clock
+} Mark;
+
+typedef struct Work {
+    void (*run)(struct Work *work, Stream *stream); // on the stream's thread, with no lock held; may be NULL
+    Arena arena;                                    // freed with the work
+    void *details;
+    double microseconds; // nominal
+    Mark *after;
+    int after_count;
+    bool runs_after_fault;
+    double not_before;
+    struct Work *next;
+} Work;
+
+struct Stream {
+    int number, priority;
+    unsigned flags;
+    bool destroyed, has_thread;
+    Work *first, *last;
+    uint64_t queued, urged, done;
+    double microseconds;
+    Control control;
+    Stream *next;
+};
+
+typedef struct {
+    pthread_mutex_t lock; // over the streams, the events, and the fields below
+    pthread_cond_t changed;
+    Sim sim;
+    Stream *streams; // the default stream is the last
+    Stream default_stream;
+    Status fault;          // what a kernel has done
+    _Atomic Status sticky; // the same, once the host has learnt of it
+    Text printed;
+    double microseconds; // the host's place on the nominal clock
+    double deadline;     // for kernels; 0 if there is none
+} Runtime;
+
+extern Runtime runtime;
+
+// state.c. Every call begins with ENTER and returns through `answer`, which keeps the thread's last error.
+Status runtime_enter(void);
+Status answer(Status status);
+#define ENTER()                                                                                                        \
+    do {                                                                                                               \
+        Status sticky = runtime_enter();                                                                               \
+        if (sticky)                                                                                                    \
+            return answer(sticky);                                                                                     \
+    } while (0)
+#define ENTER_STREAM(stream, handle)                                                                                   \
+    ENTER();                                                                                                           \
+    Stream *stream = stream_of(handle); /* NOLINT(bugprone-macro-parentheses) */                                       \
+    if (!(stream))                                                                                                     \
+    return answer(INVALID_HANDLE)
+
+// The status of a call that answers through a pointer.
+#define GIVE(pointer, value) ((pointer) ? (*(pointer) = (value), SUCCESS) : answer(INVALID_VALUE))
+
+static inline void *as_pointer(uint64_t address) {
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): a device's address is only a number
+}
+
+void runtime_fail(const Error *error); // a kernel's fault becomes sticky, and what the simulator lacks ends the program
+_Noreturn void runtime_lacks(const char *what);
+void record(const char *kind, json_t *details); // tells `cudalab exec`
+void record_finding(const Error *error);
+
+// queue.c
+Work *work_new(void (*run)(Work *, Stream *), size_t details_size);
+Stream *stream_of(void *handle); // NULL if it is no stream
+Mark stream_add(Stream *stream, Work *work);
+Mark stream_end(Stream *stream);
+Status mark_wait(Mark mark);
+Status mark_query(Mark mark);
+Status queue_drain(void);
+void queue_finish_at_exit(void);
+
+// memory.c
+typedef enum { FROM_MODULE, FROM_MALLOC, FROM_MANAGED, FROM_HOST_ALLOC, FROM_REGISTER } Origin;
+bool region_holding(const void *pointer, SimRegion *region);
+void memory_reset(void);
+
+// modules.c
+typedef struct Symbol {
+    const void *host; // the stub or the shadow variable that the program knows it by
+    const char *name;
+    struct Binary *binary;
+    void **managed;      // where the program keeps a managed variable's address
+    uint64_t max_shared; // raised by cudaFuncSetAttribute
+    bool is_kernel;
+} Symbol;
+
+Symbol *kernel_of(const void *host, SimProgram **program); // NULL if it is no kernel
+bool variable_of(const void *host, uint64_t *address, uint64_t *size);
+void modules_reset(void);
+
+// launch.c
+void record_launch(const char *symbol, Shape grid, Shape block, uint64_t shared, int depth);

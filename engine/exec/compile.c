@@ -1,0 +1,98 @@
+// A program's sources to objects, noting every header that they read.
+#include "compile/compile.h"
+#include "base/file.h"
+#include "exec/builder.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_LIST = 16 << 20 };
+
+// nvcc would split a -D at its commas and show it to a shell, so the definitions go through a header.
+static bool write_defines(Builder *builder, const char *path) {
+    Text text = {0};
+    for (int i = 0; i < builder->sources->define_count; i++) {
+        const char *define = builder->sources->defines[i];
+        int length = (int)strcspn(define, "=");
+        text_format(&text, "#define %.*s %s\n", length, define, define[length] ? define + length + 1 : "1");
+    }
+    bool ok = file_write(path, text_string(&text), text.length, builder->error);
+    text_free(&text);
+    return ok;
+}
+
+// A rule for make: "object : source header \" and so on, with "\ " for a space in a name.
+static bool read_headers(Builder *builder, const char *path) {
+    char *rule = NULL;
+    if (!file_read(builder->arena, path, LARGEST_LIST, &rule, NULL, builder->error))
+        return false;
+    Text name = {0};
+    for (const char *at = strstr(rule, ": ") ? strstr(rule, ": ") + 1 : ""; *at; at++) {
+        bool escaped = *at == '\\' && at[1] && at[1] != '\n';
+        at += escaped;
+        if (escaped || !strchr(" \t\n\\", *at)) {
+            text_append(&name, at, 1);
+        } else if (name.length) {
+            char *whole = realpath(name.data, NULL);
+            if (whole && !text_starts(whole, builder->folder))
+                words_add(builder, &builder->headers, "%s", whole);
+            free(whole);
+            name.length = 0;
+        }
+    }
+    text_free(&name);
+    return true;
+}
+
+static bool compile_file(Builder *builder, int index, const char *defines) {
+    const ProgramSources *sources = builder->sources;
+    const char *stem = arena_format(builder->arena, "%s/%d", builder->folder, index);
+    Words command = {0};
+    words_add(builder, &command, "%s", builder->toolkit->nvcc);
+    if (sources->architecture) {
+        words_add(builder, &command, "-arch=sm_%d", sources->architecture);
+    } else {
+        words_add(builder, &command, "-gencode=arch=%s,code=%s", SIMULATED_ARCHITECTURE, SIMULATED_ARCHITECTURE);
+        words_add(builder, &command, "--no-compress");
+    }
+    static const char *const always[] = {
+        "-std=c++17", "-O2", "-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr", "-MD", "-c"};
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        words_add(builder, &command, "%s", always[i]);
+    words_add(builder, &command, "-rdc=%s", builder->relocatable ? "true" : "false");
+    for (int i = 0; i < sources->include_count; i++)
+        words_add(builder, &command, "-I%s", sources->includes[i]);
+    words_add(builder, &command, "--pre-include=%s", defines);
+    words_add(builder, &command, "--dependency-output=%s.d", stem);
+    words_add(builder, &command, "--output-file=%s.o", stem);
+    words_add(builder, &command, "%s", sources->files[index]);
+    words_add(builder, &builder->objects, "%s.o", stem);
+    words_add(builder, &builder->headers, "%s", sources->files[index]);
+    return builder_run(builder, &command, "the program does not compile") &&
+           read_headers(builder, arena_format(builder->arena, "%s.d", stem));
+}
+
+static bool compile_all(Builder *builder) {
+    const char *defines = arena_format(builder->arena, "%s/defines.h", builder->folder);
+    builder->objects = builder->headers = (Words){0};
+    bool ok = write_defines(builder, defines);
+    for (int i = 0; ok && i < builder->sources->file_count; i++)
+        ok = compile_file(builder, i, defines);
+    return ok;
+}
+
+// Relocatable device code is slower, so it is taken only where it may be needed: for device code in several files, and
+// for kernels that launch kernels, which the compiler is the one to notice.
+bool builder_compile(Builder *builder) {
+    int cuda_files = 0;
+    for (int i = 0; i < builder->sources->file_count; i++)
+        cuda_files += text_ends(builder->sources->files[i], ".cu");
+    builder->relocatable = cuda_files > 1;
+    if (compile_all(builder))
+        return true;
+    const char *log = text_string(builder->log);
+    if (builder->relocatable || !(strstr(log, "separate compilation") || strstr(log, "Unresolved extern function")))
+        return false;
+    builder->relocatable = true;
+    text_free(builder->log);
+    return compile_all(builder);
+}

@@ -1,0 +1,159 @@
+// A program's objects to an executable: with our runtime, or with NVIDIA's and a recorder of its activity.
+#include "base/file.h"
+#include "exec/builder.h"
+
+#include <ctype.h>
+
+enum { LARGEST_OBJECT = 1 << 30 };
+
+// NVIDIA's libraries that are linked on a GPU when their header is used.
+static const struct {
+    const char *header, *library, *prefix, *name;
+} libraries[] = {
+    {"cublas_api.h", "cublas", "cublas", "cuBLAS"},
+    {"cufft.h", "cufft", "cufft", "cuFFT"},
+    {"curand.h", "curand", "curand", "cuRAND's host API"},
+    {"cusparse.h", "cusparse", "cusparse", "cuSPARSE"},
+    {"cusolver_common.h", "cusolver", "cusolver", "cuSOLVER"},
+    {"cudnn.h", "cudnn", "cudnn", "cuDNN"},
+    {"nvrtc.h", "nvrtc", "nvrtc", "NVRTC"},
+};
+
+// What a function belongs to, or NULL if it is none of NVIDIA's.
+static const char *feature_of(const char *function) {
+    static const char *const parts[][2] = {{"Texture", "textures"},
+                                           {"Surface", "surfaces"},
+                                           {"ChannelDesc", "textures"},
+                                           {"Array", "CUDA arrays, as textures use them"},
+                                           {"Graphics", "graphics interoperability"},
+                                           {"Graph", "graphs"},
+                                           {"Capture", "graphs"},
+                                           {"Cooperative", "cooperative launches"},
+                                           {"Peer", "a second GPU"},
+                                           {"Pool", "memory pools"}};
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        if (text_starts(function, libraries[i].prefix))
+            return libraries[i].name;
+    const char *name = function + strspn(function, "_");
+    if (!text_starts(name, "cuda") || !isupper((unsigned char)name[4]))
+        return text_starts(name, "cu") && isupper((unsigned char)name[2]) ? "the driver API" : NULL;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(name, parts[i][0]))
+            return parts[i][1];
+    return "this part of the Runtime API";
+}
+
+// The linker's complaint becomes one sentence, if it misses something of NVIDIA's.
+static void name_what_is_lacking(Builder *builder) {
+    static const char marker[] = "undefined reference to `";
+    for (const char *at = text_string(builder->log); (at = strstr(at, marker));) {
+        at += strlen(marker);
+        const char *function = arena_copy(builder->arena, at, strcspn(at, "'\n")),
+                   *feature = strchr(function, '(') ? NULL : feature_of(function);
+        if (feature) {
+            error_fill(builder->error, ERROR_UNAVAILABLE, NULL, NULL, 0,
+                       "the simulator lacks %s, and the program calls %s", feature, function);
+            text_free(builder->log);
+            return;
+        }
+    }
+}
+
+// Each relocatable object registers its code through a function with a name of its own.
+static bool alias_registrations(Builder *builder, const char *object, Words *command) {
+    static const char prefix[] = "__cudaRegisterLinkedBinary_";
+    Arena arena = {0};
+    char *bytes = NULL;
+    size_t size = 0;
+    bool ok = file_read(&arena, object, LARGEST_OBJECT, &bytes, &size, builder->error);
+    const char *name = ok ? memmem(bytes, size, prefix, strlen(prefix)) : NULL;
+    if (name)
+        words_add(builder, command, "-Xlinker=--defsym=%s=cudalab_linked_binary", name);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool add_simulator(Builder *builder, Words *command) {
+    words_add(builder, command, "-cudart=none");
+    words_add(builder, command, "--no-device-link");
+    words_add(builder, command, "%s", runtime_library(builder->arena));
+    for (int i = 0; builder->relocatable && i < builder->objects.count; i++)
+        if (!alias_registrations(builder, builder->objects.words[i], command))
+            return false;
+    return true;
+}
+
+static void add_folder(Builder *builder, Words *command, const char *library) {
+    const char *folder = file_parent(builder->arena, library);
+    words_add(builder, command, "-L%s", folder);
+    words_add(builder, command, "-Xlinker=-rpath=%s", folder);
+}
+
+static void add_nvidia(Builder *builder, Words *command, const char *cupti) {
+    words_add(builder, command, "-arch=sm_%d", builder->sources->architecture);
+    add_folder(builder, command, builder->toolkit->nvrtc);
+    if (cupti) {
+        add_folder(builder, command, cupti);
+        words_add(builder, command, "-l:%s", file_name(cupti));
+    }
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        if (builder_uses(builder, libraries[i].header) &&
+            file_match(builder->arena, file_parent(builder->arena, builder->toolkit->nvrtc),
+                       arena_format(builder->arena, "lib%s.so", libraries[i].library)))
+            words_add(builder, command, "-l%s", libraries[i].library);
+    if (builder_uses(builder, "cuda.h"))
+        words_add(builder, command, "-l:libcuda.so.1");
+}
+
+// The file of ours that is compiled against this toolkit's headers.
+static bool compile_helper(Builder *builder, const char *cupti_header, const char *object) {
+    Words command = {0};
+    words_add(builder, &command, "%s", builder->toolkit->nvcc);
+    words_add(builder, &command, "-c");
+    words_add(builder, &command, "-D_GNU_SOURCE");
+    words_add(builder, &command, "-Wno-deprecated-gpu-targets");
+    words_add(builder, &command, "-I%s",
+              cupti_header ? file_parent(builder->arena, cupti_header) : builder->toolkit->include);
+    words_add(builder, &command, "--output-file=%s", object);
+    words_add(builder, &command, "%s", runtime_source(builder->arena, cupti_header != NULL));
+    return builder_run(builder, &command, "cudalab's runtime does not compile with this toolkit");
+}
+
+static const char *find_cupti(const Builder *builder, const char *usual_folder, const char *extras_folder,
+                              const char *pattern) {
+    const char *path = file_match(builder->arena, usual_folder, pattern);
+    return path ? path
+                : file_match(builder->arena,
+                             arena_format(builder->arena, "%s/extras/CUPTI/%s", builder->toolkit->root, extras_folder),
+                             pattern);
+}
+
+bool builder_link(Builder *builder, const char *executable) {
+    bool for_gpu = builder->sources->architecture != 0;
+    const char *cupti_header = for_gpu ? find_cupti(builder, builder->toolkit->include, "include", "cupti.h") : NULL;
+    const char *cupti = cupti_header ? find_cupti(builder, file_parent(builder->arena, builder->toolkit->nvrtc),
+                                                  "lib64", "libcupti.so*")
+                                     : NULL;
+    Words command = {0};
+    words_add(builder, &command, "%s", builder->toolkit->nvcc);
+    words_add(builder, &command, "-Wno-deprecated-gpu-targets");
+    words_add(builder, &command, "--output-file=%s", executable);
+    for (int i = 0; i < builder->objects.count; i++)
+        words_add(builder, &command, "%s", builder->objects.words[i]);
+    if (cupti || !for_gpu) {
+        words_add(builder, &command, "%s/helper.o", builder->folder);
+        if (!compile_helper(builder, cupti_header, command.words[command.count - 1]))
+            return false;
+    } else {
+        text_add(builder->log, "This toolkit has no CUPTI, so the program's launches cannot be listed.\n");
+    }
+    if (for_gpu)
+        add_nvidia(builder, &command, cupti);
+    else if (!add_simulator(builder, &command))
+        return false;
+    if (builder_run(builder, &command, "the program does not link"))
+        return true;
+    if (!for_gpu)
+        name_what_is_lacking(builder);
+    return false;
+}

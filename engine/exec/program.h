@@ -1,0 +1,47 @@
+// Whole CUDA programs: built with nvcc, and run on NVIDIA's runtime or on ours over the simulator.
+#pragma once
+#include "base/arena.h"
+#include "base/control.h"
+#include "device/limits.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const char **files; // .cu, .cpp and .c
+    const char **includes, **defines;
+    int file_count, include_count, define_count;
+    int architecture; // 90 for sm_90, or 0 for the simulator
+} ProgramSources;
+
+// Yields an executable in the cache, which is used again for as long as the sources and their headers are the same.
+// Fails with ERROR_RUN if it does not compile or link, and with ERROR_UNAVAILABLE if it needs what the simulator lacks.
+// `log` takes the compiler's words.
+bool program_build(const ProgramSources *sources, Control *control, Arena *arena, const char **executable, Text *log,
+                   Error *error);
+
+typedef struct {
+    const char *executable;
+    const char **arguments;       // argv, ending with NULL
+    const DeviceFacts *simulated; // NULL for a real GPU
+    int device;                   // of those
+    double timeout;               // seconds; 0 for the defaults
+    // Takes stdout and stderr as they come, and the program gets no input. If NULL, it has this process's three
+    // streams.
+    void (*output)(void *context, const char *bytes, size_t length);
+    void *context;
+} ProgramRun;
+
+typedef struct {
+    int exit_status;                      // 128 plus the number of a signal that ended it
+    char ending[256];                     // in words, if it did not end by itself
+    char lacking[1024];                   // what the simulator lacks, if that ended it
+    char note[512];                       // why the launches could not be recorded
+    json_t *launches, *copies, *findings; // as in docs/commands.md
+    uint64_t left_out;                    // launches and copies past the limit of the report
+    bool timed_events;                    // it asked the simulator for the time between events
+} ProgramReport;
+
+// Returns when the program and all that it started have ended. Fails if it cannot start, or with ERROR_STOPPED.
+// The report is to be freed in any case.
+bool program_run(const ProgramRun *run, Control *control, ProgramReport *report, Error *error);
+void program_report_free(ProgramReport *report);

@@ -1,0 +1,171 @@
+// Runs a built program and collects its records. It stays in this process group, so that it can read the terminal.
+#include "base/file.h"
+#include "compile/toolkit.h"
+#include "exec/report.h"
+#include "worker/protocol.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { POLL_MS = 20, CANNOT_START = 127, SIGNALLED = 128 };
+
+// The runtime is given a moment past the time-out, in which it can say where a kernel was.
+static const double DEFAULT_SECONDS = 120, GRACE_SECONDS = 0.5;
+
+typedef struct {
+    const ProgramRun *run;
+    ProgramReport *report;
+    pid_t child;
+    Inbox records;
+    int output; // -1 if it is not collected, or has ended
+} Running;
+
+// getenv takes the first of a name, so ours go in front.
+static const char **environment_for(const ProgramRun *run, int record_descriptor, Arena *arena) {
+    const char **variables = NULL;
+    int count = 0;
+    const Toolkit *toolkit = NULL;
+    *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RECORD_FD=%d", record_descriptor);
+    if (run->simulated && toolkit_find(&toolkit, &(Error){0})) {
+        const char *cudart = file_match(arena, file_parent(arena, toolkit->nvrtc), "libcudart.so*");
+        json_t *settings = json_pack("{so ss? sf}", "facts", json_of_facts(run->simulated), "cudart", cudart,
+                                     "deadline", run->timeout > 0 ? clock_seconds() + run->timeout : 0);
+        char *text = json_dumps(settings, JSON_COMPACT);
+        *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RUNTIME=%s", text ? text : "");
+        free(text);
+        json_decref(settings);
+    }
+    if (!run->simulated && run->device > 0) {
+        char *visible = getenv("CUDA_VISIBLE_DEVICES") ? arena_string(arena, getenv("CUDA_VISIBLE_DEVICES")) : NULL;
+        for (int i = 0; visible && i < run->device; i++)
+            strsep(&visible, ",");
+        *ARENA_PUSH(arena, variables, count) = arena_format(
+            arena, "CUDA_VISIBLE_DEVICES=%s", visible ? strsep(&visible, ",") : arena_format(arena, "%d", run->device));
+    }
+    for (char **variable = environ; *variable; variable++)
+        *ARENA_PUSH(arena, variables, count) = *variable;
+    *ARENA_PUSH(arena, variables, count) = NULL;
+    return variables;
+}
+
+static _Noreturn void become_program(const ProgramRun *run, const char **environment, int records, int output) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGPIPE, SIG_DFL);
+    fcntl(records, F_SETFD, 0);
+    if (run->output) {
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(output, STDOUT_FILENO);
+        dup2(output, STDERR_FILENO);
+    }
+    execve(run->executable, (char *const *)run->arguments, (char *const *)environment);
+    _exit(CANNOT_START);
+}
+
+static bool start(Running *running, Error *error) {
+    int records[2], output[2];
+    if (pipe2(records, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0)
+        return FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
+    Arena arena = {0};
+    const char **environment = environment_for(running->run, records[1], &arena);
+    prctl(PR_SET_CHILD_SUBREAPER, 1); // what the program leaves behind becomes ours to end
+    running->child = fork();
+    if (running->child == 0)
+        become_program(running->run, environment, records[1], output[1]);
+    bool ok = running->child > 0 || FAIL(error, ERROR_UNAVAILABLE, "cannot start the program: %s", strerror(errno));
+    arena_free(&arena);
+    close(records[1]);
+    close(output[1]);
+    running->records.descriptor = records[0];
+    running->output = output[0];
+    return ok;
+}
+
+// False if there was nothing to read.
+static bool collect(Running *running, int milliseconds) {
+    struct pollfd watched[] = {{running->records.closed ? -1 : running->records.descriptor, POLLIN, 0},
+                               {running->output, POLLIN, 0}};
+    if (poll(watched, COUNT_OF(watched), running->records.closed && milliseconds ? 1 : milliseconds) <= 0)
+        return false;
+    if (watched[0].revents)
+        inbox_fill(&running->records);
+    for (json_t *record = NULL; inbox_take(&running->records, &record); json_decref(record))
+        report_take(running->report, record);
+    char chunk[4096];
+    ssize_t got = watched[1].revents ? read(running->output, chunk, sizeof chunk) : -1;
+    if (got > 0 && running->run->output)
+        running->run->output(running->run->context, chunk, (size_t)got);
+    if (got == 0) {
+        close(running->output);
+        running->output = -1;
+    }
+    return true;
+}
+
+// Each round's victims hand their own children up for the next.
+static void end_descendants(void) {
+    for (bool any = true; any && waitpid(-1, NULL, WNOHANG) >= 0;) {
+        any = false;
+        Arena arena = {0};
+        const char *own = arena_format(&arena, "\nPPid:\t%d\n", getpid());
+        DIR *processes = opendir("/proc");
+        for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+            pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+            char *status = NULL;
+            if (process > 0 &&
+                file_read(&arena, arena_format(&arena, "/proc/%d/status", process), 1 << 16, &status, NULL,
+                          &(Error){0}) &&
+                strstr(status, own))
+                any |= kill(process, SIGKILL) == 0 && waitpid(process, NULL, 0) > 0;
+        }
+        if (processes)
+            closedir(processes);
+        arena_free(&arena);
+    }
+}
+
+static void describe_ending(ProgramReport *report, int status, double timed_out_after) {
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    report->exit_status = number ? SIGNALLED + number : WEXITSTATUS(status);
+    if (timed_out_after > 0)
+        json_array_append_new(
+            report->findings,
+            json_pack(
+                "{ss sn sn so}", "kind", "hang", "file", "line", "message",
+                json_sprintf("time-out: the program was ended after %g s. --timeout allows longer", timed_out_after)));
+    else if (number)
+        snprintf(report->ending, sizeof report->ending, "the program's host code was ended by a signal: %s%s",
+                 strsignal(number),
+                 number == SIGSEGV ? ". Does the host use a device pointer, or run past an array?" : "");
+}
+
+bool program_run(const ProgramRun *run, Control *control, ProgramReport *report, Error *error) {
+    report_start(report);
+    Running running = {.run = run, .report = report, .records.descriptor = -1, .output = -1};
+    double limit = run->timeout > 0 ? run->timeout : DEFAULT_SECONDS, started = clock_seconds();
+    bool ok = start(&running, error), late = false;
+    int status = 0;
+    control_begin(control, "running", 0);
+    while (ok && waitpid(running.child, &status, WNOHANG) == 0) {
+        collect(&running, POLL_MS);
+        late = clock_seconds() - started > limit + GRACE_SECONDS;
+        if (late || control_stopped(control))
+            kill(running.child, SIGKILL);
+    }
+    end_descendants();
+    while (ok && collect(&running, 0)) {
+    }
+    close(running.records.descriptor);
+    if (running.output >= 0)
+        close(running.output);
+    text_free(&running.records.pending);
+    describe_ending(report, status, late ? limit : 0);
+    return ok && (!control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped"));
+}

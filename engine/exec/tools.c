@@ -1,0 +1,47 @@
+// Command lines for the build, and where its ingredients are.
+#include "base/file.h"
+#include "base/process.h"
+#include "exec/builder.h"
+
+#include <limits.h>
+#include <stdarg.h>
+
+void words_add(Builder *builder, Words *words, const char *format, ...) {
+    char word[2 * PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(word, sizeof word, format, arguments);
+    va_end(arguments);
+    *ARENA_PUSH(builder->arena, words->words, words->count) = arena_string(builder->arena, word);
+}
+
+// nvcc pastes its arguments into shell commands between double quotes, where these characters would come alive.
+bool builder_run(Builder *builder, Words *command, const char *failure) {
+    for (int i = 0; i < command->count; i++)
+        if (strpbrk(command->words[i], "\"$`\\\n"))
+            return FAIL(builder->error, ERROR_INPUT, "nvcc cannot take a path with \", $, ` or \\ in it: %s",
+                        command->words[i]);
+    *ARENA_PUSH(builder->arena, command->words, command->count) = NULL;
+    int status = 0;
+    return process_run(command->words, builder->control, builder->log, &status, builder->error) &&
+           (status == 0 || FAIL(builder->error, ERROR_RUN, "%s", failure));
+}
+
+bool builder_uses(const Builder *builder, const char *header) {
+    for (int i = 0; i < builder->headers.count; i++)
+        if (text_is(file_name(builder->headers.words[i]), header))
+            return true;
+    return false;
+}
+
+// It lies beside this program. A sanitized build takes the plain one above it, which any program can load.
+const char *runtime_library(Arena *arena) {
+    const char *folder = file_parent(arena, path_self());
+    while (strlen(folder) > 1 && !file_exists(arena_format(arena, "%s/libcudalab-runtime.so", folder)))
+        folder = file_parent(arena, folder);
+    return arena_format(arena, "%s/libcudalab-runtime.so", folder);
+}
+
+const char *runtime_source(Arena *arena, bool for_gpu) {
+    return arena_format(arena, "%s/assets/runtime/%s", path_home(), for_gpu ? "activity.c" : "toolkit_types.c");
+}
