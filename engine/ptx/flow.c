@@ -78,9 +78,9 @@ static void connect(Graph *graph, int index, int region, Components *found) {
     int a = node->block.taken, b = node->block.next;
     const int successors[] = {a > b ? a : b, a > b ? b : a}; // so that ties keep the order of the text
     for (int i = 0; i < 2; i++) {
-        Node *successor = successors[i] == FLOW_NONE ? NULL : &graph->nodes[successors[i]];
-        if (!successor || successor->region != region)
+        if (successors[i] == FLOW_NONE || graph->nodes[successors[i]].region != region)
             continue;
+        const Node *successor = &graph->nodes[successors[i]];
         if (!successor->visit)
             connect(graph, successors[i], region, found);
         if (successor->on_stack && successor->low < node->low)
