@@ -24,7 +24,11 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
 C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] tests/*.c tests/*/*.[ch])
-FORMATTED := $(C_FILES) $(wildcard kernels/*/*.cu tests/kernels/*.cu)
+# These two are compiled against a toolkit, and a small one has no CUPTI headers.
+TOOLKIT = $(shell $(BUILD)/cudalab doctor --backend sim | sed -n 's/.*toolkit  *CUDA [0-9.]* in //p')
+TOOLKIT_INCLUDES = $(wildcard $(TOOLKIT)/include $(TOOLKIT)/targets/*/include $(TOOLKIT)/extras/CUPTI/include)
+TOOLKIT_FILES = assets/runtime/toolkit_types.c $(if $(wildcard $(TOOLKIT_INCLUDES:=/cupti.h)),assets/runtime/activity.c)
+FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu tests/kernels/*.cu)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh bench/*.sh)
 
 .PHONY: all run setup test test-programs lint format clean
@@ -50,10 +54,11 @@ test:
 
 test-programs: all $(TESTS)
 
-lint:
+lint: setup
 	@scripts/setup.sh libraries tests linters
 	clang-format --dry-run --Werror $(FORMATTED)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS)
+	clang-tidy --quiet $(TOOLKIT_FILES) -- $(LANGUAGE_FLAGS) $(addprefix -isystem ,$(TOOLKIT_INCLUDES))
 	shellcheck $(SCRIPTS)
 
 format:

@@ -6,10 +6,11 @@ cd "$(dirname "$0")/.." || exit
 
 build=$1 sanitized=$2
 passed=0 failed=0 skipped=0
+declare -A counts
 export LSAN_OPTIONS="suppressions=$PWD/tests/leaks.supp:print_suppressions=0"
 
 # The same expectations that the simulator meets, on real hardware.
-on_gpu=(tests/lab/test_{lessons,trouble,screen}.c)
+on_gpu=(tests/lab/test_{lessons,trouble,screen,exec}.c tests/unit/test_instructions.c)
 for source in tests/unit/test_sim_*.c; do
     [[ $source == *faults.c ]] || on_gpu+=("$source")
 done
@@ -21,12 +22,14 @@ run() {
     log=$(timeout 900 "$@" 2>&1)
     status=$?
     good=$(sed -n -e 's/^\[  PASSED  \] \([0-9]*\) test.*/\1/p' -e 's/^\([0-9]*\) passed, .*/\1/p' <<<"$log")
+    good=$(awk '{ sum += $1 } END { print sum + 0 }' <<<"$good")
     bad=$(sed -n -e 's/^ *\([0-9]*\) FAILED TEST.*/\1/p' -e 's/^[0-9]* passed, \([1-9][0-9]*\) failed/\1/p' <<<"$log")
-    passed=$((passed + ${good:-0}))
-    if ((status == 0 && ${good:-0} > 0)); then
+    counts[$label]=$good
+    passed=$((passed + good))
+    if ((status == 0 && good > 0)); then
         printf 'ok       %s (%d)\n' "$label" "$good"
     else
-        failed=$((failed + ${bad:-1}))
+        failed=$((failed + $(awk '{ sum += $1 } END { print sum ? sum : 1 }' <<<"$bad")))
         printf 'FAILED   %s\n%s\n' "$label" "$log"
     fi
 }
@@ -41,7 +44,7 @@ for source in "${on_gpu[@]}"; do
     if "$build/cudalab" doctor --backend gpu >/dev/null; then
         run "$source, on the GPU" env CUDALAB_TEST_BACKEND=gpu "$build/${source%.c}"
     else
-        count=$(grep -o 'cmocka_unit_test' "$source" | wc -l)
+        count=${counts[$source]:-0}
         skipped=$((skipped + count))
         printf 'skipped  %s, on the GPU (%d): there is none\n' "$source" "$count"
     fi

@@ -10,7 +10,7 @@ typedef struct {
 } SimulatedDevice;
 
 typedef struct {
-    int max_threads;
+    int registers, max_threads;
     size_t static_shared, max_dynamic_shared;
 } SimulatedKernel;
 

@@ -14,22 +14,22 @@ static cudaError_t answer(cudaError_t status) {
 // attribute, field of cudaDeviceProp, value
 #define PROPERTIES(X)                                                                                                  \
     X(MaxThreadsPerBlock, maxThreadsPerBlock, 1024)                                                                    \
-    X(MaxBlockDimX, maxThreadsDim[0], 1024) X(MaxBlockDimY, maxThreadsDim[1], 1024)                                    \
-        X(MaxBlockDimZ, maxThreadsDim[2], 64) X(MaxGridDimX, maxGridSize[0], 2147483647) X(                            \
-            MaxGridDimY, maxGridSize[1], 65535) X(MaxGridDimZ, maxGridSize[2], 65535)                                  \
-            X(MaxSharedMemoryPerBlock, sharedMemPerBlock, 49152) X(TotalConstantMemory, totalConstMem, 65536) X(       \
-                WarpSize, warpSize, 32) X(MaxPitch, memPitch, 2147483647) X(MaxRegistersPerBlock, regsPerBlock, 65536) \
-                X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor,                                                \
-                  65536) X(TextureAlignment, textureAlignment, 512) X(TexturePitchAlignment, texturePitchAlignment,    \
-                                                                      32) X(SurfaceAlignment, surfaceAlignment, 512)   \
-                    X(MultiProcessorCount, multiProcessorCount, gpu.multiprocessors) X(CanMapHostMemory,               \
-                                                                                       canMapHostMemory, 1)            \
-                        X(ConcurrentKernels, concurrentKernels, 1) X(EccEnabled, ECCEnabled, 1)                        \
-                            X(AsyncEngineCount, asyncEngineCount, 3) X(UnifiedAddressing, unifiedAddressing, 1)        \
-                                X(GlobalMemoryBusWidth, memoryBusWidth, gpu.memory_bus_bits) X(                        \
-                                    L2CacheSize, l2CacheSize,                                                          \
-                                    (int)gpu.l2_cache) X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor,     \
-                                                         gpu.threads_per_multiprocessor)                               \
+    X(MaxBlockDimX, maxThreadsDim[0], 1024)                                                                            \
+    X(MaxBlockDimY, maxThreadsDim[1], 1024) X(MaxBlockDimZ, maxThreadsDim[2], 64) X(                                   \
+        MaxGridDimX, maxGridSize[0], 2147483647) X(MaxGridDimY, maxGridSize[1], 65535)                                 \
+        X(MaxGridDimZ, maxGridSize[2], 65535) X(MaxSharedMemoryPerBlock, sharedMemPerBlock, 49152) X(                  \
+            TotalConstantMemory, totalConstMem, 65536) X(WarpSize, warpSize, 32) X(MaxPitch, memPitch, 2147483647)     \
+            X(MaxRegistersPerBlock, regsPerBlock, 65536) X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor,       \
+                                                           65536) X(TextureAlignment, textureAlignment, 512)           \
+                X(TexturePitchAlignment, texturePitchAlignment, 32) X(SurfaceAlignment, surfaceAlignment, 512) X(      \
+                    MultiProcessorCount, multiProcessorCount,                                                          \
+                    gpu.multiprocessors) X(CanMapHostMemory, canMapHostMemory, 1)                                      \
+                    X(ConcurrentKernels, concurrentKernels, 1) X(EccEnabled, ECCEnabled, 1)                            \
+                        X(AsyncEngineCount, asyncEngineCount, 3) X(UnifiedAddressing, unifiedAddressing, 1)            \
+                            X(GlobalMemoryBusWidth, memoryBusWidth,                                                    \
+                              gpu.memory_bus_bits) X(L2CacheSize, l2CacheSize, (int)gpu.l2_cache)                      \
+                                X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor,                            \
+                                  gpu.threads_per_multiprocessor)                                                      \
                                     X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor,                          \
                                       gpu.blocks_per_multiprocessor) X(ComputeCapabilityMajor, major, gpu.major)       \
                                         X(ComputeCapabilityMinor, minor,                                               \
@@ -93,7 +93,6 @@ cudaError_t cudaDriverGetVersion(int *driverVersion) {
     return cudaRuntimeGetVersion(driverVersion);
 }
 
-// Registers and local memory are allotted after the PTX, so those stay 0.
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
     SimulatedDevice gpu;
     SimulatedKernel kernel;
@@ -101,6 +100,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
     cudalab_device(&gpu);
     if (status == cudaSuccess)
         *attr = (struct cudaFuncAttributes){.sharedSizeBytes = kernel.static_shared,
+                                            .numRegs = kernel.registers,
                                             .maxThreadsPerBlock = kernel.max_threads,
                                             .ptxVersion = SIMULATED_PTX,
                                             .binaryVersion = 10 * gpu.major + gpu.minor,

@@ -116,9 +116,12 @@ Status cudaDeviceReset(void) {
     queue_drain();
     modules_reset();
     memory_reset();
+    heap_close(&runtime.sim.heap);
+    heap_open(&runtime.sim.heap);
     preferences = (Preferences)DEFAULTS;
     runtime.sim.heap_bytes = preferences.limits[LIMIT_HEAP];
-    runtime.sticky = runtime.fault = SUCCESS;
+    // After a fault only a new process can use the GPU again.
+    runtime.sticky = runtime.fault = runtime.fault ? DEVICES_UNAVAILABLE : SUCCESS;
     return SUCCESS;
 }
 

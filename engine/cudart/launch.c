@@ -5,6 +5,8 @@
 
 enum { DEEPEST_CONFIGURATION = 16, ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, ATTRIBUTE_CARVEOUT = 9 };
 
+enum { PARTS = 4, REGISTERS_PER_PART = 16384, REGISTER_UNIT = 256 };
+
 // For the nominal clock.
 static const double LAUNCH_MICROSECONDS = 3, BLOCK_MICROSECONDS = 0.6e-3;
 
@@ -113,7 +115,10 @@ int cudalab_kernel(const void *function, SimulatedKernel *kernel) {
     const Symbol *symbol = kernel_of(function, &program);
     if (!symbol)
         return answer(INVALID_FUNCTION);
-    *kernel = (SimulatedKernel){(int)sim_needs(program).max_threads, program->static_shared,
+    // Libraries ask about their own kernels at every call, with no use for an answer that takes the assembler seconds.
+    int registers =
+        text_starts(symbol->name, "_ZN3cub") || text_starts(symbol->name, "_ZN6thrust") ? 0 : kernel_registers(symbol);
+    *kernel = (SimulatedKernel){registers, (int)sim_needs(program).max_threads, program->static_shared,
                                 shared_allowed(symbol) - program->static_shared};
     return SUCCESS;
 }
@@ -138,10 +143,11 @@ Status cudaFuncSetAttribute(const void *function, int attribute, int value) {
 // A preference between cache and shared memory changes no result.
 Status cudaFuncSetCacheConfig(const void *function, int preference) {
     (void)preference;
-    return (Status)cudalab_kernel(function, &(SimulatedKernel){0});
+    ENTER();
+    return answer(kernel_of(function, &(SimProgram *){NULL}) ? SUCCESS : INVALID_FUNCTION);
 }
 
-// Registers are allotted after the PTX, so they set no limit here.
+// An SM's registers are in four parts, and a warp takes its share of one in units of 256.
 Status cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *function, int threads,
                                                               size_t shared, unsigned flags) {
     (void)flags;
@@ -151,8 +157,12 @@ Status cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const
         return answer(status ? status : INVALID_VALUE);
     if (threads > kernel.max_threads || shared > kernel.max_dynamic_shared)
         return GIVE(blocks, 0);
-    return GIVE(blocks, resident_blocks(&runtime.sim.facts, (threads + WARP_SIZE - 1) / WARP_SIZE,
-                                        kernel.static_shared + shared));
+    int warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
+        resident = resident_blocks(&runtime.sim.facts, warps, kernel.static_shared + shared);
+    int by_registers = kernel.registers
+                           ? REGISTERS_PER_PART / ROUND_UP(kernel.registers * WARP_SIZE, REGISTER_UNIT) * PARTS / warps
+                           : resident;
+    return GIVE(blocks, by_registers < resident ? by_registers : resident);
 }
 
 Status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function, int threads, size_t shared) {

@@ -25,7 +25,8 @@ enum { ENTRY_PTX = 1 };
 typedef struct Binary {
     const char **texts;
     int text_count;
-    SimModule *module; // NULL until it is needed
+    const char *assembled; // what the assembler says of it; NULL until it is needed
+    SimModule *module;     // NULL until it is needed
 } Binary;
 
 static struct {
@@ -132,6 +133,18 @@ Symbol *kernel_of(const void *host, SimProgram **program) {
     }
     pthread_mutex_unlock(&registry.lock);
     return symbol;
+}
+
+int kernel_registers(const Symbol *kernel) {
+    Binary *binary = kernel->binary;
+    pthread_mutex_lock(&registry.lock);
+    for (int i = binary->assembled ? binary->text_count : 0; i < binary->text_count; i++)
+        binary->assembled =
+            arena_format(&registry.arena, "%s%s", i ? binary->assembled : "",
+                         assembler_report(&registry.arena, binary->texts[i], binary == &registry.linked));
+    int registers = registers_in_report(binary->assembled ? binary->assembled : "", kernel->name);
+    pthread_mutex_unlock(&registry.lock);
+    return registers;
 }
 
 bool variable_of(const void *host, uint64_t *address, uint64_t *size) {

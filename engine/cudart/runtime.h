@@ -15,6 +15,7 @@ typedef enum {
     INVALID_PITCH = 12,
     INVALID_SYMBOL = 13,
     INVALID_DIRECTION = 21,
+    DEVICES_UNAVAILABLE = 46,
     MISSING_CONFIGURATION = 52,
     INVALID_FUNCTION = 98,
     INVALID_DEVICE = 101,
@@ -105,6 +106,7 @@ static inline void *as_pointer(uint64_t address) {
 
 void runtime_fail(const Error *error); // a kernel's fault becomes sticky, and what the simulator lacks ends the program
 _Noreturn void runtime_lacks(const char *what);
+const char *runtime_setting(const char *name);  // from `cudalab exec`
 void record(const char *kind, json_t *details); // tells `cudalab exec`
 void record_finding(const Error *error);
 
@@ -135,7 +137,12 @@ typedef struct Symbol {
 
 Symbol *kernel_of(const void *host, SimProgram **program); // NULL if it is no kernel
 bool variable_of(const void *host, uint64_t *address, uint64_t *size);
+int kernel_registers(const Symbol *kernel); // 0 if they cannot be learnt
 void modules_reset(void);
+
+// registers.c
+const char *assembler_report(Arena *arena, const char *ptx, bool relocatable);
+int registers_in_report(const char *report, const char *kernel);
 
 // launch.c
 void record_launch(const char *symbol, Shape grid, Shape block, uint64_t shared, int depth);

@@ -18,6 +18,10 @@ static _Thread_local Status last_error;
 static int record_descriptor = -1;
 static json_t *settings;
 
+const char *runtime_setting(const char *name) {
+    return json_text_at(settings, name);
+}
+
 void record(const char *kind, json_t *details) {
     static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&writing);
@@ -129,7 +133,7 @@ Status cudaGetLastError(void) {
 // The words are those of the toolkit's own runtime, which needs no driver to give them.
 static const char *ask_nvidia(const char *function, Status status) {
     runtime_enter();
-    void *library = dlopen(json_text_at(settings, "cudart"), RTLD_LAZY | RTLD_LOCAL),
+    void *library = dlopen(runtime_setting("cudart"), RTLD_LAZY | RTLD_LOCAL),
          *address = library ? dlsym(library, function) : NULL;
     if (!address)
         runtime_lacks("the names of errors, which it takes from the toolkit's libcudart");

@@ -1,0 +1,161 @@
+// cudalab exec on the back end under test. Each program in tests/programs must print what an H100 printed.
+#include "base/file.h"
+#include "compile/toolkit.h"
+#include "tests/support/shell.h"
+#include "worker/protocol.h"
+
+#include <glob.h>
+
+static Ran exec(const char *arguments) {
+    return shell("cudalab exec --backend %s %s", shell_backend(), arguments);
+}
+
+static bool on_simulator(void) {
+    return text_is(shell_backend(), "sim");
+}
+
+static bool is_left_out(const char *name) {
+    const Toolkit *toolkit = NULL;
+    assert_true(toolkit_find(&toolkit, &(Error){0}));
+    if (text_is(name, "monte_carlo.cu")) // a small toolkit has no cuRAND
+        return !file_match(shell_arena(), toolkit->include, "curand_kernel.h");
+    return text_is(name, "no_wait.cu") && !on_simulator(); // CUPTI's flush at exit prints what would be lost
+}
+
+static void programs_print_what_a_gpu_prints(void **state) {
+    (void)state;
+    glob_t found;
+    assert_int_equal(glob(arena_format(shell_arena(), "%s/tests/programs/*.cu", path_home()), 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *name = file_name(found.gl_pathv[i]);
+        if (is_left_out(name))
+            continue;
+        Ran ran = exec(arena_format(shell_arena(), "\"$ROOT/tests/programs/%s\"", name));
+        const char *wanted = shell("cat \"$ROOT/tests/programs/%.*s.txt\"", (int)strcspn(name, "."), name).out;
+        if (!text_is(ran.out, wanted) || ran.code != (strstr(name, "error") != NULL))
+            fail_msg("%s: exit %d\n%s\n%s", name, ran.code, ran.err, ran.out);
+    }
+    globfree(&found);
+}
+
+static void the_report_lists_launches_and_copies(void **state) {
+    (void)state;
+    assert_string_equal(exec("\"$ROOT/tests/programs/patterns.cu\" --report r.json --no-analysis").err, "");
+    const json_t *report = shell("cat r.json").json, *launches = json_object_get(report, "launches"),
+                 *tile = json_array_get(launches, 15);
+    Shape block;
+    assert_string_equal(json_text_at(report, "backend"), shell_backend());
+    assert_int_equal(json_array_size(launches), 26);
+    assert_string_equal(json_text_at(tile, "kernel"), "transpose_tile<16, 1>");
+    assert_true(json_to_shape(json_object_get(tile, "block"), &block) && shape_volume(block) == 256);
+    assert_int_equal(json_is_null(json_object_get(tile, "time_us")), on_simulator());
+    exec("\"$ROOT/tests/programs/matmul.cu\" --report r.json");
+    assert_string_equal(json_text_at(json_array_get(json_object_get(shell("cat r.json").json, "copies"), 0), "kind"),
+                        "host-to-device");
+}
+
+static void files_headers_arguments_input_and_status_pass_through(void **state) {
+    (void)state;
+    shell_write("ödev 1/my headers/factor.h", "#define FACTOR 2\n");
+    shell_write("ödev 1/scale.cu",
+                "#include \"factor.h\"\n__device__ int scale(int x) { return FACTOR * x + OFFSET; }\n");
+    shell_write(
+        "ödev 1/run.cu",
+        "__device__ int scale(int);\n__global__ void apply(int *x) { *x = scale(*x); }\n"
+        "int run(int x) { int *d; cudaMalloc(&d, 4); cudaMemcpy(d, &x, 4, cudaMemcpyDefault); apply<<<1, 1>>>(d);\n"
+        "cudaMemcpy(&x, d, 4, cudaMemcpyDefault); return x; }\n");
+    shell_write("ödev 1/main.cpp", "#include <cstdio>\nint run(int);\n"
+                                   "int main(int, char **words) { int x; return scanf(\"%d\", &x) + 6 * !!printf(\"%s "
+                                   "\\033 %d\", words[1], run(x)); }\n");
+    shell_write("input", "10");
+    const char *arguments = "'ödev 1'/*.c* -I 'ödev 1/my headers' '-DOFFSET=min(1,2)' -- '--a b' <input";
+    Ran ran = exec(arguments);
+    assert_string_equal(ran.out, "--a b \033 21");
+    assert_has(ran.err, "apply ");
+    assert_int_equal(ran.code, 7);
+
+    const char *listing = "ls -i \"$XDG_CACHE_HOME/cudalab/programs\"",
+               *before = shell("touch 'ödev 1'/*.cu; %s", listing).out;
+    assert_int_equal(exec(arguments).code, 7);
+    assert_string_equal(shell("%s", listing).out, before);
+    shell_write("ödev 1/my headers/factor.h", "#define FACTOR 3\n");
+    assert_string_equal(exec(arguments).out, "--a b \033 31");
+}
+
+static void bad_programs_end_with_a_message(void **state) {
+    (void)state;
+    shell_write("broken.cu", "int main() { return missing; }\n");
+    shell_write("odd$HOME.cu", "int main() {}\n");
+    shell_write(
+        "wild.cu",
+        "#include <cstdio>\n#include <unistd.h>\n"
+        "int main(int count, char **) { int *d; cudaMalloc(&d, 4); if (count == 1) return *d;\n"
+        "if (int child = fork()) { printf(\"%d\", child); fflush(stdout); } else setsid();\nfor (;;) pause(); }\n");
+    static const struct {
+        const char *arguments;
+        int code;
+        const char *words;
+    } cases[] = {{"", 2, "which file?"},
+                 {"none.cu", 2, "none.cu: cannot be read"},
+                 {"broken.cu 5", 2, "cannot be read"},
+                 {"odd*.cu", 2, "nvcc cannot take"},
+                 {"broken.cu", 1, "\"missing\" is undefined"},
+                 {"wild.cu", 139, "Segmentation fault"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Ran ran = exec(cases[i].arguments);
+        assert_has(ran.err, cases[i].words);
+        assert_int_equal(ran.code, cases[i].code);
+    }
+    Ran ran = exec("wild.cu --timeout 3 -- endless");
+    assert_has(ran.err, "hang: time-out");
+    assert_int_equal(ran.code, 1);
+    assert_true(ran.out[0] && !file_exists(arena_format(shell_arena(), "/proc/%s", ran.out)));
+}
+
+static void the_simulator_names_what_it_lacks(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"int main() { cudaTextureObject_t t; return cudaCreateTextureObject(&t, 0, 0, 0); }", "lacks textures"},
+        {"int main() { cudaGraph_t g; return cudaGraphCreate(&g, 0); }", "lacks graphs"},
+        {"extern \"C\" int cublasCreate_v2(void *); int main() { return cublasCreate_v2(0); }", "lacks cuBLAS"},
+        {"#include <mma.h>\nusing namespace nvcuda::wmma; __global__ void k(float *c) { fragment<accumulator, 16, 16, "
+         "16, float> f;\n"
+         "fill_fragment(f, 0); store_matrix_sync(c, f, 16, mem_row_major); }\nint main() { k<<<1, 32>>>(0); "
+         "cudaDeviceSynchronize(); }",
+         "lacks.cu:3: the simulator lacks tensor cores"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell_write("lacks.cu", cases[i][0]);
+        Ran ran = shell("cudalab exec lacks.cu --backend sim");
+        assert_has(ran.err, cases[i][1]);
+        assert_string_equal(strchr(ran.err, '\n'), "\n");
+        assert_int_equal(ran.code, 3);
+    }
+}
+
+static void simulated_work_is_asynchronous(void **state) {
+    (void)state;
+    shell_write(
+        "later.cu",
+        "#include <cstdio>\n__managed__ int twice = 4;\n"
+        "__global__ void set(int *x) { *x = 2 * twice; }\n"
+        "__global__ void spin(volatile int *x) { while (*x) {} }\n"
+        "int main() { int *x; cudaMallocManaged(&x, 4); *x = 0; twice++; set<<<1, 1>>>(x); printf(\"%d \", *x);\n"
+        "while (!*(volatile int *)x) {}\nprintf(\"%d\", *x); spin<<<1, 1>>>(x); cudaDeviceSynchronize(); }\n");
+    Ran ran = shell("cudalab exec later.cu --backend sim --timeout 2");
+    assert_string_equal(ran.out, "0 10");
+    assert_has(ran.err, "later.cu:4: hang");
+    assert_int_equal(ran.code, 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(programs_print_what_a_gpu_prints),
+        cmocka_unit_test(the_report_lists_launches_and_copies),
+        cmocka_unit_test(files_headers_arguments_input_and_status_pass_through),
+        cmocka_unit_test(bad_programs_end_with_a_message),
+        cmocka_unit_test(the_simulator_names_what_it_lacks),
+        cmocka_unit_test(simulated_work_is_asynchronous),
+    };
+    return cmocka_run_group_tests(tests, shell_open, shell_close);
+}
