@@ -95,7 +95,7 @@ nvcc_works() {
 conda_toolkit() {
     local conda=$1 version options=(-y -p "$toolkit/env" --override-channels -c conda-forge)
     version=$(cuda_version)
-    say "installing NVIDIA's CUDA $version packages from conda-forge into $toolkit with ${conda##*/} (a download of about 170 MB)"
+    say "installing NVIDIA's CUDA $version packages from conda-forge into $toolkit with ${conda##*/} (a download of about 220 MB)"
     rm -rf "$toolkit" && mkdir -p "$toolkit/bin" && wrap_nvcc &&
         "$conda" create "${options[@]}" "cuda-version=$version" cuda-nvcc-impl cuda-nvrtc-dev cuda-cupti || return
     if ! nvcc_works &>/dev/null; then
@@ -103,6 +103,11 @@ conda_toolkit() {
         say "this machine has no C++ compiler that nvcc accepts: adding conda-forge's (about 180 MB)"
         "$conda" install "${options[@]}" "cuda-version=$version" cuda-nvcc gxx && nvcc_works || return
     fi
+    # Only some whole programs need these headers, so one that cannot be had stops nothing.
+    local extra
+    for extra in cuda-cupti-dev cuda-profiler-api libcurand-dev; do
+        "$conda" install "${options[@]}" "cuda-version=$version" "$extra" &>/dev/null || say "going on without $extra"
+    done
     ln -s env/targets env/lib "$toolkit"
 }
 

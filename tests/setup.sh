@@ -47,7 +47,7 @@ test_library_without_sudo() { user && lacks md4c.h && setup 1 libraries && said 
 test_library_apt_fails() { program apt-get false && lacks yaml.h && setup 1 libraries && said 'apt-get install.* libyaml-dev$'; }
 test_library_still_missing() { program apt-get && lacks yaml.h && setup 1 libraries && said 'still not usable: libyaml-dev'; }
 test_groups_only_when_asked() { lacks cmocka.h && setup 0 libraries && ! ran apt && setup 0 libraries tests && ran 'apt-get install.* libcmocka-dev$'; }
-test_conda() { lacks toolkit && conda micromamba && setup 0 toolkit lab && ran 'micromamba create.*-c conda-forge cuda-version=13.0' && ! ran '.* install'; }
+test_conda() { lacks toolkit && conda micromamba && setup 0 toolkit lab && ran 'micromamba create.*-c conda-forge cuda-version=13.0' && ran 'micromamba install.*cuda-cupti-dev' && ! ran '.*gxx' && ! ran apt; }
 test_conda_by_variable() { lacks toolkit && conda hidden && variables=(CONDA_EXE="$PWD/bin/hidden") && setup 0 toolkit lab && ran 'hidden create'; }
 test_conda_adds_compiler() { lacks toolkit g++ && conda mamba && setup 0 toolkit lab && ran 'mamba install.* gxx' && ! ran apt; }
 test_conda_new_card() { lacks toolkit && conda conda && card 580.65.06 7.5 12.0 && setup 0 toolkit lab && ran 'conda.*=13.0'; }

@@ -11,7 +11,14 @@ enum {
     LIMIT_PERSISTING,
     LIMIT_COUNT
 };
-enum { MAP_HOST = 8, DEVICE_FLAGS = 0xff, LARGEST_STACK = 512 * 1024, CACHE_PREFERENCES = 4 };
+enum {
+    MAP_HOST = 8,
+    DEVICE_FLAGS = 0xff,
+    LARGEST_STACK = 512 * 1024,
+    CACHE_PREFERENCES = 4,
+    BANKS_OF_FOUR = 1,
+    BANKS_OF_EIGHT = 2
+};
 
 typedef struct {
     size_t limits[LIMIT_COUNT];
@@ -123,6 +130,19 @@ Status cudaDeviceReset(void) {
     // After a fault only a new process can use the GPU again.
     runtime.sticky = runtime.fault = runtime.fault ? DEVICES_UNAVAILABLE : SUCCESS;
     return SUCCESS;
+}
+
+// Banks have been 4 bytes wide since Maxwell, whatever is asked for.
+Status cudaDeviceSetSharedMemConfig(int width) {
+    return answer(width < 0 || width > BANKS_OF_EIGHT ? INVALID_VALUE : runtime_enter());
+}
+
+Status cudaDeviceGetSharedMemConfig(int *width) {
+    return GIVE(width, BANKS_OF_FOUR);
+}
+
+Status cudaFuncSetSharedMemConfig(const void *function, int width) {
+    return kernel_of(function, &(SimProgram *){NULL}) ? cudaDeviceSetSharedMemConfig(width) : answer(INVALID_FUNCTION);
 }
 
 // CUDA 12 still has the old names.

@@ -232,5 +232,8 @@ void queue_finish_at_exit(void) {
     for (; stream; stream = stream->next)
         while (stream->first && clock_seconds() < limit)
             wait_until(limit);
+    if (runtime.printed.length)
+        record("note", json_string("a kernel printed, and that was lost: the program ended without waiting for it "
+                                   "(cudaDeviceSynchronize)"));
     pthread_mutex_unlock(&runtime.lock);
 }

@@ -58,8 +58,9 @@ void runtime_lacks(const char *what) {
 void runtime_fail(const Error *cause) {
     Error error = *cause;
     if (error.kind == ERROR_STOPPED)
-        error_fill(&error, ERROR_RUN, "hang", cause->file, cause->line, "time-out: a kernel does not end%s%s",
-                   cause->finding ? ", and " : "", cause->message);
+        error_fill(&error, ERROR_RUN, "hang", cause->file, cause->line,
+                   "time-out: a kernel does not end%s%s. --timeout allows longer", cause->finding ? ", and " : "",
+                   cause->message);
     if (!error.finding)
         error.kind = ERROR_UNAVAILABLE;
     record_finding(&error);

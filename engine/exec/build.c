@@ -10,6 +10,9 @@
 
 enum { LARGEST_FILE = 256 << 20 };
 
+// Change it when programs are built differently, so that those in the cache are not taken.
+static const char recipe_version[] = "1";
+
 // A toolkit's and the system's files are many and change only by being replaced, so their size and time stand for them.
 static Hash hash_file(const Builder *builder, Hash hash, const char *path) {
     struct stat status = {0};
@@ -34,7 +37,8 @@ static Hash hash_words(Hash hash, const char **words, int count) {
 
 static Hash hash_recipe(const Builder *builder) {
     const ProgramSources *sources = builder->sources;
-    Hash hash = hash_bytes(HASH_START, &sources->architecture, sizeof sources->architecture);
+    Hash hash =
+        hash_bytes(hash_string(HASH_START, recipe_version), &sources->architecture, sizeof sources->architecture);
     hash = hash_words(hash_words(hash, sources->files, sources->file_count), sources->includes, sources->include_count);
     hash = hash_file(builder, hash_words(hash, sources->defines, sources->define_count), builder->toolkit->nvcc);
     hash = hash_file(builder, hash, runtime_source(builder->arena, sources->architecture != 0));
@@ -95,14 +99,14 @@ static bool resolve(Builder *builder, const char ***paths, int count, bool are_f
         const char *path = (*paths)[i], *dot = strrchr(file_name(path), '.');
         char whole[PATH_MAX];
         if (!realpath(path, whole))
-            return FAIL_AT(builder->error, ERROR_INPUT, path, 0, "cannot be read: %s", strerror(errno));
+            return FAIL_AT(builder->error, ERROR_INPUT, path, 0, "cannot be read: %s%s", strerror(errno),
+                           are_folders || dot ? "" : " (a program's own arguments follow --)");
         if (are_folders ? !file_is_folder(whole)
                         : file_is_folder(whole) || !dot || text_word_index(".cu .cpp .cc .cxx .c", dot) < 0)
             return FAIL_AT(builder->error, ERROR_INPUT, path, 0, "expected %s",
                            are_folders ? "a folder" : "a .cu, .cpp or .c file (a program's own arguments follow --)");
-        if (are_folders && strchr(whole, ','))
-            return FAIL_AT(builder->error, ERROR_INPUT, whole, 0,
-                           "nvcc cannot take a folder of headers with a comma in its path");
+        if (strchr(are_folders ? whole : file_name(whole), ','))
+            return FAIL_AT(builder->error, ERROR_INPUT, whole, 0, "nvcc cannot take this name, because of its comma");
         resolved[i] = arena_string(builder->arena, whole);
     }
     *paths = resolved;

@@ -55,7 +55,8 @@ static bool compile_file(Builder *builder, int index, const char *defines) {
         words_add(builder, &command, "--no-compress");
     }
     static const char *const always[] = {
-        "-std=c++17", "-O2", "-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr", "-MD", "-c"};
+        "-std=c++17",          "-O2", "-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr",
+        "-Xcompiler=-fopenmp", "-MD", "-c"};
     for (size_t i = 0; i < COUNT_OF(always); i++)
         words_add(builder, &command, "%s", always[i]);
     words_add(builder, &command, "-rdc=%s", builder->relocatable ? "true" : "false");
@@ -80,6 +81,28 @@ static bool compile_all(Builder *builder) {
     return ok;
 }
 
+// Programs from books use things that toolkits have since dropped, and the compiler does not say so.
+static bool explain_failure(Builder *builder) {
+    static const char *const hints[][2] = {
+        {"texture is not a template",
+         "texture references were removed in CUDA 12, and texture objects took their place"},
+        {"\"cudaThreadSynchronize\" is undefined",
+         "CUDA 13 has removed cudaThreadSynchronize: write cudaDeviceSynchronize"},
+        {"\"cudaDeviceProp\" has no member",
+         "CUDA 13 has removed such fields as clockRate from cudaDeviceProp: cudaDeviceGetAttribute gives them"},
+        {"No such file or directory", "-I DIR says where the program's own headers are"},
+    };
+    for (size_t i = 0; builder->error->kind == ERROR_RUN && i < COUNT_OF(hints); i++) {
+        if (!strstr(text_string(builder->log), hints[i][0]))
+            continue;
+        if (i > 0 || builder->sources->architecture)
+            return FAIL(builder->error, ERROR_RUN, "the program does not compile. %s", hints[i][1]);
+        text_free(builder->log);
+        return FAIL(builder->error, ERROR_UNAVAILABLE, "the simulator lacks textures, and %s", hints[i][1]);
+    }
+    return false;
+}
+
 // Relocatable device code is slower, so it is taken only where it may be needed: for device code in several files, and
 // for kernels that launch kernels, which the compiler is the one to notice.
 bool builder_compile(Builder *builder) {
@@ -91,8 +114,8 @@ bool builder_compile(Builder *builder) {
         return true;
     const char *log = text_string(builder->log);
     if (builder->relocatable || !(strstr(log, "separate compilation") || strstr(log, "Unresolved extern function")))
-        return false;
+        return explain_failure(builder);
     builder->relocatable = true;
     text_free(builder->log);
-    return compile_all(builder);
+    return compile_all(builder) || explain_failure(builder);
 }

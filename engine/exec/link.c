@@ -43,20 +43,35 @@ static const char *feature_of(const char *function) {
     return "this part of the Runtime API";
 }
 
-// The linker's complaint becomes one sentence, if it misses something of NVIDIA's.
-static void name_what_is_lacking(Builder *builder) {
+// Stand-ins for what the linker misses of NVIDIA's, so that only a program that gets to such a call ends, with a
+// sentence.
+static void write_stand_ins(const Builder *builder, Text *source) {
     static const char marker[] = "undefined reference to `";
     for (const char *at = text_string(builder->log); (at = strstr(at, marker));) {
         at += strlen(marker);
-        const char *function = arena_copy(builder->arena, at, strcspn(at, "'\n")),
-                   *feature = strchr(function, '(') ? NULL : feature_of(function);
-        if (feature) {
-            error_fill(builder->error, ERROR_UNAVAILABLE, NULL, NULL, 0,
-                       "the simulator lacks %s, and the program calls %s", feature, function);
-            text_free(builder->log);
-            return;
-        }
+        const char *function = arena_copy(builder->arena, at, strcspn(at, "'(:<\n")),
+                   *feature = at[strlen(function)] == '\'' ? feature_of(function) : NULL;
+        if (feature && !strstr(text_string(source), arena_format(builder->arena, "void %s(", function)))
+            text_format(source,
+                        "void cudalab_lacks(const char *);\nvoid %s(void) { cudalab_lacks(\"%s, and the program calls "
+                        "%s\"); }\n",
+                        function, feature, function);
     }
+}
+
+static bool link_with_stand_ins(Builder *builder, Words command) {
+    Text source = {0};
+    const char *path = arena_format(builder->arena, "%s/lacking.c", builder->folder);
+    write_stand_ins(builder, &source);
+    bool ok = source.length && file_write(path, source.data, source.length, builder->error);
+    text_free(&source);
+    if (!ok)
+        return false;
+    text_free(builder->log);
+    // It takes the place of the NULL that ended the command, and the runtime must follow what calls it.
+    command.words[command.count - 1] = path;
+    words_add(builder, &command, "%s", runtime_library(builder->arena));
+    return builder_run(builder, &command, "the program does not link");
 }
 
 // Each relocatable object registers its code through a function with a name of its own.
@@ -137,6 +152,7 @@ bool builder_link(Builder *builder, const char *executable) {
     Words command = {0};
     words_add(builder, &command, "%s", builder->toolkit->nvcc);
     words_add(builder, &command, "-Wno-deprecated-gpu-targets");
+    words_add(builder, &command, "-Xcompiler=-fopenmp");
     words_add(builder, &command, "--output-file=%s", executable);
     for (int i = 0; i < builder->objects.count; i++)
         words_add(builder, &command, "%s", builder->objects.words[i]);
@@ -153,7 +169,10 @@ bool builder_link(Builder *builder, const char *executable) {
         return false;
     if (builder_run(builder, &command, "the program does not link"))
         return true;
-    if (!for_gpu)
-        name_what_is_lacking(builder);
-    return false;
+    if (strstr(text_string(builder->log), "undefined reference to `main'")) {
+        text_free(builder->log);
+        return FAIL(builder->error, ERROR_RUN,
+                    "the program has no main function: is one of its files missing from the command?");
+    }
+    return !for_gpu && builder->error->kind == ERROR_RUN && link_with_stand_ins(builder, command);
 }

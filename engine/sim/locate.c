@@ -43,7 +43,9 @@ static void describe(Text *text, const Warp *warp, const Insn *insn, PtxSpace sp
         describe_stray(text, "block", (Window){block.address, block.size, NULL}, address, size);
     } else if (!memory_nearest(&launch->sim->memory, address, &region)) {
         text_format(text, "address 0x%" PRIx64 ", which is in no allocation%s", address,
-                    address < 65536 ? ": a null pointer?" : "");
+                    address < 65536                           ? ": a null pointer?"
+                    : address >> 44 == SIM_GLOBAL_START >> 44 ? ": was it freed, or is the index far off?"
+                                                              : ": a pointer to the host's memory?");
     } else if (region.read_only && access != ACCESS_READ) {
         text_format(text, "%s, which is constant memory", region.name);
     } else {

@@ -6,7 +6,8 @@
 
 #define GAP ((uint64_t)1 << 24)
 
-enum { HOST_ALIGN = 512, HOST_SLACK = 4096 };
+// Among the host's addresses, only the bytes just around an allocation are sure to be nothing else's.
+enum { HOST_ALIGN = 512, HOST_SLACK = 4096, HOST_LEAD = 16 };
 
 static void free_region(SimMemory *memory, const SimRegion *region) {
     if (region->borrowed)
@@ -43,7 +44,7 @@ static size_t rank(const SimMemory *memory, uint64_t address) {
 static uint8_t *new_storage(const SimRegion *region) {
     if (!region->shared_with_host)
         return calloc(1, region->size + sizeof(uint32_t));
-    uint8_t *host = aligned_alloc(HOST_ALIGN, ROUND_UP(region->size + 1, HOST_ALIGN));
+    uint8_t *host = aligned_alloc(HOST_ALIGN, ROUND_UP(region->size + HOST_SLACK, HOST_ALIGN));
     return host ? memset(host, 0, region->size) : NULL;
 }
 
@@ -85,10 +86,10 @@ bool memory_nearest(SimMemory *memory, uint64_t address, SimRegion *region) {
     const SimRegion *below = after ? &memory->regions[after - 1] : NULL;
     const SimRegion *above = after < memory->count ? &memory->regions[after] : NULL;
     const SimRegion *found = NULL;
-    if (below &&
-        address - below->address < (below->shared_with_host ? below->size + HOST_SLACK : 2 * below->size + GAP / 2))
+    if (below && address - below->address < (below->shared_with_host ? below->size + (below->borrowed ? 0 : HOST_SLACK)
+                                                                     : 2 * below->size + GAP / 2))
         found = below;
-    else if (above && above->address - address <= (above->shared_with_host ? HOST_SLACK : GAP / 2))
+    else if (above && above->address - address <= (above->shared_with_host ? HOST_LEAD : GAP / 2))
         found = above;
     if (found)
         *region = *found;

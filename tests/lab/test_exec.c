@@ -85,6 +85,8 @@ static void files_headers_arguments_input_and_status_pass_through(void **state) 
 static void bad_programs_end_with_a_message(void **state) {
     (void)state;
     shell_write("broken.cu", "int main() { return missing; }\n");
+    shell_write("kernel.cu", "__global__ void alone() {}\n");
+    shell_write("a,b.cu", "int main() {}\n");
     shell_write("odd$HOME.cu", "int main() {}\n");
     shell_write(
         "wild.cu",
@@ -97,7 +99,10 @@ static void bad_programs_end_with_a_message(void **state) {
         const char *words;
     } cases[] = {{"", 2, "which file?"},
                  {"none.cu", 2, "none.cu: cannot be read"},
-                 {"broken.cu 5", 2, "cannot be read"},
+                 {"broken.cu 5", 2, "follow --"},
+                 {"broken.cu -lm", 2, "leave out -lm"},
+                 {"a,b.cu", 2, "comma"},
+                 {"kernel.cu", 1, "no main function"},
                  {"odd*.cu", 2, "nvcc cannot take"},
                  {"broken.cu", 1, "\"missing\" is undefined"},
                  {"wild.cu", 139, "Segmentation fault"}};
@@ -116,6 +121,7 @@ static void the_simulator_names_what_it_lacks(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"int main() { cudaTextureObject_t t; return cudaCreateTextureObject(&t, 0, 0, 0); }", "lacks textures"},
+        {"texture<float> t; int main() {}", "lacks textures"},
         {"int main() { cudaGraph_t g; return cudaGraphCreate(&g, 0); }", "lacks graphs"},
         {"extern \"C\" int cublasCreate_v2(void *); int main() { return cublasCreate_v2(0); }", "lacks cuBLAS"},
         {"#include <mma.h>\nusing namespace nvcuda::wmma; __global__ void k(float *c) { fragment<accumulator, 16, 16, "
@@ -131,6 +137,17 @@ static void the_simulator_names_what_it_lacks(void **state) {
         assert_string_equal(strchr(ran.err, '\n'), "\n");
         assert_int_equal(ran.code, 3);
     }
+}
+
+static void openmp_works_and_a_call_that_is_never_made_does_no_harm(void **state) {
+    (void)state;
+    shell_write("host.cu",
+                "#include <omp.h>\nint main(int count, char **) { if (count > 1) cudaDeviceEnablePeerAccess(1, 0);\n"
+                "int threads = cudaDeviceSetSharedMemConfig(cudaSharedMemBankSizeFourByte);\n"
+                "#pragma omp parallel num_threads(4) reduction(+ : threads)\nthreads += omp_in_parallel();\nreturn "
+                "threads; }\n");
+    assert_int_equal(exec("host.cu").code, 4);
+    assert_has(shell("cudalab exec host.cu --backend sim -- peer").err, "lacks a second GPU");
 }
 
 static void simulated_work_is_asynchronous(void **state) {
@@ -155,6 +172,7 @@ int main(void) {
         cmocka_unit_test(files_headers_arguments_input_and_status_pass_through),
         cmocka_unit_test(bad_programs_end_with_a_message),
         cmocka_unit_test(the_simulator_names_what_it_lacks),
+        cmocka_unit_test(openmp_works_and_a_call_that_is_never_made_does_no_harm),
         cmocka_unit_test(simulated_work_is_asynchronous),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);

@@ -117,6 +117,11 @@ bool options_parse(int count, char **arguments, Options *options, Error *error) 
         const char *name = given[given_count++] =
             touches ? arena_copy(&options->arena, arguments[i], 2) : strsep(&value, "=");
         bool is_flag = text_word_index(FLAGS, name) >= 0;
+        if (text_word_index(ALL_OPTIONS, name) < 0 && options->command->run == command_exec && name[1] != '-')
+            return FAIL(error, ERROR_INPUT,
+                        "exec chooses nvcc's options and libraries itself: leave out %.80s. A program's own arguments "
+                        "follow --",
+                        name);
         if (text_word_index(ALL_OPTIONS, name) < 0)
             return FAIL_UNKNOWN(error, "option", name, ALL_OPTIONS);
         if (is_flag ? value != NULL : !value && i + 1 == count)
