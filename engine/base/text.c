@@ -29,16 +29,20 @@ void text_add(Text *text, const char *string) {
     text_append(text, string, strlen(string));
 }
 
-void text_format(Text *text, const char *format, ...) {
+void text_format_list(Text *text, const char *format, va_list arguments) {
     char *piece = NULL;
-    va_list arguments;
-    va_start(arguments, format);
     int length = vasprintf(&piece, format, arguments);
-    va_end(arguments);
     if (length < 0)
         abort();
     text_append(text, piece, (size_t)length);
     free(piece);
+}
+
+void text_format(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(text, format, arguments);
+    va_end(arguments);
 }
 
 const char *text_string(const Text *text) {

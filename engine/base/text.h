@@ -2,6 +2,7 @@
 #pragma once
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -15,6 +16,7 @@ typedef struct {
 void text_append(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *string);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_format_list(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 const char *text_string(const Text *text);
 void text_free(Text *text);
 

@@ -98,7 +98,7 @@ static bool explain_failure(Builder *builder) {
         if (i > 0 || builder->sources->architecture)
             return FAIL(builder->error, ERROR_RUN, "the program does not compile. %s", hints[i][1]);
         text_free(builder->log);
-        return FAIL(builder->error, ERROR_UNAVAILABLE, "the simulator lacks textures, and %s", hints[i][1]);
+        return FAIL(builder->error, ERROR_UNAVAILABLE, "the simulator lacks textures; besides, %s", hints[i][1]);
     }
     return false;
 }

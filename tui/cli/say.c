@@ -10,18 +10,15 @@
 enum { USUAL_WIDTH = 80, NARROWEST = 30, WIDEST = 100 };
 
 void say(FILE *stream, const char *format, ...) {
-    char *raw = NULL;
+    Text raw = {0}, clean = {0};
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&raw, format, arguments);
+    text_format_list(&raw, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        abort();
-    Text clean = {0};
-    text_add_clean(&clean, raw, (size_t)length);
+    text_add_clean(&clean, raw.data, raw.length);
     fputs(text_string(&clean), stream);
     text_free(&clean);
-    free(raw);
+    text_free(&raw);
 }
 
 int say_error(const Error *error) {

@@ -38,15 +38,13 @@ void page_append(Page *page, Style style, const char *bytes, size_t length) {
 }
 
 void page_add(Page *page, Style style, const char *format, ...) {
-    char *text = NULL;
+    Text raw = {0};
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    text_format_list(&raw, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        abort();
-    page_append(page, style, text, (size_t)length);
-    free(text);
+    page_append(page, style, raw.data, raw.length);
+    text_free(&raw);
 }
 
 void page_pad(Page *page, int column) {
