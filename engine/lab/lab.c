@@ -119,6 +119,8 @@ static void receive(Lab *lab, const json_t *message) {
         snprintf(result->phase, sizeof result->phase, "%s", json_text_at(message, "phase"));
         result->fraction =
             json_is_number(json_object_get(message, "fraction")) ? json_number_at(message, "fraction") : -1;
+    } else if (text_is(event, "output") && result) {
+        result_add_output(result, json_text_at(message, "text"));
     } else if (text_is(event, "result")) {
         if (result)
             result_from_reply(result, message);

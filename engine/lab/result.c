@@ -1,5 +1,6 @@
 #include "lab/result.h"
 
+#include "device/device.h"
 #include "worker/protocol.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ void result_clear(Result *result) {
     json_decref(result->plan.request);
     json_decref(result->launches);
     json_decref(result->findings);
+    json_decref(result->copies);
     text_free(&result->message);
     text_free(&result->printed);
     *result = (Result){0};
@@ -45,6 +47,11 @@ static void add_reasons(Result *result) {
         text_format(message, "\nRight only by luck: %s", plan->because);
 }
 
+void result_add_output(Result *result, const char *text) {
+    if (result->printed.length < DEVICE_OUTPUT_LIMIT)
+        text_add_clean(&result->printed, text, strlen(text));
+}
+
 void result_from_reply(Result *result, const json_t *reply) {
     const char *verdict = json_text_at(reply, "verdict"), *message = json_text_at(reply, "message"),
                *printed = json_text_at(reply, "output");
@@ -57,6 +64,7 @@ void result_from_reply(Result *result, const json_t *reply) {
     if (result->verdict == VERDICT_WRONG && result->plan.expected != VERDICT_WRONG)
         result->exit_code = ERROR_RUN;
     text_add_clean(&result->message, message, strlen(message));
+    text_free(&result->printed); // the reply repeats what was streamed
     text_add_clean(&result->printed, printed, strlen(printed));
     add_reasons(result);
     result->time = json_number_at(time, "median");
@@ -64,6 +72,7 @@ void result_from_reply(Result *result, const json_t *reply) {
     result->time_high = json_number_at(time, "high");
     result->repeats = (int)json_number_at(time, "repeats");
     result->launches = json_incref(json_object_get(reply, "launches"));
+    result->copies = json_incref(json_object_get(reply, "copies"));
     result->findings = json_incref(json_object_get(reply, "findings"));
 }
 
@@ -85,11 +94,11 @@ static json_t *list_or_empty(json_t *list) {
 }
 
 json_t *result_json(const Result *result, const char *variant, bool on_gpu) {
-    return json_pack("{ss ss ss so so ss so so so so so}", "variant", variant, "verdict", verdict_name(result->verdict),
-                     "expected", verdict_name(result->plan.expected), "message",
-                     json_of_text(text_string(&result->message)), "time_us", known(result->time), "time_kind",
-                     on_gpu ? "measured" : "estimated", "time_spread_us",
-                     result->time > 0 ? json_pack("[ff]", result->time_low, result->time_high) : json_null(),
-                     "gb_per_s", known(result_bandwidth(result)), "output", json_of_text(text_string(&result->printed)),
-                     "launches", list_or_empty(result->launches), "findings", list_or_empty(result->findings));
+    return json_pack(
+        "{ss ss ss so so ss so so so so so sO*}", "variant", variant, "verdict", verdict_name(result->verdict),
+        "expected", verdict_name(result->plan.expected), "message", json_of_text(text_string(&result->message)),
+        "time_us", known(result->time), "time_kind", on_gpu ? "measured" : "estimated", "time_spread_us",
+        result->time > 0 && !result->copies ? json_pack("[ff]", result->time_low, result->time_high) : json_null(),
+        "gb_per_s", known(result_bandwidth(result)), "output", json_of_text(text_string(&result->printed)), "launches",
+        list_or_empty(result->launches), "findings", list_or_empty(result->findings), "copies", result->copies);
 }

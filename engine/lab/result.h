@@ -15,10 +15,12 @@ typedef struct {
     double time, time_low, time_high; // microseconds; 0 if there is none
     int repeats;
     json_t *launches, *findings;
+    json_t *copies; // NULL but for a program
 } Result;
 
 void result_clear(Result *result);
 void result_from_error(Result *result, const Error *error);
+void result_add_output(Result *result, const char *text); // while it runs
 void result_from_reply(Result *result, const json_t *reply);
 
 const char *verdict_name(Verdict verdict);

@@ -3,9 +3,13 @@
 #include "base/arena.h"
 #include "base/shape.h"
 #include "checks/compare.h"
+#include "checks/program_reference.h"
 #include "checks/reference.h"
 
 enum { LESSON_FORMAT = 1, MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_EXPERIMENTS = 9 };
+
+#define LESSON_KIND_NAMES "kernel program"
+typedef enum { LESSON_KERNEL, LESSON_PROGRAM } LessonKind;
 
 // Lessons have a default for each.
 typedef enum { ON_GPU, ON_SIM } Target;
@@ -84,8 +88,9 @@ typedef struct {
     ShapeFormula block; // pins the shape: such a variant follows neither the user's block nor their grid
     GridRule grid;
     Condition wrong, unusable;
-    Step *steps;
-    int step_count;
+    Step *steps;        // in a kernel lesson
+    Formula *arguments; // in a program lesson
+    int step_count, argument_count;
 } Variant;
 
 typedef struct {
@@ -96,6 +101,7 @@ typedef struct {
 
 typedef struct {
     Arena arena;
+    LessonKind kind;
     const char *id, *path;
     const char *title, *summary, *theory, *question, *answer;
     Shape block[2];
@@ -107,6 +113,8 @@ typedef struct {
     int parameter_count, definition_count, buffer_count, variant_count, experiment_count;
     const Reference *reference;
     const char *inputs[MOST_REFERENCE_INPUTS], *output;
+    const ProgramReference *program_reference; // in a program lesson, in place of those three
+    Formula program_inputs[MOST_REFERENCE_INPUTS];
     int check_line;
     Tolerance tolerance;
     Formula bytes; // that any solution must move: the GB/s are these over the time

@@ -3,9 +3,6 @@
 #include "lesson/loader.h"
 #include "lesson/settings.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 enum { MOST_DEFINITIONS = 64, MOST_BUFFERS = 64, MOST_CHOICES = 32 };
 
 const Parameter *lesson_parameter(const Lesson *lesson, const char *name) {
@@ -123,14 +120,6 @@ static Buffer load_buffer(Loader *loader, const YamlNode *name, const YamlNode *
     return buffer;
 }
 
-static double load_tolerance(Loader *loader, const YamlNode *node) {
-    char *end = NULL;
-    double value = strtod(yaml_text(&loader->yaml, node), &end);
-    if (*end || !(value >= 0) || isinf(value))
-        yaml_complain(&loader->yaml, node, "a tolerance is a number such as 0.001 or 1e-3");
-    return value;
-}
-
 static void load_check(Loader *loader, const YamlNode *node) {
     YamlReader *yaml = &loader->yaml;
     Lesson *lesson = loader->lesson;
@@ -154,8 +143,7 @@ static void load_check(Loader *loader, const YamlNode *node) {
     lesson->output = load_buffer_name(loader, yaml_require(yaml, node, "output"));
     if (text_is(name->text, "copy") && inputs->count && text_is(lesson->output, lesson->inputs[0]))
         yaml_complain(yaml, node, "a buffer is always a copy of itself: this check would pass any kernel");
-    lesson->tolerance = (Tolerance){load_tolerance(loader, yaml_get(node, "absolute")),
-                                    load_tolerance(loader, yaml_get(node, "relative"))};
+    lesson->tolerance = load_tolerances(loader, node);
 }
 
 static void load_experiment(Loader *loader, const YamlNode *node, Experiment *experiment) {
@@ -200,14 +188,30 @@ static void check_format(Loader *loader, const YamlNode *root) {
     if (format && load_constant(loader, format) != LESSON_FORMAT)
         yaml_complain(yaml, format, "this lesson has format %s, and this version of cudalab reads format %d",
                       format->text, LESSON_FORMAT);
-    if (yaml_choice(yaml, yaml_get(root, "kind"), "kind", "kernel program") != 0)
-        yaml_complain(yaml, yaml_get(root, "kind"), "this version of cudalab runs only kernel lessons");
+    loader->lesson->kind = (LessonKind)yaml_choice(yaml, yaml_get(root, "kind"), "kind", LESSON_KIND_NAMES);
     if (yaml_get(root, "exercise"))
         yaml_complain(yaml, yaml_get(root, "exercise"), "this version of cudalab has no exercises");
-    yaml_map(yaml, root,
-             "format kind title summary theory predict try source compiler parameters block let grid buffers variants "
-             "check bytes");
+    yaml_map(
+        yaml, root,
+        arena_format(loader->arena,
+                     "format kind title summary theory predict try source parameters block let grid variants check%s",
+                     loader->lesson->kind == LESSON_KERNEL ? " compiler buffers bytes" : ""));
     yaml_require(yaml, root, "format");
+}
+
+static void load_kernel_parts(Loader *loader, const YamlNode *root) {
+    Lesson *lesson = loader->lesson;
+    int names_before_grid = loader->scope.count;
+    scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
+    const YamlNode *map = section(loader, yaml_require(&loader->yaml, root, "buffers"), MOST_BUFFERS);
+    for (int i = 0; i < map->count; i++) {
+        Buffer buffer = load_buffer(loader, map->keys[i], map->items[i]);
+        *ARENA_PUSH(loader->arena, lesson->buffers, lesson->buffer_count) = buffer;
+    }
+    lesson->bytes = load_formula(loader, yaml_get(root, "bytes"));
+    loader->scope.count = names_before_grid;
+    load_variants(loader, root);
+    load_check(loader, yaml_require(&loader->yaml, root, "check"));
 }
 
 static void load_root(Loader *loader, const YamlNode *root) {
@@ -228,17 +232,12 @@ static void load_root(Loader *loader, const YamlNode *root) {
         *ARENA_PUSH(loader->arena, lesson->definitions, lesson->definition_count) = definition;
         scope_set(&loader->scope, definition.name, 0);
     }
-    int names_before_grid = loader->scope.count;
-    scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
-    map = section(loader, yaml_require(&loader->yaml, root, "buffers"), MOST_BUFFERS);
-    for (int i = 0; i < map->count; i++) {
-        Buffer buffer = load_buffer(loader, map->keys[i], map->items[i]);
-        *ARENA_PUSH(loader->arena, lesson->buffers, lesson->buffer_count) = buffer;
+    if (lesson->kind == LESSON_KERNEL) {
+        load_kernel_parts(loader, root);
+    } else {
+        load_variants(loader, root);
+        load_program_check(loader, yaml_require(&loader->yaml, root, "check"));
     }
-    lesson->bytes = load_formula(loader, yaml_get(root, "bytes"));
-    loader->scope.count = names_before_grid;
-    load_variants(loader, root);
-    load_check(loader, yaml_require(&loader->yaml, root, "check"));
 }
 
 bool lesson_load(const char *path, const char *id, const char *const *kernel_folders, Lesson *lesson, Error *error) {

@@ -86,6 +86,19 @@ int64_t load_constant(Loader *loader, const YamlNode *node) {
     return value;
 }
 
+static double load_tolerance(Loader *loader, const YamlNode *node) {
+    char *end = NULL;
+    double value = strtod(yaml_text(&loader->yaml, node), &end);
+    if (*end || !(value >= 0) || isinf(value))
+        yaml_complain(&loader->yaml, node, "a tolerance is a number such as 0.001 or 1e-3");
+    return value;
+}
+
+Tolerance load_tolerances(Loader *loader, const YamlNode *check) {
+    return (Tolerance){load_tolerance(loader, yaml_get(check, "absolute")),
+                       load_tolerance(loader, yaml_get(check, "relative"))};
+}
+
 bool is_real_literal(const char *text, double *value) {
     char *end = NULL;
     *value = strtod(text, &end);

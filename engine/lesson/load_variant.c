@@ -72,7 +72,7 @@ static Repeat load_repeat(Loader *loader, const YamlNode *node) {
     return repeat;
 }
 
-static Formula load_argument(Loader *loader, const YamlNode *node) {
+Formula load_argument(Loader *loader, const YamlNode *node) {
     if (lesson_buffer(loader->lesson, node->text) || is_real_literal(node->text, &(double){0}))
         return (Formula){node->text, node->line};
     // With the buffers among the names, a misspelt one is offered its right name.
@@ -117,10 +117,22 @@ static void load_step(Loader *loader, const YamlNode *node, Step *step) {
     }
 }
 
+static void load_steps(Loader *loader, const YamlNode *node, Variant *variant) {
+    YamlReader *yaml = &loader->yaml;
+    const YamlNode *steps = yaml_list(yaml, yaml_require(yaml, node, "steps"), MOST_STEPS);
+    for (int i = 0; i < steps->count; i++)
+        load_step(loader, steps->items[i], ARENA_PUSH(loader->arena, variant->steps, variant->step_count));
+    if (!steps->count)
+        yaml_complain(yaml, node, "a variant needs a step");
+}
+
 static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *node, Variant *variant) {
     YamlReader *yaml = &loader->yaml;
     Scope outer = loader->scope;
-    node = yaml_map(yaml, node, "name about source compiler block grid wrong unusable steps");
+    bool is_program = loader->lesson->kind == LESSON_PROGRAM;
+    node = yaml_map(yaml, node,
+                    is_program ? "name about source block grid wrong unusable args"
+                               : "name about source compiler block grid wrong unusable steps");
     variant->name = yaml_text(yaml, yaml_require(yaml, node, "name"));
     if (strpbrk(variant->name, " \t\n") || text_width(variant->name) > 24)
         yaml_complain(yaml, yaml_get(node, "name"), "a variant's name is one word of at most 24 characters");
@@ -140,11 +152,7 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
     scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
     variant->wrong = load_condition(loader, yaml_get(node, "wrong"));
     variant->unusable = load_condition(loader, yaml_get(node, "unusable"));
-    const YamlNode *steps = yaml_list(yaml, yaml_require(yaml, node, "steps"), MOST_STEPS);
-    for (int i = 0; i < steps->count; i++)
-        load_step(loader, steps->items[i], ARENA_PUSH(loader->arena, variant->steps, variant->step_count));
-    if (!steps->count)
-        yaml_complain(yaml, node, "a variant needs a step");
+    (is_program ? load_program_arguments : load_steps)(loader, node, variant);
     loader->scope = outer;
 }
 

@@ -19,10 +19,16 @@ const char *load_buffer_name(Loader *loader, const YamlNode *node);
 Formula load_formula(Loader *loader, const YamlNode *node);
 ShapeFormula load_shape(Loader *loader, const YamlNode *node);
 int64_t load_constant(Loader *loader, const YamlNode *node);
+Tolerance load_tolerances(Loader *loader, const YamlNode *check);
 void load_report(Loader *loader, const YamlNode *where, const Error *error);
 
 // load_variant.c
 void load_variants(Loader *loader, const YamlNode *root);
+Formula load_argument(Loader *loader, const YamlNode *node);
+
+// load_program.c
+void load_program_arguments(Loader *loader, const YamlNode *node, Variant *variant);
+void load_program_check(Loader *loader, const YamlNode *node);
 
 // These serve the planner too.
 bool is_real_literal(const char *text, double *value);

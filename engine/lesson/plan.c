@@ -1,32 +1,16 @@
-#include "lesson/plan.h"
-
-#include "lesson/loader.h"
-#include "worker/job.h"
+#include "lesson/planner.h"
 
 #include <stdio.h>
 
-typedef struct {
-    const Settings *settings;
-    const Lesson *lesson;
-    const Variant *variant;
-    Plan *plan;
-    Scope scope;
-    bool used[MOST_JOB_BUFFERS];
-    const Buffer *named[MOST_JOB_BUFFERS]; // what each buffer's name stands for, after the swaps so far
-    json_t *steps, *buffers;
-    Error *error;
-} Planner;
-
 #define REFUSE(planner, line, ...) FAIL_AT((planner)->error, ERROR_INPUT, (planner)->lesson->path, line, __VA_ARGS__)
 
-// `value` keeps its default if the lesson leaves the formula out.
-static bool evaluate(Planner *planner, Formula formula, int64_t *value) {
+bool plan_evaluate(Planner *planner, Formula formula, int64_t *value) {
     return !formula.text || expression_value(formula.text, &planner->scope, value, planner->error) ||
            REFUSE(planner, formula.line, "%s", planner->error->message);
 }
 
 static bool evaluate_at_least(Planner *planner, Formula formula, int64_t least, int64_t *value) {
-    return evaluate(planner, formula, value) &&
+    return plan_evaluate(planner, formula, value) &&
            (!formula.text || *value >= least ||
             REFUSE(planner, formula.line, "\"%.80s\" is %lld at these settings, and must be at least %lld",
                    formula.text, (long long)*value, (long long)least));
@@ -52,7 +36,7 @@ static bool plan_block(Planner *planner) {
     scope_set_shape(&planner->scope, false, *block);
     for (int i = 0; i < lesson->definition_count; i++) {
         int64_t value = 0;
-        if (!evaluate(planner, lesson->definitions[i].value, &value))
+        if (!plan_evaluate(planner, lesson->definitions[i].value, &value))
             return false;
         scope_set(&planner->scope, lesson->definitions[i].name, value);
     }
@@ -115,8 +99,9 @@ static bool plan_grid(Planner *planner) {
 static bool plan_expectation(Planner *planner) {
     const Variant *variant = planner->variant;
     int64_t wrong = 0, unusable = 0, bytes = 0;
-    if (!evaluate(planner, variant->wrong.when, &wrong) || !evaluate(planner, variant->unusable.when, &unusable) ||
-        !evaluate(planner, planner->lesson->bytes, &bytes))
+    if (!plan_evaluate(planner, variant->wrong.when, &wrong) ||
+        !plan_evaluate(planner, variant->unusable.when, &unusable) ||
+        !plan_evaluate(planner, planner->lesson->bytes, &bytes))
         return false;
     planner->plan->bytes = (double)bytes;
     planner->plan->expected = unusable ? VERDICT_ERROR : wrong ? VERDICT_WRONG : VERDICT_CORRECT;
@@ -145,7 +130,7 @@ static bool plan_arguments(Planner *planner, const Step *step, json_t *arguments
             json_array_append_new(arguments, use(planner, argument->text));
         else if (is_real_literal(argument->text, &real))
             json_array_append_new(arguments, json_real(real));
-        else if (evaluate(planner, *argument, &integer))
+        else if (plan_evaluate(planner, *argument, &integer))
             json_array_append_new(arguments, json_integer(integer));
         else
             return false;
@@ -174,10 +159,10 @@ static bool plan_repeat(Planner *planner, const Step *step) {
     const Repeat *repeat = &step->repeat;
     int64_t value = 0, goes_on = 0;
     for (Formula next = repeat->from;; next = repeat->next) {
-        if (!evaluate(planner, next, &value))
+        if (!plan_evaluate(planner, next, &value))
             return false;
         scope_set(&planner->scope, repeat->variable, value);
-        if (!evaluate(planner, repeat->condition, &goes_on))
+        if (!plan_evaluate(planner, repeat->condition, &goes_on))
             return false;
         if (!goes_on)
             return true;
@@ -218,8 +203,8 @@ static bool plan_buffer(Planner *planner, const Buffer *buffer) {
     int64_t rows = 1, columns = 1, pitch = 0, low = 0, high = 0;
     if (!evaluate_at_least(planner, buffer->rows, 1, &rows) ||
         !evaluate_at_least(planner, buffer->columns, 1, &columns) ||
-        !evaluate_at_least(planner, buffer->pitch, columns, &pitch) || !evaluate(planner, buffer->low, &low) ||
-        !evaluate(planner, buffer->high, &high))
+        !evaluate_at_least(planner, buffer->pitch, columns, &pitch) || !plan_evaluate(planner, buffer->low, &low) ||
+        !plan_evaluate(planner, buffer->high, &high))
         return false;
     if (buffer->distribution && high <= low && !text_is(buffer->distribution, "index"))
         return REFUSE(planner, buffer->low.line, "the fill's \"high\" is %lld, and must be above its \"low\" of %lld",
@@ -243,7 +228,7 @@ static bool plan_buffer(Planner *planner, const Buffer *buffer) {
 }
 
 // Source in another encoding still compiles, as long as that touches only its comments.
-static json_t *source_text(const char *text) {
+json_t *plan_source_text(const char *text) {
     text += text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
     json_t *json = json_string(text);
     if (json)
@@ -256,7 +241,7 @@ static json_t *source_text(const char *text) {
     return json;
 }
 
-static bool plan_request(Planner *planner) {
+static bool plan_kernels(Planner *planner) {
     const Lesson *lesson = planner->lesson;
     const SourceFile *source = &planner->variant->source;
     for (int i = 0; i < lesson->buffer_count; i++)
@@ -269,7 +254,7 @@ static bool plan_request(Planner *planner) {
         json_array_append_new(inputs, use_buffer(planner, lesson_buffer(lesson, lesson->inputs[i])));
     json_t *request = json_pack(
         "{ss so s{ss so ss} sO sO s{si ss so so sf sf}}", "op", "run", "lesson", json_of_text(lesson->path), "source",
-        "name", source->name, "text", source_text(source->text), "compiler", source->needs_nvcc ? "nvcc" : "nvrtc",
+        "name", source->name, "text", plan_source_text(source->text), "compiler", source->needs_nvcc ? "nvcc" : "nvrtc",
         "buffers", planner->buffers, "steps", planner->steps, "check", "line", lesson->check_line, "reference",
         lesson->reference->name, "inputs", inputs, "output", use(planner, lesson->output), "absolute",
         lesson->tolerance.absolute, "relative", lesson->tolerance.relative);
@@ -292,7 +277,8 @@ bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Err
                        .steps = json_array(),
                        .buffers = json_array(),
                        .error = error};
-    bool ok = plan_block(&planner) && plan_grid(&planner) && plan_expectation(&planner) && plan_request(&planner);
+    bool ok = plan_block(&planner) && plan_grid(&planner) && plan_expectation(&planner) &&
+              (planner.lesson->kind == LESSON_PROGRAM ? plan_program : plan_kernels)(&planner);
     json_decref(planner.steps);
     json_decref(planner.buffers);
     return ok;

@@ -171,5 +171,7 @@ void outcome_free(Outcome *outcome) {
     text_free(&outcome->message);
     text_free(&outcome->printed);
     json_decref(outcome->launches);
+    json_decref(outcome->copies);
+    json_decref(outcome->findings);
     *outcome = (Outcome){0};
 }

@@ -14,6 +14,7 @@ typedef struct {
     Text message, printed;
     Timing timing;
     json_t *launches;
+    json_t *copies, *findings; // of a program; a kernel's one finding is in `error`
 } Outcome;
 
 void execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define MALFORMED(error, ...) FAIL(error, ERROR_INPUT, "the worker cannot use this request: " __VA_ARGS__)
-
 bool job_blame(const Job *job, int line, Error *error) {
     if (error->kind == ERROR_INPUT)
         error_place(error, job->lesson, line);
@@ -130,14 +128,18 @@ static bool read_check(Job *job, const json_t *json, Error *error) {
     return reference_fits(job->reference, &problem, error);
 }
 
-bool job_read(json_t *message, Job *job, Error *error) {
+void job_begin(json_t *message, Job *job) {
+    const json_t *source = json_object_get(message, "source");
     *job = (Job){.message = json_incref(message), .timeout = fmax(json_number_at(message, "timeout"), 0)};
-    const json_t *source = json_object_get(message, "source"), *buffers = json_object_get(message, "buffers"),
-                 *steps = json_object_get(message, "steps");
     job->lesson = json_text_at(message, "lesson");
     job->source.name = json_text_at(source, "name");
     job->source.text = json_text_at(source, "text");
     job->source.compiler = text_is(json_text_at(source, "compiler"), "nvcc") ? COMPILER_NVCC : COMPILER_NVRTC;
+}
+
+bool job_read(json_t *message, Job *job, Error *error) {
+    const json_t *buffers = json_object_get(message, "buffers"), *steps = json_object_get(message, "steps");
+    job_begin(message, job);
     if (json_array_size(buffers) > MOST_JOB_BUFFERS || json_array_size(steps) > MOST_JOB_STEPS ||
         !json_array_size(steps))
         return MALFORMED(error, "it needs 1 to %d steps, and at most %d buffers", MOST_JOB_STEPS, MOST_JOB_BUFFERS);

@@ -1,6 +1,7 @@
 // One variant at one setting, as the worker receives it: everything is a number by now, and no lesson is needed.
 #pragma once
 #include "checks/compare.h"
+#include "checks/program_reference.h"
 #include "checks/reference.h"
 #include "compile/compile.h"
 #include "worker/protocol.h"
@@ -50,10 +51,17 @@ typedef struct {
     int inputs[MOST_REFERENCE_INPUTS], output;
     Tolerance tolerance;
     double timeout; // seconds; 0 for no fixed limit
+
+    // A program has these in place of buffers, steps and their check.
+    const char **command_line; // ends with NULL
+    LineCheck lines;
 } Job;
+
+#define MALFORMED(error, ...) FAIL(error, ERROR_INPUT, "the worker cannot use this request: " __VA_ARGS__)
 
 // Keeps a reference to the message, even if it fails.
 bool job_read(json_t *message, Job *job, Error *error);
+void job_begin(json_t *message, Job *job); // reads only what every kind of request has
 void job_free(Job *job);
 
 // Points an error that is the lesson's fault at its line there. Always false.

@@ -78,6 +78,13 @@ double json_number_at(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
 
+double json_total_at(const json_t *objects, const char *key) {
+    double total = 0;
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        total += json_number_at(json_array_get(objects, i), key);
+    return total;
+}
+
 json_t *json_of_finding(const Error *error) {
     return json_pack("{ss so so so}", "kind", error->finding, "file",
                      error->file[0] ? json_of_text(error->file) : json_null(), "line",

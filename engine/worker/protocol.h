@@ -27,6 +27,7 @@ json_t *json_of_shape(Shape shape);
 bool json_to_shape(const json_t *array, Shape *shape);
 const char *json_text_at(const json_t *object, const char *key); // "" if absent
 double json_number_at(const json_t *object, const char *key);    // 0 if absent
+double json_total_at(const json_t *objects, const char *key);    // over an array
 json_t *json_of_finding(const Error *error);
 json_t *json_unknown_counters(void);
 

@@ -1,6 +1,6 @@
 // The worker's main thread. It reads requests, reports progress and watches the clock, while another thread does the
 // job.
-#include "worker/execute.h"
+#include "worker/program_job.h"
 #include "worker/worker.h"
 
 #include <fcntl.h>
@@ -18,12 +18,15 @@ static const double KERNEL_GRACE_SECONDS = 0.5, HOST_GRACE_SECONDS = 3;
 
 enum { JOB_STACK_BYTES = 64 << 20 }; // compilers and flow graphs recurse deeply
 
+enum { LEAVING_MS = 1000 };
+
 typedef struct {
     int out, finished;
     Inbox inbox;
     json_t *queue;
     Device device;
     Store store;
+    ProgramHost programs;
     bool busy, timed_out;
     pthread_t thread;
     Job job;
@@ -33,9 +36,22 @@ typedef struct {
     uint64_t last_done;
 } Server;
 
+static bool is_program(const json_t *request) {
+    return text_is(json_text_at(request, "op"), "exec");
+}
+
+// nvcc and programs have process groups of their own, and would outlive this process.
+static _Noreturn void leave(Server *server, int code) {
+    server->control.stop = true;
+    if (!server->busy || !is_program(server->job.message) ||
+        poll(&(struct pollfd){server->finished, POLLIN, 0}, 1, LEAVING_MS) > 0)
+        builder_clear(&server->programs.builder);
+    _exit(code);
+}
+
 static void say(Server *server, json_t *message) {
     if (!message_send(server->out, message))
-        _exit(ERROR_RUN); // nobody listens any more, and a kernel may be spinning
+        leave(server, ERROR_RUN); // nobody listens any more, and a kernel may be spinning
 }
 
 static json_t *id_of(const json_t *request) {
@@ -57,7 +73,7 @@ static void explain_timeout(const Server *server, Error *error) {
 
 static void send_result(Server *server, const json_t *request, Outcome *outcome, bool restart) {
     Text message = {0};
-    json_t *findings = json_array();
+    json_t *findings = outcome->findings ? json_incref(outcome->findings) : json_array();
     Error *error = &outcome->error;
     if (outcome->failed && error->kind == ERROR_STOPPED && server->timed_out)
         explain_timeout(server, error);
@@ -69,6 +85,7 @@ static void send_result(Server *server, const json_t *request, Outcome *outcome,
     text_format(&message, "%.*s", (int)DEVICE_OUTPUT_LIMIT, text_string(&outcome->message));
     while (message.length && message.data[message.length - 1] == '\n')
         message.length--;
+    stream_drain(&server->programs.output, &outcome->printed);
     if (outcome->printed.length > DEVICE_OUTPUT_LIMIT) {
         outcome->printed.length = DEVICE_OUTPUT_LIMIT;
         text_add(&outcome->printed, "\n[the output is cut here, at 64 KiB]\n");
@@ -81,6 +98,8 @@ static void send_result(Server *server, const json_t *request, Outcome *outcome,
                                verdict, "message", json_clean(message.data, message.length), "output",
                                json_clean(text_string(&outcome->printed), outcome->printed.length), "findings",
                                findings, "launches", outcome->launches, "restart", restart);
+    if (is_program(request))
+        json_object_set_new(result, "copies", outcome->copies ? json_incref(outcome->copies) : json_array());
     if (outcome->failed && error->kind != ERROR_STOPPED)
         json_object_set_new(result, "code", json_integer(error->kind));
     if (!outcome->failed && timing->repeats)
@@ -90,12 +109,15 @@ static void send_result(Server *server, const json_t *request, Outcome *outcome,
     text_free(&message);
     say(server, result);
     if (restart)
-        _exit(0);
+        leave(server, 0);
 }
 
 static void *do_job(void *context) {
     Server *server = context;
-    execute(&server->device, &server->store, &server->job, &server->control, &server->outcome);
+    if (is_program(server->job.message))
+        program_job_execute(&server->device, &server->programs, &server->job, &server->control, &server->outcome);
+    else
+        execute(&server->device, &server->store, &server->job, &server->control, &server->outcome);
     eventfd_write(server->finished, 1);
     return NULL;
 }
@@ -105,7 +127,7 @@ static void start_job(Server *server, json_t *request) {
     server->control = (Control){.phase = "starting"};
     server->timed_out = false;
     server->report_time = clock_seconds();
-    if (job_read(request, &server->job, &refusal.error)) {
+    if ((is_program(request) ? program_job_read : job_read)(request, &server->job, &refusal.error)) {
         pthread_attr_t attributes;
         pthread_attr_init(&attributes);
         pthread_attr_setstacksize(&attributes, JOB_STACK_BYTES);
@@ -124,13 +146,13 @@ static void finish_job(Server *server) {
     eventfd_t count = 0;
     eventfd_read(server->finished, &count);
     pthread_join(server->thread, NULL);
+    server->busy = false;
     Error sticky;
     const DeviceOps *ops = server->device.ops;
     bool poisoned = server->outcome.failed && ops->fault_is_fatal && !ops->finish(server->device.state, &sticky);
     send_result(server, server->job.message, &server->outcome, poisoned);
     outcome_free(&server->outcome);
     job_free(&server->job);
-    server->busy = false;
 }
 
 static void stop_job(Server *server, bool timed_out) {
@@ -139,6 +161,15 @@ static void stop_job(Server *server, bool timed_out) {
     server->timed_out = timed_out;
     server->stop_time = clock_seconds();
     server->control.stop = true;
+}
+
+static void send_output(Server *server) {
+    Text news = {0};
+    stream_take(&server->programs.output, &news);
+    if (news.length)
+        say(server, json_pack("{ss sO so}", "event", "output", "id", id_of(server->job.message), "text",
+                              json_clean(news.data, news.length)));
+    text_free(&news);
 }
 
 static void watch_job(Server *server) {
@@ -155,6 +186,7 @@ static void watch_job(Server *server) {
     if (now - server->report_time < HEARTBEAT_MS * 0.9e-3)
         return;
     server->report_time = now;
+    send_output(server);
     uint64_t total = control->total;
     say(server, json_pack("{ss sO ss so}", "event", "progress", "id", id_of(server->job.message), "phase",
                           (const char *)control->phase, "fraction",
@@ -164,11 +196,11 @@ static void watch_job(Server *server) {
 static void take_requests(Server *server) {
     for (json_t *request = NULL; inbox_take(&server->inbox, &request); json_decref(request)) {
         const char *op = json_text_at(request, "op");
-        if (text_is(op, "run"))
+        if (text_is(op, "run") || is_program(request))
             json_array_append(server->queue, request);
         else if (!text_is(op, "cancel"))
             say(server, json_pack("{ss ss}", "event", "error", "message",
-                                  "expected a line of JSON whose \"op\" is \"run\" or \"cancel\""));
+                                  "expected a line of JSON whose \"op\" is \"run\", \"exec\" or \"cancel\""));
         else if (server->busy)
             stop_job(server, false);
     }
@@ -197,7 +229,9 @@ static void serve(Server *server) {
 
 int worker_serve(const WorkerOptions *options) {
     signal(SIGPIPE, SIG_IGN);
-    Server server = {.out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), .inbox.descriptor = STDIN_FILENO};
+    Server server = {.out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0),
+                     .inbox.descriptor = STDIN_FILENO,
+                     .programs = {.device = options->device, .output.lock = PTHREAD_MUTEX_INITIALIZER}};
     Text note = {0};
     Error error;
     if (!backend_open(options, &server.device, &note, &error)) {
@@ -212,6 +246,7 @@ int worker_serve(const WorkerOptions *options) {
     server.finished = eventfd(0, EFD_CLOEXEC);
     server.queue = json_array();
     serve(&server);
+    builder_clear(&server.programs.builder);
     json_decref(server.queue);
     text_free(&server.inbox.pending);
     store_free(&server.store);

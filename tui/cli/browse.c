@@ -9,7 +9,8 @@ static void list_as_json(const Catalog *catalog) {
     for (const CatalogEntry *entry = catalog->entries; entry < catalog->entries + catalog->count; entry++)
         if (entry->lesson)
             json_array_append_new(lessons, json_pack("{ss ss ss ss sb sb}", "id", entry->id, "title",
-                                                     entry->lesson->title, "track", entry->track.id, "kind", "kernel",
+                                                     entry->lesson->title, "track", entry->track.id, "kind",
+                                                     entry->lesson->kind == LESSON_PROGRAM ? "program" : "kernel",
                                                      "has_exercise", false, "done", false));
     say_json(lessons);
 }

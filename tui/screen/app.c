@@ -133,6 +133,11 @@ static void handle_key(App *app, int key) {
     }
 }
 
+// A newcomer starts at a kernel lesson, which answers at once and asks for no host code.
+static int start_rank(const CatalogEntry *entry, const char *last) {
+    return !entry->lesson ? 0 : last && text_is(entry->id, last) ? 3 : entry->lesson->kind == LESSON_KERNEL ? 2 : 1;
+}
+
 // The lesson that was asked for, or else the one where the learner stopped, or else the first. -1 if all are broken.
 static bool first_lesson(const App *app, const Options *options, int *index, Error *error) {
     if (options->lesson)
@@ -141,7 +146,8 @@ static bool first_lesson(const App *app, const Options *options, int *index, Err
     const char *last = lab_last_lesson(&arena);
     *index = -1;
     for (int i = 0; i < app->catalog.count; i++)
-        if (app->catalog.entries[i].lesson && (*index < 0 || (last && text_is(app->catalog.entries[i].id, last))))
+        if (start_rank(&app->catalog.entries[i], last) >
+            (*index < 0 ? 0 : start_rank(&app->catalog.entries[*index], last)))
             *index = i;
     arena_free(&arena);
     return true;

@@ -16,3 +16,7 @@ void sources_render(Page *page, const Lesson *lesson);
 void result_rows_render(Page *page, const Lab *lab, int selected);
 void result_details_render(Page *page, const Lab *lab, int variant, int indent);
 void device_render(Page *page, const Lab *lab); // adds to the open line
+
+// program_results.c. Their counterparts for a program lesson.
+void program_details_render(Page *page, const Result *result, int indent);
+void program_summary_render(Page *page, const Result *result); // adds to the open line

@@ -122,6 +122,8 @@ void result_rows_render(Page *page, const Lab *lab, int selected) {
             add_verdict(page, result);
             if (result->time > 0)
                 add_figures(page, lab, result);
+            else if (lesson->kind == LESSON_PROGRAM && result->verdict == VERDICT_CORRECT)
+                program_summary_render(page, result);
             else
                 add_summary(page, result);
         }
@@ -157,8 +159,7 @@ static void timing_render(Page *page, const Lab *lab, const Result *result, int 
     page_wrap(page, indent);
 }
 
-void result_details_render(Page *page, const Lab *lab, int variant, int indent) {
-    const Result *result = &lab->results[variant];
+static void kernel_details_render(Page *page, const Lab *lab, const Result *result, int indent) {
     if (result->state != RESULT_DONE)
         return;
     page_paragraph(page, STYLE_PLAIN, indent, text_string(&result->message));
@@ -174,4 +175,11 @@ void result_details_render(Page *page, const Lab *lab, int variant, int indent) 
         page_paragraph(page, STYLE_STRONG, indent, "The kernel printed:");
         page_paragraph(page, STYLE_CODE, indent, result->printed.data);
     }
+}
+
+void result_details_render(Page *page, const Lab *lab, int variant, int indent) {
+    if (lab->settings.lesson->kind == LESSON_PROGRAM)
+        program_details_render(page, &lab->results[variant], indent);
+    else
+        kernel_details_render(page, lab, &lab->results[variant], indent);
 }

@@ -1,0 +1,64 @@
+#include "checks/lines.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void lines_expect(LineCheck *check, const char *label, long double value) {
+    assert(check->count < MOST_EXPECTED_LINES);
+    check->lines[check->count++] = (ExpectedLine){.label = label, .value = value};
+}
+
+static bool is_right(const char *text, long double expected, Tolerance tolerance) {
+    char *end = NULL;
+    long double got = strtold(text, &end);
+    return end != text && !end[strspn(end, " \t\r")] &&
+           fabsl(got - expected) <= tolerance.absolute + tolerance.relative * fabsl(expected);
+}
+
+static void end_line(LineCheck *check) {
+    bool whole = check->open_length <= LONGEST_CHECKED_LINE;
+    check->open[whole ? check->open_length : LONGEST_CHECKED_LINE] = '\0';
+    check->open_length = 0;
+    for (ExpectedLine *line = check->lines; line < check->lines + check->count; line++) {
+        size_t length = strlen(line->label);
+        if (line->wrong || !text_starts(check->open, line->label) || check->open[length] != ':')
+            continue;
+        const char *value = check->open + length + 1;
+        value += strspn(value, " \t");
+        line->seen = true;
+        line->wrong = !whole || !is_right(value, line->value, check->tolerance);
+        snprintf(line->got.text, sizeof line->got.text, "%s", value[0] ? value : "nothing");
+    }
+}
+
+void lines_feed(LineCheck *check, const char *bytes, size_t length) {
+    for (const char *end = bytes + length; bytes < end; bytes++) {
+        if (*bytes == '\n')
+            end_line(check);
+        else if (check->open_length <= LONGEST_CHECKED_LINE)
+            check->open[check->open_length++] = *bytes;
+    }
+}
+
+bool lines_verdict(LineCheck *check, Text *words) {
+    bool right = true;
+    end_line(check);
+    for (const ExpectedLine *line = check->lines; line < check->lines + check->count; line++) {
+        if (!line->seen)
+            text_format(words, "The line \"%s:\" is missing: expected %.19Lg.\n", line->label, line->value);
+        else if (line->wrong)
+            text_format(words, "The line \"%s:\" is wrong: got %s, expected %.19Lg.\n", line->label, line->got.text,
+                        line->value);
+        right &= line->seen && !line->wrong;
+    }
+    for (int i = 0; right && i < check->count; i++)
+        text_format(words, "%s%s",
+                    !i                     ? "As computed on the CPU: "
+                    : i + 1 < check->count ? ", "
+                                           : " and ",
+                    check->lines[i].label);
+    text_add(words, right ? "." : "");
+    return right;
+}

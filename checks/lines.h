@@ -1,0 +1,27 @@
+// A program's output against the values that it should print, on lines such as "sum: 42".
+#pragma once
+#include "checks/compare.h"
+
+enum { MOST_EXPECTED_LINES = 8, LONGEST_CHECKED_LINE = 200 };
+
+typedef struct {
+    const char *label;
+    long double value; // holds every 64-bit integer exactly
+    bool seen, wrong;
+    Label got; // the first wrong value
+} ExpectedLine;
+
+// It takes the output as it comes and keeps none, so a line counts however much was printed before it.
+typedef struct {
+    ExpectedLine lines[MOST_EXPECTED_LINES];
+    int count;
+    Tolerance tolerance;
+    char open[LONGEST_CHECKED_LINE + 1]; // the line that has not ended yet
+    size_t open_length;
+} LineCheck;
+
+void lines_expect(LineCheck *check, const char *label, long double value);
+void lines_feed(LineCheck *check, const char *bytes, size_t length);
+
+// Call when the output has ended. True if every line was printed, and was right each time.
+bool lines_verdict(LineCheck *check, Text *words);

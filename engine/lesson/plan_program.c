@@ -1,0 +1,49 @@
+// The request for a variant of a program lesson.
+#include "lesson/planner.h"
+
+#include <inttypes.h>
+
+static bool plan_command_line(Planner *planner, json_t *words) {
+    const Variant *variant = planner->variant;
+    for (const Formula *argument = variant->arguments; argument < variant->arguments + variant->argument_count;
+         argument++) {
+        int64_t value = 0;
+        if (is_real_literal(argument->text, &(double){0}))
+            json_array_append_new(words, json_string(argument->text));
+        else if (plan_evaluate(planner, *argument, &value))
+            json_array_append_new(words, json_sprintf("%" PRId64, value));
+        else
+            return false;
+    }
+    return true;
+}
+
+static bool plan_inputs(Planner *planner, json_t *inputs) {
+    for (int i = 0; i < planner->lesson->program_reference->input_count; i++) {
+        int64_t value = 0;
+        if (!plan_evaluate(planner, planner->lesson->program_inputs[i], &value))
+            return false;
+        json_array_append_new(inputs, json_integer(value));
+    }
+    return true;
+}
+
+bool plan_program(Planner *planner) {
+    const Lesson *lesson = planner->lesson;
+    const SourceFile *source = &planner->variant->source;
+    Plan *plan = planner->plan;
+    json_t *words = json_array(), *inputs = json_array();
+    bool ok = plan_command_line(planner, words) && plan_inputs(planner, inputs);
+    if (ok)
+        plan->request =
+            json_pack("{ss so s{ss so} sO s{si ss sO sf sf}}", "op", "exec", "lesson", json_of_text(lesson->path),
+                      "source", "name", source->name, "text", plan_source_text(source->text), "args", words, "check",
+                      "line", lesson->check_line, "reference", lesson->program_reference->name, "inputs", inputs,
+                      "absolute", lesson->tolerance.absolute, "relative", lesson->tolerance.relative);
+    // A program launches what its arguments say, so the spare axes start no threads at all.
+    if (plan->unused_axes)
+        plan->unused_axes = "The launch has more axes than this program takes, and the others are left out.";
+    json_decref(words);
+    json_decref(inputs);
+    return ok;
+}

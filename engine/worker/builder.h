@@ -1,0 +1,29 @@
+// Builds programs on a thread of its own. nvcc can take many seconds and every arrow key cancels the job, so a build
+// outlives the job that asked for it, and the next one takes it over.
+#pragma once
+#include "worker/job.h"
+
+#include <pthread.h>
+
+// A zeroed Builder is idle.
+typedef struct {
+    bool started; // and not yet joined
+    atomic_bool ended;
+    pthread_t thread;
+    Control control;
+    Arena arena;
+    const char *lesson, *name, *path;
+    int architecture;
+    bool ok;
+    const char *executable;
+    Text log;
+    Error error;
+} Builder;
+
+// Waits for the job's program, or fails with ERROR_STOPPED. `path` is where its source has been put; the compiler and
+// the program speak of that. After success no build is under way.
+bool builder_build(Builder *builder, Job *job, Control *control, const char **path, const char **executable, Text *log,
+                   Error *error);
+
+// Ends the build under way, if there is one, and leaves the builder idle.
+void builder_clear(Builder *builder);

@@ -1,0 +1,135 @@
+#include "worker/program_job.h"
+
+#include "base/file.h"
+#include "exec/program.h"
+
+typedef struct {
+    const Device *device;
+    ProgramHost *host;
+    Job *job;
+    Control *control;
+    Outcome *outcome;
+    const char *path; // of the source, in the cache
+} ProgramExecution;
+
+static bool read_check(Job *job, const json_t *json, Error *error) {
+    const ProgramReference *reference = program_reference_named(json_text_at(json, "reference"));
+    const json_t *list = json_object_get(json, "inputs");
+    int64_t inputs[MOST_REFERENCE_INPUTS];
+    if (!reference || json_array_size(list) != (size_t)reference->input_count)
+        return MALFORMED(error, "the check needs a known reference and its inputs");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!json_is_integer(json_array_get(list, i)))
+            return MALFORMED(error, "the check's inputs are integers");
+        inputs[i] = json_integer_value(json_array_get(list, i));
+    }
+    job->lines.tolerance = (Tolerance){json_number_at(json, "absolute"), json_number_at(json, "relative")};
+    return program_reference_expect(reference, inputs, &job->lines, error);
+}
+
+bool program_job_read(json_t *message, Job *job, Error *error) {
+    job_begin(message, job);
+    const json_t *words = json_object_get(message, "args"), *check = json_object_get(message, "check");
+    if (!text_ends(job->source.name, ".cu") || json_array_size(words) > MOST_ARGUMENTS)
+        return MALFORMED(error, "a program needs a .cu source, and at most %d args", MOST_ARGUMENTS);
+    job->command_line = ARENA_NEW(&job->arena, const char *, json_array_size(words) + 2);
+    const char *name = file_name(job->source.name);
+    job->command_line[0] = arena_copy(&job->arena, name, strlen(name) - strlen(".cu"));
+    for (size_t i = 0; i < json_array_size(words); i++)
+        if (!(job->command_line[i + 1] = json_string_value(json_array_get(words, i))))
+            return MALFORMED(error, "a program's args are strings");
+    return read_check(job, check, error) || job_blame(job, (int)json_number_at(check, "line"), error);
+}
+
+// The learner knows the source by the lesson's name for it, and not by its place in the cache.
+static const char *with_own_name(const ProgramExecution *e, const char *words) {
+    Text renamed = {0};
+    for (const char *at; (at = strstr(words, e->path)); words = at + strlen(e->path))
+        text_format(&renamed, "%.*s%s", (int)(at - words), words, e->job->source.name);
+    const char *kept = arena_format(&e->job->arena, "%s%s", text_string(&renamed), words);
+    text_free(&renamed);
+    return kept;
+}
+
+static bool build(ProgramExecution *e, const char **executable) {
+    const DeviceFacts *facts = &e->device->facts;
+    Error *error = &e->outcome->error;
+    Text log = {0};
+    e->job->source.architecture = e->device->ops->clock ? 10 * facts->major + facts->minor : 0;
+    bool ok = builder_build(&e->host->builder, e->job, e->control, &e->path, executable, &log, error);
+    text_add(&e->outcome->message, with_own_name(e, text_string(&log)));
+    text_free(&log);
+    if (!ok)
+        error_fill(error, error->kind, NULL, with_own_name(e, error->file), error->line, "%s",
+                   with_own_name(e, error->message));
+    return ok;
+}
+
+static void take_output(void *context, const char *bytes, size_t length) {
+    ProgramExecution *e = context;
+    lines_feed(&e->job->lines, bytes, length);
+    stream_add(&e->host->output, bytes, length);
+}
+
+static void rename_in_findings(const ProgramExecution *e, json_t *findings) {
+    static const char *const keys[] = {"file", "message"};
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        json_t *finding = json_array_get(findings, i);
+        for (size_t k = 0; k < COUNT_OF(keys); k++)
+            if (json_text_at(finding, keys[k])[0])
+                json_object_set_new(finding, keys[k], json_of_text(with_own_name(e, json_text_at(finding, keys[k]))));
+    }
+}
+
+// Of several causes the earliest is named: a program that checks its calls exits because of a finding.
+static bool ended_well(const ProgramExecution *e, const ProgramReport *report, Error *error) {
+    const json_t *finding = json_array_get(report->findings, 0);
+    if (report->lacking[0])
+        return FAIL(error, ERROR_UNAVAILABLE, "%s", with_own_name(e, report->lacking));
+    if (finding)
+        return FAIL_AT(error, ERROR_RUN, json_text_at(finding, "file"), (int)json_number_at(finding, "line"), "%s",
+                       json_text_at(finding, "message"));
+    if (report->ending[0])
+        return FAIL(error, ERROR_RUN, "%s", report->ending);
+    return report->exit_status == 0 ||
+           FAIL(error, ERROR_RUN, "The program exited with status %d.", report->exit_status);
+}
+
+static bool run(ProgramExecution *e, const char *executable) {
+    Outcome *outcome = e->outcome;
+    ProgramRun how = {.executable = executable,
+                      .arguments = e->job->command_line,
+                      .simulated = e->device->ops->clock ? NULL : &e->device->facts,
+                      .device = e->host->device,
+                      .timeout = e->job->timeout,
+                      .output = take_output,
+                      .context = e};
+    ProgramReport report = {0};
+    control_begin(e->control, "running", 0);
+    bool ok = program_run(&how, e->control, &report, &outcome->error);
+    if (ok) {
+        rename_in_findings(e, report.findings);
+        outcome->launches = json_incref(report.launches);
+        outcome->copies = json_incref(report.copies);
+        outcome->findings = json_incref(report.findings);
+        // A sum over a part of the work would pass for the time of all of it.
+        double time =
+            report.left_out ? 0 : json_total_at(report.launches, "time_us") + json_total_at(report.copies, "time_us");
+        outcome->timing = (Timing){time, time, time, time > 0};
+        ok = ended_well(e, &report, &outcome->error);
+    }
+    if (ok)
+        outcome->correct = lines_verdict(&e->job->lines, &outcome->message);
+    if (ok && report.left_out)
+        text_format(&outcome->message, "%s%s more launches and copies are not listed.", outcome->correct ? "\n" : "",
+                    label_count(report.left_out).text);
+    program_report_free(&report);
+    return ok;
+}
+
+void program_job_execute(const Device *device, ProgramHost *host, Job *job, Control *control, Outcome *outcome) {
+    *outcome = (Outcome){0};
+    ProgramExecution e = {device, host, job, control, outcome, NULL};
+    const char *executable = NULL;
+    outcome->failed = !(build(&e, &executable) && run(&e, executable));
+}

@@ -1,0 +1,18 @@
+// Takes a whole program from its source to its verdict: build, run, check what it printed.
+#pragma once
+#include "worker/builder.h"
+#include "worker/execute.h"
+#include "worker/stream.h"
+
+// What lasts from one program to the next.
+typedef struct {
+    int device; // the GPU's ordinal
+    Builder builder;
+    Stream output;
+} ProgramHost;
+
+// As job_read, for a request whose op is "exec".
+bool program_job_read(json_t *message, Job *job, Error *error);
+
+// What the program prints goes to the host's stream, and not into the outcome.
+void program_job_execute(const Device *device, ProgramHost *host, Job *job, Control *control, Outcome *outcome);

@@ -1,0 +1,113 @@
+format: 1
+kind: program
+title: Device memory
+summary: Copy in, compute, copy out, and what the copies cost.
+
+theory: |
+  ## Two memories
+
+  The CPU (the **host**) and the GPU (the **device**) each have memory of their own, with a bus between them. A
+  kernel cannot count on reaching what `malloc` returned, and the host cannot read what lies on the device. So most
+  CUDA programs have three parts: copy in, compute, copy out.
+
+  ```text
+    host               device
+  ┌──────┐ 1 copy in  ┌────────┐
+  │ data │ ─────────▶ │ d_data │ 2 kernel
+  │      │ ◀───────── │        │
+  └──────┘ 3 copy out └────────┘
+  ```
+
+  This lesson is a whole program, with its own `main`. The lab builds it with `nvcc`, passes your settings as
+  arguments, and checks what it prints. Press `c` to read it.
+
+  ## Allocate
+
+  ```cuda
+  int *d_data;
+  cudaError_t status =
+      cudaMalloc(&d_data, bytes);
+  ```
+
+  Unlike `malloc`, `cudaMalloc` returns a **status**, and hands the address back through its first argument. Anything
+  but `cudaSuccess` means that you got no memory. Nearly every CUDA call reports this way, and none stops the program
+  for you, so this one passes each status to a small `check` function.
+
+  The new memory is not cleared. `d_data` looks like any other pointer, but on the host it is only good for passing
+  on: reading `d_data[0]` there crashes. The `d_` in front is a habit that helps you remember. `cudaFree` gives the
+  memory back.
+
+  ## Copy, compute, copy
+
+  ```cuda
+  cudaMemcpy(d_data, data, bytes,
+      cudaMemcpyHostToDevice);
+  count_up<<<grid, block>>>(
+      d_data, n, wanted, d_found);
+  cudaMemcpy(data, d_data, bytes,
+      cudaMemcpyDeviceToHost);
+  ```
+
+  As in `memcpy`, the destination comes first and the size is in **bytes**. A launch returns at once, but the copy
+  after it waits for the kernel to finish.
+
+  ## A flag passed both ways
+
+  The kernel adds 1 to every element, and reports whether any of them arrived at the value `wanted`. Plain numbers
+  such as `wanted` travel with the launch. Nothing travels back, since a kernel returns `void`. Even a yes or no
+  needs four bytes of device memory: the host copies a 0 in, a thread may write a 1, and the host copies it out.
+  Without the first copy, the flag would start as whatever lay there before.
+
+  ## The bus is the slow part
+
+  An H200 copies within its own memory at about 4,300 GB/s, reads and writes counted. In one reading, data from
+  `malloc`'s memory reached it at 7 GB/s. A kernel as light as this one is done long before its data could cross.
+
+  Both variants launch the kernel `steps` times. `every-step` copies the array in and out around each launch. `once`
+  leaves it on the device, where it stays from one kernel to the next. Select a row to see its copies and launches:
+  their number and size on the simulator, and on a GPU their times too.
+
+predict:
+  question: >-
+    The kernel reads and writes every element once, and a round trip moves every element twice. With one step, do the
+    kernel and the copies take about the same time?
+  answer: >-
+    No, the copies take nearly all of it. The bytes are the same, but the kernel moves them within the GPU's memory,
+    and the copies move them over a bus that is many times slower. Keep data on the device for as long as you can.
+
+try:
+  - text: >-
+      With one step the variants are the same program: two large copies around one launch, and two small ones for the
+      flag. On a GPU, compare the copies' share of the time with the kernel's.
+    set: {steps: 1}
+  - text: >-
+      With 32 steps, every-step makes 66 copies and once still makes 4. Both launch 32 kernels and print the same sum.
+    set: {steps: 32}
+  - text: >-
+      Look for a value that no element arrives at. No thread writes the flag, so the 0 that comes back is the one that
+      the host copied in.
+    set: {wanted: 0}
+  - text: >-
+      Launch a single block. Every call still returns cudaSuccess, but most elements come back as they went in, so
+      the sum is wrong and 1000 is never found.
+    set: {grid: 1}
+
+source: turkish/06-device-memory.cu
+
+parameters:
+  n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^24, sim: 2^16}}
+  steps: {about: launches, min: 1, max: 256, default: 8}
+  wanted: {about: the value to look for, min: 0, max: 2^30, default: 1000}
+
+block: 256
+grid: {cover: n}
+
+variants:
+  - name: every-step
+    about: Copies the array in and out around each launch.
+    args: [grid.x, block.x, n, wanted, steps, 1]
+  - name: once
+    about: Copies in, launches every step, and copies out.
+    args: [grid.x, block.x, n, wanted, 1, steps]
+
+check: {reference: count-up, inputs: [n, steps, wanted]}

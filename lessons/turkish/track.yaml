@@ -1,0 +1,3 @@
+title: Turkish basics
+about: "The host's side of CUDA: memory, copies and libraries, in whole programs."
+order: 1

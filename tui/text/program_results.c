@@ -1,0 +1,142 @@
+// One result of a program lesson in full: what it printed, and what it had the GPU do.
+#include "base/file.h"
+#include "tui/text/pages.h"
+
+enum { MOST_GROUPS_SHOWN = 32, LIVE_LINES = 8 };
+
+// A library's kernels have names of hundreds of characters. What says most is the last word before the arguments.
+static const char *short_name(Arena *arena, const char *name) {
+    Text outer = {0};
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<' || *name == '(';
+        text_append(&outer, name, depth == 0);
+        depth -= *name == '>' || *name == ')';
+    }
+    const char *word = text_string(&outer) + outer.length;
+    while (word > text_string(&outer) && word[-1] != ':' && word[-1] != ' ')
+        word--;
+    const char *kept = arena_string(arena, word);
+    text_free(&outer);
+    return kept;
+}
+
+static bool alike(const json_t *a, const json_t *b) {
+    static const char *const keys[] = {"kernel", "grid", "block", "direction", "bytes"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_object_get(a, keys[i]) && !json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
+            return false;
+    return true;
+}
+
+// Launches or copies that differ in nothing but their times.
+typedef struct {
+    const json_t *first;
+    size_t count;
+    double time;
+} Group;
+
+static void add_launch(Page *page, const json_t *launch) {
+    Shape grid, block;
+    json_to_shape(json_object_get(launch, "grid"), &grid);
+    json_to_shape(json_object_get(launch, "block"), &block);
+    page_add(page, STYLE_CODE, "%s", short_name(&page->arena, json_text_at(launch, "kernel")));
+    page_add(page, STYLE_PLAIN, ": grid %s, block %s", shape_label(grid).text, shape_label(block).text);
+}
+
+static void add_copy(Page *page, const json_t *copy) {
+    page_add(page, STYLE_PLAIN, "%s: %s", json_text_at(copy, "direction"),
+             label_bytes(json_number_at(copy, "bytes")).text);
+}
+
+static void groups_render(Page *page, const json_t *list, void (*add)(Page *, const json_t *), int indent) {
+    Group groups[MOST_GROUPS_SHOWN] = {0};
+    size_t others = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        Group *group = groups;
+        while (group < groups + COUNT_OF(groups) && group->first && !alike(group->first, item))
+            group++;
+        if (group == groups + COUNT_OF(groups))
+            others++;
+        else
+            *group = (Group){item, group->count + 1, group->time + json_number_at(item, "time_us")};
+    }
+    for (const Group *group = groups; group < groups + COUNT_OF(groups) && group->first; group++) {
+        page_pad(page, indent);
+        add(page, group->first);
+        if (group->count > 1)
+            page_add(page, STYLE_PLAIN, ", %zu times", group->count);
+        if (group->time > 0)
+            page_add(page, STYLE_PLAIN, ", %s%s", label_time(group->time).text, group->count > 1 ? " in all" : "");
+        page_wrap(page, indent + 2);
+    }
+    if (others)
+        page_paragraph(page, STYLE_FAINT, indent, arena_format(&page->arena, "and %zu more", others));
+}
+
+static void add_share(Page *page, const Result *result, const json_t *list) {
+    double time = json_total_at(list, "time_us");
+    if (result->time > 0)
+        page_add(page, STYLE_STRONG, ", %s, %.1f%% of the time", label_time(time).text, 100 * time / result->time);
+}
+
+static void work_render(Page *page, const Result *result, int indent) {
+    size_t launches = json_array_size(result->launches), copies = json_array_size(result->copies);
+    if (launches) {
+        page_pad(page, indent);
+        page_add(page, STYLE_STRONG, "%zu launch%s", launches, launches == 1 ? "" : "es");
+        add_share(page, result, result->launches);
+        page_wrap(page, indent);
+        groups_render(page, result->launches, add_launch, indent + 2);
+    }
+    if (copies) {
+        page_pad(page, indent);
+        page_add(page, STYLE_STRONG, "%zu cop%s, %s", copies, copies == 1 ? "y" : "ies",
+                 label_bytes(json_total_at(result->copies, "bytes")).text);
+        add_share(page, result, result->copies);
+        page_wrap(page, indent);
+        groups_render(page, result->copies, add_copy, indent + 2);
+    }
+    if (result->time > 0)
+        page_paragraph(page, STYLE_FAINT, indent, "The time is the sum of the kernels and copies of a single run.");
+}
+
+// While the program runs, its latest lines are the news.
+static const char *last_lines(const Text *text) {
+    const char *at = text->data + text->length - 1;
+    for (int lines = 0; at > text->data && (at[-1] != '\n' || ++lines < LIVE_LINES);)
+        at--;
+    return at;
+}
+
+static void command_render(Page *page, const Result *result, int indent) {
+    const json_t *words = json_object_get(result->plan.request, "args");
+    const char *name = file_name(json_text_at(json_object_get(result->plan.request, "source"), "name"));
+    page_pad(page, indent);
+    page_add(page, STYLE_STRONG, "$ ./%.*s", (int)(strlen(name) - strlen(".cu")), name);
+    for (size_t i = 0; i < json_array_size(words); i++)
+        page_add(page, STYLE_STRONG, " %s", json_string_value(json_array_get(words, i)));
+    page_wrap(page, indent + 2);
+}
+
+void program_details_render(Page *page, const Result *result, int indent) {
+    if (result->state == RESULT_RUNNING && text_is(result->phase, "building"))
+        page_paragraph(page, STYLE_FAINT, indent,
+                       "nvcc is building the program. That takes seconds, and is done once for each source.");
+    if (result->state == RESULT_DONE)
+        page_paragraph(page, STYLE_PLAIN, indent, text_string(&result->message));
+    if (result->printed.length) {
+        command_render(page, result, indent);
+        page_paragraph(page, STYLE_CODE, indent,
+                       result->state == RESULT_RUNNING ? last_lines(&result->printed) : result->printed.data);
+    }
+    work_render(page, result, indent);
+}
+
+void program_summary_render(Page *page, const Result *result) {
+    size_t launches = json_array_size(result->launches), copies = json_array_size(result->copies);
+    page_add(page, STYLE_FAINT, "%zu launch%s, %zu cop%s", launches, launches == 1 ? "" : "es", copies,
+             copies == 1 ? "y" : "ies");
+    if (copies)
+        page_add(page, STYLE_FAINT, ", %s", label_bytes(json_total_at(result->copies, "bytes")).text);
+}
