@@ -1,4 +1,4 @@
-// Every lesson of the course, on the back end under test, at that back end's default sizes.
+// Every kernel lesson of the course, on the back end under test, at that back end's default sizes.
 #include "lesson/catalog.h"
 #include "tests/support/shell.h"
 #include "worker/protocol.h"
@@ -41,10 +41,14 @@ static const char *set(const char *assignments) {
 
 static void the_table_has_every_lesson(void **state) {
     (void)state;
+    static const char *const programs[] = {"turkish/06-device-memory",
+                                           "turkish/17-thrust"}; // see test_program_lessons.c
     Ran ran = shell("cudalab list --json");
-    assert_int_equal(json_array_size(ran.json), COUNT_OF(course));
+    assert_int_equal(json_array_size(ran.json), COUNT_OF(programs) + COUNT_OF(course));
+    for (size_t i = 0; i < COUNT_OF(programs); i++)
+        assert_string_equal(json_text_at(json_array_get(ran.json, i), "id"), programs[i]);
     for (size_t i = 0; i < COUNT_OF(course); i++)
-        assert_string_equal(json_text_at(json_array_get(ran.json, i), "id"), course[i].id);
+        assert_string_equal(json_text_at(json_array_get(ran.json, COUNT_OF(programs) + i), "id"), course[i].id);
 }
 
 static void at_the_defaults(void **state) {

@@ -118,6 +118,7 @@ static void all_is_within_reach_at_80_by_24(void **state) {
 static void lessons_are_listed_searched_and_remembered(void **state) {
     (void)state;
     start(80, 24, "--set n=100");
+    see("italian/01");
     press("l");
     assert_has(see("Slovak labs"), "Italian exercises");
     press("/ HISTO");
@@ -202,6 +203,24 @@ static void foreign_text_cannot_steer_the_terminal(void **state) {
     assert_string_not_equal(shell(TMUX "display -p '#{pane_title}'").out, "title\n");
 }
 
+static void a_program_is_seen_while_it_runs(void **state) {
+    (void)state;
+    start(140, 40, "--lessons \"$ROOT/tests/program_lessons\" --timeout 100");
+    assert_has(see("started with 256 ␛[2J Türkçe"), "endless      running");
+    press("Right");
+    assert_has(see("started with 512"), "$ ./moods 5 512");
+    press("q");
+    assert_terminal_restored("restored-0");
+}
+
+static void a_program_takes_its_arguments_from_the_launch_pane(void **state) {
+    (void)state;
+    start(100, 30, "device-memory --set n=4096");
+    assert_has(see("count_up: grid 16, block 256, 8 times"), "18 copies");
+    press("Right");
+    assert_has(see("count_up: grid 8, block 512, 8 times"), "found: 1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(an_arrow_key_runs_the_kernel_again, stop),
@@ -213,6 +232,8 @@ int main(void) {
         cmocka_unit_test_teardown(control_c_control_z_and_signals_restore_the_terminal, stop),
         cmocka_unit_test_teardown(escape_stops_a_run_and_a_change_cancels_one, stop),
         cmocka_unit_test_teardown(foreign_text_cannot_steer_the_terminal, stop),
+        cmocka_unit_test_teardown(a_program_is_seen_while_it_runs, stop),
+        cmocka_unit_test_teardown(a_program_takes_its_arguments_from_the_launch_pane, stop),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }
