@@ -59,6 +59,6 @@ bool lines_verdict(LineCheck *check, Text *words) {
                     : i + 1 < check->count ? ", "
                                            : " and ",
                     check->lines[i].label);
-    text_add(words, right ? "." : "");
+    text_add(words, right ? ".\n" : "");
     return right;
 }

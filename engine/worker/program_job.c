@@ -56,7 +56,7 @@ static bool build(ProgramExecution *e, const char **executable) {
     Error *error = &e->outcome->error;
     Text log = {0};
     e->job->source.architecture = e->device->ops->clock ? 10 * facts->major + facts->minor : 0;
-    bool ok = builder_build(&e->host->builder, e->job, e->control, &e->path, executable, &log, error);
+    bool ok = build_thread_await(&e->host->builder, e->job, e->control, &e->path, executable, &log, error);
     text_add(&e->outcome->message, with_own_name(e, text_string(&log)));
     text_free(&log);
     if (!ok)
@@ -95,6 +95,14 @@ static bool ended_well(const ProgramExecution *e, const ProgramReport *report, E
            FAIL(error, ERROR_RUN, "The program exited with status %d.", report->exit_status);
 }
 
+static void judge(const ProgramExecution *e, const ProgramReport *report) {
+    Text *message = &e->outcome->message;
+    e->outcome->correct = lines_verdict(&e->job->lines, message);
+    if (report->left_out)
+        text_format(message, "%s more launches and copies are not listed.\n", label_count(report->left_out).text);
+    text_add(message, report->note);
+}
+
 static bool run(ProgramExecution *e, const char *executable) {
     Outcome *outcome = e->outcome;
     ProgramRun how = {.executable = executable,
@@ -105,7 +113,6 @@ static bool run(ProgramExecution *e, const char *executable) {
                       .output = take_output,
                       .context = e};
     ProgramReport report = {0};
-    control_begin(e->control, "running", 0);
     bool ok = program_run(&how, e->control, &report, &outcome->error);
     if (ok) {
         rename_in_findings(e, report.findings);
@@ -119,10 +126,7 @@ static bool run(ProgramExecution *e, const char *executable) {
         ok = ended_well(e, &report, &outcome->error);
     }
     if (ok)
-        outcome->correct = lines_verdict(&e->job->lines, &outcome->message);
-    if (ok && report.left_out)
-        text_format(&outcome->message, "%s%s more launches and copies are not listed.", outcome->correct ? "\n" : "",
-                    label_count(report.left_out).text);
+        judge(e, &report);
     program_report_free(&report);
     return ok;
 }

@@ -1,13 +1,13 @@
 // Takes a whole program from its source to its verdict: build, run, check what it printed.
 #pragma once
-#include "worker/builder.h"
+#include "worker/build_thread.h"
 #include "worker/execute.h"
 #include "worker/stream.h"
 
 // What lasts from one program to the next.
 typedef struct {
     int device; // the GPU's ordinal
-    Builder builder;
+    BuildThread builder;
     Stream output;
 } ProgramHost;
 

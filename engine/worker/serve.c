@@ -45,7 +45,7 @@ static _Noreturn void leave(Server *server, int code) {
     server->control.stop = true;
     if (!server->busy || !is_program(server->job.message) ||
         poll(&(struct pollfd){server->finished, POLLIN, 0}, 1, LEAVING_MS) > 0)
-        builder_clear(&server->programs.builder);
+        build_thread_clear(&server->programs.builder);
     _exit(code);
 }
 
@@ -246,7 +246,7 @@ int worker_serve(const WorkerOptions *options) {
     server.finished = eventfd(0, EFD_CLOEXEC);
     server.queue = json_array();
     serve(&server);
-    builder_clear(&server.programs.builder);
+    build_thread_clear(&server.programs.builder);
     json_decref(server.queue);
     text_free(&server.inbox.pending);
     store_free(&server.store);

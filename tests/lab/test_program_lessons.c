@@ -46,7 +46,7 @@ static void copies_are_set_against_the_kernel(void **state) {
     ran = shell("cudalab run device-memory --backend %s --variant once --set n=1024", shell_backend());
     assert_has(ran.out, "$ ./06-device-memory 4 256 1024 1000 1 8");
     assert_has(ran.out, "count_up: grid 4, block 256, 8 times");
-    assert_has(ran.out, "host to device: 4");
+    assert_has(ran.out, "host-to-device: 4");
     assert_has(ran.out, on_gpu() ? "of a single run" : "8 launches, 4 copies");
 }
 

@@ -21,7 +21,7 @@ static const char *short_name(Arena *arena, const char *name) {
 }
 
 static bool alike(const json_t *a, const json_t *b) {
-    static const char *const keys[] = {"kernel", "grid", "block", "direction", "bytes"};
+    static const char *const keys[] = {"kernel", "grid", "block", "kind", "bytes"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_object_get(a, keys[i]) && !json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
             return false;
@@ -44,8 +44,7 @@ static void add_launch(Page *page, const json_t *launch) {
 }
 
 static void add_copy(Page *page, const json_t *copy) {
-    page_add(page, STYLE_PLAIN, "%s: %s", json_text_at(copy, "direction"),
-             label_bytes(json_number_at(copy, "bytes")).text);
+    page_add(page, STYLE_PLAIN, "%s: %s", json_text_at(copy, "kind"), label_bytes(json_number_at(copy, "bytes")).text);
 }
 
 static void groups_render(Page *page, const json_t *list, void (*add)(Page *, const json_t *), int indent) {

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-// A zeroed Builder is idle.
+// A zeroed BuildThread is idle.
 typedef struct {
     bool started; // and not yet joined
     atomic_bool ended;
@@ -18,12 +18,12 @@ typedef struct {
     const char *executable;
     Text log;
     Error error;
-} Builder;
+} BuildThread;
 
 // Waits for the job's program, or fails with ERROR_STOPPED. `path` is where its source has been put; the compiler and
 // the program speak of that. After success no build is under way.
-bool builder_build(Builder *builder, Job *job, Control *control, const char **path, const char **executable, Text *log,
-                   Error *error);
+bool build_thread_await(BuildThread *builder, Job *job, Control *control, const char **path, const char **executable,
+                        Text *log, Error *error);
 
 // Ends the build under way, if there is one, and leaves the builder idle.
-void builder_clear(Builder *builder);
+void build_thread_clear(BuildThread *builder);

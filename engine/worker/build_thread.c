@@ -1,25 +1,27 @@
-#include "worker/builder.h"
+#include "worker/build_thread.h"
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "compile/toolkit.h"
 #include "exec/program.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { POLL_MICROSECONDS = 2000 };
 
-void builder_clear(Builder *builder) {
+void build_thread_clear(BuildThread *builder) {
     builder->control.stop = true;
     if (builder->started)
         pthread_join(builder->thread, NULL);
     arena_free(&builder->arena);
     text_free(&builder->log);
-    *builder = (Builder){0};
+    *builder = (BuildThread){0};
 }
 
 static void *build(void *context) {
-    Builder *builder = context;
+    BuildThread *builder = context;
     ProgramSources sources = {.files = &builder->path, .file_count = 1, .architecture = builder->architecture};
     builder->ok = program_build(&sources, &builder->control, &builder->arena, &builder->executable, &builder->log,
                                 &builder->error);
@@ -27,20 +29,27 @@ static void *build(void *context) {
     return NULL;
 }
 
-// A file that is in place stays untouched, since another worker may be compiling it.
-static bool write_source(Arena *arena, const char *path, const char *text, Error *error) {
-    char *kept = NULL;
-    return (file_read(arena, path, LONGEST_MESSAGE, &kept, NULL, error) && text_is(kept, text)) ||
-           file_write(path, text, strlen(text), error) ||
-           FAIL(error, ERROR_UNAVAILABLE, "programs are built in the cache, which cannot be written: %s",
-                error_line(error).text);
+// A file that is in place stays untouched, since another worker may be compiling it. The path has no links in it, as
+// the compiler's will not.
+static bool write_source(Job *job, const char **path, Error *error) {
+    Arena *arena = &job->arena;
+    const char *text = job->source.text;
+    const char *place =
+        path_cache(arena, arena_format(arena, "sources/%s/%s", hash_label(hash_string(HASH_START, text)).text,
+                                       file_name(job->source.name)));
+    char *kept = NULL, resolved[PATH_MAX];
+    bool ok = (file_read(arena, place, LONGEST_MESSAGE, &kept, NULL, error) && text_is(kept, text)) ||
+              file_write(place, text, strlen(text), error);
+    *path = realpath(place, resolved) ? arena_string(arena, resolved) : place;
+    return ok || FAIL(error, ERROR_UNAVAILABLE, "programs are built in the cache, which cannot be written: %s",
+                      error_line(error).text);
 }
 
-static bool start(Builder *builder, Job *job, const char *path, Error *error) {
+static bool start(BuildThread *builder, Job *job, const char *path, Error *error) {
     const Toolkit *toolkit = NULL;
-    builder_clear(builder);
+    build_thread_clear(builder);
     // The toolkit is looked for once, and that must not happen on two threads at a time.
-    if (!toolkit_find(&toolkit, error) || !write_source(&job->arena, path, job->source.text, error))
+    if (!toolkit_find(&toolkit, error))
         return false;
     builder->lesson = arena_string(&builder->arena, job->lesson);
     builder->name = arena_string(&builder->arena, job->source.name);
@@ -50,18 +59,16 @@ static bool start(Builder *builder, Job *job, const char *path, Error *error) {
     return builder->started || FAIL(error, ERROR_UNAVAILABLE, "cannot start a thread");
 }
 
-static bool await(const Builder *builder, const Control *control, Error *error) {
+static bool await(const BuildThread *builder, const Control *control, Error *error) {
     while (!builder->ended && !control_stopped(control))
         usleep(POLL_MICROSECONDS);
     return !control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped");
 }
 
-bool builder_build(Builder *builder, Job *job, Control *control, const char **path, const char **executable, Text *log,
-                   Error *error) {
-    Arena *arena = &job->arena;
-    *path = path_cache(arena,
-                       arena_format(arena, "sources/%s/%s", hash_label(hash_string(HASH_START, job->source.text)).text,
-                                    file_name(job->source.name)));
+bool build_thread_await(BuildThread *builder, Job *job, Control *control, const char **path, const char **executable,
+                        Text *log, Error *error) {
+    if (!write_source(job, path, error))
+        return false;
     control_begin(control, "building", 0);
     bool under_way = builder->started && !builder->ended;
     // No build survives a program's run. One for another variant of this lesson is needed next, so it may finish first.
@@ -74,11 +81,11 @@ bool builder_build(Builder *builder, Job *job, Control *control, const char **pa
         return false;
     bool ok = builder->ok;
     if (ok) {
-        *executable = arena_string(arena, builder->executable);
+        *executable = arena_string(&job->arena, builder->executable);
     } else {
         *error = builder->error;
         text_add(log, text_string(&builder->log));
     }
-    builder_clear(builder);
+    build_thread_clear(builder);
     return ok;
 }
