@@ -11,6 +11,12 @@
 
 enum { POLL_MICROSECONDS = 2000 };
 
+// Linked into every program. On a pipe, C would hold its output back until it ends, and lose it in a crash.
+static const Source line_buffering = {
+    .name = "line_buffering.c",
+    .text = "#include <stdio.h>\n"
+            "__attribute__((constructor(101))) static void buffer_lines(void) { setvbuf(stdout, NULL, _IOLBF, 0); }\n"};
+
 void build_thread_clear(BuildThread *builder) {
     builder->control.stop = true;
     if (builder->started)
@@ -22,7 +28,8 @@ void build_thread_clear(BuildThread *builder) {
 
 static void *build(void *context) {
     BuildThread *builder = context;
-    ProgramSources sources = {.files = &builder->path, .file_count = 1, .architecture = builder->architecture};
+    ProgramSources sources = {
+        .files = builder->files, .file_count = COUNT_OF(builder->files), .architecture = builder->architecture};
     builder->ok = program_build(&sources, &builder->control, &builder->arena, &builder->executable, &builder->log,
                                 &builder->error);
     builder->ended = true;
@@ -31,12 +38,11 @@ static void *build(void *context) {
 
 // A file that is in place stays untouched, since another worker may be compiling it. The path has no links in it, as
 // the compiler's will not.
-static bool write_source(Job *job, const char **path, Error *error) {
-    Arena *arena = &job->arena;
-    const char *text = job->source.text;
+static bool write_source(Arena *arena, const Source *source, const char **path, Error *error) {
+    const char *text = source->text;
     const char *place =
         path_cache(arena, arena_format(arena, "sources/%s/%s", hash_label(hash_string(HASH_START, text)).text,
-                                       file_name(job->source.name)));
+                                       file_name(source->name)));
     char *kept = NULL, resolved[PATH_MAX];
     bool ok = (file_read(arena, place, LONGEST_MESSAGE, &kept, NULL, error) && text_is(kept, text)) ||
               file_write(place, text, strlen(text), error);
@@ -49,11 +55,11 @@ static bool start(BuildThread *builder, Job *job, const char *path, Error *error
     const Toolkit *toolkit = NULL;
     build_thread_clear(builder);
     // The toolkit is looked for once, and that must not happen on two threads at a time.
-    if (!toolkit_find(&toolkit, error))
+    if (!toolkit_find(&toolkit, error) || !write_source(&builder->arena, &line_buffering, &builder->files[1], error))
         return false;
     builder->lesson = arena_string(&builder->arena, job->lesson);
     builder->name = arena_string(&builder->arena, job->source.name);
-    builder->path = arena_string(&builder->arena, path);
+    builder->files[0] = arena_string(&builder->arena, path);
     builder->architecture = job->source.architecture;
     builder->started = pthread_create(&builder->thread, NULL, build, builder) == 0;
     return builder->started || FAIL(error, ERROR_UNAVAILABLE, "cannot start a thread");
@@ -67,7 +73,7 @@ static bool await(const BuildThread *builder, const Control *control, Error *err
 
 bool build_thread_await(BuildThread *builder, Job *job, Control *control, const char **path, const char **executable,
                         Text *log, Error *error) {
-    if (!write_source(job, path, error))
+    if (!write_source(&job->arena, &job->source, path, error))
         return false;
     control_begin(control, "building", 0);
     bool under_way = builder->started && !builder->ended;
@@ -75,7 +81,7 @@ bool build_thread_await(BuildThread *builder, Job *job, Control *control, const 
     if (under_way && text_is(builder->lesson, job->lesson) && !text_is(builder->name, job->source.name) &&
         !await(builder, control, error))
         return false;
-    if (!(under_way && text_is(builder->path, *path)) && !start(builder, job, *path, error))
+    if (!(under_way && text_is(builder->files[0], *path)) && !start(builder, job, *path, error))
         return false;
     if (!await(builder, control, error))
         return false;

@@ -12,7 +12,8 @@ typedef struct {
     pthread_t thread;
     Control control;
     Arena arena;
-    const char *lesson, *name, *path;
+    const char *lesson, *name;
+    const char *files[2]; // the job's source first
     int architecture;
     bool ok;
     const char *executable;

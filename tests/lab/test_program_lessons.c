@@ -98,6 +98,8 @@ static void every_ending_gets_its_verdict(void **state) {
         assert_has(json_text_at(result, "message"), cases[i].message);
         assert_string_equal(json_text_at(result, "verdict"), cases[i].verdict);
         assert_int_equal(ran.code, cases[i].code);
+        if (!text_is(cases[i].variant, "uncompilable"))
+            assert_has(json_text_at(result, "output"), "started with");
     }
     if (!on_gpu()) {
         const json_t *fault = result_of(shell_run(MOODS " --variant fault"), "fault");
@@ -129,7 +131,7 @@ static void a_build_outlives_a_cancelled_job(void **state) {
     assert_has(ran.out, "\"stopped\"");
     assert_null(strstr(ran.out, "\"restart\":true"));
     assert_int_equal(ran.code, 0);
-    assert_has(ran.out, on_gpu() ? "\"running\"" : "is missing");
+    assert_has(ran.out, "is missing");
 }
 
 static void a_broken_program_lesson_gets_its_line_and_cause(void **state) {
