@@ -10,7 +10,10 @@
 #include <unistd.h>
 
 // From term.h, whose other macros take such names as `lines` and `columns`.
+struct term;
 int setupterm(const char *name, int descriptor, int *status);
+struct term *set_curterm(struct term *terminal);
+int del_curterm(struct term *terminal);
 
 enum { ESCAPE_DELAY_MS = 25, OWN_COLOUR = -1 };
 
@@ -47,14 +50,20 @@ static volatile sig_atomic_t ending_signal;
 static struct termios modes_before;
 static Text leave_sequence;
 
-bool terminal_facts(TerminalFacts *facts, Error *error) {
+static bool load_description(Error *error) {
     int status = 0;
     const char *name = getenv("TERM");
-    if (setupterm(NULL, STDOUT_FILENO, &status) != OK || !tigetstr("cup"))
-        return FAIL(error, ERROR_UNAVAILABLE, "the terminal type \"%s\" is unknown, or cannot move its cursor",
-                    name ? name : "");
-    *facts = (TerminalFacts){tigetnum("cols"), tigetnum("lines"), tigetnum("colors") > 0 ? tigetnum("colors") : 0};
-    return true;
+    return (setupterm(NULL, STDOUT_FILENO, &status) == OK && tigetstr("cup")) ||
+           FAIL(error, ERROR_UNAVAILABLE, "the terminal type \"%s\" is unknown, or cannot move its cursor",
+                name ? name : "");
+}
+
+bool terminal_facts(TerminalFacts *facts, Error *error) {
+    bool ok = load_description(error);
+    if (ok)
+        *facts = (TerminalFacts){tigetnum("cols"), tigetnum("lines"), tigetnum("colors") > 0 ? tigetnum("colors") : 0};
+    del_curterm(set_curterm(NULL));
+    return ok;
 }
 
 static void note_ending(int number) {
@@ -94,8 +103,8 @@ bool terminal_open(Error *error) {
     if (!terminal_facts(&(TerminalFacts){0}, error))
         return false;
     tcgetattr(STDIN_FILENO, &modes_before);
-    take_signals();
     screen = must(newterm(NULL, stdout, stdin));
+    take_signals();
     cbreak();
     noecho();
     curs_set(0);
