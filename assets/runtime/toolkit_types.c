@@ -12,47 +12,57 @@ static cudaError_t answer(cudaError_t status) {
 }
 
 // attribute, field of cudaDeviceProp, value
-#define PROPERTIES(X)                                                                                                  \
-    X(MaxThreadsPerBlock, maxThreadsPerBlock, 1024)                                                                    \
-    X(MaxBlockDimX, maxThreadsDim[0], 1024)                                                                            \
-    X(MaxBlockDimY, maxThreadsDim[1], 1024) X(MaxBlockDimZ, maxThreadsDim[2], 64) X(                                   \
-        MaxGridDimX, maxGridSize[0], 2147483647) X(MaxGridDimY, maxGridSize[1], 65535)                                 \
-        X(MaxGridDimZ, maxGridSize[2], 65535) X(MaxSharedMemoryPerBlock, sharedMemPerBlock, 49152) X(                  \
-            TotalConstantMemory, totalConstMem, 65536) X(WarpSize, warpSize, 32) X(MaxPitch, memPitch, 2147483647)     \
-            X(MaxRegistersPerBlock, regsPerBlock, 65536) X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor,       \
-                                                           65536) X(TextureAlignment, textureAlignment, 512)           \
-                X(TexturePitchAlignment, texturePitchAlignment, 32) X(SurfaceAlignment, surfaceAlignment, 512) X(      \
-                    MultiProcessorCount, multiProcessorCount,                                                          \
-                    gpu.multiprocessors) X(CanMapHostMemory, canMapHostMemory, 1)                                      \
-                    X(ConcurrentKernels, concurrentKernels, 1) X(EccEnabled, ECCEnabled, 1)                            \
-                        X(AsyncEngineCount, asyncEngineCount, 3) X(UnifiedAddressing, unifiedAddressing, 1)            \
-                            X(GlobalMemoryBusWidth, memoryBusWidth,                                                    \
-                              gpu.memory_bus_bits) X(L2CacheSize, l2CacheSize, (int)gpu.l2_cache)                      \
-                                X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor,                            \
-                                  gpu.threads_per_multiprocessor)                                                      \
-                                    X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor,                          \
-                                      gpu.blocks_per_multiprocessor) X(ComputeCapabilityMajor, major, gpu.major)       \
-                                        X(ComputeCapabilityMinor, minor,                                               \
-                                          gpu.minor) X(StreamPrioritiesSupported, streamPrioritiesSupported,           \
-                                                       1) X(GlobalL1CacheSupported, globalL1CacheSupported, 1)         \
-                                            X(LocalL1CacheSupported, localL1CacheSupported,                            \
-                                              1) X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor,       \
-                                                   (int)gpu.shared_per_multiprocessor)                                 \
-                                                X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin,                \
-                                                  (int)gpu.shared_per_multiprocessor - RESERVED_SHARED)                \
-                                                    X(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock,         \
-                                                      RESERVED_SHARED) X(ManagedMemory, managedMemory, 1)              \
-                                                        X(ConcurrentManagedAccess, concurrentManagedAccess, 1)         \
-                                                            X(ComputePreemptionSupported, computePreemptionSupported,  \
-                                                              1) X(CanUseHostPointerForRegisteredMem,                  \
-                                                                   canUseHostPointerForRegisteredMem, 1)               \
-                                                                X(HostRegisterSupported, hostRegisterSupported, 1)     \
-                                                                    X(MemoryPoolsSupported, memoryPoolsSupported, 1)
+// clang-format off
+#define PROPERTIES(X) \
+    X(MaxThreadsPerBlock, maxThreadsPerBlock, 1024) \
+    X(MaxBlockDimX, maxThreadsDim[0], 1024) \
+    X(MaxBlockDimY, maxThreadsDim[1], 1024) \
+    X(MaxBlockDimZ, maxThreadsDim[2], 64) \
+    X(MaxGridDimX, maxGridSize[0], 2147483647) \
+    X(MaxGridDimY, maxGridSize[1], 65535) \
+    X(MaxGridDimZ, maxGridSize[2], 65535) \
+    X(MaxSharedMemoryPerBlock, sharedMemPerBlock, 49152) \
+    X(TotalConstantMemory, totalConstMem, 65536) \
+    X(WarpSize, warpSize, 32) \
+    X(MaxPitch, memPitch, 2147483647) \
+    X(MaxRegistersPerBlock, regsPerBlock, 65536) \
+    X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor, 65536) \
+    X(TextureAlignment, textureAlignment, 512) \
+    X(TexturePitchAlignment, texturePitchAlignment, 32) \
+    X(SurfaceAlignment, surfaceAlignment, 512) \
+    X(MultiProcessorCount, multiProcessorCount, gpu.multiprocessors) \
+    X(CanMapHostMemory, canMapHostMemory, 1) \
+    X(ConcurrentKernels, concurrentKernels, 1) \
+    X(EccEnabled, ECCEnabled, 1) \
+    X(AsyncEngineCount, asyncEngineCount, 3) \
+    X(UnifiedAddressing, unifiedAddressing, 1) \
+    X(GlobalMemoryBusWidth, memoryBusWidth, gpu.memory_bus_bits) \
+    X(L2CacheSize, l2CacheSize, (int)gpu.l2_cache) \
+    X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor, gpu.threads_per_multiprocessor) \
+    X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor, gpu.blocks_per_multiprocessor) \
+    X(ComputeCapabilityMajor, major, gpu.major) \
+    X(ComputeCapabilityMinor, minor, gpu.minor) \
+    X(StreamPrioritiesSupported, streamPrioritiesSupported, 1) \
+    X(GlobalL1CacheSupported, globalL1CacheSupported, 1) \
+    X(LocalL1CacheSupported, localL1CacheSupported, 1) \
+    X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor, (int)gpu.shared_per_multiprocessor) \
+    X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin, (int)gpu.shared_per_multiprocessor - RESERVED_SHARED) \
+    X(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock, RESERVED_SHARED) \
+    X(ManagedMemory, managedMemory, 1) \
+    X(ConcurrentManagedAccess, concurrentManagedAccess, 1) \
+    X(ComputePreemptionSupported, computePreemptionSupported, 1) \
+    X(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem, 1) \
+    X(HostRegisterSupported, hostRegisterSupported, 1) \
+    X(MemoryPoolsSupported, memoryPoolsSupported, 1)
+// clang-format on
 
 // Attributes whose fields CUDA 13 has removed.
-#define OLD_PROPERTIES(X)                                                                                              \
-    X(ClockRate, clockRate, gpu.clock_mhz * 1000)                                                                      \
-    X(MemoryClockRate, memoryClockRate, gpu.memory_clock_mhz * 1000) X(GpuOverlap, deviceOverlap, 1)
+// clang-format off
+#define OLD_PROPERTIES(X) \
+    X(ClockRate, clockRate, gpu.clock_mhz * 1000) \
+    X(MemoryClockRate, memoryClockRate, gpu.memory_clock_mhz * 1000) \
+    X(GpuOverlap, deviceOverlap, 1)
+// clang-format on
 
 // What is not listed is 0: the simulator has no textures, no clusters and no cooperative launch.
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {

@@ -16,7 +16,16 @@ static inline Hash hash_bytes(Hash hash, const void *bytes, size_t size) {
 }
 
 static inline Hash hash_string(Hash hash, const char *string) {
-    return hash_bytes(hash, string, strlen(string) + 1);
+    do
+        hash = hash_bytes(hash, string, 1);
+    while (*string++);
+    return hash;
+}
+
+static inline Hash hash_number(Hash hash, double number) {
+    char text[32];
+    snprintf(text, sizeof text, "%a", number);
+    return hash_string(hash, text);
 }
 
 static inline Label hash_label(Hash hash) {

@@ -151,7 +151,7 @@ Status cudaFuncSetCacheConfig(const void *function, int preference) {
 Status cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *function, int threads,
                                                               size_t shared, unsigned flags) {
     (void)flags;
-    SimulatedKernel kernel;
+    SimulatedKernel kernel = {0};
     Status status = (Status)cudalab_kernel(function, &kernel);
     if (status || threads < 1)
         return answer(status ? status : INVALID_VALUE);

@@ -104,7 +104,7 @@ static inline void *as_pointer(uint64_t address) {
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): a device's address is only a number
 }
 
-void runtime_fail(const Error *error); // a kernel's fault becomes sticky, and what the simulator lacks ends the program
+void runtime_fail(const Error *cause); // a kernel's fault becomes sticky, and what the simulator lacks ends the program
 _Noreturn void runtime_lacks(const char *what);
 const char *runtime_setting(const char *name);  // from `cudalab exec`
 void record(const char *kind, json_t *details); // tells `cudalab exec`

@@ -37,8 +37,7 @@ static Hash hash_words(Hash hash, const char **words, int count) {
 
 static Hash hash_recipe(const Builder *builder) {
     const ProgramSources *sources = builder->sources;
-    Hash hash =
-        hash_bytes(hash_string(HASH_START, recipe_version), &sources->architecture, sizeof sources->architecture);
+    Hash hash = hash_number(hash_string(HASH_START, recipe_version), sources->architecture);
     hash = hash_words(hash_words(hash, sources->files, sources->file_count), sources->includes, sources->include_count);
     hash = hash_file(builder, hash_words(hash, sources->defines, sources->define_count), builder->toolkit->nvcc);
     hash = hash_file(builder, hash, runtime_source(builder->arena, sources->architecture != 0));

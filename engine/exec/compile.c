@@ -83,22 +83,27 @@ static bool compile_all(Builder *builder) {
 
 // Programs from books use things that toolkits have since dropped, and the compiler does not say so.
 static bool explain_failure(Builder *builder) {
-    static const char *const hints[][2] = {
+    static const struct {
+        const char *sign, *hint;
+        const char *lacking; // what no change to the program's spelling would give the simulator
+    } cases[] = {
         {"texture is not a template",
-         "texture references were removed in CUDA 12, and texture objects took their place"},
+         "texture references were removed in CUDA 12, and texture objects took their place", "textures"},
+        {"identifier \"__reduce_", "this function needs compute capability 8.0",
+         "__reduce_add_sync and its kin, which are newer than compute capability 7.5"},
         {"\"cudaThreadSynchronize\" is undefined",
-         "CUDA 13 has removed cudaThreadSynchronize: write cudaDeviceSynchronize"},
+         "CUDA 13 has removed cudaThreadSynchronize: write cudaDeviceSynchronize", NULL},
         {"\"cudaDeviceProp\" has no member",
-         "CUDA 13 has removed such fields as clockRate from cudaDeviceProp: cudaDeviceGetAttribute gives them"},
-        {"No such file or directory", "-I DIR says where the program's own headers are"},
+         "CUDA 13 has removed such fields as clockRate from cudaDeviceProp: cudaDeviceGetAttribute gives them", NULL},
+        {"No such file or directory", "-I DIR says where the program's own headers are", NULL},
     };
-    for (size_t i = 0; builder->error->kind == ERROR_RUN && i < COUNT_OF(hints); i++) {
-        if (!strstr(text_string(builder->log), hints[i][0]))
+    for (size_t i = 0; builder->error->kind == ERROR_RUN && i < COUNT_OF(cases); i++) {
+        if (!strstr(text_string(builder->log), cases[i].sign))
             continue;
-        if (i > 0 || builder->sources->architecture)
-            return FAIL(builder->error, ERROR_RUN, "the program does not compile. %s", hints[i][1]);
+        if (!cases[i].lacking || builder->sources->architecture)
+            return FAIL(builder->error, ERROR_RUN, "the program does not compile. %s", cases[i].hint);
         text_free(builder->log);
-        return FAIL(builder->error, ERROR_UNAVAILABLE, "the simulator lacks textures; besides, %s", hints[i][1]);
+        return FAIL(builder->error, ERROR_UNAVAILABLE, "the simulator lacks %s", cases[i].lacking);
     }
     return false;
 }

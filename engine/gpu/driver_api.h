@@ -11,19 +11,31 @@ typedef struct CUevent_st *DriverEvent;
 typedef unsigned long long DriverPointer;
 
 // Each is the name in cuda.h without its CU_ or CUDA_.
-#define DRIVER_CONSTANTS(X)                                                                                            \
-    X(ERROR_OUT_OF_MEMORY, 2)                                                                                          \
-    X(ERROR_NO_DEVICE, 100)                                                                                            \
-    X(ERROR_ILLEGAL_ADDRESS, 700) X(ERROR_LAUNCH_TIMEOUT, 702) X(ERROR_ASSERT, 710) X(ERROR_HARDWARE_STACK_ERROR, 714) \
-        X(ERROR_ILLEGAL_INSTRUCTION, 715) X(ERROR_MISALIGNED_ADDRESS, 716) X(ERROR_INVALID_ADDRESS_SPACE, 717)         \
-            X(ERROR_INVALID_PC, 718) X(ERROR_LAUNCH_FAILED, 719)
-#define DRIVER_ATTRIBUTES(X)                                                                                           \
-    X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                                       \
-    X(DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                                                                              \
-    X(DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39) X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)            \
-        X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81)  \
-            X(DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106) X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)          \
-                X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) X(FUNC_ATTRIBUTE_NUM_REGS, 4)
+// clang-format off
+#define DRIVER_CONSTANTS(X) \
+    X(ERROR_OUT_OF_MEMORY, 2) \
+    X(ERROR_NO_DEVICE, 100) \
+    X(ERROR_ILLEGAL_ADDRESS, 700) \
+    X(ERROR_LAUNCH_TIMEOUT, 702) \
+    X(ERROR_ASSERT, 710) \
+    X(ERROR_HARDWARE_STACK_ERROR, 714) \
+    X(ERROR_ILLEGAL_INSTRUCTION, 715) \
+    X(ERROR_MISALIGNED_ADDRESS, 716) \
+    X(ERROR_INVALID_ADDRESS_SPACE, 717) \
+    X(ERROR_INVALID_PC, 718) \
+    X(ERROR_LAUNCH_FAILED, 719)
+#define DRIVER_ATTRIBUTES(X) \
+    X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+    X(DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) \
+    X(DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39) \
+    X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+    X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+    X(DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81) \
+    X(DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106) \
+    X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
+    X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
+    X(FUNC_ATTRIBUTE_NUM_REGS, 4)
+// clang-format on
 
 #define X(name, value) DRIVER_##name = (value),
 enum { DRIVER_CONSTANTS(X) DRIVER_ATTRIBUTES(X) };

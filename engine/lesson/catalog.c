@@ -16,7 +16,7 @@ static const Error *kept(Catalog *catalog, const Error *error) {
 
 bool catalog_read(Catalog *catalog, CatalogEntry *entry, Error *error) {
     Lesson lesson;
-    if (!entry->path) {
+    if (!entry->path && entry->error) {
         *error = *entry->error;
         return false;
     }

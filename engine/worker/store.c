@@ -31,9 +31,13 @@ bool store_program(Store *store, const Source *source, Control *control, const P
 
 static Hash buffer_key(const JobBuffer *buffer) {
     const Array *array = &buffer->array;
-    const uint64_t shape[] = {array->type, array->rows, array->columns, array->pitch, buffer->fill.distribution};
-    const double range[] = {buffer->fill.low, buffer->fill.high};
-    return hash_bytes(hash_bytes(hash_string(HASH_START, array->name), shape, sizeof shape), range, sizeof range);
+    const double numbers[] = {array->type,          (double)array->rows,       (double)array->columns,
+                              (double)array->pitch, buffer->fill.distribution, buffer->fill.low,
+                              buffer->fill.high};
+    Hash key = hash_string(HASH_START, array->name);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        key = hash_number(key, numbers[i]);
+    return key;
 }
 
 // What the job needs at a position: one of its buffers, or after them the reference. Of size 0 if that is no input.

@@ -121,6 +121,7 @@ static void the_simulator_names_what_it_lacks(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"int main() { cudaTextureObject_t t; return cudaCreateTextureObject(&t, 0, 0, 0); }", "lacks textures"},
+        {"__global__ void k(int *x) { *x = __reduce_add_sync(~0u, *x); } int main() {}", "lacks __reduce_add_sync"},
         {"texture<float> t; int main() {}", "lacks textures"},
         {"int main() { cudaGraph_t g; return cudaGraphCreate(&g, 0); }", "lacks graphs"},
         {"extern \"C\" int cublasCreate_v2(void *); int main() { return cublasCreate_v2(0); }", "lacks cuBLAS"},
