@@ -49,6 +49,16 @@ bool file_make_folders(const char *path, Error *error) {
     return ok;
 }
 
+char *file_make_temporary(Arena *arena, const char *prefix, Error *error) {
+    const char *usual = getenv("TMPDIR");
+    char *folder = prefix ? arena_format(arena, "%s-XXXXXX", prefix)
+                          : arena_format(arena, "%s/cudalab-XXXXXX", usual ? usual : "/tmp");
+    if (mkdtemp(folder))
+        return folder;
+    error_fill(error, ERROR_UNAVAILABLE, NULL, folder, 0, "cannot make this folder: %s", strerror(errno));
+    return NULL;
+}
+
 static bool write_and_rename(char *temporary, const char *path, const void *contents, size_t size) {
     int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (descriptor < 0)

@@ -9,6 +9,8 @@ bool file_read(Arena *arena, const char *path, size_t limit, char **contents, si
 bool file_write(const char *path, const void *contents, size_t size, Error *error);
 
 bool file_make_folders(const char *path, Error *error);
+// A new folder whose path begins with `prefix`, or one under $TMPDIR if that is NULL. NULL if it cannot be made.
+char *file_make_temporary(Arena *arena, const char *prefix, Error *error);
 void file_remove_tree(const char *path);
 bool file_is_folder(const char *path);
 bool file_exists(const char *path);

@@ -6,8 +6,6 @@
 #include "compile/compile.h"
 #include "compile/toolkit.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 enum { LARGEST_OUTPUT = 256 << 20 };
@@ -41,9 +39,9 @@ static bool read_outputs(const Build *build, const char *stem, Image *image, Err
 
 static bool build_afresh(const Build *build, Image *image, Error *error) {
     Arena *arena = build->arena;
-    char *folder = arena_format(arena, "%s/cudalab-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-    if (!mkdtemp(folder))
-        return FAIL_AT(error, ERROR_UNAVAILABLE, folder, 0, "cannot make this folder: %s", strerror(errno));
+    const char *folder = file_make_temporary(arena, NULL, error);
+    if (!folder)
+        return false;
     // The name is the lesson's text and nvcc hands paths to a shell, so the name goes inside the file, made plain.
     char *name = arena_string(arena, build->source->name);
     for (char *at = name; (at = strpbrk(at, "\"\\\n"));)

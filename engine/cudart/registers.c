@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 const char *assembler_report(Arena *arena, const char *ptx, bool relocatable) {
-    char *folder = arena_format(arena, "%s/cudalab-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-    if (!mkdtemp(folder))
+    const char *folder = file_make_temporary(arena, NULL, &(Error){0});
+    if (!folder)
         return "";
     const DeviceFacts *facts = &runtime.sim.facts;
     const char *input = arena_format(arena, "%s/module.ptx", folder);

@@ -66,13 +66,14 @@ static bool changed_since(const Builder *builder, const struct timespec *start) 
 }
 
 static bool build_afresh(Builder *builder, Hash recipe, const char **executable) {
-    char *folder = arena_string(builder->arena, cached(builder, recipe, "-XXXXXX"));
+    const char *prefix = cached(builder, recipe, "");
     struct timespec start;
     clock_gettime(CLOCK_REALTIME, &start);
-    if (!file_make_folders(file_parent(builder->arena, folder), builder->error))
+    if (!file_make_folders(file_parent(builder->arena, prefix), builder->error))
         return false;
-    if (!mkdtemp(folder))
-        return FAIL_AT(builder->error, ERROR_UNAVAILABLE, folder, 0, "cannot make this folder: %s", strerror(errno));
+    const char *folder = file_make_temporary(builder->arena, prefix, builder->error);
+    if (!folder)
+        return false;
     builder->folder = folder;
     control_begin(builder->control, "building with nvcc", 0);
     const char *made = arena_format(builder->arena, "%s/program", folder);
