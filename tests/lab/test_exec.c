@@ -5,6 +5,7 @@
 #include "worker/protocol.h"
 
 #include <glob.h>
+#include <signal.h>
 
 static Ran exec(const char *arguments) {
     return shell("cudalab exec --backend %s %s", shell_backend(), arguments);
@@ -104,14 +105,16 @@ static void bad_programs_end_with_a_message(void **state) {
                  {"a,b.cu", 2, "comma"},
                  {"kernel.cu", 1, "no main function"},
                  {"odd*.cu", 2, "nvcc cannot take"},
-                 {"broken.cu", 1, "\"missing\" is undefined"},
-                 {"wild.cu", 1, "host code uses a pointer to d (device memory)"}};
+                 {"broken.cu", 1, "\"missing\" is undefined"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Ran ran = exec(cases[i].arguments);
         assert_has(ran.err, cases[i].words);
         assert_int_equal(ran.code, cases[i].code);
     }
-    Ran ran = exec("wild.cu --timeout 3 -- endless");
+    Ran ran = exec("wild.cu");
+    assert_has(ran.err, on_simulator() ? "host code uses a pointer to d (device memory)" : "use a device pointer");
+    assert_int_equal(ran.code, on_simulator() ? 1 : 128 + SIGSEGV);
+    ran = exec("wild.cu --timeout 3 -- endless");
     assert_has(ran.err, "hang: time-out");
     assert_int_equal(ran.code, 1);
     assert_true(ran.out[0] && !file_exists(arena_format(shell_arena(), "/proc/%s", ran.out)));
