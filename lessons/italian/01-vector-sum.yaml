@@ -63,7 +63,7 @@ theory: |
   ## The last tenth
 
   At 256 threads the limit is memory. Each element moves 12 bytes, two floats in and one out. Bytes over time is the
-  **bandwidth**, here 2,800 GB/s, and a plain copy reaches 3,070.
+  **bandwidth**, here 2,800 GB/s, and a plain copy reaches 3,070 GB/s.
 
   Memory runs at full speed only while enough bytes are **in flight**: asked for, and not yet there. Every seat is
   taken, so each thread must ask for more. In `tuned` it takes four neighbours at once, as a `float4`:

@@ -83,7 +83,7 @@ theory: |
   They were slow on early GPUs, and old courses avoid them. Today this ending is a common choice.
 
   Integers add up to the same total in any order, so all three endings agree exactly. On an H100, with 2^24 elements,
-  launching again takes 91 µs, finishing on the CPU about 220 µs, and the atomics 85 µs. Most of those 85 go to
+  launching again takes 91 µs, finishing on the CPU about 220 µs, and the atomics 85 µs. Most of that goes to
   the trees, which all three share. On a small array the extra launches weigh more.
 
 predict:

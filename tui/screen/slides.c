@@ -5,8 +5,8 @@
 #include "tui/text/leaves.h"
 #include "tui/text/markdown.h"
 #include "tui/text/pages.h"
+#include "tui/text/spoilers.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 enum { WIDEST_TEXT = 84, ROOMY_HEIGHT = 26 };
@@ -80,27 +80,6 @@ static void answer_render(Page *page, const App *app) {
         result_rows_render(page, &app->lab, -1);
 }
 
-#define NUMERALS "0123456789.,"
-
-// Of the number that ends there, which may be the first in "2 to 3 µs".
-static bool is_time(const char *end) {
-    const char *unit = end + strspn(end, " \n");
-    if (text_starts(unit, "to") && isspace((unsigned char)unit[2]) && isdigit((unsigned char)unit[3]))
-        unit += strlen("to") + strspn(unit + strlen("to"), NUMERALS " \n");
-    return end[-1] != '.' && (text_starts(unit, "µs") || (text_starts(unit, "ms") && !isalpha((unsigned char)unit[2])));
-}
-
-// A theory that quotes times would answer the question before it is asked, and so would their numbers of digits.
-static const char *without_times(Arena *arena, const char *theory) {
-    char *text = ARENA_NEW(arena, char, strlen(theory) + 1), *out = text;
-    for (const char *at = theory, *end = NULL; *at; at = end) {
-        bool is_number = isdigit((unsigned char)*at);
-        end = at + (is_number ? strspn(at, NUMERALS) : strcspn(at, "0123456789"));
-        out = is_number && is_time(end) ? stpcpy(out, "?") : mempcpy(out, at, (size_t)(end - at));
-    }
-    return text;
-}
-
 typedef struct {
     Page page;
     Leaf *leaves;
@@ -112,7 +91,7 @@ static Reader open_text(const App *app) {
     Box area = slide_area(app, true);
     Reader reader = {.page = {.width = area.width}};
     if (app->present.slide == SLIDE_THEORY)
-        markdown_render(&reader.page, present_hides(app) ? without_times(&reader.page.arena, lesson_of(app)->theory)
+        markdown_render(&reader.page, present_hides(app) ? spoilers_hide(&reader.page.arena, lesson_of(app)->theory)
                                                          : lesson_of(app)->theory);
     else if (app->present.slide == SLIDE_ANSWER)
         answer_render(&reader.page, app);

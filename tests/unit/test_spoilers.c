@@ -1,0 +1,47 @@
+// What a presentation hides of a theory until the class has predicted.
+#include "tests/support/shell.h"
+#include "tui/text/spoilers.h"
+
+static void times_rates_and_speed_ups_are_hidden(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"takes 12.5 µs.", "takes ? µs."},
+        {"40ms, 3 s, 150 ns, 7 us, 8 \u03bcs", "?ms, ? s, ? ns, ? us, ? \u03bcs"},
+        {"0,5\u00a0ms or **279** µs or 31\nµs", "?\u00a0ms or **?** µs or ?\nµs"},
+        {"about 2 seconds", "about ? seconds"},
+        {"here 2,800 GB/s, and 60 TFLOP/s", "here ? GB/s, and ? TFLOP/s"},
+        {"differs 140-fold", "differs ?-fold"},
+        {"3.2x faster, 4× slower, 5 times as\nlong", "?x faster, ?× slower, ? times as\nlong"},
+        {"30% faster, at 92% of the peak", "?% faster, at ?% of the peak"},
+        {"2 to 3 µs, 4-5 ms, 6–7 ms", "? to ? µs, ?-? ms, ?–? ms"},
+        {"at 8000, they take 280 and 318 µs", "at 8000, they take ? and ? µs"},
+        {"take 1, 2 and 3 ms", "take ?, ? and ? ms"},
+        {"with 32, 5 µs", "with 32, ? µs"},
+        {"on an H100 and 20 µs later", "on an H100 and ? µs later"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(spoilers_hide(shell_arena(), cases[i][0]), cases[i][1]);
+}
+
+static void other_numbers_stay(void **state) {
+    (void)state;
+    static const char *const cases[] = {
+        "",
+        "blocks of 16x16, or 32 x 8",
+        "32 sectors, 4 steps and 2 users",
+        "reads a table 32 times, at 50% occupancy",
+        "printf(\"%8s\", name); float4 s = a[1];",
+        "n = 8192. ms is the time",
+        "from 1 to 32",
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(spoilers_hide(shell_arena(), cases[i]), cases[i]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(times_rates_and_speed_ups_are_hidden),
+        cmocka_unit_test(other_numbers_stay),
+    };
+    return cmocka_run_group_tests(tests, shell_open, shell_close);
+}
