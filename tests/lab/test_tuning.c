@@ -115,6 +115,30 @@ static void the_learners_row_is_swept_and_an_edit_voids_that(void **state) {
     wait_until("Sweep of", false);
 }
 
+// The worker starts only once the file `open` is there.
+static void sweep_before_the_device_is_ready(void) {
+    shell("rm -f open");
+    shell_write("gate", "until [ -e open ]; do sleep 0.1; done; exec cudalab worker\n");
+    start_until(140, 40, LESSONS "knobs --set block=16 --remote 'sh gate'", "Theory");
+    press("s");
+    see("The sweep starts when the device is ready");
+}
+
+static void an_early_sweep_waits_for_the_device_until_the_next_key(void **state) {
+    sweep_before_the_device_is_ready();
+    shell_write("open", "");
+    assert_null(strstr(see("12 of 12 done"), "device is ready"));
+    press("Escape");
+    see("Results");
+    see("✓ correct");
+    stop(state);
+    sweep_before_the_device_is_ready();
+    press("Tab");
+    wait_until("device is ready", false);
+    shell_write("open", "");
+    assert_null(strstr(see("✓ correct"), "Sweep of"));
+}
+
 static void later_results_are_set_against_the_baseline(void **state) {
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         open_at(sizes[i], LESSONS "knobs --set block=16");
@@ -193,6 +217,7 @@ int main(void) {
         cmocka_unit_test_teardown(sizes_are_ranked_by_bandwidth_and_values_can_be_typed, stop),
         cmocka_unit_test_teardown(escape_stops_a_sweep_and_keeps_its_points, stop),
         cmocka_unit_test_teardown(the_learners_row_is_swept_and_an_edit_voids_that, stop),
+        cmocka_unit_test_teardown(an_early_sweep_waits_for_the_device_until_the_next_key, stop),
         cmocka_unit_test_teardown(later_results_are_set_against_the_baseline, stop),
         cmocka_unit_test_teardown(the_history_has_each_setting_once_with_undo_and_redo, stop),
         cmocka_unit_test_teardown(the_history_has_one_baseline_among_equal_times, stop),

@@ -106,11 +106,17 @@ static void draw(App *app) {
     terminal_end_frame();
 }
 
+// Any input takes the notice away, with the question or the wait that it told of.
+static void dismiss_notice(App *app) {
+    app->notice[0] = '\0';
+    app->asked = ACTION_NONE;
+    app->tuning.sweep_waits = false;
+}
+
 static void handle_key(App *app, int key) {
     Action action = action_of(key), asked = app->asked;
     app->has_had_key = true;
-    app->notice[0] = '\0';
-    app->asked = ACTION_NONE;
+    dismiss_notice(app);
     if (remote_type(app, key))
         return;
     if (asked != ACTION_NONE) {
@@ -143,8 +149,7 @@ static void handle_key(App *app, int key) {
 // The keys before it may have changed the screen, and the mouse points at what is there now.
 static void handle_mouse(App *app, int event) {
     draw(app);
-    app->notice[0] = '\0';
-    app->asked = ACTION_NONE;
+    dismiss_notice(app);
     int key = mouse_act(app, event, terminal_pointer());
     if (key)
         handle_key(app, key);

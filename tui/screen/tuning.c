@@ -114,11 +114,30 @@ static void switch_device(App *app) {
     advance_switch(app);
 }
 
+static bool device_is_ready(const App *app) {
+    return app->lab.has_device && !app->tuning.switching;
+}
+
+// An error or a question that came meanwhile is left to be read.
+static bool start_waiting_sweep(App *app) {
+    if (!app->tuning.sweep_waits || !device_is_ready(app))
+        return false;
+    app->tuning.sweep_waits = false;
+    if (app->notice_is_error || app->asked != ACTION_NONE || app->view != &lesson_view)
+        return false;
+    app->notice[0] = '\0';
+    tuning_show_sweep(app);
+    return true;
+}
+
 bool tuning_act(App *app, Action action) {
     note_history(app); // keys may come faster than tuning_advance is called
     if (action < ACTION_SWEEP || action > ACTION_DEVICE)
         return false;
-    if (!app->lab.has_device || app->tuning.switching)
+    app->tuning.sweep_waits = action == ACTION_SWEEP && !device_is_ready(app);
+    if (app->tuning.sweep_waits)
+        app_notify(app, false, "The sweep starts when the device is ready. Any other key calls it off.");
+    else if (!device_is_ready(app))
         app_notify(app, false, "One moment: the device is not ready yet.");
     else if (action == ACTION_SWEEP)
         tuning_show_sweep(app);
@@ -141,6 +160,7 @@ bool tuning_advance(App *app) {
     }
     app->lab.measures_peak = app->answer.grader.state != GRADE_RUNNING;
     note_history(app);
+    news |= start_waiting_sweep(app);
     return tuning_advance_sweep(app) || news;
 }
 

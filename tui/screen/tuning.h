@@ -22,6 +22,7 @@ typedef struct {
     int chosen;              // in the list of settings tried
     int pinned_lesson;
     bool switching;
+    bool sweep_waits; // for the device, until the next key
 } Tuning;
 
 bool tuning_act(App *app, Action action); // false if the action is none of these
