@@ -8,6 +8,7 @@ static void times_rates_and_speed_ups_are_hidden(void **state) {
         {"takes 12.5 µs.", "takes ? µs."},
         {"40ms, 3 s, 150 ns, 7 us, 8 \u03bcs", "?ms, ? s, ? ns, ? us, ? \u03bcs"},
         {"0,5\u00a0ms or **279** µs or 31\nµs", "?\u00a0ms or **?** µs or ?\nµs"},
+        {"5\u202fms or 6\u2009ms", "?\u202fms or ?\u2009ms"},
         {"about 2 seconds", "about ? seconds"},
         {"here 2,800 GB/s, and 60 TFLOP/s", "here ? GB/s, and ? TFLOP/s"},
         {"differs 140-fold", "differs ?-fold"},

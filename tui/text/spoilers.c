@@ -1,6 +1,7 @@
 #include "tui/text/spoilers.h"
 
 #include "base/text.h"
+#include "base/typed.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -12,9 +13,13 @@ enum { LONGEST_SERIES = 12 };
 
 // Passes what Markdown shows as a space or not at all.
 static const char *after_gap(const char *at) {
-    for (at += strspn(at, " \n*`"); text_starts(at, "\u00a0") || text_starts(at, "\u202f");)
-        at += text_starts(at, "\u00a0") ? strlen("\u00a0") : strlen("\u202f");
-    return at;
+    for (;;) {
+        const Lookalike *lookalike = typed_lookalike(at, 1);
+        size_t length = lookalike && lookalike->plain == ' ' ? strlen(lookalike->character) : strspn(at, " \n*`");
+        if (!length)
+            return at;
+        at += length;
+    }
 }
 
 // The end of the first of the phrases that comes next as whole words, or NULL.
