@@ -34,6 +34,7 @@ static void other_numbers_stay(void **state) {
         "printf(\"%8s\", name); float4 s = a[1];",
         "n = 8192. ms is the time",
         "from 1 to 32",
+        "i = 2 * s * tid; j = 2*s; k = 4 * ms;",
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(spoilers_hide(shell_arena(), cases[i]), cases[i]);

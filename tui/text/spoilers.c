@@ -11,11 +11,13 @@
 
 enum { LONGEST_SERIES = 12 };
 
-// Passes what Markdown shows as a space or not at all.
+// Passes what Markdown shows as a space or not at all. A single star may be a product's, as in "2 * s".
 static const char *after_gap(const char *at) {
     for (;;) {
         const Lookalike *lookalike = typed_lookalike(at, 1);
-        size_t length = lookalike && lookalike->plain == ' ' ? strlen(lookalike->character) : strspn(at, " \n*`");
+        size_t length = lookalike && lookalike->plain == ' ' ? strlen(lookalike->character)
+                        : text_starts(at, "**")              ? strlen("**")
+                                                             : strspn(at, " \n`");
         if (!length)
             return at;
         at += length;
