@@ -9,6 +9,7 @@ typedef struct {
     struct Vouching {
         Signal signal;
         uint32_t before[REACH_COUNT];
+        uint32_t sent; // the writer's accesses before this time came before the signal, with or without a fence
     } last[KEPT_SIGNALS];
     int count;
 } Writer;
@@ -58,31 +59,34 @@ static uint64_t writer_key(uint64_t block, uint32_t thread, Circle circle) {
     return (block * CIRCLE_COUNT + circle) * MOST_BLOCK_THREADS + member;
 }
 
-static void vouch(Writer *writer, Signal signal, const uint32_t before[REACH_COUNT]) {
-    for (const struct Vouching *kept = writer->last; kept < writer->last + writer->count; kept++)
+static void vouch(Writer *writer, Signal signal, uint32_t sent, const uint32_t before[REACH_COUNT]) {
+    for (struct Vouching *kept = writer->last; kept < writer->last + writer->count; kept++)
         if ((kept->signal.word == signal.word || kept->signal.word == ANY_WORD) &&
-            kept->before[REACH_BLOCK] >= before[REACH_BLOCK] && kept->before[REACH_DEVICE] >= before[REACH_DEVICE])
+            kept->before[REACH_BLOCK] >= before[REACH_BLOCK] && kept->before[REACH_DEVICE] >= before[REACH_DEVICE]) {
+            kept->sent = sent;
             return;
+        }
     if (writer->count == KEPT_SIGNALS) {
         struct Vouching *first = &writer->last[0], *second = &writer->last[1];
         second->signal =
             (Signal){first->signal.word == second->signal.word ? first->signal.word : ANY_WORD, first->signal.serial};
         for (int reach = 0; reach < REACH_COUNT; reach++)
             second->before[reach] = (uint32_t)larger(first->before[reach], second->before[reach]);
+        second->sent = (uint32_t)larger(first->sent, second->sent);
         memmove(first, second, (size_t)--writer->count * sizeof *first);
     }
-    writer->last[writer->count++] = (struct Vouching){signal, {before[REACH_BLOCK], before[REACH_DEVICE]}};
+    writer->last[writer->count++] = (struct Vouching){signal, {before[REACH_BLOCK], before[REACH_DEVICE]}, sent};
 }
 
-void handover_signal(Handovers *handovers, uint64_t word, uint64_t block, uint32_t thread, const Fenced *fenced,
-                     const Knowledge *knowledge) {
+void handover_signal(Handovers *handovers, uint64_t word, uint64_t block, uint32_t thread, uint32_t time,
+                     const Fenced *fenced, const Knowledge *knowledge) {
     pthread_mutex_lock(&handovers->lock);
     Signal signal = {word, ++handovers->serial};
     WriterShelf *shelf = &handovers->shelves[block % WRITER_SHELVES];
     pthread_mutex_lock(&shelf->lock);
     for (Circle circle = 0; circle < CIRCLE_COUNT; circle++)
-        if (fenced->before[circle][REACH_BLOCK])
-            vouch(table_get(&shelf->writers, writer_key(block, thread, circle), sizeof(Writer)), signal,
+        if (circle == CIRCLE_THREAD || fenced->before[circle][REACH_BLOCK])
+            vouch(table_get(&shelf->writers, writer_key(block, thread, circle), sizeof(Writer)), signal, time,
                   fenced->before[circle]);
     pthread_mutex_unlock(&shelf->lock);
     Knowledge *carried = table_get(&handovers->words, word, sizeof *carried);
@@ -111,6 +115,21 @@ bool handover_orders(Handovers *handovers, const Knowledge *knowledge, uint64_t 
     }
     pthread_mutex_unlock(&shelf->lock);
     return ordered;
+}
+
+bool handover_follows_load(Handovers *handovers, const Knowledge *knowledge, uint64_t block, uint32_t thread,
+                           uint32_t time, uint64_t word) {
+    WriterShelf *shelf = &handovers->shelves[block % WRITER_SHELVES];
+    bool follows = false;
+    pthread_mutex_lock(&shelf->lock);
+    const Writer *writer = table_find(&shelf->writers, writer_key(block, thread, CIRCLE_THREAD));
+    for (int i = 0; writer && i < writer->count; i++) {
+        Signal signal = writer->last[i].signal;
+        follows |=
+            time < writer->last[i].sent && (signal.word == word || signal.word == ANY_WORD) && knows(knowledge, signal);
+    }
+    pthread_mutex_unlock(&shelf->lock);
+    return follows;
 }
 
 void handovers_open(Handovers *handovers) {

@@ -53,12 +53,18 @@ static inline bool knowledge_is_empty(const Knowledge *knowledge) {
 void knowledge_join(Knowledge *knowledge, const Knowledge *other);
 bool knowledge_has_word(const Knowledge *knowledge, uint64_t word);
 
-void handover_signal(Handovers *handovers, uint64_t word, uint64_t block, uint32_t thread, const Fenced *fenced,
-                     const Knowledge *knowledge);
+void handover_signal(Handovers *handovers, uint64_t word, uint64_t block, uint32_t thread, uint32_t time,
+                     const Fenced *fenced, const Knowledge *knowledge);
 void handover_receive(Handovers *handovers, uint64_t word, Knowledge *knowledge);
 
 // Has a thread that knows this much been handed what another did at `time`?
 bool handover_orders(Handovers *handovers, const Knowledge *knowledge, uint64_t block, uint32_t thread, uint32_t time,
                      Reach needed);
+
+// Has it seen a signal that another wrote to `word` after `time`? Then it cannot change what the other had read there,
+// fenced or not, since a thread's accesses to one word stay in order. A ticket lock's `serving++` relies on that.
+bool handover_follows_load(Handovers *handovers, const Knowledge *knowledge, uint64_t block, uint32_t thread,
+                           uint32_t time, uint64_t word);
+
 void handovers_open(Handovers *handovers);
 void handovers_free(Handovers *handovers);

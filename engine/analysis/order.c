@@ -159,7 +159,7 @@ void order_signal(BlockOrder *order, Handovers *handovers, uint32_t thread, uint
         fenced.before[CIRCLE_WARP][reach] = later(fenced.before[CIRCLE_WARP][reach], own->fenced[reach]);
         fenced.before[CIRCLE_BLOCK][reach] = later(fenced.before[CIRCLE_BLOCK][reach], order->fenced[reach]);
     }
-    handover_signal(handovers, word, order->index, thread, &fenced, &own->knowledge);
+    handover_signal(handovers, word, order->index, thread, tick(order), &fenced, &own->knowledge);
 }
 
 bool order_holds(const BlockOrder *order, uint32_t thread, uint32_t other, uint32_t time, bool was_load) {

@@ -1,5 +1,5 @@
-// What is ordered within a block. The block has a clock that moves on at barriers, at meetings of lanes and at fences.
-// An access bears the time at which it was made, and each of those events says "all before this time".
+// What is ordered within a block. The block has a clock that moves on at barriers, meetings of lanes, fences and
+// signals. An access bears the time at which it was made, and each of those events says "all before this time".
 #pragma once
 #include "analysis/handover.h"
 #include "sim/machine.h"

@@ -29,6 +29,8 @@ static bool can_race(const Site *a, const Site *b, bool same_block) {
     static const bool always[USE_COUNT][USE_COUNT] = {
         [USE_READ] = {[USE_WRITE] = true, [USE_FLAG] = true, [USE_ATOMIC] = true},
         [USE_WRITE] = {true, true, true, true, true}};
+    if ((a->use == USE_READ && b->keeps_value) || (b->use == USE_READ && a->keeps_value))
+        return false;
     bool out_of_scope =
         !same_block && (a->within_block || b->within_block) && (a->use == USE_ATOMIC || b->use == USE_ATOMIC);
     return always[a->use][b->use] || always[b->use][a->use] || out_of_scope;
@@ -50,8 +52,11 @@ static bool is_ordered(const Check *check, Party earlier, uint32_t time, Party l
         return false;
     // Signals come after their fences. But whoever has seen them may reset their word, as a last block does its
     // counter.
-    if (use != USE_READ && use != USE_WRITE &&
-        knowledge_has_word(knowledge, race_word(check->event, later.thread % WARP_SIZE)))
+    uint64_t word = race_word(check->event, later.thread % WARP_SIZE);
+    if (use != USE_READ && use != USE_WRITE && knowledge_has_word(knowledge, word))
+        return true;
+    if (use == USE_READ &&
+        handover_follows_load(&rules->handovers, knowledge, earlier.block, earlier.thread, time, word))
         return true;
     return handover_orders(&rules->handovers, knowledge, earlier.block, earlier.thread, time,
                            same_block ? REACH_BLOCK : REACH_DEVICE);

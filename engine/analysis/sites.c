@@ -76,7 +76,7 @@ static Fates fates_of(Arena *arena, const PtxFunction *function) {
     return fates;
 }
 
-static bool same_address(const PtxOperand *a, const PtxOperand *b) {
+static bool same_operand(const PtxOperand *a, const PtxOperand *b) {
     return a->kind == b->kind && a->value == b->value && a->variable == b->variable && a->number == b->number;
 }
 
@@ -84,7 +84,7 @@ static bool atomic_follows(const Fates *fates, const PtxStatement *load) {
     const PtxStatement *end = fates->function->statements + fates->function->statement_count;
     for (const PtxStatement *later = load + 1; later < end; later++)
         if (later->operand_count > 1 && is_atomic(later) &&
-            same_address(&later->operands[opcode_is(later, "atom")], &load->operands[1]))
+            same_operand(&later->operands[opcode_is(later, "atom")], &load->operands[1]))
             return true;
     return false;
 }
@@ -99,12 +99,28 @@ static bool polls(const Fates *fates, const PtxStatement *load, uint8_t fate) {
     return only_steers && atomic_follows(fates, load);
 }
 
+static bool keeps_value(const PtxStatement *statement) {
+    if (!opcode_is(statement, "atom") || statement->operand_count < 3)
+        return false;
+    const char *opcode = statement->opcode;
+    const PtxOperand *operand = &statement->operands[2];
+    if (strstr(opcode, ".cas"))
+        return statement->operand_count > 3 && same_operand(operand, operand + 1);
+    if (operand->kind != PTX_INTEGER)
+        return false;
+    if (strstr(opcode, ".and"))
+        return operand->value == -1 || (text_ends(opcode, "32") && operand->value == UINT32_MAX);
+    return !operand->value &&
+           (strstr(opcode, ".add") || strstr(opcode, ".or") || strstr(opcode, ".xor") || strstr(opcode, ".max.u"));
+}
+
 static Site site_of(const Fates *fates, const Insn *insn) {
     const PtxStatement *statement = insn->source;
     const char *opcode = statement->opcode;
     Site site = {.insn = insn,
                  .is_volatile = is_volatile(statement),
                  .releases = strstr(opcode, ".release") || strstr(opcode, ".acq_rel"),
+                 .keeps_value = keeps_value(statement),
                  .within_block = strstr(opcode, ".cta") != NULL};
     bool ordered = site.releases || strstr(opcode, ".relaxed") || strstr(opcode, ".acquire");
     const PtxOperand *result = &statement->operands[0];

@@ -19,6 +19,7 @@ typedef struct {
     bool is_volatile, releases;
     bool within_block;     // its scope: it is atomic only among the threads of a block
     bool steers;           // its value is compared, or decides a branch
+    bool keeps_value;      // an atomic that serves as a load, such as atomicAdd(p, 0)
     uint8_t computed_with; // the elements of a load that are not merely stored again or dropped
 } Site;
 

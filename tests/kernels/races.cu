@@ -268,6 +268,102 @@ KERNEL(many_locks) {
     }
 }
 
+// data[0] is the next ticket, and data[1] the one that is served.
+#define WAIT_FOR_TURN(look)                                                                                            \
+    int ticket = atomicAdd(&data[0], 1);                                                                               \
+    while ((look) != ticket) {                                                                                         \
+    }                                                                                                                  \
+    __threadfence()
+
+KERNEL(ticket_lock) {
+    volatile int *serving = &data[1];
+    for (int round = 0; round < 6 && T % 20 == 0; round++) {
+        WAIT_FOR_TURN(*serving);
+        data[2] += 1;
+        __threadfence();
+        *serving = *serving + 1;
+    }
+}
+
+KERNEL(ticket_lock_polled_with_atomics) {
+    volatile int *serving = &data[1];
+    if (T % 20)
+        return;
+    WAIT_FOR_TURN(T < 60    ? atomicAdd(&data[1], 0)
+                  : T < 120 ? atomicCAS(&data[1], 0, 0)
+                  : T < 180 ? atomicAnd(&data[1], ~0)
+                            : atomicOr(&data[1], 0));
+    data[2] += 1;
+    __threadfence();
+    *serving += 1;
+}
+
+KERNEL(ticket_lock_for_each_block) {
+    volatile int *serving = &data[1];
+    if (T == 0) {
+        WAIT_FOR_TURN(*serving);
+    }
+    __syncthreads();
+    if (T != 99) {
+        data[2 + T] += 1;
+        __threadfence();
+    }
+    __syncthreads();
+    if (T == 99)
+        *serving += 1;
+}
+
+KERNEL(ticket_lock_in_shared_memory) {
+    __shared__ int next, count;
+    __shared__ volatile int serving;
+    if (T == 0)
+        serving = next = count = 0;
+    __syncthreads();
+    int ticket = atomicAdd(&next, 1);
+    while (serving != ticket) {
+    }
+    __threadfence_block();
+    count += 1;
+    __threadfence_block();
+    serving += 1;
+}
+
+KERNEL(ticket_lock_with_a_late_store) {
+    volatile int *serving = &data[1];
+    if (T != 0)
+        return;
+    WAIT_FOR_TURN(*serving);
+    *(volatile int *)&data[2] += 1; // race
+    *serving += 1;
+}
+
+KERNEL(ticket_read_after_release) {
+    volatile int *serving = &data[1];
+    if (I != 0 && I != 32)
+        return;
+    WAIT_FOR_TURN(*serving);
+    *serving = ticket + 1;  // race
+    data[2 + T] = *serving; // race
+}
+
+KERNEL(volatile_increment_after_a_fence) {
+    __threadfence();
+    if (T == 0)
+        *(volatile int *)data += 1; // race
+}
+
+KERNEL(volatile_increment_after_a_wait) {
+    volatile int *count = &data[blockIdx.x];
+    if (T == 0) {
+        __threadfence();
+        *count = 1;
+    }
+    while (!*count) {
+    }
+    __threadfence();
+    *count += 1; // race
+}
+
 KERNEL(lock_in_shared_memory) {
     __shared__ int mutex, count;
     if (T == 0)

@@ -1,0 +1,28 @@
+// passes
+struct Queue {
+    unsigned next;
+    unsigned serving;
+};
+
+__device__ void lock(Queue *queue) {
+    unsigned ticket = atomicAdd(&queue->next, 1);
+    while (atomicAdd(&queue->serving, 0) != ticket) {
+    }
+    __threadfence();
+}
+
+__device__ void unlock(Queue *queue) {
+    __threadfence();
+    volatile unsigned *serving = &queue->serving;
+    *serving += 1;
+}
+
+__global__ void sum_in_turn(const int *in, int *total, Queue *queue, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        int value = in[i];
+        lock(queue);
+        *total += value;
+        unlock(queue);
+    }
+}

@@ -1,0 +1,27 @@
+// passes
+struct Queue {
+    unsigned next;
+    volatile unsigned serving;
+};
+
+__device__ void lock(Queue *queue) {
+    unsigned ticket = atomicAdd(&queue->next, 1);
+    for (unsigned now; (now = queue->serving) != ticket;)
+        __nanosleep(32 * (ticket - now));
+    __threadfence();
+}
+
+__device__ void unlock(Queue *queue) {
+    __threadfence();
+    atomicExch((unsigned *)&queue->serving, queue->serving + 1);
+}
+
+__global__ void sum_in_turn(const int *in, int *total, Queue *queue, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        int value = in[i];
+        lock(queue);
+        *total += value;
+        unlock(queue);
+    }
+}
