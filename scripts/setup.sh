@@ -43,6 +43,7 @@ find_missing() {
     need libyaml-dev "reads YAML" builds yaml.h -lyaml
     need libjansson-dev "reads and writes JSON" builds jansson.h -ljansson
     need libmd4c-dev "reads Markdown" builds md4c.h -lmd4c
+    need libseccomp-dev "keeps graded code in its sandbox" builds seccomp.h -lseccomp
     if [[ " $* " == *" tests "* ]]; then
         # cmocka.h of some versions compiles only after these.
         need libcmocka-dev "runs the unit tests" builds cmocka.h -include stdarg.h -include stddef.h -include stdint.h -include setjmp.h -lcmocka

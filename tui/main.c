@@ -1,3 +1,4 @@
+#include "compile/compile.h"
 #include "tui/cli/remote.h"
 #include "tui/cli/say.h"
 #include "tui/text/ascii.h"
@@ -8,6 +9,10 @@ int main(int count, char **arguments) {
     text_use_utf8();
     if (count > 2 && text_is(arguments[1], "--complete"))
         return options_complete(count - 2, arguments + 2);
+    if (count > 1 && text_is(arguments[1], SANDBOX_OPTION))
+        return sandbox_main(arguments + 2);
+    if (count == 2 && text_is(arguments[1], NVRTC_OPTION))
+        return nvrtc_child_main();
     Options options;
     Error error;
     Link link = {0};

@@ -1,14 +1,14 @@
 #include "base/cache.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 
 #include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 
-// A folder holds a source, or a build that is under way or was killed.
-enum { BYTES_OF_FOLDER = 1 << 20 };
+enum { LARGEST_ENTRY = 1 << 30, BYTES_OF_FOLDER = 1 << 20 }; // a folder holds a source
 
 // Another process may be about to read what it has just made or found.
 enum { SAFE_SECONDS = 3600 };
@@ -18,6 +18,36 @@ typedef struct {
     time_t used;
     uint64_t size;
 } Entry;
+
+// By words, since an executable is read through before every run.
+static Hash checksum(const char *bytes, size_t size) {
+    Hash sum = HASH_START + size;
+    for (uint64_t word; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        sum = (sum ^ word) * HASH_PRIME;
+    }
+    return hash_bytes(sum, bytes, size);
+}
+
+bool cache_write(const char *path, const char *contents, size_t size, Error *error) {
+    Hash sum = checksum(contents, size);
+    Text entry = {0};
+    text_append(&entry, contents, size);
+    text_append(&entry, (const char *)&sum, sizeof sum);
+    bool ok = file_write(path, entry.data, entry.length, error);
+    text_free(&entry);
+    return ok;
+}
+
+bool cache_read(Arena *arena, const char *path, char **contents, size_t *size) {
+    if (!file_read(arena, path, LARGEST_ENTRY, contents, size, &(Error){0}) || *size < sizeof(Hash))
+        return false;
+    *size -= sizeof(Hash);
+    Hash sum = checksum(*contents, *size);
+    bool whole = memcmp(*contents + *size, &sum, sizeof sum) == 0;
+    (*contents)[*size] = '\0';
+    return whole;
+}
 
 static int latest_first(const void *a, const void *b) {
     time_t first = ((const Entry *)a)->used, second = ((const Entry *)b)->used;

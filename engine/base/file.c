@@ -110,15 +110,21 @@ char *file_parent(Arena *arena, const char *path) {
     return arena_string(arena, dirname(arena_string(arena, path)));
 }
 
-char *file_match(Arena *arena, const char *folder, const char *pattern) {
+char *file_pattern(Arena *arena, const char *folder, const char *pattern) {
     Text whole = {0};
     for (; *folder; folder++)
-        text_format(&whole, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
-    text_format(&whole, "/%s", pattern);
-    glob_t found;
-    char *path = glob(whole.data, 0, NULL, &found) == 0 ? arena_string(arena, found.gl_pathv[0]) : NULL;
-    globfree(&found);
+        text_format(&whole, "%s%c", strchr("*?[{\\", *folder) ? "\\" : "", *folder);
+    char *joined = arena_format(arena, "%s/%s", text_string(&whole), pattern);
     text_free(&whole);
+    return joined;
+}
+
+char *file_match(Arena *arena, const char *folder, const char *pattern) {
+    glob_t found;
+    char *path = glob(file_pattern(arena, folder, pattern), 0, NULL, &found) == 0
+                     ? arena_string(arena, found.gl_pathv[0])
+                     : NULL;
+    globfree(&found);
     return path;
 }
 

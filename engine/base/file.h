@@ -23,6 +23,7 @@ char *file_parent(Arena *arena, const char *path);
 
 // The first path that fits the wildcard `pattern` under `folder`, or NULL.
 char *file_match(Arena *arena, const char *folder, const char *pattern);
+char *file_pattern(Arena *arena, const char *folder, const char *pattern); // for glob, whatever the folder's name holds
 
 const char *path_self(void);
 const char *path_home(void); // the folder that holds lessons/, kernels/ and assets/

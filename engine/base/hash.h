@@ -8,10 +8,11 @@
 typedef unsigned __int128 Hash;
 
 #define HASH_START ((Hash)0x6c62272e07bb0142U << 64 | 0x62b821756295c58dU)
+#define HASH_PRIME ((Hash)1 << 88 | 0x13b)
 
 static inline Hash hash_bytes(Hash hash, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const unsigned char *)bytes)[i]) * ((Hash)1 << 88 | 0x13b);
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * HASH_PRIME;
     return hash;
 }
 

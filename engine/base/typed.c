@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <stdlib.h>
 
 static const Lookalike lookalikes[] = {
     {"\u00a0", "a no-break space", ' '}, {"\u202f", "a no-break space", ' '},   {"\u2007", "a no-break space", ' '},
@@ -25,7 +26,8 @@ const Lookalike *typed_lookalike(const char *bytes, size_t length) {
     return NULL;
 }
 
-const Lookalike *typed_lookalike_in_code(const char *line) {
+// In a line of C++, outside its strings and its comment.
+static const Lookalike *lookalike_in_code(const char *line) {
     for (bool in_string = false; *line && *line != '\n'; line++) {
         if (!in_string && (text_starts(line, "//") || text_starts(line, "/*")))
             return NULL;
@@ -35,6 +37,21 @@ const Lookalike *typed_lookalike_in_code(const char *line) {
         line += *line == '\\' && line[1] == '"';
     }
     return NULL;
+}
+
+void typed_explain_lookalike(const char *path, const char *source, const char *log, Text *words) {
+    const char *name = file_name(path);
+    for (const char *at = log; name[0] && (at = strstr(at, name)); at++) {
+        char *end = NULL;
+        int line = at[strlen(name)] == '(' ? (int)strtol(at + strlen(name) + 1, &end, 10) : 0;
+        const Lookalike *odd =
+            line > 0 && text_starts(end, "): error") ? lookalike_in_code(typed_line(source, line)) : NULL;
+        if (odd) {
+            text_format(words, "%s:%d: this line has %s. Type a plain %s in its place.\n", name, line, odd->name,
+                        odd->plain == ' ' ? "space" : (char[]){odd->plain, '\0'});
+            return;
+        }
+    }
 }
 
 const char *typed_line(const char *text, int line) {

@@ -3,15 +3,14 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "compile/compile.h"
+#include "compile/environment.h"
 #include "compile/toolkit.h"
 
-#include <sys/stat.h>
-
 enum { PART_PTX, PART_CUBIN, PART_REPORT, PART_SYMBOLS, PARTS };
-enum { LARGEST_ENTRY = 256 << 20, CACHE_BYTES = 64 << 20 };
+enum { CACHE_BYTES = 64 << 20 };
 
 // Change it when kernels are compiled or stored differently, so that those in the cache are not taken.
-static const char entry_version[] = "1";
+static const char entry_version[] = "2";
 
 // What the source includes with quotes may be the user's own file, which can change unseen.
 static bool includes_own_file(const char *text) {
@@ -26,27 +25,24 @@ static bool includes_own_file(const char *text) {
 // NULL for a source that is not to be kept.
 static const char *entry_path(const Source *source, Arena *arena) {
     const Toolkit *toolkit = NULL;
-    struct stat status;
     if (source->private_folder || !toolkit_find(&toolkit, &(Error){0}) ||
         (source->compiler == COMPILER_NVRTC && includes_own_file(source->text)))
         return NULL;
-    const char *compiler = source->compiler == COMPILER_NVCC ? toolkit->nvcc : toolkit->nvrtc;
-    if (!compiler || stat(compiler, &status) != 0)
-        return NULL;
-    Hash key = hash_string(HASH_START, arena_format(arena, "%s %s %lld %d %d %d %d %s", entry_version, compiler,
-                                                    (long long)status.st_mtime, source->architecture, source->simulated,
-                                                    source->is_program, source->relocatable, source->name));
+    Hash key = hash_string(environment_hash(toolkit),
+                           arena_format(arena, "%s %d %d %d %d %d %d %s", entry_version, source->compiler,
+                                        source->sandbox != SANDBOX_OFF, source->architecture, source->simulated,
+                                        source->is_program, source->relocatable, source->name));
     key = hash_string(key, source->text);
     for (int i = 0; i < source->kernel_count; i++)
         key = hash_string(key, source->kernels[i]);
     return path_cache(arena, arena_format(arena, "kernels/%s", hash_label(key).text));
 }
 
-static bool read_entry(const char *path, const Source *source, Compiled *compiled) {
+bool compiled_read(const char *path, const Source *source, Compiled *compiled) {
     char *bytes = NULL, *parts[PARTS];
     size_t size = 0;
     uint64_t sizes[PARTS], at = sizeof sizes;
-    if (!file_read(&compiled->arena, path, LARGEST_ENTRY, &bytes, &size, &(Error){0}) || size < sizeof sizes)
+    if (!cache_read(&compiled->arena, path, &bytes, &size) || size < sizeof sizes)
         return false;
     memcpy(sizes, bytes, sizeof sizes);
     for (int i = 0; i < PARTS; at += sizes[i++]) {
@@ -65,8 +61,7 @@ static bool read_entry(const char *path, const Source *source, Compiled *compile
     return parts[PART_PTX] != NULL;
 }
 
-// A cache that cannot be written only costs time.
-static void write_entry(const char *path, const Source *source, const Compiled *compiled) {
+bool compiled_write(const char *path, const Source *source, const Compiled *compiled, Error *error) {
     const Image *image = &compiled->image;
     Text symbols = {0}, entry = {0};
     for (int i = 0; i < source->kernel_count; i++)
@@ -78,24 +73,48 @@ static void write_entry(const char *path, const Source *source, const Compiled *
     text_append(&entry, (const char *)sizes, sizeof sizes);
     for (int i = 0; i < PARTS; i++)
         text_append(&entry, parts[i], sizes[i]);
-    file_write(path, entry.data, entry.length, &(Error){0});
+    bool ok = cache_write(path, entry.data, entry.length, error);
+    text_free(&symbols);
+    text_free(&entry);
+    return ok;
+}
+
+// A cache that cannot be written only costs time.
+static void keep(const char *path, const Source *source, const Compiled *compiled) {
     static bool trimmed; // once is enough: a process adds little
+    compiled_write(path, source, compiled, &(Error){0});
     if (!trimmed)
         cache_trim("kernels", CACHE_BYTES);
     trimmed = true;
-    text_free(&symbols);
-    text_free(&entry);
+}
+
+// NVRTC is quick, but it lacks the headers that nvcc includes unasked, and refuses any host function.
+static bool compile(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error) {
+    const Toolkit *toolkit = NULL;
+    if (source->compiler == COMPILER_NVRTC) {
+        Text words = {0};
+        control_begin(control, "compiling", 0);
+        bool ok = source->sandbox == SANDBOX_OFF ? compile_with_nvrtc(source, compiled, &words, error)
+                                                 : compile_with_nvrtc_child(source, control, compiled, &words, error);
+        bool is_final = ok || error->kind != ERROR_RUN || !toolkit_find(&toolkit, error) || !toolkit->nvcc;
+        text_add(log, is_final ? text_string(&words) : "");
+        text_free(&words);
+        if (is_final)
+            return ok;
+    }
+    control_begin(control, "compiling with nvcc", 0);
+    return compile_with_nvcc(source, control, compiled, log, error);
 }
 
 bool compile_cached(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error) {
+    if (!sandbox_is_possible(source->sandbox, error))
+        return false;
     const char *path = entry_path(source, &compiled->arena);
-    if (path && read_entry(path, source, compiled))
+    if (path && compiled_read(path, source, compiled))
         return true;
     compiled->image = (Image){0};
-    control_begin(control, source->compiler == COMPILER_NVCC ? "compiling with nvcc" : "compiling", 0);
-    bool ok = source->compiler == COMPILER_NVCC ? compile_with_nvcc(source, control, compiled, log, error)
-                                                : compile_with_nvrtc(source, compiled, log, error);
+    bool ok = compile(source, control, compiled, log, error);
     if (ok && path)
-        write_entry(path, source, compiled);
+        keep(path, source, compiled);
     return ok;
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/arena.h"
 #include "device/device.h"
+#include "sandbox/sandbox.h"
 
 // What the simulator's PTX is compiled for: the lowest target of CUDA 13, which keeps newer instructions out.
 #define SIMULATED_ARCHITECTURE "compute_75"
@@ -15,6 +16,7 @@ typedef enum { COMPILER_NVRTC, COMPILER_NVCC } Compiler;
 typedef struct {
     const char *name, *text;
     const char *private_folder; // NULL, or where all that is made of it goes in place of the cache
+    SandboxMode sandbox;
     Compiler compiler;
     int architecture;     // 90 for sm_90, or 0 for the simulator
     int simulated;        // for the simulator: the architecture whose registers are wanted, or 0
@@ -36,8 +38,15 @@ const char *source_named_text(Arena *arena, const Source *source);
 bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Error *error);
 bool compile_with_nvcc(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error);
 
-// cache.c. With the source's compiler, unless the cache on disk has the result.
+// nvrtc_child.c. The same in a process of its own, inside the source's sandbox. That process is `cudalab NVRTC_OPTION`.
+#define NVRTC_OPTION "--nvrtc"
+bool compile_with_nvrtc_child(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error);
+int nvrtc_child_main(void);
+
+// cache.c. With the source's compiler, unless the cache on disk has the result. What NVRTC refuses, nvcc decides.
 bool compile_cached(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error);
+bool compiled_write(const char *path, const Source *source, const Compiled *compiled, Error *error);
+bool compiled_read(const char *path, const Source *source, Compiled *compiled);
 
 // What those two ask of their compilers, a line for each time, with the source's own name for temporary files.
 void nvrtc_commands(const Source *source, Text *lines);

@@ -1,19 +1,20 @@
-// Compiles with nvcc, for sources whose headers NVRTC cannot read in every toolkit, such as CUB's. nvcc has no way
-// to look up a C++ name: these kernels are extern "C".
+// Compiles with nvcc, for sources that NVRTC cannot read, such as those with CUB's headers.
 #include "base/file.h"
-#include "base/process.h"
 #include "compile/compile.h"
-#include "compile/host_compiler.h"
+#include "compile/run.h"
 #include "compile/toolkit.h"
 
-enum { LARGEST_OUTPUT = 256 << 20 };
+// nvcc has no way to look up a C++ name, so each kernel's address is put into a variable, which the PTX spells out.
+#define NAMES_FILE "kernel-names"
+#define NAME_VARIABLE "cudalab_kernel_"
 
 typedef struct {
     const Toolkit *toolkit;
     const Source *source;
     Control *control;
-    Text *log;
-    Arena *arena;
+    Compiled *compiled;
+    Scratch scratch;
+    Error *error;
 } Build;
 
 typedef enum { STAGE_PTX, STAGE_CUBIN, STAGE_REPORT } Stage;
@@ -57,38 +58,6 @@ bool nvcc_wants_relocatable(const char *log) {
     return strstr(log, "separate compilation") || strstr(log, "Unresolved extern function");
 }
 
-static bool run_nvcc(const Build *build, Stage stage, const char *stem, Error *error) {
-    Command command = command_for(build->toolkit->nvcc, build->source, stage, stem, build->arena);
-    int status = 0;
-    return process_run(command.words, build->control, build->log, &status, error) &&
-           (status == 0 || (host_compiler_blameless(text_string(build->log), error) &&
-                            FAIL(error, ERROR_RUN, "The kernel does not compile:")));
-}
-
-// Registers are allotted after the PTX. If the toolkit cannot assemble it for the simulated GPU, they stay unknown.
-static bool ask_assembler(const Build *build, const char *stem, Error *error) {
-    Arena *arena = build->arena;
-    Command command = command_for(build->toolkit->nvcc, build->source, STAGE_REPORT, stem, arena);
-    Text words = {0};
-    bool ok = process_run(command.words, build->control, &words, &(int){0}, error) &&
-              file_write(arena_format(arena, "%s.report", stem), text_string(&words), words.length, error);
-    text_free(&words);
-    return ok;
-}
-
-static bool read_outputs(const Build *build, const char *stem, Image *image, Error *error) {
-    char *ptx = NULL, *cubin = NULL, *report = NULL;
-    bool ok = file_read(build->arena, arena_format(build->arena, "%s.ptx", stem), LARGEST_OUTPUT, &ptx, NULL, error) &&
-              (!build->source->architecture || file_read(build->arena, arena_format(build->arena, "%s.cubin", stem),
-                                                         LARGEST_OUTPUT, &cubin, &image->cubin_size, error)) &&
-              (!build->source->simulated || file_read(build->arena, arena_format(build->arena, "%s.report", stem),
-                                                      LARGEST_OUTPUT, &report, NULL, error));
-    image->assembler_report = report;
-    image->ptx = ptx;
-    image->cubin = cubin;
-    return ok;
-}
-
 const char *source_named_text(Arena *arena, const Source *source) {
     char *name = arena_string(arena, source->name);
     for (char *at = name; (at = strpbrk(at, "\"\\\n"));)
@@ -96,31 +65,104 @@ const char *source_named_text(Arena *arena, const Source *source) {
     return arena_format(arena, "#line 1 \"%s\"\n%s", name, text_past_byte_order_mark(source->text));
 }
 
-static bool build_afresh(const Build *build, Image *image, Error *error) {
-    Arena *arena = build->arena;
-    const char *folder = file_make_temporary(arena, NULL, error);
-    if (!folder)
+static bool run_nvcc(Build *build, Stage stage, Text *log) {
+    Scratch *scratch = &build->scratch;
+    Command command =
+        command_for(build->toolkit->nvcc, build->source, stage, scratch_path(scratch, "kernel"), &scratch->arena);
+    return compiler_run(scratch, command.words, "The kernel does not compile:", build->control, log, build->error);
+}
+
+static int names_to_look_up(const Source *source) {
+    return source->is_program ? 0 : source->kernel_count;
+}
+
+static bool write_source(Build *build) {
+    const Source *source = build->source;
+    Text text = {0};
+    text_format(&text, "%s\n\n#line 1 \"" NAMES_FILE "\"\n", source_named_text(&build->scratch.arena, source));
+    for (int i = 0; i < names_to_look_up(source); i++)
+        text_format(&text, "__device__ void *" NAME_VARIABLE "%d = (void *)%s;\n", i, source->kernels[i]);
+    bool ok = file_write(scratch_path(&build->scratch, "kernel.cu"), text.data, text.length, build->error);
+    text_free(&text);
+    return ok;
+}
+
+// Names that the source's own errors have kept from being found add nothing.
+static bool make_ptx(Build *build, Text *log) {
+    Text words = {0};
+    bool ok = write_source(build) && run_nvcc(build, STAGE_PTX, &words);
+    const char *all = text_string(&words), *names = strstr(all, NAMES_FILE "("), *cause = strstr(all, ": error");
+    if (!ok && build->error->kind == ERROR_RUN && names && cause > names) {
+        cause += strlen(": error: ");
+        error_fill(build->error, ERROR_INPUT, NULL, NULL, 0, "%s has no such __global__ function: %.*s",
+                   build->source->name, (int)strcspn(cause, "\n"), cause);
+    } else if (!ok || build->source->compiler == COMPILER_NVCC) {
+        text_append(log, all, names ? (size_t)(names - all) : words.length);
+    }
+    text_free(&words);
+    return ok;
+}
+
+// Takes the variable's line out of the PTX.
+static const char *take_symbol(Arena *arena, char *ptx, int kernel) {
+    const char *marker = arena_format(arena, " " NAME_VARIABLE "%d = ", kernel);
+    char *start = strstr(ptx, marker);
+    if (!start)
+        return NULL;
+    const char *symbol = arena_copy(arena, start + strlen(marker), strcspn(start + strlen(marker), ";\n"));
+    while (start > ptx && start[-1] != '\n')
+        start--;
+    memset(start, ' ', strcspn(start, "\n"));
+    return symbol;
+}
+
+static bool read_ptx(Build *build) {
+    Compiled *compiled = build->compiled;
+    const Source *source = build->source;
+    const char *path = scratch_path(&build->scratch, "kernel.ptx");
+    char *ptx = NULL;
+    if (!compiler_read(&compiled->arena, path, &ptx, NULL, build->error))
         return false;
-    const char *contents = source_named_text(arena, build->source), *stem = arena_format(arena, "%s/kernel", folder);
-    bool ok = file_write(arena_format(arena, "%s.cu", stem), contents, strlen(contents), error) &&
-              run_nvcc(build, STAGE_PTX, stem, error) &&
-              (!build->source->architecture || run_nvcc(build, STAGE_CUBIN, stem, error)) &&
-              (!build->source->simulated || ask_assembler(build, stem, error)) &&
-              read_outputs(build, stem, image, error);
-    file_remove_tree(folder);
+    compiled->image.ptx = ptx;
+    compiled->symbols = ARENA_NEW(&compiled->arena, const char *, source->kernel_count);
+    for (int i = 0; i < source->kernel_count; i++) {
+        const char *symbol = i < names_to_look_up(source) ? take_symbol(&compiled->arena, ptx, i) : NULL;
+        compiled->symbols[i] = symbol ? symbol : arena_string(&compiled->arena, source->kernels[i]);
+    }
+    return file_write(path, ptx, strlen(ptx), build->error);
+}
+
+static bool make_cubin(Build *build, Text *log) {
+    Image *image = &build->compiled->image;
+    char *cubin = NULL;
+    bool ok = run_nvcc(build, STAGE_CUBIN, log) &&
+              compiler_read(&build->compiled->arena, scratch_path(&build->scratch, "kernel.cubin"), &cubin,
+                            &image->cubin_size, build->error);
+    image->cubin = cubin;
+    return ok;
+}
+
+// Registers are allotted after the PTX, and only the assembler knows what the simulated GPU has no room for.
+static bool ask_assembler(Build *build, Text *log) {
+    Text words = {0};
+    bool ok = run_nvcc(build, STAGE_REPORT, &words);
+    build->compiled->image.assembler_report = arena_string(&build->compiled->arena, text_string(&words));
+    if (!ok)
+        assembler_split(text_string(&words), NULL, log);
+    text_free(&words);
     return ok;
 }
 
 bool compile_with_nvcc(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error) {
-    Arena *arena = &compiled->arena;
-    Build build = {.source = source, .control = control, .log = log, .arena = arena};
+    Build build = {.source = source, .control = control, .compiled = compiled, .error = error};
     if (!toolkit_find(&build.toolkit, error))
         return false;
     if (!build.toolkit->nvcc)
         return FAIL(error, ERROR_UNAVAILABLE, "this kernel needs nvcc, and the toolkit in %s has none",
                     build.toolkit->root);
-    compiled->symbols = ARENA_NEW(arena, const char *, source->kernel_count);
-    for (int i = 0; i < source->kernel_count; i++)
-        compiled->symbols[i] = arena_string(arena, source->kernels[i]);
-    return build_afresh(&build, &compiled->image, error);
+    bool ok = scratch_open(&build.scratch, source->sandbox, ROLE_COMPILER, error) && make_ptx(&build, log) &&
+              read_ptx(&build) && (!source->architecture || make_cubin(&build, log)) &&
+              (!source->simulated || ask_assembler(&build, log));
+    scratch_close(&build.scratch);
+    return ok;
 }

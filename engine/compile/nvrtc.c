@@ -147,12 +147,13 @@ typedef struct {
     pthread_t thread;
     bool started;
     NvrtcProgram program;
+    unsigned status;
 } Assembly;
 
 static void *assemble(void *context) {
     Assembly *assembly = context;
     if (create(assembly->source, &assembly->program))
-        compile(assembly->program, assembly->toolkit, assembly->source->simulated, true);
+        assembly->status = compile(assembly->program, assembly->toolkit, assembly->source->simulated, true);
     return NULL;
 }
 
@@ -167,7 +168,6 @@ static void assembly_start(Assembly *assembly) {
     pthread_attr_destroy(&attributes);
 }
 
-// If the toolkit cannot compile for the simulated GPU, the registers stay unknown.
 static const char *assembly_report(Assembly *assembly, Arena *arena) {
     if (assembly->started)
         pthread_join(assembly->thread, NULL);
@@ -202,9 +202,12 @@ bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Err
     compiled->image.assembler_report = assembly_report(&assembly, &compiled->arena);
     size_t size = 0;
     const char *words = fetch(&arena, program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, &size);
+    if (status == 0 && assembly.status != 0) { // the simulated GPU refuses it
+        status = assembly.status;
+        words = compiled->image.assembler_report;
+    }
     if (status == 0) {
         collect(program, source, compiled);
-
     } else if (status == NVRTC_DID_NOT_COMPILE && blames_a_name(words)) {
         const char *cause = strstr(words, ": error") + strlen(": error: ");
         error_fill(error, ERROR_INPUT, NULL, NULL, 0, "%s has no such __global__ function: %.*s", source->name,

@@ -21,12 +21,13 @@ typedef struct {
 
 enum { ENTRY_PTX = 1 };
 
+extern const char cudalab_assembler_report[] __attribute__((weak)); // exec/link.c puts it into the program
+
 // One file's code, or that of all files that were compiled to be linked.
 typedef struct Binary {
     const char **texts;
     int text_count;
-    const char *assembled; // what the assembler says of it; NULL until it is needed
-    SimModule *module;     // NULL until it is needed
+    SimModule *module; // NULL until it is needed
 } Binary;
 
 static struct {
@@ -146,16 +147,8 @@ Symbol *kernel_beside(const Symbol *kernel, const char *name) {
 }
 
 int kernel_registers(Symbol *kernel) {
-    if (kernel->registers)
-        return kernel->registers;
-    Binary *binary = kernel->binary;
-    pthread_mutex_lock(&registry.lock);
-    for (int i = binary->assembled ? binary->text_count : 0; i < binary->text_count; i++)
-        binary->assembled =
-            arena_format(&registry.arena, "%s%s", i ? binary->assembled : "",
-                         assembler_report(&registry.arena, binary->texts[i], binary == &registry.linked));
-    kernel->registers = registers_in_report(binary->assembled ? binary->assembled : "", kernel->name);
-    pthread_mutex_unlock(&registry.lock);
+    if (!kernel->registers && cudalab_assembler_report)
+        kernel->registers = registers_in_report(cudalab_assembler_report, kernel->name);
     return kernel->registers;
 }
 

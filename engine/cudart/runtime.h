@@ -125,7 +125,6 @@ static inline void *as_pointer(uint64_t address) {
 // A kernel's fault becomes sticky, and what the simulator lacks ends the program. `told` if it is recorded already.
 void runtime_fail(const Error *cause, bool told);
 _Noreturn void runtime_lacks(const char *what);
-const char *runtime_setting(const char *name);  // from `cudalab exec`
 void record(const char *kind, json_t *details); // tells `cudalab exec`
 void record_finding(const Finding *finding);
 void record_error(const Error *error);
@@ -203,9 +202,6 @@ bool variable_of(const void *host, uint64_t *address, uint64_t *size);
 Symbol *kernel_beside(const Symbol *kernel, const char *name); // in the same module; NULL if there is none
 int kernel_registers(Symbol *kernel);                          // 0 if they cannot be learnt
 void modules_reset(void);
-
-// registers.c
-const char *assembler_report(Arena *arena, const char *ptx, bool relocatable);
 
 // kernels.c
 typedef struct {

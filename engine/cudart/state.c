@@ -18,10 +18,6 @@ static _Thread_local Status last_error;
 static int record_descriptor = -1;
 static json_t *settings;
 
-const char *runtime_setting(const char *name) {
-    return json_text_at(settings, name);
-}
-
 void record(const char *kind, json_t *details) {
     static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&writing);
@@ -56,6 +52,7 @@ static _Noreturn void end_program(int status) {
 
 void runtime_lacks(const char *what) {
     Error error;
+    runtime_enter(); // a program without device code may not have yet
     error_fill(&error, ERROR_UNAVAILABLE, NULL, NULL, 0, "the simulator lacks %s", what);
     record_error(&error);
     end_program(ERROR_UNAVAILABLE);
@@ -143,7 +140,7 @@ Status cudaGetLastError(void) {
 // The words are those of the toolkit's own runtime, which needs no driver to give them.
 static const char *ask_nvidia(const char *function, Status status) {
     runtime_enter();
-    void *library = dlopen(runtime_setting("cudart"), RTLD_LAZY | RTLD_LOCAL),
+    void *library = dlopen(json_text_at(settings, "cudart"), RTLD_LAZY | RTLD_LOCAL),
          *address = library ? dlsym(library, function) : NULL;
     if (!address)
         runtime_lacks("the names of errors, which it takes from the toolkit's libcudart");

@@ -1,31 +1,30 @@
-// The cache of built programs. A recipe (files, options, toolkit) names a list of the headers that it read last time,
-// and the recipe together with those headers' contents names the executable.
+// The cache of built programs. A recipe (files, options, compilers, environment) names a list of the headers that
+// decided its last build, and the recipe together with those headers' contents names the executable.
 #include "base/cache.h"
 #include "base/file.h"
+#include "compile/environment.h"
+#include "compile/run.h"
 #include "exec/builder.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { LARGEST_FILE = 256 << 20, CACHE_BYTES = 512 << 20 };
 
 // Change it when programs are built differently, so that those in the cache are not taken.
-static const char recipe_version[] = "3";
+static const char recipe_version[] = "4";
 
-// A toolkit's and the system's files are many and change only by being replaced, so their size and time stand for them.
 static Hash hash_file(const Builder *builder, Hash hash, const char *path) {
-    struct stat status = {0};
+    if (header_is_installed(builder, path))
+        return environment_hash_file(hash, path);
     Arena arena = {0};
     char *contents = NULL;
     size_t size = 0;
-    bool installed = text_starts(path, "/usr/") || text_starts(path, builder->toolkit->root) || text_ends(path, ".so");
-    if (installed && stat(path, &status) == 0)
-        contents = arena_format(&arena, "%lld %lld", (long long)status.st_size, (long long)status.st_mtime);
-    else
-        file_read(&arena, path, LARGEST_FILE, &contents, &size, &(Error){0});
-    hash = hash_bytes(hash_string(hash, path), contents, size ? size : contents ? strlen(contents) : 0);
+    bool is_there = file_read(&arena, path, LARGEST_FILE, &contents, &size, &(Error){0});
+    hash = hash_bytes(hash_number(hash_string(hash, path), is_there), contents, is_there ? size : 0);
     arena_free(&arena);
     return hash;
 }
@@ -38,10 +37,12 @@ static Hash hash_words(Hash hash, const char **words, int count) {
 
 static Hash hash_recipe(const Builder *builder) {
     const ProgramSources *sources = builder->sources;
-    Hash hash = hash_number(hash_string(HASH_START, recipe_version), sources->architecture);
+    Hash hash = hash_string(environment_hash(builder->toolkit),
+                            arena_format(builder->arena, "%s %d %d %d", recipe_version, sources->architecture,
+                                         sources->simulated, sources->sandbox != SANDBOX_OFF));
     hash = hash_words(hash_words(hash, sources->files, sources->file_count), sources->includes, sources->include_count);
-    hash = hash_file(builder, hash_words(hash, sources->defines, sources->define_count), builder->toolkit->nvcc);
-    hash = hash_file(builder, hash, runtime_source(builder->arena, sources->architecture != 0));
+    hash = hash_words(hash, sources->defines, sources->define_count);
+    hash = hash_file(builder, hash, runtime_source(builder->arena, !sources->simulated));
     return hash_string(hash, runtime_library(builder->arena));
 }
 
@@ -67,34 +68,64 @@ static bool changed_since(const Builder *builder, const struct timespec *start) 
     return false;
 }
 
+// Another process may be about to start what is there, so the file has its mode before it has its name.
+static bool keep_executable(Builder *builder, const char *made, const char *path) {
+    Arena arena = {0};
+    char *contents = NULL;
+    size_t size = 0;
+    const char *new = arena_format(&arena, "%s.%d", path, getpid());
+    bool ok = compiler_read(&arena, made, &contents, &size, builder->error) &&
+              cache_write(new, contents, size, builder->error) &&
+              ((chmod(new, S_IRWXU) == 0 && rename(new, path) == 0) ||
+               FAIL_AT(builder->error, ERROR_UNAVAILABLE, path, 0, "cannot be written: %s", strerror(errno)));
+    arena_free(&arena);
+    return ok;
+}
+
+static const char **readable_files(const Builder *builder) {
+    const ProgramSources *sources = builder->sources;
+    const char **paths = ARENA_NEW(builder->arena, const char *, sources->file_count + sources->include_count + 3);
+    const char **end = mempcpy(paths, sources->files, (size_t)sources->file_count * sizeof *paths);
+    end = mempcpy(end, sources->includes, (size_t)sources->include_count * sizeof *paths);
+    end[0] = file_parent(builder->arena, runtime_source(builder->arena, false));
+    end[1] = runtime_library(builder->arena);
+    return paths;
+}
+
 static bool build_afresh(Builder *builder, Hash recipe, const char **executable) {
-    const char *prefix = cached(builder, recipe, "");
     struct timespec start;
     clock_gettime(CLOCK_REALTIME, &start);
-    if (!file_make_folders(file_parent(builder->arena, prefix), builder->error))
+    if (!file_make_folders(file_parent(builder->arena, cached(builder, recipe, "")), builder->error) ||
+        !scratch_open(&builder->scratch, builder->sources->sandbox, ROLE_COMPILER, builder->error))
         return false;
-    const char *folder = file_make_temporary(builder->arena, prefix, builder->error);
-    if (!folder)
-        return false;
-    builder->folder = folder;
+    builder->scratch.sandbox.readable = readable_files(builder);
     control_begin(builder->control, "building with nvcc", 0);
-    const char *made = arena_format(builder->arena, "%s/program", folder);
+    const char *made = scratch_path(&builder->scratch, "program");
     bool ok = builder_compile(builder) && builder_link(builder, made);
     if (ok) {
         Text list = {0};
-        for (int i = 0; i < builder->headers.count; i++)
-            text_format(&list, "%s%s", i ? "\n" : "", builder->headers.words[i]);
+        bool complete = headers_list(builder, &list);
         *executable = executable_for(builder, recipe, list.data);
-        *executable = changed_since(builder, &start) ? cached(builder, recipe, ".once") : *executable;
-        ok = (rename(made, *executable) == 0 ||
-              FAIL_AT(builder->error, ERROR_UNAVAILABLE, *executable, 0, "cannot be written: %s", strerror(errno))) &&
-             file_write(cached(builder, recipe, ".headers"), list.data, list.length, builder->error);
+        *executable = !complete || changed_since(builder, &start) ? cached(builder, recipe, ".once") : *executable;
+        ok = keep_executable(builder, made, *executable) &&
+             cache_write(cached(builder, recipe, ".headers"), list.data, list.length, builder->error);
         text_free(&list);
     }
-    file_remove_tree(folder);
+    text_free(&builder->assembled);
+    scratch_close(&builder->scratch);
     cache_trim("programs", CACHE_BYTES);
     cache_trim("sources", CACHE_BYTES);
     return ok;
+}
+
+static bool find_built(const Builder *builder, Hash recipe, const char **executable) {
+    Arena arena = {0};
+    char *header_list = NULL;
+    bool found = cache_read(&arena, cached(builder, recipe, ".headers"), &header_list, &(size_t){0}) &&
+                 access(*executable = executable_for(builder, recipe, header_list), X_OK) == 0 &&
+                 cache_read(&arena, *executable, &(char *){NULL}, &(size_t){0});
+    arena_free(&arena);
+    return found;
 }
 
 static bool resolve(Builder *builder, const char ***paths, int count, bool are_folders) {
@@ -121,7 +152,8 @@ bool program_build(const ProgramSources *sources, Control *control, Arena *arena
                    Error *error) {
     ProgramSources resolved = *sources;
     Builder builder = {.sources = &resolved, .control = control, .arena = arena, .log = log, .error = error};
-    if (!resolve(&builder, &resolved.files, resolved.file_count, false) ||
+    if (!sandbox_is_possible(sources->sandbox, error) ||
+        !resolve(&builder, &resolved.files, resolved.file_count, false) ||
         !resolve(&builder, &resolved.includes, resolved.include_count, true) || !toolkit_find(&builder.toolkit, error))
         return false;
     if (!builder.toolkit->nvcc || !builder.toolkit->include)
@@ -129,11 +161,5 @@ bool program_build(const ProgramSources *sources, Control *control, Arena *arena
                     "a whole program needs nvcc and its headers, and the toolkit in %s lacks them",
                     builder.toolkit->root);
     Hash recipe = hash_recipe(&builder);
-    char *header_list = NULL;
-    if (file_read(arena, cached(&builder, recipe, ".headers"), LARGEST_FILE, &header_list, NULL, &(Error){0})) {
-        *executable = executable_for(&builder, recipe, header_list);
-        if (file_exists(*executable))
-            return true;
-    }
-    return build_afresh(&builder, recipe, executable);
+    return find_built(&builder, recipe, executable) || build_afresh(&builder, recipe, executable);
 }

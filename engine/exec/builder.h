@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "compile/toolkit.h"
 #include "exec/program.h"
+#include "sandbox/scratch.h"
 
 // A line table for the host's code, and every call with a return address of its own: none is a jump, or shared by two
 // lines.
@@ -22,9 +23,10 @@ typedef struct {
     Arena *arena;
     Text *log;
     Error *error;
-    const char *folder;     // for what is made on the way
+    Scratch scratch;        // for what is made on the way
     bool relocatable;       // device code is linked across files
     Words objects, headers; // the headers include the sources
+    Text assembled;         // what the assembler has reported of each kernel
 } Builder;
 
 // tools.c
@@ -33,6 +35,14 @@ bool builder_run(Builder *builder, Words *command, const char *failure);
 bool builder_uses(const Builder *builder, const char *header);
 const char *runtime_library(Arena *arena);
 const char *runtime_source(Arena *arena, bool for_gpu);
+
+// headers.c
+bool headers_read(Builder *builder, const char *dependency_file);
+bool header_is_installed(const Builder *builder, const char *path); // with the system or the toolkit
+
+// Adds, a line for each, the headers that were read, and the places where a new file would be read in their stead.
+// False if those places cannot all be told.
+bool headers_list(Builder *builder, Text *list);
 
 // compile.c and link.c
 bool builder_compile(Builder *builder);

@@ -1,11 +1,8 @@
 // A program's sources to objects, noting every header that they read.
 #include "compile/compile.h"
 #include "base/file.h"
+#include "base/typed.h"
 #include "exec/builder.h"
-
-#include <stdlib.h>
-
-enum { LARGEST_LIST = 16 << 20 };
 
 // nvcc would split a -D at its commas and show it to a shell, so the definitions go through a header.
 static bool write_defines(Builder *builder, const char *path) {
@@ -20,35 +17,16 @@ static bool write_defines(Builder *builder, const char *path) {
     return ok;
 }
 
-// A rule for make: "object : source header \" and so on, with "\ " for a space in a name.
-static bool read_headers(Builder *builder, const char *path) {
-    char *rule = NULL;
-    if (!file_read(builder->arena, path, LARGEST_LIST, &rule, NULL, builder->error))
-        return false;
-    Text name = {0};
-    for (const char *at = strstr(rule, ": ") ? strstr(rule, ": ") + 1 : ""; *at; at++) {
-        bool escaped = *at == '\\' && at[1] && at[1] != '\n';
-        at += escaped;
-        if (escaped || !strchr(" \t\n\\", *at)) {
-            text_append(&name, at, 1);
-        } else if (name.length) {
-            char *whole = realpath(name.data, NULL);
-            if (whole && !text_starts(whole, builder->folder))
-                words_add(builder, &builder->headers, "%s", whole);
-            free(whole);
-            name.length = 0;
-        }
-    }
-    text_free(&name);
-    return true;
-}
-
+// The simulator runs the PTX. The assembler is asked all the same: it allots the registers, and refuses what the GPU
+// has no room for.
 static void add_options(Builder *builder, Words *command) {
-    if (builder->sources->architecture) {
-        words_add(builder, command, "-arch=sm_%d", builder->sources->architecture);
-    } else {
-        words_add(builder, command, "-gencode=arch=%s,code=%s", SIMULATED_ARCHITECTURE, SIMULATED_ARCHITECTURE);
+    if (builder->sources->simulated) {
+        words_add(builder, command, "-gencode=arch=%s,code=[%s,sm_%d]", SIMULATED_ARCHITECTURE, SIMULATED_ARCHITECTURE,
+                  builder->sources->architecture);
+        words_add(builder, command, "-Xptxas=-v");
         words_add(builder, command, "--no-compress");
+    } else {
+        words_add(builder, command, "-arch=sm_%d", builder->sources->architecture);
     }
     static const char *const always[] = {"-std=c++17",          "-lineinfo", PROGRAM_OPTIONS,
                                          "-Xcompiler=-fopenmp", "-MD",       "-c"};
@@ -58,10 +36,11 @@ static void add_options(Builder *builder, Words *command) {
     words_add(builder, command, "-rdc=%s", builder->relocatable ? "true" : "false");
 }
 
-void program_command(const char *file, int architecture, bool relocatable, Text *line) {
+void program_command(const char *file, int architecture, bool simulated, bool relocatable, Text *line) {
     Arena arena = {0};
-    Builder builder = {
-        .sources = &(ProgramSources){.architecture = architecture}, .arena = &arena, .relocatable = relocatable};
+    Builder builder = {.sources = &(ProgramSources){.architecture = architecture, .simulated = simulated},
+                       .arena = &arena,
+                       .relocatable = relocatable};
     Words options = {0};
     add_options(&builder, &options);
     text_add(line, "nvcc");
@@ -71,9 +50,29 @@ void program_command(const char *file, int architecture, bool relocatable, Text 
     arena_free(&arena);
 }
 
+// The compiler takes a file as typed_read does, unless it is in UTF-16. Then it gets a copy that has the file's name.
+static bool add_source(Builder *builder, const char *path, const char *stem, Words *command) {
+    Arena arena = {0};
+    Source source = {.name = path};
+    char *text = NULL, *saved = NULL;
+    size_t size = 0;
+    bool ok = typed_read(&arena, path, LARGEST_PROGRAM_SOURCE, &text, builder->error) &&
+              file_read(&arena, path, LARGEST_PROGRAM_SOURCE, &saved, &size, builder->error);
+    if (ok && strlen(saved) != size) {
+        words_add(builder, command, "-I%s", file_parent(&arena, path));
+        source.text = text;
+        const char *named = source_named_text(&arena, &source);
+        path = arena_format(&arena, "%s%s", stem, strrchr(path, '.'));
+        ok = file_write(path, named, strlen(named), builder->error);
+    }
+    words_add(builder, command, "%s", path);
+    arena_free(&arena);
+    return ok;
+}
+
 static bool compile_file(Builder *builder, int index, const char *defines) {
     const ProgramSources *sources = builder->sources;
-    const char *stem = arena_format(builder->arena, "%s/%d", builder->folder, index);
+    const char *stem = arena_format(builder->arena, "%s/%d", builder->scratch.sandbox.folder, index);
     Words command = {0};
     words_add(builder, &command, "%s", builder->toolkit->nvcc);
     add_options(builder, &command);
@@ -82,15 +81,16 @@ static bool compile_file(Builder *builder, int index, const char *defines) {
     words_add(builder, &command, "--pre-include=%s", defines);
     words_add(builder, &command, "--dependency-output=%s.d", stem);
     words_add(builder, &command, "--output-file=%s.o", stem);
-    words_add(builder, &command, "%s", sources->files[index]);
     words_add(builder, &builder->objects, "%s.o", stem);
     words_add(builder, &builder->headers, "%s", sources->files[index]);
-    return builder_run(builder, &command, "the program does not compile") &&
-           read_headers(builder, arena_format(builder->arena, "%s.d", stem));
+    return add_source(builder, sources->files[index], stem, &command) &&
+           builder_run(builder, &command, "the program does not compile") &&
+           headers_read(builder, arena_format(builder->arena, "%s.d", stem));
 }
 
 static bool compile_all(Builder *builder) {
-    const char *defines = arena_format(builder->arena, "%s/defines.h", builder->folder);
+    const char *defines = scratch_path(&builder->scratch, "defines.h");
+    text_free(&builder->assembled);
     builder->objects = builder->headers = (Words){0};
     bool ok = write_defines(builder, defines);
     for (int i = 0; ok && i < builder->sources->file_count; i++)
@@ -117,7 +117,7 @@ static bool explain_failure(Builder *builder) {
     for (size_t i = 0; builder->error->kind == ERROR_RUN && i < COUNT_OF(cases); i++) {
         if (!strstr(text_string(builder->log), cases[i].sign))
             continue;
-        if (!cases[i].lacking || builder->sources->architecture)
+        if (!cases[i].lacking || !builder->sources->simulated)
             return FAIL(builder->error, ERROR_RUN, "the program does not compile. %s", cases[i].hint);
         text_free(builder->log);
         return FAIL(builder->error, ERROR_UNAVAILABLE, "the simulator lacks %s", cases[i].lacking);

@@ -1,10 +1,9 @@
 // A program's objects to an executable: with our runtime, or with NVIDIA's and a recorder of its activity.
 #include "base/file.h"
+#include "compile/run.h"
 #include "exec/builder.h"
 
 #include <ctype.h>
-
-enum { LARGEST_OBJECT = 1 << 30 };
 
 // NVIDIA's libraries that are linked on a GPU when their header is used.
 static const struct {
@@ -61,7 +60,7 @@ static void write_stand_ins(const Builder *builder, Text *source) {
 
 static bool link_with_stand_ins(Builder *builder, Words command) {
     Text source = {0};
-    const char *path = arena_format(builder->arena, "%s/lacking.c", builder->folder);
+    const char *path = scratch_path(&builder->scratch, "lacking.c");
     write_stand_ins(builder, &source);
     bool ok = source.length && file_write(path, source.data, source.length, builder->error);
     text_free(&source);
@@ -80,7 +79,7 @@ static bool alias_registrations(Builder *builder, const char *object, Words *com
     Arena arena = {0};
     char *bytes = NULL;
     size_t size = 0;
-    bool ok = file_read(&arena, object, LARGEST_OBJECT, &bytes, &size, builder->error);
+    bool ok = compiler_read(&arena, object, &bytes, &size, builder->error);
     const char *name = ok ? memmem(bytes, size, prefix, strlen(prefix)) : NULL;
     if (name)
         words_add(builder, command, "-Xlinker=--defsym=%s=cudalab_linked_binary", name);
@@ -120,6 +119,20 @@ static void add_nvidia(Builder *builder, Words *command, const char *cupti) {
         words_add(builder, command, "-l:libcuda.so.1");
 }
 
+// The simulated runtime reads each kernel's registers from it.
+static bool add_assembler_report(Builder *builder, Words *command) {
+    Text header = {0};
+    text_add(&header, "const char cudalab_assembler_report[] = \"");
+    for (const char *at = text_string(&builder->assembled); *at; at++)
+        text_format(&header, isalnum((unsigned char)*at) ? "%c" : "\\%03o", (unsigned char)*at);
+    text_add(&header, "\";\n");
+    const char *path = scratch_path(&builder->scratch, "assembled.h");
+    words_add(builder, command, "--pre-include=%s", path);
+    bool ok = file_write(path, header.data, header.length, builder->error);
+    text_free(&header);
+    return ok;
+}
+
 // The file of ours that is compiled against this toolkit's headers.
 static bool compile_helper(Builder *builder, const char *cupti_header, const char *object) {
     Words command = {0};
@@ -132,7 +145,11 @@ static bool compile_helper(Builder *builder, const char *cupti_header, const cha
               cupti_header ? file_parent(builder->arena, cupti_header) : builder->toolkit->include);
     words_add(builder, &command, "--output-file=%s", object);
     words_add(builder, &command, "%s", runtime_source(builder->arena, cupti_header != NULL));
-    return builder_run(builder, &command, "cudalab's runtime does not compile with this toolkit");
+    bool ok = (cupti_header || add_assembler_report(builder, &command)) &&
+              builder_run(builder, &command, "cudalab's runtime does not compile with this toolkit");
+    if (!ok && builder->error->kind == ERROR_RUN)
+        builder->error->kind = ERROR_UNAVAILABLE;
+    return ok;
 }
 
 static const char *find_cupti(const Builder *builder, const char *usual_folder, const char *extras_folder,
@@ -145,7 +162,7 @@ static const char *find_cupti(const Builder *builder, const char *usual_folder, 
 }
 
 bool builder_link(Builder *builder, const char *executable) {
-    bool for_gpu = builder->sources->architecture != 0;
+    bool for_gpu = !builder->sources->simulated;
     const char *cupti_header = for_gpu ? find_cupti(builder, builder->toolkit->include, "include", "cupti.h") : NULL;
     const char *cupti = cupti_header ? find_cupti(builder, file_parent(builder->arena, builder->toolkit->nvrtc),
                                                   "lib64", "libcupti.so*")
@@ -158,7 +175,7 @@ bool builder_link(Builder *builder, const char *executable) {
     for (int i = 0; i < builder->objects.count; i++)
         words_add(builder, &command, "%s", builder->objects.words[i]);
     if (cupti || !for_gpu) {
-        words_add(builder, &command, "%s/helper.o", builder->folder);
+        words_add(builder, &command, "%s", scratch_path(&builder->scratch, "helper.o"));
         if (!compile_helper(builder, cupti_header, command.words[command.count - 1]))
             return false;
     } else {

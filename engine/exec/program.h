@@ -3,28 +3,34 @@
 #include "base/arena.h"
 #include "base/control.h"
 #include "device/limits.h"
+#include "sandbox/sandbox.h"
 
 #include <jansson.h>
+
+enum { LARGEST_PROGRAM_SOURCE = 256 << 20 };
 
 typedef struct {
     const char **files; // .cu, .cpp and .c
     const char **includes, **defines;
     int file_count, include_count, define_count;
     const char *private_folder; // NULL, or the folder that stands in for the cache
-    int architecture;           // 90 for sm_90, or 0 for the simulator
+    SandboxMode sandbox;
+    int architecture; // of the GPU: 90 for sm_90
+    bool simulated;
 } ProgramSources;
 
-// Yields an executable in the cache, which is used again for as long as the sources and their headers are the same.
+// Yields an executable in the cache, which is used again for as long as all that decides the build is the same.
 // Fails with ERROR_RUN if it does not compile or link, and with ERROR_UNAVAILABLE if it needs what the simulator lacks.
 // `log` takes the compiler's words.
 bool program_build(const ProgramSources *sources, Control *control, Arena *arena, const char **executable, Text *log,
                    Error *error);
 
 // Adds the line with which that compiles one file, without the options that name temporary files.
-void program_command(const char *file, int architecture, bool relocatable, Text *line);
+void program_command(const char *file, int architecture, bool simulated, bool relocatable, Text *line);
 
 typedef struct {
     const char *executable;
+    SandboxMode sandbox;
     const char **arguments;       // argv, ending with NULL
     const DeviceFacts *simulated; // NULL for a real GPU
     const DeviceFacts *gpu;       // the real one, for its occupancy; may be NULL

@@ -122,7 +122,8 @@ json_t *refusal_finding(Sites *sites, const json_t *record, char *note, size_t n
     if (refusal->probed && !json_is_true(json_object_get(record, "certain")) &&
         !is_ignored(sites_source(sites, place), call)) {
         if (refusal->status == OUT_OF_MEMORY && place.file)
-            snprintf(note, note_size, "%s on line %d of %s ran out of memory", call, place.line, file_name(place.file));
+            snprintf(note, note_size, "%s on line %d of %s ran out of memory%s%s", call, place.line,
+                     file_name(place.file), reason[0] ? ": " : "", reason);
         return NULL;
     }
     Text message = {0};

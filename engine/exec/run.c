@@ -1,7 +1,7 @@
 // Runs a built program and collects its records. It stays in this process group, so that it can read the terminal.
 #include "base/file.h"
 #include "base/finding.h"
-#include "compile/toolkit.h"
+#include "exec/builder.h"
 #include "exec/report.h"
 #include "worker/protocol.h"
 
@@ -19,13 +19,16 @@
 enum { POLL_MS = 20, CANNOT_START = 127, SIGNALLED = 128 };
 
 // The runtime is given a moment past the time-out, in which it can say where a kernel was.
-static const double DEFAULT_SECONDS = 120, GRACE_SECONDS = 0.5;
+static const double DEFAULT_SECONDS = 120, GRACE_SECONDS = 0.5, INSPECTION_SECONDS = 0.05;
 
 typedef struct {
     const ProgramRun *run;
     Control *control;
     double limit; // seconds
     Reporter reporter;
+    Scratch scratch;  // its working folder, in a sandbox
+    double inspected; // when it was last held to the sandbox's limits
+    Error excess;     // of no kind while it has kept them
     pid_t child;
     Inbox records;
     int output; // -1 if it is not collected, or has ended
@@ -47,10 +50,9 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
     *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RECORD_FD=%d", record_descriptor);
     if (run->simulated && toolkit_find(&toolkit, &(Error){0})) {
         const char *cudart = file_match(arena, file_parent(arena, toolkit->nvrtc), "libcudart.so*");
-        json_t *settings =
-            json_pack("{ss? so ss? sf sb sb}", "nvcc", toolkit->nvcc, "facts", json_of_facts(run->simulated), "cudart",
-                      cudart, "deadline", run->timeout > 0 ? clock_seconds() + run->timeout : 0, "no_analysis",
-                      run->no_analysis, "lock_step", run->lock_step);
+        json_t *settings = json_pack("{so ss? sf sb sb}", "facts", json_of_facts(run->simulated), "cudart", cudart,
+                                     "deadline", run->timeout > 0 ? clock_seconds() + run->timeout : 0, "no_analysis",
+                                     run->no_analysis, "lock_step", run->lock_step);
         char *text = json_dumps(settings, JSON_COMPACT);
         *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RUNTIME=%s", text ? text : "");
         free(text);
@@ -66,7 +68,8 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
     return variables;
 }
 
-static _Noreturn void become_program(const ProgramRun *run, const char **environment, int records, int output) {
+static _Noreturn void become_program(const ProgramRun *run, const char *const *command, const char **environment,
+                                     int records, int output) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     fcntl(records, F_SETFD, 0);
@@ -75,20 +78,39 @@ static _Noreturn void become_program(const ProgramRun *run, const char **environ
         dup2(output, STDOUT_FILENO);
         dup2(output, STDERR_FILENO);
     }
-    execve(run->executable, (char *const *)run->arguments, (char *const *)environment);
+    execve(run->sandbox ? command[0] : run->executable, (char *const *)command, (char *const *)environment);
     _exit(CANNOT_START);
+}
+
+static const char *const *command_for(Running *running, Arena *arena) {
+    const ProgramRun *run = running->run;
+    if (!run->sandbox)
+        return run->arguments;
+    const char **words = NULL;
+    int count = 0;
+    *ARENA_PUSH(arena, words, count) = run->executable;
+    while (words[count - 1]) {
+        const char *word = run->arguments[count];
+        *ARENA_PUSH(arena, words, count) = word;
+    }
+    Sandbox sandbox = running->scratch.sandbox;
+    sandbox.readable = (const char *[]){run->executable, runtime_library(arena), NULL};
+    return sandbox_command(arena, &sandbox, words);
 }
 
 static bool start(Running *running, Error *error) {
     int records[2], output[2];
+    if (running->run->sandbox && !scratch_open(&running->scratch, running->run->sandbox, ROLE_PROGRAM, error))
+        return false;
     if (pipe2(records, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0)
         return FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
     Arena arena = {0};
     const char **environment = environment_for(running->run, records[1], &arena);
+    const char *const *command = command_for(running, &arena);
     prctl(PR_SET_CHILD_SUBREAPER, 1); // what the program leaves behind becomes ours to end
     running->child = fork();
     if (running->child == 0)
-        become_program(running->run, environment, records[1], output[1]);
+        become_program(running->run, command, environment, records[1], output[1]);
     bool ok = running->child > 0 || FAIL(error, ERROR_UNAVAILABLE, "cannot start the program: %s", strerror(errno));
     arena_free(&arena);
     close(records[1]);
@@ -169,6 +191,20 @@ static void describe_ending(ProgramReport *report, int status, double timed_out_
                  number == SIGSEGV ? ". Does the host use a device pointer, or run past an array?" : "");
 }
 
+static bool exceeds_limits(Running *running) {
+    if (!running->run->sandbox || running->excess.kind || clock_seconds() - running->inspected < INSPECTION_SECONDS)
+        return running->excess.kind;
+    running->inspected = clock_seconds();
+    return !sandbox_program_is_within_limits(running->child, running->scratch.sandbox.folder, &running->excess);
+}
+
+// In a sandbox a program cannot send itself SIGKILL, so that signal tells of the machine.
+static bool machine_let_it_run(const Running *running, int status, bool killed_here, Error *error) {
+    if (!running->run->sandbox || killed_here || !WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL)
+        return true;
+    return FAIL(error, ERROR_UNAVAILABLE, "the program was killed from outside, as happens when memory runs out");
+}
+
 bool program_run(const ProgramRun *run, Control *control, ProgramReport *report, Error *error) {
     Running running = {.run = run,
                        .control = control,
@@ -183,9 +219,10 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     while (ok && waitpid(running.child, &status, WNOHANG) == 0) {
         collect(&running, POLL_MS);
         late = clock_seconds() - started > running.limit + GRACE_SECONDS;
-        if (late || control_stopped(control))
+        if (late || control_stopped(control) || exceeds_limits(&running))
             kill(running.child, SIGKILL);
     }
+    scratch_close(&running.scratch);
     end_descendants();
     while (ok && collect(&running, 0)) {
     }
@@ -195,5 +232,8 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     text_free(&running.records.pending);
     report_finish(&running.reporter);
     describe_ending(report, status, late ? running.limit : 0);
-    return ok && (!control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped"));
+    if (running.excess.kind)
+        snprintf(report->ending, sizeof report->ending, "the sandbox ended the program: %s", running.excess.message);
+    return ok && (!control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped")) &&
+           machine_let_it_run(&running, status, late || running.excess.kind, error);
 }

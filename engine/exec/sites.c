@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/typed.h"
 #include "compile/toolkit.h"
 #include "worker/protocol.h"
 
@@ -135,14 +136,9 @@ const char *sites_source(Sites *sites, Place place) {
     if (!json_object_get(sites->sources, place.file)) {
         Arena arena = {0};
         char *contents = NULL;
-        bool read = file_read(&arena, place.file, LARGEST_SOURCE, &contents, NULL, &(Error){0});
+        bool read = typed_read(&arena, place.file, LARGEST_SOURCE, &contents, &(Error){0});
         json_object_set_new_nocheck(sites->sources, place.file, json_string_nocheck(read ? contents : ""));
         arena_free(&arena);
     }
-    const char *at = json_text_at(sites->sources, place.file);
-    for (int line = 1; line < place.line && *at; line++) {
-        at += strcspn(at, "\n");
-        at += *at != '\0';
-    }
-    return at;
+    return typed_line(json_text_at(sites->sources, place.file), place.line);
 }

@@ -1,7 +1,6 @@
 // Command lines for the build, and where its ingredients are.
 #include "base/file.h"
-#include "base/process.h"
-#include "compile/host_compiler.h"
+#include "compile/run.h"
 #include "exec/builder.h"
 
 #include <limits.h>
@@ -23,10 +22,14 @@ bool builder_run(Builder *builder, Words *command, const char *failure) {
             return FAIL(builder->error, ERROR_INPUT, "nvcc cannot take a path with \", $, ` or \\ in it: %s",
                         command->words[i]);
     *ARENA_PUSH(builder->arena, command->words, command->count) = NULL;
-    int status = 0;
-    return process_run(command->words, builder->control, builder->log, &status, builder->error) &&
-           (status == 0 || (host_compiler_blameless(text_string(builder->log), builder->error) &&
-                            FAIL(builder->error, ERROR_RUN, "%s", failure)));
+    Text words = {0};
+    bool ok = compiler_run(&builder->scratch, command->words, failure, builder->control, &words, builder->error);
+    if (builder->sources->simulated)
+        assembler_split(text_string(&words), &builder->assembled, builder->log);
+    else
+        text_add(builder->log, text_string(&words));
+    text_free(&words);
+    return ok;
 }
 
 bool builder_uses(const Builder *builder, const char *header) {

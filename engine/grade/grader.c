@@ -14,6 +14,7 @@ void grader_open(Grader *grader, const LabOptions *options) {
     LabOptions strict = *options;
     strict.worker.no_analysis = strict.worker.lock_step = false;
     strict.exact = true;
+    strict.worker.sandbox = options->worker.sandbox ? options->worker.sandbox : SANDBOX_WANTED;
     strict.timeout = options->timeout > 0 ? options->timeout : CASE_SECONDS;
     *grader = (Grader){.failed_case = -1};
     lab_open(&grader->lab, &strict);

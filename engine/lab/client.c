@@ -15,8 +15,14 @@ enum { FAREWELL_MS = 200, BACKGROUND_NICENESS = 10 };
 
 static bool start_child(Client *client, const WorkerOptions *options, bool quiet, Error *error) {
     int requests[2], replies[2];
-    if (pipe2(requests, O_CLOEXEC) != 0 || pipe2(replies, O_CLOEXEC) != 0)
-        return FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
+    Scratch scratch = {0};
+    if (options->sandbox && !scratch_open(&scratch, options->sandbox, ROLE_WORKER, error))
+        return false;
+    if (pipe2(requests, O_CLOEXEC) != 0 || pipe2(replies, O_CLOEXEC) != 0) {
+        error_fill(error, ERROR_UNAVAILABLE, NULL, NULL, 0, "cannot make a pipe: %s", strerror(errno));
+        scratch_close(&scratch);
+        return false;
+    }
     char device[16];
     snprintf(device, sizeof device, "%d", options->device);
     const char *arguments[] = {path_self(), "worker",
@@ -30,14 +36,16 @@ static bool start_child(Client *client, const WorkerOptions *options, bool quiet
         *flags++ = "--no-analysis";
     if (options->lock_step)
         *flags = "--lock-step";
-    *client = (Client){.to_worker = requests[1], .inbox.descriptor = replies[0]};
+    const char *const *command = sandbox_command(&scratch.arena, &scratch.sandbox, arguments);
+    *client = (Client){.to_worker = requests[1], .inbox.descriptor = replies[0], .scratch = scratch};
     signal(SIGPIPE, SIG_IGN); // a worker that has died shows as the end of its output
-    bool ok = process_start(arguments, requests[0], replies[1], quiet ? -1 : STDERR_FILENO, &client->process, error);
+    bool ok = process_start(command, requests[0], replies[1], quiet ? -1 : STDERR_FILENO, &client->process, error);
     close(requests[0]);
     close(replies[1]);
     if (!ok) {
         close(requests[1]);
         close(replies[0]);
+        scratch_close(&client->scratch);
         *client = (Client){0};
     }
     return ok;
@@ -63,6 +71,7 @@ static Label end_child(Client *client) {
     int status = process_end(client->process);
     close(client->inbox.descriptor);
     text_free(&client->inbox.pending);
+    scratch_close(&client->scratch);
     return process_ending(status);
 }
 

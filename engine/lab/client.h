@@ -2,6 +2,7 @@
 // process, or is at the far end of the options' link.
 #pragma once
 #include "remote/link.h"
+#include "sandbox/scratch.h"
 
 #include <sys/types.h>
 
@@ -10,6 +11,7 @@ typedef struct {
     pid_t process;
     int to_worker;
     Inbox inbox;
+    Scratch scratch;  // of a worker in the sandbox
     Channel *channel; // in place of those
 } Client;
 

@@ -189,6 +189,7 @@ static void start_rows(Lab *lab, int only, int first) {
         lab->own_variant = exercise->variant;
         lab->own_variant.source.name = lab->own.name;
         lab->own_variant.source.text = lab->own.text;
+        lab->own_variant.source.sandbox = lab->options.worker.sandbox ? lab->options.worker.sandbox : SANDBOX_WANTED;
     }
     for (int i = 0; i < lab_row_count(lab); i++) {
         lab->runner.jobs[i] = &lab->results[i];

@@ -1,11 +1,8 @@
 #include "lab/result.h"
 
-#include "base/file.h"
 #include "base/typed.h"
 #include "device/device.h"
 #include "worker/protocol.h"
-
-#include <stdlib.h>
 
 const char *verdict_name(Verdict verdict) {
     static const char *const names[] = VERDICT_NAMES;
@@ -75,24 +72,6 @@ void result_add_output(Result *result, const char *text) {
         text_add_clean(&result->printed, text, strlen(text));
 }
 
-// The compiler says "unrecognized token" of a character that looks right.
-static void explain_lookalike(Result *result, const char *log) {
-    const json_t *source = json_object_get(result->plan.request, "source");
-    const char *name = file_name(json_text_at(source, "name"));
-    for (const char *at = log; name[0] && (at = strstr(at, name)); at++) {
-        char *end = NULL;
-        int line = at[strlen(name)] == '(' ? (int)strtol(at + strlen(name) + 1, &end, 10) : 0;
-        if (line < 1 || !text_starts(end, "): error"))
-            continue;
-        const Lookalike *odd = typed_lookalike_in_code(typed_line(json_text_at(source, "text"), line));
-        if (odd) {
-            text_format(&result->message, "%s:%d: this line has %s. Type a plain %s in its place.\n", name, line,
-                        odd->name, odd->plain == ' ' ? "space" : (char[]){odd->plain, '\0'});
-            return;
-        }
-    }
-}
-
 void result_from_reply(Result *result, const json_t *reply) {
     const char *verdict = json_text_at(reply, "verdict"), *message = json_text_at(reply, "message"),
                *printed = json_text_at(reply, "output");
@@ -107,7 +86,8 @@ void result_from_reply(Result *result, const json_t *reply) {
     result->picture = json_incref(json_object_get(reply, "picture"));
     result->reference_failed = json_is_true(json_object_get(reply, "reference_failed"));
     result->exit_code = exit_code_of(result, (int)json_number_at(reply, "code"));
-    explain_lookalike(result, message);
+    const json_t *source = json_object_get(result->plan.request, "source");
+    typed_explain_lookalike(json_text_at(source, "name"), json_text_at(source, "text"), message, &result->message);
     text_add_clean(&result->message, message, strlen(message));
     text_free(&result->printed); // the reply repeats what was streamed
     text_add_clean(&result->printed, printed, strlen(printed));

@@ -68,7 +68,7 @@ static bool read_entry(const Catalog *catalog, CatalogEntry *entry, Error *error
     lesson.address = catalog->pack.is_course
                          ? lesson.id
                          : arena_format(&lesson.arena, "%s %s", lesson.id, pack_option(&lesson.arena, catalog->folder));
-    lesson.needs_trust = lesson.kind == LESSON_PROGRAM && !catalog->pack.is_trusted;
+    lesson.is_untrusted = !catalog->pack.is_trusted;
     if (entry->lesson)
         lesson_free(entry->lesson);
     else
@@ -278,7 +278,7 @@ void catalog_free(Catalog *catalog) {
 bool catalog_trust(Catalog *catalog, Error *error) {
     for (int i = 0; i < catalog->count; i++)
         if (catalog->entries[i].lesson)
-            catalog->entries[i].lesson->needs_trust = false;
+            catalog->entries[i].lesson->is_untrusted = false;
     return pack_trust(&catalog->pack, error);
 }
 

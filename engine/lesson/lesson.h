@@ -5,6 +5,7 @@
 #include "checks/compare.h"
 #include "checks/program_reference.h"
 #include "checks/reference.h"
+#include "sandbox/sandbox.h"
 
 enum { LESSON_FORMAT = 1, MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_EXPERIMENTS = 9 };
 enum { MOST_SOURCES = MOST_VARIANTS + 4 };
@@ -106,6 +107,7 @@ typedef struct {
 typedef struct {
     const char *name, *text, *path;
     bool needs_nvcc;
+    SandboxMode sandbox; // off but for an answer
 } SourceFile;
 
 typedef struct Lesson Lesson;
@@ -202,7 +204,7 @@ struct Lesson {
     const char *id, *path;
     const char *key;     // for its progress and its learner's file, which no lesson of another pack has
     const char *address; // how a command line names it: its id, and its pack's --lessons
-    bool needs_trust;    // it runs host programs, and the user has not allowed that for its pack
+    bool is_untrusted;   // so it is compiled only in the sandbox, and its host programs do not run
     const char *title, *summary, *theory, *question, *answer;
     int supposed;    // the experiment, from 1, whose settings the question is about; or 0
     Picture picture; // that it opens with
@@ -239,6 +241,10 @@ bool lesson_load(const char *path, const char *id, const char *const *kernel_fol
 void lesson_free(Lesson *lesson);
 
 void lesson_sources(const Lesson *lesson, const SourceFile *sources[MOST_SOURCES + 1]); // ends them with NULL
+
+static inline bool lesson_needs_trust(const Lesson *lesson) {
+    return lesson->is_untrusted && lesson->kind == LESSON_PROGRAM;
+}
 
 const Parameter *lesson_parameter(const Lesson *lesson, const char *name);
 const Buffer *lesson_buffer(const Lesson *lesson, const char *name);

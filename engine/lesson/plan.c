@@ -33,6 +33,27 @@ bool plan_shape(Planner *planner, ShapeFormula formula, int64_t least, Shape *sh
     return true;
 }
 
+// Source in another encoding still compiles, as long as that touches only its comments.
+static json_t *source_text(const char *text) {
+    text = text_past_byte_order_mark(text);
+    json_t *json = json_string(text);
+    if (json)
+        return json;
+    Text ascii = {0};
+    for (; *text; text++)
+        text_append(&ascii, (unsigned char)*text < 0x80 ? text : "?", 1);
+    json = json_string(ascii.data);
+    text_free(&ascii);
+    return json;
+}
+
+json_t *plan_source(const Planner *planner) {
+    const SourceFile *source = &planner->variant->source;
+    SandboxMode sandbox = planner->settings->lesson->is_untrusted ? SANDBOX_REQUIRED : source->sandbox;
+    return json_pack("{ss so ss ss}", "name", source->name, "text", source_text(source->text), "compiler",
+                     source->needs_nvcc ? "nvcc" : "nvrtc", "sandbox", sandbox_mode_name(sandbox));
+}
+
 static bool plan_block(Planner *planner) {
     const Lesson *lesson = planner->lesson;
     for (int i = 0; i < lesson->parameter_count; i++)

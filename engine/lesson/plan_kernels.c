@@ -138,20 +138,6 @@ bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list) {
     return json_array_append_new(list, json) == 0;
 }
 
-// Source in another encoding still compiles, as long as that touches only its comments.
-json_t *plan_source_text(const char *text) {
-    text = text_past_byte_order_mark(text);
-    json_t *json = json_string(text);
-    if (json)
-        return json;
-    Text ascii = {0};
-    for (; *text; text++)
-        text_append(&ascii, (unsigned char)*text < 0x80 ? text : "?", 1);
-    json = json_string(ascii.data);
-    text_free(&ascii);
-    return json;
-}
-
 bool plan_steps(Planner *planner) {
     for (int i = 0; i < planner->lesson->buffer_count; i++)
         planner->named[i] = &planner->lesson->buffers[i];
@@ -162,10 +148,8 @@ bool plan_steps(Planner *planner) {
 }
 
 json_t *plan_run_request(const Planner *planner) {
-    const SourceFile *source = &planner->variant->source;
-    return json_pack("{ss so s{ss so ss} sO sO}", "op", "run", "lesson", json_of_text(planner->lesson->path), "source",
-                     "name", source->name, "text", plan_source_text(source->text), "compiler",
-                     source->needs_nvcc ? "nvcc" : "nvrtc", "buffers", planner->buffers, "steps", planner->steps);
+    return json_pack("{ss so so sO sO}", "op", "run", "lesson", json_of_text(planner->lesson->path), "source",
+                     plan_source(planner), "buffers", planner->buffers, "steps", planner->steps);
 }
 
 bool plan_kernels(Planner *planner) {

@@ -31,11 +31,10 @@ static bool plan_lines(Planner *planner, json_t *lines) {
 }
 
 json_t *plan_exec_request(Planner *planner) {
-    const SourceFile *source = &planner->variant->source;
     json_t *words = json_array(), *request = NULL;
     if (plan_command_line(planner, words))
-        request = json_pack("{ss so s{ss so} sO}", "op", "exec", "lesson", json_of_text(planner->lesson->path),
-                            "source", "name", source->name, "text", plan_source_text(source->text), "args", words);
+        request = json_pack("{ss so so sO}", "op", "exec", "lesson", json_of_text(planner->lesson->path), "source",
+                            plan_source(planner), "args", words);
     json_decref(words);
     return request;
 }
@@ -43,7 +42,7 @@ json_t *plan_exec_request(Planner *planner) {
 bool plan_program(Planner *planner) {
     const Lesson *lesson = planner->lesson;
     Plan *plan = planner->plan;
-    if (planner->settings->lesson->needs_trust)
+    if (lesson_needs_trust(planner->settings->lesson))
         return FAIL(planner->error, ERROR_INPUT, "Not run: " UNTRUSTED_MESSAGE);
     const ProgramReference *reference = lesson->program_reference;
     json_t *inputs = json_array(), *lines = json_array(),

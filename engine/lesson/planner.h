@@ -23,7 +23,8 @@ bool plan_evaluate(Planner *planner, Formula formula, int64_t *value);
 bool plan_integers(Planner *planner, const Formula *formulas, int count, json_t *list);
 bool plan_at_least(Planner *planner, Formula formula, int64_t least, int64_t *value);
 bool plan_shape(Planner *planner, ShapeFormula formula, int64_t least, Shape *shape);
-bool plan_pinned_launch(Planner *planner); // the variant's own block and its grid, in a scope that has all else
+json_t *plan_source(const Planner *planner); // the request's
+bool plan_pinned_launch(Planner *planner);   // the variant's own block and its grid, in a scope that has all else
 
 // plan_kernels.c. The first makes the request, once the block and the grid are known; the others are its parts.
 bool plan_kernels(Planner *planner);
@@ -31,7 +32,6 @@ bool plan_steps(Planner *planner);
 json_t *plan_use(Planner *planner, const char *name); // what the buffer's name stands for after those steps
 bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list);
 json_t *plan_run_request(const Planner *planner); // without its check
-json_t *plan_source_text(const char *text);
 
 // plan_reference.c. Adds the lesson's own reference to the row's check, if it has one.
 bool plan_reference(Planner *row, json_t *check);

@@ -2,8 +2,8 @@
 #include "listing/listing.h"
 
 #include "base/file.h"
-#include "base/process.h"
 #include "compile/toolkit.h"
+#include "sandbox/scratch.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -97,28 +97,27 @@ const char *listing_disassembler(Arena *arena) {
     return found;
 }
 
-static bool disassemble(const Image *image, const char *nvdisasm, Control *control, Text *output, Error *error) {
-    Arena arena = {0};
-    const char *folder = file_make_temporary(&arena, NULL, error);
+static bool disassemble(const Listing *listing, const char *nvdisasm, Control *control, Text *output, Error *error) {
+    const Image *image = &listing->compiled.image;
+    Scratch scratch;
+    if (!scratch_open(&scratch, listing->source.sandbox, ROLE_COMPILER, error))
+        return false;
+    const char *path = scratch_path(&scratch, "code.cubin");
+    const char *command[] = {nvdisasm, "--print-code", "--print-line-info-inline", path, NULL};
+    scratch.sandbox.readable = (const char *[]){nvdisasm, NULL};
     int status = 0;
-    bool ok = folder != NULL;
-    if (ok) {
-        const char *path = arena_format(&arena, "%s/code.cubin", folder);
-        const char *command[] = {nvdisasm, "--print-code", "--print-line-info-inline", path, NULL};
-        control_begin(control, "disassembling", 0);
-        ok = file_write(path, image->cubin, image->cubin_size, error) &&
-             process_filter(command, -1, LONGEST_DISASSEMBLY, control, output, &status, error) &&
-             (status == 0 || FAIL(error, ERROR_UNAVAILABLE, "%s cannot read this toolkit's code: %.*s", nvdisasm,
-                                  (int)strcspn(text_string(output), "\n"), text_string(output)));
-        file_remove_tree(folder);
-    }
-    arena_free(&arena);
+    control_begin(control, "disassembling", 0);
+    bool ok = file_write(path, image->cubin, image->cubin_size, error) &&
+              scratch_run(&scratch, command, LONGEST_DISASSEMBLY, control, output, &status, error) &&
+              (status == 0 || FAIL(error, ERROR_UNAVAILABLE, "%s cannot read this toolkit's code: %.*s", nvdisasm,
+                                   (int)strcspn(text_string(output), "\n"), text_string(output)));
+    scratch_close(&scratch);
     return ok;
 }
 
 bool listing_sass(const Listing *listing, const char *nvdisasm, Control *control, json_t *json, Error *error) {
     Text output = {0};
-    bool ok = disassemble(&listing->compiled.image, nvdisasm, control, &output, error);
+    bool ok = disassemble(listing, nvdisasm, control, &output, error);
     json_t *functions = json_array();
     int done = 0;
     for (size_t rows = 0; ok && done < listing->function_count && rows < MOST_LISTED_ROWS; done++) {

@@ -15,10 +15,10 @@ Channel *channel_open(Link *link, const WorkerOptions *options, bool background)
                          .descriptor = epoll_create1(EPOLL_CLOEXEC),
                          .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                          .next = link->channels};
-    channel->opening =
-        json_pack("{ss si ss ss si sb sb sb}", "op", "open", "channel", channel->number, "backend",
-                  backend_name(options->backend), "profile", options->profile, "device", options->device, "no_analysis",
-                  options->no_analysis, "lock_step", options->lock_step, "background", background);
+    channel->opening = json_pack("{ss si ss ss si sb sb sb ss}", "op", "open", "channel", channel->number, "backend",
+                                 backend_name(options->backend), "profile", options->profile, "device", options->device,
+                                 "no_analysis", options->no_analysis, "lock_step", options->lock_step, "background",
+                                 background, "sandbox", sandbox_mode_name(options->sandbox));
     link->channels = channel;
     if (link->state == LINK_UP)
         link_send(link, json_incref(channel->opening));

@@ -64,6 +64,7 @@ static void open_channel(Relay *relay, json_int_t number, const json_t *request)
     options.device = device ? (int)device : options.device;
     options.no_analysis = json_is_true(json_object_get(request, "no_analysis"));
     options.lock_step = json_is_true(json_object_get(request, "lock_step"));
+    options.sandbox = sandbox_mode_named(json_text_at(request, "sandbox"));
     Served *served = find(relay, 0);
     Error error;
     if (!served)

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "compile/toolkit.h"
-#include "exec/program.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -29,12 +28,8 @@ void build_thread_clear(BuildThread *builder) {
 
 static void *build(void *context) {
     BuildThread *builder = context;
-    ProgramSources sources = {.files = builder->files,
-                              .file_count = COUNT_OF(builder->files),
-                              .private_folder = builder->private_folder,
-                              .architecture = builder->architecture};
-    builder->ok = program_build(&sources, &builder->control, &builder->arena, &builder->executable, &builder->log,
-                                &builder->error);
+    builder->ok = program_build(&builder->sources, &builder->control, &builder->arena, &builder->executable,
+                                &builder->log, &builder->error);
     builder->ended = true;
     return NULL;
 }
@@ -55,8 +50,9 @@ static bool write_source(Arena *arena, const Source *source, const char **path, 
                       error_line(error).text);
 }
 
-static bool start(BuildThread *builder, Job *job, const char *path, Error *error) {
+static bool start(BuildThread *builder, const Device *device, Job *job, const char *path, Error *error) {
     const Toolkit *toolkit = NULL;
+    int for_gpu = job->source.architecture;
     build_thread_clear(builder);
     // The toolkit is looked for once, and that must not happen on two threads at a time.
     if (!toolkit_find(&toolkit, error) || !write_source(&builder->arena, &line_buffering, &builder->files[1], error))
@@ -64,8 +60,13 @@ static bool start(BuildThread *builder, Job *job, const char *path, Error *error
     builder->lesson = arena_string(&builder->arena, job->lesson);
     builder->name = arena_string(&builder->arena, job->source.name);
     builder->files[0] = arena_string(&builder->arena, path);
-    builder->private_folder = job->source.private_folder;
-    builder->architecture = job->source.architecture;
+    builder->sources =
+        (ProgramSources){.files = builder->files,
+                         .file_count = COUNT_OF(builder->files),
+                         .private_folder = job->source.private_folder,
+                         .sandbox = job->source.sandbox,
+                         .architecture = for_gpu ? for_gpu : 10 * device->facts.major + device->facts.minor,
+                         .simulated = !for_gpu};
     builder->started = pthread_create(&builder->thread, NULL, build, builder) == 0;
     return builder->started || FAIL(error, ERROR_UNAVAILABLE, "cannot start a thread");
 }
@@ -76,8 +77,8 @@ static bool await(const BuildThread *builder, const Control *control, Error *err
     return !control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped");
 }
 
-bool build_thread_await(BuildThread *builder, Job *job, Control *control, const char **path, const char **executable,
-                        Text *log, Error *error) {
+bool build_thread_await(BuildThread *builder, const Device *device, Job *job, Control *control, const char **path,
+                        const char **executable, Text *log, Error *error) {
     if (!write_source(&job->arena, &job->source, path, error))
         return false;
     control_begin(control, "building", 0);
@@ -86,7 +87,8 @@ bool build_thread_await(BuildThread *builder, Job *job, Control *control, const 
     if (under_way && text_is(builder->lesson, job->lesson) && !text_is(builder->name, job->source.name) &&
         !await(builder, control, error))
         return false;
-    if (!(under_way && text_is(builder->files[0], *path)) && !start(builder, job, *path, error))
+    if (!(under_way && text_is(builder->files[0], *path) && builder->sources.sandbox == job->source.sandbox) &&
+        !start(builder, device, job, *path, error))
         return false;
     if (!await(builder, control, error))
         return false;

@@ -1,6 +1,7 @@
 // Builds programs on a thread of its own. nvcc can take many seconds and every arrow key cancels the job, so a build
 // outlives the job that asked for it, and the next one takes it over.
 #pragma once
+#include "exec/program.h"
 #include "worker/job.h"
 
 #include <pthread.h>
@@ -12,9 +13,9 @@ typedef struct {
     pthread_t thread;
     Control control;
     Arena arena;
-    const char *lesson, *name, *private_folder;
+    const char *lesson, *name;
     const char *files[2]; // the job's source first
-    int architecture;
+    ProgramSources sources;
     bool ok;
     const char *executable;
     Text log;
@@ -23,8 +24,8 @@ typedef struct {
 
 // Waits for the job's program, or fails with ERROR_STOPPED. `path` is where its source has been put; the compiler and
 // the program speak of that. After success no build is under way.
-bool build_thread_await(BuildThread *builder, Job *job, Control *control, const char **path, const char **executable,
-                        Text *log, Error *error);
+bool build_thread_await(BuildThread *builder, const Device *device, Job *job, Control *control, const char **path,
+                        const char **executable, Text *log, Error *error);
 
 // Ends the build under way, if there is one, and leaves the builder idle.
 void build_thread_clear(BuildThread *builder);

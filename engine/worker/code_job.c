@@ -61,7 +61,8 @@ static void add_commands(const Device *device, const Listing *listing, json_t *a
     ran.architecture = device->ops->clock ? 10 * device->facts.major + device->facts.minor : 0;
     ran.simulated = 0;
     if (ran.is_program)
-        program_command(ran.name, ran.architecture, ran.relocatable, &built);
+        program_command(ran.name, 10 * device->facts.major + device->facts.minor, !device->ops->clock, ran.relocatable,
+                        &built);
     else
         (by_nvcc ? nvcc_commands : nvrtc_commands)(&ran, &built);
     (by_nvcc ? nvcc_commands : nvrtc_commands)(&listing->source, &asked);

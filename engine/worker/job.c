@@ -180,6 +180,7 @@ void job_begin(json_t *message, Job *job) {
     job->source.text = json_text_at(source, "text");
     job->source.private_folder =
         json_is_true(json_object_get(source, "private")) ? getenv(PRIVATE_FOLDER_VARIABLE) : NULL;
+    job->source.sandbox = sandbox_mode_named(json_text_at(source, "sandbox"));
     job->source.compiler = text_is(json_text_at(source, "compiler"), "nvcc") ? COMPILER_NVCC : COMPILER_NVRTC;
 }
 

@@ -10,9 +10,10 @@ bool prepare_job_is_asked(const json_t *request) {
     return json_is_object(json_object_get(request, "prepare"));
 }
 
-static bool prepare_program(ProgramHost *host, Job *job, Control *control, Outcome *outcome) {
+static bool prepare_program(const Device *device, ProgramHost *host, Job *job, Control *control, Outcome *outcome) {
     const char *path = NULL, *executable = NULL;
-    bool ok = build_thread_await(&host->builder, job, control, &path, &executable, &outcome->message, &outcome->error);
+    bool ok = build_thread_await(&host->builder, device, job, control, &path, &executable, &outcome->message,
+                                 &outcome->error);
     build_thread_clear(&host->builder);
     return ok;
 }
@@ -27,7 +28,7 @@ static bool prepare_kernels(const Device *device, Job *job, Control *control, Ou
 }
 
 static bool prepare(const Device *device, ProgramHost *host, Job *job, Control *control, Outcome *outcome) {
-    return job->command_line ? prepare_program(host, job, control, outcome)
+    return job->command_line ? prepare_program(device, host, job, control, outcome)
                              : prepare_kernels(device, job, control, outcome);
 }
 

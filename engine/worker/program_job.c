@@ -85,7 +85,7 @@ static bool build(ProgramExecution *e, const char **executable) {
     Error *error = &e->outcome->error;
     Text log = {0};
     e->job->source.architecture = e->device->ops->clock ? 10 * facts->major + facts->minor : 0;
-    bool ok = build_thread_await(&e->host->builder, e->job, e->control, &e->path, executable, &log, error);
+    bool ok = build_thread_await(&e->host->builder, e->device, e->job, e->control, &e->path, executable, &log, error);
     text_add(&e->outcome->message, with_own_name(e, text_string(&log)));
     text_free(&log);
     if (!ok)
@@ -158,6 +158,7 @@ static double time_of(const Job *job, const ProgramReport *report) {
 static bool run(ProgramExecution *e, const char *executable) {
     Outcome *outcome = e->outcome;
     ProgramRun how = {.executable = executable,
+                      .sandbox = e->job->source.sandbox,
                       .arguments = e->job->command_line,
                       .simulated = e->device->ops->clock ? NULL : &e->device->facts,
                       .gpu = e->device->ops->clock ? &e->device->facts : NULL,

@@ -49,7 +49,7 @@ bool room_check(const Device *device, const Job *job, uint64_t lacking_on_host, 
                     label_bytes(on_device).text, device->facts.name, label_bytes(free_on_device).text);
     if (on_host > free_on_host)
         return FAIL(
-            error, ERROR_RUN,
+            error, job->source.sandbox ? ERROR_UNAVAILABLE : ERROR_RUN,
             "This size is refused: its buffers and their check need %s of this computer's memory, and %s is available",
             label_bytes(on_host).text, label_bytes(free_on_host).text);
     return true;

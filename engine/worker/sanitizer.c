@@ -29,7 +29,7 @@ static bool add_program(Wrapping *w, const Device *device, ProgramHost *host, Er
     const char *executable = NULL;
     Text log = {0};
     w->job->source.architecture = 10 * device->facts.major + device->facts.minor;
-    bool ok = build_thread_await(&host->builder, w->job, w->control, &w->source_path, &executable, &log, error);
+    bool ok = build_thread_await(&host->builder, device, w->job, w->control, &w->source_path, &executable, &log, error);
     text_free(&log);
     add(w, executable);
     for (const char **word = w->job->command_line + 1; *word; word++)

@@ -46,14 +46,10 @@ static bool is_program(const json_t *request) {
     return text_is(json_text_at(request, "op"), "exec");
 }
 
-static bool starts_processes(const Job *job) {
-    return is_program(job->message) || code_job_is_asked(job->message) || job->source.compiler == COMPILER_NVCC;
-}
-
-// nvcc and programs have process groups of their own, and would outlive this process.
+// A program is given time to end with all that it has started.
 static _Noreturn void leave(Server *server, int code) {
     server->control.stop = true;
-    if (!server->busy || !starts_processes(&server->job) ||
+    if (!server->busy || !is_program(server->job.message) ||
         poll(&(struct pollfd){server->finished, POLLIN, 0}, 1, LEAVING_MS) > 0)
         build_thread_clear(&server->programs.builder);
     _exit(code);

@@ -1,6 +1,7 @@
 // The process in which kernels run, so that a fault or a hang costs the lab nothing but a restart.
 #pragma once
 #include "device/device.h"
+#include "sandbox/sandbox.h"
 
 #define BACKEND_NAMES "auto gpu sim"
 typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_SIM } Backend;
@@ -20,6 +21,7 @@ typedef struct {
     const char *profile;
     int device;
     bool no_analysis, lock_step;
+    SandboxMode sandbox; // around the whole worker
 } WorkerOptions;
 
 // Serves stdin and stdout until stdin ends. Yields the exit code; or WORKER_RELAYS if it is asked to become a

@@ -1,5 +1,6 @@
 // cudalab exec. The program has stdout to itself, and all of our words go to stderr.
 #include "base/file.h"
+#include "base/typed.h"
 #include "tui/cli/exec_words.h"
 #include "tui/cli/options.h"
 #include "tui/cli/say.h"
@@ -42,7 +43,14 @@ static bool build(ProgramSources sources, Arena *arena, const char **executable,
     bool ok = program_build(&sources, &control, arena, executable, &log, error);
     if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
-    say(stderr, "%s", text_string(&log));
+    Text hints = {0};
+    for (int i = 0; !ok && i < sources.file_count; i++) {
+        char *text = NULL;
+        if (typed_read(arena, sources.files[i], LARGEST_PROGRAM_SOURCE, &text, &(Error){0}))
+            typed_explain_lookalike(sources.files[i], text, text_string(&log), &hints);
+    }
+    say(stderr, "%s%s", text_string(&hints), text_string(&log));
+    text_free(&hints);
     text_free(&log);
     return ok;
 }
@@ -88,7 +96,8 @@ int command_exec(const Options *options) {
     bool ok = !options->report || access(file_parent(&arena, options->report), W_OK) == 0 ||
               FAIL_AT(&error, ERROR_INPUT, options->report, 0, "the report cannot be written there");
     ok = ok && backend_choose(&options->lab.worker, &on_gpu, &facts, &note, &error);
-    sources.architecture = on_gpu ? 10 * facts.major + facts.minor : 0;
+    sources.architecture = ok ? 10 * facts.major + facts.minor : 0;
+    sources.simulated = !on_gpu;
     program.simulated = on_gpu ? NULL : &facts;
     program.gpu = on_gpu ? &facts : NULL;
     int code = ok && build(sources, &arena, &program.executable, &error) ? run(options, program, text_string(&note))

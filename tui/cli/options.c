@@ -60,7 +60,7 @@ const Option known_options[] = {
     {"--lessons", "DIR", "the lessons in DIR, in place of the course"},
     {"--remote", "COMMAND", "run on the worker that it starts, as in 'ssh gpu-box cudalab worker'"},
     {"--idle", "SECONDS", "give that worker back after so long without a run (default 300)"},
-    {"--trust", NULL, "let the host programs of those lessons run, from now on"},
+    {"--trust", NULL, "let those lessons' programs run, from now on; grade even where no sandbox can be had"},
     {"--timeout", "SECONDS", "the longest that a variant's kernels, or a program, may run"},
     {"--ascii", NULL, "ASCII only, as where the locale is not UTF-8"},
     {"--help", NULL, "print the commands and options"},
@@ -232,6 +232,8 @@ bool options_parse(int count, char **arguments, Options *options, Error *error) 
     if (options->help || options->version)
         return true;
     const Command *command = options->command;
+    bool is_handed_in = command->run == command_check && (options->file || (options->all && options->lesson));
+    options->lab.worker.sandbox = is_handed_in && !options->trust ? SANDBOX_REQUIRED : SANDBOX_OFF;
     for (int i = 0; i < given_count; i++)
         if (!option_goes_with(given[i], command))
             return FAIL(error, ERROR_INPUT, "%s does not go with `cudalab %s`", given[i], command->usage);

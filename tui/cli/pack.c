@@ -37,7 +37,7 @@ bool options_load_catalog(const Options *options, Catalog *catalog, Error *error
 // A reply that comes through a pipe was not meant for this question.
 bool ask_for_trust(Catalog *catalog, const Lesson *lesson, Error *error) {
     char reply[64] = "";
-    if (!lesson || !lesson->needs_trust)
+    if (!lesson || !lesson_needs_trust(lesson))
         return true;
     if (isatty(STDIN_FILENO) && isatty(STDERR_FILENO)) {
         say(stderr, TRUST_QUESTION " [y/N] ", catalog->pack.root);

@@ -151,7 +151,7 @@ static bool read_and_run(App *app, int index) {
 
 static void ask_for_trust_if_needed(App *app) {
     Arena arena = {0};
-    if (app->lab.settings.lesson->needs_trust)
+    if (lesson_needs_trust(app->lab.settings.lesson))
         app_ask(app, ACTION_RERUN, arena_format(&arena, TRUST_QUESTION, app->catalog.pack.root));
     arena_free(&arena);
 }
