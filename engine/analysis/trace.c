@@ -4,18 +4,11 @@
 #include "analysis/observers.h"
 #include "analysis/place.h"
 #include "sim/number.h"
-#include "sim/operands.h"
 #include "worker/protocol.h"
 
 #include <math.h>
 
 enum { MOST_STEPS = 2000, MOST_ROUNDS = 40 };
-
-// Which lanes have each is the step's `lanes`.
-typedef struct {
-    bool known;
-    uint64_t bits[WARP_SIZE];
-} LaneBits;
 
 struct TraceStep {
     const char *kind, *space, *array, *fault;
@@ -23,7 +16,8 @@ struct TraceStep {
     uint32_t lanes, chosen; // those that take a branch, or vote yes
     PtxType type;
     int size, cost, ideal;
-    LaneBits addresses, elements, values, sources, results;
+    LaneBits addresses, elements, values, sources;
+    const TracedValue *value; // of a load, a store or a shuffle
 };
 
 static void *begin_grid(void *context, const Launch *launch) {
@@ -37,8 +31,12 @@ static void *begin_grid(void *context, const Launch *launch) {
         trace->rounds = NULL;
     trace->run_start = trace->step_count;
     trace->last = NULL;
-    trace->combines = false;
     return trace;
+}
+
+static void end_grid(void *grid, bool completed) {
+    (void)completed;
+    follower_free(&((Trace *)grid)->follower);
 }
 
 static bool follows(void *state, const Warp *warp) {
@@ -62,11 +60,9 @@ static TraceStep *add_step(Trace *trace, const Insn *insn, uint32_t lanes, const
     }
     trace->steps = trace->steps ? trace->steps : ARENA_NEW(&trace->arena, TraceStep, MOST_STEPS);
     int visit = kind ? find_visit(trace, insn->source->line, lanes, false) : -1;
-    if (visit >= 0) {
+    if (visit >= 0)
         memmove(&trace->steps[visit], &trace->steps[visit + 1],
                 (size_t)(--trace->step_count - visit) * sizeof(TraceStep));
-        trace->shuffle -= visit < trace->shuffle;
-    }
     trace->steps[trace->step_count] = (TraceStep){.kind = kind,
                                                   .launch = trace->launch_count - 1,
                                                   .line = insn->source->line,
@@ -75,39 +71,10 @@ static TraceStep *add_step(Trace *trace, const Insn *insn, uint32_t lanes, const
     return &trace->steps[trace->step_count++];
 }
 
-// A shuffle moves bare bits. What is done with them next tells their type, and gives the value that a learner looks
-// for: the sum after this round. A selection may still undo that for some lanes.
-static void follow_shuffle(Trace *trace, const Warp *warp, const Insn *insn) {
-    TraceStep *shuffle = &trace->steps[trace->shuffle];
-    EACH_LANE_IN(lane, trace->unread_lanes)
-        shuffle->results.bits[lane] = row32(warp, trace->followed_row)[lane];
-    trace->unread_lanes = 0;
-    Operands operands = insn_operands(insn);
-    bool uses = false;
-    for (int i = 0; i < operands.source_count; i++)
-        uses |= operands.sources[i] == trace->followed_row;
-    if (!uses)
-        return;
-    const char *opcode = insn->source->opcode;
-    bool moves = text_is(opcode, "mov.b32"), computes = insn->role == ROLE_VALUE && text_ends(opcode, "32") &&
-                                                        !insn_is(insn, "set") && !insn_is(insn, "cvt") &&
-                                                        !strstr(opcode, "wide") && warp->active == shuffle->lanes;
-    if (!shuffle->results.known && text_ends(opcode, ".f32") && !insn_is(insn, "cvt"))
-        shuffle->type = PTX_f32;
-    trace->combines = moves || (computes && (!shuffle->results.known || insn_is(insn, "selp")));
-    trace->followed_row = operands.results[0];
-    if (trace->combines && !moves) {
-        shuffle->results.known = true;
-        trace->unread_lanes = shuffle->lanes;
-    }
-}
-
 static void note_step(void *state, const Warp *warp, const Insn *insn) {
     Trace *trace = state;
     if (!follows(trace, warp))
         return;
-    if (trace->combines)
-        follow_shuffle(trace, warp, insn);
     if (trace->last && insn <= trace->last)
         trace->run_start = trace->step_count;
     trace->last = insn;
@@ -115,6 +82,7 @@ static void note_step(void *state, const Warp *warp, const Insn *insn) {
     trace->records = *rounds < MOST_ROUNDS;
     *rounds += trace->records;
     uint32_t lanes = warp->active & (*row32(warp, insn->guard) ^ insn->guard_flip);
+    follower_step(&trace->follower, warp, insn, lanes);
     if (!lanes || !insn->source)
         return;
     if (insn->role == ROLE_BARRIER)
@@ -160,6 +128,11 @@ static void note_access(void *state, const AccessEvent *event) {
     step->size = (int)event->size;
     step->addresses.known = step->elements.known = step->values.known = true;
     count_cost(step, event);
+    if (event->access != ACCESS_ATOMIC)
+        step->value = follower_access(&trace->follower, &trace->arena, insn,
+                                      event->space == PTX_GLOBAL && trace->element_type
+                                          ? trace->element_type(trace->context, event->window.address)
+                                          : PTX_none);
     const uint8_t *row = warp->rows + insn->op[event->access == ACCESS_ATOMIC];
     EACH_LANE_IN(lane, event->mask) {
         uint64_t offset = event_offset(event, lane);
@@ -179,7 +152,7 @@ static void note_exchange(void *state, const Warp *warp, const Insn *insn, uint3
     bool shuffles = insn->inner == finish_shuffle, votes = insn->inner == finish_vote,
          syncs = insn->inner == finish_sync;
     TraceStep *step = add_step(trace, insn, mask, shuffles ? "shuffle" : votes ? "vote" : syncs ? "syncwarp" : "match");
-    trace->combines = step && shuffles;
+    trace->shuffle = shuffles ? step : NULL;
     if (!step || syncs)
         return;
     step->type = insn->width == 8 ? PTX_s64 : PTX_s32;
@@ -188,18 +161,17 @@ static void note_exchange(void *state, const Warp *warp, const Insn *insn, uint3
         step->values.bits[lane] = warp->posted[lane];
         step->chosen |= (uint32_t)(votes && warp->posted[lane]) << lane;
     }
-    trace->shuffle = trace->step_count - 1;
-    trace->followed_row = insn->op[0];
-    trace->unread_lanes = 0;
+    if (shuffles)
+        step->value = follower_shuffle(&trace->follower, &trace->arena, insn, mask);
 }
 
 static void note_sources(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const uint8_t *sources,
                          uint32_t absent) {
     (void)insn;
     Trace *trace = state;
-    if (!follows(trace, warp) || !trace->combines)
+    if (!follows(trace, warp) || !trace->shuffle)
         return;
-    TraceStep *step = &trace->steps[trace->shuffle];
+    TraceStep *step = trace->shuffle;
     step->sources.known = true;
     step->chosen = absent;
     EACH_LANE_IN(lane, mask)
@@ -232,6 +204,7 @@ json_t *trace_first_fault(const Trace *trace) {
 }
 
 const SimObserver trace_observer = {.grid_begin = begin_grid,
+                                    .grid_end = end_grid,
                                     .follows = follows,
                                     .step = note_step,
                                     .diverged = note_branch,
@@ -243,9 +216,12 @@ const SimObserver trace_observer = {.grid_begin = begin_grid,
 
 // PTX calls most integers unsigned whatever the source says, and small negative ones are the likelier.
 static json_t *value_json(uint64_t bits, PtxType type) {
-    if (type != PTX_f32 && type != PTX_f64)
+    if (type != PTX_f32 && type != PTX_f64 && !type_is_half(type))
         return json_integer(ptx_type_size(type) == 4 ? (int32_t)bits : (json_int_t)bits);
-    double real = type == PTX_f32 ? float_of_bits((uint32_t)bits) : double_of_bits(bits);
+    double real = type == PTX_f32                        ? float_of_bits((uint32_t)bits)
+                  : type == PTX_f64                      ? double_of_bits(bits)
+                  : type == PTX_f16 || type == PTX_f16x2 ? half_to_real((uint16_t)bits)
+                                                         : bfloat_to_real((uint16_t)bits);
     return isfinite(real) ? json_real(real) : json_string(isnan(real) ? "nan" : real < 0 ? "-inf" : "inf");
 }
 
@@ -256,10 +232,34 @@ static json_t *lanes_json(const TraceStep *step, const LaneBits *lanes, PtxType 
     return values;
 }
 
+static PtxType shown_type(const TraceStep *step) {
+    if (!step->value)
+        return step->type;
+    PtxType type = traced_type(step->value);
+    if ((type == PTX_f32 || type == PTX_f64) && ptx_type_size(type) == step->value->size)
+        return type;
+    if (type_is_half(type) && step->value->size <= 4)
+        return type;
+    return step->value->high ? PTX_s64 : step->type;
+}
+
+// The two shuffles of a 64-bit value's halves are shown as one.
+static LaneBits whole_values(const Trace *trace, const TraceStep *step) {
+    LaneBits values = step->values;
+    for (int i = 0; step->value && step->value->high && i < trace->step_count; i++)
+        for (int lane = 0; trace->steps[i].value == step->value->high && lane < WARP_SIZE; lane++)
+            values.bits[lane] = (uint32_t)values.bits[lane] | trace->steps[i].values.bits[lane] << 32;
+    return values;
+}
+
 json_t *trace_json(const Trace *trace) {
     json_t *steps = json_array();
     for (int i = 0; i < trace->step_count; i++) {
         const TraceStep *step = &trace->steps[i];
+        if (step->value && step->value->is_high)
+            continue;
+        LaneBits values = whole_values(trace, step);
+        PtxType type = shown_type(step);
         json_array_append_new(
             steps,
             json_pack("{ss si si sI sI ss* ss* so* si si si so* so* so* so* so*}", "kind",
@@ -267,9 +267,9 @@ json_t *trace_json(const Trace *trace) {
                       (json_int_t)step->lanes, "chosen", (json_int_t)step->chosen, "fault", step->fault, "space",
                       step->space, "array", step->array ? json_of_text(step->array) : NULL, "size", step->size, "cost",
                       step->cost, "ideal", step->ideal, "addresses", lanes_json(step, &step->addresses, PTX_u64),
-                      "elements", lanes_json(step, &step->elements, PTX_u64), "values",
-                      lanes_json(step, &step->values, step->type), "sources", lanes_json(step, &step->sources, PTX_u64),
-                      "results", lanes_json(step, &step->results, step->type)));
+                      "elements", lanes_json(step, &step->elements, PTX_u64), "values", lanes_json(step, &values, type),
+                      "sources", lanes_json(step, &step->sources, PTX_u64), "results",
+                      step->value ? lanes_json(step, &step->value->results, type) : NULL));
     }
     return steps;
 }

@@ -1,12 +1,15 @@
 // What one warp does, as steps: the source lines that it visits, and each access, shuffle, vote and barrier in them.
 #pragma once
+#include "analysis/trace_values.h"
 #include "sim/sim.h"
 
 typedef struct TraceStep TraceStep;
 
 typedef struct {
-    uint64_t block; // the caller sets these two, and zeroes the rest
+    uint64_t block; // the caller sets these four, and zeroes the rest
     int warp;
+    PtxType (*element_type)(const void *context, uint64_t address); // of the buffer that begins there, or PTX_none
+    const void *context;
     Arena arena;
     TraceStep *steps;
     int step_count, launch_count;
@@ -15,10 +18,10 @@ typedef struct {
 
     int *rounds; // by instruction of the running kernel; NULL if its warp is not followed
     const struct Insn *last;
-    int run_start;          // the first step since the warp last jumped back
-    bool records, combines; // the running instruction is recorded; the last shuffle's result is being followed
-    int shuffle;            // that step
-    uint32_t followed_row, unread_lanes;
+    int run_start;      // the first step since the warp last jumped back
+    bool records;       // the running instruction is recorded
+    TraceStep *shuffle; // that instruction's step, if it is a shuffle
+    ValueFollower follower;
 } Trace;
 
 extern const SimObserver trace_observer; // its context is a Trace

@@ -48,11 +48,21 @@ static bool run_watched(const Device *device, Job *job, const SimObserver *obser
     return ok;
 }
 
+static PtxType element_type_at(const void *context, uint64_t address) {
+    const Job *job = context;
+    for (const JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++)
+        if (buffer->on_device.address == address)
+            return buffer->array.type == ELEMENT_f32 ? PTX_f32 : buffer->array.type == ELEMENT_f64 ? PTX_f64 : PTX_s32;
+    return PTX_none;
+}
+
 static bool trace_warp(const Device *device, Job *job, Control *control, Outcome *outcome) {
     if (!device->ops->analyser)
         return FAIL(&outcome->error, ERROR_UNAVAILABLE, "only the simulator follows a warp");
     Trace trace = {.block = (uint64_t)json_integer_value(json_object_get(question_of(job), "block")),
-                   .warp = (int)fmin(fmax(json_number_at(question_of(job), "warp"), 0), MOST_BLOCK_THREADS)};
+                   .warp = (int)fmin(fmax(json_number_at(question_of(job), "warp"), 0), MOST_BLOCK_THREADS),
+                   .element_type = element_type_at,
+                   .context = job};
     outcome->correct = run_watched(device, job, &trace_observer, &trace, control, &outcome->error);
     outcome->picture =
         json_pack("{sI si so sI so sb so*}", "block", (json_int_t)trace.block, "warp", trace.warp, "steps",
