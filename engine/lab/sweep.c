@@ -13,6 +13,9 @@ void sweep_prepare(Sweep *sweep, const Lab *lab, int only) {
     sweep->trials = ARENA_NEW(&sweep->arena, Trial, sweep->trial_count);
     for (int i = 0; i < sweep->trial_count; i++)
         sweep->trials[i] = (Trial){.point = i / rows, .row = only == ALL_VARIANTS ? i % rows : only};
+    for (const Trial *trial = sweep->trials; trial < sweep->trials + rows; trial++)
+        for (int axis = 0; axis < sweep->axis_count; axis++)
+            sweep->uses[trial->row][axis] = sweep_find_use(sweep, lab_variant(lab, trial->row), axis);
 }
 
 void sweep_begin_near_base(Sweep *sweep) {

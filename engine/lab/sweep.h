@@ -15,13 +15,18 @@ typedef enum { RANK_NONE, RANK_CLOSE, RANK_BEST } Rank; // the second is too clo
 // What "best" means: the least time among points that do the same work, or if no two do, the most bandwidth.
 typedef enum { GOAL_TIME, GOAL_BANDWIDTH, GOAL_NONE } Goal;
 
+// What a row makes of an axis. The last is a block that its steps override, and that its grid still follows.
+typedef enum { AXIS_USED, AXIS_UNUSED, AXIS_ONLY_FOR_GRID } AxisUse;
+
 // One row at one point.
-typedef struct {
+typedef struct Trial {
     int point, row;
     int turn; // the lowest goes first
     Result result;
     bool awaits_check; // beside a GPU, the simulator has yet to look for races
     Rank rank;
+    const struct Trial
+        *repeats; // an earlier contender that differs only in unused axes, and whose rank it has; or NULL
 } Trial;
 
 // Begin with a zeroed one that has its `base`, and add axes.
@@ -30,6 +35,7 @@ typedef struct {
     Settings base;
     SweepAxis axes[MOST_SWEEP_AXES];
     int axis_count;
+    AxisUse uses[MOST_VARIANTS + 1][MOST_SWEEP_AXES]; // by row
     Trial *trials; // by point, with the last axis changing fastest, and within a point by row
     int trial_count;
     Trial *current;    // that a worker has
@@ -41,7 +47,8 @@ typedef struct {
 bool sweep_add_axis(Sweep *sweep, const char *range, Error *error);
 bool sweep_is_over(const Sweep *sweep, const char *assignment); // whether an axis leaves nothing of "NAME=VALUE"
 int sweep_point_count(const Sweep *sweep);
-int sweep_place(const Sweep *sweep, int point, int axis); // which of the axis's values the point has
+int sweep_place(const Sweep *sweep, int point, int axis);                 // which of the axis's values the point has
+int sweep_point_with(const Sweep *sweep, int point, int axis, int place); // the same but for that axis
 const char *sweep_value(const Sweep *sweep, int point, int axis);
 Settings sweep_settings(const Sweep *sweep, int point);
 json_t *sweep_point_json(const Sweep *sweep, int point); // the swept names, with values as in `params`
@@ -67,6 +74,11 @@ typedef struct {
 
 SweepTally sweep_tally(const Sweep *sweep);
 bool sweep_is_complete(const Sweep *sweep);
+
+// sweep_use.c
+bool sweep_axis_is_launch(const SweepAxis *axis); // the block, one of its axes, or the grid
+AxisUse sweep_find_use(const Sweep *sweep, const Variant *variant, int axis);
+bool sweep_is_unused(const Sweep *sweep, int row); // its points differ only in unused axes, so that none is ranked
 
 // sweep_rank.c. A contender is correct, not by luck, and timed on the sweep's own device.
 bool sweep_is_contender(const Sweep *sweep, const Trial *trial);

@@ -111,6 +111,13 @@ int sweep_place(const Sweep *sweep, int point, int axis) {
     return point % sweep->axes[axis].count;
 }
 
+int sweep_point_with(const Sweep *sweep, int point, int axis, int place) {
+    int distance = place - sweep_place(sweep, point, axis);
+    for (int i = sweep->axis_count - 1; i > axis; i--)
+        distance *= sweep->axes[i].count;
+    return point + distance;
+}
+
 const char *sweep_value(const Sweep *sweep, int point, int axis) {
     return sweep->axes[axis].values[sweep_place(sweep, point, axis)];
 }

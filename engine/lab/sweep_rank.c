@@ -7,19 +7,47 @@ bool sweep_is_contender(const Sweep *sweep, const Trial *trial) {
            result->time > 0 && result->simulated == (sweep->base.target == ON_SIM);
 }
 
+// The point with the first value of each axis that the row does not use.
+static int point_as_used(const Sweep *sweep, const Trial *trial) {
+    int point = trial->point;
+    for (int axis = 0; axis < sweep->axis_count; axis++)
+        if (sweep->uses[trial->row][axis] != AXIS_USED)
+            point = sweep_point_with(sweep, point, axis, 0);
+    return point;
+}
+
+static void find_repeats(Sweep *sweep, int row) {
+    Arena arena = {0};
+    const Trial **firsts = ARENA_NEW(&arena, const Trial *, sweep_point_count(sweep));
+    for (Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
+        if (trial->row != row)
+            continue;
+        const Trial **first = &firsts[point_as_used(sweep, trial)];
+        bool contends = sweep_is_contender(sweep, trial);
+        trial->repeats = contends ? *first : NULL;
+        *first = contends && !*first ? trial : *first;
+    }
+    arena_free(&arena);
+}
+
+static bool is_rival(const Sweep *sweep, const Trial *trial, int row) {
+    return trial->row == row && sweep_is_contender(sweep, trial) && !trial->repeats;
+}
+
 // Points that have failed count too: that their work is the same as another's shows that time is what was asked.
 static Goal goal_of(const Sweep *sweep, int row) {
     const Trial *end = sweep->trials + sweep->trial_count;
     int count = 0;
     bool has_bytes = true;
     for (const Trial *trial = sweep->trials; trial < end; trial++) {
-        if (trial->row != row || !sweep_is_contender(sweep, trial))
+        if (!is_rival(sweep, trial, row))
             continue;
         count++;
         has_bytes &= trial->result.plan.bytes > 0;
         for (const Trial *other = sweep->trials; other < end; other++)
-            if (other != trial && other->row == row && other->result.state == RESULT_DONE &&
-                workload_is_same(trial->result.work, other->result.work))
+            if (other->row == row && other->result.state == RESULT_DONE &&
+                workload_is_same(trial->result.work, other->result.work) &&
+                point_as_used(sweep, other) != point_as_used(sweep, trial))
                 return GOAL_TIME;
     }
     return count < 2 ? GOAL_TIME : has_bytes ? GOAL_BANDWIDTH : GOAL_NONE;
@@ -32,7 +60,7 @@ static Score score_of(const Trial *trial, Goal goal) {
 static const Trial *winner_among(const Sweep *sweep, const Trial *like, Goal goal) {
     const Trial *winner = NULL;
     for (const Trial *rival = sweep->trials; rival < sweep->trials + sweep->trial_count; rival++)
-        if (rival->row == like->row && sweep_is_contender(sweep, rival) &&
+        if (is_rival(sweep, rival, like->row) &&
             (goal == GOAL_BANDWIDTH || workload_is_same(rival->result.work, like->result.work)) &&
             (!winner || score_of(rival, goal).time < score_of(winner, goal).time))
             winner = rival;
@@ -40,14 +68,18 @@ static const Trial *winner_among(const Sweep *sweep, const Trial *like, Goal goa
 }
 
 Goal sweep_rank(Sweep *sweep, int row) {
-    Goal goal = goal_of(sweep, row);
+    find_repeats(sweep, row);
+    Goal goal = sweep_is_unused(sweep, row) ? GOAL_NONE : goal_of(sweep, row);
     for (Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
         if (trial->row != row)
             continue;
         const Trial *winner =
-            goal != GOAL_NONE && sweep_is_contender(sweep, trial) ? winner_among(sweep, trial, goal) : NULL;
+            goal != GOAL_NONE && is_rival(sweep, trial, row) ? winner_among(sweep, trial, goal) : NULL;
         bool close = winner && score_compare(score_of(trial, goal), score_of(winner, goal)).pace == PACE_TOO_CLOSE;
-        trial->rank = winner == trial ? RANK_BEST : close ? RANK_CLOSE : RANK_NONE;
+        trial->rank = trial->repeats    ? trial->repeats->rank
+                      : winner == trial ? RANK_BEST
+                      : close           ? RANK_CLOSE
+                                        : RANK_NONE;
     }
     return goal;
 }

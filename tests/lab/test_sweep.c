@@ -3,6 +3,7 @@
 #include "worker/protocol.h"
 
 #define LESSONS "--lessons \"$ROOT/tests/sweep_lessons\" "
+#define OVERRIDDEN LESSONS "overridden "
 #define KNOBS LESSONS "knobs "
 
 static Ran sweep(const char *arguments) {
@@ -41,7 +42,7 @@ static void csv_has_a_row_for_each_variant_and_point(void **state) {
     assert_int_equal(rows, 1 + 4);
     assert_int_equal(ran.code, 1);
     assert_string_equal(ran.err, "");
-    assert_has(sweep(KNOBS "--over block=32 --variant fixed --csv").out, ",,64,\r\n");
+    assert_has(sweep(KNOBS "--over block=32 --variant fixed --csv").out, ",,64,,block\r\n");
 }
 
 static void the_best_is_correct_and_fair_to_the_work(void **state) {
@@ -50,7 +51,7 @@ static void the_best_is_correct_and_fair_to_the_work(void **state) {
     assert_has(text, "Best for masked: block=128, ~");
     assert_has(text, "Too close to call: 256.");
     assert_has(text, "! illegal  block 2048 is refused");
-    assert_has(text, "fixed keeps its own launch");
+    assert_has(text, "block is unused: fixed keeps its own launch");
     assert_has(text, "estimated for an H100");
     assert_has(sweep(KNOBS "--variant fixed --over seed=1,2").out, "Best for fixed: seed=");
     text = sweep(KNOBS "--variant copy --over n=64,2^18").out;
@@ -64,6 +65,50 @@ static void the_best_is_correct_and_fair_to_the_work(void **state) {
     assert_has(text, "Best for copy: block=128 n=2^17");
     assert_has(sweep(LESSONS "stuck --over n=64,128").out, "none, as the points differ in work");
     assert_has(sweep(KNOBS "--variant masked --over block=96").out, "none, as no point is surely correct");
+}
+
+// For each point, the first letter of its rank or "-", and its unused settings.
+static const char *ranks_of(const char *variant, const char *ranges) {
+    Ran ran = sweep(arena_format(shell_arena(), OVERRIDDEN "--json --variant %s %s", variant, ranges));
+    const char *all = "";
+    for (size_t i = 0; result_at(ran, i); i++) {
+        const json_t *rank = json_object_get(result_at(ran, i), "rank"),
+                     *unused = json_object_get(result_at(ran, i), "unused");
+        all = arena_format(shell_arena(), "%s%s%.1s", all, i ? " " : "",
+                           json_is_null(rank) ? "-" : json_string_value(rank));
+        for (size_t k = 0; k < json_array_size(unused); k++)
+            all = arena_format(shell_arena(), "%s,%s", all, json_string_value(json_array_get(unused, k)));
+    }
+    return all;
+}
+
+static void a_setting_that_the_steps_override_is_unused_and_not_ranked(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {"own_launch", "--over block=32,128,2048", "-,block -,block -,block"},
+        {"own_launch", "--over block.x=32,128 --set n=1024", "-,block.x -,block.x"},
+        {"own_launch", "--over grid=auto,7", "-,grid -,grid"},
+        {"own_launch", "--over shared=0,1024 --over block=32,64",
+         "-,shared,block -,shared,block -,shared,block -,shared,block"},
+        {"own_launch", "--over block=32,128 --over n=64,2^16", "-,block b,block -,block b,block"},
+        {"own_block", "--over block=32,64", "-,block -,block"},
+        {"own_block", "--over grid=1024,2^16", "b -"},
+        {"own_grid", "--over grid=1,2", "-,grid -,grid"},
+        {"half_block", "--over block=4,256", "- b"},
+        {"half_block", "--over shared=0,48000 --set block=16", "b -"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(ranks_of(cases[i][0], cases[i][1]), cases[i][2]);
+    const char *text = sweep(OVERRIDDEN "--over block=32,64").out;
+    assert_has(text, "block is unused: own_launch runs the same at each value. Its values are not ranked.");
+    assert_has(text, "block is unused: own_block sets its own block, and only its grid changes.");
+    assert_null(strstr(text, "Best for own_launch"));
+    assert_null(strstr(text, "Best for own_block"));
+    assert_has(text, "Best for own_grid: block=");
+    text = sweep(OVERRIDDEN "--variant own_launch --over block=32,128 --over n=64,2^16").out;
+    assert_has(text, "Best for own_launch: n=65536, ");
+    assert_null(strstr(strstr(text, "Best for") + 1, "Best for"));
+    assert_has(sweep(OVERRIDDEN "--variant own_launch --over block=32,128 --csv").out, ",,64,,block\r\n");
 }
 
 static void bad_ranges_are_refused_with_the_cause(void **state) {
@@ -119,6 +164,7 @@ int main(void) {
         cmocka_unit_test(several_ranges_make_a_grid_with_the_times_of_run),
         cmocka_unit_test(csv_has_a_row_for_each_variant_and_point),
         cmocka_unit_test(the_best_is_correct_and_fair_to_the_work),
+        cmocka_unit_test(a_setting_that_the_steps_override_is_unused_and_not_ranked),
         cmocka_unit_test(bad_ranges_are_refused_with_the_cause),
         cmocka_unit_test(programs_are_swept_too),
         cmocka_unit_test_teardown(a_terminal_shows_progress_and_control_c_prints_what_is_done, stop),

@@ -45,6 +45,13 @@ static void bars_mark_what_fails_and_enter_applies_the_best(void **state) {
     }
 }
 
+static void a_block_that_the_steps_override_is_not_swept(void **state) {
+    (void)state;
+    open_at(sizes[0], LESSONS "overridden");
+    press("s");
+    assert_null(strstr(see("block is unused: own_launch runs the same at each value"), "Sweep of"));
+}
+
 static void a_block_of_two_axes_makes_a_heat_map(void **state) {
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         open_at(sizes[i], "--backend sim italian/04 --set n=64");
@@ -213,6 +220,7 @@ static void the_share_of_the_peak_needs_a_measured_one(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(bars_mark_what_fails_and_enter_applies_the_best, stop),
+        cmocka_unit_test_teardown(a_block_that_the_steps_override_is_not_swept, stop),
         cmocka_unit_test_teardown(a_block_of_two_axes_makes_a_heat_map, stop),
         cmocka_unit_test_teardown(sizes_are_ranked_by_bandwidth_and_values_can_be_typed, stop),
         cmocka_unit_test_teardown(escape_stops_a_sweep_and_keeps_its_points, stop),

@@ -18,18 +18,9 @@ static int rows_in(const Sweep *sweep) {
     return sweep->trial_count / sweep_point_count(sweep);
 }
 
-static bool is_blind_to(const Sweep *sweep, const Variant *variant) {
-    for (int i = 0; i < sweep->axis_count; i++)
-        if (!variant->block.count || lesson_parameter(sweep->base.lesson, sweep->axes[i].name) ||
-            text_is(sweep->axes[i].name, SEED_NAME))
-            return false;
-    return true;
-}
-
-static void rank_all(Sweep *sweep, const Lab *lab) {
+static void rank_all(Sweep *sweep) {
     for (int i = 0; i < rows_in(sweep); i++)
-        if (!is_blind_to(sweep, lab_variant(lab, sweep->trials[i].row)))
-            sweep_rank(sweep, sweep->trials[i].row);
+        sweep_rank(sweep, sweep->trials[i].row);
 }
 
 // Where each column begins: the axes, the variant, and the verdict.
@@ -87,13 +78,8 @@ static void add_conclusions(Page *page, Sweep *sweep, const Lab *lab) {
     page_gap(page);
     for (int i = 0; i < rows_in(sweep); i++) {
         int row = sweep->trials[i].row;
-        const Variant *variant = lab_variant(lab, row);
-        if (is_blind_to(sweep, variant))
-            page_paragraph(page, STYLE_PLAIN, 0,
-                           arena_format(&page->arena, "%s keeps its own launch at every point.", variant->name));
-        else
-            best_paragraph(page, sweep, row, sweep_rank(sweep, row),
-                           arena_format(&page->arena, "Best for %s", variant->name));
+        best_paragraph(page, sweep, lab, row, sweep_rank(sweep, row),
+                       arena_format(&page->arena, "Best for %s", lab_variant(lab, row)->name));
     }
     estimates_paragraph(page, lab, any_estimate);
 }
@@ -107,7 +93,7 @@ void sweep_print_table(Sweep *sweep, const Lab *lab) {
         json_object_del(fixed, text_starts(sweep->axes[i].name, "block.") ? "block" : sweep->axes[i].name);
     run_heading_render(&page, lab, fixed);
     json_decref(fixed);
-    rank_all(sweep, lab);
+    rank_all(sweep);
     place_columns(sweep, lab, starts);
     add_heading(&page, sweep, lab, starts);
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
@@ -115,6 +101,19 @@ void sweep_print_table(Sweep *sweep, const Lab *lab) {
             add_trial(&page, sweep, lab, trial, starts);
     add_conclusions(&page, sweep, lab);
     say_page(&page);
+}
+
+// The planned block, unless each launch had another. Then it is the first launch's.
+static Shape launched_block(const Result *result) {
+    Shape block = result->plan.block, launched;
+    for (size_t i = json_array_size(result->launches); i-- > 0;) {
+        if (!json_to_shape(json_object_get(json_array_get(result->launches, i), "block"), &launched))
+            continue;
+        block = launched;
+        if (memcmp(&block, &result->plan.block, sizeof block) == 0)
+            break;
+    }
+    return block;
 }
 
 static void add_csv_row(Csv *csv, const Sweep *sweep, const Lab *lab, const Trial *trial) {
@@ -137,18 +136,24 @@ static void add_csv_row(Csv *csv, const Sweep *sweep, const Lab *lab, const Tria
     csv_figure(csv, score.has_spread ? score.high : 0);
     csv_figure(csv, score_bandwidth(score));
     csv_text(csv, trial->rank ? rank_names[trial->rank] : "");
-    csv_text(csv, result->plan.block.axis[0] ? shape_label(result->plan.block).text : "");
+    csv_text(csv, result->plan.block.axis[0] ? shape_label(launched_block(result)).text : "");
     Arena arena = {0};
     csv_text(csv, trial_reason(&arena, trial));
+    const char *unused = "";
+    for (int i = 0; i < sweep->axis_count; i++)
+        if (sweep->uses[trial->row][i] != AXIS_USED)
+            unused = arena_format(&arena, "%s%s%s", unused, unused[0] ? " " : "", sweep->axes[i].name);
+    csv_text(csv, unused);
     arena_free(&arena);
     csv_end_row(csv);
 }
 
 void sweep_print_csv(Sweep *sweep, const Lab *lab) {
-    static const char *const columns[] = {"variant",      "verdict",  "time_us", "time_kind",      "time_low_us",
-                                          "time_high_us", "gb_per_s", "rank",    "launched_block", "message"};
+    static const char *const columns[] = {"variant",        "verdict",      "time_us",  "time_kind",
+                                          "time_low_us",    "time_high_us", "gb_per_s", "rank",
+                                          "launched_block", "message",      "unused"};
     Csv csv = {0};
-    rank_all(sweep, lab);
+    rank_all(sweep);
     for (int i = 0; i < sweep->axis_count; i++)
         csv_text(&csv, sweep->axes[i].name);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
@@ -163,15 +168,19 @@ void sweep_print_csv(Sweep *sweep, const Lab *lab) {
 
 void sweep_print_json(Sweep *sweep, const Lab *lab) {
     json_t *results = json_array(), *over = json_array();
-    rank_all(sweep, lab);
+    rank_all(sweep);
     for (int i = 0; i < sweep->axis_count; i++)
         json_array_append_new(over, json_string(sweep->axes[i].name));
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
         if (trial->result.state != RESULT_DONE)
             continue;
         json_t *result = result_json(&trial->result, lab_variant(lab, trial->row)->name);
-        json_object_update_new(result, json_pack("{so ss?}", "point", sweep_point_json(sweep, trial->point), "rank",
-                                                 rank_names[trial->rank]));
+        json_t *unused = json_array();
+        for (int i = 0; i < sweep->axis_count; i++)
+            if (sweep->uses[trial->row][i] != AXIS_USED)
+                json_array_append(unused, json_array_get(over, (size_t)i));
+        json_object_update_new(result, json_pack("{so ss? so}", "point", sweep_point_json(sweep, trial->point), "rank",
+                                                 rank_names[trial->rank], "unused", unused));
         json_array_append_new(results, result);
     }
     json_t *json = run_json(lab, results);

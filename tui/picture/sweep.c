@@ -74,7 +74,7 @@ static void cursor_render(Page *page, const Plot *plot) {
 
 void plot_render(Page *page, const Plot *plot, int height) {
     Page words = {.width = page->width};
-    best_paragraph(&words, plot->sweep, plot->sweep->trials[0].row, plot->goal,
+    best_paragraph(&words, plot->sweep, plot->lab, plot->sweep->trials[0].row, plot->goal,
                    sweep_is_complete(plot->sweep) ? "Best" : "Best so far");
     cursor_render(&words, plot);
     int room = height - (words.count > USUAL_WORDS ? words.count : USUAL_WORDS);

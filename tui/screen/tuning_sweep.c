@@ -3,6 +3,7 @@
 #include "tui/screen/app.h"
 #include "tui/screen/launch.h"
 #include "tui/text/pages.h"
+#include "tui/text/tuning.h"
 
 static const View sweep_view;
 
@@ -36,10 +37,23 @@ static bool has_the_same_trials(const Sweep *a, const Sweep *b) {
     return same;
 }
 
+// Of a map, the last axis is named, which is x.
+static void refuse_unused(App *app, Sweep *sweep) {
+    const char *sentence = NULL;
+    for (int axis = sweep->axis_count - 1; !sentence; axis--)
+        sentence = unused_sentence(&sweep->arena, sweep, &app->lab, app->variant, axis);
+    app_notify(app, false, "%s Choose another result or value.", sentence);
+    sweep_free(sweep);
+}
+
 // Takes the sweep over. If the last one was the same, what that has stays.
 static void show(App *app, Sweep *sweep) {
     SweepPane *pane = &app->tuning.pane;
     sweep_prepare(sweep, &app->lab, app->variant);
+    if (sweep_is_unused(sweep, app->variant)) {
+        refuse_unused(app, sweep);
+        return;
+    }
     if (has_the_same_trials(sweep, &pane->sweep) && pane->source == source_of(app, app->variant)) {
         sweep_free(sweep);
     } else {
@@ -76,12 +90,8 @@ static Shape automatic_grid(App *app) {
 
 void tuning_show_sweep(App *app) {
     const Settings *settings = &app->lab.settings;
-    const Variant *variant = lab_variant(&app->lab, app->variant);
     Sweep sweep = {.base = *settings};
-    if (app->field < FIELD_PARAMETERS && variant->block.count) {
-        app_notify(app, false, "%s keeps its own launch. Choose another result, or another value to sweep.",
-                   variant->name);
-    } else if (app->field < FIELD_GRID) {
+    if (app->field < FIELD_GRID) {
         bool is_flat = settings->lesson->block[settings->target].axis[1] == 1 && settings_block(settings).axis[1] == 1;
         show_block(app, can_be_map(app) && (!is_flat || app->field > FIELD_BLOCK));
     } else if (app->field < FIELD_PARAMETERS) {

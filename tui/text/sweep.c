@@ -9,23 +9,25 @@ static bool is_block_map(const Sweep *sweep) {
     return sweep->axis_count == 2 && text_is(sweep->axes[0].name, "block.y") && text_is(sweep->axes[1].name, "block.x");
 }
 
-// With one axis, a list of points need not repeat its name.
-static void add_point(Page *page, Style style, const Sweep *sweep, int point, bool brief) {
-    if (is_block_map(sweep)) {
+// With one axis, a list of points need not repeat its name. The axes that `uses` has as unused are left out.
+static void add_point(Page *page, Style style, const Sweep *sweep, int point, const AxisUse *uses, bool brief) {
+    if (is_block_map(sweep) && uses[0] == AXIS_USED && uses[1] == AXIS_USED) {
         Shape block = sweep_settings(sweep, point).block;
         page_add(page, style, "%s%s%s", brief ? "" : "block=", shape_label(block).text,
                  block.axis[1] == 1 && block.axis[2] == 1 ? "x1" : "");
         return;
     }
-    for (int i = 0; i < sweep->axis_count; i++) {
+    for (int i = 0, named = 0; i < sweep->axis_count; i++) {
+        if (uses[i] != AXIS_USED)
+            continue;
         if (!brief || sweep->axis_count > 1)
-            page_add(page, style, "%s%s=", i ? " " : "", sweep->axes[i].name);
+            page_add(page, style, "%s%s=", named++ ? " " : "", sweep->axes[i].name);
         page_add(page, style, "%s", sweep_value(sweep, point, i));
     }
 }
 
 void point_render(Page *page, Style style, const Sweep *sweep, int point) {
-    add_point(page, style, sweep, point, false);
+    add_point(page, style, sweep, point, (const AxisUse[MOST_SWEEP_AXES]){AXIS_USED}, false);
 }
 
 static const char *verdict_mark(const Result *result) {
@@ -77,12 +79,12 @@ const char *trial_reason(Arena *arena, const Trial *trial) {
 static void add_close_points(Page *page, const Sweep *sweep, const Trial *best, Goal goal) {
     int count = 0;
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
-        if (trial->row != best->row || trial->rank != RANK_CLOSE ||
+        if (trial->row != best->row || trial->rank != RANK_CLOSE || trial->repeats ||
             (goal == GOAL_TIME && !workload_is_same(trial->result.work, best->result.work)) ||
             count++ >= MOST_CLOSE_NAMED)
             continue;
         page_add(page, STYLE_PLAIN, count > 1 ? ", " : " Too close to call: ");
-        add_point(page, STYLE_PLAIN, sweep, trial->point, true);
+        add_point(page, STYLE_PLAIN, sweep, trial->point, sweep->uses[trial->row], true);
     }
     if (count > MOST_CLOSE_NAMED)
         page_add(page, STYLE_PLAIN, " and %d more", count - MOST_CLOSE_NAMED);
@@ -91,7 +93,7 @@ static void add_close_points(Page *page, const Sweep *sweep, const Trial *best, 
 
 static void add_best(Page *page, const Sweep *sweep, const Trial *best, Goal goal) {
     Score score = result_score(&best->result);
-    point_render(page, STYLE_STRONG, sweep, best->point);
+    add_point(page, STYLE_STRONG, sweep, best->point, sweep->uses[best->row], false);
     if (goal == GOAL_BANDWIDTH)
         page_add(page, STYLE_PLAIN, ", %s. The points differ in work, so bandwidth decides.",
                  label_bandwidth(score).text);
@@ -113,10 +115,31 @@ static const char *why_none_is_best(const Sweep *sweep, int row, Goal goal) {
                              : "none, as no point is surely correct.";
 }
 
-void best_paragraph(Page *page, const Sweep *sweep, int row, Goal goal, const char *lead) {
+const char *unused_sentence(Arena *arena, const Sweep *sweep, const Lab *lab, int row, int axis) {
+    const Variant *variant = lab_variant(lab, row);
+    const char *name = sweep->axes[axis].name;
+    if (sweep->uses[row][axis] == AXIS_USED)
+        return NULL;
+    return arena_format(arena, "%s is unused: %s %s.", name, variant->name,
+                        sweep->uses[row][axis] == AXIS_ONLY_FOR_GRID ? "sets its own block, and only its grid changes"
+                        : variant->block.count && sweep_axis_is_launch(&sweep->axes[axis])
+                            ? "keeps its own launch"
+                            : "runs the same at each value");
+}
+
+void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goal goal, const char *lead) {
+    for (int axis = 0; axis < sweep->axis_count; axis++) {
+        const char *sentence = unused_sentence(&page->arena, sweep, lab, row, axis);
+        if (!sentence)
+            continue;
+        page_add(page, STYLE_WARNING, "%s Its values are not ranked.", sentence);
+        page_wrap(page, 2);
+    }
+    if (sweep_is_unused(sweep, row))
+        return;
     bool any = false;
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
-        if (trial->row != row || trial->rank != RANK_BEST)
+        if (trial->row != row || trial->rank != RANK_BEST || trial->repeats)
             continue;
         page_add(page, STYLE_GOOD, "* %s: ", lead);
         add_best(page, sweep, trial, goal);

@@ -23,5 +23,6 @@ void trial_verdict_render(Page *page, const Trial *trial);                 // "â
 const char *trial_mark(const Trial *trial);                                // the sign of that, or of its rank
 Style trial_style(const Trial *trial);
 const char *trial_reason(Arena *arena, const Trial *trial); // why it is not simply correct, on one line; or ""
-// For a row that has been ranked: its best points and those too close to them, or why it has none.
-void best_paragraph(Page *page, const Sweep *sweep, int row, Goal goal, const char *lead);
+const char *unused_sentence(Arena *arena, const Sweep *sweep, const Lab *lab, int row, int axis); // NULL if it is used
+// For a row that has been ranked: its unused axes, and its best points and those too close to them, or why it has none.
+void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goal goal, const char *lead);
