@@ -60,20 +60,27 @@ static json_t *read_root(Progress *progress, Arena *arena, const char *path, Err
     return json_pack("{si s{}}", "format", PROGRESS_FORMAT, "lessons");
 }
 
-// A change is [id, fields, whether it may take something back].
+// A change is [id, fields, whether it may take something back]. In place of the fields it may have another id, whose
+// fields are then moved.
 static void apply(json_t *lessons, const json_t *changes) {
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const json_t *change = json_array_get(changes, i);
         const char *id = json_string_value(json_array_get(change, 0)), *key = NULL;
+        const char *from = json_string_value(json_array_get(change, 1));
+        json_t *fields = from ? json_object_get(lessons, from) : json_array_get(change, 1);
+        if (!fields)
+            continue;
         if (!json_object_get(lessons, id))
             json_object_set_new(lessons, id, json_object());
         json_t *entry = json_object_get(lessons, id), *value = NULL;
-        json_object_foreach(json_array_get(change, 1), key, value) {
+        json_object_foreach(fields, key, value) {
             const json_t *old = json_object_get(entry, key);
             if (json_is_true(json_array_get(change, 2)) ||
                 (!json_is_true(old) && json_integer_value(old) <= json_integer_value(value)))
                 json_object_set(entry, key, value);
         }
+        if (from)
+            json_object_del(lessons, from);
     }
 }
 
@@ -238,6 +245,10 @@ bool progress_raise(Progress *progress, const char *id, Standing standing) {
 
 bool progress_reset(Progress *progress, const char *id) {
     return change(progress, id, json_of_standing((Standing){0}), true);
+}
+
+bool progress_move(Progress *progress, const char *from, const char *to) {
+    return change(progress, to, json_string(from), false);
 }
 
 // Only what the learner has chosen, so that a lesson's new defaults reach them.

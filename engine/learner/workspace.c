@@ -39,14 +39,18 @@ static void add_task(Arena *arena, Text *text, const char *task) {
     text_add(text, column ? "\n\n" : "\n");
 }
 
-static bool write_starter(Arena *arena, const Lesson *lesson, Error *error) {
-    const char *starter = lesson->exercise->variant.source.text;
+const char *workspace_task_comment(Arena *arena, const Exercise *exercise) {
     Text text = {0};
-    add_task(arena, &text, lesson->exercise->task);
-    text_add(&text, starter);
-    bool ok = file_keep(workspace_path(arena, lesson), text.data, text.length, error);
+    add_task(arena, &text, exercise->task);
+    const char *comment = arena_string(arena, text_string(&text));
     text_free(&text);
-    return ok;
+    return comment;
+}
+
+static bool write_starter(Arena *arena, const Lesson *lesson, Error *error) {
+    const char *text = arena_format(arena, "%s%s", workspace_task_comment(arena, lesson->exercise),
+                                    lesson->exercise->variant.source.text);
+    return file_keep(workspace_path(arena, lesson), text, strlen(text), error);
 }
 
 bool workspace_ensure(const Lesson *lesson, Error *error) {

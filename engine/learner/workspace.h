@@ -3,7 +3,8 @@
 #include "lesson/lesson.h"
 
 const char *workspace_path(Arena *arena, const Lesson *lesson);
-bool workspace_ensure(const Lesson *lesson, Error *error); // makes the copy if there is none
+bool workspace_ensure(const Lesson *lesson, Error *error);                  // makes the copy if there is none
+const char *workspace_task_comment(Arena *arena, const Exercise *exercise); // with which a fresh copy begins
 
 // Moves the copy to `backup`, which is NULL if there was none, and makes a fresh one.
 bool workspace_reset(Arena *arena, const Lesson *lesson, const char **backup, Error *error);

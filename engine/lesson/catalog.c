@@ -115,7 +115,7 @@ static void read_all(Catalog *catalog) {
 }
 
 static CatalogEntry *add_entry(Catalog *catalog, const char *id, const char *path, Track track) {
-    const char *key = pack_key(&catalog->arena, &catalog->pack, id);
+    const char *key = arena_format(&catalog->arena, "%s%s", catalog->pack.scope, id);
     CatalogEntry *entry = ARENA_PUSH(&catalog->arena, catalog->entries, catalog->count);
     *entry = (CatalogEntry){.id = id, .key = key, .path = path, .track = track};
     return entry;

@@ -10,7 +10,7 @@ typedef struct {
 } Track;
 
 typedef struct {
-    const char *id, *key; // the key is pack_key's
+    const char *id, *key; // the lesson's progress and its learner's file are kept under the key
     const char *path;     // NULL for the entry that reports a broken track.yaml
     Track track;
     Lesson *lesson;     // NULL if the file is broken, unless the lesson was loaded before

@@ -66,18 +66,6 @@ bool pack_open(Arena *arena, const char *folder, Pack *pack, Error *error) {
     return true;
 }
 
-static bool has_answer(Arena *arena, const char *key) {
-    return file_exists(path_data(arena, arena_format(arena, "work/%s.cu", key)));
-}
-
-// An answer that lies under the bare id, and is to no lesson of the course, stays in use where it is.
-const char *pack_key(Arena *arena, const Pack *pack, const char *id) {
-    const char *key = arena_format(arena, "%s%s", pack->scope, id);
-    bool stays = !pack->is_course && has_answer(arena, id) && !has_answer(arena, key) &&
-                 !file_exists(arena_format(arena, "%s/lessons/%s.yaml", path_home(), id));
-    return stays ? arena_string(arena, id) : key;
-}
-
 bool pack_trust(Pack *pack, Error *error) {
     Arena arena = {0};
     const char *line = arena_format(&arena, "%s\n", pack->lessons);

@@ -18,9 +18,6 @@ typedef struct {
 // `folder` holds tracks or lesson files, or has them under lessons/. NULL stands for the course.
 bool pack_open(Arena *arena, const char *folder, Pack *pack, Error *error);
 
-// The name under which a lesson's progress and its learner's file are kept.
-const char *pack_key(Arena *arena, const Pack *pack, const char *id);
-
 // Lets its host programs run from now on. False if that cannot be remembered beyond this process.
 bool pack_trust(Pack *pack, Error *error);
 

@@ -65,12 +65,6 @@ static void equal_ids_never_meet(void **state) {
     assert_string_equal(shell("find cudalab/work -name '*.cu' | wc -l").out, "3\n");
 }
 
-static void an_answer_under_the_bare_id_stays_in_use(void **state) {
-    (void)state;
-    shell("cudalab new p; mkdir cudalab/work; cp p/*.solution.cu cudalab/work/01-saxpy.cu");
-    assert_int_equal(shell("cudalab check saxpy --lessons p --backend sim").code, 0);
-}
-
 static void paths_stay_inside(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -199,7 +193,6 @@ int main(void) {
         cmocka_unit_test_teardown(new_overwrites_nothing, clear),
         cmocka_unit_test_teardown(the_guide_and_its_example_verify, clear),
         cmocka_unit_test_teardown(equal_ids_never_meet, clear),
-        cmocka_unit_test_teardown(an_answer_under_the_bare_id_stays_in_use, clear),
         cmocka_unit_test_teardown(paths_stay_inside, clear),
         cmocka_unit_test_teardown(a_header_is_not_looked_for_in_the_current_folder, clear),
         cmocka_unit_test_teardown(programs_wait_for_trust, clear),

@@ -49,6 +49,10 @@ const char *shell_backend(void) {
     return getenv("CUDALAB_TEST_BACKEND") ? getenv("CUDALAB_TEST_BACKEND") : "sim";
 }
 
+const char *shell_unprivileged(void) {
+    return geteuid() ? "" : "setpriv --inh-caps=-all --bounding-set=-dac_override,-dac_read_search ";
+}
+
 static const char *contents_of(const char *path) {
     char *text = NULL;
     Error error;

@@ -26,6 +26,9 @@ Ran shell(const char *format, ...) PRINTF_LIKE(1, 2);
 void shell_await(const char *condition); // until that command succeeds, for a minute at most
 void shell_write(const char *path, const char *contents);
 
+// Goes before a command that must obey the permissions of files, which root otherwise does not.
+const char *shell_unprivileged(void);
+
 // `cudalab run ARGUMENTS --json` on the back end under test.
 Ran shell_run(const char *format, ...) PRINTF_LIKE(1, 2);
 const json_t *result_of(Ran ran, const char *variant);

@@ -1,4 +1,5 @@
-// cudalab new, and the question before a pack's programs run.
+// cudalab new, opening a pack, and the question before a pack's programs run.
+#include "learner/old_answers.h"
 #include "tui/cli/options.h"
 #include "tui/cli/say.h"
 
@@ -26,12 +27,30 @@ static void trust(Catalog *catalog) {
             error_line(&error).text);
 }
 
+// A teacher may run these on a copy of a pack, which must not take the answers to the original.
+static bool leaves_own_work_alone(const Options *options) {
+    int (*run)(const Options *) = options->command->run;
+    return run == command_show || run == command_verify || run == command_prepare ||
+           (options->all && (options->lesson || options->file));
+}
+
+// A failure ends the command. It would otherwise put a starter in the answer's new place.
+static bool move_old_answers(Catalog *catalog, Error *error) {
+    Text news = {0};
+    bool ok = old_answers_move(catalog, &news, error);
+    say(stderr, "%s", text_string(&news));
+    text_free(&news);
+    if (!ok)
+        catalog_free(catalog);
+    return ok;
+}
+
 bool options_load_catalog(const Options *options, Catalog *catalog, Error *error) {
     if (!catalog_load(options->lessons_folder, catalog, error))
         return false;
     if (options->trust)
         trust(catalog);
-    return true;
+    return leaves_own_work_alone(options) || move_old_answers(catalog, error);
 }
 
 // A reply that comes through a pipe was not meant for this question.

@@ -1,6 +1,7 @@
 #include "tui/screen/reload.h"
 
 #include "base/file.h"
+#include "learner/old_answers.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -115,6 +116,15 @@ static void take_catalog(App *app, Catalog *fresh) {
         app_reread_lesson(app);
 }
 
+// For a lesson that was broken or missing when the lab was opened.
+static void move_old_answers(App *app) {
+    Text news = {0};
+    Error error;
+    if (!old_answers_move(&app->catalog, &news, &error))
+        app_notify(app, true, "%s", error_line(&error).text);
+    text_free(&news);
+}
+
 bool reload_advance(App *app) {
     if (!watch_changed(&app->lesson_files))
         return false;
@@ -131,5 +141,6 @@ bool reload_advance(App *app) {
         return false;
     }
     take_catalog(app, &fresh);
+    move_old_answers(app);
     return true;
 }
