@@ -43,8 +43,9 @@ bool file_make_folders(const char *path, Error *error) {
     Arena arena = {0};
     const char *parent = file_parent(&arena, path);
     bool ok = text_is(parent, path) || file_make_folders(parent, error);
-    if (ok && mkdir(path, 0700) != 0 && !file_is_folder(path))
-        ok = FAIL_AT(error, ERROR_UNAVAILABLE, path, 0, "cannot make this folder: %s", strerror(errno));
+    int cause = ok && mkdir(path, 0700) != 0 ? errno : 0;
+    if (cause && !file_is_folder(path))
+        ok = FAIL_AT(error, ERROR_UNAVAILABLE, path, 0, "cannot make this folder: %s", strerror(cause));
     arena_free(&arena);
     return ok;
 }

@@ -23,3 +23,5 @@ void survey_add(Survey *survey, const char *subject, Health health, const char *
 // The toolkit, the driver, the GPU, and the back end that these options lead to.
 void survey_cuda(Survey *survey, const WorkerOptions *options);
 void survey_remote(Survey *survey, const WorkerOptions *options); // in its place, for options with a link
+
+void survey_folders(Survey *survey); // whether the cache, the state and the workspace can be written

@@ -31,10 +31,15 @@ static const char **names_in(Arena *arena, const char *folder, Error *error) {
 }
 
 // A pack is for others to read, so unlike the lab's own folders and files its permissions follow the umask.
-static bool make_folders(Arena *arena, const char *path) {
+static bool make_folders(Arena *arena, const char *path, Error *error) {
     const char *parent = file_parent(arena, path);
-    return file_exists(path) ||
-           ((text_is(parent, path) || make_folders(arena, parent)) && (mkdir(path, 0777) == 0 || file_is_folder(path)));
+    if (file_exists(path))
+        return true;
+    if (!text_is(parent, path) && !make_folders(arena, parent, error))
+        return false;
+    int cause = mkdir(path, 0777) == 0 ? 0 : errno;
+    return !cause || file_is_folder(path) ||
+           FAIL_AT(error, ERROR_INPUT, path, 0, "cannot make this folder: %s", strerror(cause));
 }
 
 static bool copy_into(Arena *arena, const char *folder, const char *from, Error *error) {
@@ -55,8 +60,8 @@ static bool create(Arena *arena, const char *folder, Error *error) {
                **files = names_in(arena, template, error);
     if (!files)
         return false;
-    if (!make_folders(arena, folder))
-        return FAIL_AT(error, ERROR_INPUT, folder, 0, "cannot make this folder: %s", strerror(errno));
+    if (!make_folders(arena, folder, error))
+        return false;
     const char **present = names_in(arena, folder, error);
     if (!present)
         return false;

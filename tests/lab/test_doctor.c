@@ -109,6 +109,43 @@ static void the_variable_that_decides_the_locale_is_named(void **state) {
     assert_has(shell("cudalab doctor").out, "✓ locale");
 }
 
+static Ran at_home(const char *home, const char *arguments) {
+    return shell(
+        "VISUAL=true HOME=\"$PWD/%s\" env -u XDG_CACHE_HOME -u XDG_STATE_HOME -u XDG_DATA_HOME "
+        "CUDALAB_TOOLKIT=\"$(cudalab doctor | sed -n 's/.*toolkit  *CUDA [0-9.]* in //p')\" %scudalab --backend sim %s",
+        home, shell_unprivileged(), arguments);
+}
+
+static void a_home_that_cannot_be_written_is_named_as_the_cause(void **state) {
+    (void)state;
+    static const char *const commands[] = {"edit vector-sum", "hint vector-sum", "exec empty.cu", "new locked/a/pack"};
+    shell_write("empty.cu", "int main() {}\n");
+    shell("mkdir -m 555 locked");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_has(at_home("locked", commands[i]).err, ": Permission denied");
+    Ran ran = at_home("locked", "doctor");
+    assert_diagnosis(ran.out, "✗ cache ", "XDG_CACHE_HOME");
+    assert_diagnosis(ran.out, "✗ state ", "XDG_STATE_HOME");
+    assert_diagnosis(ran.out, "✗ workspace ", "XDG_DATA_HOME");
+    assert_has(ran.out, "/locked cannot be written: Permission denied");
+    assert_int_equal(ran.code, 3);
+}
+
+static void doctor_tries_the_inner_folders_and_leaves_no_trace(void **state) {
+    (void)state;
+    shell("mkdir home");
+    Ran ran = at_home("home", "doctor");
+    assert_has(ran.out, "✓ workspace ");
+    assert_int_equal(ran.code, 0);
+    assert_string_equal(shell("find home").out, "home\n");
+    shell("mkdir -p home/.cache/cudalab home/.local/state; mkdir -m 555 home/.cache/cudalab/programs; "
+          "touch home/.local/state/cudalab");
+    ran = at_home("home", "doctor");
+    assert_has(ran.out, "/cudalab/programs cannot be written: Permission denied");
+    assert_has(ran.out, "/state/cudalab cannot be written: Not a directory");
+    assert_has(ran.out, "✓ workspace ");
+}
+
 static int times_in(const char *text, const char *part) {
     int count = 0;
     for (; (text = strstr(text, part)); text++)
@@ -170,6 +207,8 @@ int main(void) {
         cmocka_unit_test(a_toolkit_before_cuda_12_is_too_old),
         cmocka_unit_test(a_refused_compiler_is_not_blamed_on_the_program),
         cmocka_unit_test(the_variable_that_decides_the_locale_is_named),
+        cmocka_unit_test(a_home_that_cannot_be_written_is_named_as_the_cause),
+        cmocka_unit_test(doctor_tries_the_inner_folders_and_leaves_no_trace),
         cmocka_unit_test(without_a_toolkit_each_command_says_so_once),
         cmocka_unit_test_teardown(the_lab_says_why_it_is_on_the_simulator, end_screen),
         cmocka_unit_test_teardown(without_a_toolkit_the_lab_shows_the_theory, end_screen),

@@ -71,6 +71,7 @@ int command_doctor(const Options *options) {
     static const char *const marks[] = {"✓", "-", "✗"};
     Survey survey = {0};
     (options->lab.worker.link ? survey_remote : survey_cuda)(&survey, &options->lab.worker);
+    survey_folders(&survey);
     bool unable = false;
     for (int i = 0; i < survey.count; i++)
         unable |= survey.observations[i].health == HEALTH_BROKEN;
