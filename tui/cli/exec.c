@@ -1,6 +1,7 @@
 // cudalab exec. The program has stdout to itself, and all of our words go to stderr.
 #include "base/file.h"
 #include "base/typed.h"
+#include "tui/cli/exec_report.h"
 #include "tui/cli/exec_words.h"
 #include "tui/cli/options.h"
 #include "tui/cli/say.h"
@@ -8,7 +9,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { MOST_INDENTED = 1000, SIGNALLED = 128 };
+enum { SIGNALLED = 128 };
 
 static Control control;
 static volatile sig_atomic_t stop_signal;
@@ -16,24 +17,6 @@ static volatile sig_atomic_t stop_signal;
 static void stop(int number) {
     stop_signal = number;
     control.stop = true;
-}
-
-static bool write_report(const char *path, const ProgramRun *run, const ProgramReport *report, Error *error) {
-    const DeviceFacts *simulated = run->simulated;
-    json_t *json =
-        json_pack("{ss ss si ss so so sO sO sO sI}", "backend", simulated ? "sim" : "gpu", "device",
-                  (simulated ? simulated : run->gpu)->name, "exit_status", report->exit_status, "time_kind",
-                  simulated ? "estimated" : "measured", "calibrated",
-                  simulated ? json_boolean(simulated->calibrated) : json_null(), "span_us",
-                  report->span_us > 0 ? json_real(report->span_us) : json_null(), "launches", report->launches,
-                  "copies", report->copies, "findings", report->findings, "left_out", (json_int_t)report->left_out);
-    // Indenting doubles the size, and nobody reads a long one by eye.
-    bool is_long = json_array_size(report->launches) + json_array_size(report->copies) > MOST_INDENTED;
-    bool ok = json_dump_file(json, path,
-                             is_long ? (JSON_FOR_SCRIPTS & ~JSON_MAX_INDENT) | JSON_COMPACT : JSON_FOR_SCRIPTS) == 0 ||
-              FAIL_AT(error, ERROR_INPUT, path, 0, "the report cannot be written");
-    json_decref(json);
-    return ok;
 }
 
 static bool build(ProgramSources sources, Arena *arena, const char **executable, Error *error) {
@@ -66,7 +49,7 @@ static int run(const Options *options, ProgramRun program, const char *why_simul
     int code = report.lacking[0]                  ? ERROR_UNAVAILABLE
                : json_array_size(report.findings) ? ERROR_RUN
                                                   : report.exit_status;
-    if (!ran || (options->report && !write_report(options->report, &program, &report, &error)))
+    if (!ran || (options->report && !exec_report_write(options->report, &program, &report, &error)))
         code = say_error(&error);
     program_report_free(&report);
     return code;
@@ -92,9 +75,7 @@ int command_exec(const Options *options) {
                                           strcspn(file_name(sources.files[0]), "."));
     for (int i = 0; i < options->passed_count; i++)
         program.arguments[i + 1] = options->passed[i];
-    // The report's file is not opened yet, so that a build that fails leaves an earlier report as it is.
-    bool ok = !options->report || access(file_parent(&arena, options->report), W_OK) == 0 ||
-              FAIL_AT(&error, ERROR_INPUT, options->report, 0, "the report cannot be written there");
+    bool ok = !options->report || exec_report_prepare(options->report, &sources, &error);
     ok = ok && backend_choose(&options->lab.worker, &on_gpu, &facts, &note, &error);
     sources.architecture = ok ? 10 * facts.major + facts.minor : 0;
     sources.simulated = !on_gpu;

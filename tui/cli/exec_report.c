@@ -1,0 +1,130 @@
+#include "tui/cli/exec_report.h"
+
+#include "tui/cli/say.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_INDENTED = 1000 };
+
+// A file is known as a report by its keys, so a new one in report_json belongs here too.
+#define REPORT_KEYS "backend device exit_status time_kind calibrated span_us launches copies findings left_out"
+
+static json_t *report_json(const ProgramRun *run, const ProgramReport *report) {
+    const DeviceFacts *simulated = run->simulated;
+    return json_pack("{ss ss si ss so so sO sO sO sI}", "backend", simulated ? "sim" : "gpu", "device",
+                     (simulated ? simulated : run->gpu)->name, "exit_status", report->exit_status, "time_kind",
+                     simulated ? "estimated" : "measured", "calibrated",
+                     simulated ? json_boolean(simulated->calibrated) : json_null(), "span_us",
+                     report->span_us > 0 ? json_real(report->span_us) : json_null(), "launches", report->launches,
+                     "copies", report->copies, "findings", report->findings, "left_out", (json_int_t)report->left_out);
+}
+
+// One to which somebody has added a key or a line holds more than a report.
+static bool holds_report(const char *path) {
+    json_t *json = json_load_file(path, JSON_ALLOW_NUL, NULL), *value = NULL;
+    const char *key = NULL;
+    bool is_report = json_unpack_ex(json, NULL, JSON_VALIDATE_ONLY, "{ss ss si s[] s[] s[]}", "backend", "device",
+                                    "exit_status", "launches", "copies", "findings") == 0;
+    json_object_foreach(json, key, value) {
+        is_report &= text_word_index(REPORT_KEYS, key) >= 0;
+    }
+    json_decref(json);
+    return is_report;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+// stdout or stderr if it goes to this file, or else NULL. The report then follows what the program has printed there.
+static FILE *stream_to(const struct stat *file) {
+    struct stat status;
+    if (fstat(STDOUT_FILENO, &status) == 0 && is_same_file(file, &status))
+        return stdout;
+    return fstat(STDERR_FILENO, &status) == 0 && is_same_file(file, &status) ? stderr : NULL;
+}
+
+static bool cannot_write(const char *path, int cause, Error *error) {
+    return FAIL_AT(error, ERROR_INPUT, path, 0, "the report cannot be written: %s", strerror(cause));
+}
+
+// A terminal, /dev/null and a pipe hold nothing that could be lost.
+static bool is_replaceable(const char *path, const struct stat *file) {
+    return S_ISREG(file->st_mode) ? !file->st_size || holds_report(path)
+                                  : S_ISCHR(file->st_mode) || S_ISFIFO(file->st_mode);
+}
+
+// A link stays, and its file is emptied. So is a file that cannot be removed, as one that is mounted in a container.
+static bool clear(const char *path) {
+    struct stat status;
+    return (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && unlink(path) == 0) || truncate(path, 0) == 0;
+}
+
+static bool prepare_file(const char *path, const ProgramSources *sources, Error *error) {
+    struct stat file, source;
+    if (stat(path, &file) != 0)
+        return cannot_write(path, errno, error);
+    for (int i = 0; i < sources->file_count; i++)
+        if (stat(sources->files[i], &source) == 0 && is_same_file(&file, &source))
+            return FAIL_AT(error, ERROR_INPUT, path, 0,
+                           "this is a source of the program, and is left as it is. Give --report another file, as in "
+                           "--report report.json");
+    if (stream_to(&file))
+        return true;
+    if (!is_replaceable(path, &file))
+        return FAIL_AT(error, ERROR_INPUT, path, 0,
+                       "this is not an earlier report, and is left as it is. The word after --report names the file "
+                       "to write, as in --report report.json");
+    return (access(path, W_OK) == 0 && (!S_ISREG(file.st_mode) || !file.st_size || clear(path))) ||
+           cannot_write(path, errno, error);
+}
+
+// A file that is not there is made for a moment, which shows that it can be, wherever a link may lead.
+bool exec_report_prepare(const char *path, const ProgramSources *sources, Error *error) {
+    if (access(path, F_OK) == 0)
+        return prepare_file(path, sources, error);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return cannot_write(path, errno, error);
+    bool ok = prepare_file(path, sources, error), is_empty = lseek(descriptor, 0, SEEK_END) == 0;
+    close(descriptor);
+    char made[PATH_MAX];
+    if (is_empty && realpath(path, made))
+        unlink(made);
+    return ok;
+}
+
+static bool print(FILE *stream, const ProgramRun *run, const ProgramReport *report) {
+    json_t *json = report_json(run, report);
+    // Indenting doubles the size, and nobody reads a long one by eye.
+    bool is_long = json_array_size(report->launches) + json_array_size(report->copies) > MOST_INDENTED;
+    bool ok = json_dumpf(json, stream,
+                         is_long ? (JSON_FOR_SCRIPTS & ~JSON_MAX_INDENT) | JSON_COMPACT : JSON_FOR_SCRIPTS) == 0 &&
+              fflush(stream) == 0;
+    json_decref(json);
+    return ok;
+}
+
+bool exec_report_write(const char *path, const ProgramRun *run, const ProgramReport *report, Error *error) {
+    struct stat file;
+    bool exists = stat(path, &file) == 0;
+    if (exists && stream_to(&file))
+        return print(stream_to(&file), run, report) || cannot_write(path, errno, error);
+    if (exists && !is_replaceable(path, &file))
+        return FAIL_AT(error, ERROR_INPUT, path, 0,
+                       "this file was written while the program ran, and is left as it is. There is no report: give "
+                       "--report another file");
+    FILE *stream = fopen(path, "we");
+    if (!stream)
+        return cannot_write(path, errno, error);
+    bool ok = print(stream, run, report) || cannot_write(path, errno, error);
+    ok = (fclose(stream) == 0 || cannot_write(path, errno, error)) && ok;
+    if (!ok)
+        clear(path); // the next run would refuse half a report
+    return ok;
+}
