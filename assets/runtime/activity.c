@@ -1,6 +1,6 @@
-// Linked into a user's program on a real GPU: writes its launches, copies, refused calls and first fault, one JSON
-// object a line, to the descriptor in CUDALAB_RECORD_FD. It makes no CUDA call itself, so it cannot disturb the
-// program's last error.
+// Linked into a user's program on a real GPU: writes its launches, copies, refused calls, progress and first fault,
+// one JSON object a line, to the descriptor in CUDALAB_RECORD_FD. It makes no CUDA call itself, so it cannot disturb
+// the program's last error.
 #include "stack.h"
 
 #include <cupti.h>
@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -18,7 +19,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 256 * 1024, EXIT_POLLS = 200, EXIT_POLL_US = 5000 };
+enum { BUFFER_BYTES = 256 * 1024, EXIT_POLLS = 200, EXIT_POLL_US = 5000, PROGRESS_MS = 100 };
 
 static int record_fd;
 static pid_t recorder;
@@ -26,6 +27,7 @@ static uint64_t origin_ns;
 static atomic_int buffers_lent;
 static atomic_uint default_stream;
 static atomic_bool faulted;
+static _Atomic uint64_t calls_begun, calls_ended, launches_made;
 
 __attribute__((format(printf, 1, 2))) static void emit(const char *format, ...) {
     // Thrust's symbols can outgrow what a pipe writes in one piece.
@@ -192,11 +194,46 @@ static void emit_refusal(const CUpti_CallbackData *call, cudaError_t result) {
     free(text);
 }
 
+static void count_call(const CUpti_CallbackData *call) {
+    if (call->callbackSite == CUPTI_API_ENTER) {
+        calls_begun++;
+        return;
+    }
+    calls_ended++;
+    if (strstr(call->functionName, "Launch") && strstr(call->functionName, "Kernel"))
+        launches_made++;
+}
+
+// For the words of a time-out. A thread of its own writes these, so that the program's calls only have to count.
+static void *emit_progress(void *unused) {
+    for (uint64_t ended_before = 0, waited_ms = 0;; usleep(1000 * PROGRESS_MS)) {
+        uint64_t ended = calls_ended;
+        waited_ms = calls_begun == ended ? 0 : ended == ended_before ? waited_ms + PROGRESS_MS : 1;
+        ended_before = ended;
+        // %f would follow the program's locale.
+        emit("{\"progress\":{\"launches\":%" PRIu64 ",\"seconds\":%" PRIu64 "e-3}}\n", (uint64_t)launches_made,
+             waited_ms);
+    }
+    return unused;
+}
+
+// The thread takes none of the program's signals.
+static void start_progress(void) {
+    sigset_t all, before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (pthread_create(&thread, NULL, emit_progress, NULL) == 0)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 static void CUPTIAPI on_event(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     (void)unused;
     int saved_errno = errno;
     if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
         const CUpti_CallbackData *call = data;
+        count_call(call);
         // These three return something other than an error code.
         if (call->callbackSite == CUPTI_API_EXIT && call->functionReturnValue &&
             id != CUPTI_RUNTIME_TRACE_CBID_cudaGetErrorString_v3020 &&
@@ -245,6 +282,7 @@ __attribute__((constructor(101))) static void start_recording(void) {
         CUptiResult result = subscribe();
         if (result == CUPTI_SUCCESS) {
             atexit(drain); // For work started by the destructors of global objects.
+            start_progress();
         } else {
             cuptiGetResultString(result, &name);
             emit("{\"note\":\"Launches and copies are not listed, because CUPTI cannot record here (%s).\"}\n", name);

@@ -10,6 +10,7 @@ typedef struct {
     _Atomic(const char *) phase;  // "compiling", "running"…
     _Atomic uint64_t done, total; // within the phase; a total of 0 means that there is no telling
     _Atomic double kernels_since; // when the kernels now on the device were started; 0 while there are none
+    _Atomic uint64_t launches;    // that have ended
 } Control;
 
 static inline double clock_seconds(void) {

@@ -84,6 +84,7 @@ void kernel_run(Work *work, Stream *stream) {
     stream->control.kernels_since = clock_seconds();
     bool ok = analysis_launch(&queued->launch, &options, &stream->control, &analysed, &error), told = false;
     stream->control.kernels_since = 0;
+    stream->control.launches++;
     fill_step(&running, &queued->launch, analysed.grids, work->step);
     for (int i = 0; i < analysed.findings.count; i++) {
         record_finding(&analysed.findings.items[i]);

@@ -26,21 +26,24 @@ void record(const char *kind, json_t *details) {
 }
 
 // The locale is the program's own, so ours is taken for this thread and this moment only.
-static void record_in_utf8(const Finding *finding, const char *lacking) {
+static void record_in_utf8(const char *kind, const Finding *finding, const char *words) {
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
-    record(finding ? "finding" : "lacking", finding ? finding_json(finding) : json_of_text(lacking));
+    record(kind, finding ? finding_json(finding) : json_of_text(words));
     uselocale(before);
     if (utf8)
         freelocale(utf8);
 }
 
 void record_finding(const Finding *finding) {
-    record_in_utf8(finding, NULL);
+    record_in_utf8("finding", finding, NULL);
 }
 
 void record_error(const Error *error) {
     Finding finding = finding_of_error(error);
-    record_in_utf8(error->kind == ERROR_UNAVAILABLE ? NULL : &finding, error_line(error).text);
+    if (error->kind == ERROR_UNAVAILABLE)
+        record_in_utf8("lacking", NULL, error_line(error).text);
+    else
+        record_in_utf8(error->kind == ERROR_STOPPED ? "stopped" : "finding", &finding, NULL);
 }
 
 // Another thread may be holding stdout, and waiting for this one.
@@ -60,20 +63,18 @@ void runtime_lacks(const char *what) {
 
 void runtime_fail(const Error *cause, bool told) {
     Error error = *cause;
-    if (error.kind == ERROR_STOPPED)
-        error_fill(&error, ERROR_RUN, "hang", cause->file, cause->line,
-                   "time-out: a kernel does not end%s%s. --timeout allows longer", cause->finding ? ", and " : "",
-                   cause->message);
+    if (error.kind == ERROR_STOPPED) // a time-out, which `cudalab exec` puts into words
+        error.finding = "hang";
     if (!error.finding)
         error.kind = ERROR_UNAVAILABLE;
-    if (!told)
+    if (!told || error.kind == ERROR_STOPPED)
         record_error(&error);
     // On a GPU these would never end.
     if (!error.finding || text_word_index("hang warp-mask barrier-divergence", error.finding) >= 0) {
         pthread_mutex_lock(&runtime.lock);
         timeline_force(UINT64_MAX);
         pthread_mutex_unlock(&runtime.lock);
-        end_program((int)error.kind);
+        end_program(error.finding ? ERROR_RUN : ERROR_UNAVAILABLE);
     }
     static const Status statuses[] = {LAUNCH_FAILURE, ILLEGAL_ADDRESS, MISALIGNED_ADDRESS, ASSERTED, INVALID_PC};
     pthread_mutex_lock(&runtime.lock);

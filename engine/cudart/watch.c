@@ -1,6 +1,7 @@
-// The runtime's threads: starting them, telling them from the program's, and the one that stops kernels that do not
-// end.
+// The runtime's threads: starting them, telling them from the program's, and the one that stops kernels at a
+// time-out.
 #include "base/file.h"
+#include "base/timeout.h"
 #include "cudart/runtime.h"
 
 #include <dirent.h>
@@ -23,34 +24,45 @@ uint64_t watch_progress(void) {
     return sum;
 }
 
-// Stops the kernels at the deadline, or with none, once no block anywhere has finished for a while.
+// With the lock held. NULL if no kernel runs.
+static Stream *longest_running(KernelProgress *progress) {
+    Stream *longest = NULL;
+    for (Stream *stream = runtime.streams; stream; stream = stream->next) {
+        const Control *control = &stream->control;
+        double since = control->kernels_since, seconds = since > 0 ? clock_seconds() - since : 0;
+        progress->launches += control->launches;
+        if (seconds > progress->seconds) {
+            *progress = (KernelProgress){progress->launches, seconds, control->done, control->total};
+            longest = stream;
+        }
+    }
+    return longest;
+}
+
+// Stops a kernel at the deadline, or with none, once no block anywhere has finished for a while. The last record is of
+// that moment.
 void *watch_kernels(void *unused) {
     uint64_t progress_before = 0;
+    bool late = false;
     watch_own_thread();
     for (double advanced = clock_seconds();; usleep(WATCH_MICROSECONDS)) {
-        bool running = false;
-        uint64_t done = 0, total = 0;
+        KernelProgress kernels = {0};
         pthread_mutex_lock(&runtime.lock);
-        for (const Stream *stream = runtime.streams; stream; stream = stream->next) {
-            bool runs = stream->control.kernels_since > 0;
-            running |= runs;
-            done += runs ? stream->control.done : 0;
-            total += runs ? stream->control.total : 0;
-        }
+        Stream *running = longest_running(&kernels);
         pthread_rwlock_rdlock(&runtime.sim.memory.lock);
-        uint64_t bytes = runtime.sim.memory.used;
+        uint64_t bytes = runtime.sim.memory.used, progress_now = watch_progress();
         pthread_rwlock_unlock(&runtime.sim.memory.lock);
+        pthread_mutex_unlock(&runtime.lock);
         double now = clock_seconds();
-        uint64_t progress_now = watch_progress();
         advanced = progress_now != progress_before || !running ? now : advanced;
         progress_before = progress_now;
-        bool late = runtime.deadline > 0 ? now > runtime.deadline : now - advanced > stall_seconds(bytes);
-        for (Stream *stream = runtime.streams; late && stream; stream = stream->next)
-            stream->control.stop = stream->control.kernels_since > 0;
-        pthread_mutex_unlock(&runtime.lock);
-        if (running)
-            record("progress", json_pack("{sI sI sI}", "done", (json_int_t)done, "total", (json_int_t)total, "bytes",
-                                         (json_int_t)bytes));
+        if (!late)
+            record("progress", json_pack("{sI sf sI sI sI}", "launches", (json_int_t)kernels.launches, "seconds",
+                                         kernels.seconds, "done", (json_int_t)kernels.done, "total",
+                                         (json_int_t)kernels.total, "bytes", (json_int_t)bytes));
+        late |= runtime.deadline > 0 ? now > runtime.deadline : now - advanced > stall_seconds(bytes);
+        if (late && running)
+            running->control.stop = true;
     }
     return unused;
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/arena.h"
 #include "base/control.h"
+#include "base/timeout.h"
 #include "device/limits.h"
 #include "sandbox/sandbox.h"
 
@@ -36,6 +37,7 @@ typedef struct {
     const DeviceFacts *gpu;       // the real one, for its occupancy; may be NULL
     int device;                   // which of the real ones
     double timeout;               // seconds; 0 for the defaults
+    LimitKind timeout_kind;       // whose it is, if it is not 0
     bool no_analysis, lock_step;  // for the simulator
     bool modelled_clock;          // there too: the host's clocks read the modelled one
     // Takes stdout and stderr as they come, and the program gets no input. If NULL, it has this process's three

@@ -1,6 +1,5 @@
 // Runs a built program and collects its records. It stays in this process group, so that it can read the terminal.
 #include "base/file.h"
-#include "base/finding.h"
 #include "exec/builder.h"
 #include "exec/report.h"
 #include "worker/protocol.h"
@@ -8,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -24,7 +24,9 @@ static const double DEFAULT_SECONDS = 120, GRACE_SECONDS = 0.5, INSPECTION_SECON
 typedef struct {
     const ProgramRun *run;
     Control *control;
-    double limit; // seconds
+    Timeout timeout;
+    double stall;  // how long the simulator lets kernels go with no block finishing
+    Error stopped; // of no kind unless the simulator has stopped a kernel
     Reporter reporter;
     Scratch scratch;  // its working folder, in a sandbox
     double inspected; // when it was last held to the sandbox's limits
@@ -120,18 +122,32 @@ static bool start(Running *running, Error *error) {
     return ok;
 }
 
-// The simulator's time grows with the data, and so does the default limit.
-static void take_record(Running *running, const json_t *record) {
-    const json_t *progress = json_object_get(record, "progress");
-    if (!progress) {
-        report_take(&running->reporter, record);
+// The simulator's time grows with the data, and so do the default limits.
+static void take_progress(Running *running, const json_t *record) {
+    KernelProgress progress = {(uint64_t)json_number_at(record, "launches"), json_number_at(record, "seconds"),
+                               (uint64_t)json_number_at(record, "done"), (uint64_t)json_number_at(record, "total")};
+    Timeout *timeout = &running->timeout;
+    timeout->seen = running->run->simulated ? SEEN_BLOCKS : SEEN_CALLS;
+    timeout_note(timeout, progress);
+    running->stall = stall_seconds((uint64_t)json_number_at(record, "bytes"));
+    if (!progress.total)
         return;
-    }
-    running->control->total = (uint64_t)json_number_at(progress, "total");
-    running->control->done = (uint64_t)json_number_at(progress, "done");
-    double allowed = DEFAULT_SECONDS * stall_seconds((uint64_t)json_number_at(progress, "bytes")) / STALL_SECONDS;
-    if (running->run->timeout <= 0 && allowed > running->limit)
-        running->limit = allowed;
+    running->control->total = progress.total;
+    running->control->done = progress.done;
+    if (timeout->kind == LIMIT_BY_DEFAULT)
+        timeout->limit = fmax(timeout->limit, DEFAULT_SECONDS * running->stall / STALL_SECONDS);
+}
+
+static void take_record(Running *running, const json_t *record) {
+    const json_t *progress = json_object_get(record, "progress"), *stopped = json_object_get(record, "stopped");
+    const char *where = json_text_at(stopped, "message");
+    if (progress)
+        take_progress(running, progress);
+    else if (stopped)
+        error_fill(&running->stopped, ERROR_STOPPED, where[0] ? "hang" : NULL, json_text_at(stopped, "file"),
+                   json_int_at(stopped, "line"), "%s", where);
+    else
+        report_take(&running->reporter, record);
 }
 
 // False if there was nothing to read.
@@ -177,14 +193,21 @@ static void end_descendants(void) {
     }
 }
 
-static void describe_ending(ProgramReport *report, int status, double timed_out_after) {
+// Without a time-out from the caller, the simulator stops a kernel only for a stall.
+static void report_timeout(Running *running, ProgramReport *report) {
+    if (running->stopped.kind && running->timeout.kind == LIMIT_BY_DEFAULT) {
+        running->timeout.kind = LIMIT_OF_STALL;
+        running->timeout.limit = running->stall;
+    }
+    timeout_explain(&running->timeout, &running->stopped);
+    json_array_append_new(report->findings, json_of_finding(&running->stopped));
+}
+
+static void describe_ending(Running *running, ProgramReport *report, int status, bool late) {
     int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     report->exit_status = number ? SIGNALLED + number : WEXITSTATUS(status);
-    Finding hang = {.kind = "hang", .count = 1};
-    snprintf(hang.message, sizeof hang.message, "time-out: the program was ended after %g s. --timeout allows longer",
-             timed_out_after);
-    if (timed_out_after > 0)
-        json_array_append_new(report->findings, finding_json(&hang));
+    if (late || running->stopped.kind)
+        report_timeout(running, report);
     else if (number)
         snprintf(report->ending, sizeof report->ending, "the program's host code was ended by a signal: %s%s",
                  strsignal(number),
@@ -208,7 +231,9 @@ static bool machine_let_it_run(const Running *running, int status, bool killed_h
 bool program_run(const ProgramRun *run, Control *control, ProgramReport *report, Error *error) {
     Running running = {.run = run,
                        .control = control,
-                       .limit = run->timeout > 0 ? run->timeout : DEFAULT_SECONDS,
+                       .timeout = {.limit = run->timeout > 0 ? run->timeout : DEFAULT_SECONDS,
+                                   .kind = run->timeout > 0 ? run->timeout_kind : LIMIT_BY_DEFAULT,
+                                   .seen = run->simulated ? SEEN_BLOCKS : SEEN_NOTHING},
                        .records.descriptor = -1,
                        .output = -1};
     report_start(&running.reporter, run, report);
@@ -218,7 +243,7 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     control_begin(control, "running", 0);
     while (ok && waitpid(running.child, &status, WNOHANG) == 0) {
         collect(&running, POLL_MS);
-        late = clock_seconds() - started > running.limit + GRACE_SECONDS;
+        late = clock_seconds() - started > running.timeout.limit + GRACE_SECONDS;
         if (late || control_stopped(control) || exceeds_limits(&running))
             kill(running.child, SIGKILL);
     }
@@ -231,7 +256,7 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
         close(running.output);
     text_free(&running.records.pending);
     report_finish(&running.reporter);
-    describe_ending(report, status, late ? running.limit : 0);
+    describe_ending(&running, report, status, late);
     if (running.excess.kind)
         snprintf(report->ending, sizeof report->ending, "the sandbox ended the program: %s", running.excess.message);
     return ok && (!control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped")) &&

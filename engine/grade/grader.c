@@ -16,6 +16,7 @@ void grader_open(Grader *grader, const LabOptions *options) {
     strict.exact = true;
     strict.worker.sandbox = options->worker.sandbox ? options->worker.sandbox : SANDBOX_WANTED;
     strict.timeout = options->timeout > 0 ? options->timeout : CASE_SECONDS;
+    strict.is_graders_timeout = options->timeout <= 0;
     *grader = (Grader){.failed_case = -1};
     lab_open(&grader->lab, &strict);
 }

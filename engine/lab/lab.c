@@ -94,7 +94,8 @@ void lab_plan(Lab *lab, Result *result, const Settings *settings, int row, doubl
     result->params = settings_json(settings);
     result->simulated = settings->target == ON_SIM;
     if (plan_make(settings, variant, &result->plan, &error))
-        json_object_set_new(result->plan.request, "timeout", json_real(timeout));
+        json_object_update_new(result->plan.request, json_pack("{sf ss*}", "timeout", timeout, "timeout_by",
+                                                               lab->options.is_graders_timeout ? "grader" : NULL));
     else
         result_from_error(result, &error);
     result->work = workload_of(settings, variant, &result->plan);

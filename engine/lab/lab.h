@@ -7,7 +7,8 @@ enum { ALL_VARIANTS = -1, LAB_WORKERS = 2, PEAK_PAUSE_MS = 300 };
 
 typedef struct {
     WorkerOptions worker;
-    double timeout; // 0 for the worker's own rule
+    double timeout;          // 0 for the worker's own rule
+    bool is_graders_timeout; // and not the user's
     bool quiet;
     bool exact; // beside a GPU, the simulator runs the very same size
 

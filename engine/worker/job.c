@@ -173,6 +173,7 @@ static bool read_check(Job *job, const json_t *json, Error *error) {
 void job_begin(json_t *message, Job *job) {
     const json_t *source = json_object_get(message, "source");
     *job = (Job){.message = json_incref(message), .timeout = fmax(json_number_at(message, "timeout"), 0)};
+    job->timeout_kind = text_is(json_text_at(message, "timeout_by"), "grader") ? LIMIT_OF_GRADER : LIMIT_OF_OPTION;
     job->lock_step = json_is_true(json_object_get(message, "lock_step"));
     job->bare = json_is_true(json_object_get(message, "bare"));
     job->lesson = json_text_at(message, "lesson");

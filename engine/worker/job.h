@@ -1,5 +1,6 @@
 // One variant at one setting, as the worker receives it: everything is a number by now, and no lesson is needed.
 #pragma once
+#include "base/timeout.h"
 #include "checks/compare.h"
 #include "checks/program_reference.h"
 #include "checks/reference.h"
@@ -57,6 +58,7 @@ typedef struct {
     int64_t numbers[MOST_REFERENCE_NUMBERS];
     Tolerance tolerance;
     double timeout;              // seconds; 0 for no fixed limit
+    LimitKind timeout_kind;      // whose it is, if it is not 0
     bool no_analysis, lock_step; // for the simulator
     bool bare; // for compute-sanitizer: one run, with no guard zones, poison or check to hide a mistake or add one
 

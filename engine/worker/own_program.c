@@ -41,6 +41,7 @@ static bool run(const Device *device, ProgramHost *host, Job *job, Control *cont
         Outcome ran;
         own.printed = &printed;
         own.timeout = job->timeout;
+        own.timeout_kind = job->timeout_kind;
         own.no_analysis = job->no_analysis;
         program_job_execute(device, host, &own, control, &ran);
         ok = own_reference_ran(&ran, &outcome->message, &outcome->error) &&

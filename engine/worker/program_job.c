@@ -164,6 +164,7 @@ static bool run(ProgramExecution *e, const char *executable) {
                       .gpu = e->device->ops->clock ? &e->device->facts : NULL,
                       .device = e->host->device,
                       .timeout = e->job->timeout,
+                      .timeout_kind = e->job->timeout_kind,
                       .no_analysis = e->job->no_analysis,
                       .lock_step = e->job->lock_step,
                       .modelled_clock = e->job->modelled_clock,

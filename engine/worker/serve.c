@@ -8,6 +8,7 @@
 #include "worker/worker.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -38,8 +39,8 @@ typedef struct {
     Job job;
     Outcome outcome;
     Control control;
-    double stop_time, report_time, advance_time;
-    uint64_t last_done;
+    Timeout timeout;
+    double stop_time, report_time, launch_time;
 } Server;
 
 static bool is_program(const json_t *request) {
@@ -74,21 +75,9 @@ static double patience_of(const Server *server) {
     return stall_seconds(bytes);
 }
 
-static void explain_timeout(const Server *server, Error *error) {
-    Error stopped = *error;
-    const char *colon = stopped.finding ? ": " : "", *where = stopped.finding ? stopped.message : "";
-    if (server->job.timeout > 0)
-        error_fill(error, ERROR_RUN, "hang", stopped.file, stopped.line,
-                   "time-out after %g s, the limit set by --timeout%s%s", server->job.timeout, colon, where);
-    else
-        error_fill(error, ERROR_RUN, "hang", stopped.file, stopped.line,
-                   "time-out after %g s with no end in sight%s%s. Does a loop never end? --timeout allows longer",
-                   patience_of(server), colon, where);
-}
-
 static void send_result(Server *server, const json_t *request, Outcome *outcome, bool restart) {
     if (outcome->failed && outcome->error.kind == ERROR_STOPPED && server->timed_out)
-        explain_timeout(server, &outcome->error);
+        timeout_explain(&server->timeout, &outcome->error);
     if (outcome->failed && server->job.in_reference)
         own_reference_blame(&server->job, outcome);
     stream_drain(&server->programs.output, &outcome->printed);
@@ -120,8 +109,10 @@ static bool read_job(Server *server, json_t *request, Error *error) {
     Job *job = &server->job;
     if (!(is_program(request) ? program_job_read : job_read)(request, job, error))
         return false;
-    if (code_job_is_asked(request) && job->timeout <= 0)
+    if (code_job_is_asked(request) && job->timeout <= 0) {
         job->timeout = SANITIZER_SECONDS;
+        job->timeout_kind = LIMIT_BY_DEFAULT;
+    }
     job->no_analysis = server->options->no_analysis;
     job->lock_step |= server->options->lock_step;
     return !job->lock_step || server->device.ops->analyser ||
@@ -132,6 +123,7 @@ static void start_job(Server *server, json_t *request) {
     Outcome refusal = {.failed = true};
     server->control = (Control){.phase = "starting"};
     server->timed_out = false;
+    server->timeout = (Timeout){0};
     server->report_time = clock_seconds();
     if (read_job(server, request, &refusal.error)) {
         pthread_attr_t attributes;
@@ -178,14 +170,29 @@ static void send_output(Server *server) {
     text_free(&news);
 }
 
+// Notes how far the kernels are, which have been running since that time. Only the run that is checked waits for each
+// launch: those that are timed and those under compute-sanitizer show nothing.
+static bool kernels_are_late(Server *server, double now, double since) {
+    const Control *control = &server->control;
+    const Job *job = &server->job;
+    Timeout *timeout = &server->timeout;
+    bool simulated = server->device.ops->analyser;
+    KernelProgress progress = {control->launches, 0, control->done, control->total};
+    server->launch_time = progress.launches != timeout->latest.launches ? now : fmax(server->launch_time, since);
+    progress.seconds = now - server->launch_time;
+    timeout_note(timeout, progress);
+    timeout->active_seconds = now - since;
+    timeout->seen = simulated ? SEEN_BLOCKS : text_is(control->phase, "running") ? SEEN_LAUNCHES : SEEN_NOTHING;
+    timeout->kind = job->timeout > 0 ? job->timeout_kind : simulated ? LIMIT_OF_STALL : LIMIT_BY_DEFAULT;
+    timeout->limit = job->timeout > 0 ? job->timeout : patience_of(server);
+    return now - (timeout->kind == LIMIT_OF_STALL ? fmax(server->launch_time, timeout->block_at) : since) >
+           timeout->limit;
+}
+
 static void watch_job(Server *server) {
     Control *control = &server->control;
     double now = clock_seconds(), since = control->kernels_since;
-    if (control->done != server->last_done || since > server->advance_time)
-        server->advance_time = now;
-    server->last_done = control->done;
-    if (since > 0 && (server->job.timeout > 0 ? now - since > server->job.timeout
-                                              : now - server->advance_time > patience_of(server)))
+    if (since > 0 && !control_stopped(control) && kernels_are_late(server, now, since))
         stop_job(server, true);
     if (control_stopped(control) && now - server->stop_time > (since > 0 ? KERNEL_GRACE_SECONDS : HOST_GRACE_SECONDS))
         send_result(server, server->job.message, &(Outcome){.failed = true, .error.kind = ERROR_STOPPED}, true);

@@ -39,11 +39,14 @@ static bool start_step(const Device *device, const Job *job, const JobStep *step
 bool steps_run(const Device *device, Job *job, Control *control, Error *error) {
     bool ok = true;
     control_begin(control, "running", 0);
+    control->launches = 0;
     control->kernels_since = clock_seconds();
-    for (int i = 0; ok && i < job->step_count; i++)
+    for (int i = 0; ok && i < job->step_count; i++) {
         ok = job->steps[i].kind == STEP_HOST_TEST
                  ? rounds_decide(device, job, i, error)
                  : start_step(device, job, &job->steps[i], error) && device->ops->finish(device->state, error);
+        control->launches += ok && job->steps[i].kind == STEP_LAUNCH;
+    }
     control->kernels_since = 0;
     return ok;
 }

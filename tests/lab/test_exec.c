@@ -115,7 +115,7 @@ static void bad_programs_end_with_a_message(void **state) {
     assert_has(ran.err, on_simulator() ? "host code uses a pointer to d (device memory)" : "use a device pointer");
     assert_int_equal(ran.code, on_simulator() ? 1 : 128 + SIGSEGV);
     ran = exec("wild.cu --timeout 3 -- endless");
-    assert_has(ran.err, "hang: time-out");
+    assert_has(ran.err, "hang: time-out after 3 s");
     assert_int_equal(ran.code, 1);
     assert_true(ran.out[0] && !file_exists(arena_format(shell_arena(), "/proc/%s", ran.out)));
 }

@@ -73,7 +73,7 @@ static void draw(Page *page, const Scene *scene) {
     const Result *result = &scene->lab->results[scene->row];
     const char *tool = tools[tool_of(scene)].name;
     if (!result->simulated && hangs(result)) {
-        page_paragraph(page, STYLE_PLAIN, 0, "This row does not end, so compute-sanitizer would never report.");
+        page_paragraph(page, STYLE_PLAIN, 0, "This row ran out of time, and compute-sanitizer would be slower.");
         return;
     }
     const json_t *answer =
