@@ -117,8 +117,8 @@ $(BUILD)/libcudalab.a: $(call objects,$(SOURCES))
 	@$(AR) rcs $@ $^
 
 $(BUILD)/engine/sim/%.o: OWN_FLAGS := $(SIM_FLAGS)
-# The runtime reads from the stack which of its functions the program has called.
-$(BUILD)/engine/cudart/%.o: OWN_FLAGS := -fno-optimize-sibling-calls
+# The runtime reads from the stack which of its functions the program has called, and usage.c counts the calls.
+$(BUILD)/engine/cudart/%.o: OWN_FLAGS := -fno-optimize-sibling-calls -finstrument-functions
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)

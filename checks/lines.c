@@ -66,17 +66,21 @@ void lines_feed(LineCheck *check, const char *bytes, size_t length) {
     }
 }
 
+bool line_is_right(const ExpectedLine *line) {
+    return line->counts ? line->count == line->value : line->seen && !line->wrong;
+}
+
 static bool line_verdict(const ExpectedLine *line, Text *words) {
-    if (line->counts && line->count != line->value)
+    if (line_is_right(line))
+        return true;
+    if (line->counts)
         text_format(words, "Lines that begin with \"%s\": got %s, expected %.19Lg.\n", line->label,
                     label_count(line->count).text, line->value);
-    else if (!line->counts && !line->seen)
+    else if (!line->seen)
         text_format(words, "The line \"%s:\" is missing: expected %.19Lg.\n", line->label, line->value);
-    else if (line->wrong)
+    else
         text_format(words, "The line \"%s:\" is wrong: got %s, expected %.19Lg.\n", line->label, line->got.text,
                     line->value);
-    else
-        return true;
     return false;
 }
 

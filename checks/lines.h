@@ -29,5 +29,7 @@ void lines_expect(LineCheck *check, const char *label, long double value);
 void lines_expect_count(LineCheck *check, const char *start, int64_t count);
 void lines_feed(LineCheck *check, const char *bytes, size_t length);
 
+bool line_is_right(const ExpectedLine *line); // after lines_verdict
+
 // Call when the output has ended. True if every line was printed, and was right each time.
 bool lines_verdict(LineCheck *check, Text *words);

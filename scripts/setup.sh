@@ -221,6 +221,8 @@ setup_toolkit() {
         [[ -z ${2-} ]] || say "nothing to install: $(sed -n 's/^+ toolkit *//p' <<<"$report") is ready"
     elif ((status != 3)); then
         fail "${doctor[*]:2} failed with status $status, so nothing is installed."$'\n'"$report"
+    elif ! grep -Eq '^x (toolkit|nvcc|compiler)' <<<"$report"; then
+        say "there is nothing to install, but:"$'\n'"$(grep -A1 '^x ' <<<"$report")"
     elif grep -q '^x compiler' <<<"$report"; then
         # Only what nvcc builds needs a host compiler, so the lab opens either way.
         has g++ || { say "installing g++, which nvcc needs"; install_packages g++; }

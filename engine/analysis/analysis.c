@@ -64,6 +64,8 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
         run.observers[run.observer_count++] = &divergence_observer;
         run.observers[run.observer_count++] = &masks_observer;
     }
+    if (options->checks && options->threads)
+        run.observers[run.observer_count++] = &threads_observer;
     if (options->touches)
         run.observers[run.observer_count++] = &touches_observer;
     if (options->spectator)

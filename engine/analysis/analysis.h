@@ -5,6 +5,7 @@
 typedef struct {
     bool checks;             // for races, reads of unwritten memory and the like; faults are found in any case
     bool counts;             // and estimates the time
+    bool threads;            // with the checks: measures what single threads do, for a grade
     bool lock_step;          // as before Volta
     struct Touches *touches; // optional: takes what it reads and writes
                              // Both are optional. A kernel's registers on the simulated GPU, or 0; and see SimRun.

@@ -139,12 +139,16 @@ static bool launch(void *state, const DeviceLaunch *request, Error *error) {
     return analysis_launch(request, &device->options, device->control, &device->analysed, error);
 }
 
-static void begin_analysis(void *state, bool analyse, bool lock_step) {
+static void begin_analysis(void *state, bool analyse, bool graded, bool lock_step) {
     SimDevice *device = state;
     analysed_free(&device->analysed);
     device->between = 0;
-    device->options = (AnalysisOptions){
-        .checks = analyse, .counts = analyse, .lock_step = lock_step, .registers = registers_of, .context = state};
+    device->options = (AnalysisOptions){.checks = analyse,
+                                        .counts = analyse,
+                                        .threads = graded,
+                                        .lock_step = lock_step,
+                                        .registers = registers_of,
+                                        .context = state};
 }
 
 static void spectate(void *state, const SimObserver *observer, void *context) {

@@ -15,6 +15,6 @@ typedef struct {
     bool has_fences; // or accesses that release
 } Analysis;
 
-extern const SimObserver counters_observer;
+extern const SimObserver counters_observer, threads_observer;
 extern const SimObserver races_observer, touches_observer, unwritten_observer;
 extern const SimObserver divergence_observer, masks_observer;

@@ -87,6 +87,13 @@ static bool write_source(Build *build) {
     return ok;
 }
 
+static void add_with_own_name(Build *build, const char *words, Text *log) {
+    const char *path = scratch_path(&build->scratch, "kernel.cu");
+    for (const char *at; (at = strstr(words, path)); words = at + strlen(path))
+        text_format(log, "%.*s%s", (int)(at - words), words, build->source->name);
+    text_add(log, words);
+}
+
 // Names that the source's own errors have kept from being found add nothing.
 static bool make_ptx(Build *build, Text *log) {
     Text words = {0};
@@ -97,7 +104,8 @@ static bool make_ptx(Build *build, Text *log) {
         error_fill(build->error, ERROR_INPUT, NULL, NULL, 0, "%s has no such __global__ function: %.*s",
                    build->source->name, (int)strcspn(cause, "\n"), cause);
     } else if (!ok || build->source->compiler == COMPILER_NVCC) {
-        text_append(log, all, names ? (size_t)(names - all) : words.length);
+        add_with_own_name(build, arena_copy(&build->scratch.arena, all, names ? (size_t)(names - all) : words.length),
+                          log);
     }
     text_free(&words);
     return ok;

@@ -74,6 +74,7 @@ void kernel_run(Work *work, Stream *stream) {
     Touches touches = {0};
     AnalysisOptions options = {.checks = runtime.analyses,
                                .counts = queued->counts,
+                               .threads = runtime.graded,
                                .lock_step = runtime.lock_step,
                                .touches = work->may_overlap ? &touches : NULL,
                                .registers = registers_of,

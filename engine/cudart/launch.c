@@ -56,12 +56,12 @@ Status cudaLaunchKernel(const void *function, Dim3 grid, Dim3 block, void **argu
         return refuse_launch(symbol, &launch);
     if (count && !arguments)
         return refuse_plainly(INVALID_VALUE);
-    Work *work = work_new(kernel_run, sizeof(QueuedLaunch));
+    Work *work = work_new(runtime.skips_kernels ? NULL : kernel_run, sizeof(QueuedLaunch));
     launch.arguments = ARENA_NEW(&work->arena, void *, count);
     for (int i = 0; i < count; i++)
         launch.arguments[i] = arena_copy(&work->arena, arguments[i], program->kernel->slots[i].size);
     *(QueuedLaunch *)work->details = (QueuedLaunch){launch, symbol, runtime.times};
-    stream_add(stream, work, &(Step){.kind = STEP_KERNEL});
+    usage_note_launch(stream_add(stream, work, &(Step){.kind = STEP_KERNEL}));
     return SUCCESS;
 }
 

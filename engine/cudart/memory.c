@@ -38,6 +38,7 @@ static Status allocate(void **pointer, SimRegion region) {
     if (region.size && !memory_allocate(&runtime.sim.memory, &region, &(Error){0}))
         return refuse_size(region.size);
     *pointer = as_pointer(region.address);
+    usage_note_memory();
     return SUCCESS;
 }
 

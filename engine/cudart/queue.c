@@ -1,7 +1,8 @@
 // Streams of work, each with a thread of its own.
 //
 // Work waits until the host asks after it, or until a short while has passed. A program that forgets to wait therefore
-// always reads too early, and one that polls, even on plain memory, gets its answer.
+// always reads too early, and one that polls, even on plain memory, gets its answer. For an answer to an exercise that
+// while is counted in the time that the host computes, so that a sleep does not pass for a wait.
 #include "cudart/runtime.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 
 enum { LEGACY_HANDLE = 1, PER_THREAD_HANDLE = 2, LONGEST_QUEUE = 1024 };
-static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2;
+static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2, POLLING_SECONDS = 2;
 
 // A thread of the host that cannot go on before a mark is reached.
 typedef struct Waiter {
@@ -60,6 +61,21 @@ static bool may_start(const Work *work) {
     return true;
 }
 
+static double computing_seconds(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
+// With the lock held. Once the host has shown that it polls, it is not kept waiting again.
+static void hold_back(const Stream *stream) {
+    double start = computing_seconds();
+    while (runtime.lazy && stream->urged <= stream->done) {
+        wait_until(clock_seconds() + DELAY_SECONDS);
+        runtime.lazy &= stream->urged > stream->done || computing_seconds() - start < POLLING_SECONDS;
+    }
+}
+
 static void *serve_stream(void *context) {
     Stream *stream = context;
     watch_own_thread();
@@ -70,6 +86,8 @@ static void *serve_stream(void *context) {
             pthread_cond_wait(&runtime.changed, &runtime.lock);
         } else if (stream->urged <= stream->done && clock_seconds() < work->not_before) {
             wait_until(work->not_before);
+        } else if (stream->urged <= stream->done && runtime.lazy) {
+            hold_back(stream);
         } else {
             bool runs = work->run && (!runtime.fault || work->runs_after_fault);
             pthread_mutex_unlock(&runtime.lock);

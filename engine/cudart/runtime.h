@@ -93,7 +93,8 @@ typedef struct {
     Text printed;
     double deadline; // for kernels; 0 if there is none
     bool analyses, lock_step;
-    atomic_bool times; // with the analysis, and without it once the program may ask for a time
+    bool graded, lazy, skips_kernels; // as in ProgramRun
+    atomic_bool times;                // with the analysis, and without it once the program may ask for a time
 } Runtime;
 
 extern Runtime runtime;
@@ -169,6 +170,10 @@ void queue_note(Step step);          // one that is no work
 void queue_catch_up(uint64_t steps); // returns when the modelled clock has placed so many
 void queue_finish_at_exit(void);
 bool queue_runs_only(const Stream *stream); // is it certain that nothing else runs, on the host or on the device?
+
+// usage.c
+void usage_note_memory(void); // after it has grown
+void usage_note_launch(Mark launch);
 
 // host_clock.c
 bool host_clock_is_modelled(void);

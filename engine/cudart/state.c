@@ -107,6 +107,9 @@ static void start(void) {
     runtime.analyses = !json_is_true(json_object_get(settings, "no_analysis"));
     runtime.times = runtime.analyses || host_clock_is_modelled();
     runtime.lock_step = json_is_true(json_object_get(settings, "lock_step"));
+    runtime.graded = json_is_true(json_object_get(settings, "graded"));
+    runtime.lazy = json_is_true(json_object_get(settings, "lazy"));
+    runtime.skips_kernels = json_is_true(json_object_get(settings, "skips_kernels"));
     runtime.deadline = json_number_at(settings, "deadline");
     crash_watch();
     atexit(queue_finish_at_exit);

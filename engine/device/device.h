@@ -51,7 +51,7 @@ struct SimObserver;
 
 // Only the simulator has one. With no `analyse` it finds nothing but faults.
 typedef struct {
-    void (*begin)(void *state, bool analyse, bool lock_step);
+    void (*begin)(void *state, bool analyse, bool graded, bool lock_step);
     void (*end)(void *state, DeviceAnalysis *analysis);
     void (*spectate)(void *state, const struct SimObserver *observer, void *context); // between the two
 } DeviceAnalyser;

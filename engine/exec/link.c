@@ -90,6 +90,7 @@ static bool alias_registrations(Builder *builder, const char *object, Words *com
 static bool add_simulator(Builder *builder, Words *command) {
     words_add(builder, command, "-cudart=none");
     words_add(builder, command, "--no-device-link");
+    words_add(builder, command, "-Xlinker=--export-dynamic-symbol=cuda*"); // so that it can name the helper's functions
     words_add(builder, command, "%s", runtime_library(builder->arena));
     for (int i = 0; builder->relocatable && i < builder->objects.count; i++)
         if (!alias_registrations(builder, builder->objects.words[i], command))
@@ -141,6 +142,8 @@ static bool compile_helper(Builder *builder, const char *cupti_header, const cha
     words_add(builder, &command, "-D_GNU_SOURCE");
     words_add(builder, &command, "%s", HOST_LINES);
     words_add(builder, &command, "-Wno-deprecated-gpu-targets");
+    if (!cupti_header) // for cudart/usage.c
+        words_add(builder, &command, "-Xcompiler=-finstrument-functions");
     words_add(builder, &command, "-I%s",
               cupti_header ? file_parent(builder->arena, cupti_header) : builder->toolkit->include);
     words_add(builder, &command, "--output-file=%s", object);

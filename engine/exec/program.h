@@ -40,6 +40,9 @@ typedef struct {
     LimitKind timeout_kind;       // whose it is, if it is not 0
     bool no_analysis, lock_step;  // for the simulator
     bool modelled_clock;          // there too: the host's clocks read the modelled one
+    bool graded;                  // there too: it measures what only requirements ask about
+    bool lazy;                    // there too: work does not start while the host merely sleeps
+    bool skips_kernels;           // there too: a launch does nothing
     // Takes stdout and stderr as they come, and the program gets no input. If NULL, it has this process's three
     // streams.
     void (*output)(void *context, const char *bytes, size_t length);
@@ -52,6 +55,7 @@ typedef struct {
     char lacking[1024];                   // what the simulator lacks, if that ended it
     char note[1024];                      // what the runtime has to say besides
     json_t *launches, *copies, *findings; // as in docs/commands.md
+    json_t *usage;                        // of the runtime, by a graded program that has ended by exit; else NULL
     uint64_t left_out;                    // launches and copies past the limit of the report
     double span_us;                       // from the first start to the last end, of those left out too; 0 if not known
     bool timed_events;                    // it asked the simulator for the time between events

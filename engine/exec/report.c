@@ -20,6 +20,7 @@ void program_report_free(ProgramReport *report) {
     json_decref(report->launches);
     json_decref(report->copies);
     json_decref(report->findings);
+    json_decref(report->usage);
     *report = (ProgramReport){0};
 }
 
@@ -186,6 +187,8 @@ void report_take(Reporter *reporter, const json_t *record) {
         snprintf(report->lacking, sizeof report->lacking, "%s", json_text_at(record, "lacking"));
     else if (json_object_get(record, "note"))
         take_note(report, sites, json_text_at(record, "note"));
+    else if (!report->usage)
+        report->usage = json_incref(json_object_get(record, "usage"));
     report->timed_events |= json_object_get(record, "timed_events") != NULL;
 }
 

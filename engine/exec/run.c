@@ -52,9 +52,10 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
     *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RECORD_FD=%d", record_descriptor);
     if (run->simulated && toolkit_find(&toolkit, &(Error){0})) {
         const char *cudart = file_match(arena, file_parent(arena, toolkit->nvrtc), "libcudart.so*");
-        json_t *settings = json_pack("{so ss? sf sb sb}", "facts", json_of_facts(run->simulated), "cudart", cudart,
-                                     "deadline", run->timeout > 0 ? clock_seconds() + run->timeout : 0, "no_analysis",
-                                     run->no_analysis, "lock_step", run->lock_step);
+        json_t *settings = json_pack("{so ss? sf sb sb sb sb sb}", "facts", json_of_facts(run->simulated), "cudart",
+                                     cudart, "deadline", run->timeout > 0 ? clock_seconds() + run->timeout : 0,
+                                     "no_analysis", run->no_analysis, "lock_step", run->lock_step, "graded",
+                                     run->graded, "lazy", run->lazy, "skips_kernels", run->skips_kernels);
         char *text = json_dumps(settings, JSON_COMPACT);
         *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RUNTIME=%s", text ? text : "");
         free(text);

@@ -1,38 +1,18 @@
 #include "grade/claim.h"
 
-#include "grade/figures.h"
-
-#include <ctype.h>
+#include "grade/sentence.h"
+#include "grade/source_claim.h"
 
 #define FALSE_BECAUSE(words, ...) (text_format(words, __VA_ARGS__), false)
 
-// "vote.ballot" fits vote.sync.ballot.b32: it begins with the first part, and has all the others.
-static bool opcode_fits(const char *opcode, const char *pattern, size_t length) {
-    Arena arena = {0};
-    const char *dotted = arena_format(&arena, ".%s.", opcode);
-    char *rest = arena_copy(&arena, pattern, length);
-    bool fits = text_starts(dotted, arena_format(&arena, ".%s.", strsep(&rest, ".")));
-    while (fits && rest)
-        fits = strstr(dotted, arena_format(&arena, ".%s.", strsep(&rest, ".")));
-    arena_free(&arena);
-    return fits;
-}
-
 // The first opcode that was run and fits one of the patterns, or NULL.
 static const char *opcode_run(const Result *result, const char *patterns) {
-    const json_t *launches = figures_counted_launches(result);
-    for (size_t i = 0; i < json_array_size(launches); i++) {
-        json_t *opcodes = json_object_get(json_array_get(launches, i), "instructions");
-        for (void *at = json_object_iter(opcodes); at; at = json_object_iter_next(opcodes, at))
-            for (const char *pattern = patterns; *pattern; pattern += strspn(pattern, " ")) {
-                size_t length = strcspn(pattern, " ");
-                if (json_number_value(json_object_iter_value(at)) > 0 &&
-                    opcode_fits(json_object_iter_key(at), pattern, length))
-                    return json_object_iter_key(at);
-                pattern += length;
-            }
-    }
-    return NULL;
+    Arena arena = {0};
+    const char *opcode = NULL;
+    for (char *rest = arena_string(&arena, patterns), *pattern; !opcode && (pattern = strsep(&rest, " "));)
+        figures_runs_of(result, pattern, &opcode);
+    arena_free(&arena);
+    return opcode;
 }
 
 static bool has_finding(const Result *result, const char *key, const char *text) {
@@ -55,7 +35,9 @@ static bool outcome_holds(const Claim *claim, const Result *result, Text *words)
     if (claim->prints && !strstr(text_string(&result->printed), claim->prints))
         return FALSE_BECAUSE(words, "It does not print \"%s\".", claim->prints);
     if (claim->runs && !opcode_run(result, claim->runs))
-        return FALSE_BECAUSE(words, "It runs no such PTX instruction: %s.", claim->runs);
+        return FALSE_BECAUSE(words, "It never runs %s %s.",
+                             strchr(claim->runs, ' ') ? "any of these PTX instructions:" : "the PTX instruction",
+                             claim->runs);
     return !avoided || FALSE_BECAUSE(words, "It runs the PTX instruction %s.", avoided);
 }
 
@@ -88,62 +70,51 @@ static bool twin_holds(const Claim *claim, const Lab *lab, int row, Text *words)
                                  lab_variant(lab, claim->twin)->name);
 }
 
-// Of "a && b && c", the first part that is false.
-static const char *false_part(Arena *arena, const char *expression, const Scope *scope) {
-    for (const char *start = expression, *at = expression;; at++) {
-        if (*at && !text_starts(at, "&&"))
-            continue;
-        const char *part = arena_copy(arena, start, (size_t)(at - start));
-        int64_t value = 0;
-        bool whole = !strstr(expression, "||") && expression_value(part, scope, &value, &(Error){0});
-        if (whole && !value)
-            return part + strspn(part, " ");
-        if (!*at)
-            return expression;
-        start = whole ? at + 2 : start;
-    }
-}
+typedef struct {
+    Scope settings, all; // the second with the figures
+    int64_t applies, holds;
+} Computed;
 
-// Each name stands in words, with its value.
-static void add_values(const char *expression, const Scope *scope, Text *words) {
-    Arena arena = {0};
-    text_add(words, "Not so here: ");
-    for (const char *at = false_part(&arena, expression, scope); *at;) {
-        size_t length = isalpha((unsigned char)*at) ? strcspn(at, " \t\n()!<>=&|+-*/%^,") : 1;
-        char *name = arena_copy(&arena, at, length);
-        int64_t value = 0;
-        bool known = scope_get(scope, name, &value);
-        for (char *mark = name; known && (mark = strchr(mark, '_'));)
-            *mark = ' ';
-        text_add(words, name);
-        if (known)
-            text_format(words, " (%s%s)", value < 0 ? "-" : "",
-                        label_count(value < 0 ? 0 - (uint64_t)value : (uint64_t)value).text);
-        at += length;
-    }
-    arena_free(&arena);
+static bool compute(const Claim *claim, const Attempt *attempt, Computed *computed, Text *words) {
+    Error error;
+    *computed = (Computed){.applies = 1, .holds = 1};
+    bool ok = (!claim->when.text && !claim->holds.text) ||
+              plan_scope(attempt->settings, attempt->variant, &computed->settings, &error);
+    computed->all = computed->settings;
+    figures_add(attempt, &computed->all);
+    ok = ok && (!claim->when.text || expression_value(claim->when.text, &computed->all, &computed->applies, &error)) &&
+         (!computed->applies || !claim->holds.text ||
+          expression_value(claim->holds.text, &computed->all, &computed->holds, &error));
+    if (!ok)
+        text_add(words, error.message);
+    return ok;
 }
 
 ClaimVerdict claim_judge(const Claim *claim, const Lab *lab, int row, const double *default_times, Text *words) {
-    const Result *result = &lab->results[row];
+    const Attempt attempt = {
+        .settings = &lab->settings, .variant = lab_variant(lab, row), .result = &lab->results[row]};
+    Computed computed;
     if (claim->target != ANY_TARGET && claim->target != (int)lab->settings.target)
         return CLAIM_HOLDS;
-    Scope scope = {0};
-    Error error;
-    int64_t applies = 1, holds = 1;
-    bool computes = claim->when.text || claim->holds.text;
-    bool ok = !computes || plan_scope(&lab->settings, lab_variant(lab, row), &scope, &error);
-    figures_add(result, &scope);
-    ok = ok && (!claim->when.text || expression_value(claim->when.text, &scope, &applies, &error)) &&
-         (!applies || !claim->holds.text || expression_value(claim->holds.text, &scope, &holds, &error));
-    if (!ok) {
-        text_add(words, error.message);
+    if (!compute(claim, &attempt, &computed, words))
         return CLAIM_BROKEN;
-    }
-    if (applies && (!outcome_holds(claim, result, words) || !time_holds(claim, lab, row, default_times, words) ||
-                    !twin_holds(claim, lab, row, words)))
+    if (computed.applies && (!outcome_holds(claim, attempt.result, words) ||
+                             !time_holds(claim, lab, row, default_times, words) || !twin_holds(claim, lab, row, words)))
         return CLAIM_FAILS;
-    if (!holds && claim->holds.text)
-        add_values(claim->holds.text, &scope, words);
-    return holds ? CLAIM_HOLDS : CLAIM_FAILS;
+    if (!computed.holds)
+        sentence_of_claim(claim->holds.text, &computed.all, words);
+    return computed.holds ? CLAIM_HOLDS : CLAIM_FAILS;
+}
+
+ClaimVerdict requirement_judge(const Claim *claim, const Attempt *attempt, Text *words) {
+    Computed computed;
+    if (!compute(claim, attempt, &computed, words))
+        return CLAIM_BROKEN;
+    const json_t *source = json_object_get(attempt->result->plan.request, "source");
+    if (computed.applies && (!outcome_holds(claim, attempt->result, words) ||
+                             !source_claim_holds(claim, json_text_at(source, "text"), words)))
+        return CLAIM_FAILS;
+    if (!computed.holds)
+        sentence_of_requirement(claim->holds.text, &computed.all, &computed.settings, words);
+    return computed.holds ? CLAIM_HOLDS : CLAIM_FAILS;
 }

@@ -1,5 +1,6 @@
 // Holds a result against what its lesson says of it.
 #pragma once
+#include "grade/figures.h"
 #include "lab/lab.h"
 
 typedef enum { CLAIM_HOLDS, CLAIM_FAILS, CLAIM_BROKEN } ClaimVerdict; // the last if its expression cannot be computed
@@ -7,3 +8,6 @@ typedef enum { CLAIM_HOLDS, CLAIM_FAILS, CLAIM_BROKEN } ClaimVerdict; // the las
 // Of one row of the lab, which is done. `default_times` are by variant, and may be NULL if the claim compares none.
 // `words` takes what was found instead.
 ClaimVerdict claim_judge(const Claim *claim, const Lab *lab, int row, const double *default_times, Text *words);
+
+// The same for an exercise's requirement, in words for the learner.
+ClaimVerdict requirement_judge(const Claim *claim, const Attempt *attempt, Text *words);

@@ -3,12 +3,13 @@
 #include "lesson/figures.h"
 #include "worker/protocol.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum { COUNTED_STREAMS = 64 };
 
 typedef struct {
-#define X(name) double name;
+#define X(name, words) double name;
     RUN_FIGURES(X)
 #undef X
     double first_start, last_end;
@@ -32,8 +33,10 @@ static void add_work(Figures *figures, const json_t *work, double *nanoseconds) 
 static void add_launch(Figures *figures, const json_t *launch) {
     Shape grid, block;
     if (json_to_shape(json_object_get(launch, "grid"), &grid) &&
-        json_to_shape(json_object_get(launch, "block"), &block))
+        json_to_shape(json_object_get(launch, "block"), &block)) {
+        figures->launched_blocks += (double)shape_volume(grid);
         figures->launched_threads += (double)shape_volume(grid) * (double)shape_volume(block);
+    }
     figures->launches++;
     figures->registers = fmax(figures->registers, json_number_at(launch, "registers"));
     figures->shared_bytes = fmax(figures->shared_bytes, json_number_at(launch, "shared_bytes"));
@@ -78,17 +81,130 @@ static double counter_total(const json_t *launches, const char *name) {
     return total;
 }
 
-static void offer(Scope *scope, const char *name, double value) {
-    if (!scope_get(scope, name, &(int64_t){0}))
-        scope_set(scope, name, llround(value));
+// "vote.ballot" fits vote.sync.ballot.b32: it begins with the first part, and has all the others.
+static bool opcode_fits(const char *opcode, const char *pattern) {
+    Arena arena = {0};
+    const char *dotted = arena_format(&arena, ".%s.", opcode);
+    char *rest = arena_string(&arena, pattern);
+    bool fits = text_starts(dotted, arena_format(&arena, ".%s.", strsep(&rest, ".")));
+    while (fits && rest)
+        fits = strstr(dotted, arena_format(&arena, ".%s.", strsep(&rest, ".")));
+    arena_free(&arena);
+    return fits;
 }
 
-void figures_add(const Result *result, Scope *scope) {
-    Figures figures = figures_of(result);
-#define X(name) offer(scope, #name, figures.name);
-    RUN_FIGURES(X)
+double figures_runs_of(const Result *result, const char *pattern, const char **example) {
+    const json_t *launches = figures_counted_launches(result);
+    double total = 0;
+    for (size_t i = 0; i < json_array_size(launches); i++) {
+        const char *opcode = NULL;
+        json_t *count = NULL;
+        json_object_foreach(json_object_get(json_array_get(launches, i), "instructions"), opcode, count) {
+            if (json_number_value(count) <= 0 || !opcode_fits(opcode, pattern))
+                continue;
+            if (example && total == 0)
+                *example = opcode;
+            total += json_number_value(count);
+        }
+    }
+    return total;
+}
+
+// A capital letter begins a word too, so DeviceRadixSortKernel has Sort.
+static bool has_word(const char *name, const char *word) {
+    for (const char *at = name; word[0] && (at = strstr(at, word)); at++) {
+        unsigned char before = at > name ? (unsigned char)at[-1] : ' ', after = (unsigned char)at[strlen(word)];
+        if (before != '_' && after != '_' && (!isalnum(before) || isupper((unsigned char)word[0])) &&
+            (!isalnum(after) || (isupper(after) && isupper((unsigned char)word[0]))))
+            return true;
+    }
+    return false;
+}
+
+static double launches_of(const json_t *launches, const char *word) {
+    double count = 0;
+    for (size_t i = 0; i < json_array_size(launches); i++)
+        count += has_word(json_text_at(json_array_get(launches, i), "kernel"), word);
+    return count;
+}
+
+static double thread_most(const json_t *launches, const char *name) {
+    double most = 0;
+    for (size_t i = 0; i < json_array_size(launches); i++)
+        most = fmax(most, json_number_at(json_object_get(json_array_get(launches, i), "threads"), name));
+    return most;
+}
+
+#define NAME_OF(name, words) #name " "
+
+// NAN if there is no such figure.
+static double figure_of_grade(const Attempt *attempt, const char *name) {
+    const json_t *launches = attempt->simulated->launches,
+                 *usage = json_object_get(attempt->simulated->usage, "runtime");
+    if (text_starts(name, CALLS_OF))
+        return json_number_at(json_object_get(usage, "calls"), name + strlen(CALLS_OF));
+    if (text_starts(name, LAUNCHES_OF))
+        return launches_of(launches, name + strlen(LAUNCHES_OF));
+    if (text_starts(name, RUNS_OF))
+        return figures_runs_of(attempt->result, name + strlen(RUNS_OF), NULL);
+    return text_word_index(THREAD_FIGURES(NAME_OF), name) >= 0  ? thread_most(launches, name)
+           : text_word_index(USAGE_FIGURES(NAME_OF), name) >= 0 ? json_number_at(usage, name)
+                                                                : NAN;
+}
+
+static double figure_of(const Attempt *attempt, const char *name) {
+    if (text_starts(name, OF_SOLUTION))
+        return attempt->solution ? figure_of(attempt->solution, name + strlen(OF_SOLUTION)) : NAN;
+    if (text_word_index(COUNTER_FIGURES(NAME_OF), name) >= 0)
+        return counter_total(figures_counted_launches(attempt->result), name);
+    Figures figures = figures_of(attempt->result);
+    const double of_run[] = {
+#define X(figure, words) figures.figure,
+        RUN_FIGURES(X)
 #undef X
-#define X(name) offer(scope, #name, counter_total(figures_counted_launches(result), #name));
-    COUNTER_FIGURES(X)
+    };
+    int index = text_word_index(RUN_FIGURES(NAME_OF), name);
+    return index >= 0 ? of_run[index] : attempt->simulated ? figure_of_grade(attempt, name) : NAN;
+}
+
+static bool find_figure(const void *attempt, const char *name, int64_t *value) {
+    double figure = figure_of(attempt, name);
+    *value = isnan(figure) ? 0 : llround(figure);
+    return !isnan(figure);
+}
+
+void figures_add(const Attempt *attempt, Scope *scope) {
+    scope->find_more = find_figure;
+    scope->context = attempt;
+}
+
+static void add_agreeing(const char *pattern, const char *subject, int64_t value, Text *words) {
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '[') {
+            const char *several = strchr(at, '|') + 1, *chosen = value == 1 ? at + 1 : several;
+            text_append(words, chosen, strcspn(chosen, "|]"));
+            at = strchr(at, ']');
+        } else {
+            text_add(words, *at == '#'   ? label_count((uint64_t)value).text
+                            : *at == '@' ? subject
+                                         : (char[]){*at, '\0'});
+        }
+    }
+}
+
+bool figure_tell(const char *name, int64_t value, Text *words) {
+    static const char *const phrases[][2] = {
+#define X(figure, phrase) {#figure, phrase},
+        RUN_FIGURES(X) COUNTER_FIGURES(X) THREAD_FIGURES(X) USAGE_FIGURES(X)
 #undef X
+            {CALLS_OF, "It calls @ # [time|times]"},
+        {LAUNCHES_OF, "It launches @ # [time|times]"},
+        {RUNS_OF, "Its warps run the PTX instruction @ # [time|times]"}};
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        if (text_ends(phrases[i][0], ".") ? text_starts(name, phrases[i][0]) : text_is(name, phrases[i][0])) {
+            add_agreeing(phrases[i][1], name + strlen(phrases[i][0]), value, words);
+            return true;
+        }
+    }
+    return false;
 }

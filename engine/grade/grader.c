@@ -1,11 +1,15 @@
 #include "grade/grader.h"
 
-#include "grade/claim.h"
-#include "lesson/includes.h"
+#include "grade/verdict.h"
+#include "lesson/given.h"
+#include "lesson/outline.h"
 
+#include <inttypes.h>
 #include <stdio.h>
+#include <sys/random.h>
 
-enum { LONGEST_LAST_WORDS = 400 };
+// A grade's seed is a multiple of the first, so any case's seed names it. With 0, every grade has the same inputs.
+enum { SEEDS_OF_A_GRADE = 32, FRESH_SEEDS = 1 << 20 };
 
 // A learner's kernel may go on finishing blocks for ever.
 static const double CASE_SECONDS = 60;
@@ -13,7 +17,7 @@ static const double CASE_SECONDS = 60;
 void grader_open(Grader *grader, const LabOptions *options) {
     LabOptions strict = *options;
     strict.worker.no_analysis = strict.worker.lock_step = false;
-    strict.exact = true;
+    strict.grades = true;
     strict.worker.sandbox = options->worker.sandbox ? options->worker.sandbox : SANDBOX_WANTED;
     strict.timeout = options->timeout > 0 ? options->timeout : CASE_SECONDS;
     strict.is_graders_timeout = options->timeout <= 0;
@@ -30,11 +34,21 @@ static void forget_failure(Grader *grader) {
     grader->exit_code = 0;
 }
 
-void grader_stop(Grader *grader) {
+static void forget_cases(Grader *grader) {
     lab_stop(&grader->lab);
     forget_failure(grader);
+    text_free(&grader->printed);
+    host_made_free(&grader->host_made);
+    for (int run = 0; run < RUNS; run++)
+        result_clear(&grader->results[run]);
+    grader->at = 0;
+}
+
+void grader_stop(Grader *grader) {
+    forget_cases(grader);
     arena_free(&grader->arena);
     grader->lab.own = (SourceFile){0};
+    grader->changed = NULL;
     grader->state = GRADE_NONE;
 }
 
@@ -43,119 +57,210 @@ void grader_close(Grader *grader) {
     lab_close(&grader->lab);
 }
 
-Settings grader_case(const Lesson *lesson, int number, Target target) {
+Settings grader_case(const Grader *grader, int number, Target target) {
+    const Lesson *lesson = grader->lab.settings.lesson;
     const Experiment *given = &lesson->exercise->cases[number];
-    Settings settings = {.lesson = lesson, .target = ON_SIM, .seed = number + 1};
+    Settings settings = {.lesson = lesson, .target = ON_SIM, .seed = grader->seed + number + 1};
     settings_assign_all(&settings, given->assignments, given->assignment_count, &(Error){0}); // checked on loading
     return settings_pinned(&settings, target);
 }
 
-static void run_case(Grader *grader) {
-    Lab *lab = &grader->lab;
-    const Lesson *lesson = lab->settings.lesson;
-    lab->settings = grader_case(lesson, grader->at, lab->settings.target);
-    lab_run(lab, lesson->variant_count, lesson->variant_count);
-}
-
-void grader_start(Grader *grader, const Lesson *lesson, const char *name, const char *source) {
-    grader_stop(grader);
-    grader->lab.own =
-        (SourceFile){.name = arena_string(&grader->arena, name), .text = arena_string(&grader->arena, source)};
-    grader->lab.settings.lesson = lesson;
-    grader->state = GRADE_RUNNING;
-    grader->at = 0;
-    run_case(grader);
-    grader_advance(grader);
-}
-
-static void fail(Grader *grader, const Result *result, const char *reason, int exit_code, const char *message) {
-    forget_failure(grader);
-    grader->failed_case = grader->at;
-    grader->exit_code = exit_code;
-    grader->findings = json_incref(result->findings);
-    snprintf(grader->reason, sizeof grader->reason, "%s", reason);
-    text_add(&grader->message, message);
-}
-
-static const char *reason_of(const Result *result) {
-    if (json_array_size(result->findings))
-        return json_text_at(json_array_get(result->findings, 0), "kind");
-    if (result->verdict == VERDICT_WRONG)
-        return "wrong";
-    bool ran = json_array_size(result->launches) || json_array_size(result->copies) || result->printed.length;
-    bool compiled = !strstr(text_string(&result->message), "does not compile") && result->exit_code != ERROR_INPUT;
-    return ran || compiled ? "error" : "compile";
-}
-
-// A program that gives up says why, and the grade shows no other output.
-static void add_last_words(Grader *grader, const Result *result) {
-    const char *printed = text_string(&result->printed);
-    size_t end = strlen(printed), start;
-    while (end && printed[end - 1] == '\n')
-        end--;
-    for (start = end; start && printed[start - 1] != '\n';)
-        start--;
-    if (start < end && end - start <= LONGEST_LAST_WORDS)
-        text_format(&grader->message, "\nThe last line that it printed: %.*s", (int)(end - start), printed + start);
-}
-
-// A fault of technique is kept while the other cases run, since a wrong result in one of them matters more.
-static void check_technique(Grader *grader, int row) {
-    const Lab *lab = &grader->lab;
-    const Claims *requirements = &lab->settings.lesson->exercise->requirements;
-    for (int i = 0; i < requirements->count && grader->failed_case < 0; i++) {
-        const Claim *requirement = &requirements->items[i];
-        Text words = {0};
-        ClaimVerdict verdict = claim_judge(requirement, lab, row, NULL, &words);
-        if (verdict == CLAIM_FAILS)
-            fail(grader, &lab->results[row], "technique", ERROR_RUN,
-                 arena_format(&grader->arena, "The result is right, but the way to it is not. %s\n%s",
-                              requirement->because, text_string(&words)));
-        else if (verdict == CLAIM_BROKEN)
-            fail(grader, &lab->results[row], "error", ERROR_INPUT,
-                 arena_format(&grader->arena, "%s:%d: %s", lab->settings.lesson->path, requirement->line,
-                              text_string(&words)));
-        text_free(&words);
-    }
-}
-
-// False if there is no use in going on.
-static bool judge_case(Grader *grader) {
+static Attempt attempt_of(const Grader *grader) {
     const Lab *lab = &grader->lab;
     int row = lab->settings.lesson->variant_count;
     const Result *result = &lab->results[row];
-    const char *unsimulated = json_text_at(result->simulation, "failure"), *message = text_string(&result->message);
+    return (Attempt){&lab->settings, &lab->own_variant, result, result->simulation ? &lab->simulations[row] : result,
+                     NULL};
+}
+
+// Where the answer is wrong, the solution tries the same device. Where it is right, the simulator measures the
+// solution.
+static void start_run(Grader *grader, GradeRun run) {
+    Lab *lab = &grader->lab;
+    int row = lab->settings.lesson->variant_count;
+    grader->run = run;
+    if (run == RUN_ANSWER) {
+        lab->settings = grader_case(grader, grader->at, lab->settings.target);
+        lab_run(lab, row, row);
+        return;
+    }
+    const Result *answer = &lab->results[row];
+    Result *job = &grader->results[run];
+    Settings settings =
+        settings_pinned(&lab->settings, answer->verdict == VERDICT_CORRECT || answer->simulated ? ON_SIM : ON_GPU);
+    grader->solution.source.sandbox = lab->own_variant.source.sandbox;
+    lab_plan_answer(lab, job, &settings, run == RUN_IDLE_ANSWER ? &lab->own_variant : &grader->solution,
+                    lab->options.timeout);
+    if (run != RUN_SOLUTION)
+        json_object_set_new(job->plan.request, "skips_kernels", json_true());
+    lab_submit(lab, job, JOB_OF_GRADER);
+}
+
+static int64_t first_seed(const LabOptions *options) {
+    uint32_t random = 0;
+    if (options->has_seed)
+        return options->seed > 0 ? (options->seed - 1) / SEEDS_OF_A_GRADE * SEEDS_OF_A_GRADE : 0;
+    getrandom(&random, sizeof random, 0);
+    return (int64_t)SEEDS_OF_A_GRADE * (1 + random % FRESH_SEEDS);
+}
+
+// It takes the fault's message. One of technique is kept while the other cases run, since a wrong result in one of them
+// matters more.
+static void fail(Grader *grader, int number, Fault fault, const Result *result) {
+    forget_failure(grader);
+    grader->failed_case = number;
+    grader->exit_code = fault.exit_code;
+    grader->findings = json_incref(result->findings);
+    grader->message = fault.message;
+    snprintf(grader->reason, sizeof grader->reason, "%s", fault.reason);
+    text_free(&grader->printed);
+    text_add(&grader->printed, text_string(&result->printed));
+}
+
+static void conclude(Grader *grader) {
+    grader->state = !grader->exit_code               ? GRADE_PASSED
+                    : grader->exit_code == ERROR_RUN ? GRADE_FAILED
+                                                     : GRADE_IMPOSSIBLE;
+    if (grader->state == GRADE_FAILED && grader->changed)
+        text_format(&grader->message, "\nThe starter's own %s took the place of yours: the task gives that part.",
+                    grader->changed);
+    if (grader->state == GRADE_FAILED && !text_is(grader->reason, "compile"))
+        text_format(&grader->message, "\nTo grade with these inputs again, add --seed %" PRId64 ".",
+                    grader->seed + grader->failed_case + 1);
+}
+
+void grader_start(Grader *grader, const Lesson *lesson, const char *name, const char *source) {
+    const Exercise *exercise = lesson->exercise;
+    Arena *arena = &grader->arena;
+    Lab *lab = &grader->lab;
+    grader_stop(grader);
+    lab->own = (SourceFile){.name = arena_string(arena, name), .text = arena_string(arena, source)};
+    lab->settings.lesson = lesson;
+    grader->is_started = !sources_equal(source, exercise->variant.source.text);
+    grader->has_solution = !sources_equal(exercise->solution.text, source) &&
+                           !sources_equal(exercise->solution.text, exercise->variant.source.text);
+    grader->changed = given_complete(arena, exercise, source).changed;
+    grader->solution = exercise->variant;
+    grader->solution.source.name = exercise->solution.name;
+    grader->solution.source.text = exercise->solution.text;
+    grader->seed = first_seed(&lab->options);
+    grader->is_retried = false;
+    grader->state = GRADE_RUNNING;
     Error error;
-    if (!includes_check_answer(lab->settings.lesson, &lab->own, &error))
-        fail(grader, &(Result){0}, "compile", ERROR_RUN, error_line(&error).text);
-    else if (!result->plan.request || result->reference_failed || result->exit_code == ERROR_UNAVAILABLE)
-        fail(grader, result, "error",
-             result->exit_code == ERROR_UNAVAILABLE || !lab->has_device ? ERROR_UNAVAILABLE : ERROR_INPUT, message);
-    else if (result->verdict != VERDICT_CORRECT || result->state != RESULT_DONE)
-        fail(grader, result, reason_of(result), ERROR_RUN, message);
-    else if (unsimulated[0])
-        fail(grader, result, "error", ERROR_UNAVAILABLE,
-             arena_format(&grader->arena, "It is right on the GPU, but cannot be checked for races: %s", unsimulated));
+    if (answer_is_allowed(lesson, &lab->own, &error)) {
+        start_run(grader, RUN_ANSWER);
+        grader_advance(grader);
+        return;
+    }
+    Fault fault = {.reason = "compile", .exit_code = ERROR_RUN};
+    text_add(&fault.message, error_line(&error).text);
+    fail(grader, 0, fault, &(Result){0});
+    conclude(grader);
+}
+
+static void end_case(Grader *grader) {
+    if (grader->at + 1 < grader->lab.settings.lesson->exercise->case_count) {
+        grader->at++;
+        start_run(grader, RUN_ANSWER);
+        return;
+    }
+    Fault fault = {.reason = "technique", .exit_code = ERROR_RUN};
+    text_add(&fault.message, "The result is right, but the way to it is not. ");
+    int number = grader->failed_case < 0 ? host_made_verdict(&grader->host_made, &fault.message) : -1;
+    if (number >= 0)
+        fail(grader, number, fault, &(Result){0});
     else
-        check_technique(grader, row);
-    if (text_is(grader->reason, "error") && result->verdict == VERDICT_ERROR)
-        add_last_words(grader, result);
-    return grader->failed_case < 0 || text_is(grader->reason, "technique");
+        text_free(&fault.message);
+    conclude(grader);
+}
+
+// A lesson may have been written for the seeds from 1 alone.
+static void start_with_fixed_seeds(Grader *grader) {
+    forget_cases(grader);
+    grader->seed = 0;
+    start_run(grader, RUN_ANSWER);
+}
+
+static void blame_lesson(Fault *fault, const Result *solution) {
+    text_free(&fault->message);
+    *fault = (Fault){.reason = "error", .exit_code = ERROR_INPUT};
+    text_format(&fault->message, "The lesson's own solution fails here too, so this says nothing of the answer: %s",
+                text_string(&solution->message));
+}
+
+// The answer has run, and the solution too if there is one.
+static void judge_case(Grader *grader) {
+    const Result *control = &grader->results[RUN_SOLUTION];
+    Attempt attempt = attempt_of(grader), solution = {attempt.settings, &grader->solution, control, control, &solution};
+    bool solution_fails = grader->has_solution && control->verdict != VERDICT_CORRECT;
+    attempt.solution = !grader->has_solution ? &attempt : solution_fails ? NULL : &solution;
+    Fault fault = fault_of_result(&attempt);
+    if (fault.exit_code == ERROR_RUN && solution_fails)
+        blame_lesson(&fault, control);
+    if (!fault.reason && grader->failed_case < 0)
+        fault = fault_of_technique(&attempt);
+    if (grader->seed && grader->has_solution && (solution_fails || fault.solution_too)) {
+        text_free(&fault.message);
+        start_with_fixed_seeds(grader);
+        return;
+    }
+    if (fault.reason)
+        fail(grader, grader->at, fault, attempt.result);
+    else if (grader->at == 0)
+        text_add(&grader->printed, text_string(&attempt.result->printed));
+    if (fault.reason && !text_is(fault.reason, "technique"))
+        conclude(grader);
+    else if (attempt.result->copies && grader->has_solution && !solution_fails && grader->failed_case < 0 &&
+             !grader->host_made.all_need_kernels)
+        start_run(grader, RUN_IDLE_ANSWER);
+    else
+        end_case(grader);
+}
+
+// Once more, with new workers. A link that is refused would only ask for a password again.
+static void retry_or_give_up(Grader *grader, const Result *result) {
+    Lab *lab = &grader->lab;
+    if (!grader->is_retried && !result->cut_off) {
+        grader->is_retried = true;
+        client_end(&lab->runner.client);
+        client_end(&lab->simulator.client);
+        start_run(grader, grader->run);
+        return;
+    }
+    Fault fault = {.reason = "error", .exit_code = ERROR_UNAVAILABLE};
+    text_add(&fault.message, result->message.length ? text_string(&result->message) : "the run was stopped");
+    fail(grader, grader->at, fault, &(Result){0});
+    conclude(grader);
+}
+
+static void take_run(Grader *grader) {
+    Attempt answer = attempt_of(grader);
+    const Result *results = grader->results, *result = grader->run != RUN_ANSWER ? &results[grader->run]
+                                                       : answer.result->verdict == VERDICT_CORRECT ? answer.simulated
+                                                                                                   : answer.result;
+    if (fault_is_machines(result)) {
+        retry_or_give_up(grader, result);
+        return;
+    }
+    grader->is_retried = false;
+    if (grader->run == RUN_ANSWER && grader->has_solution && answer.result->plan.request &&
+        !answer.result->reference_failed) {
+        start_run(grader, RUN_SOLUTION);
+    } else if (grader->run <= RUN_SOLUTION) {
+        judge_case(grader);
+    } else if (grader->run == RUN_IDLE_ANSWER && host_made_take_answer(&grader->host_made, result)) {
+        start_run(grader, RUN_IDLE_SOLUTION);
+    } else {
+        if (grader->run == RUN_IDLE_SOLUTION)
+            host_made_take_solution(&grader->host_made, &results[RUN_IDLE_ANSWER], result, grader->at);
+        end_case(grader);
+    }
 }
 
 void grader_advance(Grader *grader) {
-    Lab *lab = &grader->lab;
-    lab_advance(lab);
-    while (grader->state == GRADE_RUNNING && !lab_is_running(lab)) {
-        if (judge_case(grader) && grader->at + 1 < lab->settings.lesson->exercise->case_count) {
-            grader->at++;
-            run_case(grader);
-        } else {
-            grader->state = !grader->exit_code               ? GRADE_PASSED
-                            : grader->exit_code == ERROR_RUN ? GRADE_FAILED
-                                                             : GRADE_IMPOSSIBLE;
-        }
-    }
+    lab_advance(&grader->lab);
+    while (grader->state == GRADE_RUNNING && !lab_is_running(&grader->lab))
+        take_run(grader);
 }
 
 void grader_wait(Grader *grader) {
@@ -167,12 +272,14 @@ json_t *grader_json(const Grader *grader) {
     const Lab *lab = &grader->lab;
     const Lesson *lesson = lab->settings.lesson;
     bool failed = grader->failed_case >= 0;
-    Settings settings = grader_case(lesson, failed ? grader->failed_case : 0, lab->settings.target);
-    return json_pack("{ss ss ss sb ss? so si so so so}", "lesson", lesson->id, "backend",
+    Settings settings = grader_case(grader, failed ? grader->failed_case : 0, lab->settings.target);
+    return json_pack("{ss ss ss sb sb ss? so si so so so so}", "lesson", lesson->id, "backend",
                      lab->settings.target == ON_GPU ? "gpu" : "sim", "device", lab->device, "passed",
-                     grader->state == GRADE_PASSED, "reason", failed ? grader->reason : NULL, "message",
-                     json_of_text(text_string(&grader->message)), "cases", lesson->exercise->case_count, "failed_case",
+                     grader->state == GRADE_PASSED, "started", grader->is_started, "reason",
+                     failed ? grader->reason : NULL, "message", json_of_text(text_string(&grader->message)), "cases",
+                     lesson->exercise->case_count, "failed_case",
                      failed ? json_integer(grader->failed_case + 1) : json_null(), "params",
                      failed ? settings_json(&settings) : json_null(), "findings",
-                     grader->findings ? json_incref(grader->findings) : json_array());
+                     grader->findings ? json_incref(grader->findings) : json_array(), "output",
+                     json_of_text(text_string(&grader->printed)));
 }

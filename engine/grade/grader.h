@@ -1,6 +1,10 @@
 // Grades an answer to an exercise: runs it on each case, and stops at the first that it gets wrong. Like the lab that
 // it runs on, it never waits: poll that lab's descriptors, and call grader_advance.
+//
+// The solution runs on each case too. It is the measure of the answer's work, and where it fails as well, the fault is
+// not the learner's.
 #pragma once
+#include "grade/host_made.h"
 #include "lab/lab.h"
 
 typedef enum {
@@ -11,14 +15,28 @@ typedef enum {
     GRADE_IMPOSSIBLE, // the machine or the lesson is at fault: see `exit_code`
 } GradeState;
 
+// The runs of one case. The last two are of a program, with launches that do nothing.
+typedef enum { RUN_ANSWER, RUN_SOLUTION, RUN_IDLE_ANSWER, RUN_IDLE_SOLUTION, RUNS } GradeRun;
+
 typedef struct {
     Lab lab;
     Arena arena; // holds the answer
     GradeState state;
-    int at;          // the case under way, from 0
+    bool is_started;     // the answer differs from the starter
+    bool has_solution;   // to run beside it: one that differs from both
+    const char *changed; // given parts, as in Completed
+    Variant solution;
+    int64_t seed;         // the cases have those that follow it
+    int at;               // the case under way, from 0
+    GradeRun run;         // and its run
+    bool is_retried;      // that run, after a fault of the machine
+    Result results[RUNS]; // but the answer's own, which is the lab's
+    HostMade host_made;
+
     int failed_case; // -1 while none has
     char reason[32]; // "compile", or one of FAILURE_NAMES
     Text message;
+    Text printed;     // by the answer, in the failed case or else the first
     json_t *findings; // of the failed case
     int exit_code;
 } Grader;
@@ -33,7 +51,7 @@ void grader_advance(Grader *grader);
 void grader_wait(Grader *grader); // one poll and one advance
 
 // A case is the same on every back end: the simulator's defaults, what the case sets, and a seed of its own.
-Settings grader_case(const Lesson *lesson, int number, Target target);
+Settings grader_case(const Grader *grader, int number, Target target);
 
 // `check` of docs/commands.md.
 json_t *grader_json(const Grader *grader);

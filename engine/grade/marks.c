@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "learner/workspace.h"
+#include "lesson/outline.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -30,8 +31,11 @@ bool marking_start(Marking *marking, const LabOptions *options, Error *error) {
     Lab *lab = &marking->grader.lab;
     grader_open(&marking->grader, options);
     marking->started = true;
-    while (!lab->has_device && !lab->runner.failed)
-        lab_wait(lab);
+    for (int tries = 0; tries < 2 && !lab->has_device && !lab->runner.cut_off; tries++) {
+        runner_start(&lab->runner);
+        while (!lab->has_device && !lab->runner.failed)
+            lab_wait(lab);
+    }
     *error = lab->runner.failure;
     return lab->has_device;
 }
@@ -56,6 +60,10 @@ static void grade(Marking *marking, const Lesson *lesson, const char *path, json
     json_object_set_new(mark, "file", json_of_text(path));
     if (!read_answer(marking, path, &answer, &error)) {
         conclude(marking, mark, "unreadable", ERROR_INPUT, error_line(&error).text);
+        return;
+    }
+    if (sources_equal(answer.text, lesson->exercise->variant.source.text)) {
+        conclude(marking, mark, "not started", ERROR_RUN, "");
         return;
     }
     grader_start(grader, lesson, answer.name, answer.text);

@@ -1,5 +1,6 @@
 #include "grade/verify.h"
 
+#include "grade/cheats.h"
 #include "grade/claim.h"
 #include "grade/edges.h"
 #include "lesson/hidden.h"
@@ -140,14 +141,43 @@ static void check_answer(Proof *proof, const SourceFile *source, const char *wha
     grader_stop(grader);
 }
 
+// Any fault will do, so it ends at the first.
+static void check_cheat(Proof *proof, const char *source, const char *complaint) {
+    Grader *grader = proof->verifier->grader;
+    if (!source)
+        return;
+    grader_start(grader, proof->lesson, "cheat.cu", source);
+    while (grader->state == GRADE_RUNNING && grader->failed_case < 0)
+        grader_wait(grader);
+    proof->verified.run_count += grader->at + 1;
+    if (grader->state == GRADE_PASSED)
+        complain(&proof->verified, ERROR_RUN, proof->lesson->path, proof->lesson->exercise->line, complaint);
+    grader_stop(grader);
+}
+
+static void check_cheats(Proof *proof, const Exercise *exercise) {
+    check_cheat(proof, cheat_empty_kernels(&proof->arena, exercise),
+                "an answer whose kernels are empty passes. Check something that they make, or list them as \"given\"");
+    if (exercise->spreads)
+        check_cheat(proof, cheat_one_thread(&proof->arena, exercise),
+                    "an answer in which one thread does all the work passes. Add a case with more threads, or allow "
+                    "that with \"spread: false\"");
+}
+
 static void check_exercise(Proof *proof, const Exercise *exercise) {
     Verifier *verifier = proof->verifier;
     if (!verifier->grader) {
         verifier->grader = must(malloc(sizeof(Grader)));
-        grader_open(verifier->grader, &verifier->lab.options);
+        LabOptions options = verifier->lab.options;
+        options.has_seed = true; // a proof must be the same each time
+        grader_open(verifier->grader, &options);
     }
-    check_answer(proof, &exercise->variant.source, "starter", exercise->starter_fails);
+    int problems = proof->verified.problem_count;
     check_answer(proof, &exercise->solution, "solution", "");
+    if (proof->verified.problem_count == problems) { // any other grade would only blame the solution again
+        check_answer(proof, &exercise->variant.source, "starter", exercise->starter_fails);
+        check_cheats(proof, exercise);
+    }
     for (int i = 0; i < exercise->hidden_count; i++) {
         bool found = false;
         for (int v = 0; v < proof->lesson->variant_count; v++)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "lab/simulation.h"
+#include "lesson/given.h"
 #include "lesson/hidden.h"
 #include "lesson/scale.h"
 
@@ -81,13 +82,11 @@ bool lab_hides_line(const Lab *lab, int row, int line) {
 static void blame_own_file(json_t *request, const char *name) {
     const json_t *steps = json_object_get(request, "steps");
     json_object_set_new(request, "lesson", json_string(name));
-    json_object_set_new(json_object_get(request, "source"), "private", json_true());
     for (size_t i = 0; i < json_array_size(steps); i++)
         json_object_del(json_array_get(steps, i), "line");
 }
 
-void lab_plan(Lab *lab, Result *result, const Settings *settings, int row, double timeout) {
-    const Variant *variant = lab_variant(lab, row);
+static void plan(Lab *lab, Result *result, const Settings *settings, const Variant *variant, double timeout) {
     Error error;
     result_clear(result);
     result->state = RESULT_WAITING;
@@ -99,13 +98,31 @@ void lab_plan(Lab *lab, Result *result, const Settings *settings, int row, doubl
     else
         result_from_error(result, &error);
     result->work = workload_of(settings, variant, &result->plan);
-    if (result->plan.request && variant == &lab->own_variant)
-        blame_own_file(result->plan.request, variant->source.name);
+}
+
+void lab_plan_answer(Lab *lab, Result *result, const Settings *settings, const Variant *variant, double timeout) {
+    Arena arena = {0};
+    Variant completed = *variant;
+    completed.source.text = given_complete(&arena, settings->lesson->exercise, variant->source.text).text;
+    plan(lab, result, settings, &completed, timeout);
+    arena_free(&arena);
+    json_t *request = result->plan.request;
+    if (!request)
+        return;
+    json_object_set_new(json_object_get(request, "source"), "private", json_true());
+    json_object_update_new(request, json_pack("{sb sb}", "lazy", true, "graded", lab->options.grades));
+    if (variant == &lab->own_variant)
+        blame_own_file(request, variant->source.name);
+}
+
+void lab_plan(Lab *lab, Result *result, const Settings *settings, int row, double timeout) {
+    (row < settings->lesson->variant_count ? plan : lab_plan_answer)(lab, result, settings, lab_variant(lab, row),
+                                                                     timeout);
 }
 
 Settings lab_shrink(const Lab *lab, const Settings *settings, int row) {
-    return lab->options.exact ? settings_pinned(settings, ON_SIM)
-                              : settings_for_simulator(settings, lab_variant(lab, row));
+    return lab->options.grades ? settings_pinned(settings, ON_SIM)
+                               : settings_for_simulator(settings, lab_variant(lab, row));
 }
 
 Settings lab_simulator_settings(const Lab *lab, int row) {
@@ -138,7 +155,9 @@ static void plan_waiting(Lab *lab) {
 
 bool lab_wants_check(const Lab *lab, const Result *result) {
     return lab->settings.target == ON_GPU && !lab->options.worker.no_analysis && !result->simulated &&
-           !result->simulation && simulation_is_wanted(result);
+           !result->simulation &&
+           (simulation_is_wanted(result) ||
+            (lab->options.grades && result->state == RESULT_DONE && result->verdict == VERDICT_CORRECT));
 }
 
 // The user's time-out is meant for the GPU, so it binds the simulator only where the GPU did not get through.
@@ -183,15 +202,20 @@ void lab_stop(Lab *lab) {
     runner_stop(&lab->simulator);
 }
 
+void lab_take_own(Lab *lab, SourceFile own) {
+    const Exercise *exercise = lab->settings.lesson->exercise;
+    lab->own = own;
+    if (!exercise || !own.text)
+        return;
+    lab->own_variant = exercise->variant;
+    lab->own_variant.source.name = own.name;
+    lab->own_variant.source.text = own.text;
+    lab->own_variant.source.sandbox = lab->options.worker.sandbox ? lab->options.worker.sandbox : SANDBOX_WANTED;
+}
+
 static void start_rows(Lab *lab, int only, int first) {
     lab->runner.first = lab->simulator.first = first;
-    const Exercise *exercise = lab->settings.lesson->exercise;
-    if (exercise && lab->own.text) {
-        lab->own_variant = exercise->variant;
-        lab->own_variant.source.name = lab->own.name;
-        lab->own_variant.source.text = lab->own.text;
-        lab->own_variant.source.sandbox = lab->options.worker.sandbox ? lab->options.worker.sandbox : SANDBOX_WANTED;
-    }
+    lab_take_own(lab, lab->own);
     for (int i = 0; i < lab_row_count(lab); i++) {
         lab->runner.jobs[i] = &lab->results[i];
         if (only == ALL_VARIANTS || only == i)

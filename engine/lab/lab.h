@@ -10,7 +10,9 @@ typedef struct {
     double timeout;          // 0 for the worker's own rule
     bool is_graders_timeout; // and not the user's
     bool quiet;
-    bool exact; // beside a GPU, the simulator runs the very same size
+    bool grades;   // so the simulator measures what requirements ask about, and beside a GPU runs the very same size
+    bool has_seed; // for a grade, in place of a fresh one
+    int64_t seed;
 
     int architecture; // that the pictures of code are compiled for: 86 for sm_86, or 0 for the row's own
 } LabOptions;
@@ -58,6 +60,7 @@ void lab_open(Lab *lab, const LabOptions *options);
 void lab_close(Lab *lab);
 
 // The rows are the lesson's variants, and after them the learner's own if there is one.
+void lab_take_own(Lab *lab, SourceFile own); // once the settings have their lesson. Each lab_run does it anew
 int lab_row_count(const Lab *lab);
 const Variant *lab_variant(const Lab *lab, int row);
 
@@ -84,6 +87,8 @@ void lab_drop_inquiries(Lab *lab, bool all);
 
 // Makes `result` a job that waits, or else the reason why there can be none.
 void lab_plan(Lab *lab, Result *result, const Settings *settings, int row, double timeout);
+// The same for any source of the exercise.
+void lab_plan_answer(Lab *lab, Result *result, const Settings *settings, const Variant *variant, double timeout);
 Settings lab_simulator_settings(const Lab *lab, int row);               // beside a GPU
 Settings lab_shrink(const Lab *lab, const Settings *settings, int row); // the same for any settings
 

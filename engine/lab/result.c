@@ -14,6 +14,7 @@ void result_clear(Result *result) {
     json_decref(result->launches);
     json_decref(result->findings);
     json_decref(result->copies);
+    json_decref(result->usage);
     json_decref(result->params);
     json_decref(result->simulation);
     json_decref(result->picture);
@@ -82,6 +83,7 @@ void result_from_reply(Result *result, const json_t *reply) {
                                                   : VERDICT_ERROR;
     result->launches = json_incref(json_object_get(reply, "launches"));
     result->copies = json_incref(json_object_get(reply, "copies"));
+    result->usage = json_incref(json_object_get(reply, "usage"));
     result->findings = json_incref(json_object_get(reply, "findings"));
     result->picture = json_incref(json_object_get(reply, "picture"));
     result->reference_failed = json_is_true(json_object_get(reply, "reference_failed"));

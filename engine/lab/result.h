@@ -22,6 +22,7 @@ typedef struct {
     int repeats;
     json_t *launches, *findings;
     json_t *copies;     // NULL but for a program
+    json_t *usage;      // of a program that is graded and has ended well, as in docs/worker.md
     json_t *simulation; // SIMULATION of docs/commands.md, once a result from a GPU has taken one in
     json_t *picture;    // the answer, if the request had a question
 } Result;

@@ -123,10 +123,12 @@ void runner_receive(Runner *runner, json_t *message) {
 static void replace_lost_worker(Runner *runner, bool silent) {
     Label how = client_end(&runner->client);
     Error error;
-    error_fill(&error, runner->greeted ? ERROR_RUN : ERROR_UNAVAILABLE, NULL, NULL, 0, "the worker process %s (%s)",
+    error_fill(&error, ERROR_UNAVAILABLE, NULL, NULL, 0, "the worker process %s (%s)",
                silent ? "stopped answering" : "ended", how.text);
-    if (runner->in_flight >= 0)
+    if (runner->in_flight >= 0) {
         result_from_error(runner->jobs[runner->in_flight], &error);
+        runner->jobs[runner->in_flight]->exit_code = ERROR_UNAVAILABLE; // it is not the error that a lesson may declare
+    }
     if (runner->greeted) {
         runner_start(runner);
     } else if (!runner->failed) {

@@ -3,8 +3,9 @@
 #include "lab/client.h"
 #include "lab/result.h"
 
-// The rows, after them the two that a picture asks, and last a point of a sweep and the measuring of the peak.
-enum { JOB_OF_SWEEP = MOST_VARIANTS + 2, JOB_OF_PEAK, MOST_JOBS };
+// The rows, after them the two that a picture asks, and last a point of a sweep, the measuring of the peak, and a
+// grader's run besides the answer's.
+enum { JOB_OF_SWEEP = MOST_VARIANTS + 2, JOB_OF_PEAK, JOB_OF_GRADER, MOST_JOBS };
 
 typedef struct {
     WorkerOptions options;

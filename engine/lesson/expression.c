@@ -38,7 +38,7 @@ void scope_set(Scope *scope, const char *name, int64_t value) {
 bool scope_get(const Scope *scope, const char *name, int64_t *value) {
     int i = find(scope, name);
     *value = i < scope->count ? scope->values[i] : 0;
-    return i < scope->count;
+    return i < scope->count || (scope->find_more && scope->find_more(scope->context, name, value));
 }
 
 static bool accept(Parser *parser, const char *mark) {

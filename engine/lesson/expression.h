@@ -10,6 +10,8 @@ typedef struct {
     const char *names[MOST_NAMES];
     int64_t values[MOST_NAMES];
     int count;
+    bool (*find_more)(const void *context, const char *name, int64_t *value); // for any other name; may be NULL
+    const void *context;
 } Scope;
 
 void scope_set(Scope *scope, const char *name, int64_t value);

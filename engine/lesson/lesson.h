@@ -135,7 +135,9 @@ typedef struct {
     int target, verdict;
     Formula when, holds;
     const char *finding, *says, *prints;
-    const char *runs, *avoids; // space-separated starts of PTX opcodes
+    const char *runs, *avoids;        // space-separated starts of PTX opcodes
+    const char *writes, *omits;       // space-separated words of the source
+    const char *template, *recursive; // the name of a function that must be so
     Relation relation;
     int other; // a variant, or AT_DEFAULTS for the same one at the lesson's defaults
     double factor;
@@ -167,6 +169,8 @@ typedef struct {
     Variant variant; // with the starter as its source
     SourceFile solution;
     const char **hints, **hidden; // the functions in the variants' sources that would give the answer away
+    const char *given;            // space-separated: the starter's parts that an answer cannot change; or NULL
+    bool spreads;                 // the work must be spread over the threads
     Experiment *cases;
     int hint_count, hidden_count, case_count;
     Claims requirements;

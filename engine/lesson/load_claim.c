@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_CLAIMS = 32, MOST_OPCODES = 16 };
+enum { MOST_CLAIMS = 32, MOST_LISTED_NAMES = 16 };
 
 #define TESTS "holds runs avoids prints"
 
@@ -19,13 +19,13 @@ static const char *optional_text(Loader *loader, const YamlNode *node) {
     return node ? yaml_exact(&loader->yaml, node) : NULL;
 }
 
-static const char *load_opcodes(Loader *loader, const YamlNode *node) {
-    const YamlNode *list = yaml_list(&loader->yaml, node, MOST_OPCODES);
-    const char *opcodes = NULL;
+const char *load_names(Loader *loader, const YamlNode *node) {
+    const YamlNode *list = yaml_list(&loader->yaml, node, MOST_LISTED_NAMES);
+    const char *names = NULL;
     for (int i = 0; i < list->count; i++)
-        opcodes = arena_format(loader->arena, "%s%s%s", i ? opcodes : "", i ? " " : "",
-                               yaml_exact(&loader->yaml, list->items[i]));
-    return opcodes;
+        names = arena_format(loader->arena, "%s%s%s", i ? names : "", i ? " " : "",
+                             yaml_exact(&loader->yaml, list->items[i]));
+    return names;
 }
 
 static void load_relation(Loader *loader, const YamlNode *node, Claim *claim) {
@@ -61,7 +61,7 @@ static void load_subjects(Loader *loader, const YamlNode *node, Claim *claim) {
 static Claim load_claim(Loader *loader, const YamlNode *node, bool is_requirement) {
     YamlReader *yaml = &loader->yaml;
     node = yaml_map(yaml, node,
-                    is_requirement ? TESTS " when because"
+                    is_requirement ? TESTS " writes omits template recursive when because"
                                    : TESTS
                         " when variant on verdict finding says by same_instructions_as " RELATION_NAMES);
     Claim claim = {.target = ANY_TARGET, .verdict = ANY_VERDICT, .relation = RELATION_NONE, .line = node->line};
@@ -77,25 +77,46 @@ static Claim load_claim(Loader *loader, const YamlNode *node, bool is_requiremen
     claim.finding = optional_text(loader, yaml_get(node, "finding"));
     claim.says = optional_text(loader, yaml_get(node, "says"));
     claim.prints = optional_text(loader, yaml_get(node, "prints"));
-    claim.runs = load_opcodes(loader, yaml_get(node, "runs"));
-    claim.avoids = load_opcodes(loader, yaml_get(node, "avoids"));
+    claim.runs = load_names(loader, yaml_get(node, "runs"));
+    claim.avoids = load_names(loader, yaml_get(node, "avoids"));
+    claim.writes = load_names(loader, yaml_get(node, "writes"));
+    claim.omits = load_names(loader, yaml_get(node, "omits"));
+    claim.template = optional_text(loader, yaml_get(node, "template"));
+    claim.recursive = optional_text(loader, yaml_get(node, "recursive"));
     claim.when = load_formula(loader, yaml_get(node, "when"));
     claim.holds = load_formula(loader, yaml_get(node, "holds"));
     claim.because = is_requirement ? load_words(yaml, yaml_require(yaml, node, "because")) : NULL;
     if (!claim.finding && !claim.says && !claim.prints && !claim.runs && !claim.avoids && !claim.holds.text &&
-        claim.verdict == ANY_VERDICT && claim.relation == RELATION_NONE && !claim.has_twin)
+        !claim.writes && !claim.omits && !claim.template && !claim.recursive && claim.verdict == ANY_VERDICT &&
+        claim.relation == RELATION_NONE && !claim.has_twin)
         yaml_complain(yaml, node, "this claims nothing: it needs a key such as \"holds\"");
     return claim;
+}
+
+// The context is a scope of the figures alone.
+static bool is_figure_of_grade(const void *figures, const char *name, int64_t *value) {
+    name += text_starts(name, OF_SOLUTION) ? strlen(OF_SOLUTION) : 0;
+    return scope_get(figures, name, value) || text_starts(name, CALLS_OF "cuda") || text_starts(name, LAUNCHES_OF) ||
+           text_starts(name, RUNS_OF);
 }
 
 Claims load_claims(Loader *loader, const YamlNode *node, bool are_requirements) {
     Claims claims = {0};
     Scope outer = loader->scope;
     scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
-#define X(name) scope_set(&loader->scope, #name, 0);
+    Scope figures = {0};
+#define X(name, words) scope_set(&figures, #name, 0);
     RUN_FIGURES(X)
     COUNTER_FIGURES(X)
+    if (are_requirements) {
+        THREAD_FIGURES(X)
+        USAGE_FIGURES(X)
+        loader->scope.find_more = is_figure_of_grade;
+        loader->scope.context = &figures;
+    }
 #undef X
+    for (int i = 0; i < figures.count; i++)
+        scope_set(&loader->scope, figures.names[i], 0);
     const YamlNode *list = yaml_list(&loader->yaml, node, MOST_CLAIMS);
     for (int i = 0; i < list->count && !loader->yaml.failed; i++)
         *ARENA_PUSH(loader->arena, claims.items, claims.count) = load_claim(loader, list->items[i], are_requirements);

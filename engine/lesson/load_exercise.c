@@ -1,5 +1,6 @@
 // A lesson's exercise: one more variant, whose source the learner writes, and the cases that it is graded on.
 #include "lesson/loader.h"
+#include "lesson/outline.h"
 
 enum { MOST_HINTS = 9, MOST_CASES = 32, MOST_HIDDEN = 32 };
 
@@ -36,12 +37,26 @@ static const char **load_texts(Loader *loader, const YamlNode *node, int most, i
     return texts;
 }
 
+static void load_given(Loader *loader, const YamlNode *node, Exercise *exercise) {
+    exercise->given = load_names(loader, node);
+    if (!exercise->given || loader->yaml.failed)
+        return;
+    Arena arena = {0};
+    Outline starter = outline_of(&arena, exercise->variant.source.text);
+    for (char *rest = arena_string(&arena, exercise->given), *name; (name = strsep(&rest, " "));)
+        if (!name[0] || !outline_find(&starter, name))
+            yaml_complain(&loader->yaml, node, "the starter declares no \"%s\" outside its functions and classes",
+                          name);
+    arena_free(&arena);
+}
+
 void load_exercise(Loader *loader, const YamlNode *root) {
     YamlReader *yaml = &loader->yaml;
     Lesson *lesson = loader->lesson;
     const YamlNode *node = yaml_map(
         yaml, yaml_get(root, "exercise"),
-        arena_format(loader->arena, "task starter solution hints hides fails cases require grid unusable check %s",
+        arena_format(loader->arena,
+                     "task starter solution hints hides given spread fails cases require grid unusable check %s",
                      lesson->kind == LESSON_PROGRAM ? "args" : "steps compiler buffers bytes"));
     Exercise *exercise = ARENA_NEW(loader->arena, Exercise, 1);
     for (int i = 0; i < lesson->variant_count; i++)
@@ -57,6 +72,8 @@ void load_exercise(Loader *loader, const YamlNode *root) {
     exercise->starter_fails = yaml_require(yaml, node, "fails")->text;
     load_source(loader, yaml_require(yaml, node, "starter"), &exercise->variant.source);
     load_source(loader, yaml_require(yaml, node, "solution"), &exercise->solution);
+    load_given(loader, yaml_get(node, "given"), exercise);
+    exercise->spreads = !yaml_get(node, "spread") || yaml_flag(yaml, yaml_get(node, "spread"));
     load_work(loader, root, node, exercise);
     const YamlNode *cases = yaml_list(yaml, yaml_require(yaml, node, "cases"), MOST_CASES);
     for (int i = 0; i < cases->count; i++)

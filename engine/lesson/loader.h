@@ -30,6 +30,7 @@ void load_assignments(Loader *loader, const YamlNode *node, Experiment *experime
 void load_check(Loader *loader, const YamlNode *node);
 
 // load_claim.c. An exercise's requirements are about no variant, and give a reason.
+const char *load_names(Loader *loader, const YamlNode *node); // with spaces between them; NULL if there are none
 Claims load_claims(Loader *loader, const YamlNode *node, bool are_requirements);
 const char *variant_names(Loader *loader); // as choices for yaml_choice
 

@@ -69,7 +69,8 @@ static bool make_room(Execution *e) {
 
 static bool allocate_on_host(Array *array, Error *error) {
     array->data = malloc(array_bytes(array));
-    return array->data || FAIL(error, ERROR_RUN, "out of memory: the host cannot hold a copy of %s", array->name);
+    return array->data ||
+           FAIL(error, ERROR_UNAVAILABLE, "out of memory: the host cannot hold a copy of %s", array->name);
 }
 
 static bool prepare_buffers(Execution *e) {
@@ -99,7 +100,7 @@ static bool prepare_buffers(Execution *e) {
 static bool run(Execution *e) {
     const DeviceAnalyser *analyser = e->device->ops->analyser;
     if (analyser)
-        analyser->begin(e->device->state, !e->job->no_analysis, e->job->lock_step);
+        analyser->begin(e->device->state, !e->job->no_analysis, e->job->graded, e->job->lock_step);
     bool ok = steps_run(e->device, e->job, e->control, e->error);
     if (analyser)
         analyser->end(e->device->state, &e->analysis);
@@ -114,7 +115,7 @@ static bool read_output(Execution *e) {
     e->got = output->array;
     e->got.data = store_output(e->store);
     return (e->got.data ||
-            FAIL(e->error, ERROR_RUN, "out of memory: the host cannot hold a copy of %s", e->got.name)) &&
+            FAIL(e->error, ERROR_UNAVAILABLE, "out of memory: the host cannot hold a copy of %s", e->got.name)) &&
            e->device->ops->read(e->device->state, e->got.data, output->on_device.address, output->on_device.size,
                                 e->error);
 }

@@ -60,6 +60,7 @@ typedef struct {
     double timeout;              // seconds; 0 for no fixed limit
     LimitKind timeout_kind;      // whose it is, if it is not 0
     bool no_analysis, lock_step; // for the simulator
+    bool graded;                 // there too: it measures what only requirements ask about
     bool bare; // for compute-sanitizer: one run, with no guard zones, poison or check to hide a mistake or add one
 
     atomic_bool in_reference; // the lesson's own reference is running, or has failed
@@ -70,7 +71,7 @@ typedef struct {
     const char **command_line; // ends with NULL
     LineCheck lines;
     ProgramTime time;
-    bool modelled_clock;
+    bool modelled_clock, lazy, skips_kernels; // as in ProgramRun
 } Job;
 
 #define MALFORMED(error, ...) FAIL(error, ERROR_INPUT, "the worker cannot use this request: " __VA_ARGS__)

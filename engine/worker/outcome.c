@@ -95,6 +95,8 @@ json_t *outcome_json(Outcome *outcome) {
                                "findings", findings, "launches", outcome->launches);
     if (outcome->reference_failed)
         json_object_set_new(result, "reference_failed", json_true());
+    if (outcome->usage)
+        json_object_set(result, "usage", outcome->usage);
     if (outcome->picture)
         json_object_set(result, "picture", outcome->picture);
     if (outcome->failed && error->kind != ERROR_STOPPED)
@@ -114,6 +116,7 @@ void outcome_free(Outcome *outcome) {
     text_free(&outcome->printed);
     json_decref(outcome->launches);
     json_decref(outcome->copies);
+    json_decref(outcome->usage);
     json_decref(outcome->picture);
     json_decref(outcome->findings);
     *outcome = (Outcome){0};

@@ -17,6 +17,7 @@ typedef struct {
     double estimate, host_estimate; // microseconds on the simulator, and how many of them are the host's; 0 for none
     json_t *launches, *findings;    // a fault in `error` need not be among the findings
     json_t *copies;                 // of a program
+    json_t *usage;                  // of one that is graded
     json_t *picture;                // the answer to the request's "picture", which even a failed run may have
 } Outcome;
 

@@ -35,7 +35,7 @@ static bool run_watched(const Device *device, Job *job, const SimObserver *obser
     DeviceAnalysis analysis = {0};
     Text printed = {0};
     if (analyser) {
-        analyser->begin(device->state, false, job->lock_step);
+        analyser->begin(device->state, false, false, job->lock_step);
         analyser->spectate(device->state, observer, context);
     }
     bool ok = steps_run(device, job, control, error);

@@ -61,6 +61,8 @@ bool program_job_read(json_t *message, Job *job, Error *error) {
         return MALFORMED(error, "a program's time is one of: " PROGRAM_TIME_NAMES);
     job->time = (ProgramTime)time;
     job->modelled_clock = json_is_true(json_object_get(message, "modelled_clock"));
+    job->lazy = json_is_true(json_object_get(message, "lazy"));
+    job->skips_kernels = json_is_true(json_object_get(message, "skips_kernels"));
     job->command_line = ARENA_NEW(&job->arena, const char *, json_array_size(words) + 2);
     const char *name = file_name(job->source.name);
     job->command_line[0] = arena_copy(&job->arena, name, strlen(name) - strlen(".cu"));
@@ -135,9 +137,18 @@ static bool ended_well(const ProgramExecution *e, const ProgramReport *report, E
            FAIL(error, ERROR_RUN, "The program exited with status %d.", report->exit_status);
 }
 
+static json_t *right_lines(const LineCheck *check) {
+    json_t *lines = json_object();
+    for (const ExpectedLine *line = check->lines; line < check->lines + check->count; line++)
+        json_object_set_new(lines, line->label, json_boolean(line_is_right(line)));
+    return lines;
+}
+
 static void judge(const ProgramExecution *e, const ProgramReport *report) {
     Text *message = &e->outcome->message;
     e->outcome->correct = lines_verdict(&e->job->lines, message);
+    if (e->job->graded)
+        e->outcome->usage = json_pack("{sO? so}", "runtime", report->usage, "right_lines", right_lines(&e->job->lines));
     if (report->left_out)
         text_format(message, "%s more launches and copies are not listed.\n", label_count(report->left_out).text);
     text_add(message, report->note);
@@ -168,6 +179,9 @@ static bool run(ProgramExecution *e, const char *executable) {
                       .no_analysis = e->job->no_analysis,
                       .lock_step = e->job->lock_step,
                       .modelled_clock = e->job->modelled_clock,
+                      .graded = e->job->graded,
+                      .lazy = e->job->lazy,
+                      .skips_kernels = e->job->skips_kernels,
                       .output = take_output,
                       .context = e};
     ProgramReport report = {0};

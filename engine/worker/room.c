@@ -43,13 +43,13 @@ bool room_check(const Device *device, const Job *job, uint64_t lacking_on_host, 
     on_host += device->ops->uses_host_memory ? on_device : 0;
     double free_on_device = (double)(device->ops->free_memory(device->state) + resident),
            free_on_host = host_available();
+    ErrorKind kind = job->graded ? ERROR_UNAVAILABLE : ERROR_RUN; // a learner does not choose a case's size
     if (on_device > free_on_device)
-        return FAIL(error, ERROR_RUN,
-                    "This size is refused: its buffers need %s of device memory, and the %s has %s free",
+        return FAIL(error, kind, "This size is refused: its buffers need %s of device memory, and the %s has %s free",
                     label_bytes(on_device).text, device->facts.name, label_bytes(free_on_device).text);
     if (on_host > free_on_host)
         return FAIL(
-            error, job->source.sandbox ? ERROR_UNAVAILABLE : ERROR_RUN,
+            error, kind,
             "This size is refused: its buffers and their check need %s of this computer's memory, and %s is available",
             label_bytes(on_host).text, label_bytes(free_on_host).text);
     return true;

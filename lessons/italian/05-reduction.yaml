@@ -224,6 +224,3 @@ exercise:
   require:
     - holds: global_atomics <= blocks && shared_atomics == 0
       because: Add up the block by a tree, and let one thread add its sum to the total.
-    - when: threads >= 256
-      holds: 32 * barriers >= 3 * launched_threads || shuffles > 0 || 4 * shared_requests <= launched_threads
-      because: One thread walks through the cells alone. Let a tree add many pairs at once.

@@ -181,6 +181,8 @@ exercise:
   starter: italian/07-ballot.starter.cu
   solution: italian/07-ballot.solution.cu
   fails: wrong
+  given: line_up
+  spread: false
   hides: [ballot_by_atomics, ballot_by_plain_or]
   hints:
     - >-

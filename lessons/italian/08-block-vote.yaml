@@ -175,6 +175,8 @@ exercise:
   starter: italian/08-block-vote.starter.cu
   solution: italian/08-block-vote.solution.cu
   fails: wrong
+  given: block_spread
+  spread: false
   hides: [vote_of_warps]
   hints:
     - >-

@@ -154,6 +154,8 @@ exercise:
   starter: italian/09-inline-ptx.starter.cu
   solution: italian/09-inline-ptx.solution.cu
   fails: wrong
+  given: add_wide
+  spread: false
   hints:
     - >-
       Add as on paper, from the lowest word up. Which word only gives a carry, which only takes one, and which does
@@ -178,5 +180,6 @@ exercise:
     - {n: 1001, block: 100}
     - {n: 2^14, block: 1024}
   require:
-    - runs: addc
-      because: The carry should pass from word to word in the hardware, through addc.
+    - writes: [asm, __asm__, __asm]
+      runs: addc
+      because: The carry should pass from word to word in the hardware, through addc in inline PTX.

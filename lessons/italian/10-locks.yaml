@@ -182,6 +182,8 @@ exercise:
   starter: italian/10-locks.starter.cu
   solution: italian/10-locks.solution.cu
   fails: race
+  given: sum_in_turn
+  spread: false
   hints:
     - No two threads may draw the same ticket. `atomicAdd` returns the value that it found before adding.
     - >-
@@ -208,9 +210,10 @@ exercise:
   require:
     - avoids: atom.cas
       because: A ticket lock needs no compare and swap. Each thread draws its number with one atomic that cannot fail.
-    - runs: [membar, fence]
-      holds: global_store_requests >= n
-      because: Each thread should store the new total in its own turn, between the lock's fences.
+    - holds: thread_atomics <= 2 && global_atomics >= n
+      because: >-
+        In a ticket lock a thread draws its number once and only reads while it waits, so that threads are served in
+        the order in which they came. One more atomic may serve the next number.
     - holds: fences >= 2 * n
       because: >-
         It takes two fences. Without the one in lock, a thread may read the total before its turn has come. Without the

@@ -159,6 +159,7 @@ exercise:
   starter: italian/11-device-classes.starter.cu
   solution: italian/11-device-classes.solution.cu
   fails: wrong
+  given: destroy
   hints:
     - >-
       Only `create` ever sees the kinds. After that, each object's vtable remembers what it is, and `run_stages` need
@@ -187,5 +188,6 @@ exercise:
     - {n: 1001, block: 100}
     - {n: 2^14, block: 256}
   require:
-    - runs: call.indirect
-      because: The stages should be told apart by a virtual call, and not by a test of their kind.
+    - writes: virtual
+      holds: 32 * runs.call.indirect >= 8 * n
+      because: Each element should pass each stage by a virtual call, and not by a test of the stage's kind.

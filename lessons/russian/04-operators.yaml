@@ -186,6 +186,8 @@ exercise:
   starter: russian/04-operators.starter.cu
   solution: russian/04-operators.solution.cu
   fails: wrong
+  given: multiply_add
+  spread: false
   hints:
     - The product is not member by member, and `p * q` is not `q * p`. Spell the formula out for x, y, z and w.
     - >-

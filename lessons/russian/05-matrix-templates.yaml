@@ -199,3 +199,5 @@ exercise:
     - when: block.x % 32 == 0
       holds: global_load_requests <= 5 * size * ceil_div(n, 32)
       because: Load each cell of a and b once, and multiply from registers.
+    - template: kronecker
+      because: Write the product as a function template, so that the compiler works out the shape of its result.

@@ -216,6 +216,3 @@ exercise:
       because: All threads should share the loading, with neighbouring lanes on neighbouring samples.
     - holds: global_atomics + shared_atomics == 0
       because: Combine the threads' peaks by a tree, without atomics.
-    - when: block.x >= 256
-      holds: 32 * barriers >= 3 * launched_threads || shuffles > 0 || 4 * shared_requests <= launched_threads
-      because: One thread walks through the cells alone. Let a tree compare many pairs at once.

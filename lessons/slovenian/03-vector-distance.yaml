@@ -213,8 +213,5 @@ exercise:
     - holds: global_atomics + shared_atomics == 0
       because: Add by a tree, without atomics.
     - when: block.x == 256
-      holds: 32 * barriers >= 3 * launched_threads || shuffles > 0 || 2 * shared_requests <= launched_threads
-      because: One thread walks through the cells alone. Let a tree add many pairs at once.
-    - when: block.x == 256
       holds: 32 * barriers <= 5 * launched_threads
       because: Too many __syncthreads. Let both sums share each round, and finish in one warp with __syncwarp.

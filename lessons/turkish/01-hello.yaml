@@ -175,8 +175,8 @@ exercise:
     - {grid: 2, block: 33}
     - {grid: 9, block: 128}
   require:
-    - holds: launches == 1 && launched_threads == grid.x * block.x
-      because: The roll should be called by one launch, with a thread for each player.
+    - holds: launches == 1 && launched_threads == grid.x * block.x && launched_blocks == grid.x
+      because: The roll should be called by one launch, with a block for each team and a thread for each player.
     - {prints: "here: captain of team 0", because: Thread 0 of each block is its team's captain.}
     - when: grid.x == 3 && block.x == 5
       prints: "here: player 4 of team 2"

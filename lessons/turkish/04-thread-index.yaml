@@ -197,5 +197,5 @@ exercise:
     - {n: 100, block: 7, grid: 40}
     - {n: 50001, block: 1024}
   require:
-    - holds: global_store_requests <= blocks * ceil_div(threads, 32)
-      because: Each thread should move one element at most, with no loop, so that each warp stores once.
+    - holds: thread_stores <= 1
+      because: Each thread should move one element at most, with no loop.

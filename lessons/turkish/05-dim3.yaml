@@ -201,5 +201,5 @@ exercise:
     - {width: 5, height: 12, depth: 7, block: 3x5x4}
     - {width: 100, height: 99, depth: 5, block: 32x8x4}
   require:
-    - holds: global_store_requests <= blocks * ceil_div(threads, 32)
-      because: Each thread should move one value at most, with no loop, so that each warp stores once.
+    - holds: thread_stores <= 1
+      because: Each thread should move one value at most, with no loop.

@@ -136,21 +136,22 @@ exercise:
 
     The kernel and `main` are given. Write `count_hits`, which launches `count_up` once for each step, leaves the final
     values in `data`, and returns that count. The array may cross the bus **only once each way**. The flag may cross as
-    often as you need.
+    often as you need. Free the device memory that you allocate.
   starter: turkish/06-device-memory.starter.cu
   solution: turkish/06-device-memory.solution.cu
   fails: wrong
+  given: [count_up, main]
   hints:
     - Allocate the array and the flag on the device. Which copies belong outside the loop, and which in it?
     - The kernel only ever raises the flag. After one step with a hit, what will the next step seem to report?
     - >-
       Copy the array in. In each step, copy a 0 to the flag, launch, copy the flag back and add it to `hits`. After the
       loop, copy the array out and free both allocations.
-  args: [grid.x, block.x, n, seed, wanted, steps]
+  args: [grid.x, block.x, n, seed, seed + wanted, steps]
   check:
     lines:
       sum: n * (n - 1) / 2 + n * (seed + steps)
-      hits: max(0, min(steps, wanted - seed) - max(1, wanted - seed - n + 1) + 1)
+      hits: max(0, min(steps, wanted) - max(1, wanted - n + 1) + 1)
   cases:
     - {n: 1, steps: 5, wanted: 3}
     - {n: 7, steps: 20, wanted: 12, block: 4}
@@ -158,8 +159,10 @@ exercise:
     - {n: 3000, steps: 9, wanted: 3007, block: 1024}
     - {n: 50001, steps: 6, wanted: 9}
   require:
-    - holds: launches == steps && bytes_to_host >= 4 * n
-      because: The GPU should do the counting up, with one launch for each step.
+    - holds: launches.count_up == steps && bytes_to_host >= 4 * n
+      because: The GPU should do the counting up, with one launch of count_up for each step.
     - when: n > 1000
       holds: bytes_to_device < 2 * 4 * n && bytes_to_host < 2 * 4 * n
       because: The array should stay on the device between the steps. Only the flag needs to travel.
+    - holds: unfreed_bytes == 0
+      because: Give each allocation back with cudaFree.

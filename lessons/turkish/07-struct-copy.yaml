@@ -163,6 +163,7 @@ exercise:
   starter: turkish/07-struct-copy.starter.cu
   solution: turkish/07-struct-copy.solution.cu
   fails: out-of-bounds
+  given: main
   hints:
     - One copy moves one unbroken stretch of memory. Gather all the marks into one `std::vector<int>` first.
     - >-

@@ -156,6 +156,7 @@ exercise:
   starter: turkish/08-errors.starter.cu
   solution: turkish/08-errors.solution.cu
   fails: error
+  given: [fill_ones, main]
   hints:
     - "`CHECK` exits. Keep the status of `cudaMalloc` in a variable, and decide for yourself what to do."
     - Does `main` now say that a launch is out of memory? The launch is fine. Where does that check get its answer from?
@@ -172,5 +173,8 @@ exercise:
     - {mistake: none, n: 1000, block: 64}
     - {mistake: none, n: 50001, block: 1024}
   require:
-    - holds: launches == 1 && bytes_to_host == 4 * n
-      because: The kernel should run in the memory that you allocated.
+    - holds: calls.cudaMalloc + calls.cudaMallocManaged + calls.cudaMallocAsync > (seed + 2) % 4
+      because: Ask the device for each size in turn. Only it knows what it has room for.
+    - when: (seed + 2) % 4 > 0
+      holds: calls.cudaGetErrorString > 0
+      because: The words for the error should be CUDA's own.

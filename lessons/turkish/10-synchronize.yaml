@@ -137,6 +137,7 @@ exercise:
   starter: turkish/10-synchronize.starter.cu
   solution: turkish/10-synchronize.solution.cu
   fails: wrong
+  given: [add_slowly, read_batch]
   hints:
     - Suppose that the GPU starts only after the host has left the loop. What does each kernel find in `in`?
     - >-
@@ -152,5 +153,5 @@ exercise:
     - {n: 33, block: 7}
     - {n: 20001, block: 1024}
   require:
-    - holds: launches == 4 && copies == 0
-      because: Keep one launch for each batch, and wait without copying.
+    - holds: launches.add_slowly == 4 && copies == 0
+      because: Keep one launch of add_slowly for each batch, and wait without copying.

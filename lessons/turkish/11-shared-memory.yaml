@@ -187,6 +187,9 @@ exercise:
     - {n: 777, block: 100}
     - {n: 32768, block: 1024}
   require:
+    - when: block.x >= 256
+      holds: thread_loads <= 9
+      because: The block's threads should share the loading, each with its own element and at most the few at the ends.
     - when: block.x >= 256 && n >= 1000
       holds: shared_requests > 0 && 32 * global_load_sectors <= 3 * 4 * n
       because: Load each element into shared memory once for the block, and take all nine terms from there.

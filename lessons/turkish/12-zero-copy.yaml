@@ -144,6 +144,7 @@ exercise:
   starter: turkish/12-zero-copy.starter.cu
   solution: turkish/12-zero-copy.solution.cu
   fails: technique
+  given: score
   hints:
     - For each array, compare its size with the number of bytes that the kernel asks of it.
     - >-
@@ -162,6 +163,8 @@ exercise:
     - {n: 1000, block: 100}
     - {n: 4096}
   require:
+    - holds: launches.score > 0
+      because: The scores should come from the kernel that is given.
     - holds: bytes_to_device <= 256 && host_sectors >= record_count
       because: The kernel needs little of the records. Let it read them from the host's memory, and do not copy them.
     - holds: host_sectors <= 3 * record_count

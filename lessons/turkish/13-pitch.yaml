@@ -154,6 +154,7 @@ exercise:
   starter: turkish/13-pitch.starter.cu
   solution: turkish/13-pitch.solution.cu
   fails: technique
+  given: main
   hints:
     - A 2D copy may start at any pixel. Where does the window start on the host, and how far apart are its rows there?
     - >-

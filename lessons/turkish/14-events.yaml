@@ -148,6 +148,7 @@ exercise:
   starter: turkish/14-events.starter.cu
   solution: turkish/14-events.solution.cu
   fails: technique
+  given: [walk, main]
   hints:
     - An event that is recorded after the jog gets its time when the jog has ended, however early the host queued it.
     - >-
@@ -165,8 +166,12 @@ exercise:
     - {n: 5, block: 3, steps: 16003}
     - {n: 90, block: 128, steps: 16000}
   require:
-    - holds: launches == 8
+    - holds: launches.walk == 8
       because: Keep the four jogs and the four sprints.
+    - holds: calls.cudaEventRecord + calls.cudaEventRecordWithFlags >= 8 && calls.cudaEventElapsedTime > 0
+      because: Record an event before and after each sprint, and ask for the time between them.
+    - holds: waits_between_launches == 0
+      because: Give each lap its own events, and wait only once, after the loop.
     - holds: 6 * time_ns > kernel_ns
       because: The printed time is too short for four sprints. Does it cover the work, and every lap?
     - holds: 2 * time_ns < kernel_ns

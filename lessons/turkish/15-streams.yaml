@@ -156,6 +156,7 @@ exercise:
   starter: turkish/15-streams.starter.cu
   solution: turkish/15-streams.solution.cu
   fails: technique
+  given: [main, PIECES, BUFFERS]
   hints:
     - Which pieces must keep their order, and which need not? Work in one stream keeps its order at no cost to the host.
     - >-
@@ -179,3 +180,5 @@ exercise:
     - when: n >= 2^21
       holds: 10 * time_ns < 9 * (kernel_ns + copy_ns)
       because: The pieces hardly overlap. Is there a wait in the loop, or a copy or a launch in the default stream?
+    - holds: device_bytes <= solution.device_bytes + 1024
+      because: The three buffers are all the device memory that there is.

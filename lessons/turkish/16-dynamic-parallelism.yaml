@@ -142,6 +142,7 @@ exercise:
   starter: turkish/16-dynamic-parallelism.starter.cu
   solution: turkish/16-dynamic-parallelism.solution.cu
   fails: wrong
+  given: [fill, add_up, main]
   hints:
     - >-
       A thread works out its child's grid just as the host would, from the row's length. For the total, remember that
@@ -162,5 +163,5 @@ exercise:
     - {n: 333, block: 7}
     - {n: 1000}
   require:
-    - holds: launches == 1 && child_launches == long_rows + 1
-      because: The host launches once. The kernel launches one child for each long row, and one for the total.
+    - holds: launches == 1 && launches.fill == long_rows && launches.add_up == 1
+      because: The host launches once. The kernel launches fill for each long row, and add_up for the total.

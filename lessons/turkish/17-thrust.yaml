@@ -140,6 +140,7 @@ exercise:
   starter: turkish/17-thrust.starter.cu
   solution: turkish/17-thrust.solution.cu
   fails: wrong
+  spread: false
   hints:
     - Each step is one call. An algorithm works on any pair of iterators, and not only on a whole vector.
     - >-
@@ -162,3 +163,8 @@ exercise:
     - when: n > 1000
       holds: launches >= 2 && bytes_to_host <= 64
       because: Let Thrust work on the device's vector, and bring back only the results.
+    - when: n > 1000
+      holds: launches.Sort > 0
+      because: Let Thrust put the times in order, on the device.
+    - omits: __global__
+      because: Thrust has a kernel for each of the three steps, so write none of your own.

@@ -14,7 +14,8 @@ static void test_answer(void **state) {
     const Answer *answer = *state;
     char *text = NULL;
     assert_true(file_read(shell_arena(), answer->path, 1 << 20, &text, NULL, &(Error){0}));
-    Ran ran = shell("cudalab check %s --file '%s' --backend %s --json", answer->lesson, answer->path, shell_backend());
+    Ran ran = shell("cudalab check %s --file '%s' --backend %s --seed 4097 --json", answer->lesson, answer->path,
+                    shell_backend());
     const char *reason = json_text_at(ran.json, "reason");
     const char *first_line = ran.code ? arena_format(shell_arena(), "// fails as %s\n", reason) : "// passes\n";
     if (!text_starts(text, first_line))

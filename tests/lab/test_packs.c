@@ -98,7 +98,7 @@ static void a_header_is_not_looked_for_in_the_current_folder(void **state) {
     (void)state;
     Ran ran = shell("cudalab new reader; echo private_words >notes; sed -i '1i #include \"notes\"' reader/01-saxpy.cu; "
                     "cudalab run saxpy --lessons reader --backend sim");
-    assert_has(ran.out, "01-saxpy.cu(1): catastrophic error: cannot open source file \"notes\"");
+    assert_has(ran.out, "01-saxpy.cu:1:10: fatal error: notes: No such file");
     assert_null(strstr(ran.out, "/dev/null"));
 }
 

@@ -49,13 +49,16 @@ static void print_row(const Marking *marking, const json_t *mark, int id_width) 
     const char *id = json_text_at(mark, "lesson"), *status = json_text_at(mark, "status"),
                *message = cause_of(&arena, mark), *file = json_text_at(mark, "file");
     say(stdout, "%s %s%*s  %s",
-        text_is(status, "passed")    ? "✓"
-        : text_is(status, "missing") ? " "
-                                     : "✗",
+        text_is(status, "passed")                                      ? "✓"
+        : text_is(status, "missing") || text_is(status, "not started") ? " "
+                                                                       : "✗",
         id, id_width - text_width(id), "", status);
     if (text_is(status, "failed"))
         say(stdout, " case %.0f of %.0f, %s", json_number_at(mark, "failed_case"), json_number_at(mark, "cases"),
             json_text_at(mark, "reason"));
+    const json_t *seed = json_object_get(json_object_get(mark, "params"), SEED_NAME);
+    if (json_is_integer(seed) && !text_is(json_text_at(mark, "reason"), "compile"))
+        say(stdout, ", seed %.0f", json_number_value(seed));
     if (marking->folder && file[0])
         say(stdout, "  (%s)", file + (text_starts(file, marking->folder) ? strlen(marking->folder) + 1 : 0));
     const char *error = text_is(json_text_at(mark, "reason"), "compile") ? strstr(message, "error") : NULL;

@@ -18,7 +18,7 @@ const Command commands[] = {
      "--over --csv --json --set --variant --no-analysis --lock-step", 1, 1, command_sweep},
     {"exec", "exec FILE... [-- ARGS]", "build and run a whole CUDA program",
      "-I -D --report --no-analysis --lock-step --", 0, 0, command_exec},
-    {"check", "check LESSON [--json]", "grade your answer to its exercise", "--json --file --all --csv", 1, 1,
+    {"check", "check LESSON [--json]", "grade your answer to its exercise", "--json --file --all --csv --seed", 1, 1,
      command_check},
     {"edit", "edit LESSON", "open your copy of its starter in $VISUAL or $EDITOR", "", 1, 1, command_edit},
     {"hint", "hint LESSON", "give the next hint", "--solution --yes", 1, 1, command_hint},
@@ -38,11 +38,12 @@ const Option known_options[] = {
     {"--over", "NAME=V1,V2", "the values to try, as --set takes them; several make a grid"},
     {"--json", NULL, "for a script, in place of the text"},
     {"--csv", NULL, "for a spreadsheet, in place of the table"},
-    {"--variant", "NAME", "only this variant"},
+    {"--variant", "NAME", "only this variant; " OWN_VARIANT " is your answer to the exercise"},
     {"--picture", "NAME", "print this picture of each result: timeline, ptx, sass..."},
     {"--arch", "sm_NN", "compile the pictures of code for this GPU"},
     {"--file", "FILE", "grade this file in place of your own copy"},
     {"--all", NULL, "grade every exercise: your own answers, or with DIR for LESSON those handed in there"},
+    {"--seed", "N", "grade with the inputs of the failure that named this seed"},
     {"--solution", NULL, "show the solution"},
     {"--yes", NULL, "do not ask first"},
     {"--full", NULL, "try each parameter's maximum, however long that takes"},
@@ -109,6 +110,9 @@ static bool take_value(Options *options, const char *name, const char *value, Er
         return remote_take_idle(name, value, &options->idle, error);
     } else if (text_is(name, "--report")) {
         options->report = value;
+    } else if (text_is(name, "--seed")) {
+        options->lab.has_seed = true;
+        return parameter_parse(&(Parameter){.name = name, .max = 1 << 30}, value, &options->lab.seed, error);
     } else if (text_is(name, "--file")) {
         options->file = value;
     } else if (text_is(name, "--variant")) {

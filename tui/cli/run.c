@@ -1,6 +1,8 @@
 // cudalab run.
 #include "tui/cli/run.h"
 
+#include "base/file.h"
+#include "learner/workspace.h"
 #include "tui/cli/run_picture.h"
 #include "tui/cli/say.h"
 #include "tui/text/pages.h"
@@ -11,6 +13,8 @@ static bool find_variant(const Lesson *lesson, const char *name, int *index, Err
     Text names = {0};
     for (int i = 0; i < lesson->variant_count; i++)
         text_format(&names, "%s ", lesson->variants[i].name);
+    if (lesson->exercise)
+        text_add(&names, OWN_VARIANT " ");
     *index = name ? text_word_index(names.data, name) : ALL_VARIANTS;
     bool ok = !name || *index >= 0 || FAIL_UNKNOWN(error, "variant", name, names.data);
     text_free(&names);
@@ -22,7 +26,7 @@ static void show_progress(const Lab *lab) {
     const Runner *runner = lab->runner.in_flight >= 0 ? &lab->runner : &lab->simulator;
     const Result *result = runner->in_flight >= 0 ? runner->jobs[runner->in_flight] : NULL;
     if (result && result->phase[0])
-        say(stderr, "%s%s: %s", lab->settings.lesson->variants[runner->in_flight].name,
+        say(stderr, "%s%s: %s", lab_variant(lab, runner->in_flight)->name,
             runner == &lab->simulator ? ", on the simulator" : "", result->phase);
     if (result && result->phase[0] && result->fraction >= 0)
         say(stderr, " %.0f%%", 100 * result->fraction);
@@ -36,11 +40,10 @@ json_t *run_json(const Lab *lab, json_t *results) {
 }
 
 static void report_as_json(const Lab *lab) {
-    const Lesson *lesson = lab->settings.lesson;
     json_t *results = json_array();
-    for (int i = 0; i < lesson->variant_count; i++)
+    for (int i = 0; i < lab_row_count(lab); i++)
         if (lab->results[i].state != RESULT_NOT_ASKED)
-            json_array_append_new(results, result_json(&lab->results[i], lesson->variants[i].name));
+            json_array_append_new(results, result_json(&lab->results[i], lab_variant(lab, i)->name));
     say_json(run_json(lab, results));
 }
 
@@ -72,16 +75,15 @@ static void report_as_pictures(Lab *lab, Picture picture) {
 }
 
 static void report_as_text(const Lab *lab) {
-    const Lesson *lesson = lab->settings.lesson;
     print_rows(lab);
     say(stdout, "\n");
     // Messages stay whole in a file or a pipe, where they are searched.
     Page page = {.width = isatty(STDOUT_FILENO) ? say_width() : INT16_MAX};
-    for (int i = 0; i < lesson->variant_count; i++) {
+    for (int i = 0; i < lab_row_count(lab); i++) {
         if (lab->results[i].state == RESULT_NOT_ASKED)
             continue;
         page_gap(&page);
-        page_add(&page, STYLE_PLAIN, "%s: %s", lesson->variants[i].name, lesson->variants[i].about);
+        page_add(&page, STYLE_PLAIN, "%s: %s", lab_variant(lab, i)->name, lab_variant(lab, i)->about);
         page_wrap(&page, 2);
         result_details_render(&page, lab, i, 2);
     }
@@ -89,11 +91,12 @@ static void report_as_text(const Lab *lab) {
     say_page(&page);
 }
 
-static int run(const Options *options, const Settings *settings, int only, Picture picture) {
+static int run(const Options *options, const Settings *settings, const RunChoice *choice, Picture picture) {
     Lab lab;
     lab_open(&lab, &options->lab);
     lab.settings = *settings;
-    lab_run(&lab, only, 0);
+    lab_take_own(&lab, choice->own);
+    lab_run(&lab, choice->row, 0);
     while (lab_is_running(&lab)) {
         lab_wait(&lab);
         if (isatty(STDERR_FILENO))
@@ -116,12 +119,22 @@ static int run(const Options *options, const Settings *settings, int only, Pictu
     return code;
 }
 
-bool run_choose(const Options *options, Catalog *catalog, Settings *settings, int *only, Error *error) {
+static bool read_own(Arena *arena, const Lesson *lesson, RunChoice *choice, Error *error) {
+    if (choice->row != lesson->variant_count)
+        return true;
+    const char *path = workspace_path(arena, lesson);
+    return (file_exists(path) ||
+            FAIL(error, ERROR_INPUT, "you have no answer yet. To begin one: cudalab edit %s", lesson->address)) &&
+           workspace_read(arena, path, &choice->own, error);
+}
+
+bool run_choose(const Options *options, Catalog *catalog, Settings *settings, RunChoice *choice, Error *error) {
     int index = 0;
     if (!options_load_catalog(options, catalog, error) || !catalog_find(catalog, options->lesson, &index, error))
         return false;
     *settings = (Settings){.lesson = catalog->entries[index].lesson};
-    return find_variant(settings->lesson, options->variant, only, error) &&
+    return find_variant(settings->lesson, options->variant, &choice->row, error) &&
+           read_own(&catalog->arena, settings->lesson, choice, error) &&
            settings_assign_all(settings, options->assignments, options->assignment_count, error) &&
            ask_for_trust(catalog, settings->lesson, error);
 }
@@ -130,13 +143,13 @@ int command_run(const Options *options) {
     Catalog catalog;
     Settings settings;
     Error error;
-    int only = ALL_VARIANTS;
-    bool ok = run_choose(options, &catalog, &settings, &only, &error);
+    RunChoice choice = {0};
+    bool ok = run_choose(options, &catalog, &settings, &choice, &error);
     Picture picture = PICTURE_DETAILS;
     if (ok && options->picture)
         ok = options->json ? FAIL(&error, ERROR_INPUT, "a picture is text: --picture does not go with --json")
                            : run_picture_find(settings.lesson, options->picture, &picture, &error);
-    int code = ok ? run(options, &settings, only, picture) : say_error(&error);
+    int code = ok ? run(options, &settings, &choice, picture) : say_error(&error);
     catalog_free(&catalog);
     return code;
 }

@@ -4,8 +4,13 @@
 #include "tui/cli/options.h"
 #include "tui/text/page.h"
 
+typedef struct {
+    int row;        // or ALL_VARIANTS
+    SourceFile own; // the learner's answer, if that is the row
+} RunChoice;
+
 // The lesson, --set and --variant. The caller frees the catalog, whatever the outcome.
-bool run_choose(const Options *options, Catalog *catalog, Settings *settings, int *only, Error *error);
+bool run_choose(const Options *options, Catalog *catalog, Settings *settings, RunChoice *choice, Error *error);
 
 void run_heading_render(Page *page, const Lab *lab, const json_t *params);
 json_t *run_json(const Lab *lab, json_t *results); // takes them over

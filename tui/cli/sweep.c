@@ -77,16 +77,17 @@ static int conclude(const Sweep *sweep, const Link *link) {
     return link && !interruption ? say_error(&link->trouble) : SIGNALLED + interruption;
 }
 
-static int sweep_and_report(const Options *options, Sweep *sweep, int only) {
+static int sweep_and_report(const Options *options, Sweep *sweep, const RunChoice *choice) {
     Lab lab;
     catch_interruptions();
     lab_open(&lab, &options->lab);
     lab.settings = sweep->base;
+    lab_take_own(&lab, choice->own);
     while (!lab.has_device && !lab.runner.failed && !interruption)
         lab_wait(&lab);
     int code = SIGNALLED + interruption;
     if (lab.has_device) {
-        sweep_prepare(sweep, &lab, only);
+        sweep_prepare(sweep, &lab, choice->row);
         run_points(sweep, &lab);
         (options->json ? sweep_print_json : options->csv ? sweep_print_csv : sweep_print_table)(sweep, &lab);
         code = conclude(sweep, options->lab.worker.link);
@@ -117,9 +118,9 @@ int command_sweep(const Options *options) {
     Catalog catalog;
     Sweep sweep = {0};
     Error error;
-    int only = ALL_VARIANTS;
-    bool ok = run_choose(options, &catalog, &sweep.base, &only, &error) && read_ranges(options, &sweep, &error);
-    int code = ok ? sweep_and_report(options, &sweep, only) : say_error(&error);
+    RunChoice choice = {0};
+    bool ok = run_choose(options, &catalog, &sweep.base, &choice, &error) && read_ranges(options, &sweep, &error);
+    int code = ok ? sweep_and_report(options, &sweep, &choice) : say_error(&error);
     sweep_free(&sweep);
     catalog_free(&catalog);
     return code;

@@ -175,7 +175,7 @@ static void load_failed_case(App *app) {
         app_notify(app, false, "No case has failed.");
         return;
     }
-    app->lab.settings = grader_case(lesson_of(app), grader->failed_case, app->lab.settings.target);
+    app->lab.settings = grader_case(grader, grader->failed_case, app->lab.settings.target);
     app->variant = lesson_of(app)->variant_count;
     app->focus = PANE_LAUNCH;
     app_notify(app, false, "This is case %d. d goes back to the defaults.", grader->failed_case + 1);

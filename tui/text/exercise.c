@@ -1,8 +1,11 @@
 #include "tui/text/exercise.h"
 
+#include "base/typed.h"
 #include "tui/text/analysis.h"
 #include "tui/text/code.h"
 #include "tui/text/markdown.h"
+
+enum { FIRST_LINES = 16, LAST_LINES = 4 }; // of what an answer prints
 
 void hints_render(Page *page, const Exercise *exercise, int first, int end) {
     for (int i = first; i < end && i < exercise->hint_count; i++) {
@@ -28,6 +31,8 @@ void grade_summary_render(Page *page, const Grader *grader) {
         page_add(page, STYLE_GOOD, "✓ Passed all %d case%s.", cases, plural((uint64_t)cases));
     } else if (grader->state == GRADE_IMPOSSIBLE) {
         page_add(page, STYLE_BAD, "! It cannot be graded.");
+    } else if (!grader->is_started) {
+        page_add(page, STYLE_WARNING, "Not started: this is still the starter.");
     } else if (text_is(grader->reason, "compile")) {
         page_add(page, STYLE_BAD, "✗ It does not compile.");
     } else {
@@ -35,22 +40,46 @@ void grade_summary_render(Page *page, const Grader *grader) {
     }
 }
 
+// A program that gives up says why at the end, so the lines left out are those in the middle.
+static void printed_render(Page *page, const Grader *grader) {
+    const char *printed = text_string(&grader->printed);
+    if (!printed[0])
+        return;
+    Arena arena = {0};
+    int lines = typed_line_of(printed, strlen(printed) - 1);
+    page_add(page, STYLE_FAINT, "  In case %d it printed:", grader->failed_case < 0 ? 1 : grader->failed_case + 1);
+    page_end(page);
+    char *rest = arena_string(&arena, printed);
+    for (int line = 0; line < lines; line++) {
+        const char *text = strsep(&rest, "\n");
+        if (line < FIRST_LINES || line >= lines - LAST_LINES)
+            page_paragraph(page, STYLE_PLAIN, 4, text);
+        else if (line == FIRST_LINES)
+            page_paragraph(page, STYLE_FAINT, 4, "…");
+    }
+    arena_free(&arena);
+}
+
 void grade_render(Page *page, const Grader *grader) {
     grade_summary_render(page, grader);
     if (grader->state == GRADE_FAILED && !text_is(grader->reason, "compile")) {
-        Settings settings = grader_case(grader->lab.settings.lesson, grader->failed_case, ON_SIM);
+        Settings settings = grader_case(grader, grader->failed_case, ON_SIM);
         Text words = {0};
         settings_describe(&settings, &words);
+        if (!grader->is_started)
+            page_add(page, STYLE_PLAIN, "\nCase %d fails: %s.", grader->failed_case + 1, grader->reason);
         page_add(page, STYLE_PLAIN, "\n%s", words.data);
         text_free(&words);
     }
     page_wrap(page, 2);
-    if (grader->state != GRADE_FAILED && grader->state != GRADE_IMPOSSIBLE)
+    if (grader->state == GRADE_RUNNING)
         return;
-    page_paragraph(page, STYLE_PLAIN, 2, text_string(&grader->message));
+    if (grader->state != GRADE_PASSED)
+        page_paragraph(page, STYLE_PLAIN, 2, text_string(&grader->message));
     for (size_t i = 0; i < json_array_size(grader->findings); i++) {
         const json_t *finding = json_array_get(grader->findings, i);
         if (!strstr(text_string(&grader->message), json_text_at(finding, "message")))
             finding_render(page, finding, 2);
     }
+    printed_render(page, grader);
 }

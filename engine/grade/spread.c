@@ -1,0 +1,59 @@
+#include "grade/spread.h"
+
+#include "worker/protocol.h"
+
+// Another good design may give its threads several times the solution's work, and one thread a short task of its own.
+static const double UNEVEN_FACTOR = 4, UNEVEN_MARGIN = 50, ANY_FACTOR = 12, ANY_MARGIN = 200;
+
+// In instructions, and added up over the launches, since those follow one another.
+typedef struct {
+    double busiest, mean;
+    const json_t *longest; // the launch with the busiest thread of all
+    size_t launches;
+} Spread;
+
+static double busiest_of(const json_t *launch) {
+    return json_number_at(json_object_get(launch, "threads"), "thread_instructions");
+}
+
+static Spread spread_of(const Attempt *attempt) {
+    const json_t *launches = attempt->simulated->launches;
+    Spread spread = {.launches = json_array_size(launches)};
+    for (size_t i = 0; i < spread.launches; i++) {
+        const json_t *launch = json_array_get(launches, i);
+        Shape grid, block;
+        if (!json_to_shape(json_object_get(launch, "grid"), &grid) ||
+            !json_to_shape(json_object_get(launch, "block"), &block))
+            continue;
+        spread.busiest += busiest_of(launch);
+        spread.mean += json_number_at(json_object_get(launch, "threads"), "all_instructions") /
+                       (double)shape_volume(grid) / (double)shape_volume(block);
+        spread.longest = busiest_of(launch) > busiest_of(spread.longest) ? launch : spread.longest;
+    }
+    return spread;
+}
+
+bool spread_holds(const Attempt *attempt, Text *words) {
+    Spread own = spread_of(attempt), solution = spread_of(attempt->solution);
+    bool is_uneven = own.busiest > UNEVEN_FACTOR * own.mean;
+    if (own.busiest <=
+        (is_uneven ? UNEVEN_FACTOR * solution.busiest + UNEVEN_MARGIN : ANY_FACTOR * solution.busiest + ANY_MARGIN))
+        return true;
+    const json_t *busiest = json_object_get(json_object_get(own.longest, "threads"), "busiest");
+    uint64_t loads = (uint64_t)json_number_at(busiest, "loads");
+    if (is_uneven)
+        text_format(words, "Thread %d of block %s works alone while others are idle: in %s it runs %s instructions",
+                    json_int_at(busiest, "thread"), label_count((uint64_t)json_number_at(busiest, "block")).text,
+                    json_text_at(own.longest, "kernel"), label_count((uint64_t)busiest_of(own.longest)).text);
+    else
+        text_format(words, "Its threads each do far more than their share: in %s one runs %s instructions",
+                    json_text_at(own.longest, "kernel"), label_count((uint64_t)busiest_of(own.longest)).text);
+    if (loads)
+        text_format(words, " and makes %s load%s from global memory", label_count(loads).text, plural(loads));
+    text_format(words, ". No thread needs more than about %s instructions",
+                label_count((uint64_t)solution.busiest).text);
+    if (own.launches > 1)
+        text_format(words, " through all launches, and this answer takes %s", label_count((uint64_t)own.busiest).text);
+    text_add(words, ". Spread the work over the threads.");
+    return false;
+}

@@ -1,0 +1,44 @@
+// The outline of a CUDA source: its tokens, and the declarations at its top level. No macro is expanded, so what a
+// source hides from this is left for the compiler to refuse.
+#pragma once
+#include "base/arena.h"
+#include "base/text.h"
+
+typedef struct {
+    const char *start;
+    int length, line;
+    bool is_word;
+    int directive; // numbers the preprocessor's line that it is in, from 1; or 0
+} Token;
+
+typedef enum { ITEM_DIRECTIVE, ITEM_FUNCTION, ITEM_OTHER } ItemKind;
+
+// A directive, or a declaration outside all functions and classes. A namespace's are listed like any others.
+typedef struct {
+    ItemKind kind;
+    const char *name; // "" if it has none. That of a #define is the macro's, and all operators have "operator"
+    int first, end;   // among the tokens
+    int body;         // a function's opening brace; 0 if it has none
+    bool is_template, is_kernel;
+    bool is_conditional; // it lies within an #if
+} Item;
+
+typedef struct {
+    const char *text;
+    Token *tokens;
+    Item *items;
+    int token_count, item_count;
+} Outline;
+
+Outline outline_of(Arena *arena, const char *text);
+
+bool token_is(const Outline *outline, int token, const char *text); // false past the end
+const char *token_end(const Outline *outline, int token);
+
+// Comments and layout aside.
+bool sources_equal(const char *a, const char *b);
+bool items_equal(const Outline *a, const Item *in_a, const Outline *b, const Item *in_b);
+
+bool item_mentions(const Outline *outline, const Item *item, const char *word);
+bool outline_mentions(const Outline *outline, const char *word);
+const Item *outline_find(const Outline *outline, const char *name); // the first declaration with it, or NULL
