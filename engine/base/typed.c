@@ -39,13 +39,18 @@ static const Lookalike *lookalike_in_code(const char *line) {
     return NULL;
 }
 
+// NVIDIA's compiler writes "(3): error" after a file's name, and GCC ":3:14: error". 0 for anything else.
+static int line_of_error(const char *place) {
+    char *end = NULL;
+    int line = place[0] == '(' || place[0] == ':' ? (int)strtol(place + 1, &end, 10) : 0;
+    return line > 0 && text_starts(end + strspn(end, "):0123456789"), " error") ? line : 0;
+}
+
 void typed_explain_lookalike(const char *path, const char *source, const char *log, Text *words) {
     const char *name = file_name(path);
     for (const char *at = log; name[0] && (at = strstr(at, name)); at++) {
-        char *end = NULL;
-        int line = at[strlen(name)] == '(' ? (int)strtol(at + strlen(name) + 1, &end, 10) : 0;
-        const Lookalike *odd =
-            line > 0 && text_starts(end, "): error") ? lookalike_in_code(typed_line(source, line)) : NULL;
+        int line = line_of_error(at + strlen(name));
+        const Lookalike *odd = line ? lookalike_in_code(typed_line(source, line)) : NULL;
         if (odd) {
             text_format(words, "%s:%d: this line has %s. Type a plain %s in its place.\n", name, line, odd->name,
                         odd->plain == ' ' ? "space" : (char[]){odd->plain, '\0'});

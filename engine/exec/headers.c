@@ -1,5 +1,6 @@
 // The files that decide a build: those that the compiler has read, and those that it has looked for in vain.
 #include "base/file.h"
+#include "base/typed.h"
 #include "compile/environment.h"
 #include "compile/run.h"
 #include "exec/builder.h"
@@ -63,7 +64,7 @@ static void scan(Search *search, const char *path, bool installed) {
     Arena arena = {0};
     char *text = "";
     const char *beside = installed ? NULL : file_parent(&arena, path);
-    file_read(&arena, path, LARGEST_HEADER, &text, NULL, &(Error){0});
+    search->complete &= typed_read(&arena, path, LARGEST_HEADER, &text, &(Error){0});
     for (const char *at = text; (at = strstr(at, "include"));) {
         bool asks = at - text >= (int)strlen("has_") && text_starts(at - strlen("has_"), "has_");
         at += strlen("include");

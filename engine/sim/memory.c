@@ -55,12 +55,19 @@ static uint8_t *new_storage(const SimRegion *region) {
     return host ? memset(host, 0, region->size) : NULL;
 }
 
+static uint8_t *new_storage_and_map(SimRegion *region) {
+    region->written = region->starts_unwritten ? bulk_new(written_map_size(region->size)) : NULL;
+    uint8_t *host = region->written || !region->starts_unwritten ? new_storage(region) : NULL;
+    if (!host)
+        bulk_free(region->written, written_map_size(region->size));
+    return host;
+}
+
 bool memory_allocate(SimMemory *memory, SimRegion *region, Error *error) {
     pthread_rwlock_wrlock(&memory->lock);
     if (!region->borrowed)
-        region->host = region->size <= memory->capacity - memory->used ? new_storage(region) : NULL;
+        region->host = region->size <= memory->capacity - memory->used ? new_storage_and_map(region) : NULL;
     if (region->host) {
-        region->written = region->starts_unwritten ? must(bulk_new(written_map_size(region->size))) : NULL;
         region->address = region->shared_with_host ? (uintptr_t)region->host : memory->next_address;
         memory->next_address += region->shared_with_host ? 0 : ROUND_UP(2 * region->size, GAP) + GAP;
         memory->used += region->borrowed ? 0 : region->size;
