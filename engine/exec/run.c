@@ -248,6 +248,9 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
         if (late || control_stopped(control) || exceeds_limits(&running))
             kill(running.child, SIGKILL);
     }
+    running.inspected = 0; // a last look, or a quick program would pass where a slow one fails
+    if (ok)
+        exceeds_limits(&running);
     scratch_close(&running.scratch);
     end_descendants();
     while (ok && collect(&running, 0)) {
