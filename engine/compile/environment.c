@@ -17,8 +17,8 @@ enum { FOLDER_LISTS = 3, NAMING_HEADERS = 6 };
 Hash environment_hash_file(Hash hash, const char *path) {
     struct stat status = {0};
     stat(path, &status);
-    const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    return hash_bytes(hash_string(hash, path), facts, sizeof facts);
+    hash = hash_number(hash_string(hash, path), (double)status.st_size);
+    return hash_number(hash_number(hash, (double)status.st_mtim.tv_sec), (double)status.st_mtim.tv_nsec);
 }
 
 // An option may name a file, such as a compiler, a library or more options, and may do so from the current folder.

@@ -83,7 +83,7 @@ static int refuse_arguments(scmp_filter_ctx filter, SandboxRole role) {
 // A name that this architecture lacks adds nothing.
 static int allow_calls(scmp_filter_ctx filter, SandboxRole role) {
     Arena arena = {0};
-    for (size_t i = 0; i <= role; i++)
+    for (size_t i = 0; i < COUNT_OF(allowed) && i <= role; i++)
         for (char *rest = arena_string(&arena, allowed[i]), *name; (name = strsep(&rest, " "));)
             seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(name), 0);
     arena_free(&arena);
