@@ -65,7 +65,7 @@ bool source_claim_holds(const Claim *claim, const char *source, Text *words) {
     else if (claim->template && !is_used_template(&outline, claim->template))
         text_format(words, "It uses no template named %s.", claim->template);
     else if (claim->recursive && !is_recursive(&arena, &outline, claim->recursive))
-        text_format(words, "Its %s comes to no template that uses itself.", claim->recursive);
+        text_format(words, "Its %s leads to no template that calls itself.", claim->recursive);
     arena_free(&arena);
     return words->length == before;
 }

@@ -16,15 +16,18 @@ static double busiest_of(const json_t *launch) {
     return json_number_at(json_object_get(launch, "threads"), "thread_instructions");
 }
 
-static Spread spread_of(const Attempt *attempt) {
+// Of the launches of one kernel, or with NULL of all.
+static Spread spread_of(const Attempt *attempt, const char *kernel) {
     const json_t *launches = attempt->simulated->launches;
-    Spread spread = {.launches = json_array_size(launches)};
-    for (size_t i = 0; i < spread.launches; i++) {
+    Spread spread = {0};
+    for (size_t i = 0; i < json_array_size(launches); i++) {
         const json_t *launch = json_array_get(launches, i);
         Shape grid, block;
-        if (!json_to_shape(json_object_get(launch, "grid"), &grid) ||
+        if ((kernel && !text_is(json_text_at(launch, "kernel"), kernel)) ||
+            !json_to_shape(json_object_get(launch, "grid"), &grid) ||
             !json_to_shape(json_object_get(launch, "block"), &block))
             continue;
+        spread.launches++;
         spread.busiest += busiest_of(launch);
         spread.mean += json_number_at(json_object_get(launch, "threads"), "all_instructions") /
                        (double)shape_volume(grid) / (double)shape_volume(block);
@@ -33,8 +36,8 @@ static Spread spread_of(const Attempt *attempt) {
     return spread;
 }
 
-bool spread_holds(const Attempt *attempt, Text *words) {
-    Spread own = spread_of(attempt), solution = spread_of(attempt->solution);
+static bool holds_for(const Attempt *attempt, const char *kernel, Text *words) {
+    Spread own = spread_of(attempt, kernel), solution = spread_of(attempt->solution, kernel);
     bool is_uneven = own.busiest > UNEVEN_FACTOR * own.mean;
     if (own.busiest <=
         (is_uneven ? UNEVEN_FACTOR * solution.busiest + UNEVEN_MARGIN : ANY_FACTOR * solution.busiest + ANY_MARGIN))
@@ -56,4 +59,18 @@ bool spread_holds(const Attempt *attempt, Text *words) {
         text_format(words, " through all launches, and this answer takes %s", label_count((uint64_t)own.busiest).text);
     text_add(words, ". Spread the work over the threads.");
     return false;
+}
+
+// Kernel by kernel too, or one that is serial in the solution would hide all others.
+bool spread_holds(const Attempt *attempt, Text *words) {
+    const json_t *launches = attempt->solution->simulated->launches;
+    json_t *seen = json_object();
+    bool holds = holds_for(attempt, NULL, words);
+    for (size_t i = 0; holds && i < json_array_size(launches); i++) {
+        const char *kernel = json_text_at(json_array_get(launches, i), "kernel");
+        holds = json_object_get(seen, kernel) || holds_for(attempt, kernel, words);
+        json_object_set_new(seen, kernel, json_true());
+    }
+    json_decref(seen);
+    return holds;
 }

@@ -98,6 +98,11 @@ void survey_cuda(Survey *survey, const WorkerOptions *options) {
     DeviceFacts profile;
     Error error;
     survey_toolkit(survey);
+    bool confines = sandbox_is_possible(SANDBOX_REQUIRED, &error);
+    survey_add(survey, "sandbox", confines ? HEALTH_GOOD : HEALTH_ABSENT,
+               confines ? "Landlock keeps graded code from your files"
+                        : "this kernel has no Landlock, so other people's code needs --trust",
+               confines ? NULL : "use Linux 5.13 or later, with landlock in its lsm= boot option");
     if (profile_load(options->profile, &profile, &error))
         survey_gpu(survey, options, &profile);
     else

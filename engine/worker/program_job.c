@@ -151,7 +151,6 @@ static void judge(const ProgramExecution *e, const ProgramReport *report) {
         e->outcome->usage = json_pack("{sO? so}", "runtime", report->usage, "right_lines", right_lines(&e->job->lines));
     if (report->left_out)
         text_format(message, "%s more launches and copies are not listed.\n", label_count(report->left_out).text);
-    text_add(message, report->note);
 }
 
 // A sum over a part of the work would pass for the time of all of it.
@@ -195,6 +194,7 @@ static bool run(ProgramExecution *e, const char *executable) {
         ok = ended_well(e, &report, &outcome->error);
         if (report.exit_status == 0 && !report.lacking[0])
             judge(e, &report);
+        text_add(&outcome->message, report.note);
         double time = time_of(e->job, &report);
         if (!how.simulated)
             outcome->timing = (Timing){time, time, time, time > 0};

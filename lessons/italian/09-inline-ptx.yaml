@@ -154,8 +154,6 @@ exercise:
   starter: italian/09-inline-ptx.starter.cu
   solution: italian/09-inline-ptx.solution.cu
   fails: wrong
-  given: add_wide
-  spread: false
   hints:
     - >-
       Add as on paper, from the lowest word up. Which word only gives a carry, which only takes one, and which does

@@ -186,7 +186,6 @@ exercise:
   starter: russian/02-template-recursion.starter.cu
   solution: russian/02-template-recursion.solution.cu
   fails: technique
-  given: running_totals
   hints:
     - In the diagram, which cell of the row above must be added to cell `t` to double its reach?
     - >-
@@ -210,5 +209,5 @@ exercise:
     - when: block.x == 1000
       holds: shared_requests <= 50 * 32 * blocks
       because: Ten rounds, each of which doubles the reach, are enough for 1000 cells.
-    - recursive: scan
+    - recursive: running_totals
       because: The rounds should be instances of one template, each of which calls the next.

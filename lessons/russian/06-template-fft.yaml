@@ -171,7 +171,6 @@ exercise:
   starter: russian/06-template-fft.starter.cu
   solution: russian/06-template-fft.solution.cu
   fails: technique
-  given: transform
   hints:
     - In the table, look for `a + b`, `a - b`, `c + d` and `c - d`. What are those the transforms of?
     - >-
@@ -197,5 +196,5 @@ exercise:
       because: Five levels of 16 butterflies are 160 additions. The definition takes about a thousand.
     - holds: local_requests == 0
       because: An index that is not known at compile time has put the array in local memory.
-    - recursive: hadamard
+    - recursive: transform
       because: Build the transform from two of half the size, by template recursion.

@@ -156,7 +156,7 @@ exercise:
   starter: turkish/15-streams.starter.cu
   solution: turkish/15-streams.solution.cu
   fails: technique
-  given: [main, PIECES, BUFFERS]
+  given: [main, PIECES]
   hints:
     - Which pieces must keep their order, and which need not? Work in one stream keeps its order at no cost to the host.
     - >-

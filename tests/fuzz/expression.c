@@ -1,9 +1,10 @@
 // An expression, and the same text as a setting. What has a value passes the check, and has it in brackets too.
 #include "tests/fuzz/fuzz.h"
 
-static const Scope scope = {{"n", "block.x", "block.y", "grid.x", "threads", "blocks", "zero", "least", "most"},
-                            {1000, 16, 16, 63, 256, 63, 0, INT64_MIN, INT64_MAX},
-                            9};
+static const Scope scope = {
+    .names = {"n", "block.x", "block.y", "grid.x", "threads", "blocks", "zero", "least", "most"},
+    .values = {1000, 16, 16, 63, 256, 63, 0, INT64_MIN, INT64_MAX},
+    .count = 9};
 
 static void collect(Seeds *seeds, json_t *json) {
     const char *text = json_string_value(json);

@@ -78,7 +78,7 @@ static void one_bad_answer_hinders_no_other(void **state) {
     Ran ran = handed_in(
         "put a/01-sum.cu; put a/01-sum-twice.cu; put a/02-scale.cu; put b/02-scale.cu; put notes.cu; "
         "sed -i 's/i += .*)/i += 0) *(volatile float *)out = 1,/' in/a/01-sum.cu; echo 'int x' >in/a/01-sum-twice.cu; "
-        "cp p/*.starter.cu in/a/02-scale.cu");
+        "sed 's/i < n/n > i/' p/*.starter.cu >in/a/02-scale.cu");
     assert_int_equal(ran.code, 1);
     assert_string_equal(statuses(ran), "failed failed failed passed");
     assert_string_equal(json_text_at(mark(ran, 0), "reason"), "hang");

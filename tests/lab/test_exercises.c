@@ -158,7 +158,7 @@ static void saving_from_anywhere_grades_again(void **state) {
     press("c");
     assert_null(strstr(see("Hidden: this is the exercise"), "secret"));
     shell("VISUAL=true cudalab " PACK "edit doubling");
-    see("Case 1 of 2 fails: wrong");
+    see("Not started");
     shell("cp unguarded.cu new && touch -r " ANSWER " new && mv new " ANSWER);
     see("Case 2 of 2 fails: out-of-bounds");
     press("f");
@@ -176,7 +176,7 @@ static void the_keys_work_on_a_small_screen(void **state) {
     start(80, 24, PACK);
     unsetenv("VISUAL");
     press("e");
-    assert_has(see("Case 1 of 2 fails"), "Exercise");
+    assert_has(see("Not started"), "Exercise");
     press("h");
     assert_null(strstr(see("Find the index"), "Then test"));
     press("S");
@@ -198,7 +198,7 @@ static void a_late_grade_leaves_the_solution_in_sight(void **state) {
     press("S y");
     see("secret");
     shell("VISUAL=true cudalab " PACK "edit doubling");
-    assert_has(see("grade: ✗"), "secret");
+    assert_has(see("grade: Not started"), "secret");
     press("Home");
     see("never written");
 }

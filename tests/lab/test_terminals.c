@@ -163,7 +163,7 @@ static void an_idle_lab_and_its_workers_sleep(void **state) {
     (void)state;
     start(140, 40, EXERCISE);
     shell("VISUAL=true cudalab " EXERCISE "edit doubling");
-    see("Case 1 of 2 fails");
+    see("Not started");
     int reads = inotify_init1(IN_NONBLOCK);
     assert_true(inotify_add_watch(reads, file_match(shell_arena(), "cudalab/work/packs", "*"), IN_OPEN) >= 0);
     char events[4096];

@@ -18,7 +18,7 @@ static const Spoiling spoilings[] = {
     {"false figure", LESSON("s/== global_store_requests/== 2 * global_store_requests/"), 1,
      "global load requests (32) == 2 * global store requests (32)"},
     {"misspelt figure", LESSON("s/global_store_requests/global_store_request/"), 2, "\"global_store_requests\""},
-    {"false opcode", LESSON("s/runs: st.global/runs: shfl/"), 1, "runs no such PTX instruction"},
+    {"false opcode", LESSON("s/runs: st.global/runs: shfl/"), 1, "never runs the PTX instruction shfl"},
     {"false time", LESSON("s/^expect: .*/expect: {faster_than: defaults, by: 2}/"), 1, "not faster by 2x"},
     {"false twin",
      LESSON("s/^expect: .*/expect: {variant: plain, same_instructions_as: idle}/; "
@@ -33,6 +33,10 @@ static const Spoiling spoilings[] = {
     {"starter fails otherwise", LESSON("s/fails: wrong/fails: race/"), 1, "as \"wrong\", not as race"},
     {"starter does not compile", "echo junk >>doubling.starter.cu", 1, "as \"compile\""},
     {"solution fails", LESSON("s/avoids: .atom, red./avoids: st/"), 1, "the solution fails case 1 as \"technique\""},
+    {"one thread is enough", LESSON("s/cases: .*/cases: {n: 2, block: 2}/"), 1, "one thread does all the work passes"},
+    {"one thread is allowed", LESSON("s/cases: .*/cases: {n: 2, block: 2}/; s/^  fails:/  spread: false\\n&/"), 0,
+     "1 passed"},
+    {"given, and not there", LESSON("s/^  fails:/  given: thrice\\n&/"), 2, "the starter declares no \"thrice\""},
     {"nothing to hide", LESSON("s/hides: twice/hides: thrice/"), 1, "no variant's source has a function thrice"},
 };
 

@@ -25,7 +25,8 @@ static const struct {
                  {">", 3},  {">=", 3},          {"+", 4},   {"-", 4},   {"*", 5},        {"/", 5},
                  {"%", 5},  {"^", LEVEL_POWER}, {"min", 8}, {"max", 8}, {"ceil_div", 8}, {"round_up", 8}};
 
-static const Scope scope = {{"n", "block.x", "zero", "least", "most"}, {1000, 7, 0, INT64_MIN, INT64_MAX}, 5};
+static const Scope scope = {
+    .names = {"n", "block.x", "zero", "least", "most"}, .values = {1000, 7, 0, INT64_MIN, INT64_MAX}, .count = 5};
 
 static bool fits(__int128 value) {
     return value >= INT64_MIN && value <= INT64_MAX;

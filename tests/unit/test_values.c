@@ -3,7 +3,7 @@
 #include "lesson/settings.h"
 #include "tests/support/shell.h"
 
-static const Scope scope = {{"n", "block.x", "zero"}, {1000, 256, 0}, 3};
+static const Scope scope = {.names = {"n", "block.x", "zero"}, .values = {1000, 256, 0}, .count = 3};
 
 static void expressions_have_their_values(void **state) {
     (void)state;

@@ -32,7 +32,7 @@ void grade_summary_render(Page *page, const Grader *grader) {
     } else if (grader->state == GRADE_IMPOSSIBLE) {
         page_add(page, STYLE_BAD, "! It cannot be graded.");
     } else if (!grader->is_started) {
-        page_add(page, STYLE_WARNING, "Not started: this is still the starter.");
+        page_add(page, STYLE_WARNING, "Not started.");
     } else if (text_is(grader->reason, "compile")) {
         page_add(page, STYLE_BAD, "✗ It does not compile.");
     } else {
@@ -67,7 +67,8 @@ void grade_render(Page *page, const Grader *grader) {
         Text words = {0};
         settings_describe(&settings, &words);
         if (!grader->is_started)
-            page_add(page, STYLE_PLAIN, "\nCase %d fails: %s.", grader->failed_case + 1, grader->reason);
+            page_add(page, STYLE_PLAIN, "\nThis is still the starter, which fails case %d: %s.",
+                     grader->failed_case + 1, grader->reason);
         page_add(page, STYLE_PLAIN, "\n%s", words.data);
         text_free(&words);
     }

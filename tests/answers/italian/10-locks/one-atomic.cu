@@ -1,4 +1,4 @@
-// fails as technique
+// fails as race
 struct Queue {
     unsigned next;
     unsigned serving;

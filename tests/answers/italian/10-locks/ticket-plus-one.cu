@@ -4,25 +4,26 @@ struct Queue {
     volatile unsigned serving;
 };
 
-__device__ unsigned lock(Queue *queue) {
-    unsigned ticket = atomicAdd(&queue->next, 1);
+__shared__ unsigned tickets[1024];
+
+__device__ void lock(Queue *queue) {
+    unsigned ticket = tickets[threadIdx.x] = atomicAdd(&queue->next, 1);
     while (queue->serving != ticket) {
     }
     __threadfence();
-    return ticket;
 }
 
-__device__ void unlock(Queue *queue, unsigned ticket) {
+__device__ void unlock(Queue *queue) {
     __threadfence();
-    queue->serving = ticket + 1;
+    queue->serving = tickets[threadIdx.x] + 1;
 }
 
 __global__ void sum_in_turn(const int *in, int *total, Queue *queue, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) {
         int value = in[i];
-        unsigned ticket = lock(queue);
+        lock(queue);
         *total += value;
-        unlock(queue, ticket);
+        unlock(queue);
     }
 }
