@@ -157,7 +157,9 @@ static double figure_of(const Attempt *attempt, const char *name) {
         return attempt->solution ? figure_of(attempt->solution, name + strlen(OF_SOLUTION)) : NAN;
     if (text_word_index(COUNTER_FIGURES(NAME_OF), name) >= 0)
         return counter_total(figures_counted_launches(attempt->result), name);
-    Figures figures = figures_of(attempt->result);
+    // Without CUPTI a GPU lists nothing of a program.
+    bool is_unlisted = attempt->simulated && !json_array_size(attempt->result->launches);
+    Figures figures = figures_of(is_unlisted ? attempt->simulated : attempt->result);
     const double of_run[] = {
 #define X(figure, words) figures.figure,
         RUN_FIGURES(X)

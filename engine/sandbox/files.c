@@ -133,12 +133,13 @@ static void allow_system(Ruleset *rules, SandboxRole role) {
         allow_matches(rules, "/dev", "{nvidia*,dxg}", CHANGE);
 }
 
-// It builds into the cache, and watches the programs that it starts.
+// It builds into the cache, and watches the programs that it starts. It lists folders to make their sandboxes.
 static void allow_for_worker(Ruleset *rules) {
     const char *cache = path_cache(&rules->arena, "");
     file_make_folders(cache, &(Error){0});
     allow(rules, cache, MAKE_FOLDERS);
     allow(rules, variable(rules, PRIVATE_FOLDER_VARIABLE), MAKE_FOLDERS);
+    allow(rules, "/", LANDLOCK_ACCESS_FS_READ_DIR);
     allow(rules, "/proc", CHANGE);
     allow(rules, file_parent(&rules->arena, path_self()), RUN);
     allow(rules, arena_format(&rules->arena, "%s/assets", path_home()), READ);
