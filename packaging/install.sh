@@ -60,7 +60,7 @@ install_all() {
     ln -sfrT "$home/cudalab" "$link"
     packaging/manual.sh "$1/cudalab" >"$manual"
     for name in "${!completions[@]}"; do install -D -m 644 "packaging/completions/$name" "${completions[$name]}"; done
-    install -D -m 644 -t "$docs" README.md LICENSE
+    install -D -m 644 -t "$docs" README.md CHANGELOG.md LICENSE
     cp -R docs examples "$docs"
     chmod -R u+w,go=u-w "$docs"
     [[ $staging ]] || advise

@@ -16,7 +16,8 @@ typedef struct {
     Arena *arena;
     const Exercise *exercise;
     Outline starter, solution, answer;
-    Part *parts; // by the starter's item
+    bool knows_learners; // parts, which it does not where the starter stands in for the solution
+    Part *parts;         // by the starter's item
     Text text;
 } Completion;
 
@@ -36,13 +37,15 @@ static void mark_needs(Completion *c, const Item *user) {
         const Item *item = &c->starter.items[i];
         if (c->parts[i] != PART_UNUSED || !item->name[0] || !item_mentions(&c->starter, user, item->name))
             continue;
-        bool can_be_renamed = item->kind == ITEM_FUNCTION && !item->is_kernel && !text_is(item->name, "operator");
+        bool can_be_renamed =
+            c->knows_learners && item->kind == ITEM_FUNCTION && !item->is_kernel && !text_is(item->name, "operator");
         c->parts[i] = can_be_renamed ? PART_HELPER : PART_NEEDED;
         mark_needs(c, item);
     }
 }
 
 static void find_parts(Completion *c) {
+    c->knows_learners = !sources_equal(c->starter.text, c->solution.text);
     c->parts = ARENA_NEW(c->arena, Part, c->starter.item_count);
     for (int i = 0; i < c->starter.item_count; i++)
         c->parts[i] = is_given(c, &c->starter.items[i])                  ? PART_GIVEN
@@ -119,7 +122,8 @@ static bool macro_stays(const Completion *c, const char *name) {
     for (int i = 0; i < c->starter.item_count; i++) {
         const Item *item = &c->starter.items[i];
         if (text_is(item->name, name) &&
-            (c->parts[i] == PART_LEARNERS || (c->parts[i] == PART_NEEDED && item->kind == ITEM_OTHER)))
+            (c->parts[i] == PART_LEARNERS ||
+             (c->parts[i] == PART_NEEDED && item->kind != ITEM_DIRECTIVE && !item->is_kernel)))
             return true;
     }
     return false;

@@ -86,8 +86,7 @@ static const char *token_text(Arena *arena, const Outline *outline, int token) {
     return exists ? arena_copy(arena, outline->tokens[token].start, (size_t)outline->tokens[token].length) : "";
 }
 
-// The token that closes the bracket at `at`, or the last one.
-static int closing(const Outline *outline, int at, const char *open, const char *close) {
+int token_closing(const Outline *outline, int at, const char *open, const char *close) {
     for (int depth = 0; at < outline->token_count - 1; at++) {
         depth += outline->tokens[at].directive ? 0 : token_is(outline, at, open) - token_is(outline, at, close);
         if (depth == 0)
@@ -107,11 +106,11 @@ static int read_name(Arena *arena, const Outline *outline, Item *item) {
         item->is_template |= text_is(text, "template");
         item->is_kernel |= text_is(text, "__global__");
         if (text_is(text, "<") && !text_is(item->name, "operator"))
-            at = closing(outline, at, "<", ">");
+            at = token_closing(outline, at, "<", ">");
         else if (text_word_index(ATTRIBUTES, text) >= 0 && token_is(outline, at + 1, "("))
-            at = closing(outline, at + 1, "(", ")");
+            at = token_closing(outline, at + 1, "(", ")");
         else if (text_is(text, "[") && token_is(outline, at + 1, "["))
-            at = closing(outline, at, "[", "]");
+            at = token_closing(outline, at, "[", "]");
         else if (text_is(item->name, "operator") ? text_is(text, "(") : strchr("({=;,[}", text[0]) != NULL)
             break;
         else if (text_word_index("struct class union enum", text) >= 0)
@@ -133,8 +132,8 @@ static void read_declaration(Arena *arena, const Outline *outline, Item *item) {
         if (token_is(outline, at, ";") || token_is(outline, at, "}"))
             break;
         item->body = item->kind == ITEM_FUNCTION && token_is(outline, at, "{") ? at : 0;
-        at = token_is(outline, at, "(")   ? closing(outline, at, "(", ")")
-             : token_is(outline, at, "{") ? closing(outline, at, "{", "}")
+        at = token_is(outline, at, "(")   ? token_closing(outline, at, "(", ")")
+             : token_is(outline, at, "{") ? token_closing(outline, at, "{", "}")
                                           : at;
         if (item->body)
             break;

@@ -34,6 +34,7 @@ Outline outline_of(Arena *arena, const char *text);
 
 bool token_is(const Outline *outline, int token, const char *text); // false past the end
 const char *token_end(const Outline *outline, int token);
+int token_closing(const Outline *outline, int at, const char *open, const char *close); // or else the last token
 
 // Comments and layout aside.
 bool sources_equal(const char *a, const char *b);

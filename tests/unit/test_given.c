@@ -65,6 +65,14 @@ static void no_change_to_them_has_an_effect(void **state) {
     assert_string_equal(completed(EXITS).changed, "main");
 }
 
+static void a_pack_without_its_solution_keeps_the_learners_functions(void **state) {
+    (void)state;
+    const char *starter = COMMON "int work(int n) { return 0; }\n" MAIN;
+    const Exercise exercise = {.given = "main", .variant.source.text = starter, .solution.text = starter};
+    shell_write("answer.cpp", given_complete(shell_arena(), &exercise, EXITS).text);
+    assert_int_equal(shell("g++ answer.cpp -o answer && ./answer").code, 4);
+}
+
 static void the_learners_lines_keep_their_numbers(void **state) {
     (void)state;
     assert_int_equal(status_of("#include <stdlib.h>\nint main()\n{\n}\nint work(int) { exit(__LINE__); }\n"), 5);
@@ -75,6 +83,7 @@ int main(void) {
         cmocka_unit_test(declarations_are_found_however_they_are_written),
         cmocka_unit_test(an_answer_that_keeps_them_is_compiled_as_it_is),
         cmocka_unit_test(no_change_to_them_has_an_effect),
+        cmocka_unit_test(a_pack_without_its_solution_keeps_the_learners_functions),
         cmocka_unit_test(the_learners_lines_keep_their_numbers),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);

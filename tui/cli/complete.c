@@ -70,6 +70,8 @@ static void offer_values(Typing *line, const Option *option) {
         const Lesson *lesson = lesson_of(line);
         for (int i = 0; lesson && i < lesson->variant_count; i++)
             offer(line, lesson->variants[i].name, lesson->variants[i].about);
+        if (lesson && lesson->exercise)
+            offer(line, OWN_VARIANT, lesson->exercise->variant.about);
     } else if (text_is(option->name, "--profile")) {
         Text profiles = {0};
         profile_names(&profiles);
