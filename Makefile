@@ -30,13 +30,13 @@ FUZZ_SOURCES := $(filter-out %/main.c,$(wildcard tests/fuzz/*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
-C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] tests/*.c tests/*/*.[ch] bench/*/*.[ch])
+C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] tests/*.c tests/*/*.[ch] tests/fixtures/*/*.[ch] bench/*/*.[ch])
 # These two are compiled against a toolkit, and a small one has no CUPTI headers.
 TOOLKIT = $(shell $(BUILD)/cudalab doctor --backend sim --remote none | sed -n 's/.*toolkit  *CUDA [0-9.]* in //p')
 TOOLKIT_INCLUDES = $(wildcard $(TOOLKIT)/include $(TOOLKIT)/targets/*/include $(TOOLKIT)/extras/CUPTI/include)
 TOOLKIT_FILES = assets/runtime/toolkit_types.c $(if $(wildcard $(TOOLKIT_INCLUDES:=/cupti.h)),assets/runtime/activity.c)
-FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu assets/pack/*.cu examples/*/*.cu tests/kernels/*.cu)
-SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh bench/*.sh)
+FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu assets/pack/*.cu examples/*/*.cu tests/fixtures/kernels/*.cu)
+SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/fixtures/*/*.sh bench/*.sh)
 
 .PHONY: all fuzz lessons bench run setup test test-remote test-programs lint format clean
 .SECONDARY:

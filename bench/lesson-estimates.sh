@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints lessons' times on this machine's GPU beside the simulator's estimates, for the points in a table such as
-# tests/recorded/lessons.tsv. Usage: bench/lesson-estimates.sh TABLE [PROFILE]
+# tests/fixtures/recorded/lessons.tsv. Usage: bench/lesson-estimates.sh TABLE [PROFILE]
 set -euo pipefail
 cudalab=$(dirname "$0")/../build/cudalab
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints what Nsight Compute reads for each launch of a CUDA program on this machine's GPU, as in tests/recorded.
+# Prints what Nsight Compute reads for each launch of a CUDA program on this machine's GPU, as in tests/fixtures/recorded.
 # Usage: bench/record.sh FILE.cu [MORE,METRICS]
 set -eu
 folder=$(mktemp -d)

@@ -10,7 +10,7 @@ trap 'chmod -R u+w "$top"; rm -rf "$top"' EXIT
 passed=0 failed=0
 toolkit=$("$1/cudalab" doctor --backend sim --remote none | sed -n 's/.*toolkit  *CUDA [0-9.]* in //p')
 make -s dist BUILD="$top" >/dev/null || exit 1
-cp tests/programs/matmul.{cu,txt} "$top"
+cp tests/fixtures/programs/matmul.{cu,txt} "$top"
 cd "$top" || exit
 
 become=()

@@ -1,4 +1,4 @@
-// The figures are an H100's, from the chains of bench/model/probes.cu.
+// The figures are an H100's, from the chains of bench/model/unit_probes.cu.
 #include "analysis/costs.h"
 
 typedef struct {

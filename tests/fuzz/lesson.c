@@ -20,7 +20,7 @@ static void shorten(json_t *json) {
 }
 
 static void seed(Seeds *seeds) {
-    Samples samples = samples_find(&seeds->arena, "lessons tests/schema_lessons");
+    Samples samples = samples_find(&seeds->arena, "lessons tests/fixtures/schema_lessons");
     for (int i = 0; i < samples.count; i++) {
         char *text = NULL;
         MUST_HOLD(file_read(&seeds->arena, samples.paths[i], YAML_LARGEST_FILE, &text, NULL, &(Error){0}));

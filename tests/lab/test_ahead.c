@@ -34,7 +34,7 @@ static void a_full_cache_loses_what_has_gone_unused_for_longest(void **state) {
 
 static void a_source_that_does_not_compile_is_named(void **state) {
     (void)state;
-    Ran ran = shell("cudalab prepare trouble --lessons \"$ROOT/tests/lessons\" --backend sim");
+    Ran ran = shell("cudalab prepare trouble --lessons \"$ROOT/tests/fixtures/lessons\" --backend sim");
     assert_int_equal(ran.code, 1);
     assert_has(ran.err, "trouble: The kernel does not compile");
 }

@@ -1,4 +1,4 @@
-// Answers as learners write them, in tests/answers/LESSON/. Each begins "// passes" or "// fails as REASON".
+// Answers as learners write them, in tests/fixtures/answers/LESSON/. Each begins "// passes" or "// fails as REASON".
 #include "base/file.h"
 #include "tests/support/rig.h"
 #include "tests/support/shell.h"
@@ -27,7 +27,7 @@ static void test_answer(void **state) {
 // With an argument, only the lessons whose ids begin so.
 int main(int count, char **arguments) {
     Arena arena = {0};
-    const char *folder = arena_format(&arena, "%s/tests/answers/", path_home());
+    const char *folder = arena_format(&arena, "%s/tests/fixtures/answers/", path_home());
     glob_t found;
     Answer *answers = NULL;
     int answer_count = 0;

@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-#define LUCK "luck --lessons \"$ROOT/tests/analysed_lessons\""
+#define LUCK "luck --lessons \"$ROOT/tests/fixtures/analysed_lessons\""
 
 static int play_cudalab(int count, char **arguments) {
     static const char gpu[] =
@@ -55,7 +55,7 @@ static void a_simulated_finding_makes_a_measured_result_wrong(void **state) {
 
 static void a_race_in_the_lessons_own_reference_is_found_too(void **state) {
     (void)state;
-    Ran ran = run("bytes --lessons \"$ROOT/tests/reference_lessons\" --variant plain --set flaw=races --json");
+    Ran ran = run("bytes --lessons \"$ROOT/tests/fixtures/reference_lessons\" --variant plain --set flaw=races --json");
     assert_int_equal(ran.code, 2);
     assert_has(json_text_at(result_of(ran, "plain"), "message"), "the lesson's reference fails");
 }
@@ -86,7 +86,7 @@ static void lock_step_is_simulated_and_not_compared(void **state) {
 
 static void programs_are_simulated_too(void **state) {
     (void)state;
-    Ran ran = run("moods --lessons \"$ROOT/tests/program_lessons\" --trust --variant racy --json");
+    Ran ran = run("moods --lessons \"$ROOT/tests/fixtures/program_lessons\" --trust --variant racy --json");
     assert_string_equal(json_text_at(result_of(ran, "racy"), "verdict"), "wrong");
     assert_string_equal(json_text_at(first(result_of(ran, "racy"), "findings"), "file"), "moods.cu");
     assert_string_equal(json_text_at(first(result_of(ran, "racy"), "findings"), "backend"), "sim");
@@ -128,7 +128,8 @@ static void sizes_shrink_and_stay_awkward(void **state) {
 
 static void pictures_have_the_gpus_values_and_the_simulators_threads(void **state) {
     (void)state;
-    const char *text = run("strip --lessons \"$ROOT/tests/picture_lessons\" --variant spoiled --picture output").out;
+    const char *text =
+        run("strip --lessons \"$ROOT/tests/fixtures/picture_lessons\" --variant spoiled --picture output").out;
     assert_has(text, "out[100000]");
     assert_has(text, "× 1 wrong  · 3 never written");
     assert_has(text, "written by thread 0 of block 0, line 10");
@@ -153,7 +154,7 @@ static void a_sweep_has_the_simulators_findings_at_each_point(void **state) {
 
 static void one_key_switches_and_the_peak_is_measured(void **state) {
     (void)state;
-    const char *knobs = "knobs --lessons \"$ROOT/tests/sweep_lessons\"";
+    const char *knobs = "knobs --lessons \"$ROOT/tests/fixtures/sweep_lessons\"";
     start(140, 40, knobs);
     press("q");
     wait_until("q quit", false);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define EXEC "cudalab exec --backend sim "
-#define DOUBLING "doubling --backend sim --lessons \"$ROOT/tests/exercise_lessons\""
+#define DOUBLING "doubling --backend sim --lessons \"$ROOT/tests/fixtures/exercise_lessons\""
 #define LIST_CACHE "find cache -type f -printf '%%p %%i\\n' | sort"
 
 static int open_with_own_cache(void **state) {
@@ -103,12 +103,12 @@ static void what_the_assembler_refuses_does_not_compile(void **state) {
     static const char *const cases[][2] = {{"constant", "too much global constant data"},
                                            {"shared", "too much shared data"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Ran ran = shell(EXEC "\"$ROOT/tests/faults/too-much-%s.cu\"", cases[i][0]);
+        Ran ran = shell(EXEC "\"$ROOT/tests/fixtures/faults/too-much-%s.cu\"", cases[i][0]);
         assert_has(ran.err, cases[i][1]);
         assert_has(ran.err, "does not compile");
         assert_int_equal(ran.code, 1);
         shell("sed -e '/main\\|include/d' -e 's/void k(float *\\*p)/void twice(const float *, float *p, int)/' "
-              "\"$ROOT/tests/faults/too-much-%s.cu\" >answer.cu",
+              "\"$ROOT/tests/fixtures/faults/too-much-%s.cu\" >answer.cu",
               cases[i][0]);
         ran = shell("cudalab check " DOUBLING " --file answer.cu");
         assert_has(ran.out, cases[i][1]);
@@ -147,8 +147,8 @@ static void an_interrupted_build_leaves_nothing(void **state) {
     static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
     static const char *const commands[] = {
         EXEC "plain.cu",
-        "cudalab run moods --variant right --backend sim --trust --lessons \"$ROOT/tests/program_lessons\"",
-        "cudalab check sum --file plain.cu --backend sim --trust --lessons \"$ROOT/tests/sandbox_lessons\""};
+        "cudalab run moods --variant right --backend sim --trust --lessons \"$ROOT/tests/fixtures/program_lessons\"",
+        "cudalab check sum --file plain.cu --backend sim --trust --lessons \"$ROOT/tests/fixtures/sandbox_lessons\""};
     shell_write("plain.cu", "int main() {}\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         for (size_t k = 0; k < COUNT_OF(signals); k++)
@@ -157,7 +157,7 @@ static void an_interrupted_build_leaves_nothing(void **state) {
 
 static void a_program_with_no_cu_file_says_what_it_lacks(void **state) {
     (void)state;
-    Ran ran = shell(EXEC "\"$ROOT/tests/faults/no-cu-file.cpp\"");
+    Ran ran = shell(EXEC "\"$ROOT/tests/fixtures/faults/no-cu-file.cpp\"");
     assert_has(ran.err, "the simulator lacks the driver API");
     assert_int_equal(ran.code, 3);
 }

@@ -8,8 +8,8 @@
 
 #include <stdlib.h>
 
-#define PACK "--lessons \"$ROOT/tests/code_lessons\" --trust "
-#define EXERCISE "--lessons \"$ROOT/tests/exercise_lessons\" doubling "
+#define PACK "--lessons \"$ROOT/tests/fixtures/code_lessons\" --trust "
+#define EXERCISE "--lessons \"$ROOT/tests/fixtures/exercise_lessons\" doubling "
 
 static const int sizes[][2] = {{80, 24}, {140, 40}};
 

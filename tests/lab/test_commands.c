@@ -28,7 +28,7 @@ static void exit_codes_and_messages(void **state) {
         {"cudalab run italian/05 --backend sim --set block=4x4 --set n=99", 1, "uses only x, so"},
         {"cudalab run struct-copy --backend sim", 0, " 1/1"},
         {"cudalab run memcheck --backend sim --variant tested --picture sanitizer", 0, "checks found nothing"},
-        {"cudalab check turkish/08 --file \"$ROOT/tests/answers/turkish/08-errors/last-error-left.cu\"", 1,
+        {"cudalab check turkish/08 --file \"$ROOT/tests/fixtures/answers/turkish/08-errors/last-error-left.cu\"", 1,
          "cudaGetLastError(): out of memory"},
         {"cudalab run dim3 --backend sim --variant your-shape --picture output", 0, " 20305 "},
         {"cudalab run vector-distance --backend sim --variant tree --set grid=1 --set block=32 --set n=2^17 "
@@ -101,7 +101,7 @@ static void no_command_passes_an_escape_on(void **state) {
     static const char *const commands[] = {"list", "list --json", "show trouble", "run trouble --variant chatter",
                                            "show \"$(printf '\\033[2J')\""};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        Ran ran = shell("cudalab --backend sim --lessons \"$ROOT/tests/lessons\" %s 2>&1", commands[i]);
+        Ran ran = shell("cudalab --backend sim --lessons \"$ROOT/tests/fixtures/lessons\" %s 2>&1", commands[i]);
         assert_true(strstr(ran.out, "␛") || strstr(ran.out, "\\u241B"));
         assert_null(strpbrk(ran.out, "\033\a"));
         assert_null(strstr(ran.out, "\xc2\x9b"));
@@ -145,7 +145,7 @@ static void a_lesson_that_does_not_fit_its_kernel_gets_its_line(void **state) {
 }
 
 #define WITH_ENDLESS_RUN                                                                                               \
-    "cudalab run trouble --lessons \"$ROOT/tests/lessons\" --backend sim --json --timeout 100 %s & lab=$!; "           \
+    "cudalab run trouble --lessons \"$ROOT/tests/fixtures/lessons\" --backend sim --json --timeout 100 %s & lab=$!; "  \
     "until worker=$(grep -ls \"^PPid:.$lab$\" /proc/[0-9]*/status | cut -d/ -f3) && [ -n \"$worker\" ] && [ $(cut "    \
     "-d' ' -f14 /proc/$worker/stat) -gt 150 ]; do sleep 0.1; done; "
 

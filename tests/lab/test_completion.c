@@ -20,8 +20,8 @@ static const char *const cases[][2] = {
 
 static void try_in(const char *start_shell) {
     assert_int_equal(shell("mkdir -p pack && touch homework.cu paper && "
-                           "cp \"$ROOT/tests/sweep_lessons/knobs.yaml\" 'pack/odd $name.yaml' && "
-                           "cp \"$ROOT/tests/sweep_lessons/knobs.cu\" pack")
+                           "cp \"$ROOT/tests/fixtures/sweep_lessons/knobs.yaml\" 'pack/odd $name.yaml' && "
+                           "cp \"$ROOT/tests/fixtures/sweep_lessons/knobs.cu\" pack")
                          .code,
                      0);
     shell_write(".zshrc",

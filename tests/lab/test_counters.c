@@ -5,7 +5,8 @@
 enum { COLUMNS, TOGETHER, LOCKED, TINY_BLOCKS, MAPPED };
 
 static const json_t *launches(void) {
-    Ran ran = shell("cudalab exec \"$ROOT/tests/counted/small.cu\" --backend sim --report r.json >&2 && cat r.json");
+    Ran ran =
+        shell("cudalab exec \"$ROOT/tests/fixtures/counted/small.cu\" --backend sim --report r.json >&2 && cat r.json");
     assert_int_equal(ran.code, 0);
     return json_object_get(ran.json, "launches");
 }

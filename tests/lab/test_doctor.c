@@ -18,7 +18,7 @@ static int build_machine(void **state) {
     shell_write("nvrtc.c", NVRTC_FUNCTIONS(X));
 #undef X
     return shell("cc -shared -fPIC -D_GNU_SOURCE -I\"$ROOT/engine\" -o machine.so rest.c "
-                 "\"$ROOT/tests/stand_ins/machine.c\" -ldl")
+                 "\"$ROOT/tests/fixtures/stand_ins/machine.c\" -ldl")
         .code;
 }
 

@@ -1,4 +1,4 @@
-// cudalab exec on the back end under test. Each program in tests/programs must print what an H100 printed.
+// cudalab exec on the back end under test. Each program in tests/fixtures/programs must print what an H100 printed.
 #include "base/file.h"
 #include "compile/toolkit.h"
 #include "tests/support/shell.h"
@@ -26,13 +26,14 @@ static bool is_left_out(const char *name) {
 static void programs_print_what_a_gpu_prints(void **state) {
     (void)state;
     glob_t found;
-    assert_int_equal(glob(arena_format(shell_arena(), "%s/tests/programs/*.cu", path_home()), 0, NULL, &found), 0);
+    assert_int_equal(glob(arena_format(shell_arena(), "%s/tests/fixtures/programs/*.cu", path_home()), 0, NULL, &found),
+                     0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *name = file_name(found.gl_pathv[i]);
         if (is_left_out(name))
             continue;
-        Ran ran = exec(arena_format(shell_arena(), "\"$ROOT/tests/programs/%s\"", name));
-        const char *wanted = shell("cat \"$ROOT/tests/programs/%.*s.txt\"", (int)strcspn(name, "."), name).out;
+        Ran ran = exec(arena_format(shell_arena(), "\"$ROOT/tests/fixtures/programs/%s\"", name));
+        const char *wanted = shell("cat \"$ROOT/tests/fixtures/programs/%.*s.txt\"", (int)strcspn(name, "."), name).out;
         if (!text_is(ran.out, wanted) || ran.code != (strstr(name, "error") != NULL))
             fail_msg("%s: exit %d\n%s\n%s", name, ran.code, ran.err, ran.out);
     }
@@ -41,7 +42,7 @@ static void programs_print_what_a_gpu_prints(void **state) {
 
 static void the_report_lists_launches_and_copies(void **state) {
     (void)state;
-    assert_string_equal(exec("\"$ROOT/tests/programs/patterns.cu\" --report r.json --no-analysis").err, "");
+    assert_string_equal(exec("\"$ROOT/tests/fixtures/programs/patterns.cu\" --report r.json --no-analysis").err, "");
     const json_t *report = shell("cat r.json").json, *launches = json_object_get(report, "launches"),
                  *tile = json_array_get(launches, 15);
     Shape block;
@@ -50,7 +51,7 @@ static void the_report_lists_launches_and_copies(void **state) {
     assert_string_equal(json_text_at(tile, "kernel"), "transpose_tile<16, 1>");
     assert_true(json_to_shape(json_object_get(tile, "block"), &block) && shape_volume(block) == 256);
     assert_int_equal(json_is_null(json_object_get(tile, "time_us")), on_simulator());
-    exec("\"$ROOT/tests/programs/matmul.cu\" --report r.json");
+    exec("\"$ROOT/tests/fixtures/programs/matmul.cu\" --report r.json");
     assert_string_equal(json_text_at(json_array_get(json_object_get(shell("cat r.json").json, "copies"), 0), "kind"),
                         "host-to-device");
 }

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#define PACK "--lessons \"$ROOT/tests/exercise_lessons\" "
-#define SOLUTION "\"$ROOT/tests/exercise_lessons/doubling.cu\""
+#define PACK "--lessons \"$ROOT/tests/fixtures/exercise_lessons\" "
+#define SOLUTION "\"$ROOT/tests/fixtures/exercise_lessons/doubling.cu\""
 #define ANSWER "$(echo cudalab/work/packs/*/doubling.cu)"
 #define PROGRESS "cudalab/progress.json"
 
@@ -108,8 +108,8 @@ static void hints_come_one_at_a_time(void **state) {
 
 static void many_labs_at_once_keep_all_their_progress(void **state) {
     (void)state;
-    shell("mkdir -p many && cp \"$ROOT\"/tests/exercise_lessons/*.cu many && for i in $(seq 10 39); do "
-          "cp \"$ROOT\"/tests/exercise_lessons/doubling.yaml many/$i.yaml; done; "
+    shell("mkdir -p many && cp \"$ROOT\"/tests/fixtures/exercise_lessons/*.cu many && for i in $(seq 10 39); do "
+          "cp \"$ROOT\"/tests/fixtures/exercise_lessons/doubling.yaml many/$i.yaml; done; "
           "for i in $(seq 10 39); do cudalab --lessons many hint $i & done; wait");
     assert_int_equal(json_object_size(json_object_get(shell("cat " PROGRESS).json, "lessons")), 30);
 }

@@ -2,7 +2,7 @@
 #include "tests/support/shell.h"
 #include "worker/protocol.h"
 
-#define LUCK "luck --lessons \"$ROOT/tests/analysed_lessons\""
+#define LUCK "luck --lessons \"$ROOT/tests/fixtures/analysed_lessons\""
 
 static bool on_gpu(void) {
     return text_is(shell_backend(), "gpu");

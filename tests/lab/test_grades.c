@@ -11,7 +11,8 @@
 // `script` changes the lesson.
 static void make_pack(const char *script) {
     assert_int_equal(
-        shell("rm -rf p; cp -r \"$ROOT/tests/exercise_lessons\" p; sed -i '%s' p/doubling.yaml", script).code, 0);
+        shell("rm -rf p; cp -r \"$ROOT/tests/fixtures/exercise_lessons\" p; sed -i '%s' p/doubling.yaml", script).code,
+        0);
 }
 
 static Ran check(const char *answer, const char *options) {

@@ -12,13 +12,14 @@ static double end_of(const json_t *item) {
 
 static void refused_calls_are_reported_on_their_lines(void **state) {
     (void)state;
-    Ran ran =
-        shell("cudalab exec --backend %s \"$ROOT/tests/programs/host_errors.cu\" --report r.json >/dev/null 2>err;"
-              "sed -n 's/.*host_errors.cu:\\([0-9]*\\): \\([a-z-]*\\):.*/\\1 \\2/p' err | sort -n",
-              shell_backend());
+    Ran ran = shell(
+        "cudalab exec --backend %s \"$ROOT/tests/fixtures/programs/host_errors.cu\" --report r.json >/dev/null 2>err;"
+        "sed -n 's/.*host_errors.cu:\\([0-9]*\\): \\([a-z-]*\\):.*/\\1 \\2/p' err | sort -n",
+        shell_backend());
     assert_has(ran.out, "invalid-launch");
-    assert_string_equal(ran.out,
-                        shell("grep -n '// invalid' \"$ROOT/tests/programs/host_errors.cu\" | sed 's|:.*// | |'").out);
+    assert_string_equal(
+        ran.out,
+        shell("grep -n '// invalid' \"$ROOT/tests/fixtures/programs/host_errors.cu\" | sed 's|:.*// | |'").out);
     const json_t *first = json_array_get(report_list("findings"), 0);
     assert_int_equal(json_number_at(first, "count"), 3);
     assert_has(json_text_at(first, "message"), "block 2048");
@@ -82,7 +83,7 @@ static void the_source_tells_a_shared_last_store_from_an_early_return(void **sta
 
 static void event_times_are_the_same_in_every_run_and_without_the_analysis(void **state) {
     (void)state;
-    const char *command = "cudalab exec \"$ROOT/tests/programs/overlap.cu\" --backend sim";
+    const char *command = "cudalab exec \"$ROOT/tests/fixtures/programs/overlap.cu\" --backend sim";
     Ran ran = shell("%s -- times", command);
     assert_has(ran.out, "pinned, 4 streams: ");
     assert_has(ran.err, "are estimates for the NVIDIA H100");
@@ -128,7 +129,7 @@ static void streams_race_unless_something_orders_them(void **state) {
     (void)state;
     static const char *const ordered[] = {"event", "host-event", "host", "copy-between", "default", "apart"},
                              *const racing[] = {"nothing", "early-event", "memset", "non-blocking"};
-#define TWO_STREAMS "cudalab exec \"$ROOT/tests/programs/two_streams.cu\" --backend sim --report r.json -- %s"
+#define TWO_STREAMS "cudalab exec \"$ROOT/tests/fixtures/programs/two_streams.cu\" --backend sim --report r.json -- %s"
     for (size_t i = 0; i < COUNT_OF(ordered); i++)
         assert_int_equal(shell(TWO_STREAMS, ordered[i]).code, 0);
     for (size_t i = 0; i < COUNT_OF(racing); i++) {

@@ -1,4 +1,4 @@
-// Each bad program in tests/mistakes gets a right diagnosis from the simulator, and its corrected twin none.
+// Each bad program in tests/fixtures/mistakes gets a right diagnosis from the simulator, and its corrected twin none.
 #include "base/file.h"
 #include "tests/support/shell.h"
 #include "worker/protocol.h"
@@ -15,7 +15,8 @@ static bool is_right(const json_t *finding, const char *file, const char *kinds,
 }
 
 static Ran exec(const char *file, const json_t **findings) {
-    Ran ran = shell("rm -f r.json; cudalab exec --backend sim \"$ROOT/tests/mistakes/%s\" --report r.json", file);
+    Ran ran =
+        shell("rm -f r.json; cudalab exec --backend sim \"$ROOT/tests/fixtures/mistakes/%s\" --report r.json", file);
     *findings = json_object_get(shell("cat r.json").json, "findings");
     return ran;
 }
@@ -36,13 +37,13 @@ static void check_twins(const char *name, const char *kinds, const char *lines) 
 
 static void every_mistake_is_diagnosed_and_no_twin_is_blamed(void **state) {
     (void)state;
-    char *rows = arena_string(shell_arena(), shell("tail -n +2 \"$ROOT/tests/mistakes/expected.tsv\"").out);
+    char *rows = arena_string(shell_arena(), shell("tail -n +2 \"$ROOT/tests/fixtures/mistakes/expected.tsv\"").out);
     long count = 0;
     for (char *row; (row = strsep(&rows, "\n")) && row[0]; count++) {
         const char *name = strsep(&row, "\t"), *kinds = strsep(&row, "\t"), *lines = strsep(&row, "\t");
         check_twins(name, kinds, lines);
     }
-    assert_int_equal(count, strtol(shell("ls \"$ROOT\"/tests/mistakes/*.bad.cu | wc -l").out, NULL, 10));
+    assert_int_equal(count, strtol(shell("ls \"$ROOT\"/tests/fixtures/mistakes/*.bad.cu | wc -l").out, NULL, 10));
 }
 
 int main(void) {

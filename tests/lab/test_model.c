@@ -1,5 +1,5 @@
-// Holds counters and estimates to what real GPUs gave, in tests/recorded. CUDALAB_TEST_MODEL=all takes every table,
-// which is a matter of minutes, and prints the figures of docs/time-model.md.
+// Holds counters and estimates to what real GPUs gave, in tests/fixtures/recorded. CUDALAB_TEST_MODEL=all takes every
+// table, which is a matter of minutes, and prints the figures of docs/time-model.md.
 #include "tests/support/shell.h"
 #include "worker/protocol.h"
 
@@ -23,19 +23,20 @@ typedef struct {
 } Recorded;
 
 static const Recorded recorded[] = {
-    {"patterns", "tests/programs/patterns.cu", "h100", true, "", 0},
+    {"patterns", "tests/fixtures/programs/patterns.cu", "h100", true, "", 0},
     {"banks", "bench/model/banks.cu", "h100", true, "", 0},
-    {"fitted_1", "bench/model/fitted_1.cu", "h100", false, "", 0},
-    {"fitted_2", "bench/model/fitted_2.cu", "h100", false, "matmul_blocked keep_small sparse_rows", 0},
-    {"fitted_3", "bench/model/fitted_3.cu", "h100", false, "", 2},
-    {"fitted_4", "bench/model/fitted_4.cu", "h100", false, "", 2},
-    {"fitted_5", "bench/model/fitted_5.cu", "h100", false, "tally_shared<float>", 0},
-    {"fitted_6", "bench/model/fitted_6.cu", "h100", false, "", 0},
-    {"probes", "bench/model/probes.cu", "h100", false, "add_shared<float>", 2},
-    {"probes_2", "bench/model/probes_2.cu", "h100", true, "add_in_block add_in_warp<double>", 0},
+    {"textbook_kernels", "bench/model/textbook_kernels.cu", "h100", false, "", 0},
+    {"images_and_solvers", "bench/model/images_and_solvers.cu", "h100", false, "matmul_blocked keep_small sparse_rows",
+     0},
+    {"tables_and_sorts", "bench/model/tables_and_sorts.cu", "h100", false, "", 2},
+    {"tiles_and_graphs", "bench/model/tiles_and_graphs.cu", "h100", false, "", 2},
+    {"shapes_and_sizes", "bench/model/shapes_and_sizes.cu", "h100", false, "tally_shared<float>", 0},
+    {"records_and_arithmetic", "bench/model/records_and_arithmetic.cu", "h100", false, "", 0},
+    {"unit_probes", "bench/model/unit_probes.cu", "h100", false, "add_shared<float>", 2},
+    {"occupancy_probes", "bench/model/occupancy_probes.cu", "h100", true, "add_in_block add_in_warp<double>", 0},
     {"held_out", "bench/model/held_out.cu", "h100", false, "squares", 1},
-    {"patterns_h200", "tests/programs/patterns.cu", "h200", false, "", 0},
-    {"fitted_1_h200", "bench/model/fitted_1.cu", "h200", false, "", 1},
+    {"patterns_h200", "tests/fixtures/programs/patterns.cu", "h200", false, "", 0},
+    {"textbook_kernels_h200", "bench/model/textbook_kernels.cu", "h200", false, "", 1},
 };
 
 static bool takes_all(void) {
@@ -44,7 +45,7 @@ static bool takes_all(void) {
 
 static const Table *table_read(const char *name) {
     Table *table = ARENA_NEW(shell_arena(), Table, 1);
-    char *rest = arena_string(shell_arena(), shell("cat \"$ROOT/tests/recorded/%s.tsv\"", name).out);
+    char *rest = arena_string(shell_arena(), shell("cat \"$ROOT/tests/fixtures/recorded/%s.tsv\"", name).out);
     for (; rest && *rest && table->rows < MOST_ROWS; table->rows++) {
         char *line = strsep(&rest, "\n");
         for (int column = 0; column < MOST_COLUMNS; column++)

@@ -2,7 +2,7 @@
 #include "tests/support/shell.h"
 #include "worker/protocol.h"
 
-#define PACK " --lessons \"$ROOT/tests/reference_lessons\" --trust "
+#define PACK " --lessons \"$ROOT/tests/fixtures/reference_lessons\" --trust "
 
 static const char *said(Ran ran, const char *variant, const char *verdict) {
     assert_string_equal(json_text_at(result_of(ran, variant), "verdict"), verdict);

@@ -2,7 +2,7 @@
 #include "tests/support/tmux.h"
 #include "worker/protocol.h"
 
-#define PROGRAMS "cp -r \"$ROOT/tests/program_lessons\" "
+#define PROGRAMS "cp -r \"$ROOT/tests/fixtures/program_lessons\" "
 #define RIGHT "run moods --variant right --backend sim --lessons "
 
 static int clear(void **state) {
@@ -122,7 +122,7 @@ static void programs_wait_for_trust(void **state) {
 
 static void a_terminal_is_asked_once(void **state) {
     (void)state;
-    shell("cp -r \"$ROOT/assets/pack\" p; cp \"$ROOT\"/tests/program_lessons/* p; cp -r p q");
+    shell("cp -r \"$ROOT/assets/pack\" p; cp \"$ROOT\"/tests/fixtures/program_lessons/* p; cp -r p q");
     start(140, 40, "--lessons p");
     see("✓ correct");
     press("n");

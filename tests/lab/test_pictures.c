@@ -1,7 +1,7 @@
 // The Output, Launch and Warp pictures, in tmux at a small and at a large size.
 #include "tests/support/tmux.h"
 
-#define PACK "--lessons \"$ROOT/tests/picture_lessons\" "
+#define PACK "--lessons \"$ROOT/tests/fixtures/picture_lessons\" "
 #define EACH_SIZE(size) for (size_t size = 0; (size) < COUNT_OF(sizes); stop(state), (size)++)
 
 static const int sizes[][2] = {{80, 24}, {140, 40}};
@@ -68,7 +68,8 @@ static void bars_and_bits_show_what_is_missing(void **state) {
 
 static void a_bar_that_is_short_by_little_shows_it(void **state) {
     (void)state;
-    shell("cp -r \"$ROOT/tests/picture_lessons\" short; sed -i 's/? 5 :/? in[i] - 1 :/; s/n - 3/n/' short/shapes.cu;"
+    shell("cp -r \"$ROOT/tests/fixtures/picture_lessons\" short; sed -i 's/? 5 :/? in[i] - 1 :/; s/n - 3/n/' "
+          "short/shapes.cu;"
           "echo 'draw: bars' >>short/strip.yaml");
     const char *run = "cudalab run --backend sim --lessons short strip --set n=100 --picture output --variant";
     const char *spoiled = shell("%s spoiled", run).out, *right = shell("%s right", run).out;
@@ -169,7 +170,8 @@ static void a_fault_is_found_in_its_warp_and_hides_no_other_writer(void **state)
         see("········×××××××××××××××××××××××× 24 out-of-bounds");
     }
     shell(
-        "cp -r \"$ROOT/tests/picture_lessons\" early; echo '__global__ void early(const int *in, int *out, int n) {"
+        "cp -r \"$ROOT/tests/fixtures/picture_lessons\" early; echo '__global__ void early(const int *in, int *out, "
+        "int n) {"
         " int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) out[n - 1 - i] = in[i - !i]; }' >>early/shapes.cu;"
         "sed -i 's/kernel: stray/kernel: early/' early/strip.yaml");
     assert_has(shell("cudalab run --backend sim --lessons early strip --variant stray --picture output").out,
@@ -247,10 +249,11 @@ static void an_open_exercise_keeps_its_lines_out_of_the_pictures(void **state) {
     (void)state;
     static const char *const names[] = {"output", "launch", "warp"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *text = shell("cudalab run --backend sim doubling --lessons \"$ROOT/tests/exercise_lessons\" "
-                                 "--picture %s | tr -s ' \\n' ' '",
-                                 names[i])
-                               .out;
+        const char *text =
+            shell("cudalab run --backend sim doubling --lessons \"$ROOT/tests/fixtures/exercise_lessons\" "
+                  "--picture %s | tr -s ' \\n' ' '",
+                  names[i])
+                .out;
         assert_has(text, "hidden, as this is the exercise");
         assert_null(strstr(text, "secret"));
     }

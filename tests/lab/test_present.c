@@ -1,7 +1,7 @@
 // The lab on a projector.
 #include "tests/support/tmux.h"
 
-#define TALK "--lessons \"$ROOT/tests/talk_lessons\" "
+#define TALK "--lessons \"$ROOT/tests/fixtures/talk_lessons\" "
 
 static const int sizes[][2] = {{80, 24}, {140, 40}};
 
@@ -115,8 +115,8 @@ static void times_are_large_and_the_theme_has_its_own_background(void **state) {
 
 static void the_lessons_ahead_are_compiled_during_the_talk(void **state) {
     (void)state;
-    const char *pack = "--lessons \"$ROOT/tests/analysed_lessons\"";
-    shell("mkdir pack; cp \"$ROOT\"/tests/talk_lessons/* \"$ROOT\"/tests/analysed_lessons/* pack");
+    const char *pack = "--lessons \"$ROOT/tests/fixtures/analysed_lessons\"";
+    shell("mkdir pack; cp \"$ROOT\"/tests/fixtures/talk_lessons/* \"$ROOT\"/tests/fixtures/analysed_lessons/* pack");
     assert_int_equal(shell("XDG_CACHE_HOME=$PWD/all cudalab --backend %s prepare %s", shell_backend(), pack).code, 0);
     assert_string_not_equal(shell("find all -type f").out, "");
     start(80, 24, TALK);

@@ -2,7 +2,7 @@
 #include "tests/support/shell.h"
 #include "worker/protocol.h"
 
-#define MOODS "moods --lessons \"$ROOT/tests/program_lessons\" --trust"
+#define MOODS "moods --lessons \"$ROOT/tests/fixtures/program_lessons\" --trust"
 
 static bool on_gpu(void) {
     return text_is(shell_backend(), "gpu");
@@ -124,10 +124,11 @@ static void thousands_of_launches_fit_in_a_result(void **state) {
 }
 
 static const json_t *clocks_with(const char *edit) {
-    return with_verdict(shell("rm -rf own; cp -r \"$ROOT/tests/program_lessons\" own; sed -i '%s' own/clocks.yaml; "
-                              "cudalab run clocks --lessons own --trust --backend sim --json",
-                              edit),
-                        "plain", "correct");
+    return with_verdict(
+        shell("rm -rf own; cp -r \"$ROOT/tests/fixtures/program_lessons\" own; sed -i '%s' own/clocks.yaml; "
+              "cudalab run clocks --lessons own --trust --backend sim --json",
+              edit),
+        "plain", "correct");
 }
 
 static void a_lesson_chooses_its_time(void **state) {
@@ -181,7 +182,7 @@ static void a_broken_program_lesson_gets_its_line_and_cause(void **state) {
         {"s/moods.cu/moods.yaml/", "must be a .cu file"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Ran ran = shell("rm -rf own; cp -r \"$ROOT/tests/program_lessons\" own; sed -i '%s' own/moods.yaml; "
+        Ran ran = shell("rm -rf own; cp -r \"$ROOT/tests/fixtures/program_lessons\" own; sed -i '%s' own/moods.yaml; "
                         "cudalab run moods --variant right --lessons own --trust --backend sim",
                         cases[i][0]);
         assert_has(ran.err, cases[i][1]);

@@ -195,7 +195,8 @@ static void the_lab_neither_crashes_nor_hangs(void **state) {
     (void)state;
     const char *given = getenv("CUDALAB_TEST_SEED");
     seed[2] = given ? (unsigned short)strtol(given, NULL, 10) : 0;
-    shell("mkdir pack; for p in picture exercise analysed talk code; do cp \"$ROOT\"/tests/${p}_lessons/* pack; done");
+    shell("mkdir pack; for p in picture exercise analysed talk code; do cp \"$ROOT\"/tests/fixtures/${p}_lessons/* "
+          "pack; done");
     for (int key = 1; key <= LAST_NAMED; key = key == 0x7f ? KEY_NAMED + 1 : key + 1)
         if (action_of(key) != ACTION_NONE && action_of(key) != ACTION_QUIT)
             keys[key_count++] = key;

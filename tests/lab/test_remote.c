@@ -2,9 +2,9 @@
 #include "tests/support/tmux.h"
 #include "worker/protocol.h"
 
-#define DOUBLING "doubling --lessons \"$ROOT/tests/exercise_lessons\" "
-#define TROUBLE "trouble --lessons \"$ROOT/tests/lessons\" "
-#define KNOBS "knobs --backend sim --lessons \"$ROOT/tests/sweep_lessons\" "
+#define DOUBLING "doubling --lessons \"$ROOT/tests/fixtures/exercise_lessons\" "
+#define TROUBLE "trouble --lessons \"$ROOT/tests/fixtures/lessons\" "
+#define KNOBS "knobs --backend sim --lessons \"$ROOT/tests/fixtures/sweep_lessons\" "
 #define SETTINGS "cudalab/settings.yaml"
 
 // The script is the command, and finds in `starts` how often it has been started, this time included.

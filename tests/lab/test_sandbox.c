@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SUM " --backend sim --lessons \"$ROOT/tests/sandbox_lessons\""
-#define DOUBLING " --backend sim --lessons \"$ROOT/tests/exercise_lessons\""
+#define SUM " --backend sim --lessons \"$ROOT/tests/fixtures/sandbox_lessons\""
+#define DOUBLING " --backend sim --lessons \"$ROOT/tests/fixtures/exercise_lessons\""
 
 static const char *in_scratch(const char *name) {
     return arena_format(shell_arena(), "%s/%s", getenv("XDG_STATE_HOME"), name);

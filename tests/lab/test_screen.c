@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#define TROUBLE "--lessons \"$ROOT/tests/lessons\""
+#define TROUBLE "--lessons \"$ROOT/tests/fixtures/lessons\""
 
 static void an_arrow_key_runs_the_kernel_again(void **state) {
     (void)state;
@@ -154,7 +154,7 @@ static void foreign_text_cannot_steer_the_terminal(void **state) {
 
 static void findings_and_counters_show_in_rows_details_and_margin(void **state) {
     (void)state;
-    start(140, 40, "--lessons \"$ROOT/tests/analysed_lessons\"");
+    start(140, 40, "--lessons \"$ROOT/tests/fixtures/analysed_lessons\"");
     see("racy      ✗ race: line 10 reads what line 9 writes");
     see("4 sectors a request");
     press("Tab Down c");
@@ -166,7 +166,7 @@ static void findings_and_counters_show_in_rows_details_and_margin(void **state) 
 
 static void the_analysis_fits_80_by_24(void **state) {
     (void)state;
-    start(80, 24, "--lessons \"$ROOT/tests/analysed_lessons\"");
+    start(80, 24, "--lessons \"$ROOT/tests/fixtures/analysed_lessons\"");
     see("racy      ✗ race: line 10 reads what line 9 writes");
     press("c");
     see("ld 4 sect   │  4 ");
@@ -176,7 +176,7 @@ static void the_analysis_fits_80_by_24(void **state) {
 
 static void a_program_is_seen_while_it_runs(void **state) {
     (void)state;
-    start(140, 40, "moods --lessons \"$ROOT/tests/program_lessons\" --trust --timeout 100");
+    start(140, 40, "moods --lessons \"$ROOT/tests/fixtures/program_lessons\" --trust --timeout 100");
     assert_has(see("started with 256 ␛[2J Türkçe"), "endless      running");
     press("Right");
     assert_has(see("started with 512"), "$ ./moods 5 512");

@@ -2,7 +2,7 @@
 #include "tests/support/tmux.h"
 #include "worker/protocol.h"
 
-#define LESSONS "--lessons \"$ROOT/tests/sweep_lessons\" "
+#define LESSONS "--lessons \"$ROOT/tests/fixtures/sweep_lessons\" "
 #define OVERRIDDEN LESSONS "overridden "
 #define KNOBS LESSONS "knobs "
 

@@ -6,9 +6,9 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#define TALK "--lessons \"$ROOT/tests/talk_lessons\" "
-#define PICTURES "--lessons \"$ROOT/tests/picture_lessons\" "
-#define EXERCISE "--lessons \"$ROOT/tests/exercise_lessons\" "
+#define TALK "--lessons \"$ROOT/tests/fixtures/talk_lessons\" "
+#define PICTURES "--lessons \"$ROOT/tests/fixtures/picture_lessons\" "
+#define EXERCISE "--lessons \"$ROOT/tests/fixtures/exercise_lessons\" "
 
 enum { PATIENCE_SECONDS = 60 };
 

@@ -3,7 +3,7 @@
 #include "tests/support/shell.h"
 #include "worker/protocol.h"
 
-#define PACK "\"$ROOT/tests/slow_lessons\""
+#define PACK "\"$ROOT/tests/fixtures/slow_lessons\""
 #define RUN "cudalab run --backend sim --json --trust --lessons " PACK
 #define EXEC "cudalab exec --backend sim " PACK "/slow-program.cu"
 #define BY_OPTION "time-out after 2 s, the limit set by --timeout: "

@@ -69,7 +69,7 @@ static void a_size_beyond_memory_is_refused(void **state) {
 
 static void every_failure_is_reported_and_the_next_run_works(void **state) {
     (void)state;
-    Ran ran = shell_run("trouble --lessons \"$ROOT/tests/lessons\" --timeout 2");
+    Ran ran = shell_run("trouble --lessons \"$ROOT/tests/fixtures/lessons\" --timeout 2");
     assert_result(ran, "before", "correct", "", "All 1,000");
     assert_result(ran, "uncompilable", "error", "",
                   "uncompilable.cu(2): error: identifier \"undeclared\" is undefined");

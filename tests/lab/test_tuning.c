@@ -1,7 +1,7 @@
 // Sweeps, the baseline and the history on the screen. The figures that these expect are the simulator's.
 #include "tests/support/tmux.h"
 
-#define LESSONS "--backend sim --lessons \"$ROOT/tests/sweep_lessons\" "
+#define LESSONS "--backend sim --lessons \"$ROOT/tests/fixtures/sweep_lessons\" "
 
 static const int sizes[][2] = {{80, 24}, {140, 40}};
 
@@ -112,8 +112,9 @@ static void the_learners_row_is_swept_and_an_edit_voids_that(void **state) {
     (void)state;
     const char *folder = "\"$XDG_DATA_HOME/cudalab/work\"/packs/*";
     assert_int_equal(
-        shell("EDITOR=true VISUAL=true cudalab edit --lessons \"$ROOT/tests/exercise_lessons\" doubling").code, 0);
-    start(140, 40, "--backend sim --lessons \"$ROOT/tests/exercise_lessons\" doubling");
+        shell("EDITOR=true VISUAL=true cudalab edit --lessons \"$ROOT/tests/fixtures/exercise_lessons\" doubling").code,
+        0);
+    start(140, 40, "--backend sim --lessons \"$ROOT/tests/fixtures/exercise_lessons\" doubling");
     see("yours");
     press("Tab Down Down Down Down s");
     see("Sweep of yours");

@@ -42,7 +42,7 @@ static const Spoiling spoilings[] = {
 
 static void test_spoiling(void **state) {
     const Spoiling *spoiling = *state;
-    Ran ran = shell("rm -rf pack; cp -r \"$ROOT/tests/exercise_lessons\" pack; (cd pack; %s); "
+    Ran ran = shell("rm -rf pack; cp -r \"$ROOT/tests/fixtures/exercise_lessons\" pack; (cd pack; %s); "
                     "cudalab verify --lessons pack --backend %s",
                     spoiling->change, shell_backend());
     assert_has(ran.out, spoiling->words);

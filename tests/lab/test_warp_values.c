@@ -1,4 +1,4 @@
-// The values that the Warp picture is given for the kernels of tests/kernels/shuffled.cu.
+// The values that the Warp picture is given for the kernels of tests/fixtures/kernels/shuffled.cu.
 #include "tests/support/rig.h"
 #include "tests/support/shell.h"
 #include "worker/protocol.h"

@@ -6,8 +6,8 @@
 
 #define SSH "--remote 'ssh gpu-box cudalab worker' "
 #define SLURM "--remote 'srun --gres=gpu:1 /run/site/bin/far worker' "
-#define DOUBLING "--lessons \"$ROOT/tests/exercise_lessons\" "
-#define TROUBLE "trouble --lessons \"$ROOT/tests/lessons\" "
+#define DOUBLING "--lessons \"$ROOT/tests/fixtures/exercise_lessons\" "
+#define TROUBLE "trouble --lessons \"$ROOT/tests/fixtures/lessons\" "
 #define NO_WORKER "! pgrep -f '^[^ ]*/cudalab worker'"
 #define NO_JOB "[ -z \"$(squeue -h)\" ]"
 #define FILL_THE_NODE "sbatch --parsable --gres=gpu:2 -o /dev/null --wrap 'sleep 600' >blocker"
@@ -54,7 +54,8 @@ static void all_kinds_of_work_go_through(void **state) {
 static void the_learners_files_stay_here(void **state) {
     (void)state;
     shell("(echo '__device__ int my_own_words;'; cat \"$ROOT/kernels/turkish/01-hello.solution.cu\") >program.cu");
-    shell("(echo '__device__ int my_own_words;'; cat \"$ROOT/tests/exercise_lessons/doubling.cu\") >kernel.cu");
+    shell(
+        "(echo '__device__ int my_own_words;'; cat \"$ROOT/tests/fixtures/exercise_lessons/doubling.cu\") >kernel.cu");
     assert_int_equal(shell("cudalab " SSH "check turkish/01 --file program.cu").code, 0);
     assert_int_equal(shell("cudalab " SSH DOUBLING "check doubling --file kernel.cu").code, 0);
     shell_await(NO_WORKER);

@@ -77,7 +77,7 @@ void rig_load(Rig *rig, const char *name, const char *source) {
 char *rig_source(Arena *arena, const char *name) {
     Error error;
     char *source = NULL;
-    const char *path = arena_format(arena, "%s/tests/kernels/%s", path_home(), name);
+    const char *path = arena_format(arena, "%s/tests/fixtures/kernels/%s", path_home(), name);
     require(file_read(arena, path, LARGEST_SOURCE, &source, NULL, &error), &error, "");
     return source;
 }

@@ -40,7 +40,7 @@ void rig_open(Rig *rig);
 void rig_open_simulator(Rig *rig);
 void rig_load(Rig *rig, const char *name, const char *source); // in place of the module before
 void rig_load_file(Rig *rig, const char *name);
-char *rig_source(Arena *arena, const char *name); // the text of a file in tests/kernels
+char *rig_source(Arena *arena, const char *name); // the text of a file in tests/fixtures/kernels
 void rig_close(Rig *rig);
 
 bool rig_try(Rig *rig, RigLaunch launch, Error *error);

@@ -54,7 +54,7 @@ static int count_words(const char *markdown) {
 static size_t count_answers(const Lesson *lesson, const char *start) {
     glob_t found;
     size_t count = 0;
-    glob(arena_format(&catalog.arena, "%s/tests/answers/%s/*.cu", path_home(), lesson->id), 0, NULL, &found);
+    glob(arena_format(&catalog.arena, "%s/tests/fixtures/answers/%s/*.cu", path_home(), lesson->id), 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char *text = NULL;
         count +=

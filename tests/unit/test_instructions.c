@@ -1,5 +1,5 @@
 // The simulator against a real GPU, instruction by instruction. The GPU's answers come from
-// tests/recorded/instructions.txt, or with CUDALAB_TEST_BACKEND=gpu from the one in this machine. Then
+// tests/fixtures/recorded/instructions.txt, or with CUDALAB_TEST_BACKEND=gpu from the one in this machine. Then
 //
 //     CUDALAB_RECORD=PATH      writes them to PATH: a hash for an exact form, every answer for an approximate one
 //     CUDALAB_RECORD_ALL=PATH  writes every answer of every form
@@ -52,7 +52,8 @@ static Forms forms_of(const Group *group) {
 static bool read_recording(Error *error) {
     const char *path = getenv("CUDALAB_RECORDING");
     char *rest = NULL;
-    if (!file_read(&arena, path ? path : arena_format(&arena, "%s/tests/recorded/instructions.txt", path_home()),
+    if (!file_read(&arena,
+                   path ? path : arena_format(&arena, "%s/tests/fixtures/recorded/instructions.txt", path_home()),
                    LARGEST_RECORDING, &rest, NULL, error))
         return false;
     while (*rest) {

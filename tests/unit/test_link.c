@@ -173,7 +173,7 @@ static bool compile(const char *name, Text *ptx, Error *error) {
     if (!toolkit->nvcc)
         return FAIL(error, ERROR_UNAVAILABLE, "this test needs nvcc");
     Arena arena = {0};
-    const char *path = arena_format(&arena, "%s/tests/kernels/%s", path_home(), name);
+    const char *path = arena_format(&arena, "%s/tests/fixtures/kernels/%s", path_home(), name);
     const char *command[] = {
         toolkit->nvcc, "-arch", SIMULATED_ARCHITECTURE, "-rdc=true", "-lineinfo", "-w", "-ptx", path, "-o", "-", NULL};
     int status = 0;

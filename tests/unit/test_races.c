@@ -1,4 +1,4 @@
-// Every kernel of tests/kernels/races.cu draws the findings that its comments mark, and no others.
+// Every kernel of tests/fixtures/kernels/races.cu draws the findings that its comments mark, and no others.
 #include "analysis/analysis.h"
 #include "tests/support/rig.h"
 

@@ -1,5 +1,5 @@
 // Branches, loops, local arrays and calls: each thread must compute what the same C function computes on the host.
-#include "tests/kernels/portable.h"
+#include "tests/fixtures/kernels/portable.h"
 #include "tests/support/rig.h"
 
 #define X(name) {"test_" #name, 2, 77, name, 0},

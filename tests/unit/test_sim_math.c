@@ -1,5 +1,5 @@
-// Arithmetic, conversions and math functions: each expression in tests/kernels/*.def becomes a kernel, and is compared
-// with the host's value on every pair of edge cases and on random operands.
+// Arithmetic, conversions and math functions: each expression in tests/fixtures/kernels/*.def becomes a kernel, and is
+// compared with the host's value on every pair of edge cases and on random operands.
 #include "tests/support/rig.h"
 
 #include <fenv.h>
@@ -50,8 +50,8 @@ static double as_half(double value) {
         (void)b, (void)c;                                                                                              \
         ((R *)out)[i] = (R)(host);                                                                                     \
     }
-#include "tests/kernels/exact.def"
-#include "tests/kernels/near.def"
+#include "tests/fixtures/kernels/exact.def"
+#include "tests/fixtures/kernels/near.def"
 #undef CASE
 // NOLINTEND
 
@@ -74,8 +74,8 @@ typedef struct {
 #define CASE(name, mode, units, R, A, device, host)                                                                    \
     {#name, #device, {#R, sizeof(R)}, {#A, sizeof(A)}, mode, units, host_##name},
 static const Expression expressions[] = {
-#include "tests/kernels/exact.def"
-#include "tests/kernels/near.def"
+#include "tests/fixtures/kernels/exact.def"
+#include "tests/fixtures/kernels/near.def"
 };
 
 static Rig rig;

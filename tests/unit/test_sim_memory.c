@@ -1,5 +1,5 @@
 // The state spaces, vector accesses, parameters and shapes. Each function gives out[i] for the kernel of the same name
-// in tests/kernels/memory.cu.
+// in tests/fixtures/kernels/memory.cu.
 #include "tests/support/rig.h"
 
 static const int primes[] = {2, 3, 5, 7, 11, 0}, doubled_halves[] = {1, 3, 5, -7};

@@ -1,4 +1,4 @@
-// Each function gives out[i] for the kernel of the same name in tests/kernels/shortcuts.cu.
+// Each function gives out[i] for the kernel of the same name in tests/fixtures/kernels/shortcuts.cu.
 #include "tests/support/rig.h"
 
 static Rig rig;

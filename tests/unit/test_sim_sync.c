@@ -1,5 +1,5 @@
 // Barriers, atomics, fences and spinning. Each function gives out[i] for the kernel of the same name in
-// tests/kernels/sync.cu.
+// tests/fixtures/kernels/sync.cu.
 #include "tests/support/rig.h"
 
 static int tree_sum(int i) {

@@ -1,5 +1,5 @@
 // Where lanes part and meet again, and what they exchange. Each function gives thread t's result in the kernel of the
-// same name in tests/kernels/warp.cu.
+// same name in tests/fixtures/kernels/warp.cu.
 #include "tests/support/rig.h"
 
 static int first_of(int t, int width) {

@@ -1,4 +1,4 @@
-// More kernels of the kinds that learners write, to which the time model is fitted.
+// Tiles, transposes, steps of sorts and scans, and walks through graphs. The time model is fitted to these.
 #include "data.h"
 
 struct Ball { float2 at, speed; float radius; };

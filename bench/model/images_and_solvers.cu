@@ -1,4 +1,4 @@
-// More kernels of the kinds that learners write, to which the time model is fitted.
+// Image filters, iterative solvers, products, sums, scans and sorts. The time model is fitted to these.
 #include "data.h"
 
 struct Pixel { unsigned char r, g, b; };

@@ -1,4 +1,4 @@
-// More kernels of the kinds that learners write, to which the time model is fitted.
+// Look-ups in tables, work on rows, sorts, histograms and long loops. The time model is fitted to these.
 #include "data.h"
 
 struct Record { int key; float value; short flags; };
