@@ -2,7 +2,7 @@
 # make run    installs what is missing, builds, and opens the lab (ARGS="italian/04 --backend sim")
 # make test   installs what is missing, builds, and runs every test
 # make test-remote  tests --remote against OpenSSH and Slurm, which it installs and starts; needs root or sudo
-# make lint   checks format and style; make format mends the format
+# make lint   checks format, style and the layers; make format fixes the format
 # make fuzz   runs libFuzzer on the parsers (ARGS="600 ptx" for 600 s of one)
 # make setup  only installs
 # make lessons  compiles every lesson for this machine, so that no first run waits
@@ -84,6 +84,7 @@ lint: setup
 	clang-format --dry-run --Werror $(FORMATTED)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS)
 	clang-tidy --quiet $(TOOLKIT_FILES) -- $(LANGUAGE_FLAGS) $(addprefix -isystem ,$(TOOLKIT_INCLUDES))
+	scripts/layers.sh
 	shellcheck $(SCRIPTS)
 
 format:

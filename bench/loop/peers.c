@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "bench/loop/bench.h"
-#include "compile/toolkit.h"
 #include "exec/program.h"
+#include "toolkit/toolkit.h"
 #include "worker/program_job.h"
 
 enum { QUICK_REPEATS = 21, SLOW_REPEATS = 3 };

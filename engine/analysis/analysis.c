@@ -1,5 +1,5 @@
-#include "analysis/observers.h"
-#include "worker/protocol.h"
+#include "analysis/analysis.h"
+#include "base/json.h"
 
 static void study_program(Analysis *analysis, const SimProgram *program) {
     arena_free(&analysis->arena);

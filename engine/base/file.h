@@ -25,6 +25,9 @@ char *file_parent(Arena *arena, const char *path);
 char *file_match(Arena *arena, const char *folder, const char *pattern);
 char *file_pattern(Arena *arena, const char *folder, const char *pattern); // for glob, whatever the folder's name holds
 
+// Names the folder in which a worker builds what a request marks as private.
+#define PRIVATE_FOLDER_VARIABLE "CUDALAB_PRIVATE_FOLDER"
+
 const char *path_self(void);
 const char *path_home(void); // the folder that holds lessons/, kernels/ and assets/
 char *path_cache(Arena *arena, const char *name);

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "compile/compile.h"
 #include "compile/environment.h"
-#include "compile/toolkit.h"
+#include "toolkit/toolkit.h"
 
 enum { PART_PTX, PART_CUBIN, PART_REPORT, PART_SYMBOLS, PARTS };
 enum { CACHE_BYTES = 64 << 20 };

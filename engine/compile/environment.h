@@ -1,7 +1,7 @@
 // What decides a build besides its sources: the compilers, and the variables that they read.
 #pragma once
 #include "base/hash.h"
-#include "compile/toolkit.h"
+#include "toolkit/toolkit.h"
 
 Hash environment_hash(const Toolkit *toolkit);
 

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "compile/compile.h"
 #include "compile/run.h"
-#include "compile/toolkit.h"
+#include "toolkit/toolkit.h"
 
 // nvcc has no way to look up a C++ name, so each kernel's address is put into a variable, which the PTX spells out.
 #define NAMES_FILE "kernel-names"

@@ -4,7 +4,7 @@
 #include "compile/c_headers.h"
 #include "compile/compile.h"
 #include "compile/nvrtc_api.h"
-#include "compile/toolkit.h"
+#include "toolkit/toolkit.h"
 
 #include <pthread.h>
 

@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "compile/compile.h"
-#include "compile/toolkit.h"
 #include "sandbox/scratch.h"
+#include "toolkit/toolkit.h"
 
 #include <pthread.h>
 #include <stdio.h>

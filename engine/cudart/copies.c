@@ -1,7 +1,7 @@
 // memcpy and memset, with their 2D, asynchronous and symbol forms.
-#include "analysis/estimate.h"
-#include "analysis/touches.h"
 #include "cudart/transfer.h"
+#include "profiler/estimate.h"
+#include "sanitizer/touches.h"
 #include "sim/written.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 // Runs a launch on its stream's thread, under the analysis, and tells `cudalab exec` what came of it.
 #include "analysis/analysis.h"
-#include "analysis/touches.h"
+#include "base/json.h"
 #include "cudart/runtime.h"
 #include "device/occupancy.h"
-#include "worker/protocol.h"
+#include "sanitizer/touches.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // <<<…>>>, cudaLaunchKernel, and the calls that ask about a kernel.
+#include "base/json.h"
 #include "cudart/runtime.h"
 #include "device/occupancy.h"
 #include "sim/program.h"
-#include "worker/protocol.h"
 
 enum { DEEPEST_CONFIGURATION = 16, ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, ATTRIBUTE_CARVEOUT = 9 };
 

@@ -1,7 +1,7 @@
 // Races between streams. What each piece of work has touched is kept until the host has waited for it, and held against
 // all other work that is not ordered with it, whichever ran first.
-#include "analysis/touches.h"
 #include "cudart/runtime.h"
+#include "sanitizer/touches.h"
 
 #include <inttypes.h>
 #include <stdio.h>

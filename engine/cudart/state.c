@@ -1,6 +1,6 @@
 // Starting up, errors, and what the runtime tells `cudalab exec`.
+#include "base/json_lines.h"
 #include "cudart/runtime.h"
-#include "worker/protocol.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "analysis/estimate.h"
+#include "base/json.h"
 #include "cudart/runtime.h"
-#include "worker/protocol.h"
+#include "profiler/estimate.h"
 
 #include <math.h>
 #include <stdlib.h>

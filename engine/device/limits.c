@@ -69,3 +69,16 @@ int resident_blocks(const DeviceFacts *facts, int warps, uint64_t shared_bytes) 
     int blocks = occupancy_of(facts, warps * WARP_SIZE, 0, shared_bytes).blocks;
     return blocks < 1 ? 1 : blocks;
 }
+
+json_t *json_of_facts(const DeviceFacts *facts) {
+    json_t *bytes = json_array();
+    for (size_t i = 0; i < sizeof *facts; i++)
+        json_array_append_new(bytes, json_integer(((const uint8_t *)facts)[i]));
+    return bytes;
+}
+
+bool facts_from_json(const json_t *json, DeviceFacts *facts) {
+    for (size_t i = 0; i < sizeof *facts; i++)
+        ((uint8_t *)facts)[i] = (uint8_t)json_integer_value(json_array_get(json, i));
+    return json_array_size(json) == sizeof *facts;
+}

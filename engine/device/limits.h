@@ -1,6 +1,6 @@
 // What a GPU allows. A launch beyond it is refused with the limit's name, on either back end.
 #pragma once
-#include "base/shape.h"
+#include "base/json.h"
 
 enum {
     WARP_SIZE = 32,
@@ -71,3 +71,7 @@ int resident_blocks(const DeviceFacts *facts, int warps, uint64_t shared_bytes);
 // Reads assets/profiles/NAME.yaml.
 bool profile_load(const char *name, DeviceFacts *facts, Error *error);
 void profile_names(Text *names); // with spaces between them
+
+// For a simulated runtime of the same build: the struct's bytes, one number each.
+json_t *json_of_facts(const DeviceFacts *facts);
+bool facts_from_json(const json_t *json, DeviceFacts *facts);

@@ -1,9 +1,9 @@
 // What the files that build a program share.
 #pragma once
 #include "base/hash.h"
-#include "compile/toolkit.h"
 #include "exec/program.h"
 #include "sandbox/scratch.h"
+#include "toolkit/toolkit.h"
 
 // A line table for the host's code, and every call with a return address of its own: none is a jump, or shared by two
 // lines.

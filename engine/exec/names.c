@@ -1,7 +1,7 @@
 // Names an allocation as the user does, by reading the line that made it.
 #include "base/file.h"
+#include "base/json.h"
 #include "exec/sites.h"
-#include "worker/protocol.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 // simulated runtime adds a reason with names and numbers, and a GPU gives little more than the code.
 #include "base/file.h"
 #include "base/finding.h"
+#include "base/json.h"
 #include "exec/report.h"
-#include "worker/protocol.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 #include "exec/report.h"
 
 #include "base/finding.h"
+#include "base/json.h"
 #include "base/library.h"
 #include "device/occupancy.h"
-#include "worker/protocol.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 // Runs a built program and collects its records. It stays in this process group, so that it can read the terminal.
 #include "base/file.h"
+#include "base/json_lines.h"
 #include "exec/builder.h"
 #include "exec/report.h"
-#include "worker/protocol.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,10 +2,10 @@
 #include "exec/sites.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/process.h"
 #include "base/typed.h"
-#include "compile/toolkit.h"
-#include "worker/protocol.h"
+#include "toolkit/toolkit.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "exec/timing.h"
 
 #include "base/arena.h"
-#include "worker/protocol.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <stdlib.h>

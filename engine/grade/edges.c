@@ -1,7 +1,7 @@
 #include "grade/edges.h"
 
+#include "base/json.h"
 #include "lesson/plan.h"
-#include "worker/protocol.h"
 
 enum { GROWTH = 2, ALWAYS_AFFORDABLE_ELEMENTS = 1 << 20, SHRINKING = 16 };
 

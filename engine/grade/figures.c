@@ -1,7 +1,7 @@
 #include "grade/figures.h"
 
+#include "base/json.h"
 #include "lesson/figures.h"
-#include "worker/protocol.h"
 
 #include <ctype.h>
 #include <math.h>

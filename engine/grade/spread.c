@@ -1,6 +1,6 @@
 #include "grade/spread.h"
 
-#include "worker/protocol.h"
+#include "base/json.h"
 
 // Another good design may give its threads several times the solution's work, and one thread a short task of its own.
 static const double UNEVEN_FACTOR = 4, UNEVEN_MARGIN = 50, ANY_FACTOR = 12, ANY_MARGIN = 200;

@@ -1,10 +1,10 @@
 #include "grade/verdict.h"
 
+#include "base/json.h"
 #include "grade/claim.h"
 #include "grade/spread.h"
 #include "lesson/includes.h"
 #include "lesson/outline.h"
-#include "worker/protocol.h"
 
 static Fault fault(const char *reason, int exit_code, const char *lead, const char *message) {
     Fault found = {.reason = reason, .exit_code = exit_code};

@@ -1,7 +1,7 @@
 #include "lab/event.h"
 
 #include "base/arena.h"
-#include "worker/protocol.h"
+#include "device/limits.h"
 
 #define ELEMENTS 0x1p40 // of a buffer
 #define PLACES 0x1p30   // in a list

@@ -1,8 +1,8 @@
 #include "lab/result.h"
 
+#include "base/json.h"
 #include "base/typed.h"
 #include "device/device.h"
-#include "worker/protocol.h"
 
 const char *verdict_name(Verdict verdict) {
     static const char *const names[] = VERDICT_NAMES;

@@ -1,7 +1,7 @@
 // A worker and the results that wait for it. It hands them over one at a time, and replaces a worker that is lost.
 #pragma once
-#include "lab/client.h"
 #include "lab/result.h"
+#include "remote/client.h"
 
 // The rows, after them the two that a picture asks, and last a point of a sweep, the measuring of the peak, and a
 // grader's run besides the answer's.

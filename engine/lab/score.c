@@ -1,6 +1,6 @@
 #include "lab/score.h"
 
-#include "worker/protocol.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 
 #include "compile/compile.h"
 #include "compile/host_compiler.h"
-#include "compile/toolkit.h"
 #include "gpu/gpu.h"
 #include "listing/listing.h"
+#include "toolkit/toolkit.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "learner/progress.h"
 
 #include "base/file.h"
-#include "worker/protocol.h"
+#include "base/json.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "lesson/settings.h"
 
+#include "base/json.h"
 #include "lesson/expression.h"
-#include "worker/protocol.h"
 
 #include <ctype.h>
 #include <inttypes.h>

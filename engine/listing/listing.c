@@ -1,8 +1,8 @@
 #include "listing/listing.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "exec/report.h"
-#include "worker/protocol.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 // The instructions and labels of the PTX, each with its line in the source.
 #include "listing/listing.h"
 
-#include "worker/protocol.h"
+#include "base/json.h"
 
 typedef struct {
     const char **lines; // from 0

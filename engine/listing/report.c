@@ -1,7 +1,7 @@
 // What `ptxas -v` says of the launched kernels, in its own words and as numbers.
 #include "listing/listing.h"
 
-#include "worker/protocol.h"
+#include "base/json.h"
 
 #include <ctype.h>
 #include <stdlib.h>

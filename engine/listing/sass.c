@@ -2,8 +2,8 @@
 #include "listing/listing.h"
 
 #include "base/file.h"
-#include "compile/toolkit.h"
 #include "sandbox/scratch.h"
+#include "toolkit/toolkit.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // The user's command that leads to a worker elsewhere. It gets a terminal of its own, so that whatever it asks or
 // remarks reaches the user through the lab, and never across its screen.
 #pragma once
-#include "worker/protocol.h"
+#include "base/json_lines.h"
 
 #include <sys/types.h>
 

@@ -2,8 +2,8 @@
 // and one place in a queue, and a worker that must be replaced costs neither. It is made when a channel is opened.
 // Nothing here waits: poll a channel's descriptor, and then take its news.
 #pragma once
+#include "protocol/protocol.h"
 #include "remote/command.h"
-#include "worker/worker.h"
 
 typedef enum {
     LINK_DOWN, // not needed yet, given back, or lost

@@ -3,7 +3,7 @@
 #include "base/control.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "lab/client.h"
+#include "remote/client.h"
 
 #include <errno.h>
 #include <glob.h>

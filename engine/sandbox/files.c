@@ -1,9 +1,8 @@
 // Landlock: which files can be opened. From its version 4 on it also bars TCP, and from 6 on signals to the outside.
 #include "base/file.h"
 #include "base/text.h"
-#include "compile/toolkit.h"
 #include "sandbox/rules.h"
-#include "worker/worker.h"
+#include "toolkit/toolkit.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -99,13 +99,13 @@ static void decode_statement(Decoder *decoder) {
     }
 }
 
-static void begin_stretch(Decoder *decoder, const FlowBlock *block, int position) {
+static void begin_basic_block(Decoder *decoder, const FlowBlock *block, int position) {
     static const PtxStatement nowhere = {.opcode = ""};
     SimProgram *program = decoder->program;
     const PtxFunction *function = decoder->function->ptx;
-    int number = program->stretch_count, base = number - position;
-    *ARENA_PUSH(decoder->arena, program->stretches, program->stretch_count) =
-        (SimStretch){function,
+    int number = program->basic_block_count, base = number - position;
+    *ARENA_PUSH(decoder->arena, program->basic_blocks, program->basic_block_count) =
+        (BasicBlock){function,
                      block->first,
                      block->end,
                      block->taken == FLOW_NONE ? FLOW_NONE : base + block->taken,
@@ -117,14 +117,14 @@ static void begin_stretch(Decoder *decoder, const FlowBlock *block, int position
         decoder->statement = &nowhere;
     decoder->guard = ROW_TRUE;
     decoder->guard_flip = 0;
-    emit(decoder, (Insn){.run = op_stretch, .role = ROLE_NONE, .site = (uint32_t)number});
+    emit(decoder, (Insn){.run = op_basic_block, .role = ROLE_NONE, .site = (uint32_t)number});
 }
 
 // Until all blocks are placed, a branch's `jump` is the position of its target in the flow.
 static void decode_block(Decoder *decoder, const FlowBlock *block, int position) {
     static const PtxStatement implicit_return = {.opcode = "ret"};
     const PtxFunction *function = decoder->function->ptx;
-    begin_stretch(decoder, block, position);
+    begin_basic_block(decoder, block, position);
     for (int i = block->first; i < block->end; i++) {
         begin_statement(decoder, &function->statements[i]);
         if (i == block->end - 1 && block->taken != FLOW_NONE)

@@ -145,7 +145,7 @@ typedef struct {
     int error_order;
 } Launch;
 
-// A stretch of addresses, and the host memory behind it.
+// A basic block of addresses, and the host memory behind it.
 typedef struct {
     uint64_t address, size;
     uint8_t *host;
@@ -216,7 +216,7 @@ ALWAYS_INLINE const Insn *warp_divert(Warp *warp, const Insn *insn, uint32_t mas
 // warp.c: which lanes run next
 Turn warps_run(Warp *warps, int count); // gives each a turn, and yields the gravest
 void warp_wake(Warp *warp, PathState state);
-SimHandler op_stretch;                    // observer.c
+SimHandler op_basic_block;                // observer.c
 SimHandler op_guarded, op_guarded_branch; // these two get the active lanes
 SimHandler op_branch, op_loop, op_exit, op_poll, op_fence, op_clock, op_sleep, op_trap, op_unsupported, op_active_mask;
 

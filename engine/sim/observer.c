@@ -54,8 +54,8 @@ void observers_mute(Executor *executor) {
     executor->watcher_count = kept;
 }
 
-const Insn *op_stretch(Warp *warp, const Insn *insn, uint32_t mask) {
-    OBSERVE(warp->executor, stretch, warp, insn->site, mask);
+const Insn *op_basic_block(Warp *warp, const Insn *insn, uint32_t mask) {
+    OBSERVE(warp->executor, basic_block, warp, insn->site, mask);
     return warp->traced ? insn + 1 : insn_after_leap(insn);
 }
 

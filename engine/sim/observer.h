@@ -41,7 +41,7 @@ struct SimObserver {
     void (*core_end)(void *core);    // for one core at a time
     void (*block_begin)(void *core, const Block *block);
     void (*block_end)(void *core, const Block *block);
-    void (*stretch)(void *core, const Warp *warp, uint32_t number, uint32_t mask); // lanes enter a SimStretch
+    void (*basic_block)(void *core, const Warp *warp, uint32_t number, uint32_t mask); // lanes enter a BasicBlock
     void (*diverged)(void *core, const Warp *warp, const Insn *branch, uint32_t taken);
     void (*access)(void *core, const AccessEvent *event);
     void (*polled)(void *core, const Warp *warp); // the last access, a volatile load or an atomic, has its answer

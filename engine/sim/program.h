@@ -141,17 +141,17 @@ static inline uint32_t shared_slot_start(int index) {
 typedef struct {
     const PtxFunction *function;
     int first, end;  // among the function's statements
-    int taken, next; // the stretches that may follow it within the function, or FLOW_NONE
+    int taken, next; // the basic blocks that may follow it within the function, or FLOW_NONE
     uint32_t entry;  // its first instruction
-} SimStretch;
+} BasicBlock;
 
 struct SimProgram {
     Arena arena;
     SimModule *module;
     Insn *code;
     int insn_count;
-    SimStretch *stretches; // in the order of the code, which is that of ptx/flow.h
-    int stretch_count;
+    BasicBlock *basic_blocks; // in the order of the code, which is that of ptx/flow.h
+    int basic_block_count;
     uint32_t row_bytes, site_count;
     Preset *presets, *block_presets;
     int preset_count, block_preset_count;

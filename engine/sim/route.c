@@ -75,7 +75,7 @@ VECTORISED bool route_learn(Route *route, const Warp *warp, const Insn *insn, ui
     ALL_AT_ONCE(lane)
         offset[lane] = steps[lane] - least;
     LaneLayout layout = mask == ALL_LANES ? layout_of(offset, size) : LANES_SOME;
-    const uint32_t stretch = EIGHT * size;
+    const uint32_t basic_block = EIGHT * size;
     route->mask = heap_claims(address) ? 0 : mask; // a block of the heap can be freed at any time
     route->fitting = 0;
     route->extent = most - least + size;
@@ -88,8 +88,8 @@ VECTORISED bool route_learn(Route *route, const Warp *warp, const Insn *insn, ui
                                  .space = space,
                                  .mask = mask,
                                  .size = size,
-                                 .contiguous = layout == LANES_IN_EIGHTS && !offset[0] && offset[8] == stretch &&
-                                               offset[16] == 2 * stretch && offset[24] == 3 * stretch,
+                                 .contiguous = layout == LANES_IN_EIGHTS && !offset[0] && offset[8] == basic_block &&
+                                               offset[16] == 2 * basic_block && offset[24] == 3 * basic_block,
                                  .layout = layout,
                                  .window = window,
                                  .offset = offset,

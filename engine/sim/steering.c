@@ -81,8 +81,8 @@ static void follow(Search *search, const Insn *insn) {
 static void find_repeats(Search *search) {
     const SimProgram *program = search->program;
     int callees = program->insn_count;
-    for (int i = program->stretch_count - 1; i >= 0 && !program->stretches[i].function->is_kernel; i--)
-        callees = (int)program->stretches[i].entry;
+    for (int i = program->basic_block_count - 1; i >= 0 && !program->basic_blocks[i].function->is_kernel; i--)
+        callees = (int)program->basic_blocks[i].entry;
     for (int i = program->insn_count - 1, head = callees; i >= 0; i--) {
         const Insn *insn = &program->code[i];
         if (insn->role == ROLE_BRANCH && insn->jump <= 0 && i + insn->jump < head)

@@ -102,8 +102,9 @@ const Insn *op_guarded_branch(Warp *warp, const Insn *insn, uint32_t mask) {
     uint32_t taken = mask & (*row32(warp, insn->guard) ^ insn->guard_flip);
     if (taken && taken != mask)
         return op_branch(warp, insn, taken);
-    const Insn *stretch = taken ? insn + insn->jump : insn + 1;
-    return warp->executor->watcher_count || stretch->run != op_stretch ? stretch : insn_after_leap(stretch);
+    const Insn *basic_block = taken ? insn + insn->jump : insn + 1;
+    return warp->executor->watcher_count || basic_block->run != op_basic_block ? basic_block
+                                                                               : insn_after_leap(basic_block);
 }
 
 const Insn *op_branch(Warp *warp, const Insn *insn, uint32_t mask) {

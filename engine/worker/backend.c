@@ -1,8 +1,8 @@
 // Chooses between the GPU and the simulator.
-#include "analysis/device.h"
 #include "compile/compile.h"
-#include "compile/toolkit.h"
+#include "context/device.h"
 #include "gpu/gpu.h"
+#include "toolkit/toolkit.h"
 #include "worker/worker.h"
 
 // From NVIDIA's release notes: CUDA 12 compiles for compute capability 5.0 and later, and CUDA 13 for 7.5 and later.

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "compile/toolkit.h"
+#include "toolkit/toolkit.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "worker/own_reference.h"
 
-#include "worker/worker.h"
+#include "base/file.h"
 
 #include <math.h>
 #include <stdlib.h>

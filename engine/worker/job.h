@@ -1,12 +1,12 @@
 // One variant at one setting, as the worker receives it: everything is a number by now, and no lesson is needed.
 #pragma once
+#include "base/json_lines.h"
 #include "base/timeout.h"
 #include "checks/compare.h"
 #include "checks/program_reference.h"
 #include "checks/reference.h"
 #include "compile/compile.h"
 #include "exec/timing.h"
-#include "worker/protocol.h"
 
 enum { MOST_JOB_STEPS = 4096, MOST_JOB_BUFFERS = 64, MOST_ARGUMENTS = 64 };
 #define MOST_BUFFER_ELEMENTS ((uint64_t)1 << 56)

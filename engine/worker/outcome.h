@@ -1,6 +1,6 @@
 // What became of a job, and the event that tells the lab.
 #pragma once
-#include "worker/protocol.h"
+#include "base/json.h"
 
 typedef struct {
     double median, low, high; // microseconds; the middle half of the repeats lies from low to high

@@ -1,5 +1,5 @@
 // A run for a picture. It is neither analysed nor timed, and has an answer even after a fault.
-#include "analysis/trace.h"
+#include "trace/trace.h"
 #include "worker/execute.h"
 
 #include <math.h>

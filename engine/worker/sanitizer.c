@@ -1,8 +1,8 @@
 // Runs a row once under compute-sanitizer: a program as it is, and kernels in a fresh worker that is fed their request.
 #include "base/file.h"
 #include "base/process.h"
-#include "compile/toolkit.h"
 #include "exec/program.h"
+#include "toolkit/toolkit.h"
 #include "worker/code_job.h"
 
 #include <errno.h>

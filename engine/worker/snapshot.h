@@ -1,6 +1,6 @@
 // A run's buffers as it left them, kept so that a picture can look at any part of them without another run.
 #pragma once
-#include "analysis/authors.h"
+#include "trace/authors.h"
 #include "worker/job.h"
 
 // Those of an element, and of a cell all that its elements have.

@@ -1,28 +1,7 @@
 // The process in which kernels run, so that a fault or a hang costs the lab nothing but a restart.
 #pragma once
 #include "device/device.h"
-#include "sandbox/sandbox.h"
-
-#define BACKEND_NAMES "auto gpu sim"
-typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_SIM } Backend;
-
-static inline const char *backend_name(Backend backend) {
-    return backend == BACKEND_GPU ? "gpu" : backend == BACKEND_SIM ? "sim" : "auto";
-}
-
-// Names the folder in which a worker builds what a request marks as private.
-#define PRIVATE_FOLDER_VARIABLE "CUDALAB_PRIVATE_FOLDER"
-
-typedef struct Link Link; // see remote/link.h
-
-typedef struct {
-    Link *link; // NULL for a worker on this machine
-    Backend backend;
-    const char *profile;
-    int device;
-    bool no_analysis, lock_step;
-    SandboxMode sandbox; // around the whole worker
-} WorkerOptions;
+#include "protocol/protocol.h"
 
 // Serves stdin and stdout until stdin ends. Yields the exit code; or WORKER_RELAYS if it is asked to become a
 // relay, which is to end after `idle_seconds`.

@@ -1,5 +1,5 @@
+#include "base/json.h"
 #include "tests/fuzz/fuzz.h"
-#include "worker/protocol.h"
 
 #include <ctype.h>
 #include <stdlib.h>

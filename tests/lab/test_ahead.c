@@ -1,6 +1,6 @@
 // Compiling ahead, and the cache that it fills.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define OWN_CACHE "export XDG_CACHE_HOME=\"$PWD/cache\"; "
 #define LIST_CACHE "find cache/cudalab/kernels cache/cudalab/programs -type f -printf '%%i %%p\\n' | sort"

@@ -1,8 +1,8 @@
 // Answers as learners write them, in tests/fixtures/answers/LESSON/. Each begins "// passes" or "// fails as REASON".
 #include "base/file.h"
+#include "base/json.h"
 #include "tests/support/rig.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #include <glob.h>
 

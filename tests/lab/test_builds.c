@@ -1,9 +1,9 @@
 // What is built, what is taken from the caches, and what a build leaves behind. A .c file builds many times faster than
 // a .cu file, so the tests take one where they can.
 #include "base/file.h"
+#include "base/json.h"
 #include "base/process.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Grading all of a student's answers.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define SOLUTION "p/01-saxpy.solution.cu"
 #define CHECK "cudalab check --all --backend sim --lessons p "

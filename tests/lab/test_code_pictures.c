@@ -1,8 +1,8 @@
 // The timeline, PTX, SASS, and the reports of the compiler and the sanitizer, on the screen and as text.
 #include "base/file.h"
-#include "compile/toolkit.h"
 #include "listing/listing.h"
 #include "tests/support/tmux.h"
+#include "toolkit/toolkit.h"
 #include "tui/picture/timeline.h"
 #include "worker/code_job.h"
 

@@ -1,6 +1,6 @@
 // The commands, their JSON and their exit codes, which scripts rely on.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 static void assert_keys(const json_t *object, const char *keys) {
     for (char *rest = arena_string(shell_arena(), keys); rest;) {

@@ -1,6 +1,6 @@
 // Counters that can be worked out by hand, and the words for a launch's limits.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 enum { COLUMNS, TOGETHER, LOCKED, TINY_BLOCKS, MAPPED };
 

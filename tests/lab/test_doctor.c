@@ -1,8 +1,8 @@
 // Faults in a machine's set-up, played by stand-ins: what doctor says, and what the lab does.
+#include "base/json.h"
 #include "compile/nvrtc_api.h"
 #include "gpu/driver_api.h"
 #include "tests/support/tmux.h"
-#include "worker/protocol.h"
 
 #define MACHINE                                                                                                        \
     "env -u CUDA_VISIBLE_DEVICES -u WSL_DISTRO_NAME ASAN_OPTIONS=verify_asan_link_order=0 "                            \

@@ -1,8 +1,8 @@
 // cudalab exec on the back end under test. Each program in tests/fixtures/programs must print what an H100 printed.
 #include "base/file.h"
-#include "compile/toolkit.h"
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
+#include "toolkit/toolkit.h"
 
 #include <glob.h>
 #include <signal.h>

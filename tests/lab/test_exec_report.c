@@ -1,6 +1,6 @@
 // What `exec --report` may replace, and what it leaves.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define EXEC "cudalab exec --backend sim "
 

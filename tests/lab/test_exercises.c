@@ -1,6 +1,6 @@
 // Working an exercise, from the command line and in the lab, and what is kept of it.
+#include "base/json.h"
 #include "tests/support/tmux.h"
-#include "worker/protocol.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // The analysis in lessons, on the back end under test. On a GPU its part comes from the simulator beside it.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define LUCK "luck --lessons \"$ROOT/tests/fixtures/analysed_lessons\""
 

@@ -1,7 +1,7 @@
 // What a grade says, its seeds, and that a fault of the machine or the lesson is never a learner's.
+#include "base/json.h"
 #include "tests/support/rig.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define HEAD                                                                                                           \
     "__global__ void twice(const float *in, float *out, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; "

@@ -1,6 +1,6 @@
 // What cudalab exec says of a program's host code: refused calls, the names of allocations, and the modelled clock.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 static const json_t *report_list(const char *key) {
     return json_object_get(shell("cat r.json").json, key);

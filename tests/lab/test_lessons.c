@@ -1,7 +1,7 @@
 // The lessons with the course's large sizes, through `cudalab run`, at the default sizes of the back end under test.
+#include "base/json.h"
 #include "lesson/catalog.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 static const struct {
     const char *id, *odd_block, *odd_size, *tiny;

@@ -1,8 +1,8 @@
 // What docs/limits.md says of output, and kernel files as people save them. test_lesson_files.c has the lesson's
 // limits.
+#include "base/json.h"
 #include "exec/report.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define COPY "out[threadIdx.x] = in[threadIdx.x];"
 

@@ -1,7 +1,7 @@
 // Each bad program in tests/fixtures/mistakes gets a right diagnosis from the simulator, and its corrected twin none.
 #include "base/file.h"
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #include <stdlib.h>
 

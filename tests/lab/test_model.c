@@ -1,7 +1,7 @@
 // Holds counters and estimates to what real GPUs gave, in tests/fixtures/recorded. CUDALAB_TEST_MODEL=all takes every
 // table, which is a matter of minutes, and prints the figures of docs/time-model.md.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // References that a lesson brings along.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define PACK " --lessons \"$ROOT/tests/fixtures/reference_lessons\" --trust "
 

@@ -1,6 +1,6 @@
 // A teacher's own lessons: making a pack, keeping it apart and inside its folder, and trusting it.
+#include "base/json.h"
 #include "tests/support/tmux.h"
-#include "worker/protocol.h"
 
 #define PROGRAMS "cp -r \"$ROOT/tests/fixtures/program_lessons\" "
 #define RIGHT "run moods --variant right --backend sim --lessons "

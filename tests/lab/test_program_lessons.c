@@ -1,6 +1,6 @@
 // Program lessons on the back end under test: those of the course, and programs that end in every way.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define MOODS "moods --lessons \"$ROOT/tests/fixtures/program_lessons\" --trust"
 

@@ -2,7 +2,7 @@
 #include "base/control.h"
 #include "tests/support/shell.h"
 #include "tui/screen/keys.h"
-#include "tui/screen/terminal.h"
+#include "tui/terminal/terminal.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,6 +1,6 @@
 // --remote with shell commands that stand for what a server may do. tests/remote has the real servers.
+#include "base/json.h"
 #include "tests/support/tmux.h"
-#include "worker/protocol.h"
 
 #define DOUBLING "doubling --lessons \"$ROOT/tests/fixtures/exercise_lessons\" "
 #define TROUBLE "trouble --lessons \"$ROOT/tests/fixtures/lessons\" "

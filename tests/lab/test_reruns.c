@@ -1,6 +1,6 @@
 // What a worker keeps from one job to the next never changes a verdict. The buffers are large enough to stay on a GPU.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 static const char KERNELS[] =
     "__global__ void copy(unsigned char *in, unsigned char *out, int n, int wrong, int spoilt) {\n"

@@ -1,6 +1,6 @@
 // A launch that repeats for as long as its kernel sets a flag, on the back end under test.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 // Each launch brings the count one nearer to the goal, so the result is right only if it is taken from the last one.
 static const char KERNEL[] = "__global__ void climb(const int *goal, const int *count, int *next, int *more) {\n"

@@ -1,8 +1,8 @@
 // What a graded answer cannot do. Every target is the test's own, and `exec` shows that the same code would reach it.
 #include "base/file.h"
+#include "base/json.h"
 #include "base/process.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 // cudalab sweep.
+#include "base/json.h"
 #include "tests/support/tmux.h"
-#include "worker/protocol.h"
 
 #define LESSONS "--lessons \"$ROOT/tests/fixtures/sweep_lessons\" "
 #define OVERRIDDEN LESSONS "overridden "

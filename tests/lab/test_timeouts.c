@@ -1,7 +1,7 @@
 // A time-out says what took the time, and whose limit it was.
+#include "base/json.h"
 #include "base/timeout.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #define PACK "\"$ROOT/tests/fixtures/slow_lessons\""
 #define RUN "cudalab run --backend sim --json --trust --lessons " PACK

@@ -1,6 +1,6 @@
 // Launches that are refused and kernels that misbehave, on the back end under test.
+#include "base/json.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 static const json_t *first_finding(const json_t *result) {
     return json_array_get(json_object_get(result, "findings"), 0);

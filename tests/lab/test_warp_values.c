@@ -1,7 +1,7 @@
 // The values that the Warp picture is given for the kernels of tests/fixtures/kernels/shuffled.cu.
+#include "base/json.h"
 #include "tests/support/rig.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 enum { LANE = 2, NO_RESULT = -1 };
 

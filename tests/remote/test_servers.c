@@ -1,6 +1,6 @@
 // --remote against the OpenSSH server and the Slurm that run.sh has started. This side has no toolkit.
+#include "base/json.h"
 #include "tests/support/tmux.h"
-#include "worker/protocol.h"
 
 #include <stdlib.h>
 

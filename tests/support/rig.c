@@ -1,7 +1,7 @@
 #include "tests/support/rig.h"
 
-#include "analysis/device.h"
 #include "base/file.h"
+#include "context/device.h"
 #include "gpu/gpu.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "base/control.h"
 #include "base/file.h"
-#include "worker/protocol.h"
+#include "base/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 // Separately compiled files, launches from kernels, and misuse of the heap. Always on the simulator.
 #include "base/file.h"
 #include "base/process.h"
-#include "compile/toolkit.h"
 #include "sim/observer.h"
 #include "tests/support/rig.h"
+#include "toolkit/toolkit.h"
 
 #include <stdio.h>
 #include <stdlib.h>

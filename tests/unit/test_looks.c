@@ -1,7 +1,7 @@
 // Themes, ASCII forms, large digits and slides, without a terminal.
 #include "lesson/catalog.h"
 #include "tests/support/shell.h"
-#include "tui/screen/theme.h"
+#include "tui/terminal/theme.h"
 #include "tui/text/ascii.h"
 #include "tui/text/digits.h"
 #include "tui/text/leaves.h"

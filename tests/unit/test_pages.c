@@ -1,6 +1,7 @@
 // What goes on the screen, without a screen: Markdown, code, result rows and the layout.
+#include "base/finding.h"
 #include "tests/support/shell.h"
-#include "tui/screen/layout.h"
+#include "tui/terminal/layout.h"
 #include "tui/text/analysis.h"
 #include "tui/text/markdown.h"
 #include "tui/text/pages.h"

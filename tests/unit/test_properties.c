@@ -1,8 +1,8 @@
 // What must hold for every expression and every spelling of a lesson, tried on seeded samples.
 #include "base/file.h"
+#include "base/json.h"
 #include "tests/support/samples.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #include <iconv.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // assets/lesson.schema.json accepts every lesson, and has the loader's keys and choices.
 #include "base/file.h"
+#include "base/json.h"
 #include "tests/support/samples.h"
 #include "tests/support/shell.h"
-#include "worker/protocol.h"
 
 #include <stdlib.h>
 

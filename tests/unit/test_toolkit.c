@@ -1,6 +1,6 @@
-#include "compile/toolkit.h"
 #include "device/limits.h"
 #include "tests/support/shell.h"
+#include "toolkit/toolkit.h"
 
 static void our_declarations_match_the_headers(void **state) {
     (void)state;

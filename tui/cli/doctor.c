@@ -3,8 +3,8 @@
 #include "lesson/catalog.h"
 #include "tui/cli/options.h"
 #include "tui/cli/say.h"
-#include "tui/screen/layout.h"
-#include "tui/screen/terminal.h"
+#include "tui/terminal/layout.h"
+#include "tui/terminal/terminal.h"
 #include "tui/text/ascii.h"
 
 #include <stdlib.h>

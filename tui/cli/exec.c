@@ -5,6 +5,7 @@
 #include "tui/cli/exec_words.h"
 #include "tui/cli/options.h"
 #include "tui/cli/say.h"
+#include "worker/worker.h"
 
 #include <signal.h>
 #include <unistd.h>

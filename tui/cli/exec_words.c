@@ -1,10 +1,10 @@
 #include "tui/cli/exec_words.h"
 
+#include "base/json.h"
 #include "tui/cli/say.h"
 #include "tui/text/analysis.h"
 #include "tui/text/groups.h"
 #include "tui/text/pages.h"
-#include "worker/protocol.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
 #include "exec/program.h"
 #include "lab/lab.h"
 #include "lesson/catalog.h"
-#include "tui/screen/theme.h"
+#include "tui/terminal/theme.h"
 
 typedef struct Options Options;
 

@@ -1,6 +1,6 @@
 // cudalab setup: what `make setup` does about the toolkit, for a copy that is installed.
 #include "base/file.h"
-#include "compile/toolkit.h"
+#include "toolkit/toolkit.h"
 #include "tui/cli/options.h"
 #include "tui/cli/say.h"
 

@@ -1,12 +1,12 @@
 #include "tui/cli/sweep_report.h"
 
 #include "base/csv.h"
+#include "base/json.h"
 #include "tui/cli/run.h"
 #include "tui/cli/say.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 #include "tui/text/tuning.h"
-#include "worker/protocol.h"
 
 #include <unistd.h>
 

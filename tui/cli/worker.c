@@ -1,4 +1,5 @@
 // cudalab worker.
+#include "worker/worker.h"
 #include "remote/relay.h"
 #include "tui/cli/options.h"
 

@@ -1,7 +1,7 @@
 // Blocks over SMs, wave by wave, and occupancy against the block's size.
+#include "base/json.h"
 #include "device/occupancy.h"
 #include "tui/picture/launch.h"
-#include "worker/protocol.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // The parts of the Warp picture. A step is one of an answer's "steps" in docs/worker.md.
 #pragma once
+#include "base/json.h"
 #include "tui/picture/picture.h"
-#include "worker/protocol.h"
 
 static inline bool step_is(const json_t *step, const char *kind) {
     return text_is(json_text_at(step, "kind"), kind);

@@ -9,8 +9,8 @@
 #include "tui/screen/keys.h"
 #include "tui/screen/mouse.h"
 #include "tui/screen/present.h"
-#include "tui/screen/terminal.h"
 #include "tui/screen/tuning.h"
+#include "tui/terminal/terminal.h"
 
 typedef struct {
     void (*draw)(App *app);

@@ -1,6 +1,6 @@
 #include "tui/screen/keys.h"
 
-#include "tui/screen/terminal.h"
+#include "tui/terminal/terminal.h"
 
 enum { MOST_KEYS = 10, HELP_COLUMN = 12 };
 

@@ -1,6 +1,6 @@
 #include "tui/screen/launch.h"
 
-#include "tui/screen/terminal.h"
+#include "tui/terminal/terminal.h"
 
 #include <inttypes.h>
 #include <stdio.h>

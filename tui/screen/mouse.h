@@ -1,6 +1,6 @@
 // The mouse. Each frame notes what it draws where, and a click or a turn of the wheel goes to what lies on top.
 #pragma once
-#include "tui/screen/layout.h"
+#include "tui/terminal/layout.h"
 #include "tui/text/page.h"
 
 typedef struct App App;

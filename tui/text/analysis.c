@@ -1,8 +1,8 @@
 #include "tui/text/analysis.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "tui/text/counters.h"
-#include "worker/protocol.h"
 
 #include <stdio.h>
 

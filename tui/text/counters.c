@@ -1,6 +1,6 @@
 #include "tui/text/counters.h"
 
-#include "worker/protocol.h"
+#include "device/limits.h"
 
 #include <math.h>
 #include <stdio.h>

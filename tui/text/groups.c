@@ -1,7 +1,7 @@
 #include "tui/text/groups.h"
 
 #include "base/arena.h"
-#include "worker/protocol.h"
+#include "base/json.h"
 
 static bool alike(const json_t *a, const json_t *b) {
     static const char *const keys[] = {"kernel", "grid", "block", "limit", "kind", "bytes"};

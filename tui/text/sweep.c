@@ -1,7 +1,7 @@
 // The points of a sweep in words.
+#include "base/json.h"
 #include "tui/text/analysis.h"
 #include "tui/text/tuning.h"
-#include "worker/protocol.h"
 
 enum { MOST_CLOSE_NAMED = 4 };
 

@@ -1,0 +1,17 @@
+// This program's own values to JSON and back.
+#pragma once
+#include "base/shape.h"
+#include "base/text.h"
+
+#include <jansson.h>
+
+json_t *json_clean(const char *bytes, size_t length); // any bytes as a string that is safe to show
+json_t *json_of_text(const char *string);
+json_t *json_of_shape(Shape shape);
+bool json_to_shape(const json_t *array, Shape *shape);           // a failure changes nothing
+const char *json_text_at(const json_t *object, const char *key); // "" if absent
+double json_number_at(const json_t *object, const char *key);    // 0 if absent
+int json_int_at(const json_t *object, const char *key);          // the same, held within an int
+double json_total_at(const json_t *objects, const char *key);    // over an array
+json_t *json_of_finding(const Error *error);
+json_t *json_unknown_counters(void);

@@ -1,0 +1,41 @@
+// The observers, and the context that each one's grid_begin gets.
+#pragma once
+#include "observe/sites.h"
+#include "sim/observer.h"
+
+typedef struct {
+    bool checks;             // for races, reads of unwritten memory and the like; faults are found in any case
+    bool counts;             // and estimates the time
+    bool threads;            // with the checks: measures what single threads do, for a grade
+    bool lock_step;          // as before Volta
+    struct Touches *touches; // optional: takes what it reads and writes
+                             // Both are optional. A kernel's registers on the simulated GPU, or 0; and see SimRun.
+    int (*registers)(void *context, const char *symbol);
+    bool (*undisturbed)(void *context);
+    void *context;
+    const SimObserver *spectator; // one more observer, for a picture; may be NULL
+    void *spectator_context;
+} AnalysisOptions;
+
+// Zero it, and it gathers over any number of launches.
+typedef struct {
+    // One for each grid that was started, children included: LAUNCH of docs/commands.md, with the PTX's "symbol" in
+    // place of "kernel".
+    json_t *grids;
+    Findings findings;
+} Analysed;
+
+typedef struct {
+    const AnalysisOptions *options;
+    Analysed *analysed;
+    json_t *grid;  // the running one's entry, with null for all that observers fill in
+    int registers; // of its kernel; 0 if they are not known
+    // Of the running grid too, where the options ask for checks or touches.
+    Arena arena;
+    const Site *sites;
+    bool has_fences; // or accesses that release
+} Analysis;
+
+extern const SimObserver counters_observer, threads_observer;
+extern const SimObserver races_observer, touches_observer, unwritten_observer;
+extern const SimObserver divergence_observer, masks_observer;

@@ -1,0 +1,154 @@
+#include "observe/sites.h"
+
+#include "sim/machine.h"
+
+// Where a register's value ends up.
+enum { TO_BRANCH = 1, TO_MEMORY = 2, TO_COMPARE_AND_SWAP = 4, TO_ARITHMETIC = 8, TO_COMPARISON = 16 };
+
+typedef struct {
+    const PtxFunction *function;
+    uint8_t *of; // by register
+    bool changed, has_waiting_loop;
+} Fates;
+
+static bool opcode_is(const PtxStatement *statement, const char *name) {
+    return text_starts(statement->opcode, name) && strchr(".", statement->opcode[strlen(name)]);
+}
+
+static bool is_atomic(const PtxStatement *statement) {
+    return opcode_is(statement, "atom") || opcode_is(statement, "red");
+}
+
+static bool is_volatile(const PtxStatement *statement) {
+    return strstr(statement->opcode, ".volatile") || strstr(statement->opcode, ".cg") ||
+           strstr(statement->opcode, ".cv");
+}
+
+static uint8_t fate_of(const Fates *fates, const PtxOperand *operand) {
+    uint8_t fate = operand->kind == PTX_REG ? fates->of[operand->number] : 0;
+    for (int i = 0; i < operand->item_count; i++)
+        fate |= fate_of(fates, &operand->items[i]);
+    return fate;
+}
+
+static void add_fate(Fates *fates, const PtxOperand *operand, uint8_t fate) {
+    if (operand->kind == PTX_REG && (fates->of[operand->number] & fate) != fate) {
+        fates->of[operand->number] |= fate;
+        fates->changed = true;
+    }
+    for (int i = 0; i < operand->item_count; i++)
+        add_fate(fates, &operand->items[i], fate);
+}
+
+static void follow_backwards(Fates *fates, const PtxStatement *statement) {
+    if (statement->guard)
+        add_fate(fates, statement->guard, TO_BRANCH | TO_ARITHMETIC);
+    if (!statement->operand_count)
+        return;
+    bool has_result = !statement->operands[0].bracketed, stores = !has_result || is_atomic(statement);
+    uint8_t fate = stores ? TO_MEMORY : fate_of(fates, &statement->operands[0]);
+    if (!opcode_is(statement, "mov") && !opcode_is(statement, "st"))
+        fate |= TO_ARITHMETIC;
+    if (opcode_is(statement, "setp"))
+        fate |= TO_COMPARISON;
+    for (int i = has_result; i < statement->operand_count; i++)
+        add_fate(fates, &statement->operands[i], fate);
+    if (strstr(statement->opcode, ".cas") && statement->operand_count > 2)
+        add_fate(fates, &statement->operands[2], TO_COMPARE_AND_SWAP);
+}
+
+static Fates fates_of(Arena *arena, const PtxFunction *function) {
+    Fates fates = {function, ARENA_NEW(arena, uint8_t, function->register_count), true, false};
+    while (fates.changed) {
+        fates.changed = false;
+        for (int i = function->statement_count - 1; i >= 0; i--)
+            follow_backwards(&fates, &function->statements[i]);
+    }
+    // Going backwards, a statement is in a loop while a branch that has been passed leads to it or before it.
+    for (int i = function->statement_count - 1, top = function->statement_count; i >= 0; i--) {
+        const PtxStatement *statement = &function->statements[i];
+        const PtxOperand *first = statement->operand_count ? statement->operands : NULL;
+        if (first && first->kind == PTX_LABEL && first->number < top)
+            top = first->number;
+        fates.has_waiting_loop |= first && top <= i && opcode_is(statement, "ld") && is_volatile(statement) &&
+                                  fate_of(&fates, first) & TO_BRANCH;
+    }
+    return fates;
+}
+
+static bool same_operand(const PtxOperand *a, const PtxOperand *b) {
+    return a->kind == b->kind && a->value == b->value && a->variable == b->variable && a->number == b->number;
+}
+
+static bool atomic_follows(const Fates *fates, const PtxStatement *load) {
+    const PtxStatement *end = fates->function->statements + fates->function->statement_count;
+    for (const PtxStatement *later = load + 1; later < end; later++)
+        if (later->operand_count > 1 && is_atomic(later) &&
+            same_operand(&later->operands[opcode_is(later, "atom")], &load->operands[1]))
+            return true;
+    return false;
+}
+
+static bool polls(const Fates *fates, const PtxStatement *load, uint8_t fate) {
+    bool only_steers = !(fate & TO_MEMORY);
+    if (fate & TO_COMPARE_AND_SWAP)
+        return true;
+    // The compiler copies a waiting loop's first round out of the loop.
+    if (is_volatile(load))
+        return only_steers || (fate & TO_BRANCH && fates->has_waiting_loop);
+    return only_steers && atomic_follows(fates, load);
+}
+
+static bool keeps_value(const PtxStatement *statement) {
+    if (!opcode_is(statement, "atom") || statement->operand_count < 3)
+        return false;
+    const char *opcode = statement->opcode;
+    const PtxOperand *operand = &statement->operands[2];
+    if (strstr(opcode, ".cas"))
+        return statement->operand_count > 3 && same_operand(operand, operand + 1);
+    if (operand->kind != PTX_INTEGER)
+        return false;
+    if (strstr(opcode, ".and"))
+        return operand->value == -1 || (text_ends(opcode, "32") && operand->value == UINT32_MAX);
+    return !operand->value &&
+           (strstr(opcode, ".add") || strstr(opcode, ".or") || strstr(opcode, ".xor") || strstr(opcode, ".max.u"));
+}
+
+static Site site_of(const Fates *fates, const Insn *insn) {
+    const PtxStatement *statement = insn->source;
+    const char *opcode = statement->opcode;
+    Site site = {.insn = insn,
+                 .is_volatile = is_volatile(statement),
+                 .releases = strstr(opcode, ".release") || strstr(opcode, ".acq_rel"),
+                 .keeps_value = keeps_value(statement),
+                 .within_block = strstr(opcode, ".cta") != NULL};
+    bool ordered = site.releases || strstr(opcode, ".relaxed") || strstr(opcode, ".acquire");
+    const PtxOperand *result = &statement->operands[0];
+    uint8_t fate = result->bracketed ? 0 : fate_of(fates, result);
+    site.steers = fate & (TO_BRANCH | TO_COMPARISON);
+    site.computed_with = !result->item_count && fate & TO_ARITHMETIC;
+    if (opcode_is(statement, "st"))
+        site.use = ordered ? USE_ATOMIC : site.is_volatile ? USE_FLAG : USE_WRITE;
+    else if (is_atomic(statement))
+        site.use = USE_ATOMIC;
+    else
+        site.use = ordered || polls(fates, statement, fate) ? USE_POLL : USE_READ;
+    for (int i = 0; i < result->item_count; i++)
+        site.computed_with |= (uint8_t)((fate_of(fates, &result->items[i]) & TO_ARITHMETIC ? 1 : 0) << i);
+    return site;
+}
+
+Site *sites_find(Arena *arena, const SimProgram *program) {
+    Site *sites = ARENA_NEW(arena, Site, program->site_count + 1);
+    Fates fates = {0};
+    for (int number = 0; number < program->basic_block_count; number++) {
+        const BasicBlock *basic_block = &program->basic_blocks[number];
+        uint32_t end = number + 1 < program->basic_block_count ? basic_block[1].entry : (uint32_t)program->insn_count;
+        if (!fates.of || fates.function != basic_block->function)
+            fates = fates_of(arena, basic_block->function);
+        for (const Insn *insn = program->code + basic_block->entry; insn < program->code + end; insn++)
+            if (insn->role == ROLE_LOAD || insn->role == ROLE_STORE || insn->role == ROLE_ATOMIC)
+                sites[insn->site] = site_of(&fates, insn);
+    }
+    return sites;
+}

@@ -1,0 +1,180 @@
+// The counting observer. It follows each warp through the basic blocks; counters_access.c takes its accesses.
+#include "profiler/counters.h"
+
+#include <stdlib.h>
+
+enum { NOMINAL_MISS_CYCLES = 600, NOMINAL_LINK_CYCLES = 2400 };
+
+static Tally tally_new(const SimProgram *program) {
+    return (Tally){.sites = must(calloc(program->site_count + 1, sizeof(AccessCounts))),
+                   .basic_blocks = must(calloc((size_t)program->basic_block_count + 1, sizeof(BasicBlockCounts)))};
+}
+
+static void tally_free(Tally *tally) {
+    free(tally->sites);
+    free(tally->basic_blocks);
+    footprint_free(&tally->footprint);
+}
+
+static Lone sum(Lone a, Lone b) {
+    return (Lone){a.cycles + b.cycles, a.misses + b.misses, a.link_misses + b.link_misses};
+}
+
+// Ties are broken, so that the order of the cores does not matter.
+static Lone longer(Lone a, Lone b) {
+    uint64_t first = a.cycles + a.misses * NOMINAL_MISS_CYCLES + a.link_misses * NOMINAL_LINK_CYCLES;
+    uint64_t second = b.cycles + b.misses * NOMINAL_MISS_CYCLES + b.link_misses * NOMINAL_LINK_CYCLES;
+    if (first != second)
+        return first > second ? a : b;
+    return a.cycles > b.cycles || (a.cycles == b.cycles && a.misses > b.misses) ? a : b;
+}
+
+static void *begin_grid(void *context, const Launch *launch) {
+    CountedGrid *grid = must(calloc(1, sizeof *grid));
+    grid->analysis = context;
+    grid->launch = launch;
+    grid->sketch = sketch_of(&grid->arena, launch->program);
+    grid->tally = tally_new(launch->program);
+    counters_report_occupancy(context, launch);
+    return grid;
+}
+
+// What a grid did before a fault ended it depends on the host's scheduling, and stays unknown.
+static void end_grid(void *state, bool completed) {
+    CountedGrid *grid = state;
+    if (completed) {
+        counters_report(grid);
+        model_report(grid);
+    }
+    tally_free(&grid->tally);
+    arena_free(&grid->arena);
+    free(grid);
+}
+
+static void *begin_core(void *state) {
+    CountedGrid *grid = state;
+    CountingCore *core = must(calloc(1, sizeof *core));
+    core->grid = grid;
+    core->sketch = &grid->sketch;
+    core->tally = tally_new(grid->launch->program);
+    core->passes = must(calloc(grid->launch->program->site_count + 1, sizeof *core->passes));
+    core->warps_per_block = grid->launch->warps_per_block;
+    return core;
+}
+
+static void end_core(void *state) {
+    CountingCore *core = state;
+    const SimProgram *program = core->grid->launch->program;
+    Tally *all = &core->grid->tally, *own = &core->tally;
+#define X(name) all->sites[i].name += own->sites[i].name;
+    for (uint32_t i = 0; i < program->site_count; i++) {
+        ACCESS_COUNTERS(X)
+    }
+#undef X
+#define X(name) all->traffic.name += own->traffic.name;
+    TRAFFIC_COUNTERS(X)
+#undef X
+    for (int i = 0; i < program->basic_block_count; i++) {
+        all->basic_blocks[i].runs += own->basic_blocks[i].runs;
+        all->basic_blocks[i].lanes += own->basic_blocks[i].lanes;
+        all->basic_blocks[i].diverged += own->basic_blocks[i].diverged;
+    }
+    if (all->footprint.count) {
+        footprint_merge(&all->footprint, &own->footprint);
+    } else {
+        all->footprint = own->footprint;
+        own->footprint = (Footprint){0};
+    }
+    all->all_blocks = sum(all->all_blocks, own->all_blocks);
+    all->longest_block = longer(all->longest_block, own->longest_block);
+    tally_free(own);
+    free(core->warps);
+    free(core->passes);
+    free(core);
+}
+
+static void begin_block(void *state, const Block *block) {
+    CountingCore *core = state;
+    if (block->slot >= core->slot_count) {
+        core->slot_count = 2 * block->slot + 1;
+        core->warps = must(
+            reallocarray(core->warps, (size_t)core->slot_count * (size_t)core->warps_per_block, sizeof(WarpTally)));
+    }
+    for (const Warp *warp = block->warps; warp < block->warps + core->warps_per_block; warp++)
+        *warp_tally(core, warp) = (WarpTally){.clock_at_start = warp->cycles, .basic_block = UINT32_MAX};
+}
+
+static void end_block(void *state, const Block *block) {
+    CountingCore *core = state;
+    Lone time = {0};
+    for (const Warp *warp = block->warps; warp < block->warps + core->warps_per_block; warp++) {
+        const WarpTally *own = warp_tally(core, warp);
+        time = longer(time, own->time);
+        if (core->sketch->follows_clock)
+            time = longer(time, (Lone){.cycles = warp->cycles - own->clock_at_start});
+    }
+    core->tally.all_blocks = sum(core->tally.all_blocks, time);
+    core->tally.longest_block = longer(core->tally.longest_block, time);
+}
+
+VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
+    CountingCore *core = state;
+    WarpTally *own = warp_tally(core, warp);
+    const BasicBlockSketch *sketch = &core->sketch->basic_blocks[number];
+    if (sketch->wait_head)
+        own->repeats = !(mask & ~own->waiting);
+    own->waiting = sketch->waits ? own->waiting | mask : own->waiting & ~mask;
+    own->muted = sketch->waits && own->repeats && !sketch->wait_work;
+    if (own->muted)
+        return;
+    core->tally.basic_blocks[number].runs++;
+    core->tally.basic_blocks[number].lanes += (uint64_t)__builtin_popcount(mask);
+    own->time.cycles += sketch->cycles;
+    if (sketch->settles) {
+        own->time = sum(own->time, own->owed);
+        own->owed = (Lone){0};
+    }
+    own->flight = own->basic_block == number ? own->flight + sketch->flight : WHOLE_FLIGHT;
+    if (own->flight >= WHOLE_FLIGHT) {
+        own->flights = own->flight / WHOLE_FLIGHT;
+        own->flight %= WHOLE_FLIGHT;
+        own->missed_round = 0;
+    }
+    own->basic_block = number;
+}
+
+// Lanes that a barrier or a call has held up go on without a new basic block, so the branch itself must say where it
+// is.
+static void diverge(void *state, const Warp *warp, const Insn *branch, uint32_t taken) {
+    (void)taken;
+    CountingCore *core = state;
+    const SimProgram *program = core->grid->launch->program;
+    uint32_t number = warp_tally(core, warp)->basic_block, at = (uint32_t)(branch - program->code);
+    while (program->basic_blocks[number].entry > at)
+        number--;
+    while (number + 1 < (uint32_t)program->basic_block_count && program->basic_blocks[number + 1].entry <= at)
+        number++;
+    core->tally.basic_blocks[number].diverged += !core->sketch->basic_blocks[number].waits;
+}
+
+// All leave a barrier when the last has come.
+static void pass_barrier(void *state, const Block *block, uint32_t warps, uint32_t number) {
+    (void)number;
+    WarpTally *all = warp_tally(state, block->warps);
+    Lone last = {0};
+    EACH_LANE_IN(i, warps)
+        last = longer(last, all[i].time);
+    EACH_LANE_IN(i, warps)
+        all[i].time = last;
+}
+
+const SimObserver counters_observer = {.grid_begin = begin_grid,
+                                       .grid_end = end_grid,
+                                       .core_begin = begin_core,
+                                       .core_end = end_core,
+                                       .block_begin = begin_block,
+                                       .block_end = end_block,
+                                       .basic_block = enter_basic_block,
+                                       .diverged = diverge,
+                                       .access = counters_access,
+                                       .barrier = pass_barrier};

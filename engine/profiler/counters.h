@@ -1,0 +1,120 @@
+// What the counting observer gathers of a grid. Each core has a Tally of its own, and they are added up at the end.
+#pragma once
+#include "observe/observers.h"
+#include "profiler/footprint.h"
+#include "profiler/sketch.h"
+
+// As reported; see docs/time-model.md. The first list is counted for each access, and the second follows from how often
+// each basic block ran.
+// clang-format off
+#define ACCESS_COUNTERS(X) \
+    X(global_load_requests) X(global_load_sectors) X(global_store_requests) X(global_store_sectors) \
+    X(shared_requests) X(shared_wavefronts) \
+    X(global_load_ideal_sectors) X(global_store_ideal_sectors) X(shared_ideal_wavefronts) \
+    X(global_atomic_requests) X(global_atomics) X(shared_atomics) X(atomic_collisions) \
+    X(local_requests) X(constant_requests) X(host_sectors)
+#define FLOW_COUNTERS(X) \
+    X(warp_instructions) X(active_lanes) X(branches) X(divergent_branches) X(barriers) X(shuffles) X(votes) \
+    X(fences)
+
+// For the time model alone.
+#define TRAFFIC_COUNTERS(X) \
+    X(l1_cycles) X(constant_cycles) X(shared_atomic_cycles) \
+    X(fetched_lines) X(fetched_sectors) X(far_fetches) X(waits) \
+    X(store_turns) X(store_cycles) X(stored_lines) X(far_stores) X(atomic_sectors) X(local_lines) \
+    X(link_bytes_in) X(link_bytes_out)
+// clang-format on
+
+#define X(name) uint64_t name;
+typedef struct {
+    ACCESS_COUNTERS(X)
+} AccessCounts;
+
+typedef struct {
+    TRAFFIC_COUNTERS(X)
+} Traffic;
+#undef X
+
+typedef struct {
+    uint64_t runs, lanes, diverged;
+} BasicBlockCounts;
+
+// The time of a warp or a block that has the GPU to itself: its cycles, and its waits for memory beyond L1.
+typedef struct {
+    uint64_t cycles, misses, link_misses;
+} Lone;
+
+typedef struct {
+    AccessCounts *sites;
+    BasicBlockCounts *basic_blocks;
+    Traffic traffic;
+    Footprint footprint;
+    Lone all_blocks, longest_block;
+} Tally;
+
+typedef struct {
+    Arena arena;
+    Analysis *analysis;
+    const Launch *launch;
+    Sketch sketch;
+    Tally tally;
+} CountedGrid;
+
+typedef struct {
+    Lone time;
+    uint64_t clock_at_start;
+    uint64_t stored_line; // where its last store began, unless it has loaded since
+    uint32_t basic_block;
+    uint32_t flight, flights; // of loads: how much of the last is used, and how many the next wait stands for
+    uint32_t missed_round;    // the last of this basic block that it has waited for
+    uint32_t waiting;         // lanes in a waiting loop
+    bool repeats;             // they have been round it before
+    bool muted;               // so this basic block does not count
+    Lone owed;                // for a deferred load
+} WarpTally;
+
+enum { L1_LINES = 1024 };
+
+// L1 as one block sees it.
+typedef struct {
+    uint64_t line, block_and_sectors;
+} CachedLine;
+
+// What an access of some AccessEvent.pattern came to. Shifted by whole lines, or by whole cells of the banks, it comes
+// to the same.
+enum { KNOWN_SPREADS = 128 };
+
+typedef struct {
+    uint64_t key, line; // the second: that it began in
+    Spread spread;
+} KnownSpread;
+
+typedef struct {
+    uint64_t key;
+    Passes passes;
+} KnownPasses;
+
+typedef struct {
+    CountedGrid *grid;
+    const Sketch *sketch;
+    Tally tally;
+    WarpTally *warps; // by the block's slot, then the warp
+    int warps_per_block, slot_count;
+    KnownPasses *passes; // by site
+    KnownSpread spreads[KNOWN_SPREADS];
+    CachedLine l1[L1_LINES];
+} CountingCore;
+
+static inline WarpTally *warp_tally(const CountingCore *core, const Warp *warp) {
+    return &core->warps[warp->block->slot * core->warps_per_block + warp->index];
+}
+
+// counters_access.c
+void counters_access(void *state, const AccessEvent *event);
+
+// counters_report.c: these fill in the grid's entry
+void counters_report(const CountedGrid *grid);
+void counters_report_occupancy(const Analysis *analysis, const Launch *launch);
+
+// model.c
+void model_report(const CountedGrid *grid);

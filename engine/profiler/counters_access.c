@@ -1,0 +1,322 @@
+// Counts one warp's load, store or atomic, and follows it as far as L2.
+#include "profiler/counters.h"
+
+enum {
+    MERGED_LINES = 8,
+    ROW_LINES = 32,           // memory serves lines this close from one open row
+    LEAST_STORE_CYCLES = 2,   // for a line on its way out of an SM, which sends one sector a cycle
+    LEAST_LINK_BYTES = 72,    // what a request for one sector costs on the link
+    CONSTANT_CYCLES = 3,      // for each further address
+    SWAP_CYCLES = 5,          // a round of the loop that stands for a shared atomic that the hardware lacks
+    SWAP_CONFLICT_CYCLES = 8, // more, where lanes spoil each other's round
+    SWAP_PASSES = 2,          // through the banks, for each word
+    SWAP_LATENCY = 70,
+    SHARED_TURN_LATENCY = 150, // to take a lock in shared memory and give it back
+};
+
+typedef struct {
+    CountingCore *core;
+    const AccessEvent *event;
+    const SiteSketch *site;
+    AccessCounts *counts;
+    Traffic *traffic;
+    WarpTally *warp;
+    bool begins; // the first part of its request
+} Request;
+
+ALWAYS_INLINE void pass_through_l1(const Request *request, int passes) {
+    request->traffic->l1_cycles += (uint64_t)passes;
+    request->warp->time.cycles += (uint64_t)passes - 1;
+}
+
+// Loads of one round wait together.
+ALWAYS_INLINE void wait_for_memory(const Request *request) {
+    WarpTally *warp = request->warp;
+    Lone *time = request->site->deferred ? &warp->owed : &warp->time;
+    uint64_t *misses = request->event->window.pinned ? &time->link_misses : &time->misses;
+    if (request->site->round <= warp->missed_round)
+        return;
+    *misses = request->site->deferred ? warp->flights : *misses + warp->flights;
+    warp->missed_round = request->site->round;
+    request->traffic->waits += warp->flights;
+}
+
+ALWAYS_INLINE bool lies_far(const Spread *spread, int i) {
+    return i &&
+           (spread->line[i] >= spread->line[i - 1] + ROW_LINES || spread->line[i - 1] >= spread->line[i] + ROW_LINES);
+}
+
+ALWAYS_INLINE Fetcher fetcher_of(const Request *request) {
+    return (Fetcher){request->event->warp->block->index, request->warp->time.cycles};
+}
+
+// Yields those of the sectors that the block has not met lately.
+ALWAYS_INLINE unsigned look_up(CountingCore *core, uint64_t block, uint64_t line, unsigned sectors) {
+    CachedLine *cached = &core->l1[(uint32_t)line * 0x9e3779b1U / (UINT32_MAX / L1_LINES + 1)];
+    if (cached->line != line || cached->block_and_sectors >> SECTORS_PER_LINE != block)
+        *cached = (CachedLine){line, block << SECTORS_PER_LINE};
+    unsigned missing = sectors & ~(unsigned)cached->block_and_sectors;
+    cached->block_and_sectors |= sectors;
+    return missing;
+}
+
+ALWAYS_INLINE uint64_t link_bytes(unsigned sectors) {
+    unsigned bytes = sectors_in(sectors) * SECTOR_BYTES;
+    return bytes < LEAST_LINK_BYTES ? LEAST_LINK_BYTES : bytes;
+}
+
+ALWAYS_INLINE void load_global(const Request *request, const Spread *spread) {
+    uint64_t block = request->event->warp->block->index;
+    request->warp->stored_line = 0;
+    request->counts->global_load_requests += request->begins;
+    request->counts->global_load_sectors += (uint64_t)spread->sector_count;
+    request->counts->global_load_ideal_sectors += (uint64_t)(spread->bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    for (int i = 0; i < spread->line_count; i++) {
+        unsigned missing = request->site->polls ? spread->sectors[i]
+                                                : look_up(request->core, block, spread->line[i], spread->sectors[i]);
+        if (!missing)
+            continue;
+        wait_for_memory(request);
+        if (request->event->window.pinned) {
+            request->traffic->link_bytes_in += link_bytes(missing);
+            continue;
+        }
+        request->traffic->fetched_lines++;
+        request->traffic->fetched_sectors += sectors_in(missing);
+        request->traffic->far_fetches += lies_far(spread, i);
+        footprint_fetch(&request->core->tally.footprint, spread->line[i], missing, fetcher_of(request));
+    }
+}
+
+// L2 takes the whole sectors of a line together, and partial ones singly. L1 merges a small store into the last.
+ALWAYS_INLINE void send_store(const Request *request, const Spread *spread) {
+    WarpTally *warp = request->warp;
+    Traffic *traffic = request->traffic;
+    bool partial = 4 * spread->bytes <= 3 * spread->sector_count * SECTOR_BYTES;
+    bool merges = partial && spread->line_count <= MERGED_LINES && warp->stored_line == spread->line[0];
+    warp->stored_line = spread->line[0];
+    int lines = merges ? (spread->line_count + 3) / 4 : spread->line_count;
+    int sectors = merges ? lines : spread->sector_count;
+    traffic->store_turns += (uint64_t)(partial ? sectors : lines);
+    traffic->store_cycles += (uint64_t)(sectors > LEAST_STORE_CYCLES * lines ? sectors : LEAST_STORE_CYCLES * lines);
+    traffic->stored_lines += (uint64_t)spread->line_count;
+}
+
+ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
+    Footprint *footprint = &request->core->tally.footprint;
+    bool overlaps = spread->bytes < __builtin_popcount(request->event->mask) * (int)request->event->size;
+    bool scatters = spread->sector_count > 1 && (overlaps || spread->bytes < spread->sector_count * SECTOR_BYTES / 2);
+    bool same = spread->bytes == (int)request->event->size;
+    uint32_t bytes_each = (uint32_t)(spread->bytes / spread->sector_count);
+    request->counts->global_store_requests += request->begins;
+    request->counts->global_store_sectors += (uint64_t)spread->sector_count;
+    request->counts->global_store_ideal_sectors += (uint64_t)(spread->bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    send_store(request, spread);
+    for (int i = 0; i < spread->line_count; i++) {
+        if (request->event->window.pinned) {
+            request->traffic->link_bytes_out += link_bytes(spread->sectors[i]);
+            continue;
+        }
+        request->traffic->far_stores += lies_far(spread, i);
+        footprint_write(footprint, spread->line[i], spread->sectors[i], bytes_each * sectors_in(spread->sectors[i]));
+        if (scatters || same)
+            EACH_LANE_IN(sector, spread->sectors[i])
+                footprint_queue(footprint, same ? QUEUE_SAME_STORES : QUEUE_STORES,
+                                spread->line[i] * SECTORS_PER_LINE + sector, 1);
+    }
+}
+
+// A compare-and-swap that would change nothing spoils nobody's turn.
+static void take_turns(const Request *request) {
+    const AccessEvent *event = request->event;
+    const uint8_t *expected = event->warp->rows + event->insn->op[1], *wanted = event->warp->rows + event->insn->op[2];
+    size_t stride = event->size == 8 ? 8 : 4;
+    bool locks = request->site->taking == TAKES_LOCK;
+    EACH_LANE_IN(lane, event->mask)
+        if (locks || memcmp(expected + lane * stride, wanted + lane * stride, event->size) != 0)
+            footprint_take_turn(&request->core->tally.footprint, locks ? QUEUE_LOCKS : QUEUE_RETRIES,
+                                event_address(event, lane));
+}
+
+// L2 takes a sector's different words together, and comes back for each further lane on one of them.
+static void update_global(const Request *request, const Crowd *crowd) {
+    Footprint *footprint = &request->core->tally.footprint;
+    const AccessEvent *event = request->event;
+    uint64_t sectors[WARP_SIZE], seen = 0;
+    uint32_t passes[WARP_SIZE];
+    bool real = ptx_type_kind(event->insn->type) == 'f';
+    int count = 0;
+    for (int i = 0; i < crowd->count; i++) {
+        uint64_t sector = crowd->address[i] / SECTOR_BYTES;
+        int at = seen >> sector % 64 & 1 ? 0 : count;
+        while (at < count && sectors[at] != sector)
+            at++;
+        uint32_t lanes = request->site->aggregated ? 1 : crowd->lanes[i];
+        passes[at] = at < count && passes[at] > lanes ? passes[at] : lanes;
+        sectors[at] = sector;
+        count += at == count;
+        seen |= (uint64_t)1 << sector % 64;
+    }
+    for (int i = 0; i < count; i++) {
+        request->traffic->atomic_sectors += passes[i];
+        footprint_queue(footprint, QUEUE_ATOMICS, sectors[i], passes[i]);
+        if (real)
+            footprint_queue(footprint, QUEUE_REAL_ATOMICS, sectors[i], passes[i]);
+        if (event->window.pinned)
+            request->traffic->link_bytes_in += (uint64_t)passes[i] * LEAST_LINK_BYTES;
+        else
+            footprint_fetch(footprint, sectors[i] / SECTORS_PER_LINE, 1U << sectors[i] % SECTORS_PER_LINE,
+                            fetcher_of(request));
+    }
+    request->counts->global_atomic_requests += request->begins;
+    request->counts->global_atomics += (uint64_t)__builtin_popcount(event->mask);
+    wait_for_memory(request);
+    if (request->site->taking)
+        take_turns(request);
+}
+
+// The lanes that are left when a swap has let one through at each bank. Wide ones go by half warps.
+static uint32_t left_after_swap(const AccessEvent *event) {
+    uint64_t served = 0;
+    uint32_t left = 0;
+    EACH_LANE_IN(lane, event->mask) {
+        uint64_t bank = event_address(event, lane) / 4 % BANKS + (event->size == 8 ? lane / 16 * BANKS : 0);
+        left |= (uint32_t)(served >> bank & 1) << lane;
+        served |= (uint64_t)1 << bank;
+    }
+    return left;
+}
+
+// Each round is a load and a swap. Those that other warps spoil depend on timing, on a GPU too, and are left out.
+static void count_swap_rounds(const Request *request) {
+    AccessEvent load = *request->event;
+    uint64_t words = load.size == 8 ? 2 : 1;
+    load.access = ACCESS_READ;
+    load.contiguous = false;
+    for (; load.mask; load.mask = left_after_swap(&load)) {
+        Passes passes = lanes_banks(&load, load.size, 0);
+        request->counts->shared_requests += request->begins ? 2 : 0;
+        request->counts->shared_wavefronts += (uint64_t)passes.wavefronts + SWAP_PASSES * words;
+        if (load.mask == request->event->mask)
+            request->counts->shared_ideal_wavefronts += (uint64_t)passes.ideal + SWAP_PASSES * words;
+        request->traffic->shared_atomic_cycles += (uint64_t)(passes.wavefronts - passes.ideal);
+    }
+}
+
+// Shared memory has atomics for 32-bit integers only. The others are loops around a compare-and-swap.
+static void update_shared(const Request *request, const Crowd *crowd) {
+    const Insn *insn = request->event->insn;
+    uint8_t queue[BANKS] = {0};
+    int turns = 1;
+    for (int i = 0; i < crowd->count; i++) {
+        uint8_t *bank = &queue[crowd->address[i] / 4 % BANKS];
+        *bank += request->site->counts || request->site->aggregated ? 1 : crowd->lanes[i];
+        turns = *bank > turns ? *bank : turns;
+    }
+    bool lacking = ptx_type_kind(insn->type) == 'f' || (insn->width != 4 && insn->mode < ATOMIC_EXCH);
+    if (lacking && !request->site->aggregated) {
+        count_swap_rounds(request);
+    } else {
+        request->counts->shared_requests += request->begins;
+        request->counts->shared_wavefronts += (uint64_t)turns;
+        request->counts->shared_ideal_wavefronts++;
+    }
+    request->counts->shared_atomics += (uint64_t)__builtin_popcount(request->event->mask);
+    bool swaps = lacking || request->site->taking;
+    int conflicts = request->site->aggregated ? 0 : crowd->most - 1;
+    request->traffic->shared_atomic_cycles +=
+        (uint64_t)(swaps ? SWAP_CYCLES * turns + SWAP_CONFLICT_CYCLES * conflicts : turns);
+    request->warp->time.cycles += (uint64_t)turns * (request->site->taking ? SHARED_TURN_LATENCY
+                                                     : swaps               ? SWAP_LATENCY
+                                                                           : 1);
+}
+
+static void count_atomic(const Request *request) {
+    Crowd crowd;
+    lanes_crowd(request->event, &crowd);
+    request->counts->atomic_collisions += (uint64_t)(__builtin_popcount(request->event->mask) - crowd.count);
+    (request->event->space == PTX_SHARED ? update_shared : update_global)(request, &crowd);
+}
+
+// Local memory interleaves the lanes, so each different index is a line of its own. Constants come one at a time.
+static void count_private(const Request *request) {
+    const AccessEvent *event = request->event;
+    Crowd crowd;
+    lanes_crowd(event, &crowd);
+    if (event->space != PTX_LOCAL) {
+        request->counts->constant_requests += request->begins;
+        request->traffic->constant_cycles += (uint64_t)(crowd.count - 1) * CONSTANT_CYCLES;
+        request->warp->time.cycles += (uint64_t)(crowd.count - 1) * CONSTANT_CYCLES;
+        return;
+    }
+    int words = (int)(event->size + 3) / 4;
+    request->counts->local_requests += request->begins;
+    pass_through_l1(request, (crowd.count + 3) / 4 * words);
+    if (event->access == ACCESS_WRITE)
+        request->traffic->local_lines += (uint64_t)crowd.count * (uint64_t)words;
+}
+
+static const Spread *spread_of(CountingCore *core, const AccessEvent *event) {
+    uint64_t address = event->window.address + event->start, line = address / LINE_BYTES;
+    uint64_t key = event->pattern * LINE_BYTES + address % LINE_BYTES;
+    KnownSpread *known = &core->spreads[((size_t)event->insn->site * 37 + address % LINE_BYTES / 4) % KNOWN_SPREADS];
+    if (!event->pattern || known->key != key)
+        lanes_spread(event, &known->spread);
+    else
+        for (int i = 0; i < known->spread.line_count; i++)
+            known->spread.line[i] += line - known->line;
+    known->key = key;
+    known->line = line;
+    return &known->spread;
+}
+
+ALWAYS_INLINE void count_shared(const Request *request) {
+    enum { WIDEST_CELL = 16 };
+    const AccessEvent *event = request->event;
+    const uint32_t size = request->site->joined ? request->site->joined : event->size;
+    KnownPasses *known = &request->core->passes[event->insn->site];
+    uint64_t key = event->pattern * WIDEST_CELL + (event->window.address + event->start) % (size > 4 ? WIDEST_CELL : 4);
+    if (!event->pattern || known->key != key)
+        *known = (KnownPasses){key, lanes_banks(event, size, request->site->lead)};
+    request->counts->shared_requests += request->begins;
+    request->counts->shared_wavefronts += (uint64_t)known->passes.wavefronts;
+    request->counts->shared_ideal_wavefronts += (uint64_t)known->passes.ideal;
+    pass_through_l1(request, known->passes.wavefronts);
+}
+
+ALWAYS_INLINE Request request_of(CountingCore *core, const AccessEvent *event) {
+    return (Request){core,
+                     event,
+                     &core->sketch->sites[event->insn->site],
+                     &core->tally.sites[event->insn->site],
+                     &core->tally.traffic,
+                     warp_tally(core, event->warp),
+                     !event->continues};
+}
+
+VECTORISED static void count_other(CountingCore *core, const AccessEvent *event) {
+    const Request request = request_of(core, event);
+    if (event->access == ACCESS_ATOMIC) {
+        count_atomic(&request);
+    } else if (event->space == PTX_GLOBAL) {
+        const Spread *spread = spread_of(core, event);
+        pass_through_l1(&request, spread->passes);
+        request.counts->host_sectors += event->window.pinned ? (uint64_t)spread->sector_count : 0;
+        if (event->access == ACCESS_READ)
+            load_global(&request, spread);
+        else
+            store_global(&request, spread);
+    } else {
+        count_private(&request);
+    }
+}
+
+void counters_access(void *state, const AccessEvent *event) {
+    const Request request = request_of(state, event);
+    if (request.site->absent || request.warp->muted || event->space == PTX_PARAM)
+        return;
+    if (event->space == PTX_SHARED && event->access != ACCESS_ATOMIC)
+        count_shared(&request);
+    else
+        count_other(state, event);
+}

@@ -1,0 +1,262 @@
+#include "profiler/footprint.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { PAGE_SECTORS = 128, PAGE_LINES = PAGE_SECTORS / SECTORS_PER_LINE, WORDS = PAGE_SECTORS / 64 };
+
+enum { KIB_SECTORS = 1024 / SECTOR_BYTES, PAGE_KIB = PAGE_SECTORS / KIB_SECTORS };
+
+enum { FEW_BLOCKS = 8, CROWD = 256 }; // fewer blocks, or stores to a sector, do not get in each other's way
+
+// The share of L2 that random reads find their data in, and how often one sector is taken to be lost at most.
+static const double L2_USABLE = 0.4, MOST_LOSSES = 16;
+
+// Most sectors are met once, so a count for each is made only when one is met again.
+typedef struct {
+    uint64_t once[WORDS];
+    uint32_t *more;
+} Queue;
+
+// The least and the greatest of some numbers. Zeroed, it has none.
+typedef struct {
+    uint64_t first, end;
+} Span;
+
+// Who fetched the lowest sector of a page, and when. It stands for the others.
+typedef struct {
+    unsigned height; // of the page's end above it, or 0
+    Span blocks, cycles;
+} Sample;
+
+struct Page {
+    uint64_t number;
+    uint64_t read[WORDS], written[WORDS];
+    uint64_t fetches, bytes_written;
+    Span blocks[PAGE_KIB]; // that fetched
+    Sample sample;
+    Queue queues[QUEUE_KINDS];
+};
+
+static Page **slot_of(const Footprint *footprint, uint64_t number) {
+    size_t at = number * 0x9e3779b97f4a7c15U >> 32 & (footprint->room - 1);
+    while (footprint->table[at] && footprint->table[at]->number != number)
+        at = (at + 1) & (footprint->room - 1);
+    return &footprint->table[at];
+}
+
+static void grow(Footprint *footprint) {
+    Page **old = footprint->table;
+    size_t room = footprint->room;
+    footprint->room = room ? 2 * room : 64;
+    footprint->table = (Page **)must(calloc(footprint->room, sizeof(Page *)));
+    for (size_t i = 0; i < room; i++)
+        if (old[i])
+            *slot_of(footprint, old[i]->number) = old[i];
+    free((void *)old);
+}
+
+static inline Page *page_at(Footprint *footprint, uint64_t number) {
+    if (footprint->last && footprint->last->number == number)
+        return footprint->last;
+    if (2 * footprint->count >= footprint->room)
+        grow(footprint);
+    Page **slot = slot_of(footprint, number);
+    if (!*slot) {
+        *slot = ARENA_NEW(&footprint->arena, Page, 1);
+        (*slot)->number = number;
+        footprint->count++;
+    }
+    return footprint->last = *slot;
+}
+
+static void mark(uint64_t *bits, uint64_t line, unsigned sectors) {
+    uint64_t first = line % PAGE_LINES * SECTORS_PER_LINE;
+    bits[first / 64] |= (uint64_t)sectors << first % 64;
+}
+
+static inline void widen(Span *span, Span other) {
+    if (other.end && (!span->end || other.first < span->first))
+        span->first = other.first;
+    span->end = other.end > span->end ? other.end : span->end;
+}
+
+static inline void add_sample(Sample *sample, const Sample *other) {
+    if (other->height > sample->height) {
+        *sample = *other;
+    } else if (other->height == sample->height) {
+        widen(&sample->blocks, other->blocks);
+        widen(&sample->cycles, other->cycles);
+    }
+}
+
+void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetcher fetcher) {
+    Page *page = page_at(footprint, line / PAGE_LINES);
+    mark(page->read, line, sectors);
+    page->fetches += sectors_in(sectors);
+    unsigned sector = (unsigned)(line % PAGE_LINES) * SECTORS_PER_LINE + (unsigned)__builtin_ctz(sectors);
+    Span block = {fetcher.block, fetcher.block + 1};
+    widen(&page->blocks[sector / KIB_SECTORS], block);
+    add_sample(&page->sample, &(Sample){PAGE_SECTORS - sector, block, {fetcher.cycles, fetcher.cycles + 1}});
+}
+
+void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t bytes) {
+    Page *page = page_at(footprint, line / PAGE_LINES);
+    mark(page->written, line, sectors);
+    page->bytes_written += bytes;
+}
+
+static void join_queue(Footprint *footprint, Queue *queue, unsigned sector, uint32_t count) {
+    uint64_t bit = (uint64_t)1 << sector % 64;
+    count -= !(queue->once[sector / 64] & bit);
+    queue->once[sector / 64] |= bit;
+    if (!count)
+        return;
+    if (!queue->more)
+        queue->more = ARENA_NEW(&footprint->arena, uint32_t, PAGE_SECTORS);
+    if (__builtin_add_overflow(queue->more[sector], count, &queue->more[sector]))
+        queue->more[sector] = UINT32_MAX - 1;
+}
+
+static uint32_t queue_length(const Queue *queue, unsigned sector) {
+    return (uint32_t)(queue->once[sector / 64] >> sector % 64 & 1) + (queue->more ? queue->more[sector] : 0);
+}
+
+void footprint_queue(Footprint *footprint, QueueKind kind, uint64_t sector, uint32_t count) {
+    join_queue(footprint, &page_at(footprint, sector / PAGE_SECTORS)->queues[kind], sector % PAGE_SECTORS, count);
+}
+
+// Words are counted as if they were sectors, in a range that no address reaches.
+void footprint_take_turn(Footprint *footprint, QueueKind kind, uint64_t address) {
+    footprint_queue(footprint, kind, address / 4 | (uint64_t)1 << 63, 1);
+}
+
+void footprint_merge(Footprint *into, const Footprint *from) {
+    for (size_t i = 0; i < from->room; i++) {
+        const Page *other = from->table[i];
+        if (!other)
+            continue;
+        Page *page = page_at(into, other->number);
+        page->fetches += other->fetches;
+        page->bytes_written += other->bytes_written;
+        add_sample(&page->sample, &other->sample);
+        for (int kib = 0; kib < PAGE_KIB; kib++)
+            widen(&page->blocks[kib], other->blocks[kib]);
+        for (unsigned word = 0; word < WORDS; word++) {
+            page->read[word] |= other->read[word];
+            page->written[word] |= other->written[word];
+            for (QueueKind kind = 0; kind < QUEUE_KINDS; kind++)
+                for (uint64_t left = other->queues[kind].once[word]; left; left &= left - 1) {
+                    unsigned sector = word * 64 + (unsigned)__builtin_ctzll(left);
+                    join_queue(into, &page->queues[kind], sector, queue_length(&other->queues[kind], sector));
+                }
+        }
+    }
+}
+
+void footprint_free(Footprint *footprint) {
+    arena_free(&footprint->arena);
+    free((void *)footprint->table);
+    *footprint = (Footprint){0};
+}
+
+// How many groups of 1, 2 or 4 neighbouring sectors have any bit set.
+static double groups(const uint64_t *bits, int size) {
+    int count = 0;
+    for (int word = 0; word < WORDS; word++) {
+        uint64_t pairs = (bits[word] | bits[word] >> 1) & 0x5555555555555555U;
+        count += __builtin_popcountll(size == 1   ? bits[word]
+                                      : size == 2 ? pairs
+                                                  : (pairs | pairs >> 2) & 0x1111111111111111U);
+    }
+    return count;
+}
+
+static double length_of(Span span) {
+    return (double)(span.end - span.first);
+}
+
+static double blocks_fetching(const Page *page) {
+    Span all = {0};
+    for (int kib = 0; kib < PAGE_KIB; kib++)
+        widen(&all, page->blocks[kib]);
+    return length_of(all);
+}
+
+// A slice of L2 serves one sector at a time, and each KiB of addresses lies in two slices, by turns of 256 bytes. A
+// queue that only some blocks join must be served while those are resident.
+static void summarise_slices(const Page *page, const Pace *pace, FootprintSummary *summary) {
+    const Queue *atomics = &page->queues[QUEUE_ATOMICS], *stores = &page->queues[QUEUE_STORES];
+    for (unsigned slice = 0; (atomics->more || stores->more) && slice < 2 * PAGE_KIB; slice++) {
+        double updates = 0, writes = 0;
+        for (unsigned i = 0; i < KIB_SECTORS / 2; i++) {
+            unsigned sector = slice / 2 * KIB_SECTORS + i / 8 * 16 + slice % 2 * 8 + i % 8;
+            updates += queue_length(atomics, sector);
+            writes += queue_length(stores, sector);
+            summary->stored_sectors += queue_length(stores, sector) > 0;
+        }
+        double blocks = length_of(page->blocks[slice / 2]);
+        double share = fmin(1, fmax(blocks, pace->seats + blocks / 2) / pace->blocks);
+        summary->hurried_slice = fmax(summary->hurried_slice, updates / share);
+        summary->atomics = (SliceLoad){summary->atomics.all + updates, fmax(summary->atomics.most, updates)};
+        summary->stores = (SliceLoad){summary->stores.all + writes, fmax(summary->stores.most, writes)};
+    }
+}
+
+static void summarise_queues(const Page *page, bool contested, FootprintSummary *summary) {
+    for (QueueKind kind = 0; kind < QUEUE_KINDS; kind++) {
+        const Queue *queue = &page->queues[kind];
+        for (unsigned sector = 0; queue->more && sector < PAGE_SECTORS; sector++) {
+            double length = queue_length(queue, sector);
+            summary->longest[kind] = fmax(summary->longest[kind], length);
+            if (kind == QUEUE_STORES && contested && length >= CROWD && page->read[sector / 64] >> sector % 64 & 1) {
+                summary->contested++;
+                summary->updates += length;
+                summary->longest_updates = fmax(summary->longest_updates, length);
+            }
+        }
+    }
+}
+
+// Blocks that are resident together and equally far on ask for a sector at once, and all of them wait for memory.
+static double occasions(const Sample *sample, const Pace *pace) {
+    return fmax(1, length_of(sample->blocks) / pace->seats) * fmax(1, length_of(sample->cycles) / pace->wait_cycles);
+}
+
+// All sums are of whole numbers, so the order of the pages does not matter.
+FootprintSummary footprint_summarise(const Footprint *footprint, const DeviceFacts *facts, const Pace *pace) {
+    FootprintSummary summary = {0};
+    for (size_t i = 0; i < footprint->room; i++) {
+        const Page *page = footprint->table[i];
+        if (!page)
+            continue;
+        double read = groups(page->read, 1), written = groups(page->written, 1);
+        summary.read += read;
+        summary.read_in_pairs += 2 * groups(page->read, 2);
+        summary.written += written;
+        summary.written_in_lines += SECTORS_PER_LINE * groups(page->written, SECTORS_PER_LINE);
+        if ((double)page->bytes_written < 0.9 * written * SECTOR_BYTES)
+            summary.partly_written +=
+                groups((uint64_t[]){page->written[0] & ~page->read[0], page->written[1] & ~page->read[1]}, 1);
+        if ((double)page->fetches > read * facts->multiprocessors) {
+            summary.shared += read;
+            summary.spared += (double)page->fetches - read * facts->multiprocessors;
+        }
+        summary.fresh += fmax(read, floor((double)page->fetches / occasions(&page->sample, pace)));
+        summarise_slices(page, pace, &summary);
+        summarise_queues(page, 2 * (blocks_fetching(page) - 1) > pace->blocks + FEW_BLOCKS, &summary);
+    }
+    // Between the first and the last block that read a page, their share of all the data goes through L2.
+    for (size_t i = 0; i < footprint->room; i++) {
+        const Page *page = footprint->table[i];
+        if (!page || !page->fetches)
+            continue;
+        double share = blocks_fetching(page) / pace->blocks;
+        double between = share * fmax(summary.read_in_pairs, summary.written) * SECTOR_BYTES;
+        double lost = fmax(0, 1 - L2_USABLE * (double)facts->l2_cache / between);
+        // What many blocks read over and over stays, whatever streams past it.
+        double read = groups(page->read, 1), again = (double)page->fetches - read;
+        summary.read_again += floor(lost * fmin(again, MOST_LOSSES * read));
+    }
+    return summary;
+}

@@ -1,0 +1,63 @@
+// Which parts of global memory a grid touches, and how often. Each core keeps its own, and they are merged at the end.
+#pragma once
+#include "observe/lanes.h"
+
+// What queues at one sector.
+typedef enum {
+    QUEUE_ATOMICS,
+    QUEUE_REAL_ATOMICS, // of those, the floating-point ones
+    QUEUE_STORES,       // from requests that scatter
+    QUEUE_SAME_STORES,  // from requests with one address
+    QUEUE_LOCKS,
+    QUEUE_RETRIES,
+    QUEUE_KINDS
+} QueueKind;
+
+typedef struct Page Page;
+
+// Zeroed, it is empty.
+typedef struct {
+    Arena arena;
+    Page **table, *last;
+    size_t count, room;
+} Footprint;
+
+typedef struct {
+    uint64_t block, cycles; // the second since its warp began
+} Fetcher;
+
+// `sectors` has a bit for each of the line's.
+void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetcher fetcher); // they missed L1
+void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t bytes);
+void footprint_queue(Footprint *footprint, QueueKind kind, uint64_t sector, uint32_t count);
+void footprint_take_turn(Footprint *footprint, QueueKind kind, uint64_t address); // these queue for a word
+
+void footprint_merge(Footprint *into, const Footprint *from);
+void footprint_free(Footprint *footprint);
+
+typedef struct {
+    double blocks, seats; // the second: how many the GPU holds at once
+    double wait_cycles;   // of a warp's own work, from one wait for memory to the next
+} Pace;
+
+// The requests for the pieces of memory that each lie in one slice of L2: for all of them, and for the busiest.
+typedef struct {
+    double all, most;
+} SliceLoad;
+
+// In sectors. Memory moves them in pairs, and L2 makes room for whole lines.
+typedef struct {
+    double read, read_in_pairs; // each once
+    double written, written_in_lines, partly_written;
+    double read_again;     // by blocks so far apart that L2 has lost them
+    double shared, spared; // that all SMs read, and how many fetches an L1 large enough would spare on those
+    double longest[QUEUE_KINDS];
+    double fresh; // fetches that wait for memory, and not just for L2
+    SliceLoad atomics, stores;
+    double stored_sectors; // that those stores go to
+    double hurried_slice;  // the most atomics for one, if it went on at its rate for the whole grid
+    // Blocks all over the grid read and write these with no atomics: how many, all their stores, and the most for one.
+    double contested, updates, longest_updates;
+} FootprintSummary;
+
+FootprintSummary footprint_summarise(const Footprint *footprint, const DeviceFacts *facts, const Pace *pace);

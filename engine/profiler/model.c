@@ -1,0 +1,235 @@
+// The constants here are fitted to the probes and fitted programs of bench/model on an H100, and hold for every
+// profile.
+#include "profiler/model.h"
+#include "device/occupancy.h"
+
+#include <math.h>
+
+enum { QUARTERS = 4, USUAL_REGISTERS = 32 };
+
+static const double OVERLAP = 3.6;          // bounds add up as powers of this
+static const double BLOCK_CYCLES = 330;     // from one block's end until the next in its place is under way
+static const double REQUEST_CYCLES = 2;     // between two of an SM's requests to L2
+static const double COLD_CYCLES = 330;      // for the first access to global memory
+static const double DRAM_EFFICIENCY = 0.92; // of a usual kernel, beside the plain copy that a profile is measured with
+static const double SM_EFFICIENCY = 0.94;   // no unit of an SM is busy in every cycle
+static const double L2_KEEPS_WRITES = 0.35; // the share of L2 that may still be unwritten to memory when a grid ends
+
+static const double SLOWEST_LINE = 0.04; // a wait ends with its slowest line: longer by this for each doubling of them
+
+// Where a warp's lines each lie in another row of memory: what a read costs more, and for how many stores a slice of L2
+// stands still while it fetches the rest of a partly written sector.
+static const double FAR_READ = 0.4, FAR_MEND = 3.5;
+static const double L2_KEEPS_PARTS = 0.08; // the share of L2 that partly written lines may keep
+static const double LEAST_WRITE = 2.5;     // sectors that memory could have written in the time of a line's lone one
+
+// How unevenly a few pieces of memory fall on L2's slices, and from how many on the addresses' hash evens them out.
+static const double UNEVEN = 16, EVEN_PIECES = 220;
+static const double UNEVEN_ATOMICS = 0.15; // atomics feel this much of it, and stores all
+static const double L1_MERGES = 400;       // stores, the more the further their sectors stay below this many
+
+// How much of a block's own use of a unit, and of memory, adds to its latency.
+static const double OWN_WAIT = 1.15, OWN_WAIT_FOR_MEMORY = 1.6;
+
+// What one member of a queue at a sector costs, in integer atomics.
+static const double REAL_ATOMIC_FACTOR = 2.4, SAME_STORE_FACTOR = 0.25;
+static const double UPDATE_FACTOR = 3.8, LONG_UPDATE_FACTOR = 9.5, LONG_QUEUE = 16384;
+static const double SPREAD_UPDATE_FACTOR = 0.25, MERGED_SECTORS = 128;
+
+static const double LOCK_TRIPS = 4, FENCE_TRIPS = 4, RETRY_TRIPS = 2; // to L2 and back, for each thread's turn
+
+// Work that spreads with the blocks takes as long as the SM that gets the most of them, the longest among them.
+static double on_busiest_sm(const Model *model, double cycles) {
+    const Tally *tally = &model->grid->tally;
+    double longest = (double)tally->longest_block.cycles / fmax((double)tally->all_blocks.cycles, 1);
+    double others = ceil(model->blocks / model->facts->multiprocessors) - 1;
+    return cycles * fmin(1, others / model->blocks + fmax(longest, 1 / model->blocks)) / model->facts->clock_mhz;
+}
+
+static double cycles_of(const Model *model, Lone time) {
+    return (double)time.cycles + (double)time.misses * model->miss_cycles +
+           (double)time.link_misses * model->facts->speeds.link_latency_cycles;
+}
+
+// One line from memory makes a wait long, so more waits are long than the share of such fetches says.
+static void bound_latency(Model *model) {
+    const Tally *tally = &model->grid->tally;
+    const DeviceSpeeds *speeds = &model->facts->speeds;
+    double fetched = (double)(tally->traffic.fetched_sectors + tally->traffic.atomic_sectors);
+    double fresh = fmin(1, (model->footprint.fresh + model->footprint.read_again) / fmax(fetched, 1));
+    double lines = fmax(1, (double)tally->traffic.fetched_lines / fmax((double)tally->traffic.waits, 1));
+    double one_line = speeds->l2_latency_cycles - speeds->l1_latency_cycles +
+                      sqrt(fresh) * (speeds->dram_latency_cycles - speeds->l2_latency_cycles);
+    model->miss_cycles = one_line * (1 + SLOWEST_LINE * log2(lines));
+    double mean = cycles_of(model, tally->all_blocks) / model->blocks, waves = model->blocks / model->seats;
+    double in_turn = (mean + BLOCK_CYCLES) * (waves < 4 ? ceil(waves) : waves);
+    model->bounds[BOUND_latency] =
+        fmax(cycles_of(model, tally->longest_block) + BLOCK_CYCLES, in_turn) / model->facts->clock_mhz;
+}
+
+static void bound_units(Model *model) {
+    const CountedGrid *grid = model->grid;
+    const Traffic *traffic = &grid->tally.traffic;
+    const DeviceSpeeds *speeds = &model->facts->speeds;
+    UnitLoad all = {0};
+    for (int i = 0; i < grid->launch->program->basic_block_count; i++)
+        load_add(&all, &grid->sketch.basic_blocks[i].load, (double)grid->tally.basic_blocks[i].runs / SM_EFFICIENCY);
+    double quarters =
+        fmin(QUARTERS, grid->launch->warps_per_block * ceil(model->blocks / model->facts->multiprocessors));
+    double share = QUARTERS / quarters * WARP_SIZE;
+    model->bounds[BOUND_issue] =
+        on_busiest_sm(model, fmax(fmax(all.issue, all.logic) / quarters, all.fp32 * share / speeds->fp32_lanes));
+    model->bounds[BOUND_fp64] = on_busiest_sm(model, all.fp64 * share / speeds->fp64_lanes);
+    model->bounds[BOUND_special] = on_busiest_sm(model, all.special / quarters);
+    model->bounds[BOUND_l1] =
+        on_busiest_sm(model, all.l1 + (double)(traffic->l1_cycles + traffic->shared_atomic_cycles) / SM_EFFICIENCY);
+    model->bounds[BOUND_constant] = on_busiest_sm(model, (double)traffic->constant_cycles);
+}
+
+static double slices_of(const Model *model) {
+    return model->facts->speeds.l2_stores_per_ns * model->facts->speeds.same_address_ns;
+}
+
+// For how many pieces of memory as busy as the busiest the worst slice of L2 has to answer.
+static double pieces_at_worst_slice(const Model *model, SliceLoad load) {
+    double pieces = fmax(1, load.all / fmax(load.most, 1)), slices = slices_of(model);
+    return fmax(1, pieces / slices + sqrt(UNEVEN * (pieces - 1) / slices) / (1 + pieces / EVEN_PIECES));
+}
+
+// The share of the written lines that go out to memory, if they may keep this share of L2.
+static double evicted(const Model *model, double kept) {
+    double written = fmax(model->footprint.written_in_lines * SECTOR_BYTES, 1);
+    return fmax(0, 1 - kept * (double)model->facts->l2_cache / written);
+}
+
+// A sector that is only partly written must be read before it goes out.
+static double mended_sectors(const Model *model) {
+    return evicted(model, L2_KEEPS_PARTS) * model->footprint.partly_written;
+}
+
+// The turns that stores take at L2, as if all slices were as busy as the worst.
+static double store_turns(const Model *model) {
+    const Traffic *traffic = &model->grid->tally.traffic;
+    SliceLoad crowded = model->footprint.stores;
+    double turns = (double)traffic->store_turns;
+    double crowding = pieces_at_worst_slice(model, crowded) * slices_of(model) * crowded.most / fmax(crowded.all, 1) *
+                      fmin(1, model->footprint.stored_sectors / L1_MERGES);
+    double far = (double)traffic->far_stores / fmax((double)traffic->stored_lines, 1);
+    return turns + fmin(crowded.all, turns) * (crowding - 1) + FAR_MEND * far * mended_sectors(model);
+}
+
+// An SM sends L2 one request for each line, and L2 takes twice as long over a store's as over a load's.
+static void bound_l2(Model *model) {
+    const Traffic *traffic = &model->grid->tally.traffic;
+    const DeviceFacts *facts = model->facts;
+    const FootprintSummary *footprint = &model->footprint;
+    const Launch *launch = model->grid->launch;
+    double frames = fmin(model->blocks, model->seats) / facts->multiprocessors * launch->warps_per_block * WARP_SIZE *
+                    launch->program->kernel->frame_size;
+    model->local_overflow = fmin(1, fmax(0, 2 * frames / (double)facts->shared_per_multiprocessor - 1));
+    double fits = fmin(1, (double)facts->shared_per_multiprocessor / fmax(footprint->shared * SECTOR_BYTES, 1));
+    double sectors = fmax((double)traffic->fetched_sectors - fits * footprint->spared, 0);
+    double lines = (double)traffic->fetched_lines * sectors / fmax((double)traffic->fetched_sectors, 1);
+    double loads = fmax(lines / 2 / facts->speeds.l2_stores_per_ns, sectors * SECTOR_BYTES / facts->speeds.l2_gbs);
+    double local = model->local_overflow * (double)traffic->local_lines, atomics = (double)traffic->atomic_sectors;
+    double others =
+        (store_turns(model) + local) / facts->speeds.l2_stores_per_ns + atomics / facts->speeds.l2_atomics_per_ns;
+    double requests = fmax(lines, sectors / SECTORS_PER_LINE);
+    double sent = requests + (double)traffic->store_cycles + REQUEST_CYCLES * (local + atomics);
+    model->bounds[BOUND_l2] = fmax((loads + others) / 1e3, on_busiest_sm(model, fmax(sent, REQUEST_CYCLES * requests)));
+}
+
+static void bound_memory(Model *model) {
+    const FootprintSummary *footprint = &model->footprint;
+    const Traffic *traffic = &model->grid->tally.traffic;
+    const DeviceFacts *facts = model->facts;
+    double far_reads = (double)traffic->far_fetches / fmax((double)traffic->fetched_lines, 1);
+    double reads = (footprint->read_in_pairs + 2 * footprint->read_again) * (1 + FAR_READ * far_reads);
+    double writes = fmax(footprint->written, LEAST_WRITE * footprint->written_in_lines / SECTORS_PER_LINE);
+    double sectors = reads + mended_sectors(model) + evicted(model, L2_KEEPS_WRITES) * writes;
+    model->bounds[BOUND_dram] = sectors * SECTOR_BYTES / (DRAM_EFFICIENCY * facts->speeds.dram_gbs) / 1e3;
+    model->bounds[BOUND_link] =
+        fmax((double)traffic->link_bytes_in, (double)traffic->link_bytes_out) / facts->speeds.mapped_gbs / 1e3;
+}
+
+// Plain updates of one sector from many SMs cost more the longer their queue grows, and the fewer warps a block has
+// whose stores L1 can merge.
+static void bound_queues(Model *model) {
+    const FootprintSummary *footprint = &model->footprint;
+    const DeviceSpeeds *speeds = &model->facts->speeds;
+    double turn = speeds->same_address_ns / 1e3, trip = speeds->l2_latency_cycles / model->facts->clock_mhz;
+    double pieces = 1 + UNEVEN_ATOMICS * (pieces_at_worst_slice(model, footprint->atomics) - 1);
+    double slice = fmax(footprint->hurried_slice, pieces * footprint->atomics.most);
+    model->bounds[BOUND_atomics] = turn * fmax(slice, REAL_ATOMIC_FACTOR * footprint->longest[QUEUE_REAL_ATOMICS]);
+    double updates = UPDATE_FACTOR * fmin(footprint->longest_updates, LONG_QUEUE) +
+                     LONG_UPDATE_FACTOR * fmax(footprint->longest_updates - LONG_QUEUE, 0);
+    double stores = fmax(footprint->longest[QUEUE_STORES], SAME_STORE_FACTOR * footprint->longest[QUEUE_SAME_STORES]);
+    double merging =
+        fmax(1.1, 0.7 + 2.3 / model->grid->launch->warps_per_block) * sqrt(fmin(1, footprint->contested / WARP_SIZE));
+    double spread = SPREAD_UPDATE_FACTOR * footprint->updates * fmin(1, footprint->contested / MERGED_SECTORS);
+    model->bounds[BOUND_same_address_stores] = turn * fmax(stores, fmax(updates * merging, spread));
+    model->bounds[BOUND_locks] =
+        trip * fmax((LOCK_TRIPS + (model->grid->sketch.fences ? FENCE_TRIPS : 0)) * footprint->longest[QUEUE_LOCKS],
+                    RETRY_TRIPS * footprint->longest[QUEUE_RETRIES]);
+}
+
+static Model model_of(const CountedGrid *grid) {
+    const Launch *launch = grid->launch;
+    const DeviceFacts *facts = &launch->sim->facts;
+    int registers = grid->analysis->registers ? grid->analysis->registers : USUAL_REGISTERS;
+    int resident = occupancy_of(facts, launch->warps_per_block * WARP_SIZE, registers, launch->shared_bytes).blocks;
+    Model model = {.grid = grid,
+                   .facts = facts,
+                   .blocks = (double)launch->block_count,
+                   .seats = fmax(resident, 1) * facts->multiprocessors};
+    const Lone *all = &grid->tally.all_blocks;
+    Pace pace = {model.blocks, model.seats, fmax((double)all->cycles, 1) / fmax((double)all->misses, 1)};
+    model.footprint = footprint_summarise(&grid->tally.footprint, facts, &pace);
+#define X(name) model.counts.name += grid->tally.sites[i].name;
+    for (uint32_t i = 0; i < launch->program->site_count; i++) {
+        ACCESS_COUNTERS(X)
+    }
+#undef X
+    model.bounds[BOUND_block_start] = model.blocks * facts->speeds.block_start_ns / 1e3;
+    bound_latency(&model);
+    bound_units(&model);
+    bound_l2(&model);
+    bound_memory(&model);
+    bound_queues(&model);
+    return model;
+}
+
+// The fewer blocks an SM holds, the less one block's work hides behind another's waiting.
+static double combine(const Model *model) {
+    const double *bounds = model->bounds;
+    double resident = ceil(fmin(model->blocks, model->seats) / model->facts->multiprocessors), busiest = 0, powers = 0;
+    for (Bound bound = BOUND_l2; bound <= BOUND_special; bound++)
+        busiest = fmax(busiest, bounds[bound]);
+    double own = OWN_WAIT * busiest + OWN_WAIT_FOR_MEMORY * bounds[BOUND_dram];
+    own *= (1 - 1.0 / model->grid->launch->warps_per_block) / (resident + 1);
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+        powers += pow(bounds[bound] + (bound == BOUND_latency ? own : 0), OVERLAP);
+    return pow(powers, 1 / OVERLAP) + (bounds[BOUND_l2] > 0 ? COLD_CYCLES / model->facts->clock_mhz : 0);
+}
+
+static json_t *json_of_time(double microseconds) {
+    return json_real(round(microseconds * 1e3) / 1e3);
+}
+
+void model_report(const CountedGrid *grid) {
+#define X(name) #name,
+    static const char *const names[] = {BOUNDS(X)};
+#undef X
+    Model model = model_of(grid);
+    double launch = model.facts->speeds.empty_kernel_us, work = combine(&model);
+    json_t *bounds = json_pack("{so}", "launch", json_of_time(launch)), *entry = grid->analysis->grid;
+    Bound main = 0;
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++) {
+        main = model.bounds[bound] > model.bounds[main] ? bound : main;
+        if (model.bounds[bound] > 0)
+            json_object_set_new(bounds, names[bound], json_of_time(model.bounds[bound]));
+    }
+    json_object_set_new(entry, "time_us", json_of_time(launch + work));
+    json_object_set_new(entry, "bounds_us", bounds);
+    json_object_set_new(entry, "limit", model_limit(&model, main, launch / (launch + work)));
+}

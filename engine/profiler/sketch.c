@@ -1,0 +1,66 @@
+#include "profiler/sketch.h"
+#include "sim/machine.h"
+
+static bool has(const PtxStatement *statement, const char *modifier) {
+    return strstr(statement->opcode, modifier) != NULL;
+}
+
+static void sketch_atomic(const Sketcher *sketcher, const Insn *insn, SiteSketch *site) {
+    const PtxStatement *statement = site->statement;
+    const PtxOperand *address = statement_address(statement);
+    bool whole = ptx_type_kind(insn->type) != 'f', adds = insn->mode == ATOMIC_ADD;
+    int64_t number = 0;
+    bool constant = values_constant(sketcher->values, &statement->operands[statement->operand_count - 1], &number);
+    bool uniform = address->kind != PTX_REG || !sketcher->values[address->number].varies;
+    bool reduces = insn->mode != ATOMIC_INC && insn->mode != ATOMIC_DEC && insn->mode < ATOMIC_EXCH;
+    site->polls = true;
+    site->counts = whole && adds && constant && number == 1 && insn->width == 4 && !site->answers;
+    site->aggregated = whole && uniform && reduces && (insn->width == 4 || (adds && constant));
+}
+
+static void sketch_site(const Sketcher *sketcher, const Insn *insn) {
+    const PtxStatement *statement = insn->source;
+    SiteSketch *site = &sketcher->sketch->sites[insn->site];
+    Registers named = statement_registers(statement);
+    sketcher->sites[statement - sketcher->function->statements] = site;
+    site->statement = statement;
+    site->absent = has(statement, ".param");
+    site->polls = has(statement, ".volatile") || has(statement, ".relaxed") || has(statement, ".acquire") ||
+                  has(statement, ".cg") || has(statement, ".cv");
+    for (int i = 0; i < named.result_count; i++)
+        site->answers |= sketcher->values[named.results[i]].used;
+    if (insn->run == op_atomic)
+        sketch_atomic(sketcher, insn, site);
+}
+
+static void sketch_function(Sketcher *sketcher) {
+    const SimProgram *program = sketcher->program;
+    const BasicBlock *basic_blocks = program->basic_blocks;
+    sketcher->values = values_of(sketcher->arena, sketcher->function);
+    sketcher->sites = ARENA_NEW(sketcher->arena, SiteSketch *, sketcher->function->statement_count);
+    uint32_t end =
+        sketcher->end < program->basic_block_count ? basic_blocks[sketcher->end].entry : (uint32_t)program->insn_count;
+    for (const Insn *insn = program->code + basic_blocks[sketcher->first].entry; insn < program->code + end; insn++) {
+        if (insn->count && statement_is(insn->source, "ld ldu st atom red") && statement_address(insn->source))
+            sketch_site(sketcher, insn);
+        sketcher->sketch->fences |= insn->run == op_fence;
+    }
+    for (int i = sketcher->first; i < sketcher->end; i++)
+        sketch_join_shared(sketcher, &basic_blocks[i]);
+    sketch_find_waits(sketcher);
+    sketch_schedule(sketcher);
+}
+
+Sketch sketch_of(Arena *arena, const SimProgram *program) {
+    Sketch sketch = {.sites = ARENA_NEW(arena, SiteSketch, program->site_count),
+                     .basic_blocks = ARENA_NEW(arena, BasicBlockSketch, program->basic_block_count)};
+    for (int first = 0, end = 0; first < program->basic_block_count; first = end) {
+        Arena scratch = {0};
+        const PtxFunction *function = program->basic_blocks[first].function;
+        while (end < program->basic_block_count && program->basic_blocks[end].function == function)
+            end++;
+        sketch_function(&(Sketcher){&scratch, program, &sketch, function, first, end, NULL, NULL});
+        arena_free(&scratch);
+    }
+    return sketch;
+}

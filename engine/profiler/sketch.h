@@ -1,0 +1,73 @@
+// A guess at the machine code that NVIDIA's assembler makes of a kernel's PTX: which accesses it joins, what each
+// basic block costs, and which loops only wait.
+#pragma once
+#include "profiler/values.h"
+#include "sim/program.h"
+
+typedef enum { TAKES_NO_TURN, TAKES_LOCK, TAKES_RETRY } TurnTaking;
+
+// A load, a store or an atomic.
+typedef struct {
+    const PtxStatement *statement;
+    bool absent;     // from the machine code: it is joined to a neighbour, or passes an argument in registers
+    bool polls;      // other threads' writes must reach it, so it goes past L1
+    bool aggregated; // an atomic for which the warp adds up first, and one lane goes to memory
+    bool counts;     // an atomic that adds 1, for which shared memory counts lanes in one go
+    bool answers;    // its result is used
+    bool deferred;   // and first in a later basic block
+    uint8_t joined;  // the bytes of the wider access that it stands for, or 0
+    uint8_t lead;    // and how many of those come before its own
+    uint8_t taking;  // TurnTaking
+    uint32_t round;  // in its basic block: global loads of one round are under way together
+} SiteSketch;
+
+// Cycles for which one warp keeps a unit busy.
+typedef struct {
+    double issue;      // its quarter of the SM
+    double fp32, fp64; // instructions, for the profile's lanes
+    double special;    // the quarter's unit for sines, roots and conversions
+    double l1;         // the SM's L1, through which shuffles and barriers go too
+    double logic;      // the quarter's unit for bits, comparisons and choices, which has half the lanes
+} UnitLoad;
+
+static inline void load_add(UnitLoad *to, const UnitLoad *load, double times) {
+    *to =
+        (UnitLoad){to->issue + times * load->issue,     to->fp32 + times * load->fp32, to->fp64 + times * load->fp64,
+                   to->special + times * load->special, to->l1 + times * load->l1,     to->logic + times * load->logic};
+}
+
+enum { WHOLE_FLIGHT = 100 };
+
+typedef struct {
+    UnitLoad load;
+    uint32_t cycles; // from start to end for a warp alone, if all loads hit L1
+    bool settles;    // it needs the result of a deferred load
+    uint8_t flight;  // of a loop: how much one round takes of a flight, the loads that the assembler starts together
+    bool waits;      // it is part of a loop that only waits for another thread, or for the clock
+    bool wait_head;  // and the first part
+    bool wait_work;  // or a part that runs once, when the wait is over
+} BasicBlockSketch;
+
+typedef struct {
+    SiteSketch *sites;
+    BasicBlockSketch *basic_blocks;
+    bool fences;
+    bool follows_clock; // it sleeps, or waits for the clock alone
+} Sketch;
+
+Sketch sketch_of(Arena *arena, const SimProgram *program);
+
+// For sketch.c and its parts: one function of the program.
+typedef struct {
+    Arena *arena;
+    const SimProgram *program;
+    Sketch *sketch;
+    const PtxFunction *function;
+    int first, end; // its basic blocks
+    Value *values;
+    SiteSketch **sites; // by statement; NULL for those that are no access
+} Sketcher;
+
+void sketch_join_shared(const Sketcher *sketcher, const BasicBlock *basic_block);
+void sketch_find_waits(const Sketcher *sketcher);
+void sketch_schedule(const Sketcher *sketcher);

@@ -1,0 +1,85 @@
+// The assembler joins neighbouring shared accesses into one of 8 or 16 bytes, where it can prove them aligned.
+#include "profiler/sketch.h"
+
+enum { WIDEST = 16, FURTHEST = 256 }; // bytes; statements
+
+typedef struct {
+    SiteSketch *site;
+    const PtxOperand *address;
+    bool stores;
+    int64_t offset;
+    int size, zeros;
+} Piece;
+
+static bool piece_at(const Sketcher *sketcher, int index, Piece *piece) {
+    const PtxStatement *statement = &sketcher->function->statements[index];
+    SiteSketch *site = sketcher->sites[index];
+    if (!site || site->absent || site->joined || statement->guard || !statement_is(statement, "ld.shared st.shared"))
+        return false;
+    const PtxOperand *address = statement_address(statement);
+    *piece = (Piece){.site = site,
+                     .address = address,
+                     .stores = statement->opcode[0] == 's',
+                     .offset = address->value,
+                     .size = statement_bytes(statement),
+                     .zeros = values_zeros(sketcher->function, sketcher->values, address)};
+    if (address->kind == PTX_VARIABLE) {
+        piece->offset += (int64_t)values_shared_offset(sketcher->function, address->variable);
+        piece->zeros = MOST_ZEROS;
+    }
+    return piece->size >= 4;
+}
+
+static bool same_base(const PtxOperand *a, const PtxOperand *b) {
+    return a->kind == b->kind && (a->kind == PTX_REG ? a->number == b->number : a->variable == b->variable);
+}
+
+// Nothing moves across a barrier or a change of its base, nor across an access that may touch the same bytes.
+static bool blocks(const Sketcher *sketcher, int index, const Piece *first, int64_t start, int width) {
+    const PtxStatement *statement = &sketcher->function->statements[index];
+    const PtxOperand *address = statement_address(statement), *result = statement->operands;
+    if (statement_is(statement, "bar barrier membar fence call") ||
+        (statement->operand_count && !result->bracketed && result->kind == PTX_REG &&
+         same_base(result, first->address)))
+        return true;
+    if (!address || !strstr(statement->opcode, ".shared") || statement_is(statement, first->stores ? "st" : "ld"))
+        return false;
+    int64_t offset = address->value + first->offset - first->address->value;
+    return !same_base(address, first->address) || (offset >= start && offset < start + width);
+}
+
+// A load may leave one word of four unused, and a store none.
+static bool join(const Sketcher *sketcher, int index, int end, const Piece *first, int width) {
+    if (width <= first->size || width > 1 << first->zeros)
+        return false;
+    int64_t start = first->offset & -(int64_t)width;
+    SiteSketch *others[WIDEST / 4];
+    unsigned words = ((1U << first->size / 4) - 1) << (first->offset - start) / 4;
+    int count = 0;
+    for (int i = index + 1; i < end && i < index + FURTHEST && !blocks(sketcher, i, first, start, width); i++) {
+        Piece piece;
+        if (!piece_at(sketcher, i, &piece) || piece.stores != first->stores ||
+            !same_base(piece.address, first->address) || piece.offset < start ||
+            piece.offset + piece.size > start + width)
+            continue;
+        unsigned more = ((1U << piece.size / 4) - 1) << (piece.offset - start) / 4;
+        if (!(more & words))
+            others[count++] = piece.site;
+        words |= more;
+    }
+    if (__builtin_popcount(words) < width / 4 - (width == WIDEST && !first->stores))
+        return false;
+    first->site->joined = (uint8_t)width;
+    first->site->lead = (uint8_t)(first->offset - start);
+    for (int i = 0; i < count; i++)
+        others[i]->absent = true;
+    return true;
+}
+
+void sketch_join_shared(const Sketcher *sketcher, const BasicBlock *basic_block) {
+    for (int i = basic_block->first; i < basic_block->end; i++) {
+        Piece piece;
+        if (piece_at(sketcher, i, &piece) && !join(sketcher, i, basic_block->end, &piece, WIDEST))
+            join(sketcher, i, basic_block->end, &piece, WIDEST / 2);
+    }
+}

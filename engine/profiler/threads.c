@@ -1,0 +1,141 @@
+// The observer for grading: how much the single threads of a grid do. A loop that only waits runs no instructions here,
+// but its atomics count, since a lock that tries again and again shows in them.
+#include "observe/observers.h"
+#include "profiler/sketch.h"
+
+#include <stdlib.h>
+
+typedef enum { INSTRUCTIONS, LOADS, STORES, ATOMICS, MEASURES } Measure;
+
+typedef struct {
+    uint64_t counts[MEASURES][WARP_SIZE];
+    bool waits;
+} WarpWork;
+
+typedef struct {
+    uint64_t most[MEASURES], all_instructions;
+    uint64_t block, thread, loads; // of the first thread with the most instructions
+} Work;
+
+typedef struct {
+    Arena arena;
+    const Analysis *analysis;
+    const Launch *launch;
+    Sketch sketch;
+    Work work;
+} WatchedGrid;
+
+typedef struct {
+    WatchedGrid *grid;
+    Work work;
+    WarpWork *warps; // by the block's slot, then the warp
+    int slot_count;
+} Core;
+
+static WarpWork *work_of(const Core *core, const Warp *warp) {
+    return &core->warps[warp->block->slot * core->grid->launch->warps_per_block + warp->index];
+}
+
+static void add_work(Work *to, const Work *other) {
+    uint64_t own = to->most[INSTRUCTIONS], others = other->most[INSTRUCTIONS];
+    if (others > own || (others == own && other->block < to->block)) {
+        to->block = other->block;
+        to->thread = other->thread;
+        to->loads = other->loads;
+    }
+    for (Measure measure = 0; measure < MEASURES; measure++)
+        to->most[measure] = other->most[measure] > to->most[measure] ? other->most[measure] : to->most[measure];
+    to->all_instructions += other->all_instructions;
+}
+
+static void *begin_grid(void *context, const Launch *launch) {
+    WatchedGrid *grid = must(calloc(1, sizeof *grid));
+    grid->analysis = context;
+    grid->launch = launch;
+    grid->sketch = sketch_of(&grid->arena, launch->program);
+    return grid;
+}
+
+static void end_grid(void *state, bool completed) {
+    WatchedGrid *grid = state;
+    const Work *work = &grid->work;
+    if (completed)
+        json_object_set_new(grid->analysis->grid, "threads",
+                            json_pack("{sI sI sI sI sI s{sI sI sI}}", "thread_instructions",
+                                      (json_int_t)work->most[INSTRUCTIONS], "thread_loads",
+                                      (json_int_t)work->most[LOADS], "thread_stores", (json_int_t)work->most[STORES],
+                                      "thread_atomics", (json_int_t)work->most[ATOMICS], "all_instructions",
+                                      (json_int_t)work->all_instructions, "busiest", "block", (json_int_t)work->block,
+                                      "thread", (json_int_t)work->thread, "loads", (json_int_t)work->loads));
+    arena_free(&grid->arena);
+    free(grid);
+}
+
+static void *begin_core(void *state) {
+    Core *core = must(calloc(1, sizeof *core));
+    core->grid = state;
+    return core;
+}
+
+static void end_core(void *state) {
+    Core *core = state;
+    add_work(&core->grid->work, &core->work);
+    free(core->warps);
+    free(core);
+}
+
+static void begin_block(void *state, const Block *block) {
+    Core *core = state;
+    size_t warps = (size_t)core->grid->launch->warps_per_block;
+    if (block->slot >= core->slot_count) {
+        core->slot_count = 2 * block->slot + 1;
+        core->warps = must(reallocarray(core->warps, (size_t)core->slot_count * warps, sizeof(WarpWork)));
+    }
+    memset(work_of(core, block->warps), 0, warps * sizeof(WarpWork));
+}
+
+static void end_block(void *state, const Block *block) {
+    Core *core = state;
+    for (int thread = 0; thread < core->grid->launch->warps_per_block * WARP_SIZE; thread++) {
+        const WarpWork *warp = work_of(core, &block->warps[thread / WARP_SIZE]);
+        Work own = {.block = block->index, .thread = (uint64_t)thread};
+        for (Measure measure = 0; measure < MEASURES; measure++)
+            own.most[measure] = warp->counts[measure][thread % WARP_SIZE];
+        own.all_instructions = own.most[INSTRUCTIONS];
+        own.loads = own.most[LOADS];
+        add_work(&core->work, &own);
+    }
+}
+
+static void count(WarpWork *warp, Measure measure, uint32_t mask, uint64_t amount) {
+    EACH_LANE_IN(lane, mask)
+        warp->counts[measure][lane] += amount;
+}
+
+static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
+    const Core *core = state;
+    const BasicBlock *basic_block = &core->grid->launch->program->basic_blocks[number];
+    const BasicBlockSketch *sketch = &core->grid->sketch.basic_blocks[number];
+    WarpWork *work = work_of(core, warp);
+    work->waits = sketch->waits && !sketch->wait_work;
+    if (!work->waits)
+        count(work, INSTRUCTIONS, mask, (uint64_t)(basic_block->end - basic_block->first));
+}
+
+static void take_access(void *state, const AccessEvent *event) {
+    const Core *core = state;
+    WarpWork *work = work_of(core, event->warp);
+    if (event->access == ACCESS_ATOMIC)
+        count(work, ATOMICS, event->mask, !core->grid->analysis->sites[event->insn->site].keeps_value);
+    else if (event->space == PTX_GLOBAL && !work->waits)
+        count(work, event->access == ACCESS_READ ? LOADS : STORES, event->mask, 1);
+}
+
+const SimObserver threads_observer = {.grid_begin = begin_grid,
+                                      .grid_end = end_grid,
+                                      .core_begin = begin_core,
+                                      .core_end = end_core,
+                                      .block_begin = begin_block,
+                                      .block_end = end_block,
+                                      .basic_block = enter_basic_block,
+                                      .access = take_access};

@@ -1,0 +1,215 @@
+// Finds shuffles, votes and __syncwarp whose mask does not match the lanes that call them. Those that leave lanes
+// waiting for ever are the simulator's own to report.
+#include "observe/observers.h"
+#include "sanitizer/joins.h"
+#include "sanitizer/offences.h"
+#include "sanitizer/undefined.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Undefined undefined;
+    uint32_t gone_round; // lanes that have passed by an exchange at which others wait for them
+    bool reported;       // whatever else goes wrong in this warp may follow from that
+} WarpState;
+
+typedef struct {
+    const Insn *insn;
+    JoinList joins;
+} Meeting;
+
+typedef struct {
+    const Launch *launch;
+    WarpState *warps; // by slot, then by warp
+    int warp_count;
+    Joins joins;
+    Meeting *meetings; // those at which lanes have had to wait
+    int meeting_count;
+    Offences offences;
+    Arena arena;
+} CoreState;
+
+static void *begin_grid(void *context, const Launch *launch) {
+    (void)context;
+    for (int i = 0; i < launch->program->insn_count; i++)
+        if (launch->program->code[i].role == ROLE_EXCHANGE)
+            return (void *)launch;
+    return NULL;
+}
+
+static void *begin_core(void *grid) {
+    const Launch *launch = grid;
+    CoreState *core = must(calloc(1, sizeof *core));
+    *core = (CoreState){.launch = launch, .joins = {.program = launch->program}};
+    return core;
+}
+
+static void end_core(void *state) {
+    CoreState *core = state;
+    offences_hand_in(&core->offences, core->launch);
+    for (int i = 0; i < core->warp_count; i++)
+        undefined_free(&core->warps[i].undefined);
+    joins_free(&core->joins);
+    arena_free(&core->arena);
+    free(core);
+}
+
+static WarpState *state_of(const CoreState *core, const Warp *warp) {
+    return &core->warps[warp->block->slot * core->launch->warps_per_block + warp->index];
+}
+
+static void begin_block(void *state, const Block *block) {
+    CoreState *core = state;
+    int warps = core->launch->warps_per_block;
+    while (core->warp_count < (block->slot + 1) * warps)
+        *ARENA_PUSH(&core->arena, core->warps, core->warp_count) = (WarpState){0};
+    for (int i = 0; i < warps; i++) {
+        WarpState *own = state_of(core, &block->warps[i]);
+        own->gone_round = 0;
+        own->reported = own->undefined.in_use = false;
+    }
+}
+
+static bool is_join(CoreState *core, const Insn *exchange, int basic_block) {
+    int i = 0;
+    while (i < core->meeting_count && core->meetings[i].insn != exchange)
+        i++;
+    if (i == core->meeting_count)
+        *ARENA_PUSH(&core->arena, core->meetings, core->meeting_count) =
+            (Meeting){exchange, joins_of(&core->joins, exchange)};
+    for (int join = 0; join < core->meetings[i].joins.count; join++)
+        if (core->meetings[i].joins.basic_blocks[join] == basic_block)
+            return true;
+    return false;
+}
+
+static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
+    for (const Path *path = warp->paths; warp->exchanging && path < warp->paths + warp->path_count; path++)
+        if (path->state == PATH_AT_EXCHANGE && is_join(state, path->at, (int)number))
+            state_of(state, warp)->gone_round |= mask & warp->members[__builtin_ctz(path->lanes)];
+}
+
+static Finding *offend(CoreState *core, const Warp *warp, const Insn *insn, const Insn *other, uint32_t lanes) {
+    state_of(core, warp)->reported = true;
+    return offences_add(&core->offences, "warp-mask", insn, other, warp, (uint32_t)__builtin_ctz(lanes),
+                        __builtin_popcount(lanes));
+}
+
+static bool check_own_lanes(CoreState *core, const Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t outside = 0;
+    EACH_LANE_IN(lane, mask)
+        outside |= ~warp->members[lane] & 1U << lane;
+    Finding *example = outside ? offend(core, warp, insn, NULL, outside) : NULL;
+    if (example)
+        finding_say(
+            example,
+            "is lane %d of its warp, and calls a _sync function with mask 0x%08x, which leaves that lane out. The mask "
+            "counts the 32 lanes of the whole warp, whatever the width, and must name every lane that makes the call, "
+            "or the result is undefined. Use 0xffffffff if all do, or get the mask from __ballot_sync.",
+            __builtin_ctz(outside), warp->members[__builtin_ctz(outside)]);
+    return !outside;
+}
+
+static bool check_agreement(CoreState *core, const Warp *warp, const Insn *insn, uint32_t mask) {
+    for (uint32_t left = mask; left;) {
+        uint32_t lane = (uint32_t)__builtin_ctz(left), named = warp->members[lane] & warp->live, agreeing = 0;
+        EACH_LANE_IN(other, named)
+            agreeing |= (uint32_t)((warp->members[other] & warp->live) == named) << other;
+        left &= ~agreeing;
+        if (agreeing == named)
+            continue;
+        int other = __builtin_ctz(named & ~agreeing);
+        Finding *example = offend(core, warp, insn, NULL, agreeing);
+        if (example)
+            finding_say(
+                example,
+                "calls a _sync function with mask 0x%08x, which names lane %d, but that lane gives mask 0x%08x. Lanes "
+                "meet only if their masks are the same, so a GPU may hang here. Compute one mask for all of them.",
+                warp->members[lane], other, warp->members[other]);
+        return false;
+    }
+    return true;
+}
+
+// Lanes may meet from different places, but only for the same operation.
+static bool check_operation(CoreState *core, const Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t named = warp->members[__builtin_ctz(mask)];
+    for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        if (path->state != PATH_AT_EXCHANGE || !(path->lanes & named) ||
+            (path->at->inner == insn->inner && path->at->mode == insn->mode))
+            continue;
+        Finding *example = offend(core, warp, insn, path->at, mask);
+        if (example)
+            finding_say(
+                example,
+                "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they are in another kind of _sync "
+                "call, on line %d. Name only lanes that take part, or move the call out of the condition.",
+                named, path->lanes & named, path->at->source->line);
+        return false;
+    }
+    return true;
+}
+
+static void check_absentees(CoreState *core, const Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t named = warp->members[__builtin_ctz(mask)],
+             absent = named & state_of(core, warp)->gone_round & ~warp->live;
+    Finding *example = absent ? offend(core, warp, insn, NULL, mask) : NULL;
+    if (example)
+        finding_say(example,
+                    "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they go round this call and "
+                    "carry on. Move the call out of the condition, or name only the lanes that take part, with a "
+                    "__ballot_sync before it.",
+                    named, absent);
+}
+
+static void exchange(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
+    CoreState *core = state;
+    WarpState *own = state_of(core, warp);
+    uint32_t everywhere = ALL_LANES;
+    EACH_LANE(lane)
+        everywhere &= warp->members[lane];
+    if ((mask & everywhere) != ALL_LANES && check_own_lanes(core, warp, insn, mask) &&
+        check_agreement(core, warp, insn, mask) && !own->reported && check_operation(core, warp, insn, mask))
+        check_absentees(core, warp, insn, mask);
+    own->gone_round &= ~warp->members[__builtin_ctz(mask)];
+    if (own->undefined.in_use && insn->inner != finish_shuffle)
+        undefined_voted(&own->undefined, warp, insn, mask);
+}
+
+static void shuffled(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const uint8_t *sources,
+                     uint32_t absent) {
+    undefined_shuffled(&state_of(state, warp)->undefined, warp, insn, mask, sources, absent);
+}
+
+static void report_use(void *offences, const Warp *warp, const Insn *use, Taint taint, const char *how, bool stored) {
+    static const char *const absences[] = {"has exited or has gone another way",
+                                           "does not exist in a block of this size", "is not in the mask"};
+    // Local memory is as private as a register, and the value is lost from sight there.
+    if (stored && use->space == PTX_LOCAL)
+        return;
+    const Insn *shuffle = warp->executor->launch->program->code + taint.origin;
+    Finding *example = offences_add(offences, "warp-mask", shuffle, use, warp, (uint32_t)__builtin_ctz(taint.lanes),
+                                    __builtin_popcount(taint.lanes));
+    if (example)
+        finding_say(example,
+                    "%s an undefined value on line %d: in this shuffle lane %d reads lane %d, which %s. Keep whole "
+                    "warps running, and give the spare lanes a neutral value such as 0; or use a shuffled value only "
+                    "if its lane takes part.",
+                    how, use->source->line, taint.reader, taint.source, absences[taint.absence]);
+}
+
+static void step(void *state, const Warp *warp, const Insn *insn) {
+    CoreState *core = state;
+    WarpState *own = state_of(core, warp);
+    if (own->undefined.in_use && !own->reported)
+        undefined_step(&own->undefined, warp, insn, report_use, &core->offences);
+}
+
+const SimObserver masks_observer = {.grid_begin = begin_grid,
+                                    .core_begin = begin_core,
+                                    .core_end = end_core,
+                                    .block_begin = begin_block,
+                                    .basic_block = enter_basic_block,
+                                    .exchange = exchange,
+                                    .shuffled = shuffled,
+                                    .step = step};

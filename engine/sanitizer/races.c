@@ -1,0 +1,286 @@
+// The observer that finds races: two accesses to the same bytes by different threads, not both reads and not both
+// atomic, that nothing orders. Each grid starts with a clean slate, since a launch's end orders all.
+#include "observe/observers.h"
+#include "sanitizer/race_check.h"
+#include "sanitizer/targets.h"
+
+#include <stdlib.h>
+
+enum { MOST_BLOCK_BITS = 26, MOST_TIME_BITS = 32, MOST_PUT_OFF = 4096, USUAL_KEPT = 256 };
+
+typedef struct {
+    RaceRules rules;
+    Targets written, plainly_used;
+    bool has_fences;
+    Arena arena;
+    pthread_mutex_t lock; // over the allocations' shadows
+    Table shadows;        // by address: ShadowPage *
+    ShadowPage **page_arrays;
+    ShadowStock *stocks;
+    Clash *clashes;
+    int page_array_count, stock_count, clash_count;
+} Races;
+
+typedef struct {
+    BlockOrder *order;
+    ShadowPage *shared;
+    bool stored; // to shared memory, since the last barrier
+} BlockState;
+
+// An event, kept for all loads of its pattern.
+typedef struct {
+    AccessEvent event;
+    uint32_t offset[WARP_SIZE];
+} KeptEvent;
+
+typedef struct {
+    KeptEvent *kept;
+    const Warp *warp;
+    uint64_t start;
+    uint32_t time;
+} PutOff;
+
+typedef struct {
+    uint64_t address;
+    ShadowPage *pages;
+    int kept; // which of the kept events was its last
+} Remembered;
+
+typedef struct {
+    Races *races;
+    RaceChecker checker;
+    BlockState *slots;
+    int slot_count;
+    Remembered *remembered;    // by site
+    uint64_t asked[WARP_SIZE]; // the words that the last instruction polls
+    int asked_count;
+    const Block *put_off_block;
+    PutOff *put_off;
+    KeptEvent *kept;
+    int put_off_count, kept_count;
+} RaceCore;
+
+static unsigned bits_for(uint64_t count) {
+    return count > 2 ? 64 - (unsigned)__builtin_clzll(count - 1) : 1;
+}
+
+static void *begin_grid(void *context, const Launch *launch) {
+    const Analysis *analysis = context;
+    Races *races = must(calloc(1, sizeof *races));
+    unsigned block_bits = bits_for(launch->block_count),
+             time_shift = STAMP_THREAD_BITS + bits_for(launch->program->site_count);
+    unsigned block_shift = 64 - (block_bits < MOST_BLOCK_BITS ? block_bits : MOST_BLOCK_BITS);
+    races->rules = (RaceRules){.launch = launch,
+                               .sites = analysis->sites,
+                               .time_shift = time_shift,
+                               .block_shift = block_shift < time_shift + MOST_TIME_BITS ? block_shift
+                                                                                        : time_shift + MOST_TIME_BITS};
+    handovers_open(&races->rules.handovers);
+    races->has_fences = analysis->has_fences;
+    races->written = targets_find(&races->arena, launch, TARGETS_OF_WRITES);
+    races->plainly_used = targets_find(&races->arena, launch, TARGETS_OF_PLAIN_ACCESSES);
+    pthread_mutex_init(&races->lock, NULL);
+    return races;
+}
+
+static void end_grid(void *grid, bool completed) {
+    (void)completed;
+    Races *races = grid;
+    races_report(races->rules.launch, races->rules.sites, races->clashes, races->clash_count);
+    for (int i = 0; i < races->stock_count; i++)
+        shadow_free(&races->stocks[i]);
+    for (int i = 0; i < races->page_array_count; i++)
+        free(races->page_arrays[i]);
+    handovers_free(&races->rules.handovers);
+    table_free(&races->shadows);
+    arena_free(&races->arena);
+    free(races);
+}
+
+static void *begin_core(void *grid) {
+    RaceCore *core = must(calloc(1, sizeof *core));
+    core->races = grid;
+    core->checker.rules = &core->races->rules;
+    core->remembered = ARENA_NEW(&core->checker.arena, Remembered, core->races->rules.launch->program->site_count);
+    core->checker.races_at = ARENA_NEW(&core->checker.arena, uint32_t, core->races->rules.launch->program->site_count);
+    return core;
+}
+
+static void end_core(void *state) {
+    RaceCore *core = state;
+    Races *races = core->races;
+    pthread_mutex_lock(&races->lock);
+    *ARENA_PUSH(&races->arena, races->stocks, races->stock_count) = core->checker.stock;
+    for (int i = 0; i < core->checker.clash_count; i++)
+        *ARENA_PUSH(&races->arena, races->clashes, races->clash_count) = core->checker.clashes[i];
+    pthread_mutex_unlock(&races->lock);
+    for (int i = 0; i < core->slot_count; i++)
+        order_free(core->slots[i].order);
+    free(core->put_off);
+    free(core->kept);
+    table_free(&core->checker.clash_numbers);
+    arena_free(&core->checker.arena);
+    free(core);
+}
+
+// With the lock held.
+static ShadowPage *new_pages(Races *races, uint64_t size) {
+    return *ARENA_PUSH(&races->arena, races->page_arrays, races->page_array_count) =
+               must(calloc(size / SHADOW_PAGE + 1, sizeof(ShadowPage)));
+}
+
+static void begin_block(void *state, const Block *block) {
+    RaceCore *core = state;
+    const RaceRules *rules = &core->races->rules;
+    if (block->slot == core->slot_count) {
+        uint32_t last_time = (uint32_t)((1ULL << (rules->block_shift - rules->time_shift)) - 1);
+        pthread_mutex_lock(&core->races->lock);
+        *ARENA_PUSH(&core->checker.arena, core->slots, core->slot_count) =
+            (BlockState){order_new(rules->launch->warps_per_block, last_time),
+                         new_pages(core->races, rules->launch->shared_bytes), false};
+        pthread_mutex_unlock(&core->races->lock);
+    }
+    order_start(core->slots[block->slot].order, block->index);
+}
+
+// NULL for memory that this launch only reads or only updates with atomics, and for the kernels' own heap.
+static ShadowPage *global_pages(RaceCore *core, const AccessEvent *event) {
+    Remembered *remembered = &core->remembered[event->insn->site];
+    uint64_t address = event->window.address;
+    Races *races = core->races;
+    if (remembered->address == address)
+        return remembered->pages;
+    *remembered = (Remembered){.address = address};
+    if (heap_claims(address) || (event->access == ACCESS_READ && !targets_hold(&races->written, address)) ||
+        (event->access == ACCESS_ATOMIC && !targets_hold(&races->plainly_used, address)))
+        return NULL;
+    pthread_mutex_lock(&races->lock);
+    ShadowPage **pages = (ShadowPage **)table_get(&races->shadows, address, sizeof(ShadowPage *));
+    remembered->pages = *pages = *pages ? *pages : new_pages(races, event->window.size);
+    pthread_mutex_unlock(&races->lock);
+    return remembered->pages;
+}
+
+static void catch_up(RaceCore *core) {
+    for (const PutOff *load = core->put_off; load < core->put_off + core->put_off_count; load++) {
+        const Block *block = load->warp->block;
+        const BlockState *state = &core->slots[block->slot];
+        AccessEvent *event = &load->kept->event;
+        event->warp = load->warp;
+        event->start = load->start;
+        race_check(&core->checker, state->order, load->time, event, state->shared,
+                   (uint64_t)(event->window.host - block->shared));
+    }
+    core->put_off_count = 0;
+}
+
+ALWAYS_INLINE KeptEvent *keep(RaceCore *core, const AccessEvent *event) {
+    int *number = &core->remembered[event->insn->site].kept;
+    KeptEvent *kept = &core->kept[*number];
+    if (*number < core->kept_count && event->pattern && kept->event.pattern == event->pattern &&
+        kept->event.window.host == event->window.host)
+        return kept;
+    kept = &core->kept[ *number = core->kept_count++];
+    kept->event = *event;
+    kept->event.offset = memcpy(kept->offset, event->offset, sizeof kept->offset);
+    return kept;
+}
+
+// Most kernels fill shared memory, pass a barrier, only read it, and pass another. Such loads cannot race, so they are
+// put off until a store comes before the next barrier, if one does.
+static void check_shared(RaceCore *core, BlockState *state, const AccessEvent *event) {
+    const Block *block = event->warp->block;
+    state->stored |= event->access != ACCESS_READ;
+    bool is_full = core->put_off_count == MOST_PUT_OFF || core->kept_count == MOST_PUT_OFF;
+    if (core->put_off_count && (state->stored || is_full || core->put_off_block != block))
+        catch_up(core);
+    if (!core->put_off_count && core->kept_count >= USUAL_KEPT)
+        core->kept_count = 0;
+    core->put_off_block = block;
+    if (state->stored) {
+        race_check(&core->checker, state->order, state->order->time, event, state->shared,
+                   (uint64_t)(event->window.host - block->shared));
+        return;
+    }
+    if (!core->put_off) {
+        core->put_off = must(malloc(MOST_PUT_OFF * sizeof *core->put_off));
+        core->kept = must(malloc(MOST_PUT_OFF * sizeof *core->kept));
+    }
+    core->put_off[core->put_off_count++] = (PutOff){keep(core, event), event->warp, event->start, state->order->time};
+}
+
+static void settle_shared(RaceCore *core, const Block *block) {
+    core->slots[block->slot].stored = false;
+    if (core->put_off_block == block)
+        core->put_off_count = 0;
+}
+
+// A signal is noted before it is written, and received after it is read, so no core can see one that is not noted.
+static void handle_signals(RaceCore *core, BlockOrder *order, const Site *site, const AccessEvent *event) {
+    bool fenced = order->last_fence[REACH_BLOCK] && event->access != ACCESS_READ;
+    EACH_LANE_IN(lane, event->mask) {
+        uint64_t word = race_word(event, lane);
+        if (fenced)
+            order_signal(order, &core->races->rules.handovers, (uint32_t)event->warp->index * WARP_SIZE + lane, word);
+        if (site->insn[1].run == op_poll && (!core->asked_count || core->asked[core->asked_count - 1] != word))
+            core->asked[core->asked_count++] = word;
+    }
+}
+
+static void on_access(void *state, const AccessEvent *event) {
+    RaceCore *core = state;
+    const Block *block = event->warp->block;
+    BlockState *slot = &core->slots[block->slot];
+    const Site *site = &core->races->rules.sites[event->insn->site];
+    core->asked_count = event->continues ? core->asked_count : 0;
+    if (site->releases)
+        order_fence(slot->order, event->warp, event->mask, site->within_block ? REACH_BLOCK : REACH_DEVICE);
+    slot->order->touched = true;
+    ShadowPage *pages = event->space == PTX_GLOBAL ? global_pages(core, event) : NULL;
+    if (pages)
+        race_check(&core->checker, slot->order, slot->order->time, event, pages, 0);
+    else if (event->space == PTX_SHARED)
+        check_shared(core, slot, event);
+    if (site->use != USE_READ && site->use != USE_WRITE && core->races->has_fences)
+        handle_signals(core, slot->order, site, event);
+}
+
+// The reader's own fence is not asked for: NVIDIA's own last-block reduction has none.
+static void on_polled(void *state, const Warp *warp) {
+    RaceCore *core = state;
+    Handovers *handovers = &core->races->rules.handovers;
+    for (int i = 0; i < core->asked_count && handovers->serial; i++)
+        handover_receive(handovers, core->asked[i],
+                         &core->slots[warp->block->slot].order->warps[warp->index].knowledge);
+}
+
+static void on_fence(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
+    order_fence(((RaceCore *)state)->slots[warp->block->slot].order, warp, mask,
+                strstr(insn->source->opcode, ".cta") ? REACH_BLOCK : REACH_DEVICE);
+}
+
+static void on_barrier(void *state, const Block *block, uint32_t warps, uint32_t number) {
+    order_barrier(((RaceCore *)state)->slots[block->slot].order, block, warps, number);
+    if (!block->barrier_warps[number])
+        settle_shared(state, block);
+}
+
+static void end_block(void *state, const Block *block) {
+    settle_shared(state, block);
+}
+
+static void on_exchange(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
+    order_exchange(((RaceCore *)state)->slots[warp->block->slot].order, warp, mask, insn->inner == finish_sync);
+}
+
+const SimObserver races_observer = {.grid_begin = begin_grid,
+                                    .grid_end = end_grid,
+                                    .core_begin = begin_core,
+                                    .core_end = end_core,
+                                    .block_begin = begin_block,
+                                    .block_end = end_block,
+                                    .access = on_access,
+                                    .polled = on_polled,
+                                    .fence = on_fence,
+                                    .barrier = on_barrier,
+                                    .exchange = on_exchange};

@@ -1,0 +1,56 @@
+#include "sanitizer/shadow.h"
+
+#include "base/arena.h"
+#include "base/bulk.h"
+
+#include <sched.h>
+
+enum { SPINS_BEFORE_YIELDING = 200, CHUNK_HEAD = 64, FIRST_CHUNK = 32 << 10, LARGEST_CHUNK = 4 << 20 };
+
+typedef struct ShadowChunk {
+    struct ShadowChunk *before;
+    size_t size;
+} ShadowChunk;
+
+void shadow_wait(ShadowPage *page) {
+    for (int spins = 0; atomic_load_explicit(&page->locked, memory_order_relaxed); spins++)
+        if (spins >= SPINS_BEFORE_YIELDING)
+            sched_yield();
+}
+
+static void *take(ShadowStock *stock, size_t size) {
+    ShadowChunk *last = stock->last;
+    if (!last || stock->used + size > last->size) {
+        size_t next = !last ? FIRST_CHUNK : last->size < LARGEST_CHUNK ? 2 * last->size : LARGEST_CHUNK;
+        *stock = (ShadowStock){must(bulk_new(next)), CHUNK_HEAD};
+        *stock->last = (ShadowChunk){last, next};
+    }
+    stock->used += size;
+    return (uint8_t *)stock->last + stock->used - size;
+}
+
+Stamp *shadow_new_plane(ShadowPage *page, Plane plane, ShadowStock *stock) {
+    if (plane == PLANE_STORE && !page->stored)
+        page->stored = take(stock, SHADOW_PAGE);
+    page->plane_set |= (uint8_t)(1 << plane);
+    return page->planes[plane] = take(stock, (SHADOW_PAGE >> page->cell_shift) * sizeof(Stamp));
+}
+
+void shadow_prepare(ShadowPage *page, unsigned shift, ShadowStock *stock) {
+    unsigned finer = page->cell_shift - shift;
+    page->cell_shift = (uint8_t)shift;
+    for (Plane plane = 0; plane < PLANE_COUNT; plane++) {
+        const Stamp *coarse = page->planes[plane];
+        Stamp *fine = coarse ? shadow_new_plane(page, plane, stock) : NULL;
+        for (int cell = 0; coarse && cell < SHADOW_PAGE >> shift; cell++)
+            fine[cell] = coarse[cell >> finer];
+    }
+}
+
+void shadow_free(ShadowStock *stock) {
+    while (stock->last) {
+        ShadowChunk *chunk = stock->last;
+        stock->last = chunk->before;
+        bulk_free(chunk, chunk->size);
+    }
+}
