@@ -193,6 +193,7 @@ exercise:
     - {width: 33, height: 77, block: 7x5, grid: 9x2}
     - {width: 21, height: 5, block: 1, grid: 1, align: 1}
     - {width: 480, height: 300, block: 32x8, grid: 4x3}
+    - {width: 1000, height: 40, block: 32x2, grid: 16x10}
   require:
     - when: block.x == 32 && width % 32 == 0 && align % 8 == 0
       holds: global_store_sectors == global_store_ideal_sectors

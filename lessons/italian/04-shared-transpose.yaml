@@ -223,3 +223,9 @@ exercise:
     - when: block.x == 32 && n % 32 == 0
       holds: shared_wavefronts == shared_ideal_wavefronts
       because: Lanes queue at one bank when they go down a column of the tile. Pad its rows.
+    - when: block.x == 32 && n % 32 == 0
+      holds: global_load_sectors <= n * n / 8 && global_store_sectors <= n * n / 8
+      because: Some elements are moved more than once. The block's threads should share out the tile.
+    - when: block.x == 32 && n % 32 == 0
+      holds: shared_requests > 0
+      because: Take the tile through shared memory.

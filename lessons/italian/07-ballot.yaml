@@ -211,7 +211,7 @@ exercise:
     - avoids: [vote, match, redux, shfl]
       because: The exercise is to build the ballot without the instructions that pass values between lanes.
     - when: n > 1
-      holds: shared_atomics > 0 && global_atomics == 0
-      because: The lanes should set their bits with an atomic, in a word of shared memory.
+      holds: shared_atomics >= n && global_atomics == 0
+      because: Each lane should set its own bit with an atomic, in a word of shared memory.
     - holds: barriers == 0
       because: A ballot should not hold up the block's other warps. Use __syncwarp().

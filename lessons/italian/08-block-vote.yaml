@@ -208,3 +208,11 @@ exercise:
     - when: block.x > 1
       runs: [vote.all, vote.any]
       because: Each warp should settle its own vote first, with __all_sync or __any_sync.
+    - holds: votes >= 32 * blocks * (block.x / 32)
+      because: In both block_all and block_any, every warp should settle its own vote with __all_sync or __any_sync.
+    - when: block.x > 32
+      holds: shared_requests + shared_atomics > 0
+      because: The warps should pass their votes through shared memory.
+    - when: block.x == 1024
+      holds: thread_instructions <= 6 * solution.thread_instructions
+      because: After the warps' votes there is one value for each warp to combine, not one for each thread.

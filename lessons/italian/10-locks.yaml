@@ -214,7 +214,10 @@ exercise:
       because: >-
         In a ticket lock a thread draws its number once and only reads while it waits, so that threads are served in
         the order in which they came. One more atomic may serve the next number.
-    - holds: fences >= 2 * n
+    - holds: thread_atomics + thread_stores >= 3
+      because: A thread should draw its number from next with an atomic, and later serve the next number.
+    # A load that acquires, or a write that releases, does the work of a fence.
+    - holds: fences >= if(runs.ld.acquire, 0, n) + if(runs.st.release + runs.atom.release + runs.red.release, 0, n)
       because: >-
         It takes two fences. Without the one in lock, a thread may read the total before its turn has come. Without the
         one in unlock, the next turn may begin before the total is out.
