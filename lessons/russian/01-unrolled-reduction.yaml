@@ -250,3 +250,10 @@ exercise:
       because: >-
         The tree is still a loop, which tests and branches back in every round. The compiler can unroll it only if its
         bounds are constants, so take them from BLOCK.
+    - when: block.x == 32 || block.x == 1024
+      holds: runs.shr <= 4 * blocks * block.x / 32
+      because: >-
+        Part of the tree is still a loop, which halves its distance at run time. The compiler can unroll it only if its
+        bounds are constants, so take them from BLOCK.
+    - holds: shared_atomics == 0 && global_atomics == 0
+      because: Find the largest by a tree, in which no two threads write to one cell.

@@ -204,3 +204,5 @@ exercise:
     - when: block.x == 128
       holds: global_store_requests <= 16 * blocks
       because: Keep the rod in shared memory, and write x once, at the end.
+    - runs: [setp.f32, setp.f64, abs.f32, abs.f64, max.f32]
+      because: It never tests how far a point has moved. Compare that with TOLERANCE, and stop when no point moves more.

@@ -201,3 +201,5 @@ exercise:
       because: Load each cell of a and b once, and multiply from registers.
     - template: kronecker
       because: Write the product as a function template, so that the compiler works out the shape of its result.
+    - holds: shared_requests == 0
+      because: The matrices should stay in registers, not in shared memory.
