@@ -230,6 +230,7 @@ exercise:
     - {n: 10001, bins: 100, block: 96, grid: 3}
     - {n: 30001, bins: 1025, block: 1024, grid: 2}
     - {n: 5000, bins: 3000, block: 7, grid: 5}
+    - {n: 2^15, bins: 2048, grid: 2}
     - {n: 2^17, bins: 65536, data: skewed, grid: 16}
   require:
     - when: bins <= 1024
@@ -238,3 +239,8 @@ exercise:
     - when: data == 1 && n >= 2^16
       holds: global_atomics <= n / 8 + 1024 * blocks
       because: Nine values in ten are small. Count those in shared memory, however many bins there are.
+    - holds: global_atomics <= solution.global_atomics
+      because: A block may spend one global atomic on each of the first 1024 bins, and one on each value beyond them.
+    - when: bins == 2048 && data == 0
+      holds: global_atomics >= n / 4
+      because: Keep only the first 1024 bins in shared memory, and send the larger values straight to counts.

@@ -216,3 +216,9 @@ exercise:
       because: All threads should share the loading, with neighbouring lanes on neighbouring samples.
     - holds: global_atomics + shared_atomics == 0
       because: Combine the threads' peaks by a tree, without atomics.
+    - when: block.x == 256
+      holds: barriers <= 24 * 8 * blocks
+      because: Let each thread first find the peak of its own samples. The block then needs only one tree.
+    - when: block.x == 1024
+      holds: thread_instructions <= 4 * solution.thread_instructions
+      because: Combine the threads' peaks by a tree, in which no thread reads them all.

@@ -151,6 +151,7 @@ exercise:
   starter: slovenian/01-hello-threads.starter.cu
   solution: slovenian/01-hello-threads.solution.cu
   fails: wrong
+  spread: false
   hints:
     - Every thread runs the `printf` unless you stop it. Which thread of a warp is sure to exist?
     - Thread `t` is in warp `t / 32`, and is the first of that warp if `t % 32` is 0.
@@ -165,3 +166,6 @@ exercise:
     - {grid: 3, block: 40}
     - {grid: 5, block: 97}
     - {grid: 2, block: 1024}
+  require:
+    - holds: divergent_branches >= blocks * (threads / 32)
+      because: Each warp should print its own line. One of its threads calls printf, and the others do not.

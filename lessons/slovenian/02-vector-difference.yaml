@@ -180,14 +180,17 @@ exercise:
   bytes: 2 * 4 * n
   cases:
     - {n: 1}
+    - {n: 2, grid: 5, block: 64}
     - {n: 77, grid: 1, block: 1}
     - {n: 1000, grid: 3, block: 50}
     - {n: 1001, grid: 64, block: 128}
     - {n: 2^17, grid: 12, block: 256}
   require:
     - when: n >= 2^16 && block.x % 32 == 0
-      holds: global_store_sectors <= 5 * global_store_requests
+      holds: global_store_sectors <= 5 * global_store_ideal_sectors / 4
       because: Neighbouring threads should store neighbouring elements. Step by the whole grid, not by 1.
     - when: n >= 2^16 && block.x % 32 == 0
       holds: global_store_requests <= n / 24
       because: Each element should be stored once, by full warps. Do several blocks repeat the same work?
+    - holds: global_store_requests <= n
+      because: Each element should be stored once, the last one too. Do several threads store the same element?

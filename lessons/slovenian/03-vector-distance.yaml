@@ -215,3 +215,6 @@ exercise:
     - when: block.x == 256
       holds: 32 * barriers <= 5 * launched_threads
       because: Too many __syncthreads. Let both sums share each round, and finish in one warp with __syncwarp.
+    - when: n >= 2^16
+      holds: global_load_sectors <= 5 * solution.global_load_sectors / 4
+      because: Find both sums in one pass, in which neighbouring threads read neighbouring elements of a and b.
