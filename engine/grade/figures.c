@@ -128,11 +128,13 @@ static double launches_of(const json_t *launches, const char *word) {
     return count;
 }
 
-static double thread_most(const json_t *launches, const char *name) {
-    double most = 0;
-    for (size_t i = 0; i < json_array_size(launches); i++)
-        most = fmax(most, json_number_at(json_object_get(json_array_get(launches, i), "threads"), name));
-    return most;
+static double thread_figure(const json_t *launches, const char *name) {
+    double figure = 0;
+    for (size_t i = 0; i < json_array_size(launches); i++) {
+        double value = json_number_at(json_object_get(json_array_get(launches, i), "threads"), name);
+        figure = text_starts(name, "all_") ? figure + value : fmax(figure, value);
+    }
+    return figure;
 }
 
 #define NAME_OF(name, words) #name " "
@@ -147,7 +149,7 @@ static double figure_of_grade(const Attempt *attempt, const char *name) {
         return launches_of(launches, name + strlen(LAUNCHES_OF));
     if (text_starts(name, RUNS_OF))
         return figures_runs_of(attempt->result, name + strlen(RUNS_OF), NULL);
-    return text_word_index(THREAD_FIGURES(NAME_OF), name) >= 0  ? thread_most(launches, name)
+    return text_word_index(THREAD_FIGURES(NAME_OF), name) >= 0  ? thread_figure(launches, name)
            : text_word_index(USAGE_FIGURES(NAME_OF), name) >= 0 ? json_number_at(usage, name)
                                                                 : NAN;
 }

@@ -1,6 +1,6 @@
 #include "grade/spread.h"
 
-#include "base/json.h"
+#include "device/limits.h"
 
 // Another good design may give its threads several times the solution's work, and one thread a short task of its own.
 static const double UNEVEN_FACTOR = 4, UNEVEN_MARGIN = 50, ANY_FACTOR = 12, ANY_MARGIN = 200;
@@ -45,18 +45,19 @@ static bool holds_for(const Attempt *attempt, const char *kernel, Text *words) {
     const json_t *busiest = json_object_get(json_object_get(own.longest, "threads"), "busiest");
     uint64_t loads = (uint64_t)json_number_at(busiest, "loads");
     if (is_uneven)
-        text_format(words, "Thread %d of block %s works alone while others are idle: in %s it runs %s instructions",
-                    json_int_at(busiest, "thread"), label_count((uint64_t)json_number_at(busiest, "block")).text,
-                    json_text_at(own.longest, "kernel"), label_count((uint64_t)busiest_of(own.longest)).text);
+        text_format(words, "A few threads do the work while others are idle: in %s, thread %d of block %s",
+                    json_text_at(own.longest, "kernel"), json_int_at(busiest, "thread"),
+                    label_count((uint64_t)json_number_at(busiest, "block")).text);
     else
-        text_format(words, "Its threads each do far more than their share: in %s one runs %s instructions",
-                    json_text_at(own.longest, "kernel"), label_count((uint64_t)busiest_of(own.longest)).text);
-    if (loads)
-        text_format(words, " and makes %s load%s from global memory", label_count(loads).text, plural(loads));
-    text_format(words, ". No thread needs more than about %s instructions",
-                label_count((uint64_t)solution.busiest).text);
+        text_format(words, "Its threads each do far more than their share: in %s, one",
+                    json_text_at(own.longest, "kernel"));
+    text_format(words, " runs %s instructions", label_count((uint64_t)busiest_of(own.longest)).text);
+    if (loads >= WARP_SIZE)
+        text_format(words, " and loads from global memory %s times", label_count(loads).text);
     if (own.launches > 1)
-        text_format(words, " through all launches, and this answer takes %s", label_count((uint64_t)own.busiest).text);
+        text_format(words, ". Over all %zu launches, the busiest threads run %s", own.launches,
+                    label_count((uint64_t)own.busiest).text);
+    text_format(words, ". About %s instructions would do", label_count((uint64_t)solution.busiest).text);
     text_add(words, ". Spread the work over the threads.");
     return false;
 }

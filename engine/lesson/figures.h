@@ -55,6 +55,8 @@
     X(thread_instructions, "One of its threads runs # [instruction|instructions]") \
     X(thread_loads, "One of its threads makes # [load|loads] from global memory") \
     X(thread_stores, "One of its threads makes # [store|stores] to global memory") \
+    X(thread_shared_loads, "One of its threads makes # [load|loads] from shared memory") \
+    X(all_loads, "Its threads make # [load|loads] from global memory in all") \
     X(thread_atomics, "One of its threads makes # [atomic|atomics] that can change memory")
 
 #define USAGE_FIGURES(X) \

@@ -88,11 +88,13 @@ static const char *token_text(Arena *arena, const Outline *outline, int token) {
 
 int token_closing(const Outline *outline, int at, const char *open, const char *close) {
     for (int depth = 0; at < outline->token_count - 1; at++) {
+        if (open[0] == '<' && token_is(outline, at, "(")) // in which < and > compare
+            at = token_closing(outline, at, "(", ")");
         depth += outline->tokens[at].directive ? 0 : token_is(outline, at, open) - token_is(outline, at, close);
         if (depth == 0)
             break;
     }
-    return at;
+    return at < outline->token_count ? at : outline->token_count - 1;
 }
 
 // Reads up to what follows the name: a function's parameters, a body, a value or the end.

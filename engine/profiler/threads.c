@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-typedef enum { INSTRUCTIONS, LOADS, STORES, ATOMICS, MEASURES } Measure;
+typedef enum { INSTRUCTIONS, LOADS, STORES, SHARED_LOADS, ATOMICS, MEASURES } Measure;
 
 typedef struct {
     uint64_t counts[MEASURES][WARP_SIZE];
@@ -13,7 +13,7 @@ typedef struct {
 } WarpWork;
 
 typedef struct {
-    uint64_t most[MEASURES], all_instructions;
+    uint64_t most[MEASURES], all_instructions, all_loads;
     uint64_t block, thread, loads; // of the first thread with the most instructions
 } Work;
 
@@ -46,6 +46,7 @@ static void add_work(Work *to, const Work *other) {
     for (Measure measure = 0; measure < MEASURES; measure++)
         to->most[measure] = other->most[measure] > to->most[measure] ? other->most[measure] : to->most[measure];
     to->all_instructions += other->all_instructions;
+    to->all_loads += other->all_loads;
 }
 
 static void *begin_grid(void *context, const Launch *launch) {
@@ -60,13 +61,14 @@ static void end_grid(void *state, bool completed) {
     WatchedGrid *grid = state;
     const Work *work = &grid->work;
     if (completed)
-        json_object_set_new(grid->analysis->grid, "threads",
-                            json_pack("{sI sI sI sI sI s{sI sI sI}}", "thread_instructions",
-                                      (json_int_t)work->most[INSTRUCTIONS], "thread_loads",
-                                      (json_int_t)work->most[LOADS], "thread_stores", (json_int_t)work->most[STORES],
-                                      "thread_atomics", (json_int_t)work->most[ATOMICS], "all_instructions",
-                                      (json_int_t)work->all_instructions, "busiest", "block", (json_int_t)work->block,
-                                      "thread", (json_int_t)work->thread, "loads", (json_int_t)work->loads));
+        json_object_set_new(
+            grid->analysis->grid, "threads",
+            json_pack("{sI sI sI sI sI sI sI s{sI sI sI}}", "thread_instructions", (json_int_t)work->most[INSTRUCTIONS],
+                      "thread_loads", (json_int_t)work->most[LOADS], "thread_stores", (json_int_t)work->most[STORES],
+                      "thread_shared_loads", (json_int_t)work->most[SHARED_LOADS], "all_loads",
+                      (json_int_t)work->all_loads, "thread_atomics", (json_int_t)work->most[ATOMICS],
+                      "all_instructions", (json_int_t)work->all_instructions, "busiest", "block",
+                      (json_int_t)work->block, "thread", (json_int_t)work->thread, "loads", (json_int_t)work->loads));
     arena_free(&grid->arena);
     free(grid);
 }
@@ -102,7 +104,7 @@ static void end_block(void *state, const Block *block) {
         for (Measure measure = 0; measure < MEASURES; measure++)
             own.most[measure] = warp->counts[measure][thread % WARP_SIZE];
         own.all_instructions = own.most[INSTRUCTIONS];
-        own.loads = own.most[LOADS];
+        own.all_loads = own.loads = own.most[LOADS];
         add_work(&core->work, &own);
     }
 }
@@ -129,6 +131,8 @@ static void take_access(void *state, const AccessEvent *event) {
         count(work, ATOMICS, event->mask, !core->grid->analysis->sites[event->insn->site].keeps_value);
     else if (event->space == PTX_GLOBAL && !work->waits)
         count(work, event->access == ACCESS_READ ? LOADS : STORES, event->mask, 1);
+    else if (event->space == PTX_SHARED && event->access == ACCESS_READ && !work->waits)
+        count(work, SHARED_LOADS, event->mask, 1);
 }
 
 const SimObserver threads_observer = {.grid_begin = begin_grid,

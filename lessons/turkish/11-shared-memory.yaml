@@ -189,7 +189,10 @@ exercise:
   require:
     - when: block.x >= 256
       holds: thread_loads <= 9
-      because: The block's threads should share the loading, each with its own element and at most the few at the ends.
+      because: One thread should not load alone. Let each load its own element, and at most the few at the ends.
     - when: block.x >= 256 && n >= 1000
       holds: shared_requests > 0 && 32 * global_load_sectors <= 3 * 4 * n
       because: Load each element into shared memory once for the block, and take all nine terms from there.
+    - when: block.x >= 256
+      holds: all_loads <= (block.x + 8) * blocks
+      because: Load the four elements at each end into shared memory too, and only once for the block.

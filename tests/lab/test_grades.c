@@ -58,7 +58,7 @@ static void one_thread_or_all_threads_doing_everything_fails(void **state) {
     (void)state;
     make_pack("");
     assert_has(check(HEAD "if (i == 7) for (int k = 0; k < n; k++) out[k] = 2 * in[k]; }", "").out,
-               "Thread 7 of block 0 works alone");
+               "while others are idle: in twice, thread 7 of block 0 runs");
     assert_has(
         check(HEAD "float x = 0; for (int k = 0; k < n; k++) x += in[k] * (k == i); if (i < n) out[i] = 2 * x; }", "")
             .out,

@@ -16,6 +16,7 @@ static void declarations_are_found_however_they_are_written(void **state) {
     static const char *const cases[][2] = {
         {"int main() { puts(\"}\"); /* } */ char c = '}'; // }\n } int x = f(1);", "main{} x "},
         {"template <int N = (1 + 2), class T> __global__ void __launch_bounds__(256) k(T *p) {}", "k{} "},
+        {"template <int N, bool = (N < 2)> enable_if_t<(N >= 1)> f() {} int x;", "f{} x "},
         {"template <> void scan<1, 2>(float *) {} void scan();", "scan{} scan "},
         {"struct __align__(16) Q : Base { Q() {} } q; enum Kind { A, B };", "Q Kind "},
         {"Q operator<(Q a, Q b) { return a; } int table[2] = {1, 2};", "operator{} table "},
