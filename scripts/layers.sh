@@ -7,8 +7,8 @@ cd "${1-$(dirname "$0")/..}"
 # From the top. The folders of one line do not include each other.
 layers='
 tui
-tui/screen
-tui/cli
+tui/cli tui/screen
+tui/command
 tui/picture tui/terminal
 tui/text
 engine/grade

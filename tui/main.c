@@ -1,9 +1,20 @@
 #include "compile/compile.h"
+#include "tui/cli/commands.h"
 #include "tui/cli/remote.h"
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
+#include "tui/screen/command.h"
 #include "tui/text/ascii.h"
 
 #include <errno.h>
+
+static int (*const fronts[COMMAND_COUNT])(const Options *options) = {
+    [COMMAND_LAB] = command_lab,       [COMMAND_LIST] = command_list,     [COMMAND_SHOW] = command_show,
+    [COMMAND_RUN] = command_run,       [COMMAND_SWEEP] = command_sweep,   [COMMAND_EXEC] = command_exec,
+    [COMMAND_CHECK] = command_check,   [COMMAND_EDIT] = command_edit,     [COMMAND_HINT] = command_hint,
+    [COMMAND_RESET] = command_reset,   [COMMAND_VERIFY] = command_verify, [COMMAND_PREPARE] = command_prepare,
+    [COMMAND_NEW] = command_new,       [COMMAND_DOCTOR] = command_doctor, [COMMAND_SETUP] = command_setup,
+    [COMMAND_WORKER] = command_worker,
+};
 
 int main(int count, char **arguments) {
     text_use_utf8();
@@ -26,7 +37,7 @@ int main(int count, char **arguments) {
     else if (options.version)
         puts("cudalab " CUDALAB_VERSION);
     else
-        code = remote_set_up(&options, &link, &error) ? options.command->run(&options) : say_error(&error);
+        code = remote_set_up(&options, &link, &error) ? fronts[options.command->id](&options) : say_error(&error);
     link_close(&link);
     arena_free(&options.arena);
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {

@@ -4,7 +4,8 @@
 #include "lesson/catalog.h"
 #include "lesson/scale.h"
 #include "tests/support/tmux.h"
-#include "tui/cli/options.h"
+#include "tui/cli/commands.h"
+#include "tui/screen/command.h"
 
 #include <unistd.h>
 
@@ -23,7 +24,12 @@ static int play_cudalab(int count, char **arguments) {
         return execvp("cudalab", arguments);
     if (text_is(arguments[1], "worker"))
         return execl("/bin/sh", "sh", "-c", gpu, NULL);
-    int code = options.command->run(&options);
+    static int (*const fronts[COMMAND_COUNT])(const Options *options) = {[COMMAND_LAB] = command_lab,
+                                                                         [COMMAND_RUN] = command_run,
+                                                                         [COMMAND_SWEEP] = command_sweep,
+                                                                         [COMMAND_CHECK] = command_check,
+                                                                         [COMMAND_VERIFY] = command_verify};
+    int code = fronts[options.command->id](&options);
     arena_free(&options.arena);
     return code;
 }

@@ -12,6 +12,7 @@ static const char *const cases[][2] = {
     {"run slovak/01 --set data=sk", "run slovak/01 --set data=skewed @"},
     {"list --backend=s", "list --backend=sim @"},
     {"list --profile rt", "list --profile rtx4060-laptop @"},
+    {"run home", "run homework.cu @"},
     {"exec home", "exec homework.cu @"},
     {"check x --file=home", "check x --file=homework.cu @"},
     {"list --lessons pa", "list --lessons pack/@"},

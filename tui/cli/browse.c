@@ -1,8 +1,8 @@
 // cudalab list and cudalab show.
 #include "learner/progress.h"
 #include "lesson/catalog.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/cli/commands.h"
+#include "tui/command/say.h"
 #include "tui/text/pages.h"
 
 static void list_as_json(const Catalog *catalog, const Progress *progress) {

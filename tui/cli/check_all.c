@@ -1,8 +1,8 @@
 // cudalab check --all.
 #include "base/csv.h"
 #include "grade/marks.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/cli/commands.h"
+#include "tui/command/say.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 // cudalab --complete WORD...: what the scripts in packaging/completions ask. It prints a line for each candidate, with
 // a tab before its description, or else ":files" or ":folders" where the shell should offer those.
 #include "lesson/settings.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/cli/commands.h"
+#include "tui/command/say.h"
 
 typedef struct {
     Arena arena;
@@ -10,13 +10,16 @@ typedef struct {
     const char *lesson, *folder;
     const char *typed; // the start of the word to complete
     const char *lead;  // what comes before a candidate in that word, such as "--backend="
+    bool offered;
     Catalog catalog;
 } Typing;
 
 static void offer(Typing *line, const char *word, const char *about) {
     const char *whole = arena_format(&line->arena, "%s%s", line->lead, word);
-    if (text_starts(whole, line->typed) && !strpbrk(whole, "\t\n"))
-        say(stdout, "%s\t%.*s\n", whole, (int)strcspn(about ? about : "", "\n"), about ? about : "");
+    if (!text_starts(whole, line->typed) || strpbrk(whole, "\t\n"))
+        return;
+    line->offered = true;
+    say(stdout, "%s\t%.*s\n", whole, (int)strcspn(about ? about : "", "\n"), about ? about : "");
 }
 
 static void offer_words(Typing *line, const char *words) {
@@ -82,24 +85,22 @@ static void offer_values(Typing *line, const Option *option) {
 
 // A command's usage says what its arguments are.
 static void offer_arguments(Typing *line) {
-    for (int i = 1; !line->command && i < command_count; i++)
+    for (int i = 1; !line->command && i < COMMAND_COUNT; i++)
         offer(line, commands[i].name, commands[i].help);
     const Command *command = line->command ? line->command : commands;
-    if (strstr(command->usage, "LESSON")) {
+    if (strstr(command->usage, "LESSON") || strstr(command->usage, "TARGET")) {
         if ((!line->lesson || command->most > 1) && (line->command || line->typed[0]))
             offer_lessons(line);
+        if (strstr(command->usage, "TARGET") && line->typed[0] && !line->offered)
+            puts(":files");
     } else if (strstr(command->usage, "FILE") || strstr(command->usage, "DIR")) {
-        puts(strstr(command->usage, "FILE") ? ":files" : ":folders");
+        puts(strstr(command->usage, "DIR") ? ":folders" : ":files");
     }
 }
 
 static void take_word(Typing *line, const char *word) {
-    for (int i = 1; !line->command && i < command_count; i++) {
-        if (text_is(commands[i].name, word)) {
-            line->command = &commands[i];
-            return;
-        }
-    }
+    if (!line->command && (line->command = command_named(word)))
+        return;
     line->command = line->command ? line->command : commands;
     line->lesson = word;
 }
@@ -135,7 +136,7 @@ int options_complete(int count, char **words) {
         offer_values(&line, valued);
     } else if (line.typed[0] == '-') {
         for (const Option *option = known_options; option < known_options + known_option_count; option++)
-            if (!line.command || option_goes_with(option->name, line.command))
+            if (!line.command || option_goes_with(option, line.command))
                 offer(&line, option->name, option->help);
     } else {
         offer_arguments(&line);

@@ -1,8 +1,8 @@
 // cudalab doctor.
 #include "lab/survey.h"
 #include "lesson/catalog.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/cli/commands.h"
+#include "tui/command/say.h"
 #include "tui/terminal/layout.h"
 #include "tui/terminal/terminal.h"
 #include "tui/text/ascii.h"

@@ -1,10 +1,10 @@
 // cudalab exec. The program has stdout to itself, and all of our words go to stderr.
 #include "base/file.h"
 #include "base/typed.h"
+#include "tui/cli/commands.h"
 #include "tui/cli/exec_report.h"
 #include "tui/cli/exec_words.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
 #include "worker/worker.h"
 
 #include <signal.h>

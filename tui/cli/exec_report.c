@@ -1,6 +1,6 @@
 #include "tui/cli/exec_report.h"
 
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "tui/cli/exec_words.h"
 
 #include "base/json.h"
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
 #include "tui/text/analysis.h"
 #include "tui/text/groups.h"
 #include "tui/text/pages.h"

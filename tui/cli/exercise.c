@@ -4,8 +4,8 @@
 #include "learner/progress.h"
 #include "learner/workspace.h"
 #include "lesson/catalog.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/cli/commands.h"
+#include "tui/command/say.h"
 
 #include <unistd.h>
 

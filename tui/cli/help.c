@@ -1,5 +1,5 @@
 // cudalab --help. packaging/manual.sh makes the manual page's lists from it, and parts the columns at two spaces.
-#include "tui/cli/options.h"
+#include "tui/cli/commands.h"
 
 #include <stdio.h>
 
@@ -7,8 +7,8 @@ static void print_option(const Option *option) {
     Arena arena = {0};
     const char *takers = "";
     int count = 0;
-    for (const Command *command = commands; command < commands + command_count; command++)
-        if (option_goes_with(option->name, command))
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
+        if (option_goes_with(option, command))
             takers = arena_format(&arena, "%s%s%s", takers, count++ ? ", " : "", command->name ? command->name : "lab");
     printf("  %-18s  %s", arena_format(&arena, "%s %s", option->name, option->value ? option->value : ""),
            option->help);
@@ -18,15 +18,16 @@ static void print_option(const Option *option) {
         printf(": %s", text_string(&profiles));
         text_free(&profiles);
     }
-    puts(count < command_count ? arena_format(&arena, " (%s)", takers) : "");
+    puts(count < COMMAND_COUNT ? arena_format(&arena, " (%s)", takers) : "");
     arena_free(&arena);
 }
 
 void options_print_help(void) {
     puts("cudalab: learn CUDA by changing a launch and watching what happens, with a GPU or without.\n");
-    for (int i = 0; i < command_count; i++)
+    for (int i = 0; i < COMMAND_COUNT; i++)
         printf("  cudalab %-23s  %s\n", commands[i].usage, commands[i].help);
-    puts("\nLESSON is an id such as italian/04-shared-transpose, or a part that fits only one.\n\n"
+    puts("\nLESSON is an id such as italian/04-shared-transpose, or a part that fits only one.\n"
+         "TARGET is a LESSON, or a program as exec takes it.\n\n"
          "Options, before or after the command:");
     for (int i = 0; i < known_option_count; i++)
         print_option(&known_options[i]);

@@ -1,7 +1,7 @@
 // cudalab prepare.
 #include "lab/ahead.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/cli/commands.h"
+#include "tui/command/say.h"
 
 #include <poll.h>
 

@@ -2,10 +2,9 @@
 
 #include "base/file.h"
 #include "base/yaml.h"
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -14,13 +13,6 @@
 
 static const double USUAL_IDLE_SECONDS = 300;
 static const char BLANKS[] = " \t\r\n";
-
-bool remote_take_idle(const char *name, const char *value, double *seconds, Error *error) {
-    char *end = NULL;
-    *seconds = strtod(value, &end);
-    return (!*end && *seconds > 0 && isfinite(*seconds)) ||
-           FAIL(error, ERROR_INPUT, "%s takes a number of seconds above 0, not \"%.80s\"", name, value);
-}
 
 // The command line goes before the file.
 static bool read_settings(Options *options, Error *error) {
@@ -34,7 +26,7 @@ static bool read_settings(Options *options, Error *error) {
                    *idle = yaml_get(map, "idle");
     double seconds = 0;
     Error cause;
-    if (!yaml_is_empty(idle) && !remote_take_idle("idle", yaml_text(&reader, idle), &seconds, &cause))
+    if (!yaml_is_empty(idle) && !option_parse_seconds("idle", yaml_text(&reader, idle), &seconds, &cause))
         yaml_complain(&reader, idle, "%s", cause.message);
     const char *line = yaml_is_empty(remote) ? NULL : yaml_exact(&reader, remote);
     options->remote = options->remote ? options->remote : line;
@@ -90,8 +82,8 @@ static void tell(Link *link) {
 
 bool remote_set_up(Options *options, Link *link, Error *error) {
     bool was_given = options->remote != NULL;
-    int (*run)(const Options *) = options->command->run;
-    if (run != command_worker && run != command_exec && !read_settings(options, error))
+    CommandId id = options->command->id;
+    if (id != COMMAND_WORKER && id != COMMAND_EXEC && !read_settings(options, error))
         return false;
     const char *line = options->remote ? options->remote + strspn(options->remote, BLANKS) : "";
     size_t length = strlen(line);
@@ -100,11 +92,11 @@ bool remote_set_up(Options *options, Link *link, Error *error) {
     line = arena_copy(&options->arena, line, length);
     if (!*line || text_is(line, "none"))
         return true;
-    if (was_given && (run == command_worker || run == command_exec))
+    if (was_given && (id == COMMAND_WORKER || id == COMMAND_EXEC))
         return FAIL(error, ERROR_INPUT,
                     "%s works on the machine that it is started on, and does not go with --remote. Start it there, as "
                     "in `ssh gpu-box cudalab %s`",
-                    options->command->name, run == command_exec ? "exec homework.cu" : "worker");
+                    options->command->name, id == COMMAND_EXEC ? "exec homework.cu" : "worker");
     *link = (Link){.line = line, .idle_seconds = options->idle > 0 ? options->idle : USUAL_IDLE_SECONDS, .tell = tell};
     options->lab.worker.link = link;
     return true;

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "learner/workspace.h"
 #include "tui/cli/run_picture.h"
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
 #include "tui/text/pages.h"
 
 #include <unistd.h>

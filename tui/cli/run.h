@@ -1,7 +1,7 @@
 // What `cudalab run` and `cudalab sweep` have in common.
 #pragma once
 #include "lesson/catalog.h"
-#include "tui/cli/options.h"
+#include "tui/cli/commands.h"
 #include "tui/text/page.h"
 
 typedef struct {

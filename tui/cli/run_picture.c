@@ -2,7 +2,7 @@
 #include "tui/cli/run_picture.h"
 
 #include "learner/progress.h"
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
 #include "tui/picture/picture.h"
 
 enum { PRINTED_HEIGHT = 24 };

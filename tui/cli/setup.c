@@ -1,8 +1,8 @@
 // cudalab setup: what `make setup` does about the toolkit, for a copy that is installed.
 #include "base/file.h"
 #include "toolkit/toolkit.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/cli/commands.h"
+#include "tui/command/say.h"
 
 #include <errno.h>
 #include <unistd.h>

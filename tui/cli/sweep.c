@@ -1,7 +1,7 @@
 // cudalab sweep.
 #include "tui/cli/run.h"
-#include "tui/cli/say.h"
 #include "tui/cli/sweep_report.h"
+#include "tui/command/say.h"
 #include "tui/text/tuning.h"
 
 #include <signal.h>

@@ -3,7 +3,7 @@
 #include "base/csv.h"
 #include "base/json.h"
 #include "tui/cli/run.h"
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 #include "tui/text/tuning.h"

@@ -1,7 +1,7 @@
 // cudalab verify.
 #include "grade/verify.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/cli/commands.h"
+#include "tui/command/say.h"
 
 typedef struct {
     int sound, unsound, exit_code;

@@ -1,7 +1,7 @@
 // cudalab worker.
 #include "worker/worker.h"
 #include "remote/relay.h"
-#include "tui/cli/options.h"
+#include "tui/cli/commands.h"
 
 int command_worker(const Options *options) {
     double idle_seconds = 0;

@@ -2,8 +2,9 @@
 #include "tui/screen/app.h"
 
 #include "base/file.h"
-#include "tui/cli/options.h"
-#include "tui/cli/say.h"
+#include "tui/command/pack.h"
+#include "tui/command/say.h"
+#include "tui/screen/command.h"
 #include "tui/screen/exercise.h"
 #include "tui/screen/launch.h"
 #include "tui/screen/reload.h"

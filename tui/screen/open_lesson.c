@@ -1,5 +1,5 @@
 // Opening a lesson as the learner left it, and keeping what they change.
-#include "tui/cli/options.h"
+#include "tui/command/pack.h"
 #include "tui/screen/exercise.h"
 #include "tui/screen/launch.h"
 

@@ -1,4 +1,4 @@
-#include "tui/cli/say.h"
+#include "tui/command/say.h"
 
 #include "tui/text/ascii.h"
 

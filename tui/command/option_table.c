@@ -1,0 +1,198 @@
+// The commands, the options, and how each option takes its value.
+#include "tui/command/options.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+// In the order of CommandId.
+const Command commands[COMMAND_COUNT] = {
+    {COMMAND_LAB, NULL, "[TARGET]", "open the lab, at TARGET or where you stopped", 0, 1},
+    {COMMAND_LIST, "list", "list [--json]", "list the lessons", 0, 0},
+    {COMMAND_SHOW, "show", "show LESSON", "print a lesson's theory", 1, 1},
+    {COMMAND_RUN, "run", "run TARGET [--json]", "run, time and check its variants", 1, 1},
+    {COMMAND_SWEEP, "sweep", "sweep TARGET --over ...", "the same at each of a range of settings", 1, 1},
+    {COMMAND_EXEC, "exec", "exec FILE... [-- ARGS]", "build and run a whole CUDA program", 0, 0},
+    {COMMAND_CHECK, "check", "check LESSON [--json]", "grade your answer to its exercise", 1, 1},
+    {COMMAND_EDIT, "edit", "edit LESSON", "open your copy of its starter in $VISUAL or $EDITOR", 1, 1},
+    {COMMAND_HINT, "hint", "hint LESSON", "give the next hint", 1, 1},
+    {COMMAND_RESET, "reset", "reset LESSON", "restore the starter, keeping a backup", 1, 1},
+    {COMMAND_VERIFY, "verify", "verify [LESSON...]", "prove that lessons are sound", 0, INT_MAX},
+    {COMMAND_PREPARE, "prepare", "prepare [LESSON...]", "compile lessons now, so that no first run waits", 0, INT_MAX},
+    {COMMAND_NEW, "new", "new DIR [--from FILE]", "start a pack of your own lessons", 1, 1},
+    {COMMAND_DOCTOR, "doctor", "doctor", "say what this machine has, and how to get the rest", 0, 0},
+    {COMMAND_SETUP, "setup", "setup", "install a CUDA Toolkit in your home, if none is found", 0, 0},
+    {COMMAND_WORKER, "worker", "worker", "serve runs on stdin and stdout", 0, 0},
+};
+
+#define FIELD(Type, offset) (*(Type *)((char *)options + (offset)))
+
+static bool take_flag(Options *options, const Option *option, const char *value, Error *error) {
+    FIELD(bool, option->field) = true;
+    return !value || FAIL(error, ERROR_INPUT, "%s takes no value", option->name);
+}
+
+static bool take_text(Options *options, const Option *option, const char *value, Error *error) {
+    (void)error;
+    FIELD(const char *, option->field) = value;
+    return true;
+}
+
+static bool take_another(Options *options, const Option *option, const char *value, Error *error) {
+    (void)error;
+    *ARENA_PUSH(&options->arena, FIELD(const char **, option->field), FIELD(int, option->count_field)) = value;
+    return true;
+}
+
+static bool refuse(const char *name, const char *expected, const char *value, Error *error) {
+    return FAIL(error, ERROR_INPUT, "%s takes %s, not \"%.80s\"", name, expected, value);
+}
+
+static bool parse_integer(const char *text, long least, long most, int *integer) {
+    char *end = NULL;
+    long number = strtol(text, &end, 10);
+    *integer = (int)number;
+    return end != text && !*end && number >= least && number <= most;
+}
+
+static bool parse_real(const char *text, double *number) {
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return end != text && !*end && isfinite(*number);
+}
+
+bool option_parse_seconds(const char *name, const char *value, double *seconds, Error *error) {
+    return (parse_real(value, seconds) && *seconds > 0) || refuse(name, "a number of seconds above 0", value, error);
+}
+
+static bool take_seconds(Options *options, const Option *option, const char *value, Error *error) {
+    return option_parse_seconds(option->name, value, &FIELD(double, option->field), error);
+}
+
+static bool take_arch(Options *options, const Option *option, const char *value, Error *error) {
+    return parse_integer(value + (text_starts(value, "sm_") ? strlen("sm_") : 0), 10, 999,
+                         &options->lab.architecture) ||
+           refuse(option->name, "an architecture such as sm_86", value, error);
+}
+
+static bool take_device(Options *options, const Option *option, const char *value, Error *error) {
+    return parse_integer(value, 0, 1023, &options->lab.worker.device) ||
+           refuse(option->name, "a GPU's number, from 0", value, error);
+}
+
+static bool take_launch(Options *options, const Option *option, const char *value, Error *error) {
+    return parse_integer(value, 1, INT_MAX, &options->launch) ||
+           refuse(option->name, "a launch's number, from 1", value, error);
+}
+
+static bool take_tolerance(Options *options, const Option *option, const char *value, Error *error) {
+    options->has_tolerance = true;
+    return (parse_real(value, &options->tolerance) && options->tolerance >= 0) ||
+           refuse(option->name, "a relative tolerance of 0 or more, such as 1e-4", value, error);
+}
+
+static bool take_seed(Options *options, const Option *option, const char *value, Error *error) {
+    options->lab.has_seed = true;
+    return parameter_parse(&(Parameter){.name = option->name, .max = 1 << 30}, value, &options->lab.seed, error);
+}
+
+static bool take_profile(Options *options, const Option *option, const char *value, Error *error) {
+    (void)option;
+    options->lab.worker.profile = value;
+    return profile_load(value, &(DeviceFacts){0}, error);
+}
+
+static bool take_backend(Options *options, const Option *option, const char *value, Error *error) {
+    (void)option;
+    int backend = text_word_index(BACKEND_NAMES, value);
+    if (backend < 0)
+        return FAIL_UNKNOWN(error, "back end", value, BACKEND_NAMES);
+    options->lab.worker.backend = (Backend)backend;
+    return true;
+}
+
+static bool take_theme(Options *options, const Option *option, const char *value, Error *error) {
+    (void)option;
+    int theme = text_word_index(THEME_NAMES, value);
+    if (theme < 0)
+        return FAIL_UNKNOWN(error, "theme", value, THEME_NAMES);
+    options->theme = (Theme)theme;
+    return true;
+}
+
+#define ON(command) (1U << COMMAND_##command)
+#define ANY (~0U)
+#define WITH_TARGET (ON(LAB) | ON(RUN) | ON(SWEEP))
+
+#define FLAG(member) .take = take_flag, .field = offsetof(Options, member)
+#define TEXT(member) .take = take_text, .field = offsetof(Options, member)
+#define SECONDS(member) .take = take_seconds, .field = offsetof(Options, member)
+#define LIST(member, count)                                                                                            \
+    .take = take_another, .field = offsetof(Options, member), .count_field = offsetof(Options, count)
+
+const Option known_options[] = {
+    {"--set", "NAME=VALUE", "block=256, block=16x16, grid=auto, n=2^20", WITH_TARGET,
+     LIST(assignments, assignment_count)},
+    {"--over", "NAME=V1,V2", "the values to try, as --set takes them; several make a grid", ON(SWEEP),
+     LIST(ranges, range_count)},
+    {"--json", NULL, "for a script, in place of the text", ON(LIST) | ON(RUN) | ON(SWEEP) | ON(CHECK), FLAG(json)},
+    {"--csv", NULL, "for a spreadsheet, in place of the table", ON(SWEEP) | ON(CHECK), FLAG(csv)},
+    {"--variant", "NAME", "only this variant; " OWN_VARIANT " is your answer to the exercise", ON(RUN) | ON(SWEEP),
+     TEXT(variant)},
+    {"--picture", "NAME", "print this picture of each result: timeline, ptx, sass...", ON(RUN), TEXT(picture)},
+    {"--arch", "sm_NN", "compile the pictures of code for this GPU", ON(LAB) | ON(RUN), .take = take_arch},
+    {"--file", "FILE", "grade this file in place of your own copy", ON(CHECK), TEXT(file)},
+    {"--all", NULL, "grade every exercise: your own answers, or with DIR for LESSON those handed in there", ON(CHECK),
+     FLAG(all)},
+    {"--seed", "N", "grade with the inputs of the failure that named this seed", ON(CHECK), .take = take_seed},
+    {"--solution", NULL, "show the solution", ON(HINT), FLAG(solution)},
+    {"--yes", NULL, "do not ask first", ON(HINT) | ON(RESET), FLAG(yes)},
+    {"--full", NULL, "try each parameter's maximum, however long that takes", ON(VERIFY), FLAG(full)},
+    {"-I", "DIR", "a folder of headers, for the compiler", WITH_TARGET | ON(EXEC),
+     LIST(sources.includes, sources.include_count)},
+    {"-D", "NAME", "a definition, for the compiler", WITH_TARGET | ON(EXEC),
+     LIST(sources.defines, sources.define_count)},
+    {"--launch", "N", "only this launch of a program, counted from 1", WITH_TARGET, .take = take_launch},
+    {"--tolerance", "X", "the relative error allowed in the floats that a changed launch leaves", WITH_TARGET,
+     .take = take_tolerance},
+    {"--from", "FILE", "write a subject for this file of kernels, in place of a pack", ON(NEW), TEXT(from)},
+    {"--report", "FILE", "write the launches and findings as JSON", ON(EXEC), TEXT(report)},
+    {"--no-analysis", NULL, "simulate faster: no races, counters or estimates", WITH_TARGET | ON(EXEC) | ON(WORKER),
+     FLAG(lab.worker.no_analysis)},
+    {"--lock-step", NULL, "simulate warps as they ran before Volta", WITH_TARGET | ON(EXEC) | ON(WORKER),
+     FLAG(lab.worker.lock_step)},
+    {"--present", NULL, "slides for a projector, with results hidden until predicted", ON(LAB), FLAG(present)},
+    {"--theme", "NAME", "auto, dark, light or contrast", ON(LAB), .take = take_theme},
+    {"--no-mouse", NULL, "leave the mouse to the terminal", ON(LAB), FLAG(no_mouse)},
+    {"--backend", "WHICH", "auto, gpu or sim; auto takes a usable GPU", ANY, .take = take_backend},
+    {"--profile", "NAME", "the simulated GPU (default h100)", ANY, .take = take_profile},
+    {"--device", "N", "which GPU, from 0", ANY, .take = take_device},
+    {"--lessons", "DIR", "the lessons in DIR, in place of the course", ANY, TEXT(lessons_folder)},
+    {"--remote", "COMMAND", "run on the worker that it starts, as in 'ssh gpu-box cudalab worker'", ANY, TEXT(remote)},
+    {"--idle", "SECONDS", "give that worker back after so long without a run (default 300)", ANY, SECONDS(idle)},
+    {"--trust", NULL, "let those lessons' programs run, from now on; grade even where no sandbox can be had", ANY,
+     FLAG(trust)},
+    {"--timeout", "SECONDS", "the longest that a variant's kernels, or a program, may run", ANY, SECONDS(lab.timeout)},
+    {"--ascii", NULL, "ASCII only, as where the locale is not UTF-8", ANY, FLAG(ascii)},
+    {"--help", NULL, "print the commands and options", ANY, FLAG(help)},
+    {"--version", NULL, "print the version", ANY, FLAG(version)},
+};
+const int known_option_count = COUNT_OF(known_options);
+
+const Command *command_named(const char *name) {
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
+        if (command->name && text_is(command->name, name))
+            return command;
+    return NULL;
+}
+
+const Option *option_named(const char *name) {
+    for (const Option *option = known_options; option < known_options + known_option_count; option++)
+        if (text_is(option->name, text_is(name, "-h") ? "--help" : name))
+            return option;
+    return NULL;
+}
+
+bool option_goes_with(const Option *option, const Command *command) {
+    return option->commands >> command->id & 1;
+}
