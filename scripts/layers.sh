@@ -22,7 +22,7 @@ engine/sanitizer engine/profiler engine/trace
 engine/observe
 engine/sim engine/compile
 engine/sandbox engine/ptx engine/device checks assets/runtime
-engine/toolkit
+engine/toolkit engine/report
 engine/base'
 
 find tui engine checks \( -name '*.[ch]' -o -name '*.def' \) -exec grep -Hn '^#include ".*/.*"' {} + |

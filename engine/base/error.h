@@ -1,5 +1,7 @@
 // Why a call failed. A function that can fail returns false and fills its caller's Error.
 #pragma once
+#include "base/message.h"
+
 #include <stdbool.h>
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
@@ -14,6 +16,7 @@ typedef enum {
 
 typedef struct {
     ErrorKind kind;
+    MessageId id;        // where logic needs to know which error it is
     const char *finding; // "out-of-bounds" and the like when a kernel or a launch caused it, else NULL
     char file[512];      // empty when no file is to blame
     int line;            // 0 when not known
@@ -26,6 +29,8 @@ void error_fill(Error *error, ErrorKind kind, const char *finding, const char *f
 // Each is an expression that is false, so that a failure reads `return FAIL(...)`.
 #define FAIL(error, kind, ...) (error_fill(error, kind, NULL, NULL, 0, __VA_ARGS__), false)
 #define FAIL_AT(error, kind, file, line, ...) (error_fill(error, kind, NULL, file, line, __VA_ARGS__), false)
+#define FAIL_AS(error, message_id, kind, ...)                                                                          \
+    (error_fill(error, kind, NULL, NULL, 0, __VA_ARGS__), (error)->id = (message_id), false)
 #define FAIL_FINDING(error, finding, ...) (error_fill(error, ERROR_RUN, finding, NULL, 0, __VA_ARGS__), false)
 
 void error_place(Error *error, const char *file, int line);

@@ -1,7 +1,5 @@
 #include "base/json.h"
 
-#include "base/finding.h"
-
 #include <limits.h>
 #include <math.h>
 
@@ -50,11 +48,6 @@ double json_total_at(const json_t *objects, const char *key) {
     for (size_t i = 0; i < json_array_size(objects); i++)
         total += json_number_at(json_array_get(objects, i), key);
     return total;
-}
-
-json_t *json_of_finding(const Error *error) {
-    Finding finding = finding_of_error(error);
-    return finding_json(&finding);
 }
 
 json_t *json_unknown_counters(void) {

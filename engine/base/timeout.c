@@ -108,5 +108,6 @@ void timeout_explain(const Timeout *timeout, Error *error) {
                "time-out after %g s, %s: %s %s", timeout->limit, limits[timeout->kind], cause.data,
                timeout->kind == LIMIT_OF_OPTION ? "A larger --timeout allows longer."
                                                 : "--timeout SECONDS sets another limit.");
+    error->id = MESSAGE_TIME_OUT;
     text_free(&cause);
 }

@@ -28,6 +28,6 @@ typedef struct {
 // To be called several times a second, up to the moment at which the run is told to stop.
 void timeout_note(Timeout *timeout, KernelProgress progress);
 
-// Makes the finding, whose message begins with "time-out". On entry `error` has the simulator's words on where a
+// Makes the finding, whose id is MESSAGE_TIME_OUT. On entry `error` has the simulator's words on where a
 // thread was, if it has a finding.
 void timeout_explain(const Timeout *timeout, Error *error);

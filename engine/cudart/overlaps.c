@@ -48,6 +48,7 @@ static void report(const Done *const pair[2], Overlap overlap) {
     if (!place.file || !region_holding(as_pointer(overlap.address), &region))
         return;
     Finding finding = {.kind = "race",
+                       .id = MESSAGE_STREAM_RACE,
                        .line = place.line,
                        .other_line = other.line,
                        .has_index = true,

@@ -78,7 +78,7 @@ void runtime_fail(const Error *cause, bool told) {
     }
     static const Status statuses[] = {LAUNCH_FAILURE, ILLEGAL_ADDRESS, MISALIGNED_ADDRESS, ASSERTED, INVALID_PC};
     pthread_mutex_lock(&runtime.lock);
-    runtime.fault = strstr(error.message, "trap instruction")
+    runtime.fault = error.id == MESSAGE_TRAP
                         ? LAUNCH_FAILURE
                         : statuses[text_word_index("out-of-bounds misaligned assert bad-call", error.finding) + 1];
     pthread_mutex_unlock(&runtime.lock);

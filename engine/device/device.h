@@ -1,8 +1,8 @@
 // The one interface to a back end. engine/gpu and engine/sim each provide it, and the worker knows no other.
 #pragma once
 #include "base/control.h"
-#include "base/finding.h"
 #include "device/limits.h"
+#include "report/finding.h"
 
 // A compiled source file.
 typedef struct {

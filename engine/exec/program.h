@@ -4,6 +4,7 @@
 #include "base/control.h"
 #include "base/timeout.h"
 #include "device/limits.h"
+#include "report/finding.h"
 #include "sandbox/sandbox.h"
 
 #include <jansson.h>
@@ -50,15 +51,16 @@ typedef struct {
 } ProgramRun;
 
 typedef struct {
-    int exit_status;                      // 128 plus the number of a signal that ended it
-    char ending[256];                     // in words, if it did not end by itself
-    char lacking[1024];                   // what the simulator lacks, if that ended it
-    char note[1024];                      // what the runtime has to say besides
-    json_t *launches, *copies, *findings; // as in docs/commands.md
-    json_t *usage;                        // of the runtime, by a graded program that has ended by exit; else NULL
-    uint64_t left_out;                    // launches and copies past the limit of the report
-    double span_us;                       // from the first start to the last end, of those left out too; 0 if not known
-    bool timed_events;                    // it asked the simulator for the time between events
+    int exit_status;           // 128 plus the number of a signal that ended it
+    char ending[256];          // in words, if it did not end by itself
+    char lacking[1024];        // what the simulator lacks, if that ended it
+    char note[1024];           // what the runtime has to say besides
+    json_t *launches, *copies; // as in docs/commands.md
+    Findings findings;
+    json_t *usage;     // of the runtime, by a graded program that has ended by exit; else NULL
+    uint64_t left_out; // launches and copies past the limit of the report
+    double span_us;    // from the first start to the last end, of those left out too; 0 if not known
+    bool timed_events; // it asked the simulator for the time between events
 } ProgramReport;
 
 // Returns when the program and all that it started have ended. Fails if it cannot start, or with ERROR_STOPPED.

@@ -1,9 +1,9 @@
 // Decides whether a call that CUDA refused is a mistake, and puts it into words. It serves both back ends: the
 // simulated runtime adds a reason with names and numbers, and a GPU gives little more than the code.
 #include "base/file.h"
-#include "base/finding.h"
 #include "base/json.h"
 #include "exec/report.h"
+#include "report/finding.h"
 
 #include <stdio.h>
 
@@ -107,24 +107,24 @@ static void describe_launch(Text *text, const json_t *launch, const Refusal *ref
     text_add(text, ". A launch reports this only through cudaGetLastError()");
 }
 
-json_t *refusal_finding(Sites *sites, const json_t *record, char *note, size_t note_size) {
+bool refusal_finding(Sites *sites, const json_t *record, Finding *finding, char *note, size_t note_size) {
     const Refusal *refusal = refusals;
     while (refusal->status != (int)json_number_at(record, "status"))
         if (++refusal == refusals + COUNT_OF(refusals))
-            return NULL;
+            return false;
     Caller caller = sites_caller(sites, json_object_get(record, "stack"));
     Place place = caller.places[0];
     const json_t *launch = json_object_get(record, "launch");
     const char *call = caller.call ? caller.call : json_text_at(record, "call"),
                *reason = json_text_at(record, "reason");
     if (caller.through_library && !is_for_the_user(call))
-        return NULL;
+        return false;
     if (refusal->probed && !json_is_true(json_object_get(record, "certain")) &&
         !is_ignored(sites_source(sites, place), call)) {
         if (refusal->status == OUT_OF_MEMORY && place.file)
             snprintf(note, note_size, "%s on line %d of %s ran out of memory%s%s", call, place.line,
                      file_name(place.file), reason[0] ? ": " : "", reason);
-        return NULL;
+        return false;
     }
     Text message = {0};
     if (launch)
@@ -135,12 +135,12 @@ json_t *refusal_finding(Sites *sites, const json_t *record, char *note, size_t n
                     : call[0]                    ? call
                                                  : "the call",
                     refusal->name, reason[0] ? reason : refusal->reason);
-    Finding finding = {.kind = launch || strstr(call, "LaunchKernel") ? "invalid-launch" : "invalid-api-call",
-                       .line = place.line,
-                       .count = 1};
-    snprintf(finding.file, sizeof finding.file, "%s", place.file ? place.file : "");
-    snprintf(finding.buffer, sizeof finding.buffer, "%s", json_text_at(record, "buffer"));
-    snprintf(finding.message, sizeof finding.message, "%s%s", message.data, text_ends(message.data, "?") ? "" : ".");
+    *finding = (Finding){.kind = launch || strstr(call, "LaunchKernel") ? "invalid-launch" : "invalid-api-call",
+                         .line = place.line,
+                         .count = 1};
+    snprintf(finding->file, sizeof finding->file, "%s", place.file ? place.file : "");
+    snprintf(finding->buffer, sizeof finding->buffer, "%s", json_text_at(record, "buffer"));
+    snprintf(finding->message, sizeof finding->message, "%s%s", message.data, text_ends(message.data, "?") ? "" : ".");
     text_free(&message);
-    return finding_json(&finding);
+    return true;
 }

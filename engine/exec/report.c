@@ -1,6 +1,5 @@
 #include "exec/report.h"
 
-#include "base/finding.h"
 #include "base/json.h"
 #include "base/library.h"
 #include "device/occupancy.h"
@@ -12,14 +11,14 @@
 enum { LAUNCHES_COMPARED = 16 };
 
 void report_start(Reporter *reporter, const ProgramRun *run, ProgramReport *report) {
-    *report = (ProgramReport){.launches = json_array(), .copies = json_array(), .findings = json_array()};
+    *report = (ProgramReport){.launches = json_array(), .copies = json_array()};
     *reporter = (Reporter){.run = run, .report = report, .sites.executable = run->executable, .first_start = INFINITY};
 }
 
 void program_report_free(ProgramReport *report) {
     json_decref(report->launches);
     json_decref(report->copies);
-    json_decref(report->findings);
+    findings_free(&report->findings);
     json_decref(report->usage);
     *report = (ProgramReport){0};
 }
@@ -40,11 +39,6 @@ json_t *kernel_name_of(const char *symbol) {
     json_t *name = json_clean(whole + start, end - start);
     free(whole);
     return name;
-}
-
-static json_t *field(const json_t *object, const char *key) {
-    json_t *value = json_object_get(object, key);
-    return value ? value : json_null();
 }
 
 // A GPU's records count nanoseconds, and have 0 for what is not known.
@@ -108,39 +102,25 @@ static void take_launch(Reporter *reporter, json_t *record) {
     json_array_append_new(reporter->report->launches, launch);
 }
 
-static bool same_finding(const json_t *a, const json_t *b) {
-    static const char *const keys[] = {"kind", "file", "line", "other_line", "buffer"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!json_equal(field(a, keys[i]), field(b, keys[i])))
-            return false;
-    return json_number_at(a, "line") > 0 || json_equal(field(a, "message"), field(b, "message"));
+// Puts names and lines in the place of the sites' numbers.
+static void fill_in(Sites *sites, char *words, size_t size) {
+    if (!strchr(words, '#'))
+        return;
+    json_t *filled = sites_fill_in(sites, words);
+    snprintf(words, size, "%s", json_string_value(filled));
+    json_decref(filled);
 }
 
-// The first is kept as the example.
-static void take_finding(ProgramReport *report, Sites *sites, json_t *finding) {
-    static const char *const worded[] = {"message", "buffer"};
-    for (size_t i = 0; i < COUNT_OF(worded); i++)
-        if (strchr(json_text_at(finding, worded[i]), '#'))
-            json_object_set_new(finding, worded[i], sites_fill_in(sites, json_text_at(finding, worded[i])));
-    for (size_t i = 0; i < json_array_size(report->findings); i++) {
-        json_t *kept = json_array_get(report->findings, i);
-        if (!same_finding(kept, finding))
-            continue;
-        json_t *count = json_object_get(kept, "count");
-        json_integer_set(count, json_integer_value(count) + json_integer_value(field(finding, "count")));
-        if (json_is_true(field(finding, "cut_short")))
-            json_object_set_new(kept, "cut_short", json_true());
-        return;
-    }
-    if (json_array_size(report->findings) < MOST_KEPT_FINDINGS)
-        json_array_append(report->findings, finding);
+static void take_finding(ProgramReport *report, Sites *sites, Finding *finding) {
+    fill_in(sites, finding->message, sizeof finding->message);
+    fill_in(sites, finding->buffer, sizeof finding->buffer);
+    findings_add(&report->findings, finding);
 }
 
 static void take_refusal(ProgramReport *report, Sites *sites, const json_t *refusal) {
-    json_t *finding = refusal_finding(sites, refusal, report->note, sizeof report->note);
-    if (finding)
-        take_finding(report, sites, finding);
-    json_decref(finding);
+    Finding finding;
+    if (refusal_finding(sites, refusal, &finding, report->note, sizeof report->note))
+        take_finding(report, sites, &finding);
 }
 
 static void take_note(ProgramReport *report, Sites *sites, const char *words) {
@@ -152,19 +132,18 @@ static void take_note(ProgramReport *report, Sites *sites, const char *words) {
 
 static void take_crash(ProgramReport *report, Sites *sites, const json_t *crash) {
     Place place = sites_caller(sites, json_object_get(crash, "stack")).places[0];
-    Finding finding = {.kind = "out-of-bounds", .line = place.line, .count = 1};
+    Finding finding = {.kind = "out-of-bounds", .id = MESSAGE_HOST_ACCESS, .line = place.line, .count = 1};
     snprintf(finding.file, sizeof finding.file, "%s", place.file ? place.file : "");
     snprintf(finding.message, sizeof finding.message, "%s", json_text_at(crash, "message"));
-    json_t *json = finding_json(&finding);
-    take_finding(report, sites, json);
-    json_decref(json);
+    take_finding(report, sites, &finding);
 }
 
 void report_take(Reporter *reporter, const json_t *record) {
     ProgramReport *report = reporter->report;
     Sites *sites = &reporter->sites;
     json_t *launch = json_object_get(record, "launch"), *copy = json_object_get(record, "copy"),
-           *finding = json_object_get(record, "finding");
+           *found = json_object_get(record, "finding");
+    Finding finding;
     if (launch && reporter->run->gpu && !add_occupancy(reporter->run->gpu, launch))
         return;
     if (launch || copy)
@@ -175,8 +154,8 @@ void report_take(Reporter *reporter, const json_t *record) {
         take_launch(reporter, launch);
     else if (copy)
         json_array_append(report->copies, copy);
-    else if (finding)
-        take_finding(report, sites, finding);
+    else if (found && finding_read(found, &finding, &(Error){0}))
+        take_finding(report, sites, &finding);
     else if (json_object_get(record, "refusal"))
         take_refusal(report, sites, json_object_get(record, "refusal"));
     else if (json_object_get(record, "crash"))

@@ -18,5 +18,5 @@ void report_take(Reporter *reporter, const json_t *record);
 void report_finish(Reporter *reporter);
 json_t *kernel_name_of(const char *symbol);
 
-// refusals.c. NULL if the call was no mistake, and then there may be a note.
-json_t *refusal_finding(Sites *sites, const json_t *record, char *note, size_t note_size);
+// refusals.c. False if the call was no mistake, and then there may be a note.
+bool refusal_finding(Sites *sites, const json_t *record, Finding *finding, char *note, size_t note_size);

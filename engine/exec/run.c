@@ -201,7 +201,8 @@ static void report_timeout(Running *running, ProgramReport *report) {
         running->timeout.limit = running->stall;
     }
     timeout_explain(&running->timeout, &running->stopped);
-    json_array_append_new(report->findings, json_of_finding(&running->stopped));
+    Finding finding = finding_of_error(&running->stopped);
+    findings_append(&report->findings, &finding);
 }
 
 static void describe_ending(Running *running, ProgramReport *report, int status, bool late) {

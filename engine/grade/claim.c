@@ -15,9 +15,9 @@ static const char *opcode_run(const Result *result, const char *patterns) {
     return opcode;
 }
 
-static bool has_finding(const Result *result, const char *key, const char *text) {
-    for (size_t i = 0; i < json_array_size(result->findings); i++)
-        if (strstr(json_text_at(json_array_get(result->findings, i), key), text))
+static bool a_finding_says(const Result *result, const char *text) {
+    for (int i = 0; i < result->findings.count; i++)
+        if (strstr(result->findings.items[i].message, text))
             return true;
     return false;
 }
@@ -28,9 +28,9 @@ static bool outcome_holds(const Claim *claim, const Result *result, Text *words)
     if (claim->verdict != ANY_VERDICT && claim->verdict != (int)result->verdict)
         return FALSE_BECAUSE(words, "The verdict is %s, not %s: %s", verdict_name(result->verdict),
                              verdict_name((Verdict)claim->verdict), message);
-    if (claim->finding && !has_finding(result, "kind", claim->finding))
+    if (claim->finding && !findings_of_kind(&result->findings, claim->finding))
         return FALSE_BECAUSE(words, "There is no finding of the kind %s: %s", claim->finding, message);
-    if (claim->says && !strstr(message, claim->says) && !has_finding(result, "message", claim->says))
+    if (claim->says && !strstr(message, claim->says) && !a_finding_says(result, claim->says))
         return FALSE_BECAUSE(words, "No message has \"%s\": %s", claim->says, message);
     if (claim->prints && !strstr(text_string(&result->printed), claim->prints))
         return FALSE_BECAUSE(words, "It does not print \"%s\".", claim->prints);

@@ -70,7 +70,7 @@ static Figures figures_of(const Result *result) {
     }
     figures.streams_used = __builtin_popcountll(figures.streams);
     figures.span_ns = 1000 * fmax(figures.last_end - figures.first_start, 0);
-    figures.findings = (double)json_array_size(result->findings);
+    figures.findings = (double)result->findings.count;
     return figures;
 }
 

@@ -27,8 +27,7 @@ void grader_open(Grader *grader, const LabOptions *options) {
 
 static void forget_failure(Grader *grader) {
     text_free(&grader->message);
-    json_decref(grader->findings);
-    grader->findings = NULL;
+    findings_free(&grader->findings);
     grader->failed_case = -1;
     grader->reason[0] = '\0';
     grader->exit_code = 0;
@@ -110,7 +109,7 @@ static void fail(Grader *grader, int number, Fault fault, const Result *result) 
     forget_failure(grader);
     grader->failed_case = number;
     grader->exit_code = fault.exit_code;
-    grader->findings = json_incref(result->findings);
+    grader->findings = findings_copy(&result->findings);
     grader->message = fault.message;
     snprintf(grader->reason, sizeof grader->reason, "%s", fault.reason);
     text_free(&grader->printed);
@@ -279,7 +278,6 @@ json_t *grader_json(const Grader *grader) {
                      failed ? grader->reason : NULL, "message", json_of_text(text_string(&grader->message)), "cases",
                      lesson->exercise->case_count, "failed_case",
                      failed ? json_integer(grader->failed_case + 1) : json_null(), "params",
-                     failed ? settings_json(&settings) : json_null(), "findings",
-                     grader->findings ? json_incref(grader->findings) : json_array(), "output",
-                     json_of_text(text_string(&grader->printed)));
+                     failed ? settings_json(&settings) : json_null(), "findings", findings_json(&grader->findings),
+                     "output", json_of_text(text_string(&grader->printed)));
 }

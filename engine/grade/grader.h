@@ -36,8 +36,8 @@ typedef struct {
     int failed_case; // -1 while none has
     char reason[32]; // "compile", or one of FAILURE_NAMES
     Text message;
-    Text printed;     // by the answer, in the failed case or else the first
-    json_t *findings; // of the failed case
+    Text printed;      // by the answer, in the failed case or else the first
+    Findings findings; // of the failed case
     int exit_code;
 } Grader;
 

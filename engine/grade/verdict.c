@@ -17,8 +17,8 @@ bool fault_is_machines(const Result *result) {
 }
 
 static const char *reason_of(const Result *result) {
-    if (json_array_size(result->findings))
-        return json_text_at(json_array_get(result->findings, 0), "kind");
+    if (result->findings.count)
+        return result->findings.items->kind;
     if (result->verdict == VERDICT_WRONG)
         return "wrong";
     bool ran = json_array_size(result->launches) || json_array_size(result->copies) || result->printed.length;
@@ -28,8 +28,7 @@ static const char *reason_of(const Result *result) {
 
 // The simulator may be too slow for what a GPU has done, or stand for a smaller card.
 static bool shows_mistake(const Result *simulated) {
-    return simulated->verdict != VERDICT_CORRECT && simulated->exit_code == ERROR_RUN &&
-           !json_array_size(simulated->findings);
+    return simulated->verdict != VERDICT_CORRECT && simulated->exit_code == ERROR_RUN && !simulated->findings.count;
 }
 
 Fault fault_of_result(const Attempt *attempt) {

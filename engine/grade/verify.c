@@ -105,7 +105,7 @@ static void check_variants(Proof *proof) {
     for (int row = 0; row < lesson->variant_count; row++) {
         const Result *result = &proof->verifier->lab.results[row];
         proof->default_times[row] = result->time;
-        runs &= result->verdict != VERDICT_ERROR || !result->exit_code || json_array_size(result->findings);
+        runs &= result->verdict != VERDICT_ERROR || !result->exit_code || result->findings.count;
     }
     check_rows(proof, lesson->claims, 0);
     if (!runs) // a source that does not compile would only say so again at every setting

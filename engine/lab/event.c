@@ -8,6 +8,9 @@
 #define COUNT 0x1p56
 #define TIME 1e15 // µs
 
+// A result's own records are checked by their tables in report/, as they are read.
+#define RECORDS "findings"
+
 // The range of the numbers under these keys, in the objects under that one. A list has it for each of its own.
 typedef struct {
     const char *within, *keys; // NULL for any
@@ -33,7 +36,7 @@ static const Rule rules[] = {
     {"first_fault", "block", 0, 0x1p62, true},
     {"first_fault", "warp", 0, MOST_BLOCK_THREADS, true},
     {"launches", "idle part", 0, ELEMENTS, false},
-    {NULL, "line other_line", 0, INT32_MAX, false},
+    {NULL, "line", 0, INT32_MAX, false},
     {NULL, "launch stream marks repeats", 0, PLACES, false},
     {NULL, "registers depth architecture architectures", 0, 0x1p16, false},
     {NULL, "count bytes shared_bytes left_out stack_bytes spill_store_bytes spill_load_bytes", 0, COUNT, false},
@@ -89,7 +92,8 @@ static const char *fault_in(json_t *value, const char *within) {
         if (!rule->within || text_is(rule->within, within))
             fault = broken_rule(rule, value);
     for (void *place = json_object_iter(value); !fault && place; place = json_object_iter_next(value, place))
-        fault = fault_in(json_object_iter_value(place), json_object_iter_key(place));
+        if (within[0] || text_word_index(RECORDS, json_object_iter_key(place)) < 0)
+            fault = fault_in(json_object_iter_value(place), json_object_iter_key(place));
     return fault;
 }
 

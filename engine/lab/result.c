@@ -9,10 +9,14 @@ const char *verdict_name(Verdict verdict) {
     return names[verdict];
 }
 
+static void free_records(Result *result) {
+    findings_free(&result->findings);
+}
+
 void result_clear(Result *result) {
     json_decref(result->plan.request);
     json_decref(result->launches);
-    json_decref(result->findings);
+    free_records(result);
     json_decref(result->copies);
     json_decref(result->usage);
     json_decref(result->params);
@@ -29,8 +33,9 @@ void result_from_error(Result *result, const Error *error) {
     result->verdict = VERDICT_ERROR;
     result->exit_code = result->plan.expected == VERDICT_ERROR ? 0 : (int)error->kind;
     text_add_clean(&result->message, line.text, strlen(line.text));
-    if (error->finding)
-        result->findings = json_pack("[o]", json_of_finding(error));
+    Finding finding = finding_of_error(error);
+    if (finding.kind)
+        findings_append(&result->findings, &finding);
 }
 
 static void add_reasons(Result *result) {
@@ -49,8 +54,8 @@ static void add_reasons(Result *result) {
 }
 
 bool result_is_refusal(const Result *result) {
-    return result->verdict == VERDICT_ERROR && !result->copies &&
-           text_is(json_text_at(json_array_get(result->findings, 0), "kind"), "invalid-launch");
+    return result->verdict == VERDICT_ERROR && !result->copies && result->findings.count &&
+           text_is(result->findings.items->kind, "invalid-launch");
 }
 
 // A variant that its lesson declares wrong may be so by a fault.
@@ -58,8 +63,7 @@ static int exit_code_of(const Result *result, int error_code) {
     bool declared = result->plan.expected == VERDICT_WRONG;
     if (result->verdict == VERDICT_WRONG)
         return declared ? 0 : ERROR_RUN;
-    bool foretold =
-        declared && error_code == ERROR_RUN && json_array_size(result->findings) && !result_is_refusal(result);
+    bool foretold = declared && error_code == ERROR_RUN && result->findings.count && !result_is_refusal(result);
     return foretold ? 0 : error_code;
 }
 
@@ -73,7 +77,20 @@ void result_add_output(Result *result, const char *text) {
         text_add_clean(&result->printed, text, strlen(text));
 }
 
+static bool read_records(Result *result, const json_t *reply) {
+    Error error;
+    if (findings_read(json_object_get(reply, "findings"), &result->findings, &error))
+        return true;
+    free_records(result);
+    error_fill(&error, error.kind, NULL, NULL, 0, "the worker's answer is damaged: %s", error.message);
+    result_from_error(result, &error);
+    result->exit_code = (int)error.kind;
+    return false;
+}
+
 void result_from_reply(Result *result, const json_t *reply) {
+    if (!read_records(result, reply))
+        return;
     const char *verdict = json_text_at(reply, "verdict"), *message = json_text_at(reply, "message"),
                *printed = json_text_at(reply, "output");
     const json_t *time = json_object_get(reply, "time"), *estimate = json_object_get(reply, "estimate");
@@ -84,7 +101,6 @@ void result_from_reply(Result *result, const json_t *reply) {
     result->launches = json_incref(json_object_get(reply, "launches"));
     result->copies = json_incref(json_object_get(reply, "copies"));
     result->usage = json_incref(json_object_get(reply, "usage"));
-    result->findings = json_incref(json_object_get(reply, "findings"));
     result->picture = json_incref(json_object_get(reply, "picture"));
     result->reference_failed = json_is_true(json_object_get(reply, "reference_failed"));
     result->exit_code = exit_code_of(result, (int)json_number_at(reply, "code"));
@@ -144,6 +160,6 @@ json_t *result_json(const Result *result, const char *variant) {
                      result->simulated ? "estimated" : "measured", "time_spread_us",
                      has_spread ? json_pack("[ff]", result->time_low, result->time_high) : json_null(), "gb_per_s",
                      known(result_bandwidth(result)), "output", json_of_text(text_string(&result->printed)), "launches",
-                     list_or_empty(result->launches), "findings", list_or_empty(result->findings), "copies",
+                     list_or_empty(result->launches), "findings", findings_json(&result->findings), "copies",
                      result->copies, "simulation", result->simulation);
 }

@@ -1,6 +1,7 @@
 // What became of one variant.
 #pragma once
 #include "lab/score.h"
+#include "report/finding.h"
 
 typedef enum { RESULT_NOT_ASKED, RESULT_WAITING, RESULT_RUNNING, RESULT_STOPPED, RESULT_DONE } ResultState;
 
@@ -20,7 +21,8 @@ typedef struct {
     double time, time_low, time_high; // microseconds; 0 if there is none
     double host_time;                 // the part of an estimate that is for the CPU
     int repeats;
-    json_t *launches, *findings;
+    json_t *launches;
+    Findings findings;
     json_t *copies;     // NULL but for a program
     json_t *usage;      // of a program that is graded and has ended well, as in docs/worker.md
     json_t *simulation; // SIMULATION of docs/commands.md, once a result from a GPU has taken one in

@@ -3,7 +3,7 @@
 #include "worker/outcome.h"
 
 bool simulation_is_wanted(const Result *measured) {
-    bool ran = json_array_size(measured->launches) || json_array_size(measured->findings);
+    bool ran = json_array_size(measured->launches) || measured->findings.count;
     return measured->state == RESULT_DONE && ran && !result_is_refusal(measured);
 }
 
@@ -38,35 +38,34 @@ static void lend_counters(const Result *measured, const Result *simulated, bool 
 }
 
 // What the GPU has just done in full, the simulator may be too slow for, or refuse for the limits of another card.
-static bool is_disproved(const json_t *finding, const Result *measured, const Result *simulated) {
-    return result_is_refusal(simulated) ||
-           (measured->verdict != VERDICT_ERROR && text_starts(json_text_at(finding, "message"), "time-out"));
+static bool is_disproved(const Finding *finding, const Result *measured, const Result *simulated) {
+    return result_is_refusal(simulated) || (measured->verdict != VERDICT_ERROR && finding->id == MESSAGE_TIME_OUT);
 }
 
-static json_t *findings_that_apply(const Result *measured, const Result *simulated) {
-    json_t *findings = json_array();
+static Findings findings_that_apply(const Result *measured, const Result *simulated) {
+    Findings findings = {0};
     // A lesson may declare a variant wrong at the simulator's size alone.
     bool wrong_only_there = simulated->plan.expected == VERDICT_WRONG && measured->plan.expected != VERDICT_WRONG;
-    for (size_t i = 0; !wrong_only_there && i < json_array_size(simulated->findings); i++) {
-        json_t *finding = json_array_get(simulated->findings, i);
-        if (is_disproved(finding, measured, simulated))
-            continue;
-        json_object_update_new(finding, json_pack("{ss sO}", "backend", "sim", "params", simulated->params));
-        json_array_append(findings, finding);
+    for (int i = 0; !wrong_only_there && i < simulated->findings.count; i++) {
+        Finding finding = simulated->findings.items[i];
+        finding.backend = "sim";
+        finding.params = simulated->params;
+        if (!is_disproved(&finding, measured, simulated))
+            findings_append(&findings, &finding);
     }
     return findings;
 }
 
 void simulation_merge(Result *measured, const Result *simulated) {
     bool same_size = json_equal(measured->params, simulated->params);
-    json_t *findings = findings_that_apply(measured, simulated);
+    Findings findings = findings_that_apply(measured, simulated);
     bool failed = simulated->verdict == VERDICT_ERROR;
     if (!failed)
         lend_counters(measured, simulated, same_size);
     measured->simulation =
         json_pack("{sO sb so so}", "params", simulated->params, "same_size", same_size, "launches",
                   !failed && simulated->launches ? json_incref(simulated->launches) : json_array(), "failure",
-                  failed && !json_array_size(findings) ? json_of_text(text_string(&simulated->message)) : json_null());
+                  failed && !findings.count ? json_of_text(text_string(&simulated->message)) : json_null());
     // A GPU does not notice a race in the lesson's own reference.
     if (simulated->reference_failed && simulated->exit_code == ERROR_INPUT) {
         text_free(&measured->message);
@@ -76,13 +75,12 @@ void simulation_merge(Result *measured, const Result *simulated) {
         measured->reference_failed = true;
         measured->time = measured->time_low = measured->time_high = 0;
     }
-    if (json_array_size(findings) && measured->verdict == VERDICT_CORRECT) {
-        findings_overrule(findings, &measured->message);
+    if (findings.count && measured->verdict == VERDICT_CORRECT) {
+        findings_overrule(&findings, &measured->message);
         measured->verdict = VERDICT_WRONG;
         measured->exit_code = measured->plan.expected == VERDICT_WRONG ? 0 : ERROR_RUN;
     }
-    if (!measured->findings)
-        measured->findings = json_array();
-    json_array_extend(measured->findings, findings);
-    json_decref(findings);
+    for (int i = 0; i < findings.count; i++)
+        findings_append(&measured->findings, &findings.items[i]);
+    findings_free(&findings);
 }

@@ -5,6 +5,7 @@
 #include "checks/compare.h"
 #include "checks/program_reference.h"
 #include "checks/reference.h"
+#include "report/finding.h"
 #include "sandbox/sandbox.h"
 
 enum { LESSON_FORMAT = 1, MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_EXPERIMENTS = 9 };
@@ -179,10 +180,9 @@ typedef struct {
     int line;
 } Exercise;
 
-#define FINDING_NAMES                                                                                                  \
-    "out-of-bounds misaligned uninitialized race barrier-divergence warp-mask hang bad-call invalid-launch "           \
-    "invalid-api-call assert"
-#define FAILURE_NAMES "wrong technique error " FINDING_NAMES
+#define AFTER_SPACE(word) " " word
+#define FINDING_NAMES (&FINDING_KINDS(AFTER_SPACE)[1])
+#define FAILURE_NAMES "wrong technique error" FINDING_KINDS(AFTER_SPACE)
 
 // A line that a program must print, or how many it must print that begin so.
 typedef struct {

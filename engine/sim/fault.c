@@ -64,6 +64,7 @@ static void keep_first(Launch *launch, const Error *error, uint64_t block, int o
 void launch_fail(Launch *launch, const Finding *finding, uint64_t block, int order) {
     Error error;
     error_fill(&error, ERROR_RUN, finding->kind, finding->file, finding->line, "%s", finding->message);
+    error.id = finding->id;
     pthread_mutex_lock(&launch->lock);
     keep_first(launch, &error, block, order);
     findings_add(&launch->faults, finding);

@@ -1,8 +1,8 @@
 // The simulator: a GPU's memory, modules of PTX, and launches that run a warp at a time on all cores.
 #pragma once
-#include "base/finding.h"
 #include "device/device.h"
 #include "ptx/ptx.h"
+#include "report/finding.h"
 #include "sim/heap.h"
 #include "sim/memory.h"
 

@@ -215,7 +215,6 @@ static void clean_up(Execution *e) {
         e->device->ops->unload(e->device->state, e->module);
 
     json_decref(e->analysis.launches);
-    findings_free(&e->analysis.findings);
 }
 
 void execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {
@@ -230,7 +229,7 @@ void execute(const Device *device, Store *store, Job *job, Control *control, Out
     outcome->failed = !(prepared && prepare_buffers(&e) && carry_out(&e));
     outcome->correct |= job->bare;
     outcome->launches = describe_launches(&e, prepared);
-    outcome->findings = findings_json(&e.analysis.findings);
+    outcome->findings = e.analysis.findings;
     outcome_rename(outcome, NULL, job->source.name);
     clean_up(&e);
 }

@@ -12,51 +12,55 @@ static bool is_source(const char *file, const char *path, const char *name) {
 }
 
 static void rename_files(const json_t *objects, const char *path, const char *name) {
-    static const char *const keys[] = {"file", "other_file"};
     for (size_t i = 0; i < json_array_size(objects); i++)
-        for (size_t k = 0; k < COUNT_OF(keys); k++)
-            if (is_source(json_text_at(json_array_get(objects, i), keys[k]), path, name))
-                json_object_set_new(json_array_get(objects, i), keys[k], json_of_text(name));
+        if (is_source(json_text_at(json_array_get(objects, i), "file"), path, name))
+            json_object_set_new(json_array_get(objects, i), "file", json_of_text(name));
 }
 
 void outcome_rename(Outcome *outcome, const char *path, const char *name) {
     if (outcome->failed && is_source(outcome->error.file, path, name))
         error_place(&outcome->error, name, outcome->error.line);
-    rename_files(outcome->findings, path, name);
+    for (int i = 0; i < outcome->findings.count; i++) {
+        Finding *finding = &outcome->findings.items[i];
+        if (is_source(finding->file, path, name))
+            snprintf(finding->file, sizeof finding->file, "%s", name);
+        if (is_source(finding->other_file, path, name))
+            snprintf(finding->other_file, sizeof finding->other_file, "%s", name);
+    }
     for (size_t i = 0; i < json_array_size(outcome->launches); i++)
         rename_files(json_object_get(json_array_get(outcome->launches, i), "lines"), path, name);
 }
 
-void findings_overrule(const json_t *findings, Text *message) {
-    size_t count = json_array_size(findings);
+void findings_overrule(const Findings *findings, Text *message) {
     text_format(message, "%sThe output happens to be right, but that cannot be relied on: see the finding%s.",
-                message->length && !text_ends(message->data, "\n") ? "\n" : "", plural(count));
+                message->length && !text_ends(message->data, "\n") ? "\n" : "", plural((uint64_t)findings->count));
 }
 
 // The fault that ended the run comes first, and once.
-static json_t *all_findings(const Outcome *outcome) {
+static void put_fault_first(Outcome *outcome) {
     const Error *error = &outcome->error;
-    json_t *findings = outcome->findings ? json_copy(outcome->findings) : json_array(), *fault = NULL;
+    Findings *findings = &outcome->findings;
     if (!outcome->failed || !error->finding || error->kind != ERROR_RUN)
-        return findings;
-    for (size_t i = 0; !fault && i < json_array_size(findings); i++) {
-        json_t *finding = json_array_get(findings, i);
-        if (text_is(json_text_at(finding, "kind"), error->finding) && json_number_at(finding, "line") == error->line) {
-            fault = json_incref(finding);
-            json_array_remove(findings, i);
-        }
-    }
-    json_array_insert_new(findings, 0, fault ? fault : json_of_finding(error));
-    return findings;
+        return;
+    Finding fault = finding_of_error(error);
+    int place = 0;
+    while (place < findings->count &&
+           !(text_is(findings->items[place].kind, fault.kind) && findings->items[place].line == fault.line))
+        place++;
+    if (place == findings->count)
+        findings_append(findings, &fault);
+    fault = findings->items[place];
+    memmove(findings->items + 1, findings->items, (size_t)place * sizeof fault);
+    findings->items[0] = fault;
 }
 
-static json_t *message_json(const Outcome *outcome, const json_t *findings) {
+static json_t *message_json(const Outcome *outcome) {
     Text message = {0};
     if (outcome->failed)
         text_format(&message, "%s%s", error_line(&outcome->error).text, outcome->message.length ? "\n" : "");
     text_format(&message, "%.*s", (int)DEVICE_OUTPUT_LIMIT, text_string(&outcome->message));
-    if (!outcome->failed && outcome->correct && json_array_size(findings))
-        findings_overrule(findings, &message);
+    if (!outcome->failed && outcome->correct && outcome->findings.count)
+        findings_overrule(&outcome->findings, &message);
     while (message.length && message.data[message.length - 1] == '\n')
         message.length--;
     json_t *json = json_clean(message.data, message.length);
@@ -81,18 +85,18 @@ static void thin_out(const json_t *launches) {
 json_t *outcome_json(Outcome *outcome) {
     const Error *error = &outcome->error;
     const Timing *timing = &outcome->timing;
-    json_t *findings = all_findings(outcome);
+    put_fault_first(outcome);
     thin_out(outcome->launches);
     if (outcome->printed.length > DEVICE_OUTPUT_LIMIT) {
         outcome->printed.length = DEVICE_OUTPUT_LIMIT;
         text_add(&outcome->printed, "\n[the output is cut here, at 64 KiB]\n");
     }
-    const char *verdict = !outcome->failed ? (outcome->correct && !json_array_size(findings) ? "correct" : "wrong")
+    const char *verdict = !outcome->failed ? (outcome->correct && !outcome->findings.count ? "correct" : "wrong")
                           : error->kind == ERROR_STOPPED ? "stopped"
                                                          : "error";
-    json_t *result = json_pack("{ss so so so sO?}", "verdict", verdict, "message", message_json(outcome, findings),
-                               "output", json_clean(text_string(&outcome->printed), outcome->printed.length),
-                               "findings", findings, "launches", outcome->launches);
+    json_t *result = json_pack("{ss so so so sO?}", "verdict", verdict, "message", message_json(outcome), "output",
+                               json_clean(text_string(&outcome->printed), outcome->printed.length), "findings",
+                               findings_json(&outcome->findings), "launches", outcome->launches);
     if (outcome->reference_failed)
         json_object_set_new(result, "reference_failed", json_true());
     if (outcome->usage)
@@ -118,6 +122,6 @@ void outcome_free(Outcome *outcome) {
     json_decref(outcome->copies);
     json_decref(outcome->usage);
     json_decref(outcome->picture);
-    json_decref(outcome->findings);
+    findings_free(&outcome->findings);
     *outcome = (Outcome){0};
 }

@@ -1,6 +1,7 @@
 // What became of a job, and the event that tells the lab.
 #pragma once
 #include "base/json.h"
+#include "report/finding.h"
 
 typedef struct {
     double median, low, high; // microseconds; the middle half of the repeats lies from low to high
@@ -15,10 +16,11 @@ typedef struct {
     Text message, printed;
     Timing timing;
     double estimate, host_estimate; // microseconds on the simulator, and how many of them are the host's; 0 for none
-    json_t *launches, *findings;    // a fault in `error` need not be among the findings
-    json_t *copies;                 // of a program
-    json_t *usage;                  // of one that is graded
-    json_t *picture;                // the answer to the request's "picture", which even a failed run may have
+    json_t *launches;
+    Findings findings; // a fault in `error` need not be among the findings
+    json_t *copies;    // of a program
+    json_t *usage;     // of one that is graded
+    json_t *picture;   // the answer to the request's "picture", which even a failed run may have
 } Outcome;
 
 // The learner knows a source by the lesson's name for it. This puts `name` wherever the error, a finding or a line has
@@ -30,4 +32,4 @@ json_t *outcome_json(Outcome *outcome);
 void outcome_free(Outcome *outcome);
 
 // Adds a line that says why a right output is not enough.
-void findings_overrule(const json_t *findings, Text *message);
+void findings_overrule(const Findings *findings, Text *message);

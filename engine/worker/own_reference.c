@@ -52,14 +52,13 @@ bool own_reference_take(const Device *device, const Job *job, const Array *outpu
 }
 
 bool own_reference_ran(Outcome *outcome, Text *log, Error *error) {
-    const json_t *finding = json_array_get(outcome->findings, 0);
+    const Finding *finding = outcome->findings.items;
     bool ok = !outcome->failed && !finding;
     if (outcome->failed) {
         *error = outcome->error;
         text_add(log, text_string(&outcome->message));
     } else if (finding) {
-        error_fill(error, ERROR_RUN, NULL, json_text_at(finding, "file"), json_int_at(finding, "line"), "%s: %s",
-                   json_text_at(finding, "kind"), json_text_at(finding, "message"));
+        error_fill(error, ERROR_RUN, NULL, finding->file, finding->line, "%s: %s", finding->kind, finding->message);
     }
     outcome_free(outcome);
     return ok;

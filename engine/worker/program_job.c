@@ -105,32 +105,23 @@ static void take_output(void *context, const char *bytes, size_t length) {
         text_append(e->job->printed, bytes, length);
 }
 
-static void rename_in_messages(const ProgramExecution *e, json_t *findings) {
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        json_t *finding = json_array_get(findings, i);
-        json_object_set_new(finding, "message", json_of_text(with_own_name(e, json_text_at(finding, "message"))));
+static void rename_in_messages(const ProgramExecution *e, Findings *findings) {
+    for (int i = 0; i < findings->count; i++) {
+        Finding *finding = &findings->items[i];
+        snprintf(finding->message, sizeof finding->message, "%s", with_own_name(e, finding->message));
     }
-}
-
-// The first that ends a kernel, or NULL.
-static const json_t *first_fault(const json_t *findings) {
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (text_word_index("out-of-bounds misaligned assert bad-call hang",
-                            json_text_at(json_array_get(findings, i), "kind")) >= 0)
-            return json_array_get(findings, i);
-    return NULL;
 }
 
 // Of several causes the earliest is named: a program that checks its calls exits because of a finding.
 static bool ended_well(const ProgramExecution *e, const ProgramReport *report, Error *error) {
-    const json_t *cause = first_fault(report->findings);
+    const Findings *findings = &e->outcome->findings;
+    const Finding *cause = findings_of_kind(findings, "out-of-bounds misaligned assert bad-call hang");
     if (!cause && report->exit_status != 0)
-        cause = json_array_get(report->findings, 0);
+        cause = findings->items;
     if (report->lacking[0])
         return FAIL(error, ERROR_UNAVAILABLE, "%s", with_own_name(e, report->lacking));
     if (cause)
-        return FAIL_AT(error, ERROR_RUN, json_text_at(cause, "file"), json_int_at(cause, "line"), "%s",
-                       json_text_at(cause, "message"));
+        return FAIL_AT(error, ERROR_RUN, cause->file, cause->line, "%s", cause->message);
     if (report->ending[0])
         return FAIL(error, ERROR_RUN, "%s", report->ending);
     return report->exit_status == 0 ||
@@ -186,10 +177,11 @@ static bool run(ProgramExecution *e, const char *executable) {
     ProgramReport report = {0};
     bool ok = program_run(&how, e->control, &report, &outcome->error);
     if (ok) {
-        rename_in_messages(e, report.findings);
+
         outcome->launches = json_incref(report.launches);
         outcome->copies = json_incref(report.copies);
-        outcome->findings = json_incref(report.findings);
+        outcome->findings = findings_copy(&report.findings);
+        rename_in_messages(e, &outcome->findings);
         outcome_rename(outcome, e->path, e->job->source.name);
         ok = ended_well(e, &report, &outcome->error);
         if (report.exit_status == 0 && !report.lacking[0])

@@ -29,11 +29,11 @@ static int row_of(const Lesson *lesson) {
 }
 
 static void add_reply(Text *lines, const Result *result) {
-    json_t *reply = json_pack("{ss ss ss ss sO* sO* sO* sO* si s{sf sf sf si}}", "event", "result", "verdict",
-                              verdict_name(result->verdict), "message", text_string(&result->message), "output",
-                              text_string(&result->printed), "launches", result->launches, "findings", result->findings,
-                              "copies", result->copies, "picture", result->picture, "code", result->exit_code, "time",
-                              "median", result->time, "low", result->time, "high", 2 * result->time, "repeats", 5);
+    json_t *reply = json_pack(
+        "{ss ss ss ss sO* so sO* sO* si s{sf sf sf si}}", "event", "result", "verdict", verdict_name(result->verdict),
+        "message", text_string(&result->message), "output", text_string(&result->printed), "launches", result->launches,
+        "findings", findings_json(&result->findings), "copies", result->copies, "picture", result->picture, "code",
+        result->exit_code, "time", "median", result->time, "low", result->time, "high", 2 * result->time, "repeats", 5);
     char *line = must(json_dumps(reply, JSON_COMPACT));
     text_format(lines, "%s\n", line);
     free(line);

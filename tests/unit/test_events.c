@@ -19,7 +19,8 @@ static void an_impossible_number_makes_an_error_that_names_it(void **state) {
     static const char *const cases[][2] = {
         {"\"launches\": [{\"grid\": [0, 1, 1], \"block\": [32, 1, 1]}]", "launches"},
         {"\"launches\": [{\"grid\": [1, 1, 1]}]", "launches"},
-        {"\"findings\": [{\"line\": 1e30}]", "line"},
+        {"\"findings\": [{\"kind\": \"race\", \"line\": 1e30}]", "line"},
+        {"\"findings\": [{\"kind\": \"bad luck\"}]", "kind"},
         {"\"picture\": {\"windows\": [{\"cells\": [[0, 1]]}]}", "windows"},
         {"\"picture\": {\"steps\": [{\"lanes\": -1}]}", "lanes"},
         {"\"code\": 256", "code"},

@@ -1,5 +1,5 @@
 // What goes on the screen, without a screen: Markdown, code, result rows and the layout.
-#include "base/finding.h"
+#include "report/finding.h"
 #include "tests/support/shell.h"
 #include "tui/terminal/layout.h"
 #include "tui/text/analysis.h"
@@ -88,18 +88,17 @@ static void an_estimate_is_not_set_against_a_measurement(void **state) {
 
 static void a_finding_has_its_place_other_line_and_count(void **state) {
     (void)state;
-    json_t *json = finding_json(&(Finding){.kind = "race",
-                                           .file = "a.cu",
-                                           .line = 9,
-                                           .other_file = "a.h",
-                                           .other_line = 8,
-                                           .count = 4096,
-                                           .cut_short = true,
-                                           .message = "two meet."});
+    Finding finding = {.kind = "race",
+                       .file = "a.cu",
+                       .line = 9,
+                       .other_file = "a.h",
+                       .other_line = 8,
+                       .count = 4096,
+                       .cut_short = true,
+                       .message = "two meet."};
     Page page = {.width = 80};
-    finding_render(&page, json, 0);
+    finding_render(&page, &finding, 0);
     assert_page(&page, "a.cu:9: race: two meet.\n  The other line is a.h:8. It happened at least 4,096 times.\n");
-    json_decref(json);
 }
 
 static void panes_tile_every_screen(void **state) {

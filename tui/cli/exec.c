@@ -47,9 +47,7 @@ static int run(const Options *options, ProgramRun program, const char *why_simul
         exec_say_work(&program, &report, why_simulated);
     if (ran)
         exec_say_troubles(&program, &report);
-    int code = report.lacking[0]                  ? ERROR_UNAVAILABLE
-               : json_array_size(report.findings) ? ERROR_RUN
-                                                  : report.exit_status;
+    int code = report.lacking[0] ? ERROR_UNAVAILABLE : report.findings.count ? ERROR_RUN : report.exit_status;
     if (!ran || (options->report && !exec_report_write(options->report, &program, &report, &error)))
         code = say_error(&error);
     program_report_free(&report);

@@ -16,12 +16,13 @@ enum { MOST_INDENTED = 1000 };
 
 static json_t *report_json(const ProgramRun *run, const ProgramReport *report) {
     const DeviceFacts *simulated = run->simulated;
-    return json_pack("{ss ss si ss so so sO sO sO sI}", "backend", simulated ? "sim" : "gpu", "device",
+    return json_pack("{ss ss si ss so so sO sO so sI}", "backend", simulated ? "sim" : "gpu", "device",
                      (simulated ? simulated : run->gpu)->name, "exit_status", report->exit_status, "time_kind",
                      simulated ? "estimated" : "measured", "calibrated",
                      simulated ? json_boolean(simulated->calibrated) : json_null(), "span_us",
                      report->span_us > 0 ? json_real(report->span_us) : json_null(), "launches", report->launches,
-                     "copies", report->copies, "findings", report->findings, "left_out", (json_int_t)report->left_out);
+                     "copies", report->copies, "findings", findings_json(&report->findings), "left_out",
+                     (json_int_t)report->left_out);
 }
 
 // One to which somebody has added a key or a line holds more than a report.

@@ -114,7 +114,7 @@ void exec_say_troubles(const ProgramRun *run, const ProgramReport *report) {
     if (run->simulated && report->timed_events)
         add_caveat(&page, run->simulated, "the program's times between events, like those with a ~,",
                    ". The host's own computing takes no time in them");
-    findings_render(&page, report->findings, 0);
+    findings_render(&page, &report->findings, 0);
     say_to_stderr(&page);
     const char *const notes[] = {report->note, report->lacking, report->ending};
     for (size_t i = 0; i < COUNT_OF(notes); i++)

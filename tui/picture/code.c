@@ -30,7 +30,7 @@ const json_t *code_ask(Page *page, const Scene *scene, const char *name) {
     if (!json_object_get(answer, "problem"))
         return answer;
     page_paragraph(page, STYLE_PLAIN, 0, json_text_at(answer, "problem"));
-    if (result->verdict == VERDICT_ERROR && !json_array_size(result->findings)) {
+    if (result->verdict == VERDICT_ERROR && !result->findings.count) {
         page_gap(page);
         result_verdict_render(page, result, 0);
     }

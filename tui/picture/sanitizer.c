@@ -14,18 +14,12 @@ static const struct {
 
 // It opens with the tool for the row's first finding, and the viewpoint counts on from there.
 static size_t tool_of(const Scene *scene) {
-    const char *kind = json_text_at(json_array_get(scene->lab->results[scene->row].findings, 0), "kind");
+    const Findings *findings = &scene->lab->results[scene->row].findings;
+    const char *kind = findings->count ? findings->items->kind : "";
     size_t first = 0;
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         first = text_word_index(tools[i].findings, kind) >= 0 ? i : first;
     return (first + (size_t)scene->viewpoint->item) % COUNT_OF(tools);
-}
-
-static bool hangs(const Result *result) {
-    for (size_t i = 0; i < json_array_size(result->findings); i++)
-        if (text_is(json_text_at(json_array_get(result->findings, i), "kind"), "hang"))
-            return true;
-    return false;
 }
 
 // The summary comes last, where a small pane would hide it, so it is put first.
@@ -57,14 +51,14 @@ static void report_render(Page *page, const char *report) {
     }
 }
 
-static void culprits_render(Page *page, const Scene *scene, const json_t *findings) {
+static void culprits_render(Page *page, const Scene *scene, const Findings *findings) {
     page_gap(page);
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        if (!text_is(json_text_at(finding, "file"), lab_variant(scene->lab, scene->row)->source.name) ||
-            (i && json_number_at(finding, "line") == json_number_at(json_array_get(findings, i - 1), "line")))
+    for (int i = 0; i < findings->count; i++) {
+        const Finding *finding = &findings->items[i];
+        if (!text_is(finding->file, lab_variant(scene->lab, scene->row)->source.name) ||
+            (i && finding->line == finding[-1].line))
             continue;
-        picture_source_render(page, scene, (int)json_number_at(finding, "line"));
+        picture_source_render(page, scene, finding->line);
         page_wrap(page, 2);
     }
 }
@@ -72,7 +66,7 @@ static void culprits_render(Page *page, const Scene *scene, const json_t *findin
 static void draw(Page *page, const Scene *scene) {
     const Result *result = &scene->lab->results[scene->row];
     const char *tool = tools[tool_of(scene)].name;
-    if (!result->simulated && hangs(result)) {
+    if (!result->simulated && findings_of_kind(&result->findings, "hang")) {
         page_paragraph(page, STYLE_PLAIN, 0, "This row ran out of time, and compute-sanitizer would be slower.");
         return;
     }
@@ -83,12 +77,12 @@ static void draw(Page *page, const Scene *scene) {
     if (json_object_get(answer, "problem")) {
         page_paragraph(page, STYLE_PLAIN, 0, json_text_at(answer, "problem"));
         page_gap(page);
-        if (json_array_size(result->findings))
+        if (result->findings.count)
             page_paragraph(page, STYLE_HEADING, 0, "The lab's own findings");
         else if (result->verdict == VERDICT_CORRECT)
             page_paragraph(page, STYLE_GOOD, 0, "The lab's own checks found nothing in this run.");
-        findings_render(page, result->findings, 0);
-        culprits_render(page, scene, result->findings);
+        findings_render(page, &result->findings, 0);
+        culprits_render(page, scene, &result->findings);
         return;
     }
     page_add(page, STYLE_STRONG, "$ compute-sanitizer --tool %s", tool);

@@ -17,16 +17,15 @@ static void add_place(Page *page, Style style, const char *file, int line) {
         page_add(page, style, "%s", file);
 }
 
-void finding_render(Page *page, const json_t *finding, int indent) {
-    int line = (int)json_number_at(finding, "line"), other_line = (int)json_number_at(finding, "other_line");
-    const char *file = json_text_at(finding, "file"), *other_file = json_text_at(finding, "other_file");
-    uint64_t count = (uint64_t)json_number_at(finding, "count");
-    bool cut_short = json_is_true(json_object_get(finding, "cut_short"));
+void finding_render(Page *page, const Finding *finding, int indent) {
+    int line = finding->line, other_line = finding->other_line;
+    const char *file = finding->file, *other_file = finding->other_file;
+    uint64_t count = finding->count;
     page_pad(page, indent);
     add_place(page, STYLE_STRONG, file, line);
     page_add(page, STYLE_PLAIN, "%s", file[0] || line ? ": " : "");
-    page_add(page, STYLE_BAD, "%s", json_text_at(finding, "kind"));
-    page_add(page, STYLE_PLAIN, ": %s", json_text_at(finding, "message"));
+    page_add(page, STYLE_BAD, "%s", finding->kind);
+    page_add(page, STYLE_PLAIN, ": %s", finding->message);
     if (other_line && (other_line != line || (other_file[0] && !text_is(other_file, file)))) {
         page_add(page, STYLE_FAINT, "\nThe other line is ");
         add_place(page, STYLE_FAINT, other_file[0] ? other_file : file, other_line);
@@ -35,23 +34,24 @@ void finding_render(Page *page, const json_t *finding, int indent) {
         page_add(page, STYLE_FAINT, "\n");
     }
     if (count > 1)
-        page_add(page, STYLE_FAINT, "It happened %s%s times.", cut_short ? "at least " : "", label_count(count).text);
+        page_add(page, STYLE_FAINT, "It happened %s%s times.", finding->cut_short ? "at least " : "",
+                 label_count(count).text);
     page_wrap(page, indent + 2);
 }
 
-void findings_render(Page *page, const json_t *findings, int indent) {
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        finding_render(page, json_array_get(findings, i), indent);
+void findings_render(Page *page, const Findings *findings, int indent) {
+    for (int i = 0; i < findings->count; i++)
+        finding_render(page, &findings->items[i], indent);
 }
 
-void finding_summary_render(Page *page, const json_t *finding) {
-    int line = (int)json_number_at(finding, "line");
-    page_add(page, STYLE_PLAIN, "%s: %s", json_text_at(finding, "kind"), json_text_at(finding, "summary"));
-    if (json_text_at(finding, "summary")[0])
+void finding_summary_render(Page *page, const Finding *finding) {
+    int line = finding->line;
+    page_add(page, STYLE_PLAIN, "%s: %s", finding->kind, finding->summary);
+    if (finding->summary[0])
         return;
     if (line)
         page_add(page, STYLE_PLAIN, "line %d, ", line);
-    page_add(page, STYLE_PLAIN, "%s", json_text_at(finding, "message"));
+    page_add(page, STYLE_PLAIN, "%s", finding->message);
 }
 
 // Up to the first word with a digit in it, without the brands.

@@ -1,14 +1,15 @@
 // What the analysis says, in words. Findings and launches are the FINDING and LAUNCH of docs/commands.md, and whatever
 // is null in them is left out.
 #pragma once
+#include "report/finding.h"
 #include "tui/text/page.h"
 
 #include <jansson.h>
 
 // "file:line: kind: message", then the other line and how often it happened.
-void finding_render(Page *page, const json_t *finding, int indent);
-void findings_render(Page *page, const json_t *findings, int indent);
-void finding_summary_render(Page *page, const json_t *finding); // adds a few words to the open line
+void finding_render(Page *page, const Finding *finding, int indent);
+void findings_render(Page *page, const Findings *findings, int indent);
+void finding_summary_render(Page *page, const Finding *finding); // adds a few words to the open line
 
 Label gpu_short_name(const char *name);                   // "H100" for "NVIDIA H100 80GB HBM3"
 Label label_time_as(double microseconds, bool estimated); // an estimate has a ~ in front

@@ -44,25 +44,24 @@ void estimates_paragraph(Page *page, const Lab *lab, bool any) {
     page_wrap(page, 0);
 }
 
-static bool repeats_a_finding(const char *line, const json_t *findings) {
-    const char *first = json_text_at(json_array_get(findings, 0), "message");
-    return first[0] && text_ends(line, first);
+static bool repeats_a_finding(const char *line, const Findings *findings) {
+    return findings->count && findings->items->message[0] && text_ends(line, findings->items->message);
 }
 
 void result_verdict_render(Page *page, const Result *result, int indent) {
-    const json_t *findings = result_is_refusal(result) ? NULL : result->findings;
+    const Findings *findings = result_is_refusal(result) ? &(Findings){0} : &result->findings;
     bool labelled = false;
     for (char *rest = arena_string(&page->arena, text_string(&result->message)); rest;) {
         const char *line = strsep(&rest, "\n");
         if (!repeats_a_finding(line, findings))
             page_paragraph(page, STYLE_PLAIN, indent, line);
     }
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i), *params = json_object_get(finding, "params");
-        if (params && !labelled) {
+    for (int i = 0; i < findings->count; i++) {
+        const Finding *finding = &findings->items[i];
+        if (finding->params && !labelled) {
             page_pad(page, indent);
             page_add(page, STYLE_WARNING, "Found by the simulator, at ");
-            params_render(page, STYLE_WARNING, params);
+            params_render(page, STYLE_WARNING, finding->params);
             page_add(page, STYLE_WARNING, ":");
             page_wrap(page, indent);
             labelled = true;

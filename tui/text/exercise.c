@@ -77,9 +77,9 @@ void grade_render(Page *page, const Grader *grader) {
         return;
     if (grader->state != GRADE_PASSED)
         page_paragraph(page, STYLE_PLAIN, 2, text_string(&grader->message));
-    for (size_t i = 0; i < json_array_size(grader->findings); i++) {
-        const json_t *finding = json_array_get(grader->findings, i);
-        if (!strstr(text_string(&grader->message), json_text_at(finding, "message")))
+    for (int i = 0; i < grader->findings.count; i++) {
+        const Finding *finding = &grader->findings.items[i];
+        if (!strstr(text_string(&grader->message), finding->message))
             finding_render(page, finding, 2);
     }
     printed_render(page, grader);

@@ -50,7 +50,7 @@ static void add_speed_up(Page *page, const Result *result, const Result *baselin
 }
 
 static bool has_bar(const Lab *lab, const Result *result) {
-    return lab_can_compare(lab, result) && !json_array_size(result->findings);
+    return lab_can_compare(lab, result) && !result->findings.count;
 }
 
 static Label pace_of(const Lab *lab, int row) {
@@ -140,15 +140,15 @@ static Style verdict_style(const Result *result) {
 
 // The one that names a line says most.
 static void add_finding(Page *page, const Lab *lab, const Result *result) {
-    size_t count = json_array_size(result->findings), shown = 0;
-    while (shown < count && json_number_at(json_array_get(result->findings, shown), "line") <= 0)
+    int count = result->findings.count, shown = 0;
+    while (shown < count && !result->findings.items[shown].line)
         shown++;
     page_add(page, verdict_style(result), "%s ", marks[result->verdict]);
     if (result->plan.lock_step)
         page_add(page, STYLE_FAINT, "(%sin lock-step) ", lab->settings.target == ON_GPU ? "simulated, " : "");
-    finding_summary_render(page, json_array_get(result->findings, shown < count ? shown : 0));
+    finding_summary_render(page, &result->findings.items[shown < count ? shown : 0]);
     if (count > 1)
-        page_add(page, STYLE_FAINT, ", and %zu more", count - 1);
+        page_add(page, STYLE_FAINT, ", and %d more", count - 1);
 }
 
 static void add_verdict(Page *page, const Result *result) {
@@ -196,7 +196,7 @@ void result_rows_render(Page *page, const Lab *lab, int selected) {
             add_progress(page, result);
         } else if (result->state != RESULT_DONE) {
             page_add(page, STYLE_FAINT, "%s", result->state == RESULT_WAITING ? "waiting" : "stopped; r runs it again");
-        } else if (json_array_size(result->findings) && !result_is_refusal(result)) {
+        } else if (result->findings.count && !result_is_refusal(result)) {
             add_finding(page, lab, result);
         } else {
             add_verdict(page, result);

@@ -33,20 +33,20 @@ json_t *source_counters_by_line(const json_t *launches, const char *file) {
     return by_line;
 }
 
-static bool names_line(const json_t *finding, const char *file, int line) {
-    return (json_number_at(finding, "line") == line && text_is(json_text_at(finding, "file"), file)) ||
-           (json_number_at(finding, "other_line") == line && text_is(json_text_at(finding, "other_file"), file));
+static bool names_line(const Finding *finding, const char *file, int line) {
+    return (finding->line == line && text_is(finding->file, file)) ||
+           (finding->other_line == line && text_is(finding->other_file, file));
 }
 
 // One for each kind. Yields how many there are.
-static int finding_notes(const json_t *findings, const char *file, int line, Note *notes) {
+static int finding_notes(const Findings *findings, const char *file, int line, Note *notes) {
     int count = 0;
-    for (size_t i = 0; i < json_array_size(findings) && count < MOST_MARKS; i++) {
-        const json_t *finding = json_array_get(findings, i);
+    for (int i = 0; i < findings->count && count < MOST_MARKS; i++) {
+        const Finding *finding = &findings->items[i];
         if (!names_line(finding, file, line))
             continue;
         notes[count].style = STYLE_BAD;
-        snprintf(notes[count].words.text, sizeof(Label), "✗ %s", json_text_at(finding, "kind"));
+        snprintf(notes[count].words.text, sizeof(Label), "✗ %s", finding->kind);
         int first = 0;
         while (!text_is(notes[first].words.text, notes[count].words.text))
             first++;
@@ -57,7 +57,7 @@ static int finding_notes(const json_t *findings, const char *file, int line, Not
 
 static int line_notes(const Result *result, const char *file, const json_t *by_line, int line, Note *notes) {
     Figure figures[MOST_FIGURES];
-    int count = finding_notes(result->findings, file, line, notes),
+    int count = finding_notes(&result->findings, file, line, notes),
         figure_count = counters_figures(json_object_get(by_line, label_count((uint64_t)line).text), figures);
     for (int i = 0; i < figure_count; i++)
         notes[count++] = (Note){figures[i].brief, figures[i].wasteful ? STYLE_WARNING : STYLE_FAINT};

@@ -60,13 +60,12 @@ void trial_verdict_render(Page *page, const Trial *trial) {
 
 const char *trial_reason(Arena *arena, const Trial *trial) {
     const Result *result = &trial->result;
-    const json_t *finding = result_is_refusal(result) ? NULL : json_array_get(result->findings, 0);
+    const Finding *finding = result_is_refusal(result) ? NULL : result->findings.items;
     char *reason = arena_string(arena, text_string(&result->message));
     if (result->verdict == VERDICT_CORRECT)
         return result->plan.because ? result->plan.because : result->plan.shortfall;
-    if (finding && json_number_at(finding, "line") > 0)
-        reason = arena_format(arena, "%s at line %.0f: %s", json_text_at(finding, "kind"),
-                              json_number_at(finding, "line"), json_text_at(finding, "message"));
+    if (finding && finding->line > 0)
+        reason = arena_format(arena, "%s at line %d: %s", finding->kind, finding->line, finding->message);
     else if (!finding && result->verdict == VERDICT_WRONG && (result->plan.because || result->plan.shortfall[0]))
         reason =
             arena_format(arena, "%s %.*s", result->plan.shortfall[0] ? result->plan.shortfall : result->plan.because,

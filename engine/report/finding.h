@@ -4,19 +4,29 @@
 
 #include <jansson.h>
 
+// clang-format off
+#define FINDING_KINDS(X) \
+    X("out-of-bounds") X("misaligned") X("uninitialized") X("race") X("barrier-divergence") X("warp-mask") X("hang") \
+    X("bad-call") X("invalid-launch") X("invalid-api-call") X("assert")
+// clang-format on
+
 typedef struct {
-    const char *kind; // "race" and the like
+    const char *kind; // one of FINDING_KINDS
+    MessageId id;     // where its kind has several messages
     char file[512], other_file[512];
     int line, other_line; // 0 when not known
     bool has_thread, has_index;
     Shape thread, block; // of one that commits it
-    char buffer[48];     // empty if there is none
+    char buffer[128];    // empty if there is none
     int64_t index;
     uint64_t count;     // how often it happened
     bool cut_short;     // and it would have happened more often
     uint64_t rank;      // of two that are one finding, the lower is kept as the example
     char summary[64];   // a few words for a row of results; empty if the kind and the line say as much
     char message[1024]; // what happened, why, and the usual cure; without the count
+    // "sim" and its settings, if the simulator has found it beside a GPU. A list holds a reference to the second.
+    const char *backend;
+    json_t *params;
 } Finding;
 
 enum { MOST_KEPT_FINDINGS = 100 };
@@ -29,10 +39,21 @@ typedef struct {
 
 // One of the same kind, lines and buffer takes it in.
 void findings_add(Findings *findings, const Finding *finding);
+void findings_append(Findings *findings, const Finding *finding); // as one of its own, and with no limit
+Findings findings_copy(const Findings *findings);
 void findings_free(Findings *findings);
+
+// The first whose kind is among the space-separated `wanted`, or NULL.
+const Finding *findings_of_kind(const Findings *findings, const char *wanted);
 
 Finding finding_of_error(const Error *error);
 
 // FINDING of docs/commands.md.
 json_t *finding_json(const Finding *finding);
 json_t *findings_json(const Findings *findings);
+bool finding_read(const json_t *json, Finding *finding, Error *error);
+bool findings_read(const json_t *json, Findings *findings, Error *error);
+
+// An id in JSON.
+const char *message_id_name(MessageId id);
+MessageId message_id_named(const char *name);

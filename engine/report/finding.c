@@ -1,0 +1,136 @@
+#include "report/finding.h"
+
+#include "report/fields.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define X(kind) kind,
+static const char *const kinds[] = {FINDING_KINDS(X) NULL};
+#undef X
+#define X(id, name) name,
+static const char *const ids[] = {"", MESSAGE_IDS(X) NULL};
+#undef X
+
+static const Field fields[] = {
+    FIELD(Finding, kind, .words = kinds),
+    FIELD(Finding, id, .zero = ZERO_IS_ABSENT, .words = ids),
+    FIELD(Finding, file, .zero = ZERO_IS_NULL),
+    FIELD(Finding, line, .zero = ZERO_IS_NULL, .most = INT32_MAX),
+    FIELD(Finding, message, .zero = ZERO_IS_NULL),
+    FIELD(Finding, thread, .known = FLAG(Finding, has_thread), .most = INT32_MAX),
+    FIELD(Finding, block, .known = FLAG(Finding, has_thread), .most = INT32_MAX),
+    FIELD(Finding, buffer, .zero = ZERO_IS_NULL),
+    FIELD(Finding, index, .known = FLAG(Finding, has_index), .least = -0x1p63, .most = 0x1p63),
+    FIELD(Finding, count, .most = MOST_COUNT),
+    FIELD(Finding, cut_short, .zero = ZERO_IS_VALUE),
+    FIELD(Finding, summary, .zero = ZERO_IS_ABSENT),
+    FIELD(Finding, other_line, .zero = ZERO_IS_ABSENT, .most = INT32_MAX),
+    FIELD(Finding, other_file, .zero = ZERO_IS_ABSENT),
+    FIELD(Finding, backend, .zero = ZERO_IS_ABSENT, .never_read = true),
+    FIELD(Finding, params, .zero = ZERO_IS_ABSENT, .never_read = true),
+};
+static const RecordType type = RECORD_TYPE(Finding, fields);
+
+// A run's own, and the one that has ended it.
+enum { MOST_READ = 2 * MOST_KEPT_FINDINGS };
+
+static bool same_finding(const Finding *a, const Finding *b) {
+    return a->line == b->line && a->other_line == b->other_line && text_is(a->kind, b->kind) &&
+           text_is(a->file, b->file) && text_is(a->buffer, b->buffer) && (a->line || text_is(a->message, b->message));
+}
+
+void findings_add(Findings *findings, const Finding *finding) {
+    for (Finding *kept = findings->items; kept && kept < findings->items + findings->count; kept++) {
+        if (!same_finding(kept, finding))
+            continue;
+        uint64_t count = kept->count + finding->count;
+        bool cut_short = kept->cut_short || finding->cut_short;
+        if (finding->rank < kept->rank) {
+            json_decref(kept->params);
+            *kept = *finding;
+            json_incref(kept->params);
+        }
+        kept->count = count;
+        kept->cut_short = cut_short;
+        return;
+    }
+    if (findings->count < MOST_KEPT_FINDINGS)
+        findings_append(findings, finding);
+}
+
+void findings_append(Findings *findings, const Finding *finding) {
+    findings->items = must(reallocarray(findings->items, (size_t)findings->count + 1, sizeof *finding));
+    findings->items[findings->count++] = *finding;
+    json_incref(finding->params);
+}
+
+Findings findings_copy(const Findings *findings) {
+    Findings copy = {0};
+    for (int i = 0; i < findings->count; i++)
+        findings_append(&copy, &findings->items[i]);
+    return copy;
+}
+
+const Finding *findings_of_kind(const Findings *findings, const char *wanted) {
+    for (int i = 0; i < findings->count; i++)
+        if (text_word_index(wanted, findings->items[i].kind) >= 0)
+            return &findings->items[i];
+    return NULL;
+}
+
+void findings_free(Findings *findings) {
+    for (int i = 0; i < findings->count; i++)
+        json_decref(findings->items[i].params);
+    free(findings->items);
+    *findings = (Findings){0};
+}
+
+Finding finding_of_error(const Error *error) {
+    Finding finding = {.kind = error->finding, .id = error->id, .line = error->line, .count = 1};
+    snprintf(finding.file, sizeof finding.file, "%s", error->file);
+    snprintf(finding.message, sizeof finding.message, "%s", error->message);
+    return finding;
+}
+
+json_t *finding_json(const Finding *finding) {
+    json_t *json = record_json(&type, finding);
+    if (!finding->id)
+        json_object_set_new(json, "id", json_string(finding->kind));
+    return json;
+}
+
+json_t *findings_json(const Findings *findings) {
+    json_t *list = json_array();
+    for (int i = 0; i < findings->count; i++)
+        json_array_append_new(list, finding_json(&findings->items[i]));
+    return list;
+}
+
+bool finding_read(const json_t *json, Finding *finding, Error *error) {
+    *finding = (Finding){0};
+    return record_read(&type, json, finding, NULL, error);
+}
+
+bool findings_read(const json_t *json, Findings *findings, Error *error) {
+    if (json_array_size(json) > MOST_READ)
+        return FAIL_IMPOSSIBLE(error, "findings");
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        Finding finding;
+        if (!finding_read(json_array_get(json, i), &finding, error))
+            return false;
+        findings_append(findings, &finding);
+    }
+    return true;
+}
+
+const char *message_id_name(MessageId id) {
+    return ids[id];
+}
+
+MessageId message_id_named(const char *name) {
+    for (MessageId id = 0; ids[id]; id++)
+        if (text_is(ids[id], name))
+            return id;
+    return MESSAGE_NONE;
+}
