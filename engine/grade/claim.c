@@ -26,8 +26,8 @@ static bool outcome_holds(const Claim *claim, const Result *result, Text *words)
     const char *message = text_string(&result->message),
                *avoided = claim->avoids ? opcode_run(result, claim->avoids) : NULL;
     if (claim->verdict != ANY_VERDICT && claim->verdict != (int)result->verdict)
-        return FALSE_BECAUSE(words, "The verdict is %s, not %s: %s", verdict_name(result->verdict),
-                             verdict_name((Verdict)claim->verdict), message);
+        return FALSE_BECAUSE(words, "The verdict is %s, not %s: %s", verdict_name(result, result->verdict),
+                             verdict_name(result, (Verdict)claim->verdict), message);
     if (claim->finding && !findings_of_kind(&result->findings, claim->finding))
         return FALSE_BECAUSE(words, "There is no finding of the kind %s: %s", claim->finding, message);
     if (claim->says && !strstr(message, claim->says) && !a_finding_says(result, claim->says))

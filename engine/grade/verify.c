@@ -71,7 +71,7 @@ static void check_row(Proof *proof, int row, Claims claims, int line) {
     if (!foretold && !result_is_expected(result))
         complain_of_row(proof, row, line, result->exit_code,
                         arena_format(&proof->arena, "expected %s, and the verdict is %s. %s",
-                                     verdict_name(result->plan.expected), verdict_name(result->verdict),
+                                     verdict_name(result, result->plan.expected), verdict_name(result, result->verdict),
                                      text_string(&result->message)));
 }
 

@@ -4,9 +4,9 @@
 #include "base/typed.h"
 #include "device/device.h"
 
-const char *verdict_name(Verdict verdict) {
+const char *verdict_name(const Result *result, Verdict verdict) {
     static const char *const names[] = VERDICT_NAMES;
-    return names[verdict];
+    return verdict == VERDICT_CORRECT && result->plan.unchecked ? "unchecked" : names[verdict];
 }
 
 static void free_records(Result *result) {
@@ -41,7 +41,8 @@ void result_from_error(Result *result, const Error *error) {
 static void add_reasons(Result *result) {
     const Plan *plan = &result->plan;
     Text *message = &result->message;
-    if (plan->shortfall[0] && result->verdict == VERDICT_WRONG)
+    if (plan->shortfall[0] &&
+        (result->verdict == VERDICT_WRONG || (result->verdict == VERDICT_CORRECT && plan->unchecked)))
         text_format(message, "\n%s", plan->shortfall);
     else if (plan->shortfall[0] && result->verdict == VERDICT_CORRECT)
         text_format(message, "\n%s What they miss is too small for the check to see.", plan->shortfall);
@@ -50,7 +51,8 @@ static void add_reasons(Result *result) {
     if (plan->because && result->verdict != VERDICT_CORRECT && result->exit_code == 0 && result->state == RESULT_DONE)
         text_format(message, "\nAs expected: %s", plan->because);
     else if (plan->because && result->verdict == VERDICT_CORRECT)
-        text_format(message, "\nRight only by luck: %s", plan->because);
+        text_format(message, plan->unchecked ? "\nExpected to be wrong: %s" : "\nRight only by luck: %s",
+                    plan->because);
 }
 
 bool result_is_refusal(const Result *result) {
@@ -95,9 +97,9 @@ void result_from_reply(Result *result, const json_t *reply) {
                *printed = json_text_at(reply, "output");
     const json_t *time = json_object_get(reply, "time"), *estimate = json_object_get(reply, "estimate");
     result->state = text_is(verdict, "stopped") ? RESULT_STOPPED : RESULT_DONE;
-    result->verdict = text_is(verdict, "correct") ? VERDICT_CORRECT
-                      : text_is(verdict, "wrong") ? VERDICT_WRONG
-                                                  : VERDICT_ERROR;
+    result->verdict = text_is(verdict, "correct") || text_is(verdict, "unchecked") ? VERDICT_CORRECT
+                      : text_is(verdict, "wrong")                                  ? VERDICT_WRONG
+                                                                                   : VERDICT_ERROR;
     result->launches = json_incref(json_object_get(reply, "launches"));
     result->copies = json_incref(json_object_get(reply, "copies"));
     result->usage = json_incref(json_object_get(reply, "usage"));
@@ -153,11 +155,11 @@ static json_t *list_or_empty(json_t *list) {
 json_t *result_json(const Result *result, const char *variant) {
     bool has_spread = result->time > 0 && !result->copies && !result->simulated;
     return json_pack("{ss ss ss so ss sO? so ss so so so so so sO* sO*}", "variant", variant, "verdict",
-                     verdict_name(result->verdict), "expected",
-                     verdict_name(result_is_expected(result) ? result->verdict : result->plan.expected), "message",
-                     json_of_text(text_string(&result->message)), "backend", result->simulated ? "sim" : "gpu",
-                     "params", result->params, "time_us", known(result->time), "time_kind",
-                     result->simulated ? "estimated" : "measured", "time_spread_us",
+                     verdict_name(result, result->verdict), "expected",
+                     verdict_name(result, result_is_expected(result) ? result->verdict : result->plan.expected),
+                     "message", json_of_text(text_string(&result->message)), "backend",
+                     result->simulated ? "sim" : "gpu", "params", result->params, "time_us", known(result->time),
+                     "time_kind", result->simulated ? "estimated" : "measured", "time_spread_us",
                      has_spread ? json_pack("[ff]", result->time_low, result->time_high) : json_null(), "gb_per_s",
                      known(result_bandwidth(result)), "output", json_of_text(text_string(&result->printed)), "launches",
                      list_or_empty(result->launches), "findings", findings_json(&result->findings), "copies",

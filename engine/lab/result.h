@@ -40,8 +40,8 @@ bool result_is_refusal(const Result *result);
 // It is done, and has the verdict that its lesson foretells.
 bool result_is_expected(const Result *result);
 
-const char *verdict_name(Verdict verdict);
-double result_bandwidth(const Result *result); // GB/s; 0 if not known
+const char *verdict_name(const Result *result, Verdict verdict); // what it is called if this result has it
+double result_bandwidth(const Result *result);                   // GB/s; 0 if not known
 
 Score result_score(const Result *result);
 bool results_too_close(const Result *a, const Result *b);

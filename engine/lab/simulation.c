@@ -76,7 +76,8 @@ void simulation_merge(Result *measured, const Result *simulated) {
         measured->time = measured->time_low = measured->time_high = 0;
     }
     if (findings.count && measured->verdict == VERDICT_CORRECT) {
-        findings_overrule(&findings, &measured->message);
+        if (!measured->plan.unchecked)
+            findings_overrule(&findings, &measured->message);
         measured->verdict = VERDICT_WRONG;
         measured->exit_code = measured->plan.expected == VERDICT_WRONG ? 0 : ERROR_RUN;
     }

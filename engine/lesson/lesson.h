@@ -209,10 +209,11 @@ struct Lesson {
     const char *key;     // for its progress and its learner's file, which no lesson of another pack has
     const char *address; // how a command line names it: its id, and its pack's --lessons
     bool is_untrusted;   // so it is compiled only in the sandbox, and its host programs do not run
-    const char *title, *summary, *theory, *question, *answer;
-    int supposed;    // the experiment, from 1, whose settings the question is about; or 0
-    Picture picture; // that it opens with
-    int variant;     // the same, or -1 for the first that follows the learner's launch
+    const char *title, *summary, *question, *answer;
+    const char *theory; // "" in a subject that has none
+    int supposed;       // the experiment, from 1, whose settings the question is about; or 0
+    Picture picture;    // that it opens with
+    int variant;        // the same, or -1 for the first that follows the learner's launch
     Drawing drawing;
     LaunchView launch_view;
     Shape block[2];
@@ -222,6 +223,7 @@ struct Lesson {
     Variant *variants;
     Experiment *experiments;
     int parameter_count, definition_count, buffer_count, variant_count, experiment_count;
+    bool unchecked;                    // it has no check, and so none of what follows up to the tolerance
     const OwnReference *own_reference; // in place of one of checks/; else NULL
     const Reference *reference;
     const char *inputs[MOST_REFERENCE_INPUTS], *output;

@@ -176,7 +176,7 @@ static void load_texts(Loader *loader, const YamlNode *root) {
         *at = at[1] ? ' ' : '\0';
     lesson->title = title;
     lesson->summary = load_words(yaml, yaml_get(root, "summary"));
-    lesson->theory = load_words(yaml, yaml_require(yaml, root, "theory"));
+    lesson->theory = load_words(yaml, yaml_get(root, "theory"));
     lesson->picture = (Picture)yaml_choice(yaml, yaml_get(root, "picture"), "picture", PICTURE_NAMES);
     lesson->drawing = (Drawing)yaml_choice(yaml, yaml_get(root, "draw"), "way to draw", DRAWING_NAMES);
     lesson->launch_view = (LaunchView)yaml_choice(yaml, yaml_get(root, "launch_view"), "view", LAUNCH_VIEW_NAMES);
@@ -252,7 +252,7 @@ static void load_root(Loader *loader, const YamlNode *root) {
         scope_set(&loader->scope, SEED_NAME, 0);
     load_variants(loader, root);
     lesson->variant = choice_if_any(&loader->yaml, root, "variant", variant_names(loader));
-    load_check(loader, yaml_require(&loader->yaml, root, "check"));
+    load_check(loader, yaml_get(root, "check"));
     load_experiments(loader, root);
     if (yaml_get(root, "exercise") && !loader->yaml.failed)
         load_exercise(loader, root);

@@ -120,6 +120,9 @@ static void load_program_check(Loader *loader, const YamlNode *node) {
 
 void load_check(Loader *loader, const YamlNode *node) {
     Lesson *lesson = loader->lesson;
+    lesson->unchecked = !node;
+    if (!node)
+        return;
     bool is_program = lesson->kind == LESSON_PROGRAM;
     int names_before_grid = loader->scope.count;
     node = yaml_map(&loader->yaml, node,

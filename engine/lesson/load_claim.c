@@ -58,6 +58,15 @@ static void load_subjects(Loader *loader, const YamlNode *node, Claim *claim) {
         claim->variants = (1U << loader->lesson->variant_count) - 1;
 }
 
+// Where there is no check, "unchecked" takes the place of "correct", which is the first.
+static int load_verdict(Loader *loader, const YamlNode *node) {
+    int verdict = yaml_choice(&loader->yaml, node, "verdict", "correct wrong error unchecked");
+    bool unchecked = loader->lesson->unchecked;
+    if (text_is(node->text, unchecked ? "correct" : "unchecked"))
+        yaml_complain(&loader->yaml, node, "a lesson with %s check never has this verdict", unchecked ? "no" : "a");
+    return text_is(node->text, "unchecked") ? 0 : verdict;
+}
+
 static Claim load_claim(Loader *loader, const YamlNode *node, bool is_requirement) {
     YamlReader *yaml = &loader->yaml;
     node = yaml_map(yaml, node,
@@ -72,7 +81,7 @@ static Claim load_claim(Loader *loader, const YamlNode *node, bool is_requiremen
     if (yaml_get(node, "on"))
         claim.target = yaml_choice(yaml, yaml_get(node, "on"), "back end", "gpu sim");
     if (yaml_get(node, "verdict"))
-        claim.verdict = yaml_choice(yaml, yaml_get(node, "verdict"), "verdict", "correct wrong error");
+        claim.verdict = load_verdict(loader, yaml_get(node, "verdict"));
     yaml_choice(yaml, yaml_get(node, "finding"), "finding", FINDING_NAMES);
     claim.finding = optional_text(loader, yaml_get(node, "finding"));
     claim.says = optional_text(loader, yaml_get(node, "says"));

@@ -21,6 +21,8 @@ static void load_work(Loader *loader, const YamlNode *root, const YamlNode *node
         load_buffers(loader, node);
     }
     load_check(loader, yaml_get(node, "check") ? yaml_get(node, "check") : yaml_get(root, "check"));
+    if (copy->unchecked)
+        yaml_complain(&loader->yaml, node, "an exercise needs a \"check\", its own or the lesson's");
     load_variant_launch(loader, root, node, &exercise->variant);
     exercise->variant.lesson = copy;
     loader->lesson = lesson;

@@ -27,7 +27,7 @@ void load_buffers(Loader *loader, const YamlNode *node);
 void load_assignments(Loader *loader, const YamlNode *node, Experiment *experiment);
 
 // load_check.c
-void load_check(Loader *loader, const YamlNode *node);
+void load_check(Loader *loader, const YamlNode *node); // NULL leaves the results unchecked
 
 // load_claim.c. An exercise's requirements are about no variant, and give a reason.
 const char *load_names(Loader *loader, const YamlNode *node); // with spaces between them; NULL if there are none

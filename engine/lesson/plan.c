@@ -135,6 +135,7 @@ static bool plan_expectation(Planner *planner) {
         !plan_evaluate(planner, variant->lock_step, &lock_step) ||
         !plan_evaluate(planner, planner->lesson->bytes, &bytes))
         return false;
+    planner->plan->unchecked = planner->lesson->unchecked;
     planner->plan->lock_step = lock_step != 0;
     planner->plan->bytes = (double)bytes;
     planner->plan->expected = unusable ? VERDICT_ERROR : wrong ? VERDICT_WRONG : VERDICT_CORRECT;

@@ -7,12 +7,14 @@
 
 #define VERDICT_NAMES                                                                                                  \
     { "correct", "wrong", "error" }
+// The first says that nothing is known to be wrong. Where the plan is unchecked, it is shown as "unchecked".
 typedef enum { VERDICT_CORRECT, VERDICT_WRONG, VERDICT_ERROR } Verdict;
 
 typedef struct {
     json_t *request; // NULL if planning failed
     Verdict expected;
     const char *because; // the lesson's reason, if it does not expect a correct result
+    bool unchecked;      // nothing says what the output should be
     bool lock_step;      // so only the simulator can run it
     Shape block, grid;   // all 0 until known
     Shape automatic_grid;

@@ -152,6 +152,31 @@ json_t *plan_run_request(const Planner *planner) {
                      plan_source(planner), "buffers", planner->buffers, "steps", planner->steps);
 }
 
+// Of the buffers that the last step names, the last with no fill, or else the last of all. NULL if it names none.
+static json_t *likely_output(const Planner *planner) {
+    const json_t *step = json_array_get(planner->steps, json_array_size(planner->steps) - 1);
+    if (text_is(json_text_at(step, "host"), "test"))
+        step = json_array_get(planner->steps, json_array_size(planner->steps) - 2);
+    const json_t *arguments = json_object_get(step, "args");
+    json_t *output = json_object_get(step, "to");
+    for (size_t i = json_array_size(arguments); i-- > 0;) {
+        json_t *name = json_array_get(arguments, i);
+        if (json_is_string(name) && !lesson_buffer(planner->lesson, json_string_value(name))->distribution)
+            return name;
+        output = !output && json_is_string(name) ? name : output;
+    }
+    return output;
+}
+
+// With no check, the pictures still want to know which buffer to show first, and which beside it.
+static void plan_no_check(const Planner *planner, json_t *check) {
+    const Lesson *lesson = planner->lesson;
+    json_object_update_new(check, json_pack("{sb sO*}", "unchecked", true, "output", likely_output(planner)));
+    for (int i = 0; i < lesson->buffer_count; i++)
+        if (planner->used[i] && lesson->buffers[i].distribution)
+            json_array_append_new(json_object_get(check, "inputs"), json_string(lesson->buffers[i].name));
+}
+
 bool plan_kernels(Planner *planner) {
     const Lesson *lesson = planner->lesson;
     const Reference *reference = lesson->reference;
@@ -164,6 +189,8 @@ bool plan_kernels(Planner *planner) {
                               reference ? reference->name : NULL, "inputs", inputs, "numbers", numbers, "output",
                               lesson->output ? plan_use(planner, lesson->output) : NULL, "absolute",
                               lesson->tolerance.absolute, "relative", lesson->tolerance.relative);
+    if (lesson->unchecked)
+        plan_no_check(planner, check);
     bool ok = plan_integers(planner, lesson->numbers, reference ? reference->number_count : 0, numbers);
     for (int i = 0; ok && i < lesson->buffer_count; i++)
         ok = !planner->used[i] || plan_buffer(planner, &lesson->buffers[i], planner->buffers);

@@ -50,6 +50,8 @@ bool plan_program(Planner *planner) {
                               reference ? reference->name : NULL, "inputs", inputs, "lines", lines, "in_order",
                               lesson->lines_in_order, "absolute", lesson->tolerance.absolute, "relative",
                               lesson->tolerance.relative);
+    if (lesson->unchecked)
+        json_object_set_new(check, "unchecked", json_true());
     bool ok = plan_lines(planner, lines) &&
               plan_integers(planner, lesson->program_inputs, reference ? reference->input_count : 0, inputs) &&
               plan_reference(planner, check) && (plan->request = plan_exec_request(planner));

@@ -133,6 +133,8 @@ static bool judge(Execution *e) {
 
 static bool check(Execution *e) {
     control_begin(e->control, "checking", 0);
+    if (e->job->unchecked)
+        return outcome_leave_unchecked(e->outcome);
     if (e->job->reference->judge)
         return judge(e);
     Comparison comparison = {0};

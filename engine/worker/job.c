@@ -147,8 +147,10 @@ static bool read_check(Job *job, const json_t *json, Error *error) {
     const json_t *names = json_object_get(json, "inputs");
     job->reference = reference_named(json_text_at(json, "reference"));
     job->tolerance = (Tolerance){json_number_at(json, "absolute"), json_number_at(json, "relative")};
+    job->output = -1;
     if (own_reference_adopt(job))
-        return find_buffer(job, json_object_get(json, "output"), &job->output, error);
+        return (job->unchecked && !json_object_get(json, "output")) ||
+               find_buffer(job, json_object_get(json, "output"), &job->output, error);
     if (!job->reference || json_array_size(names) != (size_t)job->reference->input_count)
         return MALFORMED(error, "the check needs a known reference and its inputs");
     for (int i = 0; i < job->reference->input_count; i++) {
@@ -162,7 +164,6 @@ static bool read_check(Job *job, const json_t *json, Error *error) {
         return MALFORMED(error, "the reference takes %d numbers", job->reference->number_count);
     for (int i = 0; i < job->reference->number_count; i++)
         job->numbers[i] = json_integer_value(json_array_get(numbers, (size_t)i));
-    job->output = -1;
     if (!job->reference->without_output && !find_buffer(job, json_object_get(json, "output"), &job->output, error))
         return false;
     Array inputs[MOST_REFERENCE_INPUTS];
@@ -177,6 +178,7 @@ void job_begin(json_t *message, Job *job) {
     job->lock_step = json_is_true(json_object_get(message, "lock_step"));
     job->graded = json_is_true(json_object_get(message, "graded"));
     job->bare = json_is_true(json_object_get(message, "bare"));
+    job->unchecked = json_is_true(json_object_get(json_object_get(message, "check"), "unchecked"));
     job->lesson = json_text_at(message, "lesson");
     job->source.name = json_text_at(source, "name");
     job->source.text = json_text_at(source, "text");

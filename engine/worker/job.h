@@ -57,6 +57,7 @@ typedef struct {
     int inputs[MOST_REFERENCE_INPUTS], output; // -1 if the reference takes no output
     int64_t numbers[MOST_REFERENCE_NUMBERS];
     Tolerance tolerance;
+    bool unchecked;              // nothing judges the output, which is then only what a picture shows first
     double timeout;              // seconds; 0 for no fixed limit
     LimitKind timeout_kind;      // whose it is, if it is not 0
     bool no_analysis, lock_step; // for the simulator

@@ -31,6 +31,11 @@ void outcome_rename(Outcome *outcome, const char *path, const char *name) {
         rename_files(json_object_get(json_array_get(outcome->launches, i), "lines"), path, name);
 }
 
+bool outcome_leave_unchecked(Outcome *outcome) {
+    text_add(&outcome->message, "There is no check, so the output may be right or wrong.\n");
+    return outcome->correct = outcome->unchecked = true;
+}
+
 void findings_overrule(const Findings *findings, Text *message) {
     text_format(message, "%sThe output happens to be right, but that cannot be relied on: see the finding%s.",
                 message->length && !text_ends(message->data, "\n") ? "\n" : "", plural((uint64_t)findings->count));
@@ -59,7 +64,7 @@ static json_t *message_json(const Outcome *outcome) {
     if (outcome->failed)
         text_format(&message, "%s%s", error_line(&outcome->error).text, outcome->message.length ? "\n" : "");
     text_format(&message, "%.*s", (int)DEVICE_OUTPUT_LIMIT, text_string(&outcome->message));
-    if (!outcome->failed && outcome->correct && outcome->findings.count)
+    if (!outcome->failed && outcome->correct && !outcome->unchecked && outcome->findings.count)
         findings_overrule(&outcome->findings, &message);
     while (message.length && message.data[message.length - 1] == '\n')
         message.length--;
@@ -91,7 +96,8 @@ json_t *outcome_json(Outcome *outcome) {
         outcome->printed.length = DEVICE_OUTPUT_LIMIT;
         text_add(&outcome->printed, "\n[the output is cut here, at 64 KiB]\n");
     }
-    const char *verdict = !outcome->failed ? (outcome->correct && !outcome->findings.count ? "correct" : "wrong")
+    const char *good = outcome->unchecked ? "unchecked" : "correct";
+    const char *verdict = !outcome->failed ? (outcome->correct && !outcome->findings.count ? good : "wrong")
                           : error->kind == ERROR_STOPPED ? "stopped"
                                                          : "error";
     json_t *result = json_pack("{ss so so so sO?}", "verdict", verdict, "message", message_json(outcome), "output",

@@ -13,6 +13,7 @@ typedef struct {
     Error error;
     bool reference_failed; // so the error is the lesson's, whatever the source that was to be checked
     bool correct;          // of the output alone
+    bool unchecked;        // so `correct` says only that the run came to its end
     Text message, printed;
     Timing timing;
     double estimate, host_estimate; // microseconds on the simulator, and how many of them are the host's; 0 for none
@@ -26,6 +27,8 @@ typedef struct {
 // The learner knows a source by the lesson's name for it. This puts `name` wherever the error, a finding or a line has
 // `path` as its file; with no `path`, wherever the compiler has put a folder before the name.
 void outcome_rename(Outcome *outcome, const char *path, const char *name);
+
+bool outcome_leave_unchecked(Outcome *outcome); // in place of a check; always true
 
 // The "result" event of docs/worker.md, without `id`, `restart` and `copies`.
 json_t *outcome_json(Outcome *outcome);

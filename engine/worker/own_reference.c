@@ -31,7 +31,7 @@ Hash own_reference_key(const json_t *request) {
 // The store tells a reference's answers apart by its numbers, so those stand for all that this one depends on.
 bool own_reference_adopt(Job *job) {
     const json_t *request = own_reference_request(job);
-    if (!request && !own_reference_is_job(job))
+    if (job->unchecked ? request || own_reference_is_job(job) : !request && !own_reference_is_job(job))
         return false;
     job->reference = request && !job->bare ? &computed : &unchecked;
     Hash key = request ? own_reference_key(request) : 0;

@@ -32,7 +32,7 @@ static bool read_lines(Job *job, const json_t *json, Error *error) {
 static bool read_check(Job *job, const json_t *json, Error *error) {
     if (!read_lines(job, json, error))
         return false;
-    if ((job->lines.count || own_reference_request(job) || own_reference_is_job(job)) &&
+    if ((job->unchecked || job->lines.count || own_reference_request(job) || own_reference_is_job(job)) &&
         !json_object_get(json, "reference"))
         return true;
     const ProgramReference *reference = program_reference_named(json_text_at(json, "reference"));
@@ -137,7 +137,8 @@ static json_t *right_lines(const LineCheck *check) {
 
 static void judge(const ProgramExecution *e, const ProgramReport *report) {
     Text *message = &e->outcome->message;
-    e->outcome->correct = lines_verdict(&e->job->lines, message);
+    e->outcome->correct =
+        e->job->unchecked ? outcome_leave_unchecked(e->outcome) : lines_verdict(&e->job->lines, message);
     if (e->job->graded)
         e->outcome->usage = json_pack("{sO? so}", "runtime", report->usage, "right_lines", right_lines(&e->job->lines));
     if (report->left_out)

@@ -72,7 +72,7 @@ void snapshot_take(Snapshot *snapshot, const Device *device, const Job *job, con
     for (int i = 0; i < job->buffer_count; i++) {
         const JobBuffer *buffer = &job->buffers[i];
         snapshot->shots[i] = (Shot){.array = buffer->array, .is_input = buffer->is_input && i != job->output};
-        if (!snapshot->shots[i].is_input)
+        if (!snapshot->shots[i].is_input || job->unchecked) // where any buffer may be the one that is written
             read_back(&snapshot->shots[i], device, &buffer->on_device);
     }
     snapshot->expected = job->output >= 0 && snapshot->shots[job->output].array.data ? expected : NULL;

@@ -64,6 +64,8 @@ int command_show(const Options *options) {
         Page page = {.width = say_width()};
         page_add(&page, STYLE_HEADING, "%s (%s)", lesson->title, lesson->id);
         page_wrap(&page, 0);
+        if (!lesson->theory[0])
+            plain_sources_render(&page, lesson);
         theory_render(&page, lesson, ANSWER_LAST);
         say_page(&page);
     }

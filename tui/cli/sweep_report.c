@@ -10,7 +10,7 @@
 
 #include <unistd.h>
 
-enum { VERDICT_WIDTH = 10, TIME_WIDTH = 9, BANDWIDTH_WIDTH = 12, SHARE_WIDTH = 9 };
+enum { VERDICT_WIDTH = 10, UNCHECKED_WIDTH = 12, TIME_WIDTH = 9, BANDWIDTH_WIDTH = 12, SHARE_WIDTH = 9 };
 
 static const char *const rank_names[] = {[RANK_NONE] = NULL, [RANK_CLOSE] = "close", [RANK_BEST] = "best"};
 
@@ -37,13 +37,17 @@ static void place_columns(const Sweep *sweep, const Lab *lab, int *starts) {
     }
 }
 
+static int verdict_width(const Sweep *sweep) {
+    return sweep->base.lesson->unchecked ? UNCHECKED_WIDTH : VERDICT_WIDTH;
+}
+
 static void add_heading(Page *page, const Sweep *sweep, const Lab *lab, const int *starts) {
     bool has_bytes = sweep->base.lesson->bytes.text != NULL;
     for (int i = 0; i <= sweep->axis_count; i++) {
         page_add(page, STYLE_PLAIN, "%s", i < sweep->axis_count ? sweep->axes[i].name : "variant");
         page_pad(page, starts[i + 1]);
     }
-    page_add(page, STYLE_PLAIN, "%-*s%*s%*s%*s", VERDICT_WIDTH, "verdict", TIME_WIDTH, "time", BANDWIDTH_WIDTH,
+    page_add(page, STYLE_PLAIN, "%-*s%*s%*s%*s", verdict_width(sweep), "verdict", TIME_WIDTH, "time", BANDWIDTH_WIDTH,
              has_bytes ? "bandwidth" : "", SHARE_WIDTH, has_bytes && lab_peak(lab) > 0 ? "of peak" : "");
     page_end(page);
 }
@@ -57,7 +61,7 @@ static void add_trial(Page *page, const Sweep *sweep, const Lab *lab, const Tria
         page_pad(page, starts[i + 1]);
     }
     trial_verdict_render(page, trial);
-    page_pad(page, verdict + VERDICT_WIDTH);
+    page_pad(page, verdict + verdict_width(sweep));
     const char *reason = trial_reason(&page->arena, trial);
     if (reason[0]) {
         page_add(page, STYLE_PLAIN, " %s", reason);
@@ -129,7 +133,7 @@ static void add_csv_row(Csv *csv, const Sweep *sweep, const Lab *lab, const Tria
     }
     json_decref(point);
     csv_text(csv, lab_variant(lab, trial->row)->name);
-    csv_text(csv, verdict_name(result->verdict));
+    csv_text(csv, verdict_name(result, result->verdict));
     csv_figure(csv, score.time);
     csv_text(csv, score.estimated ? "estimated" : "measured");
     csv_figure(csv, score.has_spread ? score.low : 0);

@@ -19,17 +19,18 @@ void lesson_reading_draw(App *app, Box box) {
     Page *page = &app->reading;
     Scroll *scroll = &app->scrolls[PANE_THEORY];
     scroll->follows_end &= app->shown == READING_EXERCISE;
+    bool shows_source = app->shown == READING_CODE || (app->shown == READING_THEORY && !lesson_of(app)->theory[0]);
     // Only the theory stays the same from frame to frame.
-    if (!page->count || page->width != box_text_width(box) || app->shown != READING_THEORY) {
+    if (!page->count || page->width != box_text_width(box) || app->shown != READING_THEORY || shows_source) {
         int length_before = page->width != box_text_width(box) ? page->count : 0;
         page_free(page);
         page->width = box_text_width(box);
         int question = 0;
-        if (app->shown == READING_CODE)
+        if (shows_source)
             sources_draw(page, app);
-        else if (app->shown == READING_EXERCISE)
+        if (app->shown == READING_EXERCISE)
             exercise_render(page, app);
-        else
+        else if (app->shown == READING_THEORY)
             question = theory_render(page, lesson_of(app), app->shows_answer ? ANSWER_SHOWN : ANSWER_HIDDEN);
         // A new width keeps the reader at the same place in the text.
         scroll->top = app->seeks_answer ? question
@@ -38,8 +39,8 @@ void lesson_reading_draw(App *app, Box box) {
         app->seeks_answer = false;
     }
     static const char *const titles[] = {"Theory", "Source", "Exercise"};
-    Page title = pane_title(box, titles[app->shown]);
-    if (app->shown == READING_CODE)
+    Page title = pane_title(box, titles[shows_source ? READING_CODE : app->shown]);
+    if (shows_source)
         page_add(&title, STYLE_PLAIN, "of %s ", lab_variant(&app->lab, app->variant)->name);
     mouse_note(box, (Spot){.kind = SPOT_PANE, .value = PANE_THEORY});
     pane_draw(box, app->focus == PANE_THEORY, &title, page, scroll);

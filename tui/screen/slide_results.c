@@ -17,6 +17,8 @@ static Label figure_of(const App *app, const Result *result) {
         return (Label){"?"};
     if (result->state != RESULT_DONE)
         return result->state == RESULT_STOPPED ? (Label){"-"} : (Label){"..."};
+    if (result->verdict == VERDICT_CORRECT && result->plan.unchecked)
+        return (Label){"?"};
     if (result->verdict == VERDICT_CORRECT)
         return result->time > 0 ? label_time_as(result->time, result->simulated) : (Label){"✓"};
     return result->verdict == VERDICT_WRONG         ? (Label){"✗"}

@@ -90,7 +90,9 @@ typedef struct {
 static Reader open_text(const App *app) {
     Box area = slide_area(app, true);
     Reader reader = {.page = {.width = area.width}};
-    if (app->present.slide == SLIDE_THEORY)
+    if (app->present.slide == SLIDE_THEORY && !lesson_of(app)->theory[0])
+        plain_sources_render(&reader.page, lesson_of(app));
+    else if (app->present.slide == SLIDE_THEORY)
         markdown_render(&reader.page, present_hides(app) ? spoilers_hide(&reader.page.arena, lesson_of(app)->theory)
                                                          : lesson_of(app)->theory);
     else if (app->present.slide == SLIDE_ANSWER)

@@ -27,7 +27,7 @@ static bool is_pinned(const App *app, const History *history, int attempt) {
 
 // The figures come first, so that many settings cannot push them out of sight.
 static void add_figures(Page *page, const Lab *lab, const AttemptRow *row, bool pinned) {
-    static const char *const marks[] = {"✓", "✗ wrong", "! error"};
+    const char *const marks[] = {lab->settings.lesson->unchecked ? "?" : "✓", "✗ wrong", "! error"};
     bool timed = row->done && row->verdict == VERDICT_CORRECT && row->score.time > 0;
     int start = page_column(page);
     page_add(page,

@@ -12,6 +12,7 @@ void supposed_render(Page *page, const Lesson *lesson); // the key for the exper
 
 // source.c. The variant's source first, with its counters and findings in the margin, and then the lesson's others.
 void sources_render(Page *page, const Lab *lab, int variant);
+void plain_sources_render(Page *page, const Lesson *lesson); // of all variants, where a subject has no theory
 // By line number as text: the sums of each line's counters over all launches.
 json_t *source_counters_by_line(const json_t *launches, const char *file);
 // The margin's notes for one line, as a line of their own if there are any.

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { VERDICT_WIDTH = 10, TIME_WIDTH = 7, BANDWIDTH_WIDTH = 10, SPEED_UP_WIDTH = 7, LONGEST_BAR = 40 };
-enum { SHARE_WIDTH = 5, OF_PEAK_WIDTH = 8, AMPLE_BAR = 12, SHORTEST_BAR = 3 };
+enum { UNCHECKED_WIDTH = 12, SHARE_WIDTH = 5, OF_PEAK_WIDTH = 8, AMPLE_BAR = 12, SHORTEST_BAR = 3 };
 
 // False if it is up, or has not been needed.
 static bool link_render(Page *page, const Link *link) {
@@ -134,7 +134,13 @@ static void add_progress(Page *page, const Result *result) {
 
 static const char *const marks[] = {"✓", "✗", "!"};
 
+static bool is_unchecked(const Result *result) {
+    return result->verdict == VERDICT_CORRECT && result->plan.unchecked;
+}
+
 static Style verdict_style(const Result *result) {
+    if (is_unchecked(result))
+        return STYLE_PLAIN;
     return result->verdict == VERDICT_CORRECT ? STYLE_GOOD : result->exit_code ? STYLE_BAD : STYLE_WARNING;
 }
 
@@ -157,8 +163,9 @@ static void add_verdict(Page *page, const Result *result) {
     if (result->plan.expected == VERDICT_ERROR)
         page_add(page, style, "- not run");
     else
-        page_add(page, style, "%s %s", marks[result->verdict], verdict_name(result->verdict));
-    page_pad(page, start + VERDICT_WIDTH);
+        page_add(page, style, "%s %s", is_unchecked(result) ? "?" : marks[result->verdict],
+                 verdict_name(result, result->verdict));
+    page_pad(page, start + (result->plan.unchecked ? UNCHECKED_WIDTH : VERDICT_WIDTH));
 }
 
 // Where there is no time to show, the row has room for what ran, or for what went wrong.

@@ -143,6 +143,25 @@ static void heading(Page *page, const SourceFile *source) {
     page_paragraph(page, STYLE_HEADING, 0, source->name);
 }
 
+static bool is_first_with_its_source(const Lesson *lesson, int variant) {
+    int first = 0;
+    while (!text_is(lesson->variants[first].source.name, lesson->variants[variant].source.name))
+        first++;
+    return first == variant;
+}
+
+// With no lab to say whether an exercise is still open, sources that hold its answer are left out.
+void plain_sources_render(Page *page, const Lesson *lesson) {
+    for (int i = 0; i < lesson->variant_count; i++) {
+        const SourceFile *source = &lesson->variants[i].source;
+        if (!is_first_with_its_source(lesson, i) || (lesson->exercise && lesson->exercise->hidden_count))
+            continue;
+        heading(page, source);
+        page_gap(page);
+        code_render(page, source->text, true, true);
+    }
+}
+
 void sources_render(Page *page, const Lab *lab, int variant) {
     const Lesson *lesson = lab->settings.lesson;
     const SourceFile *own =
@@ -160,10 +179,7 @@ void sources_render(Page *page, const Lab *lab, int variant) {
         annotated_render(page, own, &lab->results[variant]);
     for (int i = 0; i < lesson->variant_count; i++) {
         const SourceFile *source = &lesson->variants[i].source;
-        int first = 0;
-        while (!text_is(lesson->variants[first].source.name, source->name))
-            first++;
-        if (first < i || text_is(source->name, own->name))
+        if (!is_first_with_its_source(lesson, i) || text_is(source->name, own->name))
             continue;
         heading(page, source);
         page_gap(page);

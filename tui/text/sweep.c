@@ -31,10 +31,10 @@ void point_render(Page *page, Style style, const Sweep *sweep, int point) {
 }
 
 static const char *verdict_mark(const Result *result) {
-    return result->verdict == VERDICT_WRONG   ? "✗"
-           : result->verdict == VERDICT_ERROR ? "!"
-           : result_is_lucky(result)          ? "?"
-                                              : "✓";
+    return result->verdict == VERDICT_WRONG                    ? "✗"
+           : result->verdict == VERDICT_ERROR                  ? "!"
+           : result_is_lucky(result) || result->plan.unchecked ? "?"
+                                                               : "✓";
 }
 
 const char *trial_mark(const Trial *trial) {
@@ -54,8 +54,8 @@ void trial_verdict_render(Page *page, const Trial *trial) {
     page_add(page, trial_style(trial), "%s %s", verdict_mark(result),
              result_is_refusal(result)                ? "illegal"
              : result->plan.expected == VERDICT_ERROR ? "not run"
-             : result_is_lucky(result)                ? "by luck"
-                                                      : verdict_name(result->verdict));
+             : result_is_lucky(result)                ? (result->plan.unchecked ? "in doubt" : "by luck")
+                                                      : verdict_name(result, result->verdict));
 }
 
 const char *trial_reason(Arena *arena, const Trial *trial) {
