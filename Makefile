@@ -19,7 +19,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-format-truncation $(
 # The simulator views its register file through several types, and must round exactly where the PTX says so.
 SIM_FLAGS := -fno-strict-aliasing -fno-math-errno -ffp-contract=off -ftree-vectorize
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DSIM_PORTABLE
-LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lseccomp -lm -ldl -lutil -pthread
+LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lseccomp -ldw -lelf -lm -ldl -lutil -pthread
 
 RUNTIME_SOURCES := $(wildcard engine/cudart/*.c)
 SOURCES := $(filter-out tui/main.c $(RUNTIME_SOURCES),$(wildcard engine/*/*.c checks/*.c tui/*.c tui/*/*.c))

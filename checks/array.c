@@ -103,6 +103,6 @@ static void fill_piece(void *context, uint64_t first, uint64_t end) {
 
 bool array_fill(const Array *array, Fill fill, Control *control) {
     Filling filling = {array, fill,
-                       (uint64_t)hash_string(HASH_START, array->name) ^ (fill.seed ? random_bits(0, fill.seed) : 0)};
+                       hash_lasting_seed(array->name) ^ (fill.seed ? random_bits(0, fill.seed) : 0)};
     return parallel_for(control, array->rows * array->pitch, FILL_PIECE, fill_piece, &filling);
 }

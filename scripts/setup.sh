@@ -44,6 +44,9 @@ find_missing() {
     need libjansson-dev "reads and writes JSON" builds jansson.h -ljansson
     need libmd4c-dev "reads Markdown" builds md4c.h -lmd4c
     need libseccomp-dev "keeps graded code in its sandbox" builds seccomp.h -lseccomp
+    need libdw-dev "reads the debug information of programs" builds elfutils/libdw.h -ldw
+    need libelf-dev "reads object files" builds gelf.h -lelf
+    need libxxhash-dev "names what is in the caches" builds xxhash.h
     if [[ " $* " == *" tests "* ]]; then
         # cmocka.h of some versions compiles only after these.
         need libcmocka-dev "runs the unit tests" builds cmocka.h -include stdarg.h -include stddef.h -include stdint.h -include setjmp.h -lcmocka

@@ -63,7 +63,7 @@ clone_builds() {
 
 package_builds() {
     user 'cd clone; make -s deb; dpkg-deb --field build/*.deb Depends >../depends; dpkg-deb --extract build/*.deb ../package
-        grep "libc6.*libjansson.*libmd4c.*libncursesw.*libseccomp.*libyaml" ../depends; ! grep -i "cuda\|nvidia" ../depends'
+        grep "libc6.*libdw.*libelf.*libjansson.*libmd4c.*libncursesw.*libseccomp.*libyaml" ../depends; ! grep -i "cuda\|nvidia" ../depends'
 }
 
 uninstall_leaves_the_learners_files() {

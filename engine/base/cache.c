@@ -19,18 +19,8 @@ typedef struct {
     uint64_t size;
 } Entry;
 
-// By words, since an executable is read through before every run.
-static Hash checksum(const char *bytes, size_t size) {
-    Hash sum = HASH_START + size;
-    for (uint64_t word; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        sum = (sum ^ word) * HASH_PRIME;
-    }
-    return hash_bytes(sum, bytes, size);
-}
-
 bool cache_write(const char *path, const char *contents, size_t size, Error *error) {
-    Hash sum = checksum(contents, size);
+    Hash sum = hash_bytes(HASH_START, contents, size);
     Text entry = {0};
     text_append(&entry, contents, size);
     text_append(&entry, (const char *)&sum, sizeof sum);
@@ -43,7 +33,7 @@ bool cache_read(Arena *arena, const char *path, char **contents, size_t *size) {
     if (!file_read(arena, path, LARGEST_ENTRY, contents, size, &(Error){0}) || *size < sizeof(Hash))
         return false;
     *size -= sizeof(Hash);
-    Hash sum = checksum(*contents, *size);
+    Hash sum = hash_bytes(HASH_START, *contents, *size);
     bool whole = memcmp(*contents + *size, &sum, sizeof sum) == 0;
     (*contents)[*size] = '\0';
     return whole;

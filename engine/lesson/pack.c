@@ -61,7 +61,7 @@ bool pack_open(Arena *arena, const char *folder, Pack *pack, Error *error) {
     pack->name = plain_name(arena, file_name(top));
     if (!pack->is_course)
         pack->scope = arena_format(arena, PACKS_FOLDER "/%s-%.*s/", pack->name, (int)PACK_MARK_DIGITS,
-                                   hash_label(hash_string(HASH_START, pack->lessons) * HASH_START).text);
+                                   hash_lasting_mark(pack->lessons).text);
     pack->is_trusted = pack->is_course || is_remembered(arena, pack);
     return true;
 }

@@ -1,4 +1,5 @@
-// Expressions, and the settings that a user types and steps through.
+// Expressions, the settings that a user types and steps through, and the hashes that outlast a version.
+#include "base/hash.h"
 #include "lesson/expression.h"
 #include "lesson/settings.h"
 #include "tests/support/shell.h"
@@ -125,12 +126,19 @@ static void arrows_step_through_powers_of_two(void **state) {
     assert_int_equal(step_by_powers(1LL << 62, 1, 1, INT64_MAX), INT64_MAX);
 }
 
+// The mark is in the name of the folders that hold a pack's trust and its answers.
+static void lasting_hashes_keep_their_values(void **state) {
+    (void)state;
+    assert_string_equal(hash_lasting_mark("/home/ada/kurs/lessons").text, "e9086c8c259f60f2192ae3d9425f41f2");
+    assert_true(hash_lasting_seed("in") == 0x836dbc7969d91412U);
+}
+
 int main(void) {
     text_use_utf8();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expressions_have_their_values),         cmocka_unit_test(bad_expressions_name_the_cause),
         cmocka_unit_test(settings_are_read_as_people_type_them), cmocka_unit_test(a_bad_setting_changes_nothing),
-        cmocka_unit_test(arrows_step_through_powers_of_two),
+        cmocka_unit_test(arrows_step_through_powers_of_two), cmocka_unit_test(lasting_hashes_keep_their_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
