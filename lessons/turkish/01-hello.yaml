@@ -181,3 +181,6 @@ exercise:
     - when: grid.x == 3 && block.x == 5
       prints: "here: player 4 of team 2"
       because: A team is a block, and a player's place is the thread's number in it.
+    - when: grid.x == 3 && block.x == 5
+      prints: end of the roll call, 15 in all
+      because: The host's last line should stay as it is, with the number from head_count.

@@ -159,8 +159,10 @@ exercise:
     - {n: 3000, steps: 9, wanted: 3007, block: 1024}
     - {n: 50001, steps: 6, wanted: 9}
   require:
-    - holds: launches.count_up == steps && bytes_to_host >= 4 * n
+    - holds: launches.count_up == steps
       because: The GPU should do the counting up, with one launch of count_up for each step.
+    - holds: bytes_to_host >= 4 * n
+      because: Keep the array in device memory, and copy its final values back after the last step.
     - when: n > 1000
       holds: bytes_to_device < 2 * 4 * n && bytes_to_host < 2 * 4 * n
       because: The array should stay on the device between the steps. Only the flag needs to travel.

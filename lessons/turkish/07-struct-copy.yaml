@@ -181,7 +181,14 @@ exercise:
     - {n: 267, block: 33}
     - {n: 3001, block: 1024}
   require:
-    - holds: launches > 0 && global_load_requests > 0 && bytes_to_host >= 4 * n
+    - holds: launches > 0
       because: A kernel should add up the marks.
+    # A student has five marks on average, and a warp's load reads up to 32.
+    - when: n > 1000
+      holds: 32 * global_load_requests >= 4 * n
+      because: The kernel should read every mark. The host only gathers them, and adds nothing up.
+    - when: n > 1000
+      holds: host_sectors <= n
+      because: Copy the marks to the device. The kernel should not read them from the host's memory.
     - holds: copies <= 4
       because: Every copy has a fixed cost. Gather all the marks, and send them in one.

@@ -173,7 +173,8 @@ exercise:
     - {mistake: none, n: 1000, block: 64}
     - {mistake: none, n: 50001, block: 1024}
   require:
-    - holds: calls.cudaMalloc + calls.cudaMallocManaged + calls.cudaMallocAsync > (seed + 2) % 4
+    - holds: >-
+        calls.cudaMalloc + calls.cudaMallocManaged + calls.cudaMallocAsync + calls.cudaMallocPitch > (seed + 2) % 4
       because: Ask the device for each size in turn. Only it knows what it has room for.
     - when: (seed + 2) % 4 > 0
       holds: calls.cudaGetErrorString > 0

@@ -132,8 +132,8 @@ exercise:
     The program reads four batches of numbers into the same array `in`, and has a kernel add each batch to `totals`.
     The kernel uses both arrays where they lie, in host memory. The sum comes out wrong.
 
-    **Make the host wait where it must.** Keep the four launches, and add no copies. Think of what the host writes as
-    well as what it reads.
+    **Make the host wait where it must.** Think of what the host writes as well as what it reads. Keep the four
+    launches and the one array `in`, and add no copies. Leave `add_slowly` and `read_batch` as they are.
   starter: turkish/10-synchronize.starter.cu
   solution: turkish/10-synchronize.solution.cu
   fails: wrong
@@ -155,3 +155,5 @@ exercise:
   require:
     - holds: launches.add_slowly == 4 && copies == 0
       because: Keep one launch of add_slowly for each batch, and wait without copying.
+    - holds: waits_between_launches >= 3
+      because: All batches go through the one array, so wait for each kernel before you read the next batch.

@@ -141,6 +141,7 @@ exercise:
 
     **Choose for each array whether to copy it or to map it**, and leave the kernel as it is. You pass if the sum is
     right, at most 256 bytes are copied to the device, and nothing that is read many times is read over the bus.
+    Free each array with the call that fits how it was allocated.
   starter: turkish/12-zero-copy.starter.cu
   solution: turkish/12-zero-copy.solution.cu
   fails: technique
@@ -169,3 +170,7 @@ exercise:
       because: The kernel needs little of the records. Let it read them from the host's memory, and do not copy them.
     - holds: host_sectors <= 3 * record_count
       because: Every thread reads all the weights, so they belong in device memory.
+    - holds: unfreed_bytes == 0
+      because: Free what came from cudaMalloc with cudaFree.
+    - holds: unfreed_pinned_bytes == 0
+      because: Free what came from cudaHostAlloc or cudaMallocHost with cudaFreeHost.

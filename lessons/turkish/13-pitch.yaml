@@ -174,6 +174,8 @@ exercise:
   require:
     - holds: copies == 2 && bytes_to_device == 4 * width * height && bytes_to_host == 4 * width * height
       because: Only the window should cross the bus, in one copy each way.
+    - holds: device_bytes >= 32 * ceil_div(width, 8) * (height - 1) + 4 * width
+      because: On the device every row should start at a multiple of 32 bytes, so the rows need padding between them.
     - when: block.x == 32
-      holds: global_load_requests > 0 && global_load_sectors == global_load_ideal_sectors
-      because: On the device every row should start on a sector's edge.
+      holds: global_load_sectors <= ceil_div(width, 8) * height
+      because: On the device every row should start at a multiple of 32 bytes, and so should what each warp reads of it.

@@ -168,10 +168,12 @@ exercise:
   require:
     - holds: launches.walk == 8
       because: Keep the four jogs and the four sprints.
-    - holds: calls.cudaEventRecord + calls.cudaEventRecordWithFlags >= 8 && calls.cudaEventElapsedTime > 0
+    - holds: calls.cudaEventRecord + calls.cudaEventRecordWithFlags >= 8 && calls.cudaEventElapsedTime >= 4
       because: Record an event before and after each sprint, and ask for the time between them.
     - holds: waits_between_launches == 0
       because: Give each lap its own events, and wait only once, after the loop.
+    - holds: calls.cudaEventCreate + calls.cudaEventCreateWithFlags >= 8
+      because: Recording an event again replaces its time, so each lap needs its own pair of events.
     - holds: 6 * time_ns > kernel_ns
       because: The printed time is too short for four sprints. Does it cover the work, and every lap?
     - holds: 2 * time_ns < kernel_ns

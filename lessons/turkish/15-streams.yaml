@@ -156,7 +156,7 @@ exercise:
   starter: turkish/15-streams.starter.cu
   solution: turkish/15-streams.solution.cu
   fails: technique
-  given: [main, PIECES]
+  given: main
   hints:
     - Which pieces must keep their order, and which need not? Work in one stream keeps its order at no cost to the host.
     - >-
@@ -175,8 +175,13 @@ exercise:
     - {n: 2^21, block: 1024}
   require:
     - when: n > 1000
-      holds: streams_used >= 2 && pageable_copies == 0 && bytes_to_device == 8 * n && launches >= 8
+      holds: streams_used >= 2 && pageable_copies == 0 && bytes_to_device == 8 * n
       because: Take each piece to the device once, from the pinned array, and use several streams.
+    - when: n > 1000
+      holds: launches == 8
+      because: Keep the eight pieces, with one launch for each.
+    - holds: bytes_to_host >= 8 * n
+      because: The kernel should work on each piece in a device buffer. Copy the piece back from there.
     - when: n >= 2^21
       holds: 10 * time_ns < 9 * (kernel_ns + copy_ns)
       because: The pieces hardly overlap. Is there a wait in the loop, or a copy or a launch in the default stream?

@@ -163,6 +163,10 @@ exercise:
     - when: n > 1000
       holds: launches >= 2 && bytes_to_host <= 64
       because: Let Thrust work on the device's vector, and bring back only the results.
+    # Older toolkits run both transform and for_each in a ParallelForAgent.
+    - when: n > 1000
+      holds: launches.transform + launches.for_each + launches.ParallelForAgent > 0
+      because: Let Thrust add start to every time in the device's vector.
     - when: n > 1000
       holds: launches.Sort > 0
       because: Let Thrust put the times in order, on the device.
