@@ -51,5 +51,5 @@ shoot() {
     rm -rf "$home/cudalab"
 }
 
-shoot lab 140 36 '#16181d' 'Tab' 'passes' --theme dark italian/04
+shoot lab 140 36 '#16181d' 'Tab' 'wavefronts' --theme dark italian/04
 shoot present 90 31 white 'a' 'tuned  ✓' --present italian/04

@@ -20,7 +20,7 @@ static void *list_grid(void *context, const Launch *launch) {
     analysis->grid =
         json_pack("{ss so so sI si so sn sn sn sn so sn}", "symbol", symbol, "grid", json_of_shape(launch->grid),
                   "block", json_of_shape(launch->block), "shared_bytes",
-                  (json_int_t)launch->program->static_shared + launch->dynamic_shared, "depth", launch->family->depth,
+                  (json_int_t)launch->program->static_shared + launch->dynamic_shared, "depth", launch->tree->depth,
                   "registers", analysis->registers ? json_integer(analysis->registers) : json_null(), "time_us",
                   "limit", "occupancy_percent", "occupancy_limit", "counters", json_unknown_counters(), "lines");
     json_array_append_new(analysis->analysed->grids, analysis->grid);

@@ -32,7 +32,7 @@ static bool is_sound(const char *log, Text *fix, Error *error) {
 bool host_compiler_blameless(const char *log, Error *error) {
     Text fix = {0};
     bool ok =
-        is_sound(log, &fix, error) || FAIL(error, ERROR_UNAVAILABLE, "%s. To mend it, %s", error->message, fix.data);
+        is_sound(log, &fix, error) || FAIL(error, ERROR_UNAVAILABLE, "%s. To fix it, %s", error->message, fix.data);
     text_free(&fix);
     return ok;
 }

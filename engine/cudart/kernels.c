@@ -28,16 +28,17 @@ static bool undisturbed(void *context) {
     return queue_runs_only(((const Running *)context)->stream);
 }
 
-// How much of the GPU a launch keeps from others: of its seats for blocks, of its arithmetic, or of its bandwidth.
+// How much of the GPU a launch keeps from others: of its room for resident blocks, of its arithmetic, or of its
+// bandwidth.
 static double share_of(const DeviceLaunch *launch, const json_t *grid) {
     const DeviceFacts *facts = &runtime.sim.facts;
     const KernelNeeds *needs = &launch->kernel.needs;
     const json_t *counters = json_object_get(grid, "counters");
     int threads = (int)shape_volume(launch->block), warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
     double blocks = (double)shape_volume(launch->grid) / facts->multiprocessors,
-           seats = occupancy_of(facts, threads, needs->registers, needs->static_shared + launch->shared).blocks,
+           most_resident = occupancy_of(facts, threads, needs->registers, needs->static_shared + launch->shared).blocks,
            sectors = json_number_at(counters, "global_load_sectors") + json_number_at(counters, "global_store_sectors");
-    return fmax(fmax(blocks / seats, blocks * warps / WARPS_THAT_FILL),
+    return fmax(fmax(blocks / most_resident, blocks * warps / WARPS_THAT_FILL),
                 sectors * SECTOR_BYTES / (facts->speeds.l2_gbs * 1e3 * json_number_at(grid, "time_us")));
 }
 

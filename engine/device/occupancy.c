@@ -2,10 +2,10 @@
 #include "base/arena.h"
 
 Occupancy occupancy_of(const DeviceFacts *facts, int threads, int registers, uint64_t shared_bytes) {
-    int warps = (threads + WARP_SIZE - 1) / WARP_SIZE, seats = facts->threads_per_multiprocessor / WARP_SIZE;
+    int warps = (threads + WARP_SIZE - 1) / WARP_SIZE, most_warps = facts->threads_per_multiprocessor / WARP_SIZE;
     uint64_t unit = facts->major >= 8 ? 128 : 256, shared = ROUND_UP(shared_bytes + shared_reserved(facts), unit);
     const int most[] = {
-        [OCCUPANCY_WARPS] = seats / warps,
+        [OCCUPANCY_WARPS] = most_warps / warps,
         [OCCUPANCY_BLOCKS] = facts->blocks_per_multiprocessor,
         [OCCUPANCY_REGISTERS] = registers ? threads_by_registers(registers) / WARP_SIZE / warps : INT32_MAX,
         [OCCUPANCY_SHARED] = shared ? (int)(facts->shared_per_multiprocessor / shared) : INT32_MAX,
@@ -13,19 +13,19 @@ Occupancy occupancy_of(const DeviceFacts *facts, int threads, int registers, uin
     OccupancyLimit limit = OCCUPANCY_WARPS;
     for (OccupancyLimit other = OCCUPANCY_BLOCKS; other <= OCCUPANCY_SHARED; other++)
         limit = most[other] < most[limit] ? other : limit;
-    return (Occupancy){most[limit], 100.0 * most[limit] * warps / seats, limit};
+    return (Occupancy){most[limit], 100.0 * most[limit] * warps / most_warps, limit};
 }
 
 void occupancy_explain(const DeviceFacts *facts, int threads, int registers, uint64_t shared_bytes, Text *words) {
     Occupancy occupancy = occupancy_of(facts, threads, registers, shared_bytes);
-    int blocks = occupancy.blocks, seats = facts->threads_per_multiprocessor / WARP_SIZE;
+    int blocks = occupancy.blocks, most_warps = facts->threads_per_multiprocessor / WARP_SIZE;
     const char *s = plural((uint64_t)blocks);
     switch (occupancy.limit) {
     case OCCUPANCY_WARPS:
         if (occupancy.percent == 100)
-            text_format(words, "nothing: an SM holds all the %d warps that it can", seats);
+            text_format(words, "nothing: an SM holds all the %d warps that it can", most_warps);
         else
-            text_format(words, "block size: an SM holds %d warps, and blocks of %d do not fill that", seats,
+            text_format(words, "block size: an SM holds %d warps, and blocks of %d do not fill that", most_warps,
                         (threads + WARP_SIZE - 1) / WARP_SIZE);
         break;
     case OCCUPANCY_BLOCKS: text_format(words, "small blocks: an SM holds at most %d blocks", blocks); break;

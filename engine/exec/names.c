@@ -13,7 +13,7 @@ static bool in_word(char c) {
 }
 
 // Up to the end of the line, or of the statement that it begins, and without a comment.
-static const char *statement_at(Sites *sites, Place place) {
+static const char *statement_at(Sites *sites, SourceLine place) {
     const char *source = sites_source(sites, place);
     size_t line = strcspn(source, "\n"), statement = strcspn(source, ";{");
     char *text = arena_copy(&sites->arena, source, line > statement ? line : statement), *comment = strstr(text, "//");
@@ -57,7 +57,7 @@ static const char *defined_in(Sites *sites, const char *statement) {
     return start < end && (assigned || declared) ? variable_at(sites, start) : NULL;
 }
 
-static bool is_returned(Sites *sites, Place place, const char *name) {
+static bool is_returned(Sites *sites, SourceLine place, const char *name) {
     const char *source = sites_source(sites, place), *end = source;
     for (int i = 0; i < LINES_TO_RETURN && *end && !text_starts(end, "\n}"); i++)
         end += 1 + strcspn(end + 1, "\n");

@@ -113,7 +113,7 @@ bool refusal_finding(Sites *sites, const json_t *record, Finding *finding, char 
         if (++refusal == refusals + COUNT_OF(refusals))
             return false;
     Caller caller = sites_caller(sites, json_object_get(record, "stack"));
-    Place place = caller.places[0];
+    SourceLine place = caller.places[0];
     const json_t *launch = json_object_get(record, "launch");
     const char *call = caller.call ? caller.call : json_text_at(record, "call"),
                *reason = json_text_at(record, "reason");

@@ -131,7 +131,7 @@ static void take_note(ProgramReport *report, Sites *sites, const char *words) {
 }
 
 static void take_crash(ProgramReport *report, Sites *sites, const json_t *crash) {
-    Place place = sites_caller(sites, json_object_get(crash, "stack")).places[0];
+    SourceLine place = sites_caller(sites, json_object_get(crash, "stack")).places[0];
     Finding finding = {.kind = "out-of-bounds", .id = MESSAGE_HOST_ACCESS, .line = place.line, .count = 1};
     snprintf(finding.file, sizeof finding.file, "%s", place.file ? place.file : "");
     snprintf(finding.message, sizeof finding.message, "%s", json_text_at(crash, "message"));

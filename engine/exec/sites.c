@@ -112,7 +112,7 @@ static void take_frame(Caller *caller, const json_t *frame, bool *after_stub) {
     else if (is_installed(file))
         caller->through_library |= !caller->count && (strstr(file, "/thrust/") || strstr(file, "/cub/"));
     else if (caller->count < MOST_PLACES)
-        caller->places[caller->count++] = (Place){file, line};
+        caller->places[caller->count++] = (SourceLine){file, line};
 }
 
 Caller sites_caller(Sites *sites, const json_t *stack) {
@@ -130,7 +130,7 @@ Caller sites_caller(Sites *sites, const json_t *stack) {
     return caller;
 }
 
-const char *sites_source(Sites *sites, Place place) {
+const char *sites_source(Sites *sites, SourceLine place) {
     if (!place.file)
         return "";
     if (!json_object_get(sites->sources, place.file)) {

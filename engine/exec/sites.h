@@ -26,11 +26,11 @@ enum { MOST_PLACES = 8 };
 typedef struct {
     const char *file;
     int line;
-} Place;
+} SourceLine;
 
 // The part of a call stack that the user wrote.
 typedef struct {
-    Place places[MOST_PLACES]; // the innermost first
+    SourceLine places[MOST_PLACES]; // the innermost first
     int count;
     bool through_library; // Thrust or CUB made the call
     const char *call;     // the function of assets/runtime that was called, or NULL
@@ -40,7 +40,7 @@ typedef struct {
 void sites_add(Sites *sites, json_t *stack);
 void sites_look_up(Sites *sites, const json_t *stacks); // several at once, which is faster than one by one
 Caller sites_caller(Sites *sites, const json_t *stack);
-const char *sites_source(Sites *sites, Place place); // from that line to the file's end; "" if it cannot be read
+const char *sites_source(Sites *sites, SourceLine place); // from that line to the file's end; "" if it cannot be read
 void sites_free(Sites *sites);
 
 // names.c

@@ -189,9 +189,9 @@ static bool elapsed(void *state, int from, int to, double *microseconds, Error *
 
 static double occupancy(void *state, const DeviceLaunch *request) {
     Gpu *gpu = state;
-    int blocks = 0, threads = (int)shape_volume(request->block), seats = ROUND_UP(threads, WARP_SIZE);
+    int blocks = 0, threads = (int)shape_volume(request->block), lanes = ROUND_UP(threads, WARP_SIZE);
     driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, request->kernel.handle, threads, request->shared);
-    return 100.0 * blocks * seats / gpu->facts.threads_per_multiprocessor;
+    return 100.0 * blocks * lanes / gpu->facts.threads_per_multiprocessor;
 }
 
 bool gpu_device_open(int ordinal, Device *device, Error *error) {

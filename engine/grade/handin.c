@@ -15,7 +15,7 @@ enum { DEEPEST_FOLDER = 16, MOST_ENTRIES = 100000, MOST_FILES = 2000, MOST_NAMED
 typedef enum { FITS_NOT, FITS_WITHOUT_NUMBER, FITS_WITHIN, FITS_NAME, FITS_ID } Fit;
 
 // Where it lies in a student's workspace, which has a folder for each pack. Another name may be this pack's too.
-typedef enum { IN_NO_PACK, IN_SOME_PACK, IN_THIS_PACK } Place;
+typedef enum { IN_NO_PACK, IN_SOME_PACK, IN_THIS_PACK } PackMatch;
 
 typedef struct {
     const char *name; // from the folder
@@ -132,8 +132,8 @@ static Fit fit_of(Arena *arena, const char *file, const char *id) {
 }
 
 // The mark of a pack's folder follows from where the student keeps the pack, so only its name can be compared.
-static Place place_of(Arena *arena, const Pack *pack, const char *file) {
-    Place place = IN_NO_PACK;
+static PackMatch place_of(Arena *arena, const Pack *pack, const char *file) {
+    PackMatch place = IN_NO_PACK;
     for (char *rest = arena_string(arena, file), *before = "", *part; (part = strsep(&rest, "/")) && rest;
          before = part) {
         char *mark = strrchr(part, '-');
@@ -149,7 +149,7 @@ static Place place_of(Arena *arena, const Pack *pack, const char *file) {
 static void assign(Arena *lasting, const Catalog *catalog, File *file) {
     file->fits = ARENA_NEW(lasting, bool, catalog->count);
     Arena arena = {0};
-    Place place = place_of(&arena, &catalog->pack, file->name);
+    PackMatch place = place_of(&arena, &catalog->pack, file->name);
     bool may_count = ending_length(file->name) && (place == IN_NO_PACK || !catalog->pack.is_course);
     Fit best = FITS_NOT;
     size_t longest = 0;

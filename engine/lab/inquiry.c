@@ -1,14 +1,14 @@
 // A picture's own job: a row's request once more, with a question added.
 #include "lab/lab.h"
 
-static void cancel(Lab *lab, Respondent respondent) {
-    runner_cancel(&lab->runner, MOST_VARIANTS + (int)respondent);
-    runner_cancel(&lab->simulator, MOST_VARIANTS + (int)respondent);
+static void cancel(Lab *lab, AnswerSource source) {
+    runner_cancel(&lab->runner, MOST_VARIANTS + (int)source);
+    runner_cancel(&lab->simulator, MOST_VARIANTS + (int)source);
 }
 
-static void forget(Lab *lab, Respondent respondent) {
-    Inquiry *inquiry = &lab->inquiries[respondent];
-    cancel(lab, respondent);
+static void forget(Lab *lab, AnswerSource source) {
+    Inquiry *inquiry = &lab->inquiries[source];
+    cancel(lab, source);
     result_clear(&inquiry->job);
     json_decref(inquiry->question);
     json_decref(inquiry->answer);
@@ -26,33 +26,33 @@ static bool has_rows_to_run(const Lab *lab) {
     return false;
 }
 
-static bool is_beside_gpu(const Lab *lab, int row, Respondent respondent) {
-    return lab->settings.target == ON_GPU && (respondent == ASK_SIMULATOR || lab->results[row].simulated);
+static bool is_beside_gpu(const Lab *lab, int row, AnswerSource source) {
+    return lab->settings.target == ON_GPU && (source == ASK_SIMULATOR || lab->results[row].simulated);
 }
 
-void lab_plan_for(Lab *lab, Result *job, int row, Respondent respondent) {
-    Settings settings = is_beside_gpu(lab, row, respondent) ? lab_simulator_settings(lab, row) : lab->settings;
+void lab_plan_for(Lab *lab, Result *job, int row, AnswerSource source) {
+    Settings settings = is_beside_gpu(lab, row, source) ? lab_simulator_settings(lab, row) : lab->settings;
     lab_plan(lab, job, &settings, row, lab->options.timeout);
 }
 
-static void start(Lab *lab, Respondent respondent) {
-    Inquiry *inquiry = &lab->inquiries[respondent];
-    Runner *runner = is_beside_gpu(lab, inquiry->row, respondent) ? &lab->simulator : &lab->runner;
-    lab_plan_for(lab, &inquiry->job, inquiry->row, respondent);
+static void start(Lab *lab, AnswerSource source) {
+    Inquiry *inquiry = &lab->inquiries[source];
+    Runner *runner = is_beside_gpu(lab, inquiry->row, source) ? &lab->simulator : &lab->runner;
+    lab_plan_for(lab, &inquiry->job, inquiry->row, source);
     if (inquiry->job.state != RESULT_WAITING)
         return;
     json_object_set(inquiry->job.plan.request, "picture", inquiry->question);
-    runner->jobs[MOST_VARIANTS + respondent] = &inquiry->job;
+    runner->jobs[MOST_VARIANTS + source] = &inquiry->job;
     runner_start(runner);
     runner_dispatch(runner);
 }
 
 // A job under way is left to finish, since the worker keeps what it learns for the next question of the kind.
-const Inquiry *lab_ask(Lab *lab, int row, Respondent respondent, json_t *question) {
-    Inquiry *inquiry = &lab->inquiries[respondent];
+const Inquiry *lab_ask(Lab *lab, int row, AnswerSource source, json_t *question) {
+    Inquiry *inquiry = &lab->inquiries[source];
     const Result *result = &lab->results[row];
     if (inquiry->row != row || !text_is(json_text_at(inquiry->question, "name"), json_text_at(question, "name")))
-        forget(lab, respondent);
+        forget(lab, source);
     inquiry->row = row;
     inquiry->wanted = true;
     bool can_ask = result->state == RESULT_DONE && result->plan.request;
@@ -63,17 +63,17 @@ const Inquiry *lab_ask(Lab *lab, int row, Respondent respondent, json_t *questio
     if (can_ask && !json_equal(inquiry->question, question) && !is_under_way(&inquiry->job) && !has_rows_to_run(lab)) {
         json_decref(inquiry->question);
         inquiry->question = json_incref(question);
-        start(lab, respondent);
+        start(lab, source);
     }
     json_decref(question);
     return can_ask ? inquiry : NULL;
 }
 
 void lab_drop_inquiries(Lab *lab, bool all) {
-    for (Respondent respondent = 0; respondent < RESPONDENTS; respondent++) {
-        Inquiry *inquiry = &lab->inquiries[respondent];
+    for (AnswerSource source = 0; source < ANSWER_SOURCES; source++) {
+        Inquiry *inquiry = &lab->inquiries[source];
         if (all || (!inquiry->wanted && is_under_way(&inquiry->job)))
-            forget(lab, respondent);
+            forget(lab, source);
         inquiry->wanted = false;
     }
 }

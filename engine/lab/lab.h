@@ -18,7 +18,7 @@ typedef struct {
 } LabOptions;
 
 // Who answers a picture: the device that ran the row, or the simulator, which beside a GPU runs at its own size.
-typedef enum { ASK_DEVICE, ASK_SIMULATOR, RESPONDENTS } Respondent;
+typedef enum { ASK_DEVICE, ASK_SIMULATOR, ANSWER_SOURCES } AnswerSource;
 
 typedef struct {
     int row;
@@ -49,7 +49,7 @@ typedef struct {
     bool hides_answer;                 // while the exercise is open
     Result results[MOST_VARIANTS];     // by row
     Result simulations[MOST_VARIANTS]; // of results from a GPU, which take them in when both are done
-    Inquiry inquiries[RESPONDENTS];
+    Inquiry inquiries[ANSWER_SOURCES];
     Pin pin;
     bool measures_peak; // a front end sets this while nothing else of its own uses the GPU
     Result peak;        // of the copy that finds a GPU's peak bandwidth
@@ -81,8 +81,8 @@ void lab_wait(Lab *lab); // one poll and one advance, for a front end with nothi
 // inquiry.c. Has the row run again with the question, which it takes over, as the request's "picture". That waits for
 // all rows, and is cancelled with them or by a lab_advance before which it was not asked again. NULL if the row has no
 // request or is not done.
-const Inquiry *lab_ask(Lab *lab, int row, Respondent respondent, json_t *question);
-void lab_plan_for(Lab *lab, Result *job, int row, Respondent respondent); // as it would run the row
+const Inquiry *lab_ask(Lab *lab, int row, AnswerSource source, json_t *question);
+void lab_plan_for(Lab *lab, Result *job, int row, AnswerSource source); // as it would run the row
 void lab_drop_inquiries(Lab *lab, bool all);
 
 // Makes `result` a job that waits, or else the reason why there can be none.

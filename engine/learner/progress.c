@@ -227,24 +227,24 @@ static bool change_without_waiting(Progress *progress, const char *id, json_t *f
     return ok;
 }
 
-Standing progress_of(const Progress *progress, const char *id) {
+LessonProgress progress_of(const Progress *progress, const char *id) {
     const json_t *entry = json_object_get(progress->lessons, id);
     int hints = (int)json_integer_value(json_object_get(entry, "hints"));
-    return (Standing){json_is_true(json_object_get(entry, "done")),
-                      json_is_true(json_object_get(entry, "solution_seen")), hints > 0 ? hints : 0};
+    return (LessonProgress){json_is_true(json_object_get(entry, "done")),
+                            json_is_true(json_object_get(entry, "solution_seen")), hints > 0 ? hints : 0};
 }
 
-static json_t *json_of_standing(Standing standing) {
+static json_t *json_of_standing(LessonProgress standing) {
     return json_pack("{sb sb si}", "done", standing.done, "solution_seen", standing.solution_seen, "hints",
                      standing.hints);
 }
 
-bool progress_raise(Progress *progress, const char *id, Standing standing) {
+bool progress_raise(Progress *progress, const char *id, LessonProgress standing) {
     return change(progress, id, json_of_standing(standing), false);
 }
 
 bool progress_reset(Progress *progress, const char *id) {
-    return change(progress, id, json_of_standing((Standing){0}), true);
+    return change(progress, id, json_of_standing((LessonProgress){0}), true);
 }
 
 bool progress_move(Progress *progress, const char *from, const char *to) {

@@ -16,15 +16,15 @@ typedef struct {
 typedef struct {
     bool done, solution_seen;
     int hints;
-} Standing;
+} LessonProgress;
 
 void progress_load(Progress *progress); // also to see what other labs have done
 void progress_free(Progress *progress);
 
-Standing progress_of(const Progress *progress, const char *id);
+LessonProgress progress_of(const Progress *progress, const char *id);
 
 // These are false if the change is only in memory.
-bool progress_raise(Progress *progress, const char *id, Standing standing); // takes back nothing
+bool progress_raise(Progress *progress, const char *id, LessonProgress standing); // takes back nothing
 bool progress_reset(Progress *progress, const char *id);
 bool progress_move(Progress *progress, const char *from, const char *to);  // adds to what `to` has
 bool progress_keep_settings(Progress *progress, const Settings *settings); // for their back end; waits for no disk

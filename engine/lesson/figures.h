@@ -30,10 +30,10 @@
     X(global_store_requests, "Its warps make # [store|stores] to global memory") \
     X(global_store_sectors, "Its stores to global memory touch # [sector|sectors]") \
     X(shared_requests, "Its warps go to shared memory # [time|times]") \
-    X(shared_wavefronts, "Its accesses to shared memory take # [pass|passes] through the banks") \
+    X(shared_wavefronts, "Its accesses to shared memory take # [wavefront|wavefronts]") \
     X(global_load_ideal_sectors, "What it loads from global memory would fit in # [sector|sectors]") \
     X(global_store_ideal_sectors, "What it stores to global memory would fit in # [sector|sectors]") \
-    X(shared_ideal_wavefronts, "With no bank conflict, its accesses to shared memory would take # [pass|passes]") \
+    X(shared_ideal_wavefronts, "With no bank conflict, its accesses to shared memory would take # [wavefront|wavefronts]") \
     X(global_atomic_requests, "Its warps make # atomic [request|requests] to global memory") \
     X(global_atomics, "Its threads make # [atomic|atomics] in global memory") \
     X(shared_atomics, "Its threads make # [atomic|atomics] in shared memory") \

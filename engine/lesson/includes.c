@@ -60,12 +60,12 @@ static bool names_a_header(Arena *arena, const Lesson *lesson, const char *opera
 }
 
 // 0 if there is none.
-static int first_stray_line(const Lesson *lesson, const SourceFile *source) {
+static int first_forbidden_line(const Lesson *lesson, const SourceFile *source) {
     Arena arena = {0};
-    int *lines = NULL, stray = 0;
+    int *lines = NULL, found = 0;
     const char *text = spliced(&arena, text_past_byte_order_mark(source->text), &lines);
     const int *ends = comment_ends(&arena, text);
-    for (const char *at = text; !stray && *at; at++) {
+    for (const char *at = text; !found && *at; at++) {
         if ((*at != '#' && !text_starts(at, "%:")) || !may_begin_directive(text, lines, at))
             continue;
         const char *word = past_gaps(text, ends, at + (*at == '#' ? 1 : 2));
@@ -73,14 +73,14 @@ static int first_stray_line(const Lesson *lesson, const SourceFile *source) {
         if (length <= strlen("include_next") &&
             text_word_index("include include_next import embed", arena_copy(&arena, word, length)) >= 0 &&
             !names_a_header(&arena, lesson, past_gaps(text, ends, word + length)))
-            stray = lines[at - text];
+            found = lines[at - text];
     }
     arena_free(&arena);
-    return stray;
+    return found;
 }
 
 bool includes_check_answer(const Lesson *lesson, const SourceFile *answer, Error *error) {
-    int line = first_stray_line(lesson, answer);
+    int line = first_forbidden_line(lesson, answer);
     return !line || FAIL_AT(error, ERROR_RUN, answer->name, line, "an answer " STANDS_ALONE);
 }
 
@@ -88,7 +88,7 @@ bool includes_check_sources(const Lesson *lesson, Error *error) {
     const SourceFile *sources[MOST_SOURCES + 1];
     lesson_sources(lesson, sources);
     for (int i = 0; sources[i]; i++) {
-        int line = first_stray_line(lesson, sources[i]);
+        int line = first_forbidden_line(lesson, sources[i]);
         if (line)
             return FAIL_AT(error, ERROR_INPUT, sources[i]->path, line, "a lesson's source " STANDS_ALONE);
     }

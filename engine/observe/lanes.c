@@ -34,7 +34,7 @@ ALWAYS_INLINE void spread_range(uint64_t address, uint32_t bytes, Spread *spread
     }
     spread->sector_count = (int)count;
     spread->bytes = (int)bytes;
-    spread->passes = (int)((bytes + LINE_BYTES - 1) / LINE_BYTES);
+    spread->wavefronts = (int)((bytes + LINE_BYTES - 1) / LINE_BYTES);
 }
 
 // L1 has the banks of shared memory, and looks up four lines a cycle.
@@ -47,15 +47,15 @@ VECTORISED void lanes_spread(const AccessEvent *event, Spread *spread) {
     Numbering lines = {0};
     uint64_t taken[WARP_SIZE][2]; // for each line, the bytes at which a lane begins
     uint8_t banks[BANKS] = {0};
-    int passes = 1, distinct = 0, sectors = 0;
+    int wavefronts = 1, distinct = 0, sectors = 0;
     EACH_LANE_IN(lane, event->mask) {
         uint64_t address = event_address(event, lane), byte = address % LINE_BYTES;
         int known = lines.count, i = number_of(&lines, spread->line, address / LINE_BYTES);
         if (i == known)
             taken[i][0] = taken[i][1] = spread->sectors[i] = 0;
         uint64_t *bytes = &taken[i][byte / 64];
-        if (!(*bytes >> (byte & 60) & 15) && ++banks[byte / 4] > passes)
-            passes = banks[byte / 4];
+        if (!(*bytes >> (byte & 60) & 15) && ++banks[byte / 4] > wavefronts)
+            wavefronts = banks[byte / 4];
         distinct += !(*bytes >> byte % 64 & 1);
         *bytes |= (uint64_t)1 << byte % 64;
         sectors += !(spread->sectors[i] >> byte / SECTOR_BYTES & 1);
@@ -64,11 +64,11 @@ VECTORISED void lanes_spread(const AccessEvent *event, Spread *spread) {
     spread->line_count = lines.count;
     spread->sector_count = sectors;
     spread->bytes = distinct * (int)event->size;
-    spread->passes = passes > (lines.count + 3) / 4 ? passes : (lines.count + 3) / 4;
+    spread->wavefronts = wavefronts > (lines.count + 3) / 4 ? wavefronts : (lines.count + 3) / 4;
 }
 
 // Cells are words, or whole accesses where those are wider: being aligned, two of them share all their banks or none.
-ALWAYS_INLINE int bank_turns(const AccessEvent *event, uint32_t mask, int cell_shift, uint32_t lead) {
+ALWAYS_INLINE int bank_conflict_ways(const AccessEvent *event, uint32_t mask, int cell_shift, uint32_t lead) {
     uint64_t cells[WARP_SIZE];
     uint8_t queue[BANKS] = {0};
     Numbering numbering = {0};
@@ -93,36 +93,36 @@ ALWAYS_INLINE bool in_pairs(const AccessEvent *event, int distance) {
 
 // A wide access goes by half or quarter warps, each with conflicts of its own. A load takes twice the lanes at a time
 // if they want the same data in pairs.
-VECTORISED Passes lanes_banks(const AccessEvent *event, uint32_t size, uint32_t lead) {
+VECTORISED Wavefronts lanes_banks(const AccessEvent *event, uint32_t size, uint32_t lead) {
     int phases = size <= 4 ? 1 : size >= 16 ? 4 : 2, cell_shift = 2 + phases / 2;
     if (event->contiguous && size == event->size)
-        return (Passes){phases, phases};
+        return (Wavefronts){phases, phases};
     bool uniform = is_uniform(event);
     if (phases > 1 && event->access == ACCESS_READ &&
         ((uniform && event->mask == ALL_LANES) || in_pairs(event, 1) || in_pairs(event, 2)))
         phases /= 2;
-    Passes passes = {0};
+    Wavefronts wavefronts = {0};
     for (int phase = 0, lanes = WARP_SIZE / phases; phase < phases; phase++) {
         uint32_t mask = event->mask & ALL_LANES >> (WARP_SIZE - lanes) << phase * lanes;
-        passes.wavefronts += uniform ? mask != 0 : bank_turns(event, mask, cell_shift, lead);
-        passes.ideal += mask != 0;
+        wavefronts.count += uniform ? mask != 0 : bank_conflict_ways(event, mask, cell_shift, lead);
+        wavefronts.ideal += mask != 0;
     }
-    return passes;
+    return wavefronts;
 }
 
-VECTORISED void lanes_crowd(const AccessEvent *event, Crowd *crowd) {
+VECTORISED void lanes_distinct(const AccessEvent *event, DistinctAddresses *addresses) {
     Numbering numbering = {0};
     if (is_uniform(event)) {
-        crowd->address[0] = event_address(event, (uint32_t)__builtin_ctz(event->mask));
-        crowd->most = crowd->lanes[0] = (uint8_t)__builtin_popcount(event->mask);
-        crowd->count = 1;
+        addresses->address[0] = event_address(event, (uint32_t)__builtin_ctz(event->mask));
+        addresses->most = addresses->lanes[0] = (uint8_t)__builtin_popcount(event->mask);
+        addresses->count = 1;
         return;
     }
-    memset(crowd->lanes, 0, sizeof crowd->lanes);
-    crowd->most = 0;
+    memset(addresses->lanes, 0, sizeof addresses->lanes);
+    addresses->most = 0;
     EACH_LANE_IN(lane, event->mask) {
-        int lanes = ++crowd->lanes[number_of(&numbering, crowd->address, event_address(event, lane))];
-        crowd->most = lanes > crowd->most ? lanes : crowd->most;
+        int lanes = ++addresses->lanes[number_of(&numbering, addresses->address, event_address(event, lane))];
+        addresses->most = lanes > addresses->most ? lanes : addresses->most;
     }
-    crowd->count = numbering.count;
+    addresses->count = numbering.count;
 }

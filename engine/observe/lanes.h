@@ -1,4 +1,5 @@
-// What the addresses of one warp's request cost: the sectors and lines that they touch, and their turns at the banks.
+// What the addresses of one warp's request cost: the sectors and lines that they touch, and their wavefronts in shared
+// memory.
 #pragma once
 #include "sim/observer.h"
 
@@ -8,8 +9,8 @@ typedef struct {
     uint64_t line[WARP_SIZE];   // its address, divided by LINE_BYTES
     uint8_t sectors[WARP_SIZE]; // a bit for each
     int line_count, sector_count;
-    int bytes;  // lanes with one address count once
-    int passes; // through L1
+    int bytes;      // lanes with one address count once
+    int wavefronts; // through L1
 } Spread;
 
 void lanes_spread(const AccessEvent *event, Spread *spread);
@@ -19,17 +20,17 @@ static inline unsigned sectors_in(unsigned bits) {
 }
 
 typedef struct {
-    int wavefronts, ideal;
-} Passes;
+    int count, ideal;
+} Wavefronts;
 
 // For a shared access of `size` bytes that begins `lead` bytes before the event's addresses.
-Passes lanes_banks(const AccessEvent *event, uint32_t size, uint32_t lead);
+Wavefronts lanes_banks(const AccessEvent *event, uint32_t size, uint32_t lead);
 
 // The different addresses of a request, each with how many lanes have it.
 typedef struct {
     uint64_t address[WARP_SIZE];
     uint8_t lanes[WARP_SIZE];
     int count, most;
-} Crowd;
+} DistinctAddresses;
 
-void lanes_crowd(const AccessEvent *event, Crowd *crowd);
+void lanes_distinct(const AccessEvent *event, DistinctAddresses *addresses);

@@ -9,7 +9,7 @@ typedef struct {
     const PtxFunction *function;
     uint8_t *of; // by register
     bool changed, has_waiting_loop;
-} Fates;
+} Destinations;
 
 static bool opcode_is(const PtxStatement *statement, const char *name) {
     return text_starts(statement->opcode, name) && strchr(".", statement->opcode[strlen(name)]);
@@ -24,45 +24,45 @@ static bool is_volatile(const PtxStatement *statement) {
            strstr(statement->opcode, ".cv");
 }
 
-static uint8_t fate_of(const Fates *fates, const PtxOperand *operand) {
-    uint8_t fate = operand->kind == PTX_REG ? fates->of[operand->number] : 0;
+static uint8_t destination_of(const Destinations *destinations, const PtxOperand *operand) {
+    uint8_t destination = operand->kind == PTX_REG ? destinations->of[operand->number] : 0;
     for (int i = 0; i < operand->item_count; i++)
-        fate |= fate_of(fates, &operand->items[i]);
-    return fate;
+        destination |= destination_of(destinations, &operand->items[i]);
+    return destination;
 }
 
-static void add_fate(Fates *fates, const PtxOperand *operand, uint8_t fate) {
-    if (operand->kind == PTX_REG && (fates->of[operand->number] & fate) != fate) {
-        fates->of[operand->number] |= fate;
-        fates->changed = true;
+static void add_destination(Destinations *destinations, const PtxOperand *operand, uint8_t destination) {
+    if (operand->kind == PTX_REG && (destinations->of[operand->number] & destination) != destination) {
+        destinations->of[operand->number] |= destination;
+        destinations->changed = true;
     }
     for (int i = 0; i < operand->item_count; i++)
-        add_fate(fates, &operand->items[i], fate);
+        add_destination(destinations, &operand->items[i], destination);
 }
 
-static void follow_backwards(Fates *fates, const PtxStatement *statement) {
+static void follow_backwards(Destinations *destinations, const PtxStatement *statement) {
     if (statement->guard)
-        add_fate(fates, statement->guard, TO_BRANCH | TO_ARITHMETIC);
+        add_destination(destinations, statement->guard, TO_BRANCH | TO_ARITHMETIC);
     if (!statement->operand_count)
         return;
     bool has_result = !statement->operands[0].bracketed, stores = !has_result || is_atomic(statement);
-    uint8_t fate = stores ? TO_MEMORY : fate_of(fates, &statement->operands[0]);
+    uint8_t destination = stores ? TO_MEMORY : destination_of(destinations, &statement->operands[0]);
     if (!opcode_is(statement, "mov") && !opcode_is(statement, "st"))
-        fate |= TO_ARITHMETIC;
+        destination |= TO_ARITHMETIC;
     if (opcode_is(statement, "setp"))
-        fate |= TO_COMPARISON;
+        destination |= TO_COMPARISON;
     for (int i = has_result; i < statement->operand_count; i++)
-        add_fate(fates, &statement->operands[i], fate);
+        add_destination(destinations, &statement->operands[i], destination);
     if (strstr(statement->opcode, ".cas") && statement->operand_count > 2)
-        add_fate(fates, &statement->operands[2], TO_COMPARE_AND_SWAP);
+        add_destination(destinations, &statement->operands[2], TO_COMPARE_AND_SWAP);
 }
 
-static Fates fates_of(Arena *arena, const PtxFunction *function) {
-    Fates fates = {function, ARENA_NEW(arena, uint8_t, function->register_count), true, false};
-    while (fates.changed) {
-        fates.changed = false;
+static Destinations destinations_of(Arena *arena, const PtxFunction *function) {
+    Destinations destinations = {function, ARENA_NEW(arena, uint8_t, function->register_count), true, false};
+    while (destinations.changed) {
+        destinations.changed = false;
         for (int i = function->statement_count - 1; i >= 0; i--)
-            follow_backwards(&fates, &function->statements[i]);
+            follow_backwards(&destinations, &function->statements[i]);
     }
     // Going backwards, a statement is in a loop while a branch that has been passed leads to it or before it.
     for (int i = function->statement_count - 1, top = function->statement_count; i >= 0; i--) {
@@ -70,18 +70,18 @@ static Fates fates_of(Arena *arena, const PtxFunction *function) {
         const PtxOperand *first = statement->operand_count ? statement->operands : NULL;
         if (first && first->kind == PTX_LABEL && first->number < top)
             top = first->number;
-        fates.has_waiting_loop |= first && top <= i && opcode_is(statement, "ld") && is_volatile(statement) &&
-                                  fate_of(&fates, first) & TO_BRANCH;
+        destinations.has_waiting_loop |= first && top <= i && opcode_is(statement, "ld") && is_volatile(statement) &&
+                                         destination_of(&destinations, first) & TO_BRANCH;
     }
-    return fates;
+    return destinations;
 }
 
 static bool same_operand(const PtxOperand *a, const PtxOperand *b) {
     return a->kind == b->kind && a->value == b->value && a->variable == b->variable && a->number == b->number;
 }
 
-static bool atomic_follows(const Fates *fates, const PtxStatement *load) {
-    const PtxStatement *end = fates->function->statements + fates->function->statement_count;
+static bool atomic_follows(const Destinations *destinations, const PtxStatement *load) {
+    const PtxStatement *end = destinations->function->statements + destinations->function->statement_count;
     for (const PtxStatement *later = load + 1; later < end; later++)
         if (later->operand_count > 1 && is_atomic(later) &&
             same_operand(&later->operands[opcode_is(later, "atom")], &load->operands[1]))
@@ -89,14 +89,14 @@ static bool atomic_follows(const Fates *fates, const PtxStatement *load) {
     return false;
 }
 
-static bool polls(const Fates *fates, const PtxStatement *load, uint8_t fate) {
-    bool only_steers = !(fate & TO_MEMORY);
-    if (fate & TO_COMPARE_AND_SWAP)
+static bool polls(const Destinations *destinations, const PtxStatement *load, uint8_t destination) {
+    bool only_steers = !(destination & TO_MEMORY);
+    if (destination & TO_COMPARE_AND_SWAP)
         return true;
     // The compiler copies a waiting loop's first round out of the loop.
     if (is_volatile(load))
-        return only_steers || (fate & TO_BRANCH && fates->has_waiting_loop);
-    return only_steers && atomic_follows(fates, load);
+        return only_steers || (destination & TO_BRANCH && destinations->has_waiting_loop);
+    return only_steers && atomic_follows(destinations, load);
 }
 
 static bool keeps_value(const PtxStatement *statement) {
@@ -114,7 +114,7 @@ static bool keeps_value(const PtxStatement *statement) {
            (strstr(opcode, ".add") || strstr(opcode, ".or") || strstr(opcode, ".xor") || strstr(opcode, ".max.u"));
 }
 
-static Site site_of(const Fates *fates, const Insn *insn) {
+static Site site_of(const Destinations *destinations, const Insn *insn) {
     const PtxStatement *statement = insn->source;
     const char *opcode = statement->opcode;
     Site site = {.insn = insn,
@@ -124,31 +124,31 @@ static Site site_of(const Fates *fates, const Insn *insn) {
                  .within_block = strstr(opcode, ".cta") != NULL};
     bool ordered = site.releases || strstr(opcode, ".relaxed") || strstr(opcode, ".acquire");
     const PtxOperand *result = &statement->operands[0];
-    uint8_t fate = result->bracketed ? 0 : fate_of(fates, result);
-    site.steers = fate & (TO_BRANCH | TO_COMPARISON);
-    site.computed_with = !result->item_count && fate & TO_ARITHMETIC;
+    uint8_t destination = result->bracketed ? 0 : destination_of(destinations, result);
+    site.steers = destination & (TO_BRANCH | TO_COMPARISON);
+    site.computed_with = !result->item_count && destination & TO_ARITHMETIC;
     if (opcode_is(statement, "st"))
         site.use = ordered ? USE_ATOMIC : site.is_volatile ? USE_FLAG : USE_WRITE;
     else if (is_atomic(statement))
         site.use = USE_ATOMIC;
     else
-        site.use = ordered || polls(fates, statement, fate) ? USE_POLL : USE_READ;
+        site.use = ordered || polls(destinations, statement, destination) ? USE_POLL : USE_READ;
     for (int i = 0; i < result->item_count; i++)
-        site.computed_with |= (uint8_t)((fate_of(fates, &result->items[i]) & TO_ARITHMETIC ? 1 : 0) << i);
+        site.computed_with |= (uint8_t)((destination_of(destinations, &result->items[i]) & TO_ARITHMETIC ? 1 : 0) << i);
     return site;
 }
 
 Site *sites_find(Arena *arena, const SimProgram *program) {
     Site *sites = ARENA_NEW(arena, Site, program->site_count + 1);
-    Fates fates = {0};
+    Destinations destinations = {0};
     for (int number = 0; number < program->basic_block_count; number++) {
         const BasicBlock *basic_block = &program->basic_blocks[number];
         uint32_t end = number + 1 < program->basic_block_count ? basic_block[1].entry : (uint32_t)program->insn_count;
-        if (!fates.of || fates.function != basic_block->function)
-            fates = fates_of(arena, basic_block->function);
+        if (!destinations.of || destinations.function != basic_block->function)
+            destinations = destinations_of(arena, basic_block->function);
         for (const Insn *insn = program->code + basic_block->entry; insn < program->code + end; insn++)
             if (insn->role == ROLE_LOAD || insn->role == ROLE_STORE || insn->role == ROLE_ATOMIC)
-                sites[insn->site] = site_of(&fates, insn);
+                sites[insn->site] = site_of(&destinations, insn);
     }
     return sites;
 }

@@ -16,12 +16,12 @@ static void tally_free(Tally *tally) {
     footprint_free(&tally->footprint);
 }
 
-static Lone sum(Lone a, Lone b) {
-    return (Lone){a.cycles + b.cycles, a.misses + b.misses, a.link_misses + b.link_misses};
+static SoloTime sum(SoloTime a, SoloTime b) {
+    return (SoloTime){a.cycles + b.cycles, a.misses + b.misses, a.link_misses + b.link_misses};
 }
 
 // Ties are broken, so that the order of the cores does not matter.
-static Lone longer(Lone a, Lone b) {
+static SoloTime longer(SoloTime a, SoloTime b) {
     uint64_t first = a.cycles + a.misses * NOMINAL_MISS_CYCLES + a.link_misses * NOMINAL_LINK_CYCLES;
     uint64_t second = b.cycles + b.misses * NOMINAL_MISS_CYCLES + b.link_misses * NOMINAL_LINK_CYCLES;
     if (first != second)
@@ -57,7 +57,7 @@ static void *begin_core(void *state) {
     core->grid = grid;
     core->sketch = &grid->sketch;
     core->tally = tally_new(grid->launch->program);
-    core->passes = must(calloc(grid->launch->program->site_count + 1, sizeof *core->passes));
+    core->wavefronts = must(calloc(grid->launch->program->site_count + 1, sizeof *core->wavefronts));
     core->warps_per_block = grid->launch->warps_per_block;
     return core;
 }
@@ -89,7 +89,7 @@ static void end_core(void *state) {
     all->longest_block = longer(all->longest_block, own->longest_block);
     tally_free(own);
     free(core->warps);
-    free(core->passes);
+    free(core->wavefronts);
     free(core);
 }
 
@@ -106,12 +106,12 @@ static void begin_block(void *state, const Block *block) {
 
 static void end_block(void *state, const Block *block) {
     CountingCore *core = state;
-    Lone time = {0};
+    SoloTime time = {0};
     for (const Warp *warp = block->warps; warp < block->warps + core->warps_per_block; warp++) {
         const WarpTally *own = warp_tally(core, warp);
         time = longer(time, own->time);
         if (core->sketch->follows_clock)
-            time = longer(time, (Lone){.cycles = warp->cycles - own->clock_at_start});
+            time = longer(time, (SoloTime){.cycles = warp->cycles - own->clock_at_start});
     }
     core->tally.all_blocks = sum(core->tally.all_blocks, time);
     core->tally.longest_block = longer(core->tally.longest_block, time);
@@ -131,8 +131,8 @@ VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t
     core->tally.basic_blocks[number].lanes += (uint64_t)__builtin_popcount(mask);
     own->time.cycles += sketch->cycles;
     if (sketch->settles) {
-        own->time = sum(own->time, own->owed);
-        own->owed = (Lone){0};
+        own->time = sum(own->time, own->pending);
+        own->pending = (SoloTime){0};
     }
     own->flight = own->basic_block == number ? own->flight + sketch->flight : WHOLE_FLIGHT;
     if (own->flight >= WHOLE_FLIGHT) {
@@ -161,7 +161,7 @@ static void diverge(void *state, const Warp *warp, const Insn *branch, uint32_t 
 static void pass_barrier(void *state, const Block *block, uint32_t warps, uint32_t number) {
     (void)number;
     WarpTally *all = warp_tally(state, block->warps);
-    Lone last = {0};
+    SoloTime last = {0};
     EACH_LANE_IN(i, warps)
         last = longer(last, all[i].time);
     EACH_LANE_IN(i, warps)

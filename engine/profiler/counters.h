@@ -21,7 +21,7 @@
 #define TRAFFIC_COUNTERS(X) \
     X(l1_cycles) X(constant_cycles) X(shared_atomic_cycles) \
     X(fetched_lines) X(fetched_sectors) X(far_fetches) X(waits) \
-    X(store_turns) X(store_cycles) X(stored_lines) X(far_stores) X(atomic_sectors) X(local_lines) \
+    X(store_slots) X(store_cycles) X(stored_lines) X(far_stores) X(atomic_sectors) X(local_lines) \
     X(link_bytes_in) X(link_bytes_out)
 // clang-format on
 
@@ -42,14 +42,14 @@ typedef struct {
 // The time of a warp or a block that has the GPU to itself: its cycles, and its waits for memory beyond L1.
 typedef struct {
     uint64_t cycles, misses, link_misses;
-} Lone;
+} SoloTime;
 
 typedef struct {
     AccessCounts *sites;
     BasicBlockCounts *basic_blocks;
     Traffic traffic;
     Footprint footprint;
-    Lone all_blocks, longest_block;
+    SoloTime all_blocks, longest_block;
 } Tally;
 
 typedef struct {
@@ -61,7 +61,7 @@ typedef struct {
 } CountedGrid;
 
 typedef struct {
-    Lone time;
+    SoloTime time;
     uint64_t clock_at_start;
     uint64_t stored_line; // where its last store began, unless it has loaded since
     uint32_t basic_block;
@@ -70,7 +70,7 @@ typedef struct {
     uint32_t waiting;         // lanes in a waiting loop
     bool repeats;             // they have been round it before
     bool muted;               // so this basic block does not count
-    Lone owed;                // for a deferred load
+    SoloTime pending;         // for a deferred load
 } WarpTally;
 
 enum { L1_LINES = 1024 };
@@ -91,8 +91,8 @@ typedef struct {
 
 typedef struct {
     uint64_t key;
-    Passes passes;
-} KnownPasses;
+    Wavefronts wavefronts;
+} KnownWavefronts;
 
 typedef struct {
     CountedGrid *grid;
@@ -100,7 +100,7 @@ typedef struct {
     Tally tally;
     WarpTally *warps; // by the block's slot, then the warp
     int warps_per_block, slot_count;
-    KnownPasses *passes; // by site
+    KnownWavefronts *wavefronts; // by site
     KnownSpread spreads[KNOWN_SPREADS];
     CachedLine l1[L1_LINES];
 } CountingCore;

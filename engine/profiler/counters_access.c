@@ -8,8 +8,8 @@ enum {
     LEAST_LINK_BYTES = 72,    // what a request for one sector costs on the link
     CONSTANT_CYCLES = 3,      // for each further address
     SWAP_CYCLES = 5,          // a round of the loop that stands for a shared atomic that the hardware lacks
-    SWAP_CONFLICT_CYCLES = 8, // more, where lanes spoil each other's round
-    SWAP_PASSES = 2,          // through the banks, for each word
+    SWAP_CONFLICT_CYCLES = 8, // more, where lanes make each other retry
+    SWAP_WAVEFRONTS = 2,      // through the banks, for each word
     SWAP_LATENCY = 70,
     SHARED_TURN_LATENCY = 150, // to take a lock in shared memory and give it back
 };
@@ -24,15 +24,15 @@ typedef struct {
     bool begins; // the first part of its request
 } Request;
 
-ALWAYS_INLINE void pass_through_l1(const Request *request, int passes) {
-    request->traffic->l1_cycles += (uint64_t)passes;
-    request->warp->time.cycles += (uint64_t)passes - 1;
+ALWAYS_INLINE void pass_through_l1(const Request *request, int wavefronts) {
+    request->traffic->l1_cycles += (uint64_t)wavefronts;
+    request->warp->time.cycles += (uint64_t)wavefronts - 1;
 }
 
 // Loads of one round wait together.
 ALWAYS_INLINE void wait_for_memory(const Request *request) {
     WarpTally *warp = request->warp;
-    Lone *time = request->site->deferred ? &warp->owed : &warp->time;
+    SoloTime *time = request->site->deferred ? &warp->pending : &warp->time;
     uint64_t *misses = request->event->window.pinned ? &time->link_misses : &time->misses;
     if (request->site->round <= warp->missed_round)
         return;
@@ -97,7 +97,7 @@ ALWAYS_INLINE void send_store(const Request *request, const Spread *spread) {
     warp->stored_line = spread->line[0];
     int lines = merges ? (spread->line_count + 3) / 4 : spread->line_count;
     int sectors = merges ? lines : spread->sector_count;
-    traffic->store_turns += (uint64_t)(partial ? sectors : lines);
+    traffic->store_slots += (uint64_t)(partial ? sectors : lines);
     traffic->store_cycles += (uint64_t)(sectors > LEAST_STORE_CYCLES * lines ? sectors : LEAST_STORE_CYCLES * lines);
     traffic->stored_lines += (uint64_t)spread->line_count;
 }
@@ -126,12 +126,12 @@ ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
     }
 }
 
-// A compare-and-swap that would change nothing spoils nobody's turn.
-static void take_turns(const Request *request) {
+// A compare-and-swap that would change nothing makes nobody retry.
+static void count_serialised(const Request *request) {
     const AccessEvent *event = request->event;
     const uint8_t *expected = event->warp->rows + event->insn->op[1], *wanted = event->warp->rows + event->insn->op[2];
     size_t stride = event->size == 8 ? 8 : 4;
-    bool locks = request->site->taking == TAKES_LOCK;
+    bool locks = request->site->serialisation == SERIALISED_BY_LOCK;
     EACH_LANE_IN(lane, event->mask)
         if (locks || memcmp(expected + lane * stride, wanted + lane * stride, event->size) != 0)
             footprint_take_turn(&request->core->tally.footprint, locks ? QUEUE_LOCKS : QUEUE_RETRIES,
@@ -139,31 +139,31 @@ static void take_turns(const Request *request) {
 }
 
 // L2 takes a sector's different words together, and comes back for each further lane on one of them.
-static void update_global(const Request *request, const Crowd *crowd) {
+static void update_global(const Request *request, const DistinctAddresses *addresses) {
     Footprint *footprint = &request->core->tally.footprint;
     const AccessEvent *event = request->event;
     uint64_t sectors[WARP_SIZE], seen = 0;
-    uint32_t passes[WARP_SIZE];
+    uint32_t wavefronts[WARP_SIZE];
     bool real = ptx_type_kind(event->insn->type) == 'f';
     int count = 0;
-    for (int i = 0; i < crowd->count; i++) {
-        uint64_t sector = crowd->address[i] / SECTOR_BYTES;
+    for (int i = 0; i < addresses->count; i++) {
+        uint64_t sector = addresses->address[i] / SECTOR_BYTES;
         int at = seen >> sector % 64 & 1 ? 0 : count;
         while (at < count && sectors[at] != sector)
             at++;
-        uint32_t lanes = request->site->aggregated ? 1 : crowd->lanes[i];
-        passes[at] = at < count && passes[at] > lanes ? passes[at] : lanes;
+        uint32_t lanes = request->site->aggregated ? 1 : addresses->lanes[i];
+        wavefronts[at] = at < count && wavefronts[at] > lanes ? wavefronts[at] : lanes;
         sectors[at] = sector;
         count += at == count;
         seen |= (uint64_t)1 << sector % 64;
     }
     for (int i = 0; i < count; i++) {
-        request->traffic->atomic_sectors += passes[i];
-        footprint_queue(footprint, QUEUE_ATOMICS, sectors[i], passes[i]);
+        request->traffic->atomic_sectors += wavefronts[i];
+        footprint_queue(footprint, QUEUE_ATOMICS, sectors[i], wavefronts[i]);
         if (real)
-            footprint_queue(footprint, QUEUE_REAL_ATOMICS, sectors[i], passes[i]);
+            footprint_queue(footprint, QUEUE_REAL_ATOMICS, sectors[i], wavefronts[i]);
         if (event->window.pinned)
-            request->traffic->link_bytes_in += (uint64_t)passes[i] * LEAST_LINK_BYTES;
+            request->traffic->link_bytes_in += (uint64_t)wavefronts[i] * LEAST_LINK_BYTES;
         else
             footprint_fetch(footprint, sectors[i] / SECTORS_PER_LINE, 1U << sectors[i] % SECTORS_PER_LINE,
                             fetcher_of(request));
@@ -171,8 +171,8 @@ static void update_global(const Request *request, const Crowd *crowd) {
     request->counts->global_atomic_requests += request->begins;
     request->counts->global_atomics += (uint64_t)__builtin_popcount(event->mask);
     wait_for_memory(request);
-    if (request->site->taking)
-        take_turns(request);
+    if (request->site->serialisation)
+        count_serialised(request);
 }
 
 // The lanes that are left when a swap has let one through at each bank. Wide ones go by half warps.
@@ -187,73 +187,73 @@ static uint32_t left_after_swap(const AccessEvent *event) {
     return left;
 }
 
-// Each round is a load and a swap. Those that other warps spoil depend on timing, on a GPU too, and are left out.
+// Each round is a load and a swap. Those that other warps make fail depend on timing, on a GPU too, and are left out.
 static void count_swap_rounds(const Request *request) {
     AccessEvent load = *request->event;
     uint64_t words = load.size == 8 ? 2 : 1;
     load.access = ACCESS_READ;
     load.contiguous = false;
     for (; load.mask; load.mask = left_after_swap(&load)) {
-        Passes passes = lanes_banks(&load, load.size, 0);
+        Wavefronts wavefronts = lanes_banks(&load, load.size, 0);
         request->counts->shared_requests += request->begins ? 2 : 0;
-        request->counts->shared_wavefronts += (uint64_t)passes.wavefronts + SWAP_PASSES * words;
+        request->counts->shared_wavefronts += (uint64_t)wavefronts.count + SWAP_WAVEFRONTS * words;
         if (load.mask == request->event->mask)
-            request->counts->shared_ideal_wavefronts += (uint64_t)passes.ideal + SWAP_PASSES * words;
-        request->traffic->shared_atomic_cycles += (uint64_t)(passes.wavefronts - passes.ideal);
+            request->counts->shared_ideal_wavefronts += (uint64_t)wavefronts.ideal + SWAP_WAVEFRONTS * words;
+        request->traffic->shared_atomic_cycles += (uint64_t)(wavefronts.count - wavefronts.ideal);
     }
 }
 
 // Shared memory has atomics for 32-bit integers only. The others are loops around a compare-and-swap.
-static void update_shared(const Request *request, const Crowd *crowd) {
+static void update_shared(const Request *request, const DistinctAddresses *addresses) {
     const Insn *insn = request->event->insn;
     uint8_t queue[BANKS] = {0};
-    int turns = 1;
-    for (int i = 0; i < crowd->count; i++) {
-        uint8_t *bank = &queue[crowd->address[i] / 4 % BANKS];
-        *bank += request->site->counts || request->site->aggregated ? 1 : crowd->lanes[i];
-        turns = *bank > turns ? *bank : turns;
+    int slots = 1;
+    for (int i = 0; i < addresses->count; i++) {
+        uint8_t *bank = &queue[addresses->address[i] / 4 % BANKS];
+        *bank += request->site->counts || request->site->aggregated ? 1 : addresses->lanes[i];
+        slots = *bank > slots ? *bank : slots;
     }
     bool lacking = ptx_type_kind(insn->type) == 'f' || (insn->width != 4 && insn->mode < ATOMIC_EXCH);
     if (lacking && !request->site->aggregated) {
         count_swap_rounds(request);
     } else {
         request->counts->shared_requests += request->begins;
-        request->counts->shared_wavefronts += (uint64_t)turns;
+        request->counts->shared_wavefronts += (uint64_t)slots;
         request->counts->shared_ideal_wavefronts++;
     }
     request->counts->shared_atomics += (uint64_t)__builtin_popcount(request->event->mask);
-    bool swaps = lacking || request->site->taking;
-    int conflicts = request->site->aggregated ? 0 : crowd->most - 1;
+    bool swaps = lacking || request->site->serialisation;
+    int conflicts = request->site->aggregated ? 0 : addresses->most - 1;
     request->traffic->shared_atomic_cycles +=
-        (uint64_t)(swaps ? SWAP_CYCLES * turns + SWAP_CONFLICT_CYCLES * conflicts : turns);
-    request->warp->time.cycles += (uint64_t)turns * (request->site->taking ? SHARED_TURN_LATENCY
-                                                     : swaps               ? SWAP_LATENCY
-                                                                           : 1);
+        (uint64_t)(swaps ? SWAP_CYCLES * slots + SWAP_CONFLICT_CYCLES * conflicts : slots);
+    request->warp->time.cycles += (uint64_t)slots * (request->site->serialisation ? SHARED_TURN_LATENCY
+                                                     : swaps                      ? SWAP_LATENCY
+                                                                                  : 1);
 }
 
 static void count_atomic(const Request *request) {
-    Crowd crowd;
-    lanes_crowd(request->event, &crowd);
-    request->counts->atomic_collisions += (uint64_t)(__builtin_popcount(request->event->mask) - crowd.count);
-    (request->event->space == PTX_SHARED ? update_shared : update_global)(request, &crowd);
+    DistinctAddresses addresses;
+    lanes_distinct(request->event, &addresses);
+    request->counts->atomic_collisions += (uint64_t)(__builtin_popcount(request->event->mask) - addresses.count);
+    (request->event->space == PTX_SHARED ? update_shared : update_global)(request, &addresses);
 }
 
 // Local memory interleaves the lanes, so each different index is a line of its own. Constants come one at a time.
 static void count_private(const Request *request) {
     const AccessEvent *event = request->event;
-    Crowd crowd;
-    lanes_crowd(event, &crowd);
+    DistinctAddresses addresses;
+    lanes_distinct(event, &addresses);
     if (event->space != PTX_LOCAL) {
         request->counts->constant_requests += request->begins;
-        request->traffic->constant_cycles += (uint64_t)(crowd.count - 1) * CONSTANT_CYCLES;
-        request->warp->time.cycles += (uint64_t)(crowd.count - 1) * CONSTANT_CYCLES;
+        request->traffic->constant_cycles += (uint64_t)(addresses.count - 1) * CONSTANT_CYCLES;
+        request->warp->time.cycles += (uint64_t)(addresses.count - 1) * CONSTANT_CYCLES;
         return;
     }
     int words = (int)(event->size + 3) / 4;
     request->counts->local_requests += request->begins;
-    pass_through_l1(request, (crowd.count + 3) / 4 * words);
+    pass_through_l1(request, (addresses.count + 3) / 4 * words);
     if (event->access == ACCESS_WRITE)
-        request->traffic->local_lines += (uint64_t)crowd.count * (uint64_t)words;
+        request->traffic->local_lines += (uint64_t)addresses.count * (uint64_t)words;
 }
 
 static const Spread *spread_of(CountingCore *core, const AccessEvent *event) {
@@ -274,14 +274,14 @@ ALWAYS_INLINE void count_shared(const Request *request) {
     enum { WIDEST_CELL = 16 };
     const AccessEvent *event = request->event;
     const uint32_t size = request->site->joined ? request->site->joined : event->size;
-    KnownPasses *known = &request->core->passes[event->insn->site];
+    KnownWavefronts *known = &request->core->wavefronts[event->insn->site];
     uint64_t key = event->pattern * WIDEST_CELL + (event->window.address + event->start) % (size > 4 ? WIDEST_CELL : 4);
     if (!event->pattern || known->key != key)
-        *known = (KnownPasses){key, lanes_banks(event, size, request->site->lead)};
+        *known = (KnownWavefronts){key, lanes_banks(event, size, request->site->lead)};
     request->counts->shared_requests += request->begins;
-    request->counts->shared_wavefronts += (uint64_t)known->passes.wavefronts;
-    request->counts->shared_ideal_wavefronts += (uint64_t)known->passes.ideal;
-    pass_through_l1(request, known->passes.wavefronts);
+    request->counts->shared_wavefronts += (uint64_t)known->wavefronts.count;
+    request->counts->shared_ideal_wavefronts += (uint64_t)known->wavefronts.ideal;
+    pass_through_l1(request, known->wavefronts.count);
 }
 
 ALWAYS_INLINE Request request_of(CountingCore *core, const AccessEvent *event) {
@@ -300,7 +300,7 @@ VECTORISED static void count_other(CountingCore *core, const AccessEvent *event)
         count_atomic(&request);
     } else if (event->space == PTX_GLOBAL) {
         const Spread *spread = spread_of(core, event);
-        pass_through_l1(&request, spread->passes);
+        pass_through_l1(&request, spread->wavefronts);
         request.counts->host_sectors += event->window.pinned ? (uint64_t)spread->sector_count : 0;
         if (event->access == ACCESS_READ)
             load_global(&request, spread);

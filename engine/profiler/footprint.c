@@ -196,7 +196,7 @@ static void summarise_slices(const Page *page, const Pace *pace, FootprintSummar
             summary->stored_sectors += queue_length(stores, sector) > 0;
         }
         double blocks = length_of(page->blocks[slice / 2]);
-        double share = fmin(1, fmax(blocks, pace->seats + blocks / 2) / pace->blocks);
+        double share = fmin(1, fmax(blocks, pace->most_resident + blocks / 2) / pace->blocks);
         summary->hurried_slice = fmax(summary->hurried_slice, updates / share);
         summary->atomics = (SliceLoad){summary->atomics.all + updates, fmax(summary->atomics.most, updates)};
         summary->stores = (SliceLoad){summary->stores.all + writes, fmax(summary->stores.most, writes)};
@@ -220,7 +220,8 @@ static void summarise_queues(const Page *page, bool contested, FootprintSummary 
 
 // Blocks that are resident together and equally far on ask for a sector at once, and all of them wait for memory.
 static double occasions(const Sample *sample, const Pace *pace) {
-    return fmax(1, length_of(sample->blocks) / pace->seats) * fmax(1, length_of(sample->cycles) / pace->wait_cycles);
+    return fmax(1, length_of(sample->blocks) / pace->most_resident) *
+           fmax(1, length_of(sample->cycles) / pace->wait_cycles);
 }
 
 // All sums are of whole numbers, so the order of the pages does not matter.

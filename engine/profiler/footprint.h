@@ -36,8 +36,8 @@ void footprint_merge(Footprint *into, const Footprint *from);
 void footprint_free(Footprint *footprint);
 
 typedef struct {
-    double blocks, seats; // the second: how many the GPU holds at once
-    double wait_cycles;   // of a warp's own work, from one wait for memory to the next
+    double blocks, most_resident; // the second: how many the GPU holds at once
+    double wait_cycles;           // of a warp's own work, from one wait for memory to the next
 } Pace;
 
 // The requests for the pieces of memory that each lie in one slice of L2: for all of them, and for the busiest.

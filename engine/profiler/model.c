@@ -19,7 +19,7 @@ static const double SLOWEST_LINE = 0.04; // a wait ends with its slowest line: l
 
 // Where a warp's lines each lie in another row of memory: what a read costs more, and for how many stores a slice of L2
 // stands still while it fetches the rest of a partly written sector.
-static const double FAR_READ = 0.4, FAR_MEND = 3.5;
+static const double FAR_READ = 0.4, FAR_PARTIAL = 3.5;
 static const double L2_KEEPS_PARTS = 0.08; // the share of L2 that partly written lines may keep
 static const double LEAST_WRITE = 2.5;     // sectors that memory could have written in the time of a line's lone one
 
@@ -46,7 +46,7 @@ static double on_busiest_sm(const Model *model, double cycles) {
     return cycles * fmin(1, others / model->blocks + fmax(longest, 1 / model->blocks)) / model->facts->clock_mhz;
 }
 
-static double cycles_of(const Model *model, Lone time) {
+static double cycles_of(const Model *model, SoloTime time) {
     return (double)time.cycles + (double)time.misses * model->miss_cycles +
            (double)time.link_misses * model->facts->speeds.link_latency_cycles;
 }
@@ -61,7 +61,7 @@ static void bound_latency(Model *model) {
     double one_line = speeds->l2_latency_cycles - speeds->l1_latency_cycles +
                       sqrt(fresh) * (speeds->dram_latency_cycles - speeds->l2_latency_cycles);
     model->miss_cycles = one_line * (1 + SLOWEST_LINE * log2(lines));
-    double mean = cycles_of(model, tally->all_blocks) / model->blocks, waves = model->blocks / model->seats;
+    double mean = cycles_of(model, tally->all_blocks) / model->blocks, waves = model->blocks / model->most_resident;
     double in_turn = (mean + BLOCK_CYCLES) * (waves < 4 ? ceil(waves) : waves);
     model->bounds[BOUND_latency] =
         fmax(cycles_of(model, tally->longest_block) + BLOCK_CYCLES, in_turn) / model->facts->clock_mhz;
@@ -103,19 +103,19 @@ static double evicted(const Model *model, double kept) {
 }
 
 // A sector that is only partly written must be read before it goes out.
-static double mended_sectors(const Model *model) {
+static double partial_sectors(const Model *model) {
     return evicted(model, L2_KEEPS_PARTS) * model->footprint.partly_written;
 }
 
-// The turns that stores take at L2, as if all slices were as busy as the worst.
-static double store_turns(const Model *model) {
+// The time slots that stores take at L2, as if all slices were as busy as the worst.
+static double store_slots(const Model *model) {
     const Traffic *traffic = &model->grid->tally.traffic;
     SliceLoad crowded = model->footprint.stores;
-    double turns = (double)traffic->store_turns;
+    double slots = (double)traffic->store_slots;
     double crowding = pieces_at_worst_slice(model, crowded) * slices_of(model) * crowded.most / fmax(crowded.all, 1) *
                       fmin(1, model->footprint.stored_sectors / L1_MERGES);
     double far = (double)traffic->far_stores / fmax((double)traffic->stored_lines, 1);
-    return turns + fmin(crowded.all, turns) * (crowding - 1) + FAR_MEND * far * mended_sectors(model);
+    return slots + fmin(crowded.all, slots) * (crowding - 1) + FAR_PARTIAL * far * partial_sectors(model);
 }
 
 // An SM sends L2 one request for each line, and L2 takes twice as long over a store's as over a load's.
@@ -124,8 +124,8 @@ static void bound_l2(Model *model) {
     const DeviceFacts *facts = model->facts;
     const FootprintSummary *footprint = &model->footprint;
     const Launch *launch = model->grid->launch;
-    double frames = fmin(model->blocks, model->seats) / facts->multiprocessors * launch->warps_per_block * WARP_SIZE *
-                    launch->program->kernel->frame_size;
+    double frames = fmin(model->blocks, model->most_resident) / facts->multiprocessors * launch->warps_per_block *
+                    WARP_SIZE * launch->program->kernel->frame_size;
     model->local_overflow = fmin(1, fmax(0, 2 * frames / (double)facts->shared_per_multiprocessor - 1));
     double fits = fmin(1, (double)facts->shared_per_multiprocessor / fmax(footprint->shared * SECTOR_BYTES, 1));
     double sectors = fmax((double)traffic->fetched_sectors - fits * footprint->spared, 0);
@@ -133,7 +133,7 @@ static void bound_l2(Model *model) {
     double loads = fmax(lines / 2 / facts->speeds.l2_stores_per_ns, sectors * SECTOR_BYTES / facts->speeds.l2_gbs);
     double local = model->local_overflow * (double)traffic->local_lines, atomics = (double)traffic->atomic_sectors;
     double others =
-        (store_turns(model) + local) / facts->speeds.l2_stores_per_ns + atomics / facts->speeds.l2_atomics_per_ns;
+        (store_slots(model) + local) / facts->speeds.l2_stores_per_ns + atomics / facts->speeds.l2_atomics_per_ns;
     double requests = fmax(lines, sectors / SECTORS_PER_LINE);
     double sent = requests + (double)traffic->store_cycles + REQUEST_CYCLES * (local + atomics);
     model->bounds[BOUND_l2] = fmax((loads + others) / 1e3, on_busiest_sm(model, fmax(sent, REQUEST_CYCLES * requests)));
@@ -146,7 +146,7 @@ static void bound_memory(Model *model) {
     double far_reads = (double)traffic->far_fetches / fmax((double)traffic->fetched_lines, 1);
     double reads = (footprint->read_in_pairs + 2 * footprint->read_again) * (1 + FAR_READ * far_reads);
     double writes = fmax(footprint->written, LEAST_WRITE * footprint->written_in_lines / SECTORS_PER_LINE);
-    double sectors = reads + mended_sectors(model) + evicted(model, L2_KEEPS_WRITES) * writes;
+    double sectors = reads + partial_sectors(model) + evicted(model, L2_KEEPS_WRITES) * writes;
     model->bounds[BOUND_dram] = sectors * SECTOR_BYTES / (DRAM_EFFICIENCY * facts->speeds.dram_gbs) / 1e3;
     model->bounds[BOUND_link] =
         fmax((double)traffic->link_bytes_in, (double)traffic->link_bytes_out) / facts->speeds.mapped_gbs / 1e3;
@@ -181,9 +181,9 @@ static Model model_of(const CountedGrid *grid) {
     Model model = {.grid = grid,
                    .facts = facts,
                    .blocks = (double)launch->block_count,
-                   .seats = fmax(resident, 1) * facts->multiprocessors};
-    const Lone *all = &grid->tally.all_blocks;
-    Pace pace = {model.blocks, model.seats, fmax((double)all->cycles, 1) / fmax((double)all->misses, 1)};
+                   .most_resident = fmax(resident, 1) * facts->multiprocessors};
+    const SoloTime *all = &grid->tally.all_blocks;
+    Pace pace = {model.blocks, model.most_resident, fmax((double)all->cycles, 1) / fmax((double)all->misses, 1)};
     model.footprint = footprint_summarise(&grid->tally.footprint, facts, &pace);
 #define X(name) model.counts.name += grid->tally.sites[i].name;
     for (uint32_t i = 0; i < launch->program->site_count; i++) {
@@ -202,7 +202,8 @@ static Model model_of(const CountedGrid *grid) {
 // The fewer blocks an SM holds, the less one block's work hides behind another's waiting.
 static double combine(const Model *model) {
     const double *bounds = model->bounds;
-    double resident = ceil(fmin(model->blocks, model->seats) / model->facts->multiprocessors), busiest = 0, powers = 0;
+    double resident = ceil(fmin(model->blocks, model->most_resident) / model->facts->multiprocessors), busiest = 0,
+           powers = 0;
     for (Bound bound = BOUND_l2; bound <= BOUND_special; bound++)
         busiest = fmax(busiest, bounds[bound]);
     double own = OWN_WAIT * busiest + OWN_WAIT_FOR_MEMORY * bounds[BOUND_dram];

@@ -19,7 +19,7 @@ typedef struct {
     const DeviceFacts *facts;
     AccessCounts counts; // of all sites together
     FootprintSummary footprint;
-    double blocks, seats; // seats: the blocks that the GPU holds at once
+    double blocks, most_resident; // the second: how many the GPU holds at once
     double miss_cycles;
     double local_overflow;      // the share of local memory that L1 has no room for
     double bounds[BOUND_COUNT]; // microseconds

@@ -16,10 +16,10 @@ static const char *explain_latency(const Model *model) {
     if (model->blocks < model->facts->multiprocessors)
         return "too few blocks: most of the GPU is idle while a few threads do their work step by step";
     double room = (double)model->facts->threads_per_multiprocessor / WARP_SIZE * model->facts->multiprocessors;
-    if (2 * model->blocks * warps <= room && model->blocks <= model->seats)
+    if (2 * model->blocks * warps <= room && model->blocks <= model->most_resident)
         return memory ? "too few threads: there is no other work to do while they wait for memory"
                       : "too few threads: each instruction waits for the one before it";
-    if (2 * model->seats * warps <= room)
+    if (2 * model->most_resident * warps <= room)
         return "low occupancy: an SM holds too few warps to keep busy while some of them wait";
     return memory ? "few loads under way at a time: threads spend their time waiting for memory"
                   : "long chains of steps and barriers: a block's threads spend their time waiting for each other";
@@ -29,7 +29,7 @@ static const char *explain_l1(const Model *model) {
     const AccessCounts *counts = &model->counts;
     const Traffic *traffic = &model->grid->tally.traffic;
     if (traffic->shared_atomic_cycles > traffic->l1_cycles)
-        return "atomics in shared memory: lanes at one bank take turns";
+        return "atomics in shared memory: lanes at one bank are served one after another";
     if (2 * counts->shared_wavefronts > traffic->l1_cycles && counts->shared_requests)
         return wasteful(counts->shared_wavefronts, counts->shared_ideal_wavefronts)
                    ? "bank conflicts: lanes queue at the same banks of shared memory"
@@ -43,7 +43,7 @@ static const char *explain_l1(const Model *model) {
 static const char *explain_l2(const Model *model) {
     const Traffic *traffic = &model->grid->tally.traffic;
     const AccessCounts *counts = &model->counts;
-    uint64_t stores = 2 * traffic->store_turns,
+    uint64_t stores = 2 * traffic->store_slots,
              local = (uint64_t)(2 * model->local_overflow * (double)traffic->local_lines),
              loads = traffic->fetched_lines;
     if (traffic->atomic_sectors > stores + loads + local)

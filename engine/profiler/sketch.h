@@ -4,21 +4,21 @@
 #include "profiler/values.h"
 #include "sim/program.h"
 
-typedef enum { TAKES_NO_TURN, TAKES_LOCK, TAKES_RETRY } TurnTaking;
+typedef enum { NOT_SERIALISED, SERIALISED_BY_LOCK, SERIALISED_BY_RETRY } Serialisation;
 
 // A load, a store or an atomic.
 typedef struct {
     const PtxStatement *statement;
-    bool absent;     // from the machine code: it is joined to a neighbour, or passes an argument in registers
-    bool polls;      // other threads' writes must reach it, so it goes past L1
-    bool aggregated; // an atomic for which the warp adds up first, and one lane goes to memory
-    bool counts;     // an atomic that adds 1, for which shared memory counts lanes in one go
-    bool answers;    // its result is used
-    bool deferred;   // and first in a later basic block
-    uint8_t joined;  // the bytes of the wider access that it stands for, or 0
-    uint8_t lead;    // and how many of those come before its own
-    uint8_t taking;  // TurnTaking
-    uint32_t round;  // in its basic block: global loads of one round are under way together
+    bool absent;           // from the machine code: it is joined to a neighbour, or passes an argument in registers
+    bool polls;            // other threads' writes must reach it, so it goes past L1
+    bool aggregated;       // an atomic for which the warp adds up first, and one lane goes to memory
+    bool counts;           // an atomic that adds 1, for which shared memory counts lanes in one go
+    bool answers;          // its result is used
+    bool deferred;         // and first in a later basic block
+    uint8_t joined;        // the bytes of the wider access that it stands for, or 0
+    uint8_t lead;          // and how many of those come before its own
+    uint8_t serialisation; // Serialisation
+    uint32_t round;        // in its basic block: global loads of one round are under way together
 } SiteSketch;
 
 // Cycles for which one warp keeps a unit busy.

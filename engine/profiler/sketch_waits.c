@@ -64,10 +64,11 @@ static bool decides(const Loop *loop, const PtxStatement *origin) {
     return false;
 }
 
-static TurnTaking taking_of(const Sketcher *sketcher, const PtxStatement *statement) {
+static Serialisation serialisation_of(const Sketcher *sketcher, const PtxStatement *statement) {
     if (strstr(statement->opcode, ".cas") && statement->operand_count == 4)
-        return values_constant(sketcher->values, &statement->operands[2], &(int64_t){0}) ? TAKES_LOCK : TAKES_RETRY;
-    return strstr(statement->opcode, ".exch") ? TAKES_LOCK : TAKES_NO_TURN;
+        return values_constant(sketcher->values, &statement->operands[2], &(int64_t){0}) ? SERIALISED_BY_LOCK
+                                                                                         : SERIALISED_BY_RETRY;
+    return strstr(statement->opcode, ".exch") ? SERIALISED_BY_LOCK : NOT_SERIALISED;
 }
 
 // A loop that also reads other memory on every round, or meets at a barrier, does work.
@@ -93,7 +94,7 @@ static void examine(const Loop *loop) {
         if (sketcher->sketch->basic_blocks[part - sketcher->program->basic_blocks].waits)
             continue; // an inner loop's
         if (asks_again(loop, sketcher->sites[i]) && decides(loop, statement)) {
-            sketcher->sites[i]->taking = (uint8_t)taking_of(sketcher, statement);
+            sketcher->sites[i]->serialisation = (uint8_t)serialisation_of(sketcher, statement);
             polls = true;
         }
         clocked |= reads_clock(statement) && decides(loop, statement);

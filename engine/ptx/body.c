@@ -14,11 +14,11 @@ typedef struct {
 
 typedef struct {
     int64_t file, line, column;
-} Place;
+} SourcePosition;
 
 // What a .loc stood for, so that a later "inlined_at" can be followed out to the user's own code.
 typedef struct {
-    Place stated, shown;
+    SourcePosition stated, shown;
     bool in_library;
 } Location;
 
@@ -45,7 +45,7 @@ typedef struct {
     Location *locations;
     JumpTable *tables;
     int location_count, table_count;
-    Place place;
+    SourcePosition place;
     bool in_library;
 } Body;
 
@@ -65,14 +65,14 @@ static bool is_thrust_or_cub(const char *path) {
     return path && is_library_header(path) && (strstr(path, "/cub/") || strstr(path, "/thrust/"));
 }
 
-static bool place(Lexer *lexer, Place *out) {
+static bool place(Lexer *lexer, SourcePosition *out) {
     return lexer_integer(lexer, &out->file) && lexer_integer(lexer, &out->line) && lexer_integer(lexer, &out->column);
 }
 
 // location = ".loc" place ["," "function_name" label ["+" integer] "," "inlined_at" place]
 static bool location(Body *body) {
     Location here = {0};
-    Place caller = {0};
+    SourcePosition caller = {0};
     if (!place(&body->lexer, &here.stated))
         return false;
     here.shown = here.stated;

@@ -19,13 +19,13 @@
 enum { MOST_CHANNELS = 16, STUCK_SECONDS = 60, OWN_TURN_MS = 500 };
 
 // However short the idle time is, work that has been asked for may be silent for so long.
-static const double OWED_SECONDS = 20;
+static const double PENDING_SECONDS = 20;
 
 typedef struct {
     json_int_t number;
     Client client;
-    bool owes;  // the result of its first job, or of the present one
-    bool spare; // its last job was one that nobody waits for
+    bool result_pending; // the result of its first job, or of the present one
+    bool spare;          // its last job was one that nobody waits for
 } Served;
 
 typedef struct {
@@ -71,7 +71,7 @@ static void open_channel(Relay *relay, json_int_t number, const json_t *request)
         say_ended(relay, number, "there are too many");
     else if (client_start(&served->client, &options, true, json_is_true(json_object_get(request, "background")),
                           &error))
-        *served = (Served){number, served->client, .owes = true};
+        *served = (Served){number, served->client, .result_pending = true};
     else
         say_ended(relay, number, error.message);
 }
@@ -79,7 +79,7 @@ static void open_channel(Relay *relay, json_int_t number, const json_t *request)
 static void hand_over(Served *served, json_t *message) {
     if (text_word_index("run exec", json_text_at(message, "op")) >= 0) {
         served->spare = json_is_true(json_object_get(json_object_get(message, "prepare"), "spare"));
-        served->owes = !served->spare;
+        served->result_pending = !served->spare;
     }
     client_send(&served->client, json_incref(message));
 }
@@ -112,7 +112,7 @@ static bool goes_with_the_job(const Relay *relay, Label how) {
 
 static void pass_on(Relay *relay, Served *served) {
     for (json_t *message = NULL; client_take(&served->client, &message);) {
-        served->owes &= !text_is(json_text_at(message, "event"), "result");
+        served->result_pending &= !text_is(json_text_at(message, "event"), "result");
         if (message)
             say(relay, json_pack("{ss sI so}", "event", "from", "channel", served->number, "message", message));
     }
@@ -129,11 +129,11 @@ static void pass_on(Relay *relay, Served *served) {
 
 // The milliseconds until it counts as idle, or -1 for never.
 static int patience(const Relay *relay, double idle_seconds) {
-    bool owed = relay->used_at == 0;
+    bool pending = relay->used_at == 0;
     for (const Served *served = relay->served; served < relay->served + MOST_CHANNELS; served++)
-        owed |= client_is_open(&served->client) && served->owes;
+        pending |= client_is_open(&served->client) && served->result_pending;
     double unused = relay->used_at > 0 ? clock_seconds() - relay->used_at : 0;
-    double left = fmax(idle_seconds, owed ? OWED_SECONDS : 0) - unused;
+    double left = fmax(idle_seconds, pending ? PENDING_SECONDS : 0) - unused;
     return idle_seconds > 0 ? (int)fmin(fmax(left, 0) * 1e3, INT_MAX) : -1;
 }
 

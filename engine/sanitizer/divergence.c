@@ -4,7 +4,7 @@
 // than a thread that waits there.
 #include "observe/observers.h"
 #include "sanitizer/joins.h"
-#include "sanitizer/offences.h"
+#include "sanitizer/violations.h"
 #include "sim/operands.h"
 
 #include <stdlib.h>
@@ -40,7 +40,7 @@ typedef struct {
     const GridState *grid;
     BlockState *blocks; // by slot
     int block_count;
-    Offences offences;
+    Violations violations;
     Arena arena;
 } CoreState;
 
@@ -83,7 +83,7 @@ static void *begin_core(void *grid) {
 
 static void end_core(void *state) {
     CoreState *core = state;
-    offences_hand_in(&core->offences, core->grid->launch);
+    violations_hand_in(&core->violations, core->grid->launch);
     arena_free(&core->arena);
     free(core);
 }
@@ -146,8 +146,8 @@ static bool meet_at_different_barriers(CoreState *core, const Block *block, uint
             if (path->at == first || !must_be_the_same(first, path->at))
                 continue;
             found = true;
-            Finding *example = offences_add(&core->offences, "barrier-divergence", first, path->at, warp,
-                                            (uint32_t)__builtin_ctz(path->lanes), __builtin_popcount(path->lanes));
+            Finding *example = violations_add(&core->violations, "barrier-divergence", first, path->at, warp,
+                                              (uint32_t)__builtin_ctz(path->lanes), __builtin_popcount(path->lanes));
             if (example)
                 finding_say(
                     example,
@@ -169,8 +169,8 @@ static bool go_round(CoreState *core, const Block *block, const Insn *barrier, i
     bool found = false;
     for (const Warp *warp = first; fewest < COUNTED_PASSES && warp < end; warp++) {
         uint32_t ahead = passes_of(core, warp, join)->lanes[fewest];
-        Finding *example = ahead ? offences_add(&core->offences, "barrier-divergence", barrier, NULL, warp,
-                                                (uint32_t)__builtin_ctz(ahead), __builtin_popcount(ahead))
+        Finding *example = ahead ? violations_add(&core->violations, "barrier-divergence", barrier, NULL, warp,
+                                                  (uint32_t)__builtin_ctz(ahead), __builtin_popcount(ahead))
                                  : NULL;
         found |= ahead != 0;
         if (example)

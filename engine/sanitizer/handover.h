@@ -12,7 +12,7 @@
 
 enum { KNOWN_WORDS = 6 };
 
-typedef enum { REACH_BLOCK, REACH_DEVICE, REACH_COUNT } Reach; // of a fence
+typedef enum { FENCE_BLOCK, FENCE_DEVICE, FENCE_COUNT } FenceScope; // of a fence
 
 typedef struct {
     uint64_t word, serial;
@@ -22,48 +22,48 @@ typedef struct {
     Signal words[KNOWN_WORDS];
     int count;
     uint64_t any_word; // all signals up to this serial number
-} Knowledge;
+} SeenSignals;
 
-// Whose accesses a signal vouches for.
-typedef enum { CIRCLE_THREAD, CIRCLE_WARP, CIRCLE_BLOCK, CIRCLE_COUNT } Circle;
+// Whose accesses a signal orders.
+typedef enum { SIGNAL_THREAD, SIGNAL_WARP, SIGNAL_BLOCK, SIGNAL_COUNT } SignalScope;
 
 // The accesses before these times, on their block's clock, have been fenced.
 typedef struct {
-    uint32_t before[CIRCLE_COUNT][REACH_COUNT];
+    uint32_t before[SIGNAL_COUNT][FENCE_COUNT];
 } Fenced;
 
-// Cores ask about writers far more often than they signal, so those are shelved by block, each shelf with a lock.
-enum { WRITER_SHELVES = 32 };
+// Cores ask about writers far more often than they signal, so those are sharded by block, each shard with a lock.
+enum { WRITER_SHARDS = 32 };
 
 typedef struct {
     pthread_mutex_t lock;
     Table writers;
-} WriterShelf;
+} WriterShard;
 
 typedef struct {
     pthread_mutex_t lock;
     Table words;
-    WriterShelf shelves[WRITER_SHELVES];
+    WriterShard shards[WRITER_SHARDS];
     _Atomic uint64_t serial; // 0 until the first signal
 } Handovers;
 
-static inline bool knowledge_is_empty(const Knowledge *knowledge) {
-    return !knowledge->count;
+static inline bool seen_signals_is_empty(const SeenSignals *seen) {
+    return !seen->count;
 }
-void knowledge_join(Knowledge *knowledge, const Knowledge *other);
-bool knowledge_has_word(const Knowledge *knowledge, uint64_t word);
+void seen_signals_join(SeenSignals *seen, const SeenSignals *other);
+bool seen_signals_has_word(const SeenSignals *seen, uint64_t word);
 
 void handover_signal(Handovers *handovers, uint64_t word, uint64_t block, uint32_t thread, uint32_t time,
-                     const Fenced *fenced, const Knowledge *knowledge);
-void handover_receive(Handovers *handovers, uint64_t word, Knowledge *knowledge);
+                     const Fenced *fenced, const SeenSignals *seen);
+void handover_receive(Handovers *handovers, uint64_t word, SeenSignals *seen);
 
 // Has a thread that knows this much been handed what another did at `time`?
-bool handover_orders(Handovers *handovers, const Knowledge *knowledge, uint64_t block, uint32_t thread, uint32_t time,
-                     Reach needed);
+bool handover_orders(Handovers *handovers, const SeenSignals *seen, uint64_t block, uint32_t thread, uint32_t time,
+                     FenceScope needed);
 
 // Has it seen a signal that another wrote to `word` after `time`? Then it cannot change what the other had read there,
 // fenced or not, since a thread's accesses to one word stay in order. A ticket lock's `serving++` relies on that.
-bool handover_follows_load(Handovers *handovers, const Knowledge *knowledge, uint64_t block, uint32_t thread,
+bool handover_follows_load(Handovers *handovers, const SeenSignals *seen, uint64_t block, uint32_t thread,
                            uint32_t time, uint64_t word);
 
 void handovers_open(Handovers *handovers);

@@ -2,13 +2,13 @@
 // waiting for ever are the simulator's own to report.
 #include "observe/observers.h"
 #include "sanitizer/joins.h"
-#include "sanitizer/offences.h"
-#include "sanitizer/undefined.h"
+#include "sanitizer/register_taint.h"
+#include "sanitizer/violations.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    Undefined undefined;
+    RegisterTaint registers;
     uint32_t gone_round; // lanes that have passed by an exchange at which others wait for them
     bool reported;       // whatever else goes wrong in this warp may follow from that
 } WarpState;
@@ -25,7 +25,7 @@ typedef struct {
     Joins joins;
     Meeting *meetings; // those at which lanes have had to wait
     int meeting_count;
-    Offences offences;
+    Violations violations;
     Arena arena;
 } CoreState;
 
@@ -46,9 +46,9 @@ static void *begin_core(void *grid) {
 
 static void end_core(void *state) {
     CoreState *core = state;
-    offences_hand_in(&core->offences, core->launch);
+    violations_hand_in(&core->violations, core->launch);
     for (int i = 0; i < core->warp_count; i++)
-        undefined_free(&core->warps[i].undefined);
+        register_taint_free(&core->warps[i].registers);
     joins_free(&core->joins);
     arena_free(&core->arena);
     free(core);
@@ -66,7 +66,7 @@ static void begin_block(void *state, const Block *block) {
     for (int i = 0; i < warps; i++) {
         WarpState *own = state_of(core, &block->warps[i]);
         own->gone_round = 0;
-        own->reported = own->undefined.in_use = false;
+        own->reported = own->registers.in_use = false;
     }
 }
 
@@ -91,8 +91,8 @@ static void enter_basic_block(void *state, const Warp *warp, uint32_t number, ui
 
 static Finding *offend(CoreState *core, const Warp *warp, const Insn *insn, const Insn *other, uint32_t lanes) {
     state_of(core, warp)->reported = true;
-    return offences_add(&core->offences, "warp-mask", insn, other, warp, (uint32_t)__builtin_ctz(lanes),
-                        __builtin_popcount(lanes));
+    return violations_add(&core->violations, "warp-mask", insn, other, warp, (uint32_t)__builtin_ctz(lanes),
+                          __builtin_popcount(lanes));
 }
 
 static bool check_own_lanes(CoreState *core, const Warp *warp, const Insn *insn, uint32_t mask) {
@@ -172,24 +172,24 @@ static void exchange(void *state, const Warp *warp, const Insn *insn, uint32_t m
         check_agreement(core, warp, insn, mask) && !own->reported && check_operation(core, warp, insn, mask))
         check_absentees(core, warp, insn, mask);
     own->gone_round &= ~warp->members[__builtin_ctz(mask)];
-    if (own->undefined.in_use && insn->inner != finish_shuffle)
-        undefined_voted(&own->undefined, warp, insn, mask);
+    if (own->registers.in_use && insn->inner != finish_shuffle)
+        register_taint_voted(&own->registers, warp, insn, mask);
 }
 
 static void shuffled(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const uint8_t *sources,
                      uint32_t absent) {
-    undefined_shuffled(&state_of(state, warp)->undefined, warp, insn, mask, sources, absent);
+    register_taint_shuffled(&state_of(state, warp)->registers, warp, insn, mask, sources, absent);
 }
 
-static void report_use(void *offences, const Warp *warp, const Insn *use, Taint taint, const char *how, bool stored) {
+static void report_use(void *violations, const Warp *warp, const Insn *use, Taint taint, const char *how, bool stored) {
     static const char *const absences[] = {"has exited or has gone another way",
                                            "does not exist in a block of this size", "is not in the mask"};
     // Local memory is as private as a register, and the value is lost from sight there.
     if (stored && use->space == PTX_LOCAL)
         return;
     const Insn *shuffle = warp->executor->launch->program->code + taint.origin;
-    Finding *example = offences_add(offences, "warp-mask", shuffle, use, warp, (uint32_t)__builtin_ctz(taint.lanes),
-                                    __builtin_popcount(taint.lanes));
+    Finding *example = violations_add(violations, "warp-mask", shuffle, use, warp, (uint32_t)__builtin_ctz(taint.lanes),
+                                      __builtin_popcount(taint.lanes));
     if (example)
         finding_say(example,
                     "%s an undefined value on line %d: in this shuffle lane %d reads lane %d, which %s. Keep whole "
@@ -201,8 +201,8 @@ static void report_use(void *offences, const Warp *warp, const Insn *use, Taint 
 static void step(void *state, const Warp *warp, const Insn *insn) {
     CoreState *core = state;
     WarpState *own = state_of(core, warp);
-    if (own->undefined.in_use && !own->reported)
-        undefined_step(&own->undefined, warp, insn, report_use, &core->offences);
+    if (own->registers.in_use && !own->reported)
+        register_taint_step(&own->registers, warp, insn, report_use, &core->violations);
 }
 
 const SimObserver masks_observer = {.grid_begin = begin_grid,

@@ -28,10 +28,10 @@ void order_start(BlockOrder *order, uint64_t block) {
     for (WarpOrder *warp = order->warps; warp < order->warps + order->warp_count; warp++) {
         forget(&warp->after_stores);
         forget(&warp->after_loads);
-        warp->knowledge.count = 0;
-        warp->knowledge.any_word = warp->fencing = 0;
+        warp->seen.count = 0;
+        warp->seen.any_word = warp->fencing = 0;
         warp->news = ALL_LANES;
-        for (int reach = 0; reach < REACH_COUNT; reach++)
+        for (int reach = 0; reach < FENCE_COUNT; reach++)
             warp->last_fence[reach] = warp->fenced[reach] = 0;
     }
     forget(&order->barriers);
@@ -96,21 +96,21 @@ void order_barrier(BlockOrder *order, const Block *block, uint32_t warps, uint32
     else
         meet(&order->barriers, warps, hearers, time);
     memcpy(order->fenced, order->last_fence, sizeof order->fenced);
-    Knowledge pooled = {0};
+    SeenSignals pooled = {0};
     EACH_LANE_IN(index, warps)
-        knowledge_join(&pooled, &order->warps[index].knowledge);
+        seen_signals_join(&pooled, &order->warps[index].seen);
     EACH_LANE_IN(index, hearers) {
         order->warps[index].news = ALL_LANES;
-        if (!knowledge_is_empty(&pooled))
-            order->warps[index].knowledge = pooled;
+        if (!seen_signals_is_empty(&pooled))
+            order->warps[index].seen = pooled;
     }
 }
 
 void order_exchange(BlockOrder *order, const Warp *warp, uint32_t mask, bool orders_stores) {
     WarpOrder *own = &order->warps[warp->index];
     uint32_t time = tick(order);
-    if (own->fenced[REACH_BLOCK] != own->last_fence[REACH_BLOCK] ||
-        own->fenced[REACH_DEVICE] != own->last_fence[REACH_DEVICE]) {
+    if (own->fenced[FENCE_BLOCK] != own->last_fence[FENCE_BLOCK] ||
+        own->fenced[FENCE_DEVICE] != own->last_fence[FENCE_DEVICE]) {
         memcpy(own->fenced, own->last_fence, sizeof own->fenced);
         own->news = ALL_LANES;
     }
@@ -127,18 +127,18 @@ void order_exchange(BlockOrder *order, const Warp *warp, uint32_t mask, bool ord
     }
 }
 
-// A fence vouches for all that its thread knows of. After a meeting of some, that is taken to be the work of all.
-void order_fence(BlockOrder *order, const Warp *warp, uint32_t mask, Reach reach) {
+// A fence orders all that its thread knows of. After a meeting of some, that is taken to be the work of all.
+void order_fence(BlockOrder *order, const Warp *warp, uint32_t mask, FenceScope reach) {
     WarpOrder *own = &order->warps[warp->index];
     uint32_t time = tick(order), index = (uint32_t)warp->index;
     EACH_LANE_IN(lane, mask) {
         Fenced *fenced = &own->by_lane[lane];
         if (!(own->fencing >> lane & 1))
             *fenced = (Fenced){0};
-        for (Reach within = 0; within <= reach; within++) {
-            fenced->before[CIRCLE_THREAD][within] = own->last_fence[within] = order->last_fence[within] = time;
-            fenced->before[CIRCLE_WARP][within] = known_until(&own->after_loads, lane, lane);
-            fenced->before[CIRCLE_BLOCK][within] = known_until(&order->barriers, index, index);
+        for (FenceScope within = 0; within <= reach; within++) {
+            fenced->before[SIGNAL_THREAD][within] = own->last_fence[within] = order->last_fence[within] = time;
+            fenced->before[SIGNAL_WARP][within] = known_until(&own->after_loads, lane, lane);
+            fenced->before[SIGNAL_BLOCK][within] = known_until(&order->barriers, index, index);
         }
     }
     own->fencing |= mask;
@@ -149,17 +149,17 @@ void order_fence(BlockOrder *order, const Warp *warp, uint32_t mask, Reach reach
 void order_signal(BlockOrder *order, Handovers *handovers, uint32_t thread, uint64_t word) {
     WarpOrder *own = &order->warps[thread / WARP_SIZE];
     uint32_t lane = thread % WARP_SIZE, bit = 1U << lane;
-    if (!(own->fencing & bit || own->fenced[REACH_BLOCK] || order->fenced[REACH_BLOCK]) ||
+    if (!(own->fencing & bit || own->fenced[FENCE_BLOCK] || order->fenced[FENCE_BLOCK]) ||
         (!(own->news & bit) && own->last_word[lane] == word))
         return;
     own->news &= ~bit;
     own->last_word[lane] = word;
     Fenced fenced = own->fencing & bit ? own->by_lane[lane] : (Fenced){0};
-    for (int reach = 0; reach < REACH_COUNT; reach++) {
-        fenced.before[CIRCLE_WARP][reach] = later(fenced.before[CIRCLE_WARP][reach], own->fenced[reach]);
-        fenced.before[CIRCLE_BLOCK][reach] = later(fenced.before[CIRCLE_BLOCK][reach], order->fenced[reach]);
+    for (int reach = 0; reach < FENCE_COUNT; reach++) {
+        fenced.before[SIGNAL_WARP][reach] = later(fenced.before[SIGNAL_WARP][reach], own->fenced[reach]);
+        fenced.before[SIGNAL_BLOCK][reach] = later(fenced.before[SIGNAL_BLOCK][reach], order->fenced[reach]);
     }
-    handover_signal(handovers, word, order->index, thread, tick(order), &fenced, &own->knowledge);
+    handover_signal(handovers, word, order->index, thread, tick(order), &fenced, &own->seen);
 }
 
 bool order_holds(const BlockOrder *order, uint32_t thread, uint32_t other, uint32_t time, bool was_load) {

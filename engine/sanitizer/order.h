@@ -14,10 +14,10 @@ typedef struct {
 typedef struct {
     // A shuffle or a vote promises nothing about stores. But a lane that comes to one has its loads behind it.
     Meetings after_stores, after_loads;
-    Knowledge knowledge;
+    SeenSignals seen;
     uint32_t fencing,
         news; // the lanes that have fenced, and those that have more to vouch for than at their last signal
-    uint32_t last_fence[REACH_COUNT], fenced[REACH_COUNT]; // by any lane; the same as of the last meeting
+    uint32_t last_fence[FENCE_COUNT], fenced[FENCE_COUNT]; // by any lane; the same as of the last meeting
     Fenced by_lane[WARP_SIZE];
     uint64_t last_word[WARP_SIZE];
 } WarpOrder;
@@ -27,7 +27,7 @@ typedef struct {
     uint32_t time, last_time; // the clock stops at the latter, and from then on all counts as ordered
     bool touched;             // memory has been accessed at this time
     Meetings barriers;
-    uint32_t last_fence[REACH_COUNT], fenced[REACH_COUNT];
+    uint32_t last_fence[FENCE_COUNT], fenced[FENCE_COUNT];
     int warp_count;
     WarpOrder warps[];
 } BlockOrder;
@@ -38,7 +38,7 @@ void order_start(BlockOrder *order, uint64_t block);
 
 void order_barrier(BlockOrder *order, const Block *block, uint32_t warps, uint32_t number);
 void order_exchange(BlockOrder *order, const Warp *warp, uint32_t mask, bool orders_stores);
-void order_fence(BlockOrder *order, const Warp *warp, uint32_t mask, Reach reach);
+void order_fence(BlockOrder *order, const Warp *warp, uint32_t mask, FenceScope reach);
 
 // A thread writes a word through which others may learn of what it has fenced.
 void order_signal(BlockOrder *order, Handovers *handovers, uint32_t thread, uint64_t word);

@@ -36,10 +36,10 @@ static bool can_race(const Site *a, const Site *b, bool same_block) {
     return always[a->use][b->use] || always[b->use][a->use] || out_of_scope;
 }
 
-static bool is_ordered(const Check *check, Party earlier, uint32_t time, Party later) {
+static bool is_ordered(const Check *check, Accessor earlier, uint32_t time, Accessor later) {
     RaceRules *rules = check->checker->rules;
     const BlockOrder *order = check->order;
-    const Knowledge *knowledge = &order->warps[later.thread / WARP_SIZE].knowledge;
+    const SeenSignals *seen = &order->warps[later.thread / WARP_SIZE].seen;
     Use use = earlier.site->use;
     bool same_block = earlier.block == later.block;
     if (time == order->last_time ||
@@ -48,38 +48,36 @@ static bool is_ordered(const Check *check, Party earlier, uint32_t time, Party l
     if (rules->launch->run->lock_step && same_block && earlier.thread / WARP_SIZE == later.thread / WARP_SIZE &&
         earlier.site->is_volatile && later.site->is_volatile)
         return true;
-    if (knowledge_is_empty(knowledge))
+    if (seen_signals_is_empty(seen))
         return false;
     // Signals come after their fences. But whoever has seen them may reset their word, as a last block does its
     // counter.
     uint64_t word = race_word(check->event, later.thread % WARP_SIZE);
-    if (use != USE_READ && use != USE_WRITE && knowledge_has_word(knowledge, word))
+    if (use != USE_READ && use != USE_WRITE && seen_signals_has_word(seen, word))
         return true;
-    if (use == USE_READ &&
-        handover_follows_load(&rules->handovers, knowledge, earlier.block, earlier.thread, time, word))
+    if (use == USE_READ && handover_follows_load(&rules->handovers, seen, earlier.block, earlier.thread, time, word))
         return true;
-    return handover_orders(&rules->handovers, knowledge, earlier.block, earlier.thread, time,
-                           same_block ? REACH_BLOCK : REACH_DEVICE);
+    return handover_orders(&rules->handovers, seen, earlier.block, earlier.thread, time,
+                           same_block ? FENCE_BLOCK : FENCE_DEVICE);
 }
 
-static void note_clash(const Check *check, Party earlier, Party later, uint64_t offset, bool harmless) {
+static void note_race(const Check *check, Accessor earlier, Accessor later, uint64_t offset, bool harmless) {
     RaceChecker *checker = check->checker;
     uint64_t key = (uint64_t)earlier.site->insn->site << 32 | later.site->insn->site;
-    int *number = table_get(&checker->clash_numbers, key, sizeof *number);
+    int *number = table_get(&checker->race_numbers, key, sizeof *number);
     if (!*number) {
-        *ARENA_PUSH(&checker->arena, checker->clashes, checker->clash_count) = (Clash){0};
-        *number = checker->clash_count;
+        *ARENA_PUSH(&checker->arena, checker->races, checker->race_count) = (Race){0};
+        *number = checker->race_count;
     }
-    Clash *clash = &checker->clashes[*number - 1];
+    Race *race = &checker->races[*number - 1];
     // A race across warps is the better example: __syncwarp would not cure it.
-    bool wider =
-        !harmless && clash->earlier.block == clash->later.block &&
-        (earlier.block != later.block || (clash->earlier.thread / WARP_SIZE == clash->later.thread / WARP_SIZE &&
-                                          earlier.thread / WARP_SIZE != later.thread / WARP_SIZE));
-    if (!clash->count || wider)
-        *clash = (Clash){earlier, later, place_of(check->event, offset), clash->count, clash->cut_short};
-    clash->count += !harmless;
-    clash->cut_short |= !harmless && ++checker->races_at[later.site->insn->site] >= MOST_RACES_AT_SITE;
+    bool wider = !harmless && race->earlier.block == race->later.block &&
+                 (earlier.block != later.block || (race->earlier.thread / WARP_SIZE == race->later.thread / WARP_SIZE &&
+                                                   earlier.thread / WARP_SIZE != later.thread / WARP_SIZE));
+    if (!race->count || wider)
+        *race = (Race){earlier, later, element_of(check->event, offset), race->count, race->cut_short};
+    race->count += !harmless;
+    race->cut_short |= !harmless && ++checker->races_at[later.site->insn->site] >= MOST_RACES_AT_SITE;
 }
 
 // True if it is a race.
@@ -87,15 +85,15 @@ static bool examine(const Check *check, Stamp stamp, uint32_t lane, uint64_t wit
     const RaceRules *rules = check->checker->rules;
     uint64_t block_bits = stamp >> rules->block_shift, below = stamp - (block_bits << rules->block_shift);
     uint32_t time = (uint32_t)(below >> rules->time_shift);
-    Party later = {check->site, check->order->index, (uint32_t)(check->own & THREAD_MASK) + lane};
-    Party earlier = {&rules->sites[(below & ((1ULL << rules->time_shift) - 1)) >> STAMP_THREAD_BITS],
-                     block_bits == check->own >> rules->block_shift ? later.block : block_bits,
-                     (uint32_t)(stamp & THREAD_MASK)};
+    Accessor later = {check->site, check->order->index, (uint32_t)(check->own & THREAD_MASK) + lane};
+    Accessor earlier = {&rules->sites[(below & ((1ULL << rules->time_shift) - 1)) >> STAMP_THREAD_BITS],
+                        block_bits == check->own >> rules->block_shift ? later.block : block_bits,
+                        (uint32_t)(stamp & THREAD_MASK)};
     bool both_flags = earlier.site->use == USE_FLAG && later.site->use == USE_FLAG, harmless = same_value || both_flags;
     if (!(both_flags || can_race(earlier.site, later.site, earlier.block == later.block)) ||
         is_ordered(check, earlier, time, later))
         return false;
-    note_clash(check, earlier, later, event_offset(check->event, lane) + within, harmless);
+    note_race(check, earlier, later, event_offset(check->event, lane) + within, harmless);
     return !harmless;
 }
 
@@ -109,7 +107,7 @@ ALWAYS_INLINE int distance(const Check *check, Stamp stamp) {
 ALWAYS_INLINE void record_among_others(const Check *check, ShadowPage *page, uint32_t cell, Stamp own) {
     Stamp *last = &page->planes[check->plane][cell];
     if (suspect(check, *last, own)) {
-        Stamp *other = &shadow_plane(page, check->plane + 1, &check->checker->stock)[cell];
+        Stamp *other = &shadow_plane(page, check->plane + 1, &check->checker->pool)[cell];
         if (!suspect(check, *other, own) || distance(check, *last) >= distance(check, *other))
             *other = *last;
     }
@@ -264,8 +262,8 @@ VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32
                 shadow_lock(page);
             held = page;
             if (!page->plane_set || page->cell_shift > shift)
-                shadow_prepare(page, shift, &checker->stock);
-            shadow_plane(page, check.plane, &checker->stock);
+                shadow_prepare(page, shift, &checker->pool);
+            shadow_plane(page, check.plane, &checker->pool);
         }
         if (event->layout == LANES_SAME_IN_EIGHTS && lane % EIGHT == 0 && !(check.rivals & page->plane_set))
             left &= ~middle_lanes(event, lane);

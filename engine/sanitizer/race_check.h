@@ -17,10 +17,10 @@ typedef struct {
 typedef struct {
     RaceRules *rules;
     Arena arena;
-    Table clash_numbers;
-    Clash *clashes;
-    int clash_count;
-    ShadowStock stock;
+    Table race_numbers;
+    Race *races;
+    int race_count;
+    ShadowPool pool;
     uint32_t *races_at; // by the site of the later access
 } RaceChecker;
 

@@ -6,22 +6,22 @@ static bool loads(const Site *site) {
     return site->use == USE_READ || site->use == USE_POLL;
 }
 
-static const PtxStatement *source_of(Party party) {
-    return party.site->insn->source;
+static const PtxStatement *source_of(Accessor accessor) {
+    return accessor.site->insn->source;
 }
 
 static const char *verb(const Site *site) {
     return loads(site) ? "reads" : site->insn->run == op_atomic ? "updates" : "writes";
 }
 
-static bool same_warp(Party a, Party b) {
+static bool same_warp(Accessor a, Accessor b) {
     return a.block == b.block && a.thread / WARP_SIZE == b.thread / WARP_SIZE;
 }
 
 // Several threads both read the word and write it with one instruction.
-static bool loses_updates(Party reader, Party writer, const Clash *clashes, int count) {
-    for (const Clash *clash = clashes; loads(reader.site) && clash < clashes + count; clash++)
-        if (clash->earlier.site == writer.site && clash->later.site == writer.site)
+static bool loses_updates(Accessor reader, Accessor writer, const Race *races, int count) {
+    for (const Race *race = races; loads(reader.site) && race < races + count; race++)
+        if (race->earlier.site == writer.site && race->later.site == writer.site)
             return writer.site->use != USE_ATOMIC && source_of(reader)->line <= source_of(writer)->line;
     return false;
 }
@@ -33,7 +33,7 @@ static bool signals(const Launch *launch, const Site *sites) {
     return false;
 }
 
-static const char *cause(Party first, Party second, bool lost_updates) {
+static const char *cause(Accessor first, Accessor second, bool lost_updates) {
     bool first_atomic = first.site->use == USE_ATOMIC, second_atomic = second.site->use == USE_ATOMIC;
     if (first_atomic && second_atomic)
         return "An atomic that ends in _block is atomic only among the threads of one block.";
@@ -45,7 +45,7 @@ static const char *cause(Party first, Party second, bool lost_updates) {
                              : "Threads run at their own pace, so either value may be the one that stays.";
 }
 
-static const char *cure(Party first, Party second, bool lost_updates) {
+static const char *cure(Accessor first, Accessor second, bool lost_updates) {
     if (first.site->use == USE_ATOMIC && second.site->use == USE_ATOMIC)
         return "Use the plain form, such as atomicAdd.";
     if (lost_updates)
@@ -61,7 +61,7 @@ static const char *cure(Party first, Party second, bool lost_updates) {
     return "Put __syncthreads() between the two accesses, where every thread of the block reaches it.";
 }
 
-static void add_other(Text *text, const Launch *launch, Party first, Party second) {
+static void add_other(Text *text, const Launch *launch, Accessor first, Accessor second) {
     const PtxStatement *own = source_of(first), *other = source_of(second);
     text_format(text, ", which thread %s", shape_place(launch->block, second.thread).text);
     if (first.block != second.block)
@@ -74,13 +74,13 @@ static void add_other(Text *text, const Launch *launch, Party first, Party secon
 }
 
 // The finding stands at the load, or at the later line, whichever of the two the simulator happened to run first.
-static Finding describe(const Launch *launch, const Site *sites, const Clash *clashes, int count, const Clash *clash) {
-    bool swap = loads(clash->earlier.site) ||
-                (!loads(clash->later.site) && source_of(clash->earlier)->line > source_of(clash->later)->line);
-    Party first = swap ? clash->earlier : clash->later, second = swap ? clash->later : clash->earlier;
+static Finding describe(const Launch *launch, const Site *sites, const Race *races, int count, const Race *race) {
+    bool swap = loads(race->earlier.site) ||
+                (!loads(race->later.site) && source_of(race->earlier)->line > source_of(race->later)->line);
+    Accessor first = swap ? race->earlier : race->later, second = swap ? race->later : race->earlier;
     Finding finding = launch_finding(launch, "race", source_of(first), first.block, first.thread);
-    finding.count = clash->count;
-    finding.cut_short = clash->cut_short;
+    finding.count = race->count;
+    finding.cut_short = race->cut_short;
     finding.rank |= (uint64_t)!loads(first.site) << 63 | (uint64_t)same_warp(first, second) << 62;
     finding.other_line = source_of(second)->line;
     snprintf(finding.other_file, sizeof finding.other_file, "%s",
@@ -90,11 +90,11 @@ static Finding describe(const Launch *launch, const Site *sites, const Clash *cl
     if (finding.line == finding.other_line)
         snprintf(finding.summary, sizeof finding.summary, "line %d %s what another thread %s", finding.line,
                  verb(first.site), verb(second.site));
-    bool lost_updates = loses_updates(first, second, clashes, count);
+    bool lost_updates = loses_updates(first, second, races, count);
     Text text = {0};
     text_format(&text, "thread %s of block %s %s %s%s", shape_place(launch->block, first.thread).text,
                 shape_place(launch->grid, first.block).text, verb(first.site),
-                place_name(launch, clash->place, &finding).text, clash->place.in_shared ? " in shared memory" : "");
+                element_name(launch, race->element, &finding).text, race->element.in_shared ? " in shared memory" : "");
     add_other(&text, launch, first, second);
     text_format(&text, ", and nothing orders the two. %s ", cause(first, second, lost_updates));
     if (signals(launch, sites) && first.site->use != USE_ATOMIC && second.site->use != USE_ATOMIC)
@@ -108,16 +108,16 @@ static Finding describe(const Launch *launch, const Site *sites, const Clash *cl
 
 // CUB selects in place: a block overwrites an earlier one's input once that has published a count of it. The count
 // depends on the loads, which orders them without a fence.
-static bool is_librarys_handover(const Launch *launch, const Site *sites, const Clash *clash) {
-    return source_of(clash->earlier)->in_library && source_of(clash->later)->in_library &&
-           clash->earlier.block != clash->later.block && loads(clash->earlier.site) && signals(launch, sites);
+static bool is_librarys_handover(const Launch *launch, const Site *sites, const Race *race) {
+    return source_of(race->earlier)->in_library && source_of(race->later)->in_library &&
+           race->earlier.block != race->later.block && loads(race->earlier.site) && signals(launch, sites);
 }
 
-void races_report(const Launch *launch, const Site *sites, const Clash *clashes, int count) {
-    for (const Clash *clash = clashes; clash < clashes + count; clash++) {
-        if (!clash->count || is_librarys_handover(launch, sites, clash))
+void races_report(const Launch *launch, const Site *sites, const Race *races, int count) {
+    for (const Race *race = races; race < races + count; race++) {
+        if (!race->count || is_librarys_handover(launch, sites, race))
             continue;
-        Finding finding = describe(launch, sites, clashes, count, clash);
+        Finding finding = describe(launch, sites, races, count, race);
         findings_add(launch->run->findings, &finding);
     }
 }

@@ -16,9 +16,9 @@ typedef struct {
     pthread_mutex_t lock; // over the allocations' shadows
     Table shadows;        // by address: ShadowPage *
     ShadowPage **page_arrays;
-    ShadowStock *stocks;
-    Clash *clashes;
-    int page_array_count, stock_count, clash_count;
+    ShadowPool *stocks;
+    Race *races;
+    int page_array_count, stock_count, race_count;
 } Races;
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     const Warp *warp;
     uint64_t start;
     uint32_t time;
-} PutOff;
+} DeferredLoad;
 
 typedef struct {
     uint64_t address;
@@ -55,7 +55,7 @@ typedef struct {
     uint64_t asked[WARP_SIZE]; // the words that the last instruction polls
     int asked_count;
     const Block *put_off_block;
-    PutOff *put_off;
+    DeferredLoad *put_off;
     KeptEvent *kept;
     int put_off_count, kept_count;
 } RaceCore;
@@ -86,7 +86,7 @@ static void *begin_grid(void *context, const Launch *launch) {
 static void end_grid(void *grid, bool completed) {
     (void)completed;
     Races *races = grid;
-    races_report(races->rules.launch, races->rules.sites, races->clashes, races->clash_count);
+    races_report(races->rules.launch, races->rules.sites, races->races, races->race_count);
     for (int i = 0; i < races->stock_count; i++)
         shadow_free(&races->stocks[i]);
     for (int i = 0; i < races->page_array_count; i++)
@@ -110,15 +110,15 @@ static void end_core(void *state) {
     RaceCore *core = state;
     Races *races = core->races;
     pthread_mutex_lock(&races->lock);
-    *ARENA_PUSH(&races->arena, races->stocks, races->stock_count) = core->checker.stock;
-    for (int i = 0; i < core->checker.clash_count; i++)
-        *ARENA_PUSH(&races->arena, races->clashes, races->clash_count) = core->checker.clashes[i];
+    *ARENA_PUSH(&races->arena, races->stocks, races->stock_count) = core->checker.pool;
+    for (int i = 0; i < core->checker.race_count; i++)
+        *ARENA_PUSH(&races->arena, races->races, races->race_count) = core->checker.races[i];
     pthread_mutex_unlock(&races->lock);
     for (int i = 0; i < core->slot_count; i++)
         order_free(core->slots[i].order);
     free(core->put_off);
     free(core->kept);
-    table_free(&core->checker.clash_numbers);
+    table_free(&core->checker.race_numbers);
     arena_free(&core->checker.arena);
     free(core);
 }
@@ -162,7 +162,7 @@ static ShadowPage *global_pages(RaceCore *core, const AccessEvent *event) {
 }
 
 static void catch_up(RaceCore *core) {
-    for (const PutOff *load = core->put_off; load < core->put_off + core->put_off_count; load++) {
+    for (const DeferredLoad *load = core->put_off; load < core->put_off + core->put_off_count; load++) {
         const Block *block = load->warp->block;
         const BlockState *state = &core->slots[block->slot];
         AccessEvent *event = &load->kept->event;
@@ -206,7 +206,8 @@ static void check_shared(RaceCore *core, BlockState *state, const AccessEvent *e
         core->put_off = must(malloc(MOST_PUT_OFF * sizeof *core->put_off));
         core->kept = must(malloc(MOST_PUT_OFF * sizeof *core->kept));
     }
-    core->put_off[core->put_off_count++] = (PutOff){keep(core, event), event->warp, event->start, state->order->time};
+    core->put_off[core->put_off_count++] =
+        (DeferredLoad){keep(core, event), event->warp, event->start, state->order->time};
 }
 
 static void settle_shared(RaceCore *core, const Block *block) {
@@ -217,7 +218,7 @@ static void settle_shared(RaceCore *core, const Block *block) {
 
 // A signal is noted before it is written, and received after it is read, so no core can see one that is not noted.
 static void handle_signals(RaceCore *core, BlockOrder *order, const Site *site, const AccessEvent *event) {
-    bool fenced = order->last_fence[REACH_BLOCK] && event->access != ACCESS_READ;
+    bool fenced = order->last_fence[FENCE_BLOCK] && event->access != ACCESS_READ;
     EACH_LANE_IN(lane, event->mask) {
         uint64_t word = race_word(event, lane);
         if (fenced)
@@ -234,7 +235,7 @@ static void on_access(void *state, const AccessEvent *event) {
     const Site *site = &core->races->rules.sites[event->insn->site];
     core->asked_count = event->continues ? core->asked_count : 0;
     if (site->releases)
-        order_fence(slot->order, event->warp, event->mask, site->within_block ? REACH_BLOCK : REACH_DEVICE);
+        order_fence(slot->order, event->warp, event->mask, site->within_block ? FENCE_BLOCK : FENCE_DEVICE);
     slot->order->touched = true;
     ShadowPage *pages = event->space == PTX_GLOBAL ? global_pages(core, event) : NULL;
     if (pages)
@@ -250,13 +251,12 @@ static void on_polled(void *state, const Warp *warp) {
     RaceCore *core = state;
     Handovers *handovers = &core->races->rules.handovers;
     for (int i = 0; i < core->asked_count && handovers->serial; i++)
-        handover_receive(handovers, core->asked[i],
-                         &core->slots[warp->block->slot].order->warps[warp->index].knowledge);
+        handover_receive(handovers, core->asked[i], &core->slots[warp->block->slot].order->warps[warp->index].seen);
 }
 
 static void on_fence(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
     order_fence(((RaceCore *)state)->slots[warp->block->slot].order, warp, mask,
-                strstr(insn->source->opcode, ".cta") ? REACH_BLOCK : REACH_DEVICE);
+                strstr(insn->source->opcode, ".cta") ? FENCE_BLOCK : FENCE_DEVICE);
 }
 
 static void on_barrier(void *state, const Block *block, uint32_t warps, uint32_t number) {

@@ -18,39 +18,39 @@ void shadow_wait(ShadowPage *page) {
             sched_yield();
 }
 
-static void *take(ShadowStock *stock, size_t size) {
-    ShadowChunk *last = stock->last;
-    if (!last || stock->used + size > last->size) {
+static void *take(ShadowPool *pool, size_t size) {
+    ShadowChunk *last = pool->last;
+    if (!last || pool->used + size > last->size) {
         size_t next = !last ? FIRST_CHUNK : last->size < LARGEST_CHUNK ? 2 * last->size : LARGEST_CHUNK;
-        *stock = (ShadowStock){must(bulk_new(next)), CHUNK_HEAD};
-        *stock->last = (ShadowChunk){last, next};
+        *pool = (ShadowPool){must(bulk_new(next)), CHUNK_HEAD};
+        *pool->last = (ShadowChunk){last, next};
     }
-    stock->used += size;
-    return (uint8_t *)stock->last + stock->used - size;
+    pool->used += size;
+    return (uint8_t *)pool->last + pool->used - size;
 }
 
-Stamp *shadow_new_plane(ShadowPage *page, Plane plane, ShadowStock *stock) {
+Stamp *shadow_new_plane(ShadowPage *page, Plane plane, ShadowPool *pool) {
     if (plane == PLANE_STORE && !page->stored)
-        page->stored = take(stock, SHADOW_PAGE);
+        page->stored = take(pool, SHADOW_PAGE);
     page->plane_set |= (uint8_t)(1 << plane);
-    return page->planes[plane] = take(stock, (SHADOW_PAGE >> page->cell_shift) * sizeof(Stamp));
+    return page->planes[plane] = take(pool, (SHADOW_PAGE >> page->cell_shift) * sizeof(Stamp));
 }
 
-void shadow_prepare(ShadowPage *page, unsigned shift, ShadowStock *stock) {
+void shadow_prepare(ShadowPage *page, unsigned shift, ShadowPool *pool) {
     unsigned finer = page->cell_shift - shift;
     page->cell_shift = (uint8_t)shift;
     for (Plane plane = 0; plane < PLANE_COUNT; plane++) {
         const Stamp *coarse = page->planes[plane];
-        Stamp *fine = coarse ? shadow_new_plane(page, plane, stock) : NULL;
+        Stamp *fine = coarse ? shadow_new_plane(page, plane, pool) : NULL;
         for (int cell = 0; coarse && cell < SHADOW_PAGE >> shift; cell++)
             fine[cell] = coarse[cell >> finer];
     }
 }
 
-void shadow_free(ShadowStock *stock) {
-    while (stock->last) {
-        ShadowChunk *chunk = stock->last;
-        stock->last = chunk->before;
+void shadow_free(ShadowPool *pool) {
+    while (pool->last) {
+        ShadowChunk *chunk = pool->last;
+        pool->last = chunk->before;
         bulk_free(chunk, chunk->size);
     }
 }

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     struct ShadowChunk *last;
     size_t used;
-} ShadowStock;
+} ShadowPool;
 
 void shadow_wait(ShadowPage *page);
 static inline void shadow_lock(ShadowPage *page) {
@@ -38,10 +38,10 @@ static inline void shadow_unlock(ShadowPage *page) {
 }
 
 // Makes the page fit for accesses of 1 << `shift` bytes.
-void shadow_prepare(ShadowPage *page, unsigned shift, ShadowStock *stock);
-Stamp *shadow_new_plane(ShadowPage *page, Plane plane, ShadowStock *stock) __attribute__((returns_nonnull));
-void shadow_free(ShadowStock *stock);
+void shadow_prepare(ShadowPage *page, unsigned shift, ShadowPool *pool);
+Stamp *shadow_new_plane(ShadowPage *page, Plane plane, ShadowPool *pool) __attribute__((returns_nonnull));
+void shadow_free(ShadowPool *pool);
 
-static inline Stamp *shadow_plane(ShadowPage *page, Plane plane, ShadowStock *stock) {
-    return page->planes[plane] ? page->planes[plane] : shadow_new_plane(page, plane, stock);
+static inline Stamp *shadow_plane(ShadowPage *page, Plane plane, ShadowPool *pool) {
+    return page->planes[plane] ? page->planes[plane] : shadow_new_plane(page, plane, pool);
 }

@@ -1,8 +1,8 @@
 // The observer that finds reads of shared, global and local memory that nothing has written.
+#include "observe/element.h"
 #include "observe/observers.h"
-#include "observe/place.h"
 #include "observe/sites.h"
-#include "sanitizer/garbage.h"
+#include "sanitizer/memory_taint.h"
 #include "sim/builtin.h"
 #include "sim/written.h"
 
@@ -13,7 +13,7 @@
 typedef struct {
     uint64_t count, block;
     uint32_t thread;
-    Place place;
+    Element element;
     bool is_local;
     bool certain; // it counts whether or not the value is used
 } Tally;
@@ -31,7 +31,7 @@ typedef struct {
     Tally *tallies; // by site
     uint8_t **maps; // for each block's slot: that of its shared memory, then those of its threads' stacks
     int slot_count;
-    Garbage garbage;
+    MemoryTaint memory;
 } UnwrittenCore;
 
 // The device's runtime writes its answers unseen.
@@ -63,7 +63,7 @@ static void end_grid(void *state, bool completed) {
 static void *begin_core(void *grid) {
     UnwrittenCore *core = must(calloc(1, sizeof *core));
     core->grid = grid;
-    core->garbage.launch = core->grid->launch;
+    core->memory.launch = core->grid->launch;
     core->tallies = ARENA_NEW(&core->arena, Tally, core->grid->launch->program->site_count);
     return core;
 }
@@ -77,18 +77,19 @@ static Finding describe(const Launch *launch, const Tally *tally) {
         "it first, and check that the copy or the kernel that fills it covers every element.";
     static const char in_local[] = "An array that a thread declares starts with garbage. Declare it with = {0}, or "
                                    "write every element before it is read.";
-    const Insn *insn = tally->place.insn;
+    const Insn *insn = tally->element.insn;
     Finding finding = launch_finding(launch, "uninitialized", insn->source, tally->block, tally->thread);
     Label name =
-        tally->is_local ? (Label){"an element of its local array"} : place_name(launch, tally->place, &finding);
+        tally->is_local ? (Label){"an element of its local array"} : element_name(launch, tally->element, &finding);
     finding.count = tally->count;
     finding.rank = finding.rank << 20 | (uint64_t)finding.index % (1 << 20);
     snprintf(finding.message, sizeof finding.message, "thread %s of block %s %s %s%s, which nothing has written. %s",
              shape_place(launch->block, tally->thread).text, shape_place(launch->grid, tally->block).text,
-             insn->run == op_atomic ? "updates" : "reads", name.text, tally->place.in_shared ? " in shared memory" : "",
-             tally->place.in_shared ? in_shared
-             : tally->is_local      ? in_local
-                                    : in_global);
+             insn->run == op_atomic ? "updates" : "reads", name.text,
+             tally->element.in_shared ? " in shared memory" : "",
+             tally->element.in_shared ? in_shared
+             : tally->is_local        ? in_local
+                                      : in_global);
     return finding;
 }
 
@@ -96,12 +97,12 @@ static void end_core(void *state) {
     UnwrittenCore *core = state;
     const Launch *launch = core->grid->launch;
     for (const Tally *tally = core->tallies; tally < core->tallies + launch->program->site_count; tally++) {
-        if (tally->count && (tally->certain || core->garbage.used[tally - core->tallies])) {
+        if (tally->count && (tally->certain || core->memory.used[tally - core->tallies])) {
             Finding finding = describe(launch, tally);
             findings_add(&core->grid->findings, &finding);
         }
     }
-    garbage_free(&core->garbage);
+    memory_taint_free(&core->memory);
     arena_free(&core->arena);
     free(core);
 }
@@ -114,7 +115,7 @@ static void begin_block(void *state, const Block *block) {
     if (block->slot == core->slot_count)
         *ARENA_PUSH(&core->arena, core->maps, core->slot_count) = arena_alloc(&core->arena, size);
     memset(core->maps[block->slot], 0, size);
-    garbage_begin_block(&core->garbage, block);
+    memory_taint_begin_block(&core->memory, block);
 }
 
 // A vector may take a struct's padding along, or elements that are then dropped. So a part of one counts only if it is
@@ -140,11 +141,11 @@ static void check_lane(UnwrittenCore *core, const AccessEvent *event, uint32_t l
         *tally = (Tally){.count = 1,
                          .block = event->warp->block->index,
                          .thread = (uint32_t)warp_thread(event->warp, lane),
-                         .place = place_of(event, offset + (uint64_t)__builtin_ctz(elements) * insn->width),
+                         .element = element_of(event, offset + (uint64_t)__builtin_ctz(elements) * insn->width),
                          .is_local = is_local};
     tally->certain |= event->space == PTX_GLOBAL || event->access == ACCESS_ATOMIC;
     if (!tally->certain)
-        garbage_read(&core->garbage, event, lane, elements);
+        memory_taint_read(&core->memory, event, lane, elements);
 }
 
 ALWAYS_INLINE uint64_t map_bytes(const uint8_t *map, size_t count) {
@@ -225,8 +226,8 @@ VECTORISED static void on_access(void *state, const AccessEvent *event) {
         access_local(core, event);
     if (!map)
         return;
-    if (in_shared && core->garbage.has_any)
-        garbage_access_shared(&core->garbage, event, start);
+    if (in_shared && core->memory.has_any)
+        memory_taint_access_shared(&core->memory, event, start);
     // Thrust and CUB move whole tiles through shared memory, and drop the part beyond the data.
     bool reads = event->access == ACCESS_READ || (event->access == ACCESS_ATOMIC && insn->mode != ATOMIC_EXCH);
     uint64_t first = start + event->start;
@@ -239,17 +240,17 @@ VECTORISED static void on_access(void *state, const AccessEvent *event) {
 }
 
 static void on_exchange(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
-    garbage_exchange(&((UnwrittenCore *)state)->garbage, warp, insn, mask);
+    memory_taint_exchange(&((UnwrittenCore *)state)->memory, warp, insn, mask);
 }
 
 static void on_shuffled(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const uint8_t *sources,
                         uint32_t absent) {
     (void)absent;
-    garbage_shuffled(&((UnwrittenCore *)state)->garbage, warp, insn, mask, sources);
+    memory_taint_shuffled(&((UnwrittenCore *)state)->memory, warp, insn, mask, sources);
 }
 
 static void on_step(void *state, const Warp *warp, const Insn *insn) {
-    garbage_step(&((UnwrittenCore *)state)->garbage, warp, insn);
+    memory_taint_step(&((UnwrittenCore *)state)->memory, warp, insn);
 }
 
 const SimObserver unwritten_observer = {.grid_begin = begin_grid,

@@ -28,7 +28,7 @@ VECTORISED static bool move_in_stacks(Warp *warp, const Insn *insn, uint32_t mas
     const uint32_t number = insn->op[ARRAY_OPERAND], stack_bytes = warp->executor->launch->stack_bytes;
     const Slot array = number ? warp->executor->launch->program->local_arrays[number - 1] : (Slot){0, UINT32_MAX};
     const uint32_t in_frame = number ? UINT32_MAX : 0;
-    uint32_t offset[WARP_SIZE], strays = 0;
+    uint32_t offset[WARP_SIZE], refused = 0;
     if (insn->narrow || size > array.size)
         return false;
     EACH_LANE(lane) {
@@ -36,9 +36,9 @@ VECTORISED static bool move_in_stacks(Warp *warp, const Insn *insn, uint32_t mas
         uint32_t low = offset[lane] = (uint32_t)address, top = warp->stack_top[lane];
         uint32_t outside = (low > top) | (top - low < size) |
                            (low - ((uint32_t)frames[lane] & in_frame) - array.offset > array.size - size);
-        strays |= ((uint32_t)(address >> 32) | outside | (low & (size - 1))) & in_mask_32(mask, lane);
+        refused |= ((uint32_t)(address >> 32) | outside | (low & (size - 1))) & in_mask_32(mask, lane);
     }
-    if (strays)
+    if (refused)
         return false;
     const AccessEvent event = {.warp = warp,
                                .insn = insn,
@@ -59,8 +59,8 @@ VECTORISED static bool move_in_stacks(Warp *warp, const Insn *insn, uint32_t mas
 
 // These two stay out of line, so that the usual way through a handler saves no registers.
 __attribute__((noinline)) static const Insn *move_with_care(Warp *warp, const Insn *insn, Route *route, uint64_t into) {
-    if (warp->executor->owed.host == route->event.window.host)
-        owed_pay(&warp->executor->owed);
+    if (warp->executor->pending_adds.host == route->event.window.host)
+        pending_adds_flush(&warp->executor->pending_adds);
     route_tell(route, warp, into);
     route->move(warp, insn, route, route->event.window.host + into);
     return warp->trace_asked ? begin_trace(warp, insn) : insn + 1;
@@ -78,7 +78,7 @@ __attribute__((noinline)) static const Insn *move_anew(Warp *warp, const Insn *i
 
 ALWAYS_INLINE const Insn *follow(Warp *warp, const Insn *insn, Route *route, uint64_t into) {
     const Executor *executor = warp->executor;
-    if (executor->watcher_count || executor->owed.host == route->event.window.host)
+    if (executor->watcher_count || executor->pending_adds.host == route->event.window.host)
         return move_with_care(warp, insn, route, into);
     return route->move(warp, insn, route, route_host(route, warp) + into);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 // Of an allocation that additions are gathered for, and how many of them one addition pays for looking through.
-enum { MOST_OWED_WORDS = 16384, WORDS_PER_ADDITION = 4 };
+enum { MOST_PENDING_WORDS = 16384, WORDS_PER_ADDITION = 4 };
 
 static uint64_t add(const Insn *insn, uint64_t old, uint64_t b, bool in_shared) {
     switch (insn->type) {
@@ -95,43 +95,48 @@ static const Insn *update_lanes(Warp *warp, const Insn *insn, uint32_t mask, con
     return route ? insn + 1 : warp_go_on(warp, insn);
 }
 
-void owed_pay(Owed *owed) {
-    if (!owed->host)
+void pending_adds_flush(PendingAdds *pending_adds) {
+    if (!pending_adds->host)
         return;
-    for (uint32_t word = owed->first; word < owed->end; word++) {
-        if (owed->sums[word])
-            __atomic_fetch_add((uint32_t *)(void *)owed->host + word, owed->sums[word], __ATOMIC_SEQ_CST);
-        owed->sums[word] = 0;
+    for (uint32_t word = pending_adds->first; word < pending_adds->end; word++) {
+        if (pending_adds->sums[word])
+            __atomic_fetch_add((uint32_t *)(void *)pending_adds->host + word, pending_adds->sums[word],
+                               __ATOMIC_SEQ_CST);
+        pending_adds->sums[word] = 0;
     }
-    owed->wasteful = owed->end - owed->first > owed->count * WORDS_PER_ADDITION + WARP_SIZE;
-    owed->host = NULL;
+    pending_adds->wasteful =
+        pending_adds->end - pending_adds->first > pending_adds->count * WORDS_PER_ADDITION + WARP_SIZE;
+    pending_adds->host = NULL;
 }
 
 // Cores that add to the same few words spend their time passing them to and fro. So where nobody looks at the old
 // values, a core sums up its additions, and makes them when it next uses the allocation otherwise, waits or is done.
-static bool owe(Warp *warp, const Insn *insn, const Route *route, uint64_t into) {
-    Owed *owed = &warp->executor->owed;
+static bool defer_add(Warp *warp, const Insn *insn, const Route *route, uint64_t into) {
+    PendingAdds *pending_adds = &warp->executor->pending_adds;
     const Window *window = &route->event.window;
-    if (owed->wasteful || route->event.space != PTX_GLOBAL || window->size > MOST_OWED_WORDS * sizeof(uint32_t) ||
-        window->address == (uintptr_t)window->host || !route->mask)
+    if (pending_adds->wasteful || route->event.space != PTX_GLOBAL ||
+        window->size > MOST_PENDING_WORDS * sizeof(uint32_t) || window->address == (uintptr_t)window->host ||
+        !route->mask)
         return false;
-    if (owed->host != window->host) {
-        owed_pay(owed);
-        owed->sums = owed->sums ? owed->sums : must(calloc(MOST_OWED_WORDS, sizeof *owed->sums));
-        *owed = (Owed){window->host, owed->sums, MOST_OWED_WORDS, 0, 0, owed->serial, owed->wasteful};
+    if (pending_adds->host != window->host) {
+        pending_adds_flush(pending_adds);
+        pending_adds->sums =
+            pending_adds->sums ? pending_adds->sums : must(calloc(MOST_PENDING_WORDS, sizeof *pending_adds->sums));
+        *pending_adds = (PendingAdds){window->host,         pending_adds->sums,    MOST_PENDING_WORDS, 0, 0,
+                                      pending_adds->serial, pending_adds->wasteful};
     }
     uint32_t first = (uint32_t)(into / sizeof(uint32_t)), end = first + route->extent / (uint32_t)sizeof(uint32_t);
-    owed->first = first < owed->first ? first : owed->first;
-    owed->end = end > owed->end ? end : owed->end;
-    owed->count += WARP_SIZE;
-    uint32_t *sums = owed->sums + first;
+    pending_adds->first = first < pending_adds->first ? first : pending_adds->first;
+    pending_adds->end = end > pending_adds->end ? end : pending_adds->end;
+    pending_adds->count += WARP_SIZE;
+    uint32_t *sums = pending_adds->sums + first;
     const uint32_t *addends = row32(warp, insn->op[1]);
     EACH_LANE_IN(lane, route->mask)
         sums[route->offset[lane] / sizeof(uint32_t)] += addends[lane];
     return true;
 }
 
-ALWAYS_INLINE const Insn *atomic(Warp *warp, const Insn *insn, uint32_t mask, bool may_owe) {
+ALWAYS_INLINE const Insn *atomic(Warp *warp, const Insn *insn, uint32_t mask, bool may_defer) {
     Executor *executor = warp->executor;
     Route *route = &executor->routes[insn->site];
     uint64_t into = 0;
@@ -144,13 +149,14 @@ ALWAYS_INLINE const Insn *atomic(Warp *warp, const Insn *insn, uint32_t mask, bo
     }
     if (executor->watcher_count)
         route_tell(route, warp, into);
-    if (may_owe && owe(warp, insn, route, into)) {
-        warp->seen += (uint32_t)++executor->owed.serial; // in place of the poll, whose answers would keep changing
+    if (may_defer && defer_add(warp, insn, route, into)) {
+        warp->seen +=
+            (uint32_t)++executor->pending_adds.serial; // in place of the poll, whose answers would keep changing
         warp->polled = warp->polled_since_clock = true;
         return insn_after_leap(insn);
     }
-    if (executor->owed.host == route->event.window.host)
-        owed_pay(&executor->owed);
+    if (executor->pending_adds.host == route->event.window.host)
+        pending_adds_flush(&executor->pending_adds);
     return update_lanes(warp, insn, mask, route, route_host(route, warp) + into);
 }
 
@@ -158,6 +164,6 @@ VECTORISED const Insn *op_atomic(Warp *warp, const Insn *insn, uint32_t mask) {
     return atomic(warp, insn, mask, false);
 }
 
-VECTORISED const Insn *op_owe(Warp *warp, const Insn *insn, uint32_t mask) {
+VECTORISED const Insn *op_defer_add(Warp *warp, const Insn *insn, uint32_t mask) {
     return atomic(warp, insn, mask, true);
 }

@@ -63,7 +63,7 @@ static void let_through(Warp *warp, uint32_t number, Tally tally) {
 
 static void open_barrier(Block *block, uint32_t warps, uint32_t number) {
     OBSERVE(block->warps->executor, barrier, block, warps, number);
-    block->spoiled = block->deaths;
+    block->corrupted = block->deaths;
     block->met = true;
 }
 

@@ -36,8 +36,8 @@ static uint64_t preset_value(const Launch *launch, const Warp *warp, const Prese
     case PRESET_ctaid: return warp->block->id[preset->value];
     case PRESET_smid: return warp->block->index % multiprocessors;
     case PRESET_warpid: {
-        uint64_t seat = warp->block->index / multiprocessors % (uint64_t)launch->blocks_per_multiprocessor;
-        return seat * (uint64_t)launch->warps_per_block + (uint64_t)warp->index;
+        uint64_t slot = warp->block->index / multiprocessors % (uint64_t)launch->blocks_per_multiprocessor;
+        return slot * (uint64_t)launch->warps_per_block + (uint64_t)warp->index;
     }
     }
     return 0;
@@ -107,7 +107,7 @@ VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) 
         block->id[axis] = (uint32_t)id.axis[axis];
     block->live_warps = launch->warps_per_block;
     block->deaths = 0;
-    block->spoiled = false;
+    block->corrupted = false;
     // What the last block left must not make a kernel look right that reads shared memory too early.
     memset(block->shared, SHARED_POISON, launch->shared_bytes);
     int64_t threads = shape_volume(launch->block);

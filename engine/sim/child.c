@@ -32,16 +32,16 @@ typedef struct {
 
 static DeviceStatus enqueue(const Caller *caller, Child *child, uint64_t stream) {
     Launch *launch = caller->launch;
-    Family *family = launch->family;
+    GridTree *tree = launch->tree;
     child->source = caller->insn->source;
-    child->depth = family->depth + 1;
+    child->depth = tree->depth + 1;
     pthread_mutex_lock(&launch->lock);
-    bool fits = family->pending < MOST_PENDING;
+    bool fits = tree->pending < MOST_PENDING;
     if (fits) {
-        ChildList *list = stream == TAIL_STREAM ? &family->tails : &family->children;
+        ChildList *list = stream == TAIL_STREAM ? &tree->tails : &tree->children;
         *(list->last ? &list->last->next : &list->first) = child;
         list->last = child;
-        family->pending++;
+        tree->pending++;
     }
     pthread_mutex_unlock(&launch->lock);
     if (!fits)
@@ -206,12 +206,12 @@ static bool run_transfer(Sim *sim, const Child *child, Error *error) {
     return true;
 }
 
-static bool run_child(Sim *sim, const Child *child, Family *family, const SimRun *run, Error *error) {
+static bool run_child(Sim *sim, const Child *child, GridTree *tree, const SimRun *run, Error *error) {
     const Grid *grid = &child->grid;
     if (!grid->program)
         return run_transfer(sim, child, error);
-    family->depth = child->depth;
-    return grid_run(grid, family, run, error);
+    tree->depth = child->depth;
+    return grid_run(grid, tree, run, error);
 }
 
 static Child *put_before(ChildList *list, Child *rest) {
@@ -224,16 +224,16 @@ static Child *put_before(ChildList *list, Child *rest) {
 }
 
 // A list of work instead of recursion, since grids may nest to any depth.
-bool family_run(const Grid *root, const SimRun *run, Error *error) {
-    Family family = {0};
-    bool ok = grid_run(root, &family, run, error);
+bool grid_tree_run(const Grid *root, const SimRun *run, Error *error) {
+    GridTree tree = {0};
+    bool ok = grid_run(root, &tree, run, error);
     for (Child *waiting = NULL;;) {
-        Child *child = put_before(&family.children, put_before(&family.tails, waiting));
+        Child *child = put_before(&tree.children, put_before(&tree.tails, waiting));
         if (!child)
             return ok;
         waiting = child->next;
-        family.pending--;
-        ok = ok && run_child(root->program->module->sim, child, &family, run, error);
+        tree.pending--;
+        ok = ok && run_child(root->program->module->sim, child, &tree, run, error);
         free(child);
     }
 }

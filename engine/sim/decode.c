@@ -38,11 +38,11 @@ SimFunction *decoder_reach(Decoder *decoder, PtxFunction *ptx) {
     return *function;
 }
 
-static Decode *family_of(const Decoder *decoder) {
+static Decode *decoder_for(const Decoder *decoder) {
     static const struct {
         const char *names;
         Decode *decode;
-    } families[] = {
+    } classes[] = {
         {"mov", decode_move},
         {"ld ldu st", decode_load_store},
         {"cvt", decode_convert},
@@ -61,9 +61,9 @@ static Decode *family_of(const Decoder *decoder) {
         {"activemask", decode_active_mask},
         {"nanosleep", decode_sleep},
     };
-    for (size_t i = 0; i < COUNT_OF(families); i++)
-        if (text_word_index(families[i].names, decoder->parts[0]) >= 0)
-            return families[i].decode;
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        if (text_word_index(classes[i].names, decoder->parts[0]) >= 0)
+            return classes[i].decode;
     return strstr(decoder->statement->opcode, ".cc") ? decode_carrying : decode_row;
 }
 
@@ -85,7 +85,7 @@ static void begin_statement(Decoder *decoder, const PtxStatement *statement) {
 static void decode_statement(Decoder *decoder) {
     int before = decoder->program->insn_count;
     const char *name = decoder->parts[0];
-    Decode *decode = family_of(decoder);
+    Decode *decode = decoder_for(decoder);
     if (decode != decode_row)
         opcode_take(decoder, name);
     decode(decoder, name);

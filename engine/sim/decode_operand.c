@@ -133,11 +133,11 @@ bool names_kernel_parameter(const Decoder *decoder, const PtxOperand *operand) {
 typedef struct {
     PtxSpace space;
     uint64_t offset;
-} Place;
+} SpaceAddress;
 
-static Place variable_place(Decoder *decoder, const PtxOperand *operand) {
+static SpaceAddress variable_place(Decoder *decoder, const PtxOperand *operand) {
     const PtxVariable *variable = operand->variable;
-    Place place = {variable->space, (uint64_t)operand->value};
+    SpaceAddress place = {variable->space, (uint64_t)operand->value};
     if (variable->space == PTX_SHARED) {
         place.offset += shared_address(decoder, variable);
     } else if (variable->in_module) {
@@ -152,7 +152,7 @@ static Place variable_place(Decoder *decoder, const PtxOperand *operand) {
 }
 
 static uint32_t variable_row(Decoder *decoder, const PtxOperand *operand, PtxType type) {
-    Place place = variable_place(decoder, operand);
+    SpaceAddress place = variable_place(decoder, operand);
     if (place.space != PTX_LOCAL)
         return row_constant(decoder, type, place.offset);
     uint32_t sum =
@@ -250,7 +250,7 @@ void operand_address(Decoder *decoder, const PtxOperand *operand, Insn *access) 
         (operand->kind == PTX_REG && operand->variable->type == PTX_pred)) {
         decoder_lacks_instruction(decoder);
     } else if (operand->kind == PTX_VARIABLE) {
-        Place place = variable_place(decoder, operand);
+        SpaceAddress place = variable_place(decoder, operand);
         access->space = (uint8_t)place.space;
         access->offset = (int64_t)place.offset;
         access->narrow = place.space == PTX_SHARED;

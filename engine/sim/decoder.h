@@ -81,7 +81,7 @@ uint32_t emit_row(Decoder *decoder, const char *opcode, uint32_t result, uint32_
 uint32_t emit_typed(Decoder *decoder, const char *name, PtxType type, uint32_t result, uint32_t a, uint32_t b);
 SimFunction *decoder_reach(Decoder *decoder, PtxFunction *ptx);
 
-// One for each family of instructions. The opcode's first part has been taken by the caller, except for decode_row.
+// One for each class of instructions. The opcode's first part has been taken by the caller, except for decode_row.
 typedef void Decode(Decoder *decoder, const char *name);
 Decode decode_row, decode_convert, decode_compare, decode_move, decode_carrying;
 Decode decode_load_store, decode_atomic, decode_address_conversion, decode_fence, decode_hint;

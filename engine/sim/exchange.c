@@ -24,7 +24,7 @@ ALWAYS_INLINE uint32_t post(Warp *warp, const Insn *insn, uint32_t mask) {
 VECTORISED const Insn *op_exchange(Warp *warp, const Insn *insn, uint32_t mask) {
     bool complete = !(post(warp, insn, mask) & ~mask);
     warp->exchanging |= mask;
-    warp->block->spoiled = warp->block->deaths;
+    warp->block->corrupted = warp->block->deaths;
     if (complete) {
         OBSERVE(warp->executor, exchange, warp, insn, mask);
         insn->inner(warp, insn, mask);

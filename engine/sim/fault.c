@@ -83,7 +83,7 @@ const Insn *warp_fail(Warp *warp, const Error *error) {
 
 // Once a block's threads have met without the dead ones, they may hold anything. Only more of the same is believed.
 static bool is_consequence(const Executor *executor, const Block *block, const Insn *insn, const char *kind) {
-    if (!block->spoiled)
+    if (!block->corrupted)
         return false;
     for (const FaultSite *site = executor->faults; site < executor->faults + executor->fault_count; site++)
         if (site->last_block == block->index && site->finding.line == insn->source->line &&

@@ -78,16 +78,16 @@ static double work_seconds(void) {
 }
 
 // Votes count only within a generation, and whatever may have changed memory begins a new one.
-static void begin_generation(Jury *jury) {
-    jury->generation++;
-    jury->votes = 0;
-    jury->undisturbed = false;
+static void begin_generation(HangVote *hang_vote) {
+    hang_vote->generation++;
+    hang_vote->votes = 0;
+    hang_vote->undisturbed = false;
 }
 
 static void call_off_votes(Launch *launch, int cores_joining) {
     pthread_mutex_lock(&launch->lock);
-    begin_generation(&launch->jury);
-    launch->jury.cores += cores_joining;
+    begin_generation(&launch->hang_vote);
+    launch->hang_vote.cores += cores_joining;
     pthread_mutex_unlock(&launch->lock);
 }
 
@@ -99,8 +99,9 @@ bool hang_is_stuck(const HangWatch *watch) {
     return watch->on && watch->laps >= stuck_laps(watch);
 }
 
-bool hang_needs_peace(const HangWatch *watch) {
-    return watch->on && watch->executor->impatient && watch->heeds == HEEDS_ITSELF && watch->laps <= stuck_laps(watch);
+bool hang_verdict_is_near(const HangWatch *watch) {
+    return watch->on && watch->executor->impatient && watch->waits_for == WAITS_FOR_ITSELF &&
+           watch->laps <= stuck_laps(watch);
 }
 
 static void stop_watching(HangWatch *watch) {
@@ -155,40 +156,41 @@ static void begin_probing(HangWatch *watch) {
     routes_forget(executor);
 }
 
-static Heeds heeds_of(const HangWatch *watch) {
+static WaitScope wait_scope_of(const HangWatch *watch) {
     const Executor *executor = watch->executor;
     // The heap is shared by all, and no access to it is remembered.
-    Heeds heeds = executor->launch->sim->heap.slot_count && watch->steering.load_count ? HEEDS_DEVICE : HEEDS_ITSELF;
+    WaitScope waits_for =
+        executor->launch->sim->heap.slot_count && watch->steering.load_count ? WAITS_FOR_DEVICE : WAITS_FOR_ITSELF;
     for (int i = 0; i < watch->steering.load_count; i++) {
         const Insn *load = watch->steering.loads[i];
         const Window *window = &executor->windows[load->site];
         if (window->size && window->address == (uintptr_t)window->host)
-            return HEEDS_HOST;
+            return WAITS_FOR_HOST;
         if (window->size && load->space != PTX_CONST)
-            heeds = HEEDS_DEVICE;
+            waits_for = WAITS_FOR_DEVICE;
     }
-    return heeds;
+    return waits_for;
 }
 
 // It takes two unanimous votes, so that every core has run a whole lap after the outside is known to be quiet.
 static bool vote(HangWatch *watch) {
     Launch *launch = watch->executor->launch;
     const SimRun *run = launch->run;
-    Jury *jury = &launch->jury;
-    if (watch->voted == watch->generation + 1 || (watch->heeds == HEEDS_HOST && !run->undisturbed))
+    HangVote *hang_vote = &launch->hang_vote;
+    if (watch->voted == watch->generation + 1 || (watch->waits_for == WAITS_FOR_HOST && !run->undisturbed))
         return false;
     watch->voted = watch->generation + 1;
     pthread_mutex_lock(&launch->lock);
-    bool last = watch->generation == jury->generation && ++jury->votes == jury->cores;
+    bool last = watch->generation == hang_vote->generation && ++hang_vote->votes == hang_vote->cores;
     pthread_mutex_unlock(&launch->lock);
     if (!last)
         return false;
     bool quiet = !run->undisturbed || run->undisturbed(run->context);
     pthread_mutex_lock(&launch->lock);
-    quiet &= watch->generation == jury->generation;
-    bool hangs = quiet && jury->undisturbed;
-    begin_generation(jury);
-    jury->undisturbed = quiet;
+    quiet &= watch->generation == hang_vote->generation;
+    bool hangs = quiet && hang_vote->undisturbed;
+    begin_generation(hang_vote);
+    hang_vote->undisturbed = quiet;
     pthread_mutex_unlock(&launch->lock);
     return hangs;
 }
@@ -198,21 +200,21 @@ static bool after_lap(HangWatch *watch, Block *running, bool full) {
     bool hangs = false;
     watch->rounds = 0;
     if (watch->laps++)
-        watch->heeds = heeds_of(watch);
+        watch->waits_for = wait_scope_of(watch);
     if (watch->laps == 1) {
         begin_probing(watch);
     } else if (!executor->impatient) { // lanes that a loop without polls has kept waiting may yet end it
         executor->impatient = true;
         // All the blocks that fit must now be started, and their turns had better be short.
-        executor->fuel = watch->heeds == HEEDS_ITSELF ? LOOP_FUEL : SHORT_FUEL;
+        executor->fuel = watch->waits_for == WAITS_FOR_ITSELF ? LOOP_FUEL : SHORT_FUEL;
         stop_watching(watch);
         start_watching(watch, running);
     } else if (watch->laps == stuck_laps(watch)) {
         call_off_votes(executor->launch, 0);
     } else if (watch->laps > stuck_laps(watch)) {
-        hangs = watch->heeds == HEEDS_ITSELF || (full && vote(watch));
+        hangs = watch->waits_for == WAITS_FOR_ITSELF || (full && vote(watch));
     }
-    watch->generation = executor->launch->jury.generation;
+    watch->generation = executor->launch->hang_vote.generation;
     return hangs;
 }
 

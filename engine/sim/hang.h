@@ -5,7 +5,7 @@
 #include "sim/steering.h"
 
 // Who could end a core's loops by writing memory.
-typedef enum { HEEDS_ITSELF, HEEDS_DEVICE, HEEDS_HOST } Heeds;
+typedef enum { WAITS_FOR_ITSELF, WAITS_FOR_DEVICE, WAITS_FOR_HOST } WaitScope;
 
 // One core's. A lap is over once each warp has been in the state that it had when the watch began.
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     Steering steering; // found when first needed
     double stalled_since, work_before, next_look;
     bool on, lenient, memory_came_back;
-    Heeds heeds; // from the second lap on
+    WaitScope waits_for; // from the second lap on
     int attempts, laps, rounds;
     uint64_t generation; // in which this lap began
     uint64_t voted;      // the last generation that it voted in, plus 1
@@ -23,7 +23,7 @@ typedef struct {
 // launch hangs.
 bool hang_look(HangWatch *watch, Block *running, bool full);
 bool hang_is_stuck(const HangWatch *watch);
-bool hang_needs_peace(const HangWatch *watch); // starting another block now would spoil a verdict that is near
+bool hang_verdict_is_near(const HangWatch *watch); // starting another block now would delay it
 void hang_note_start(HangWatch *watch);
 void hang_note_finish(HangWatch *watch);
 

@@ -1,7 +1,7 @@
 // The memory that kernels allocate. It is kept apart from the host's allocations, as on a GPU.
 //
 // An address says which block it belongs to, so finding a block takes no search and no lock. A freed block keeps its
-// storage for the next of its size: a kernel that races with free can spoil its own data, but not the simulator.
+// storage for the next of its size: a kernel that races with free can corrupt its own data, but not the simulator.
 #pragma once
 #include <pthread.h>
 #include <stdatomic.h>
@@ -41,7 +41,7 @@ bool heap_release(SimHeap *heap, uint64_t address, HeapUse use);          // fal
 
 typedef enum { HEAP_UNKNOWN, HEAP_FREED, HEAP_LIVE } HeapState;
 
-// The block that an address lies in or has strayed from. `block` is all zeros unless it is live.
+// The block that an address lies in or near. `block` is all zeros unless it is live.
 HeapState heap_find(const SimHeap *heap, uint64_t address, HeapBlock *block);
 
 static inline bool heap_claims(uint64_t address) {

@@ -73,7 +73,7 @@ static void make_room_for_spinners(Core *core) {
     // Batches grow, or the thousands of blocks of a grid that waits for all of them would take a round each.
     int batch = now - core->watch.stalled_since > PATIENT_SECONDS ? 1 + core->running_count / 2 : 1;
     for (; batch > 0; batch--) {
-        if (launch->resident++ >= launch->seats || !start_block(core)) {
+        if (launch->resident++ >= launch->most_resident || !start_block(core)) {
             launch->resident--;
             core->full = true;
             sched_yield();
@@ -166,26 +166,27 @@ static void run_core(void *context) {
     while (core.running || start_block(&core)) {
         Turn turn = run_round(&core);
         if (turn != TURN_BLOCKED)
-            owed_pay(&core.executor.owed);
+            pending_adds_flush(&core.executor.pending_adds);
         if (must_stop(&core, turn))
             break;
         if (turn != TURN_BLOCKED && hang_look(&core.watch, core.running, core.full)) {
-            launch->jury.blocks_wait = launch->control->done + (uint64_t)launch->seats < launch->block_count;
-            launch->jury.hangs = launch->ending = true;
+            launch->hang_vote.blocks_wait =
+                launch->control->done + (uint64_t)launch->most_resident < launch->block_count;
+            launch->hang_vote.hangs = launch->ending = true;
             break;
         }
-        if (turn == TURN_SPINNING && !hang_needs_peace(&core.watch))
+        if (turn == TURN_SPINNING && !hang_verdict_is_near(&core.watch))
             make_room_for_spinners(&core);
     }
-    owed_pay(&core.executor.owed);
-    free(core.executor.owed.sums);
-    if (!core.running) // blocks that hang keep their seats, or another core would start more in their place
+    pending_adds_flush(&core.executor.pending_adds);
+    free(core.executor.pending_adds.sums);
+    if (!core.running) // blocks that hang stay resident, or another core would start more in their place
         launch->resident--;
     if (core.running || has_blocks_left(&core))
         launch->cut_short = true;
-    if (launch->jury.hangs && hang_is_stuck(&core.watch) && !launch->faulted)
+    if (launch->hang_vote.hangs && hang_is_stuck(&core.watch) && !launch->faulted)
         hang_report(&core.watch, core.running);
-    else if (core.running && control_stopped(launch->control) && !launch->faulted && !launch->jury.hangs)
+    else if (core.running && control_stopped(launch->control) && !launch->faulted && !launch->hang_vote.hangs)
         report_stop(&core);
     hang_end(&core.watch);
     faults_hand_in(&core.executor);
@@ -208,7 +209,7 @@ static int compare_faults(const void *a, const void *b, void *first) {
 }
 
 static bool conclude(Launch *launch) {
-    bool stopped = control_stopped(launch->control) && !launch->faulted && !launch->jury.hangs;
+    bool stopped = control_stopped(launch->control) && !launch->faulted && !launch->hang_vote.hangs;
     observers_end_grid(launch, !launch->failed && !stopped);
     if (stopped) {
         if (!launch->failed)
@@ -225,14 +226,14 @@ static bool conclude(Launch *launch) {
     return !launch->failed && !stopped;
 }
 
-bool grid_run(const Grid *grid, Family *family, const SimRun *run, Error *error) {
+bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error) {
     Control *control = run->control;
     const SimProgram *program = grid->program;
     Sim *sim = program->module->sim;
     Launch launch = {
         .program = program,
         .sim = sim,
-        .family = family,
+        .tree = tree,
         .grid = grid->grid,
         .block = grid->block,
         .block_count = (uint64_t)shape_volume(grid->grid),
@@ -251,7 +252,7 @@ bool grid_run(const Grid *grid, Family *family, const SimRun *run, Error *error)
     Occupancy occupancy =
         occupancy_of(&sim->facts, (int)shape_volume(grid->block), grid->registers, launch.shared_bytes);
     launch.blocks_per_multiprocessor = occupancy.blocks > 0 ? occupancy.blocks : 1;
-    launch.seats = launch.blocks_per_multiprocessor * sim->facts.multiprocessors;
+    launch.most_resident = launch.blocks_per_multiprocessor * sim->facts.multiprocessors;
     int64_t threads = clamp((int64_t)launch.block_count, 1, parallel_width());
     launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.block_count / (threads * CLAIMS_PER_THREAD), 1,
                                               WARPS_PER_CLAIM / launch.warps_per_block);
@@ -276,7 +277,7 @@ bool sim_launch(const DeviceLaunch *launch, const SimRun *run, Error *error) {
         memcpy(parameters + program->kernel->slots[i].offset, launch->arguments[i], program->kernel->slots[i].size);
     Grid grid = {
         program, launch->grid, launch->block, (uint32_t)launch->shared, parameters, launch->kernel.needs.registers};
-    bool ok = family_run(&grid, run, error);
+    bool ok = grid_tree_run(&grid, run, error);
     if (!ok && error->kind == ERROR_RUN && error->finding && run->findings && !is_listed(run->findings, error)) {
         Finding fault = finding_of_error(error);
         findings_add(run->findings, &fault);

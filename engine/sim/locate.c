@@ -1,12 +1,12 @@
 // The bounds check for one lane.
-#include "sim/stray.h"
+#include "sim/describe.h"
 
 enum { LONGEST_STRING = 1 << 20 };
 
 uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address, unsigned size,
                 Access access) {
-    if (warp->executor->owed.host && space != PTX_LOCAL)
-        owed_pay(&warp->executor->owed);
+    if (warp->executor->pending_adds.host && space != PTX_LOCAL)
+        pending_adds_flush(&warp->executor->pending_adds);
     space = space == PTX_GENERIC ? space_of_generic(&address) : space;
     Window window = window_at(warp, insn, lane, space, address, access);
     Window array = space == PTX_LOCAL && insn->op[ARRAY_OPERAND] ? local_array(warp, insn, lane) : window;
@@ -16,7 +16,8 @@ uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uin
         return window.host + (address - window.address);
     Finding *example = fault_count(warp, insn, lane, inside ? "misaligned" : "out-of-bounds");
     if (example)
-        (inside ? stray_say_misaligned : stray_say)(example, &(Stray){warp, insn, lane, space, address, size, access});
+        (inside ? describe_misaligned
+                : describe_bad_access)(example, &(LaneAccess){warp, insn, lane, space, address, size, access});
     return NULL;
 }
 

@@ -71,9 +71,9 @@ struct Block {
     Warp *warps;
     uint8_t *shared;
     int live_warps;
-    int deaths;   // of threads that faulted
-    bool spoiled; // the survivors have met since
-    bool met;     // a barrier has opened since the watch for a hang began
+    int deaths;     // of threads that faulted
+    bool corrupted; // the survivors have met since
+    bool met;       // a barrier has opened since the watch for a hang began
     uint32_t barriers_in_use;
     int barrier_warps[BARRIER_COUNT]; // how many it waits for; 0 for the whole block
     Block *next;
@@ -100,7 +100,7 @@ typedef struct {
     ChildList children, tails; // what that has asked for, under its lock
     int pending;
     _Atomic uint64_t handle_count;
-} Family;
+} GridTree;
 
 typedef struct {
     const SimObserver *observer;
@@ -114,17 +114,17 @@ typedef struct {
     bool undisturbed;        // the generation before was unanimous, and nothing outside could write memory
     atomic_bool hangs;       // the verdict
     atomic_bool blocks_wait; // some could not start
-} Jury;
+} HangVote;
 
 typedef struct {
     const SimProgram *program;
     Sim *sim;
-    Family *family;
+    GridTree *tree;
     Shape grid, block;
     uint64_t block_count, id;
     uint32_t dynamic_shared, shared_bytes, stack_bytes;
     int warps_per_block, blocks_per_multiprocessor;
-    int seats; // how many blocks the GPU holds at once
+    int most_resident; // how many blocks the GPU holds at once
     uint8_t *parameters;
     uint64_t blocks_per_claim;
     const SimRun *run;
@@ -137,7 +137,7 @@ typedef struct {
     atomic_bool ending;    // the cores are to stop
     atomic_bool cut_short; // and one of them had work left
     pthread_mutex_t lock;  // over what follows, and printing
-    Jury jury;
+    HangVote hang_vote;
     Findings faults;
     bool failed;
     Error *error; // the first one in the first block that has any
@@ -145,7 +145,7 @@ typedef struct {
     int error_order;
 } Launch;
 
-// A basic block of addresses, and the host memory behind it.
+// A range of addresses, and the host memory behind it.
 typedef struct {
     uint64_t address, size;
     uint8_t *host;
@@ -160,7 +160,7 @@ typedef struct {
     uint32_t first, end; // the words that they may lie in
     uint64_t count, serial;
     bool wasteful;
-} Owed;
+} PendingAdds;
 
 typedef struct Route Route;
 
@@ -169,7 +169,7 @@ struct Executor {
     Window *windows; // by site
     Route *routes;   // by site
     uint64_t pattern_count;
-    Owed owed;
+    PendingAdds pending_adds;
     bool saw_change; // some poll has had a new answer
     Watcher watchers[MOST_OBSERVERS];
     int watcher_count, slot_count;
@@ -214,7 +214,7 @@ ALWAYS_INLINE const Insn *warp_divert(Warp *warp, const Insn *insn, uint32_t mas
 }
 
 // warp.c: which lanes run next
-Turn warps_run(Warp *warps, int count); // gives each a turn, and yields the gravest
+Turn warps_run(Warp *warps, int count); // gives each a turn, and yields the most serious
 void warp_wake(Warp *warp, PathState state);
 SimHandler op_basic_block;                // observer.c
 SimHandler op_guarded, op_guarded_branch; // these two get the active lanes
@@ -255,8 +255,8 @@ typedef enum {
     ATOMIC_EXCH,
     ATOMIC_CAS
 } AtomicMode;
-SimHandler op_atomic, op_owe;
-void owed_pay(Owed *owed);
+SimHandler op_atomic, op_defer_add;
+void pending_adds_flush(PendingAdds *pending_adds);
 
 // locate.c: the bounds check. Each faults the lane and yields NULL or false if the access is not allowed.
 uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uint64_t address, unsigned size,
@@ -266,7 +266,7 @@ bool locate_string(Warp *warp, const Insn *insn, uint32_t lane, uint64_t address
 // hang.c: runs a store or an atomic while there are probed spaces
 SimHandler probe_write;
 
-// stray.c
+// describe.c
 bool address_is_the_hosts(uint64_t address);
 
 // call.c and builtin.c
@@ -275,10 +275,10 @@ SimBuiltin *builtin_named(const char *name, uint8_t *mode); // `mode` is for the
 SimBuiltin builtin_printf;
 
 // child.c
-bool family_run(const Grid *root, const SimRun *run, Error *error);
+bool grid_tree_run(const Grid *root, const SimRun *run, Error *error);
 
 // launch.c
-bool grid_run(const Grid *grid, Family *family, const SimRun *run, Error *error);
+bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error);
 
 // fault.c
 // A finding about a thread, which is counted within its block, at a statement. The rest is the caller's to fill in.

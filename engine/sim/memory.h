@@ -1,7 +1,7 @@
 // Global memory: the allocations, and the addresses that kernels know them by.
 //
-// Those addresses are not the host's. They are handed out far apart and never used twice, so a stray access lands in a
-// gap, and the allocation beside the gap says what it strayed from.
+// Those addresses are not the host's. They are handed out far apart and never used twice, so an out-of-bounds access
+// lands in a gap, and the allocation beside the gap says which array was meant.
 #pragma once
 #include "base/arena.h"
 

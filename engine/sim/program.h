@@ -64,7 +64,7 @@ struct Insn {
     uint8_t type;         // PtxType
     uint8_t width, count; // bytes of an element, and elements of a vector
     bool narrow;          // the address is a 32-bit row
-    uint8_t mode;         // which operation of its family
+    uint8_t mode;         // which operation of its class
     uint8_t role;
     uint32_t leap; // bytes of code to the next instruction that has work to do
     const PtxStatement *source;
@@ -123,8 +123,8 @@ struct SimCall {
     int result_count, argument_count;
 };
 
-// Each shared variable has addresses of its own, so that a stray index cannot land in its neighbour unseen. The low
-// bits remain its offset in the block's static or dynamic memory, so that it keeps its alignment.
+// Each shared variable has addresses of its own, so that an index out of bounds cannot land in its neighbour unseen.
+// The low bits remain its offset in the block's static or dynamic memory, so that it keeps its alignment.
 typedef struct {
     const char *name;
     uint32_t offset, size;

@@ -104,7 +104,7 @@ static DeviceStatus succeed(const Caller *caller, uint64_t *value) {
 // Of a stream or an event. It only has to differ from the streams that have names.
 static DeviceStatus create_handle(const Caller *caller, uint64_t *value) {
     (void)value;
-    return give_at(caller, 0, 256 + 16 * caller->launch->family->handle_count++, sizeof(uint64_t));
+    return give_at(caller, 0, 256 + 16 * caller->launch->tree->handle_count++, sizeof(uint64_t));
 }
 
 static DeviceStatus allocate(const Caller *caller, uint64_t *value) {

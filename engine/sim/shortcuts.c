@@ -73,7 +73,7 @@ static const Insn *op_leap(Warp *warp, const Insn *insn, uint32_t mask) {
 
 void program_find_shortcuts(SimProgram *program) {
     RowUse *uses = survey_rows(program);
-    const bool may_owe = !signals(program, uses);
+    const bool may_defer = !signals(program, uses);
     Insn *end = program->code + program->insn_count;
     for (Insn *insn = program->code; insn < end; insn++) {
         if (can_hoist(insn, uses)) {
@@ -88,12 +88,12 @@ void program_find_shortcuts(SimProgram *program) {
         } else if (insn_is_whole_barrier(insn)) {
             insn->quick = op_sync_threads;
         } else {
-            insn->quick = may_owe && insn->space != PTX_SHARED && only_adds(insn, uses) ? op_owe : insn->run;
+            insn->quick = may_defer && insn->space != PTX_SHARED && only_adds(insn, uses) ? op_defer_add : insn->run;
         }
     }
     for (Insn *insn = end; insn-- > program->code;) {
         bool next_is_idle =
-            insn + 1 < end && (insn[1].quick == op_leap || (insn->quick == op_owe && insn[1].run == op_poll));
+            insn + 1 < end && (insn[1].quick == op_leap || (insn->quick == op_defer_add && insn[1].run == op_poll));
         insn->leap = (uint32_t)sizeof *insn + (next_is_idle ? insn[1].leap : 0);
     }
     free(uses);

@@ -1,4 +1,4 @@
-// From an address in some state space to the basic block of host memory that holds it.
+// From an address in some state space to the range of host memory that holds it.
 #pragma once
 #include "sim/observer.h"
 

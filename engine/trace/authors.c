@@ -13,8 +13,8 @@ static uint64_t field(uint64_t entry, int from, int to) {
     return entry >> from & ((1ULL << (to - from)) - 1);
 }
 
-Author authors_of(const Ledger *ledger, uint64_t index) {
-    uint64_t entry = ledger->entries ? atomic_load_explicit(&ledger->entries[index], memory_order_relaxed) : 0;
+Author authors_of(const BufferAuthors *followed, uint64_t index) {
+    uint64_t entry = followed->entries ? atomic_load_explicit(&followed->entries[index], memory_order_relaxed) : 0;
     return (Author){entry & KNOWN,
                     entry & SEVERAL,
                     field(entry, BLOCK_SHIFT, LAUNCH_SHIFT),
@@ -25,20 +25,20 @@ Author authors_of(const Ledger *ledger, uint64_t index) {
 
 void authors_follow(Authors *authors, const DeviceBuffer *buffer, bool written) {
     uint64_t count = buffer->size / buffer->element_size;
-    *ARENA_PUSH(&authors->arena, authors->ledgers, authors->ledger_count) =
-        (Ledger){buffer->address, count, buffer->element_size, written,
-                 count <= MOST_ELEMENTS ? calloc(count, sizeof(uint64_t)) : NULL};
+    *ARENA_PUSH(&authors->arena, authors->buffers, authors->buffer_count) =
+        (BufferAuthors){buffer->address, count, buffer->element_size, written,
+                        count <= MOST_ELEMENTS ? calloc(count, sizeof(uint64_t)) : NULL};
 }
 
-static void forget_ledgers(Authors *authors) {
-    for (Ledger *ledger = authors->ledgers; ledger < authors->ledgers + authors->ledger_count; ledger++) {
-        free((void *)ledger->entries);
-        ledger->entries = NULL;
+static void forget_authors(Authors *authors) {
+    for (BufferAuthors *followed = authors->buffers; followed < authors->buffers + authors->buffer_count; followed++) {
+        free((void *)followed->entries);
+        followed->entries = NULL;
     }
 }
 
 void authors_free(Authors *authors) {
-    forget_ledgers(authors);
+    forget_authors(authors);
     for (int i = 0; i < authors->launch_count; i++)
         free(authors->launches[i].busy);
     arena_free(&authors->arena);
@@ -49,12 +49,12 @@ static void *begin_grid(void *context, const Launch *launch) {
     Authors *authors = ((const Analysis *)context)->options->spectator_context;
     bool fits = !(launch->block_count >> (LAUNCH_SHIFT - BLOCK_SHIFT));
     uint64_t warps = fits ? launch->block_count * (uint64_t)launch->warps_per_block : 0;
-    if (launch->family->depth)
+    if (launch->tree->depth)
         return NULL;
     if (!fits)
-        forget_ledgers(authors);
+        forget_authors(authors);
     authors->warps += warps;
-    *ARENA_PUSH(&authors->arena, authors->launches, authors->launch_count) = (Attendance){
+    *ARENA_PUSH(&authors->arena, authors->launches, authors->launch_count) = (ActiveThreads){
         warps && authors->warps <= MOST_WARPS ? calloc(warps, sizeof(uint32_t)) : NULL, launch->warps_per_block};
     return authors;
 }
@@ -69,25 +69,24 @@ static void enter(_Atomic uint64_t *place, uint64_t entry, bool replaces) {
 
 static void note_access(void *state, const AccessEvent *event) {
     const Authors *authors = state;
-    const Attendance *attendance = &authors->launches[authors->launch_count - 1];
+    const ActiveThreads *active = &authors->launches[authors->launch_count - 1];
     const Warp *warp = event->warp;
-    const Ledger *ledger = authors->ledgers, *end = ledger + authors->ledger_count;
-    while (ledger < end && ledger->address != event->window.address)
-        ledger++;
-    if (event->space != PTX_GLOBAL || ledger == end)
+    const BufferAuthors *followed = authors->buffers, *end = followed + authors->buffer_count;
+    while (followed < end && followed->address != event->window.address)
+        followed++;
+    if (event->space != PTX_GLOBAL || followed == end)
         return;
-    if (attendance->busy)
-        attendance->busy[warp->block->index * (uint64_t)attendance->warps_per_block + (uint64_t)warp->index] |=
-            event->mask;
-    if (!ledger->entries || ledger->written == (event->access == ACCESS_READ))
+    if (active->busy)
+        active->busy[warp->block->index * (uint64_t)active->warps_per_block + (uint64_t)warp->index] |= event->mask;
+    if (!followed->entries || followed->written == (event->access == ACCESS_READ))
         return;
     uint64_t line = (uint64_t)event->insn->source->line,
              common = (uint64_t)(authors->launch_count - 1) << LAUNCH_SHIFT | warp->block->index << BLOCK_SHIFT |
                       (line >> (THREAD_SHIFT - LINE_SHIFT) ? 0 : line << LINE_SHIFT) | KNOWN;
     EACH_LANE_IN(lane, event->mask) {
-        uint64_t offset = event_offset(event, lane), last = (offset + event->size - 1) / ledger->element_size;
-        for (uint64_t i = offset / ledger->element_size; i <= last && i < ledger->count; i++)
-            enter(&ledger->entries[i], common | warp_thread(warp, lane) << THREAD_SHIFT, ledger->written);
+        uint64_t offset = event_offset(event, lane), last = (offset + event->size - 1) / followed->element_size;
+        for (uint64_t i = offset / followed->element_size; i <= last && i < followed->count; i++)
+            enter(&followed->entries[i], common | warp_thread(warp, lane) << THREAD_SHIFT, followed->written);
     }
 }
 

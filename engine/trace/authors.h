@@ -15,23 +15,23 @@ typedef struct {
     unsigned element_size;
     bool written;
     _Atomic uint64_t *entries; // NULL if the buffer is too large to follow
-} Ledger;
+} BufferAuthors;
 
 typedef struct {
     uint32_t *busy; // for each warp of the grid, the lanes that touched a buffer; NULL if there are too many
     int warps_per_block;
-} Attendance;
+} ActiveThreads;
 
 typedef struct {
     Arena arena;
-    Ledger *ledgers;
-    Attendance *launches;
-    int ledger_count, launch_count;
+    BufferAuthors *buffers;
+    ActiveThreads *launches;
+    int buffer_count, launch_count;
     uint64_t warps; // of all launches
 } Authors;
 
 extern const SimObserver authors_observer; // its context is an Authors
 
 void authors_follow(Authors *authors, const DeviceBuffer *buffer, bool written);
-Author authors_of(const Ledger *ledger, uint64_t index);
+Author authors_of(const BufferAuthors *followed, uint64_t index);
 void authors_free(Authors *authors);

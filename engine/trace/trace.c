@@ -1,9 +1,9 @@
 #include "trace/trace.h"
 
 #include "base/json.h"
+#include "observe/element.h"
 #include "observe/lanes.h"
 #include "observe/observers.h"
-#include "observe/place.h"
 #include "sim/number.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ struct TraceStep {
 
 static void *begin_grid(void *context, const Launch *launch) {
     Trace *trace = ((const Analysis *)context)->options->spectator_context;
-    if (launch->family->depth)
+    if (launch->tree->depth)
         return NULL;
     trace->launch_count++;
     if (trace->block < launch->block_count && trace->step_count < MOST_STEPS)
@@ -101,9 +101,9 @@ static void note_branch(void *state, const Warp *warp, const Insn *branch, uint3
 static void count_cost(TraceStep *step, const AccessEvent *event) {
     Spread spread;
     if (event->space == PTX_SHARED) {
-        Passes passes = lanes_banks(event, event->size, 0);
-        step->cost = passes.wavefronts;
-        step->ideal = passes.ideal;
+        Wavefronts wavefronts = lanes_banks(event, event->size, 0);
+        step->cost = wavefronts.count;
+        step->ideal = wavefronts.ideal;
         return;
     }
     lanes_spread(event, &spread);
@@ -122,7 +122,7 @@ static void note_access(void *state, const AccessEvent *event) {
     if (!step)
         return;
     Finding named = {0};
-    place_name(warp->executor->launch, place_of(event, 0), &named);
+    element_name(warp->executor->launch, element_of(event, 0), &named);
     step->array = arena_string(&trace->arena, named.buffer);
     step->space = event->space == PTX_SHARED ? "shared" : "global";
     step->size = (int)event->size;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { ATTENDANCE_PARTS = 512, MOST_WITH_ATTENDANCE = 64 };
+enum { ACTIVITY_PARTS = 512, MOST_TRACKED_WARPS = 64 };
 
 static json_t *request_of(const Job *job) {
     json_t *request = json_copy(job->message);
@@ -19,15 +19,14 @@ bool snapshot_is_of(const Snapshot *snapshot, const Job *job) {
 }
 
 // The grid's threads in order, in parts of a power of two, with how many of each part are idle.
-static json_t *attendance_json(const Attendance *attendance, const DeviceLaunch *launch) {
+static json_t *active_threads_json(const ActiveThreads *active, const DeviceLaunch *launch) {
     uint64_t threads = (uint64_t)shape_volume(launch->block), blocks = (uint64_t)shape_volume(launch->grid), part = 1;
-    json_int_t idle[ATTENDANCE_PARTS] = {0};
-    while (part * ATTENDANCE_PARTS < threads * blocks)
+    json_int_t idle[ACTIVITY_PARTS] = {0};
+    while (part * ACTIVITY_PARTS < threads * blocks)
         part *= 2;
     for (uint64_t block = 0; block < blocks; block++)
         for (uint64_t thread = 0; thread < threads; thread++)
-            if (!(attendance->busy[block * (uint64_t)attendance->warps_per_block + thread / WARP_SIZE] >>
-                      thread % WARP_SIZE &
+            if (!(active->busy[block * (uint64_t)active->warps_per_block + thread / WARP_SIZE] >> thread % WARP_SIZE &
                   1))
                 idle[(block * threads + thread) / part]++;
     json_t *parts = json_array();
@@ -47,14 +46,14 @@ json_t *snapshot_launches(const Job *job, const Authors *authors) {
                                   json_of_shape(launch->grid), "block", json_of_shape(launch->block), "registers",
                                   launch->kernel.needs.registers, "shared_bytes",
                                   (json_int_t)launch->kernel.needs.static_shared + (json_int_t)launch->shared);
-        if (authors && nth < authors->launch_count && nth < MOST_WITH_ATTENDANCE && authors->launches[nth].busy)
-            json_object_update_new(entry, attendance_json(&authors->launches[nth], launch));
+        if (authors && nth < authors->launch_count && nth < MOST_TRACKED_WARPS && authors->launches[nth].busy)
+            json_object_update_new(entry, active_threads_json(&authors->launches[nth], launch));
         json_array_append_new(launches, entry);
     }
     return launches;
 }
 
-static void read_back(Shot *shot, const Device *device, const DeviceBuffer *buffer) {
+static void read_back(BufferCopy *shot, const Device *device, const DeviceBuffer *buffer) {
     shot->owns_data = true;
     shot->array.data = malloc(buffer->size);
     if (shot->array.data &&
@@ -71,7 +70,7 @@ void snapshot_take(Snapshot *snapshot, const Device *device, const Job *job, con
     snapshot->launches = snapshot_launches(job, snapshot->faulted ? NULL : &snapshot->authors);
     for (int i = 0; i < job->buffer_count; i++) {
         const JobBuffer *buffer = &job->buffers[i];
-        snapshot->shots[i] = (Shot){.array = buffer->array, .is_input = buffer->is_input && i != job->output};
+        snapshot->shots[i] = (BufferCopy){.array = buffer->array, .is_input = buffer->is_input && i != job->output};
         if (!snapshot->shots[i].is_input || job->unchecked) // where any buffer may be the one that is written
             read_back(&snapshot->shots[i], device, &buffer->on_device);
     }

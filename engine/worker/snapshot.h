@@ -9,17 +9,17 @@ enum { MARK_WRONG = 1, MARK_UNWRITTEN = 2, MARK_UNTOUCHED = 4, MARK_SEVERAL = 8 
 typedef struct {
     Array array; // no data if the device could not give it back
     bool is_input, owns_data;
-} Shot;
+} BufferCopy;
 
 typedef struct {
     json_t *request; // without its question; NULL while there is no snapshot
-    Shot shots[MOST_JOB_BUFFERS];
+    BufferCopy shots[MOST_JOB_BUFFERS];
     int count, output;
     const double *expected; // NULL if the check has none
     Tolerance tolerance;
     Comparison comparison;
     bool faulted;
-    Authors authors;  // with a ledger for each buffer on the simulator, and none on a GPU
+    Authors authors;  // which follows each buffer on the simulator, and none on a GPU
     json_t *launches; // "launches" of the answer
 } Snapshot;
 

@@ -11,7 +11,7 @@ typedef struct {
     const Snapshot *snapshot;
     const Array *array;
     const double *expected;
-    const Ledger *ledger; // NULL if its threads are not known
+    const BufferAuthors *followed; // NULL if its threads are not known
     bool is_input, may_be_marked;
 } Subject;
 
@@ -30,13 +30,13 @@ typedef struct {
 
 static bool find_subject(const Snapshot *snapshot, const json_t *part, Subject *subject) {
     for (int i = 0; i < snapshot->count; i++) {
-        const Shot *shot = &snapshot->shots[i];
+        const BufferCopy *shot = &snapshot->shots[i];
         if (!text_is(shot->array.name, json_text_at(part, "buffer")) || !shot->array.data)
             continue;
         const double *expected = i == snapshot->output ? snapshot->expected : NULL;
-        bool followed = i < snapshot->authors.ledger_count && snapshot->authors.ledgers[i].entries;
+        bool followed = i < snapshot->authors.buffer_count && snapshot->authors.buffers[i].entries;
         *subject = (Subject){snapshot,       &shot->array,
-                             expected,       followed ? &snapshot->authors.ledgers[i] : NULL,
+                             expected,       followed ? &snapshot->authors.buffers[i] : NULL,
                              shot->is_input, expected ? !comparison_passes(&snapshot->comparison) : !shot->is_input};
         return true;
     }
@@ -56,8 +56,8 @@ static int marks_of(const Subject *subject, uint64_t element, bool authors) {
         !(subject->expected && element_is_right(array_get(array, index), subject->expected[element], array->type,
                                                 subject->snapshot->tolerance)))
         marks = array_is_poison(array, index) ? MARK_UNWRITTEN : subject->expected ? MARK_WRONG : 0;
-    if (authors && subject->ledger) {
-        Author author = authors_of(subject->ledger, index);
+    if (authors && subject->followed) {
+        Author author = authors_of(subject->followed, index);
         marks |= !author.known ? MARK_UNTOUCHED : author.several ? MARK_SEVERAL : 0;
     }
     return marks;
@@ -79,7 +79,7 @@ static Reduced reduce_cell(const Reduction *r, uint64_t left, uint64_t top) {
             uint64_t element = y * array->columns + x;
             cell.marks |= marks_of(subject, element, r->authors);
             if (r->authors && !cell.author.known)
-                cell.author = authors_of(subject->ledger, y * array->pitch + x);
+                cell.author = authors_of(subject->followed, y * array->pitch + x);
             if (r->peaks && weight_of(subject, element) > weight_of(subject, cell.element))
                 cell.element = element;
         }
@@ -115,7 +115,7 @@ static json_t *window_json(const Snapshot *snapshot, const json_t *window, Contr
     json_t *answer = json_is_object(window) ? json_deep_copy(window) : json_object();
     Reduction r = {.peaks = json_is_true(json_object_get(window, "peaks")),
                    .authors = json_is_true(json_object_get(window, "authors"))};
-    if (!find_subject(snapshot, window, &r.subject) || (r.authors && !r.subject.ledger))
+    if (!find_subject(snapshot, window, &r.subject) || (r.authors && !r.subject.followed))
         return answer;
     const Array *array = r.subject.array;
     r.left = bounded(window, "left", 0, array->columns - 1);
@@ -167,15 +167,15 @@ static json_t *cursor_json(const Snapshot *snapshot, const json_t *cursor, Contr
     if (x == array->columns || y == array->rows)
         return NULL;
     json_t *answer = json_deep_copy(cursor);
-    json_object_update_new(answer,
-                           json_pack("{si so so* sb so so so*}", "marks", marks_of(&subject, element, true), "got",
-                                     value_text(array, array_nth(array, element)), "expected",
-                                     subject.expected ? value_text(array, subject.expected[element]) : NULL, "read",
-                                     subject.is_input, "wrong",
-                                     marked_json(&subject, element, subject.expected ? MARK_WRONG : 0, control),
-                                     "unwritten", marked_json(&subject, element, MARK_UNWRITTEN, control), "untouched",
-                                     subject.ledger ? marked_json(&subject, element, MARK_UNTOUCHED, control) : NULL));
-    Author author = subject.ledger ? authors_of(subject.ledger, index_of(array, element)) : (Author){0};
+    json_object_update_new(
+        answer,
+        json_pack("{si so so* sb so so so*}", "marks", marks_of(&subject, element, true), "got",
+                  value_text(array, array_nth(array, element)), "expected",
+                  subject.expected ? value_text(array, subject.expected[element]) : NULL, "read", subject.is_input,
+                  "wrong", marked_json(&subject, element, subject.expected ? MARK_WRONG : 0, control), "unwritten",
+                  marked_json(&subject, element, MARK_UNWRITTEN, control), "untouched",
+                  subject.followed ? marked_json(&subject, element, MARK_UNTOUCHED, control) : NULL));
+    Author author = subject.followed ? authors_of(subject.followed, index_of(array, element)) : (Author){0};
     if (author.known)
         json_object_update_new(answer, json_pack("{sI si si si}", "block", (json_int_t)author.block, "thread",
                                                  author.thread, "launch", author.launch, "line", author.line));

@@ -5,7 +5,7 @@ __device__ int block_sum(int value) {
     part[t] = value;
     __syncthreads();
 
-    // The upper half of the live values folds onto the lower half. Of an odd number, the middle one waits a round.
+    // The upper half of the live values is added onto the lower half. Of an odd number, the middle one waits a round.
     for (unsigned live = blockDim.x; live > 1;) {
         unsigned half = (live + 1) / 2;
         if (t + half < live)

@@ -1,5 +1,5 @@
 // A warp adds up the values of its first `count` lanes, in 32 cells of shared memory. Lane 0 gets the sum.
-__device__ int fold(int *part, int value, unsigned count) {
+__device__ int reduce_warp(int *part, int value, unsigned count) {
     unsigned lane = threadIdx.x % 32;
     part[lane] = value;
     for (unsigned d = 16; d > 0; d /= 2) {
@@ -11,7 +11,7 @@ __device__ int fold(int *part, int value, unsigned count) {
 }
 
 // The old form trusts the lanes to stay in step. Since Volta it is a race.
-__device__ int fold_old(volatile int *part, int value, unsigned count) {
+__device__ int reduce_warp_old(volatile int *part, int value, unsigned count) {
     unsigned lane = threadIdx.x % 32;
     part[lane] = value;
     for (unsigned d = 16; d > 0; d /= 2)
@@ -33,7 +33,7 @@ __global__ void sum_by_warps(const int *in, int *total, unsigned n) {
 
     // Each warp adds up its threads. The last one may have fewer than 32.
     unsigned lanes = min(32u, blockDim.x - 32 * warp);
-    sum = OLD ? fold_old(part[warp], sum, lanes) : fold(part[warp], sum, lanes);
+    sum = OLD ? reduce_warp_old(part[warp], sum, lanes) : reduce_warp(part[warp], sum, lanes);
     if (t % 32 == 0)
         warp_sums[warp] = sum;
     __syncthreads();
@@ -41,7 +41,7 @@ __global__ void sum_by_warps(const int *in, int *total, unsigned n) {
     // The first warp adds up the warps.
     if (warp == 0) {
         sum = t < warps ? warp_sums[t] : 0;
-        sum = OLD ? fold_old(part[0], sum, warps) : fold(part[0], sum, warps);
+        sum = OLD ? reduce_warp_old(part[0], sum, warps) : reduce_warp(part[0], sum, warps);
         if (t == 0)
             atomicAdd(total, sum);
     }

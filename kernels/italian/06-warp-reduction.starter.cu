@@ -9,7 +9,7 @@ __global__ void daily_peaks(const int *in, int *peaks, int n) {
     for (int day = thread; day < days; day += threads) {
         int end = min(n, (day + 1) * DAY);
 
-        // TODO: let the lanes share the readings, then fold their 32 peaks into one.
+        // TODO: let the lanes share the readings, then reduce their 32 peaks into one.
         int peak = in[day * DAY];
         for (int i = day * DAY + 1; i < end; i++)
             peak = max(peak, in[i]);

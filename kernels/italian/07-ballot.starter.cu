@@ -1,7 +1,7 @@
 // All lanes of a warp call this together. Each gets a word whose bit k is lane k's vote.
 __device__ unsigned my_ballot(bool yes) {
     // TODO: this is only the lane's own bit. Gather the whole warp's in shared memory.
-    // TODO: make sure that a second call cannot spoil the first one's answer.
+    // TODO: make sure that a second call cannot change the first one's answer.
     return (unsigned)yes << threadIdx.x % 32;
 }
 

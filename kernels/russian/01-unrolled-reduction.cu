@@ -24,7 +24,7 @@ __global__ void sum_looped(const int *in, int *total, unsigned n) {
         atomicAdd(total, part[0]);
 }
 
-__device__ void fold(int *part, unsigned t, unsigned half) {
+__device__ void reduce_step(int *part, unsigned t, unsigned half) {
     if (t < half)
         part[t] += part[t + half];
     __syncthreads();
@@ -32,20 +32,20 @@ __device__ void fold(int *part, unsigned t, unsigned half) {
 
 // Leaves 64 sums. The compiler decides each of these tests, and none reaches the PTX.
 template <unsigned BLOCK>
-__device__ void fold_to_64(int *part, unsigned t) {
+__device__ void reduce_to_64(int *part, unsigned t) {
     static_assert(BLOCK >= 64 && (BLOCK & (BLOCK - 1)) == 0, "the block must be a power of two, from 64 up");
     if (BLOCK >= 1024)
-        fold(part, t, 512);
+        reduce_step(part, t, 512);
     if (BLOCK >= 512)
-        fold(part, t, 256);
+        reduce_step(part, t, 256);
     if (BLOCK >= 256)
-        fold(part, t, 128);
+        reduce_step(part, t, 128);
     if (BLOCK >= 128)
-        fold(part, t, 64);
+        reduce_step(part, t, 64);
 }
 
 // The second bug: this trusts the lanes of a warp to run in step.
-__device__ void fold_last_warp(volatile int *part, unsigned t) {
+__device__ void reduce_last_warp(volatile int *part, unsigned t) {
 #pragma unroll
     for (int half = 32; half > 0; half /= 2)
         part[t] += part[t + half];
@@ -61,35 +61,35 @@ __global__ void sum_classic(const int *in, int *total, unsigned n) {
         sum += in[i] + in[i + BLOCK]; // the first bug: only i was tested
     part[t] = sum;
     __syncthreads();
-    fold_to_64<BLOCK>(part, t);
+    reduce_to_64<BLOCK>(part, t);
     if (t < 32)
-        fold_last_warp(part, t);
+        reduce_last_warp(part, t);
     if (t == 0)
         atomicAdd(total, part[0]);
 }
 
-// The first bug is mended.
+// The first bug is fixed.
 template <unsigned BLOCK>
 __global__ void sum_bounded(const int *in, int *total, unsigned n) {
     __shared__ int part[BLOCK];
     unsigned t = threadIdx.x;
     part[t] = thread_sum(in, n, BLOCK);
     __syncthreads();
-    fold_to_64<BLOCK>(part, t);
+    reduce_to_64<BLOCK>(part, t);
     if (t < 32)
-        fold_last_warp(part, t);
+        reduce_last_warp(part, t);
     if (t == 0)
         atomicAdd(total, part[0]);
 }
 
-// Both are mended: the last warp passes its sums by shuffles.
+// Both are fixed: the last warp passes its sums by shuffles.
 template <unsigned BLOCK>
 __global__ void sum_unrolled(const int *in, int *total, unsigned n) {
     __shared__ int part[BLOCK];
     unsigned t = threadIdx.x;
     part[t] = thread_sum(in, n, BLOCK);
     __syncthreads();
-    fold_to_64<BLOCK>(part, t);
+    reduce_to_64<BLOCK>(part, t);
     if (t < 32) {
         int sum = part[t] + part[t + 32];
 #pragma unroll

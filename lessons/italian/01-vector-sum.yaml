@@ -23,7 +23,7 @@ theory: |
   - 1.3 ms with 32,
   - 0.29 ms with 256.
 
-  The work is the same, and the time differs 140-fold. There are three reasons.
+  The work is the same, and the time differs 140-reduce. There are three reasons.
 
   ## Empty lanes
 
@@ -38,15 +38,15 @@ theory: |
   ################################
   ```
 
-  ## Empty seats
+  ## Too few resident warps
 
   Memory is slow to answer. While one warp waits, the SM runs another, so it needs many warps at hand. An H100's SM
-  has seats for 64 warps, and the share that a kernel can fill is its **occupancy**.
+  holds up to 64 **resident warps**, and the share that a kernel can fill is its **occupancy**.
 
-  But that SM also holds at most 32 blocks. With one warp in each, half of the seats stay empty.
+  But that SM also holds at most 32 blocks. With one warp in each, only 32 warps are resident.
 
   ```text
-  seats of an SM, two to a mark
+  the 64 warps of an SM, two to a mark
   block 32: 32 blocks of 1 warp
   ################................
   block 256: 8 blocks of 8 warps
@@ -65,8 +65,8 @@ theory: |
   At 256 threads the limit is memory. Each element moves 12 bytes, two floats in and one out. Bytes over time is the
   **bandwidth**, here 2,800 GB/s, and a plain copy reaches 3,070 GB/s.
 
-  Memory runs at full speed only while enough bytes are **in flight**: asked for, and not yet there. Every seat is
-  taken, so each thread must ask for more. In `tuned` it takes four neighbours at once, as a `float4`:
+  Memory runs at full speed only while enough bytes are **in flight**: asked for, and not yet there. The SMs are
+  full, so each thread must ask for more. In `tuned` it takes four neighbours at once, as a `float4`:
 
   ```cuda
   // i is 4 times the usual index

@@ -6,7 +6,7 @@ picture: launch
 theory: |
   ## Blocks in two dimensions
 
-  A matrix has rows and columns, and with the Turkish track's `dim3` we number the threads the same way. The usual
+  A matrix has rows and columns, and with `dim3` from `turkish/05` we number the threads the same way. The usual
   block is 16x16:
 
   ```cuda
@@ -45,7 +45,7 @@ theory: |
 
   ## Pitch is not width
 
-  As with `cudaMallocPitch` in the Turkish track, each row is padded so that the next starts at a round address. The
+  As with `cudaMallocPitch` in `turkish/13`, each row is padded so that the next starts at a round address. The
   distance from the start of one row to the next is the **pitch**.
 
   ```text
@@ -167,7 +167,7 @@ expect:
 exercise:
   task: |
     Real matrices come from different places. Write `add_any`, in which a, b and c **each have a pitch of their own**,
-    in elements. The grid is small, and may have any shape: like the Slovenian grid-stride loop, it must move on until
+    in elements. The grid is small, and may have any shape: like the grid-stride loop of `slovenian/02`, it must move on until
     it has covered the matrix, now in two directions.
 
     Store each element once, and leave the padding alone. With blocks 32 wide, a warp must work along a row.

@@ -49,9 +49,9 @@ theory: |
 
   Shared memory has no sectors, but it has 32 **banks** (16 in the oldest texts). Consecutive 4-byte words lie in
   consecutive banks, round and round. A bank serves one word at a time, so lanes that want different words from one
-  bank take turns. That is a **bank conflict**.
+  bank are served one after another. That is a **bank conflict**, and each step is a **wavefront**.
 
-  In a tile 32 floats wide, a whole column lies in one bank, and reading it takes 32 turns. Add one unused column,
+  In a tile 32 floats wide, a whole column lies in one bank, and reading it takes 32 wavefronts. Add one unused column,
   and each row starts one bank further on:
 
   ```text
@@ -65,7 +65,7 @@ theory: |
           one bank     all different
   ```
 
-  In a 16x16 tile a warp spans two rows, and the cure is partial. Its write and read take 1 + 8 turns without
+  In a 16x16 tile a warp spans two rows, and the cure is partial. Its write and read take 1 + 8 wavefronts without
   padding, and 2 + 2 with it.
 
   ## What it buys
@@ -104,9 +104,9 @@ theory: |
 
 predict:
   question: >-
-    With 16x16 blocks, padding cuts a warp's turns at shared memory from 9 to 4. Will it halve the time?
+    With 16x16 blocks, padding cuts a warp's shared-memory wavefronts from 9 to 4. Will it halve the time?
   answer: >-
-    No. On an H100, at n = 8192, it goes from 279 µs to 269 µs. Most of those turns are hidden behind the wait for
+    No. On an H100, at n = 8192, it goes from 279 µs to 269 µs. Most of those wavefronts are hidden behind the wait for
     global memory. The large gain, down from 594 µs, comes from coalescing the writes.
 
 try:

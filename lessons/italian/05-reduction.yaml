@@ -6,13 +6,13 @@ picture: warp
 theory: |
   ## Many values, one answer
 
-  A **reduction** combines a whole array into one value, here a sum of integers. The Slovenian distance was one: a tree
+  A **reduction** combines a whole array into one value, here a sum of integers. The distance in `slovenian/03` was one: a tree
   in each block, and the rest on the host. Now we watch the tree's warps, and look for a better ending.
 
   ## A tree in each block
 
   Each thread `t` puts one element into the shared array `part`, or 0 if it is past the end. After a barrier, the
-  upper half folds onto the lower half, again and again:
+  upper half is added onto the lower half, again and again:
 
   ```text
   t        0  1  2  3  4  5  6  7
@@ -96,14 +96,14 @@ predict:
 
 try:
   - text: >-
-      Small blocks shrink the array only eightfold each time. Look at the launches of relaunch: there are six, where
+      Small blocks shrink the array only by a factor of 8 each time. Look at the launches of relaunch: there are six, where
       blocks of 256 need three.
     set: {n: 2^18, block: 8}
     variant: relaunch
     picture: timeline
     expect: {variant: relaunch, holds: launches == 6}
   - text: >-
-      Neither number is a power of two. The tree folds 100, 50, 25, 13, 7, 4, 2, 1, the spare threads bring zeros,
+      Neither number is a power of two. The tree goes through 100, 50, 25, 13, 7, 4, 2, 1, the spare threads bring zeros,
       and all three totals are exact.
     set: {n: 1000003, block: 100}
     variant: atomic
@@ -182,7 +182,7 @@ expect:
 exercise:
   task: |
     Write `sum_matrix`, which adds up a matrix of integers with padded rows. The blocks are **two-dimensional**: the lab
-    folds your block into 4 rows if its size divides by 4, so that 256 threads become 64x4. There is a thread for each
+    makes your block 4 rows high if its size divides by 4, so that 256 threads become 64x4. There is a thread for each
     element, and an `int` of dynamic shared memory for each thread. `total` starts at 0.
 
     The starter is right, with an atomic for every element. Add up each block by a tree, and use at most one atomic a
@@ -196,7 +196,7 @@ exercise:
       A thread's number is `threadIdx.y * blockDim.x + threadIdx.x`. Threads outside the matrix bring a 0, and must
       still reach every barrier.
     - >-
-      Store to `part[t]`, wait, and fold from `live = blockDim.x * blockDim.y`. Only the thread with `t == 0` calls
+      Store to `part[t]`, wait, and reduce from `live = blockDim.x * blockDim.y`. Only the thread with `t == 0` calls
       `atomicAdd`: there is a `threadIdx.x == 0` in every row.
   buffers:
     in:
@@ -208,11 +208,11 @@ exercise:
     total: {type: i32, count: 1}
   grid:
     cover: ["min(n, 500)", "ceil_div(n, min(n, 500))"]
-    per_block: &folded ["if(threads % 4, threads, threads / 4)", "if(threads % 4, 1, 4)"]
+    per_block: &four_rows ["if(threads % 4, threads, threads / 4)", "if(threads % 4, 1, 4)"]
   steps:
     - zero: total
     - kernel: sum_matrix
-      block: *folded
+      block: *four_rows
       shared: 4 * threads
       args: [in, total, "min(n, 500)", "ceil_div(n, min(n, 500))", 512]
   cases:

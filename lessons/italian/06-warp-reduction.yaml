@@ -13,17 +13,17 @@ theory: |
   grid-stride loop. That sum lives in a register and needs no barrier. The tree is then paid for about a thousand
   times, and not 65,536 times as it was for 2^24 elements.
 
-  **Fold by warps.** Each warp folds its own 32 sums, in its own slice of shared memory, and waits for no other
-  warp. A block has at most 32 warps, so one more such fold finishes the job.
+  **Reduce by warps.** Each warp reduces its own 32 sums, in its own slice of shared memory, and waits for no other
+  warp. A block has at most 32 warps, so one more such reduction finishes the job.
 
   ```text
    warp 0    warp 1   ...   warp 7
   32 sums   32 sums        32 sums
-     |         |              |    fold
+     |         |              |    reduce
      1         1              1
   ========= __syncthreads =========
       warp 0 takes the 8 sums
-               |                   fold
+               |                   reduce
         atomicAdd(total)
   ```
 
@@ -37,7 +37,7 @@ theory: |
 
   ## The old form
 
-  With `lane` for `threadIdx.x % 32`, old courses fold a warp like this:
+  With `lane` for `threadIdx.x % 32`, old courses reduce a warp like this:
 
   ```cuda
   volatile int *part = ...;
@@ -81,7 +81,7 @@ theory: |
 
 predict:
   question: >-
-    The syncwarp variant passes five __syncwarp() calls in every fold, and old-form none. How much slower is it?
+    The syncwarp variant passes five __syncwarp() calls in every reduction, and old-form none. How much slower is it?
   answer: >-
     Hardly at all. The lanes are nearly always together already, so nobody waits, and the time goes on reading the
     array. Leaving the calls out gains nothing and makes a race.
@@ -109,7 +109,7 @@ try:
     picture: details
     expect: {variant: old-form, verdict: correct, holds: findings == 0}
   - text: >-
-      Three full warps and one of 4 lanes. Each fold is told how many values it has, so the total of syncwarp is
+      Three full warps and one of 4 lanes. Each reduction is told how many values it has, so the total of syncwarp is
       still exact.
     set: {n: 100003, block: 100}
     variant: syncwarp
@@ -139,7 +139,7 @@ variants:
       - zero: total
       - {kernel: sum_atomic, args: [in, total, n], shared: 4 * block.x}
   - name: old-form
-    about: A fixed grid, and warps that fold with volatile and no barrier.
+    about: A fixed grid, and warps that reduce with volatile and no barrier.
     lock_step: warps
     wrong:
       when: block.x > 1 && !warps
@@ -168,7 +168,7 @@ exercise:
     The last day may be short.
 
     The starter gives a day to each thread. It is right, but neighbouring lanes read 96 elements apart. **Give each
-    day to a warp**, whose lanes read it side by side and then fold their peaks into one.
+    day to a warp**, whose lanes read it side by side and then reduce their peaks into one.
 
     The grid is fixed, so a warp may get many days or none. A block is a whole number of warps. The loads must
     coalesce, with at most 8 requests a day, and you may use neither `__syncthreads()` nor atomics.
@@ -203,4 +203,4 @@ exercise:
       holds: global_load_sectors <= 2 * global_load_ideal_sectors && global_load_requests <= 8 * n / 96
       because: The 32 lanes of a warp should read 32 neighbouring readings at once.
     - holds: barriers == 0 && shared_atomics == 0 && global_atomics == 0
-      because: A day belongs to one warp, so its lanes can fold their peaks with no more than __syncwarp().
+      because: A day belongs to one warp, so its lanes can reduce their peaks with no more than __syncwarp().

@@ -48,7 +48,7 @@ theory: |
   ## Building it from warps
 
   All threads agree exactly when all warps agree. So the block's vote has the two levels of the reduction by warps,
-  with a vote in place of the fold.
+  with a vote in place of the sum.
 
   ```text
           warp 0   warp 1   warp 2

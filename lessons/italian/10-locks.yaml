@@ -174,7 +174,7 @@ expect:
 exercise:
   task: |
     The lesson's lock is unfair: whoever asks at the right moment wins, however long the others have waited. A
-    **ticket lock** works like the queue at a deli counter. Each thread draws a number, and waits until that number
+    **ticket lock** serves the threads in the order in which they ask. Each thread draws a number, and waits until that number
     is served.
 
     Write its `lock` and `unlock`, fences included, **without `atomicCAS`**. Leave the kernel as it is: every thread

@@ -1,6 +1,6 @@
 format: 1
 title: An unrolled reduction
-summary: Tell the compiler the block's size, and mend the two bugs of a much-copied kernel.
+summary: Tell the compiler the block's size, and fix the two bugs of a much-copied kernel.
 picture: ptx
 
 theory: |
@@ -10,7 +10,7 @@ theory: |
   branches back and waits at a barrier. With 256 threads the strides are always 128, 64, and so on. But the compiler
   cannot know that, because `blockDim.x` is set at the launch.
 
-  A template moves the number to compile time, as it did for the Italian transpose's tile:
+  A template moves the number to compile time, as it did for the tile in `italian/04`:
 
   ```cuda
   template <unsigned BLOCK>
@@ -25,10 +25,10 @@ theory: |
   Now the rounds can be written out, or **unrolled**:
 
   ```cuda
-  if (BLOCK >= 1024) fold(part, t, 512);
-  if (BLOCK >= 512)  fold(part, t, 256);
-  if (BLOCK >= 256)  fold(part, t, 128);
-  if (BLOCK >= 128)  fold(part, t, 64);
+  if (BLOCK >= 1024) reduce_step(part, t, 512);
+  if (BLOCK >= 512)  reduce_step(part, t, 256);
+  if (BLOCK >= 256)  reduce_step(part, t, 128);
+  if (BLOCK >= 128)  reduce_step(part, t, 64);
   ```
 
   These tests are free. In `sum<256>` the compiler drops the first two lines, and keeps the other two without their
@@ -75,12 +75,12 @@ theory: |
   ran in step. Since Volta they need not. Declaring `part` as `volatile` makes the loads and stores really happen,
   but does not order one lane's against another's. The sum usually comes out right, and it is a race all the same.
 
-  The mended kernel passes these last sums by `__shfl_down_sync`, which does wait for the lanes that it names.
+  The fixed kernel passes these last sums by `__shfl_down_sync`, which does wait for the lanes that it names.
 
   ## Four rows
 
-  `looped` is the tree you know. `classic` has both bugs. `bounded` mends the first, and gets the right sum with
-  its race. `unrolled` mends both. Compare its PTX with that of `looped`.
+  `looped` is the tree you know. `classic` has both bugs. `bounded` fixes the first, and gets the right sum with
+  its race. `unrolled` fixes both. Compare its PTX with that of `looped`.
 
   The two listings hold about as many branches, since each round still tests `t`. But the loop goes through its own
   again in every round. So read the line *a warp runs*, at the top of the PTX or in the details: with 256 threads, 21
@@ -96,7 +96,7 @@ predict:
 
 try:
   - text: >-
-      With n a multiple of 512, the stray read is gone, as it is in most benchmarks. classic now gets the right sum,
+      With n a multiple of 512, the out-of-bounds read is gone, as it is in most benchmarks. classic now gets the right sum,
       and only its race gives it away.
     set: {n: 2^18}
     variant: classic
@@ -203,7 +203,7 @@ expect:
 exercise:
   task: |
     `block_max<BLOCK>` finds the **largest** of each block's `2 * BLOCK` elements, which may all be negative. The
-    starter has the classic stray read, and a looped tree. Mend the read and unroll the tree.
+    starter has the classic out-of-bounds read, and a looped tree. Fix the read and unroll the tree.
 
     Unlike the lesson's template, yours must work for **every power of two from 1 to 1024**, so a block may be less
     than a warp. The last warp must do without `__syncthreads`, and without a race.

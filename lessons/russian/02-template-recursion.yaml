@@ -28,8 +28,8 @@ theory: |
 
   ## A tree for any size
 
-  Plain halving fails at 100: it comes to 25 cells, folds 12 onto 12, and forgets the last. So fold at the largest
-  power of two *below* `N`, as the Slovenian distance did at run time. What is left is a power of two, and halves
+  Plain halving fails at 100: it comes to 25 cells, adds 12 onto 12, and forgets the last. So split at the largest
+  power of two *below* `N`, as the distance in `slovenian/03` did at run time. What is left is a power of two, and halves
   cleanly.
 
   ```text
@@ -153,7 +153,7 @@ variants:
       - {kernel: "reduce<{block.x}, Halving<{block.x}>, Square>", args: [a, b, results, 2, n]}
       - {kernel: take_root, grid: 1, block: 1, args: [results, 2]}
   - name: recursive
-    about: Folds at the largest power of two below N.
+    about: Splits at the largest power of two below N.
     steps:
       - zero: results
       - {kernel: "reduce<{block.x}, Tree<{block.x}>, Value>", args: [a, b, results, 0, n]}

@@ -23,7 +23,7 @@ theory: |
 
   ## A particle
 
-  A struct may also hold functions, as the Italian `Operation` did. A **member function** is called on a variable, as
+  A struct may also hold functions, as `Operation` in `italian/11` did. A **member function** is called on a variable, as
   in `p.mass()`, and sees that variable's members by name. `const` promises that it changes none.
 
   ```cuda

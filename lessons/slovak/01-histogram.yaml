@@ -24,7 +24,7 @@ theory: |
               writes 8       8, not 9
   ```
 
-  This is the **lost update** that the Italian locks guarded against. CUDA raises no error, and the bars of
+  This is the **lost update** that the locks in `italian/10` guarded against. CUDA raises no error, and the bars of
   `unprotected` simply fall short. The simulator also reports the race, whether or not a count was lost this time. The
   lab checks every bin, since a right total could still hide counts in the wrong places.
 
@@ -34,7 +34,7 @@ theory: |
   atomicAdd(&counts[values[i]], 1);
   ```
 
-  The atomic that ended the Italian reduction makes the answer right. But there, only one thread of a block used it.
+  The atomic that ended the reduction in `italian/05` makes the answer right. But there, only one thread of a block used it.
   Atomics on one address take turns, and here 16 million of them queue at 256 counters. On an H100 that takes 4.3 ms.
 
   ## A histogram for each block

@@ -6,7 +6,7 @@ picture: details
 theory: |
   ## The tree again, with floats
 
-  The Italian tree added integers. Here we sum 2^25 floats (fewer on the simulator) in four ways: with a loop on the
+  The tree reduction in `italian/05` added integers. Here we sum 2^25 floats (fewer on the simulator) in four ways: with a loop on the
   CPU, with our own tree, with NVIDIA's CUB library, and with a tuned kernel. Compare the sums as well as the times:
   the picture Details has the selected row's.
 
@@ -55,7 +55,7 @@ theory: |
 
   1. **Add alone first.** In a grid-stride loop, each thread loads a batch of four `float4` before it adds any. That
      keeps 64 bytes in flight, where `tree` has 4.
-  2. **Fold by warps.** A warp adds up its lanes by shuffles, which the next lesson explains. The 32 warps of a block
+  2. **Reduce by warps.** A warp adds up its lanes by shuffles, which the next lesson explains. The 32 warps of a block
      leave 32 sums, and one warp adds those. One barrier is left.
   3. **Keep the atomic.** With at most 2,048 blocks there is no queue to speak of, and zeroing the total costs less
      than a second launch.
@@ -177,7 +177,7 @@ expect:
 
 exercise:
   task: |
-    A level meter shows the loudest sample in each stretch of a recording. The samples are in decibels, and **all are
+    A level meter shows the loudest sample in each part of a recording. The samples are in decibels, and **all are
     negative**. Write `peaks`: block b stores in `out[b]` the largest of the `window` samples from `b * window` on. The
     last window may be cut short by n.
 
@@ -191,7 +191,7 @@ exercise:
     - Let thread `t` take samples `t`, `t + blockDim.x` and so on of its window. What does it bring if there are none?
     - A 0 would beat every sample. The neutral element of `fmaxf` is `-INFINITY`.
     - >-
-      Store each thread's peak in `part[t]`, wait, and fold with `part[t] = fmaxf(part[t], part[t + stride])`, a barrier
+      Store each thread's peak in `part[t]`, wait, and reduce with `part[t] = fmaxf(part[t], part[t + stride])`, a barrier
       after every round. Thread 0 stores `part[0]`.
   buffers:
     in: {type: f32, count: n, fill: {kind: uniform, low: -90, high: -1}}

@@ -72,7 +72,7 @@ theory: |
 
   ## To the limit
 
-  On an H100 a warp a row takes 111 µs, and the cuBLAS library 50 µs. Too few bytes are in flight, and `tuned` mends
+  On an H100 a warp a row takes 111 µs, and the cuBLAS library 50 µs. Too few bytes are in flight, and `tuned` fixes
   that in two steps.
 
   1. **More warps.** 4096 warps fill under half of the places on the SMs. With 256 threads a row, `any-block` fills

@@ -77,7 +77,7 @@ theory: |
   races. Only a check of the answer shows it. This tree needs a **power of two**.
 
   `any-block` begins at the largest power of two below the block's size, here 64, and adds only cells that exist.
-  Its first round folds 96 cells into 64, and from there the halving is exact.
+  Its first round reduces 96 cells to 64, and from there the halving is exact.
 
 predict:
   question: >-
@@ -181,7 +181,7 @@ exercise:
     `sums[blockIdx.x]`, and of the second in `sums[gridDim.x + blockIdx.x]`.
 
     The launch gives you two floats of dynamic shared memory for each thread. Be right for any grid and block along x.
-    Add by a tree, without the atomics that the Italian track will teach, and let a block of 256 pass **at most five**
+    Add by a tree, without the atomics that `italian/05` will teach, and let a block of 256 pass **at most five**
     `__syncthreads()`.
   starter: slovenian/03-vector-distance.starter.cu
   solution: slovenian/03-vector-distance.solution.cu

@@ -146,7 +146,7 @@ expect:
 
 exercise:
   task: |
-    The starter calls the roll of some teams, with two loops on the CPU. Move it to the GPU: **one launch, with a block
+    The starter prints a line for each player of some teams, with two loops on the CPU. Move it to the GPU: **one launch, with a block
     for each team and a thread for each player**, in which every thread answers for itself.
 
     The program must print the same lines as now. The threads' lines may come in any order, but all of them between
@@ -176,7 +176,7 @@ exercise:
     - {grid: 9, block: 128}
   require:
     - holds: launches == 1 && launched_threads == grid.x * block.x && launched_blocks == grid.x
-      because: The roll should be called by one launch, with a block for each team and a thread for each player.
+      because: The lines should be printed by one launch, with a block for each team and a thread for each player.
     - {prints: "here: captain of team 0", because: Thread 0 of each block is its team's captain.}
     - when: grid.x == 3 && block.x == 5
       prints: "here: player 4 of team 2"

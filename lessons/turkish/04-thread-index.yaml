@@ -32,7 +32,7 @@ theory: |
   `threadIdx.x` will not do alone, since it starts at 0 in every block. The variant `no-block` tries it: all blocks
   write the first few cells, and nobody writes the rest.
 
-  Think of seats in a theatre. Count the full rows before yours, then add your place in the row:
+  Think of people in equal rows. Count the full rows before yours, then add your place in the row:
 
   ```cuda
   int i = blockIdx.x * blockDim.x

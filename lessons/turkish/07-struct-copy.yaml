@@ -78,7 +78,7 @@ theory: |
 
   ## A deep copy
 
-  To mend it, send the marks first. Store their **device** address in the struct, and only then copy the struct. The
+  To fix it, send the marks first. Store their **device** address in the struct, and only then copy the struct. The
   host may hold such an address, and even add to it, as long as it does not read through it.
 
   The variant `deep` does this for one student after another. It is correct, but look at its copies. Each has a
@@ -156,7 +156,7 @@ expect:
 exercise:
   task: |
     Now each student has a different number of marks, behind a pointer. The starter's `find_totals` makes a shallow
-    copy. Mend it, with **at most four copies in all**, however many students there are.
+    copy. Fix it, with **at most four copies in all**, however many students there are.
 
     The totals must come from the GPU. Afterwards each student's `marks` must still point where it did, since the host
     goes on using it. Leave `main` as it is.
@@ -165,7 +165,7 @@ exercise:
   fails: out-of-bounds
   given: main
   hints:
-    - One copy moves one unbroken stretch of memory. Gather all the marks into one `std::vector<int>` first.
+    - One copy moves one contiguous range of memory. Gather all the marks into one `std::vector<int>` first.
     - >-
       Once that pool is on the device, a student's marks start at its address plus the number of marks before theirs.
       The host can work that out. Where will you store it, if `students[i].marks` must not change?

@@ -1,5 +1,5 @@
 format: 1
-title: Stray accesses
+title: Out-of-bounds accesses
 summary: A kernel can leave its array and still get every answer right. A checker finds the line and the thread.
 picture: sanitizer
 
@@ -14,7 +14,7 @@ theory: |
        ┌────────────────┬───────────┐
        │      out       │ not yours │
        └────────────────┴───────────┘
-        1,000 right      24 stray
+        1,000 right      24 invalid
         answers          writes
   ```
 
@@ -23,7 +23,7 @@ theory: |
   Just past an array there is usually spare room, or another of your arrays.
 
   So every call returns `cudaSuccess`, and all 1,000 answers are right. Then one day the allocations move, and some
-  other array is spoilt, far from the guilty line.
+  other array is corrupted, far from the line with the bug.
 
   ## Check every access
 
@@ -46,7 +46,7 @@ theory: |
   ```
 
   Start from the thread, and work out its index: 3 × 256 + 232 = 1000. That is `n`, the first index that does not
-  exist, so look for a `<=` that should be `<`. If the thread is the very first, look for an `i - 1`. Mend the first
+  exist, so look for a `<=` that should be `<`. If the thread is the very first, look for an `i - 1`. Fix the first
   report and run again, since later ones often follow from it.
 
   ## Four tools in one
@@ -62,7 +62,7 @@ theory: |
 
   The lab's simulator checks each access too, and reports a **finding** with the line, the thread, the array and the
   index. It runs beside a GPU as well, at a smaller size. On the GPU itself the lab puts a known pattern around each
-  array, and notices a write there. A stray read leaves no such trace.
+  array, and notices a write there. An out-of-bounds read leaves no such trace.
 
   Where a GPU and `compute-sanitizer` are installed, this lesson shows the real tool's report. Press `v` for the
   other pictures.
@@ -74,7 +74,7 @@ predict:
   question: >-
     With n = 1024 and blocks of 256, what does a checker say of the kernel that has no bounds test?
   answer: >-
-    Nothing. There are exactly as many threads as elements, so no access strays. A checker judges a run and not the
+    Nothing. There are exactly as many threads as elements, so no access is out of bounds. A checker judges a run and not the
     source: the bug is still there, waiting for another n.
   try: 1
 
@@ -84,7 +84,7 @@ try:
     set: {n: 1024}
     expect: {verdict: correct, holds: findings == 0}
   - text: >-
-      One element more takes a fifth block, with 255 spare threads. The first to stray is thread 1 of block 4, at
+      One element more takes a fifth block, with 255 spare threads. The first out of bounds is thread 1 of block 4, at
       index 1025.
     set: {n: 1025}
     variant: untested
@@ -137,9 +137,9 @@ expect:
 exercise:
   task: |
     `sum_of_three` adds each element to its two neighbours. A neighbour beyond either end counts as 0. On a GPU the
-    starter will usually give the right numbers, yet **three of its lines let a thread stray**.
+    starter will usually give the right numbers, yet **three of its lines go out of bounds**.
 
-    Read each finding, work out which thread it is about, and mend the line. You pass when the sums are right and
+    Read each finding, work out which thread it is about, and fix the line. You pass when the sums are right and
     there is no finding, at any size and block.
   starter: turkish/09-memcheck.starter.cu
   solution: turkish/09-memcheck.solution.cu

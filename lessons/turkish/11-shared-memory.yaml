@@ -12,7 +12,7 @@ theory: |
 
   **Shared memory** is a third kind. It is small, it is on the chip, and it answers in a few tens of cycles. Every
   block gets its own copy of a `__shared__` array. All threads of that block see it, and no others. It starts out
-  holding rubbish, and is gone when the block ends.
+  holding garbage, and is gone when the block ends.
 
   Here each block reverses its piece of an array. Thread `t` puts one element on the table, and picks up the one that
   its partner put there:
@@ -39,7 +39,7 @@ theory: |
   ## The barrier
 
   A block's warps do not move together. The first may reach its read while the last has not begun, and then it picks
-  up rubbish. A result that depends on who comes first is a **race**.
+  up garbage. A result that depends on who comes first is a **race**.
 
   `__syncthreads()` is a **barrier**: each thread waits there until the whole block has arrived. What any of them
   wrote before it, all can read after it. It does nothing between blocks.

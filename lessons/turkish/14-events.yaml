@@ -87,7 +87,7 @@ predict:
 
 try:
   - text: >-
-      Four times the steps. The two honest times grow about fourfold, and the clock without a wait still shows only
+      Four times the steps. The two honest times grow about four times, and the clock without a wait still shows only
       the launch.
     set: {steps: 32000}
     expect:

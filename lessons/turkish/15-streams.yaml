@@ -50,10 +50,10 @@ theory: |
   so leave the host's array alone until you have waited. `cudaStreamSynchronize` waits for one stream, and
   `cudaDeviceSynchronize` for all.
 
-  Queue the work of **all** streams first, and wait afterwards. A wait inside the loop puts the pieces in single file
-  again.
+  Queue the work of **all** streams first, and wait afterwards. A wait inside the loop makes the pieces run one after
+  another again.
 
-  ## What spoils the overlap
+  ## What prevents the overlap
 
   **Pageable memory.** The CPU has to help with such a copy, as lesson 12 showed, so the call holds up the host in
   spite of its name. The next stream's work is not even queued meanwhile. Use pinned memory.
@@ -146,8 +146,8 @@ expect:
 exercise:
   task: |
     Streams also let you work on data that is larger than the device's memory. Here the array comes in eight pieces,
-    and the device has **only three buffers**, of one piece each. The starter takes the pieces through one buffer in
-    single file.
+    and the device has **only three buffers**, of one piece each. The starter takes the pieces through one buffer,
+    one after another.
 
     Rewrite `process` so that the copies overlap, with no more device memory. Each piece goes to the device once,
     straight from the pinned array, and has its own launch. A buffer must not be filled again before its last piece

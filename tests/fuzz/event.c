@@ -154,7 +154,7 @@ static void open_lab(Lab *lab, const Lesson *lesson, const json_t *asked) {
     lab->runner = lab->simulator = lab_new_runner(lab, BACKEND_SIM, false);
     await(lab, &lab->results[row_of(lesson)], lab->settings.target);
     await(lab, &lab->simulations[row_of(lesson)], ON_SIM);
-    for (Respondent i = 0; i < RESPONDENTS; i++) {
+    for (AnswerSource i = 0; i < ANSWER_SOURCES; i++) {
         lab->inquiries[i].row = row_of(lesson);
         lab->inquiries[i].question = json_pack("{ss}", "name", json_text_at(asked, "question"));
         await(lab, &lab->inquiries[i].job, i == ASK_DEVICE ? lab->settings.target : ON_SIM);

@@ -135,7 +135,7 @@ static void sizes_shrink_and_stay_awkward(void **state) {
 static void pictures_have_the_gpus_values_and_the_simulators_threads(void **state) {
     (void)state;
     const char *text =
-        run("strip --lessons \"$ROOT/tests/fixtures/picture_lessons\" --variant spoiled --picture output").out;
+        run("strip --lessons \"$ROOT/tests/fixtures/picture_lessons\" --variant damaged --picture output").out;
     assert_has(text, "out[100000]");
     assert_has(text, "× 1 wrong  · 3 never written");
     assert_has(text, "written by thread 0 of block 0, line 10");
@@ -144,7 +144,7 @@ static void pictures_have_the_gpus_values_and_the_simulators_threads(void **stat
     assert_has(text, "out[4096]");
     assert_has(text, "Simulated at n=4096\n");
     assert_has(run(LUCK " --variant plain --picture launch --set n=4096").out, "Simulated at these settings\n");
-    assert_has(run(LUCK " --variant conflict --picture warp").out, "32 passes, where 1 would do");
+    assert_has(run(LUCK " --variant conflict --picture warp").out, "32 wavefronts, where 1 would do");
 }
 
 static void a_sweep_has_the_simulators_findings_at_each_point(void **state) {

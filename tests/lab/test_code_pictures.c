@@ -40,7 +40,7 @@ static void ptx_follows_the_launch_and_the_architecture(void **state) {
     for (size_t size = 0; size < COUNT_OF(sizes); stop(state), size++) {
         start_large(size, PACK "mirror");
         see("mirror<64>  ");
-        assert_has(see("↳ ld 4 sect, sh 1 pass"), "ld.global.f32");
+        assert_has(see("↳ ld 4 sect, sh 1 wf"), "ld.global.f32");
         see("1 ld.global.f32  1 st.shared.f32  1 bar.sync");
         press("G");
         assert_has(line_with(see("__syncthreads();"), "__syncthreads();"), "bar.sync");
@@ -86,7 +86,7 @@ static void sass_is_linked_to_the_innermost_line_of_the_source(void **state) {
     assert_int_equal(shell("mkdir -p kit/bin && ln -s '%s' kit/lib64", file_parent(shell_arena(), toolkit->nvrtc)).code,
                      0);
     shell_write("kit/bin/nvdisasm",
-                "#!/bin/sh\ncat <<'END'\n\n_Z5strayPKfPfi:\n.text._Z5strayPKfPfi:\n"
+                "#!/bin/sh\ncat <<'END'\n\n_Z7overrunPKfPfi:\n.text._Z7overrunPKfPfi:\n"
                 "\t//## File \"/cuda/include/a.hpp\", line 202 inlined at \"/x/mirror.cu\", line 12\n"
                 "\t//## File \"/x/mirror.cu\", line 12 inlined at \"/x/mirror.cu\", line 9\n"
                 "\t//## File \"/x/mirror.cu\", line 9\n"
@@ -96,9 +96,9 @@ static void sass_is_linked_to_the_innermost_line_of_the_source(void **state) {
                 ".L_x_0:\n        /*0020*/                   BRA `(.L_x_0);\n"
                 "        /*0030*/                   NOP;\nEND\n");
     const char *text = shell("chmod +x kit/bin/nvdisasm; CUDALAB_TOOLKIT=$PWD/kit cudalab run --backend sim " PACK
-                             "mirror --variant stray --picture sass")
+                             "mirror --variant overrun --picture sass")
                            .out;
-    assert_has(text, "stray  2 instructions, 0 branches");
+    assert_has(text, "overrun  2 instructions, 0 branches");
     assert_has(line_with(text, "@P0 EXIT"), "12 if (i == 0)");
     assert_has(line_with(text, "desc[UR6]"), "13 out[n] = 0;");
     assert_has(text, "↳ ✗ out-of-bounds");
@@ -132,7 +132,7 @@ static void counters_are_in_the_margin_or_under_their_line(void **state) {
         press("c");
         assert_has(line_with(see("ld 4 sect   │"), "ld 4 sect   │"), "in[");
         shell(TMUX "resize-window -x 100 -y 40");
-        see("    ↳ ld 4 sect, sh 1 pass");
+        see("    ↳ ld 4 sect, sh 1 wf");
     }
 }
 
@@ -236,12 +236,12 @@ static void the_timeline_is_to_scale_and_cuts_long_waits(void **state) {
 
 static void beside_a_gpu_the_children_are_the_simulators(void **state) {
     (void)state;
-    json_t *family = json_pack("[ooooo]", launch("root", 0, 0, 0), launch("a", 1, 0, 10), launch("b", 2, 0, 20),
-                               launch("a", 1, 0, 30), launch("a", 1, 0, 40));
+    json_t *grids = json_pack("[ooooo]", launch("root", 0, 0, 0), launch("a", 1, 0, 10), launch("b", 2, 0, 20),
+                              launch("a", 1, 0, 30), launch("a", 1, 0, 40));
     const char *text =
         timeline_of((Result){.launches = json_pack("[o]", launch("root", 0, 0, 0)),
                              .copies = json_array(),
-                             .simulation = json_pack("{so s{si}}", "launches", family, "params", "n", 100)});
+                             .simulation = json_pack("{so s{si}}", "launches", grids, "params", "n", 100)});
     assert_has(text, "simulator's");
     assert_has(text, "n=100");
     assert_has(text, "root<<<1, 1>>>  ~10.0 µs\n"

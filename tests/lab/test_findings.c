@@ -44,7 +44,7 @@ static void poison_is_no_value_and_zero_is_one(void **state) {
     judged("zeroed", "correct", "", 0);
 }
 
-static void a_stray_read_is_found_on_a_gpu_too(void **state) {
+static void an_out_of_bounds_read_is_found_on_a_gpu_too(void **state) {
     (void)state;
     judged("past", on_gpu() ? "wrong" : "error", "out-of-bounds", 1);
 }
@@ -75,8 +75,8 @@ static void counters_come_for_each_launch_and_line(void **state) {
     assert_int_equal(json_number_at(json_object_get(launch, "counters"), "shared_wavefronts"), 64);
     assert_string_equal(json_text_at(item(launch, "lines", 0), "file"), "luck.cu");
     const char *text = shell("cudalab run " LUCK " --variant conflict --backend %s", shell_backend()).out;
-    assert_has(text, "32 passes a request");
-    assert_has(text, "luck.cu:20 sh 32 pass");
+    assert_has(text, "32 wavefronts a request");
+    assert_has(text, "luck.cu:20 sh 32 wf");
 }
 
 static void an_estimate_reads_as_one(void **state) {
@@ -96,7 +96,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_race_is_wrong_though_the_output_is_right),
         cmocka_unit_test(poison_is_no_value_and_zero_is_one),
-        cmocka_unit_test(a_stray_read_is_found_on_a_gpu_too),
+        cmocka_unit_test(an_out_of_bounds_read_is_found_on_a_gpu_too),
         cmocka_unit_test(registers_can_make_a_launch_illegal),
         cmocka_unit_test(a_variant_in_lock_step_is_simulated),
         cmocka_unit_test(counters_come_for_each_launch_and_line),

@@ -20,7 +20,7 @@ static void it_keeps_its_own_launch_and_leaves_nothing_behind(void **state) {
 
 static void its_flaws_are_the_lessons(void **state) {
     (void)state;
-    static const char *const cases[][2] = {{"strays", "out"},
+    static const char *const cases[][2] = {{"overruns", "out"},
                                            {"races", "bytes.reference.cu:"},
                                            {"skips", "never writes 1 of the 2,048 elements of out, first number 7"},
                                            {"spins --timeout 1", "time-out"}};

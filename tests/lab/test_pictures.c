@@ -72,10 +72,10 @@ static void a_bar_that_is_short_by_little_shows_it(void **state) {
           "short/shapes.cu;"
           "echo 'draw: bars' >>short/strip.yaml");
     const char *run = "cudalab run --backend sim --lessons short strip --set n=100 --picture output --variant";
-    const char *spoiled = shell("%s spoiled", run).out, *right = shell("%s right", run).out;
-    assert_has(spoiled, "1099┤");
+    const char *damaged = shell("%s damaged", run).out, *right = shell("%s right", run).out;
+    assert_has(damaged, "1099┤");
     assert_has(right, "1099┤");
-    assert_has(strstr(spoiled, "1099┤"), "░");
+    assert_has(strstr(damaged, "1099┤"), "░");
     assert_null(strstr(strstr(right, "1099┤"), "░"));
 }
 
@@ -111,7 +111,7 @@ static void blocks_are_dealt_to_multiprocessors_in_waves(void **state) {
 static void bank_conflicts_and_scattered_sectors_open_first(void **state) {
     EACH_SIZE(size) {
         open_at(size, PACK "tiles", "Warp");
-        see("shared load, tile: 32 passes, where 1 would do");
+        see("shared load, tile: 32 wavefronts, where 1 would do");
         see("the queue goes on: 32 deep");
         press("L");
         see("global store, out: 4 sectors");
@@ -173,8 +173,8 @@ static void a_fault_is_found_in_its_warp_and_hides_no_other_writer(void **state)
         "cp -r \"$ROOT/tests/fixtures/picture_lessons\" early; echo '__global__ void early(const int *in, int *out, "
         "int n) {"
         " int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) out[n - 1 - i] = in[i - !i]; }' >>early/shapes.cu;"
-        "sed -i 's/kernel: stray/kernel: early/' early/strip.yaml");
-    assert_has(shell("cudalab run --backend sim --lessons early strip --variant stray --picture output").out,
+        "sed -i 's/kernel: overrun/kernel: early/' early/strip.yaml");
+    assert_has(shell("cudalab run --backend sim --lessons early strip --variant overrun --picture output").out,
                "written by thread 7 of block 78");
 }
 

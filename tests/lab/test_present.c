@@ -19,7 +19,7 @@ static void a_clicker_goes_through_the_whole_lesson(void **state) {
         const char *words;
         bool hidden;
     } slides[] = {{"Mind the last block", true},
-                  {"Which one strays?", true},
+                  {"Which one overruns?", true},
                   {"Hidden: predict", true},
                   {"hasty   ! out-of-bounds", false},
                   {"every element matches", false},

@@ -36,24 +36,24 @@ static const char *const named[LAST_NAMED - KEY_NAMED + 1] = {
     [END - KEY_NAMED] = "\033OF",      [BACK_TAB - KEY_NAMED] = "\033[Z",      [BACKSPACE - KEY_NAMED] = "\177",
 };
 
-static const char *const strays[] = {"y",
-                                     "ğ",
-                                     "漢",
-                                     "\u0301",
-                                     "\xff",
-                                     "\033OP",
-                                     "\025",
-                                     "\177",
-                                     "\n100\n",
-                                     "\n7x5\n",
-                                     "\n0\n",
-                                     "\n2^99\n",
-                                     "\nauto\n",
-                                     "\033[<0;;M",
-                                     "\033[M !!",
-                                     "\033[<0;999999999999;1M",
-                                     "\033]11;rgb:ffff/ffff/ffff\a",
-                                     "\033]11;rgb:/\a"};
+static const char *const other_keys[] = {"y",
+                                         "ğ",
+                                         "漢",
+                                         "\u0301",
+                                         "\xff",
+                                         "\033OP",
+                                         "\025",
+                                         "\177",
+                                         "\n100\n",
+                                         "\n7x5\n",
+                                         "\n0\n",
+                                         "\n2^99\n",
+                                         "\nauto\n",
+                                         "\033[<0;;M",
+                                         "\033[M !!",
+                                         "\033[<0;999999999999;1M",
+                                         "\033]11;rgb:ffff/ffff/ffff\a",
+                                         "\033]11;rgb:/\a"};
 
 static unsigned short seed[3] = {1, 2, 3};
 static int keys[256], key_count, terminal, session;
@@ -172,7 +172,7 @@ static void send_event(void) {
     } else if (kind < 20) {
         point();
     } else if (kind < 25) {
-        type(strays[pick(COUNT_OF(strays))]);
+        type(other_keys[pick(COUNT_OF(other_keys))]);
     } else if (kind < 30) {
         type("\033");
     } else {

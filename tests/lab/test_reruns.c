@@ -3,17 +3,17 @@
 #include "tests/support/shell.h"
 
 static const char KERNELS[] =
-    "__global__ void copy(unsigned char *in, unsigned char *out, int n, int wrong, int spoilt) {\n"
+    "__global__ void copy(unsigned char *in, unsigned char *out, int n, int wrong, int corrupted) {\n"
     "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
     "    if (i < n)\n"
     "        out[i] = in[i] + (i == wrong);\n"
-    "    if (i == spoilt)\n"
+    "    if (i == corrupted)\n"
     "        in[i] ^= 1;\n"
     "}\n";
 
 // In the order in which they run. The size is no multiple of 4.
 static const struct {
-    const char *wrong, *spoilt, *verdict;
+    const char *wrong, *corrupted, *verdict;
 } ROWS[] = {
     {"-1", "-1", "correct"},  {"-1", "-1", "correct"}, {"12345", "-1", "wrong"},   {"n - 1", "-1", "wrong"},
     {"-1", "777", "correct"}, {"-1", "-1", "correct"}, {"-1", "n - 1", "correct"}, {"-1", "-1", "correct"},
@@ -32,7 +32,7 @@ static void each_row_is_judged_on_its_own(void **state) {
                       "variants:\n");
     for (size_t i = 0; i < COUNT_OF(ROWS); i++)
         text_format(&lesson, "  - {name: row%zu, steps: [{kernel: copy, args: [in, out, n, %s, %s]}]}\n", i,
-                    ROWS[i].wrong, ROWS[i].spoilt);
+                    ROWS[i].wrong, ROWS[i].corrupted);
     shell("mkdir -p mine");
     shell_write("mine/again.cu", KERNELS);
     shell_write("mine/again.yaml", lesson.data);

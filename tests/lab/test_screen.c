@@ -161,7 +161,7 @@ static void findings_and_counters_show_in_rows_details_and_margin(void **state) 
     assert_has(see("luck.cu:10: race: thread"), "happens to be right");
     see("✗ race      │  9 ");
     press("Down Down Down Down");
-    see("sh 32 pass  │ 20 ");
+    see("sh 32 wf    │ 20 ");
 }
 
 static void the_analysis_fits_80_by_24(void **state) {

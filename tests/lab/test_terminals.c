@@ -30,8 +30,8 @@ static void clicks_choose_values_rows_pictures_and_elements(void **state) {
     see("n =");
     press("100 Enter");
     see("◀ 100 ▶");
-    mouse(LEFT_BUTTON, "spoiled", 0);
-    assert_has(see("▸ spoiled"), "┏ Results");
+    mouse(LEFT_BUTTON, "damaged", 0);
+    assert_has(see("▸ damaged"), "┏ Results");
     see("× 1 wrong");
     press("i i i i");
     mouse(LEFT_BUTTON, " 5×", 1);

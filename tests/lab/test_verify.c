@@ -1,4 +1,4 @@
-// `cudalab verify` on a sound pack, and on that pack spoilt in each way that it must notice.
+// `cudalab verify` on a sound pack, and on that pack corrupted in each way that it must notice.
 #include "tests/support/rig.h"
 #include "tests/support/shell.h"
 
@@ -6,11 +6,11 @@ typedef struct {
     const char *name, *change;
     int code;
     const char *words;
-} Spoiling;
+} Defect;
 
 #define LESSON(script) "sed -i '" script "' doubling.yaml"
 
-static const Spoiling spoilings[] = {
+static const Defect defects[] = {
     {"sound", "true", 0, "1 passed, 0 failed"},
     {"orphan", "cp doubling.cu spare.cu", 1, "spare.cu: no lesson names this file"},
     {"does not load", LESSON("s/^  hints/  hnits/"), 2, "\"hints\""},
@@ -40,18 +40,18 @@ static const Spoiling spoilings[] = {
     {"nothing to hide", LESSON("s/hides: twice/hides: thrice/"), 1, "no variant's source has a function thrice"},
 };
 
-static void test_spoiling(void **state) {
-    const Spoiling *spoiling = *state;
+static void test_defect(void **state) {
+    const Defect *defect = *state;
     Ran ran = shell("rm -rf pack; cp -r \"$ROOT/tests/fixtures/exercise_lessons\" pack; (cd pack; %s); "
                     "cudalab verify --lessons pack --backend %s",
-                    spoiling->change, shell_backend());
-    assert_has(ran.out, spoiling->words);
-    assert_int_equal(ran.code, spoiling->code);
+                    defect->change, shell_backend());
+    assert_has(ran.out, defect->words);
+    assert_int_equal(ran.code, defect->code);
 }
 
 int main(void) {
     shell_open(NULL);
-    int failed = RIG_RUN_TABLE(spoilings, test_spoiling);
+    int failed = RIG_RUN_TABLE(defects, test_defect);
     shell_close(NULL);
     return failed;
 }

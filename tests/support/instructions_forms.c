@@ -217,7 +217,7 @@ void forms_composed(Forms *forms) {
         add_comparisons(forms, reals[i], "{.lt,.geu}");
 }
 
-// Memory holds %a before. The answer is what it holds after, but spoilt if atom yields anything other than %a.
+// Memory holds %a before. The answer is what it holds after, but corrupted if atom yields anything other than %a.
 static void add_atomic(Forms *forms, const char *space, const char *operations, PtxType type) {
     static const char own_slot[] = ".shared .align 8 .b64 slots[128]; mov.u64 %at, slots; mov.u32 %t, %tid.x;"
                                    "mad.wide.u32 %at, %t, 8, %at;";

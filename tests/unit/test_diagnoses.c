@@ -22,7 +22,7 @@ typedef struct {
 #define WRONG(name, grid, block, finding, part, ...)                                                                   \
     { #name, grid, block, finding, part, .count = __VA_ARGS__ }
 
-static const Case strays[] = {
+static const Case bad_accesses[] = {
     WRONG(unguarded, 4096, 256, "out-of-bounds", "thread 0 of block 16 writes out[4096], past its end", 0),
     WRONG(unguarded, 100, 256, "out-of-bounds", "if (i < n)", 100 * 256 - WORDS),
     RIGHT(guarded, 100, 256),
@@ -33,7 +33,7 @@ static const Case strays[] = {
     WRONG(dynamic_shared, 1, 64, "out-of-bounds", "the launch gave it 0 bytes", 64),
     WRONG(dynamic_shared, 1, 64, "out-of-bounds", "staged[16], past its end", 48, .shared = 64),
     RIGHT(dynamic_shared, 1, 64, .shared = 256),
-    WRONG(dead_thread_spoils_index, 3, 64, "out-of-bounds", "thread 63 of block 0 reads out[4096]", 3),
+    WRONG(dead_thread_corrupts_index, 3, 64, "out-of-bounds", "thread 63 of block 0 reads out[4096]", 3),
     WRONG(dead_thread_holds_lock, 8, 32, "out-of-bounds", "writes out[4096]", 1),
     WRONG(local_overrun, 1, 32, "out-of-bounds", "thread 8 of block 0 reads its local array[8], past its end", 3),
     RIGHT(local_in_bounds, 1, 32),
@@ -214,8 +214,8 @@ int main(void) {
     if (!profile_load("h100", &facts, &(Error){0}))
         return EXIT_FAILURE;
     sim_open(&sim, &facts);
-    load("strays.cu");
-    int failed = RIG_RUN_TABLE(strays, is_diagnosed);
+    load("bad_accesses.cu");
+    int failed = RIG_RUN_TABLE(bad_accesses, is_diagnosed);
     load("meetings.cu");
     failed += RIG_RUN_TABLE(meetings, is_diagnosed);
     load("hangs.cu");

@@ -21,8 +21,8 @@ static void collect(void *context, const char *text, size_t length) {
 
 static void *count_child(void *context, const Launch *grid) {
     (void)context;
-    child_count += grid->family->depth > 0;
-    deepest = grid->family->depth > deepest ? grid->family->depth : deepest;
+    child_count += grid->tree->depth > 0;
+    deepest = grid->tree->depth > deepest ? grid->tree->depth : deepest;
     return NULL;
 }
 
@@ -90,7 +90,7 @@ static const Fault faults[] = {
     {"freed_inside", "link_main.cu", "8 bytes from the start of its allocation", ERROR_RUN},
     {"freed_foreign", "link_main.cu", "which no kernel got from malloc or new", ERROR_RUN},
     {"far_fault", "link_other.cu", "writes out[8], past its end", ERROR_RUN},
-    {"stray_fill", NULL, "memset of 100 bytes", ERROR_RUN},
+    {"fill_out_of_bounds", NULL, "memset of 100 bytes", ERROR_RUN},
     {"unknown_call", NULL, "lacks the device function __cudaCDP2RuntimeGetVersion", ERROR_UNAVAILABLE},
 };
 

@@ -40,7 +40,7 @@ static int grade(Work *work, const SourceFile *answer) {
         say_page(&page);
     }
     if (grader.state == GRADE_PASSED)
-        progress_raise(&work->progress, lesson->key, (Standing){.done = true});
+        progress_raise(&work->progress, lesson->key, (LessonProgress){.done = true});
     if (grader.state == GRADE_PASSED && !options->json)
         say(stdout, "To compare it with a solution: cudalab hint %s --solution\n", lesson->address);
     int code = grader.exit_code;
@@ -82,7 +82,7 @@ static bool confirms(const Work *work, const char *question, int *code) {
 
 static int hint(Work *work) {
     const Exercise *exercise = work->lesson->exercise;
-    Standing standing = progress_of(&work->progress, work->lesson->key);
+    LessonProgress standing = progress_of(&work->progress, work->lesson->key);
     Page page = {.width = say_width()};
     int code = 0;
     if (work->options->solution) {
@@ -90,10 +90,10 @@ static int hint(Work *work) {
             !confirms(work, "Show the solution, though you have not passed yet?", &code))
             return code;
         say(stdout, "%s", exercise->solution.text);
-        progress_raise(&work->progress, work->lesson->key, (Standing){.solution_seen = true});
+        progress_raise(&work->progress, work->lesson->key, (LessonProgress){.solution_seen = true});
     } else if (standing.hints < exercise->hint_count) {
         hints_render(&page, exercise, standing.hints, standing.hints + 1);
-        progress_raise(&work->progress, work->lesson->key, (Standing){.hints = standing.hints + 1});
+        progress_raise(&work->progress, work->lesson->key, (LessonProgress){.hints = standing.hints + 1});
     } else {
         hints_render(&page, exercise, 0, standing.hints);
         page_gap(&page);

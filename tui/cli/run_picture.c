@@ -19,7 +19,7 @@ bool run_picture_find(const Lesson *lesson, const char *name, Picture *picture, 
 static bool exercise_is_open(const Lesson *lesson) {
     Progress progress = {0};
     progress_load(&progress);
-    Standing standing = progress_of(&progress, lesson->key);
+    LessonProgress standing = progress_of(&progress, lesson->key);
     if (progress.trouble[0])
         say(stderr, "cudalab: %s\n", progress.trouble);
     progress_free(&progress);

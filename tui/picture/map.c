@@ -24,10 +24,10 @@ static const Buffer *declaration_of(const Scene *scene, const char *name) {
     return NULL;
 }
 
-void sheets_open(Sheets *sheets, const Scene *scene, Respondent respondent) {
+void sheets_open(Sheets *sheets, const Scene *scene, AnswerSource source) {
     *sheets = (Sheets){0};
     if (scene->lab->results[scene->row].state == RESULT_DONE)
-        lab_plan_for(scene->lab, &sheets->planned, scene->row, respondent);
+        lab_plan_for(scene->lab, &sheets->planned, scene->row, source);
     const json_t *buffers = json_object_get(sheets->planned.plan.request, "buffers"),
                  *check = json_object_get(sheets->planned.plan.request, "check"),
                  *inputs = json_object_get(check, "inputs");

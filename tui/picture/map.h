@@ -12,7 +12,7 @@ typedef struct {
     const Buffer *declared; // in the lesson, or NULL
 } Sheet;
 
-// The buffers of a row at the respondent's size.
+// The buffers of a row at the size that this source runs.
 typedef struct {
     Result planned;
     Sheet sheets[MOST_JOB_BUFFERS];
@@ -22,7 +22,7 @@ typedef struct {
 
 const Lesson *scene_lesson(const Scene *scene); // the exercise's own, for the learner's row
 
-void sheets_open(Sheets *sheets, const Scene *scene, Respondent respondent);
+void sheets_open(Sheets *sheets, const Scene *scene, AnswerSource source);
 void sheets_close(Sheets *sheets);
 int sheets_pick(const Sheets *sheets, int first, const Viewpoint *viewpoint);
 

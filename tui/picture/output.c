@@ -17,7 +17,7 @@ enum {
 // The buffer with the cursor, and those that are drawn before it or beside it.
 typedef struct {
     Sheets sheets;
-    Respondent respondent;
+    AnswerSource source;
     Drawing drawing;
     Map map;
     int level, nearest, widest;
@@ -35,7 +35,7 @@ static Drawing drawing_for(const Scene *scene, const Sheet *sheet, bool is_outpu
 
 // Whole numbers are mostly indices and counts, so they get only the columns that they have been seen to need.
 static int number_width(const Scene *scene, const Layout *layout, const Sheet *sheet) {
-    const Inquiry *inquiry = &scene->lab->inquiries[layout->respondent];
+    const Inquiry *inquiry = &scene->lab->inquiries[layout->source];
     // An answer that has just come counts too, or nothing would ask again with wider columns.
     const json_t *windows =
         json_object_get(inquiry->job.state == RESULT_DONE ? inquiry->job.picture : inquiry->answer, "windows");
@@ -95,10 +95,10 @@ static void choose_others(Layout *layout, int focus) {
 static bool layout_open(Layout *layout, const Scene *scene, int width) {
     const Result *result = &scene->lab->results[scene->row];
     bool on_gpu = scene->lab->settings.target == ON_GPU;
-    *layout = (Layout){.respondent = on_gpu && (result->simulated || result->verdict == VERDICT_ERROR) ? ASK_SIMULATOR
-                                                                                                       : ASK_DEVICE,
+    *layout = (Layout){.source = on_gpu && (result->simulated || result->verdict == VERDICT_ERROR) ? ASK_SIMULATOR
+                                                                                                   : ASK_DEVICE,
                        .lines = (int)fmax(scene->height - WORDS_LINES - element_extra_lines(scene), LEAST_FOCUS_LINES)};
-    sheets_open(&layout->sheets, scene, layout->respondent);
+    sheets_open(&layout->sheets, scene, layout->source);
     if (!layout->sheets.count)
         return false;
     int focus = sheets_pick(&layout->sheets, layout->sheets.output, scene->viewpoint);
@@ -224,7 +224,7 @@ static void element_render(Page *page, const json_t *cursor) {
 
 // The GPU's values do not wait for the simulator's writers.
 static void author_render(Page *page, const Scene *scene, const Layout *layout, const json_t *answer) {
-    bool from_gpu = scene->lab->settings.target == ON_GPU && layout->respondent == ASK_DEVICE;
+    bool from_gpu = scene->lab->settings.target == ON_GPU && layout->source == ASK_DEVICE;
     if (from_gpu) {
         const Inquiry *inquiry = lab_ask(scene->lab, scene->row, ASK_SIMULATOR,
                                          json_pack("{ss so}", "name", "cells", "cursor", map_cursor(&layout->map)));
@@ -240,11 +240,11 @@ static void draw(Page *page, const Scene *scene) {
     if (!layout_open(&layout, scene, page->width)) {
         picture_lack_render(page, scene, "This kernel has no buffers to draw.");
     } else {
-        const json_t *answer = picture_ask(page, scene, layout.respondent, question_of(scene, &layout));
+        const json_t *answer = picture_ask(page, scene, layout.source, question_of(scene, &layout));
         if (answer && layout.drawing == DRAW_NUMBERS) { // which may have brought longer ones than there was room for
             sheets_close(&layout.sheets);
             layout_open(&layout, scene, page->width);
-            answer = picture_ask(page, scene, layout.respondent, question_of(scene, &layout));
+            answer = picture_ask(page, scene, layout.source, question_of(scene, &layout));
         }
         if (answer && !json_object_get(json_array_get(json_object_get(answer, "windows"), 0), "drawing")) {
             page_paragraph(page, STYLE_FAINT, 0, "Drawing…");
@@ -263,7 +263,7 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
     Viewpoint *viewpoint = scene->viewpoint;
     if (layout_open(&layout, scene, page->width) &&
         !map_steer(&layout.map, layout.level, layout.nearest, layout.widest, viewpoint, steer)) {
-        const json_t *cursor = json_object_get(scene->lab->inquiries[layout.respondent].answer, "cursor"),
+        const json_t *cursor = json_object_get(scene->lab->inquiries[layout.source].answer, "cursor"),
                      *wrong = json_object_get(cursor, "wrong");
         if (steer == STEER_SEEK)
             map_seek(&layout.map, json_number_at(wrong, "count") > 0 ? wrong : json_object_get(cursor, "unwritten"),

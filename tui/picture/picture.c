@@ -56,9 +56,9 @@ void picture_tabs_render(Page *page, Picture shown, const Lesson *lesson) {
     page_add(page, STYLE_FAINT, "%s", tabs_width(last + 1, PICTURE_COUNT - 1, lesson) ? "›" : "");
 }
 
-const json_t *picture_ask(Page *page, const Scene *scene, Respondent respondent, json_t *question) {
+const json_t *picture_ask(Page *page, const Scene *scene, AnswerSource source, json_t *question) {
     const Result *result = &scene->lab->results[scene->row];
-    const Inquiry *inquiry = lab_ask(scene->lab, scene->row, respondent, question);
+    const Inquiry *inquiry = lab_ask(scene->lab, scene->row, source, question);
     const Result *job = inquiry ? &inquiry->job : result;
     if (inquiry && inquiry->answer)
         return inquiry->answer;

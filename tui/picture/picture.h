@@ -52,7 +52,7 @@ void picture_tabs_render(Page *page, Picture shown, const Lesson *lesson);
 
 // Takes the question over, and asks it about the scene's row: see lab_ask. With no answer to draw yet, it yields NULL
 // and puts the reason on the page.
-const json_t *picture_ask(Page *page, const Scene *scene, Respondent respondent, json_t *question);
+const json_t *picture_ask(Page *page, const Scene *scene, AnswerSource source, json_t *question);
 
 // What there is to say of a row that has nothing to draw: that it is not done, why it failed, or else the `reason`.
 void picture_lack_render(Page *page, const Scene *scene, const char *reason);

@@ -51,16 +51,16 @@ static void assign_lanes(Schedule *schedule) {
     }
 }
 
-// Yields how many stretches there would be, and keeps those that there is room for.
+// Yields how many segments there would be, and keeps those that there is room for.
 static int cut(Schedule *schedule, double longest_idle) {
     int count = 0;
     double end = -INFINITY;
     for (const Work *work = schedule->works; work < schedule->works + schedule->count; work++) {
-        if (work->start - end > longest_idle && ++count <= MOST_STRETCHES)
-            schedule->stretches[count - 1].start = work->start;
+        if (work->start - end > longest_idle && ++count <= MOST_SEGMENTS)
+            schedule->segments[count - 1].start = work->start;
         end = fmax(end, work->start + work->time);
-        if (count <= MOST_STRETCHES)
-            schedule->stretches[count - 1].end = end;
+        if (count <= MOST_SEGMENTS)
+            schedule->segments[count - 1].end = end;
     }
     return count;
 }
@@ -81,20 +81,20 @@ Schedule schedule_of(Arena *arena, const Result *result) {
     }
     schedule.span = end - schedule.works[0].start;
     double longest_idle = fmax(LONG_IDLE * schedule.busy, 1e-3);
-    while ((schedule.stretch_count = cut(&schedule, longest_idle)) > MOST_STRETCHES)
+    while ((schedule.segment_count = cut(&schedule, longest_idle)) > MOST_SEGMENTS)
         longest_idle *= 2;
-    for (int i = 0; i < schedule.stretch_count; i++)
-        schedule.gap += GAP * (schedule.stretches[i].end - schedule.stretches[i].start);
-    for (Stretch *stretch = schedule.stretches; stretch < schedule.stretches + schedule.stretch_count; stretch++) {
-        stretch->place = stretch == schedule.stretches ? 0 : schedule.length + schedule.gap;
-        schedule.length = stretch->place + stretch->end - stretch->start;
+    for (int i = 0; i < schedule.segment_count; i++)
+        schedule.gap += GAP * (schedule.segments[i].end - schedule.segments[i].start);
+    for (Segment *segment = schedule.segments; segment < schedule.segments + schedule.segment_count; segment++) {
+        segment->place = segment == schedule.segments ? 0 : schedule.length + schedule.gap;
+        schedule.length = segment->place + segment->end - segment->start;
     }
     return schedule;
 }
 
 double schedule_place(const Schedule *schedule, double time) {
-    const Stretch *stretch = schedule->stretches + schedule->stretch_count - 1;
-    while (stretch > schedule->stretches && stretch->start > time)
-        stretch--;
-    return stretch->place + time - stretch->start;
+    const Segment *segment = schedule->segments + schedule->segment_count - 1;
+    while (segment > schedule->segments && segment->start > time)
+        segment--;
+    return segment->place + time - segment->start;
 }

@@ -44,8 +44,8 @@ static Cell *empty_row(Page *page, const Chart *chart, wchar_t ground, wchar_t c
     Cell *cells = ARENA_NEW(&page->arena, Cell, chart->columns + 1);
     for (int i = 0; i < chart->columns; i++)
         cells[i] = (Cell){.character = ground, .style = STYLE_FAINT};
-    for (int i = 1; i < schedule->stretch_count; i++) {
-        double column = column_at(chart, schedule->stretches[i].start) - schedule->gap / 2 / chart->scale;
+    for (int i = 1; i < schedule->segment_count; i++) {
+        double column = column_at(chart, schedule->segments[i].start) - schedule->gap / 2 / chart->scale;
         if (column >= 0)
             cells[clamped(chart, column)].character = cut;
     }
@@ -123,10 +123,10 @@ static void axis_render(Page *page, const Chart *chart) {
     double step = round_step(TICK_COLUMNS * 0.7 * chart->scale), unit = schedule->span >= 2000 ? 1000 : 1;
     int decimals = (int)fmax(0, ceil(-log10(step / unit) - 1e-9)), free_from = 0;
     Cell *line = empty_row(page, chart, L'─', L'┊'), *labels = empty_row(page, chart, L' ', L' ');
-    for (const Stretch *stretch = schedule->stretches; stretch < schedule->stretches + schedule->stretch_count;
-         stretch++) {
-        double first = ceil((stretch->start + fmax(0, chart->left - stretch->place)) / step);
-        for (int n = 0; n < chart->columns && (first + n) * step <= stretch->end; n++) {
+    for (const Segment *segment = schedule->segments; segment < schedule->segments + schedule->segment_count;
+         segment++) {
+        double first = ceil((segment->start + fmax(0, chart->left - segment->place)) / step);
+        for (int n = 0; n < chart->columns && (first + n) * step <= segment->end; n++) {
             double time = (first + n) * step;
             int column = clamped(chart, column_at(chart, time));
             const char *label = arena_format(&page->arena, "%.*f", decimals, time / unit);
@@ -158,8 +158,8 @@ static void legend_render(Page *page, const Chart *chart) {
             add_entry(page, looks[*kind].style, looks[*kind].body,
                       arena_format(&page->arena, "%s %s", looks[*kind].name,
                                    label_time_as(schedule->totals[*kind], chart->estimated).text));
-    double cut = schedule->span - schedule->length + schedule->gap * (schedule->stretch_count - 1);
-    if (schedule->stretch_count > 1)
+    double cut = schedule->span - schedule->length + schedule->gap * (schedule->segment_count - 1);
+    if (schedule->segment_count > 1)
         add_entry(page, STYLE_FAINT, L'┊',
                   arena_format(&page->arena, "%s idle, cut out", label_time_as(cut, chart->estimated).text));
     page_end(page);
@@ -188,7 +188,7 @@ static void kernels_render(Page *page, const Result *result) {
     for (const Group *group = groups.items; group < groups.items + groups.count; group++) {
         page_add(page, STYLE_PLAIN, "%9s ", group->time > 0 ? label_time_as(group->time, result->simulated).text : "");
         page_pad(page, NAME_WIDTH);
-        family_launch_render(page, group->first, group->count);
+        launch_line_render(page, group->first, group->count);
         page_wrap(page, NAME_WIDTH + 2);
     }
     if (groups.others)
@@ -233,10 +233,10 @@ static void draw(Page *page, const Scene *scene) {
     }
     Schedule schedule = schedule_of(&page->arena, result);
     // A low pane would show nothing of a tree below the chart.
-    bool tree_first = scene->height < schedule.lane_count + HEIGHT_FOR_BOTH && family_render(page, result);
+    bool tree_first = scene->height < schedule.lane_count + HEIGHT_FOR_BOTH && child_grids_render(page, result);
     page_gap(page);
     chart_render(page, scene, schedule);
-    if (!tree_first && !family_render(page, result))
+    if (!tree_first && !child_grids_render(page, result))
         kernels_render(page, result);
     if (result->printed.length) {
         page_gap(page);

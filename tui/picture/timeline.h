@@ -1,4 +1,4 @@
-// A result's launches and copies on one axis of time, from which long idle stretches are cut.
+// A result's launches and copies on one axis of time, from which long idle times are cut.
 #pragma once
 #include "tui/picture/picture.h"
 
@@ -12,13 +12,13 @@ typedef struct {
     double start, time; // microseconds
 } Work;
 
-// A stretch of time that is drawn to scale.
+// A segment of time that is drawn to scale.
 typedef struct {
     double start, end;
-    double place; // of its start, with the stretches laid end to end and `gap` between them
-} Stretch;
+    double place; // of its start, with the segments laid end to end and `gap` between them
+} Segment;
 
-enum { MOST_LANES = 33, MOST_STRETCHES = 6 };
+enum { MOST_LANES = 33, MOST_SEGMENTS = 6 };
 
 typedef struct {
     Work *works; // by their starts
@@ -29,8 +29,8 @@ typedef struct {
     int lane_count;
     double totals[WORK_KINDS], total;
     double busy, span; // while anything ran, and from the first start to the last end
-    Stretch stretches[MOST_STRETCHES];
-    int stretch_count;
+    Segment segments[MOST_SEGMENTS];
+    int segment_count;
     double gap, length; // as places
 } Schedule;
 
@@ -38,6 +38,6 @@ typedef struct {
 Schedule schedule_of(Arena *arena, const Result *result);
 double schedule_place(const Schedule *schedule, double time);
 
-// family.c. The tree of child launches; false if there are none.
-bool family_render(Page *page, const Result *result);
-void family_launch_render(Page *page, const json_t *launch, size_t count); // adds to the open line
+// child_grids.c. The tree of child launches; false if there are none.
+bool child_grids_render(Page *page, const Result *result);
+void launch_line_render(Page *page, const json_t *launch, size_t count); // adds to the open line

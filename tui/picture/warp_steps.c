@@ -40,10 +40,8 @@ static void cost_render(Page *page, const json_t *step) {
     }
     int cost = (int)json_number_at(step, "cost");
     bool shared = text_is(json_text_at(step, "space"), "shared");
-    page_add(page, step_is_wasteful(step) ? STYLE_BAD : STYLE_GOOD, "%d %s%s", cost, shared ? "pass" : "sector",
-             cost == 1 ? ""
-             : shared  ? "es"
-                       : "s");
+    page_add(page, step_is_wasteful(step) ? STYLE_BAD : STYLE_GOOD, "%d %s%s", cost, shared ? "wavefront" : "sector",
+             plural((uint64_t)cost));
 }
 
 void step_sentence_render(Page *page, const json_t *step) {

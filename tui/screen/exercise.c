@@ -9,7 +9,7 @@ static const Lesson *lesson_of(const App *app) {
     return app->lab.settings.lesson;
 }
 
-static Standing standing_of(const App *app) {
+static LessonProgress standing_of(const App *app) {
     return progress_of(&app->progress, lesson_of(app)->key);
 }
 
@@ -17,7 +17,7 @@ static void show_standing(App *app) {
     app->lab.hides_answer = !standing_of(app).done && !standing_of(app).solution_seen;
 }
 
-static void raise_standing(App *app, Standing standing) {
+static void raise_standing(App *app, LessonProgress standing) {
     progress_raise(&app->progress, lesson_of(app)->key, standing);
     show_standing(app);
 }
@@ -114,7 +114,7 @@ bool exercise_advance(App *app) {
     if (app->lesson < 0 || !lesson_of(app)->exercise)
         return false;
     if (was_grading && grader->state == GRADE_PASSED && !standing_of(app).done) {
-        raise_standing(app, (Standing){.done = true});
+        raise_standing(app, (LessonProgress){.done = true});
         if (!present_hides(app))
             app_notify(app, false, "Passed. t shows the solution to compare with, and n goes on when you are ready.");
     }
@@ -147,7 +147,7 @@ static void give_hint(App *app) {
     progress_load(&app->progress);
     int taken = standing_of(app).hints;
     if (taken < lesson_of(app)->exercise->hint_count)
-        raise_standing(app, (Standing){.hints = taken + 1});
+        raise_standing(app, (LessonProgress){.hints = taken + 1});
     else
         app_notify(app, false, "There are no more hints. S shows the solution.");
     show_end(app);
@@ -198,7 +198,7 @@ bool exercise_act(App *app, Action action, bool confirmed) {
     } else if (action == ACTION_SOLUTION && app->lab.hides_answer && !confirmed) {
         app_ask(app, action, "Show the solution, though you have not passed yet?");
     } else if (action == ACTION_SOLUTION) {
-        raise_standing(app, (Standing){.solution_seen = true});
+        raise_standing(app, (LessonProgress){.solution_seen = true});
         show_end(app);
     } else if (!confirmed) {
         app_ask(app, action, "Start this exercise anew, with no hints taken? Your file is kept as a backup.");
@@ -225,7 +225,7 @@ void exercise_status_render(Page *page, const App *app) {
 void exercise_render(Page *page, const App *app) {
     const Exercise *exercise = lesson_of(app)->exercise;
     const Grader *grader = &app->answer.grader;
-    Standing standing = standing_of(app);
+    LessonProgress standing = standing_of(app);
     bool graded = grader->state != GRADE_NONE && !present_hides(app);
     if (graded)
         grade_render(page, grader);

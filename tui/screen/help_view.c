@@ -18,7 +18,7 @@ static const char reading_results[] =
     "## Reading the counters\n"
     "A request is one load or store by one warp. In the source's margin, for the selected result:\n\n"
     "- `ld 4 sect` and `st 4 sect`: the 32-byte sectors of global memory that a load or a store touches.\n"
-    "- `sh 8 pass`: the passes that a request to shared memory takes, because lanes queue at a bank.\n"
+    "- `sh 8 wf`: the wavefronts (steps) that a request to shared memory takes. An 8-way bank conflict takes 8.\n"
     "- `90% collide`: atomics that meet another lane of their warp at one address.\n"
     "- `50% diverge`: branches at which a warp's lanes part. `3 lanes`: how many of the 32 are active.\n";
 

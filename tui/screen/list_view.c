@@ -7,7 +7,7 @@
 enum { TITLE_COLUMN = 28 };
 
 // Through the capital, so that Turkish ı and İ meet I and i.
-static wint_t folded(wchar_t character) {
+static wint_t lower_case(wchar_t character) {
     return towlower(towupper((wint_t)character));
 }
 
@@ -16,7 +16,7 @@ static bool contains(const char *text, const Prompt *search) {
         const char *at = text;
         int matched = 0;
         while (matched < search->count && at < end &&
-               folded(text_next(&at, end)) == folded(search->characters[matched]))
+               lower_case(text_next(&at, end)) == lower_case(search->characters[matched]))
             matched++;
         if (matched == search->count)
             return true;

@@ -7,10 +7,10 @@ enum { WHEEL_LINES = 3 };
 typedef struct {
     Box box;
     Spot spot;
-} Place;
+} ClickTarget;
 
 static Arena arena;
-static Place *places;
+static ClickTarget *places;
 static int place_count;
 
 void mouse_forget(void) {
@@ -20,7 +20,7 @@ void mouse_forget(void) {
 }
 
 void mouse_note(Box box, Spot spot) {
-    *ARENA_PUSH(&arena, places, place_count) = (Place){box, spot};
+    *ARENA_PUSH(&arena, places, place_count) = (ClickTarget){box, spot};
 }
 
 void mouse_note_page(const Page *page, int first_line, Box area) {

@@ -47,7 +47,7 @@ void app_keep_progress(App *app) {
 void app_note_answer_seen(App *app) {
     const Lesson *lesson = app->lab.settings.lesson;
     if (!lesson->exercise)
-        progress_raise(&app->progress, lesson->key, (Standing){.done = true});
+        progress_raise(&app->progress, lesson->key, (LessonProgress){.done = true});
 }
 
 static void go_to_start(App *app, const Lesson *lesson) {

@@ -19,8 +19,8 @@ static const Traffic traffic[] = {
      "sectors", "sect"},
     {"global stores", "st", "global_store_requests", "global_store_sectors", "global_store_ideal_sectors", "sector",
      "sectors", "sect"},
-    {"shared memory", "sh", "shared_requests", "shared_wavefronts", "shared_ideal_wavefronts", "pass", "passes",
-     "pass"},
+    {"shared memory", "sh", "shared_requests", "shared_wavefronts", "shared_ideal_wavefronts", "wavefront",
+     "wavefronts", "wf"},
 };
 
 static double ratio(const json_t *counters, const char *part, const char *whole) {

@@ -1,4 +1,4 @@
-#include "sanitizer/undefined.h"
+#include "sanitizer/register_taint.h"
 
 #include "sim/operands.h"
 
@@ -17,13 +17,13 @@ static Taint either(Taint a, Taint b) {
     return both;
 }
 
-static Taint taint_of(const Undefined *undefined, uint32_t row) {
-    return undefined->rows[row / 4];
+static Taint taint_of(const RegisterTaint *registers, uint32_t row) {
+    return registers->rows[row / 4];
 }
 
-static void assign(Undefined *undefined, uint32_t row, Taint taint, uint32_t mask) {
+static void assign(RegisterTaint *registers, uint32_t row, Taint taint, uint32_t mask) {
     if (row != ROW_SINK)
-        undefined->rows[row / 4] = either(only(taint, mask), only(taint_of(undefined, row), ~mask));
+        registers->rows[row / 4] = either(only(taint, mask), only(taint_of(registers, row), ~mask));
 }
 
 static Absence absence_of(const Warp *warp, uint32_t source) {
@@ -32,26 +32,26 @@ static Absence absence_of(const Warp *warp, uint32_t source) {
     return warp->live >> source & 1 ? ABSENT_UNNAMED : ABSENT_EXITED;
 }
 
-static void begin_use(Undefined *undefined, const SimProgram *program) {
+static void begin_use(RegisterTaint *registers, const SimProgram *program) {
     size_t size = program->row_bytes / 4 * sizeof(Taint);
-    if (!undefined->in_use)
-        *undefined = (Undefined){.rows = memset(undefined->rows ? undefined->rows : must(malloc(size)), 0, size),
-                                 .in_use = true};
+    if (!registers->in_use)
+        *registers = (RegisterTaint){.rows = memset(registers->rows ? registers->rows : must(malloc(size)), 0, size),
+                                     .in_use = true};
 }
 
-void undefined_loaded(Undefined *undefined, const Warp *warp, uint32_t row, Taint taint) {
-    begin_use(undefined, warp->executor->launch->program);
-    undefined->may_be_nan = true;
-    assign(undefined, row, taint, taint.lanes);
+void register_taint_loaded(RegisterTaint *registers, const Warp *warp, uint32_t row, Taint taint) {
+    begin_use(registers, warp->executor->launch->program);
+    registers->may_be_nan = true;
+    assign(registers, row, taint, taint.lanes);
 }
 
-void undefined_shuffled(Undefined *undefined, const Warp *warp, const Insn *insn, uint32_t mask, const uint8_t *sources,
-                        uint32_t absent) {
+void register_taint_shuffled(RegisterTaint *registers, const Warp *warp, const Insn *insn, uint32_t mask,
+                             const uint8_t *sources, uint32_t absent) {
     const SimProgram *program = warp->executor->launch->program;
-    begin_use(undefined, program);
-    Taint passed_on = only(undefined->posted, 0), read = {absent, (uint32_t)(insn - program->code), 0, 0, 0};
+    begin_use(registers, program);
+    Taint passed_on = only(registers->posted, 0), read = {absent, (uint32_t)(insn - program->code), 0, 0, 0};
     EACH_LANE_IN(lane, mask & ~absent)
-        passed_on.lanes |= (undefined->posted.lanes >> sources[lane] & 1) << lane;
+        passed_on.lanes |= (registers->posted.lanes >> sources[lane] & 1) << lane;
     if (absent) {
         read.reader = (uint8_t)__builtin_ctz(absent);
         read.source = sources[read.reader];
@@ -60,45 +60,45 @@ void undefined_shuffled(Undefined *undefined, const Warp *warp, const Insn *insn
                           ? absence_of(warp, read.source)
                           : ABSENT_UNNAMED);
     }
-    Taint chosen = only(taint_of(undefined, insn->op[2]), mask);
-    assign(undefined, insn->op[0], either(either(passed_on, read), chosen), mask);
-    assign(undefined, insn->op[4], chosen, mask);
+    Taint chosen = only(taint_of(registers, insn->op[2]), mask);
+    assign(registers, insn->op[0], either(either(passed_on, read), chosen), mask);
+    assign(registers, insn->op[4], chosen, mask);
 }
 
-void undefined_voted(Undefined *undefined, const Warp *warp, const Insn *insn, uint32_t mask) {
-    Taint result = only(undefined->posted, 0);
+void register_taint_voted(RegisterTaint *registers, const Warp *warp, const Insn *insn, uint32_t mask) {
+    Taint result = only(registers->posted, 0);
     EACH_LANE_IN(lane, mask)
-        result.lanes |= (uint32_t)((warp->members[lane] & warp->exchanging & undefined->posted.lanes) != 0) << lane;
+        result.lanes |= (uint32_t)((warp->members[lane] & warp->exchanging & registers->posted.lanes) != 0) << lane;
     Operands operands = insn_operands(insn);
     for (int i = 0; i < operands.result_count; i++)
-        assign(undefined, operands.results[i], result, mask);
+        assign(registers, operands.results[i], result, mask);
 }
 
 // The lanes in which a defined operand settles the result alone, as a false one does for "and".
-static uint32_t lanes_settled_by(const Undefined *undefined, const Warp *warp, const Insn *insn, uint32_t row) {
+static uint32_t lanes_settled_by(const RegisterTaint *registers, const Warp *warp, const Insn *insn, uint32_t row) {
     const char *opcode = insn->source->opcode;
     uint32_t lanes = 0;
     if (text_is(opcode, "and.pred") || text_is(opcode, "or.pred")) {
         lanes = opcode[0] == 'o' ? *row32(warp, row) : ~*row32(warp, row);
     } else if (text_word_index("and.b16 and.b32 mul.lo.s32 mad.lo.s32", opcode) >= 0 ||
-               (!undefined->may_be_nan && text_word_index("mul.f32 fma.rn.f32", opcode) >= 0)) {
+               (!registers->may_be_nan && text_word_index("mul.f32 fma.rn.f32", opcode) >= 0)) {
         EACH_LANE(lane)
             lanes |= (uint32_t)(row32(warp, row)[lane] == 0) << lane;
     }
-    return lanes & ~taint_of(undefined, row).lanes;
+    return lanes & ~taint_of(registers, row).lanes;
 }
 
-static Taint result_of(const Undefined *undefined, const Warp *warp, const Insn *insn, const Operands *operands) {
+static Taint result_of(const RegisterTaint *registers, const Warp *warp, const Insn *insn, const Operands *operands) {
     Taint taints[COUNT_OF(operands->sources)] = {{0}}, result = {0};
     for (int i = 0; i < operands->source_count; i++)
-        taints[i] = taint_of(undefined, operands->sources[i]);
+        taints[i] = taint_of(registers, operands->sources[i]);
     if ((taints[0].lanes | taints[1].lanes) && insn_is(insn, "selp") && insn->op[3] != ROW_TRUE &&
         insn->op[3] != ROW_ZERO) {
         taints[0].lanes &= *row32(warp, insn->op[3]);
         taints[1].lanes &= ~*row32(warp, insn->op[3]);
     } else if (taints[0].lanes | taints[1].lanes) {
-        taints[0].lanes &= ~lanes_settled_by(undefined, warp, insn, insn->op[2]);
-        taints[1].lanes &= ~lanes_settled_by(undefined, warp, insn, insn->op[1]);
+        taints[0].lanes &= ~lanes_settled_by(registers, warp, insn, insn->op[2]);
+        taints[1].lanes &= ~lanes_settled_by(registers, warp, insn, insn->op[1]);
     }
     for (int i = 0; i < operands->source_count; i++)
         result = either(result, taints[i]);
@@ -118,36 +118,36 @@ static const Insn *end_of_choice(const Insn *branch) {
 }
 
 // Such a branch is a selp by other means: whichever way a lane takes, what either way computes is undefined.
-static bool guess(Undefined *undefined, const Insn *branch, Taint taint) {
+static bool guess(RegisterTaint *registers, const Insn *branch, Taint taint) {
     const Insn *end = end_of_choice(branch);
     if (!end)
         return false;
     for (const Insn *insn = branch; insn < end; insn++)
         if (insn->role == ROLE_VALUE)
-            assign(undefined, insn->op[0], taint, taint.lanes);
-    if (!undefined->guessing.lanes || end > undefined->guessing_until)
-        undefined->guessing_until = end;
-    undefined->guessing = either(undefined->guessing, taint);
+            assign(registers, insn->op[0], taint, taint.lanes);
+    if (!registers->guessing.lanes || end > registers->guessing_until)
+        registers->guessing_until = end;
+    registers->guessing = either(registers->guessing, taint);
     return true;
 }
 
-void undefined_step(Undefined *undefined, const Warp *warp, const Insn *insn, UndefinedUse *use, void *context) {
-    if (insn >= undefined->guessing_until)
-        undefined->guessing.lanes &= ~warp->active;
-    Taint guard = only(taint_of(undefined, insn->guard), warp->active), sources = {0};
+void register_taint_step(RegisterTaint *registers, const Warp *warp, const Insn *insn, TaintUse *use, void *context) {
+    if (insn >= registers->guessing_until)
+        registers->guessing.lanes &= ~warp->active;
+    Taint guard = only(taint_of(registers, insn->guard), warp->active), sources = {0};
     uint32_t mask = (warp->active & (*row32(warp, insn->guard) ^ insn->guard_flip)) | guard.lanes;
     Operands operands = insn_operands(insn);
     if (insn->role == ROLE_VALUE)
-        sources = either(result_of(undefined, warp, insn, &operands), undefined->guessing);
+        sources = either(result_of(registers, warp, insn, &operands), registers->guessing);
     for (int i = 0; insn->role != ROLE_VALUE && i < operands.source_count; i++)
-        sources = either(sources, taint_of(undefined, operands.sources[i]));
+        sources = either(sources, taint_of(registers, operands.sources[i]));
     sources = either(only(sources, mask), guard);
-    Taint address = insn_accesses(insn) ? only(taint_of(undefined, insn->op[ADDRESS_OPERAND]), mask) : (Taint){0};
+    Taint address = insn_accesses(insn) ? only(taint_of(registers, insn->op[ADDRESS_OPERAND]), mask) : (Taint){0};
     if (address.lanes)
         use(context, warp, insn, address, "takes an address from", false);
     switch ((Role)insn->role) {
     case ROLE_EXCHANGE:
-        undefined->posted = either(only(undefined->posted, ~mask), only(taint_of(undefined, insn->op[1]), mask));
+        registers->posted = either(only(registers->posted, ~mask), only(taint_of(registers, insn->op[1]), mask));
         return;
     case ROLE_STORE:
     case ROLE_ATOMIC:
@@ -155,7 +155,7 @@ void undefined_step(Undefined *undefined, const Warp *warp, const Insn *insn, Un
             use(context, warp, insn, sources, "stores", insn->role == ROLE_STORE && !guard.lanes);
         break;
     case ROLE_BRANCH:
-        if (sources.lanes && !guess(undefined, insn, sources))
+        if (sources.lanes && !guess(registers, insn, sources))
             use(context, warp, insn, sources, "branches on", false);
         break;
     case ROLE_BARRIER:
@@ -167,9 +167,9 @@ void undefined_step(Undefined *undefined, const Warp *warp, const Insn *insn, Un
     default: break;
     }
     for (int i = 0; i < operands.result_count; i++)
-        assign(undefined, operands.results[i], insn->role == ROLE_VALUE ? sources : guard, mask);
+        assign(registers, operands.results[i], insn->role == ROLE_VALUE ? sources : guard, mask);
 }
 
-void undefined_free(Undefined *undefined) {
-    free(undefined->rows);
+void register_taint_free(RegisterTaint *registers) {
+    free(registers->rows);
 }

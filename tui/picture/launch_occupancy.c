@@ -13,19 +13,19 @@ typedef struct {
     int threads, registers;
     uint64_t shared;
     Occupancy occupancy;
-} Seating;
+} Residency;
 
-static Seating seating_of(const DeviceFacts *facts, const json_t *launch) {
+static Residency residency_of(const DeviceFacts *facts, const json_t *launch) {
     Shape grid = {{1, 1, 1}}, block = grid;
     json_to_shape(json_object_get(launch, "grid"), &grid);
     json_to_shape(json_object_get(launch, "block"), &block);
-    Seating seating = {.blocks = shape_volume(grid),
-                       .threads = (int)shape_volume(block),
-                       .registers = (int)json_number_at(launch, "registers"),
-                       .shared = (uint64_t)json_number_at(launch, "shared_bytes")};
-    seating.occupancy = occupancy_of(facts, seating.threads, seating.registers, seating.shared);
-    seating.occupancy.blocks += !seating.occupancy.blocks;
-    return seating;
+    Residency residency = {.blocks = shape_volume(grid),
+                           .threads = (int)shape_volume(block),
+                           .registers = (int)json_number_at(launch, "registers"),
+                           .shared = (uint64_t)json_number_at(launch, "shared_bytes")};
+    residency.occupancy = occupancy_of(facts, residency.threads, residency.registers, residency.shared);
+    residency.occupancy.blocks += !residency.occupancy.blocks;
+    return residency;
 }
 
 static wchar_t bar_of(int eighths) {
@@ -33,73 +33,74 @@ static wchar_t bar_of(int eighths) {
 }
 
 // A column is an SM or a few, as high as the first of them is full.
-static void wave_render(Page *page, int multiprocessors, int seats, int64_t wave, int64_t blocks) {
+static void wave_render(Page *page, int multiprocessors, int blocks_per_sm, int64_t wave, int64_t blocks) {
     int room = page->width - 2 * MARGIN, each = (multiprocessors + room - 1) / room;
     page_add(page, STYLE_PLAIN, "wave %" PRId64 " ", wave + 1);
     page_pad(page, MARGIN);
     for (int first = 0; first < multiprocessors; first += each) {
         int64_t held = blocks / multiprocessors + (first < blocks % multiprocessors);
         page_put(page, held ? STYLE_ACCENT : STYLE_WARNING,
-                 held ? bar_of((int)((held * EIGHTHS - 1) / seats + 1)) : L'·');
+                 held ? bar_of((int)((held * EIGHTHS - 1) / blocks_per_sm + 1)) : L'·');
     }
-    page_add(page, STYLE_PLAIN, " %.*f%%", blocks * 100 < (int64_t)seats * multiprocessors ? 2 : 0,
-             100.0 * (double)blocks / seats / multiprocessors);
+    page_add(page, STYLE_PLAIN, " %.*f%%", blocks * 100 < (int64_t)blocks_per_sm * multiprocessors ? 2 : 0,
+             100.0 * (double)blocks / blocks_per_sm / multiprocessors);
     page_end(page);
 }
 
-static void multiprocessor_render(Page *page, int number, int multiprocessors, const Seating *seating) {
-    int digits = snprintf(NULL, 0, "%" PRId64, seating->blocks - 1);
+static void multiprocessor_render(Page *page, int number, int multiprocessors, const Residency *residency) {
+    int digits = snprintf(NULL, 0, "%" PRId64, residency->blocks - 1);
     page_add(page, STYLE_FAINT, "SM %d", number);
     page_pad(page, MARGIN);
-    if (number >= seating->blocks)
+    if (number >= residency->blocks)
         page_add(page, STYLE_WARNING, "idle");
-    for (int64_t block = number, turn = 0; block < seating->blocks && page_column(page) <= page->width;
+    for (int64_t block = number, turn = 0; block < residency->blocks && page_column(page) <= page->width;
          block += multiprocessors, turn++) {
-        if (turn && turn % seating->occupancy.blocks == 0)
+        if (turn && turn % residency->occupancy.blocks == 0)
             page_add(page, STYLE_FAINT, "│ ");
         for (const char *digit = arena_format(&page->arena, "%*" PRId64, digits, block); *digit; digit++)
-            page_paint(page, (Cell){*digit, STYLE_PLAIN, paint_of_group(turn / seating->occupancy.blocks), *digit});
+            page_paint(page, (Cell){*digit, STYLE_PLAIN, paint_of_group(turn / residency->occupancy.blocks), *digit});
         page_put(page, STYLE_PLAIN, L' ');
     }
-    int64_t held = (seating->blocks - number - 1) / multiprocessors + 1;
-    for (; number < seating->blocks && held % seating->occupancy.blocks && page_column(page) + digits < page->width;
+    int64_t held = (residency->blocks - number - 1) / multiprocessors + 1;
+    for (; number < residency->blocks && held % residency->occupancy.blocks && page_column(page) + digits < page->width;
          held++)
         page_add(page, STYLE_FAINT, "%*s· ", digits - 1, "");
     page_end(page);
 }
 
 void waves_render(Page *page, const DeviceFacts *facts, const json_t *launch, int first_multiprocessor, int lines) {
-    Seating seating = seating_of(facts, launch);
-    int count = facts->multiprocessors, seats = seating.occupancy.blocks, end = page->count + lines;
-    int64_t at_once = (int64_t)count * seats, waves = (seating.blocks - 1) / at_once + 1;
-    page_add(page, STYLE_PLAIN, "%s block%s on %d SMs that hold %d each: ", label_count((uint64_t)seating.blocks).text,
-             plural((uint64_t)seating.blocks), count, seats);
+    Residency residency = residency_of(facts, launch);
+    int count = facts->multiprocessors, blocks_per_sm = residency.occupancy.blocks, end = page->count + lines;
+    int64_t at_once = (int64_t)count * blocks_per_sm, waves = (residency.blocks - 1) / at_once + 1;
+    page_add(page, STYLE_PLAIN,
+             "%s block%s on %d SMs that hold %d each: ", label_count((uint64_t)residency.blocks).text,
+             plural((uint64_t)residency.blocks), count, blocks_per_sm);
     page_add(page, STYLE_STRONG, "%s wave%s", label_count((uint64_t)waves).text, plural((uint64_t)waves));
-    if (seating.blocks < count)
-        page_add(page, STYLE_WARNING, ", %" PRId64 " SMs idle", count - seating.blocks);
+    if (residency.blocks < count)
+        page_add(page, STYLE_WARNING, ", %" PRId64 " SMs idle", count - residency.blocks);
     page_wrap(page, 0);
     for (int64_t wave = 0; wave < waves; wave++) {
         if (wave == MOST_WAVES_SHOWN - 2 && waves > MOST_WAVES_SHOWN) {
             page_paragraph(page, STYLE_FAINT, MARGIN, "…");
             wave = waves - 1;
         }
-        wave_render(page, count, seats, wave, picture_clamp(seating.blocks - wave * at_once, 0, at_once));
+        wave_render(page, count, blocks_per_sm, wave, picture_clamp(residency.blocks - wave * at_once, 0, at_once));
     }
     page_add(page, STYLE_FAINT, "Dealt in turn here; a GPU gives a block to any SM with room:");
     page_end(page);
     for (int number = first_multiprocessor; number < count && page->count < end; number++)
-        multiprocessor_render(page, number, count, &seating);
+        multiprocessor_render(page, number, count, &residency);
 }
 
 // With the registers and the shared memory that it has now. No blocks if the kernel cannot have so many threads.
-static Occupancy occupancy_at(const DeviceFacts *facts, const Seating *seating, int size) {
-    return occupancy_of(facts, (size + 1) * WARP_SIZE, seating->registers, seating->shared);
+static Occupancy occupancy_at(const DeviceFacts *facts, const Residency *residency, int size) {
+    return occupancy_of(facts, (size + 1) * WARP_SIZE, residency->registers, residency->shared);
 }
 
-static void axis_render(Page *page, const DeviceFacts *facts, const Seating *seating, int width, int own) {
+static void axis_render(Page *page, const DeviceFacts *facts, const Residency *residency, int width, int own) {
     page_add(page, STYLE_FAINT, "limit");
     for (int size = 0; size < SIZES; size++) {
-        Occupancy occupancy = occupancy_at(facts, seating, size);
+        Occupancy occupancy = occupancy_at(facts, residency, size);
         page_pad(page, MARGIN + size * width);
         page_put(page, size == own ? STYLE_SELECTED : STYLE_FAINT,
                  size == own               ? L'▲'
@@ -120,13 +121,13 @@ static void axis_render(Page *page, const DeviceFacts *facts, const Seating *sea
 }
 
 void occupancy_render(Page *page, const DeviceFacts *facts, const json_t *launch, int lines) {
-    Seating seating = seating_of(facts, launch);
-    int width = (int)picture_clamp((page->width - MARGIN - 3) / SIZES, 1, 3), own = (seating.threads - 1) / WARP_SIZE,
+    Residency residency = residency_of(facts, launch);
+    int width = (int)picture_clamp((page->width - MARGIN - 3) / SIZES, 1, 3), own = (residency.threads - 1) / WARP_SIZE,
         end = page->count + lines;
     Text limit = {0};
-    occupancy_explain(facts, seating.threads, seating.registers, seating.shared, &limit);
-    page_add(page, STYLE_STRONG, "▲ %.0f%% at %d thread%s", seating.occupancy.percent, seating.threads,
-             plural((uint64_t)seating.threads));
+    occupancy_explain(facts, residency.threads, residency.registers, residency.shared, &limit);
+    page_add(page, STYLE_STRONG, "▲ %.0f%% at %d thread%s", residency.occupancy.percent, residency.threads,
+             plural((uint64_t)residency.threads));
     page_add(page, STYLE_PLAIN, ", limited by %s.", text_string(&limit));
     page_wrap(page, 0);
     text_free(&limit);
@@ -134,11 +135,11 @@ void occupancy_render(Page *page, const DeviceFacts *facts, const json_t *launch
     for (int line = height - 1; line >= 0; line--) {
         page_add(page, STYLE_FAINT, "%*s%s", MARGIN - 1, line == height - 1 ? "100%" : line ? "" : "0%", "│");
         for (int column = 0; column < SIZES * width; column++) {
-            double percent = occupancy_at(facts, &seating, column / width).percent;
+            double percent = occupancy_at(facts, &residency, column / width).percent;
             page_put(page, column / width == own ? STYLE_WARNING : STYLE_ACCENT,
                      bar_of((int)round(percent / 100 * height * EIGHTHS) - line * EIGHTHS));
         }
         page_end(page);
     }
-    axis_render(page, facts, &seating, width, own);
+    axis_render(page, facts, &residency, width, own);
 }

@@ -1,4 +1,4 @@
-#include "sim/stray.h"
+#include "sim/describe.h"
 
 #include "sim/operands.h"
 
@@ -25,13 +25,13 @@ static Array array_named(const char *name, Window window) {
     return array;
 }
 
-static bool array_near(const Stray *stray, uint64_t address, Array *array) {
-    const Launch *launch = stray->warp->executor->launch;
-    if (stray->space == PTX_SHARED) {
+static bool array_near(const LaneAccess *access, uint64_t address, Array *array) {
+    const Launch *launch = access->warp->executor->launch;
+    if (access->space == PTX_SHARED) {
         const SharedVariable *shared = shared_variable_at(launch->program, address);
         if (!shared)
             return false;
-        *array = array_named(shared->name, shared_window(stray->warp, address));
+        *array = array_named(shared->name, shared_window(access->warp, address));
         array->dynamic = shared->dynamic;
         return true;
     }
@@ -54,44 +54,44 @@ static bool array_near(const Stray *stray, uint64_t address, Array *array) {
 
 // Registers are seldom used twice, so those that an address was summed from still hold the pointer. That names the
 // array even if the index is so far off that another lies nearer.
-static bool array_behind(const Stray *stray, const Insn *before, uint32_t row, int steps, Array *array) {
-    const Insn *sum = steps ? insn_writing(stray->warp->executor->launch->program->code, before, row) : NULL;
+static bool array_behind(const LaneAccess *access, const Insn *before, uint32_t row, int steps, Array *array) {
+    const Insn *sum = steps ? insn_writing(access->warp->executor->launch->program->code, before, row) : NULL;
     if (!sum || sum->role != ROLE_VALUE || !(insn_is(sum, "add") || insn_is(sum, "cvta") || insn_is(sum, "mov")))
         return false;
-    if (!stray->insn->narrow && !text_ends(sum->source->opcode, "64"))
+    if (!access->insn->narrow && !text_ends(sum->source->opcode, "64"))
         return false;
     for (int i = 1; i <= 2 && sum->op[i] >= FIRST_FREE_ROW; i++) {
-        if (array_behind(stray, sum, sum->op[i], steps - 1, array))
+        if (array_behind(access, sum, sum->op[i], steps - 1, array))
             return true;
-        uint64_t value = stray->insn->narrow ? row32(stray->warp, sum->op[i])[stray->lane]
-                                             : row64(stray->warp, sum->op[i])[stray->lane];
-        if (array_near(stray, value, array) && value - array->address <= array->size)
+        uint64_t value = access->insn->narrow ? row32(access->warp, sum->op[i])[access->lane]
+                                              : row64(access->warp, sum->op[i])[access->lane];
+        if (array_near(access, value, array) && value - array->address <= array->size)
             return true;
     }
     return false;
 }
 
-static unsigned unit_of(const Stray *stray, const Array *array) {
-    return array->element_size ? array->element_size : stray->insn->width ? stray->insn->width : stray->size;
+static unsigned unit_of(const LaneAccess *access, const Array *array) {
+    return array->element_size ? array->element_size : access->insn->width ? access->insn->width : access->size;
 }
 
-static void say_element(Finding *finding, const Stray *stray, const Array *array, uint64_t address) {
-    int64_t offset = (int64_t)(address - array->address), unit = unit_of(stray, array);
+static void say_element(Finding *finding, const LaneAccess *access, const Array *array, uint64_t address) {
+    int64_t offset = (int64_t)(address - array->address), unit = unit_of(access, array);
     memcpy(finding->buffer, array->name, sizeof finding->buffer);
     finding->has_index = true;
     finding->index = offset < 0 ? (offset + 1) / unit - 1 : offset / unit;
     finding_say(finding, "%s[%" PRId64 "]", array->name, finding->index);
 }
 
-void stray_say_element(Finding *finding, const Stray *stray) {
+void describe_element(Finding *finding, const LaneAccess *access) {
     Array array;
-    if ((stray->space == PTX_LOCAL || stray->space == PTX_PARAM) || !array_near(stray, stray->address, &array))
+    if ((access->space == PTX_LOCAL || access->space == PTX_PARAM) || !array_near(access, access->address, &array))
         finding_say(finding, "a variable");
     else
-        say_element(finding, stray, &array, stray->address);
+        say_element(finding, access, &array, access->address);
 }
 
-static void say_cure(Finding *finding, const Stray *stray, const Array *array) {
+static void say_cure(Finding *finding, const LaneAccess *access, const Array *array) {
     if (array->dynamic)
         finding_say(finding, "An extern __shared__ array gets its size from the third value in <<<grid, block, "
                              "bytes>>>, which counts bytes: give the number of elements times their sizeof.");
@@ -104,13 +104,13 @@ static void say_cure(Finding *finding, const Stray *stray, const Array *array) {
     else if (finding->index < 0)
         finding_say(finding, "Test the index before you use it: i - 1 is negative in the first thread, and n - 1 - i "
                              "in the spare ones.");
-    else if (stray->space == PTX_LOCAL || array->read_only)
+    else if (access->space == PTX_LOCAL || array->read_only)
         finding_say(finding, "Check the index, and the bounds of its loop, against the size that the array is "
                              "declared with.");
     else if (array->pitched)
         finding_say(finding, "The pitch counts bytes, so row y begins at (char *)pointer + y * pitch. Check that, and "
                              "guard the access, as in if (x < width && y < height).");
-    else if (stray->space == PTX_SHARED)
+    else if (access->space == PTX_SHARED)
         finding_say(finding, "A shared array belongs to one block: index it by threadIdx, and make it large enough "
                              "for the block and any border.");
     else
@@ -118,11 +118,11 @@ static void say_cure(Finding *finding, const Stray *stray, const Array *array) {
                              "if (i < n), and check that the allocation's size is the count times sizeof.");
 }
 
-static void say_overrun(Finding *finding, const Stray *stray, const Array *array) {
-    unsigned unit = unit_of(stray, array);
-    uint64_t length = array->size / unit, offset = stray->address - array->address;
+static void say_overrun(Finding *finding, const LaneAccess *access, const Array *array) {
+    unsigned unit = unit_of(access, array);
+    uint64_t length = array->size / unit, offset = access->address - array->address;
     // A vector may begin inside. The element to name is its first one outside.
-    say_element(finding, stray, array, offset < array->size ? array->address + array->size : stray->address);
+    say_element(finding, access, array, offset < array->size ? array->address + array->size : access->address);
     finding_say(finding, ", %s %s has %s element%s",
                 finding->index < 0 ? "before its start:" : "past its end:", array->name, label_count(length).text,
                 plural(length));
@@ -131,12 +131,12 @@ static void say_overrun(Finding *finding, const Stray *stray, const Array *array
     if (array->dynamic)
         finding_say(finding, " (the launch gave it %s bytes of dynamic shared memory)", label_count(array->size).text);
     finding_say(finding, ". ");
-    say_cure(finding, stray, array);
+    say_cure(finding, access, array);
 }
 
-static bool loads_a_callee(const Stray *stray) {
-    const SimProgram *program = stray->warp->executor->launch->program;
-    const Insn *load = stray->insn, *end = program->code + program->insn_count;
+static bool loads_a_callee(const LaneAccess *access) {
+    const SimProgram *program = access->warp->executor->launch->program;
+    const Insn *load = access->insn, *end = program->code + program->insn_count;
     for (const Insn *insn = load; load->role == ROLE_LOAD && insn < end && insn - load < CALL_REACH; insn++)
         if (insn->role == ROLE_CALL && insn->op[0] == load->op[0])
             return true;
@@ -149,10 +149,10 @@ bool address_is_the_hosts(uint64_t address) {
     return msync((void *)(uintptr_t)(address / page * page), 1, MS_ASYNC) == 0;
 }
 
-static void say_nowhere(Finding *finding, const Stray *stray) {
-    bool on_host = address_is_the_hosts(stray->address);
-    finding_say(finding, "address 0x%" PRIx64, stray->address);
-    if (on_host && loads_a_callee(stray))
+static void say_nowhere(Finding *finding, const LaneAccess *access) {
+    bool on_host = address_is_the_hosts(access->address);
+    finding_say(finding, "address 0x%" PRIx64, access->address);
+    if (on_host && loads_a_callee(access))
         finding_say(finding, " for a virtual call, and that table of functions is in the host's memory. An object "
                              "that was made on the host keeps the host's table when it is copied: construct it in a "
                              "kernel, with new.");
@@ -160,7 +160,7 @@ static void say_nowhere(Finding *finding, const Stray *stray) {
         finding_say(finding, " through a host pointer. A kernel cannot reach the host's variables, or memory from its "
                              "malloc or new: pass a pointer from cudaMalloc, and copy the data with cudaMemcpy. That "
                              "goes for pointers inside a struct too.");
-    else if (stray->address < NULL_REACH)
+    else if (access->address < NULL_REACH)
         finding_say(finding, " through a null pointer. It was never given memory: check that cudaMalloc was called "
                              "with the pointer's address, before the launch, and that it succeeded.");
     else
@@ -168,44 +168,44 @@ static void say_nowhere(Finding *finding, const Stray *stray) {
                              "check where each comes from.");
 }
 
-static void say_local(Finding *finding, const Stray *stray) {
-    if (!stray->insn->op[ARRAY_OPERAND]) {
+static void say_local(Finding *finding, const LaneAccess *access) {
+    if (!access->insn->op[ARRAY_OPERAND]) {
         finding_say(finding, "outside its local memory. Check the index of a local array, and that no pointer to one "
                              "outlives its function.");
         return;
     }
-    Array array = array_named("array", local_array(stray->warp, stray->insn, stray->lane));
+    Array array = array_named("array", local_array(access->warp, access->insn, access->lane));
     finding_say(finding, "its local ");
-    say_overrun(finding, stray, &array);
+    say_overrun(finding, access, &array);
 }
 
-void stray_say(Finding *finding, const Stray *stray) {
-    const Insn *insn = stray->insn;
+void describe_bad_access(Finding *finding, const LaneAccess *access) {
+    const Insn *insn = access->insn;
     HeapBlock block;
-    HeapState in_heap = heap_find(&stray->warp->executor->launch->sim->heap, stray->address, &block);
+    HeapState in_heap = heap_find(&access->warp->executor->launch->sim->heap, access->address, &block);
     Array array;
-    finding_say(finding, "%s ", verbs[stray->access]);
-    if (stray->space == PTX_LOCAL) {
-        say_local(finding, stray);
-    } else if (stray->space == PTX_PARAM) {
+    finding_say(finding, "%s ", verbs[access->kind]);
+    if (access->space == PTX_LOCAL) {
+        say_local(finding, access);
+    } else if (access->space == PTX_PARAM) {
         finding_say(finding,
-                    stray->access == ACCESS_READ
+                    access->kind == ACCESS_READ
                         ? "outside the kernel's parameters. Check the index of an array that is passed by value."
                         : "a kernel parameter, which is read-only. Change a copy of it.");
     } else if (in_heap == HEAP_FREED) {
         finding_say(finding, "memory that a kernel has freed. Free it only when every thread is done with it.");
     } else if (!(insn_accesses(insn) &&
-                 array_behind(stray, insn, insn->op[ADDRESS_OPERAND], MOST_STEPS_BACK, &array)) &&
-               !array_near(stray, stray->address, &array)) {
-        if (stray->space == PTX_SHARED)
+                 array_behind(access, insn, insn->op[ADDRESS_OPERAND], MOST_STEPS_BACK, &array)) &&
+               !array_near(access, access->address, &array)) {
+        if (access->space == PTX_SHARED)
             finding_say(finding, "shared memory far outside every shared array. Check how the index is computed.");
         else
-            say_nowhere(finding, stray);
+            say_nowhere(finding, access);
     } else if (array.freed) {
-        say_element(finding, stray, &array, stray->address);
+        say_element(finding, access, &array, access->address);
         finding_say(finding, ", but %s has been freed. Free memory only after the last kernel that uses it.",
                     array.name);
-    } else if (array.read_only && stray->access != ACCESS_READ) {
+    } else if (array.read_only && access->kind != ACCESS_READ) {
         memcpy(finding->buffer, array.name, sizeof finding->buffer);
         finding_say(finding,
                     "%s, which is constant memory. Only the host can set that: declare it __device__ if a "
@@ -213,22 +213,22 @@ void stray_say(Finding *finding, const Stray *stray) {
                     array.name);
     } else {
         finding_say(finding, "%s",
-                    stray->space == PTX_SHARED ? "shared memory at "
-                    : in_heap == HEAP_LIVE     ? "memory from a kernel's malloc or new at "
-                                               : "");
-        say_overrun(finding, stray, &array);
+                    access->space == PTX_SHARED ? "shared memory at "
+                    : in_heap == HEAP_LIVE      ? "memory from a kernel's malloc or new at "
+                                                : "");
+        say_overrun(finding, access, &array);
     }
 }
 
-void stray_say_misaligned(Finding *finding, const Stray *stray) {
-    finding_say(finding, "%s %u bytes at ", verbs[stray->access], stray->size);
-    stray_say_element(finding, stray);
+void describe_misaligned(Finding *finding, const LaneAccess *access) {
+    finding_say(finding, "%s %u bytes at ", verbs[access->kind], access->size);
+    describe_element(finding, access);
     Array array;
-    if (finding->has_index && array_near(stray, stray->address, &array))
-        finding_say(finding, " (byte %" PRIu64 " of %s)", stray->address - array.address, array.name);
+    if (finding->has_index && array_near(access, access->address, &array))
+        finding_say(finding, " (byte %" PRIu64 " of %s)", access->address - array.address, array.name);
     finding_say(finding,
                 ", an address that is no multiple of %u. A GPU moves a value only at a multiple of its size, and a "
                 "cast to a wider type such as float4 or double does not make it so: take the parts one by one, or pad "
                 "the data so that each value starts at such an address.",
-                stray->size);
+                access->size);
 }

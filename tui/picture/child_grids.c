@@ -6,7 +6,7 @@
 
 enum { MOST_NODES = 400, DEEPEST_DRAWN = 12 };
 
-void family_launch_render(Page *page, const json_t *launch, size_t count) {
+void launch_line_render(Page *page, const json_t *launch, size_t count) {
     Shape grid, block;
     json_to_shape(json_object_get(launch, "grid"), &grid);
     json_to_shape(json_object_get(launch, "block"), &block);
@@ -48,7 +48,7 @@ static void tree_render(Page *page, const json_t *launches) {
         goes_on[level] = has_sibling_from(launches, end, depth);
         for (int i = 1; i <= level; i++)
             page_add(page, STYLE_FAINT, "%s", i < level ? (goes_on[i] ? "│  " : "   ") : goes_on[i] ? "├─ " : "└─ ");
-        family_launch_render(page, json_array_get(launches, first), end - first);
+        launch_line_render(page, json_array_get(launches, first), end - first);
         double time = 0;
         for (; first < end; first++)
             time += json_number_at(json_array_get(launches, first), "time_us");
@@ -63,7 +63,7 @@ static void tree_render(Page *page, const json_t *launches) {
                        arena_format(&page->arena, "and %s more", label_count(json_array_size(launches) - first).text));
 }
 
-bool family_render(Page *page, const Result *result) {
+bool child_grids_render(Page *page, const Result *result) {
     const json_t *launches = result->simulation ? json_object_get(result->simulation, "launches") : result->launches;
     size_t children = 0;
     int deepest = 0;

@@ -1,4 +1,4 @@
-// The words for an address: which element of which array it is, or what it has strayed from.
+// The words for an address: which element of which array it is, or which array it is out of.
 #pragma once
 #include "sim/window.h"
 
@@ -10,13 +10,13 @@ typedef struct {
     PtxSpace space; // never generic
     uint64_t address;
     unsigned size;
-    Access access;
-} Stray;
+    Access kind;
+} LaneAccess;
 
 // Each adds to the finding's message, and fills in its buffer and index.
-void stray_say(Finding *finding, const Stray *stray);
-void stray_say_misaligned(Finding *finding, const Stray *stray);
-void stray_say_element(Finding *finding, const Stray *stray); // "flags[3]", of an access that is in bounds
+void describe_bad_access(Finding *finding, const LaneAccess *access);
+void describe_misaligned(Finding *finding, const LaneAccess *access);
+void describe_element(Finding *finding, const LaneAccess *access); // "flags[3]", of an access that is in bounds
 
 // The array that the instruction's ARRAY_OPERAND names.
 static inline Window local_array(const Warp *warp, const Insn *insn, uint32_t lane) {

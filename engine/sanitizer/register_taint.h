@@ -21,14 +21,14 @@ typedef struct {
     const Insn *guessing_until;
     bool in_use;
     bool may_be_nan; // so that a product with 0 is undefined too
-} Undefined;
+} RegisterTaint;
 
 // Told of each use, with a verb for it. `stored` if it is the value that a store writes.
-typedef void UndefinedUse(void *context, const Warp *warp, const Insn *use, Taint taint, const char *how, bool stored);
+typedef void TaintUse(void *context, const Warp *warp, const Insn *use, Taint taint, const char *how, bool stored);
 
-void undefined_loaded(Undefined *undefined, const Warp *warp, uint32_t row, Taint taint);
-void undefined_shuffled(Undefined *undefined, const Warp *warp, const Insn *insn, uint32_t mask, const uint8_t *sources,
-                        uint32_t absent);
-void undefined_voted(Undefined *undefined, const Warp *warp, const Insn *insn, uint32_t mask);
-void undefined_step(Undefined *undefined, const Warp *warp, const Insn *insn, UndefinedUse *use, void *context);
-void undefined_free(Undefined *undefined);
+void register_taint_loaded(RegisterTaint *registers, const Warp *warp, uint32_t row, Taint taint);
+void register_taint_shuffled(RegisterTaint *registers, const Warp *warp, const Insn *insn, uint32_t mask,
+                             const uint8_t *sources, uint32_t absent);
+void register_taint_voted(RegisterTaint *registers, const Warp *warp, const Insn *insn, uint32_t mask);
+void register_taint_step(RegisterTaint *registers, const Warp *warp, const Insn *insn, TaintUse *use, void *context);
+void register_taint_free(RegisterTaint *registers);
