@@ -19,11 +19,11 @@ theory: |
   The first three variants run this kernel, with a thread for every element. They differ only in how those threads
   are grouped into blocks. On an H100, 2^26 elements take:
 
-  - 40 ms with 1 thread a block,
-  - 1.3 ms with 32,
-  - 0.29 ms with 256.
+  - [40](?) ms with 1 thread a block,
+  - [1.3](?) ms with 32,
+  - [0.29](?) ms with 256.
 
-  The work is the same, and the time differs 140-reduce. There are three reasons.
+  The work is the same, and the time differs [140](?)-fold. There are three reasons.
 
   ## Empty lanes
 
@@ -55,15 +55,16 @@ theory: |
 
   ## Starting blocks
 
-  The tightest limit here is simpler still: an H100 starts no more than one block every 0.6 ns. For 2^26 blocks that
-  is the whole 40 ms, and for 2^21 blocks the whole 1.3 ms. These blocks end faster than new ones can begin.
+  The tightest limit here is simpler still: an H100 starts no more than one block every [0.6](?) ns. For 2^26 blocks
+  that is the whole [40](?) ms, and for 2^21 blocks the whole [1.3](?) ms. These blocks end faster than new ones can
+  begin.
 
   As a rule, choose a multiple of 32, and start at 256.
 
   ## The last tenth
 
   At 256 threads the limit is memory. Each element moves 12 bytes, two floats in and one out. Bytes over time is the
-  **bandwidth**, here 2,800 GB/s, and a plain copy reaches 3,070 GB/s.
+  **bandwidth**, here [2,800](?) GB/s, and a plain copy reaches [3,070](?) GB/s.
 
   Memory runs at full speed only while enough bytes are **in flight**: asked for, and not yet there. The SMs are
   full, so each thread must ask for more. In `tuned` it takes four neighbours at once, as a `float4`:
@@ -85,12 +86,12 @@ theory: |
 
   ## When to stop
 
-  On an H100 `tuned` takes 256 µs, as does NVIDIA's CUB library. That is 3,140 GB/s, no slower than a copy, so there
-  is nothing left to win.
+  On an H100 `tuned` takes [256](?) µs, as does NVIDIA's CUB library. That is [3,140](?) GB/s, no slower than a copy, so
+  there is nothing left to win.
 
   Make that comparison before you tune any kernel. The lab shows the GB/s of each row, and names its main limit in
   the details. On the simulator the vector is shorter, and a time with `~` is an estimate. The gaps are a little
-  narrower there, since every launch costs 2 to 3 µs whatever its size.
+  narrower there, since every launch costs [2](?) to [3](?) µs whatever its size.
 
 predict:
   question: >-

@@ -83,9 +83,10 @@ theory: |
 
   Recall that global memory is fetched in sectors of 32 bytes, or 8 floats. With
   aligned rows, each of these warps needs four sectors of an array and uses every byte of them. `wide-32x8` finds
-  them side by side, and `tall-8x32` in four different rows. On an H100, at 8000 x 8000, they take 280 and 318 µs.
+  them side by side, and `tall-8x32` in four different rows. On an H100, at 8000 x 8000, they take [280](?) and
+  [318](?) µs.
 
-  Narrower than 8, a warp uses only part of each sector that it asks for. A block of 1x256 takes 2,000 µs.
+  Narrower than 8, a warp uses only part of each sector that it asks for. A block of 1x256 takes [2,000](?) µs.
   The counters show why: look at the sectors a request. So let `threadIdx.x` run along the row, and keep the block wide.
 
 predict:

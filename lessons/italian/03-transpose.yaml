@@ -17,7 +17,7 @@ theory: |
   The result goes to a second matrix. In place, one thread could overwrite an element before another had read it.
 
   There is nothing to compute, and the bytes moved are those of a copy. Yet on an H100, a matrix of 8192 x 8192
-  floats takes 175 µs to copy and 594 µs to transpose with 16x16 blocks. The difference is in the order of the
+  floats takes [175](?) µs to copy and [594](?) µs to transpose with 16x16 blocks. The difference is in the order of the
   addresses.
 
   ## Coalescing
@@ -49,8 +49,8 @@ theory: |
   In a 16x16 block a warp is two rows of 16. It reads 4 sectors, and writes two floats into each of 16. In a 32x8
   block it is one row of 32: it reads 4 sectors and writes 32.
 
-  The times follow the sectors. On an H100, at n = 2048, 16x16 takes 34 µs and 32x8 takes 74 µs. A wide block, good
-  for the matrix sum, does harm here.
+  The times follow the sectors. On an H100, at n = 2048, 16x16 takes [34](?) µs and 32x8 takes [74](?) µs. A wide block,
+  good for the matrix sum, does harm here.
 
   Swapping `x` and `y` in the kernel only moves the trouble: the writes coalesce, and the reads scatter. That is often
   the lesser evil, since a sector that one warp has read stays in the SM's cache for the next.
@@ -61,7 +61,7 @@ theory: |
   ## An element a block
 
   The `block-1` variant gives every element a block of its own. It has no neighbouring lanes, so nothing coalesces.
-  Worse, 8192 x 8192 is 2^26 blocks, and you know from the vector sum that an H100 needs 40 ms just to start that
+  Worse, 8192 x 8192 is 2^26 blocks, and you know from the vector sum that an H100 needs [40](?) ms just to start that
   many.
 
   So first use full blocks, and then look at the addresses. The next lesson makes both sides coalesce.

@@ -72,12 +72,12 @@ theory: |
 
   On an H100, at n = 8192 with 16x16 blocks:
 
-  - `naive` takes 594 µs,
-  - `tile` 279 µs,
-  - `padded` 269 µs.
+  - `naive` takes [594](?) µs,
+  - `tile` [279](?) µs,
+  - `padded` [269](?) µs.
 
   Padding gains little here, because conflicts cost time only once they outlast the wait for global memory. With
-  32x32 blocks they do: at n = 2048, padding takes 31 µs down to 17 µs.
+  32x32 blocks they do: at n = 2048, padding takes [31](?) µs down to [17](?) µs.
 
   ## To the limit
 
@@ -96,10 +96,10 @@ theory: |
   d.x d.y d.z d.w        a.w b.w c.w d.w
   ```
 
-  That takes 180 µs. Letting consecutive blocks write side by side, rather than read so, makes it 178 µs. NVIDIA's
-  cuBLAS library needs 181 µs, and a plain copy 175 µs.
+  That takes [180](?) µs. Letting consecutive blocks write side by side, rather than read so, makes it [178](?) µs.
+  NVIDIA's cuBLAS library needs [181](?) µs, and a plain copy [175](?) µs.
 
-  Unless 4 divides n, most rows do not start at a multiple of 16 bytes, and `tuned` moves its floats singly: 251 µs
+  Unless 4 divides n, most rows do not start at a multiple of 16 bytes, and `tuned` moves its floats singly: [251](?) µs
   at n = 8191.
 
 predict:

@@ -66,7 +66,7 @@ theory: |
   the total
   ```
 
-  A launch is cheap but not free: an empty kernel takes about 3 µs on an H100.
+  A launch is cheap but not free: an empty kernel takes about [3](?) µs on an H100.
 
   **Finish on the CPU.** `cpu-finish` copies the blocks' sums to the host and adds them in a loop. It is simple, but
   pays for a wait and a copy, and leaves the answer on the host.
@@ -83,8 +83,8 @@ theory: |
   They were slow on early GPUs, and old courses avoid them. Today this ending is a common choice.
 
   Integers add up to the same total in any order, so all three endings agree exactly. On an H100, with 2^24 elements,
-  launching again takes 91 µs, finishing on the CPU about 220 µs, and the atomics 85 µs. Most of that goes to
-  the trees, which all three share. On a small array the extra launches weigh more.
+  launching again takes [91](?) µs, finishing on the CPU about [220](?) µs, and the atomics [85](?) µs. Most of that
+  goes to the trees, which all three share. On a small array the extra launches weigh more.
 
 predict:
   question: >-

@@ -34,8 +34,9 @@ theory: |
   atomicAdd(&counts[values[i]], 1);
   ```
 
-  The atomic that ended the reduction in `italian/05` makes the answer right. But there, only one thread of a block used it.
-  Atomics on one address take turns, and here 16 million of them queue at 256 counters. On an H100 that takes 4.3 ms.
+  The atomic that ended the reduction in `italian/05` makes the answer right. But there, only one thread of a block
+  used it. Atomics on one address take turns, and here 16 million of them queue at 256 counters. On an H100 that takes
+  [4.3](?) ms.
 
   ## A histogram for each block
 
@@ -66,27 +67,27 @@ theory: |
     atomicAdd(&own[values[i]], 1);
   ```
 
-  Of 2^24 values each thread counts 64, and the global atomics fall to 262,144. On an H100 this takes 41
-  µs, a hundredth of the time.
+  Of 2^24 values each thread counts 64, and the global atomics fall to 262,144. On an H100 this takes [41](?) µs,
+  [a hundredth](?) of the time.
 
   ## To the limit
 
-  Just reading the values takes an H100 over 20 µs. `tuned` comes close to that in two steps.
+  Just reading the values takes an H100 over [20](?) µs. `tuned` comes close to that in two steps.
 
-  1. **Merge less.** With 256 blocks of 1024 threads, the same threads need a quarter of the global atomics: 35 µs.
+  1. **Merge less.** With 256 blocks of 1024 threads, the same threads need a quarter of the global atomics: [35](?) µs.
   2. **Ask for more at once.** A thread that counts each value before it loads the next keeps just 4 bytes in flight.
-     Let it load a batch of four `int4`, 16 values, and only then count them: 27 µs.
+     Let it load a batch of four `int4`, 16 values, and only then count them: [27](?) µs.
 
   Few, busy blocks need much data. At the simulator's smaller size they leave most SMs idle.
 
-  NVIDIA's CUB library takes 49 µs. Where the bins outgrow shared memory, `tuned` cuts them into slices. Each row of
-  its grid then reads all the values, and counts those of one slice.
+  NVIDIA's CUB library takes [49](?) µs. Where the bins outgrow shared memory, `tuned` cuts them into slices. Each row
+  of its grid then reads all the values, and counts those of one slice.
 
   ## The data matters
 
   Uniform data spreads the queue over all the bins. With `data` set to `skewed`, nine values in ten fall in bin 0,
   like the sky in a photograph. Nearly every thread then competes for one counter. On an H100 the global atomics
-  then take 11.7 ms, and the shared ones still 41 µs. Test a histogram on both kinds of data.
+  then take [11.7](?) ms, and the shared ones still [41](?) µs. Test a histogram on both kinds of data.
 
   ## In Numba
 

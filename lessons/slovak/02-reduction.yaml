@@ -38,11 +38,11 @@ theory: |
 
   The blocks run side by side, but these additions cannot: each needs the total that the one before left. They
   **serialise**, 131,072 of them at one address. Each block also pays for nine barriers to sum just 1 KiB. On an
-  H100 the whole takes 239 µs, and the loop on its host 36 ms.
+  H100 the whole takes [239](?) µs, and the loop on its host [36](?) ms.
 
   ## What the library does
 
-  `cub::DeviceReduce::Sum` takes 50 µs on an H100, close to the time needed just to read the data. It launches few
+  `cub::DeviceReduce::Sum` takes [50](?) µs on an H100, close to the time needed just to read the data. It launches few
   blocks. Each thread first adds up many values by itself, with no barrier, and each block runs just one tree. A
   second launch adds up the blocks' sums, so no atomics are needed.
 
@@ -60,7 +60,7 @@ theory: |
   3. **Keep the atomic.** With at most 2,048 blocks there is no queue to speak of, and zeroing the total costs less
      than a second launch.
 
-  On an H100 that takes 46 µs, zeroing included. The library's extra time buys something: its order of additions is
+  On an H100 that takes [46](?) µs, zeroing included. The library's extra time buys something: its order of additions is
   fixed.
 
   ## Four sums

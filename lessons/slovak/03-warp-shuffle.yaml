@@ -72,13 +72,13 @@ theory: |
 
   ## To the limit
 
-  On an H100 a warp a row takes 111 µs, and the cuBLAS library 50 µs. Too few bytes are in flight, and `tuned` fixes
-  that in two steps.
+  On an H100 a warp a row takes [111](?) µs, and the cuBLAS library [50](?) µs. Too few bytes are in flight, and `tuned`
+  fixes that in two steps.
 
   1. **More warps.** 4096 warps fill under half of the places on the SMs. With 256 threads a row, `any-block` fills
-     them all, and takes 65 µs.
+     them all, and takes [65](?) µs.
   2. **More loads a thread.** Each thread loads a batch of eight elements and their partners, and only then
-     multiplies: 46 µs, the pace of memory itself.
+     multiplies: [46](?) µs, the pace of memory itself.
 
   A batch of plain floats does as well here as `float4`, and suits rows of any length, wherever they start. The
   simulator's estimates miss the gain of the second step, so it takes a GPU to see that one.

@@ -60,8 +60,8 @@ theory: |
 
   ## The bus is the slow part
 
-  An H200 copies within its own memory at about 4,300 GB/s, reads and writes counted. In one reading, data from
-  `malloc`'s memory reached it at 7 GB/s. A kernel as light as this one is done long before its data could cross.
+  An H200 copies within its own memory at about [4,300](?) GB/s, reads and writes counted. In one reading, data from
+  `malloc`'s memory reached it at [7](?) GB/s. A kernel as light as this one is done long before its data could cross.
 
   Both variants launch the kernel `steps` times. `every-step` copies the array in and out around each launch. `once`
   leaves it on the device, where it stays from one kernel to the next. The timeline shows the selected row's

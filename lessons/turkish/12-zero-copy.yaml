@@ -31,7 +31,7 @@ theory: |
   ```
 
   Lesson 10's `cudaMallocHost` does the same. The copies stay as they were, and get faster. On one H100 machine, 8 MiB
-  reached the device in 673 µs from pageable memory, and in 169 µs from pinned.
+  reached the device in [673](?) µs from pageable memory, and in [169](?) µs from pinned.
 
   There is a price, which the rows here leave out. Pinning is slow, so allocate once and use the buffer many times.
   And what you pin is taken from the rest of the computer. Free it with `cudaFreeHost`, never with `free`.
@@ -67,7 +67,8 @@ theory: |
   elements of a large array, the others never cross at all.
 
   If the data is used **many times**, it crosses many times, while a copy crosses once and is then read from the
-  device's far faster memory. On an H100, reading a table 32 times took 335 µs in place, and 24 µs with a copy first.
+  device's far faster memory. On an H100, reading a table 32 times took [335](?) µs in place, and [24](?) µs with a copy
+  first.
 
   GPUs that are built into the CPU's chip use the same memory as the host, and there mapping just saves the copy.
 

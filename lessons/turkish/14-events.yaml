@@ -61,9 +61,9 @@ theory: |
 
   ## Warm up first
 
-  The first time is not like the others. A program's first CUDA call sets up the device, which took about 0.3 s on an
-  H200. A kernel's code is loaded at its first launch, where older versions of CUDA loaded all of it at the start. And
-  an idle GPU lowers its clock.
+  The first time is not like the others. A program's first CUDA call sets up the device, which took about [0.3](?) s on
+  an H200. A kernel's code is loaded at its first launch, where older versions of CUDA loaded all of it at the start.
+  And an idle GPU lowers its clock.
 
   So launch the kernel once before you time it. This program does so with 0 steps, which is enough to load it. For a
   figure that you will publish, warm up with real work, time many runs, and give the median.

@@ -72,8 +72,8 @@ theory: |
   is about half.
 
   The first piece's way in and the last piece's way out overlap with nothing. More pieces make those ends shorter,
-  but each piece costs three more calls. On an H100, 8 MiB in four pieces took 391 µs in one stream, and 263 µs in
-  four.
+  but each piece costs three more calls. On an H100, 8 MiB in four pieces took [391](?) µs in one stream, and
+  [263](?) µs in four.
 
   A row's time in this lesson is how long the GPU was busy, with overlapping work counted once. The grid is that of
   one piece.

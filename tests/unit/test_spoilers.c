@@ -1,6 +1,36 @@
 // What a presentation hides of a theory until the class has predicted.
 #include "tests/support/shell.h"
+#include "tui/text/markdown.h"
 #include "tui/text/spoilers.h"
+
+enum { WIDTH = 200 };
+
+static const char *text_of(Page page) {
+    Text text = {0};
+    page_text(&page, &text);
+    const char *kept = arena_copy(shell_arena(), text_string(&text), text.length ? text.length - 1 : 0);
+    text_free(&text);
+    page_free(&page);
+    return kept;
+}
+
+static const char *shown(const char *theory) {
+    Page page = {.width = WIDTH};
+    markdown_render(&page, theory);
+    return text_of(page);
+}
+
+static const char *hidden(const char *theory) {
+    return text_of(spoilers_page(theory, WIDTH));
+}
+
+static void a_theory_with_marks_hides_just_those(void **state) {
+    (void)state;
+    const char *theory = "[`padded`](?) è [**tre** volte\npiù veloce](?) in 5 ms: see [this](x).\n\n- [17](?) µs";
+    assert_string_equal(hidden(theory), "? è ? in 5 ms: see this (x).\n\n• ? µs");
+    assert_string_equal(shown(theory), "padded è tre volte più veloce in 5 ms: see this (x).\n\n• 17 µs");
+    assert_string_equal(hidden("`[a](?)` is code, and takes 5 ms"), "[a](?) is code, and takes ? ms");
+}
 
 static void times_rates_and_speed_ups_are_hidden(void **state) {
     (void)state;
@@ -21,7 +51,7 @@ static void times_rates_and_speed_ups_are_hidden(void **state) {
         {"on an H100 and 20 µs later", "on an H100 and ? µs later"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(spoilers_hide(shell_arena(), cases[i][0]), cases[i][1]);
+        assert_string_equal(hidden(cases[i][0]), shown(cases[i][1]));
 }
 
 static void other_numbers_stay(void **state) {
@@ -37,11 +67,12 @@ static void other_numbers_stay(void **state) {
         "i = 2 * s * tid; j = 2*s; k = 4 * ms;",
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(spoilers_hide(shell_arena(), cases[i]), cases[i]);
+        assert_string_equal(hidden(cases[i]), shown(cases[i]));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_theory_with_marks_hides_just_those),
         cmocka_unit_test(times_rates_and_speed_ups_are_hidden),
         cmocka_unit_test(other_numbers_stay),
     };

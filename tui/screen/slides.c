@@ -92,9 +92,10 @@ static Reader open_text(const App *app) {
     Reader reader = {.page = {.width = area.width}};
     if (app->present.slide == SLIDE_THEORY && !lesson_of(app)->theory[0])
         plain_sources_render(&reader.page, lesson_of(app));
+    else if (app->present.slide == SLIDE_THEORY && present_hides(app))
+        reader.page = spoilers_page(lesson_of(app)->theory, area.width);
     else if (app->present.slide == SLIDE_THEORY)
-        markdown_render(&reader.page, present_hides(app) ? spoilers_hide(&reader.page.arena, lesson_of(app)->theory)
-                                                         : lesson_of(app)->theory);
+        markdown_render(&reader.page, lesson_of(app)->theory);
     else if (app->present.slide == SLIDE_ANSWER)
         answer_render(&reader.page, app);
     else

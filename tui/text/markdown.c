@@ -22,6 +22,7 @@ typedef struct {
     int strong, emphasis, code, heading; // how many of each are open
     bool in_code_block, is_cuda;
     Text code_block;
+    bool hides_results, in_hidden_result, has_hidden_one;
 } Renderer;
 
 static void end_paragraph(Renderer *renderer) {
@@ -117,19 +118,6 @@ static int count_span(Renderer *renderer, MD_SPANTYPE type, int change) {
     return 0;
 }
 
-static int enter_span(MD_SPANTYPE type, void *detail, void *context) {
-    (void)detail;
-    return count_span(context, type, 1);
-}
-
-static int leave_span(MD_SPANTYPE type, void *detail, void *context) {
-    Renderer *renderer = context;
-    const MD_SPAN_A_DETAIL *link = detail;
-    if (type == MD_SPAN_A)
-        page_add(renderer->page, STYLE_FAINT, " (%.*s)", (int)link->href.size, link->href.size ? link->href.text : "");
-    return count_span(renderer, type, -1);
-}
-
 // md4c leaves entities to its user. Those by number and the few that Markdown needs are known, and others stay as
 // written.
 static wchar_t entity(const char *text, size_t size) {
@@ -147,6 +135,8 @@ static wchar_t entity(const char *text, size_t size) {
 static int add_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE size, void *context) {
     Renderer *renderer = context;
     Page *page = renderer->page;
+    if (renderer->in_hidden_result)
+        return 0;
     if (renderer->in_code_block) {
         text_append(&renderer->code_block, text, size);
         return 0;
@@ -168,7 +158,35 @@ static int add_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE size, void *c
     return 0;
 }
 
-void markdown_render(Page *page, const char *markdown) {
+// The mark is a link, so that it is CommonMark, and so that no older text has one by accident.
+static bool is_marked_result(MD_SPANTYPE type, const MD_SPAN_A_DETAIL *link) {
+    return type == MD_SPAN_A && link->href.size == 1 && link->href.text[0] == '?';
+}
+
+static int enter_span(MD_SPANTYPE type, void *detail, void *context) {
+    Renderer *renderer = context;
+    if (!is_marked_result(type, detail))
+        return count_span(renderer, type, 1);
+    if (renderer->hides_results) {
+        add_text(MD_TEXT_NORMAL, "?", 1, renderer);
+        renderer->in_hidden_result = renderer->has_hidden_one = true;
+    }
+    return 0;
+}
+
+static int leave_span(MD_SPANTYPE type, void *detail, void *context) {
+    Renderer *renderer = context;
+    const MD_SPAN_A_DETAIL *link = detail;
+    if (is_marked_result(type, link)) {
+        renderer->in_hidden_result = false;
+        return 0;
+    }
+    if (type == MD_SPAN_A)
+        page_add(renderer->page, STYLE_FAINT, " (%.*s)", (int)link->href.size, link->href.size ? link->href.text : "");
+    return count_span(renderer, type, -1);
+}
+
+static bool render(Page *page, const char *markdown, bool hides_results) {
     // With HTML on, the <float> of a template would vanish as a tag.
     const MD_PARSER parser = {.flags = MD_FLAG_NOHTML,
                               .enter_block = enter_block,
@@ -176,6 +194,15 @@ void markdown_render(Page *page, const char *markdown) {
                               .enter_span = enter_span,
                               .leave_span = leave_span,
                               .text = add_text};
-    Renderer renderer = {.page = page, .indent = page_column(page)};
+    Renderer renderer = {.page = page, .indent = page_column(page), .hides_results = hides_results};
     md_parse(markdown, (MD_SIZE)strlen(markdown), &parser, &renderer);
+    return renderer.has_hidden_one;
+}
+
+void markdown_render(Page *page, const char *markdown) {
+    render(page, markdown, false);
+}
+
+bool markdown_render_hiding(Page *page, const char *markdown) {
+    return render(page, markdown, true);
 }

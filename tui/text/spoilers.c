@@ -1,7 +1,7 @@
 #include "tui/text/spoilers.h"
 
-#include "base/text.h"
 #include "base/typed.h"
+#include "tui/text/markdown.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -72,7 +72,7 @@ static const char *after_series(const char *end) {
     return last;
 }
 
-const char *spoilers_hide(Arena *arena, const char *text) {
+static const char *without_measurements(Arena *arena, const char *text) {
     char *hidden = ARENA_NEW(arena, char, strlen(text) + 1), *out = hidden;
     for (const char *at = text, *end = NULL; *at; at = end) {
         bool is_number = isdigit((unsigned char)*at), is_name = at > text && isalpha((unsigned char)at[-1]);
@@ -81,4 +81,14 @@ const char *spoilers_hide(Arena *arena, const char *text) {
                                                                    : mempcpy(out, at, (size_t)(end - at));
     }
     return hidden;
+}
+
+Page spoilers_page(const char *theory, int width) {
+    Page page = {.width = width};
+    if (markdown_render_hiding(&page, theory))
+        return page;
+    page_free(&page);
+    page = (Page){.width = width};
+    markdown_render(&page, without_measurements(&page.arena, theory));
+    return page;
 }

@@ -1,6 +1,7 @@
-// Hides the results that a text quotes, which would answer a question before it is asked.
+// Hides the results that a theory quotes, which would answer a question before it is asked.
 #pragma once
-#include "base/arena.h"
+#include "tui/text/page.h"
 
-// The text with one "?" for each time, rate and speed-up, since even their numbers of digits would tell.
-const char *spoilers_hide(Arena *arena, const char *text);
+// The theory with one "?" for each result, since even its number of digits would tell. The results are those that the
+// theory marks. If it marks none, they are its times, rates and speed-ups.
+Page spoilers_page(const char *theory, int width);
