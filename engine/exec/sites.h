@@ -45,3 +45,11 @@ void sites_free(Sites *sites);
 
 // names.c
 json_t *sites_fill_in(Sites *sites, const char *words);
+
+typedef struct {
+    const char *name; // as in C++: "float", "unsigned char", "float4" or a struct's. NULL if it is not known
+    size_t size;
+} SiteType;
+
+// What the allocation's pointer points to, with typedefs resolved. The name lasts as long as `sites`.
+SiteType sites_element_type(Sites *sites, int site);
