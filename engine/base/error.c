@@ -15,6 +15,13 @@ void error_fill(Error *error, ErrorKind kind, const char *finding, const char *f
     *error = filled;
 }
 
+const char *finding_kind(MessageId id) {
+#define X(id, name, kind) kind,
+    static const char *const kinds[] = {NULL, MESSAGE_IDS(X)};
+#undef X
+    return kinds[id];
+}
+
 void error_place(Error *error, const char *file, int line) {
     snprintf(error->file, sizeof error->file, "%s", file ? file : "");
     error->line = line;

@@ -31,7 +31,8 @@ void error_fill(Error *error, ErrorKind kind, const char *finding, const char *f
 #define FAIL_AT(error, kind, file, line, ...) (error_fill(error, kind, NULL, file, line, __VA_ARGS__), false)
 #define FAIL_AS(error, message_id, kind, ...)                                                                          \
     (error_fill(error, kind, NULL, NULL, 0, __VA_ARGS__), (error)->id = (message_id), false)
-#define FAIL_FINDING(error, finding, ...) (error_fill(error, ERROR_RUN, finding, NULL, 0, __VA_ARGS__), false)
+#define FAIL_FINDING(error, message_id, ...)                                                                           \
+    (error_fill(error, ERROR_RUN, finding_kind(message_id), NULL, 0, __VA_ARGS__), (error)->id = (message_id), false)
 
 void error_place(Error *error, const char *file, int line);
 

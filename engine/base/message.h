@@ -1,17 +1,65 @@
 // The ids of errors and findings. Logic asks for the id, and never reads the words.
 #pragma once
 
-// The names are public, as a FINDING's "id".
+// The constant, its name, and the kind of finding that it is, or NULL for an error. The names are public: see
+// docs/findings.md.
 // clang-format off
 #define MESSAGE_IDS(X) \
-    X(COMPILE_ERROR, "compile-error") \
-    X(NO_GPU, "no-gpu") \
-    X(TIME_OUT, "time-out") \
-    X(TRAP, "trap") \
-    X(STREAM_RACE, "stream-race") \
-    X(HOST_ACCESS, "host-access")
+    X(COMPILE_ERROR, "compile-error", NULL) \
+    X(NO_GPU, "no-gpu", NULL) \
+    X(SHARED_WRITE_WRITE_RACE, "shared-write-write-race", "race") \
+    X(SHARED_READ_WRITE_RACE, "shared-read-write-race", "race") \
+    X(GLOBAL_WRITE_WRITE_RACE, "global-write-write-race", "race") \
+    X(GLOBAL_READ_WRITE_RACE, "global-read-write-race", "race") \
+    X(ATOMIC_PLAIN_RACE, "atomic-plain-race", "race") \
+    X(BLOCK_ATOMIC_RACE, "block-atomic-race", "race") \
+    X(STREAM_RACE, "stream-race", "race") \
+    X(UNINITIALIZED_SHARED, "uninitialized-shared", "uninitialized") \
+    X(UNINITIALIZED_GLOBAL, "uninitialized-global", "uninitialized") \
+    X(UNINITIALIZED_LOCAL, "uninitialized-local", "uninitialized") \
+    X(DIFFERENT_BARRIERS, "different-barriers", "barrier-divergence") \
+    X(SKIPPED_BARRIER, "skipped-barrier", "barrier-divergence") \
+    X(BARRIER_DEADLOCK, "barrier-deadlock", "barrier-divergence") \
+    X(INVALID_BARRIER, "invalid-barrier", "barrier-divergence") \
+    X(LANE_NOT_IN_MASK, "lane-not-in-mask", "warp-mask") \
+    X(DIFFERENT_MASKS, "different-masks", "warp-mask") \
+    X(DIFFERENT_SYNC_CALLS, "different-sync-calls", "warp-mask") \
+    X(SKIPPED_SYNC_CALL, "skipped-sync-call", "warp-mask") \
+    X(WARP_DEADLOCK, "warp-deadlock", "warp-mask") \
+    X(UNDEFINED_SHUFFLE, "undefined-shuffle", "warp-mask") \
+    X(OUT_OF_BOUNDS_READ, "out-of-bounds-read", "out-of-bounds") \
+    X(OUT_OF_BOUNDS_WRITE, "out-of-bounds-write", "out-of-bounds") \
+    X(READ_ONLY_WRITE, "read-only-write", "out-of-bounds") \
+    X(NULL_POINTER, "null-pointer", "out-of-bounds") \
+    X(HOST_POINTER, "host-pointer", "out-of-bounds") \
+    X(HOST_ACCESS, "host-access", "out-of-bounds") \
+    X(INVALID_ADDRESS, "invalid-address", "out-of-bounds") \
+    X(USE_AFTER_FREE, "use-after-free", "out-of-bounds") \
+    X(DOUBLE_FREE, "double-free", "out-of-bounds") \
+    X(INVALID_FREE, "invalid-free", "out-of-bounds") \
+    X(STACK_OVERFLOW, "stack-overflow", "out-of-bounds") \
+    X(OUT_OF_BOUNDS_COPY, "out-of-bounds-copy", "out-of-bounds") \
+    X(MISALIGNED_ACCESS, "misaligned-access", "misaligned") \
+    X(INVALID_FUNCTION_POINTER, "invalid-function-pointer", "bad-call") \
+    X(WRONG_SIGNATURE, "wrong-signature", "bad-call") \
+    X(ILLEGAL_INSTRUCTION, "illegal-instruction", "bad-call") \
+    X(FAILED_ASSERTION, "failed-assertion", "assert") \
+    X(TRAP, "trap", "assert") \
+    X(ENDLESS_LOOP, "endless-loop", "hang") \
+    X(ENDLESS_WAIT, "endless-wait", "hang") \
+    X(HOISTED_LOAD, "hoisted-load", "hang") \
+    X(TIME_OUT, "time-out", "hang") \
+    X(INVALID_DIMENSION, "invalid-dimension", "invalid-launch") \
+    X(TOO_MANY_THREADS, "too-many-threads", "invalid-launch") \
+    X(KERNEL_THREAD_LIMIT, "kernel-thread-limit", "invalid-launch") \
+    X(TOO_MUCH_SHARED_MEMORY, "too-much-shared-memory", "invalid-launch") \
+    X(TOO_MUCH_LOCAL_MEMORY, "too-much-local-memory", "invalid-launch") \
+    X(REFUSED_LAUNCH, "refused-launch", "invalid-launch") \
+    X(REFUSED_CALL, "refused-call", "invalid-api-call")
 // clang-format on
 
-#define X(id, name) MESSAGE_##id,
+#define X(id, name, kind) MESSAGE_##id,
 typedef enum { MESSAGE_NONE, MESSAGE_IDS(X) } MessageId;
 #undef X
+
+const char *finding_kind(MessageId id); // NULL for an error that is no finding

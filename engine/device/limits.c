@@ -11,10 +11,11 @@ enum { REGISTER_PARTS = 4, REGISTERS_PER_PART = 16384, REGISTER_UNIT = 256 };
 static bool check_axes(const char *what, const char *of, Shape shape, Shape most, Error *error) {
     for (int i = 0; i < 3; i++) {
         if (shape.axis[i] < 1)
-            return FAIL_FINDING(error, "invalid-launch", "%s %s is refused: %c is %" PRId64 ", and the minimum is 1 %s",
-                                what, shape_label(shape).text, SHAPE_AXES[i], shape.axis[i], of);
+            return FAIL_FINDING(error, MESSAGE_INVALID_DIMENSION,
+                                "%s %s is refused: %c is %" PRId64 ", and the minimum is 1 %s", what,
+                                shape_label(shape).text, SHAPE_AXES[i], shape.axis[i], of);
         if (shape.axis[i] > most.axis[i])
-            return FAIL_FINDING(error, "invalid-launch",
+            return FAIL_FINDING(error, MESSAGE_INVALID_DIMENSION,
                                 "%s %s is refused: %c is %" PRId64 ", and the limit is %" PRId64 " %ss along %c", what,
                                 shape_label(shape).text, SHAPE_AXES[i], shape.axis[i], most.axis[i], of, SHAPE_AXES[i]);
     }
@@ -25,7 +26,7 @@ bool limits_check_block(Shape block, Error *error) {
     if (!check_axes("block", "thread", block, (Shape){{MOST_BLOCK_THREADS, MOST_BLOCK_THREADS, 64}}, error))
         return false;
     return shape_volume(block) <= MOST_BLOCK_THREADS ||
-           FAIL_FINDING(error, "invalid-launch",
+           FAIL_FINDING(error, MESSAGE_TOO_MANY_THREADS,
                         "block %s is refused: that is %" PRId64 " threads, and the limit is %d threads a block",
                         shape_label(block).text, shape_volume(block), MOST_BLOCK_THREADS);
 }
@@ -52,13 +53,13 @@ bool limits_check_launch(Shape grid, Shape block, uint64_t dynamic_shared, const
     if (!limits_check_block(block, error) || !limits_check_grid(grid, error))
         return false;
     if (shape_volume(block) > needs->max_threads)
-        return FAIL_FINDING(error, "invalid-launch",
+        return FAIL_FINDING(error, MESSAGE_KERNEL_THREAD_LIMIT,
                             "block %s is refused: this kernel's registers or launch bounds set a limit of %" PRId64
                             " threads a block",
                             shape_label(block).text, needs->max_threads);
     uint64_t allowed = needs->max_shared ? needs->max_shared : MOST_SHARED_BYTES;
     if (dynamic_shared > allowed || needs->static_shared + dynamic_shared > allowed)
-        return FAIL_FINDING(error, "invalid-launch",
+        return FAIL_FINDING(error, MESSAGE_TOO_MUCH_SHARED_MEMORY,
                             "the launch is refused: it needs %" PRIu64
                             " bytes of shared memory, and the limit is %" PRIu64 " bytes (%s) a block",
                             needs->static_shared + dynamic_shared, allowed, label_bytes((double)allowed).text);

@@ -135,9 +135,8 @@ bool refusal_finding(Sites *sites, const json_t *record, Finding *finding, char 
                     : call[0]                    ? call
                                                  : "the call",
                     refusal->name, reason[0] ? reason : refusal->reason);
-    *finding = (Finding){.kind = launch || strstr(call, "LaunchKernel") ? "invalid-launch" : "invalid-api-call",
-                         .line = place.line,
-                         .count = 1};
+    MessageId id = launch || strstr(call, "LaunchKernel") ? MESSAGE_REFUSED_LAUNCH : MESSAGE_REFUSED_CALL;
+    *finding = (Finding){.kind = finding_kind(id), .id = id, .line = place.line, .count = 1};
     snprintf(finding->file, sizeof finding->file, "%s", place.file ? place.file : "");
     snprintf(finding->buffer, sizeof finding->buffer, "%s", json_text_at(record, "buffer"));
     snprintf(finding->message, sizeof finding->message, "%s%s", message.data, text_ends(message.data, "?") ? "" : ".");

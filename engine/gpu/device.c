@@ -132,7 +132,7 @@ static bool check_guard(void *state, const DeviceBuffer *buffer, int64_t offset,
         if (guard[i] == guard_byte(buffer))
             continue;
         int64_t size = buffer->element_size, index = offset < 0 ? (offset + i + 1) / size - 1 : (offset + i) / size;
-        return FAIL_FINDING(error, "out-of-bounds",
+        return FAIL_FINDING(error, MESSAGE_OUT_OF_BOUNDS_WRITE,
                             "a kernel writes %s[%" PRId64
                             "], %s: %s has %s elements. The simulator (--backend sim) names the line and the thread",
                             buffer->name, index, offset < 0 ? "before its start" : "past its end", buffer->name,

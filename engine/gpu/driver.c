@@ -8,17 +8,17 @@ Driver driver;
 bool driver_check(unsigned status, Error *error) {
     static const struct {
         unsigned status;
-        const char *finding;
+        MessageId finding;
     } faults[] = {
-        {DRIVER_ERROR_ILLEGAL_ADDRESS, "out-of-bounds"},
-        {DRIVER_ERROR_INVALID_ADDRESS_SPACE, "out-of-bounds"},
-        {DRIVER_ERROR_HARDWARE_STACK_ERROR, "out-of-bounds"},
-        {DRIVER_ERROR_MISALIGNED_ADDRESS, "misaligned"},
-        {DRIVER_ERROR_ASSERT, "assert"},
-        {DRIVER_ERROR_LAUNCH_FAILED, "assert"},
-        {DRIVER_ERROR_INVALID_PC, "bad-call"},
-        {DRIVER_ERROR_ILLEGAL_INSTRUCTION, "bad-call"},
-        {DRIVER_ERROR_LAUNCH_TIMEOUT, "hang"},
+        {DRIVER_ERROR_ILLEGAL_ADDRESS, MESSAGE_INVALID_ADDRESS},
+        {DRIVER_ERROR_INVALID_ADDRESS_SPACE, MESSAGE_INVALID_ADDRESS},
+        {DRIVER_ERROR_HARDWARE_STACK_ERROR, MESSAGE_STACK_OVERFLOW},
+        {DRIVER_ERROR_MISALIGNED_ADDRESS, MESSAGE_MISALIGNED_ACCESS},
+        {DRIVER_ERROR_ASSERT, MESSAGE_FAILED_ASSERTION},
+        {DRIVER_ERROR_LAUNCH_FAILED, MESSAGE_TRAP},
+        {DRIVER_ERROR_INVALID_PC, MESSAGE_INVALID_FUNCTION_POINTER},
+        {DRIVER_ERROR_ILLEGAL_INSTRUCTION, MESSAGE_ILLEGAL_INSTRUCTION},
+        {DRIVER_ERROR_LAUNCH_TIMEOUT, MESSAGE_TIME_OUT},
     };
     if (status == 0)
         return true;

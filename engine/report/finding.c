@@ -8,7 +8,7 @@
 #define X(kind) kind,
 static const char *const kinds[] = {FINDING_KINDS(X) NULL};
 #undef X
-#define X(id, name) name,
+#define X(id, name, kind) name,
 static const char *const ids[] = {"", MESSAGE_IDS(X) NULL};
 #undef X
 

@@ -146,7 +146,7 @@ static bool meet_at_different_barriers(CoreState *core, const Block *block, uint
             if (path->at == first || !must_be_the_same(first, path->at))
                 continue;
             found = true;
-            Finding *example = violations_add(&core->violations, "barrier-divergence", first, path->at, warp,
+            Finding *example = violations_add(&core->violations, MESSAGE_DIFFERENT_BARRIERS, first, path->at, warp,
                                               (uint32_t)__builtin_ctz(path->lanes), __builtin_popcount(path->lanes));
             if (example)
                 finding_say(
@@ -169,7 +169,7 @@ static bool go_round(CoreState *core, const Block *block, const Insn *barrier, i
     bool found = false;
     for (const Warp *warp = first; fewest < COUNTED_PASSES && warp < end; warp++) {
         uint32_t ahead = passes_of(core, warp, join)->lanes[fewest];
-        Finding *example = ahead ? violations_add(&core->violations, "barrier-divergence", barrier, NULL, warp,
+        Finding *example = ahead ? violations_add(&core->violations, MESSAGE_SKIPPED_BARRIER, barrier, NULL, warp,
                                                   (uint32_t)__builtin_ctz(ahead), __builtin_popcount(ahead))
                                  : NULL;
         found |= ahead != 0;

@@ -89,9 +89,10 @@ static void enter_basic_block(void *state, const Warp *warp, uint32_t number, ui
             state_of(state, warp)->gone_round |= mask & warp->members[__builtin_ctz(path->lanes)];
 }
 
-static Finding *offend(CoreState *core, const Warp *warp, const Insn *insn, const Insn *other, uint32_t lanes) {
+static Finding *offend(CoreState *core, MessageId id, const Warp *warp, const Insn *insn, const Insn *other,
+                       uint32_t lanes) {
     state_of(core, warp)->reported = true;
-    return violations_add(&core->violations, "warp-mask", insn, other, warp, (uint32_t)__builtin_ctz(lanes),
+    return violations_add(&core->violations, id, insn, other, warp, (uint32_t)__builtin_ctz(lanes),
                           __builtin_popcount(lanes));
 }
 
@@ -99,7 +100,7 @@ static bool check_own_lanes(CoreState *core, const Warp *warp, const Insn *insn,
     uint32_t outside = 0;
     EACH_LANE_IN(lane, mask)
         outside |= ~warp->members[lane] & 1U << lane;
-    Finding *example = outside ? offend(core, warp, insn, NULL, outside) : NULL;
+    Finding *example = outside ? offend(core, MESSAGE_LANE_NOT_IN_MASK, warp, insn, NULL, outside) : NULL;
     if (example)
         finding_say(
             example,
@@ -119,7 +120,7 @@ static bool check_agreement(CoreState *core, const Warp *warp, const Insn *insn,
         if (agreeing == named)
             continue;
         int other = __builtin_ctz(named & ~agreeing);
-        Finding *example = offend(core, warp, insn, NULL, agreeing);
+        Finding *example = offend(core, MESSAGE_DIFFERENT_MASKS, warp, insn, NULL, agreeing);
         if (example)
             finding_say(
                 example,
@@ -138,7 +139,7 @@ static bool check_operation(CoreState *core, const Warp *warp, const Insn *insn,
         if (path->state != PATH_AT_EXCHANGE || !(path->lanes & named) ||
             (path->at->inner == insn->inner && path->at->mode == insn->mode))
             continue;
-        Finding *example = offend(core, warp, insn, path->at, mask);
+        Finding *example = offend(core, MESSAGE_DIFFERENT_SYNC_CALLS, warp, insn, path->at, mask);
         if (example)
             finding_say(
                 example,
@@ -153,7 +154,7 @@ static bool check_operation(CoreState *core, const Warp *warp, const Insn *insn,
 static void check_absentees(CoreState *core, const Warp *warp, const Insn *insn, uint32_t mask) {
     uint32_t named = warp->members[__builtin_ctz(mask)],
              absent = named & state_of(core, warp)->gone_round & ~warp->live;
-    Finding *example = absent ? offend(core, warp, insn, NULL, mask) : NULL;
+    Finding *example = absent ? offend(core, MESSAGE_SKIPPED_SYNC_CALL, warp, insn, NULL, mask) : NULL;
     if (example)
         finding_say(example,
                     "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they go round this call and "
@@ -188,8 +189,8 @@ static void report_use(void *violations, const Warp *warp, const Insn *use, Tain
     if (stored && use->space == PTX_LOCAL)
         return;
     const Insn *shuffle = warp->executor->launch->program->code + taint.origin;
-    Finding *example = violations_add(violations, "warp-mask", shuffle, use, warp, (uint32_t)__builtin_ctz(taint.lanes),
-                                      __builtin_popcount(taint.lanes));
+    Finding *example = violations_add(violations, MESSAGE_UNDEFINED_SHUFFLE, shuffle, use, warp,
+                                      (uint32_t)__builtin_ctz(taint.lanes), __builtin_popcount(taint.lanes));
     if (example)
         finding_say(example,
                     "%s an undefined value on line %d: in this shuffle lane %d reads lane %d, which %s. Keep whole "

@@ -73,12 +73,23 @@ static void add_other(Text *text, const Launch *launch, Accessor first, Accessor
         text_format(text, " on line %d", other->line);
 }
 
+// If one of the two is a load, it is the first.
+static MessageId id_of(Accessor first, Accessor second, bool in_shared) {
+    int atomics = (first.site->use == USE_ATOMIC) + (second.site->use == USE_ATOMIC);
+    if (atomics)
+        return atomics == 2 ? MESSAGE_BLOCK_ATOMIC_RACE : MESSAGE_ATOMIC_PLAIN_RACE;
+    if (loads(first.site))
+        return in_shared ? MESSAGE_SHARED_READ_WRITE_RACE : MESSAGE_GLOBAL_READ_WRITE_RACE;
+    return in_shared ? MESSAGE_SHARED_WRITE_WRITE_RACE : MESSAGE_GLOBAL_WRITE_WRITE_RACE;
+}
+
 // The finding stands at the load, or at the later line, whichever of the two the simulator happened to run first.
 static Finding describe(const Launch *launch, const Site *sites, const Race *races, int count, const Race *race) {
     bool swap = loads(race->earlier.site) ||
                 (!loads(race->later.site) && source_of(race->earlier)->line > source_of(race->later)->line);
     Accessor first = swap ? race->earlier : race->later, second = swap ? race->later : race->earlier;
-    Finding finding = launch_finding(launch, "race", source_of(first), first.block, first.thread);
+    Finding finding = launch_finding(launch, id_of(first, second, race->element.in_shared), source_of(first),
+                                     first.block, first.thread);
     finding.count = race->count;
     finding.cut_short = race->cut_short;
     finding.rank |= (uint64_t)!loads(first.site) << 63 | (uint64_t)same_warp(first, second) << 62;

@@ -78,7 +78,10 @@ static Finding describe(const Launch *launch, const Tally *tally) {
     static const char in_local[] = "An array that a thread declares starts with garbage. Declare it with = {0}, or "
                                    "write every element before it is read.";
     const Insn *insn = tally->element.insn;
-    Finding finding = launch_finding(launch, "uninitialized", insn->source, tally->block, tally->thread);
+    MessageId id = tally->element.in_shared ? MESSAGE_UNINITIALIZED_SHARED
+                   : tally->is_local        ? MESSAGE_UNINITIALIZED_LOCAL
+                                            : MESSAGE_UNINITIALIZED_GLOBAL;
+    Finding finding = launch_finding(launch, id, insn->source, tally->block, tally->thread);
     Label name =
         tally->is_local ? (Label){"an element of its local array"} : element_name(launch, tally->element, &finding);
     finding.count = tally->count;

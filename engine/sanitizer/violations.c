@@ -5,7 +5,7 @@ typedef struct Violation {
     Finding finding;
 } Violation;
 
-Finding *violations_add(Violations *violations, const char *kind, const Insn *insn, const Insn *other, const Warp *warp,
+Finding *violations_add(Violations *violations, MessageId id, const Insn *insn, const Insn *other, const Warp *warp,
                         uint32_t lane, int threads) {
     int i = 0;
     while (i < violations->count && (violations->items[i].insn != insn || violations->items[i].other != other))
@@ -17,7 +17,7 @@ Finding *violations_add(Violations *violations, const char *kind, const Insn *in
     uint64_t count = finding->count += (uint64_t)threads;
     if (warp->block->index * MOST_BLOCK_THREADS + warp_thread(warp, lane) >= finding->rank)
         return NULL;
-    *finding = warp_finding(warp, kind, insn, lane);
+    *finding = warp_finding(warp, id, insn, lane);
     finding->count = count;
     if (other)
         finding_also_at(finding, other);

@@ -11,7 +11,7 @@ typedef struct {
 
 // Counts `threads` that make one violation at `insn`, of which `lane` is the first. Yields the finding if that lane is
 // its example, with the message begun. `other` is the finding's other instruction, or NULL.
-Finding *violations_add(Violations *violations, const char *kind, const Insn *insn, const Insn *other, const Warp *warp,
+Finding *violations_add(Violations *violations, MessageId id, const Insn *insn, const Insn *other, const Warp *warp,
                         uint32_t lane, int threads);
 
 // Adds them to the launch's findings, and frees them. For one core at a time.

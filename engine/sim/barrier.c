@@ -6,8 +6,8 @@ const Insn *op_barrier(Warp *warp, const Insn *insn, uint32_t mask) {
     uint32_t first = (uint32_t)__builtin_ctz(mask), number = row32(warp, insn->op[1])[first];
     if (number >= BARRIER_COUNT) {
         EACH_LANE_IN(lane, mask)
-            warp_fault(warp, insn, lane, "barrier-divergence", "names barrier %u, and a block has %d, counted from 0.",
-                       number, BARRIER_COUNT);
+            warp_fault(warp, insn, lane, MESSAGE_INVALID_BARRIER,
+                       "names barrier %u, and a block has %d, counted from 0.", number, BARRIER_COUNT);
         return warp_go_on(warp, insn);
     }
     warp->arrived[number] |= mask;
@@ -147,7 +147,7 @@ void barrier_report_deadlock(Block *block, int warp_count) {
         return;
     for (Warp *warp = block->warps; warp < block->warps + warp_count; warp++) {
         EACH_LANE_IN(lane, warp->exchanging) {
-            Finding *example = fault_count(warp, path_of(warp, 1U << lane)->at, lane, "warp-mask");
+            Finding *example = fault_count(warp, path_of(warp, 1U << lane)->at, lane, MESSAGE_WARP_DEADLOCK);
             if (example)
                 say_lanes_never_come(example, warp, lane);
         }
@@ -161,7 +161,7 @@ void barrier_report_deadlock(Block *block, int warp_count) {
             first = first ? first : at;
             if (at == first)
                 warp_fault(
-                    warp, at, lane, "barrier-divergence",
+                    warp, at, lane, MESSAGE_BARRIER_DEADLOCK,
                     "waits at a barrier that other threads of its block never reach, since they wait at one with "
                     "another number. Give all that are to meet the same number, and the right count of threads.");
         }

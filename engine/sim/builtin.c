@@ -8,7 +8,7 @@ static bool builtin_assert(Warp *warp, const Insn *insn, int lane, const uint64_
     *result = 0;
     Text condition = {0};
     if (locate_string(warp, insn, (uint32_t)lane, arguments[0], &condition))
-        warp_fault(warp, insn, (uint32_t)lane, "assert",
+        warp_fault(warp, insn, (uint32_t)lane, MESSAGE_FAILED_ASSERTION,
                    "fails the assertion %.600s. The program expects that to hold here: look at the values that this "
                    "thread has.",
                    condition.data);
@@ -30,16 +30,16 @@ bool caller_free(const Caller *caller, uint64_t address) {
     HeapBlock block;
     HeapState state = heap_find(heap, address, &block);
     if (state == HEAP_FREED)
-        warp_fault(caller->warp, caller->insn, caller->lane, "out-of-bounds",
+        warp_fault(caller->warp, caller->insn, caller->lane, MESSAGE_DOUBLE_FREE,
                    "frees memory that was freed before. Let one thread free it, once.");
     else if (state == HEAP_LIVE && block.use == HEAP_MALLOC)
-        warp_fault(caller->warp, caller->insn, caller->lane, "out-of-bounds",
+        warp_fault(caller->warp, caller->insn, caller->lane, MESSAGE_INVALID_FREE,
                    "frees a pointer that is %" PRId64
                    " bytes from the start of its allocation. Keep the pointer that malloc or new gave, and free that.",
                    (int64_t)(address - block.address));
     else
         warp_fault(
-            caller->warp, caller->insn, caller->lane, "out-of-bounds",
+            caller->warp, caller->insn, caller->lane, MESSAGE_INVALID_FREE,
             "frees address 0x%" PRIx64
             ", which no kernel got from malloc or new. Memory from the host's cudaMalloc is for the host to free.",
             address);

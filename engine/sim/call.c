@@ -87,14 +87,14 @@ static const SimFunction *find_callee(Warp *warp, const Insn *insn, uint32_t lan
             offset / FUNCTION_ADDRESS_STEP < (uint64_t)program->module->ptx.function_count)
             callee = program->functions[offset / FUNCTION_ADDRESS_STEP];
         if (!callee || callee->ptx->is_kernel) {
-            say_no_function(fault_count(warp, insn, lane, "bad-call"), pointer);
+            say_no_function(fault_count(warp, insn, lane, MESSAGE_INVALID_FUNCTION_POINTER), pointer);
             return NULL;
         }
     }
     if (callee->ptx->parameter_count == insn->call->argument_count &&
         callee->ptx->result_count == insn->call->result_count)
         return callee;
-    warp_fault(warp, insn, lane, "bad-call",
+    warp_fault(warp, insn, lane, MESSAGE_WRONG_SIGNATURE,
                "calls %s with the parameters of another function. A function pointer was cast to the wrong type: "
                "declare it with that function's own.",
                callee->ptx->name);
@@ -105,7 +105,7 @@ static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction
     Text *calls = &warp->calls[lane];
     CallRecord record = {insn, callee, (uint32_t)row64(warp, ROW_FRAME)[lane], warp->stack_top[lane], 0};
     if (record.top + callee->frame_size > warp->executor->launch->stack_bytes || warp->depth == UINT16_MAX) {
-        warp_fault(warp, insn, lane, "out-of-bounds",
+        warp_fault(warp, insn, lane, MESSAGE_STACK_OVERFLOW,
                    "overflows its stack, %d calls deep. Check that the recursion ends; if it does, make it a loop or "
                    "raise cudaLimitStackSize.",
                    warp->depth);

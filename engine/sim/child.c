@@ -194,6 +194,7 @@ static bool run_transfer(Sim *sim, const Child *child, Error *error) {
             error_fill(error, ERROR_RUN, "out-of-bounds", child->source->file, child->source->line,
                        "a kernel's %s of %s does not lie within one allocation of global memory",
                        transfer->fills ? "memset" : "memcpy", label_bytes((double)transfer->width).text);
+            error->id = MESSAGE_OUT_OF_BOUNDS_COPY;
             return false;
         }
         if (transfer->fills)

@@ -155,7 +155,7 @@ static bool lay_out_frame(Decoder *decoder, Error *error) {
         function->slots[i] = (Slot){(uint32_t)ROUND_UP(*end, variable->align), (uint32_t)variable->size};
         *end = function->slots[i].offset + variable->size;
         if (*end > LARGEST_FRAME)
-            return FAIL_FINDING(error, "invalid-launch",
+            return FAIL_FINDING(error, MESSAGE_TOO_MUCH_LOCAL_MEMORY,
                                 "%s needs more local memory than the limit of 512 KiB a thread", ptx->name);
     }
     function->frame_size = (uint32_t)ROUND_UP(frame + !ptx->is_kernel, FRAME_ALIGN);

@@ -151,6 +151,9 @@ bool address_is_the_hosts(uint64_t address) {
 
 static void say_nowhere(Finding *finding, const LaneAccess *access) {
     bool on_host = address_is_the_hosts(access->address);
+    finding->id = on_host                        ? MESSAGE_HOST_POINTER
+                  : access->address < NULL_REACH ? MESSAGE_NULL_POINTER
+                                                 : MESSAGE_INVALID_ADDRESS;
     finding_say(finding, "address 0x%" PRIx64, access->address);
     if (on_host && loads_a_callee(access))
         finding_say(finding, " for a virtual call, and that table of functions is in the host's memory. An object "
@@ -188,11 +191,14 @@ void describe_bad_access(Finding *finding, const LaneAccess *access) {
     if (access->space == PTX_LOCAL) {
         say_local(finding, access);
     } else if (access->space == PTX_PARAM) {
+        if (access->kind != ACCESS_READ)
+            finding->id = MESSAGE_READ_ONLY_WRITE;
         finding_say(finding,
                     access->kind == ACCESS_READ
                         ? "outside the kernel's parameters. Check the index of an array that is passed by value."
                         : "a kernel parameter, which is read-only. Change a copy of it.");
     } else if (in_heap == HEAP_FREED) {
+        finding->id = MESSAGE_USE_AFTER_FREE;
         finding_say(finding, "memory that a kernel has freed. Free it only when every thread is done with it.");
     } else if (!(insn_accesses(insn) &&
                  array_behind(access, insn, insn->op[ADDRESS_OPERAND], MOST_STEPS_BACK, &array)) &&
@@ -202,10 +208,12 @@ void describe_bad_access(Finding *finding, const LaneAccess *access) {
         else
             say_nowhere(finding, access);
     } else if (array.freed) {
+        finding->id = MESSAGE_USE_AFTER_FREE;
         say_element(finding, access, &array, access->address);
         finding_say(finding, ", but %s has been freed. Free memory only after the last kernel that uses it.",
                     array.name);
     } else if (array.read_only && access->kind != ACCESS_READ) {
+        finding->id = MESSAGE_READ_ONLY_WRITE;
         memcpy(finding->buffer, array.name, sizeof finding->buffer);
         finding_say(finding,
                     "%s, which is constant memory. Only the host can set that: declare it __device__ if a "

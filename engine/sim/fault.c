@@ -12,9 +12,10 @@ struct FaultSite {
     Finding finding;
 };
 
-Finding launch_finding(const Launch *launch, const char *kind, const PtxStatement *source, uint64_t block,
+Finding launch_finding(const Launch *launch, MessageId id, const PtxStatement *source, uint64_t block,
                        uint64_t thread) {
-    Finding finding = {.kind = kind,
+    Finding finding = {.kind = finding_kind(id),
+                       .id = id,
                        .line = source->line,
                        .has_thread = true,
                        .thread = shape_coordinates(launch->block, thread),
@@ -25,9 +26,9 @@ Finding launch_finding(const Launch *launch, const char *kind, const PtxStatemen
     return finding;
 }
 
-Finding warp_finding(const Warp *warp, const char *kind, const Insn *insn, uint32_t lane) {
+Finding warp_finding(const Warp *warp, MessageId id, const Insn *insn, uint32_t lane) {
     const Launch *launch = warp->executor->launch;
-    Finding finding = launch_finding(launch, kind, insn->source, warp->block->index, warp_thread(warp, lane));
+    Finding finding = launch_finding(launch, id, insn->source, warp->block->index, warp_thread(warp, lane));
     finding_say(&finding, "thread %s of block %s ", shape_place(launch->block, warp_thread(warp, lane)).text,
                 shape_place(launch->grid, warp->block->index).text);
     return finding;
@@ -102,7 +103,8 @@ static FaultSite *site_of(Executor *executor, const Insn *insn, const char *kind
     return site;
 }
 
-Finding *fault_count(Warp *warp, const Insn *insn, uint32_t lane, const char *kind) {
+Finding *fault_count(Warp *warp, const Insn *insn, uint32_t lane, MessageId id) {
+    const char *kind = finding_kind(id);
     Executor *executor = warp->executor;
     Block *block = warp->block;
     int order = block->deaths++;
@@ -122,13 +124,13 @@ Finding *fault_count(Warp *warp, const Insn *insn, uint32_t lane, const char *ki
     uint64_t count = ++site->finding.count;
     if (block->index * MOST_BLOCK_THREADS + warp_thread(warp, lane) >= site->finding.rank)
         return NULL;
-    site->finding = warp_finding(warp, kind, insn, lane);
+    site->finding = warp_finding(warp, id, insn, lane);
     site->finding.count = count;
     return &site->finding;
 }
 
-void warp_fault(Warp *warp, const Insn *insn, uint32_t lane, const char *kind, const char *format, ...) {
-    Finding *example = fault_count(warp, insn, lane, kind);
+void warp_fault(Warp *warp, const Insn *insn, uint32_t lane, MessageId id, const char *format, ...) {
+    Finding *example = fault_count(warp, insn, lane, id);
     if (!example)
         return;
     va_list arguments;

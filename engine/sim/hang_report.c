@@ -171,7 +171,8 @@ static bool has_way_out(const StuckLoop *stuck) {
 }
 
 static void report(const HangWatch *watch, const StuckLoop *stuck) {
-    Finding finding = warp_finding(stuck->warp, "hang", stuck->load ? stuck->load : stuck->end, stuck->lane);
+    MessageId id = !stuck->load ? MESSAGE_ENDLESS_LOOP : stuck->hoisted ? MESSAGE_HOISTED_LOAD : MESSAGE_ENDLESS_WAIT;
+    Finding finding = warp_finding(stuck->warp, id, stuck->load ? stuck->load : stuck->end, stuck->lane);
     finding.count = stuck->count;
     finding.rank = stuck->rank;
     if (!stuck->load) {

@@ -141,7 +141,8 @@ static void report_stop(Core *core) {
             if (path->state <= PATH_YIELDED && (!looping || path->at < looping->at))
                 looping = path;
         if (looping) {
-            Finding finding = warp_finding(warp, "hang", looping->at, (uint32_t)__builtin_ctz(looping->lanes));
+            Finding finding =
+                warp_finding(warp, MESSAGE_TIME_OUT, looping->at, (uint32_t)__builtin_ctz(looping->lanes));
             finding_say(&finding, "was still running here");
             launch_fail(launch, &finding, warp->block->index, 0);
             return;

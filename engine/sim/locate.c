@@ -14,7 +14,8 @@ uint8_t *locate(Warp *warp, const Insn *insn, uint32_t lane, PtxSpace space, uin
                   range_holds(array.address, array.size, address, size);
     if (inside && !(address & (size - 1)))
         return window.host + (address - window.address);
-    Finding *example = fault_count(warp, insn, lane, inside ? "misaligned" : "out-of-bounds");
+    MessageId outside = access == ACCESS_READ ? MESSAGE_OUT_OF_BOUNDS_READ : MESSAGE_OUT_OF_BOUNDS_WRITE;
+    Finding *example = fault_count(warp, insn, lane, inside ? MESSAGE_MISALIGNED_ACCESS : outside);
     if (example)
         (inside ? describe_misaligned
                 : describe_bad_access)(example, &(LaneAccess){warp, insn, lane, space, address, size, access});

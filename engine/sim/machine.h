@@ -282,16 +282,14 @@ bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error)
 
 // fault.c
 // A finding about a thread, which is counted within its block, at a statement. The rest is the caller's to fill in.
-Finding launch_finding(const Launch *launch, const char *kind, const PtxStatement *source, uint64_t block,
-                       uint64_t thread);
+Finding launch_finding(const Launch *launch, MessageId id, const PtxStatement *source, uint64_t block, uint64_t thread);
 // The same about a lane, with a message that has been begun: "thread T of block B ".
-Finding warp_finding(const Warp *warp, const char *kind, const Insn *insn, uint32_t lane);
+Finding warp_finding(const Warp *warp, MessageId id, const Insn *insn, uint32_t lane);
 void finding_say(Finding *finding, const char *format, ...) PRINTF_LIKE(2, 3); // adds to the message
 void finding_also_at(Finding *finding, const Insn *other);
 // Both count a fault and doom the lane. The first yields the finding if this lane is its example, to be given words.
-Finding *fault_count(Warp *warp, const Insn *insn, uint32_t lane, const char *kind);
-void warp_fault(Warp *warp, const Insn *insn, uint32_t lane, const char *kind, const char *format, ...)
-    PRINTF_LIKE(5, 6);
+Finding *fault_count(Warp *warp, const Insn *insn, uint32_t lane, MessageId id);
+void warp_fault(Warp *warp, const Insn *insn, uint32_t lane, MessageId id, const char *format, ...) PRINTF_LIKE(5, 6);
 const Insn *warp_go_on(Warp *warp, const Insn *insn);  // ends an instruction in which lanes may have faulted
 const Insn *warp_fail(Warp *warp, const Error *error); // ends the launch
 void launch_fail(Launch *launch, const Finding *finding, uint64_t block, int order);

@@ -27,6 +27,7 @@ static void a_race_is_wrong_though_the_output_is_right(void **state) {
     (void)state;
     const json_t *result = judged("racy", "wrong", "race", 1), *race = item(result, "findings", 0);
     assert_has(json_text_at(result, "message"), "happens to be right");
+    assert_string_equal(json_text_at(race, "id"), "shared-read-write-race");
     assert_string_equal(json_text_at(race, "file"), "luck.cu");
     assert_string_equal(json_text_at(race, "other_file"), "luck.cu");
     assert_int_equal(json_number_at(race, "line"), 10);
