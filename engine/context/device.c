@@ -80,6 +80,12 @@ static bool find_kernel(void *state, void *handle, const char *symbol, DeviceKer
     return true;
 }
 
+static bool find_variable(void *state, void *module, const char *symbol, DeviceBuffer *variable, Error *error) {
+    (void)state;
+    return sim_variable(((Module *)module)->simulated, symbol, &variable->address, &variable->size) ||
+           FAIL(error, ERROR_INPUT, "the compiled source has no variable %s", symbol);
+}
+
 static bool allocate(void *state, DeviceBuffer *buffer, Error *error) {
     SimRegion region = {.size = buffer->size, .element_size = buffer->element_size, .starts_unwritten = true};
     snprintf(region.name, sizeof region.name, "%s", buffer->name);
@@ -203,6 +209,7 @@ void sim_device_open(const DeviceFacts *facts, Device *device) {
         .load = load,
         .unload = unload,
         .find_kernel = find_kernel,
+        .find_variable = find_variable,
         .allocate = allocate,
         .release = release,
         .write = write_bytes,

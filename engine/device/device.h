@@ -68,6 +68,8 @@ typedef struct {
     bool (*load)(void *state, const Image *image, void **module, Error *error);
     void (*unload)(void *state, void *module);
     bool (*find_kernel)(void *state, void *module, const char *symbol, DeviceKernel *kernel, Error *error);
+    // Fills the address and the size of a __constant__ or __device__ variable, which `write` and `read` then take.
+    bool (*find_variable)(void *state, void *module, const char *symbol, DeviceBuffer *variable, Error *error);
     bool (*allocate)(void *state, DeviceBuffer *buffer, Error *error);
     void (*release)(void *state, DeviceBuffer *buffer);
     bool (*write)(void *state, uint64_t address, const void *bytes, uint64_t size, Error *error);

@@ -69,6 +69,17 @@ static bool find_kernel(void *state, void *module, const char *symbol, DeviceKer
     return ok;
 }
 
+static bool find_variable(void *state, void *module, const char *symbol, DeviceBuffer *variable, Error *error) {
+    (void)state;
+    DriverPointer address = 0;
+    size_t size = 0;
+    if (!driver_check(driver.cuModuleGetGlobal_v2(&address, &size, module, symbol), error))
+        return FAIL(error, ERROR_INPUT, "the compiled source has no variable %s: %s", symbol, error->message);
+    variable->address = address;
+    variable->size = size;
+    return true;
+}
+
 // It differs from buffer to buffer, or a kernel that copies one guard zone to another would leave no trace.
 static uint8_t guard_byte(const DeviceBuffer *buffer) {
     return (uint8_t)(0x81 + buffer->address / 256 % 113);
@@ -205,6 +216,7 @@ bool gpu_device_open(int ordinal, Device *device, Error *error) {
         .load = load,
         .unload = unload,
         .find_kernel = find_kernel,
+        .find_variable = find_variable,
         .allocate = allocate,
         .release = release,
         .write = write_bytes,

@@ -59,6 +59,7 @@ enum { DRIVER_CONSTANTS(X) DRIVER_ATTRIBUTES(X) };
     X(cuCtxSynchronize, void)                                                                                          \
     X(cuModuleLoadData, DriverModule *, const void *)                                                                  \
     X(cuModuleUnload, DriverModule)                                                                                    \
+    X(cuModuleGetGlobal_v2, DriverPointer *, size_t *, DriverModule, const char *)                                     \
     X(cuModuleGetFunction, DriverFunction *, DriverModule, const char *)                                               \
     X(cuFuncGetAttribute, int *, unsigned, DriverFunction)                                                             \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, DriverFunction, int, size_t)                                 \

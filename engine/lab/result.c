@@ -127,6 +127,7 @@ Score result_score(const Result *result) {
                    .low = result->time_low,
                    .high = result->time_high,
                    .bytes = result->verdict == VERDICT_CORRECT ? result->plan.bytes : 0,
+                   .flops = result->verdict == VERDICT_CORRECT ? result->plan.flops : 0,
                    .estimated = result->simulated,
                    .has_spread = !result->simulated && result->repeats > 1,
                    .work = result->work};
@@ -154,14 +155,14 @@ static json_t *list_or_empty(json_t *list) {
 
 json_t *result_json(const Result *result, const char *variant) {
     bool has_spread = result->time > 0 && !result->copies && !result->simulated;
-    return json_pack("{ss ss ss so ss sO? so ss so so so so so sO* sO*}", "variant", variant, "verdict",
-                     verdict_name(result, result->verdict), "expected",
-                     verdict_name(result, result_is_expected(result) ? result->verdict : result->plan.expected),
-                     "message", json_of_text(text_string(&result->message)), "backend",
-                     result->simulated ? "sim" : "gpu", "params", result->params, "time_us", known(result->time),
-                     "time_kind", result->simulated ? "estimated" : "measured", "time_spread_us",
-                     has_spread ? json_pack("[ff]", result->time_low, result->time_high) : json_null(), "gb_per_s",
-                     known(result_bandwidth(result)), "output", json_of_text(text_string(&result->printed)), "launches",
-                     list_or_empty(result->launches), "findings", findings_json(&result->findings), "copies",
-                     result->copies, "simulation", result->simulation);
+    return json_pack(
+        "{ss ss ss so ss sO? so ss so so so so so so sO* sO*}", "variant", variant, "verdict",
+        verdict_name(result, result->verdict), "expected",
+        verdict_name(result, result_is_expected(result) ? result->verdict : result->plan.expected), "message",
+        json_of_text(text_string(&result->message)), "backend", result->simulated ? "sim" : "gpu", "params",
+        result->params, "time_us", known(result->time), "time_kind", result->simulated ? "estimated" : "measured",
+        "time_spread_us", has_spread ? json_pack("[ff]", result->time_low, result->time_high) : json_null(), "gb_per_s",
+        known(result_bandwidth(result)), "gflop_per_s", known(score_gflops(result_score(result))), "output",
+        json_of_text(text_string(&result->printed)), "launches", list_or_empty(result->launches), "findings",
+        findings_json(&result->findings), "copies", result->copies, "simulation", result->simulation);
 }

@@ -53,6 +53,10 @@ double score_bandwidth(Score score) {
     return score.time > 0 ? score.bytes / score.time / 1000 : 0;
 }
 
+double score_gflops(Score score) {
+    return score.time > 0 ? score.flops / score.time / 1000 : 0;
+}
+
 Score score_per_byte(Score score) {
     score.time /= score.bytes;
     score.low /= score.bytes;

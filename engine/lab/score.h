@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     double time, low, high; // microseconds; 0 if there is none
-    double bytes;           // 0 if the lesson does not say
+    double bytes, flops;    // 0 if not known
     bool estimated;
     bool has_spread; // so `low` and `high` are from repeated runs
     Workload work;
@@ -30,6 +30,7 @@ Workload workload_of(const Settings *settings, const Variant *variant, const Pla
 bool workload_is_same(Workload a, Workload b);
 
 double score_bandwidth(Score score); // GB/s; 0 if not known
+double score_gflops(Score score);    // GFLOP/s, likewise
 Score score_per_byte(Score score);   // for telling which of two sizes has more bandwidth
 
 // The share by which another time must differ from this one, besides lying clear of its spread.

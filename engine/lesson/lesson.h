@@ -9,7 +9,7 @@
 #include "sandbox/sandbox.h"
 
 enum { LESSON_FORMAT = 1, MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_EXPERIMENTS = 9 };
-enum { MOST_SOURCES = MOST_VARIANTS + 4 };
+enum { MOST_SOURCES = MOST_VARIANTS + 4, MOST_DEFINES = 32 };
 
 #define LESSON_KIND_NAMES "kernel program"
 typedef enum { LESSON_KERNEL, LESSON_PROGRAM } LessonKind;
@@ -95,6 +95,8 @@ typedef struct {
     int argument_count;
     Repeat repeat;
     const char *zero;              // the buffer to clear, in such a step
+    const char *copy;              // the buffer to copy, in such a step
+    Formula variable;              // the name of the __constant__ or __device__ variable that takes it
     const char *sum_from, *sum_to; // in a step on the host
     Formula sum_count;
     bool takes_root; // of that sum
@@ -121,9 +123,10 @@ typedef struct {
     GridRule grid;
     Condition wrong, unusable;
     Formula lock_step;
-    Step *steps;        // in a kernel lesson
-    Formula *arguments; // in a program lesson
-    int step_count, argument_count;
+    Definition *defines; // macros: the lesson's, and then its own
+    Step *steps;         // in a kernel lesson
+    Formula *arguments;  // in a program lesson
+    int define_count, step_count, argument_count;
 } Variant;
 
 #define RELATION_NAMES "faster_than slower_than close_to"
@@ -238,6 +241,7 @@ struct Lesson {
     int check_line;
     Tolerance tolerance;
     Formula bytes;            // that any solution must move: the GB/s are these over the time
+    Formula flops;            // that any solution must do, likewise
     Claims claims;            // at the defaults
     const Exercise *exercise; // NULL if there is none
 };

@@ -195,12 +195,13 @@ static void check_format(Loader *loader, const YamlNode *root) {
         yaml_complain(yaml, format, "this lesson has format %s, and this version of cudalab reads format %d",
                       format->text, LESSON_FORMAT);
     loader->lesson->kind = (LessonKind)yaml_choice(yaml, yaml_get(root, "kind"), "kind", LESSON_KIND_NAMES);
-    yaml_map(yaml, root,
-             arena_format(
-                 loader->arena,
-                 "format kind title summary theory predict try source parameters block let grid variants check "
-                 "expect exercise variant picture draw%s",
-                 loader->lesson->kind == LESSON_KERNEL ? " compiler buffers bytes launch_view" : " time host_clock"));
+    yaml_map(
+        yaml, root,
+        arena_format(loader->arena,
+                     "format kind title summary theory predict try source parameters block let grid variants check "
+                     "defines expect exercise variant picture draw%s",
+                     loader->lesson->kind == LESSON_KERNEL ? " compiler buffers bytes flops launch_view"
+                                                           : " time host_clock"));
     yaml_require(yaml, root, "format");
 }
 
@@ -214,6 +215,7 @@ void load_buffers(Loader *loader, const YamlNode *node) {
         *ARENA_PUSH(loader->arena, lesson->buffers, lesson->buffer_count) = buffer;
     }
     lesson->bytes = load_formula(loader, yaml_get(node, "bytes"));
+    lesson->flops = load_formula(loader, yaml_get(node, "flops"));
     loader->scope.count = names_before_grid;
 }
 

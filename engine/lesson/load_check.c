@@ -28,8 +28,9 @@ static const YamlNode *load_operands(Loader *loader, const YamlNode *check, cons
 static OwnReference *load_own_reference(Loader *loader, const YamlNode *check) {
     YamlReader *yaml = &loader->yaml;
     bool is_program = loader->lesson->kind == LESSON_PROGRAM;
-    const YamlNode *node = yaml_map(yaml, yaml_get(check, "reference"),
-                                    is_program ? "source args" : "source compiler block grid steps output");
+    const YamlNode *node =
+        yaml_map(yaml, yaml_get(check, "reference"),
+                 is_program ? "source defines args" : "source compiler block grid defines steps output");
     OwnReference *own = ARENA_NEW(loader->arena, OwnReference, 1);
     own->line = node->line;
     own->variant.name = "reference";
@@ -40,10 +41,12 @@ static OwnReference *load_own_reference(Loader *loader, const YamlNode *check) {
                           "own gets what it needs in its \"args\"",
                           *key);
     load_source(loader, yaml_require(yaml, node, "source"), &own->variant.source);
-    if (is_program)
+    if (is_program) {
+        load_defines(loader, node, &own->variant);
         load_program_arguments(loader, node, &own->variant);
-    else
+    } else {
         load_variant_launch(loader, node, node, &own->variant);
+    }
     if (!own->variant.block.count)
         own->variant.block = (ShapeFormula){.axis = {{REFERENCE_BLOCK, node->line}}, .count = 1};
     loader->lesson->own_reference = own;

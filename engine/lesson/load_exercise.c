@@ -29,6 +29,8 @@ static void load_work(Loader *loader, const YamlNode *root, const YamlNode *node
     exercise->same_work = lesson->kind == LESSON_KERNEL ? same_reference(copy, lesson) : !yaml_get(node, "check");
     if (exercise->same_work && !copy->bytes.text)
         copy->bytes = lesson->bytes;
+    if (exercise->same_work && !copy->flops.text)
+        copy->flops = lesson->flops;
 }
 
 static const char **load_texts(Loader *loader, const YamlNode *node, int most, int *count) {
@@ -59,7 +61,7 @@ void load_exercise(Loader *loader, const YamlNode *root) {
         yaml, yaml_get(root, "exercise"),
         arena_format(loader->arena,
                      "task starter solution hints hides given spread fails cases require grid unusable check %s",
-                     lesson->kind == LESSON_PROGRAM ? "args" : "steps compiler buffers bytes"));
+                     lesson->kind == LESSON_PROGRAM ? "args" : "steps compiler buffers bytes flops"));
     Exercise *exercise = ARENA_NEW(loader->arena, Exercise, 1);
     for (int i = 0; i < lesson->variant_count; i++)
         if (text_is(lesson->variants[i].name, OWN_VARIANT) || i == MOST_VARIANTS - 1)

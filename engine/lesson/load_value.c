@@ -30,7 +30,7 @@ const char *load_words(YamlReader *yaml, const YamlNode *node) {
     return yaml_is_empty(node) ? "" : yaml_text(yaml, node);
 }
 
-const char *load_new_name(Loader *loader, const YamlNode *node) {
+const char *load_name(Loader *loader, const YamlNode *node) {
     const char *name = yaml_text(&loader->yaml, node);
     size_t length = 0;
     while (isalpha((unsigned char)name[length]) || name[length] == '_' ||
@@ -39,8 +39,13 @@ const char *load_new_name(Loader *loader, const YamlNode *node) {
     if (!length || name[length] || length > LONGEST_NAME)
         yaml_complain(&loader->yaml, node, "\"%.80s\" is no name: take up to %d ASCII letters, digits and _", name,
                       LONGEST_NAME);
-    else if (text_word_index("block grid threads blocks", name) >= 0 ||
-             scope_get(&loader->scope, name, &(int64_t){0}) || lesson_buffer(loader->lesson, name))
+    return name;
+}
+
+const char *load_new_name(Loader *loader, const YamlNode *node) {
+    const char *name = load_name(loader, node);
+    if (text_word_index("block grid threads blocks", name) >= 0 || scope_get(&loader->scope, name, &(int64_t){0}) ||
+        lesson_buffer(loader->lesson, name))
         yaml_complain(&loader->yaml, node, "the name \"%s\" is taken", name);
     return name;
 }

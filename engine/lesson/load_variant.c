@@ -119,7 +119,7 @@ static Formula load_argument(Loader *loader, const YamlNode *node) {
 
 static void load_launch(Loader *loader, const YamlNode *node, Step *step) {
     YamlReader *yaml = &loader->yaml;
-    node = yaml_map(yaml, node, "kernel args grid block shared repeat zero host");
+    node = yaml_map(yaml, node, "kernel args grid block shared repeat zero host copy");
     if (yaml_get(node, "repeat"))
         step->repeat = load_repeat(loader, yaml_get(node, "repeat"));
     const YamlNode *kernel = yaml_require(yaml, node, "kernel"),
@@ -139,6 +139,9 @@ static void load_step(Loader *loader, const YamlNode *node, Step *step) {
     YamlReader *yaml = &loader->yaml;
     if (yaml_get(node, "zero")) {
         step->zero = load_buffer_name(loader, yaml_get(yaml_map(yaml, node, "zero"), "zero"));
+    } else if (yaml_get(node, "copy")) {
+        step->copy = load_buffer_name(loader, yaml_get(yaml_map(yaml, node, "copy to"), "copy"));
+        step->variable = (Formula){load_name(loader, yaml_require(yaml, node, "to")), node->line};
     } else if (yaml_get(node, "host")) {
         const YamlNode *host = yaml_get(yaml_map(yaml, node, "host from count to"), "host");
         step->takes_root = yaml_choice(yaml, host, "host step", "sum root-of-sum") == 1;
@@ -157,6 +160,22 @@ static void load_steps(Loader *loader, const YamlNode *node, Variant *variant) {
         load_step(loader, steps->items[i], ARENA_PUSH(loader->arena, variant->steps, variant->step_count));
     if (!steps->count)
         yaml_complain(yaml, node, "a variant needs a step");
+}
+
+void load_defines(Loader *loader, const YamlNode *node, Variant *variant) {
+    const YamlNode *map = yaml_map(&loader->yaml, yaml_get(node, "defines"), NULL);
+    for (int i = 0; i < map->count; i++) {
+        Definition define = {load_name(loader, map->keys[i]), load_formula(loader, map->items[i])};
+        int at = 0;
+        while (at < variant->define_count && !text_is(variant->defines[at].name, define.name))
+            at++;
+        if (at < variant->define_count)
+            variant->defines[at] = define;
+        else if (at < MOST_DEFINES)
+            *ARENA_PUSH(loader->arena, variant->defines, variant->define_count) = define;
+        else
+            yaml_complain(&loader->yaml, map, "a variant has at most %d defines, with the lesson's", MOST_DEFINES);
+    }
 }
 
 void load_program_arguments(Loader *loader, const YamlNode *node, Variant *variant) {
@@ -184,6 +203,8 @@ void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *n
     variant->wrong = load_condition(loader, yaml_get(node, "wrong"));
     variant->unusable = load_condition(loader, yaml_get(node, "unusable"));
     variant->lock_step = load_formula(loader, yaml_get(node, "lock_step"));
+    load_defines(loader, root, variant);
+    load_defines(loader, node, variant);
     (is_program ? load_program_arguments : load_steps)(loader, node, variant);
     loader->scope = outer;
 }
@@ -192,8 +213,8 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
     YamlReader *yaml = &loader->yaml;
     bool is_program = loader->lesson->kind == LESSON_PROGRAM;
     node = yaml_map(yaml, node,
-                    is_program ? "name about source block grid wrong unusable lock_step args"
-                               : "name about source compiler block grid wrong unusable lock_step steps");
+                    is_program ? "name about source block grid wrong unusable lock_step defines args"
+                               : "name about source compiler block grid wrong unusable lock_step defines steps");
     variant->name = yaml_exact(yaml, yaml_require(yaml, node, "name"));
     if (strpbrk(variant->name, " \t\n") || text_width(variant->name) > 24)
         yaml_complain(yaml, yaml_get(node, "name"), "a variant's name is one word of at most 24 characters");

@@ -14,6 +14,7 @@ typedef struct {
 
 // load_value.c. An absent node gives an empty value.
 const char *load_words(YamlReader *yaml, const YamlNode *node); // text for people, which may come in several languages
+const char *load_name(Loader *loader, const YamlNode *node);    // one that C would take
 const char *load_new_name(Loader *loader, const YamlNode *node);
 const char *load_buffer_name(Loader *loader, const YamlNode *node);
 Formula load_formula(Loader *loader, const YamlNode *node);
@@ -39,6 +40,7 @@ void load_exercise(Loader *loader, const YamlNode *root);
 
 // load_variant.c
 void load_source(Loader *loader, const YamlNode *node, SourceFile *source);
+void load_defines(Loader *loader, const YamlNode *node, Variant *variant); // adds to those that it has
 void load_program_arguments(Loader *loader, const YamlNode *node, Variant *variant);
 void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *node, Variant *variant);
 void load_variants(Loader *loader, const YamlNode *root);

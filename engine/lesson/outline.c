@@ -81,7 +81,7 @@ const char *token_end(const Outline *outline, int token) {
     return outline->tokens[token].start + outline->tokens[token].length;
 }
 
-static const char *token_text(Arena *arena, const Outline *outline, int token) {
+const char *token_text(Arena *arena, const Outline *outline, int token) {
     bool exists = token >= 0 && token < outline->token_count;
     return exists ? arena_copy(arena, outline->tokens[token].start, (size_t)outline->tokens[token].length) : "";
 }

@@ -32,9 +32,26 @@ typedef struct {
 
 Outline outline_of(Arena *arena, const char *text);
 
-bool token_is(const Outline *outline, int token, const char *text); // false past the end
+bool token_is(const Outline *outline, int token, const char *text);      // false past the end
+const char *token_text(Arena *arena, const Outline *outline, int token); // "" past the end
 const char *token_end(const Outline *outline, int token);
 int token_closing(const Outline *outline, int at, const char *open, const char *close); // or else the last token
+
+// macros.c. The text with these values for these macros, wherever it defines them and even if it does not. Every line
+// keeps its number.
+const char *source_with_defines(Arena *arena, const char *text, const char *const *names, const int64_t *values,
+                                int count);
+
+typedef struct {
+    const char *name;
+    int64_t value;
+    int line;
+} IntegerMacro;
+
+// The macros that the text defines as one integer literal, perhaps in parentheses, in their order. One that it also
+// defines as anything else is left out, since only the compiler knows which holds, and so is an include guard.
+// Returns how many there are.
+int source_integer_macros(Arena *arena, const char *text, IntegerMacro **macros);
 
 // Comments and layout aside.
 bool sources_equal(const char *a, const char *b);

@@ -1,3 +1,4 @@
+#include "lesson/outline.h"
 #include "lesson/planner.h"
 
 #include <stdio.h>
@@ -50,7 +51,14 @@ static json_t *source_text(const char *text) {
 json_t *plan_source(const Planner *planner) {
     const SourceFile *source = &planner->variant->source;
     SandboxMode sandbox = planner->settings->lesson->is_untrusted ? SANDBOX_REQUIRED : source->sandbox;
-    return json_pack("{ss so ss ss}", "name", source->name, "text", source_text(source->text), "compiler",
+    const char *names[MOST_DEFINES];
+    int count = planner->variant->define_count;
+    for (int i = 0; i < count; i++)
+        names[i] = planner->variant->defines[i].name;
+    Arena arena = {0};
+    json_t *text = source_text(source_with_defines(&arena, source->text, names, planner->defines, count));
+    arena_free(&arena);
+    return json_pack("{ss so ss ss}", "name", source->name, "text", text, "compiler",
                      source->needs_nvcc ? "nvcc" : "nvrtc", "sandbox", sandbox_mode_name(sandbox));
 }
 
@@ -127,17 +135,26 @@ static bool plan_grid(Planner *planner) {
     return true;
 }
 
+static bool plan_defines(Planner *planner) {
+    for (int i = 0; i < planner->variant->define_count; i++)
+        if (!plan_evaluate(planner, planner->variant->defines[i].value, &planner->defines[i]))
+            return false;
+    return true;
+}
+
 static bool plan_expectation(Planner *planner) {
     const Variant *variant = planner->variant;
-    int64_t wrong = 0, unusable = 0, lock_step = 0, bytes = 0;
+    int64_t wrong = 0, unusable = 0, lock_step = 0, bytes = 0, flops = 0;
     if (!plan_evaluate(planner, variant->wrong.when, &wrong) ||
         !plan_evaluate(planner, variant->unusable.when, &unusable) ||
         !plan_evaluate(planner, variant->lock_step, &lock_step) ||
-        !plan_evaluate(planner, planner->lesson->bytes, &bytes))
+        !plan_evaluate(planner, planner->lesson->bytes, &bytes) ||
+        !plan_evaluate(planner, planner->lesson->flops, &flops))
         return false;
     planner->plan->unchecked = planner->lesson->unchecked;
     planner->plan->lock_step = lock_step != 0;
     planner->plan->bytes = (double)bytes;
+    planner->plan->flops = (double)flops;
     planner->plan->expected = unusable ? VERDICT_ERROR : wrong ? VERDICT_WRONG : VERDICT_CORRECT;
     planner->plan->because = wrong && !unusable ? variant->wrong.because : NULL;
     return !unusable || FAIL(planner->error, ERROR_RUN, "At these settings %s", variant->unusable.because);
@@ -148,7 +165,7 @@ bool plan_pinned_launch(Planner *planner) {
     if (!plan_shape(planner, planner->variant->block, 0, block) || !limits_check_block(*block, planner->error))
         return false;
     scope_set_shape(&planner->scope, false, *block);
-    return plan_grid(planner);
+    return plan_grid(planner) && plan_defines(planner);
 }
 
 bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Error *error) {
@@ -160,7 +177,7 @@ bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Err
                        .steps = json_array(),
                        .buffers = json_array(),
                        .error = error};
-    bool ok = plan_block(&planner) && plan_grid(&planner) && plan_expectation(&planner) &&
+    bool ok = plan_block(&planner) && plan_grid(&planner) && plan_expectation(&planner) && plan_defines(&planner) &&
               (planner.lesson->kind == LESSON_PROGRAM ? plan_program : plan_kernels)(&planner);
     if (ok && plan->lock_step)
         json_object_set_new(plan->request, "lock_step", json_true());

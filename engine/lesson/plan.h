@@ -18,7 +18,7 @@ typedef struct {
     bool lock_step;      // so only the simulator can run it
     Shape block, grid;   // all 0 until known
     Shape automatic_grid;
-    double bytes;            // 0 if the lesson does not say
+    double bytes, flops;     // 0 if the lesson does not say
     const char *unused_axes; // a warning, if the launch extends where the lesson does not look
     char shortfall[256];     // what the grid leaves uncovered, if anything
 } Plan;

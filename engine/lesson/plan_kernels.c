@@ -93,6 +93,10 @@ static bool plan_step(Planner *planner, const Step *step) {
         return plan_round(planner, step);
     if (step->zero)
         json_array_append_new(planner->steps, json_pack("{so}", "zero", plan_use(planner, step->zero)));
+    else if (step->copy)
+        json_array_append_new(planner->steps,
+                              json_pack("{si so ss}", "line", step->variable.line, "copy",
+                                        plan_use(planner, step->copy), "variable", step->variable.text));
     else if (!step->sum_from)
         return step->repeat.variable ? plan_repeat(planner, step) : plan_launch(planner, step);
     else if (plan_at_least(planner, step->sum_count, 1, &count))

@@ -12,6 +12,7 @@ typedef struct {
     Scope scope;
     bool used[MOST_JOB_BUFFERS];
     const Buffer *named[MOST_JOB_BUFFERS]; // what each buffer's name stands for, after the swaps so far
+    int64_t defines[MOST_DEFINES];         // the values of the variant's
     json_t *steps, *buffers;
     Error *error;
 } Planner;

@@ -55,7 +55,7 @@ static bool prepare_launches(Execution *e) {
     for (JobStep *step = job->steps; step < job->steps + job->step_count; step++)
         if (step->kind == STEP_LAUNCH && !prepare_launch(e, program, step))
             return job_blame(job, step->line, e->error);
-    return true;
+    return variables_find(device, e->module, &program->declarations, job, e->error);
 }
 
 static bool make_room(Execution *e) {
@@ -94,7 +94,7 @@ static bool prepare_buffers(Execution *e) {
         if (step->kind == STEP_HOST_SUM && !job->buffers[step->from].array.data &&
             !allocate_on_host(&job->buffers[step->from].array, e->error))
             return false;
-    return true;
+    return variables_copy_ahead(device, job, e->error);
 }
 
 static bool run(Execution *e) {

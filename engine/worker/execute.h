@@ -16,6 +16,12 @@ bool picture_job_recall(const Store *store, const Job *job, Control *control, Ou
 bool picture_job_run(const Device *device, Store *store, Job *job, const double *expected, Control *control,
                      Outcome *outcome);
 
+// variables.c. The steps that copy a buffer into a variable of the module. The second follows the placing of the
+// inputs.
+bool variables_find(const Device *device, void *module, const PtxModule *declarations, Job *job, Error *error);
+bool variables_copy_ahead(const Device *device, Job *job, Error *error);
+bool variables_copy(const Device *device, const Job *job, const JobStep *step, Error *error);
+
 // arguments.c. The buffers' addresses are filled in later, by arguments_bind_buffers.
 bool arguments_convert(JobStep *step, const char *name, const PtxFunction *kernel, Error *error);
 void arguments_bind_buffers(Job *job);

@@ -120,6 +120,11 @@ static bool read_step(Job *job, json_t *json, JobStep *step, Error *error) {
         step->kind = STEP_ZERO;
         return find_buffer(job, json_object_get(json, "zero"), &step->to, error);
     }
+    if (json_object_get(json, "copy")) {
+        step->kind = STEP_COPY;
+        step->variable.name = json_text_at(json, "variable");
+        return find_buffer(job, json_object_get(json, "copy"), &step->from, error);
+    }
     const char *host = json_text_at(json, "host");
     if (text_is(host, "test"))
         return read_test(job, json, step, error);

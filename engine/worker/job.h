@@ -28,7 +28,7 @@ typedef struct {
     uint64_t bits; // as the kernel's parameter takes it
 } Argument;
 
-typedef enum { STEP_LAUNCH, STEP_ZERO, STEP_HOST_SUM, STEP_HOST_TEST } StepKind;
+typedef enum { STEP_LAUNCH, STEP_ZERO, STEP_HOST_SUM, STEP_HOST_TEST, STEP_COPY } StepKind;
 
 typedef struct {
     StepKind kind;
@@ -36,13 +36,15 @@ typedef struct {
     DeviceLaunch launch;
     Argument *arguments;
     int argument_count;
-    int from, to;        // buffers; STEP_ZERO has only `to`
-    uint64_t count;      // elements to add; of STEP_HOST_TEST, the most rounds
-    int round;           // of STEP_HOST_TEST, from 1
-    int swap[2];         // of STEP_HOST_TEST: the buffers that trade names, or one buffer twice
-    bool takes_root;     // of the host's sum
-    int line;            // in the lesson
-    double microseconds; // as measured
+    int from, to;          // buffers; STEP_ZERO has only `to`, and STEP_COPY only `from`
+    DeviceBuffer variable; // that STEP_COPY writes
+    bool is_done_ahead;    // such a copy of an input, before all launches: it is no part of the time
+    uint64_t count;        // elements to add; of STEP_HOST_TEST, the most rounds
+    int round;             // of STEP_HOST_TEST, from 1
+    int swap[2];           // of STEP_HOST_TEST: the buffers that trade names, or one buffer twice
+    bool takes_root;       // of the host's sum
+    int line;              // in the lesson
+    double microseconds;   // as measured
 } JobStep;
 
 typedef struct {

@@ -30,6 +30,7 @@ static bool start_step(const Device *device, const Job *job, const JobStep *step
     switch (step->kind) {
     case STEP_LAUNCH: return device->ops->launch(device->state, &step->launch, error);
     case STEP_ZERO: return device->ops->fill(device->state, &job->buffers[step->to].on_device, 0, error);
+    case STEP_COPY: return variables_copy(device, job, step, error);
     case STEP_HOST_SUM: return sum_on_host(device, job, step, error);
     case STEP_HOST_TEST: return rounds_read_flag(device, job, step, &(bool){0}, error);
     }

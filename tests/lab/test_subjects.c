@@ -67,15 +67,56 @@ static void what_needs_a_check_is_refused(void **state) {
     assert_int_equal(shell("cudalab verify" PACK).code, 0);
 }
 
-static void a_program_needs_no_check(void **state) {
+static void a_program_needs_no_check_and_takes_defines(void **state) {
     (void)state;
     write_subject("format: 1\nkind: program\ntitle: P\nsource: scale.cu\nblock: 1\ngrid: {cover: 1}\n"
-                  "variants: {name: plain}\n",
-                  "#include <stdio.h>\nint main() { printf(\"%d\\n\", 16); }\n");
+                  "defines: {A: 5, B: 6}\nvariants: {name: plain}\n",
+                  "#include <stdio.h>\n#define A 1\nint main() { printf(\"%d %d %d\\n\", A, B, __LINE__); }\n");
     Ran ran = shell_run("scale" PACK);
     assert_int_equal(ran.code, 0);
     assert_string_equal(json_text_at(result_of(ran, "plain"), "verdict"), "unchecked");
-    assert_string_equal(json_text_at(result_of(ran, "plain"), "output"), "16\n");
+    assert_string_equal(json_text_at(result_of(ran, "plain"), "output"), "5 6 3\n");
+}
+
+static void defines_override_the_source_and_keep_its_lines(void **state) {
+    (void)state;
+    write_subject(SCALE "  - {name: own, defines: {TILE: -2}, steps: {kernel: scale, args: [y, x, n]}}\n"
+                        "defines: {TILE: n / 100, EXTRA: threads}\nflops: 2 * n\n",
+                  "#define TILE 16\n"
+                  "__global__ void scale(float *y, const float *x, int n) {\n"
+                  "    if (blockIdx.x + threadIdx.x == 0) printf(\"%d %d %d\", -TILE, EXTRA, __LINE__);\n"
+                  "}\n");
+    Ran ran = shell_run("scale" PACK);
+    const json_t *plain = result_of(ran, "plain");
+    assert_string_equal(json_text_at(plain, "output"), "-10 64 3");
+    assert_string_equal(json_text_at(result_of(ran, "own"), "output"), "2 64 3");
+    assert_float_equal(json_number_at(plain, "gflop_per_s") * json_number_at(plain, "time_us"), 2, 1e-3);
+    write_subject(SCALE "defines: {TILE: tile}\n", scale);
+    assert_has(shell("cudalab show scale" PACK).err, "scale.yaml:13: in \"tile\": unknown name \"tile\"");
+}
+
+static void a_step_copies_into_a_variable(void **state) {
+    (void)state;
+    write_subject(SCALE "  - {name: first, steps: [{copy: x, to: table}, {kernel: scale, args: [y, x, n]}]}\n"
+                        "  - {name: later, steps: [{kernel: scale, args: [y, x, n]}, {copy: y, to: kept},\n"
+                        "                          {kernel: tell}]}\n"
+                        "  - {name: typo, steps: [{copy: x, to: tabel}, {kernel: tell}]}\n",
+                  "__constant__ float table[8];\n"
+                  "namespace mine { __device__ float kept[8]; }\n"
+                  "__global__ void scale(float *y, const float *x, int n) {\n"
+                  "    if (threadIdx.x < n) y[threadIdx.x] = 3 * x[threadIdx.x];\n"
+                  "    if (!threadIdx.x) printf(\"%g \", table[n - 1]);\n"
+                  "}\n"
+                  "__global__ void tell() { if (!threadIdx.x) printf(\"%g\", mine::kept[5]); }\n");
+    Ran ran = shell_run("scale" PACK "--set n=8");
+    assert_string_equal(json_text_at(result_of(ran, "plain"), "output"), "0 ");
+    assert_string_equal(json_text_at(result_of(ran, "first"), "output"), "7 ");
+    assert_string_equal(json_text_at(result_of(ran, "later"), "output"), "0 15");
+    assert_has(json_text_at(result_of(ran, "typo"), "message"), "scale.yaml:16: scale.cu has no __constant__");
+    ran = shell_run("scale" PACK "--set n=9 --variant first");
+    assert_int_equal(ran.code, 2);
+    assert_has(json_text_at(result_of(ran, "first"), "message"),
+               "x has 36 bytes, and the variable table holds only 32");
 }
 
 int main(void) {
@@ -83,8 +124,10 @@ int main(void) {
         cmocka_unit_test(without_a_check_it_is_timed_swept_and_drawn),
         cmocka_unit_test(a_finding_still_makes_it_wrong),
         cmocka_unit_test(without_a_theory_the_source_is_shown),
+        cmocka_unit_test(defines_override_the_source_and_keep_its_lines),
+        cmocka_unit_test(a_step_copies_into_a_variable),
         cmocka_unit_test(what_needs_a_check_is_refused),
-        cmocka_unit_test(a_program_needs_no_check),
+        cmocka_unit_test(a_program_needs_no_check_and_takes_defines),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }

@@ -1,0 +1,53 @@
+// Finding a source's integer macros, and giving them other values.
+#include "lesson/outline.h"
+#include "tests/support/shell.h"
+
+static void assert_becomes(const char *text, int64_t value, const char *expected) {
+    Arena arena = {0};
+    assert_string_equal(source_with_defines(&arena, text, (const char *[]){"N"}, &value, 1), expected);
+    arena_free(&arena);
+}
+
+static void a_definition_is_replaced_where_it_stands(void **state) {
+    (void)state;
+    assert_becomes("#define N 16 // side\n#define NN 2\n", 8, "#define N 8 // side\n#define NN 2\n");
+    assert_becomes("void f() {\n  # define N (16u)\n}", 8, "void f() {\n  # define N 8u\n}");
+    assert_becomes("#define N (1 + \\\n 2)\nint a;", -1, "#define N \\\n (-1)\nint a;");
+    assert_becomes("#define N\n", 1, "#define N 1\n");
+    assert_becomes("#ifndef N\n#define N 4\n#endif\n", 8, "#ifndef N\n#define N 8\n#endif\n");
+}
+
+static void a_macro_that_may_be_missing_goes_in_front(void **state) {
+    (void)state;
+    assert_becomes("// #define N 4\n", 8, "#define N 8\n#line 1\n// #define N 4\n");
+    assert_becomes("#if 0\n#define N 4\n#endif\n", 8, "#define N 8\n#line 1\n#if 0\n#define N 8\n#endif\n");
+    assert_becomes("", 8, "#define N 8\n#line 1\n");
+}
+
+static void only_plain_integers_are_listed(void **state) {
+    (void)state;
+    Arena arena = {0};
+    IntegerMacro *macros = NULL;
+    int count =
+        source_integer_macros(&arena,
+                              "\xEF\xBB\xBF#define A 16\r\n#define B ((0x20UL)) // c\n#define C 1'024\n#define D 0b101\n"
+                              "#define A 16\n#define REAL 1.5f\n#define EXP 1e3\n#define SUM (1) + (2)\n"
+                              "#define F(x) 1\n#define EMPTY\n#define HUGE 99999999999999999999\n"
+                              "#if X\n#define TWO 1\n#else\n#define TWO 2\n#endif\n/* #define GONE 1 */\n"
+ "#ifndef ON\n#define ON 1\n#endif\n#ifndef A_H\n#define A_H 1\n#define E (-3)\n#endif\n#define",
+                              &macros);
+    const char *listed = "";
+    for (int i = 0; i < count; i++)
+        listed = arena_format(&arena, "%s%s=%d@%d ", listed, macros[i].name, (int)macros[i].value, macros[i].line);
+    assert_string_equal(listed, "A=16@1 B=32@2 C=1024@3 D=5@4 ON=1@19 E=-3@23 ");
+    arena_free(&arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_definition_is_replaced_where_it_stands),
+        cmocka_unit_test(a_macro_that_may_be_missing_goes_in_front),
+        cmocka_unit_test(only_plain_integers_are_listed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
