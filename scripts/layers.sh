@@ -13,7 +13,8 @@ tui/picture tui/terminal
 tui/text
 engine/grade
 engine/learner engine/lab
-engine/lesson engine/remote
+engine/lesson
+engine/subject engine/remote
 engine/worker
 engine/protocol engine/cudart engine/listing
 engine/exec engine/context engine/gpu

@@ -10,14 +10,16 @@ static void open_lab(const Bench *bench, Lab *lab) {
 }
 
 // The lesson at its defaults, and the row that the screen would select. -1 if it is not of that kind.
-static int choose(Lab *lab, const Lesson *lesson, LessonKind kind) {
-    if (!lesson || lesson->kind != kind)
+static int choose(Lab *lab, const Lesson *lesson, SubjectKind kind) {
+    if (!lesson || lesson->subject.kind != kind)
         return -1;
-    lab->settings = (Settings){.lesson = lesson, .target = lab->settings.target};
+    lab->settings = (Settings){.subject = &lesson->subject, .target = lab->settings.target};
     int row = 0;
-    while (lesson->variants[row].block.count)
+    while (lesson->subject.variants[row].block.count)
         row++;
-    return lesson->variant >= 0 && !lesson->variants[lesson->variant].block.count ? lesson->variant : row;
+    return lesson->subject.variant >= 0 && !lesson->subject.variants[lesson->subject.variant].block.count
+               ? lesson->subject.variant
+               : row;
 }
 
 // Yields the milliseconds until the row has its verdict, and returns when all that was asked for have theirs.
@@ -50,7 +52,7 @@ void bench_block(Bench *bench) {
     Samples first = {0}, all = {0};
     open_lab(bench, &lab);
     for (int i = 0, row; i < bench->catalog.count; i++) {
-        if ((row = choose(&lab, bench->catalog.entries[i].lesson, LESSON_KERNEL)) < 0)
+        if ((row = choose(&lab, bench->catalog.entries[i].lesson, SUBJECT_KERNEL)) < 0)
             continue;
         run(&lab, ALL_VARIANTS, row);
         for (int direction = -1; direction <= 1; direction += 2) {
@@ -58,7 +60,7 @@ void bench_block(Bench *bench) {
             double started = clock_seconds(), milliseconds = run(&lab, ALL_VARIANTS, row);
             if (!was_checked(&lab.results[row]))
                 continue;
-            samples_add(bench, &first, lab.settings.lesson->id, milliseconds);
+            samples_add(bench, &first, lab.settings.subject->id, milliseconds);
             samples_add(bench, &all, "  all rows", milliseconds_since(started));
         }
     }
@@ -77,7 +79,7 @@ void bench_programs(Bench *bench) {
     Samples in_lab = {0}, bare = {0}, added = {0};
     open_lab(bench, &lab);
     for (int i = 0, row; i < bench->catalog.count; i++) {
-        if ((row = choose(&lab, bench->catalog.entries[i].lesson, LESSON_PROGRAM)) < 0)
+        if ((row = choose(&lab, bench->catalog.entries[i].lesson, SUBJECT_PROGRAM)) < 0)
             continue;
         run(&lab, row, row);
         if (!was_checked(&lab.results[row]))
@@ -87,7 +89,7 @@ void bench_programs(Bench *bench) {
             repeats.values[repeats.count] = run(&lab, row, row);
         double own = samples_quantile(&repeats, 0.5),
                peer = peer_bare_program(bench, lab.results[row].plan.request, &lab.profile);
-        samples_add(bench, &in_lab, lab.settings.lesson->id, own);
+        samples_add(bench, &in_lab, lab.settings.subject->id, own);
         samples_add(bench, &bare, "  alone", peer);
         samples_add(bench, &added, "  added", own - peer);
     }
@@ -107,7 +109,7 @@ void bench_growth(Bench *bench) {
     int reruns = 0;
     for (int round = 0; reruns < RERUNS; round++) {
         for (int i = 0, row; i < bench->catalog.count; i++) {
-            if ((row = choose(&lab, bench->catalog.entries[i].lesson, LESSON_KERNEL)) < 0)
+            if ((row = choose(&lab, bench->catalog.entries[i].lesson, SUBJECT_KERNEL)) < 0)
                 continue;
             for (int direction = -1; direction <= 1; direction++) {
                 lab.settings.has_block = false;
@@ -141,9 +143,10 @@ void bench_sizes(Bench *bench) {
         const Lesson *lesson = bench->catalog.entries[i].lesson;
         if (!lesson)
             continue;
-        lab.settings = settings_pinned(&(Settings){.lesson = lesson, .target = ON_GPU}, lab.settings.target);
-        for (int row = 0; row < lesson->variant_count; row++) {
-            const char *where = arena_format(&bench->arena, "%s %s", lesson->id, lesson->variants[row].name);
+        lab.settings = settings_pinned(&(Settings){.subject = &lesson->subject, .target = ON_GPU}, lab.settings.target);
+        for (int row = 0; row < lesson->subject.variant_count; row++) {
+            const char *where =
+                arena_format(&bench->arena, "%s %s", lesson->subject.id, lesson->subject.variants[row].name);
             samples_add(bench, &samples, where, run(&lab, row, row) / 1000);
             if (lab.results[row].exit_code)
                 bench_fail(bench, where, text_string(&lab.results[row].message));

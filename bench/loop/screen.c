@@ -55,7 +55,7 @@ static double peak_memory(const Bench *bench) {
     for (int i = 1; i < bench->catalog.count; i++) {
         pty_type(pty, "n");
         pty_frame(pty, "");
-        if (bench->catalog.entries[i].lesson && bench->catalog.entries[i].lesson->kind == LESSON_KERNEL)
+        if (bench->catalog.entries[i].lesson && bench->catalog.entries[i].lesson->subject.kind == SUBJECT_KERNEL)
             pty_settle(pty);
     }
     double megabytes = process_megabytes(pty.process, "VmHWM:");
@@ -71,7 +71,7 @@ void bench_screen(Bench *bench) {
     Samples starts = {0}, resting = {0}, running = {0};
     for (const CatalogEntry *entry = bench->catalog.entries; entry < bench->catalog.entries + bench->catalog.count;
          entry++) {
-        if (!entry->lesson || entry->lesson->kind != LESSON_KERNEL)
+        if (!entry->lesson || entry->lesson->subject.kind != SUBJECT_KERNEL)
             continue;
         double started = clock_seconds();
         Pty pty = open_lab(bench, entry->id);
@@ -101,23 +101,23 @@ static bool save(Bench *bench, const Lesson *lesson) {
                                     (long)(clock_seconds() * 1e6));
     bool ok = file_write(workspace_path(&bench->arena, lesson), text, strlen(text), &error);
     if (!ok)
-        bench_fail(bench, lesson->id, error.message);
+        bench_fail(bench, lesson->subject.id, error.message);
     return ok;
 }
 
 static void time_saves(Bench *bench, const Lesson *lesson, Samples *samples) {
     if (!save(bench, lesson))
         return;
-    Pty pty = open_lab(bench, lesson->id);
+    Pty pty = open_lab(bench, lesson->subject.id);
     pty_frame(pty, "Passed");
     for (int i = 0; i < SAVES; i++) {
         pty_settle(pty);
         double started = clock_seconds();
         double drawn = save(bench, lesson) && pty_frame(pty, "") ? pty_frame(pty, CORRECT) : 0;
         if (drawn)
-            samples_add(bench, samples, lesson->id, 1000 * (drawn - started));
+            samples_add(bench, samples, lesson->subject.id, 1000 * (drawn - started));
         else
-            bench_fail(bench, lesson->id, "its solution got no verdict");
+            bench_fail(bench, lesson->subject.id, "its solution got no verdict");
     }
     pty_end(pty);
 }
@@ -126,7 +126,7 @@ void bench_save(Bench *bench) {
     Samples samples = {0};
     for (int i = 0; i < bench->catalog.count; i++) {
         const Lesson *lesson = bench->catalog.entries[i].lesson;
-        if (lesson && lesson->kind == LESSON_KERNEL && lesson->exercise)
+        if (lesson && lesson->subject.kind == SUBJECT_KERNEL && lesson->exercise)
             time_saves(bench, lesson, &samples);
     }
     figure_print((Figure){"saved file to verdict, median", "ms", samples_quantile(&samples, 0.5), peer_nvcc_name(bench),

@@ -1,6 +1,6 @@
 #include "grade/cheats.h"
 
-#include "lesson/outline.h"
+#include "compile/outline.h"
 
 // The lambda's parameters hide the built-in variables from the kernel's body.
 #define FIRST_THREAD_LOOPS                                                                                             \

@@ -1,7 +1,7 @@
 #include "grade/edges.h"
 
 #include "base/json.h"
-#include "lesson/plan.h"
+#include "subject/plan.h"
 
 enum { GROWTH = 2, ALWAYS_AFFORDABLE_ELEMENTS = 1 << 20, SHRINKING = 16 };
 
@@ -18,9 +18,9 @@ static Settings with_value(Settings settings, int parameter, int64_t value) {
 // Of the variant that needs the most.
 static double buffer_elements(const Settings *settings) {
     double most = 0;
-    for (int i = 0; i < settings->lesson->variant_count; i++) {
+    for (int i = 0; i < settings->subject->variant_count; i++) {
         Plan plan;
-        plan_make(settings, &settings->lesson->variants[i], &plan, &(Error){0});
+        plan_make(settings, &settings->subject->variants[i], &plan, &(Error){0});
         const json_t *buffers = json_object_get(plan.request, "buffers");
         double elements = 0;
         for (size_t b = 0; b < json_array_size(buffers); b++) {
@@ -36,9 +36,9 @@ static double buffer_elements(const Settings *settings) {
 
 // A kernel lesson's work shows in its buffers. Of a program, only its defaults tell.
 static int64_t highest_affordable(Settings base, int index) {
-    const Parameter *parameter = &base.lesson->parameters[index];
+    const Parameter *parameter = &base.subject->parameters[index];
     int64_t usual = parameter->defaults[base.target], value = parameter->max;
-    if (base.lesson->kind == LESSON_PROGRAM)
+    if (base.subject->kind == SUBJECT_PROGRAM)
         return is_size(parameter) && usual < value / GROWTH ? GROWTH * usual : value;
     Settings at_default = with_value(base, index, usual);
     double budget = GROWTH * buffer_elements(&at_default);
@@ -53,8 +53,8 @@ static int64_t highest_affordable(Settings base, int index) {
 
 // Small and odd, so that a block of one thread does not take long.
 static Settings awkward_sizes(Settings settings) {
-    for (int i = 0; i < settings.lesson->parameter_count; i++) {
-        const Parameter *parameter = &settings.lesson->parameters[i];
+    for (int i = 0; i < settings.subject->parameter_count; i++) {
+        const Parameter *parameter = &settings.subject->parameters[i];
         int64_t value = parameter->defaults[ON_SIM] / SHRINKING | 1;
         if (is_size(parameter) && value >= parameter->min && value <= parameter->max)
             settings = with_value(settings, i, value);
@@ -62,14 +62,14 @@ static Settings awkward_sizes(Settings settings) {
     return settings;
 }
 
-Edges edges_of(Arena *arena, const Lesson *lesson, Target target, bool full) {
+Edges edges_of(Arena *arena, const Subject *subject, Target target, bool full) {
     static const Shape blocks[3][3] = {{{{1, 1, 1}}, {{33, 1, 1}}, {{1024, 1, 1}}},
                                        {{{1, 1, 1}}, {{7, 5, 1}}, {{32, 32, 1}}},
                                        {{{1, 1, 1}}, {{5, 3, 3}}, {{8, 8, 16}}}};
     Edges edges = {.capped = ""};
-    Settings base = settings_pinned(&(Settings){.lesson = lesson, .target = ON_SIM}, target);
-    for (int i = 0; i < lesson->parameter_count; i++) {
-        const Parameter *parameter = &lesson->parameters[i];
+    Settings base = settings_pinned(&(Settings){.subject = subject, .target = ON_SIM}, target);
+    for (int i = 0; i < subject->parameter_count; i++) {
+        const Parameter *parameter = &subject->parameters[i];
         int64_t top = full || parameter->choices ? parameter->max : highest_affordable(base, i);
         if (top < parameter->max)
             edges.capped = arena_format(arena, "%s%s%s=%s", edges.capped, edges.capped[0] ? " " : "", parameter->name,

@@ -1,6 +1,6 @@
 // The settings at which `verify` tries a lesson's variants: the ends of each parameter's range, and awkward blocks.
 #pragma once
-#include "lesson/settings.h"
+#include "subject/settings.h"
 
 typedef struct {
     Settings *items;
@@ -9,4 +9,4 @@ typedef struct {
 } Edges;
 
 // Unless `full`, a size goes only as high as a few times its default.
-Edges edges_of(Arena *arena, const Lesson *lesson, Target target, bool full);
+Edges edges_of(Arena *arena, const Subject *subject, Target target, bool full);

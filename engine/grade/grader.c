@@ -1,8 +1,8 @@
 #include "grade/grader.h"
 
+#include "compile/outline.h"
 #include "grade/verdict.h"
 #include "lesson/given.h"
-#include "lesson/outline.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -57,16 +57,16 @@ void grader_close(Grader *grader) {
 }
 
 Settings grader_case(const Grader *grader, int number, Target target) {
-    const Lesson *lesson = grader->lab.settings.lesson;
+    const Lesson *lesson = grader->lesson;
     const Experiment *given = &lesson->exercise->cases[number];
-    Settings settings = {.lesson = lesson, .target = ON_SIM, .seed = grader->seed + number + 1};
+    Settings settings = {.subject = &lesson->subject, .target = ON_SIM, .seed = grader->seed + number + 1};
     settings_assign_all(&settings, given->assignments, given->assignment_count, &(Error){0}); // checked on loading
     return settings_pinned(&settings, target);
 }
 
 static Attempt attempt_of(const Grader *grader) {
     const Lab *lab = &grader->lab;
-    int row = lab->settings.lesson->variant_count;
+    int row = lab->settings.subject->variant_count;
     const Result *result = &lab->results[row];
     return (Attempt){&lab->settings, &lab->own_variant, result, result->simulation ? &lab->simulations[row] : result,
                      NULL};
@@ -76,7 +76,7 @@ static Attempt attempt_of(const Grader *grader) {
 // solution.
 static void start_run(Grader *grader, GradeRun run) {
     Lab *lab = &grader->lab;
-    int row = lab->settings.lesson->variant_count;
+    int row = lab->settings.subject->variant_count;
     grader->run = run;
     if (run == RUN_ANSWER) {
         lab->settings = grader_case(grader, grader->at, lab->settings.target);
@@ -134,7 +134,9 @@ void grader_start(Grader *grader, const Lesson *lesson, const char *name, const 
     Lab *lab = &grader->lab;
     grader_stop(grader);
     lab->own = (SourceFile){.name = arena_string(arena, name), .text = arena_string(arena, source)};
-    lab->settings.lesson = lesson;
+    grader->lesson = lesson;
+    lab->settings.subject = &lesson->subject;
+    lab->exercise = exercise;
     grader->is_started = !sources_equal(source, exercise->variant.source.text);
     grader->has_solution = !sources_equal(exercise->solution.text, source) &&
                            !sources_equal(exercise->solution.text, exercise->variant.source.text);
@@ -158,7 +160,7 @@ void grader_start(Grader *grader, const Lesson *lesson, const char *name, const 
 }
 
 static void end_case(Grader *grader) {
-    if (grader->at + 1 < grader->lab.settings.lesson->exercise->case_count) {
+    if (grader->at + 1 < grader->lesson->exercise->case_count) {
         grader->at++;
         start_run(grader, RUN_ANSWER);
         return;
@@ -197,7 +199,7 @@ static void judge_case(Grader *grader) {
     if (fault.exit_code == ERROR_RUN && solution_fails)
         blame_lesson(&fault, control);
     if (!fault.reason && grader->failed_case < 0)
-        fault = fault_of_technique(&attempt);
+        fault = fault_of_technique(grader->lesson, &attempt);
     if (grader->seed && grader->has_solution && (solution_fails || fault.solution_too)) {
         text_free(&fault.message);
         start_with_fixed_seeds(grader);
@@ -269,10 +271,10 @@ void grader_wait(Grader *grader) {
 
 json_t *grader_json(const Grader *grader) {
     const Lab *lab = &grader->lab;
-    const Lesson *lesson = lab->settings.lesson;
+    const Lesson *lesson = grader->lesson;
     bool failed = grader->failed_case >= 0;
     Settings settings = grader_case(grader, failed ? grader->failed_case : 0, lab->settings.target);
-    return json_pack("{ss ss ss sb sb ss? so si so so so so}", "lesson", lesson->id, "backend",
+    return json_pack("{ss ss ss sb sb ss? so si so so so so}", "lesson", lesson->subject.id, "backend",
                      lab->settings.target == ON_GPU ? "gpu" : "sim", "device", lab->device, "passed",
                      grader->state == GRADE_PASSED, "started", grader->is_started, "reason",
                      failed ? grader->reason : NULL, "message", json_of_text(text_string(&grader->message)), "cases",

@@ -20,6 +20,7 @@ typedef enum { RUN_ANSWER, RUN_SOLUTION, RUN_IDLE_ANSWER, RUN_IDLE_SOLUTION, RUN
 
 typedef struct {
     Lab lab;
+    const Lesson *lesson;
     Arena arena; // holds the answer
     GradeState state;
     bool is_started;     // the answer differs from the starter

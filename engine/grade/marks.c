@@ -1,8 +1,8 @@
 #include "grade/marks.h"
 
 #include "base/file.h"
+#include "compile/outline.h"
 #include "learner/workspace.h"
-#include "lesson/outline.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -89,9 +89,9 @@ const json_t *marking_grade(Marking *marking, int index) {
     if (lesson && !lesson->exercise)
         return NULL;
     json_t *mark = json_pack("{ss ss? sn sb sn sn sn so sn sn s[]}", "lesson", entry->id, "title",
-                             lesson ? lesson->title : NULL, "status", "passed", false, "file", "reason", "message",
-                             "cases", lesson ? json_integer(lesson->exercise->case_count) : json_null(), "failed_case",
-                             "params", "findings");
+                             lesson ? lesson->subject.title : NULL, "status", "passed", false, "file", "reason",
+                             "message", "cases", lesson ? json_integer(lesson->exercise->case_count) : json_null(),
+                             "failed_case", "params", "findings");
     json_array_append_new(marking->marks, mark);
     if (!lesson)
         conclude(marking, mark, "ungraded", ERROR_INPUT, error_line(entry->error).text);

@@ -1,7 +1,7 @@
 // Puts into words why an expression over figures is false.
 #pragma once
 #include "base/text.h"
-#include "lesson/expression.h"
+#include "subject/expression.h"
 
 // For the author of a claim: its false part, with each name's value.
 void sentence_of_claim(const char *expression, const Scope *scope, Text *words);

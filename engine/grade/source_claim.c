@@ -1,6 +1,6 @@
 #include "grade/source_claim.h"
 
-#include "lesson/outline.h"
+#include "compile/outline.h"
 
 typedef enum { UNSEEN, ON_PATH, SEEN } Visit;
 

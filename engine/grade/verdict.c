@@ -1,10 +1,10 @@
 #include "grade/verdict.h"
 
 #include "base/json.h"
+#include "compile/outline.h"
 #include "grade/claim.h"
 #include "grade/spread.h"
 #include "lesson/includes.h"
-#include "lesson/outline.h"
 
 static Fault fault(const char *reason, int exit_code, const char *lead, const char *message) {
     Fault found = {.reason = reason, .exit_code = exit_code};
@@ -51,8 +51,7 @@ Fault fault_of_result(const Attempt *attempt) {
     return (Fault){0};
 }
 
-Fault fault_of_technique(const Attempt *attempt) {
-    const Lesson *lesson = attempt->settings->lesson;
+Fault fault_of_technique(const Lesson *lesson, const Attempt *attempt) {
     const Claims *requirements = &lesson->exercise->requirements;
     Fault found = fault("technique", ERROR_RUN, "The result is right, but the way to it is not. ", "");
     bool is_spread = !lesson->exercise->spreads || !attempt->solution || spread_holds(attempt, &found.message);
@@ -68,7 +67,7 @@ Fault fault_of_technique(const Attempt *attempt) {
         } else if (verdict == CLAIM_BROKEN) {
             text_free(&found.message);
             found = (Fault){.reason = "error", .exit_code = ERROR_INPUT};
-            text_format(&found.message, "%s:%d: %s", lesson->path, requirement->line, text_string(&words));
+            text_format(&found.message, "%s:%d: %s", lesson->subject.path, requirement->line, text_string(&words));
         }
         text_free(&words);
     }
@@ -83,8 +82,9 @@ bool answer_is_allowed(const Lesson *lesson, const SourceFile *answer, Error *er
     Arena arena = {0};
     Outline outline = outline_of(&arena, answer->text),
             starter = outline_of(&arena, lesson->exercise->variant.source.text);
-    const Item *main =
-        lesson->kind == LESSON_KERNEL && !outline_find(&starter, "main") ? outline_find(&outline, "main") : NULL;
+    const Item *main = lesson->subject.kind == SUBJECT_KERNEL && !outline_find(&starter, "main")
+                           ? outline_find(&outline, "main")
+                           : NULL;
     bool ok = includes_check_answer(lesson, answer, error) &&
               (!main || !main->body || main->is_conditional ||
                FAIL_AT(error, ERROR_RUN, answer->name, outline.tokens[main->first].line,

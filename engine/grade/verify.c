@@ -46,8 +46,8 @@ static void complain_of_row(Proof *proof, int row, int line, int exit_code, cons
     const Settings *settings = &proof->verifier->lab.settings;
     Text at = {0};
     settings_describe(settings, &at);
-    complain(&proof->verified, exit_code, proof->lesson->path, line,
-             arena_format(&proof->arena, "%s at %s: %s", proof->lesson->variants[row].name, at.data, words));
+    complain(&proof->verified, exit_code, proof->lesson->subject.path, line,
+             arena_format(&proof->arena, "%s at %s: %s", proof->lesson->subject.variants[row].name, at.data, words));
     text_free(&at);
 }
 
@@ -81,28 +81,28 @@ static void run_all(Proof *proof, Settings settings) {
     lab_run(lab, ALL_VARIANTS, 0);
     while (lab_is_running(lab))
         lab_wait(lab);
-    proof->verified.run_count += proof->lesson->variant_count;
+    proof->verified.run_count += proof->lesson->subject.variant_count;
 }
 
 // Where the reference fails, every row would say the same, and no claim can be judged.
 static void check_rows(Proof *proof, Claims claims, int line) {
-    for (int row = 0; row < proof->lesson->variant_count; row++) {
+    for (int row = 0; row < proof->lesson->subject.variant_count; row++) {
         const Result *result = &proof->verifier->lab.results[row];
         if (result->reference_failed) {
             complain_of_row(proof, row, line, result->exit_code, text_string(&result->message));
             return;
         }
     }
-    for (int row = 0; row < proof->lesson->variant_count; row++)
+    for (int row = 0; row < proof->lesson->subject.variant_count; row++)
         check_row(proof, row, claims, line);
 }
 
 static void check_variants(Proof *proof) {
     const Lesson *lesson = proof->lesson;
-    const Settings defaults = {.lesson = lesson, .target = proof->verifier->lab.settings.target};
+    const Settings defaults = {.subject = &lesson->subject, .target = proof->verifier->lab.settings.target};
     run_all(proof, defaults);
     bool runs = true;
-    for (int row = 0; row < lesson->variant_count; row++) {
+    for (int row = 0; row < lesson->subject.variant_count; row++) {
         const Result *result = &proof->verifier->lab.results[row];
         proof->default_times[row] = result->time;
         runs &= result->verdict != VERDICT_ERROR || !result->exit_code || result->findings.count;
@@ -117,7 +117,7 @@ static void check_variants(Proof *proof) {
         run_all(proof, settings);
         check_rows(proof, experiment->claims, experiment->line);
     }
-    Edges edges = edges_of(&proof->arena, lesson, defaults.target, proof->verifier->full);
+    Edges edges = edges_of(&proof->arena, &lesson->subject, defaults.target, proof->verifier->full);
     snprintf(proof->verified.capped, sizeof proof->verified.capped, "%s", edges.capped);
     for (int i = 0; i < edges.count; i++) {
         run_all(proof, edges.items[i]);
@@ -132,7 +132,7 @@ static void check_answer(Proof *proof, const SourceFile *source, const char *wha
         grader_wait(grader);
     proof->verified.run_count += grader->at + 1;
     if (grader->state == GRADE_IMPOSSIBLE || !text_is(grader->reason, expected_reason))
-        complain(&proof->verified, grader->exit_code, proof->lesson->path, proof->lesson->exercise->line,
+        complain(&proof->verified, grader->exit_code, proof->lesson->subject.path, proof->lesson->exercise->line,
                  grader->state == GRADE_PASSED
                      ? arena_format(&proof->arena, "the %s passes, and should fail as \"%s\"", what, expected_reason)
                      : arena_format(&proof->arena, "the %s fails case %d as \"%s\"%s%s: %s", what,
@@ -151,7 +151,7 @@ static void check_cheat(Proof *proof, const char *source, const char *complaint)
         grader_wait(grader);
     proof->verified.run_count += grader->at + 1;
     if (grader->state == GRADE_PASSED)
-        complain(&proof->verified, ERROR_RUN, proof->lesson->path, proof->lesson->exercise->line, complaint);
+        complain(&proof->verified, ERROR_RUN, proof->lesson->subject.path, proof->lesson->exercise->line, complaint);
     grader_stop(grader);
 }
 
@@ -180,10 +180,10 @@ static void check_exercise(Proof *proof, const Exercise *exercise) {
     }
     for (int i = 0; i < exercise->hidden_count; i++) {
         bool found = false;
-        for (int v = 0; v < proof->lesson->variant_count; v++)
-            found |= source_defines(proof->lesson->variants[v].source.text, exercise->hidden[i]);
+        for (int v = 0; v < proof->lesson->subject.variant_count; v++)
+            found |= source_defines(proof->lesson->subject.variants[v].source.text, exercise->hidden[i]);
         if (!found)
-            complain(&proof->verified, ERROR_RUN, proof->lesson->path, exercise->line,
+            complain(&proof->verified, ERROR_RUN, proof->lesson->subject.path, exercise->line,
                      arena_format(&proof->arena, "no variant's source has a function %s to hide", exercise->hidden[i]));
     }
 }

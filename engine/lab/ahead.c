@@ -1,7 +1,7 @@
 #include "lab/ahead.h"
 
 #include "base/hash.h"
-#include "lesson/scale.h"
+#include "subject/scale.h"
 
 #include <stdlib.h>
 
@@ -64,11 +64,12 @@ static bool take_from(Ahead *ahead, const Lab *lab, const Lesson *lesson) {
     bool on_gpu = lab->settings.target == ON_GPU;
     int architecture = on_gpu ? (int)json_number_at(lab->runner.hello, "architecture") : 0;
     for (int i = -1; i < lesson->experiment_count; i++) {
-        Settings settings = {.lesson = lesson, .target = lab->settings.target};
+        Settings settings = {.subject = &lesson->subject, .target = lab->settings.target};
         if (i >= 0)
             settings_assign_all(&settings, lesson->experiments[i].assignments, lesson->experiments[i].assignment_count,
                                 &(Error){0});
-        for (const Variant *variant = lesson->variants; variant < lesson->variants + lesson->variant_count; variant++) {
+        for (const Variant *variant = lesson->subject.variants;
+             variant < lesson->subject.variants + lesson->subject.variant_count; variant++) {
             if (take(ahead, &settings, variant, architecture))
                 return true;
             if (!on_gpu || lab->options.worker.no_analysis)

@@ -5,16 +5,16 @@ typedef struct Visit {
     struct Visit *before, *after;
 } Visit;
 
-Settings history_settings(const History *history, int attempt, const Lesson *lesson) {
+Settings history_settings(const History *history, int attempt, const Subject *subject) {
     Settings settings = history->attempts[attempt].settings;
-    settings.lesson = lesson;
+    settings.subject = subject;
     settings_revise(&settings);
     return settings;
 }
 
 // A value that was chosen and one that is the default make the same run.
 static bool is_at(const History *history, int attempt, const Settings *settings) {
-    Settings tried = history_settings(history, attempt, settings->lesson);
+    Settings tried = history_settings(history, attempt, settings->subject);
     Settings a = settings_pinned(&tried, settings->target), b = settings_pinned(settings, settings->target);
     return settings_equal(&a, &b);
 }

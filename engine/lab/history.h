@@ -30,6 +30,6 @@ int history_present(const History *history); // an index of `attempts`, or -1 if
 bool history_step(History *history, int direction);
 
 // As they apply to the lesson today, which may have been read again since.
-Settings history_settings(const History *history, int attempt, const Lesson *lesson);
+Settings history_settings(const History *history, int attempt, const Subject *subject);
 
 void history_free(History *history);

@@ -4,7 +4,7 @@
 #include "lab/simulation.h"
 #include "lesson/given.h"
 #include "lesson/hidden.h"
-#include "lesson/scale.h"
+#include "subject/scale.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -63,19 +63,18 @@ void lab_close(Lab *lab) {
 }
 
 int lab_row_count(const Lab *lab) {
-    const Lesson *lesson = lab->settings.lesson;
-    return lesson->variant_count + (lesson->exercise && lab->own.text);
+    return lab->settings.subject->variant_count + (lab->exercise && lab->own.text);
 }
 
 const Variant *lab_variant(const Lab *lab, int row) {
-    const Lesson *lesson = lab->settings.lesson;
-    return row < lesson->variant_count ? &lesson->variants[row] : &lab->own_variant;
+    const Subject *subject = lab->settings.subject;
+    return row < subject->variant_count ? &subject->variants[row] : &lab->own_variant;
 }
 
 bool lab_hides_line(const Lab *lab, int row, int line) {
-    const Lesson *lesson = lab->settings.lesson;
-    return lab->hides_answer && lesson->exercise && row < lesson->variant_count &&
-           source_hides_line(lesson->variants[row].source.text, lesson->exercise, line);
+    const Subject *subject = lab->settings.subject;
+    return lab->hides_answer && lab->exercise && row < subject->variant_count &&
+           source_hides_line(subject->variants[row].source.text, lab->exercise, line);
 }
 
 // A kernel with another name or other parameters is the learner's slip, and not the lesson's.
@@ -103,7 +102,7 @@ static void plan(Lab *lab, Result *result, const Settings *settings, const Varia
 void lab_plan_answer(Lab *lab, Result *result, const Settings *settings, const Variant *variant, double timeout) {
     Arena arena = {0};
     Variant completed = *variant;
-    completed.source.text = given_complete(&arena, settings->lesson->exercise, variant->source.text).text;
+    completed.source.text = given_complete(&arena, lab->exercise, variant->source.text).text;
     plan(lab, result, settings, &completed, timeout);
     arena_free(&arena);
     json_t *request = result->plan.request;
@@ -116,8 +115,8 @@ void lab_plan_answer(Lab *lab, Result *result, const Settings *settings, const V
 }
 
 void lab_plan(Lab *lab, Result *result, const Settings *settings, int row, double timeout) {
-    (row < settings->lesson->variant_count ? plan : lab_plan_answer)(lab, result, settings, lab_variant(lab, row),
-                                                                     timeout);
+    (row < settings->subject->variant_count ? plan : lab_plan_answer)(lab, result, settings, lab_variant(lab, row),
+                                                                      timeout);
 }
 
 Settings lab_shrink(const Lab *lab, const Settings *settings, int row) {
@@ -203,8 +202,9 @@ void lab_stop(Lab *lab) {
 }
 
 void lab_take_own(Lab *lab, SourceFile own) {
-    const Exercise *exercise = lab->settings.lesson->exercise;
+    const Exercise *exercise = lab->exercise;
     lab->own = own;
+    lab->own_variant = (Variant){0};
     if (!exercise || !own.text)
         return;
     lab->own_variant = exercise->variant;
@@ -236,7 +236,7 @@ void lab_run(Lab *lab, int only, int first) {
 }
 
 void lab_run_own(Lab *lab) {
-    int own = lab->settings.lesson->variant_count;
+    int own = lab->settings.subject->variant_count;
     if (lab_is_running(lab)) {
         lab_run(lab, ALL_VARIANTS, own);
         return;
@@ -304,8 +304,8 @@ void lab_wait(Lab *lab) {
 }
 
 bool lab_can_compare(const Lab *lab, const Result *result) {
-    const Lesson *lesson = lab->settings.lesson;
-    if (lesson->exercise && !lesson->exercise->same_work && result == &lab->results[lesson->variant_count])
+    const Subject *subject = lab->settings.subject;
+    if (lab->own_variant.does_other_work && result == &lab->results[subject->variant_count])
         return false;
     return result->state == RESULT_DONE && result->time > 0 && result->simulated == (lab->settings.target == ON_SIM);
 }

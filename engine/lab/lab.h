@@ -2,6 +2,7 @@
 // a front end polls lab_descriptors and then calls lab_advance.
 #pragma once
 #include "lab/runner.h"
+#include "lesson/lesson.h"
 
 enum { ALL_VARIANTS = -1, LAB_WORKERS = 2, PEAK_PAUSE_MS = 300 };
 
@@ -43,8 +44,9 @@ typedef struct {
     char device[256], note[1024];
     DeviceFacts profile; // of the simulated GPU
 
-    Settings settings; // change them, then call lab_run
-    SourceFile own;    // the learner's answer to the exercise, which the caller keeps alive; no text if there is none
+    Settings settings;        // change them, then call lab_run
+    const Exercise *exercise; // that a lesson sets on the subject; NULL if there is none
+    SourceFile own; // the learner's answer to the exercise, which the caller keeps alive; no text if there is none
     Variant own_variant;
     bool hides_answer;                 // while the exercise is open
     Result results[MOST_VARIANTS];     // by row
@@ -59,8 +61,8 @@ typedef struct {
 void lab_open(Lab *lab, const LabOptions *options);
 void lab_close(Lab *lab);
 
-// The rows are the lesson's variants, and after them the learner's own if there is one.
-void lab_take_own(Lab *lab, SourceFile own); // once the settings have their lesson. Each lab_run does it anew
+// The rows are the subject's variants, and after them the learner's own if there is one.
+void lab_take_own(Lab *lab, SourceFile own); // once `exercise` is set. Each lab_run does it anew
 int lab_row_count(const Lab *lab);
 const Variant *lab_variant(const Lab *lab, int row);
 

@@ -22,7 +22,7 @@ static json_t *copy_request(void) {
 }
 
 bool lab_peak_is_due(const Lab *lab) {
-    const Result *first = lab->measures_peak && lab->settings.lesson ? lab_baseline(lab) : NULL;
+    const Result *first = lab->measures_peak && lab->settings.subject ? lab_baseline(lab) : NULL;
     return first && first->plan.bytes > 0 && !first->simulated && lab->peak.state == RESULT_NOT_ASKED;
 }
 

@@ -29,11 +29,10 @@ static Hash hash_inputs(Hash hash, const json_t *buffers) {
 }
 
 Workload workload_of(const Settings *settings, const Variant *variant, const Plan *plan) {
-    const Lesson *lesson = settings->lesson;
-    bool is_answer = lesson->exercise && text_is(variant->name, OWN_VARIANT);
-    Workload work = {HASH_START, hash_number(HASH_START, plan->bytes), is_answer && !lesson->exercise->same_work};
-    for (int i = 0; i < lesson->parameter_count; i++) {
-        const Parameter *parameter = &lesson->parameters[i];
+    const Subject *subject = settings->subject;
+    Workload work = {HASH_START, hash_number(HASH_START, plan->bytes), variant->does_other_work};
+    for (int i = 0; i < subject->parameter_count; i++) {
+        const Parameter *parameter = &subject->parameters[i];
         double value = (double)settings_value(settings, i);
         work.values = hash_number(work.values, value);
         if (parameter->defaults[ON_GPU] != parameter->defaults[ON_SIM])

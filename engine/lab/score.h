@@ -1,7 +1,7 @@
 // A time with what it takes to compare it: how far it can be trusted, and what work it is the time of.
 #pragma once
 #include "base/hash.h"
-#include "lesson/plan.h"
+#include "subject/plan.h"
 
 // What a run has to compute. The launch, the seed and a value that only steers the method are no part of it.
 typedef struct {

@@ -22,14 +22,14 @@ static bool apply(Settings *settings, const char *name, const char *value, Error
 }
 
 static Label label_of(const Settings *settings, const char *name) {
-    const Parameter *parameter = lesson_parameter(settings->lesson, name);
+    const Parameter *parameter = subject_parameter(settings->subject, name);
     int axis = text_word_index(BLOCK_AXES, name);
     if (text_is(name, "block"))
         return shape_label(settings->block);
     if (text_is(name, "grid"))
         return settings->has_grid ? shape_label(settings->grid) : (Label){"auto"};
     if (parameter)
-        return parameter_label(parameter, settings->values[parameter - settings->lesson->parameters]);
+        return parameter_label(parameter, settings->values[parameter - settings->subject->parameters]);
     return parameter_label(&(Parameter){0}, axis >= 0 ? settings->block.axis[axis] : settings->seed);
 }
 
@@ -49,7 +49,7 @@ static bool is_group_of_digits(const char *item) {
 
 static bool add_value(Sweep *sweep, SweepAxis *axis, const char *item, Error *error) {
     Settings settings = sweep->base;
-    const Parameter *parameter = lesson_parameter(settings.lesson, axis->name);
+    const Parameter *parameter = subject_parameter(settings.subject, axis->name);
     if (axis->count && is_group_of_digits(item) && !(parameter && parameter->choices))
         return FAIL(error, ERROR_INPUT, "commas part the values of %.80s, so write a number without them: 1000000",
                     axis->name);

@@ -23,7 +23,7 @@ static int ascending(const void *a, const void *b) {
 // `shape` is NULL for a number. The automatic grid stands under its own name.
 static void add_axis(Sweep *sweep, const char *name, Range *range, const Shape *shape, int axis,
                      const Shape *automatic) {
-    const Parameter *parameter = lesson_parameter(sweep->base.lesson, name);
+    const Parameter *parameter = subject_parameter(sweep->base.subject, name);
     Text text = {0};
     qsort(range->values, (size_t)range->count, sizeof *range->values, ascending);
     text_format(&text, "%s=", name);
@@ -101,7 +101,7 @@ static void add_powers(Range *range, const Parameter *parameter, int64_t present
 }
 
 void sweep_suggest_parameter(Sweep *sweep, int index) {
-    const Parameter *parameter = &sweep->base.lesson->parameters[index];
+    const Parameter *parameter = &sweep->base.subject->parameters[index];
     int64_t present = settings_value(&sweep->base, index);
     Range range = {{present}, 1};
     if (parameter->choices) {

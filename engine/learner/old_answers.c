@@ -88,9 +88,9 @@ static bool move_backups(Arena *arena, const char *from, const char *to, Error *
 
 static bool move_progress(const Lesson *lesson, Text *news, Error *error) {
     Progress progress = {0};
-    bool ok = progress_move(&progress, lesson->id, lesson->key) ||
+    bool ok = progress_move(&progress, lesson->subject.id, lesson->subject.key) ||
               FAIL(error, ERROR_UNAVAILABLE, "your answer to %s cannot be moved into its pack's folder yet. %s",
-                   lesson->id, progress.trouble);
+                   lesson->subject.id, progress.trouble);
     if (ok && progress.trouble[0])
         text_format(news, "%s\n", progress.trouble);
     progress_free(&progress);
@@ -99,16 +99,16 @@ static bool move_progress(const Lesson *lesson, Text *news, Error *error) {
 
 // The answer goes last, since it is the sign that there is something to move.
 static bool move_answer(Arena *arena, const Lesson *lesson, Text *news, Error *error) {
-    const char *from = path_data(arena, arena_format(arena, "work/%s.cu", lesson->id)),
+    const char *from = path_data(arena, arena_format(arena, "work/%s.cu", lesson->subject.id)),
                *to = workspace_path(arena, lesson);
     if (!file_exists(from) || is_taken(to) ||
-        file_exists(arena_format(arena, "%s/lessons/%s.yaml", path_home(), lesson->id)) ||
+        file_exists(arena_format(arena, "%s/lessons/%s.yaml", path_home(), lesson->subject.id)) ||
         answers_another_lesson(arena, from, lesson->exercise))
         return true;
     if (!(file_make_folders(file_parent(arena, to), error) && move_progress(lesson, news, error) &&
           move_backups(arena, from, to, error) && move_file(from, to, error)))
         return false;
-    text_format(news, "Your answer to %s has moved to %s\n", lesson->id, to);
+    text_format(news, "Your answer to %s has moved to %s\n", lesson->subject.id, to);
     return true;
 }
 

@@ -260,8 +260,8 @@ static json_t *chosen_settings(const Settings *settings) {
         json_object_set_new(chosen, "grid", json_string(shape_label(settings->grid).text));
     if (settings->seed)
         json_object_set_new(chosen, SEED_NAME, json_string(parameter_label(&(Parameter){0}, settings->seed).text));
-    for (int i = 0; i < settings->lesson->parameter_count; i++) {
-        const Parameter *parameter = &settings->lesson->parameters[i];
+    for (int i = 0; i < settings->subject->parameter_count; i++) {
+        const Parameter *parameter = &settings->subject->parameters[i];
         if (settings->has_value[i])
             json_object_set_new(chosen, parameter->name,
                                 json_string(parameter_label(parameter, settings->values[i]).text));
@@ -270,13 +270,13 @@ static json_t *chosen_settings(const Settings *settings) {
 }
 
 static json_t *kept_settings(const Progress *progress, const Settings *settings) {
-    return json_object_get(json_object_get(progress->lessons, settings->lesson->key), settings_keys[settings->target]);
+    return json_object_get(json_object_get(progress->lessons, settings->subject->key), settings_keys[settings->target]);
 }
 
 bool progress_keep_settings(Progress *progress, const Settings *settings) {
     json_t *chosen = chosen_settings(settings), *kept = kept_settings(progress, settings);
     if (kept ? !json_equal(chosen, kept) : json_object_size(chosen) > 0)
-        return change_without_waiting(progress, settings->lesson->key,
+        return change_without_waiting(progress, settings->subject->key,
                                       json_pack("{so}", settings_keys[settings->target], chosen));
     json_decref(chosen);
     return true;

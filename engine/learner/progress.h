@@ -1,7 +1,7 @@
 // What a learner has done, by lesson id. Each change is merged into the file as it is at that moment, so several labs
 // can share it. docs/commands.md describes the file.
 #pragma once
-#include "lesson/settings.h"
+#include "subject/settings.h"
 
 enum { PROGRESS_FORMAT = 1 };
 

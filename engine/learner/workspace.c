@@ -9,7 +9,7 @@
 enum { LARGEST_ANSWER = 1 << 20, COMMENT_WIDTH = 76, SHELL_CANNOT_RUN = 126 };
 
 const char *workspace_path(Arena *arena, const Lesson *lesson) {
-    return path_data(arena, arena_format(arena, "work/%s.cu", lesson->key));
+    return path_data(arena, arena_format(arena, "work/%s.cu", lesson->subject.key));
 }
 
 // An editor hides the lab, so the task comes along. Its paragraphs are filled anew, and its lists and code are not.

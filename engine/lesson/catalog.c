@@ -64,11 +64,11 @@ static bool read_entry(const Catalog *catalog, CatalogEntry *entry, Error *error
     Hash of_file = stamp_of_file(entry->path);
     if (!load_confined(&catalog->pack, entry, &lesson, error))
         return false;
-    lesson.key = arena_string(&lesson.arena, entry->key);
-    lesson.address = catalog->pack.is_course
-                         ? lesson.id
-                         : arena_format(&lesson.arena, "%s %s", lesson.id, pack_option(&lesson.arena, catalog->folder));
-    lesson.is_untrusted = !catalog->pack.is_trusted;
+    lesson.subject.key = arena_string(&lesson.arena, entry->key);
+    lesson.subject.address = catalog->pack.is_course ? lesson.subject.id
+                                                     : arena_format(&lesson.arena, "%s %s", lesson.subject.id,
+                                                                    pack_option(&lesson.arena, catalog->folder));
+    lesson.subject.is_untrusted = !catalog->pack.is_trusted;
     if (entry->lesson)
         lesson_free(entry->lesson);
     else
@@ -233,7 +233,7 @@ bool catalog_load(const char *folder, Catalog *catalog, Error *error) {
 static void add_lost(Catalog *catalog, const CatalogEntry *lost, const Lesson *lesson) {
     Arena *arena = &catalog->arena;
     const Track *track = &lost->track;
-    CatalogEntry *entry = add_entry(catalog, arena_string(arena, lost->id), arena_string(arena, lesson->path),
+    CatalogEntry *entry = add_entry(catalog, arena_string(arena, lost->id), arena_string(arena, lesson->subject.path),
                                     (Track){arena_string(arena, track->id), arena_string(arena, track->title),
                                             arena_string(arena, track->about), track->order});
     Error error;
@@ -278,7 +278,7 @@ void catalog_free(Catalog *catalog) {
 bool catalog_trust(Catalog *catalog, Error *error) {
     for (int i = 0; i < catalog->count; i++)
         if (catalog->entries[i].lesson)
-            catalog->entries[i].lesson->is_untrusted = false;
+            catalog->entries[i].lesson->subject.is_untrusted = false;
     return pack_trust(&catalog->pack, error);
 }
 

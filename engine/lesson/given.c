@@ -2,7 +2,7 @@
 // answer's macros, and with private copies of the starter's helpers that it calls.
 #include "lesson/given.h"
 
-#include "lesson/outline.h"
+#include "compile/outline.h"
 
 typedef enum {
     PART_UNUSED,   // by the given parts

@@ -1,6 +1,6 @@
 #include "lesson/hidden.h"
 
-#include "lesson/outline.h"
+#include "compile/outline.h"
 
 // The opening brace of the next definition of `function` from the token `at` on, in a class too; or 0.
 static int next_body(const Outline *outline, int at, const char *function) {

@@ -1,19 +1,19 @@
 // What a loaded lesson is made of.
 #include "lesson/lesson.h"
 
-static int add_reference(const Lesson *lesson, const SourceFile **sources) {
-    *sources = lesson->own_reference ? &lesson->own_reference->variant.source : NULL;
+static int add_reference(const Subject *subject, const SourceFile **sources) {
+    *sources = subject->own_reference ? &subject->own_reference->variant.source : NULL;
     return *sources != NULL;
 }
 
 void lesson_sources(const Lesson *lesson, const SourceFile *sources[MOST_SOURCES + 1]) {
-    int count = add_reference(lesson, sources);
-    for (int i = 0; i < lesson->variant_count; i++)
-        sources[count++] = &lesson->variants[i].source;
+    int count = add_reference(&lesson->subject, sources);
+    for (int i = 0; i < lesson->subject.variant_count; i++)
+        sources[count++] = &lesson->subject.variants[i].source;
     if (lesson->exercise) {
         sources[count++] = &lesson->exercise->variant.source;
         sources[count++] = &lesson->exercise->solution;
-        count += add_reference(lesson->exercise->variant.lesson, sources + count);
+        count += add_reference(lesson->exercise->variant.subject, sources + count);
     }
     sources[count] = NULL;
 }

@@ -2,23 +2,9 @@
 #include "device/limits.h"
 #include "exec/timing.h"
 #include "lesson/loader.h"
-#include "lesson/settings.h"
+#include "subject/settings.h"
 
 enum { MOST_DEFINITIONS = 64, MOST_BUFFERS = 64, MOST_CHOICES = 32 };
-
-const Parameter *lesson_parameter(const Lesson *lesson, const char *name) {
-    for (int i = 0; i < lesson->parameter_count; i++)
-        if (text_is(lesson->parameters[i].name, name))
-            return &lesson->parameters[i];
-    return NULL;
-}
-
-const Buffer *lesson_buffer(const Lesson *lesson, const char *name) {
-    for (int i = 0; i < lesson->buffer_count; i++)
-        if (text_is(lesson->buffers[i].name, name))
-            return &lesson->buffers[i];
-    return NULL;
-}
 
 // One value for both back ends, or {gpu: …, sim: …}.
 static const YamlNode *for_target(Loader *loader, const YamlNode *node, Target target) {
@@ -74,7 +60,7 @@ static void load_block(Loader *loader, const YamlNode *node) {
     for (Target target = ON_GPU; target <= ON_SIM; target++) {
         const YamlNode *value = for_target(loader, node, target);
         ShapeFormula formula = load_shape(loader, value);
-        Shape *block = &loader->lesson->block[target];
+        Shape *block = &loader->subject->block[target];
         Error error;
         for (int i = 0; i < 3; i++)
             block->axis[i] = i < formula.count
@@ -90,7 +76,7 @@ static void load_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
     const YamlNode *kind =
         node->kind == YAML_MAP ? yaml_require(yaml, yaml_map(yaml, node, "kind low high"), "kind") : node;
     buffer->distribution = yaml_text(yaml, kind);
-    const Parameter *chooser = lesson_parameter(loader->lesson, buffer->distribution);
+    const Parameter *chooser = subject_parameter(loader->subject, buffer->distribution);
     if (!chooser || !chooser->choices)
         yaml_choice(yaml, kind, "fill", DISTRIBUTION_NAMES);
     for (int64_t i = 0; chooser && chooser->choices && i <= chooser->max; i++)
@@ -134,7 +120,7 @@ void load_assignments(Loader *loader, const YamlNode *node, Experiment *experime
         const char *assignment =
             arena_format(loader->arena, "%s=%s", values->keys[i]->text, yaml_text(yaml, values->items[i]));
         Error error;
-        if (!settings_assign(&(Settings){.lesson = loader->lesson}, assignment, &error))
+        if (!settings_assign(&(Settings){.subject = loader->subject}, assignment, &error))
             load_report(loader, values->items[i], &error);
         *ARENA_PUSH(loader->arena, experiment->assignments, experiment->assignment_count) = assignment;
     }
@@ -174,12 +160,13 @@ static void load_texts(Loader *loader, const YamlNode *root) {
     char *title = arena_string(loader->arena, load_words(yaml, yaml_require(yaml, root, "title")));
     for (char *at = title; (at = strchr(at, '\n'));)
         *at = at[1] ? ' ' : '\0';
-    lesson->title = title;
+    lesson->subject.title = title;
     lesson->summary = load_words(yaml, yaml_get(root, "summary"));
     lesson->theory = load_words(yaml, yaml_get(root, "theory"));
-    lesson->picture = (Picture)yaml_choice(yaml, yaml_get(root, "picture"), "picture", PICTURE_NAMES);
-    lesson->drawing = (Drawing)yaml_choice(yaml, yaml_get(root, "draw"), "way to draw", DRAWING_NAMES);
-    lesson->launch_view = (LaunchView)yaml_choice(yaml, yaml_get(root, "launch_view"), "view", LAUNCH_VIEW_NAMES);
+    lesson->subject.picture = (Picture)yaml_choice(yaml, yaml_get(root, "picture"), "picture", PICTURE_NAMES);
+    lesson->subject.drawing = (Drawing)yaml_choice(yaml, yaml_get(root, "draw"), "way to draw", DRAWING_NAMES);
+    lesson->subject.launch_view =
+        (LaunchView)yaml_choice(yaml, yaml_get(root, "launch_view"), "view", LAUNCH_VIEW_NAMES);
     if (yaml_get(root, "predict")) {
         const YamlNode *predict = yaml_map(yaml, yaml_get(root, "predict"), "question answer try");
         lesson->question = load_words(yaml, yaml_require(yaml, predict, "question"));
@@ -194,48 +181,48 @@ static void check_format(Loader *loader, const YamlNode *root) {
     if (format && load_constant(loader, format) != LESSON_FORMAT)
         yaml_complain(yaml, format, "this lesson has format %s, and this version of cudalab reads format %d",
                       format->text, LESSON_FORMAT);
-    loader->lesson->kind = (LessonKind)yaml_choice(yaml, yaml_get(root, "kind"), "kind", LESSON_KIND_NAMES);
+    loader->subject->kind = (SubjectKind)yaml_choice(yaml, yaml_get(root, "kind"), "kind", SUBJECT_KIND_NAMES);
     yaml_map(
         yaml, root,
         arena_format(loader->arena,
                      "format kind title summary theory predict try source parameters block let grid variants check "
                      "defines expect exercise variant picture draw%s",
-                     loader->lesson->kind == LESSON_KERNEL ? " compiler buffers bytes flops launch_view"
-                                                           : " time host_clock"));
+                     loader->subject->kind == SUBJECT_KERNEL ? " compiler buffers bytes flops launch_view"
+                                                             : " time host_clock"));
     yaml_require(yaml, root, "format");
 }
 
 void load_buffers(Loader *loader, const YamlNode *node) {
-    Lesson *lesson = loader->lesson;
+    Subject *subject = loader->subject;
     int names_before_grid = loader->scope.count;
     scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
     const YamlNode *map = section(loader, yaml_get(node, "buffers"), MOST_BUFFERS);
     for (int i = 0; i < map->count; i++) {
         Buffer buffer = load_buffer(loader, map->keys[i], map->items[i]);
-        *ARENA_PUSH(loader->arena, lesson->buffers, lesson->buffer_count) = buffer;
+        *ARENA_PUSH(loader->arena, subject->buffers, subject->buffer_count) = buffer;
     }
-    lesson->bytes = load_formula(loader, yaml_get(node, "bytes"));
-    lesson->flops = load_formula(loader, yaml_get(node, "flops"));
+    subject->bytes = load_formula(loader, yaml_get(node, "bytes"));
+    subject->flops = load_formula(loader, yaml_get(node, "flops"));
     loader->scope.count = names_before_grid;
 }
 
 static void load_timing(Loader *loader, const YamlNode *root) {
     YamlReader *yaml = &loader->yaml;
-    Lesson *lesson = loader->lesson;
+    Subject *subject = loader->subject;
     const YamlNode *time = yaml_get(root, "time");
-    lesson->time = time ? yaml_text(yaml, time) : NULL;
-    lesson->modelled_clock = yaml_choice(yaml, yaml_get(root, "host_clock"), "clock", "real modelled") == 1;
-    if (yaml_choice(yaml, time, "time", PROGRAM_TIME_NAMES) == TIME_PRINTED && !lesson->modelled_clock)
+    subject->time = time ? yaml_text(yaml, time) : NULL;
+    subject->modelled_clock = yaml_choice(yaml, yaml_get(root, "host_clock"), "clock", "real modelled") == 1;
+    if (yaml_choice(yaml, time, "time", PROGRAM_TIME_NAMES) == TIME_PRINTED && !subject->modelled_clock)
         yaml_complain(yaml, time, "a printed time needs \"host_clock: modelled\", or it could be the simulator's own");
 }
 
 static void load_root(Loader *loader, const YamlNode *root) {
-    Lesson *lesson = loader->lesson;
+    Subject *subject = loader->subject;
     check_format(loader, root);
     const YamlNode *map = section(loader, yaml_get(root, "parameters"), MOST_PARAMETERS);
     for (int i = 0; i < map->count; i++) {
         Parameter parameter = load_parameter(loader, map->keys[i], map->items[i]);
-        *ARENA_PUSH(loader->arena, lesson->parameters, lesson->parameter_count) = parameter;
+        *ARENA_PUSH(loader->arena, subject->parameters, subject->parameter_count) = parameter;
         scope_set(&loader->scope, parameter.name, 0);
     }
     load_texts(loader, root);
@@ -245,15 +232,15 @@ static void load_root(Loader *loader, const YamlNode *root) {
     map = section(loader, yaml_get(root, "let"), MOST_DEFINITIONS);
     for (int i = 0; i < map->count; i++) {
         Definition definition = {load_new_name(loader, map->keys[i]), load_formula(loader, map->items[i])};
-        *ARENA_PUSH(loader->arena, lesson->definitions, lesson->definition_count) = definition;
+        *ARENA_PUSH(loader->arena, subject->definitions, subject->definition_count) = definition;
         scope_set(&loader->scope, definition.name, 0);
     }
-    if (lesson->kind == LESSON_KERNEL)
+    if (subject->kind == SUBJECT_KERNEL)
         load_buffers(loader, root);
     else
         scope_set(&loader->scope, SEED_NAME, 0);
     load_variants(loader, root);
-    lesson->variant = choice_if_any(&loader->yaml, root, "variant", variant_names(loader));
+    subject->variant = choice_if_any(&loader->yaml, root, "variant", variant_names(loader));
     load_check(loader, yaml_get(root, "check"));
     load_experiments(loader, root);
     if (yaml_get(root, "exercise") && !loader->yaml.failed)
@@ -263,10 +250,11 @@ static void load_root(Loader *loader, const YamlNode *root) {
 bool lesson_load(const char *path, const char *id, const char *const *kernel_folders, Lesson *lesson, Error *error) {
     *lesson = (Lesson){0};
     Arena *arena = &lesson->arena;
-    lesson->id = arena_string(arena, id);
-    lesson->path = arena_string(arena, path);
+    lesson->subject.id = arena_string(arena, id);
+    lesson->subject.path = arena_string(arena, path);
     Loader loader = {.yaml = {.arena = arena, .path = path, .error = error},
                      .lesson = lesson,
+                     .subject = &lesson->subject,
                      .arena = arena,
                      .kernel_folders = kernel_folders};
     load_root(&loader, yaml_load(&loader.yaml));

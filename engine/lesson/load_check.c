@@ -27,7 +27,7 @@ static const YamlNode *load_operands(Loader *loader, const YamlNode *check, cons
 // It takes neither the lesson's grid nor its compiler, which are made for the variants.
 static OwnReference *load_own_reference(Loader *loader, const YamlNode *check) {
     YamlReader *yaml = &loader->yaml;
-    bool is_program = loader->lesson->kind == LESSON_PROGRAM;
+    bool is_program = loader->subject->kind == SUBJECT_PROGRAM;
     const YamlNode *node =
         yaml_map(yaml, yaml_get(check, "reference"),
                  is_program ? "source defines args" : "source compiler block grid defines steps output");
@@ -49,7 +49,7 @@ static OwnReference *load_own_reference(Loader *loader, const YamlNode *check) {
     }
     if (!own->variant.block.count)
         own->variant.block = (ShapeFormula){.axis = {{REFERENCE_BLOCK, node->line}}, .count = 1};
-    loader->lesson->own_reference = own;
+    loader->subject->own_reference = own;
     return own;
 }
 
@@ -58,85 +58,85 @@ static bool has_own_reference(const YamlNode *check) {
 }
 
 static void load_own_kernel_check(Loader *loader, const YamlNode *node) {
-    Lesson *lesson = loader->lesson;
+    Subject *subject = loader->subject;
     const YamlNode *output = yaml_get(yaml_get(node, "reference"), "output");
     OwnReference *own = load_own_reference(loader, node);
-    lesson->reference = NULL;
-    lesson->output = load_buffer_name(loader, yaml_require(&loader->yaml, node, "output"));
-    own->output = output ? load_buffer_name(loader, output) : lesson->output;
+    subject->reference = NULL;
+    subject->output = load_buffer_name(loader, yaml_require(&loader->yaml, node, "output"));
+    own->output = output ? load_buffer_name(loader, output) : subject->output;
 }
 
 static void load_kernel_check(Loader *loader, const YamlNode *node) {
     YamlReader *yaml = &loader->yaml;
-    Lesson *lesson = loader->lesson;
-    const Reference *reference = lesson->reference =
+    Subject *subject = loader->subject;
+    const Reference *reference = subject->reference =
         reference_named(load_reference_name(loader, node, reference_names)->text);
     if (!reference)
         return;
     const YamlNode *inputs = load_operands(loader, node, "inputs", reference->input_count);
     for (int i = 0; i < inputs->count; i++) {
-        const Buffer *buffer = lesson_buffer(lesson, lesson->inputs[i] = load_buffer_name(loader, inputs->items[i]));
+        const Buffer *buffer = subject_buffer(subject, subject->inputs[i] = load_buffer_name(loader, inputs->items[i]));
         if (buffer && !buffer->distribution)
             yaml_complain(yaml, inputs->items[i], "\"%s\" is no input: it has no \"fill\"", buffer->name);
     }
     const YamlNode *numbers = load_operands(loader, node, "numbers", reference->number_count);
     for (int i = 0; i < numbers->count; i++)
-        lesson->numbers[i] = load_formula(loader, numbers->items[i]);
-    lesson->output = reference->without_output ? NULL : load_buffer_name(loader, yaml_require(yaml, node, "output"));
+        subject->numbers[i] = load_formula(loader, numbers->items[i]);
+    subject->output = reference->without_output ? NULL : load_buffer_name(loader, yaml_require(yaml, node, "output"));
     if (reference->without_output && yaml_get(node, "output"))
         yaml_complain(yaml, node, "the reference \"%s\" judges what is printed, and takes no output", reference->name);
-    if (text_is(reference->name, "copy") && inputs->count && lesson->output &&
-        text_is(lesson->output, lesson->inputs[0]))
+    if (text_is(reference->name, "copy") && inputs->count && subject->output &&
+        text_is(subject->output, subject->inputs[0]))
         yaml_complain(yaml, node, "a buffer is always a copy of itself: this check would pass any kernel");
 }
 
 static void load_lines(Loader *loader, const YamlNode *node, bool counts) {
-    Lesson *lesson = loader->lesson;
+    Subject *subject = loader->subject;
     const YamlNode *map = yaml_map(&loader->yaml, node, NULL);
-    if (lesson->line_count + map->count > MOST_DECLARED_LINES)
+    if (subject->line_count + map->count > MOST_DECLARED_LINES)
         yaml_complain(&loader->yaml, map, "a check has at most %d lines and counts", MOST_DECLARED_LINES);
     for (int i = 0; i < map->count && !loader->yaml.failed; i++)
-        *ARENA_PUSH(loader->arena, lesson->lines, lesson->line_count) =
+        *ARENA_PUSH(loader->arena, subject->lines, subject->line_count) =
             (PrintedLine){yaml_exact(&loader->yaml, map->keys[i]), load_formula(loader, map->items[i]), counts};
 }
 
 static void load_program_check(Loader *loader, const YamlNode *node) {
-    Lesson *lesson = loader->lesson;
-    lesson->lines = NULL;
-    lesson->line_count = 0;
-    lesson->program_reference = NULL;
+    Subject *subject = loader->subject;
+    subject->lines = NULL;
+    subject->line_count = 0;
+    subject->program_reference = NULL;
     load_lines(loader, yaml_get(node, "lines"), false);
     load_lines(loader, yaml_get(node, "counts"), true);
-    lesson->lines_in_order = yaml_flag(&loader->yaml, yaml_get(node, "in_order"));
+    subject->lines_in_order = yaml_flag(&loader->yaml, yaml_get(node, "in_order"));
     if (has_own_reference(node)) {
         load_own_reference(loader, node);
         return;
     }
-    if (lesson->line_count && !yaml_get(node, "reference") && !yaml_get(node, "inputs"))
+    if (subject->line_count && !yaml_get(node, "reference") && !yaml_get(node, "inputs"))
         return;
-    const ProgramReference *reference = lesson->program_reference =
+    const ProgramReference *reference = subject->program_reference =
         program_reference_named(load_reference_name(loader, node, program_reference_names)->text);
     const YamlNode *inputs = load_operands(loader, node, "inputs", reference ? reference->input_count : 0);
     for (int i = 0; i < inputs->count; i++)
-        lesson->program_inputs[i] = load_formula(loader, inputs->items[i]);
+        subject->program_inputs[i] = load_formula(loader, inputs->items[i]);
 }
 
 void load_check(Loader *loader, const YamlNode *node) {
-    Lesson *lesson = loader->lesson;
-    lesson->unchecked = !node;
+    Subject *subject = loader->subject;
+    subject->unchecked = !node;
     if (!node)
         return;
-    bool is_program = lesson->kind == LESSON_PROGRAM;
+    bool is_program = subject->kind == SUBJECT_PROGRAM;
     int names_before_grid = loader->scope.count;
     node = yaml_map(&loader->yaml, node,
                     is_program ? "reference inputs lines counts in_order absolute relative"
                                : "reference inputs numbers output absolute relative");
     scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
-    lesson->own_reference = NULL;
+    subject->own_reference = NULL;
     (is_program                ? load_program_check
      : has_own_reference(node) ? load_own_kernel_check
                                : load_kernel_check)(loader, node);
     loader->scope.count = names_before_grid;
-    lesson->check_line = node->line;
-    lesson->tolerance = load_tolerances(loader, node);
+    subject->check_line = node->line;
+    subject->tolerance = load_tolerances(loader, node);
 }

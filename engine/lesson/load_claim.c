@@ -10,8 +10,8 @@ enum { MOST_CLAIMS = 32, MOST_LISTED_NAMES = 16 };
 
 const char *variant_names(Loader *loader) {
     const char *names = "";
-    for (int i = 0; i < loader->lesson->variant_count; i++)
-        names = arena_format(loader->arena, "%s%s ", names, loader->lesson->variants[i].name);
+    for (int i = 0; i < loader->subject->variant_count; i++)
+        names = arena_format(loader->arena, "%s%s ", names, loader->subject->variants[i].name);
     return names;
 }
 
@@ -55,13 +55,13 @@ static void load_subjects(Loader *loader, const YamlNode *node, Claim *claim) {
         claim->variants |= variant < 0 ? 0 : 1U << variant;
     }
     if (!list->count)
-        claim->variants = (1U << loader->lesson->variant_count) - 1;
+        claim->variants = (1U << loader->subject->variant_count) - 1;
 }
 
 // Where there is no check, "unchecked" takes the place of "correct", which is the first.
 static int load_verdict(Loader *loader, const YamlNode *node) {
     int verdict = yaml_choice(&loader->yaml, node, "verdict", "correct wrong error unchecked");
-    bool unchecked = loader->lesson->unchecked;
+    bool unchecked = loader->subject->unchecked;
     if (text_is(node->text, unchecked ? "correct" : "unchecked"))
         yaml_complain(&loader->yaml, node, "a lesson with %s check never has this verdict", unchecked ? "no" : "a");
     return text_is(node->text, "unchecked") ? 0 : verdict;

@@ -1,20 +1,19 @@
 // A lesson's exercise: one more variant, whose source the learner writes, and the cases that it is graded on.
+#include "compile/outline.h"
 #include "lesson/loader.h"
-#include "lesson/outline.h"
 
 enum { MOST_HINTS = 9, MOST_CASES = 32, MOST_HIDDEN = 32 };
 
-static bool same_reference(const Lesson *a, const Lesson *b) {
+static bool same_reference(const Subject *a, const Subject *b) {
     return a->own_reference && b->own_reference ? a->own_reference->line == b->own_reference->line
                                                 : a->reference == b->reference;
 }
 
-// The exercise's variant runs in a copy of the lesson, in which it may have other buffers and another check.
+// The exercise's variant runs in a copy of the subject, in which it may have other buffers and another check.
 static void load_work(Loader *loader, const YamlNode *root, const YamlNode *node, Exercise *exercise) {
-    Lesson *lesson = loader->lesson, *copy = ARENA_NEW(loader->arena, Lesson, 1);
-    *copy = *lesson;
-    copy->arena = (Arena){0};
-    loader->lesson = copy;
+    Subject *subject = loader->subject, *copy = ARENA_NEW(loader->arena, Subject, 1);
+    *copy = *subject;
+    loader->subject = copy;
     if (yaml_get(node, "buffers")) {
         copy->buffers = NULL;
         copy->buffer_count = 0;
@@ -24,13 +23,14 @@ static void load_work(Loader *loader, const YamlNode *root, const YamlNode *node
     if (copy->unchecked)
         yaml_complain(&loader->yaml, node, "an exercise needs a \"check\", its own or the lesson's");
     load_variant_launch(loader, root, node, &exercise->variant);
-    exercise->variant.lesson = copy;
-    loader->lesson = lesson;
-    exercise->same_work = lesson->kind == LESSON_KERNEL ? same_reference(copy, lesson) : !yaml_get(node, "check");
-    if (exercise->same_work && !copy->bytes.text)
-        copy->bytes = lesson->bytes;
-    if (exercise->same_work && !copy->flops.text)
-        copy->flops = lesson->flops;
+    exercise->variant.subject = copy;
+    loader->subject = subject;
+    bool same_work = subject->kind == SUBJECT_KERNEL ? same_reference(copy, subject) : !yaml_get(node, "check");
+    exercise->variant.does_other_work = !same_work;
+    if (same_work && !copy->bytes.text)
+        copy->bytes = subject->bytes;
+    if (same_work && !copy->flops.text)
+        copy->flops = subject->flops;
 }
 
 static const char **load_texts(Loader *loader, const YamlNode *node, int most, int *count) {
@@ -61,10 +61,10 @@ void load_exercise(Loader *loader, const YamlNode *root) {
         yaml, yaml_get(root, "exercise"),
         arena_format(loader->arena,
                      "task starter solution hints hides given spread fails cases require grid unusable check %s",
-                     lesson->kind == LESSON_PROGRAM ? "args" : "steps compiler buffers bytes flops"));
+                     lesson->subject.kind == SUBJECT_PROGRAM ? "args" : "steps compiler buffers bytes flops"));
     Exercise *exercise = ARENA_NEW(loader->arena, Exercise, 1);
-    for (int i = 0; i < lesson->variant_count; i++)
-        if (text_is(lesson->variants[i].name, OWN_VARIANT) || i == MOST_VARIANTS - 1)
+    for (int i = 0; i < lesson->subject.variant_count; i++)
+        if (text_is(lesson->subject.variants[i].name, OWN_VARIANT) || i == MOST_VARIANTS - 1)
             yaml_complain(yaml, node, "an exercise is the variant \"" OWN_VARIANT "\", and one of at most %d",
                           MOST_VARIANTS);
     exercise->line = node->line;

@@ -1,9 +1,8 @@
 // The kinds of value that a lesson file holds.
 #include "lesson/loader.h"
-#include "lesson/settings.h"
+#include "subject/settings.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,15 +44,15 @@ const char *load_name(Loader *loader, const YamlNode *node) {
 const char *load_new_name(Loader *loader, const YamlNode *node) {
     const char *name = load_name(loader, node);
     if (text_word_index("block grid threads blocks", name) >= 0 || scope_get(&loader->scope, name, &(int64_t){0}) ||
-        lesson_buffer(loader->lesson, name))
+        subject_buffer(loader->subject, name))
         yaml_complain(&loader->yaml, node, "the name \"%s\" is taken", name);
     return name;
 }
 
 const char *load_buffer_name(Loader *loader, const YamlNode *node) {
     Text names = {0};
-    for (int i = 0; i < loader->lesson->buffer_count; i++)
-        text_format(&names, "%s ", loader->lesson->buffers[i].name);
+    for (int i = 0; i < loader->subject->buffer_count; i++)
+        text_format(&names, "%s ", loader->subject->buffers[i].name);
     yaml_choice(&loader->yaml, node, "buffer", text_string(&names));
     text_free(&names);
     return node->text;
@@ -109,40 +108,4 @@ static double load_tolerance(Loader *loader, const YamlNode *node) {
 Tolerance load_tolerances(Loader *loader, const YamlNode *check) {
     return (Tolerance){load_tolerance(loader, yaml_get(check, "absolute")),
                        load_tolerance(loader, yaml_get(check, "relative"))};
-}
-
-bool is_real_literal(const char *text, double *value) {
-    char *end = NULL;
-    *value = strtod(text, &end);
-    return end != text && !*end && strpbrk(text, ".eE") && isfinite(*value);
-}
-
-void scope_set_shape(Scope *scope, bool is_grid, Shape shape) {
-    static const char *const names[2][4] = {{"block.x", "block.y", "block.z", "threads"},
-                                            {"grid.x", "grid.y", "grid.z", "blocks"}};
-    for (int i = 0; i < 3; i++)
-        scope_set(scope, names[is_grid][i], shape.axis[i]);
-    scope_set(scope, names[is_grid][3], shape_volume(shape));
-}
-
-bool kernel_name(const char *pattern, const Scope *scope, Text *name, Error *error) {
-    Arena arena = {0};
-    bool ok = true;
-    while (ok && *pattern) {
-        size_t plain = strcspn(pattern, "{"), inside = pattern[plain] ? strcspn(pattern + plain + 1, "}") : 0;
-        if (name)
-            text_append(name, pattern, plain);
-        pattern += plain;
-        if (!*pattern)
-            break;
-        const char *expression = arena_copy(&arena, pattern + 1, inside);
-        int64_t value = 0;
-        pattern += 1 + inside;
-        ok = (*pattern++ == '}' || FAIL(error, ERROR_INPUT, "the kernel's name has a { with no }")) &&
-             (name ? expression_value(expression, scope, &value, error) : expression_check(expression, scope, error));
-        if (ok && name)
-            text_format(name, "%" PRId64, value);
-    }
-    arena_free(&arena);
-    return ok;
 }

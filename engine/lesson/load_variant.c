@@ -23,10 +23,10 @@ static bool is_confined(Loader *loader, const char *path) {
     return realpath(file_parent(loader->arena, loader->yaml.path), beside) && path_is_inside(path, beside);
 }
 
-static const SourceFile *read_already(const Lesson *lesson, const char *name) {
-    for (int i = 0; i < lesson->variant_count; i++)
-        if (lesson->variants[i].source.text && text_is(lesson->variants[i].source.name, name))
-            return &lesson->variants[i].source;
+static const SourceFile *read_already(const Subject *subject, const char *name) {
+    for (int i = 0; i < subject->variant_count; i++)
+        if (subject->variants[i].source.text && text_is(subject->variants[i].source.name, name))
+            return &subject->variants[i].source;
     return NULL;
 }
 
@@ -38,7 +38,7 @@ void load_source(Loader *loader, const YamlNode *node, SourceFile *source) {
             "a source is named from the lesson's folder or the kernels folder, with no \"..\" and no / in front");
         return;
     }
-    const SourceFile *known = read_already(loader->lesson, name);
+    const SourceFile *known = read_already(loader->subject, name);
     if (known) {
         *source = *known;
         return;
@@ -105,12 +105,12 @@ static Repeat load_repeat(Loader *loader, const YamlNode *node) {
 }
 
 static Formula load_argument(Loader *loader, const YamlNode *node) {
-    if (lesson_buffer(loader->lesson, node->text) || is_real_literal(node->text, &(double){0}))
+    if (subject_buffer(loader->subject, node->text) || is_real_literal(node->text, &(double){0}))
         return (Formula){node->text, node->line};
     // With the buffers among the names, a misspelt one is offered its right name.
     Scope names = loader->scope;
-    for (int i = 0; i < loader->lesson->buffer_count; i++)
-        scope_set(&names, loader->lesson->buffers[i].name, 0);
+    for (int i = 0; i < loader->subject->buffer_count; i++)
+        scope_set(&names, loader->subject->buffers[i].name, 0);
     Error error;
     if (!expression_check(yaml_text(&loader->yaml, node), &names, &error))
         load_report(loader, node, &error);
@@ -189,13 +189,13 @@ void load_program_arguments(Loader *loader, const YamlNode *node, Variant *varia
 void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *node, Variant *variant) {
     YamlReader *yaml = &loader->yaml;
     Scope outer = loader->scope;
-    bool is_program = loader->lesson->kind == LESSON_PROGRAM;
+    bool is_program = loader->subject->kind == SUBJECT_PROGRAM;
 
     variant->source.needs_nvcc =
         yaml_choice(yaml, inherited(node, root, "compiler"), "compiler", COMPILER_NAMES) == COMPILER_NVCC;
 
     // The names come in the order in which the planner learns their values.
-    loader->scope.count = loader->lesson->parameter_count;
+    loader->scope.count = loader->subject->parameter_count;
     variant->block = load_shape(loader, yaml_get(node, "block"));
     loader->scope = outer;
     variant->grid = load_grid(loader, yaml_require(yaml, yaml_get(node, "grid") ? node : root, "grid"));
@@ -211,14 +211,14 @@ void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *n
 
 static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *node, Variant *variant) {
     YamlReader *yaml = &loader->yaml;
-    bool is_program = loader->lesson->kind == LESSON_PROGRAM;
+    bool is_program = loader->subject->kind == SUBJECT_PROGRAM;
     node = yaml_map(yaml, node,
                     is_program ? "name about source block grid wrong unusable lock_step defines args"
                                : "name about source compiler block grid wrong unusable lock_step defines steps");
     variant->name = yaml_exact(yaml, yaml_require(yaml, node, "name"));
     if (strpbrk(variant->name, " \t\n") || text_width(variant->name) > 24)
         yaml_complain(yaml, yaml_get(node, "name"), "a variant's name is one word of at most 24 characters");
-    for (const Variant *earlier = loader->lesson->variants; earlier < variant; earlier++)
+    for (const Variant *earlier = loader->subject->variants; earlier < variant; earlier++)
         if (text_is(earlier->name, variant->name))
             yaml_complain(yaml, node, "there is a variant \"%s\" already", variant->name);
     variant->about = load_words(yaml, yaml_get(node, "about"));
@@ -227,12 +227,12 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
 }
 
 void load_variants(Loader *loader, const YamlNode *root) {
-    Lesson *lesson = loader->lesson;
+    Subject *subject = loader->subject;
     const YamlNode *node = yaml_require(&loader->yaml, root, "variants"),
                    *list = yaml_list(&loader->yaml, node, MOST_VARIANTS);
     bool any_follows = false;
     for (int i = 0; i < list->count && !loader->yaml.failed; i++) {
-        Variant *variant = ARENA_PUSH(loader->arena, lesson->variants, lesson->variant_count);
+        Variant *variant = ARENA_PUSH(loader->arena, subject->variants, subject->variant_count);
         load_variant(loader, root, list->items[i], variant);
         any_follows |= !variant->block.count;
     }

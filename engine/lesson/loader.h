@@ -1,12 +1,13 @@
 // What the load_*.c files share.
 #pragma once
 #include "base/yaml.h"
-#include "lesson/expression.h"
 #include "lesson/lesson.h"
+#include "subject/formula.h"
 
 typedef struct {
     YamlReader yaml;
     Lesson *lesson;
+    Subject *subject; // the lesson's, or its exercise's copy of that
     Arena *arena;
     const char *const *kernel_folders;
     Scope scope; // the names that an expression may use at this point
@@ -44,10 +45,3 @@ void load_defines(Loader *loader, const YamlNode *node, Variant *variant); // ad
 void load_program_arguments(Loader *loader, const YamlNode *node, Variant *variant);
 void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *node, Variant *variant);
 void load_variants(Loader *loader, const YamlNode *root);
-
-// These serve the planner too.
-bool is_real_literal(const char *text, double *value);
-void scope_set_shape(Scope *scope, bool is_grid, Shape shape); // block.x…, and threads or blocks
-
-// The kernel's name with the values in its braces. With no `name` to fill, it only checks them.
-bool kernel_name(const char *pattern, const Scope *scope, Text *name, Error *error);

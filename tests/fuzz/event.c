@@ -15,25 +15,26 @@ static const char *const lessons[] = {
     "italian/04-shared-transpose", "italian/06-warp-reduction", "italian/07-ballot",  "slovak/01-histogram",
     "turkish/09-memcheck",         "turkish/11-shared-memory",  "turkish/15-streams", "turkish/16-dynamic-parallelism"};
 
-static const Lesson *lesson_at(size_t index) {
+static const Subject *subject_at(size_t index) {
     static Lesson loaded[COUNT_OF(lessons)];
     Arena arena = {0};
     const char *path = arena_format(&arena, "%s/lessons/%s.yaml", path_home(), lessons[index]);
-    MUST_HOLD(loaded[index].path || sample_load(path, path, &loaded[index], &(Error){0}));
+    MUST_HOLD(loaded[index].subject.path || sample_load(path, path, &loaded[index], &(Error){0}));
     arena_free(&arena);
-    return &loaded[index];
+    return &loaded[index].subject;
 }
 
-static int row_of(const Lesson *lesson) {
-    return lesson->variant < 0 ? 0 : lesson->variant;
+static int row_of(const Subject *subject) {
+    return subject->variant < 0 ? 0 : subject->variant;
 }
 
 static void add_reply(Text *lines, const Result *result) {
-    json_t *reply = json_pack(
-        "{ss ss ss ss sO* so sO* sO* si s{sf sf sf si}}", "event", "result", "verdict", verdict_name(result->verdict),
-        "message", text_string(&result->message), "output", text_string(&result->printed), "launches", result->launches,
-        "findings", findings_json(&result->findings), "copies", result->copies, "picture", result->picture, "code",
-        result->exit_code, "time", "median", result->time, "low", result->time, "high", 2 * result->time, "repeats", 5);
+    json_t *reply = json_pack("{ss ss ss ss sO* so sO* sO* si s{sf sf sf si}}", "event", "result", "verdict",
+                              ((const char *[])VERDICT_NAMES)[result->verdict], "message",
+                              text_string(&result->message), "output", text_string(&result->printed), "launches",
+                              result->launches, "findings", findings_json(&result->findings), "copies", result->copies,
+                              "picture", result->picture, "code", result->exit_code, "time", "median", result->time,
+                              "low", result->time, "high", 2 * result->time, "repeats", 5);
     char *line = must(json_dumps(reply, JSON_COMPACT));
     text_format(lines, "%s\n", line);
     free(line);
@@ -41,8 +42,8 @@ static void add_reply(Text *lines, const Result *result) {
 }
 
 static void seed_picture(Seeds *seeds, Lab *lab, size_t lesson, Picture picture) {
-    const Painter *painter = picture_painter(picture, lesson_at(lesson));
-    Scene scene = {.lab = lab, .row = row_of(lesson_at(lesson)), .height = HEIGHT, .viewpoint = &(Viewpoint){0}};
+    const Painter *painter = picture_painter(picture, subject_at(lesson));
+    Scene scene = {.lab = lab, .row = row_of(subject_at(lesson)), .height = HEIGHT, .viewpoint = &(Viewpoint){0}};
     lab_drop_inquiries(lab, true);
     for (bool asking = painter; asking;) {
         Page page = {.width = WIDTH};
@@ -70,11 +71,11 @@ static void seed(Seeds *seeds) {
     static Lab lab;
     lab_open(&lab, &(LabOptions){.worker = {.backend = BACKEND_SIM, .profile = "h100"}});
     for (size_t i = 0; i < COUNT_OF(lessons); i++) {
-        lab.settings = sample_settings(lesson_at(i));
-        lab_run(&lab, row_of(lesson_at(i)), row_of(lesson_at(i)));
+        lab.settings = sample_settings(subject_at(i));
+        lab_run(&lab, row_of(subject_at(i)), row_of(subject_at(i)));
         while (lab_is_running(&lab))
             lab_wait(&lab);
-        MUST_HOLD(json_array_size(lab.results[row_of(lesson_at(i))].launches));
+        MUST_HOLD(json_array_size(lab.results[row_of(subject_at(i))].launches));
         for (Picture picture = 0; picture < (i ? PICTURE_PTX : PICTURE_COUNT); picture++)
             seed_picture(seeds, &lab, i, picture);
     }
@@ -90,7 +91,7 @@ static void finish_page(Page *page) {
 }
 
 static void draw(Lab *lab, const Painter *painter, const json_t *keys) {
-    int row = row_of(lab->settings.lesson);
+    int row = row_of(lab->settings.subject);
     Scene scene = {.lab = lab, .row = row, .height = HEIGHT, .viewpoint = &(Viewpoint){0}};
     Page page = {.width = WIDTH};
     device_render(&page, lab);
@@ -127,7 +128,7 @@ static void hear(Lab *lab, Result *job, json_t *event) {
 
 // Every job that could have been answered so gets its own copy of the event.
 static void hear_everywhere(Lab *lab, const json_t *event) {
-    int row = row_of(lab->settings.lesson);
+    int row = row_of(lab->settings.subject);
     Result *answered[] = {&lab->results[row], &lab->simulations[row], &lab->inquiries[0].job, &lab->inquiries[1].job};
     size_t first = lab->results[row].state == RESULT_RUNNING ? 0 : 2;
     for (size_t i = first; i < first + 2; i++) {
@@ -141,21 +142,21 @@ static void hear_everywhere(Lab *lab, const json_t *event) {
 
 static void await(Lab *lab, Result *job, Target target) {
     Settings settings = settings_pinned(&lab->settings, target);
-    lab_plan(lab, job, &settings, row_of(settings.lesson), 0);
+    lab_plan(lab, job, &settings, row_of(settings.subject), 0);
     job->state = RESULT_RUNNING;
 }
 
 // A lab with no worker, in which the row and both questions are under way.
-static void open_lab(Lab *lab, const Lesson *lesson, const json_t *asked) {
+static void open_lab(Lab *lab, const Subject *subject, const json_t *asked) {
     static DeviceFacts profile;
     MUST_HOLD(profile.memory || profile_load("h100", &profile, &(Error){0}));
-    *lab = (Lab){.settings = sample_settings(lesson), .profile = profile};
+    *lab = (Lab){.settings = sample_settings(subject), .profile = profile};
     lab->settings = settings_pinned(&lab->settings, json_number_at(asked, "gpu") > 0 ? ON_GPU : ON_SIM);
     lab->runner = lab->simulator = lab_new_runner(lab, BACKEND_SIM, false);
-    await(lab, &lab->results[row_of(lesson)], lab->settings.target);
-    await(lab, &lab->simulations[row_of(lesson)], ON_SIM);
+    await(lab, &lab->results[row_of(subject)], lab->settings.target);
+    await(lab, &lab->simulations[row_of(subject)], ON_SIM);
     for (AnswerSource i = 0; i < ANSWER_SOURCES; i++) {
-        lab->inquiries[i].row = row_of(lesson);
+        lab->inquiries[i].row = row_of(subject);
         lab->inquiries[i].question = json_pack("{ss}", "name", json_text_at(asked, "question"));
         await(lab, &lab->inquiries[i].job, i == ASK_DEVICE ? lab->settings.target : ON_SIM);
     }
@@ -168,18 +169,19 @@ static bool feed(const char *input, size_t size) {
     text_append(&inbox.pending, input, size);
     json_t *asked = NULL;
     inbox_take(&inbox, &asked);
-    const Lesson *lesson = lesson_at((size_t)json_integer_value(json_object_get(asked, "lesson")) % COUNT_OF(lessons));
+    const Subject *subject =
+        subject_at((size_t)json_integer_value(json_object_get(asked, "lesson")) % COUNT_OF(lessons));
     const Painter *painter = picture_painter(
-        (Picture)picture_wrap(json_integer_value(json_object_get(asked, "picture")), PICTURE_COUNT), lesson);
+        (Picture)picture_wrap(json_integer_value(json_object_get(asked, "picture")), PICTURE_COUNT), subject);
     painter = painter ? painter : &details_painter;
-    open_lab(&lab, lesson, asked);
+    open_lab(&lab, subject, asked);
     for (json_t *event = NULL; inbox_take(&inbox, &event); json_decref(event)) {
         hear_everywhere(&lab, event);
         if (text_is(json_text_at(event, "event"), "output"))
             draw(&lab, painter, NULL);
     }
     draw(&lab, painter, json_object_get(asked, "keys"));
-    bool ok = json_array_size(lab.results[row_of(lesson)].launches);
+    bool ok = json_array_size(lab.results[row_of(subject)].launches);
     lab_close(&lab);
     json_decref(asked);
     text_free(&inbox.pending);

@@ -29,8 +29,8 @@ static void seed(Seeds *seeds) {
 // What a setting is described as can be typed again.
 static void feed_setting(const char *name, const char *value) {
     static Parameter parameter = {.name = "n", .min = INT64_MIN + 1, .max = INT64_MAX};
-    static const Lesson lesson = {.parameters = &parameter, .parameter_count = 1};
-    Settings settings = {.lesson = &lesson}, again = settings;
+    static const Subject subject = {.parameters = &parameter, .parameter_count = 1};
+    Settings settings = {.subject = &subject}, again = settings;
     Error error;
     if (!settings_set(&settings, name, value, &error))
         return;

@@ -27,10 +27,10 @@ void seeds_from_requests(Seeds *seeds, void (*visit)(Seeds *seeds, json_t *reque
         Lesson lesson;
         Error error;
         MUST_HOLD(sample_load(samples.paths[i], samples.paths[i], &lesson, &error));
-        Settings settings = sample_settings(&lesson);
-        for (int v = 0; v < lesson.variant_count; v++) {
+        Settings settings = sample_settings(&lesson.subject);
+        for (int v = 0; v < lesson.subject.variant_count; v++) {
             Plan plan;
-            if (plan_make(&settings, &lesson.variants[v], &plan, &error)) {
+            if (plan_make(&settings, &lesson.subject.variants[v], &plan, &error)) {
                 json_object_set_new(plan.request, "lesson", json_string("sample.yaml"));
                 visit(seeds, plan.request);
             }

@@ -37,10 +37,11 @@ static void seed(Seeds *seeds) {
 static void plan(const Lesson *lesson, const Variant *variant, Target target) {
     Plan planned;
     Error error;
-    if (plan_make(&(Settings){.lesson = lesson, .target = target}, variant, &planned, &error)) {
+    if (plan_make(&(Settings){.subject = &lesson->subject, .target = target}, variant, &planned, &error)) {
         Job job;
         MUST_HOLD(planned.request);
-        bool read = (lesson->kind == LESSON_PROGRAM ? program_job_read : job_read)(planned.request, &job, &error);
+        bool read =
+            (lesson->subject.kind == SUBJECT_PROGRAM ? program_job_read : job_read)(planned.request, &job, &error);
         MUST_HOLD(read || !strstr(error.message, "the worker cannot use"));
         job_free(&job);
     }
@@ -59,8 +60,8 @@ static bool feed(const char *input, size_t size) {
     Page page = {.width = 44};
     theory_render(&page, &lesson, ANSWER_LAST);
     page_free(&page);
-    for (int i = 0; i < lesson.variant_count; i++)
-        plan(&lesson, &lesson.variants[i], (Target)(i % 2));
+    for (int i = 0; i < lesson.subject.variant_count; i++)
+        plan(&lesson, &lesson.subject.variants[i], (Target)(i % 2));
     if (lesson.exercise)
         plan(&lesson, &lesson.exercise->variant, ON_SIM);
     lesson_free(&lesson);

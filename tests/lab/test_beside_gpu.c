@@ -2,7 +2,7 @@
 // when it is given arguments, and its "GPU" is the simulator with the analysis off, a new name and a fixed time.
 #include "base/file.h"
 #include "lesson/catalog.h"
-#include "lesson/scale.h"
+#include "subject/scale.h"
 #include "tests/support/tmux.h"
 #include "tui/cli/commands.h"
 #include "tui/screen/command.h"
@@ -119,10 +119,10 @@ static void sizes_shrink_and_stay_awkward(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         int index = 0;
         assert_true(catalog_find(&catalog, cases[i][0], &index, &(Error){0}));
-        Settings settings = {.lesson = catalog.entries[index].lesson, .target = ON_GPU};
+        Settings settings = {.subject = &catalog.entries[index].lesson->subject, .target = ON_GPU};
         for (char *rest = arena_string(shell_arena(), cases[i][1]); rest && *rest;)
             assert_true(settings_assign(&settings, strsep(&rest, " "), &(Error){0}));
-        const Variant *variant = settings.lesson->variants;
+        const Variant *variant = settings.subject->variants;
         while (variant->block.count)
             variant++;
         Settings small = settings_for_simulator(&settings, variant);

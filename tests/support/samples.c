@@ -67,10 +67,10 @@ json_t *sample_json(const char *path) {
     return json;
 }
 
-Settings sample_settings(const Lesson *lesson) {
-    Settings settings = {.lesson = lesson, .target = ON_SIM};
-    for (int i = 0; i < lesson->parameter_count; i++) {
-        const Parameter *parameter = &lesson->parameters[i];
+Settings sample_settings(const Subject *subject) {
+    Settings settings = {.subject = subject, .target = ON_SIM};
+    for (int i = 0; i < subject->parameter_count; i++) {
+        const Parameter *parameter = &subject->parameters[i];
         settings.has_value[i] = parameter->defaults[ON_SIM] > SMALL_SIZE && parameter->min <= SMALL_SIZE;
         settings.values[i] = SMALL_SIZE;
     }

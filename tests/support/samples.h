@@ -1,7 +1,8 @@
 // The repository's own lesson files, as samples for tests that change them.
 #pragma once
 #include "base/yaml.h"
-#include "lesson/plan.h"
+#include "lesson/lesson.h"
+#include "subject/plan.h"
 
 typedef struct {
     const char **paths;
@@ -18,7 +19,7 @@ bool sample_load(const char *sample, const char *path, Lesson *lesson, Error *er
 json_t *sample_json(const char *path);
 
 // The lesson's settings on the simulator, with sizes that take no time.
-Settings sample_settings(const Lesson *lesson);
+Settings sample_settings(const Subject *subject);
 
 // The same numbers on every machine.
 typedef struct {

@@ -29,10 +29,10 @@ static void the_lessons_come_in_their_order(void **state) {
         for (char *rest = arena_string(&catalog.arena, tracks[i][1]); rest; index++) {
             const char *id = arena_format(&catalog.arena, "%s/%s", tracks[i][0], strsep(&rest, " "));
             const Lesson *lesson = index < catalog.count ? catalog.entries[index].lesson : NULL;
-            assert_string_equal(
-                lesson ? arena_format(&catalog.arena, "%s%s", lesson->id, lesson->kind == LESSON_PROGRAM ? "*" : "")
-                       : "",
-                id);
+            assert_string_equal(lesson ? arena_format(&catalog.arena, "%s%s", lesson->subject.id,
+                                                      lesson->subject.kind == SUBJECT_PROGRAM ? "*" : "")
+                                       : "",
+                                id);
         }
     }
     assert_int_equal(catalog.count, index);
@@ -54,7 +54,8 @@ static int count_words(const char *markdown) {
 static size_t count_answers(const Lesson *lesson, const char *start) {
     glob_t found;
     size_t count = 0;
-    glob(arena_format(&catalog.arena, "%s/tests/fixtures/answers/%s/*.cu", path_home(), lesson->id), 0, NULL, &found);
+    glob(arena_format(&catalog.arena, "%s/tests/fixtures/answers/%s/*.cu", path_home(), lesson->subject.id), 0, NULL,
+         &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char *text = NULL;
         count +=
@@ -77,13 +78,14 @@ static void test_lesson(void **state) {
         assert_true(lesson->experiments[i].claims.count > 0);
     const Exercise *exercise = lesson->exercise;
     if (!exercise) {
-        assert_true(text_word_index("turkish/02-device-query turkish/03-nvcc italian/00-toolchain", lesson->id) >= 0);
+        assert_true(
+            text_word_index("turkish/02-device-query turkish/03-nvcc italian/00-toolchain", lesson->subject.id) >= 0);
         return;
     }
     assert_int_equal(exercise->hint_count, HINTS);
     assert_true(exercise->case_count >= 4 && strstr(exercise->variant.source.text, "TODO"));
     assert_true(count_answers(lesson, "// fails") > 0);
-    assert_true(lesson->kind == LESSON_PROGRAM || count_answers(lesson, "// passes") > 0);
+    assert_true(lesson->subject.kind == SUBJECT_PROGRAM || count_answers(lesson, "// passes") > 0);
 }
 
 int main(void) {

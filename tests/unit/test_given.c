@@ -1,6 +1,6 @@
 // The outline of a source, and what is compiled of an answer whose exercise gives parts of it.
+#include "compile/outline.h"
 #include "lesson/given.h"
-#include "lesson/outline.h"
 #include "tests/support/shell.h"
 
 static const char *names_in(const char *source) {

@@ -1,5 +1,6 @@
 // Lesson files, sound and broken. Each case is one change to a small lesson.
-#include "lesson/plan.h"
+#include "lesson/lesson.h"
+#include "subject/plan.h"
 #include "tests/support/shell.h"
 
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static json_t *request_of(const char *from, const char *to) {
     Plan plan = {0};
     Error error;
     if (!load_changed(from, to, &lesson, &error) ||
-        !plan_make(&(Settings){.lesson = &lesson, .target = ON_SIM}, lesson.variants, &plan, &error))
+        !plan_make(&(Settings){.subject = &lesson.subject, .target = ON_SIM}, lesson.subject.variants, &plan, &error))
         fail_msg("with \"%s\": %s", to, error_line(&error).text);
     lesson_free(&lesson);
     return plan.request;
@@ -232,7 +233,8 @@ static void a_formula_that_fails_at_these_settings_gets_its_line(void **state) {
         Lesson lesson;
         Error error;
         assert_true(load_changed(cases[i][0], cases[i][1], &lesson, &error));
-        assert_false(plan_make(&(Settings){.lesson = &lesson, .target = ON_SIM}, lesson.variants, &(Plan){0}, &error));
+        assert_false(plan_make(&(Settings){.subject = &lesson.subject, .target = ON_SIM}, lesson.subject.variants,
+                               &(Plan){0}, &error));
         assert_has(error_line(&error).text, cases[i][2]);
         lesson_free(&lesson);
     }
@@ -245,7 +247,7 @@ static void texts_come_in_the_users_language(void **state) {
         Lesson lesson;
         setenv("LANGUAGE", cases[i][0], 1);
         assert_true(load_changed("Copy", "{en: Copy, tr: Kopyala}", &lesson, &(Error){0}));
-        assert_string_equal(lesson.title, cases[i][1]);
+        assert_string_equal(lesson.subject.title, cases[i][1]);
         lesson_free(&lesson);
     }
 }

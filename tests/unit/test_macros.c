@@ -1,5 +1,5 @@
 // Finding a source's integer macros, and giving them other values.
-#include "lesson/outline.h"
+#include "compile/outline.h"
 #include "tests/support/shell.h"
 
 static void assert_becomes(const char *text, int64_t value, const char *expected) {
@@ -28,14 +28,14 @@ static void only_plain_integers_are_listed(void **state) {
     (void)state;
     Arena arena = {0};
     IntegerMacro *macros = NULL;
-    int count =
-        source_integer_macros(&arena,
-                              "\xEF\xBB\xBF#define A 16\r\n#define B ((0x20UL)) // c\n#define C 1'024\n#define D 0b101\n"
-                              "#define A 16\n#define REAL 1.5f\n#define EXP 1e3\n#define SUM (1) + (2)\n"
-                              "#define F(x) 1\n#define EMPTY\n#define HUGE 99999999999999999999\n"
-                              "#if X\n#define TWO 1\n#else\n#define TWO 2\n#endif\n/* #define GONE 1 */\n"
- "#ifndef ON\n#define ON 1\n#endif\n#ifndef A_H\n#define A_H 1\n#define E (-3)\n#endif\n#define",
-                              &macros);
+    int count = source_integer_macros(
+        &arena,
+        "\xEF\xBB\xBF#define A 16\r\n#define B ((0x20UL)) // c\n#define C 1'024\n#define D 0b101\n"
+        "#define A 16\n#define REAL 1.5f\n#define EXP 1e3\n#define SUM (1) + (2)\n"
+        "#define F(x) 1\n#define EMPTY\n#define HUGE 99999999999999999999\n"
+        "#if X\n#define TWO 1\n#else\n#define TWO 2\n#endif\n/* #define GONE 1 */\n"
+        "#ifndef ON\n#define ON 1\n#endif\n#ifndef A_H\n#define A_H 1\n#define E (-3)\n#endif\n#define",
+        &macros);
     const char *listed = "";
     for (int i = 0; i < count; i++)
         listed = arena_format(&arena, "%s%s=%d@%d ", listed, macros[i].name, (int)macros[i].value, macros[i].line);

@@ -58,8 +58,8 @@ static Result timed(Verdict verdict, double time) {
 static void rows_show_time_bar_bandwidth_and_speed_up(void **state) {
     (void)state;
     Variant variants[] = {{.name = "lost"}, {.name = "naive"}, {.name = "same"}, {.name = "tile"}, {.name = "busy"}};
-    Lesson lesson = {.variants = variants, .variant_count = COUNT_OF(variants), .bytes.text = "8 * n"};
-    Lab lab = {.settings.lesson = &lesson,
+    Subject subject = {.variants = variants, .variant_count = COUNT_OF(variants), .bytes.text = "8 * n"};
+    Lab lab = {.settings.subject = &subject,
                .results = {timed(VERDICT_WRONG, 1200),
                            timed(VERDICT_CORRECT, 600),
                            timed(VERDICT_CORRECT, 597),
@@ -77,8 +77,8 @@ static void rows_show_time_bar_bandwidth_and_speed_up(void **state) {
 static void an_estimate_is_not_set_against_a_measurement(void **state) {
     (void)state;
     Variant variants[] = {{.name = "old"}, {.name = "new"}};
-    Lesson lesson = {.variants = variants, .variant_count = COUNT_OF(variants), .bytes.text = "8 * n"};
-    Lab lab = {.settings.lesson = &lesson, .results = {timed(VERDICT_CORRECT, 9000), timed(VERDICT_CORRECT, 600)}};
+    Subject subject = {.variants = variants, .variant_count = COUNT_OF(variants), .bytes.text = "8 * n"};
+    Lab lab = {.settings.subject = &subject, .results = {timed(VERDICT_CORRECT, 9000), timed(VERDICT_CORRECT, 600)}};
     lab.results[0].simulated = lab.results[0].plan.lock_step = true;
     Page page = {.width = 51};
     result_rows_render(&page, &lab, -1);

@@ -193,14 +193,15 @@ static json_t *meaning_of(const char *sample, const char *path) {
     Error error;
     if (!sample_load(sample, path, &lesson, &error))
         fail_msg("%s: %s", sample, error_line(&error).text);
-    json_t *meaning = json_pack("[ssss?s?i]", lesson.title, lesson.summary, lesson.theory, lesson.answer,
+    json_t *meaning = json_pack("[ssss?s?i]", lesson.subject.title, lesson.summary, lesson.theory, lesson.answer,
                                 lesson.exercise ? lesson.exercise->task : NULL, lesson.claims.count);
     for (int i = 0; i < lesson.experiment_count; i++)
         json_array_append_new(meaning, json_string(lesson.experiments[i].text));
-    for (int i = 0; i < lesson.variant_count + !!lesson.exercise; i++) {
-        const Variant *variant = i < lesson.variant_count ? &lesson.variants[i] : &lesson.exercise->variant;
+    for (int i = 0; i < lesson.subject.variant_count + !!lesson.exercise; i++) {
+        const Variant *variant =
+            i < lesson.subject.variant_count ? &lesson.subject.variants[i] : &lesson.exercise->variant;
         Plan plan;
-        plan_make(&(Settings){.lesson = &lesson, .target = ON_SIM}, variant, &plan, &error);
+        plan_make(&(Settings){.subject = &lesson.subject, .target = ON_SIM}, variant, &plan, &error);
         forget_places(plan.request);
         json_array_append_new(meaning,
                               json_pack("[sss?o?]", variant->name, variant->about, plan.because, plan.request));
@@ -229,7 +230,8 @@ static void a_lesson_spelt_and_saved_otherwise_means_the_same(void **state) {
         json_t *clean = meaning_of(sample, sample);
         Lesson lesson;
         assert_true(sample_load(sample, sample, &lesson, &(Error){0}));
-        for (const Variant *variant = lesson.variants; variant < lesson.variants + lesson.variant_count; variant++)
+        for (const Variant *variant = lesson.subject.variants;
+             variant < lesson.subject.variants + lesson.subject.variant_count; variant++)
             write_resaved(variant->source.path, arena_format(shell_arena(), "%s/%s", folder, variant->source.name),
                           &dice);
         lesson_free(&lesson);

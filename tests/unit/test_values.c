@@ -1,7 +1,7 @@
 // Expressions, the settings that a user types and steps through, and the hashes that outlast a version.
 #include "base/hash.h"
-#include "lesson/expression.h"
-#include "lesson/settings.h"
+#include "subject/expression.h"
+#include "subject/settings.h"
 #include "tests/support/shell.h"
 
 static const Scope scope = {.names = {"n", "block.x", "zero"}, .values = {1000, 256, 0}, .count = 3};
@@ -74,12 +74,12 @@ static void bad_expressions_name_the_cause(void **state) {
 
 static Parameter parameters[] = {{.name = "n", .min = 1, .max = 1 << 30, .defaults = {64, 8}},
                                  {.name = "data", .choices = "flat steep ", .max = 1}};
-static const Lesson lesson = {.parameters = parameters, .parameter_count = 2, .block = {{{256, 1, 1}}, {{32, 1, 1}}}};
+static const Subject subject = {.parameters = parameters, .parameter_count = 2, .block = {{{256, 1, 1}}, {{32, 1, 1}}}};
 
 static void settings_are_read_as_people_type_them(void **state) {
     (void)state;
     static const char *const shapes[] = {"block=16x8", "block = 16 X 8 ", "block=16×8", "block=2^4x8x1"};
-    Settings settings = {.lesson = &lesson, .target = ON_SIM};
+    Settings settings = {.subject = &subject, .target = ON_SIM};
     Error error;
     assert_int_equal(settings_value(&settings, 0), 8);
     assert_int_equal(settings_block(&settings).axis[0], 32);
@@ -108,7 +108,7 @@ static void a_bad_setting_changes_nothing(void **state) {
         {"256", "NAME=VALUE"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Settings settings = {.lesson = &lesson};
+        Settings settings = {.subject = &subject};
         Error error;
         assert_false(settings_assign(&settings, cases[i][0], &error));
         assert_has(error.message, cases[i][1]);
@@ -138,7 +138,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expressions_have_their_values),         cmocka_unit_test(bad_expressions_name_the_cause),
         cmocka_unit_test(settings_are_read_as_people_type_them), cmocka_unit_test(a_bad_setting_changes_nothing),
-        cmocka_unit_test(arrows_step_through_powers_of_two), cmocka_unit_test(lasting_hashes_keep_their_values),
+        cmocka_unit_test(arrows_step_through_powers_of_two),     cmocka_unit_test(lasting_hashes_keep_their_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

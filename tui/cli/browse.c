@@ -9,11 +9,12 @@ static void list_as_json(const Catalog *catalog, const Progress *progress) {
     json_t *lessons = json_array();
     for (const CatalogEntry *entry = catalog->entries; entry < catalog->entries + catalog->count; entry++)
         if (entry->lesson)
-            json_array_append_new(lessons, json_pack("{ss ss ss ss sb sb}", "id", entry->id, "title",
-                                                     entry->lesson->title, "track", entry->track.id, "kind",
-                                                     entry->lesson->kind == LESSON_PROGRAM ? "program" : "kernel",
-                                                     "has_exercise", entry->lesson->exercise != NULL, "done",
-                                                     progress_of(progress, entry->key).done));
+            json_array_append_new(lessons,
+                                  json_pack("{ss ss ss ss sb sb}", "id", entry->id, "title",
+                                            entry->lesson->subject.title, "track", entry->track.id, "kind",
+                                            entry->lesson->subject.kind == SUBJECT_PROGRAM ? "program" : "kernel",
+                                            "has_exercise", entry->lesson->exercise != NULL, "done",
+                                            progress_of(progress, entry->key).done));
     say_json(lessons);
 }
 
@@ -29,7 +30,7 @@ static void list_as_text(const Catalog *catalog, const Progress *progress) {
             say(stdout, "%s%s\n", track ? "\n" : "", entry->track.title);
         track = entry->track.id;
         say(stdout, "%s %s%*s  %s\n", progress_of(progress, entry->key).done ? "✓" : " ", entry->id,
-            id_width - text_width(entry->id), "", entry->lesson->title);
+            id_width - text_width(entry->id), "", entry->lesson->subject.title);
     }
 }
 
@@ -62,7 +63,7 @@ int command_show(const Options *options) {
     if (ok) {
         const Lesson *lesson = catalog.entries[index].lesson;
         Page page = {.width = say_width()};
-        page_add(&page, STYLE_HEADING, "%s (%s)", lesson->title, lesson->id);
+        page_add(&page, STYLE_HEADING, "%s (%s)", lesson->subject.title, lesson->subject.id);
         page_wrap(&page, 0);
         if (!lesson->theory[0])
             plain_sources_render(&page, lesson);

@@ -1,6 +1,6 @@
 // cudalab --complete WORD...: what the scripts in packaging/completions ask. It prints a line for each candidate, with
 // a tab before its description, or else ":files" or ":folders" where the shell should offer those.
-#include "lesson/settings.h"
+#include "subject/settings.h"
 #include "tui/cli/commands.h"
 #include "tui/command/say.h"
 
@@ -39,7 +39,7 @@ static void offer_lessons(Typing *line) {
         return;
     for (int i = 0; i < line->catalog.count; i++)
         if (line->catalog.entries[i].lesson)
-            offer(line, line->catalog.entries[i].id, line->catalog.entries[i].lesson->title);
+            offer(line, line->catalog.entries[i].id, line->catalog.entries[i].lesson->subject.title);
 }
 
 static void offer_settings(Typing *line) {
@@ -47,10 +47,10 @@ static void offer_settings(Typing *line) {
     const char *lead = line->lead;
     offer(line, "block=", "the threads of a block");
     offer(line, "grid=", "the blocks of the grid, or auto");
-    if (!lesson || !lesson_parameter(lesson, SEED_NAME))
+    if (!lesson || !subject_parameter(&lesson->subject, SEED_NAME))
         offer(line, SEED_NAME "=", "of the random inputs");
-    for (int i = 0; lesson && i < lesson->parameter_count; i++) {
-        const Parameter *parameter = &lesson->parameters[i];
+    for (int i = 0; lesson && i < lesson->subject.parameter_count; i++) {
+        const Parameter *parameter = &lesson->subject.parameters[i];
         line->lead = arena_format(&line->arena, "%s%s=", lead, parameter->name);
         if (parameter->choices && text_starts(line->typed, line->lead))
             offer_words(line, parameter->choices);
@@ -71,8 +71,8 @@ static void offer_values(Typing *line, const Option *option) {
         offer_settings(line);
     } else if (text_is(option->name, "--variant")) {
         const Lesson *lesson = lesson_of(line);
-        for (int i = 0; lesson && i < lesson->variant_count; i++)
-            offer(line, lesson->variants[i].name, lesson->variants[i].about);
+        for (int i = 0; lesson && i < lesson->subject.variant_count; i++)
+            offer(line, lesson->subject.variants[i].name, lesson->subject.variants[i].about);
         if (lesson && lesson->exercise)
             offer(line, OWN_VARIANT, lesson->exercise->variant.about);
     } else if (text_is(option->name, "--profile")) {

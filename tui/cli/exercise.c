@@ -40,9 +40,9 @@ static int grade(Work *work, const SourceFile *answer) {
         say_page(&page);
     }
     if (grader.state == GRADE_PASSED)
-        progress_raise(&work->progress, lesson->key, (LessonProgress){.done = true});
+        progress_raise(&work->progress, lesson->subject.key, (LessonProgress){.done = true});
     if (grader.state == GRADE_PASSED && !options->json)
-        say(stdout, "To compare it with a solution: cudalab hint %s --solution\n", lesson->address);
+        say(stdout, "To compare it with a solution: cudalab hint %s --solution\n", lesson->subject.address);
     int code = grader.exit_code;
     grader_close(&grader);
     return code;
@@ -62,7 +62,7 @@ static int edit(Work *work) {
     if (!workspace_edit(work->lesson, &work->error))
         return say_error(&work->error);
     say(stdout, "Your answer is in %s\nTo grade it: cudalab check %s\n", workspace_path(&work->arena, work->lesson),
-        work->lesson->address);
+        work->lesson->subject.address);
     return 0;
 }
 
@@ -82,7 +82,7 @@ static bool confirms(const Work *work, const char *question, int *code) {
 
 static int hint(Work *work) {
     const Exercise *exercise = work->lesson->exercise;
-    LessonProgress standing = progress_of(&work->progress, work->lesson->key);
+    LessonProgress standing = progress_of(&work->progress, work->lesson->subject.key);
     Page page = {.width = say_width()};
     int code = 0;
     if (work->options->solution) {
@@ -90,10 +90,10 @@ static int hint(Work *work) {
             !confirms(work, "Show the solution, though you have not passed yet?", &code))
             return code;
         say(stdout, "%s", exercise->solution.text);
-        progress_raise(&work->progress, work->lesson->key, (LessonProgress){.solution_seen = true});
+        progress_raise(&work->progress, work->lesson->subject.key, (LessonProgress){.solution_seen = true});
     } else if (standing.hints < exercise->hint_count) {
         hints_render(&page, exercise, standing.hints, standing.hints + 1);
-        progress_raise(&work->progress, work->lesson->key, (LessonProgress){.hints = standing.hints + 1});
+        progress_raise(&work->progress, work->lesson->subject.key, (LessonProgress){.hints = standing.hints + 1});
     } else {
         hints_render(&page, exercise, 0, standing.hints);
         page_gap(&page);
@@ -110,7 +110,7 @@ static int reset(Work *work) {
         return code;
     if (!workspace_reset(&work->arena, work->lesson, &backup, &work->error))
         return say_error(&work->error);
-    progress_reset(&work->progress, work->lesson->key);
+    progress_reset(&work->progress, work->lesson->subject.key);
     say(stdout, "The starter is back in %s\n", workspace_path(&work->arena, work->lesson));
     if (backup)
         say(stdout, "Your file is kept as %s\n", backup);
@@ -124,7 +124,7 @@ static int with_exercise(const Options *options, int (*act)(Work *)) {
     bool ok = options_load_catalog(options, &catalog, &work.error) &&
               catalog_find(&catalog, options->lesson, &index, &work.error);
     work.lesson = ok ? catalog.entries[index].lesson : NULL;
-    ok = ok && (work.lesson->exercise || FAIL(&work.error, ERROR_INPUT, "%s has no exercise", work.lesson->id));
+    ok = ok && (work.lesson->exercise || FAIL(&work.error, ERROR_INPUT, "%s has no exercise", work.lesson->subject.id));
     ok = ok && (act != check || ask_for_trust(&catalog, work.lesson, &work.error));
     if (ok)
         progress_load(&work.progress);

@@ -24,7 +24,7 @@ int command_new(const Options *options) {
 // A reply that comes through a pipe was not meant for this question.
 bool ask_for_trust(Catalog *catalog, const Lesson *lesson, Error *error) {
     char reply[64] = "";
-    if (!lesson || !lesson_needs_trust(lesson))
+    if (!lesson || !subject_needs_trust(&lesson->subject))
         return true;
     if (isatty(STDIN_FILENO) && isatty(STDERR_FILENO)) {
         say(stderr, TRUST_QUESTION " [y/N] ", catalog->pack.root);
@@ -32,7 +32,7 @@ bool ask_for_trust(Catalog *catalog, const Lesson *lesson, Error *error) {
             say(stderr, "\n");
     }
     if (reply[0] != 'y' && reply[0] != 'Y')
-        return FAIL_AT(error, ERROR_INPUT, lesson->path, 0, UNTRUSTED_MESSAGE);
+        return FAIL_AT(error, ERROR_INPUT, lesson->subject.path, 0, UNTRUSTED_MESSAGE);
     trust_pack(catalog);
     return true;
 }

@@ -11,8 +11,8 @@
 
 static bool find_variant(const Lesson *lesson, const char *name, int *index, Error *error) {
     Text names = {0};
-    for (int i = 0; i < lesson->variant_count; i++)
-        text_format(&names, "%s ", lesson->variants[i].name);
+    for (int i = 0; i < lesson->subject.variant_count; i++)
+        text_format(&names, "%s ", lesson->subject.variants[i].name);
     if (lesson->exercise)
         text_add(&names, OWN_VARIANT " ");
     *index = name ? text_word_index(names.data, name) : ALL_VARIANTS;
@@ -33,7 +33,7 @@ static void show_progress(const Lab *lab) {
 }
 
 json_t *run_json(const Lab *lab, json_t *results) {
-    return json_pack("{ss ss ss so so so}", "lesson", lab->settings.lesson->id, "backend",
+    return json_pack("{ss ss ss so so so}", "lesson", lab->settings.subject->id, "backend",
                      lab->settings.target == ON_GPU ? "gpu" : "sim", "device", lab->device, "backend_reason",
                      lab->note[0] ? json_of_text(lab->note) : json_null(), "params", settings_json(&lab->settings),
                      "results", results);
@@ -48,7 +48,7 @@ static void report_as_json(const Lab *lab) {
 }
 
 void run_heading_render(Page *page, const Lab *lab, const json_t *params) {
-    page_add(page, STYLE_PLAIN, "%s · ", lab->settings.lesson->id);
+    page_add(page, STYLE_PLAIN, "%s · ", lab->settings.subject->id);
     device_render(page, lab);
     if (lab->note[0])
         page_add(page, STYLE_PLAIN, ", because %s", lab->note);
@@ -95,6 +95,7 @@ static int run(const Options *options, const Settings *settings, const RunChoice
     Lab lab;
     lab_open(&lab, &options->lab);
     lab.settings = *settings;
+    lab.exercise = choice->lesson->exercise;
     lab_take_own(&lab, choice->own);
     lab_run(&lab, choice->row, 0);
     while (lab_is_running(&lab)) {
@@ -120,11 +121,11 @@ static int run(const Options *options, const Settings *settings, const RunChoice
 }
 
 static bool read_own(Arena *arena, const Lesson *lesson, RunChoice *choice, Error *error) {
-    if (choice->row != lesson->variant_count)
+    if (choice->row != lesson->subject.variant_count)
         return true;
     const char *path = workspace_path(arena, lesson);
-    return (file_exists(path) ||
-            FAIL(error, ERROR_INPUT, "you have no answer yet. To begin one: cudalab edit %s", lesson->address)) &&
+    return (file_exists(path) || FAIL(error, ERROR_INPUT, "you have no answer yet. To begin one: cudalab edit %s",
+                                      lesson->subject.address)) &&
            workspace_read(arena, path, &choice->own, error);
 }
 
@@ -132,11 +133,12 @@ bool run_choose(const Options *options, Catalog *catalog, Settings *settings, Ru
     int index = 0;
     if (!options_load_catalog(options, catalog, error) || !catalog_find(catalog, options->lesson, &index, error))
         return false;
-    *settings = (Settings){.lesson = catalog->entries[index].lesson};
-    return find_variant(settings->lesson, options->variant, &choice->row, error) &&
-           read_own(&catalog->arena, settings->lesson, choice, error) &&
+    const Lesson *lesson = choice->lesson = catalog->entries[index].lesson;
+    *settings = (Settings){.subject = &lesson->subject};
+    return find_variant(lesson, options->variant, &choice->row, error) &&
+           read_own(&catalog->arena, lesson, choice, error) &&
            settings_assign_all(settings, options->assignments, options->assignment_count, error) &&
-           ask_for_trust(catalog, settings->lesson, error);
+           ask_for_trust(catalog, lesson, error);
 }
 
 int command_run(const Options *options) {
@@ -148,7 +150,7 @@ int command_run(const Options *options) {
     Picture picture = PICTURE_DETAILS;
     if (ok && options->picture)
         ok = options->json ? FAIL(&error, ERROR_INPUT, "a picture is text: --picture does not go with --json")
-                           : run_picture_find(settings.lesson, options->picture, &picture, &error);
+                           : run_picture_find(settings.subject, options->picture, &picture, &error);
     int code = ok ? run(options, &settings, &choice, picture) : say_error(&error);
     catalog_free(&catalog);
     return code;

@@ -5,6 +5,7 @@
 #include "tui/text/page.h"
 
 typedef struct {
+    const Lesson *lesson;
     int row;        // or ALL_VARIANTS
     SourceFile own; // the learner's answer, if that is the row
 } RunChoice;

@@ -7,19 +7,19 @@
 
 enum { PRINTED_HEIGHT = 24 };
 
-bool run_picture_find(const Lesson *lesson, const char *name, Picture *picture, Error *error) {
+bool run_picture_find(const Subject *subject, const char *name, Picture *picture, Error *error) {
     int index = text_word_index(PICTURE_NAMES, name);
     if (index < 0)
         return FAIL_UNKNOWN(error, "picture", name, PICTURE_NAMES);
     *picture = (Picture)index;
-    return picture_painter(*picture, lesson) || FAIL(error, ERROR_INPUT, "a %s lesson has no picture \"%s\"",
-                                                     lesson->kind == LESSON_KERNEL ? "kernel" : "program", name);
+    return picture_painter(*picture, subject) || FAIL(error, ERROR_INPUT, "a %s lesson has no picture \"%s\"",
+                                                      subject->kind == SUBJECT_KERNEL ? "kernel" : "program", name);
 }
 
-static bool exercise_is_open(const Lesson *lesson) {
+static bool exercise_is_open(const Subject *subject) {
     Progress progress = {0};
     progress_load(&progress);
-    LessonProgress standing = progress_of(&progress, lesson->key);
+    LessonProgress standing = progress_of(&progress, subject->key);
     if (progress.trouble[0])
         say(stderr, "cudalab: %s\n", progress.trouble);
     progress_free(&progress);
@@ -30,10 +30,10 @@ static bool exercise_is_open(const Lesson *lesson) {
 void run_picture_print(Lab *lab, Picture picture, int row) {
     Scene scene = {.lab = lab, .row = row, .height = PRINTED_HEIGHT, .viewpoint = &(Viewpoint){0}, .printed = true};
     Page page = {.width = say_width()};
-    lab->hides_answer = exercise_is_open(lab->settings.lesson);
+    lab->hides_answer = lab->exercise && exercise_is_open(lab->settings.subject);
     for (bool asking = true; asking;) {
         page_free(&page);
-        picture_painter(picture, lab->settings.lesson)->draw(&page, &scene);
+        picture_painter(picture, lab->settings.subject)->draw(&page, &scene);
         if ((asking = lab_is_running(lab)))
             lab_wait(lab);
     }

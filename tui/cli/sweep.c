@@ -82,6 +82,7 @@ static int sweep_and_report(const Options *options, Sweep *sweep, const RunChoic
     catch_interruptions();
     lab_open(&lab, &options->lab);
     lab.settings = sweep->base;
+    lab.exercise = choice->lesson->exercise;
     lab_take_own(&lab, choice->own);
     while (!lab.has_device && !lab.runner.failed && !interruption)
         lab_wait(&lab);

@@ -38,11 +38,11 @@ static void place_columns(const Sweep *sweep, const Lab *lab, int *starts) {
 }
 
 static int verdict_width(const Sweep *sweep) {
-    return sweep->base.lesson->unchecked ? UNCHECKED_WIDTH : VERDICT_WIDTH;
+    return sweep->base.subject->unchecked ? UNCHECKED_WIDTH : VERDICT_WIDTH;
 }
 
 static void add_heading(Page *page, const Sweep *sweep, const Lab *lab, const int *starts) {
-    bool has_bytes = sweep->base.lesson->bytes.text != NULL;
+    bool has_bytes = sweep->base.subject->bytes.text != NULL;
     for (int i = 0; i <= sweep->axis_count; i++) {
         page_add(page, STYLE_PLAIN, "%s", i < sweep->axis_count ? sweep->axes[i].name : "variant");
         page_pad(page, starts[i + 1]);

@@ -17,7 +17,7 @@ typedef struct {
 } Layout;
 
 static LaunchView mode_of(const Scene *scene) {
-    return (LaunchView)picture_wrap((int)scene->lab->settings.lesson->launch_view + scene->viewpoint->mode,
+    return (LaunchView)picture_wrap((int)scene->lab->settings.subject->launch_view + scene->viewpoint->mode,
                                     LAUNCH_VIEWS);
 }
 

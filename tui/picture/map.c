@@ -11,16 +11,16 @@ static int sheet_named(const Sheets *sheets, const json_t *name) {
     return -1;
 }
 
-const Lesson *scene_lesson(const Scene *scene) {
-    const Lesson *own = lab_variant(scene->lab, scene->row)->lesson;
-    return own ? own : scene->lab->settings.lesson;
+const Subject *scene_subject(const Scene *scene) {
+    const Subject *own = lab_variant(scene->lab, scene->row)->subject;
+    return own ? own : scene->lab->settings.subject;
 }
 
 static const Buffer *declaration_of(const Scene *scene, const char *name) {
-    const Lesson *lesson = scene_lesson(scene);
-    for (int i = 0; i < lesson->buffer_count; i++)
-        if (text_is(lesson->buffers[i].name, name))
-            return &lesson->buffers[i];
+    const Subject *subject = scene_subject(scene);
+    for (int i = 0; i < subject->buffer_count; i++)
+        if (text_is(subject->buffers[i].name, name))
+            return &subject->buffers[i];
     return NULL;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     int inputs[MOST_INPUTS_SHOWN], input_count;
 } Sheets;
 
-const Lesson *scene_lesson(const Scene *scene); // the exercise's own, for the learner's row
+const Subject *scene_subject(const Scene *scene); // the exercise's own, for the learner's row
 
 void sheets_open(Sheets *sheets, const Scene *scene, AnswerSource source);
 void sheets_close(Sheets *sheets);

@@ -27,7 +27,7 @@ typedef struct {
 } Layout;
 
 static Drawing drawing_for(const Scene *scene, const Sheet *sheet, bool is_output) {
-    Drawing first = is_output ? scene_lesson(scene)->drawing : DRAW_SHADES;
+    Drawing first = is_output ? scene_subject(scene)->drawing : DRAW_SHADES;
     first = first == DRAW_SHADES && sheet_count(sheet) <= FEW_NUMBERS ? DRAW_NUMBERS : first;
     int ways = sheet->is_real || sheet->is_matrix ? DRAW_BITS : DRAW_BITS + 1;
     return (Drawing)picture_wrap((int)first + scene->viewpoint->mode, ways);

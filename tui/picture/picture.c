@@ -13,32 +13,32 @@ static const Painter *const painters[PICTURE_COUNT] = {
     [PICTURE_SANITIZER] = &sanitizer_painter,
 };
 
-const Painter *picture_painter(Picture picture, const Lesson *lesson) {
+const Painter *picture_painter(Picture picture, const Subject *subject) {
     const Painter *painter = painters[picture];
-    return painter && (lesson->kind == LESSON_KERNEL ? painter->for_kernels : painter->for_programs) ? painter : NULL;
+    return painter && (subject->kind == SUBJECT_KERNEL ? painter->for_kernels : painter->for_programs) ? painter : NULL;
 }
 
-Picture picture_first(const Lesson *lesson) {
-    return picture_painter(lesson->picture, lesson) ? lesson->picture : PICTURE_DETAILS;
+Picture picture_first(const Subject *subject) {
+    return picture_painter(subject->picture, subject) ? subject->picture : PICTURE_DETAILS;
 }
 
-Picture picture_next(Picture picture, const Lesson *lesson, int direction) {
+Picture picture_next(Picture picture, const Subject *subject, int direction) {
     do
         picture = (Picture)(((int)picture + PICTURE_COUNT + direction) % PICTURE_COUNT);
-    while (!picture_painter(picture, lesson));
+    while (!picture_painter(picture, subject));
     return picture;
 }
 
-static int tabs_width(int first, int last, const Lesson *lesson) {
+static int tabs_width(int first, int last, const Subject *subject) {
     int width = 0;
     for (int i = first; i <= last; i++)
-        width += picture_painter((Picture)i, lesson) ? text_width(painters[i]->title) + 2 : 0;
+        width += picture_painter((Picture)i, subject) ? text_width(painters[i]->title) + 2 : 0;
     return width;
 }
 
-void picture_tabs_render(Page *page, Picture shown, const Lesson *lesson) {
+void picture_tabs_render(Page *page, Picture shown, const Subject *subject) {
     int first = 0, last = PICTURE_COUNT - 1, room = page->width - page_column(page) - 2;
-    while (first < last && tabs_width(first, last, lesson) > room)
+    while (first < last && tabs_width(first, last, subject) > room)
         if (last - (int)shown > (int)shown - first)
             last--;
         else
@@ -47,13 +47,13 @@ void picture_tabs_render(Page *page, Picture shown, const Lesson *lesson) {
     page_spot(page, 0, page_column(page), (Spot){.kind = SPOT_KEY, .value = 'V'});
     for (int i = first; i <= last; i++) {
         int start = page_column(page);
-        if (picture_painter((Picture)i, lesson))
+        if (picture_painter((Picture)i, subject))
             page_add(page, i == (int)shown ? STYLE_SELECTED : STYLE_PLAIN, i == (int)shown ? "[%s]" : " %s ",
                      painters[i]->title);
         page_spot(page, start, page_column(page), (Spot){.kind = SPOT_PICTURE, .value = i});
     }
     page_spot(page, page_column(page), page_column(page) + 1, (Spot){.kind = SPOT_KEY, .value = 'v'});
-    page_add(page, STYLE_FAINT, "%s", tabs_width(last + 1, PICTURE_COUNT - 1, lesson) ? "›" : "");
+    page_add(page, STYLE_FAINT, "%s", tabs_width(last + 1, PICTURE_COUNT - 1, subject) ? "›" : "");
 }
 
 const json_t *picture_ask(Page *page, const Scene *scene, AnswerSource source, json_t *question) {

@@ -43,12 +43,12 @@ typedef struct {
 
 extern const Painter details_painter, output_painter, launch_painter, warp_painter;
 
-const Painter *picture_painter(Picture picture, const Lesson *lesson); // NULL if it does not apply to the lesson
-Picture picture_first(const Lesson *lesson);
-Picture picture_next(Picture picture, const Lesson *lesson, int direction);
+const Painter *picture_painter(Picture picture, const Subject *subject); // NULL if it does not apply to the lesson
+Picture picture_first(const Subject *subject);
+Picture picture_next(Picture picture, const Subject *subject, int direction);
 
 // Adds the titles to the open line: as many as fit, around the one that is shown.
-void picture_tabs_render(Page *page, Picture shown, const Lesson *lesson);
+void picture_tabs_render(Page *page, Picture shown, const Subject *subject);
 
 // Takes the question over, and asks it about the scene's row: see lab_ask. With no answer to draw yet, it yields NULL
 // and puts the reason on the page.

@@ -54,7 +54,7 @@ static void draw_title(App *app) {
         page_add(&left, STYLE_PLAIN, "  %.*s · ",
                  (int)(file_name(entry->id) - entry->id + (int)strcspn(file_name(entry->id), "-")), entry->id);
         page_add(&left, STYLE_BAD, "%s", entry->error ? "✗ broken, r says why · " : "");
-        page_add(&left, STYLE_STRONG, "%s", entry->lesson->title);
+        page_add(&left, STYLE_STRONG, "%s", entry->lesson->subject.title);
         page_add(&left, STYLE_GOOD, "%s", progress_of(&app->progress, entry->key).done && !app->present.on ? " ✓" : "");
     }
     page_end(&left);
@@ -260,8 +260,9 @@ int command_lab(const Options *options) {
     Error error;
     int first = -1;
     bool ok = options_load_catalog(options, &app.catalog, &error) && first_lesson(&app, options, &first, &error);
-    Settings given = {.lesson = ok && first >= 0 ? app.catalog.entries[first].lesson : NULL, .target = ON_SIM};
-    if (given.lesson)
+    Settings given = {.subject = ok && first >= 0 ? &app.catalog.entries[first].lesson->subject : NULL,
+                      .target = ON_SIM};
+    if (given.subject)
         ok = settings_assign_all(&given, options->assignments, options->assignment_count, &error);
     if (ok && (ok = terminal_open(!options->no_mouse, &error))) {
         ok = run_screen(&app, options, first, &given, &error);

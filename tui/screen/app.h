@@ -53,6 +53,7 @@ struct App {
     OwnAnswer answer;
     bool restores_settings; // once the back end is known
     Settings kept;          // the settings that the progress has
+    const Lesson *opened;   // whose subject the lab has
     int lesson;             // -1 while none is open
     const View *view, *view_before_help;
     int columns, rows;

@@ -5,12 +5,8 @@
 #include "tui/text/exercise.h"
 #include "tui/text/markdown.h"
 
-static const Lesson *lesson_of(const App *app) {
-    return app->lab.settings.lesson;
-}
-
 static LessonProgress standing_of(const App *app) {
-    return progress_of(&app->progress, lesson_of(app)->key);
+    return progress_of(&app->progress, app->opened->subject.key);
 }
 
 static void show_standing(App *app) {
@@ -18,7 +14,7 @@ static void show_standing(App *app) {
 }
 
 static void raise_standing(App *app, LessonProgress standing) {
-    progress_raise(&app->progress, lesson_of(app)->key, standing);
+    progress_raise(&app->progress, app->opened->subject.key, standing);
     show_standing(app);
 }
 
@@ -47,7 +43,7 @@ static bool read_answer(App *app) {
     Arena arena = {0};
     SourceFile source;
     Error error;
-    const char *path = workspace_path(&arena, lesson_of(app));
+    const char *path = workspace_path(&arena, app->opened);
     bool exists = file_exists(path), read = exists && workspace_read(&arena, path, &source, &error);
     bool changed = read && !(app->lab.own.text && text_is(app->lab.own.text, source.text));
     if (exists && !read && !app->answer.unreadable)
@@ -64,13 +60,14 @@ static bool read_answer(App *app) {
 }
 
 void exercise_open(App *app) {
+    app->lab.exercise = app->opened->exercise;
     show_standing(app);
     watch_clear(&app->answer.watch);
-    if (!lesson_of(app)->exercise)
+    if (!app->opened->exercise)
         return;
     Arena arena = {0};
     Error error;
-    if (!watch_add(&app->answer.watch, workspace_path(&arena, lesson_of(app)), &error))
+    if (!watch_add(&app->answer.watch, workspace_path(&arena, app->opened), &error))
         app_notify(app, true, "%s. After saving it in another window, press r.", error_line(&error).text);
     arena_free(&arena);
     read_answer(app);
@@ -79,7 +76,7 @@ void exercise_open(App *app) {
 static bool take_answer(App *app) {
     if (!read_answer(app))
         return false;
-    app->variant = lesson_of(app)->variant_count;
+    app->variant = app->opened->subject.variant_count;
     app->scrolls[PANE_RESULTS].top = 0;
     present_hide(app);
     lab_run_own(&app->lab);
@@ -96,7 +93,7 @@ static void start_grading(App *app) {
     }
     answer->has_grader = true;
     answer->needs_grading = false;
-    grader_start(&answer->grader, lesson_of(app), app->lab.own.name, app->lab.own.text);
+    grader_start(&answer->grader, app->opened, app->lab.own.name, app->lab.own.text);
 }
 
 static bool has_its_link_back(const App *app) {
@@ -111,7 +108,7 @@ bool exercise_advance(App *app) {
          saved = watch_changed(&app->answer.watch);
     if (app->answer.has_grader)
         grader_advance(grader);
-    if (app->lesson < 0 || !lesson_of(app)->exercise)
+    if (app->lesson < 0 || !app->opened->exercise)
         return false;
     if (was_grading && grader->state == GRADE_PASSED && !standing_of(app).done) {
         raise_standing(app, (LessonProgress){.done = true});
@@ -129,7 +126,7 @@ bool exercise_advance(App *app) {
 static void edit(App *app) {
     Error error;
     terminal_lend();
-    bool ok = workspace_edit(lesson_of(app), &error);
+    bool ok = workspace_edit(app->opened, &error);
     terminal_take_back();
     take_answer(app);
     if (!ok)
@@ -146,7 +143,7 @@ static void show_end(App *app) {
 static void give_hint(App *app) {
     progress_load(&app->progress);
     int taken = standing_of(app).hints;
-    if (taken < lesson_of(app)->exercise->hint_count)
+    if (taken < app->opened->exercise->hint_count)
         raise_standing(app, (LessonProgress){.hints = taken + 1});
     else
         app_notify(app, false, "There are no more hints. S shows the solution.");
@@ -157,8 +154,8 @@ static void reset(App *app) {
     Arena arena = {0};
     Error error;
     const char *backup = NULL;
-    if (workspace_reset(&arena, lesson_of(app), &backup, &error)) {
-        progress_reset(&app->progress, lesson_of(app)->key);
+    if (workspace_reset(&arena, app->opened, &backup, &error)) {
+        progress_reset(&app->progress, app->opened->subject.key);
         show_standing(app);
         app_notify(app, false, "The starter is back.%s%s", backup ? " Your file is kept as " : "",
                    backup ? backup : "");
@@ -176,7 +173,7 @@ static void load_failed_case(App *app) {
         return;
     }
     app->lab.settings = grader_case(grader, grader->failed_case, app->lab.settings.target);
-    app->variant = lesson_of(app)->variant_count;
+    app->variant = app->opened->subject.variant_count;
     app->focus = PANE_LAUNCH;
     app_notify(app, false, "This is case %d. d goes back to the defaults.", grader->failed_case + 1);
     app_rerun(app);
@@ -185,7 +182,7 @@ static void load_failed_case(App *app) {
 bool exercise_act(App *app, Action action, bool confirmed) {
     if (action < ACTION_TASK || action > ACTION_RESET)
         return false;
-    if (!lesson_of(app)->exercise) {
+    if (!app->opened->exercise) {
         app_notify(app, false, "This lesson has no exercise.");
     } else if (action == ACTION_TASK) {
         app_show_reading(app, app->shown == READING_EXERCISE ? READING_THEORY : READING_EXERCISE);
@@ -223,7 +220,7 @@ void exercise_status_render(Page *page, const App *app) {
 }
 
 void exercise_render(Page *page, const App *app) {
-    const Exercise *exercise = lesson_of(app)->exercise;
+    const Exercise *exercise = app->opened->exercise;
     const Grader *grader = &app->answer.grader;
     LessonProgress standing = standing_of(app);
     bool graded = grader->state != GRADE_NONE && !present_hides(app);

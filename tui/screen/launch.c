@@ -14,18 +14,18 @@ int field_next(const Settings *settings, int field, int direction) {
     int next = field + direction;
     while (!settings->has_grid && next > FIELD_GRID && next < FIELD_PARAMETERS)
         next += direction;
-    return next < 0 || next >= FIELD_PARAMETERS + settings->lesson->parameter_count ? field : next;
+    return next < 0 || next >= FIELD_PARAMETERS + settings->subject->parameter_count ? field : next;
 }
 
 const char *field_name(const Settings *settings, int field) {
     return field < FIELD_GRID         ? "block"
            : field < FIELD_PARAMETERS ? "grid"
-                                      : settings->lesson->parameters[field - FIELD_PARAMETERS].name;
+                                      : settings->subject->parameters[field - FIELD_PARAMETERS].name;
 }
 
 Label field_value(const Settings *settings, int field) {
     if (field >= FIELD_PARAMETERS)
-        return parameter_label(&settings->lesson->parameters[field - FIELD_PARAMETERS],
+        return parameter_label(&settings->subject->parameters[field - FIELD_PARAMETERS],
                                settings_value(settings, field - FIELD_PARAMETERS));
     return field < FIELD_GRID   ? shape_label(settings_block(settings))
            : settings->has_grid ? shape_label(settings->grid)
@@ -41,7 +41,7 @@ static Shape automatic_grid(const Lab *lab, int variant) {
 }
 
 static bool step_parameter(Settings *settings, int index, int direction, bool by_one) {
-    const Parameter *parameter = &settings->lesson->parameters[index];
+    const Parameter *parameter = &settings->subject->parameters[index];
     int64_t value = settings_value(settings, index), distance = direction * (by_one ? 1 : parameter->step);
     settings->values[index] = distance ? step_by(value, distance, parameter->min, parameter->max)
                                        : step_by_powers(value, direction, parameter->min, parameter->max);
@@ -137,14 +137,14 @@ static void add_note(Page *page, const Lab *lab, int variant, int first, bool re
         if (strchr(field_value(settings, first).text, '^'))
             page_add(page, STYLE_FAINT, "%s ",
                      label_count((uint64_t)settings_value(settings, first - FIELD_PARAMETERS)).text);
-        page_add(page, STYLE_FAINT, "%s", settings->lesson->parameters[first - FIELD_PARAMETERS].about);
+        page_add(page, STYLE_FAINT, "%s", settings->subject->parameters[first - FIELD_PARAMETERS].about);
     }
 }
 
 int launch_render(Page *page, const Lab *lab, int variant, int field, bool reticent) {
     const Settings *settings = &lab->settings;
     int selected_line = 0;
-    for (int first = 0; first < FIELD_PARAMETERS + settings->lesson->parameter_count;
+    for (int first = 0; first < FIELD_PARAMETERS + settings->subject->parameter_count;
          first += first < FIELD_PARAMETERS ? 3 : 1) {
         selected_line = row_start(field) == first ? page->count : selected_line;
         page_spot(page, 0, page->width, (Spot){.kind = SPOT_FIELD, .value = first});

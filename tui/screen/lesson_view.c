@@ -3,10 +3,6 @@
 #include "tui/screen/launch.h"
 #include "tui/text/pages.h"
 
-static const Lesson *lesson_of(const App *app) {
-    return app->lab.settings.lesson;
-}
-
 // While results are hidden, the margin is that of a lab which has none.
 static void sources_draw(Page *page, const App *app) {
     Lab lab = app->lab;
@@ -19,7 +15,7 @@ void lesson_reading_draw(App *app, Box box) {
     Page *page = &app->reading;
     Scroll *scroll = &app->scrolls[PANE_THEORY];
     scroll->follows_end &= app->shown == READING_EXERCISE;
-    bool shows_source = app->shown == READING_CODE || (app->shown == READING_THEORY && !lesson_of(app)->theory[0]);
+    bool shows_source = app->shown == READING_CODE || (app->shown == READING_THEORY && !app->opened->theory[0]);
     // Only the theory stays the same from frame to frame.
     if (!page->count || page->width != box_text_width(box) || app->shown != READING_THEORY || shows_source) {
         int length_before = page->width != box_text_width(box) ? page->count : 0;
@@ -31,7 +27,7 @@ void lesson_reading_draw(App *app, Box box) {
         if (app->shown == READING_EXERCISE)
             exercise_render(page, app);
         else if (app->shown == READING_THEORY)
-            question = theory_render(page, lesson_of(app), app->shows_answer ? ANSWER_SHOWN : ANSWER_HIDDEN);
+            question = theory_render(page, app->opened, app->shows_answer ? ANSWER_SHOWN : ANSWER_HIDDEN);
         // A new width keeps the reader at the same place in the text.
         scroll->top = app->seeks_answer ? question
                       : length_before   ? (int)((int64_t)scroll->top * page->count / length_before)
@@ -86,7 +82,7 @@ static void draw(App *app) {
         picture_screen_draw(app);
         return;
     }
-    int launch_lines = 2 + lesson_of(app)->parameter_count;
+    int launch_lines = 2 + app->opened->subject.parameter_count;
     Layout layout = layout_make(app->columns, app->rows, app->focus, launch_lines, 0);
     Page page = {.width = box_text_width(layout.panes[PANE_RESULTS])},
          title = pane_title(layout.panes[PANE_RESULTS], "Results");
@@ -135,7 +131,7 @@ static void step(App *app, int direction, bool by_one) {
 // An experiment starts from the defaults, so that it shows what its text says. NULL gives just those.
 static void start_from_defaults(App *app, const Experiment *experiment) {
     Settings *settings = &app->lab.settings;
-    *settings = (Settings){.lesson = settings->lesson, .target = settings->target};
+    *settings = (Settings){.subject = settings->subject, .target = settings->target};
     Text applied = {0};
     for (int i = 0; experiment && i < experiment->assignment_count; i++) {
         settings_assign(settings, experiment->assignments[i], &(Error){0}); // checked on loading
@@ -178,8 +174,8 @@ static void act(App *app, Action action, int key) {
     case ACTION_NEXT_PANE: app->focus = (app->focus + 1) % PANE_COUNT; break;
     case ACTION_PREVIOUS_PANE: app->focus = (app->focus + PANE_COUNT - 1) % PANE_COUNT; break;
     case ACTION_EXPERIMENT:
-        if (key - '1' < lesson_of(app)->experiment_count)
-            start_from_defaults(app, &lesson_of(app)->experiments[key - '1']);
+        if (key - '1' < app->opened->experiment_count)
+            start_from_defaults(app, &app->opened->experiments[key - '1']);
         else
             app_notify(app, false, "This lesson has no experiment %c. To type a value, press Enter first.", key);
         break;
@@ -187,7 +183,7 @@ static void act(App *app, Action action, int key) {
     case ACTION_RERUN: app_open_lesson(app, app->lesson); break;
     case ACTION_BACK: lab_stop(&app->lab); break;
     case ACTION_ANSWER:
-        app->shows_answer = app->seeks_answer = lesson_of(app)->question != NULL;
+        app->shows_answer = app->seeks_answer = app->opened->question != NULL;
         app_show_reading(app, READING_THEORY);
         app_note_answer_seen(app);
         break;
@@ -225,7 +221,7 @@ static void footer(App *app, Page *page) {
                                        "←→ adjust|%s|%s|Tab pane|v picture|n/p lesson|%sl list|Space read on|c "
                                        "code|1-9 try|? help|q quit",
                                        lab_is_running(&app->lab) ? "Esc stop  " : "Enter type", moves[app->focus],
-                                       lesson_of(app)->exercise ? "e edit|h hint|" : ""));
+                                       app->opened->exercise ? "e edit|h hint|" : ""));
 }
 
 const View lesson_view = {draw, act, type, footer};

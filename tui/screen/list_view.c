@@ -25,8 +25,9 @@ static bool contains(const char *text, const Prompt *search) {
 }
 
 static bool named(const App *app, const CatalogEntry *entry) {
-    return contains(entry->id, &app->search) || (entry->lesson && (contains(entry->lesson->title, &app->search) ||
-                                                                   contains(entry->lesson->summary, &app->search)));
+    return contains(entry->id, &app->search) ||
+           (entry->lesson &&
+            (contains(entry->lesson->subject.title, &app->search) || contains(entry->lesson->summary, &app->search)));
 }
 
 // The theory is searched only for what no lesson has in its name, or every mention would crowd out the lesson itself.
@@ -67,7 +68,7 @@ static void entry_render(Page *page, const CatalogEntry *entry, bool chosen, boo
         page_wrap(page, 4);
         return;
     }
-    page_add(page, STYLE_STRONG, "%s", entry->lesson->title);
+    page_add(page, STYLE_STRONG, "%s", entry->lesson->subject.title);
     page_end(page);
     if (chosen && entry->lesson->summary[0])
         page_paragraph(page, STYLE_FAINT, TITLE_COLUMN, entry->lesson->summary);

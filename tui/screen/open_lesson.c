@@ -45,22 +45,22 @@ void app_keep_progress(App *app) {
 
 // With nothing to pass, a lesson is done when it has been read.
 void app_note_answer_seen(App *app) {
-    const Lesson *lesson = app->lab.settings.lesson;
+    const Lesson *lesson = app->opened;
     if (!lesson->exercise)
-        progress_raise(&app->progress, lesson->key, (LessonProgress){.done = true});
+        progress_raise(&app->progress, lesson->subject.key, (LessonProgress){.done = true});
 }
 
-static void go_to_start(App *app, const Lesson *lesson) {
+static void go_to_start(App *app, const Subject *subject) {
     app->present = (Presentation){.on = app->present.on};
     app->shown = READING_THEORY;
     app->shows_answer = false;
     app->focus = app->columns < SIDE_BY_SIDE_COLUMNS ? PANE_THEORY : PANE_LAUNCH;
     app->field = 0;
-    app->picture = (PicturePane){.shown = picture_first(lesson)};
-    for (app->variant = 0; lesson->variants[app->variant].block.count;)
+    app->picture = (PicturePane){.shown = picture_first(subject)};
+    for (app->variant = 0; subject->variants[app->variant].block.count;)
         app->variant++;
-    if (lesson->variant >= 0)
-        app->variant = lesson->variant;
+    if (subject->variant >= 0)
+        app->variant = subject->variant;
     memset(app->scrolls, 0, sizeof app->scrolls);
 }
 
@@ -74,10 +74,10 @@ typedef struct {
 
 static Choices choices_of(const App *app) {
     const Settings *settings = &app->lab.settings;
-    const Lesson *lesson = settings->lesson;
+    const Subject *subject = settings->subject;
     Choices choices = {0};
-    for (int i = 0; i < lesson->parameter_count; i++) {
-        const Parameter *parameter = &lesson->parameters[i];
+    for (int i = 0; i < subject->parameter_count; i++) {
+        const Parameter *parameter = &subject->parameters[i];
         if (settings->has_value[i])
             choices.assignments[choices.assignment_count++] = arena_format(
                 &choices.arena, "%s=%s", parameter->name, parameter_label(parameter, settings->values[i]).text);
@@ -85,42 +85,42 @@ static Choices choices_of(const App *app) {
             choices.parameter = arena_string(&choices.arena, parameter->name);
     }
     choices.variant = arena_string(
-        &choices.arena, app->variant < lesson->variant_count ? lesson->variants[app->variant].name : OWN_VARIANT);
+        &choices.arena, app->variant < subject->variant_count ? subject->variants[app->variant].name : OWN_VARIANT);
     return choices;
 }
 
 static void restore_choices(App *app, const Choices *choices) {
     Settings *settings = &app->lab.settings;
-    const Lesson *lesson = settings->lesson;
+    const Subject *subject = settings->subject;
     memset(settings->has_value, 0, sizeof settings->has_value);
     for (int i = 0; i < choices->assignment_count; i++)
         settings_assign(settings, choices->assignments[i], &(Error){0});
-    const Parameter *selected = choices->parameter ? lesson_parameter(lesson, choices->parameter) : NULL;
+    const Parameter *selected = choices->parameter ? subject_parameter(subject, choices->parameter) : NULL;
     if (choices->parameter)
-        app->field = selected ? FIELD_PARAMETERS + (int)(selected - lesson->parameters) : 0;
+        app->field = selected ? FIELD_PARAMETERS + (int)(selected - subject->parameters) : 0;
     if (text_is(choices->variant, OWN_VARIANT))
-        app->variant = lesson->variant_count;
-    for (int i = 0; i < lesson->variant_count; i++)
-        app->variant = text_is(lesson->variants[i].name, choices->variant) ? i : app->variant;
+        app->variant = subject->variant_count;
+    for (int i = 0; i < subject->variant_count; i++)
+        app->variant = text_is(subject->variants[i].name, choices->variant) ? i : app->variant;
     if (app->variant >= lab_row_count(&app->lab))
         app->variant = lab_row_count(&app->lab) - 1;
-    if (!lesson->exercise && app->shown == READING_EXERCISE)
+    if (!app->opened->exercise && app->shown == READING_EXERCISE)
         app->shown = READING_THEORY;
-    if (!picture_painter(app->picture.shown, lesson))
-        app->picture = (PicturePane){.shown = picture_first(lesson)};
-    if (app->present.last_experiment > lesson->experiment_count)
+    if (!picture_painter(app->picture.shown, subject))
+        app->picture = (PicturePane){.shown = picture_first(subject)};
+    if (app->present.last_experiment > app->opened->experiment_count)
         app->present = (Presentation){.on = app->present.on};
 }
 
-static void begin_lesson(App *app, const Lesson *lesson) {
+static void begin_lesson(App *app, const Subject *subject) {
     Settings *settings = &app->lab.settings;
-    if (settings->lesson != lesson) {
-        *settings = app->kept = (Settings){.lesson = lesson, .target = settings->target};
+    if (settings->subject != subject) {
+        *settings = app->kept = (Settings){.subject = subject, .target = settings->target};
         app->restores_settings = true;
     }
     settings_revise(settings);
     app_restore_settings(app);
-    go_to_start(app, lesson);
+    go_to_start(app, subject);
 }
 
 // Its files are read again each time, so that an author sees their last edit even where no watch tells of it.
@@ -133,8 +133,9 @@ static bool read_and_run(App *app, int index) {
     bool ok = catalog_read(&app->catalog, entry, &error);
     if (ok) {
         exercise_forget(app);
+        app->opened = entry->lesson;
         if (!stays)
-            begin_lesson(app, entry->lesson);
+            begin_lesson(app, &entry->lesson->subject);
         exercise_open(app);
         if (stays)
             restore_choices(app, &choices);
@@ -151,7 +152,7 @@ static bool read_and_run(App *app, int index) {
 
 static void ask_for_trust_if_needed(App *app) {
     Arena arena = {0};
-    if (lesson_needs_trust(app->lab.settings.lesson))
+    if (subject_needs_trust(app->lab.settings.subject))
         app_ask(app, ACTION_RERUN, arena_format(&arena, TRUST_QUESTION, app->catalog.pack.root));
     arena_free(&arena);
 }

@@ -6,10 +6,10 @@
 enum { LEAST_PICTURE_HEIGHT = 4 };
 
 static const Painter *painter_of(App *app) {
-    const Lesson *lesson = app->lab.settings.lesson;
-    if (!picture_painter(app->picture.shown, lesson))
+    const Subject *subject = app->lab.settings.subject;
+    if (!picture_painter(app->picture.shown, subject))
         app->picture.shown = PICTURE_DETAILS;
-    return picture_painter(app->picture.shown, lesson);
+    return picture_painter(app->picture.shown, subject);
 }
 
 static Scene scene_of(App *app) {
@@ -34,7 +34,7 @@ void picture_pane_draw(App *app, Box box, Page *title, const Page *rows) {
     const Painter *painter = painter_of(app);
     Scene scene = scene_of(app);
     painter->draw(&page, &scene);
-    picture_tabs_render(&tabs, app->picture.shown, app->lab.settings.lesson);
+    picture_tabs_render(&tabs, app->picture.shown, app->lab.settings.subject);
     mouse_note(lower, (Spot){.kind = SPOT_PICTURE_PANE});
     pane_draw(lower, focused, &tabs, &page, &app->scrolls[PANE_RESULTS]);
     terminal_join(lower, focused);
@@ -90,7 +90,7 @@ bool picture_pane_act(App *app, Action action) {
     } else if ((turns || steers) && is_hidden(app)) {
         app->focus = PANE_RESULTS;
     } else if (turns) {
-        pane->shown = picture_next(pane->shown, app->lab.settings.lesson, action == ACTION_NEXT_PICTURE ? 1 : -1);
+        pane->shown = picture_next(pane->shown, app->lab.settings.subject, action == ACTION_NEXT_PICTURE ? 1 : -1);
         app->scrolls[PANE_RESULTS].top = 0;
     } else if (steers) {
         steer(app, (Steer)(action - ACTION_CURSOR_LEFT));

@@ -1,10 +1,6 @@
 // What the keys do in a presentation.
 #include "tui/screen/slides.h"
 
-static const Lesson *lesson_of(const App *app) {
-    return app->lab.settings.lesson;
-}
-
 // The keys that a slide hands on act on the pane that it stands for.
 static void follow_slide(App *app) {
     Slide slide = app->present.slide;
@@ -43,8 +39,8 @@ bool present_hides(const App *app) {
 
 static bool has_slide(const App *app, Slide slide) {
     if (slide == SLIDE_ANSWER)
-        return app->present.revealed && (app->present.experiment || lesson_of(app)->question);
-    return slide != SLIDE_TRY || lesson_of(app)->experiment_count;
+        return app->present.revealed && (app->present.experiment || app->opened->question);
+    return slide != SLIDE_TRY || app->opened->experiment_count;
 }
 
 static bool is_text(Slide slide) {
@@ -57,7 +53,7 @@ static bool is_curtain(const App *app) {
 
 static void try_experiment(App *app, int key) {
     app->view->act(app, ACTION_EXPERIMENT, key);
-    if (key - '0' > lesson_of(app)->experiment_count)
+    if (key - '0' > app->opened->experiment_count)
         return;
     app->present.experiment = app->present.last_experiment = key - '0';
     app->notice[0] = '\0';
@@ -76,7 +72,7 @@ static void turn(App *app, int direction) {
     int next = (int)present->slide + direction;
     while (next >= SLIDE_THEORY && next <= SLIDE_TRY && !has_slide(app, (Slide)next))
         next += direction;
-    if (next > SLIDE_TRY && present->last_experiment < lesson_of(app)->experiment_count) {
+    if (next > SLIDE_TRY && present->last_experiment < app->opened->experiment_count) {
         try_experiment(app, '1' + present->last_experiment);
     } else if (next > SLIDE_TRY) {
         app_notify(app, false, "This is the lesson's last slide. n opens the next lesson.");

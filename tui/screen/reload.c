@@ -61,7 +61,7 @@ static bool differs(const Catalog *old, const Catalog *fresh) {
 }
 
 // The history holds a parameter by its position.
-static bool same_parameters(const Lesson *a, const Lesson *b) {
+static bool same_parameters(const Subject *a, const Subject *b) {
     bool same = a->parameter_count == b->parameter_count;
     for (int i = 0; same && i < a->parameter_count; i++)
         same = text_is(a->parameters[i].name, b->parameters[i].name);
@@ -75,7 +75,8 @@ static void move_histories(App *app, const Catalog *fresh) {
     app->tuning.histories = must(calloc((size_t)fresh->count, sizeof *old));
     for (int i = 0; i < app->catalog.count; i++) {
         const CatalogEntry *before = &app->catalog.entries[i], *now = entry_like(fresh, before);
-        if (now && before->lesson && (!now->lesson || same_parameters(before->lesson, now->lesson))) {
+        if (now && before->lesson &&
+            (!now->lesson || same_parameters(&before->lesson->subject, &now->lesson->subject))) {
             memcpy(app->tuning.histories[now - fresh->entries], old[i], sizeof *old);
         } else {
             history_free(&old[i][ON_GPU]);

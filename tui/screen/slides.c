@@ -11,10 +11,6 @@
 
 enum { WIDEST_TEXT = 84, ROOMY_HEIGHT = 26 };
 
-static const Lesson *lesson_of(const App *app) {
-    return app->lab.settings.lesson;
-}
-
 Box slide_box(const App *app) {
     return layout_make(app->columns, app->rows, PANE_THEORY, 0, 0).whole;
 }
@@ -44,12 +40,12 @@ static void assignments_render(Page *page, const Experiment *experiment) {
 
 // An experiment's text tells how it ends, so until then only its settings are shown.
 static void experiments_render(Page *page, const App *app) {
-    for (int i = 0; i < lesson_of(app)->experiment_count; i++) {
+    for (int i = 0; i < app->opened->experiment_count; i++) {
         page_gap(page);
         int first = page->count;
         page_add(page, STYLE_ACCENT, "%s %d. ", i == app->present.last_experiment ? "▸" : " ", i + 1);
         page_add(page, STYLE_PLAIN, "What happens with ");
-        assignments_render(page, &lesson_of(app)->experiments[i]);
+        assignments_render(page, &app->opened->experiments[i]);
         page_add(page, STYLE_PLAIN, "?");
         page_wrap(page, 5);
         page_spot_lines(page, first, page->count, (Spot){.kind = SPOT_KEY, .value = '1' + i});
@@ -59,11 +55,11 @@ static void experiments_render(Page *page, const App *app) {
 static void question_render(Page *page, const App *app) {
     if (app->present.experiment) {
         page_add(page, STYLE_PLAIN, "Experiment %d: what happens with ", app->present.experiment);
-        assignments_render(page, &lesson_of(app)->experiments[app->present.experiment - 1]);
+        assignments_render(page, &app->opened->experiments[app->present.experiment - 1]);
         page_add(page, STYLE_PLAIN, "?");
         page_wrap(page, 0);
-    } else if (lesson_of(app)->question) {
-        markdown_render(page, lesson_of(app)->question);
+    } else if (app->opened->question) {
+        markdown_render(page, app->opened->question);
     }
     page_gap(page);
 }
@@ -72,10 +68,10 @@ static void answer_render(Page *page, const App *app) {
     int experiment = app->present.experiment;
     question_render(page, app);
     page_add(page, STYLE_ACCENT, "→ ");
-    markdown_render(page, experiment ? lesson_of(app)->experiments[experiment - 1].text : lesson_of(app)->answer);
+    markdown_render(page, experiment ? app->opened->experiments[experiment - 1].text : app->opened->answer);
     page_gap(page);
-    if (!experiment && lesson_of(app)->supposed)
-        supposed_render(page, lesson_of(app));
+    if (!experiment && app->opened->supposed)
+        supposed_render(page, app->opened);
     else
         result_rows_render(page, &app->lab, -1);
 }
@@ -90,12 +86,12 @@ typedef struct {
 static Reader open_text(const App *app) {
     Box area = slide_area(app, true);
     Reader reader = {.page = {.width = area.width}};
-    if (app->present.slide == SLIDE_THEORY && !lesson_of(app)->theory[0])
-        plain_sources_render(&reader.page, lesson_of(app));
+    if (app->present.slide == SLIDE_THEORY && !app->opened->theory[0])
+        plain_sources_render(&reader.page, app->opened);
     else if (app->present.slide == SLIDE_THEORY && present_hides(app))
-        reader.page = spoilers_page(lesson_of(app)->theory, area.width);
+        reader.page = spoilers_page(app->opened->theory, area.width);
     else if (app->present.slide == SLIDE_THEORY)
-        markdown_render(&reader.page, lesson_of(app)->theory);
+        markdown_render(&reader.page, app->opened->theory);
     else if (app->present.slide == SLIDE_ANSWER)
         answer_render(&reader.page, app);
     else

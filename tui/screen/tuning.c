@@ -27,7 +27,7 @@ void tuning_apply(App *app, Settings settings, const char *lead) {
 static void step_in_history(App *app, int direction) {
     History *history = tuning_history(app);
     if (history_step(history, direction))
-        tuning_apply(app, history_settings(history, history_present(history), app->lab.settings.lesson),
+        tuning_apply(app, history_settings(history, history_present(history), app->lab.settings.subject),
                      direction > 0 ? "Forward to" : "Back to");
     else
         app_notify(app, false, "There is nothing to %s.", direction > 0 ? "redo" : "undo");
@@ -57,16 +57,16 @@ static void pin(App *app) {
 // The block and most values go along. Sizes, and with them the grid, are each back end's own: a GPU's would keep the
 // simulator busy for minutes.
 static Settings settings_after_switch(App *app, const Settings *before) {
-    const Lesson *lesson = before->lesson;
+    const Subject *subject = before->subject;
     const History *history = tuning_history(app);
-    Settings own = {.lesson = lesson, .target = app->lab.settings.target}, settings = *before;
+    Settings own = {.subject = subject, .target = app->lab.settings.target}, settings = *before;
     if (history_present(history) >= 0)
-        own = history_settings(history, history_present(history), lesson);
+        own = history_settings(history, history_present(history), subject);
     else
         progress_restore_settings(&app->progress, &own);
     settings.target = own.target;
-    for (int i = 0; i < lesson->parameter_count; i++) {
-        if (lesson->parameters[i].defaults[ON_GPU] == lesson->parameters[i].defaults[ON_SIM])
+    for (int i = 0; i < subject->parameter_count; i++) {
+        if (subject->parameters[i].defaults[ON_GPU] == subject->parameters[i].defaults[ON_SIM])
             continue;
         settings.has_value[i] = own.has_value[i];
         settings.values[i] = own.values[i];

@@ -6,9 +6,9 @@
 
 enum { TIME_WIDTH = 9, PACE_WIDTH = 20 };
 
-static const char *settings_text(Page *page, const History *history, int attempt, const Lesson *lesson) {
+static const char *settings_text(Page *page, const History *history, int attempt, const Subject *subject) {
     Text words = {0};
-    Settings settings = history_settings(history, attempt, lesson);
+    Settings settings = history_settings(history, attempt, subject);
     settings_describe(&settings, &words);
     const char *text = arena_string(&page->arena, words.data);
     text_free(&words);
@@ -17,7 +17,7 @@ static const char *settings_text(Page *page, const History *history, int attempt
 
 static bool is_pinned(const App *app, const History *history, int attempt) {
     const Pin *pin = &app->lab.pin;
-    Settings settings = history_settings(history, attempt, app->lab.settings.lesson);
+    Settings settings = history_settings(history, attempt, app->lab.settings.subject);
     json_t *params = settings_json(&settings);
     bool same =
         json_equal(params, pin->params) && text_is(lab_variant(&app->lab, app->variant)->name, pin->variant.text);
@@ -27,7 +27,7 @@ static bool is_pinned(const App *app, const History *history, int attempt) {
 
 // The figures come first, so that many settings cannot push them out of sight.
 static void add_figures(Page *page, const Lab *lab, const AttemptRow *row, bool pinned) {
-    const char *const marks[] = {lab->settings.lesson->unchecked ? "?" : "✓", "✗ wrong", "! error"};
+    const char *const marks[] = {lab->settings.subject->unchecked ? "?" : "✓", "✗ wrong", "! error"};
     bool timed = row->done && row->verdict == VERDICT_CORRECT && row->score.time > 0;
     int start = page_column(page);
     page_add(page,
@@ -58,7 +58,7 @@ static void draw(App *app) {
         page_add(&page, STYLE_FAINT, "%3d %s ", i + 1, i == history_present(history) ? "now" : "   ");
         add_figures(&page, &app->lab, &history->attempts[i].rows[app->variant], is_pinned(app, history, i));
         page_add(&page, chosen ? STYLE_SELECTED : STYLE_PLAIN, "%s",
-                 settings_text(&page, history, i, app->lab.settings.lesson));
+                 settings_text(&page, history, i, app->lab.settings.subject));
         page_end(&page);
     }
     if (app->lab.pin.params) {
@@ -85,7 +85,9 @@ static void act(App *app, Action action, int key) {
     case ACTION_BOTTOM: chosen = history->count; break;
     case ACTION_LESS: row--; break;
     case ACTION_MORE: row++; break;
-    case ACTION_ENTER: tuning_apply(app, history_settings(history, chosen, app->lab.settings.lesson), "Back to"); break;
+    case ACTION_ENTER:
+        tuning_apply(app, history_settings(history, chosen, app->lab.settings.subject), "Back to");
+        break;
     case ACTION_UNDO:
     case ACTION_REDO: tuning_act(app, action); break;
     case ACTION_BACK:

@@ -92,7 +92,7 @@ void tuning_show_sweep(App *app) {
     const Settings *settings = &app->lab.settings;
     Sweep sweep = {.base = *settings};
     if (app->field < FIELD_GRID) {
-        bool is_flat = settings->lesson->block[settings->target].axis[1] == 1 && settings_block(settings).axis[1] == 1;
+        bool is_flat = settings->subject->block[settings->target].axis[1] == 1 && settings_block(settings).axis[1] == 1;
         show_block(app, can_be_map(app) && (!is_flat || app->field > FIELD_BLOCK));
     } else if (app->field < FIELD_PARAMETERS) {
         Shape automatic = automatic_grid(app);
@@ -152,7 +152,7 @@ static void title_render(Page *title, const App *app) {
 }
 
 static bool counts_bytes(const App *app) {
-    return app->lab.settings.lesson->bytes.text != NULL;
+    return app->lab.settings.subject->bytes.text != NULL;
 }
 
 static void draw(App *app) {

@@ -194,7 +194,7 @@ void result_details_render(Page *page, const Lab *lab, int variant, int indent) 
         result_verdict_render(page, result, indent);
     if (lab_meets_pin(lab, variant) && !lab_is_pinned(lab, variant))
         pin_paragraph(page, &lab->pin, result_score(result), indent);
-    if (lab->settings.lesson->kind == LESSON_PROGRAM) {
+    if (lab->settings.subject->kind == SUBJECT_PROGRAM) {
         program_details_render(page, result, indent);
         kernels_render(page, result->simulated ? result->launches : NULL, true, indent);
     } else if (result->state == RESULT_DONE) {

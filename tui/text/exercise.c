@@ -24,7 +24,7 @@ void solution_render(Page *page, const Exercise *exercise) {
 }
 
 void grade_summary_render(Page *page, const Grader *grader) {
-    int cases = grader->lab.settings.lesson->exercise->case_count;
+    int cases = grader->lesson->exercise->case_count;
     if (grader->state == GRADE_RUNNING) {
         page_add(page, STYLE_WARNING, "Grading: case %d of %d…", grader->at + 1, cases);
     } else if (grader->state == GRADE_PASSED) {

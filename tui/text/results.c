@@ -92,7 +92,7 @@ static void add_bar_and_bandwidth(Page *page, const Lab *lab, const Result *resu
     for (int i = 0; i < MOST_VARIANTS; i++)
         longest = has_bar(lab, &lab->results[i]) ? fmax(longest, lab->results[i].time) : longest;
     int room = page->width - page_column(page) - last_column_width(lab);
-    int bandwidth = take_column(&room, lab->settings.lesson->bytes.text ? BANDWIDTH_WIDTH + result->simulated : 0, 0),
+    int bandwidth = take_column(&room, lab->settings.subject->bytes.text ? BANDWIDTH_WIDTH + result->simulated : 0, 0),
         share = take_column(&room, bandwidth && lab_peak(lab) > 0 ? SHARE_WIDTH + result->simulated : 0,
                             lab->pin.params ? 0 : SHORTEST_BAR),
         words = take_column(&room, share ? OF_PEAK_WIDTH : 0, AMPLE_BAR);
@@ -186,7 +186,7 @@ static void add_summary(Page *page, const Result *result) {
 }
 
 void result_rows_render(Page *page, const Lab *lab, int selected) {
-    const Lesson *lesson = lab->settings.lesson;
+    const Subject *subject = lab->settings.subject;
     int name_width = 0;
     for (int i = 0; i < lab_row_count(lab); i++)
         name_width =
@@ -209,7 +209,7 @@ void result_rows_render(Page *page, const Lab *lab, int selected) {
             add_verdict(page, result);
             if (result->time > 0)
                 add_figures(page, lab, i);
-            else if (lesson->kind == LESSON_PROGRAM && result->verdict == VERDICT_CORRECT)
+            else if (subject->kind == SUBJECT_PROGRAM && result->verdict == VERDICT_CORRECT)
                 program_summary_render(page, result);
             else
                 add_summary(page, result);

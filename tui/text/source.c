@@ -143,18 +143,19 @@ static void heading(Page *page, const SourceFile *source) {
     page_paragraph(page, STYLE_HEADING, 0, source->name);
 }
 
-static bool is_first_with_its_source(const Lesson *lesson, int variant) {
+static bool is_first_with_its_source(const Subject *subject, int variant) {
     int first = 0;
-    while (!text_is(lesson->variants[first].source.name, lesson->variants[variant].source.name))
+    while (!text_is(subject->variants[first].source.name, subject->variants[variant].source.name))
         first++;
     return first == variant;
 }
 
 // With no lab to say whether an exercise is still open, sources that hold its answer are left out.
 void plain_sources_render(Page *page, const Lesson *lesson) {
-    for (int i = 0; i < lesson->variant_count; i++) {
-        const SourceFile *source = &lesson->variants[i].source;
-        if (!is_first_with_its_source(lesson, i) || (lesson->exercise && lesson->exercise->hidden_count))
+    const Subject *subject = &lesson->subject;
+    for (int i = 0; i < subject->variant_count; i++) {
+        const SourceFile *source = &subject->variants[i].source;
+        if (!is_first_with_its_source(subject, i) || (lesson->exercise && lesson->exercise->hidden_count))
             continue;
         heading(page, source);
         page_gap(page);
@@ -163,7 +164,7 @@ void plain_sources_render(Page *page, const Lesson *lesson) {
 }
 
 void sources_render(Page *page, const Lab *lab, int variant) {
-    const Lesson *lesson = lab->settings.lesson;
+    const Subject *subject = lab->settings.subject;
     const SourceFile *own =
         &(SourceFile){.name = lab_variant(lab, variant)->source.name, .text = shown_text(&page->arena, lab, variant)};
     heading(page, own);
@@ -177,9 +178,9 @@ void sources_render(Page *page, const Lab *lab, int variant) {
         code_render(page, own->text, true, true);
     else
         annotated_render(page, own, &lab->results[variant]);
-    for (int i = 0; i < lesson->variant_count; i++) {
-        const SourceFile *source = &lesson->variants[i].source;
-        if (!is_first_with_its_source(lesson, i) || text_is(source->name, own->name))
+    for (int i = 0; i < subject->variant_count; i++) {
+        const SourceFile *source = &subject->variants[i].source;
+        if (!is_first_with_its_source(subject, i) || text_is(source->name, own->name))
             continue;
         heading(page, source);
         page_gap(page);

@@ -32,7 +32,7 @@ static void experiments_render(Page *page, const Lesson *lesson, bool in_lab) {
         if (in_lab)
             page_add(page, STYLE_ACCENT, "Press %d for", i + 1);
         else
-            page_add(page, STYLE_ACCENT, "cudalab run %s", lesson->address);
+            page_add(page, STYLE_ACCENT, "cudalab run %s", lesson->subject.address);
         settings_render(page, experiment, in_lab ? "" : "--set ");
         int width = page->width;
         page->width = in_lab ? width : INT16_MAX; // a command stays in one piece, to be pasted
@@ -70,9 +70,9 @@ int theory_render(Page *page, const Lesson *lesson, Answer answer) {
         markdown_render(page, lesson->exercise->task);
         page_gap(page);
         page_paragraph(page, STYLE_ACCENT, 0,
-                       answer != ANSWER_LAST
-                           ? "Press e to edit your copy of the starter, and h for a hint."
-                           : arena_format(&page->arena, "cudalab edit %s, then check or hint", lesson->address));
+                       answer != ANSWER_LAST ? "Press e to edit your copy of the starter, and h for a hint."
+                                             : arena_format(&page->arena, "cudalab edit %s, then check or hint",
+                                                            lesson->subject.address));
     }
     if (lesson->question && answer == ANSWER_LAST) {
         heading(page, "The answer to the prediction");

@@ -1,5 +1,5 @@
-#include "lesson/outline.h"
-#include "lesson/planner.h"
+#include "compile/outline.h"
+#include "subject/planner.h"
 
 #include <stdio.h>
 
@@ -50,7 +50,7 @@ static json_t *source_text(const char *text) {
 
 json_t *plan_source(const Planner *planner) {
     const SourceFile *source = &planner->variant->source;
-    SandboxMode sandbox = planner->settings->lesson->is_untrusted ? SANDBOX_REQUIRED : source->sandbox;
+    SandboxMode sandbox = planner->settings->subject->is_untrusted ? SANDBOX_REQUIRED : source->sandbox;
     const char *names[MOST_DEFINES];
     int count = planner->variant->define_count;
     for (int i = 0; i < count; i++)
@@ -63,21 +63,21 @@ json_t *plan_source(const Planner *planner) {
 }
 
 static bool plan_block(Planner *planner) {
-    const Lesson *lesson = planner->lesson;
-    for (int i = 0; i < lesson->parameter_count; i++)
-        scope_set(&planner->scope, lesson->parameters[i].name, settings_value(planner->settings, i));
+    const Subject *subject = planner->subject;
+    for (int i = 0; i < subject->parameter_count; i++)
+        scope_set(&planner->scope, subject->parameters[i].name, settings_value(planner->settings, i));
     Shape *block = &planner->plan->block;
     *block = settings_block(planner->settings);
     if (!plan_shape(planner, planner->variant->block, 0, block) || !limits_check_block(*block, planner->error))
         return false;
     scope_set_shape(&planner->scope, false, *block);
-    for (int i = 0; i < lesson->definition_count; i++) {
+    for (int i = 0; i < subject->definition_count; i++) {
         int64_t value = 0;
-        if (!plan_evaluate(planner, lesson->definitions[i].value, &value))
+        if (!plan_evaluate(planner, subject->definitions[i].value, &value))
             return false;
-        scope_set(&planner->scope, lesson->definitions[i].name, value);
+        scope_set(&planner->scope, subject->definitions[i].name, value);
     }
-    if (lesson->kind == LESSON_PROGRAM && !scope_get(&planner->scope, SEED_NAME, &(int64_t){0}))
+    if (subject->kind == SUBJECT_PROGRAM && !scope_get(&planner->scope, SEED_NAME, &(int64_t){0}))
         scope_set(&planner->scope, SEED_NAME, planner->settings->seed);
     return true;
 }
@@ -101,7 +101,7 @@ static void describe_shortfall(Planner *planner, Shape cover, Shape per_block) {
 
 static void note_unused_axes(Planner *planner) {
     const GridRule *rule = &planner->variant->grid;
-    const Shape usual = planner->lesson->block[planner->settings->target];
+    const Shape usual = planner->subject->block[planner->settings->target];
     Plan *plan = planner->plan;
     int used = 3;
     while (used > 1 && used > rule->cover.count && used > rule->automatic.count && usual.axis[used - 1] == 1)
@@ -148,10 +148,10 @@ static bool plan_expectation(Planner *planner) {
     if (!plan_evaluate(planner, variant->wrong.when, &wrong) ||
         !plan_evaluate(planner, variant->unusable.when, &unusable) ||
         !plan_evaluate(planner, variant->lock_step, &lock_step) ||
-        !plan_evaluate(planner, planner->lesson->bytes, &bytes) ||
-        !plan_evaluate(planner, planner->lesson->flops, &flops))
+        !plan_evaluate(planner, planner->subject->bytes, &bytes) ||
+        !plan_evaluate(planner, planner->subject->flops, &flops))
         return false;
-    planner->plan->unchecked = planner->lesson->unchecked;
+    planner->plan->unchecked = planner->subject->unchecked;
     planner->plan->lock_step = lock_step != 0;
     planner->plan->bytes = (double)bytes;
     planner->plan->flops = (double)flops;
@@ -171,14 +171,14 @@ bool plan_pinned_launch(Planner *planner) {
 bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Error *error) {
     *plan = (Plan){0};
     Planner planner = {.settings = settings,
-                       .lesson = variant->lesson ? variant->lesson : settings->lesson,
+                       .subject = variant->subject ? variant->subject : settings->subject,
                        .variant = variant,
                        .plan = plan,
                        .steps = json_array(),
                        .buffers = json_array(),
                        .error = error};
     bool ok = plan_block(&planner) && plan_grid(&planner) && plan_expectation(&planner) && plan_defines(&planner) &&
-              (planner.lesson->kind == LESSON_PROGRAM ? plan_program : plan_kernels)(&planner);
+              (planner.subject->kind == SUBJECT_PROGRAM ? plan_program : plan_kernels)(&planner);
     if (ok && plan->lock_step)
         json_object_set_new(plan->request, "lock_step", json_true());
     json_decref(planner.steps);
@@ -189,7 +189,7 @@ bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Err
 bool plan_scope(const Settings *settings, const Variant *variant, Scope *scope, Error *error) {
     Plan plan = {0};
     Planner planner = {.settings = settings,
-                       .lesson = variant->lesson ? variant->lesson : settings->lesson,
+                       .subject = variant->subject ? variant->subject : settings->subject,
                        .variant = variant,
                        .plan = &plan,
                        .error = error};

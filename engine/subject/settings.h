@@ -1,11 +1,11 @@
-// What the user has chosen for a lesson. All else takes the lesson's default for the back end.
+// What the user has chosen for a subject. All else takes the subject's default for the back end.
 #pragma once
-#include "lesson/lesson.h"
+#include "subject/subject.h"
 
 #include <jansson.h>
 
 typedef struct {
-    const Lesson *lesson;
+    const Subject *subject;
     Target target;
     bool has_block, has_grid; // with no grid, it is auto
     Shape block, grid;
@@ -35,7 +35,7 @@ bool settings_equal(const Settings *a, const Settings *b); // in all that the us
 // The same values for another back end, whatever its defaults are.
 Settings settings_pinned(const Settings *settings, Target target);
 
-// After the lesson has been read again: forgets the values that it no longer allows.
+// After the subject has been read again: forgets the values that it no longer allows.
 void settings_revise(Settings *settings);
 
 void shape_unify_signs(char *text); // 16X16 and 16×16 are 16x16

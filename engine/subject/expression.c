@@ -1,4 +1,4 @@
-#include "lesson/expression.h"
+#include "subject/expression.h"
 
 #include "base/arena.h"
 #include "base/text.h"
@@ -29,7 +29,7 @@ static int find(const Scope *scope, const char *name) {
 void scope_set(Scope *scope, const char *name, int64_t value) {
     int i = find(scope, name);
     if (i == MOST_NAMES)
-        return; // the loader's limits keep a lesson below this
+        return; // the loader's limits keep a subject below this
     scope->count += i == scope->count;
     scope->names[i] = name;
     scope->values[i] = value;

@@ -1,12 +1,12 @@
 // What the plan*.c files share.
 #pragma once
-#include "lesson/loader.h"
-#include "lesson/plan.h"
+#include "subject/formula.h"
+#include "subject/plan.h"
 #include "worker/job.h"
 
 typedef struct {
     const Settings *settings;
-    const Lesson *lesson;
+    const Subject *subject;
     const Variant *variant;
     Plan *plan;
     Scope scope;
@@ -17,9 +17,9 @@ typedef struct {
     Error *error;
 } Planner;
 
-#define REFUSE(planner, line, ...) FAIL_AT((planner)->error, ERROR_INPUT, (planner)->lesson->path, line, __VA_ARGS__)
+#define REFUSE(planner, line, ...) FAIL_AT((planner)->error, ERROR_INPUT, (planner)->subject->path, line, __VA_ARGS__)
 
-// plan.c. `value` keeps its default if the lesson leaves the formula out.
+// plan.c. `value` keeps its default if the subject leaves the formula out.
 bool plan_evaluate(Planner *planner, Formula formula, int64_t *value);
 bool plan_integers(Planner *planner, const Formula *formulas, int count, json_t *list);
 bool plan_at_least(Planner *planner, Formula formula, int64_t least, int64_t *value);
@@ -34,7 +34,7 @@ json_t *plan_use(Planner *planner, const char *name); // what the buffer's name 
 bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list);
 json_t *plan_run_request(const Planner *planner); // without its check
 
-// plan_reference.c. Adds the lesson's own reference to the row's check, if it has one.
+// plan_reference.c. Adds the subject's own reference to the row's check, if it has one.
 bool plan_reference(Planner *row, json_t *check);
 
 // plan_program.c. Makes the request, once the block and the grid are known.

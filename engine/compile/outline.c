@@ -1,4 +1,4 @@
-#include "lesson/outline.h"
+#include "compile/outline.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "lesson/settings.h"
+#include "subject/settings.h"
 
 #include "base/json.h"
-#include "lesson/expression.h"
+#include "subject/expression.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -9,12 +9,12 @@
 #include <strings.h>
 
 Shape settings_block(const Settings *settings) {
-    return settings->has_block ? settings->block : settings->lesson->block[settings->target];
+    return settings->has_block ? settings->block : settings->subject->block[settings->target];
 }
 
 int64_t settings_value(const Settings *settings, int parameter) {
     return settings->has_value[parameter] ? settings->values[parameter]
-                                          : settings->lesson->parameters[parameter].defaults[settings->target];
+                                          : settings->subject->parameters[parameter].defaults[settings->target];
 }
 
 bool parameter_parse(const Parameter *parameter, const char *text, int64_t *value, Error *error) {
@@ -81,13 +81,13 @@ static bool set(Arena *arena, Settings *settings, const char *name, const char *
         settings->has_grid = strcasecmp(value, "auto") != 0;
         return !settings->has_grid || parse_shape(arena, name, value, &settings->grid, error);
     }
-    const Lesson *lesson = settings->lesson;
+    const Subject *subject = settings->subject;
     const char *names = "block grid";
-    for (int i = 0; i < lesson->parameter_count; i++) {
-        if (text_is(lesson->parameters[i].name, name))
+    for (int i = 0; i < subject->parameter_count; i++) {
+        if (text_is(subject->parameters[i].name, name))
             return (settings->has_value[i] =
-                        parameter_parse(&lesson->parameters[i], value, &settings->values[i], error));
-        names = arena_format(arena, "%s %s", names, lesson->parameters[i].name);
+                        parameter_parse(&subject->parameters[i], value, &settings->values[i], error));
+        names = arena_format(arena, "%s %s", names, subject->parameters[i].name);
     }
     if (text_is(name, SEED_NAME))
         return parameter_parse(&(Parameter){.name = SEED_NAME, .max = INT32_MAX}, value, &settings->seed, error);
@@ -123,8 +123,8 @@ bool settings_assign_all(Settings *settings, const char **assignments, int count
 json_t *settings_json(const Settings *settings) {
     json_t *json = json_pack("{so so}", "block", json_of_shape(settings_block(settings)), "grid",
                              settings->has_grid ? json_of_shape(settings->grid) : json_string("auto"));
-    for (int i = 0; i < settings->lesson->parameter_count; i++) {
-        const Parameter *parameter = &settings->lesson->parameters[i];
+    for (int i = 0; i < settings->subject->parameter_count; i++) {
+        const Parameter *parameter = &settings->subject->parameters[i];
         int64_t value = settings_value(settings, i);
         json_object_set_new(json, parameter->name,
                             parameter->choices ? json_string(parameter_label(parameter, value).text)
@@ -138,8 +138,8 @@ json_t *settings_json(const Settings *settings) {
 void settings_describe(const Settings *settings, Text *words) {
     text_format(words, "block=%s grid=%s", shape_label(settings_block(settings)).text,
                 settings->has_grid ? shape_label(settings->grid).text : "auto");
-    for (int i = 0; i < settings->lesson->parameter_count; i++) {
-        const Parameter *parameter = &settings->lesson->parameters[i];
+    for (int i = 0; i < settings->subject->parameter_count; i++) {
+        const Parameter *parameter = &settings->subject->parameters[i];
         text_format(words, " %s=%s", parameter->name, parameter_label(parameter, settings_value(settings, i)).text);
     }
     if (settings->seed)
@@ -160,7 +160,7 @@ Settings settings_pinned(const Settings *settings, Target target) {
     pinned.target = target;
     pinned.has_block = true;
     pinned.block = settings_block(settings);
-    for (int i = 0; i < settings->lesson->parameter_count; i++) {
+    for (int i = 0; i < settings->subject->parameter_count; i++) {
         pinned.has_value[i] = true;
         pinned.values[i] = settings_value(settings, i);
     }
@@ -168,9 +168,9 @@ Settings settings_pinned(const Settings *settings, Target target) {
 }
 
 void settings_revise(Settings *settings) {
-    for (int i = 0; i < settings->lesson->parameter_count; i++)
-        settings->has_value[i] &= settings->values[i] >= settings->lesson->parameters[i].min &&
-                                  settings->values[i] <= settings->lesson->parameters[i].max;
+    for (int i = 0; i < settings->subject->parameter_count; i++)
+        settings->has_value[i] &= settings->values[i] >= settings->subject->parameters[i].min &&
+                                  settings->values[i] <= settings->subject->parameters[i].max;
 }
 
 // A value that was typed beyond the range is not pulled back by a step away from it.

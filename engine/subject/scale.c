@@ -1,7 +1,7 @@
-#include "lesson/scale.h"
+#include "subject/scale.h"
 
 #include "device/limits.h"
-#include "lesson/plan.h"
+#include "subject/plan.h"
 
 #include <math.h>
 
@@ -71,8 +71,8 @@ Settings settings_for_simulator(const Settings *settings, const Variant *variant
     small.target = ON_SIM;
     small.has_block = true;
     small.block = settings_block(settings);
-    for (int i = 0; i < settings->lesson->parameter_count; i++) {
-        const Parameter *parameter = &settings->lesson->parameters[i];
+    for (int i = 0; i < settings->subject->parameter_count; i++) {
+        const Parameter *parameter = &settings->subject->parameters[i];
         small.has_value[i] |= parameter->choices || settings_value(settings, i) <= parameter->defaults[ON_SIM];
         small.values[i] = shrunk_value(parameter, settings_value(settings, i), small.block);
     }

@@ -1,5 +1,5 @@
 // A source's object-like macros: which are integers, and the source with other values for them.
-#include "lesson/outline.h"
+#include "compile/outline.h"
 
 #include <ctype.h>
 #include <errno.h>

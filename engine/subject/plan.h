@@ -1,7 +1,7 @@
 // A variant at the user's settings, as a request for the worker.
 #pragma once
-#include "lesson/expression.h"
-#include "lesson/settings.h"
+#include "subject/expression.h"
+#include "subject/settings.h"
 
 #include <jansson.h>
 
@@ -13,13 +13,13 @@ typedef enum { VERDICT_CORRECT, VERDICT_WRONG, VERDICT_ERROR } Verdict;
 typedef struct {
     json_t *request; // NULL if planning failed
     Verdict expected;
-    const char *because; // the lesson's reason, if it does not expect a correct result
+    const char *because; // the subject's reason, if it does not expect a correct result
     bool unchecked;      // nothing says what the output should be
     bool lock_step;      // so only the simulator can run it
     Shape block, grid;   // all 0 until known
     Shape automatic_grid;
-    double bytes, flops;     // 0 if the lesson does not say
-    const char *unused_axes; // a warning, if the launch extends where the lesson does not look
+    double bytes, flops;     // 0 if the subject does not say
+    const char *unused_axes; // a warning, if the launch extends where the subject does not look
     char shortfall[256];     // what the grid leaves uncovered, if anything
 } Plan;
 

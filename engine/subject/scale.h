@@ -1,6 +1,6 @@
 // A GPU's sizes are too large to simulate while a learner waits. This finds the like case that is not.
 #pragma once
-#include "lesson/settings.h"
+#include "subject/settings.h"
 
 // The user's block, and their values and grid shrunk to the simulator's size in a way that keeps what is awkward about
 // them: a remainder, or a grid that is too small or too large.

@@ -1,5 +1,5 @@
-// The request for a variant of a program lesson.
-#include "lesson/planner.h"
+// The request for a variant of a program subject.
+#include "subject/planner.h"
 
 #include <inttypes.h>
 
@@ -19,8 +19,8 @@ static bool plan_command_line(Planner *planner, json_t *words) {
 }
 
 static bool plan_lines(Planner *planner, json_t *lines) {
-    const Lesson *lesson = planner->lesson;
-    for (const PrintedLine *line = lesson->lines; line && line < lesson->lines + lesson->line_count; line++) {
+    const Subject *subject = planner->subject;
+    for (const PrintedLine *line = subject->lines; line && line < subject->lines + subject->line_count; line++) {
         int64_t value = 0;
         if (!plan_evaluate(planner, line->value, &value))
             return false;
@@ -33,31 +33,31 @@ static bool plan_lines(Planner *planner, json_t *lines) {
 json_t *plan_exec_request(Planner *planner) {
     json_t *words = json_array(), *request = NULL;
     if (plan_command_line(planner, words))
-        request = json_pack("{ss so so sO}", "op", "exec", "lesson", json_of_text(planner->lesson->path), "source",
+        request = json_pack("{ss so so sO}", "op", "exec", "lesson", json_of_text(planner->subject->path), "source",
                             plan_source(planner), "args", words);
     json_decref(words);
     return request;
 }
 
 bool plan_program(Planner *planner) {
-    const Lesson *lesson = planner->lesson;
+    const Subject *subject = planner->subject;
     Plan *plan = planner->plan;
-    if (lesson_needs_trust(planner->settings->lesson))
+    if (subject_needs_trust(planner->settings->subject))
         return FAIL(planner->error, ERROR_INPUT, "Not run: " UNTRUSTED_MESSAGE);
-    const ProgramReference *reference = lesson->program_reference;
+    const ProgramReference *reference = subject->program_reference;
     json_t *inputs = json_array(), *lines = json_array(),
-           *check = json_pack("{si ss* so so sb sf sf}", "line", lesson->check_line, "reference",
+           *check = json_pack("{si ss* so so sb sf sf}", "line", subject->check_line, "reference",
                               reference ? reference->name : NULL, "inputs", inputs, "lines", lines, "in_order",
-                              lesson->lines_in_order, "absolute", lesson->tolerance.absolute, "relative",
-                              lesson->tolerance.relative);
-    if (lesson->unchecked)
+                              subject->lines_in_order, "absolute", subject->tolerance.absolute, "relative",
+                              subject->tolerance.relative);
+    if (subject->unchecked)
         json_object_set_new(check, "unchecked", json_true());
     bool ok = plan_lines(planner, lines) &&
-              plan_integers(planner, lesson->program_inputs, reference ? reference->input_count : 0, inputs) &&
+              plan_integers(planner, subject->program_inputs, reference ? reference->input_count : 0, inputs) &&
               plan_reference(planner, check) && (plan->request = plan_exec_request(planner));
     if (ok)
-        json_object_update_new(plan->request, json_pack("{sO ss* sb}", "check", check, "time", lesson->time,
-                                                        "modelled_clock", lesson->modelled_clock));
+        json_object_update_new(plan->request, json_pack("{sO ss* sb}", "check", check, "time", subject->time,
+                                                        "modelled_clock", subject->modelled_clock));
     // A program launches what its arguments say, so the spare axes start no threads at all.
     if (plan->unused_axes)
         plan->unused_axes = "The launch has more axes than this program takes, and the others are left out.";

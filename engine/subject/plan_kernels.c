@@ -1,12 +1,12 @@
-// The request for a variant of a kernel lesson.
-#include "lesson/planner.h"
+// The request for a variant of a kernel subject.
+#include "subject/planner.h"
 
 static const Buffer **meaning(Planner *planner, const char *name) {
-    return &planner->named[lesson_buffer(planner->lesson, name) - planner->lesson->buffers];
+    return &planner->named[subject_buffer(planner->subject, name) - planner->subject->buffers];
 }
 
 static json_t *use_buffer(Planner *planner, const Buffer *buffer) {
-    planner->used[buffer - planner->lesson->buffers] = true;
+    planner->used[buffer - planner->subject->buffers] = true;
     return json_string(buffer->name);
 }
 
@@ -18,7 +18,7 @@ static bool plan_arguments(Planner *planner, const Step *step, json_t *arguments
     for (const Formula *argument = step->arguments; argument < step->arguments + step->argument_count; argument++) {
         double real = 0;
         int64_t integer = 0;
-        if (lesson_buffer(planner->lesson, argument->text))
+        if (subject_buffer(planner->subject, argument->text))
             json_array_append_new(arguments, plan_use(planner, argument->text));
         else if (is_real_literal(argument->text, &real))
             json_array_append_new(arguments, json_real(real));
@@ -129,11 +129,11 @@ bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list) {
         json_object_update_new(
             json, json_pack("{sI sI}", "rows", (json_int_t)rows, "pitch", (json_int_t)(pitch ? pitch : columns)));
     if (buffer->distribution) {
-        const Parameter *chooser = lesson_parameter(planner->lesson, buffer->distribution);
+        const Parameter *chooser = subject_parameter(planner->subject, buffer->distribution);
         Label chosen = {{0}};
         if (chooser && chooser->choices)
             chosen = parameter_label(chooser,
-                                     settings_value(planner->settings, (int)(chooser - planner->lesson->parameters)));
+                                     settings_value(planner->settings, (int)(chooser - planner->subject->parameters)));
         json_object_set_new(json, "fill",
                             json_pack("{ss sI sI sI}", "distribution",
                                       chosen.text[0] ? chosen.text : buffer->distribution, "low", (json_int_t)low,
@@ -143,8 +143,8 @@ bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list) {
 }
 
 bool plan_steps(Planner *planner) {
-    for (int i = 0; i < planner->lesson->buffer_count; i++)
-        planner->named[i] = &planner->lesson->buffers[i];
+    for (int i = 0; i < planner->subject->buffer_count; i++)
+        planner->named[i] = &planner->subject->buffers[i];
     for (int i = 0; i < planner->variant->step_count; i++)
         if (!plan_step(planner, &planner->variant->steps[i]))
             return false;
@@ -152,7 +152,7 @@ bool plan_steps(Planner *planner) {
 }
 
 json_t *plan_run_request(const Planner *planner) {
-    return json_pack("{ss so so sO sO}", "op", "run", "lesson", json_of_text(planner->lesson->path), "source",
+    return json_pack("{ss so so sO sO}", "op", "run", "lesson", json_of_text(planner->subject->path), "source",
                      plan_source(planner), "buffers", planner->buffers, "steps", planner->steps);
 }
 
@@ -165,7 +165,7 @@ static json_t *likely_output(const Planner *planner) {
     json_t *output = json_object_get(step, "to");
     for (size_t i = json_array_size(arguments); i-- > 0;) {
         json_t *name = json_array_get(arguments, i);
-        if (json_is_string(name) && !lesson_buffer(planner->lesson, json_string_value(name))->distribution)
+        if (json_is_string(name) && !subject_buffer(planner->subject, json_string_value(name))->distribution)
             return name;
         output = !output && json_is_string(name) ? name : output;
     }
@@ -174,30 +174,30 @@ static json_t *likely_output(const Planner *planner) {
 
 // With no check, the pictures still want to know which buffer to show first, and which beside it.
 static void plan_no_check(const Planner *planner, json_t *check) {
-    const Lesson *lesson = planner->lesson;
+    const Subject *subject = planner->subject;
     json_object_update_new(check, json_pack("{sb sO*}", "unchecked", true, "output", likely_output(planner)));
-    for (int i = 0; i < lesson->buffer_count; i++)
-        if (planner->used[i] && lesson->buffers[i].distribution)
-            json_array_append_new(json_object_get(check, "inputs"), json_string(lesson->buffers[i].name));
+    for (int i = 0; i < subject->buffer_count; i++)
+        if (planner->used[i] && subject->buffers[i].distribution)
+            json_array_append_new(json_object_get(check, "inputs"), json_string(subject->buffers[i].name));
 }
 
 bool plan_kernels(Planner *planner) {
-    const Lesson *lesson = planner->lesson;
-    const Reference *reference = lesson->reference;
+    const Subject *subject = planner->subject;
+    const Reference *reference = subject->reference;
     if (!plan_steps(planner))
         return false;
     json_t *inputs = json_array(), *numbers = json_array(), *request = plan_run_request(planner);
     for (int i = 0; reference && i < reference->input_count; i++)
-        json_array_append_new(inputs, use_buffer(planner, lesson_buffer(lesson, lesson->inputs[i])));
-    json_t *check = json_pack("{si ss* so so so* sf sf}", "line", lesson->check_line, "reference",
+        json_array_append_new(inputs, use_buffer(planner, subject_buffer(subject, subject->inputs[i])));
+    json_t *check = json_pack("{si ss* so so so* sf sf}", "line", subject->check_line, "reference",
                               reference ? reference->name : NULL, "inputs", inputs, "numbers", numbers, "output",
-                              lesson->output ? plan_use(planner, lesson->output) : NULL, "absolute",
-                              lesson->tolerance.absolute, "relative", lesson->tolerance.relative);
-    if (lesson->unchecked)
+                              subject->output ? plan_use(planner, subject->output) : NULL, "absolute",
+                              subject->tolerance.absolute, "relative", subject->tolerance.relative);
+    if (subject->unchecked)
         plan_no_check(planner, check);
-    bool ok = plan_integers(planner, lesson->numbers, reference ? reference->number_count : 0, numbers);
-    for (int i = 0; ok && i < lesson->buffer_count; i++)
-        ok = !planner->used[i] || plan_buffer(planner, &lesson->buffers[i], planner->buffers);
+    bool ok = plan_integers(planner, subject->numbers, reference ? reference->number_count : 0, numbers);
+    for (int i = 0; ok && i < subject->buffer_count; i++)
+        ok = !planner->used[i] || plan_buffer(planner, &subject->buffers[i], planner->buffers);
     ok = ok && plan_reference(planner, check);
     json_object_set_new(request, "check", check);
     if (ok)
