@@ -24,6 +24,7 @@ int main(int count, char **arguments) {
         return sandbox_main(arguments + 2);
     if (count == 2 && text_is(arguments[1], NVRTC_OPTION))
         return nvrtc_child_main();
+    message_use_locale();
     Options options;
     Error error;
     Link link = {0};

@@ -1,6 +1,7 @@
 // Samples, and the table that is made of them.
 #include "base/file.h"
 #include "bench/loop/bench.h"
+#include "tui/command/say.h"
 
 #include <stdlib.h>
 
@@ -39,7 +40,7 @@ double process_megabytes(pid_t process, const char *label) {
 }
 
 void bench_fail(Bench *bench, const char *where, const char *what) {
-    fprintf(stderr, "%s: not measured: %s\n", where, what);
+    say(stderr, "%s: not measured: %s\n", where, what);
     bench->broken = true;
 }
 

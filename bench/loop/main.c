@@ -1,6 +1,7 @@
 // bench-loop sim|gpu [-v] [PART...]
 #include "base/file.h"
 #include "bench/loop/bench.h"
+#include "tui/command/say.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -79,7 +80,7 @@ int main(int count, char **arguments) {
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (!parse(count, arguments, &bench, chosen, &error) || !catalog_load(NULL, &bench.catalog, &error) ||
         !greet(&bench, &error) || !(bench.scratch = file_make_temporary(&bench.arena, NULL, &error))) {
-        fprintf(stderr, "bench-loop: %s\n", error_line(&error).text);
+        say(stderr, "bench-loop: %s\n", error_line(&error).text);
         return (int)error.kind;
     }
     measure(&bench, chosen);

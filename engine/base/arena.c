@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/text.h"
+
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -50,15 +52,14 @@ char *arena_string(Arena *arena, const char *text) {
 }
 
 char *arena_format(Arena *arena, const char *format, ...) {
+    Text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    text_format_list(&text, format, arguments);
     va_end(arguments);
-    char *text = arena_alloc(arena, size);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
+    char *kept = arena_copy(arena, text_string(&text), text.length);
+    text_free(&text);
+    return kept;
 }
 
 // The capacity is not stored: it is the count, rounded up to a power of two.

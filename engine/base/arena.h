@@ -7,7 +7,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define ROUND_UP(value, unit) (((value) + (unit)-1) / (unit) * (unit))
 
-typedef struct {
+typedef struct Arena {
     struct ArenaChunk *last;
 } Arena;
 

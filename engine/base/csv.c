@@ -1,5 +1,7 @@
 #include "base/csv.h"
 
+#include "base/arena.h"
+
 #include <inttypes.h>
 
 static void begin_field(Csv *csv) {
@@ -14,7 +16,9 @@ static bool is_like_a_formula(const char *text) {
 }
 
 void csv_text(Csv *csv, const char *text) {
+    Arena arena = {0};
     Text clean = {0};
+    text = message_english(&arena, text);
     text_add(&clean, is_like_a_formula(text) ? "'" : "");
     text_add_clean(&clean, text, strlen(text));
     // Where the comma is the decimal sign, spreadsheets also split at semicolons or tabs.
@@ -25,6 +29,7 @@ void csv_text(Csv *csv, const char *text) {
         text_append(&csv->text, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
     text_add(&csv->text, quote);
     text_free(&clean);
+    arena_free(&arena);
 }
 
 void csv_integer(Csv *csv, int64_t value) {

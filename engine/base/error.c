@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -7,10 +9,13 @@ void error_fill(Error *error, ErrorKind kind, const char *finding, const char *f
                 ...) {
     // Built aside, because the arguments may be parts of the error that is being replaced.
     Error filled = {.kind = kind, .finding = finding};
+    Text message = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(filled.message, sizeof filled.message, format, arguments);
+    message_pack(&message, true, format, arguments);
     va_end(arguments);
+    message_store(filled.message, sizeof filled.message, text_string(&message));
+    text_free(&message);
     error_place(&filled, file, line);
     *error = filled;
 }

@@ -2,10 +2,6 @@
 #pragma once
 #include "base/message.h"
 
-#include <stdbool.h>
-
-#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
-
 // The first three are the exit codes of the command line.
 typedef enum {
     ERROR_RUN = 1,         // the kernel or its launch is at fault
@@ -20,9 +16,10 @@ typedef struct {
     const char *finding; // "out-of-bounds" and the like when a kernel or a launch caused it, else NULL
     char file[512];      // empty when no file is to blame
     int line;            // 0 when not known
-    char message[1024];
+    char message[MESSAGE_SIZE];
 } Error;
 
+// The format is a message, with no need for M_.
 void error_fill(Error *error, ErrorKind kind, const char *finding, const char *file, int line, const char *format, ...)
     PRINTF_LIKE(6, 7);
 
@@ -37,7 +34,7 @@ void error_fill(Error *error, ErrorKind kind, const char *finding, const char *f
 void error_place(Error *error, const char *file, int line);
 
 typedef struct {
-    char text[1600];
+    char text[MESSAGE_SIZE + 576];
 } ErrorLine;
 
 // "file:line: message", with the parts that are known.

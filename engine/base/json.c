@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/arena.h"
+
 #include <limits.h>
 #include <math.h>
 
@@ -12,7 +14,35 @@ json_t *json_clean(const char *bytes, size_t length) {
 }
 
 json_t *json_of_text(const char *string) {
-    return json_clean(string, strlen(string));
+    Text clean = {0};
+    message_add_clean(&clean, string);
+    json_t *json = json_string(text_string(&clean));
+    text_free(&clean);
+    return json;
+}
+
+// Only what has a message in it is copied: a long report shares most of its values.
+json_t *json_in_english(json_t *json) {
+    if (json_is_string(json) && message_is_in(json_string_value(json))) {
+        Arena arena = {0};
+        const char *words = message_english(&arena, json_string_value(json));
+        json_t *english = json_clean(words, strlen(words));
+        arena_free(&arena);
+        return english;
+    }
+    json_t *copy = NULL;
+    void *member = json_object_iter(json);
+    for (size_t i = 0; member || i < json_array_size(json); i++, member = json_object_iter_next(json, member)) {
+        json_t *value = member ? json_object_iter_value(member) : json_array_get(json, i),
+               *english = json_in_english(value);
+        copy = copy || english == value ? copy : json_copy(json);
+        if (english != value && member)
+            json_object_set(copy, json_object_iter_key(member), english);
+        else if (english != value)
+            json_array_set(copy, i, english);
+        json_decref(english);
+    }
+    return copy ? copy : json_incref(json);
 }
 
 json_t *json_of_shape(Shape shape) {

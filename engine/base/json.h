@@ -6,7 +6,8 @@
 #include <jansson.h>
 
 json_t *json_clean(const char *bytes, size_t length); // any bytes as a string that is safe to show
-json_t *json_of_text(const char *string);
+json_t *json_of_text(const char *string);             // the same, but its messages stay packed
+json_t *json_in_english(json_t *json);                // for scripts: a new reference, with every message in words
 json_t *json_of_shape(Shape shape);
 bool json_to_shape(const json_t *array, Shape *shape);           // a failure changes nothing
 const char *json_text_at(const json_t *object, const char *key); // "" if absent

@@ -1,6 +1,15 @@
-// The ids of errors and findings. Logic asks for the id, and never reads the words.
+// Text for people. A message is a gettext msgid and its values, packed into an ordinary string. So it can be stored,
+// joined, sent over a pipe, or be a value of another message, and is put into words only where it is shown.
+// docs/messages.md says how to write one.
 #pragma once
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+// The ids of errors, results and findings. Logic asks for the id, and never reads the words.
 // The constant, its name, and the kind of finding that it is, or NULL for an error. The names are public: see
 // docs/findings.md.
 // clang-format off
@@ -63,3 +72,41 @@ typedef enum { MESSAGE_NONE, MESSAGE_IDS(X) } MessageId;
 #undef X
 
 const char *finding_kind(MessageId id); // NULL for an error that is no finding
+
+enum { MESSAGE_SIZE = 2048 }; // of an array that holds one
+
+// BEGIN msgid [PLURAL msgid_plural PLURAL count] [VALUE text]… END. The marks are U+FDD0 to U+FDD3, which Unicode keeps
+// for a program's internal use.
+#define MARK_BEGIN "\xef\xb7\x90"
+#define MARK_VALUE "\xef\xb7\x91"
+#define MARK_PLURAL "\xef\xb7\x92"
+#define MARK_END "\xef\xb7\x93"
+
+// A message without values, or a format for text_format and all that is built on it. It is a string literal.
+#define M_(msgid) MARK_BEGIN msgid MARK_END
+
+// The same with ngettext's plurals. It is only a format, and lasts to the end of the block.
+#define MP_(one, many, count) message_plural((char[sizeof(one) + sizeof(many) + 32]){0}, one, many, (uint64_t)(count))
+const char *message_plural(char *room, const char *one, const char *many, uint64_t count)
+    __attribute__((format_arg(2), format_arg(3), returns_nonnull));
+
+struct Arena;
+struct Text;
+
+// Like printf, but a conversion inside a message becomes one of its values. With `whole`, a format that has no message
+// in it is one.
+void message_pack(struct Text *text, bool whole, const char *format, va_list arguments) PRINTF_LIKE(3, 0);
+
+// Copies into an array. What is too long for it is put into English and cut.
+void message_store(char *array, size_t size, const char *string);
+
+bool message_is_in(const char *string);
+void message_add_clean(struct Text *text, const char *string); // as text_add_clean, but messages stay whole
+
+// The string with its messages in words: for scripts and claims, or for the reader.
+char *message_english(struct Arena *arena, const char *string) __attribute__((returns_nonnull));
+char *message_shown(struct Arena *arena, const char *string) __attribute__((returns_nonnull));
+
+// From now on the reader's language is that of the environment's locale. The process keeps its own locale, so that
+// strerror and numbers stay as scripts expect them.
+void message_use_locale(void);

@@ -31,6 +31,10 @@ void text_add(Text *text, const char *string) {
 }
 
 void text_format_list(Text *text, const char *format, va_list arguments) {
+    if (message_is_in(format)) {
+        message_pack(text, false, format, arguments);
+        return;
+    }
     char *piece = NULL;
     int length = vasprintf(&piece, format, arguments);
     if (length < 0)
@@ -44,6 +48,16 @@ void text_format(Text *text, const char *format, ...) {
     va_start(arguments, format);
     text_format_list(text, format, arguments);
     va_end(arguments);
+}
+
+void text_print(char *array, size_t size, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&text, format, arguments);
+    va_end(arguments);
+    message_store(array, size, text_string(&text));
+    text_free(&text);
 }
 
 const char *text_string(const Text *text) {
@@ -99,9 +113,12 @@ void text_add_clean(Text *text, const char *bytes, size_t length) {
 }
 
 int text_width(const char *string) {
+    Arena arena = {0};
+    string = message_is_in(string) ? message_shown(&arena, string) : string;
     int width = 0;
     for (const char *end = string + strlen(string); string < end;)
         width += abs(wcwidth(text_next(&string, end)));
+    arena_free(&arena);
     return width;
 }
 

@@ -8,15 +8,17 @@
 #include <string.h>
 #include <wchar.h>
 
-typedef struct {
+typedef struct Text {
     char *data; // NULL until something is added
     size_t length, capacity;
 } Text;
 
 void text_append(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *string);
+// The format may have messages in it, here and in all that is built on these.
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_format_list(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+void text_print(char *array, size_t size, const char *format, ...) PRINTF_LIKE(3, 4); // as snprintf
 const char *text_string(const Text *text);
 void text_free(Text *text);
 
@@ -28,7 +30,7 @@ void text_use_utf8(void);
 wchar_t text_next(const char **cursor, const char *end);
 wchar_t text_visible(wchar_t character);
 void text_add_clean(Text *text, const char *bytes, size_t length);
-int text_width(const char *string);
+int text_width(const char *string); // as it is shown
 
 static inline bool text_is(const char *a, const char *b) {
     return strcmp(a, b) == 0;

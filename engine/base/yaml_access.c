@@ -11,11 +11,12 @@ static const YamlNode empty = {.text = ""};
 void yaml_complain(YamlReader *reader, const YamlNode *where, const char *format, ...) {
     if (reader->failed)
         return;
-    char message[sizeof reader->error->message];
+    Text packed = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    message_pack(&packed, true, format, arguments);
     va_end(arguments);
+    const char *message = text_string(&packed);
     const Lookalike *odd = where->text ? typed_lookalike(where->text, strlen(where->text)) : NULL;
     if (odd && odd->plain == ' ')
         error_fill(reader->error, ERROR_INPUT, NULL, reader->path, where->line,
@@ -26,6 +27,7 @@ void yaml_complain(YamlReader *reader, const YamlNode *where, const char *format
                    odd->name, odd->character, odd->plain, message);
     else
         error_fill(reader->error, ERROR_INPUT, NULL, reader->path, where->line, "%s", message);
+    text_free(&packed);
     reader->failed = true;
 }
 

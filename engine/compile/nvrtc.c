@@ -215,6 +215,7 @@ bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Err
     } else if (status == NVRTC_DID_NOT_COMPILE) {
         add_errors(log, words, source);
         error_fill(error, ERROR_RUN, NULL, NULL, 0, "The kernel does not compile:");
+        error->id = MESSAGE_COMPILE_ERROR;
     } else {
         error_fill(error, ERROR_UNAVAILABLE, NULL, NULL, 0, "NVRTC failed with error %u: %s", status, words);
     }

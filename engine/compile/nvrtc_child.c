@@ -84,7 +84,7 @@ static bool take_failure(Scratch *scratch, const Text *said, int status, Text *l
         return scratch_has_room(scratch, error) && FAIL(error, ERROR_UNAVAILABLE, "the compiler ended (%s)%s%s",
                                                         process_ending(status).text, message[0] ? ": " : "", message);
     text_add(log, message + strlen(message) + 1);
-    return FAIL(error, (ErrorKind)kind, "%s", message);
+    return FAIL_AS(error, kind == ERROR_RUN ? MESSAGE_COMPILE_ERROR : MESSAGE_NONE, (ErrorKind)kind, "%s", message);
 }
 
 bool compile_with_nvrtc_child(const Source *source, Control *control, Compiled *compiled, Text *log, Error *error) {

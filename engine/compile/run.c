@@ -41,7 +41,7 @@ bool compiler_run(Scratch *scratch, const char *const *command, const char *fail
     if (ok && status != 0)
         ok = scratch_has_room(scratch, error) && host_compiler_blameless(said, error) &&
              machine_is_blameless(said, error) && names_a_mistake(said, status, error) &&
-             FAIL(error, ERROR_RUN, "%s", failure);
+             FAIL_AS(error, MESSAGE_COMPILE_ERROR, ERROR_RUN, "%s", failure);
     text_append(log, said, ok || words.length < LONGEST_SHOWN_LOG ? words.length : LONGEST_SHOWN_LOG);
     text_free(&words);
     return ok;

@@ -118,7 +118,8 @@ static bool explain_failure(Builder *builder) {
         if (!strstr(text_string(builder->log), cases[i].sign))
             continue;
         if (!cases[i].lacking || !builder->sources->simulated)
-            return FAIL(builder->error, ERROR_RUN, "the program does not compile. %s", cases[i].hint);
+            return FAIL_AS(builder->error, MESSAGE_COMPILE_ERROR, ERROR_RUN, "the program does not compile. %s",
+                           cases[i].hint);
         text_free(builder->log);
         return FAIL(builder->error, ERROR_UNAVAILABLE, "the simulator lacks %s", cases[i].lacking);
     }

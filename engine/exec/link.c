@@ -58,6 +58,13 @@ static void write_stand_ins(const Builder *builder, Text *source) {
     }
 }
 
+// A grade tells a program that does not link from one that does not compile.
+static bool run_linker(Builder *builder, Words *command) {
+    bool ok = builder_run(builder, command, M_("the program does not link"));
+    builder->error->id = MESSAGE_NONE;
+    return ok;
+}
+
 static bool link_with_stand_ins(Builder *builder, Words command) {
     Text source = {0};
     const char *path = scratch_path(&builder->scratch, "lacking.c");
@@ -70,7 +77,7 @@ static bool link_with_stand_ins(Builder *builder, Words command) {
     // It takes the place of the NULL that ended the command, and the runtime must follow what calls it.
     command.words[command.count - 1] = path;
     words_add(builder, &command, "%s", runtime_library(builder->arena));
-    return builder_run(builder, &command, "the program does not link");
+    return run_linker(builder, &command);
 }
 
 // Each relocatable object registers its code through a function with a name of its own.
@@ -188,7 +195,7 @@ bool builder_link(Builder *builder, const char *executable) {
         add_nvidia(builder, &command, cupti);
     else if (!add_simulator(builder, &command))
         return false;
-    if (builder_run(builder, &command, "the program does not link"))
+    if (run_linker(builder, &command))
         return true;
     if (strstr(text_string(builder->log), "undefined reference to `main'")) {
         text_free(builder->log);

@@ -51,11 +51,11 @@ typedef struct {
 } ProgramRun;
 
 typedef struct {
-    int exit_status;           // 128 plus the number of a signal that ended it
-    char ending[256];          // in words, if it did not end by itself
-    char lacking[1024];        // what the simulator lacks, if that ended it
-    char note[1024];           // what the runtime has to say besides
-    json_t *launches, *copies; // as in docs/commands.md
+    int exit_status;            // 128 plus the number of a signal that ended it
+    char ending[256];           // in words, if it did not end by itself
+    char lacking[MESSAGE_SIZE]; // what the simulator lacks, if that ended it
+    char note[MESSAGE_SIZE];    // what the runtime has to say besides
+    json_t *launches, *copies;  // as in docs/commands.md
     Findings findings;
     json_t *usage;     // of the runtime, by a graded program that has ended by exit; else NULL
     uint64_t left_out; // launches and copies past the limit of the report

@@ -139,7 +139,8 @@ bool refusal_finding(Sites *sites, const json_t *record, Finding *finding, char 
     *finding = (Finding){.kind = finding_kind(id), .id = id, .line = place.line, .count = 1};
     snprintf(finding->file, sizeof finding->file, "%s", place.file ? place.file : "");
     snprintf(finding->buffer, sizeof finding->buffer, "%s", json_text_at(record, "buffer"));
-    snprintf(finding->message, sizeof finding->message, "%s%s", message.data, text_ends(message.data, "?") ? "" : ".");
+    text_print(finding->message, sizeof finding->message, "%s%s", message.data,
+               text_ends(message_english(&sites->arena, message.data), "?") ? "" : ".");
     text_free(&message);
     return true;
 }

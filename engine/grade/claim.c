@@ -15,11 +15,14 @@ static const char *opcode_run(const Result *result, const char *patterns) {
     return opcode;
 }
 
-static bool a_finding_says(const Result *result, const char *text) {
-    for (int i = 0; i < result->findings.count; i++)
-        if (strstr(result->findings.items[i].message, text))
-            return true;
-    return false;
+// A lesson quotes the English, whatever the reader's language.
+static bool says(const Result *result, const char *text) {
+    Arena arena = {0};
+    bool found = strstr(message_english(&arena, text_string(&result->message)), text);
+    for (int i = 0; !found && i < result->findings.count; i++)
+        found = strstr(message_english(&arena, result->findings.items[i].message), text);
+    arena_free(&arena);
+    return found;
 }
 
 static bool outcome_holds(const Claim *claim, const Result *result, Text *words) {
@@ -30,7 +33,7 @@ static bool outcome_holds(const Claim *claim, const Result *result, Text *words)
                              verdict_name(result, (Verdict)claim->verdict), message);
     if (claim->finding && !findings_of_kind(&result->findings, claim->finding))
         return FALSE_BECAUSE(words, "There is no finding of the kind %s: %s", claim->finding, message);
-    if (claim->says && !strstr(message, claim->says) && !a_finding_says(result, claim->says))
+    if (claim->says && !says(result, claim->says))
         return FALSE_BECAUSE(words, "No message has \"%s\": %s", claim->says, message);
     if (claim->prints && !strstr(text_string(&result->printed), claim->prints))
         return FALSE_BECAUSE(words, "It does not print \"%s\".", claim->prints);

@@ -22,7 +22,7 @@ static const char *reason_of(const Result *result) {
     if (result->verdict == VERDICT_WRONG)
         return "wrong";
     bool ran = json_array_size(result->launches) || json_array_size(result->copies) || result->printed.length;
-    bool compiled = !strstr(text_string(&result->message), "does not compile") && result->exit_code != ERROR_INPUT;
+    bool compiled = result->id != MESSAGE_COMPILE_ERROR && result->exit_code != ERROR_INPUT;
     return ran || compiled ? "error" : "compile";
 }
 

@@ -41,7 +41,7 @@ typedef struct {
     Runner runner;    // on the lab's device
     Runner simulator; // only beside a GPU, and it waits until that has nothing to do
     bool has_device;
-    char device[256], note[1024];
+    char device[256], note[MESSAGE_SIZE];
     DeviceFacts profile; // of the simulated GPU
 
     Settings settings;        // change them, then call lab_run

@@ -32,7 +32,8 @@ void result_from_error(Result *result, const Error *error) {
     result->state = RESULT_DONE;
     result->verdict = VERDICT_ERROR;
     result->exit_code = result->plan.expected == VERDICT_ERROR ? 0 : (int)error->kind;
-    text_add_clean(&result->message, line.text, strlen(line.text));
+    result->id = error->id;
+    message_add_clean(&result->message, line.text);
     Finding finding = finding_of_error(error);
     if (finding.kind)
         findings_append(&result->findings, &finding);
@@ -104,11 +105,12 @@ void result_from_reply(Result *result, const json_t *reply) {
     result->copies = json_incref(json_object_get(reply, "copies"));
     result->usage = json_incref(json_object_get(reply, "usage"));
     result->picture = json_incref(json_object_get(reply, "picture"));
+    result->id = message_id_named(json_text_at(reply, "message_id"));
     result->reference_failed = json_is_true(json_object_get(reply, "reference_failed"));
     result->exit_code = exit_code_of(result, (int)json_number_at(reply, "code"));
     const json_t *source = json_object_get(result->plan.request, "source");
     typed_explain_lookalike(json_text_at(source, "name"), json_text_at(source, "text"), message, &result->message);
-    text_add_clean(&result->message, message, strlen(message));
+    message_add_clean(&result->message, message);
     text_free(&result->printed); // the reply repeats what was streamed
     text_add_clean(&result->printed, printed, strlen(printed));
     add_reasons(result);

@@ -11,10 +11,11 @@ typedef struct {
     json_t *params; // the settings that it ran at
     bool simulated; // so its time is an estimate
     Workload work;
-    char phase[32];  // while it runs
+    char phase[64];  // while it runs
     double fraction; // of that phase; below 0 if there is no telling
     Verdict verdict;
     int exit_code;
+    MessageId id;          // of its error
     bool reference_failed; // so the error is the lesson's own
     bool cut_off;          // no link could be had, so the error says nothing of the variant
     Text message, printed;

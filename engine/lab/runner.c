@@ -77,13 +77,18 @@ bool runner_is_running(const Runner *runner) {
 }
 
 static void greet(Runner *runner, json_t *hello) {
-    if (json_object_get(hello, "error"))
+    // The worker's advice is for a command line, and not for a lab that has the simulator running.
+    if (runner->is_trial && message_id_named(json_text_at(hello, "message_id")) == MESSAGE_NO_GPU)
+        error_fill(&runner->failure, ERROR_UNAVAILABLE, NULL, NULL, 0, "no GPU can be used: %s.",
+                   json_text_at(hello, "note"));
+    else if (json_object_get(hello, "error"))
         error_fill(&runner->failure, (ErrorKind)json_number_at(hello, "code"), NULL, NULL, 0, "%s",
                    json_text_at(hello, "error"));
     else if (json_number_at(hello, "protocol") != PROTOCOL_VERSION)
         error_fill(&runner->failure, ERROR_UNAVAILABLE, NULL, NULL, 0, "the worker is of another version of cudalab");
     else
         runner->greeted = true;
+
     runner->failed = !runner->greeted;
     if (runner->failed)
         return;

@@ -12,9 +12,10 @@ typedef struct {
     bool quiet;      // see client_start
     bool background; // its worker gives way to all other processes
     Client client;
-    bool greeted; // by the present worker
-    bool failed;  // no worker can be had; see `failure`
-    bool cut_off; // for want of a link
+    bool greeted;  // by the present worker
+    bool failed;   // no worker can be had; see `failure`
+    bool cut_off;  // for want of a link
+    bool is_trial; // of another back end, while the lab keeps its own
     Error failure;
     json_t *hello; // of the last worker; NULL until there has been one
 

@@ -8,6 +8,7 @@ void lab_begin_switch(Lab *lab) {
         lab_stop(lab);
     runner_close(&lab->simulator);
     lab->simulator = lab_new_runner(lab, to_gpu ? BACKEND_GPU : BACKEND_SIM, false);
+    lab->simulator.is_trial = true;
     runner_start(&lab->simulator);
 }
 
@@ -22,6 +23,7 @@ Switching lab_finish_switch(Lab *lab, Error *error) {
         lab_stop(lab);
         runner_close(&lab->runner);
         lab->runner = lab->simulator;
+        lab->runner.is_trial = false;
         lab->options.worker.backend = lab->runner.options.backend;
         lab_take_device(lab);
     }

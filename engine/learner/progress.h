@@ -10,7 +10,7 @@ typedef struct {
     json_t *lessons;
     json_t *unsaved;               // changes that could not be written yet; they go with the next
     struct ProgressWriter *writer; // of settings, in the background; NULL if there is none
-    char trouble[1600];            // for the learner to be told; the caller clears it
+    char trouble[MESSAGE_SIZE];    // for the learner to be told; the caller clears it
 } Progress;
 
 typedef struct {

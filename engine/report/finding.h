@@ -19,11 +19,11 @@ typedef struct {
     Shape thread, block; // of one that commits it
     char buffer[128];    // empty if there is none
     int64_t index;
-    uint64_t count;     // how often it happened
-    bool cut_short;     // and it would have happened more often
-    uint64_t rank;      // of two that are one finding, the lower is kept as the example
-    char summary[64];   // a few words for a row of results; empty if the kind and the line say as much
-    char message[1024]; // what happened, why, and the usual cure; without the count
+    uint64_t count;             // how often it happened
+    bool cut_short;             // and it would have happened more often
+    uint64_t rank;              // of two that are one finding, the lower is kept as the example
+    char summary[192];          // a few words for a row of results; empty if the kind and the line say as much
+    char message[MESSAGE_SIZE]; // what happened, why, and the usual cure; without the count
     // "sim" and its settings, if the simulator has found it beside a GPU. A list holds a reference to the second.
     const char *backend;
     json_t *params;

@@ -130,6 +130,7 @@ int sandbox_main(char **words) {
         execvp(command[0], command);
         error_fill(&error, ERROR_UNAVAILABLE, NULL, command[0], 0, "%s", strerror(errno));
     }
-    fprintf(stderr, "cudalab: the sandbox cannot execute its command: %s\n", error_line(&error).text);
+    fprintf(stderr, "cudalab: the sandbox cannot execute its command: %s\n",
+            message_english(&arena, error_line(&error).text));
     _exit(ERROR_UNAVAILABLE);
 }

@@ -42,11 +42,11 @@ bool backend_gpu_usable(int ordinal, DeviceFacts *facts, Text *fix, Error *error
 
 // `error` says why the GPU was not taken, unless the simulator was asked for.
 static bool fall_back(const WorkerOptions *options, DeviceFacts *facts, Text *note, Error *error) {
-    if (options->backend == BACKEND_GPU)
-        return FAIL(error, ERROR_UNAVAILABLE, "no GPU can be used: %s. The simulator needs none: --backend sim",
-                    error->message);
-    if (options->backend == BACKEND_AUTO)
+    if (options->backend != BACKEND_SIM)
         text_add(note, error->message);
+    if (options->backend == BACKEND_GPU)
+        return FAIL_AS(error, MESSAGE_NO_GPU, ERROR_UNAVAILABLE,
+                       "no GPU can be used: %s. The simulator needs none: --backend sim", error->message);
     return profile_load(options->profile, facts, error);
 }
 

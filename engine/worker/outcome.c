@@ -67,8 +67,8 @@ static json_t *message_json(const Outcome *outcome) {
     if (!outcome->failed && outcome->correct && !outcome->unchecked && outcome->findings.count)
         findings_overrule(&outcome->findings, &message);
     while (message.length && message.data[message.length - 1] == '\n')
-        message.length--;
-    json_t *json = json_clean(message.data, message.length);
+        message.data[--message.length] = '\0';
+    json_t *json = json_of_text(text_string(&message));
     text_free(&message);
     return json;
 }
@@ -105,6 +105,8 @@ json_t *outcome_json(Outcome *outcome) {
                                findings_json(&outcome->findings), "launches", outcome->launches);
     if (outcome->reference_failed)
         json_object_set_new(result, "reference_failed", json_true());
+    if (outcome->failed && error->id)
+        json_object_set_new(result, "message_id", json_string(message_id_name(error->id)));
     if (outcome->usage)
         json_object_set(result, "usage", outcome->usage);
     if (outcome->picture)

@@ -90,9 +90,10 @@ static bool build(ProgramExecution *e, const char **executable) {
     bool ok = build_thread_await(&e->host->builder, e->device, e->job, e->control, &e->path, executable, &log, error);
     text_add(&e->outcome->message, with_own_name(e, text_string(&log)));
     text_free(&log);
-    if (!ok)
-        error_fill(error, error->kind, NULL, with_own_name(e, error->file), error->line, "%s",
-                   with_own_name(e, error->message));
+    if (!ok) {
+        error_place(error, with_own_name(e, error->file), error->line);
+        message_store(error->message, sizeof error->message, with_own_name(e, error->message));
+    }
     return ok;
 }
 

@@ -267,7 +267,9 @@ int worker_serve(const WorkerOptions *options, double *idle_seconds) {
     Text note = {0};
     Error error;
     if (!backend_open(options, &server.device, &note, &error)) {
-        greet(&server, json_pack("{so si}", "error", json_of_text(error_line(&error).text), "code", error.kind));
+        greet(&server, json_pack("{so si ss so}", "error", json_of_text(error_line(&error).text), "code", error.kind,
+                                 "message_id", message_id_name(error.id), "note", json_of_text(text_string(&note))));
+        text_free(&note);
         return (int)error.kind;
     }
     greet(&server, json_pack("{ss si so so}", "backend", server.device.ops->backend, "architecture",

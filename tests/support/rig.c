@@ -13,7 +13,7 @@ enum { LARGEST_SOURCE = 1 << 20 };
 static void require(bool ok, const Error *error, const char *details) {
     if (ok)
         return;
-    fprintf(stderr, "%s\n%s", error_line(error).text, details);
+    fprintf(stderr, "%s\n%s", english(error_line(error).text), details);
     exit(EXIT_FAILURE);
 }
 

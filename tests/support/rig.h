@@ -3,6 +3,8 @@
 #pragma once
 #include "compile/compile.h"
 
+#include "tests/support/english.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 

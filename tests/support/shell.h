@@ -2,6 +2,7 @@
 #pragma once
 #include "base/arena.h"
 #include "base/text.h"
+#include "tests/support/english.h"
 
 #include <jansson.h>
 #include <setjmp.h>
@@ -35,7 +36,7 @@ const json_t *result_of(Ran ran, const char *variant);
 
 #define assert_has(text, part)                                                                                         \
     do {                                                                                                               \
-        const char *whole_text = (text);                                                                               \
+        const char *whole_text = english(text);                                                                        \
         if (!strstr(whole_text, part))                                                                                 \
             fail_msg("\"%s\" is not in:\n%s", part, whole_text);                                                       \
     } while (0)

@@ -141,17 +141,17 @@ static bool launch(const Case *test, AnalysisOptions options, Analysed *analysed
 }
 
 static void assert_blames(const Case *test, const Finding *finding) {
-    if (!strstr(finding->message, test->words))
-        fail_msg("\"%s\" lacks \"%s\"", finding->message, test->words);
+    if (!strstr(english(finding->message), test->words))
+        fail_msg("\"%s\" lacks \"%s\"", english(finding->message), test->words);
     assert_int_equal(finding->id, test->id);
-    assert_true(finding->has_thread && text_starts(finding->message, "thread "));
+    assert_true(finding->has_thread && text_starts(english(finding->message), "thread "));
     if (finding->other_line != marked_line(test->kernel))
         assert_int_equal(finding->line, marked_line(test->kernel));
     if (test->count)
         assert_int_equal(finding->count, test->count);
     if (finding->has_index)
-        assert_non_null(
-            strstr(finding->message, arena_format(&arena, "%s[%lld]", finding->buffer, (long long)finding->index)));
+        assert_non_null(strstr(english(finding->message),
+                               arena_format(&arena, "%s[%lld]", finding->buffer, (long long)finding->index)));
 }
 
 static void is_diagnosed(void **state) {

@@ -110,8 +110,8 @@ static void is_caught(void **state) {
     int out[OUT_COUNT];
     Error error;
     assert_false(launch(fault->kernel, 1, 1, out, &error));
-    if (!strstr(error.message, fault->words))
-        fail_msg("\"%s\" lacks \"%s\"", error.message, fault->words);
+    if (!strstr(english(error.message), fault->words))
+        fail_msg("\"%s\" lacks \"%s\"", english(error.message), fault->words);
     assert_int_equal(error.kind, fault->kind);
     assert_int_equal(out[0], 0);
     if (fault->file) {
@@ -162,7 +162,7 @@ static void what_cannot_be_linked_is_named(void **state) {
         SimModule *linked = NULL;
         Error error;
         assert_false(sim_load_linked(&sim, rows[i], 2, &linked, &error));
-        assert_non_null(strstr(error.message, rows[i][2]));
+        assert_non_null(strstr(english(error.message), rows[i][2]));
     }
 }
 

@@ -1,6 +1,7 @@
 // The PTX parser, and the order that flow_order gives a function's blocks.
 #include "base/text.h"
 #include "ptx/flow.h"
+#include "tests/support/english.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -131,8 +132,8 @@ static void bad_text_is_refused(void **state) {
         PtxModule module;
         Error error;
         assert_false(parse_all(texts[i][0], &module, &error));
-        if (!strstr(error.message, texts[i][1]))
-            fail_msg("\"%s\" lacks \"%s\"", error.message, texts[i][1]);
+        if (!strstr(english(error.message), texts[i][1]))
+            fail_msg("\"%s\" lacks \"%s\"", english(error.message), texts[i][1]);
     }
 }
 
@@ -140,7 +141,7 @@ static bool survives(const char *text) {
     PtxModule module;
     Error error = {0};
     bool ok = parse_all(text, &module, &error);
-    assert_true(ok || text_starts(error.message, "cannot read line"));
+    assert_true(ok || text_starts(english(error.message), "cannot read line"));
     for (int i = 0; i < module.function_count; i++)
         flow_order(&module.arena, module.functions[i]);
     ptx_free(&module);

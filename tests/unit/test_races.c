@@ -74,7 +74,7 @@ static void test_words(void **state) {
         Analysed analysed = analyse(cases[i].kernel, (AnalysisOptions){.checks = true}, NULL);
         assert_int_equal(analysed.findings.count, 1);
         assert_string_equal(analysed.findings.items->buffer, cases[i].buffer);
-        if (!strstr(analysed.findings.items->message, cases[i].words))
+        if (!strstr(english(analysed.findings.items->message), cases[i].words))
             fail_msg("%s: %s", cases[i].kernel, analysed.findings.items->message);
         analysed_free(&analysed);
     }

@@ -50,8 +50,8 @@ static char *loaders_choices(Survey *survey, const char *what) {
     json_dump_file(survey->lesson, "probe.yaml", 0);
     if (sample_load(survey->sample, "probe.yaml", &lesson, &error))
         lesson_free(&lesson);
-    const char *list = strstr(error.message, "\"" NONSENSE "\"; the choices are ");
-    return list && strstr(error.message, what) ? arena_string(shell_arena(), strstr(list, "are ") + 4) : NULL;
+    const char *words = english(error.message), *list = strstr(words, "\"" NONSENSE "\"; the choices are ");
+    return list && strstr(words, what) ? arena_string(shell_arena(), strstr(list, "are ") + 4) : NULL;
 }
 
 static void note(Survey *survey, const json_t *rule, char *choices) {

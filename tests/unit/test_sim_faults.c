@@ -73,8 +73,8 @@ static bool launch(const Fault *fault, Error *error) {
 }
 
 static void assert_reported(const Fault *fault, const Error *error, ErrorKind kind) {
-    if (!strstr(error->message, fault->words))
-        fail_msg("\"%s\" lacks \"%s\"", error->message, fault->words);
+    if (!strstr(english(error->message), fault->words))
+        fail_msg("\"%s\" lacks \"%s\"", english(error->message), fault->words);
     assert_int_equal(error->kind, kind);
     assert_string_equal(error->finding ? error->finding : "", fault->finding);
     assert_string_equal(file_name(error->file), "faults.cu");

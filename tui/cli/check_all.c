@@ -61,6 +61,7 @@ static void print_row(const Marking *marking, const json_t *mark, int id_width) 
         say(stdout, ", seed %.0f", json_number_value(seed));
     if (marking->folder && file[0])
         say(stdout, "  (%s)", file + (text_starts(file, marking->folder) ? strlen(marking->folder) + 1 : 0));
+    message = message_shown(&arena, message);
     const char *error = text_is(json_text_at(mark, "reason"), "compile") ? strstr(message, "error") : NULL;
     while (error && error > message && error[-1] != '\n')
         error--;

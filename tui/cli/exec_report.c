@@ -101,7 +101,8 @@ bool exec_report_prepare(const char *path, const ProgramSources *sources, Error 
 }
 
 static bool print(FILE *stream, const ProgramRun *run, const ProgramReport *report) {
-    json_t *json = report_json(run, report);
+    json_t *packed = report_json(run, report), *json = json_in_english(packed);
+    json_decref(packed);
     // Indenting doubles the size, and nobody reads a long one by eye.
     bool is_long = json_array_size(report->launches) + json_array_size(report->copies) > MOST_INDENTED;
     bool ok = json_dumpf(json, stream,

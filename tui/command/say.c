@@ -1,5 +1,6 @@
 #include "tui/command/say.h"
 
+#include "base/json.h"
 #include "tui/text/ascii.h"
 
 #include <stdarg.h>
@@ -10,12 +11,14 @@
 enum { USUAL_WIDTH = 80, NARROWEST = 30, WIDEST = 100 };
 
 void say(FILE *stream, const char *format, ...) {
+    Arena arena = {0};
     Text raw = {0}, clean = {0};
     va_list arguments;
     va_start(arguments, format);
     text_format_list(&raw, format, arguments);
     va_end(arguments);
-    text_add_clean(&clean, raw.data, raw.length);
+    const char *words = message_shown(&arena, text_string(&raw));
+    text_add_clean(&clean, words, strlen(words));
     if (ascii_only())
         for (const char *at = text_string(&clean), *end = at + clean.length; at < end;)
             fputs(ascii_form(text_next(&at, end)).text, stream);
@@ -23,6 +26,7 @@ void say(FILE *stream, const char *format, ...) {
         fputs(text_string(&clean), stream);
     text_free(&clean);
     text_free(&raw);
+    arena_free(&arena);
 }
 
 int say_error(const Error *error) {
@@ -31,8 +35,10 @@ int say_error(const Error *error) {
 }
 
 void say_json(json_t *json) {
-    json_dumpf(json, stdout, JSON_FOR_SCRIPTS);
+    json_t *english = json_in_english(json);
+    json_dumpf(english, stdout, JSON_FOR_SCRIPTS);
     putchar('\n');
+    json_decref(english);
     json_decref(json);
 }
 

@@ -15,10 +15,15 @@
 #include <stdarg.h>
 
 void app_notify(App *app, bool is_error, const char *format, ...) {
+    Arena arena = {0};
+    Text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(app->notice, sizeof app->notice, format, arguments);
+    text_format_list(&text, format, arguments);
     va_end(arguments);
+    snprintf(app->notice, sizeof app->notice, "%s", message_shown(&arena, text_string(&text)));
+    text_free(&text);
+    arena_free(&arena);
     app->notice_is_error = is_error;
     app->asked = ACTION_NONE;
 }

@@ -60,7 +60,7 @@ struct App {
     Theme theme; // as asked for
     bool quits, has_had_key;
     Prompt prompt;
-    char notice[1200]; // shown in place of the keys until the next key
+    char notice[MESSAGE_SIZE]; // shown in place of the keys until the next key
     bool notice_is_error;
     Action asked; // what the notice asks a yes for, or ACTION_NONE
 

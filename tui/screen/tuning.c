@@ -91,11 +91,10 @@ static bool advance_switch(App *app) {
     Error error;
     Switching outcome = lab_finish_switch(&app->lab, &error);
     app->tuning.switching = outcome == SWITCH_PENDING;
-    if (outcome == SWITCH_FAILED) {
-        const char *advice = strstr(error.message, "The simulator needs none"); // is for a command line
-        app_notify(app, true, "Staying on the %s: %.*s", before.target == ON_GPU ? "GPU" : "simulator",
-                   advice ? (int)(advice - error.message) : -1, error.message);
-    }
+    if (outcome == SWITCH_FAILED)
+        app_notify(app, true,
+                   before.target == ON_GPU ? M_("Staying on the GPU: %s") : M_("Staying on the simulator: %s"),
+                   error.message);
     if (outcome != SWITCH_DONE)
         return outcome == SWITCH_FAILED;
     const View *view = app->view;

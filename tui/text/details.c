@@ -44,16 +44,17 @@ void estimates_paragraph(Page *page, const Lab *lab, bool any) {
     page_wrap(page, 0);
 }
 
-static bool repeats_a_finding(const char *line, const Findings *findings) {
-    return findings->count && findings->items->message[0] && text_ends(line, findings->items->message);
+static bool repeats_a_finding(Arena *arena, const char *line, const Findings *findings) {
+    return findings->count && findings->items->message[0] &&
+           text_ends(line, message_shown(arena, findings->items->message));
 }
 
 void result_verdict_render(Page *page, const Result *result, int indent) {
     const Findings *findings = result_is_refusal(result) ? &(Findings){0} : &result->findings;
     bool labelled = false;
-    for (char *rest = arena_string(&page->arena, text_string(&result->message)); rest;) {
+    for (char *rest = message_shown(&page->arena, text_string(&result->message)); rest;) {
         const char *line = strsep(&rest, "\n");
-        if (!repeats_a_finding(line, findings))
+        if (!repeats_a_finding(&page->arena, line, findings))
             page_paragraph(page, STYLE_PLAIN, indent, line);
     }
     for (int i = 0; i < findings->count; i++) {

@@ -49,7 +49,8 @@ void page_add(Page *page, Style style, const char *format, ...) {
     va_start(arguments, format);
     text_format_list(&raw, format, arguments);
     va_end(arguments);
-    page_append(page, style, raw.data, raw.length);
+    const char *words = message_is_in(text_string(&raw)) ? message_shown(&page->arena, raw.data) : NULL;
+    page_append(page, style, words ? words : raw.data, words ? strlen(words) : raw.length);
     text_free(&raw);
 }
 

@@ -94,7 +94,7 @@ typedef struct {
 
 void page_free(Page *page);
 
-// Add to the open line. The text is made safe to show.
+// Add to the open line. The text is made safe to show, and page_add puts messages into the reader's words.
 void page_put(Page *page, Style style, wchar_t character);
 void page_paint(Page *page, Cell cell); // of one column, and no foreign text
 void page_append(Page *page, Style style, const char *bytes, size_t length);

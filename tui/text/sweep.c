@@ -61,7 +61,7 @@ void trial_verdict_render(Page *page, const Trial *trial) {
 const char *trial_reason(Arena *arena, const Trial *trial) {
     const Result *result = &trial->result;
     const Finding *finding = result_is_refusal(result) ? NULL : result->findings.items;
-    char *reason = arena_string(arena, text_string(&result->message));
+    char *reason = message_shown(arena, text_string(&result->message));
     if (result->verdict == VERDICT_CORRECT)
         return result->plan.because ? result->plan.because : result->plan.shortfall;
     if (finding && finding->line > 0)
