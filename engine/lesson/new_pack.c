@@ -1,15 +1,19 @@
-// A new pack, from the template in assets/pack.
+// A new pack, from the template in assets/pack or for a file of kernels.
 #include "base/file.h"
 #include "base/text.h"
+#include "base/typed.h"
+#include "compile/outline.h"
+#include "lesson/draft.h"
 #include "lesson/pack.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { LARGEST_TEMPLATE = 1 << 20 };
+enum { LARGEST_FILE = 1 << 20 };
 
 static int is_visible(const struct dirent *entry) {
     return entry->d_name[0] != '.';
@@ -42,35 +46,32 @@ static bool make_folders(Arena *arena, const char *path, Error *error) {
            FAIL_AT(error, ERROR_INPUT, path, 0, "cannot make this folder: %s", strerror(cause));
 }
 
-static bool copy_into(Arena *arena, const char *folder, const char *from, Error *error) {
-    const char *path = arena_format(arena, "%s/%s", folder, file_name(from));
-    char *contents = NULL;
-    size_t size = 0;
-    if (!file_read(arena, from, LARGEST_TEMPLATE, &contents, &size, error))
-        return false;
+static bool write_into(Arena *arena, const char *folder, const char *name, const char *contents, size_t size,
+                       Error *error) {
+    const char *path = arena_format(arena, "%s/%s", folder, name);
     FILE *file = fopen(path, "wbxe");
     bool written = file && fwrite(contents, 1, size, file) == size;
     return (file && fclose(file) == 0 && written) ||
            FAIL_AT(error, ERROR_UNAVAILABLE, path, 0, "cannot be written: %s", strerror(errno));
 }
 
+static bool copy_into(Arena *arena, const char *folder, const char *from, Error *error) {
+    char *contents = NULL;
+    size_t size = 0;
+    return file_read(arena, from, LARGEST_FILE, &contents, &size, error) &&
+           write_into(arena, folder, file_name(from), contents, size, error);
+}
+
 // A folder that holds anything is refused even where no name clashes, since what is in it would be trusted too.
-static bool create(Arena *arena, const char *folder, Error *error) {
-    const char *template = arena_format(arena, "%s/assets/pack", path_home()),
-               **files = names_in(arena, template, error);
-    if (!files)
-        return false;
-    if (!make_folders(arena, folder, error))
-        return false;
-    const char **present = names_in(arena, folder, error);
-    if (!present)
-        return false;
-    if (*present)
-        return FAIL_AT(error, ERROR_INPUT, folder, 0,
-                       "this folder already holds %s, and is left as it is. Name one that is new or empty", *present);
-    for (; *files; files++)
-        if (!copy_into(arena, folder, arena_format(arena, "%s/%s", template, *files), error))
-            return false;
+static bool begin(Arena *arena, const char *folder, Error *error) {
+    const char **present = make_folders(arena, folder, error) ? names_in(arena, folder, error) : NULL;
+    return present &&
+           (!*present ||
+            FAIL_AT(error, ERROR_INPUT, folder, 0,
+                    "this folder already holds %s, and is left as it is. Name one that is new or empty", *present));
+}
+
+static bool finish(Arena *arena, const char *folder, Error *error) {
     Pack pack;
     return copy_into(arena, folder, arena_format(arena, "%s/assets/lesson.schema.json", path_home()), error) &&
            pack_open(arena, folder, &pack, error) && pack_trust(&pack, error);
@@ -78,7 +79,55 @@ static bool create(Arena *arena, const char *folder, Error *error) {
 
 bool pack_create(const char *folder, Error *error) {
     Arena arena = {0};
-    bool ok = create(&arena, folder, error);
+    const char *template = arena_format(&arena, "%s/assets/pack", path_home()),
+               **files = names_in(&arena, template, error);
+    bool ok = files && begin(&arena, folder, error);
+    for (; ok && *files; files++)
+        ok = copy_into(&arena, folder, arena_format(&arena, "%s/%s", template, *files), error);
+    ok = ok && finish(&arena, folder, error);
     arena_free(&arena);
     return ok;
+}
+
+// The file's name without its ending, as YAML and a shell take it unquoted. A track's file has the name "track".
+static const char *id_for(Arena *arena, const char *path) {
+    char *id = arena_string(arena, file_name(path)), *dot = strrchr(id, '.');
+    if (dot)
+        *dot = '\0';
+    for (char *at = id; *at; at++)
+        if (!isalnum((unsigned char)*at) && (*at != '-' || at == id))
+            *at = '_';
+    return !id[0] || text_is(id, "track") ? "kernels" : id;
+}
+
+static bool stands_alone(Arena *arena, const char *path, const char *text, Error *error) {
+    Outline outline = outline_of(arena, text);
+    for (int at = 0; at + 2 < outline.token_count; at++) {
+        const Token *name = &outline.tokens[at + 2];
+        if (token_is(&outline, at, "#") && token_is(&outline, at + 1, "include") && name->start[0] == '"' &&
+            name->length > 2 &&
+            file_exists(arena_format(arena, "%s/%.*s", file_parent(arena, path), name->length - 2, name->start + 1)))
+            return FAIL_AT(error, ERROR_INPUT, path, name->line,
+                           "a subject's source is one file: put the text of %.*s in place of this #include",
+                           name->length, name->start);
+    }
+    return true;
+}
+
+const char *pack_create_subject(Arena *arena, const char *folder, const char *kernels, Error *error) {
+    const char *id = id_for(arena, kernels), *source = arena_format(arena, "%s.cu", id);
+    char *text = NULL;
+    Text yaml = {0};
+    if (!typed_read(arena, kernels, LARGEST_FILE, &text, error))
+        return NULL;
+    if (!draft_subject(source, text, &yaml, error)) {
+        error_place(error, kernels, 0);
+        return NULL;
+    }
+    bool ok = stands_alone(arena, kernels, text, error) && begin(arena, folder, error) &&
+              write_into(arena, folder, source, text, strlen(text), error) &&
+              write_into(arena, folder, arena_format(arena, "%s.yaml", id), yaml.data, yaml.length, error) &&
+              finish(arena, folder, error);
+    text_free(&yaml);
+    return ok ? id : NULL;
 }

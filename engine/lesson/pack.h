@@ -28,3 +28,7 @@ bool path_is_inside(const char *path, const char *folder);
 
 // new_pack.c. Copies the template into a folder that is empty or new, and trusts it.
 bool pack_create(const char *folder, Error *error);
+
+// The same, with a copy of a file of kernels and a subject for it in place of the template. Yields the subject's id, or
+// NULL. The file itself is only read, and one that is refused leaves no folder behind.
+const char *pack_create_subject(Arena *arena, const char *folder, const char *kernels, Error *error);

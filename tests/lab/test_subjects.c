@@ -119,6 +119,62 @@ static void a_step_copies_into_a_variable(void **state) {
                "x has 36 bytes, and the variable table holds only 32");
 }
 
+static Ran run_drafted(const char *name, const char *settings, size_t rows) {
+    assert_int_equal(
+        shell("rm -rf mine; cudalab new mine --from \"$ROOT/tests/fixtures/bare_kernels/%s.cu\"", name).code, 0);
+    Ran ran = shell_run("%s --lessons mine %s", name, settings);
+    const json_t *results = json_object_get(ran.json, "results");
+    assert_int_equal(json_array_size(results), rows);
+    for (size_t i = 0; i < rows; i++)
+        if (!text_is(json_text_at(json_array_get(results, i), "verdict"), "unchecked"))
+            fail_msg("%s", json_text_at(json_array_get(results, i), "message"));
+    return ran;
+}
+
+static const char *launch_of(Ran ran, const char *variant, const char *key) {
+    Shape shape = {{0}};
+    json_to_shape(json_object_get(json_array_get(json_object_get(result_of(ran, variant), "launches"), 0), key),
+                  &shape);
+    return arena_string(shell_arena(), shape_label(shape).text);
+}
+
+static void a_file_of_kernels_becomes_a_subject_that_runs(void **state) {
+    (void)state;
+    run_drafted("vectors", "", 5);
+    Ran ran = run_drafted("vectors", "--set n=1000 --set block=64 --set TAPS=5 --set BLOCK=32 --set rows=7", 5);
+    assert_string_equal(launch_of(ran, "reduce", "grid"), "16");
+    assert_string_equal(launch_of(ran, "total", "block"), "32");
+    const char *yaml = shell("cat mine/vectors.yaml").out;
+    assert_has(yaml, "# The kernel by_value is left out: its argument 1");
+    assert_has(yaml, "{copy: weights, to: weights}");
+    assert_has(yaml, "out: {type: f32, count: blocks}");
+    run_drafted("matrices", "", 3);
+    ran = run_drafted("matrices", "--set TILE=8 --set M=20 --set N=33 --set K=50 --set width=70 --set height=9", 3);
+    assert_string_equal(launch_of(ran, "transpose", "block"), "16x16");
+    assert_string_equal(launch_of(ran, "matmul", "block"), "8x8");
+}
+
+static void assert_no_draft(const char *source, const char *reason) {
+    shell_write("my file.cu", source);
+    Ran ran = shell("cudalab new refused --from 'my file.cu'");
+    assert_int_equal(ran.code, 2);
+    assert_has(ran.err, reason);
+    assert_int_not_equal(shell("test -e refused").code, 0);
+}
+
+static void a_file_that_cannot_be_a_subject_is_told_why(void **state) {
+    (void)state;
+    shell_write("own.h", "");
+    assert_no_draft("", "my file.cu: this file defines no __global__");
+    assert_no_draft("__global__ void k() {}\nint main() {}", "has a main");
+    assert_no_draft("__global__ void k(float **a) {}", "cannot launch k: its argument 1");
+    assert_no_draft("#include \"own.h\"\n__global__ void k() {}", "my file.cu:1: a subject's source is one file");
+    shell_write("my file.cu", "__global__ void k(int block) {}");
+    assert_has(shell("cudalab new . --from 'my file.cu'").err, "already holds");
+    assert_int_equal(shell("cudalab new odd --from 'my file.cu' && cudalab run my_file --lessons odd").code, 0);
+    assert_string_equal(shell("cat 'my file.cu'").out, "__global__ void k(int block) {}");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_a_check_it_is_timed_swept_and_drawn),
@@ -126,6 +182,8 @@ int main(void) {
         cmocka_unit_test(without_a_theory_the_source_is_shown),
         cmocka_unit_test(defines_override_the_source_and_keep_its_lines),
         cmocka_unit_test(a_step_copies_into_a_variable),
+        cmocka_unit_test(a_file_of_kernels_becomes_a_subject_that_runs),
+        cmocka_unit_test(a_file_that_cannot_be_a_subject_is_told_why),
         cmocka_unit_test(what_needs_a_check_is_refused),
         cmocka_unit_test(a_program_needs_no_check_and_takes_defines),
     };
