@@ -9,23 +9,20 @@
 void sweep_prepare(Sweep *sweep, const Lab *lab, int only) {
     int rows = only == ALL_VARIANTS ? lab_row_count(lab) : 1;
     sweep->base.target = lab->settings.target;
-    sweep->trial_count = rows * sweep_point_count(sweep);
-    sweep->trials = ARENA_NEW(&sweep->arena, Trial, sweep->trial_count);
+    sweep->row_count = rows;
+    bool searches = sweep_is_search(sweep);
+    sweep->trial_count = searches ? rows : sweep_run_count(sweep);
+    sweep->trials = ARENA_NEW(&sweep->arena, Trial, sweep->trial_count + (searches ? sweep->budget : 0));
     for (int i = 0; i < sweep->trial_count; i++)
-        sweep->trials[i] = (Trial){.point = i / rows, .row = only == ALL_VARIANTS ? i % rows : only};
+        sweep->trials[i] =
+            (Trial){.point = searches ? sweep_home(sweep) : i / rows, .row = only == ALL_VARIANTS ? i % rows : only};
     for (const Trial *trial = sweep->trials; trial < sweep->trials + rows; trial++)
         for (int axis = 0; axis < sweep->axis_count; axis++)
             sweep->uses[trial->row][axis] = sweep_find_use(sweep, lab_variant(lab, trial->row), axis);
 }
 
 void sweep_begin_near_base(Sweep *sweep) {
-    Settings base = settings_pinned(&sweep->base, sweep->base.target);
-    int home = 0;
-    for (int point = 0; point < sweep_point_count(sweep); point++) {
-        Settings settings = sweep_settings(sweep, point);
-        settings = settings_pinned(&settings, settings.target);
-        home = settings_equal(&settings, &base) ? point : home;
-    }
+    int home = sweep_home(sweep);
     for (Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
         for (int axis = 0; axis < sweep->axis_count; axis++)
             trial->turn += abs(sweep_place(sweep, trial->point, axis) - sweep_place(sweep, home, axis));
@@ -70,6 +67,7 @@ static void take_in(Sweep *sweep, const Lab *lab) {
     json_decref(trial->result.plan.request);
     trial->result.plan.request = NULL;
     sweep->current = NULL;
+    sweep_search_on(sweep, lab);
 }
 
 void sweep_advance(Sweep *sweep, Lab *lab) {

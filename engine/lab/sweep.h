@@ -2,7 +2,7 @@
 #pragma once
 #include "lab/lab.h"
 
-enum { MOST_SWEEP_POINTS = 4096, MOST_SWEEP_AXES = MOST_PARAMETERS + 5 };
+enum { MOST_SWEEP_POINTS = 4096, MOST_SEARCHED_POINTS = 1 << 30, MOST_SWEEP_AXES = MOST_PARAMETERS + 5 };
 
 typedef struct {
     const char *name; // of a setting, or block.x, block.y or block.z
@@ -23,7 +23,8 @@ typedef struct Trial {
     int point, row;
     int turn; // the lowest goes first
     Result result;
-    bool awaits_check; // beside a GPU, the simulator has yet to look for races
+    bool awaits_check;  // beside a GPU, the simulator has yet to look for races
+    bool is_surrounded; // a search has tried all its neighbours
     Rank rank;
     const struct Trial
         *repeats; // an earlier contender that differs only in unused axes, and whose rank it has; or NULL
@@ -36,10 +37,12 @@ typedef struct {
     SweepAxis axes[MOST_SWEEP_AXES];
     int axis_count;
     AxisUse uses[MOST_VARIANTS + 1][MOST_SWEEP_AXES]; // by row
-    Trial *trials; // by point, with the last axis changing fastest, and within a point by row
-    int trial_count;
-    Trial *current;    // that a worker has
-    Result simulation; // of that one, beside a GPU
+    Trial *trials; // by point, with the last axis changing fastest, and within a point by row; or as searched
+    int trial_count, row_count;
+    int budget; // of runs, set before the axes; or 0. Where it is too small for all, the trials are those of a search
+    int drawn[MOST_VARIANTS + 1]; // by row: how many points a search has drawn from the whole space
+    Trial *current;               // that a worker has
+    Result simulation;            // of that one, beside a GPU
     bool running;
 } Sweep;
 
@@ -49,6 +52,7 @@ bool sweep_is_over(const Sweep *sweep, const char *assignment); // whether an ax
 int sweep_point_count(const Sweep *sweep);
 int sweep_place(const Sweep *sweep, int point, int axis);                 // which of the axis's values the point has
 int sweep_point_with(const Sweep *sweep, int point, int axis, int place); // the same but for that axis
+int sweep_base_place(const Sweep *sweep, int axis); // of the base's value; -1 if the axis lacks it
 const char *sweep_value(const Sweep *sweep, int point, int axis);
 Settings sweep_settings(const Sweep *sweep, int point);
 json_t *sweep_point_json(const Sweep *sweep, int point); // the swept names, with values as in `params`
@@ -74,6 +78,16 @@ typedef struct {
 
 SweepTally sweep_tally(const Sweep *sweep);
 bool sweep_is_complete(const Sweep *sweep);
+
+// sweep_search.c. A search begins with a trial for each row, and adds one whenever all are done.
+int64_t sweep_space(const Sweep *sweep); // the runs that it takes to try everything
+bool sweep_is_search(const Sweep *sweep);
+int sweep_run_count(const Sweep *sweep); // that it may come to
+int sweep_home(const Sweep *sweep);      // the point with the base's values, or else those in the middle
+void sweep_search_on(Sweep *sweep, const Lab *lab);
+
+// as_source.c. Adds the lines of CUDA that set these macros and this launch. False if the variant cannot run so.
+bool settings_as_source(const Settings *settings, const Variant *variant, Text *lines);
 
 // sweep_use.c
 bool sweep_axis_is_launch(const SweepAxis *axis); // the block, one of its axes, or the grid

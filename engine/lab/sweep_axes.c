@@ -61,9 +61,10 @@ static bool add_value(Sweep *sweep, SweepAxis *axis, const char *item, Error *er
         if (text_is(axis->values[i], label.text))
             return true;
     *ARENA_PUSH(&sweep->arena, axis->values, axis->count) = arena_string(&sweep->arena, label.text);
-    return axis->count * sweep_point_count(sweep) <= MOST_SWEEP_POINTS ||
-           FAIL(error, ERROR_INPUT, "too many points: a sweep may have %d, and the values of %.80s take it past that",
-                MOST_SWEEP_POINTS, axis->name);
+    int most = sweep->budget ? MOST_SEARCHED_POINTS : MOST_SWEEP_POINTS;
+    return (int64_t)axis->count * sweep_point_count(sweep) <= most ||
+           FAIL(error, ERROR_INPUT, "too many points: a sweep may have %d, and the values of %.80s take it past that%s",
+                most, axis->name, sweep->budget ? "" : ". With --budget N it searches more, in N runs");
 }
 
 static bool covers(const char *whole, const char *part) {
@@ -116,6 +117,15 @@ int sweep_point_with(const Sweep *sweep, int point, int axis, int place) {
     for (int i = sweep->axis_count - 1; i > axis; i--)
         distance *= sweep->axes[i].count;
     return point + distance;
+}
+
+int sweep_base_place(const Sweep *sweep, int axis) {
+    Settings base = settings_pinned(&sweep->base, sweep->base.target);
+    Label value = label_of(&base, sweep->axes[axis].name);
+    int place = sweep->axes[axis].count - 1;
+    while (place >= 0 && !text_is(sweep->axes[axis].values[place], value.text))
+        place--;
+    return place;
 }
 
 const char *sweep_value(const Sweep *sweep, int point, int axis) {

@@ -18,9 +18,11 @@ static int point_as_used(const Sweep *sweep, const Trial *trial) {
 
 static void find_repeats(Sweep *sweep, int row) {
     Arena arena = {0};
-    const Trial **firsts = ARENA_NEW(&arena, const Trial *, sweep_point_count(sweep));
+    // A search leaves an unused axis at one value, so it repeats nothing.
+    int count = sweep_is_search(sweep) ? 0 : sweep_point_count(sweep);
+    const Trial **firsts = ARENA_NEW(&arena, const Trial *, count);
     for (Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
-        if (trial->row != row)
+        if (trial->row != row || !count)
             continue;
         const Trial **first = &firsts[point_as_used(sweep, trial)];
         bool contends = sweep_is_contender(sweep, trial);

@@ -2,6 +2,8 @@
 // ways to pass a setting on or to override it, so the plans at its values are compared.
 #include "lab/sweep.h"
 
+enum { MOST_LINES_SAMPLED = 256 }; // of a space that only a search can have
+
 typedef enum { PLANS_UNKNOWN, PLANS_SAME, PLANS_DIFFER } Likeness;
 
 static bool is_block(const SweepAxis *axis) {
@@ -48,9 +50,11 @@ static Likeness compare_line(const Sweep *sweep, const Variant *variant, int axi
 
 static Likeness compare_plans(const Sweep *sweep, const Variant *variant, int axis, bool but_for_grid) {
     Likeness likeness = PLANS_UNKNOWN;
-    for (int point = 0; point < sweep_point_count(sweep) && likeness != PLANS_DIFFER; point++) {
-        Likeness line =
-            sweep_place(sweep, point, axis) ? PLANS_UNKNOWN : compare_line(sweep, variant, axis, point, but_for_grid);
+    int count = sweep_point_count(sweep), stride = count > MOST_SWEEP_POINTS ? (count / MOST_LINES_SAMPLED) | 1 : 1;
+    for (int point = 0; point < count && likeness != PLANS_DIFFER; point += stride) {
+        Likeness line = stride == 1 && sweep_place(sweep, point, axis)
+                            ? PLANS_UNKNOWN
+                            : compare_line(sweep, variant, axis, point, but_for_grid);
         likeness = line > likeness ? line : likeness;
     }
     return likeness;

@@ -154,6 +154,51 @@ static void a_file_of_kernels_becomes_a_subject_that_runs(void **state) {
     assert_string_equal(launch_of(ran, "matmul", "block"), "8x8");
 }
 
+// The kernel's time grows with the distance of A, B and C from 11, 4 and 13.
+static void write_valley(void) {
+    write_subject("format: 1\ntitle: Valley\nsource: scale.cu\nparameters:\n  A: &any {min: 0, max: 99, default: 8}\n"
+                  "  B: *any\n  C: *any\n  idle: *any\ndefines: {ROWS: 2 * threads}\nblock: 32\ngrid: {cover: 64}\n"
+                  "buffers: {x: {type: f32, count: 64, fill: uniform}}\n"
+                  "variants: {name: plain, steps: {kernel: spin, args: [x, (A - 11)^2 + (B - 4)^2 + (C - 13)^2]}}\n",
+                  "__global__ void spin(float *x, int rounds) {\n"
+                  "    float *own = x + blockIdx.x * blockDim.x + threadIdx.x, value = *own;\n"
+                  "    for (int i = 0; i < 64 * rounds; i++) value = value * value + 0.25f;\n"
+                  "    *own = value;\n"
+                  "}\n");
+}
+
+#define VALUES "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15"
+#define VALLEY                                                                                                         \
+    "cudalab sweep scale --backend sim" PACK "--over A=" VALUES " --over B=" VALUES " --over C=" VALUES                \
+    " --over idle=1,2,3 "
+
+static void a_search_finds_the_best_within_its_budget(void **state) {
+    (void)state;
+    write_valley();
+    assert_has(shell(VALLEY).err, "With --budget N");
+    Ran ran = shell(VALLEY "--budget 90 --json");
+    const json_t *results = json_object_get(ran.json, "results");
+    assert_int_equal(ran.code, 0);
+    assert_int_equal(json_array_size(results), 90);
+    assert_int_equal(json_int_at(ran.json, "space"), 3 * 4096);
+    ran = shell(VALLEY "--budget 90");
+    assert_has(ran.out, "Best found for plain: A=11 B=4 C=13,");
+    assert_has(ran.out, "Tried 90 of the 12,288 possible runs (0.732%).");
+    assert_has(ran.out, "\n#define ROWS 64\ndim3 block(32), grid(2);\n");
+}
+
+static void a_budget_is_not_wasted(void **state) {
+    (void)state;
+    write_valley();
+    Ran ran = shell("cudalab sweep scale" PACK
+                    "--over block=32,16,2048,4096 --over idle=1,2,3 --set A=11 --budget 9 --csv | wc -l");
+    assert_string_equal(ran.out, "3\n");
+    assert_has(shell("cudalab sweep scale" PACK "--over A=1,2 --budget 9").out,
+               "Tried 2 of the 2 possible runs (100%).\n");
+    assert_has(shell("cudalab sweep scale" PACK "--over A=1,2 --budget 0").err, "from 1 to 4096");
+    assert_has(shell("cudalab sweep italian/04 --over block=8x8,16x16 --budget 1").err, "less than a run for each");
+}
+
 static void assert_no_draft(const char *source, const char *reason) {
     shell_write("my file.cu", source);
     Ran ran = shell("cudalab new refused --from 'my file.cu'");
@@ -184,6 +229,8 @@ int main(void) {
         cmocka_unit_test(a_step_copies_into_a_variable),
         cmocka_unit_test(a_file_of_kernels_becomes_a_subject_that_runs),
         cmocka_unit_test(a_file_that_cannot_be_a_subject_is_told_why),
+        cmocka_unit_test(a_search_finds_the_best_within_its_budget),
+        cmocka_unit_test(a_budget_is_not_wasted),
         cmocka_unit_test(what_needs_a_check_is_refused),
         cmocka_unit_test(a_program_needs_no_check_and_takes_defines),
     };

@@ -72,6 +72,29 @@ static void a_block_of_two_axes_makes_a_heat_map(void **state) {
     }
 }
 
+static void any_two_values_make_a_heat_map_and_the_best_is_copied(void **state) {
+    (void)state;
+    shell_write("pair.cu", "#define ROUNDS_OF_WORK 2\n__global__ void pair(float *x, int n) {\n"
+                           "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                           "    for (int k = 0; k < ROUNDS_OF_WORK && i < n; k++) x[i] = sinf(x[i]);\n}\n");
+    assert_int_equal(shell("cudalab new pair --from pair.cu").code, 0);
+    start_until(80, 24, "--backend sim --lessons pair pair --set n=512", "? unchecked");
+    shell(TMUX "set -g set-clipboard on");
+    press("Tab s x");
+    const char *text = see("48 of 48 done");
+    assert_has(text, "ROUNDS_OF_WORK →");
+    assert_has(text, "*]");
+    press("y");
+    text = see("Sent to the clipboard");
+    assert_has(text, "#define ROUNDS_OF_WORK 1");
+    assert_has(text, "dim3 block(");
+    shell_await(TMUX "show-buffer | grep -q 'grid(.*);'");
+    assert_has(shell(TMUX "show-buffer").out,
+               "best by estimate, at ROUNDS_OF_WORK=1 n=512\n#define ROUNDS_OF_WORK 1\ndim3 block(");
+    press("x");
+    see("n →");
+}
+
 static void sizes_are_ranked_by_bandwidth_and_values_can_be_typed(void **state) {
     (void)state;
     open_at(sizes[0], LESSONS "knobs");
@@ -223,6 +246,7 @@ int main(void) {
         cmocka_unit_test_teardown(bars_mark_what_fails_and_enter_applies_the_best, stop),
         cmocka_unit_test_teardown(a_block_that_the_steps_override_is_not_swept, stop),
         cmocka_unit_test_teardown(a_block_of_two_axes_makes_a_heat_map, stop),
+        cmocka_unit_test_teardown(any_two_values_make_a_heat_map_and_the_best_is_copied, stop),
         cmocka_unit_test_teardown(sizes_are_ranked_by_bandwidth_and_values_can_be_typed, stop),
         cmocka_unit_test_teardown(escape_stops_a_sweep_and_keeps_its_points, stop),
         cmocka_unit_test_teardown(the_learners_row_is_swept_and_an_edit_voids_that, stop),

@@ -28,10 +28,10 @@ static void show_progress(const Sweep *sweep, const Lab *lab) {
     Page page = {.width = (size.ws_col > 1 ? size.ws_col : USUAL_COLUMNS) - 1};
     SweepTally tally = sweep_tally(sweep);
     bool checks = tally.done == sweep->trial_count;
-    int done = checks ? tally.done - tally.unchecked : tally.done;
+    int done = checks ? tally.done - tally.unchecked : tally.done, all = checks ? tally.done : sweep_run_count(sweep);
     page_add(&page, STYLE_PLAIN, "[");
-    bar_render(&page, STYLE_PLAIN, (double)done / sweep->trial_count, BAR_WIDTH);
-    page_add(&page, STYLE_PLAIN, "] %d of %d%s  ", done, sweep->trial_count, checks ? " searched for races" : "");
+    bar_render(&page, STYLE_PLAIN, (double)done / all, BAR_WIDTH);
+    page_add(&page, STYLE_PLAIN, "] %d of %d%s  ", done, all, checks ? " searched for races" : "");
     if (sweep->current) {
         page_add(&page, STYLE_PLAIN, "%s at ", lab_variant(lab, sweep->current->row)->name);
         point_render(&page, STYLE_PLAIN, sweep, sweep->current->point);
@@ -70,7 +70,7 @@ static int conclude(const Sweep *sweep, const Link *link) {
         say(stderr, "cudalab: %s\n", text_string(&gravest->message));
     if (sweep_is_complete(sweep))
         return gravest->exit_code;
-    say(stderr, "cudalab: stopped after %d of %d runs", tally.done, sweep->trial_count);
+    say(stderr, "cudalab: stopped after %d of %d runs", tally.done, sweep_run_count(sweep));
     if (tally.unchecked)
         say(stderr, ", %d of them not yet searched for races", tally.unchecked);
     say(stderr, "\n");
@@ -87,8 +87,15 @@ static int sweep_and_report(const Options *options, Sweep *sweep, const RunChoic
     while (!lab.has_device && !lab.runner.failed && !interruption)
         lab_wait(&lab);
     int code = SIGNALLED + interruption;
-    if (lab.has_device) {
+    if (lab.has_device)
         sweep_prepare(sweep, &lab, choice->row);
+    if (sweep->budget && sweep->budget < sweep->row_count) {
+        Error error;
+        error_fill(&error, ERROR_INPUT, NULL, NULL, 0,
+                   "--budget %d is less than a run for each of the %d variants: raise it, or choose one with --variant",
+                   sweep->budget, sweep->row_count);
+        code = say_error(&error);
+    } else if (lab.has_device) {
         run_points(sweep, &lab);
         (options->json ? sweep_print_json : options->csv ? sweep_print_csv : sweep_print_table)(sweep, &lab);
         code = conclude(sweep, options->lab.worker.link);
@@ -105,6 +112,7 @@ static bool read_ranges(const Options *options, Sweep *sweep, Error *error) {
         return FAIL(error, ERROR_INPUT, "--csv does not go with --json: choose one");
     if (!options->range_count)
         return FAIL(error, ERROR_INPUT, "over what? Give a range, as in --over block=64,128,256");
+    sweep->budget = options->budget;
     for (int i = 0; i < options->range_count; i++)
         if (!sweep_add_axis(sweep, options->ranges[i], error))
             return false;

@@ -14,12 +14,8 @@ enum { VERDICT_WIDTH = 10, UNCHECKED_WIDTH = 12, TIME_WIDTH = 9, BANDWIDTH_WIDTH
 
 static const char *const rank_names[] = {[RANK_NONE] = NULL, [RANK_CLOSE] = "close", [RANK_BEST] = "best"};
 
-static int rows_in(const Sweep *sweep) {
-    return sweep->trial_count / sweep_point_count(sweep);
-}
-
 static void rank_all(Sweep *sweep) {
-    for (int i = 0; i < rows_in(sweep); i++)
+    for (int i = 0; i < sweep->row_count; i++)
         sweep_rank(sweep, sweep->trials[i].row);
 }
 
@@ -29,7 +25,7 @@ static void place_columns(const Sweep *sweep, const Lab *lab, int *starts) {
     for (int i = 0; i <= sweep->axis_count; i++) {
         bool is_axis = i < sweep->axis_count;
         int widest = text_width(is_axis ? sweep->axes[i].name : "variant");
-        for (int k = 0; k < (is_axis ? sweep->axes[i].count : rows_in(sweep)); k++) {
+        for (int k = 0; k < (is_axis ? sweep->axes[i].count : sweep->row_count); k++) {
             int width = text_width(is_axis ? sweep->axes[i].values[k] : lab_variant(lab, sweep->trials[k].row)->name);
             widest = width > widest ? width : widest;
         }
@@ -75,16 +71,30 @@ static void add_trial(Page *page, const Sweep *sweep, const Lab *lab, const Tria
     page_wrap(page, verdict + 2);
 }
 
+static void add_coverage(Page *page, const Sweep *sweep) {
+    int done = sweep_tally(sweep).done;
+    page_add(page, STYLE_PLAIN, "Tried %s of the %s possible runs (%.3g%%).%s", label_count((uint64_t)done).text,
+             label_count((uint64_t)sweep_space(sweep)).text, 100.0 * done / (double)sweep_space(sweep),
+             done < sweep_space(sweep) ? " A better setting may be among the others." : "");
+    page_wrap(page, 0);
+}
+
 static void add_conclusions(Page *page, Sweep *sweep, const Lab *lab) {
     bool any_estimate = false;
     for (int i = 0; i < sweep->trial_count; i++)
         any_estimate |= sweep->trials[i].result.simulated && sweep->trials[i].result.time > 0;
     page_gap(page);
-    for (int i = 0; i < rows_in(sweep); i++) {
+    for (int i = 0; i < sweep->row_count; i++) {
         int row = sweep->trials[i].row;
         best_paragraph(page, sweep, lab, row, sweep_rank(sweep, row),
-                       arena_format(&page->arena, "Best for %s", lab_variant(lab, row)->name));
+                       arena_format(&page->arena, "Best %sfor %s", sweep_is_search(sweep) ? "found " : "",
+                                    lab_variant(lab, row)->name));
     }
+    if (sweep->budget)
+        add_coverage(page, sweep);
+    for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
+        if (trial->rank == RANK_BEST && !trial->repeats)
+            trial_source_render(page, sweep, lab, trial);
     estimates_paragraph(page, lab, any_estimate);
 }
 
@@ -185,9 +195,14 @@ void sweep_print_json(Sweep *sweep, const Lab *lab) {
                 json_array_append(unused, json_array_get(over, (size_t)i));
         json_object_update_new(result, json_pack("{so ss? so}", "point", sweep_point_json(sweep, trial->point), "rank",
                                                  rank_names[trial->rank], "unused", unused));
+        Text source = {0};
+        if (trial->rank == RANK_BEST && trial_source(sweep, lab, trial, &source))
+            json_object_set_new(result, "source_text", json_of_text(source.data));
+        text_free(&source);
         json_array_append_new(results, result);
     }
     json_t *json = run_json(lab, results);
-    json_object_update_new(json, json_pack("{so sb}", "over", over, "complete", sweep_is_complete(sweep)));
+    json_object_update_new(json, json_pack("{so sb sI}", "over", over, "complete", sweep_is_complete(sweep), "space",
+                                           (json_int_t)sweep_space(sweep)));
     say_json(json);
 }

@@ -1,4 +1,5 @@
 // The commands, the options, and how each option takes its value.
+#include "lab/sweep.h"
 #include "tui/command/options.h"
 
 #include <limits.h>
@@ -85,6 +86,11 @@ static bool take_launch(Options *options, const Option *option, const char *valu
            refuse(option->name, "a launch's number, from 1", value, error);
 }
 
+static bool take_budget(Options *options, const Option *option, const char *value, Error *error) {
+    return parse_integer(value, 1, MOST_SWEEP_POINTS, &options->budget) ||
+           refuse(option->name, "a number of runs from 1 to 4096", value, error);
+}
+
 static bool take_tolerance(Options *options, const Option *option, const char *value, Error *error) {
     options->has_tolerance = true;
     return (parse_real(value, &options->tolerance) && options->tolerance >= 0) ||
@@ -135,6 +141,7 @@ const Option known_options[] = {
      LIST(assignments, assignment_count)},
     {"--over", "NAME=V1,V2", "the values to try, as --set takes them; several make a grid", ON(SWEEP),
      LIST(ranges, range_count)},
+    {"--budget", "N", "search those values in at most N runs, in place of trying all", ON(SWEEP), .take = take_budget},
     {"--json", NULL, "for a script, in place of the text", ON(LIST) | ON(RUN) | ON(SWEEP) | ON(CHECK), FLAG(json)},
     {"--csv", NULL, "for a spreadsheet, in place of the table", ON(SWEEP) | ON(CHECK), FLAG(csv)},
     {"--variant", "NAME", "only this variant; " OWN_VARIANT " is your answer to the exercise", ON(RUN) | ON(SWEEP),

@@ -52,6 +52,7 @@ typedef struct {
     int assignment_count;
     const char **ranges; // of --over
     int range_count;
+    int budget; // 0 if it is not given
     ProgramSources sources;
     int launch;       // from 1; 0 if it is not given
     double tolerance; // relative

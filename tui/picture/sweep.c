@@ -76,7 +76,10 @@ void plot_render(Page *page, const Plot *plot, int height) {
     Page words = {.width = page->width};
     best_paragraph(&words, plot->sweep, plot->lab, plot->sweep->trials[0].row, plot->goal,
                    sweep_is_complete(plot->sweep) ? "Best" : "Best so far");
-    cursor_render(&words, plot);
+    if (plot->copied)
+        trial_source_render(&words, plot->sweep, plot->lab, plot->copied);
+    else
+        cursor_render(&words, plot);
     int room = height - (words.count > USUAL_WORDS ? words.count : USUAL_WORDS);
     room = room < LEAST_PLOT ? LEAST_PLOT : room;
     (plot->sweep->axis_count > 1 ? plot_map_render : plot_bars_render)(page, plot, room);

@@ -9,6 +9,7 @@ typedef struct {
     Goal goal;
     int cursor;           // a point
     bool plots_bandwidth; // in place of the time
+    const Trial *copied;  // whose source text is shown in place of the words on the cursor; or NULL
 } Plot;
 
 void plot_render(Page *page, const Plot *plot, int height);

@@ -89,31 +89,38 @@ static void legend_render(Page *page, const Plot *plot, Extent extent) {
     page_end(page);
 }
 
+static int label_width(const SweepAxis *axis) {
+    int widest = text_width(axis->name);
+    for (int i = 0; i < axis->count; i++)
+        widest = text_width(axis->values[i]) > widest ? text_width(axis->values[i]) : widest;
+    return widest < LABEL_WIDTH ? LABEL_WIDTH : widest + 1;
+}
+
 void plot_map_render(Page *page, const Plot *plot, int height) {
     const Sweep *sweep = plot->sweep;
     const SweepAxis *down = &sweep->axes[0], *across = &sweep->axes[1];
     Extent extent = plot_extent(plot);
-    int room = page->width - LABEL_WIDTH, lines = height - FRAME_LINES;
+    int label = label_width(down), room = page->width - label, lines = height - FRAME_LINES;
     int width = (int)picture_clamp(room / across->count, NARROWEST_CELL, WIDEST_CELL),
         tall = (int)picture_clamp(lines / down->count, 1, TALLEST_CELL),
         columns = (int)picture_clamp(room / width, 1, across->count), rows = (int)picture_clamp(lines, 1, down->count),
         left = plot_window(sweep_place(sweep, plot->cursor, 1), across->count, columns),
         top = plot_window(sweep_place(sweep, plot->cursor, 0), down->count, rows);
-    page_pad(page, LABEL_WIDTH);
+    page_pad(page, label);
     page_add(page, STYLE_STRONG, "%s →   ", across->name);
     plot_caption_render(page, plot, extent);
     page_end(page);
     page_add(page, STYLE_STRONG, "%s", down->name);
     for (int x = 0; x < columns; x++) {
-        page_pad(page, LABEL_WIDTH + x * width + (width - text_width(across->values[left + x]) + 1) / 2);
+        page_pad(page, label + x * width + (width - text_width(across->values[left + x]) + 1) / 2);
         page_add(page, STYLE_STRONG, "%s", across->values[left + x]);
     }
     page_end(page);
     for (int line = 0; line < rows * tall; line++) {
         int y = top + line / tall;
         bool with_text = line % tall == tall / 2;
-        right_render(page, STYLE_STRONG, LABEL_WIDTH - 1, with_text ? down->values[y] : "");
-        page_pad(page, LABEL_WIDTH);
+        right_render(page, STYLE_STRONG, label - 1, with_text ? down->values[y] : "");
+        page_pad(page, label);
         for (int x = left; x < left + columns; x++)
             add_cell(page, plot, extent, &sweep->trials[y * across->count + x], width, with_text);
         page_end(page);

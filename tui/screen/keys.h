@@ -27,6 +27,7 @@
     X(REDO, NULL, NULL, 'U')                                                                                           \
     X(HISTORY, "T", "list the settings tried, with their times", 'T')                                                  \
     X(DEVICE, "D", "switch between the GPU and the simulator", 'D')                                                    \
+    X(COPY, "y", "in a sweep, copy the best setting as source text", 'y')                                              \
     X(ANSWER, "a", "show the answer to the \"Predict\" question", 'a')                                                 \
     X(CODE, "c", "show the kernels' source in place of the theory", 'c')                                               \
     X(TASK, "t", "show the exercise and its grade in place of the theory", 't')                                        \

@@ -13,6 +13,7 @@ typedef struct {
 
     int cursor;   // a point
     bool moved;   // until then the cursor follows the best
+    bool copied;  // the best point's source text is shown until the next key
     bool flipped; // plots the time where bandwidth decides, or the other way round
 } SweepPane;
 

@@ -88,20 +88,65 @@ static Shape automatic_grid(App *app) {
     return grid.axis[0] ? grid : (Shape){{1, 1, 1}};
 }
 
+static void suggest(App *app, Sweep *sweep, int field) {
+    if (field < FIELD_GRID) {
+        sweep_suggest_block(sweep, field - FIELD_BLOCK);
+    } else if (field < FIELD_PARAMETERS) {
+        Shape automatic = automatic_grid(app);
+        sweep_suggest_grid(sweep, field - FIELD_GRID, sweep->base.has_grid ? sweep->base.grid : automatic, automatic);
+    } else {
+        sweep_suggest_parameter(sweep, field - FIELD_PARAMETERS);
+    }
+}
+
+static void show_field(App *app) {
+    Sweep sweep = {.base = app->lab.settings};
+    suggest(app, &sweep, app->field);
+    show(app, &sweep);
+}
+
 void tuning_show_sweep(App *app) {
     const Settings *settings = &app->lab.settings;
-    Sweep sweep = {.base = *settings};
-    if (app->field < FIELD_GRID) {
-        bool is_flat = settings->subject->block[settings->target].axis[1] == 1 && settings_block(settings).axis[1] == 1;
-        show_block(app, can_be_map(app) && (!is_flat || app->field > FIELD_BLOCK));
-    } else if (app->field < FIELD_PARAMETERS) {
-        Shape automatic = automatic_grid(app);
-        sweep_suggest_grid(&sweep, app->field - FIELD_GRID, settings->has_grid ? settings->grid : automatic, automatic);
-        show(app, &sweep);
-    } else {
-        sweep_suggest_parameter(&sweep, app->field - FIELD_PARAMETERS);
-        show(app, &sweep);
+    bool is_flat = settings->subject->block[settings->target].axis[1] == 1 && settings_block(settings).axis[1] == 1;
+    if (can_be_map(app) && (!is_flat || app->field > FIELD_BLOCK))
+        show_block(app, true);
+    else
+        show_field(app);
+}
+
+// The fields that can go across a map, in turn: the parameters, the block and the grid. Past those it is -1.
+static int nth_partner(const Subject *subject, int nth) {
+    int past = nth - subject->parameter_count;
+    return past < 0 ? FIELD_PARAMETERS + nth : past == 0 ? FIELD_BLOCK : past == 1 ? FIELD_GRID : -1;
+}
+
+// Which of those the sweep has, or -1.
+static int partner_of(const Sweep *sweep) {
+    for (int nth = 0, field; sweep->axis_count > 1 && (field = nth_partner(sweep->base.subject, nth)) >= 0; nth++)
+        if (text_is(field_name(&sweep->base, field), sweep->axes[1].name))
+            return nth;
+    return -1;
+}
+
+// The selected value by the next other one that the row uses, and after the last of them alone again.
+static void show_next_pair(App *app) {
+    const Settings *settings = &app->lab.settings;
+    int shown = partner_of(&app->tuning.pane.sweep);
+    for (int nth = shown + 1, field; (field = nth_partner(settings->subject, nth)) >= 0; nth++) {
+        Sweep sweep = {.base = *settings};
+        suggest(app, &sweep, app->field);
+        suggest(app, &sweep, field);
+        if (sweep.axis_count == 2 && sweep.axes[1].count > 1 &&
+            sweep_find_use(&sweep, lab_variant(&app->lab, app->variant), 1) == AXIS_USED) {
+            show(app, &sweep);
+            return;
+        }
+        sweep_free(&sweep);
     }
+    if (shown < 0)
+        app_notify(app, false, "This result has no other value to sweep.");
+    else
+        show_field(app);
 }
 
 // On a GPU, grading would disturb the times. A saved answer makes what was found of the old one void.
@@ -138,7 +183,8 @@ static void title_render(Page *title, const App *app) {
     const Sweep *sweep = &app->tuning.pane.sweep;
     SweepTally tally = sweep_tally(sweep);
     json_t *fixed = settings_json(&sweep->base);
-    json_object_del(fixed, sweep->axis_count > 1 ? "block" : sweep->axes[0].name);
+    for (int i = 0; i < sweep->axis_count; i++)
+        json_object_del(fixed, text_starts(sweep->axes[i].name, "block.") ? "block" : sweep->axes[i].name);
     page_add(title, STYLE_PLAIN, "of %s · ", lab_variant(&app->lab, row_of(sweep))->name);
     page_add(title, sweep_is_complete(sweep) ? STYLE_PLAIN : STYLE_WARNING, "%s%d of %d%s",
              sweep->running || sweep_is_complete(sweep) ? "" : "stopped at ", tally.done, sweep->trial_count,
@@ -160,8 +206,12 @@ static void draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_RESULTS, 0, 0).whole;
     Page page = {.width = box_text_width(box)}, title = pane_title(box, "Sweep");
     Goal goal = rank(pane);
-    Plot plot = {&pane->sweep, &app->lab, goal, pane->cursor,
-                 counts_bytes(app) && (goal == GOAL_BANDWIDTH) != pane->flipped};
+    Plot plot = {&pane->sweep,
+                 &app->lab,
+                 goal,
+                 pane->cursor,
+                 counts_bytes(app) && (goal == GOAL_BANDWIDTH) != pane->flipped,
+                 pane->copied ? best_of(&pane->sweep) : NULL};
     title_render(&title, app);
     plot_render(&page, &plot, box_text_height(box));
     pane_draw(box, true, &title, &page, &(Scroll){0});
@@ -202,6 +252,19 @@ static void apply(App *app, const Trial *trial, const char *lead) {
     tuning_apply(app, sweep_settings(sweep, trial->point), lead);
 }
 
+// The text stays on the screen too, since not every terminal lets a program write to the clipboard.
+static void copy_best(App *app) {
+    SweepPane *pane = &app->tuning.pane;
+    const Trial *best = best_of(&pane->sweep);
+    Text lines = {0};
+    sweep_stop(&pane->sweep, &app->lab); // or another point might become the best, and be shown as the one copied
+    pane->copied = best && trial_source(&pane->sweep, &app->lab, best, &lines);
+    if (pane->copied)
+        terminal_copy(lines.data);
+    app_notify(app, false, pane->copied ? "Sent to the clipboard, if your terminal allows that." : "No point is best.");
+    text_free(&lines);
+}
+
 // Starting the sweep may have stopped the rows.
 static void leave(App *app) {
     bool unfinished = app->lab.peak.state == RESULT_STOPPED;
@@ -232,6 +295,10 @@ static void act_on_sweep(App *app, Action action, int key) {
         seek_failure(app);
     else if (action == ACTION_NEXT_PANE && can_be_map(app))
         show_block(app, sweep->axis_count == 1);
+    else if (action == ACTION_COPY)
+        copy_best(app);
+    else if (key == 'x')
+        show_next_pair(app);
     else if (key == 't')
         app->prompt = (Prompt){.active = true};
     if ((action == ACTION_RERUN || action == ACTION_SWEEP) && !sweep->running) {
@@ -243,6 +310,7 @@ static void act_on_sweep(App *app, Action action, int key) {
 static void act(App *app, Action action, int key) {
     SweepPane *pane = &app->tuning.pane;
     int all = pane->sweep.trial_count;
+    pane->copied = false;
     rank(pane);
     switch (action) {
     case ACTION_UP:
@@ -269,6 +337,8 @@ static void type(App *app, int key) {
     const char *values = prompt_text(&app->prompt, &sweep.arena);
     if (sweep_add_axis(&sweep, arena_format(&sweep.arena, "%s=%s", field_name(&sweep.base, app->field), values),
                        &error)) {
+        if (partner_of(&app->tuning.pane.sweep) >= 0)
+            suggest(app, &sweep, nth_partner(sweep.base.subject, partner_of(&app->tuning.pane.sweep)));
         show(app, &sweep);
     } else {
         app_notify(app, true, "%s", error.message);
@@ -283,17 +353,16 @@ static void footer(App *app, Page *page) {
         footer_prompt(page, &app->prompt, arena_format(&page->arena, "%s =", field_name(&sweep->base, app->field)),
                       "values, with commas between · Enter sweeps, Esc cancels");
     else
-        footer_keys(
-            page,
-            arena_format(&page->arena,
-                         "%s|Enter apply best|%s point|Space apply it|%sw wrong|t type values|%sr anew|? help|q quit",
-                         sweep->running             ? "Esc stop"
-                         : sweep_is_complete(sweep) ? "Esc back"
-                                                    : "Esc back|s go on",
-                         is_map ? "←↑↓→" : "↑↓", counts_bytes(app) ? "m unit|" : "",
-                         !can_be_map(app) ? ""
-                         : is_map         ? "Tab one axis|"
-                                          : "Tab x by y|"));
+        footer_keys(page, arena_format(&page->arena,
+                                       "%s|Enter apply best|%s point|x by another|y copy|Space apply it|%sw wrong|t "
+                                       "type values|%sr anew|? help|q quit",
+                                       sweep->running             ? "Esc stop"
+                                       : sweep_is_complete(sweep) ? "Esc back"
+                                                                  : "Esc back|s go on",
+                                       is_map ? "←↑↓→" : "↑↓", counts_bytes(app) ? "m unit|" : "",
+                                       !can_be_map(app) ? ""
+                                       : is_map         ? "Tab one axis|"
+                                                        : "Tab x by y|"));
 }
 
 static const View sweep_view = {.draw = draw, .act = act, .type = type, .footer = footer};

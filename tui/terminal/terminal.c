@@ -163,3 +163,18 @@ bool terminal_wait(const int *others, int count, int milliseconds) {
 bool terminal_must_end(void) {
     return ending_signal;
 }
+
+void terminal_copy(const char *text) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t length = strlen(text);
+    fputs("\033]52;c;", stdout);
+    for (size_t at = 0; at < length; at += 3) {
+        uint32_t bits = 0;
+        for (size_t i = at; i < at + 3; i++)
+            bits = bits << 8 | (i < length ? (unsigned char)text[i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            putchar(at + i <= length ? digits[bits >> (18 - 6 * i) & 63] : '=');
+    }
+    putchar('\a');
+    fflush(stdout);
+}

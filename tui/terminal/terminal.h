@@ -38,6 +38,8 @@ enum {
 void terminal_lend(void);
 void terminal_take_back(void);
 
+void terminal_copy(const char *text); // to the clipboard, if the terminal takes OSC 52
+
 enum { MOST_WATCHED = 16 };
 
 // Sleeps until a key, a signal or something to read on one of the `others`. False if the time was up first.

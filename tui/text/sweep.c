@@ -150,3 +150,30 @@ void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goa
     page_add(page, STYLE_WARNING, "%s: %s", lead, why_none_is_best(sweep, row, goal));
     page_wrap(page, 2);
 }
+
+// The grid suits only the sizes that were run, so the comment names them.
+bool trial_source(const Sweep *sweep, const Lab *lab, const Trial *trial, Text *lines) {
+    Settings settings = sweep_settings(sweep, trial->point);
+    const Variant *variant = lab_variant(lab, trial->row);
+    text_format(lines, "// %s, %s", variant->name, trial->result.simulated ? "best by estimate" : "best as measured");
+    for (int i = 0; i < settings.subject->parameter_count; i++) {
+        const Parameter *parameter = &settings.subject->parameters[i];
+        text_format(lines, "%s %s=%s", i ? "" : ", at", parameter->name,
+                    parameter_label(parameter, settings_value(&settings, i)).text);
+    }
+    text_add(lines, "\n");
+    return settings_as_source(&settings, variant, lines);
+}
+
+void trial_source_render(Page *page, const Sweep *sweep, const Lab *lab, const Trial *trial) {
+    Text lines = {0};
+    int width = page->width;
+    page->width = INT16_MAX; // a line of code stays in one piece, to be pasted
+    if (trial_source(sweep, lab, trial, &lines)) {
+        lines.data[lines.length - 1] = '\0';
+        page_gap(page);
+        page_paragraph(page, STYLE_CODE, 0, lines.data);
+    }
+    page->width = width;
+    text_free(&lines);
+}
