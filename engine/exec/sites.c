@@ -137,7 +137,11 @@ const char *sites_source(Sites *sites, SourceLine place) {
         Arena arena = {0};
         char *contents = NULL;
         bool read = typed_read(&arena, place.file, LARGEST_SOURCE, &contents, &(Error){0});
-        json_object_set_new_nocheck(sites->sources, place.file, json_string_nocheck(read ? contents : ""));
+        const char *restart = read ? strstr(contents, "\n#line 1\n") : NULL; // after macros that were put in front
+        json_object_set_new_nocheck(sites->sources, place.file,
+                                    json_string_nocheck(restart ? strchr(restart + 1, '\n') + 1
+                                                        : read  ? contents
+                                                                : ""));
         arena_free(&arena);
     }
     return typed_line(json_text_at(sites->sources, place.file), place.line);
