@@ -29,19 +29,13 @@ static Hash hash_file(const Builder *builder, Hash hash, const char *path) {
     return hash;
 }
 
-static Hash hash_words(Hash hash, const char **words, int count) {
-    for (int i = 0; i < count; i++)
-        hash = hash_string(hash, words[i]);
-    return hash_string(hash, "");
-}
-
 static Hash hash_recipe(const Builder *builder) {
     const ProgramSources *sources = builder->sources;
     Hash hash = hash_string(environment_hash(builder->toolkit),
                             arena_format(builder->arena, "%s %d %d %d", recipe_version, sources->architecture,
                                          sources->simulated, sources->sandbox != SANDBOX_OFF));
     hash = hash_words(hash_words(hash, sources->files, sources->file_count), sources->includes, sources->include_count);
-    hash = hash_words(hash, sources->defines, sources->define_count);
+    hash = choices_hash(builder, hash_words(hash, sources->defines, sources->define_count));
     hash = hash_file(builder, hash, runtime_source(builder->arena, !sources->simulated));
     return hash_string(hash, runtime_library(builder->arena));
 }
@@ -154,12 +148,20 @@ bool program_build(const ProgramSources *sources, Control *control, Arena *arena
     Builder builder = {.sources = &resolved, .control = control, .arena = arena, .log = log, .error = error};
     if (!sandbox_is_possible(sources->sandbox, error) ||
         !resolve(&builder, &resolved.files, resolved.file_count, false) ||
-        !resolve(&builder, &resolved.includes, resolved.include_count, true) || !toolkit_find(&builder.toolkit, error))
+        !resolve(&builder, &resolved.includes, resolved.include_count, true) || !choices_read(&builder) ||
+        !toolkit_find(&builder.toolkit, error))
         return false;
     if (!builder.toolkit->nvcc || !builder.toolkit->include)
         return FAIL(error, ERROR_UNAVAILABLE,
                     "a whole program needs nvcc and its headers, and the toolkit in %s lacks them",
                     builder.toolkit->root);
     Hash recipe = hash_recipe(&builder);
-    return find_built(&builder, recipe, executable) || build_afresh(&builder, recipe, executable);
+    // The assembler reports only when it runs.
+    if ((builder.choices.shows_assembler || !find_built(&builder, recipe, executable)) &&
+        !build_afresh(&builder, recipe, executable))
+        return false;
+    if (builder.choices.other_architecture)
+        text_format(log, "The program is built for the device, which is sm_%d, and not for sm_%d.\n",
+                    sources->architecture, builder.choices.other_architecture);
+    return true;
 }

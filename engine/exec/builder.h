@@ -16,6 +16,14 @@ typedef struct {
     int count;
 } Words;
 
+// From ProgramSources.flags.
+typedef struct {
+    Words tool, compile, link; // for every run of nvcc, for those that compile the user's files, and for the last
+    Words folders, libraries;
+    bool relocatable, all_cuda, shows_assembler;
+    int other_architecture; // one that was asked for, if the device's was not
+} Choices;
+
 typedef struct {
     const ProgramSources *sources;
     const Toolkit *toolkit;
@@ -23,6 +31,7 @@ typedef struct {
     Arena *arena;
     Text *log;
     Error *error;
+    Choices choices;
     Scratch scratch;        // for what is made on the way
     bool relocatable;       // device code is linked across files
     Words objects, headers; // the headers include the sources
@@ -31,10 +40,19 @@ typedef struct {
 
 // tools.c
 void words_add(Builder *builder, Words *words, const char *format, ...) PRINTF_LIKE(3, 4);
+void words_add_all(Builder *builder, Words *words, const Words *more);
+Words builder_nvcc(Builder *builder); // the start of a command
+Hash hash_words(Hash hash, const char **words, int count);
 bool builder_run(Builder *builder, Words *command, const char *failure);
 bool builder_uses(const Builder *builder, const char *header);
 const char *runtime_library(Arena *arena);
 const char *runtime_source(Arena *arena, bool for_gpu);
+
+// choices.c
+bool choices_read(Builder *builder);
+Hash choices_hash(const Builder *builder, Hash hash);
+void choices_add_default(Builder *builder, Words *command, const char *option); // unless the user has chosen otherwise
+bool choices_add_libraries(Builder *builder, Words *command);
 
 // headers.c
 bool headers_read(Builder *builder, const char *dependency_file);

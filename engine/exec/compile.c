@@ -28,10 +28,10 @@ static void add_options(Builder *builder, Words *command) {
     } else {
         words_add(builder, command, "-arch=sm_%d", builder->sources->architecture);
     }
-    static const char *const always[] = {"-std=c++17",          "-lineinfo", PROGRAM_OPTIONS,
-                                         "-Xcompiler=-fopenmp", "-MD",       "-c"};
-    for (size_t i = 0; i < COUNT_OF(always); i++)
-        words_add(builder, command, "%s", always[i]);
+    static const char *const usual[] = {"-std=c++17", "-lineinfo", PROGRAM_OPTIONS, "-Xcompiler=-fopenmp", "-MD", "-c"};
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        choices_add_default(builder, command, usual[i]);
+    words_add_all(builder, command, &builder->choices.compile);
     words_add(builder, command, "%s", HOST_LINES);
     words_add(builder, command, "-rdc=%s", builder->relocatable ? "true" : "false");
 }
@@ -73,8 +73,7 @@ static bool add_source(Builder *builder, const char *path, const char *stem, Wor
 static bool compile_file(Builder *builder, int index, const char *defines) {
     const ProgramSources *sources = builder->sources;
     const char *stem = arena_format(builder->arena, "%s/%d", builder->scratch.sandbox.folder, index);
-    Words command = {0};
-    words_add(builder, &command, "%s", builder->toolkit->nvcc);
+    Words command = builder_nvcc(builder);
     add_options(builder, &command);
     for (int i = 0; i < sources->include_count; i++)
         words_add(builder, &command, "-I%s", sources->includes[i]);
@@ -131,8 +130,8 @@ static bool explain_failure(Builder *builder) {
 bool builder_compile(Builder *builder) {
     int cuda_files = 0;
     for (int i = 0; i < builder->sources->file_count; i++)
-        cuda_files += text_ends(builder->sources->files[i], ".cu");
-    builder->relocatable = cuda_files > 1;
+        cuda_files += builder->choices.all_cuda || text_ends(builder->sources->files[i], ".cu");
+    builder->relocatable = builder->choices.relocatable || cuda_files > 1;
     if (compile_all(builder))
         return true;
     if (builder->relocatable || !nvcc_wants_relocatable(text_string(builder->log)))

@@ -20,7 +20,8 @@ static const struct {
 
 // What a function belongs to, or NULL if it is none of NVIDIA's.
 static const char *feature_of(const char *function) {
-    static const char *const parts[][2] = {{"Texture", "textures"},
+    static const char *const parts[][2] = {{"_pt", "--default-stream per-thread"},
+                                           {"Texture", "textures"},
                                            {"Surface", "surfaces"},
                                            {"ChannelDesc", "textures"},
                                            {"Array", "CUDA arrays, as textures use them"},
@@ -143,8 +144,7 @@ static bool add_assembler_report(Builder *builder, Words *command) {
 
 // The file of ours that is compiled against this toolkit's headers.
 static bool compile_helper(Builder *builder, const char *cupti_header, const char *object) {
-    Words command = {0};
-    words_add(builder, &command, "%s", builder->toolkit->nvcc);
+    Words command = builder_nvcc(builder);
     words_add(builder, &command, "-c");
     words_add(builder, &command, "-D_GNU_SOURCE");
     words_add(builder, &command, "%s", HOST_LINES);
@@ -177,13 +177,14 @@ bool builder_link(Builder *builder, const char *executable) {
     const char *cupti = cupti_header ? find_cupti(builder, file_parent(builder->arena, builder->toolkit->nvrtc),
                                                   "lib64", "libcupti.so*")
                                      : NULL;
-    Words command = {0};
-    words_add(builder, &command, "%s", builder->toolkit->nvcc);
+    Words command = builder_nvcc(builder);
     words_add(builder, &command, "-Wno-deprecated-gpu-targets");
     words_add(builder, &command, "-Xcompiler=-fopenmp");
     words_add(builder, &command, "--output-file=%s", executable);
     for (int i = 0; i < builder->objects.count; i++)
         words_add(builder, &command, "%s", builder->objects.words[i]);
+    if (!choices_add_libraries(builder, &command))
+        return false;
     if (cupti || !for_gpu) {
         words_add(builder, &command, "%s", scratch_path(&builder->scratch, "helper.o"));
         if (!compile_helper(builder, cupti_header, command.words[command.count - 1]))

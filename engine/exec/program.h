@@ -14,7 +14,8 @@ enum { LARGEST_PROGRAM_SOURCE = 256 << 20 };
 typedef struct {
     const char **files; // .cu, .cpp and .c
     const char **includes, **defines;
-    int file_count, include_count, define_count;
+    const char **flags; // other options of nvcc, a word for each, as exec/flags.h takes them
+    int file_count, include_count, define_count, flag_count;
     const char *private_folder; // NULL, or the folder that stands in for the cache
     SandboxMode sandbox;
     int architecture; // of the GPU: 90 for sm_90

@@ -15,6 +15,24 @@ void words_add(Builder *builder, Words *words, const char *format, ...) {
     *ARENA_PUSH(builder->arena, words->words, words->count) = arena_string(builder->arena, word);
 }
 
+void words_add_all(Builder *builder, Words *words, const Words *more) {
+    for (int i = 0; i < more->count; i++)
+        *ARENA_PUSH(builder->arena, words->words, words->count) = more->words[i];
+}
+
+Hash hash_words(Hash hash, const char **words, int count) {
+    for (int i = 0; i < count; i++)
+        hash = hash_string(hash, words[i]);
+    return hash_string(hash, "");
+}
+
+Words builder_nvcc(Builder *builder) {
+    Words command = {0};
+    words_add(builder, &command, "%s", builder->toolkit->nvcc);
+    words_add_all(builder, &command, &builder->choices.tool);
+    return command;
+}
+
 // nvcc pastes its arguments into shell commands between double quotes, where these characters would come alive.
 bool builder_run(Builder *builder, Words *command, const char *failure) {
     for (int i = 0; i < command->count; i++)
@@ -24,10 +42,11 @@ bool builder_run(Builder *builder, Words *command, const char *failure) {
     *ARENA_PUSH(builder->arena, command->words, command->count) = NULL;
     Text words = {0};
     bool ok = compiler_run(&builder->scratch, command->words, failure, builder->control, &words, builder->error);
-    if (builder->sources->simulated)
-        assembler_split(text_string(&words), &builder->assembled, builder->log);
-    else
-        text_add(builder->log, text_string(&words));
+    bool hides_assembler = builder->sources->simulated && !builder->choices.shows_assembler;
+    Text rest = {0};
+    assembler_split(text_string(&words), &builder->assembled, &rest);
+    text_add(builder->log, text_string(hides_assembler ? &rest : &words));
+    text_free(&rest);
     text_free(&words);
     return ok;
 }

@@ -84,6 +84,48 @@ static void files_headers_arguments_input_and_status_pass_through(void **state) 
     assert_string_equal(exec(arguments).out, "--a b \033 31");
 }
 
+static void a_line_from_a_makefile_builds_and_writes_nothing(void **state) {
+    (void)state;
+    shell_write("flags.cu", "#include <cstdio>\n__global__ void divide(float *x) { *x = 1 / *x; }\n"
+                            "int main() { float *x; cudaMallocManaged(&x, 4); *x = 1e38f; divide<<<1, 1>>>(x);\n"
+                            "cudaDeviceSynchronize(); printf(\"%ld %d\", __cplusplus, *x > 0);\n"
+                            "#ifndef __OPTIMIZE__\nprintf(\" plain\");\n#endif\n"
+                            "#ifdef __CUDACC_RDC__\nprintf(\" rdc\");\n#endif\n"
+                            "#ifdef __CHAR_UNSIGNED__\nprintf(\" unsigned\");\n#endif\n}\n");
+    assert_string_equal(exec("flags.cu -Xcompiler -fsigned-char").out, "201703 1");
+    Ran ran = exec("-O3 -O0 --std c++14 -gencode arch=compute_52,code=sm_52 -m64 -g -lineinfo -Wall -rdc=true "
+                   "--use_fast_math -Xcompiler '-Wextra -funsigned-char' -Xptxas=-v -maxrregcount 32 --extended-lambda "
+                   "-o made flags.cu -L/nowhere -lcudart -lcuda -lm");
+    assert_string_equal(ran.out, "201402 0 plain rdc unsigned");
+    assert_has(ran.err, ", and not for sm_52.\n");
+    assert_has(ran.err, "ptxas info");
+    assert_null(strstr(ran.err, "warning"));
+    assert_int_equal(shell("test -e made").code, 1);
+    ran = exec("flags.cu -G -arch=native -Xcompiler=-fsigned-char");
+    assert_string_equal(ran.out, "201703 1");
+    assert_null(strstr(ran.err, "not for"));
+    assert_null(strstr(ran.err, "warning"));
+}
+
+static void own_libraries_are_linked_and_a_changed_one_is_noticed(void **state) {
+    (void)state;
+    shell_write("linked.cu", "extern \"C\" { int one(), two(); }\nint main() { return 10 * one() + two(); }\n");
+    const char *make = "mkdir -p 'my libs;(1)' && cd 'my libs;(1)' && echo 'int one() { return %d; }' >one.c && "
+                       "echo 'int two() { return 2; }' >two.c && cc -c one.c && ar rcs libone.a one.o && "
+                       "cc -shared -o ../libtwo.so two.c";
+    for (int value = 1; value <= 2; value++) {
+        assert_int_equal(shell(make, value).code, 0);
+        assert_int_equal(exec("linked.cu -L 'my libs;(1)' -L. -lone -l two").code, 10 * value + 2);
+    }
+    assert_has(shell("mv libtwo.so my\\ libs*; cudalab exec linked.cu -L my\\ libs* -lone -ltwo").err, "to a shell");
+    shell_write("maps.cu", "#include <cstdio>\nint main() { FILE *maps = fopen(\"/proc/self/maps\", \"r\");\n"
+                           "for (int c; (c = getc(maps)) != EOF;) putchar(c); }\n");
+    Ran ran = shell("cudalab exec --backend sim maps.cu -Wl,--no-as-needed -lcudart -lcublas -lcufft_static -lcuda");
+    assert_has(ran.out, "libcudalab-runtime");
+    assert_null(strstr(ran.out, "libcudart"));
+    assert_null(strstr(ran.out, "libcublas"));
+}
+
 static void bad_programs_end_with_a_message(void **state) {
     (void)state;
     shell_write("broken.cu", "int main() { return missing; }\n");
@@ -102,7 +144,17 @@ static void bad_programs_end_with_a_message(void **state) {
     } cases[] = {{"", 2, "which file?"},
                  {"none.cu", 2, "none.cu: cannot be read"},
                  {"broken.cu 5", 2, "follow --"},
-                 {"broken.cu -lm", 2, "leave out -lm"},
+                 {"broken.cu -n 5", 2, "-n is none of the options"},
+                 {"broken.cu -ptx", 2, "no program to run"},
+                 {"broken.cu -m32", 2, "-m takes one of 64"},
+                 {"broken.cu -std", 2, "-std needs a value"},
+                 {"broken.cu -arch=hopper", 2, "such as sm_86"},
+                 {"broken.cu --use_fast_math=1", 2, "takes no value"},
+                 {"broken.cu -Xcompiler '-Wall;true'", 2, "to a shell"},
+                 {"broken.cu '-lm&'", 2, "to a shell"},
+                 {"broken.cu -Xcompiler -static", 2, "leave out -Xcompiler -static"},
+                 {"broken.cu -Xlinker -lcudart", 2, "write -lcudart without -Xlinker"},
+                 {"broken.cu -include none.h", 2, "none.h: cannot be read"},
                  {"a,b.cu", 2, "comma"},
                  {"kernel.cu", 1, "no main function"},
                  {"odd*.cu", 2, "nvcc cannot take"},
@@ -175,6 +227,8 @@ int main(void) {
         cmocka_unit_test(programs_print_what_a_gpu_prints),
         cmocka_unit_test(the_report_lists_launches_and_copies),
         cmocka_unit_test(files_headers_arguments_input_and_status_pass_through),
+        cmocka_unit_test(a_line_from_a_makefile_builds_and_writes_nothing),
+        cmocka_unit_test(own_libraries_are_linked_and_a_changed_one_is_noticed),
         cmocka_unit_test(bad_programs_end_with_a_message),
         cmocka_unit_test(the_simulator_names_what_it_lacks),
         cmocka_unit_test(openmp_works_and_a_call_that_is_never_made_does_no_harm),

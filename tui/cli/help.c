@@ -27,7 +27,8 @@ void options_print_help(void) {
     for (int i = 0; i < COMMAND_COUNT; i++)
         printf("  cudalab %-23s  %s\n", commands[i].usage, commands[i].help);
     puts("\nLESSON is an id such as italian/04-shared-transpose, or a part that fits only one.\n"
-         "TARGET is a LESSON, or a program as exec takes it.\n\n"
+         "TARGET is a LESSON, or a program as exec takes it.\n"
+         "A program may have nvcc's usual options too, such as -O3, -std, -arch, -l and -Xcompiler.\n\n"
          "Options, before or after the command:");
     for (int i = 0; i < known_option_count; i++)
         print_option(&known_options[i]);

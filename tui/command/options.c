@@ -1,5 +1,7 @@
 #include "tui/command/options.h"
 
+#include "exec/flags.h"
+
 #include <getopt.h>
 
 typedef struct {
@@ -11,6 +13,7 @@ typedef struct {
     struct option *long_options;
     const Option **given;
     int given_count;
+    const char *first_flag; // of those for nvcc
 } Parser;
 
 static void translate_table(Parser *parser) {
@@ -29,10 +32,9 @@ static bool takes_programs(const Command *command) {
 }
 
 static bool refuse_option(Options *options, const char *name, Error *error) {
-    if (options->command->id == COMMAND_EXEC && name[1] != '-')
+    if ((options->command->id == COMMAND_EXEC || options->sources.file_count) && name[1] != '-')
         return FAIL(error, ERROR_INPUT,
-                    "exec chooses nvcc's options and libraries itself: leave out %.80s. A program's own arguments "
-                    "follow --",
+                    "%.80s is none of the options that cudalab takes for nvcc. A program's own arguments follow --",
                     name);
     const char *names = "";
     for (int i = 0; i < known_option_count; i++)
@@ -53,7 +55,7 @@ static bool take_option(Parser *parser, const char *word, bool lacks_value) {
     if (lacks_value)
         return FAIL(parser->error, ERROR_INPUT, "%s needs a value", option->name);
     *ARENA_PUSH(&options->arena, parser->given, parser->given_count) = option;
-    return option->take(options, option, optarg, parser->error);
+    return option->take(options, option, optarg == word + 2 && word[2] == '=' ? optarg + 1 : optarg, parser->error);
 }
 
 static bool is_source(const char *word) {
@@ -104,12 +106,32 @@ static int next_token(const Parser *parser, int count) {
     return getopt_long(count, parser->arguments, parser->letters, parser->long_options, NULL);
 }
 
+// nvcc's options have one dash and long names, which getopt_long would take for several letters.
+static bool take_flag(Parser *parser, int *taken) {
+    Options *options = parser->options;
+    const char *word = parser->arguments[optind];
+    if (word[0] != '-' || options->lesson || !takes_programs(options->command) ||
+        option_named(arena_copy(&options->arena, word, strcspn(word, "="))))
+        return true;
+    if (!flags_take(&options->arena, parser->arguments + optind, parser->count - optind, &options->sources, taken,
+                    parser->error))
+        return false;
+    parser->first_flag = parser->first_flag || !*taken ? parser->first_flag : word;
+    optind += *taken;
+    return true;
+}
+
 static bool take_all(Parser *parser) {
     Options *options = parser->options;
     optind = 0; // with the next call, this makes it forget an earlier command line
     next_token(parser, 1);
     while (optind < parser->count) {
         const char *word = parser->arguments[optind];
+        int taken = 0;
+        if (!take_flag(parser, &taken))
+            return false;
+        if (taken)
+            continue;
         int token = next_token(parser, parser->count);
         if (token == -1) {
             options->passed = parser->arguments + optind;
@@ -126,10 +148,11 @@ static bool check_options(const Parser *parser) {
     const Options *options = parser->options;
     const Command *command = options->command;
     const ProgramSources *sources = &options->sources;
-    const char *for_program = sources->include_count  ? "-I"
-                              : sources->define_count ? "-D"
-                              : options->passed       ? "--"
-                                                      : NULL;
+    const char *for_program = parser->first_flag       ? parser->first_flag
+                              : sources->include_count ? "-I"
+                              : sources->define_count  ? "-D"
+                              : options->passed        ? "--"
+                                                       : NULL;
     const char *misplaced = takes_programs(command) ? NULL : for_program;
     for (int i = parser->given_count - 1; i >= 0; i--)
         misplaced = option_goes_with(parser->given[i], command) ? misplaced : parser->given[i]->name;
