@@ -7,7 +7,6 @@
 
 // A line table for the host's code, and every call with a return address of its own: none is a jump, or shared by two
 // lines.
-// Some versions of addr2line name the wrong file from DWARF 5.
 #define HOST_LINES                                                                                                     \
     "-Xcompiler=-gdwarf-4,-g1,-fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-ipa-icf"
 

@@ -85,7 +85,6 @@ static bool same_places(const Caller *a, const Caller *b) {
 // The line table has no columns, but calls on one line are first reached from left to right.
 static int earlier_on_its_line(Sites *sites, const Caller *caller, int site) {
     int count = 0;
-    sites_look_up(sites, sites->stacks);
     for (int i = 1; i < site; i++) {
         Caller other = sites_caller(sites, json_array_get(sites->stacks, (size_t)i - 1));
         count += same_places(caller, &other);

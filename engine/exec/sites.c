@@ -1,24 +1,20 @@
-// Reads the executable's line table with addr2line, which comes with the linker. Each address is looked up once.
+// Finds the user's own lines in the call stacks of a program.
 #include "exec/sites.h"
 
 #include "base/file.h"
 #include "base/json.h"
-#include "base/process.h"
 #include "base/typed.h"
+#include "exec/debug_info.h"
 #include "toolkit/toolkit.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-// Thrust's names are long, and a process's output is cut off at a megabyte.
-enum { LARGEST_SOURCE = 16 << 20, ADDRESSES_AT_ONCE = 48 };
+enum { LARGEST_SOURCE = 16 << 20 };
 
 static void prepare(Sites *sites) {
     if (sites->stacks)
         return;
     sites->stacks = json_array();
-    sites->frames = json_object();
     sites->sources = json_object();
 }
 
@@ -30,64 +26,9 @@ void sites_add(Sites *sites, json_t *stack) {
 
 void sites_free(Sites *sites) {
     json_decref(sites->stacks);
-    json_decref(sites->frames);
+    debug_info_close(sites->debug_info);
     json_decref(sites->sources);
     arena_free(&sites->arena);
-}
-
-static Label key_of(uint64_t address) {
-    Label key;
-    snprintf(key.text, sizeof key.text, "%" PRIx64, address);
-    return key;
-}
-
-// Each address is followed by two lines, "function" and "file:line", for itself and for all that it is inlined into.
-static void take_answers(Sites *sites, char *answers) {
-    json_t *frames = NULL;
-    for (const char *function; (function = strsep(&answers, "\n")) && answers;) {
-        if (text_starts(function, "0x")) {
-            frames = json_object_get(sites->frames, key_of(strtoull(function, NULL, 16)).text);
-            continue;
-        }
-        char *file = strsep(&answers, "\n"), *colon = strrchr(file, ':');
-        if (!colon)
-            continue;
-        *colon = '\0';
-        char *whole = realpath(file, NULL);
-        json_array_append_new(frames, json_pack("{so so si}", "function", json_string_nocheck(function), "file",
-                                                json_string_nocheck(whole ? whole : file), "line",
-                                                (int)strtol(colon + 1, NULL, 10)));
-        free(whole);
-    }
-}
-
-static void ask(Sites *sites, const Label *keys, int count) {
-    const char *command[ADDRESSES_AT_ONCE + 4] = {"addr2line", "-aife", sites->executable};
-    for (int i = 0; i < count; i++)
-        command[3 + i] = keys[i].text;
-    Text answers = {0};
-    if (count && process_run(command, &(Control){0}, &answers, &(int){0}, &(Error){0}))
-        take_answers(sites, answers.data);
-    text_free(&answers);
-}
-
-void sites_look_up(Sites *sites, const json_t *stacks) {
-    Label keys[ADDRESSES_AT_ONCE];
-    int count = 0;
-    prepare(sites);
-    for (size_t i = 0; i < json_array_size(stacks); i++) {
-        const json_t *stack = json_array_get(stacks, i);
-        for (size_t k = 0; k < json_array_size(stack); k++) {
-            keys[count] = key_of((uint64_t)json_integer_value(json_array_get(stack, k)));
-            if (!json_object_get(sites->frames, keys[count].text))
-                json_object_set_new(sites->frames, keys[count++].text, json_array());
-            if (count == ADDRESSES_AT_ONCE) {
-                ask(sites, keys, count);
-                count = 0;
-            }
-        }
-    }
-    ask(sites, keys, count);
 }
 
 static bool is_installed(const char *file) {
@@ -100,9 +41,9 @@ static bool is_installed(const char *file) {
 }
 
 // <<<>>> calls a host function that has the kernel's name and line, and that calls nvcc's stubs.
-static void take_frame(Caller *caller, const json_t *frame, bool *after_stub) {
-    const char *file = json_text_at(frame, "file"), *function = json_text_at(frame, "function");
-    int line = (int)json_number_at(frame, "line");
+static void take_frame(Caller *caller, const HostFrame *frame, bool *after_stub) {
+    const char *file = frame->file, *function = frame->function;
+    int line = frame->line;
     bool is_stub = strstr(function, "__device_stub_") || text_ends(file, ".stub.c"), generated = is_stub || *after_stub;
     *after_stub = is_stub;
     if (generated || file[0] != '/' || strstr(file, "/tmpxft_") || !line)
@@ -116,16 +57,15 @@ static void take_frame(Caller *caller, const json_t *frame, bool *after_stub) {
 }
 
 Caller sites_caller(Sites *sites, const json_t *stack) {
-    json_t *alone = json_pack("[O]", stack);
-    sites_look_up(sites, alone);
-    json_decref(alone);
+    prepare(sites);
+    if (!sites->debug_info)
+        sites->debug_info = debug_info_open(sites->executable);
     Caller caller = {0};
     bool after_stub = false;
     for (size_t i = 0; i < json_array_size(stack); i++) {
-        const json_t *frames =
-            json_object_get(sites->frames, key_of((uint64_t)json_integer_value(json_array_get(stack, i))).text);
-        for (size_t k = 0; k < json_array_size(frames); k++)
-            take_frame(&caller, json_array_get(frames, k), &after_stub);
+        HostFrames frames = debug_info_frames(sites->debug_info, (uint64_t)json_integer_value(json_array_get(stack, i)));
+        for (int k = 0; k < frames.count; k++)
+            take_frame(&caller, &frames.items[k], &after_stub);
     }
     return caller;
 }

@@ -16,7 +16,7 @@ typedef struct {
     const char *executable;
     Arena arena;
     json_t *stacks;  // of the numbered sites
-    json_t *frames;  // by address, what the line table says
+    struct DebugInfo *debug_info; // opened by sites_caller
     json_t *sources; // by path
     const char **names;
 } Sites;
@@ -38,7 +38,6 @@ typedef struct {
 
 // sites.c
 void sites_add(Sites *sites, json_t *stack);
-void sites_look_up(Sites *sites, const json_t *stacks); // several at once, which is faster than one by one
 Caller sites_caller(Sites *sites, const json_t *stack);
 const char *sites_source(Sites *sites, SourceLine place); // from that line to the file's end; "" if it cannot be read
 void sites_free(Sites *sites);
