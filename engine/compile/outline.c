@@ -120,9 +120,10 @@ static int read_name(Arena *arena, const Outline *outline, Item *item) {
         else if (is_type && text_is(text, ":"))
             return at;
         else if (outline->tokens[at].is_word && !text_is(item->name, "operator"))
-            item->name = text;
+            item->name = token_text(arena, outline, item->name_at = at);
     }
-    item->kind = token_is(outline, at, "(") ? ITEM_FUNCTION : ITEM_OTHER;
+    bool is_function = token_is(outline, at, "(") && !token_is(outline, token_closing(outline, at, "(", ")") + 1, ",");
+    item->kind = is_function ? ITEM_FUNCTION : ITEM_OTHER;
     return at;
 }
 
@@ -181,6 +182,64 @@ Outline outline_of(Arena *arena, const char *text) {
         at = item.end;
     }
     return outline;
+}
+
+// Where the first declarator begins: "*a" in "const int *a, b". 0 if the item cannot be split as it is written.
+static int first_declarator(const Outline *outline, const Item *item) {
+    int at = item->first;
+    if (item->body || item->is_template || token_is(outline, item->name_at - 1, ":") ||
+
+        (token_is(outline, item->name_at + 1, "(") && token_is(outline, item->name_at + 2, "*")) || item->name_at <= at)
+        return 0;
+    for (int i = at; i < item->end; i++)
+        if (outline->tokens[i].directive || token_is(outline, i, "struct") || token_is(outline, i, "class") ||
+            token_is(outline, i, "union") || token_is(outline, i, "enum"))
+            return 0;
+    for (; at < item->name_at && !token_is(outline, at, "*") && !token_is(outline, at, "&"); at++)
+        at = token_is(outline, at, "<") ? token_closing(outline, at, "<", ">") : at;
+    return at;
+}
+
+// The end of the brackets that open at this token, or else the token. "<" opens none if it compares or shifts.
+static int past_brackets(const Outline *outline, const Item *item, int at) {
+    static const char *const pairs[][2] = {{"(", ")"}, {"[", "]"}, {"{", "}"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (token_is(outline, at, pairs[i][0]))
+            return token_closing(outline, at, pairs[i][0], pairs[i][1]);
+    if (!token_is(outline, at, "<"))
+        return at;
+    for (int i = at, depth = 0; i < item->end && !token_is(outline, i, "="); i++)
+        if (!(depth += token_is(outline, i, "<") - token_is(outline, i, ">")))
+            return i;
+    return at;
+}
+
+Outline outline_by_name(Arena *arena, const char *text) {
+    Outline whole = outline_of(arena, text);
+    Text split = {0};
+    for (int i = 0; i < whole.item_count; i++) {
+        const Item *item = &whole.items[i];
+        int declarator = first_declarator(&whole, item);
+        for (int at = declarator; at && at < item->end; at = past_brackets(&whole, item, at) + 1) {
+            if (!token_is(&whole, at, ","))
+                continue;
+            text_format(&split, "%.*s; ", (int)(whole.tokens[at].start - text), text);
+            outline_add_tokens(&whole, item->first, declarator, &split);
+            text_add(&split, " ");
+            text = token_end(&whole, at);
+        }
+    }
+    Outline outline = split.length ? outline_of(arena, arena_format(arena, "%s%s", split.data, text)) : whole;
+    text_free(&split);
+    return outline;
+}
+
+void outline_add_tokens(const Outline *outline, int first, int end, Text *line) {
+    const Token *tokens = outline->tokens;
+    for (int at = first; at < end; at++)
+        if (!tokens[at].directive)
+            text_format(line, "%s%.*s", at && token_end(outline, at - 1) == tokens[at].start ? "" : " ",
+                        tokens[at].length, tokens[at].start);
 }
 
 bool items_equal(const Outline *a, const Item *in_a, const Outline *b, const Item *in_b) {

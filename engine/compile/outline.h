@@ -18,6 +18,7 @@ typedef struct {
     ItemKind kind;
     const char *name; // "" if it has none. That of a #define is the macro's, and all operators have "operator"
     int first, end;   // among the tokens
+    int name_at;      // a declaration's name among them
     int body;         // a function's opening brace; 0 if it has none
     bool is_template, is_kernel;
     bool is_conditional; // it lies within an #if
@@ -32,10 +33,16 @@ typedef struct {
 
 Outline outline_of(Arena *arena, const char *text);
 
+// Of the text with "int a = 1, b;" rewritten as "int a = 1; int b;", so that each name has an item of its own. Every
+// line keeps its number.
+Outline outline_by_name(Arena *arena, const char *text);
+
 bool token_is(const Outline *outline, int token, const char *text);      // false past the end
 const char *token_text(Arena *arena, const Outline *outline, int token); // "" past the end
 const char *token_end(const Outline *outline, int token);
 int token_closing(const Outline *outline, int at, const char *open, const char *close); // or else the last token
+
+void outline_add_tokens(const Outline *outline, int first, int end, Text *line); // without comments and directives
 
 // macros.c. The text with these values for these macros, wherever it defines them and even if it does not. Every line
 // keeps its number.

@@ -2,7 +2,6 @@
 
 #include "compile/outline.h"
 #include "grade/verdict.h"
-#include "lesson/given.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -47,7 +46,7 @@ void grader_stop(Grader *grader) {
     forget_cases(grader);
     arena_free(&grader->arena);
     grader->lab.own = (SourceFile){0};
-    grader->changed = NULL;
+    grader->given = (Completed){0};
     grader->state = GRADE_NONE;
 }
 
@@ -120,9 +119,12 @@ static void conclude(Grader *grader) {
     grader->state = !grader->exit_code               ? GRADE_PASSED
                     : grader->exit_code == ERROR_RUN ? GRADE_FAILED
                                                      : GRADE_IMPOSSIBLE;
-    if (grader->state == GRADE_FAILED && grader->changed)
+    if (grader->state == GRADE_FAILED && grader->given.changed)
         text_format(&grader->message, "\nThe starter's own %s took the place of yours: the task gives that part.",
-                    grader->changed);
+                    grader->given.changed);
+    if (grader->state == GRADE_FAILED && grader->given.missing)
+        text_format(&grader->message, "\nYour answer leaves out %s, so the starter's own code was added.",
+                    grader->given.missing);
     if (grader->state == GRADE_FAILED && !text_is(grader->reason, "compile"))
         text_format(&grader->message, "\nTo grade with these inputs again, add --seed %" PRId64 ".",
                     grader->seed + grader->failed_case + 1);
@@ -140,7 +142,7 @@ void grader_start(Grader *grader, const Lesson *lesson, const char *name, const 
     grader->is_started = !sources_equal(source, exercise->variant.source.text);
     grader->has_solution = !sources_equal(exercise->solution.text, source) &&
                            !sources_equal(exercise->solution.text, exercise->variant.source.text);
-    grader->changed = given_complete(arena, exercise, source).changed;
+    grader->given = given_complete(arena, exercise, source);
     grader->solution = exercise->variant;
     grader->solution.source.name = exercise->solution.name;
     grader->solution.source.text = exercise->solution.text;

@@ -6,6 +6,7 @@
 #pragma once
 #include "grade/host_made.h"
 #include "lab/lab.h"
+#include "lesson/given.h"
 
 typedef enum {
     GRADE_NONE,
@@ -23,9 +24,9 @@ typedef struct {
     const Lesson *lesson;
     Arena arena; // holds the answer
     GradeState state;
-    bool is_started;     // the answer differs from the starter
-    bool has_solution;   // to run beside it: one that differs from both
-    const char *changed; // given parts, as in Completed
+    bool is_started;   // the answer differs from the starter
+    bool has_solution; // to run beside it: one that differs from both
+    Completed given;   // what became of the parts that the task gives
     Variant solution;
     int64_t seed;         // the cases have those that follow it
     int at;               // the case under way, from 0

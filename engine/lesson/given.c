@@ -81,10 +81,27 @@ static bool is_intact(const Completion *c) {
     return directives <= 0;
 }
 
-static const char *changed_parts(const Completion *c) {
+// As a declaration or as a macro.
+static bool answer_has(const Completion *c, const char *name) {
+    for (int i = 0; i < c->answer.item_count; i++)
+        if (text_is(c->answer.items[i].name, name))
+            return true;
+    return false;
+}
+
+// It may also be an enum's constant, or come from a macro. A function's own variable of that name does not count.
+static bool answer_may_declare(const Completion *c, const char *name) {
+    for (int i = 0; i < c->answer.item_count; i++)
+        if (!c->answer.items[i].body && item_mentions(&c->answer, &c->answer.items[i], name))
+            return true;
+    return answer_has(c, name);
+}
+
+static const char *parts_that_differ(const Completion *c, bool in_answer) {
     const char *names = NULL, *last = NULL;
     for (int i = 0; i < c->starter.item_count; i++) {
-        if (c->parts[i] != PART_GIVEN || same_item(&c->answer, c, &c->starter.items[i]))
+        if (c->parts[i] != PART_GIVEN || same_item(&c->answer, c, &c->starter.items[i]) ||
+            answer_has(c, c->starter.items[i].name) != in_answer)
             continue;
         names = names ? arena_format(c->arena, "%s, %s", names, last) : last;
         last = c->starter.items[i].name;
@@ -94,11 +111,7 @@ static const char *changed_parts(const Completion *c) {
 
 // On one line, and for a function without its body.
 static void add_declaration(Completion *c, const Item *item) {
-    const Token *tokens = c->starter.tokens;
-    for (int at = item->first; at < (item->body ? item->body : item->end); at++)
-        if (!tokens[at].directive)
-            text_format(&c->text, "%s%.*s", at && token_end(&c->starter, at - 1) == tokens[at].start ? "" : " ",
-                        tokens[at].length, tokens[at].start);
+    outline_add_tokens(&c->starter, item->first, item->body ? item->body : item->end, &c->text);
     text_add(&c->text, item->body ? ";" : "");
 }
 
@@ -145,7 +158,7 @@ static bool follows_answer(const Completion *c, int index) {
     switch (c->parts[index]) {
     case PART_GIVEN: return item->body || !outline_find(&c->answer, item->name);
     case PART_HELPER: return true;
-    case PART_NEEDED: return item->kind == ITEM_DIRECTIVE || !outline_mentions(&c->answer, item->name);
+    case PART_NEEDED: return item->kind == ITEM_DIRECTIVE || !answer_may_declare(c, item->name);
     default: return is_include(&c->starter, item);
     }
 }
@@ -172,19 +185,19 @@ static void add_definitions(Completion *c) {
 
 Completed given_complete(Arena *arena, const Exercise *exercise, const char *answer) {
     if (!exercise->given)
-        return (Completed){answer, NULL};
+        return (Completed){.text = answer};
     Completion c = {.arena = arena,
                     .exercise = exercise,
-                    .starter = outline_of(arena, exercise->variant.source.text),
-                    .solution = outline_of(arena, exercise->solution.text),
-                    .answer = outline_of(arena, answer)};
+                    .starter = outline_by_name(arena, exercise->variant.source.text),
+                    .solution = outline_by_name(arena, exercise->solution.text),
+                    .answer = outline_by_name(arena, answer)};
     find_parts(&c);
     if (is_intact(&c))
-        return (Completed){answer, NULL};
+        return (Completed){.text = answer};
     add_answer(&c);
     end_macros(&c);
     add_definitions(&c);
-    Completed completed = {arena_string(arena, c.text.data), changed_parts(&c)};
+    Completed completed = {arena_string(arena, c.text.data), parts_that_differ(&c, true), parts_that_differ(&c, false)};
     text_free(&c.text);
     return completed;
 }

@@ -3,8 +3,9 @@
 #include "lesson/lesson.h"
 
 typedef struct {
-    const char *text;    // what is compiled. The learner's own lines keep their numbers
-    const char *changed; // the given parts that the answer has changed or left out, as "main and fill"; or NULL
+    const char *text; // what is compiled. The learner's own lines keep their numbers
+    // The given parts that the answer has changed, and those that it has left out, as "main and fill"; or NULL.
+    const char *changed, *missing;
 } Completed;
 
 Completed given_complete(Arena *arena, const Exercise *exercise, const char *answer);

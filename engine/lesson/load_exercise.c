@@ -46,7 +46,7 @@ static void load_given(Loader *loader, const YamlNode *node, Exercise *exercise)
     if (!exercise->given || loader->yaml.failed)
         return;
     Arena arena = {0};
-    Outline starter = outline_of(&arena, exercise->variant.source.text);
+    Outline starter = outline_by_name(&arena, exercise->variant.source.text);
     for (char *rest = arena_string(&arena, exercise->given), *name; (name = strsep(&rest, " "));)
         if (!name[0] || !outline_find(&starter, name))
             yaml_complain(&loader->yaml, node, "the starter declares no \"%s\" outside its functions and classes",
