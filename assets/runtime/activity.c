@@ -176,7 +176,11 @@ static void describe_arguments(FILE *out, const CUpti_CallbackData *call, cudaEr
 
 // Whether it is a mistake is decided by `cudalab exec`, which can read the line.
 static void emit_refusal(const CUpti_CallbackData *call, cudaError_t result) {
-    if (result == cudaSuccess || result == cudaErrorNotReady || faulted || strstr(call->functionName, "LastError"))
+    static int told_too_early; // once, since a program may poll with it
+    if (result == cudaSuccess || faulted || strstr(call->functionName, "LastError"))
+        return;
+    if (result == cudaErrorNotReady &&
+        (!strstr(call->functionName, "ElapsedTime") || __atomic_exchange_n(&told_too_early, 1, __ATOMIC_RELAXED)))
         return;
     CallStack stack;
     stack_take(&stack);

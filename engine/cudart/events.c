@@ -123,7 +123,7 @@ Status cudaStreamWaitEvent(void *handle, Event *awaited, unsigned flags) {
 }
 
 Status cudaEventElapsedTime(float *milliseconds, Event *first, Event *second) {
-    static atomic_bool told;
+    static atomic_bool told, told_too_early;
     ENTER();
     Event start, end;
     if (!use_event(first, EVENT_READ, &start) || !use_event(second, EVENT_READ, &end))
@@ -136,8 +136,11 @@ Status cudaEventElapsedTime(float *milliseconds, Event *first, Event *second) {
     if ((start.flags | end.flags) & EVENT_WITHOUT_TIMING)
         return refuse(INVALID_HANDLE, "one of its events was created with cudaEventDisableTiming. Use cudaEventCreate");
     Status started = mark_query(start.mark), ended = mark_query(end.mark);
-    if (started || ended)
-        return answer(started ? started : ended);
+    Status status = started ? started : ended;
+    if (status == NOT_READY && !atomic_exchange(&told_too_early, true)) // once, since a program may poll with it
+        return refuse_plainly(status);
+    if (status)
+        return answer(status);
     if (!atomic_exchange(&told, true))
         record("timed_events", json_true());
     queue_catch_up(start.steps > end.steps ? start.steps : end.steps);

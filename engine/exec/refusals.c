@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { OUT_OF_MEMORY = 2, LINES_TO_CHECK = 3 };
+enum { OUT_OF_MEMORY = 2, NOT_READY = 600, LINES_TO_CHECK = 3 };
 
 typedef struct {
     int status;
@@ -15,7 +15,7 @@ typedef struct {
     const char *name, *reason;
 } Refusal;
 
-// Other codes tell of the machine, of work that is not ready, or of a kernel's fault.
+// Other codes tell of the machine, or of a kernel's fault. Only cudaEventElapsedTime reports NOT_READY here.
 static const Refusal refusals[] = {
     {1, false, "cudaErrorInvalidValue",
      "an argument is null, out of range, or a pointer of the wrong kind. Compare each with the function's "
@@ -39,6 +39,9 @@ static const Refusal refusals[] = {
     {400, false, "cudaErrorInvalidResourceHandle",
      "a stream or an event was never created, is destroyed, or has no recorded time. Create it before its first use, "
      "and destroy it after its last"},
+    {NOT_READY, true, "cudaErrorNotReady",
+     "it is called before its events have completed, so it gives no time. Call cudaEventSynchronize on the second "
+     "event first"},
     {701, false, "cudaErrorLaunchOutOfResources",
      "the block needs more registers than an SM has. Use fewer threads a block, or __launch_bounds__"},
     {712, true, "cudaErrorHostMemoryAlreadyRegistered", "this memory is registered already. Register it only once"},
@@ -107,7 +110,22 @@ static void describe_launch(Text *text, const json_t *launch, const Refusal *ref
     text_add(text, ". A launch reports this only through cudaGetLastError()");
 }
 
-bool refusal_finding(Sites *sites, const json_t *record, Finding *finding, char *note, size_t note_size) {
+// Running out of memory and a time that is missing explain a wrong output too. The rest matter if the program fails.
+static void note_refusal(Reporter *reporter, const Refusal *refusal, const char *call, SourceLine place,
+                         const char *reason) {
+    bool always = refusal->status == OUT_OF_MEMORY || refusal->status == NOT_READY;
+    char *note = always ? reporter->report->note : reporter->last_refusal;
+    size_t size = always ? sizeof reporter->report->note : sizeof reporter->last_refusal;
+    if (refusal->status == OUT_OF_MEMORY)
+        snprintf(note, size, "%s on line %d of %s ran out of memory%s%s", call, place.line, file_name(place.file),
+                 reason[0] ? ": " : "", reason);
+    else
+        snprintf(note, size, "%s on line %d of %s fails with %s: %s", call, place.line, file_name(place.file),
+                 refusal->name, reason[0] ? reason : refusal->reason);
+}
+
+bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding) {
+    Sites *sites = &reporter->sites;
     const Refusal *refusal = refusals;
     while (refusal->status != (int)json_number_at(record, "status"))
         if (++refusal == refusals + COUNT_OF(refusals))
@@ -120,10 +138,9 @@ bool refusal_finding(Sites *sites, const json_t *record, Finding *finding, char 
     if (caller.through_library && !is_for_the_user(call))
         return false;
     if (refusal->probed && !json_is_true(json_object_get(record, "certain")) &&
-        !is_ignored(sites_source(sites, place), call)) {
-        if (refusal->status == OUT_OF_MEMORY && place.file)
-            snprintf(note, note_size, "%s on line %d of %s ran out of memory%s%s", call, place.line,
-                     file_name(place.file), reason[0] ? ": " : "", reason);
+        (refusal->status == NOT_READY || !is_ignored(sites_source(sites, place), call))) {
+        if (place.file)
+            note_refusal(reporter, refusal, call, place, reason);
         return false;
     }
     Text message = {0};

@@ -117,10 +117,10 @@ static void take_finding(ProgramReport *report, Sites *sites, Finding *finding) 
     findings_add(&report->findings, finding);
 }
 
-static void take_refusal(ProgramReport *report, Sites *sites, const json_t *refusal) {
+static void take_refusal(Reporter *reporter, const json_t *refusal) {
     Finding finding;
-    if (refusal_finding(sites, refusal, &finding, report->note, sizeof report->note))
-        take_finding(report, sites, &finding);
+    if (refusal_finding(reporter, refusal, &finding))
+        take_finding(reporter->report, &reporter->sites, &finding);
 }
 
 static void take_note(ProgramReport *report, Sites *sites, const char *words) {
@@ -157,7 +157,7 @@ void report_take(Reporter *reporter, const json_t *record) {
     else if (found && finding_read(found, &finding, &(Error){0}))
         take_finding(report, sites, &finding);
     else if (json_object_get(record, "refusal"))
-        take_refusal(report, sites, json_object_get(record, "refusal"));
+        take_refusal(reporter, json_object_get(record, "refusal"));
     else if (json_object_get(record, "crash"))
         take_crash(report, sites, json_object_get(record, "crash"));
     else if (json_object_get(record, "site"))
@@ -178,8 +178,10 @@ static void count_from(const json_t *list, double origin) {
     }
 }
 
-void report_finish(Reporter *reporter) {
+void report_finish(Reporter *reporter, bool program_failed) {
     ProgramReport *report = reporter->report;
+    if (program_failed && reporter->last_refusal[0])
+        take_note(report, &reporter->sites, reporter->last_refusal);
     count_from(report->launches, reporter->first_start);
     count_from(report->copies, reporter->first_start);
     report->span_us = reporter->has_untimed ? 0 : fmax(reporter->last_end - reporter->first_start, 0);

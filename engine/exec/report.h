@@ -11,12 +11,13 @@ typedef struct {
     Sites sites;
     double first_start, last_end;
     bool has_untimed;
+    char last_refusal[512]; // of a call that was no mistake in itself, but may be why the program fails
 } Reporter;
 
 void report_start(Reporter *reporter, const ProgramRun *run, ProgramReport *report);
 void report_take(Reporter *reporter, const json_t *record);
-void report_finish(Reporter *reporter);
+void report_finish(Reporter *reporter, bool program_failed);
 json_t *kernel_name_of(const char *symbol);
 
 // refusals.c. False if the call was no mistake, and then there may be a note.
-bool refusal_finding(Sites *sites, const json_t *record, Finding *finding, char *note, size_t note_size);
+bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding);

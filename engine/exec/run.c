@@ -260,7 +260,7 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     if (running.output >= 0)
         close(running.output);
     text_free(&running.records.pending);
-    report_finish(&running.reporter);
+    report_finish(&running.reporter, status != 0);
     describe_ending(&running, report, status, late);
     if (running.excess.kind)
         snprintf(report->ending, sizeof report->ending, "the sandbox ended the program: %s", running.excess.message);

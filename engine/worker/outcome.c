@@ -37,8 +37,11 @@ bool outcome_leave_unchecked(Outcome *outcome) {
 }
 
 void findings_overrule(const Findings *findings, Text *message) {
-    text_format(message, "%sThe output happens to be right, but that cannot be relied on: see the finding%s.",
-                message->length && !text_ends(message->data, "\n") ? "\n" : "", plural((uint64_t)findings->count));
+    Text rest = *message;
+    *message = (Text){0};
+    text_format(message, "The output happens to be right, but that cannot be relied on: see the finding%s.%s%s",
+                plural((uint64_t)findings->count), rest.length ? "\n" : "", text_string(&rest));
+    text_free(&rest);
 }
 
 // The fault that ended the run comes first, and once.

@@ -34,5 +34,5 @@ bool outcome_leave_unchecked(Outcome *outcome); // in place of a check; always t
 json_t *outcome_json(Outcome *outcome);
 void outcome_free(Outcome *outcome);
 
-// Adds a line that says why a right output is not enough.
+// Opens the message with a line that says why a right output is not enough.
 void findings_overrule(const Findings *findings, Text *message);

@@ -137,9 +137,12 @@ static json_t *right_lines(const LineCheck *check) {
 }
 
 static void judge(const ProgramExecution *e, const ProgramReport *report) {
-    Text *message = &e->outcome->message;
+    Text *message = &e->outcome->message, verdict = {0};
     e->outcome->correct =
-        e->job->unchecked ? outcome_leave_unchecked(e->outcome) : lines_verdict(&e->job->lines, message);
+        e->job->unchecked ? outcome_leave_unchecked(e->outcome) : lines_verdict(&e->job->lines, &verdict);
+    if (!e->outcome->correct || !e->outcome->findings.count) // beside a finding, which lines are right says little
+        text_add(message, text_string(&verdict));
+    text_free(&verdict);
     if (e->job->graded)
         e->outcome->usage = json_pack("{sO? so}", "runtime", report->usage, "right_lines", right_lines(&e->job->lines));
     if (report->left_out)

@@ -62,7 +62,7 @@ static void a_right_output_is_not_enough(void **state) {
                 "    cell[t ^ 1] = (i ^ 1) < n ? in[i ^ 1] : 0;\n"
                 "    if (i < n) out[i] = 2 * ((volatile float *)cell)[t];\n}\n");
     assert_string_equal(json_text_at(ran.json, "reason"), "race");
-    assert_has(json_text_at(ran.json, "message"), "happens to be right");
+    assert_true(text_starts(json_text_at(ran.json, "message"), "The output happens to be right"));
 }
 
 static void a_file_from_another_system_passes(void **state) {

@@ -59,6 +59,23 @@ static void findings_name_the_programs_variables_and_outlive_a_crash(void **stat
     assert_int_equal(ran.code, 1);
 }
 
+static void a_refusal_that_is_no_finding_explains_a_failure(void **state) {
+    (void)state;
+    shell_write("early.cu", "__global__ void spin(volatile int *go) { while (!*go) {} }\n"
+                            "int main(int argc, char **) { int *go, own[4]; float ms; cudaEvent_t a, b;\n"
+                            "cudaMallocHost(&go, 4); *go = 0; cudaEventCreate(&a); cudaEventCreate(&b);\n"
+                            "cudaEventRecord(a); spin<<<1, 1>>>(go); cudaEventRecord(b);\n"
+                            "cudaEventElapsedTime(&ms, a, b);\n"
+                            "*(volatile int *)go = 1; cudaDeviceSynchronize();\n"
+                            "return cudaHostUnregister(own) != cudaSuccess && argc > 1; }\n");
+    Ran ran = shell("cudalab exec early.cu --backend sim");
+    assert_int_equal(ran.code, 0);
+    assert_has(ran.err, "cudaEventElapsedTime on line 5 of early.cu fails with cudaErrorNotReady: it is called before");
+    assert_null(strstr(ran.err, "cudaHostUnregister"));
+    assert_has(shell("cudalab exec early.cu --backend sim -- fail").err,
+               "cudaHostUnregister on line 7 of early.cu fails with cudaErrorHostMemoryNotRegistered");
+}
+
 static void the_source_tells_a_shared_last_store_from_an_early_return(void **state) {
     (void)state;
     shell_write("tails.cu",
@@ -159,6 +176,7 @@ int main(void) {
         cmocka_unit_test(copying_unwritten_memory_back_draws_a_remark),
         cmocka_unit_test(refused_calls_are_reported_on_their_lines),
         cmocka_unit_test(findings_name_the_programs_variables_and_outlive_a_crash),
+        cmocka_unit_test(a_refusal_that_is_no_finding_explains_a_failure),
         cmocka_unit_test(the_source_tells_a_shared_last_store_from_an_early_return),
         cmocka_unit_test(event_times_are_the_same_in_every_run_and_without_the_analysis),
         cmocka_unit_test(copies_queue_by_direction_and_the_default_stream_orders),

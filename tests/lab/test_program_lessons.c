@@ -97,6 +97,8 @@ static void every_ending_gets_its_verdict(void **state) {
         assert_has(json_text_at(result, "message"), cases[i].message);
         assert_string_equal(json_text_at(result, "verdict"), cases[i].verdict);
         assert_int_equal(ran.code, cases[i].code);
+        if (text_is(cases[i].variant, "racy"))
+            assert_null(strstr(json_text_at(result, "message"), "As computed"));
         if (!text_is(cases[i].variant, "uncompilable"))
             assert_has(json_text_at(result, "output"), "started with");
     }
