@@ -1,7 +1,7 @@
 #include "exec/report.h"
 
+#include "base/demangle.h"
 #include "base/json.h"
-#include "base/library.h"
 #include "device/occupancy.h"
 
 #include <math.h>
@@ -23,21 +23,10 @@ void program_report_free(ProgramReport *report) {
     *report = (ProgramReport){0};
 }
 
-// "void tile<16, 0>(float const*, float*)" becomes "tile<16, 0>". C++'s own library is there wherever nvcc works.
 json_t *kernel_name_of(const char *symbol) {
-    static char *(*demangle)(const char *, char *, size_t *, int *);
-    if (!demangle)
-        library_load("libstdc++.so.6", &(LibrarySymbol){"__cxa_demangle", 0}, 1, (void *)&demangle, &(Error){0});
-    char *whole = demangle && text_starts(symbol, "_Z") ? demangle(symbol, NULL, NULL, &(int){0}) : NULL;
-    if (!whole)
-        return json_of_text(symbol);
-    size_t end = strlen(whole), start = text_starts(whole, "void ") ? strlen("void ") : 0;
-    for (int depth = 0; end > start && (depth > 0 || whole[end] != '(');) {
-        end--;
-        depth += (whole[end] == ')') - (whole[end] == '(');
-    }
-    json_t *name = json_clean(whole + start, end - start);
-    free(whole);
+    Arena arena = {0};
+    json_t *name = json_of_text(demangle(&arena, symbol));
+    arena_free(&arena);
     return name;
 }
 

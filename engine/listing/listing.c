@@ -1,8 +1,8 @@
 #include "listing/listing.h"
 
+#include "base/demangle.h"
 #include "base/file.h"
 #include "base/json.h"
-#include "exec/report.h"
 
 #include <ctype.h>
 
@@ -42,10 +42,9 @@ static bool same_kernel(const char *a, const char *b) {
 static void choose_in_program(Listing *listing, const char *launched) {
     for (int i = 0; i < listing->module.function_count; i++) {
         PtxFunction *function = listing->module.functions[i];
-        json_t *name = kernel_name_of(function->name);
-        if (function->is_kernel && (!launched || same_kernel(json_string_value(name), launched)))
+        if (function->is_kernel &&
+            (!launched || same_kernel(demangle(&listing->module.arena, function->name), launched)))
             choose(listing, function);
-        json_decref(name);
     }
 }
 
@@ -100,12 +99,15 @@ void listing_free(Listing *listing) {
 
 json_t *listing_function(const Listing *listing, const PtxFunction *function) {
     const Source *source = &listing->source;
-    json_t *name = NULL;
+    Arena arena = {0};
+    const char *name = NULL;
     for (int i = 0; !source->is_program && !name && i < source->kernel_count; i++)
         if (text_is(listing->compiled.symbols[i], function->name))
-            name = json_of_text(source->kernels[i]);
-    return json_pack("{so sb s[]}", "name", name ? name : kernel_name_of(function->name), "kernel", function->is_kernel,
-                     "rows");
+            name = source->kernels[i];
+    json_t *listed = json_pack("{so sb s[]}", "name", json_of_text(name ? name : demangle(&arena, function->name)),
+                               "kernel", function->is_kernel, "rows");
+    arena_free(&arena);
+    return listed;
 }
 
 // Compilers put a folder before the source's name.
@@ -118,7 +120,7 @@ static bool is_source(const Listing *listing, const char *file) {
 static void add_word(Text *plain, const char *start, size_t length) {
     Arena arena = {0};
     const char *word = arena_copy(&arena, start, length), *parameter = strstr(word, "_param_"),
-               *name = parameter ? parameter : ptx_plain_name(&arena, word);
+               *name = parameter ? parameter : demangle_unqualified(&arena, word);
     bool shortens = text_starts(word, parameter ? "_Z" : "_ZZ") && !text_is(name, word);
     text_format(plain, "%s%s", shortens ? "…" : "", shortens ? name : word);
     arena_free(&arena);

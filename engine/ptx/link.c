@@ -1,4 +1,5 @@
 // Joins separately compiled texts into one module.
+#include "base/demangle.h"
 #include "base/text.h"
 #include "ptx/ptx.h"
 
@@ -31,7 +32,7 @@ static void rename_locals(PtxModule *module, const PtxModule *units, int count, 
 
 static bool check_unique(PtxModule *module, const char *name, PtxLinkage a, PtxLinkage b, Error *error) {
     return a != PTX_VISIBLE || b != PTX_VISIBLE ||
-           FAIL(error, ERROR_INPUT, "%s is defined in more than one file", ptx_plain_name(&module->arena, name));
+           FAIL(error, ERROR_INPUT, "%s is defined in more than one file", demangle_unqualified(&module->arena, name));
 }
 
 static bool add_function(PtxModule *module, int unit, PtxFunction *function, Error *error) {
@@ -76,7 +77,7 @@ static bool add_unit(PtxModule *module, int unit, const PtxModule *parsed, Error
 static bool check_defined(PtxModule *module, const PtxVariable *variable, Error *error) {
     return !variable->external || variable->space == PTX_SHARED ||
            FAIL(error, ERROR_INPUT, "the device variable %s is declared, but no file defines it",
-                ptx_plain_name(&module->arena, variable->name));
+                demangle_unqualified(&module->arena, variable->name));
 }
 
 bool ptx_link(const char *const *texts, int count, PtxModule *module, Error *error) {

@@ -2,9 +2,6 @@
 #include "base/text.h"
 #include "ptx/lexer.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 PtxFunction *ptx_function(const PtxModule *module, const char *name) {
     for (int i = 0; i < module->function_count; i++)
         if (text_is(module->functions[i]->name, name))
@@ -17,22 +14,6 @@ const PtxVariable *ptx_variable(const PtxModule *module, const char *name) {
         if (text_is(module->variables[i]->name, name))
             return module->variables[i];
     return NULL;
-}
-
-const char *ptx_plain_name(Arena *arena, const char *mangled) {
-    const char *name = mangled;
-    for (const char *at = mangled; text_starts(mangled, "_Z") && *at;) {
-        char *end = NULL;
-        size_t length = isdigit((unsigned char)*at) ? strtoul(at, &end, 10) : 0;
-        // The digits in a template's argument (Li16E) and in a back-reference (S1_) are no lengths.
-        if (length && length <= strlen(end) && *end != 'E' && !(at[-1] == 'S' && *end == '_')) {
-            name = arena_copy(arena, end, length);
-            at = end + length;
-        } else {
-            at = end ? end : at + 1;
-        }
-    }
-    return name;
 }
 
 // parameters = "(" [head declarator {"," head declarator}] ")"

@@ -141,6 +141,3 @@ const PtxVariable *ptx_variable(const PtxModule *module, const char *name);
 static inline const PtxVariable *ptx_parameter(const PtxFunction *function, int index) {
     return function->variables[function->result_count + index];
 }
-
-// The last name in a mangled C++ name: "tile" for _ZZ9transposePfE4tile. Other names come back as they are.
-const char *ptx_plain_name(Arena *arena, const char *mangled);

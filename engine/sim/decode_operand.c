@@ -1,4 +1,5 @@
 // Operands to rows.
+#include "base/demangle.h"
 #include "sim/decoder.h"
 #include "sim/number.h"
 
@@ -117,8 +118,8 @@ static uint32_t shared_address(Decoder *decoder, const PtxVariable *variable) {
     if (!dynamic)
         program->static_shared = offset + (uint32_t)variable->size;
     uint32_t address = shared_slot_start(program->shared_count) + offset;
-    *ARENA_PUSH(decoder->arena, program->shared, program->shared_count) =
-        (SharedVariable){ptx_plain_name(decoder->arena, variable->name), offset, (uint32_t)variable->size, dynamic};
+    *ARENA_PUSH(decoder->arena, program->shared, program->shared_count) = (SharedVariable){
+        demangle_unqualified(decoder->arena, variable->name), offset, (uint32_t)variable->size, dynamic};
     *ARENA_PUSH(&decoder->scratch, decoder->shared, decoder->shared_count) = (SharedPlace){variable, address};
     return address;
 }

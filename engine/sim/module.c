@@ -1,4 +1,5 @@
 // A simulated GPU's modules: their variables in memory, and their kernels, decoded when first asked for.
+#include "base/demangle.h"
 #include "sim/program.h"
 
 #include <stdio.h>
@@ -20,7 +21,7 @@ void sim_close(Sim *sim) {
 static bool place_variable(SimModule *module, const PtxVariable *variable, Error *error) {
     SimRegion region = {.size = variable->size, .read_only = variable->space == PTX_CONST};
     region.shared_with_host = variable->managed;
-    snprintf(region.name, sizeof region.name, "%s", ptx_plain_name(&module->ptx.arena, variable->name));
+    snprintf(region.name, sizeof region.name, "%s", demangle_unqualified(&module->ptx.arena, variable->name));
     if (!memory_allocate(&module->sim->memory, &region, error))
         return false;
     if (variable->initial)

@@ -1,4 +1,5 @@
 // Steps that copy a buffer into a __constant__ or __device__ variable.
+#include "base/demangle.h"
 #include "worker/execute.h"
 
 #include <stdlib.h>
@@ -9,7 +10,8 @@ static const char *symbol_of(Job *job, const PtxModule *declarations, const char
     for (int i = 0; i < declarations->variable_count; i++) {
         const PtxVariable *variable = declarations->variables[i];
         if (variable->space != PTX_SHARED &&
-            (text_is(variable->name, name) || (!symbol && text_is(ptx_plain_name(&job->arena, variable->name), name))))
+            (text_is(variable->name, name) ||
+             (!symbol && text_is(demangle_unqualified(&job->arena, variable->name), name))))
             symbol = variable->name;
     }
     return symbol;

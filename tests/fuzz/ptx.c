@@ -1,4 +1,5 @@
 // PTX through the parser, the linker and the simulator's decoder. A form feed parts two texts that are to be linked.
+#include "base/demangle.h"
 #include "base/file.h"
 #include "sim/sim.h"
 #include "tests/fuzz/fuzz.h"
@@ -54,7 +55,7 @@ static bool decode_kernels(SimModule *module, const char *text) {
     for (int i = 0; i < declared.function_count; i++) {
         PtxFunction *function = declared.functions[i];
         SimProgram *program = NULL;
-        ptx_plain_name(&declared.arena, function->name);
+        demangle_unqualified(&declared.arena, function->name);
         if (function->body)
             ok &= function->is_kernel ? sim_kernel(module, function->name, &program, &error)
                                       : ptx_parse_body(&declared, function, &error);

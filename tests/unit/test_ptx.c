@@ -1,4 +1,5 @@
 // The PTX parser, and the order that flow_order gives a function's blocks.
+#include "base/demangle.h"
 #include "base/text.h"
 #include "ptx/flow.h"
 #include "tests/support/english.h"
@@ -176,10 +177,17 @@ static void mangled_names_become_plain(void **state) {
     static const char *const names[][2] = {{"tile", "tile"},
                                            {"_ZZ9transposePfE4tile", "tile"},
                                            {"_ZZ6reduceILi16EEvPfS0_E4sums", "sums"},
+                                           {"_ZZ1kvE4tile_0", "tile"},
+                                           {"_ZN5maths5tableIN1a1bEEE", "table<a::b>"},
+                                           {"_ZL7weights", "weights"},
+                                           {"_Z5scale6Vector", "scale"},
                                            {"_Z99x", "_Z99x"}};
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        assert_string_equal(ptx_plain_name(&arena, names[i][0]), names[i][1]);
+        assert_string_equal(demangle_unqualified(&arena, names[i][0]), names[i][1]);
+    assert_string_equal(demangle(&arena, "_ZN2my4tileILi16ELi0EEEvPFvfE"), "my::tile<16, 0>");
+    char *longest = arena_format(&arena, "_ZZ3000k%02999dvE12temp_storage", 0);
+    assert_string_equal(demangle_unqualified(&arena, longest), "temp_storage");
     arena_free(&arena);
 }
 

@@ -1,0 +1,9 @@
+// C++'s symbols as people write them. One that is not mangled, or cannot be read, comes back as it is.
+#pragma once
+#include "base/arena.h"
+
+// Without a function's parameters and a kernel's void: "tile<16, 0>" for _Z4tileILi16ELi0EEvPKfPf.
+const char *demangle(Arena *arena, const char *symbol);
+
+// Also without what it is in: "tile" for _ZZ9transposePfE4tile.
+const char *demangle_unqualified(Arena *arena, const char *symbol);
