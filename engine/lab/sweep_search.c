@@ -2,6 +2,8 @@
 // the neighbours of the best points so far. Nothing is random, so the same times lead to the same points.
 #include "lab/sweep.h"
 
+#include "device/limits.h"
+
 enum { SPREAD_SHARE = 3, MOST_PASSED_OVER = 1 << 14 };
 
 int64_t sweep_space(const Sweep *sweep) {
@@ -33,6 +35,12 @@ static bool is_worth_a_run(const Sweep *sweep, const Lab *lab, int row, int poin
     Settings settings = sweep_settings(sweep, point);
     Plan plan;
     bool ok = plan_make(&settings, lab_variant(lab, row), &plan, &(Error){0});
+    const json_t *steps = json_object_get(plan.request, "steps");
+    for (size_t i = 0; ok && i < json_array_size(steps); i++) {
+        Shape block;
+        ok = !json_to_shape(json_object_get(json_array_get(steps, i), "block"), &block) ||
+             limits_check_block(block, &(Error){0});
+    }
     json_decref(plan.request);
     return ok;
 }

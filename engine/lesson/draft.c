@@ -396,7 +396,7 @@ static void write_subject(const Draft *draft, const char *name, Text *yaml) {
         yaml,
         "# yaml-language-server: $schema=lesson.schema.json\n"
         "# Guessed from the text of the kernels. Correct what is wrong: the lab reads this file when you save it.\n"
-        "%sformat: 1\ntitle: %s\nsource: %s # a copy of your file\n",
+        "%sformat: 1\ntitle: %s\nsource: %s # a link to your file\n",
         text_string(&draft->left_out), name, name);
     write_entries(draft, false, "# Guessed: which integers are sizes, and all ranges.\nparameters:\n", yaml);
     if (draft->defines.length)

@@ -9,9 +9,11 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { LARGEST_FILE = 1 << 20 };
 
@@ -114,6 +116,18 @@ static bool stands_alone(Arena *arena, const char *path, const char *text, Error
     return true;
 }
 
+// A link and no copy, so that what is tuned is the file that the user goes on editing.
+static bool link_into(Arena *arena, const char *folder, const char *name, const char *target, Error *error) {
+    const char *path = arena_format(arena, "%s/%s", folder, name);
+    char real_path[PATH_MAX];
+    Pack pack;
+    if (!realpath(target, real_path))
+        return FAIL_AT(error, ERROR_INPUT, target, 0, "cannot be linked to: %s", strerror(errno));
+    return pack_open(arena, folder, &pack, error) && pack_allow_link(&pack, real_path, error) &&
+           (symlink(real_path, path) == 0 ||
+            FAIL_AT(error, ERROR_UNAVAILABLE, path, 0, "cannot be made a link: %s", strerror(errno)));
+}
+
 const char *pack_create_subject(Arena *arena, const char *folder, const char *kernels, Error *error) {
     const char *id = id_for(arena, kernels), *source = arena_format(arena, "%s.cu", id);
     char *text = NULL;
@@ -125,7 +139,7 @@ const char *pack_create_subject(Arena *arena, const char *folder, const char *ke
         return NULL;
     }
     bool ok = stands_alone(arena, kernels, text, error) && begin(arena, folder, error) &&
-              write_into(arena, folder, source, text, strlen(text), error) &&
+              link_into(arena, folder, source, kernels, error) &&
               write_into(arena, folder, arena_format(arena, "%s.yaml", id), yaml.data, yaml.length, error) &&
               finish(arena, folder, error);
     text_free(&yaml);

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { LONGEST_PACK_NAME = 40 };
+enum { LONGEST_PACK_NAME = 40, LARGEST_LINK_LIST = 1 << 20 };
 
 // As it is, if there is no such file.
 static const char *resolved(Arena *arena, const char *path) {
@@ -40,6 +40,39 @@ static bool is_remembered(Arena *arena, const Pack *pack) {
            text_is(kept, arena_format(arena, "%s\n", pack->lessons));
 }
 
+static const char *links_path(Arena *arena, const Pack *pack) {
+    return path_state(arena, arena_format(arena, "%slinks", pack->scope));
+}
+
+// A line for each link: the pack's whole path, as for trust, then a tab, and the file's.
+static char *allowed_links(Arena *arena, const Pack *pack) {
+    char *kept = NULL;
+    return file_read(arena, links_path(arena, pack), LARGEST_LINK_LIST, &kept, NULL, &(Error){0})
+               ? kept
+               : arena_string(arena, "");
+}
+
+static void list_sources(Arena *arena, Pack *pack, const char *const *folders) {
+    int count = 0;
+    for (; *folders; folders++)
+        *ARENA_PUSH(arena, pack->sources, count) = *folders;
+    const char *start = arena_format(arena, "%s\t", pack->lessons);
+    for (char *rest = allowed_links(arena, pack), *line; (line = strsep(&rest, "\n"));)
+        if (text_starts(line, start) && !file_is_folder(line + strlen(start)))
+            *ARENA_PUSH(arena, pack->sources, count) = line + strlen(start);
+    *ARENA_PUSH(arena, pack->sources, count) = NULL;
+}
+
+bool pack_allow_link(const Pack *pack, const char *real_path, Error *error) {
+    if (strpbrk(real_path, "\t\n") || strpbrk(pack->lessons, "\t\n"))
+        return FAIL_AT(error, ERROR_INPUT, real_path, 0, "a path with a tab or a line break in it cannot be linked");
+    Arena arena = {0};
+    const char *lines = arena_format(&arena, "%s%s\t%s\n", allowed_links(&arena, pack), pack->lessons, real_path);
+    bool ok = file_keep(links_path(&arena, pack), lines, strlen(lines), error);
+    arena_free(&arena);
+    return ok;
+}
+
 bool pack_open(Arena *arena, const char *folder, Pack *pack, Error *error) {
     folder = folder ? folder : path_home();
     if (!file_is_folder(folder))
@@ -55,13 +88,12 @@ bool pack_open(Arena *arena, const char *folder, Pack *pack, Error *error) {
                           : pack->root,
                *own_kernels = arena_format(arena, "%s/kernels", top),
                *course_kernels = resolved(arena, arena_format(arena, "%s/kernels", path_home()));
-    pack->sources[0] = pack->is_course ? course_kernels : own_kernels;
-    pack->sources[1] = pack->root;
-    pack->sources[2] = course_kernels;
     pack->name = plain_name(arena, file_name(top));
     if (!pack->is_course)
         pack->scope = arena_format(arena, PACKS_FOLDER "/%s-%.*s/", pack->name, (int)PACK_MARK_DIGITS,
                                    hash_lasting_mark(pack->lessons).text);
+    list_sources(arena, pack,
+                 (const char *[]){pack->is_course ? course_kernels : own_kernels, pack->root, course_kernels, NULL});
     pack->is_trusted = pack->is_course || is_remembered(arena, pack);
     return true;
 }

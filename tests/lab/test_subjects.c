@@ -199,6 +199,37 @@ static void a_budget_is_not_wasted(void **state) {
     assert_has(shell("cudalab sweep italian/04 --over block=8x8,16x16 --budget 1").err, "less than a run for each");
 }
 
+static double best_time(Ran ran) {
+    const json_t *results = json_object_get(ran.json, "results");
+    for (size_t i = 0; i < json_array_size(results); i++)
+        if (text_is(json_text_at(json_array_get(results, i), "rank"), "best"))
+            return json_number_at(json_array_get(results, i), "time_us");
+    fail_msg("no point is best in:\n%s", ran.out);
+    return 0;
+}
+
+#define PRODUCT                                                                                                        \
+    "cudalab sweep product --lessons \"$ROOT/tests/fixtures/sweep_lessons\" --backend sim --set n=64 --json "          \
+    "--over tile=2,4,8,16,32,64 --over pad=0,1,2 "
+
+static void half_the_runs_find_the_best_of_the_whole_sweep(void **state) {
+    (void)state;
+    Ran whole = shell(PRODUCT), searched = shell(PRODUCT "--budget 9");
+    assert_float_equal(best_time(searched), best_time(whole), 0);
+    assert_has(whole.out, "block 64x64 is refused");
+    assert_null(strstr(searched.out, "is refused"));
+}
+
+static void a_subject_follows_the_users_file_and_no_other(void **state) {
+    (void)state;
+    shell_write("k.cu", "__global__ void hello() { if (!threadIdx.x) printf(\"one\"); }\n");
+    assert_int_equal(shell("cudalab new linked --from k.cu && sed -i s/one/two/ k.cu").code, 0);
+    assert_string_equal(json_text_at(result_of(shell_run("k --lessons linked"), "hello"), "output"), "two");
+    assert_has(shell("cp -a linked copied; cudalab show k --lessons copied").err, "leads out of the pack");
+    assert_has(shell("cp k.cu k.cu2; ln -sf ../k.cu2 linked/k.cu; cudalab show k --lessons linked").err,
+               "leads out of the pack");
+}
+
 static void assert_no_draft(const char *source, const char *reason) {
     shell_write("my file.cu", source);
     Ran ran = shell("cudalab new refused --from 'my file.cu'");
@@ -231,6 +262,8 @@ int main(void) {
         cmocka_unit_test(a_file_that_cannot_be_a_subject_is_told_why),
         cmocka_unit_test(a_search_finds_the_best_within_its_budget),
         cmocka_unit_test(a_budget_is_not_wasted),
+        cmocka_unit_test(half_the_runs_find_the_best_of_the_whole_sweep),
+        cmocka_unit_test(a_subject_follows_the_users_file_and_no_other),
         cmocka_unit_test(what_needs_a_check_is_refused),
         cmocka_unit_test(a_program_needs_no_check_and_takes_defines),
     };

@@ -11,7 +11,7 @@ static int new_subject(const Options *options) {
                *option = pack_option(&arena, options->lesson);
     if (id)
         say(stdout,
-            "%s/%s.yaml is a subject for a copy of %s. Its comments say what was guessed.\n\n"
+            "%s/%s.yaml is a subject for %s. Its comments say what was guessed.\n\n"
             "  cudalab %s %s       # opens it, and follows each file that you save\n"
             "  cudalab run %s %s   # runs it\n",
             options->lesson, id, options->from, id, option, id, option);
@@ -23,8 +23,6 @@ int command_new(const Options *options) {
     Error error;
     if (options->from)
         return new_subject(options);
-    if (options->from)
-        return say_error(&(Error){.kind = ERROR_INPUT, .message = "--from is not ready yet"});
     if (!pack_create(options->lesson, &error))
         return say_error(&error);
     Arena arena = {0};

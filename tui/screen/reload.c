@@ -38,6 +38,8 @@ void reload_watch(App *app) {
     bool ok = watch_tree(watch, &arena, pack->lessons, 0, &error) &&
               watch_tree(watch, &arena, pack->sources[0], 0, &error) &&
               (pack->is_course || watch_tree(watch, &arena, pack->root, 0, &error));
+    for (const char **linked = pack->sources; ok && *linked; linked++)
+        ok = !file_exists(*linked) || file_is_folder(*linked) || watch_add(watch, *linked, &error);
     if (!ok && !pack->is_course)
         app_notify(app, true, "%s. After saving a lesson, press r.", error_line(&error).text);
     arena_free(&arena);
