@@ -62,7 +62,7 @@ static void emit_timed(const char *head, uint32_t stream, uint64_t start, uint64
 static void emit_launch(const CUpti_ActivityKernel9 *k) {
     char *head;
     if (asprintf(&head,
-                 "{\"launch\":{\"symbol\":\"%s\",\"grid\":[%d,%d,%d],\"block\":[%d,%d,%d],\"shared_bytes\":%d,"
+                 "{\"launch\":{\"kernel\":\"%s\",\"grid\":[%d,%d,%d],\"block\":[%d,%d,%d],\"shared_bytes\":%d,"
                  "\"registers\":%d,\"depth\":0",
                  k->name ? k->name : "", k->gridX, k->gridY, k->gridZ, k->blockX, k->blockY, k->blockZ,
                  k->staticSharedMemory + k->dynamicSharedMemory, k->registersPerThread) < 0)

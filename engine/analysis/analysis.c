@@ -1,5 +1,4 @@
 #include "analysis/analysis.h"
-#include "base/json.h"
 
 static void study_program(Analysis *analysis, const SimProgram *program) {
     arena_free(&analysis->arena);
@@ -16,14 +15,14 @@ static void *list_grid(void *context, const Launch *launch) {
     Analysis *analysis = context;
     const AnalysisOptions *options = analysis->options;
     const char *symbol = launch->program->kernel->ptx->name;
-    analysis->registers = options->counts && options->registers ? options->registers(options->context, symbol) : 0;
-    analysis->grid =
-        json_pack("{ss so so sI si so sn sn sn sn so sn}", "symbol", symbol, "grid", json_of_shape(launch->grid),
-                  "block", json_of_shape(launch->block), "shared_bytes",
-                  (json_int_t)launch->program->static_shared + launch->dynamic_shared, "depth", launch->tree->depth,
-                  "registers", analysis->registers ? json_integer(analysis->registers) : json_null(), "time_us",
-                  "limit", "occupancy_percent", "occupancy_limit", "counters", json_unknown_counters(), "lines");
-    json_array_append_new(analysis->analysed->grids, analysis->grid);
+    LaunchRecord grid = {.kernel = symbol,
+                         .grid = launch->grid,
+                         .block = launch->block,
+                         .shared_bytes = (uint64_t)launch->program->static_shared + launch->dynamic_shared,
+                         .depth = launch->tree->depth,
+                         .registers =
+                             options->counts && options->registers ? options->registers(options->context, symbol) : 0};
+    analysis->grid = launches_add(&analysis->analysed->grids, &grid);
     if (options->checks || options->touches)
         study_program(analysis, launch->program);
     return NULL;
@@ -70,8 +69,7 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
         run.observers[run.observer_count++] = &touches_observer;
     if (options->spectator)
         run.observers[run.observer_count++] = options->spectator;
-    if (!analysed->grids)
-        analysed->grids = json_array();
+
     bool ok = sim_launch(launch, &run, error);
     // The example of a fault that several launches commit comes from the first.
     for (int i = 0; i < findings.count; i++) {
@@ -85,7 +83,7 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
 }
 
 void analysed_free(Analysed *analysed) {
-    json_decref(analysed->grids);
+    launches_free(&analysed->grids);
     findings_free(&analysed->findings);
     *analysed = (Analysed){0};
 }

@@ -72,15 +72,3 @@ double json_number_at(const json_t *object, const char *key) {
 int json_int_at(const json_t *object, const char *key) {
     return (int)fmin(fmax(json_number_at(object, key), INT_MIN), INT_MAX);
 }
-
-double json_total_at(const json_t *objects, const char *key) {
-    double total = 0;
-    for (size_t i = 0; i < json_array_size(objects); i++)
-        total += json_number_at(json_array_get(objects, i), key);
-    return total;
-}
-
-json_t *json_unknown_counters(void) {
-    return json_pack("{sn sn sn sn sn sn}", "global_load_requests", "global_load_sectors", "global_store_requests",
-                     "global_store_sectors", "shared_requests", "shared_wavefronts");
-}

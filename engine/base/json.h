@@ -13,5 +13,3 @@ bool json_to_shape(const json_t *array, Shape *shape);           // a failure ch
 const char *json_text_at(const json_t *object, const char *key); // "" if absent
 double json_number_at(const json_t *object, const char *key);    // 0 if absent
 int json_int_at(const json_t *object, const char *key);          // the same, held within an int
-double json_total_at(const json_t *objects, const char *key);    // over an array
-json_t *json_unknown_counters(void);

@@ -1,7 +1,6 @@
 #include "context/device.h"
 
 #include "analysis/analysis.h"
-#include "base/json.h"
 #include "base/pages.h"
 #include "profiler/estimate.h"
 
@@ -165,10 +164,9 @@ static void spectate(void *state, const SimObserver *observer, void *context) {
 
 static void end_analysis(void *state, DeviceAnalysis *analysis) {
     SimDevice *device = state;
-    json_t *grids = device->analysed.grids;
-    *analysis = (DeviceAnalysis){grids, device->analysed.findings, 0};
+    *analysis = (DeviceAnalysis){device->analysed.grids, device->analysed.findings, 0};
     if (device->options.counts)
-        analysis->microseconds = json_total_at(grids, "time_us") + device->between;
+        analysis->microseconds = launches_time(&analysis->launches) + device->between;
     device->analysed = (Analysed){0};
     device->options = (AnalysisOptions){0};
 }

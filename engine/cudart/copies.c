@@ -63,7 +63,8 @@ static void check_overlaps(const Work *work, const Stream *stream) {
 }
 
 static void run_transfer(Work *work, Stream *stream) {
-    static const char *const kinds[2][2] = {{"host-to-host", "host-to-device"}, {"device-to-host", "device-to-device"}};
+    static const CopyKind kinds[2][2] = {{COPY_HOST_TO_HOST, COPY_HOST_TO_DEVICE},
+                                         {COPY_DEVICE_TO_HOST, COPY_DEVICE_TO_DEVICE}};
     const Move *transfer = work->details;
     move_bytes(transfer);
     if (work->may_overlap)
@@ -72,12 +73,11 @@ static void run_transfer(Work *work, Stream *stream) {
         note_written(transfer);
     else if (transfer->from.on_device)
         note_unwritten_source(transfer);
-    if (transfer->from.host)
-        work->step->records =
-            json_pack("[{ss sI sb si so}]", "kind", kinds[transfer->from.on_device][transfer->to.on_device], "bytes",
-                      (json_int_t)transfer->width * (json_int_t)transfer->height, "pageable", transfer->pageable,
-                      "stream", stream->number, "time_us",
-                      work->step->microseconds < 0 ? json_null() : json_real(work->step->microseconds));
+    work->step->has_copy = transfer->from.host != NULL;
+    work->step->copy = (CopyRecord){.kind = kinds[transfer->from.on_device][transfer->to.on_device],
+                                    .pageable = transfer->pageable,
+                                    .bytes = transfer->width * transfer->height,
+                                    .activity.stream = stream->number};
 }
 
 static Step step_of(const Move *move, bool waits) {

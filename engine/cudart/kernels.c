@@ -1,6 +1,5 @@
 // Runs a launch on its stream's thread, under the analysis, and tells `cudalab exec` what came of it.
 #include "analysis/analysis.h"
-#include "base/json.h"
 #include "cudart/runtime.h"
 #include "device/occupancy.h"
 #include "sanitizer/touches.h"
@@ -30,43 +29,40 @@ static bool undisturbed(void *context) {
 
 // How much of the GPU a launch keeps from others: of its room for resident blocks, of its arithmetic, or of its
 // bandwidth.
-static double share_of(const DeviceLaunch *launch, const json_t *grid) {
+static double share_of(const DeviceLaunch *launch, const LaunchRecord *grid) {
     const DeviceFacts *facts = &runtime.sim.facts;
     const KernelNeeds *needs = &launch->kernel.needs;
-    const json_t *counters = json_object_get(grid, "counters");
     int threads = (int)shape_volume(launch->block), warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
     double blocks = (double)shape_volume(launch->grid) / facts->multiprocessors,
            most_resident = occupancy_of(facts, threads, needs->registers, needs->static_shared + launch->shared).blocks,
-           sectors = json_number_at(counters, "global_load_sectors") + json_number_at(counters, "global_store_sectors");
+           sectors = (double)(grid->counters->global_load_sectors + grid->counters->global_store_sectors);
     return fmax(fmax(blocks / most_resident, blocks * warps / WARPS_THAT_FILL),
-                sectors * SECTOR_BYTES / (facts->speeds.l2_gbs * 1e3 * json_number_at(grid, "time_us")));
+                sectors * SECTOR_BYTES / (facts->speeds.l2_gbs * 1e3 * grid->activity.time_us));
 }
 
-static void shorten(json_t *grid, uint64_t earlier) {
+static void shorten(LaunchRecord *grid, uint64_t earlier, Pool *pool) {
     if (earlier >= GRIDS_IN_FULL) {
-        json_object_set_new(grid, "lines", json_null());
-        json_object_del(grid, "instructions");
-        json_object_del(grid, "bounds_us");
+        grid->lines = (CountedLines){0};
+        grid->instructions = grid->bounds_us = (Amounts){0};
     }
     if (earlier >= GRIDS_WITH_ALL_COUNTERS) {
-        json_t *fewer = json_unknown_counters();
-        json_object_update_existing(fewer, json_object_get(grid, "counters"));
-        json_object_set_new(grid, "counters", fewer);
+        Counters fewer = counters_main(grid->counters);
+        grid->counters = pool_share(pool, &fewer, sizeof fewer);
     }
 }
 
-static void fill_step(const Running *running, const DeviceLaunch *launch, json_t *grids, Step *step) {
-    bool timed = json_array_size(grids) > 0;
-    for (size_t i = 0; i < json_array_size(grids); i++) {
-        json_t *grid = json_array_get(grids, i);
-        Symbol *kernel = kernel_beside(running->kernel, json_text_at(grid, "symbol"));
-        shorten(grid, kernel ? kernel->grid_count++ : 0);
-        json_object_set_new(grid, "stream", json_integer(running->stream->number));
-        timed &= json_number_at(grid, "time_us") > 0;
+static void fill_step(const Running *running, const DeviceLaunch *launch, Launches *grids, Step *step) {
+    bool timed = grids->count > 0;
+    for (size_t i = 0; i < grids->count; i++) {
+        LaunchRecord *grid = &grids->items[i];
+        Symbol *kernel = kernel_beside(running->kernel, grid->kernel);
+        shorten(grid, kernel ? kernel->grid_count++ : 0, &grids->pool);
+        grid->activity.stream = running->stream->number;
+        timed &= grid->activity.time_us > 0;
     }
-    step->records = json_incref(grids);
-    step->microseconds = timed ? json_total_at(grids, "time_us") : -1;
-    step->share = timed && json_array_size(grids) == 1 ? share_of(launch, json_array_get(grids, 0)) : 1;
+    step->launches = launches_copy(grids); // without what was cut, since many steps may wait for an earlier one
+    step->microseconds = timed ? launches_time(grids) : -1;
+    step->share = timed && grids->count == 1 ? share_of(launch, grids->items) : 1;
 }
 
 void kernel_run(Work *work, Stream *stream) {
@@ -87,7 +83,7 @@ void kernel_run(Work *work, Stream *stream) {
     bool ok = analysis_launch(&queued->launch, &options, &stream->control, &analysed, &error), told = false;
     stream->control.kernels_since = 0;
     stream->control.launches++;
-    fill_step(&running, &queued->launch, analysed.grids, work->step);
+    fill_step(&running, &queued->launch, &analysed.grids, work->step);
     for (int i = 0; i < analysed.findings.count; i++) {
         record_finding(&analysed.findings.items[i]);
         told |= !ok && error.finding && text_is(error.finding, analysed.findings.items[i].kind);

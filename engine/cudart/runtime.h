@@ -127,6 +127,7 @@ static inline void *as_pointer(uint64_t address) {
 void runtime_fail(const Error *cause, bool told);
 _Noreturn void runtime_lacks(const char *what);
 void record(const char *kind, json_t *details); // tells `cudalab exec`
+void record_launch(const LaunchRecord *launch);
 void record_finding(const Finding *finding);
 void record_error(const Error *error);
 

@@ -17,6 +17,7 @@ Runtime runtime = {
 static _Thread_local Status last_error;
 static int record_descriptor = -1;
 static json_t *settings;
+static locale_t utf8; // the locale is the program's own, so a thread takes ours only while it makes JSON of text
 
 void record(const char *kind, json_t *details) {
     static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
@@ -25,13 +26,16 @@ void record(const char *kind, json_t *details) {
     pthread_mutex_unlock(&writing);
 }
 
-// The locale is the program's own, so ours is taken for this thread and this moment only.
 static void record_in_utf8(const char *kind, const Finding *finding, const char *words) {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    locale_t before = uselocale(utf8);
     record(kind, finding ? finding_json(finding) : json_of_text(words));
     uselocale(before);
-    if (utf8)
-        freelocale(utf8);
+}
+
+void record_launch(const LaunchRecord *launch) {
+    locale_t before = uselocale(utf8);
+    record("launch", launch_json(launch));
+    uselocale(before);
 }
 
 void record_finding(const Finding *finding) {
@@ -102,6 +106,7 @@ static void start(void) {
     }
     record_descriptor = (int)strtol(descriptor, NULL, 10);
     fcntl(record_descriptor, F_SETFD, FD_CLOEXEC);
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     sim_open(&runtime.sim, &facts);
     runtime.sim.print = keep_printed;
     runtime.analyses = !json_is_true(json_object_get(settings, "no_analysis"));

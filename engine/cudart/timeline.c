@@ -1,4 +1,3 @@
-#include "base/json.h"
 #include "cudart/runtime.h"
 #include "profiler/estimate.h"
 
@@ -56,17 +55,18 @@ static void host_waits(Nanoseconds end) {
 static void report(const Step *step, Span span, bool has_start) {
     double start = (double)span.start / 1000;
     bool drawn_out = span.end - span.start > nanoseconds(step->microseconds) && step->microseconds > 0;
-    for (size_t i = 0; i < json_array_size(step->records); i++) {
-        json_t *item = json_array_get(step->records, i);
-        double time = json_number_at(item, "time_us");
-        if (drawn_out) {
-            time *= (double)(span.end - span.start) / 1000 / step->microseconds;
-            json_object_set_new(item, "time_us", json_real(time));
-        }
-        json_object_set_new(item, "start_us", has_start ? json_real(start) : json_null());
-        start += time;
-        record(step->kind == STEP_KERNEL ? "launch" : "copy", json_incref(item));
+    double factor = drawn_out ? (double)(span.end - span.start) / 1000 / step->microseconds : 1;
+    for (size_t i = 0; i < step->launches.count; i++) {
+        LaunchRecord launch = step->launches.items[i];
+        launch.in_program = true;
+        launch.activity = (Activity){launch.activity.stream, has_start, start, launch.activity.time_us * factor};
+        start += launch.activity.time_us;
+        record_launch(&launch);
     }
+    CopyRecord copy = step->copy;
+    copy.activity = (Activity){copy.activity.stream, has_start, start, fmax(step->microseconds, 0) * factor};
+    if (step->has_copy)
+        record("copy", copy_json(&copy));
 }
 
 static void place_work(Step *step) {
@@ -87,7 +87,7 @@ static void place_work(Step *step) {
 }
 
 static void release(Step *step) {
-    json_decref(step->records);
+    launches_free(&step->launches);
     free(step);
 }
 

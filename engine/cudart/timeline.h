@@ -4,8 +4,9 @@
 // are noted as steps, and these are placed on the clock in the order of issue, as soon as all before them are.
 #pragma once
 #include "cudart/resource.h"
+#include "report/copy.h"
+#include "report/launch.h"
 
-#include <jansson.h>
 #include <stdbool.h>
 
 typedef enum {
@@ -25,11 +26,12 @@ typedef struct Step {
     struct Stream *stream;
     Nanoseconds *stamp; // an event's
     bool holds_host;    // the call returns only when the work is done
-    // These three may be filled in for as long as the work runs.
+    // These may be filled in for as long as the work runs.
     double microseconds; // below 0 if not known
     double share;        // of the SMs
-    json_t *records;     // its launches or its copy, which are reported once they have their times
-    bool done, placed;
+    Launches launches;   // which are reported once they have their times
+    CopyRecord copy;     // and so is this
+    bool has_copy, done, placed;
     struct Step *next;
 } Step;
 

@@ -3,6 +3,7 @@
 #include "base/control.h"
 #include "device/limits.h"
 #include "report/finding.h"
+#include "report/launch.h"
 
 // A compiled source file.
 typedef struct {
@@ -42,7 +43,7 @@ typedef struct {
 
 // What the work since `begin` has shown. Its taker frees both lists.
 typedef struct {
-    json_t *launches; // as Analysed.grids
+    Launches launches; // as Analysed.grids
     Findings findings;
     double microseconds; // the estimate for all launches, copies and fills; 0 if there is none
 } DeviceAnalysis;

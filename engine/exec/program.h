@@ -4,7 +4,9 @@
 #include "base/control.h"
 #include "base/timeout.h"
 #include "device/limits.h"
+#include "report/copy.h"
 #include "report/finding.h"
+#include "report/launch.h"
 #include "sandbox/sandbox.h"
 
 #include <jansson.h>
@@ -56,7 +58,8 @@ typedef struct {
     char ending[256];           // in words, if it did not end by itself
     char lacking[MESSAGE_SIZE]; // what the simulator lacks, if that ended it
     char note[MESSAGE_SIZE];    // what the runtime has to say besides
-    json_t *launches, *copies;  // as in docs/commands.md
+    Launches launches;
+    Copies copies;
     Findings findings;
     json_t *usage;     // of the runtime, by a graded program that has ended by exit; else NULL
     uint64_t left_out; // launches and copies past the limit of the report

@@ -8,16 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LAUNCHES_COMPARED = 16 };
-
 void report_start(Reporter *reporter, const ProgramRun *run, ProgramReport *report) {
-    *report = (ProgramReport){.launches = json_array(), .copies = json_array()};
+    *report = (ProgramReport){0};
     *reporter = (Reporter){.run = run, .report = report, .sites.executable = run->executable, .first_start = INFINITY};
 }
 
 void program_report_free(ProgramReport *report) {
-    json_decref(report->launches);
-    json_decref(report->copies);
+    launches_free(&report->launches);
+    copies_free(&report->copies);
     findings_free(&report->findings);
     json_decref(report->usage);
     *report = (ProgramReport){0};
@@ -31,64 +29,74 @@ json_t *kernel_name_of(const char *symbol) {
 }
 
 // A GPU's records count nanoseconds, and have 0 for what is not known.
-static void take_times(Reporter *reporter, json_t *record) {
-    if (json_object_get(record, "time_ns")) {
-        double start = json_number_at(record, "start_ns") / 1000, time = json_number_at(record, "time_ns") / 1000;
-        json_object_set_new(record, "start_us", start > 0 ? json_real(start) : json_null());
-        json_object_set_new(record, "time_us", time > 0 ? json_real(time) : json_null());
-        json_object_del(record, "start_ns");
-        json_object_del(record, "time_ns");
-    }
-    double start = json_number_at(record, "start_us"), time = json_number_at(record, "time_us");
+static void read_nanoseconds(const json_t *record, Activity *activity) {
+    if (!json_object_get(record, "time_ns"))
+        return;
+    activity->start_us = json_number_at(record, "start_ns") / 1000;
+    activity->time_us = json_number_at(record, "time_ns") / 1000;
+    activity->has_start = activity->start_us > 0;
+}
+
+// False if the report is full, with `count` of its kind.
+static bool take_activity(Reporter *reporter, Activity activity, size_t count) {
+    double start = activity.start_us, time = activity.time_us;
     reporter->has_untimed |= start <= 0 || time <= 0;
     reporter->first_start = start > 0 ? fmin(reporter->first_start, start) : reporter->first_start;
     reporter->last_end = fmax(reporter->last_end, start + time);
+    reporter->report->left_out += count == MOST_REPORTED;
+    return count < MOST_REPORTED;
 }
 
 // False for a block that fits no SM: CUPTI lists even a launch that was refused for that.
-static bool add_occupancy(const DeviceFacts *gpu, json_t *launch) {
-    Shape block;
-    int registers = (int)json_number_at(launch, "registers");
-    uint64_t shared = (uint64_t)json_number_at(launch, "shared_bytes");
-    if (!registers || !json_to_shape(json_object_get(launch, "block"), &block) ||
-        !limits_check_block(block, &(Error){0}))
+static bool add_occupancy(const DeviceFacts *gpu, LaunchRecord *launch, Pool *pool) {
+    int threads = (int)shape_volume(launch->block);
+    if (!launch->registers)
         return true;
-    Occupancy occupancy = occupancy_of(gpu, (int)shape_volume(block), registers, shared);
+    Occupancy occupancy = occupancy_of(gpu, threads, launch->registers, launch->shared_bytes);
     if (!occupancy.blocks)
-        return json_number_at(launch, "time_ns") > 0;
+        return launch->activity.time_us > 0;
     Text words = {0};
-    occupancy_explain(gpu, (int)shape_volume(block), registers, shared, &words);
-    json_object_set_new(launch, "occupancy_percent", json_real(occupancy.percent));
-    json_object_set_new(launch, "occupancy_limit", json_of_text(text_string(&words)));
+    occupancy_explain(gpu, threads, launch->registers, launch->shared_bytes, &words);
+    launch->occupancy_percent = occupancy.percent;
+    launch->occupancy_limit = pool_text(pool, text_string(&words));
     text_free(&words);
     return true;
 }
 
-// A loop's launches differ in little, so one takes over whatever is equal in the last of the same kernel.
-static void share_with_earlier(const json_t *launches, json_t *launch) {
-    size_t count = json_array_size(launches);
-    for (size_t back = 1; back <= count && back <= LAUNCHES_COMPARED; back++) {
-        const json_t *earlier = json_array_get(launches, count - back);
-        if (!json_equal(json_object_get(earlier, "kernel"), json_object_get(launch, "kernel")))
-            continue;
-        for (void *at = json_object_iter(launch); at; at = json_object_iter_next(launch, at)) {
-            json_t *same = json_object_get(earlier, json_object_iter_key(at));
-            if (!text_is(json_object_iter_key(at), "start_us") && json_equal(same, json_object_iter_value(at)))
-                json_object_iter_set(launch, at, same);
-        }
-        return;
+static const char *name_of(Reporter *reporter, const char *symbol) {
+    Pool *pool = &reporter->report->launches.pool;
+    const char **name = (const char **)table_get(&reporter->names, (uintptr_t)pool_text(pool, symbol), sizeof *name);
+    if (!*name) {
+        json_t *demangled = kernel_name_of(symbol);
+        *name = pool_text(pool, json_string_value(demangled));
+        json_decref(demangled);
     }
+    return *name;
 }
 
-static void take_launch(Reporter *reporter, json_t *record) {
-    json_t *launch = json_pack("{so sn sn sn sn sn sn sn sn sn sn sn so sn}", "kernel",
-                               kernel_name_of(json_text_at(record, "symbol")), "grid", "block", "shared_bytes",
-                               "stream", "depth", "start_us", "time_us", "limit", "registers", "occupancy_percent",
-                               "occupancy_limit", "counters", json_unknown_counters(), "lines");
-    json_object_update(launch, record);
-    json_object_del(launch, "symbol");
-    share_with_earlier(reporter->report->launches, launch);
-    json_array_append_new(reporter->report->launches, launch);
+// It has a pool of its own, so that a launch that is left out leaves nothing behind.
+static void take_launch(Reporter *reporter, const json_t *record) {
+    Launches *launches = &reporter->report->launches;
+    const DeviceFacts *gpu = reporter->run->gpu;
+    LaunchRecord launch;
+    Pool pool = {0};
+    bool ok = launch_read(record, &launch, &pool, &(Error){0});
+    read_nanoseconds(record, &launch.activity);
+    if (ok && (!gpu || add_occupancy(gpu, &launch, &pool)) &&
+        take_activity(reporter, launch.activity, launches->count)) {
+        launch.kernel = name_of(reporter, launch.kernel);
+        launches_add(launches, &launch);
+    }
+    pool_free(&pool);
+}
+
+static void take_copy(Reporter *reporter, const json_t *record) {
+    CopyRecord copy;
+    if (!copy_read(record, &copy, &(Error){0}))
+        return;
+    read_nanoseconds(record, &copy.activity);
+    if (take_activity(reporter, copy.activity, reporter->report->copies.count))
+        copies_add(&reporter->report->copies, &copy);
 }
 
 // Puts names and lines in the place of the sites' numbers.
@@ -133,16 +141,10 @@ void report_take(Reporter *reporter, const json_t *record) {
     json_t *launch = json_object_get(record, "launch"), *copy = json_object_get(record, "copy"),
            *found = json_object_get(record, "finding");
     Finding finding;
-    if (launch && reporter->run->gpu && !add_occupancy(reporter->run->gpu, launch))
-        return;
-    if (launch || copy)
-        take_times(reporter, launch ? launch : copy);
-    if ((launch || copy) && json_array_size(launch ? report->launches : report->copies) == MOST_REPORTED)
-        report->left_out++;
-    else if (launch)
+    if (launch)
         take_launch(reporter, launch);
     else if (copy)
-        json_array_append(report->copies, copy);
+        take_copy(reporter, copy);
     else if (found && finding_read(found, &finding, &(Error){0}))
         take_finding(report, sites, &finding);
     else if (json_object_get(record, "refusal"))
@@ -160,19 +162,19 @@ void report_take(Reporter *reporter, const json_t *record) {
     report->timed_events |= json_object_get(record, "timed_events") != NULL;
 }
 
-static void count_from(const json_t *list, double origin) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        json_t *start = json_object_get(json_array_get(list, i), "start_us");
-        json_real_set(start, json_real_value(start) - origin);
-    }
+static void count_from(Activity *activity, double origin) {
+    activity->start_us -= activity->start_us > 0 ? origin : 0;
 }
 
 void report_finish(Reporter *reporter, bool program_failed) {
     ProgramReport *report = reporter->report;
     if (program_failed && reporter->last_refusal[0])
         take_note(report, &reporter->sites, reporter->last_refusal);
-    count_from(report->launches, reporter->first_start);
-    count_from(report->copies, reporter->first_start);
+    for (size_t i = 0; i < report->launches.count; i++)
+        count_from(&report->launches.items[i].activity, reporter->first_start);
+    for (size_t i = 0; i < report->copies.count; i++)
+        count_from(&report->copies.items[i].activity, reporter->first_start);
     report->span_us = reporter->has_untimed ? 0 : fmax(reporter->last_end - reporter->first_start, 0);
     sites_free(&reporter->sites);
+    table_free(&reporter->names);
 }

@@ -1,5 +1,6 @@
 // Turns the records that a running program's runtime writes into its report.
 #pragma once
+#include "base/table.h"
 #include "exec/program.h"
 #include "exec/sites.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     const ProgramRun *run;
     ProgramReport *report;
     Sites sites;
+    Table names; // of kernels, by the address of the symbol in the launches' pool
     double first_start, last_end;
     bool has_untimed;
     char last_refusal[512]; // of a call that was no mistake in itself, but may be why the program fails

@@ -63,12 +63,11 @@ static bool time_holds(const Claim *claim, const Lab *lab, int row, const double
 static bool twin_holds(const Claim *claim, const Lab *lab, int row, Text *words) {
     if (!claim->has_twin)
         return true;
-    const json_t *own = figures_counted_launches(&lab->results[row]),
-                 *other = figures_counted_launches(&lab->results[claim->twin]);
-    bool same = json_array_size(own) && json_array_size(own) == json_array_size(other);
-    for (size_t i = 0; same && i < json_array_size(own); i++)
-        same = json_equal(json_object_get(json_array_get(own, i), "instructions"),
-                          json_object_get(json_array_get(other, i), "instructions"));
+    const Launches *own = result_counted_launches(&lab->results[row]),
+                   *other = result_counted_launches(&lab->results[claim->twin]);
+    bool same = own->count && own->count == other->count;
+    for (size_t i = 0; same && i < own->count; i++)
+        same = amounts_equal(own->items[i].instructions, other->items[i].instructions);
     return same || FALSE_BECAUSE(words, "It does not run each PTX instruction as often as %s does.",
                                  lab_variant(lab, claim->twin)->name);
 }

@@ -16,57 +16,47 @@ typedef struct {
     uint64_t streams;
 } Figures;
 
-const json_t *figures_counted_launches(const Result *result) {
-    return result->simulation ? json_object_get(result->simulation, "launches") : result->launches;
+static void add_work(Figures *figures, Activity work, double *nanoseconds) {
+    *nanoseconds += 1000 * work.time_us;
+    if (work.has_start) {
+        figures->first_start = fmin(figures->first_start, work.start_us);
+        figures->last_end = fmax(figures->last_end, work.start_us + work.time_us);
+    }
+    figures->streams |= 1ULL << work.stream % COUNTED_STREAMS;
 }
 
-static void add_work(Figures *figures, const json_t *work, double *nanoseconds) {
-    double start = json_number_at(work, "start_us"), time = json_number_at(work, "time_us");
-    *nanoseconds += 1000 * time;
-    if (json_is_number(json_object_get(work, "start_us"))) {
-        figures->first_start = fmin(figures->first_start, start);
-        figures->last_end = fmax(figures->last_end, start + time);
-    }
-    figures->streams |= 1ULL << (uint64_t)json_number_at(work, "stream") % COUNTED_STREAMS;
-}
-
-static void add_launch(Figures *figures, const json_t *launch) {
-    Shape grid, block;
-    if (json_to_shape(json_object_get(launch, "grid"), &grid) &&
-        json_to_shape(json_object_get(launch, "block"), &block)) {
-        figures->launched_blocks += (double)shape_volume(grid);
-        figures->launched_threads += (double)shape_volume(grid) * (double)shape_volume(block);
-    }
+static void add_launch(Figures *figures, const LaunchRecord *launch) {
+    figures->launched_blocks += (double)shape_volume(launch->grid);
+    figures->launched_threads += (double)shape_volume(launch->grid) * (double)shape_volume(launch->block);
     figures->launches++;
-    figures->registers = fmax(figures->registers, json_number_at(launch, "registers"));
-    figures->shared_bytes = fmax(figures->shared_bytes, json_number_at(launch, "shared_bytes"));
-    figures->occupancy_percent = fmin(figures->occupancy_percent, json_number_at(launch, "occupancy_percent"));
+    figures->registers = fmax(figures->registers, launch->registers);
+    figures->shared_bytes = fmax(figures->shared_bytes, (double)launch->shared_bytes);
+    figures->occupancy_percent = fmin(figures->occupancy_percent, launch->occupancy_percent);
 }
 
 static Figures figures_of(const Result *result) {
     Figures figures = {.occupancy_percent = 100, .first_start = INFINITY, .time_ns = 1000 * result->time};
-    for (size_t i = 0; i < json_array_size(result->launches); i++) {
-        const json_t *launch = json_array_get(result->launches, i);
-        if (json_number_at(launch, "depth") > 0)
+    for (size_t i = 0; i < result->launches.count; i++) {
+        const LaunchRecord *launch = &result->launches.items[i];
+        if (launch->depth > 0)
             continue;
         add_launch(&figures, launch);
-        add_work(&figures, launch, &figures.kernel_ns);
+        add_work(&figures, launch->activity, &figures.kernel_ns);
     }
     // A GPU does not list the launches that kernels make.
-    const json_t *counted = figures_counted_launches(result);
-    for (size_t i = 0; i < json_array_size(counted); i++) {
-        double depth = json_number_at(json_array_get(counted, i), "depth");
+    const Launches *counted = result_counted_launches(result);
+    for (size_t i = 0; i < counted->count; i++) {
+        double depth = counted->items[i].depth;
         figures.child_launches += depth > 0;
         figures.launch_depth = fmax(figures.launch_depth, depth);
     }
-    for (size_t i = 0; i < json_array_size(result->copies); i++) {
-        const json_t *copy = json_array_get(result->copies, i);
-        const char *kind = json_text_at(copy, "kind");
+    for (size_t i = 0; i < result->copies.count; i++) {
+        const CopyRecord *copy = &result->copies.items[i];
         figures.copies++;
-        figures.pageable_copies += json_is_true(json_object_get(copy, "pageable"));
-        figures.bytes_to_device += text_is(kind, "host-to-device") ? json_number_at(copy, "bytes") : 0;
-        figures.bytes_to_host += text_is(kind, "device-to-host") ? json_number_at(copy, "bytes") : 0;
-        add_work(&figures, copy, &figures.copy_ns);
+        figures.pageable_copies += copy->pageable;
+        figures.bytes_to_device += copy->kind == COPY_HOST_TO_DEVICE ? (double)copy->bytes : 0;
+        figures.bytes_to_host += copy->kind == COPY_DEVICE_TO_HOST ? (double)copy->bytes : 0;
+        add_work(&figures, copy->activity, &figures.copy_ns);
     }
     figures.streams_used = __builtin_popcountll(figures.streams);
     figures.span_ns = 1000 * fmax(figures.last_end - figures.first_start, 0);
@@ -74,10 +64,10 @@ static Figures figures_of(const Result *result) {
     return figures;
 }
 
-static double counter_total(const json_t *launches, const char *name) {
+static double counter_total(const Launches *launches, const char *name) {
     double total = 0;
-    for (size_t i = 0; i < json_array_size(launches); i++)
-        total += json_number_at(json_object_get(json_array_get(launches, i), "counters"), name);
+    for (size_t i = 0; i < launches->count; i++)
+        total += record_number(&counters_type, launches->items[i].counters, name);
     return total;
 }
 
@@ -94,17 +84,16 @@ static bool opcode_fits(const char *opcode, const char *pattern) {
 }
 
 double figures_runs_of(const Result *result, const char *pattern, const char **example) {
-    const json_t *launches = figures_counted_launches(result);
+    const Launches *launches = result_counted_launches(result);
     double total = 0;
-    for (size_t i = 0; i < json_array_size(launches); i++) {
-        const char *opcode = NULL;
-        json_t *count = NULL;
-        json_object_foreach(json_object_get(json_array_get(launches, i), "instructions"), opcode, count) {
-            if (json_number_value(count) <= 0 || !opcode_fits(opcode, pattern))
+    for (size_t i = 0; i < launches->count; i++) {
+        for (size_t k = 0; k < launches->items[i].instructions.count; k++) {
+            Amount runs = launches->items[i].instructions.items[k];
+            if (runs.value <= 0 || !opcode_fits(runs.name, pattern))
                 continue;
             if (example && total == 0)
-                *example = opcode;
-            total += json_number_value(count);
+                *example = runs.name;
+            total += runs.value;
         }
     }
     return total;
@@ -121,17 +110,17 @@ static bool has_word(const char *name, const char *word) {
     return false;
 }
 
-static double launches_of(const json_t *launches, const char *word) {
+static double launches_of(const Launches *launches, const char *word) {
     double count = 0;
-    for (size_t i = 0; i < json_array_size(launches); i++)
-        count += has_word(json_text_at(json_array_get(launches, i), "kernel"), word);
+    for (size_t i = 0; i < launches->count; i++)
+        count += has_word(launches->items[i].kernel, word);
     return count;
 }
 
-static double thread_figure(const json_t *launches, const char *name) {
+static double thread_figure(const Launches *launches, const char *name) {
     double figure = 0;
-    for (size_t i = 0; i < json_array_size(launches); i++) {
-        double value = json_number_at(json_object_get(json_array_get(launches, i), "threads"), name);
+    for (size_t i = 0; i < launches->count; i++) {
+        double value = record_number(&thread_counts_type, launches->items[i].threads, name);
         figure = text_starts(name, "all_") ? figure + value : fmax(figure, value);
     }
     return figure;
@@ -141,8 +130,8 @@ static double thread_figure(const json_t *launches, const char *name) {
 
 // NAN if there is no such figure.
 static double figure_of_grade(const Attempt *attempt, const char *name) {
-    const json_t *launches = attempt->simulated->launches,
-                 *usage = json_object_get(attempt->simulated->usage, "runtime");
+    const Launches *launches = &attempt->simulated->launches;
+    const json_t *usage = json_object_get(attempt->simulated->usage, "runtime");
     if (text_starts(name, CALLS_OF))
         return json_number_at(json_object_get(usage, "calls"), name + strlen(CALLS_OF));
     if (text_starts(name, LAUNCHES_OF))
@@ -158,9 +147,9 @@ static double figure_of(const Attempt *attempt, const char *name) {
     if (text_starts(name, OF_SOLUTION))
         return attempt->solution ? figure_of(attempt->solution, name + strlen(OF_SOLUTION)) : NAN;
     if (text_word_index(COUNTER_FIGURES(NAME_OF), name) >= 0)
-        return counter_total(figures_counted_launches(attempt->result), name);
+        return counter_total(result_counted_launches(attempt->result), name);
     // Without CUPTI a GPU lists nothing of a program.
-    bool is_unlisted = attempt->simulated && !json_array_size(attempt->result->launches);
+    bool is_unlisted = attempt->simulated && !attempt->result->launches.count;
     Figures figures = figures_of(is_unlisted ? attempt->simulated : attempt->result);
     const double of_run[] = {
 #define X(figure, words) figures.figure,

@@ -11,9 +11,6 @@ typedef struct Attempt {
     const struct Attempt *solution; // for a grade too, unless the exercise's solution does not run. Else NULL
 } Attempt;
 
-// The launches that have counters: on a GPU, those of the simulator beside it.
-const json_t *figures_counted_launches(const Result *result);
-
 // How often its warps have run the opcodes that fit. `example` takes one of them, and may be NULL.
 double figures_runs_of(const Result *result, const char *pattern, const char **example);
 

@@ -213,7 +213,7 @@ static void judge_case(Grader *grader) {
         text_add(&grader->printed, text_string(&attempt.result->printed));
     if (fault.reason && !text_is(fault.reason, "technique"))
         conclude(grader);
-    else if (attempt.result->copies && grader->has_solution && !solution_fails && grader->failed_case < 0 &&
+    else if (attempt.result->is_program && grader->has_solution && !solution_fails && grader->failed_case < 0 &&
              !grader->host_made.all_need_kernels)
         start_run(grader, RUN_IDLE_ANSWER);
     else

@@ -21,7 +21,7 @@ static const char *reason_of(const Result *result) {
         return result->findings.items->kind;
     if (result->verdict == VERDICT_WRONG)
         return "wrong";
-    bool ran = json_array_size(result->launches) || json_array_size(result->copies) || result->printed.length;
+    bool ran = result->launches.count || result->copies.count || result->printed.length;
     bool compiled = result->id != MESSAGE_COMPILE_ERROR && result->exit_code != ERROR_INPUT;
     return ran || compiled ? "error" : "compile";
 }
@@ -33,7 +33,8 @@ static bool shows_mistake(const Result *simulated) {
 
 Fault fault_of_result(const Attempt *attempt) {
     const Result *result = attempt->result, *simulated = attempt->simulated;
-    const char *unsimulated = json_text_at(result->simulation, "failure"), *message = text_string(&result->message);
+    const char *unsimulated = result->simulation ? text_string(&result->simulation->failure) : "",
+               *message = text_string(&result->message);
     if (fault_is_machines(result))
         return fault("error", ERROR_UNAVAILABLE, "", message);
     if (!result->plan.request || result->reference_failed)

@@ -9,11 +9,11 @@
 #define TIME 1e15 // µs
 
 // A result's own records are checked by their tables in report/, as they are read.
-#define RECORDS "findings"
+#define RECORDS "launches copies findings"
 
 // The range of the numbers under these keys, in the objects under that one. A list has it for each of its own.
 typedef struct {
-    const char *within, *keys; // NULL for any
+    const char *within, *keys; // the first is NULL for any
     double least, most;
     bool required; // as a whole number
 } Rule;
@@ -30,18 +30,15 @@ static const Rule rules[] = {
     {"cursor", "thread", 0, MOST_BLOCK_THREADS, false},
     {"steps", "lanes chosen", 0, UINT32_MAX, false},
     {"steps", "size cost ideal", 0, 0x1p11, false},
-    {"counters", NULL, 0, COUNT, false},
-    {"instructions", NULL, 0, COUNT, false},
     {"picture", "block", 0, 0x1p63, false},
     {"first_fault", "block", 0, 0x1p62, true},
     {"first_fault", "warp", 0, MOST_BLOCK_THREADS, true},
     {"launches", "idle part", 0, ELEMENTS, false},
     {NULL, "line", 0, INT32_MAX, false},
-    {NULL, "launch stream marks repeats", 0, PLACES, false},
-    {NULL, "registers depth architecture architectures", 0, 0x1p16, false},
-    {NULL, "count bytes shared_bytes left_out stack_bytes spill_store_bytes spill_load_bytes", 0, COUNT, false},
-    {NULL, "time_us start_us median low high total host", -TIME, TIME, false},
-    {NULL, "occupancy_percent", 0, 100, false},
+    {NULL, "launch marks repeats", 0, PLACES, false},
+    {NULL, "registers architecture architectures", 0, 0x1p16, false},
+    {NULL, "count shared_bytes left_out stack_bytes spill_store_bytes spill_load_bytes", 0, COUNT, false},
+    {NULL, "median low high total host", -TIME, TIME, false},
     {NULL, "fraction", 0, PLACES, false},
     {NULL, "code", 0, ERROR_STOPPED, false},
 };
@@ -69,13 +66,13 @@ static const char *broken_rule(const Rule *rule, json_t *object) {
     int found = 0, wanted = 1;
     for (void *place = json_object_iter(object); place; place = json_object_iter_next(object, place)) {
         const json_t *value = json_object_iter_value(place);
-        if (rule->keys && text_word_index(rule->keys, json_object_iter_key(place)) < 0)
+        if (text_word_index(rule->keys, json_object_iter_key(place)) < 0)
             continue;
         if (!is_in_range(rule, value))
             return json_object_iter_key(place);
         found += json_is_integer(value);
     }
-    for (const char *at = rule->keys; at && *at; at++)
+    for (const char *at = rule->keys; *at; at++)
         wanted += *at == ' ';
     return rule->required && found < wanted ? rule->within : NULL;
 }

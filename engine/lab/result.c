@@ -4,23 +4,31 @@
 #include "base/typed.h"
 #include "device/device.h"
 
+#include <stdlib.h>
+
 const char *verdict_name(const Result *result, Verdict verdict) {
     static const char *const names[] = VERDICT_NAMES;
     return verdict == VERDICT_CORRECT && result->plan.unchecked ? "unchecked" : names[verdict];
 }
 
 static void free_records(Result *result) {
+    launches_free(&result->launches);
+    copies_free(&result->copies);
     findings_free(&result->findings);
 }
 
 void result_clear(Result *result) {
     json_decref(result->plan.request);
-    json_decref(result->launches);
+
     free_records(result);
-    json_decref(result->copies);
     json_decref(result->usage);
     json_decref(result->params);
-    json_decref(result->simulation);
+    if (result->simulation) {
+        json_decref(result->simulation->params);
+        launches_free(&result->simulation->launches);
+        text_free(&result->simulation->failure);
+        free(result->simulation);
+    }
     json_decref(result->picture);
     text_free(&result->message);
     text_free(&result->printed);
@@ -56,8 +64,12 @@ static void add_reasons(Result *result) {
                     plan->because);
 }
 
+const Launches *result_counted_launches(const Result *result) {
+    return result->simulation ? &result->simulation->launches : &result->launches;
+}
+
 bool result_is_refusal(const Result *result) {
-    return result->verdict == VERDICT_ERROR && !result->copies && result->findings.count &&
+    return result->verdict == VERDICT_ERROR && !result->is_program && result->findings.count &&
            text_is(result->findings.items->kind, "invalid-launch");
 }
 
@@ -82,7 +94,9 @@ void result_add_output(Result *result, const char *text) {
 
 static bool read_records(Result *result, const json_t *reply) {
     Error error;
-    if (findings_read(json_object_get(reply, "findings"), &result->findings, &error))
+    if (launches_read(json_object_get(reply, "launches"), &result->launches, &error) &&
+        copies_read(json_object_get(reply, "copies"), &result->copies, &error) &&
+        findings_read(json_object_get(reply, "findings"), &result->findings, &error))
         return true;
     free_records(result);
     error_fill(&error, error.kind, NULL, NULL, 0, "the worker's answer is damaged: %s", error.message);
@@ -101,8 +115,7 @@ void result_from_reply(Result *result, const json_t *reply) {
     result->verdict = text_is(verdict, "correct") || text_is(verdict, "unchecked") ? VERDICT_CORRECT
                       : text_is(verdict, "wrong")                                  ? VERDICT_WRONG
                                                                                    : VERDICT_ERROR;
-    result->launches = json_incref(json_object_get(reply, "launches"));
-    result->copies = json_incref(json_object_get(reply, "copies"));
+    result->is_program = json_object_get(reply, "copies") != NULL;
     result->usage = json_incref(json_object_get(reply, "usage"));
     result->picture = json_incref(json_object_get(reply, "picture"));
     result->id = message_id_named(json_text_at(reply, "message_id"));
@@ -151,20 +164,24 @@ static json_t *known(double value) {
     return value > 0 ? json_real(value) : json_null();
 }
 
-static json_t *list_or_empty(json_t *list) {
-    return list ? json_incref(list) : json_array();
+static json_t *simulation_json(const Simulation *simulation) {
+    const Text *failure = &simulation->failure;
+    return json_pack("{sO sb so so}", "params", simulation->params, "same_size", simulation->same_size, "launches",
+                     launches_json(&simulation->launches), "failure",
+                     failure->length ? json_of_text(failure->data) : json_null());
 }
 
 json_t *result_json(const Result *result, const char *variant) {
-    bool has_spread = result->time > 0 && !result->copies && !result->simulated;
+    bool has_spread = result->time > 0 && !result->is_program && !result->simulated;
     return json_pack(
-        "{ss ss ss so ss sO? so ss so so so so so so sO* sO*}", "variant", variant, "verdict",
+        "{ss ss ss so ss sO? so ss so so so so so so so* so*}", "variant", variant, "verdict",
         verdict_name(result, result->verdict), "expected",
         verdict_name(result, result_is_expected(result) ? result->verdict : result->plan.expected), "message",
         json_of_text(text_string(&result->message)), "backend", result->simulated ? "sim" : "gpu", "params",
         result->params, "time_us", known(result->time), "time_kind", result->simulated ? "estimated" : "measured",
         "time_spread_us", has_spread ? json_pack("[ff]", result->time_low, result->time_high) : json_null(), "gb_per_s",
         known(result_bandwidth(result)), "gflop_per_s", known(score_gflops(result_score(result))), "output",
-        json_of_text(text_string(&result->printed)), "launches", list_or_empty(result->launches), "findings",
-        findings_json(&result->findings), "copies", result->copies, "simulation", result->simulation);
+        json_of_text(text_string(&result->printed)), "launches", launches_json(&result->launches), "findings",
+        findings_json(&result->findings), "copies", result->is_program ? copies_json(&result->copies) : NULL,
+        "simulation", result->simulation ? simulation_json(result->simulation) : NULL);
 }

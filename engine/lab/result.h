@@ -1,9 +1,19 @@
 // What became of one variant.
 #pragma once
 #include "lab/score.h"
+#include "report/copy.h"
 #include "report/finding.h"
+#include "report/launch.h"
 
 typedef enum { RESULT_NOT_ASKED, RESULT_WAITING, RESULT_RUNNING, RESULT_STOPPED, RESULT_DONE } ResultState;
+
+// What the simulator beside a GPU has seen: SIMULATION of docs/commands.md.
+typedef struct {
+    json_t *params;
+    bool same_size;
+    Launches launches;
+    Text failure; // why there are no launches and no findings, or empty
+} Simulation;
 
 typedef struct {
     ResultState state;
@@ -22,18 +32,22 @@ typedef struct {
     double time, time_low, time_high; // microseconds; 0 if there is none
     double host_time;                 // the part of an estimate that is for the CPU
     int repeats;
-    json_t *launches;
+    Launches launches;
     Findings findings;
-    json_t *copies;     // NULL but for a program
-    json_t *usage;      // of a program that is graded and has ended well, as in docs/worker.md
-    json_t *simulation; // SIMULATION of docs/commands.md, once a result from a GPU has taken one in
-    json_t *picture;    // the answer, if the request had a question
+    bool is_program; // and its worker has answered
+    Copies copies;
+    json_t *usage;          // of a program that is graded and has ended well, as in docs/worker.md
+    Simulation *simulation; // NULL until a result from a GPU has taken one in
+    json_t *picture;        // the answer, if the request had a question
 } Result;
 
 void result_clear(Result *result);
 void result_from_error(Result *result, const Error *error);
 void result_add_output(Result *result, const char *text); // while it runs
 void result_from_reply(Result *result, const json_t *reply);
+
+// The launches that have counters: on a GPU, those of the simulator beside it.
+const Launches *result_counted_launches(const Result *result);
 
 // Its kernels were not started, because a launch goes beyond what the device allows.
 bool result_is_refusal(const Result *result);

@@ -1,40 +1,35 @@
 #include "lab/simulation.h"
 
+#include "base/table.h"
 #include "worker/outcome.h"
 
+#include <stdlib.h>
+
 bool simulation_is_wanted(const Result *measured) {
-    bool ran = json_array_size(measured->launches) || measured->findings.count;
+    bool ran = measured->launches.count || measured->findings.count;
     return measured->state == RESULT_DONE && ran && !result_is_refusal(measured);
 }
 
-static bool same_at(const json_t *a, const json_t *b, const char *key) {
-    return json_equal(json_object_get(a, key), json_object_get(b, key));
-}
-
 // The n-th launch of a kernel is paired with the simulator's n-th of that kernel, if there is one.
-static void lend_counters(const Result *measured, const Result *simulated, bool same_size) {
-    json_t *by_kernel = json_object();
-    for (size_t i = json_array_size(simulated->launches); i-- > 0;) {
-        json_t *launch = json_array_get(simulated->launches, i);
-        const char *kernel = json_text_at(launch, "kernel");
-        if (!json_object_get(by_kernel, kernel))
-            json_object_set_new(by_kernel, kernel, json_array());
-        json_array_append(json_object_get(by_kernel, kernel), launch);
-    }
-    for (size_t i = 0; i < json_array_size(measured->launches); i++) {
-        json_t *launch = json_array_get(measured->launches, i),
-               *unpaired = json_object_get(by_kernel, json_text_at(launch, "kernel"));
-        const json_t *twin = json_array_get(unpaired, json_array_size(unpaired) - 1);
-        if (!twin)
+static void lend_counters(Launches *measured, Simulation *simulation) {
+    Launches *simulated = &simulation->launches;
+    Table unpaired = {0}; // where each kernel's next launch is to be looked for
+    for (size_t i = 0; i < measured->count; i++) {
+        LaunchRecord *launch = &measured->items[i];
+        const char *kernel = pool_text(&simulated->pool, launch->kernel);
+        size_t *next = table_get(&unpaired, (uintptr_t)kernel, sizeof *next);
+        while (*next < simulated->count && simulated->items[*next].kernel != kernel)
+            ++*next;
+        if (*next == simulated->count)
             continue;
-        json_object_update_new(
-            launch, json_pack("{sO? sO? s{ss sO sO? sO? sb}}", "counters", json_object_get(twin, "counters"), "lines",
-                              json_object_get(twin, "lines"), "counters_from", "backend", "sim", "params",
-                              simulated->params, "grid", json_object_get(twin, "grid"), "block",
-                              json_object_get(twin, "block"), "same_size", same_size && same_at(launch, twin, "grid")));
-        json_array_remove(unpaired, json_array_size(unpaired) - 1);
+        const LaunchRecord *twin = &simulated->items[(*next)++];
+        CountersOrigin origin = {"sim", simulation->params, twin->grid, twin->block,
+                                 simulation->same_size && shape_is(launch->grid, twin->grid)};
+        launch->counters = twin->counters;
+        launch->lines = twin->lines;
+        launch->counters_from = pool_share(&measured->pool, &origin, sizeof origin);
     }
-    json_decref(by_kernel);
+    table_free(&unpaired);
 }
 
 // What the GPU has just done in full, the simulator may be too slow for, or refuse for the limits of another card.
@@ -57,15 +52,15 @@ static Findings findings_that_apply(const Result *measured, const Result *simula
 }
 
 void simulation_merge(Result *measured, const Result *simulated) {
-    bool same_size = json_equal(measured->params, simulated->params);
     Findings findings = findings_that_apply(measured, simulated);
-    bool failed = simulated->verdict == VERDICT_ERROR;
-    if (!failed)
-        lend_counters(measured, simulated, same_size);
-    measured->simulation =
-        json_pack("{sO sb so so}", "params", simulated->params, "same_size", same_size, "launches",
-                  !failed && simulated->launches ? json_incref(simulated->launches) : json_array(), "failure",
-                  failed && !findings.count ? json_of_text(text_string(&simulated->message)) : json_null());
+    Simulation *simulation = measured->simulation = must(malloc(sizeof *simulation));
+    *simulation = (Simulation){.params = json_incref(simulated->params),
+                               .same_size = json_equal(measured->params, simulated->params)};
+    if (simulated->verdict != VERDICT_ERROR)
+        simulation->launches = launches_copy(&simulated->launches);
+    else if (!findings.count)
+        text_add(&simulation->failure, text_string(&simulated->message));
+    lend_counters(&measured->launches, simulation);
     // A GPU does not notice a race in the lesson's own reference.
     if (simulated->reference_failed && simulated->exit_code == ERROR_INPUT) {
         text_free(&measured->message);

@@ -1,6 +1,7 @@
 // The observers, and the context that each one's grid_begin gets.
 #pragma once
 #include "observe/sites.h"
+#include "report/launch.h"
 #include "sim/observer.h"
 
 typedef struct {
@@ -19,17 +20,14 @@ typedef struct {
 
 // Zero it, and it gathers over any number of launches.
 typedef struct {
-    // One for each grid that was started, children included: LAUNCH of docs/commands.md, with the PTX's "symbol" in
-    // place of "kernel".
-    json_t *grids;
+    Launches grids; // one for each that was started, children included, under the PTX's symbol
     Findings findings;
 } Analysed;
 
 typedef struct {
     const AnalysisOptions *options;
     Analysed *analysed;
-    json_t *grid;  // the running one's entry, with null for all that observers fill in
-    int registers; // of its kernel; 0 if they are not known
+    LaunchRecord *grid; // the running one's, which observers fill in from the pool of its list
     // Of the running grid too, where the options ask for checks or touches.
     Arena arena;
     const Site *sites;

@@ -4,20 +4,8 @@
 #include "profiler/footprint.h"
 #include "profiler/sketch.h"
 
-// As reported; see docs/time-model.md. The first list is counted for each access, and the second follows from how often
-// each basic block ran.
-// clang-format off
-#define ACCESS_COUNTERS(X) \
-    X(global_load_requests) X(global_load_sectors) X(global_store_requests) X(global_store_sectors) \
-    X(shared_requests) X(shared_wavefronts) \
-    X(global_load_ideal_sectors) X(global_store_ideal_sectors) X(shared_ideal_wavefronts) \
-    X(global_atomic_requests) X(global_atomics) X(shared_atomics) X(atomic_collisions) \
-    X(local_requests) X(constant_requests) X(host_sectors)
-#define FLOW_COUNTERS(X) \
-    X(warp_instructions) X(active_lanes) X(branches) X(divergent_branches) X(barriers) X(shuffles) X(votes) \
-    X(fences)
-
 // For the time model alone.
+// clang-format off
 #define TRAFFIC_COUNTERS(X) \
     X(l1_cycles) X(constant_cycles) X(shared_atomic_cycles) \
     X(fetched_lines) X(fetched_sectors) X(far_fetches) X(waits) \

@@ -1,40 +1,22 @@
-// A grid's counters as JSON: in all, by source line, and by opcode.
-#include "base/json.h"
+// A grid's counters: in all, by source line, and by opcode.
 #include "device/occupancy.h"
 #include "profiler/counters.h"
 
 #include <stdlib.h>
 
-#define ALL_COUNTERS(X) ACCESS_COUNTERS(X) FLOW_COUNTERS(X)
-
 typedef struct {
     const PtxStatement *statement;
-#define X(name) uint64_t name;
-    ALL_COUNTERS(X)
-#undef X
+    Counters counters;
 } Row;
 
 typedef struct {
     Arena arena;
     Row *rows; // one for each statement that ran, and one more for each access
     int count;
+    Amount *opcodes;
+    size_t opcode_count;
+    Pool *pool;
 } Rows;
-
-static void add_row(Row *to, const Row *row) {
-#define X(name) to->name += row->name;
-    ALL_COUNTERS(X)
-#undef X
-}
-
-static json_t *json_of_row(const Row *row, bool with_zeros) {
-    json_t *json = json_object();
-#define X(name)                                                                                                        \
-    if (row->name || with_zeros)                                                                                       \
-        json_object_set_new(json, #name, json_integer((json_int_t)row->name));
-    ALL_COUNTERS(X)
-#undef X
-    return json;
-}
 
 // PTX spells a call through a register like any other, but a lesson must be able to tell them apart.
 static const char *counted_opcode(const PtxStatement *statement) {
@@ -44,14 +26,21 @@ static const char *counted_opcode(const PtxStatement *statement) {
     return statement->opcode;
 }
 
-static void add_basic_block(Rows *rows, const BasicBlock *basic_block, const BasicBlockCounts *counts,
-                            json_t *opcodes) {
+static void count_opcode(Rows *rows, const char *opcode, uint64_t runs) {
+    size_t place = 0;
+    while (place < rows->opcode_count && !text_is(rows->opcodes[place].name, opcode))
+        place++;
+    if (place == rows->opcode_count)
+        ARENA_PUSH(&rows->arena, rows->opcodes, rows->opcode_count)->name = pool_text(rows->pool, opcode);
+    rows->opcodes[place].value += (double)runs;
+}
+
+static void add_basic_block(Rows *rows, const BasicBlock *basic_block, const BasicBlockCounts *counts) {
     for (int i = basic_block->first; counts->runs && i < basic_block->end; i++) {
         const PtxStatement *statement = &basic_block->function->statements[i];
         bool branches = statement->guard && statement_is(statement, "bra");
         bool barrier = statement_is(statement, "bar barrier") && !statement_is(statement, "bar.warp");
-        *ARENA_PUSH(&rows->arena, rows->rows, rows->count) = (Row){
-            .statement = statement,
+        Counters counters = {
             .warp_instructions = counts->runs,
             .active_lanes = counts->lanes,
             .branches = branches ? counts->runs : 0,
@@ -61,9 +50,8 @@ static void add_basic_block(Rows *rows, const BasicBlock *basic_block, const Bas
             .votes = statement_is(statement, "vote match") ? counts->runs : 0,
             .fences = statement_is(statement, "membar fence") ? counts->lanes : 0,
         };
-        const char *opcode = counted_opcode(statement);
-        json_int_t before = json_integer_value(json_object_get(opcodes, opcode));
-        json_object_set_new(opcodes, opcode, json_integer(before + (json_int_t)counts->runs));
+        *ARENA_PUSH(&rows->arena, rows->rows, rows->count) = (Row){statement, counters};
+        count_opcode(rows, counted_opcode(statement), counts->runs);
     }
 }
 
@@ -71,7 +59,7 @@ static void add_site(Rows *rows, const SiteSketch *site, const AccessCounts *cou
     if (!site->statement || memcmp(counts, &(AccessCounts){0}, sizeof *counts) == 0)
         return;
 #define X(name) .name = counts->name,
-    *ARENA_PUSH(&rows->arena, rows->rows, rows->count) = (Row){.statement = site->statement, ACCESS_COUNTERS(X)};
+    *ARENA_PUSH(&rows->arena, rows->rows, rows->count) = (Row){site->statement, {ACCESS_COUNTERS(X)}};
 #undef X
 }
 
@@ -81,48 +69,52 @@ static int compare_places(const void *left, const void *right) {
     return order ? order : a->line - b->line;
 }
 
-static json_t *json_of_lines(const Rows *rows) {
-    json_t *lines = json_array();
+static CountedLines lines_of(Rows *rows) {
+    CountedLine *lines = NULL;
+    size_t count = 0;
     if (rows->count)
         qsort(rows->rows, (size_t)rows->count, sizeof(Row), compare_places);
     for (int i = 0; i < rows->count;) {
         Row line = {.statement = rows->rows[i].statement};
         for (; i < rows->count && compare_places(&line, &rows->rows[i]) == 0; i++)
-            add_row(&line, &rows->rows[i]);
-        if (line.statement->file && line.statement->line)
-            json_array_append_new(lines, json_pack("{so si so}", "file", json_of_text(line.statement->file), "line",
-                                                   line.statement->line, "counters", json_of_row(&line, false)));
+            counters_add(&line.counters, &rows->rows[i].counters);
+        if (line.statement->file && line.statement->line > 0)
+            *ARENA_PUSH(&rows->arena, lines, count) =
+                (CountedLine){pool_text(rows->pool, line.statement->file), line.statement->line,
+                              pool_share(rows->pool, &line.counters, sizeof(Counters))};
     }
-    return lines;
+    return (CountedLines){pool_share(rows->pool, lines, count * sizeof *lines), count};
 }
 
 void counters_report(const CountedGrid *grid) {
     const SimProgram *program = grid->launch->program;
-    Rows rows = {0};
-    Row all = {0};
-    json_t *entry = grid->analysis->grid, *opcodes = json_object();
+    Pool *pool = &grid->analysis->analysed->grids.pool;
+    Rows rows = {.pool = pool};
+    Counters all = {.has_main = true, .has_all = true};
+    LaunchRecord *entry = grid->analysis->grid;
     for (int i = 0; i < program->basic_block_count; i++)
-        add_basic_block(&rows, &program->basic_blocks[i], &grid->tally.basic_blocks[i], opcodes);
+        add_basic_block(&rows, &program->basic_blocks[i], &grid->tally.basic_blocks[i]);
     for (uint32_t i = 0; i < program->site_count; i++)
         add_site(&rows, &grid->sketch.sites[i], &grid->tally.sites[i]);
     for (int i = 0; i < rows.count; i++)
-        add_row(&all, &rows.rows[i]);
-    json_object_set_new(entry, "counters", json_of_row(&all, true));
-    json_object_set_new(entry, "instructions", opcodes);
-    json_object_set_new(entry, "lines", json_of_lines(&rows));
+        counters_add(&all, &rows.rows[i].counters);
+    entry->counters = pool_share(pool, &all, sizeof all);
+    entry->instructions =
+        (Amounts){pool_share(pool, rows.opcodes, rows.opcode_count * sizeof(Amount)), rows.opcode_count};
+    entry->lines = lines_of(&rows);
     arena_free(&rows.arena);
 }
 
 // Without the registers it stays unknown.
 void counters_report_occupancy(const Analysis *analysis, const Launch *launch) {
-    if (!analysis->registers)
+    LaunchRecord *entry = analysis->grid;
+    if (!entry->registers)
         return;
     const DeviceFacts *facts = &launch->sim->facts;
     int threads = (int)shape_volume(launch->block);
     Text words = {0};
-    occupancy_explain(facts, threads, analysis->registers, launch->shared_bytes, &words);
-    json_object_set_new(analysis->grid, "occupancy_percent",
-                        json_real(occupancy_of(facts, threads, analysis->registers, launch->shared_bytes).percent));
-    json_object_set_new(analysis->grid, "occupancy_limit", json_string(text_string(&words)));
+    occupancy_explain(facts, threads, entry->registers, launch->shared_bytes, &words);
+    entry->occupancy_percent = occupancy_of(facts, threads, entry->registers, launch->shared_bytes).percent;
+    entry->occupancy_limit = pool_text(&analysis->analysed->grids.pool, text_string(&words));
     text_free(&words);
 }

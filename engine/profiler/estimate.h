@@ -1,5 +1,5 @@
 // How long a profile's GPU, and its host, would take for what is not a kernel's own work. All times are estimates, in
-// microseconds. A kernel's own time is the "time_us" of its grid in analysis.h.
+// microseconds. A kernel's own time is in the record of its launch.
 #pragma once
 #include "device/limits.h"
 

@@ -176,7 +176,7 @@ static void bound_queues(Model *model) {
 static Model model_of(const CountedGrid *grid) {
     const Launch *launch = grid->launch;
     const DeviceFacts *facts = &launch->sim->facts;
-    int registers = grid->analysis->registers ? grid->analysis->registers : USUAL_REGISTERS;
+    int registers = grid->analysis->grid->registers ? grid->analysis->grid->registers : USUAL_REGISTERS;
     int resident = occupancy_of(facts, launch->warps_per_block * WARP_SIZE, registers, launch->shared_bytes).blocks;
     Model model = {.grid = grid,
                    .facts = facts,
@@ -213,8 +213,8 @@ static double combine(const Model *model) {
     return pow(powers, 1 / OVERLAP) + (bounds[BOUND_l2] > 0 ? COLD_CYCLES / model->facts->clock_mhz : 0);
 }
 
-static json_t *json_of_time(double microseconds) {
-    return json_real(round(microseconds * 1e3) / 1e3);
+static double rounded(double microseconds) {
+    return round(microseconds * 1e3) / 1e3;
 }
 
 void model_report(const CountedGrid *grid) {
@@ -223,14 +223,20 @@ void model_report(const CountedGrid *grid) {
 #undef X
     Model model = model_of(grid);
     double launch = model.facts->speeds.empty_kernel_us, work = combine(&model);
-    json_t *bounds = json_pack("{so}", "launch", json_of_time(launch)), *entry = grid->analysis->grid;
+    LaunchRecord *entry = grid->analysis->grid;
+    Pool *pool = &grid->analysis->analysed->grids.pool;
+    Amount bounds[1 + BOUND_COUNT] = {{"launch", rounded(launch)}};
+    size_t count = 1;
     Bound main = 0;
     for (Bound bound = 0; bound < BOUND_COUNT; bound++) {
         main = model.bounds[bound] > model.bounds[main] ? bound : main;
         if (model.bounds[bound] > 0)
-            json_object_set_new(bounds, names[bound], json_of_time(model.bounds[bound]));
+            bounds[count++] = (Amount){names[bound], rounded(model.bounds[bound])};
     }
-    json_object_set_new(entry, "time_us", json_of_time(launch + work));
-    json_object_set_new(entry, "bounds_us", bounds);
-    json_object_set_new(entry, "limit", model_limit(&model, main, launch / (launch + work)));
+    Text limit = {0};
+    model_limit(&model, main, launch / (launch + work), &limit);
+    entry->activity.time_us = rounded(launch + work);
+    entry->bounds_us = (Amounts){pool_share(pool, bounds, count * sizeof *bounds), count};
+    entry->limit = pool_text(pool, text_string(&limit));
+    text_free(&limit);
 }

@@ -26,4 +26,4 @@ typedef struct {
 } Model;
 
 // model_words.c
-json_t *model_limit(const Model *model, Bound bound, double launch_share); // a sentence
+void model_limit(const Model *model, Bound bound, double launch_share, Text *words); // adds a sentence

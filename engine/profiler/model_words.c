@@ -98,11 +98,12 @@ static const char *explain(const Model *model, Bound bound) {
     return "";
 }
 
-json_t *model_limit(const Model *model, Bound bound, double launch_share) {
+void model_limit(const Model *model, Bound bound, double launch_share, Text *words) {
     if (launch_share > 0.5)
-        return json_string("too little work: the launch itself takes most of the time");
-    if (launch_share < 0.2)
-        return json_string(explain(model, bound));
-    return json_sprintf("%s; and the launch itself takes %.0f%% of the time", explain(model, bound),
-                        100 * launch_share);
+        text_add(words, "too little work: the launch itself takes most of the time");
+    else if (launch_share < 0.2)
+        text_add(words, explain(model, bound));
+    else
+        text_format(words, "%s; and the launch itself takes %.0f%% of the time", explain(model, bound),
+                    100 * launch_share);
 }

@@ -60,15 +60,18 @@ static void *begin_grid(void *context, const Launch *launch) {
 static void end_grid(void *state, bool completed) {
     WatchedGrid *grid = state;
     const Work *work = &grid->work;
+    ThreadCounts counts = {.thread_instructions = work->most[INSTRUCTIONS],
+                           .thread_loads = work->most[LOADS],
+                           .thread_stores = work->most[STORES],
+                           .thread_shared_loads = work->most[SHARED_LOADS],
+                           .thread_atomics = work->most[ATOMICS],
+                           .all_instructions = work->all_instructions,
+                           .all_loads = work->all_loads,
+                           .busiest_block = work->block,
+                           .busiest_thread = work->thread,
+                           .busiest_loads = work->loads};
     if (completed)
-        json_object_set_new(
-            grid->analysis->grid, "threads",
-            json_pack("{sI sI sI sI sI sI sI s{sI sI sI}}", "thread_instructions", (json_int_t)work->most[INSTRUCTIONS],
-                      "thread_loads", (json_int_t)work->most[LOADS], "thread_stores", (json_int_t)work->most[STORES],
-                      "thread_shared_loads", (json_int_t)work->most[SHARED_LOADS], "all_loads",
-                      (json_int_t)work->all_loads, "thread_atomics", (json_int_t)work->most[ATOMICS],
-                      "all_instructions", (json_int_t)work->all_instructions, "busiest", "block",
-                      (json_int_t)work->block, "thread", (json_int_t)work->thread, "loads", (json_int_t)work->loads));
+        grid->analysis->grid->threads = pool_share(&grid->analysis->analysed->grids.pool, &counts, sizeof counts);
     arena_free(&grid->arena);
     free(grid);
 }

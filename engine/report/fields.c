@@ -13,6 +13,14 @@ typedef struct {
     size_t count;
 } List;
 
+bool amounts_equal(Amounts a, Amounts b) {
+    size_t same = 0;
+    for (size_t i = 0; i < a.count; i++)
+        for (size_t k = 0; k < b.count; k++)
+            same += a.items[i].value == b.items[k].value && text_is(a.items[i].name, b.items[k].name);
+    return a.items && b.items && same == a.count && same == b.count;
+}
+
 static List list_at(const void *at) {
     List list;
     memcpy(&list, at, sizeof list);

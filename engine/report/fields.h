@@ -1,25 +1,10 @@
 // A record's table of fields, which is all that says how it is written as JSON, how it is read, and which values are
 // possible. A worker may be on another machine, and what draws a result divides by its numbers and loops over them.
 #pragma once
-#include "base/arena.h"
-#include "base/shape.h"
-#include "report/pool.h"
-
-#include <jansson.h>
+#include "report/record.h"
 
 #define MOST_COUNT 0x1p56
 #define MOST_TIME 1e15 // µs
-
-// Numbers under names that are not known beforehand: an object in JSON.
-typedef struct {
-    const char *name;
-    double value;
-} Amount;
-
-typedef struct {
-    const Amount *items; // NULL if they are not known
-    size_t count;
-} Amounts;
 
 typedef enum {
     FIELD_BOOL,
@@ -37,8 +22,6 @@ typedef enum {
 
 // What becomes of a field that is 0, empty or NULL.
 typedef enum { ZERO_IS_VALUE, ZERO_IS_NULL, ZERO_IS_ABSENT } ZeroMeaning;
-
-typedef struct RecordType RecordType;
 
 typedef struct {
     const char *key;
@@ -82,8 +65,6 @@ bool record_read(const RecordType *type, const json_t *json, void *record, Pool 
 
 // Makes the record point to the pool's copies of all that it points to, but for JSON.
 void record_keep(const RecordType *type, void *record, Pool *pool);
-
-double record_number(const RecordType *type, const void *record, const char *key); // 0 if there is no such number
 
 // Room for one more, in an array from malloc that began as NULL and has only grown this way.
 void *records_grow(void *records, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -174,34 +174,26 @@ static bool carry_out(Execution *e) {
     return run(e) && (e->job->bare || (check(e) && measure(e)));
 }
 
-static json_t *real_if(bool known, double value) {
-    return known ? json_real(value) : json_null();
-}
-
-static json_t *describe_launches(const Execution *e, bool prepared) {
+// A lesson's kernels launch no others, so the grids that the simulator has started are the first of these, in order.
+static Launches describe_launches(const Execution *e, bool prepared) {
     const DeviceClock *clock = e->outcome->failed ? NULL : e->device->ops->clock;
-    json_t *launches = json_array();
+    const Launches *grids = &e->analysis.launches;
+    Launches launches = {0};
     for (const JobStep *step = e->job->steps; prepared && step < e->job->steps + e->job->step_count; step++) {
         const DeviceLaunch *launch = &step->launch;
         const KernelNeeds *needs = &launch->kernel.needs;
         if (step->kind != STEP_LAUNCH)
             continue;
-        json_array_append_new(
-            launches, json_pack("{ss so so sI so so so so sn sn sn}", "kernel", e->job->source.kernels[step->kernel],
-                                "grid", json_of_shape(launch->grid), "block", json_of_shape(launch->block),
-                                "shared_bytes", (json_int_t)needs->static_shared + (json_int_t)launch->shared,
-                                "time_us", real_if(clock, step->microseconds), "registers",
-                                needs->registers ? json_integer(needs->registers) : json_null(), "occupancy_percent",
-                                real_if(clock, clock ? clock->occupancy(e->device->state, launch) : 0), "counters",
-                                json_unknown_counters(), "limit", "occupancy_limit", "lines"));
-    }
-    // A lesson's kernels launch no others, so the grids that were started are the first of these, in order.
-    for (size_t i = 0; i < json_array_size(e->analysis.launches); i++) {
-        json_t *grid = json_array_get(e->analysis.launches, i);
-        json_object_del(grid, "symbol");
-        json_object_del(grid, "depth");
-        json_object_del(grid, "registers");
-        json_object_update(json_array_get(launches, i), grid);
+        LaunchRecord record = {.grid = launch->grid,
+                               .block = launch->block,
+                               .shared_bytes = needs->static_shared + launch->shared,
+                               .activity.time_us = clock ? step->microseconds : 0,
+                               .occupancy_percent = clock ? clock->occupancy(e->device->state, launch) : 0};
+        if (launches.count < grids->count)
+            record = grids->items[launches.count];
+        record.kernel = e->job->source.kernels[step->kernel];
+        record.registers = needs->registers;
+        launches_add(&launches, &record);
     }
     return launches;
 }
@@ -216,7 +208,7 @@ static void clean_up(Execution *e) {
     if (e->module)
         e->device->ops->unload(e->device->state, e->module);
 
-    json_decref(e->analysis.launches);
+    launches_free(&e->analysis.launches);
 }
 
 void execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {

@@ -3,6 +3,8 @@
 #include "base/arena.h"
 #include "device/device.h"
 
+#include <stdlib.h>
+
 // A result is one line of the protocol, which a program's thousands of launches would overflow with all their details.
 enum { MOST_LINES = 20000, MOST_WITH_COUNTERS = 4096 };
 
@@ -11,10 +13,16 @@ static bool is_source(const char *file, const char *path, const char *name) {
     return path ? text_is(file, path) : length > own && file[length - own - 1] == '/' && text_ends(file, name);
 }
 
-static void rename_files(const json_t *objects, const char *path, const char *name) {
-    for (size_t i = 0; i < json_array_size(objects); i++)
-        if (is_source(json_text_at(json_array_get(objects, i), "file"), path, name))
-            json_object_set_new(json_array_get(objects, i), "file", json_of_text(name));
+static void rename_lines(CountedLines *lines, Pool *pool, const char *path, const char *name) {
+    if (!lines->count)
+        return;
+    size_t size = lines->count * sizeof(CountedLine);
+    CountedLine *renamed = memcpy(must(malloc(size)), lines->items, size);
+    for (CountedLine *line = renamed; line < renamed + lines->count; line++)
+        if (is_source(line->file, path, name))
+            line->file = pool_text(pool, name);
+    lines->items = pool_share(pool, renamed, size);
+    free(renamed);
 }
 
 void outcome_rename(Outcome *outcome, const char *path, const char *name) {
@@ -27,8 +35,8 @@ void outcome_rename(Outcome *outcome, const char *path, const char *name) {
         if (is_source(finding->other_file, path, name))
             snprintf(finding->other_file, sizeof finding->other_file, "%s", name);
     }
-    for (size_t i = 0; i < json_array_size(outcome->launches); i++)
-        rename_files(json_object_get(json_array_get(outcome->launches, i), "lines"), path, name);
+    for (size_t i = 0; i < outcome->launches.count; i++)
+        rename_lines(&outcome->launches.items[i].lines, &outcome->launches.pool, path, name);
 }
 
 bool outcome_leave_unchecked(Outcome *outcome) {
@@ -76,17 +84,19 @@ static json_t *message_json(const Outcome *outcome) {
     return json;
 }
 
-static void thin_out(const json_t *launches) {
-    for (size_t i = 0, lines = 0; i < json_array_size(launches); i++) {
-        json_t *launch = json_array_get(launches, i);
-        lines += json_array_size(json_object_get(launch, "lines"));
+static void thin_out(Launches *launches) {
+    static const Counters unknown;
+    for (size_t i = 0, lines = 0; i < launches->count; i++) {
+        LaunchRecord *launch = &launches->items[i];
+        lines += launch->lines.count;
         if (lines > MOST_LINES || i >= MOST_WITH_COUNTERS) {
-            json_object_set_new(launch, "lines", json_null());
-            json_object_del(launch, "instructions");
+            launch->lines = (CountedLines){0};
+            launch->instructions = (Amounts){0};
         }
-        if (i >= MOST_WITH_COUNTERS)
-            json_object_update_new(launch,
-                                   json_pack("{sn so}", "occupancy_limit", "counters", json_unknown_counters()));
+        if (i >= MOST_WITH_COUNTERS) {
+            launch->occupancy_limit = NULL;
+            launch->counters = &unknown;
+        }
     }
 }
 
@@ -94,7 +104,7 @@ json_t *outcome_json(Outcome *outcome) {
     const Error *error = &outcome->error;
     const Timing *timing = &outcome->timing;
     put_fault_first(outcome);
-    thin_out(outcome->launches);
+    thin_out(&outcome->launches);
     if (outcome->printed.length > DEVICE_OUTPUT_LIMIT) {
         outcome->printed.length = DEVICE_OUTPUT_LIMIT;
         text_add(&outcome->printed, "\n[the output is cut here, at 64 KiB]\n");
@@ -103,9 +113,9 @@ json_t *outcome_json(Outcome *outcome) {
     const char *verdict = !outcome->failed ? (outcome->correct && !outcome->findings.count ? good : "wrong")
                           : error->kind == ERROR_STOPPED ? "stopped"
                                                          : "error";
-    json_t *result = json_pack("{ss so so so sO?}", "verdict", verdict, "message", message_json(outcome), "output",
+    json_t *result = json_pack("{ss so so so so}", "verdict", verdict, "message", message_json(outcome), "output",
                                json_clean(text_string(&outcome->printed), outcome->printed.length), "findings",
-                               findings_json(&outcome->findings), "launches", outcome->launches);
+                               findings_json(&outcome->findings), "launches", launches_json(&outcome->launches));
     if (outcome->reference_failed)
         json_object_set_new(result, "reference_failed", json_true());
     if (outcome->failed && error->id)
@@ -129,8 +139,8 @@ json_t *outcome_json(Outcome *outcome) {
 void outcome_free(Outcome *outcome) {
     text_free(&outcome->message);
     text_free(&outcome->printed);
-    json_decref(outcome->launches);
-    json_decref(outcome->copies);
+    launches_free(&outcome->launches);
+    copies_free(&outcome->copies);
     json_decref(outcome->usage);
     json_decref(outcome->picture);
     findings_free(&outcome->findings);

@@ -1,7 +1,9 @@
 // What became of a job, and the event that tells the lab.
 #pragma once
 #include "base/json.h"
+#include "report/copy.h"
 #include "report/finding.h"
+#include "report/launch.h"
 
 typedef struct {
     double median, low, high; // microseconds; the middle half of the repeats lies from low to high
@@ -17,9 +19,9 @@ typedef struct {
     Text message, printed;
     Timing timing;
     double estimate, host_estimate; // microseconds on the simulator, and how many of them are the host's; 0 for none
-    json_t *launches;
+    Launches launches;
     Findings findings; // a fault in `error` need not be among the findings
-    json_t *copies;    // of a program
+    Copies copies;     // of a program
     json_t *usage;     // of one that is graded
     json_t *picture;   // the answer to the request's "picture", which even a failed run may have
 } Outcome;

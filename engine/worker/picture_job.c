@@ -43,7 +43,7 @@ static bool run_watched(const Device *device, Job *job, const SimObserver *obser
         analyser->end(device->state, &analysis);
     device->ops->take_output(device->state, &printed);
     text_free(&printed);
-    json_decref(analysis.launches);
+    launches_free(&analysis.launches);
     findings_free(&analysis.findings);
     return ok;
 }

@@ -156,9 +156,8 @@ static double time_of(const Job *job, const ProgramReport *report) {
     if (report->left_out)
         return 0;
     if (job->time == TIME_BUSY)
-        return timing_busy(report->launches, report->copies);
-    return json_total_at(report->launches, "time_us") +
-           (job->time == TIME_SUM ? json_total_at(report->copies, "time_us") : 0);
+        return timing_busy(&report->launches, &report->copies);
+    return launches_time(&report->launches) + (job->time == TIME_SUM ? copies_time(&report->copies) : 0);
 }
 
 static bool run(ProgramExecution *e, const char *executable) {
@@ -183,8 +182,11 @@ static bool run(ProgramExecution *e, const char *executable) {
     bool ok = program_run(&how, e->control, &report, &outcome->error);
     if (ok) {
 
-        outcome->launches = json_incref(report.launches);
-        outcome->copies = json_incref(report.copies);
+        double time = time_of(e->job, &report);
+        outcome->launches = report.launches;
+        outcome->copies = report.copies;
+        report.launches = (Launches){0};
+        report.copies = (Copies){0};
         outcome->findings = findings_copy(&report.findings);
         rename_in_messages(e, &outcome->findings);
         outcome_rename(outcome, e->path, e->job->source.name);
@@ -192,7 +194,6 @@ static bool run(ProgramExecution *e, const char *executable) {
         if (report.exit_status == 0 && !report.lacking[0])
             judge(e, &report);
         text_add(&outcome->message, report.note);
-        double time = time_of(e->job, &report);
         if (!how.simulated)
             outcome->timing = (Timing){time, time, time, time > 0};
         else if (!how.no_analysis)

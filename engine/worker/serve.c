@@ -85,7 +85,7 @@ static void send_result(Server *server, const json_t *request, Outcome *outcome,
     json_object_update_new(result, outcome_json(outcome));
     json_object_set_new(result, "restart", json_boolean(restart));
     if (is_program(request))
-        json_object_set_new(result, "copies", outcome->copies ? json_incref(outcome->copies) : json_array());
+        json_object_set_new(result, "copies", copies_json(&outcome->copies));
     say(server, result);
     if (restart)
         leave(server, 0);

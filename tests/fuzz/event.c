@@ -29,12 +29,13 @@ static int row_of(const Subject *subject) {
 }
 
 static void add_reply(Text *lines, const Result *result) {
-    json_t *reply = json_pack("{ss ss ss ss sO* so sO* sO* si s{sf sf sf si}}", "event", "result", "verdict",
-                              ((const char *[])VERDICT_NAMES)[result->verdict], "message",
-                              text_string(&result->message), "output", text_string(&result->printed), "launches",
-                              result->launches, "findings", findings_json(&result->findings), "copies", result->copies,
-                              "picture", result->picture, "code", result->exit_code, "time", "median", result->time,
-                              "low", result->time, "high", 2 * result->time, "repeats", 5);
+    json_t *reply =
+        json_pack("{ss ss ss ss so so so* sO* si s{sf sf sf si}}", "event", "result", "verdict",
+                  verdict_name(result, result->verdict), "message", text_string(&result->message), "output",
+                  text_string(&result->printed), "launches", launches_json(&result->launches), "findings",
+                  findings_json(&result->findings), "copies", result->is_program ? copies_json(&result->copies) : NULL,
+                  "picture", result->picture, "code", result->exit_code, "time", "median", result->time, "low",
+                  result->time, "high", 2 * result->time, "repeats", 5);
     char *line = must(json_dumps(reply, JSON_COMPACT));
     text_format(lines, "%s\n", line);
     free(line);
@@ -75,7 +76,7 @@ static void seed(Seeds *seeds) {
         lab_run(&lab, row_of(subject_at(i)), row_of(subject_at(i)));
         while (lab_is_running(&lab))
             lab_wait(&lab);
-        MUST_HOLD(json_array_size(lab.results[row_of(subject_at(i))].launches));
+        MUST_HOLD(lab.results[row_of(subject_at(i))].launches.count);
         for (Picture picture = 0; picture < (i ? PICTURE_PTX : PICTURE_COUNT); picture++)
             seed_picture(seeds, &lab, i, picture);
     }
@@ -181,7 +182,7 @@ static bool feed(const char *input, size_t size) {
             draw(&lab, painter, NULL);
     }
     draw(&lab, painter, json_object_get(asked, "keys"));
-    bool ok = json_array_size(lab.results[row_of(subject)].launches);
+    bool ok = lab.results[row_of(subject)].launches.count;
     lab_close(&lab);
     json_decref(asked);
     text_free(&inbox.pending);

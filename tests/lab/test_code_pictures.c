@@ -213,22 +213,28 @@ static const char *timeline_of(Result result) {
     return kept;
 }
 
-static json_t *launch(const char *kernel, int depth, int stream, double start) {
-    return json_pack("{ss s[iii] s[iii] si si sf sf}", "kernel", kernel, "grid", 1, 1, 1, "block", 1, 1, 1, "depth",
-                     depth, "stream", stream, "start_us", start, "time_us", 10.0);
+static void add_launch(Launches *launches, const char *kernel, int depth, int stream, double start) {
+    launches_add(launches, &(LaunchRecord){.kernel = kernel,
+                                           .grid = {{1, 1, 1}},
+                                           .block = {{1, 1, 1}},
+                                           .depth = depth,
+                                           .activity = {stream, true, start, 10}});
 }
 
 static void the_timeline_is_to_scale_and_cuts_long_waits(void **state) {
     (void)state;
-    json_t *copies =
-        json_pack("[{ss si sf sf}]", "kind", "host-to-device", "stream", 14, "start_us", 0.0, "time_us", 20.0);
-    const char *text = timeline_of((Result){.launches = json_pack("[o]", launch("k", 0, 13, 10)), .copies = copies});
+    Result result = {.is_program = true};
+    add_launch(&result.launches, "k", 0, 13, 10);
+    copies_add(&result.copies, &(CopyRecord){.kind = COPY_HOST_TO_DEVICE, .activity = {14, true, 0, 20}});
+    const char *text = timeline_of(result);
     assert_has(text, "30.0 µs of work overlaps into 20.0 µs: 1.50x");
     assert_has(text, "stream 1  ····················███████████████████▉\n"
                      "stream 2  ▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒▒\n"
                      "at once   1111111111111111111122222222222222222222\n");
-    text = timeline_of(
-        (Result){.launches = json_pack("[oo]", launch("k", 0, 0, 0), launch("k", 0, 0, 1000)), .copies = json_array()});
+    result = (Result){.is_program = true};
+    add_launch(&result.launches, "k", 0, 0, 0);
+    add_launch(&result.launches, "k", 0, 0, 1000);
+    text = timeline_of(result);
     assert_has(line_with(text, "default"), "▉┊");
     assert_has(text, " 1005");
     assert_has(text, "990 µs idle, cut out");
@@ -236,12 +242,14 @@ static void the_timeline_is_to_scale_and_cuts_long_waits(void **state) {
 
 static void beside_a_gpu_the_children_are_the_simulators(void **state) {
     (void)state;
-    json_t *grids = json_pack("[ooooo]", launch("root", 0, 0, 0), launch("a", 1, 0, 10), launch("b", 2, 0, 20),
-                              launch("a", 1, 0, 30), launch("a", 1, 0, 40));
-    const char *text =
-        timeline_of((Result){.launches = json_pack("[o]", launch("root", 0, 0, 0)),
-                             .copies = json_array(),
-                             .simulation = json_pack("{so s{si}}", "launches", grids, "params", "n", 100)});
+    Result result = {.is_program = true, .simulation = must(calloc(1, sizeof(Simulation)))};
+    result.simulation->params = json_pack("{si}", "n", 100);
+    add_launch(&result.launches, "root", 0, 0, 0);
+    static const char *const kernels[] = {"root", "a", "b", "a", "a"};
+    static const int depths[] = {0, 1, 2, 1, 1};
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        add_launch(&result.simulation->launches, kernels[i], depths[i], 0, 10 * (double)i);
+    const char *text = timeline_of(result);
     assert_has(text, "simulator's");
     assert_has(text, "n=100");
     assert_has(text, "root<<<1, 1>>>  ~10.0 µs\n"

@@ -110,3 +110,10 @@ const json_t *result_of(Ran ran, const char *variant) {
     fail_msg("no result for %s in:\n%s", variant, ran.out);
     return NULL;
 }
+
+double json_total_at(const json_t *objects, const char *key) {
+    double total = 0;
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        total += json_number_at(json_array_get(objects, i), key);
+    return total;
+}

@@ -33,6 +33,7 @@ const char *shell_unprivileged(void);
 // `cudalab run ARGUMENTS --json` on the back end under test.
 Ran shell_run(const char *format, ...) PRINTF_LIKE(1, 2);
 const json_t *result_of(Ran ran, const char *variant);
+double json_total_at(const json_t *objects, const char *key); // over an array
 
 #define assert_has(text, part)                                                                                         \
     do {                                                                                                               \

@@ -17,8 +17,13 @@ static Result result_of_fields(const char *fields) {
 static void an_impossible_number_makes_an_error_that_names_it(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"\"launches\": [{\"grid\": [0, 1, 1], \"block\": [32, 1, 1]}]", "launches"},
-        {"\"launches\": [{\"grid\": [1, 1, 1]}]", "launches"},
+        {"\"launches\": [{\"kernel\": \"k\", \"grid\": [0, 1, 1], \"block\": [32, 1, 1]}]", "grid"},
+        {"\"launches\": [{\"kernel\": \"k\", \"grid\": [1, 1, 1]}]", "block"},
+        {"\"launches\": [{\"kernel\": \"k\", \"grid\": [1, 1, 1], \"block\": [64, 32, 1]}]", "block"},
+        {"\"launches\": [{\"kernel\": \"k\", \"grid\": [1, 1, 1], \"block\": [1, 1, 1], \"counters\": {\"votes\": "
+         "-1}}]",
+         "votes"},
+        {"\"copies\": [{\"kind\": \"host-to-device\", \"bytes\": \"many\"}]", "bytes"},
         {"\"findings\": [{\"kind\": \"race\", \"line\": 1e30}]", "line"},
         {"\"findings\": [{\"kind\": \"bad luck\"}]", "kind"},
         {"\"picture\": {\"windows\": [{\"cells\": [[0, 1]]}]}", "windows"},
@@ -36,10 +41,11 @@ static void an_impossible_number_makes_an_error_that_names_it(void **state) {
 
 static void the_largest_launch_and_any_value_are_believed(void **state) {
     (void)state;
-    Result result = result_of_fields("\"launches\": [{\"grid\": [2147483647, 65535, 65535], \"block\": [1024, 1, 1], "
-                                     "\"registers\": null}], \"picture\": {\"steps\": [{\"values\": [-1e300]}]}");
+    Result result = result_of_fields(
+        "\"launches\": [{\"kernel\": \"k\", \"grid\": [2147483647, 65535, 65535], \"block\": [1024, 1, 1], "
+        "\"registers\": null}], \"picture\": {\"steps\": [{\"values\": [-1e300]}]}");
     assert_int_equal(result.verdict, VERDICT_CORRECT);
-    assert_int_equal(json_array_size(result.launches), 1);
+    assert_int_equal(result.launches.count, 1);
     result_clear(&result);
 }
 

@@ -16,13 +16,13 @@ enum { MOST_INDENTED = 1000 };
 
 static json_t *report_json(const ProgramRun *run, const ProgramReport *report) {
     const DeviceFacts *simulated = run->simulated;
-    return json_pack("{ss ss si ss so so sO sO so sI}", "backend", simulated ? "sim" : "gpu", "device",
+    return json_pack("{ss ss si ss so so so so so sI}", "backend", simulated ? "sim" : "gpu", "device",
                      (simulated ? simulated : run->gpu)->name, "exit_status", report->exit_status, "time_kind",
                      simulated ? "estimated" : "measured", "calibrated",
                      simulated ? json_boolean(simulated->calibrated) : json_null(), "span_us",
-                     report->span_us > 0 ? json_real(report->span_us) : json_null(), "launches", report->launches,
-                     "copies", report->copies, "findings", findings_json(&report->findings), "left_out",
-                     (json_int_t)report->left_out);
+                     report->span_us > 0 ? json_real(report->span_us) : json_null(), "launches",
+                     launches_json(&report->launches), "copies", copies_json(&report->copies), "findings",
+                     findings_json(&report->findings), "left_out", (json_int_t)report->left_out);
 }
 
 // One to which somebody has added a key or a line holds more than a report.
@@ -104,7 +104,7 @@ static bool print(FILE *stream, const ProgramRun *run, const ProgramReport *repo
     json_t *packed = report_json(run, report), *json = json_in_english(packed);
     json_decref(packed);
     // Indenting doubles the size, and nobody reads a long one by eye.
-    bool is_long = json_array_size(report->launches) + json_array_size(report->copies) > MOST_INDENTED;
+    bool is_long = report->launches.count + report->copies.count > MOST_INDENTED;
     bool ok = json_dumpf(json, stream,
                          is_long ? (JSON_FOR_SCRIPTS & ~JSON_MAX_INDENT) | JSON_COMPACT : JSON_FOR_SCRIPTS) == 0 &&
               fflush(stream) == 0;

@@ -1,6 +1,5 @@
 #include "tui/cli/exec_words.h"
 
-#include "base/json.h"
 #include "tui/command/say.h"
 #include "tui/text/analysis.h"
 #include "tui/text/groups.h"
@@ -47,30 +46,27 @@ static void add_row(Page *page, const char *name, const char *grid, const char *
 }
 
 static void add_launches(Page *page, const Group *group, bool estimated) {
-    const char *name = json_text_at(group->first, "kernel"), *limit = json_text_at(group->first, "limit");
-    double occupancy = json_number_at(group->first, "occupancy_percent");
-    Shape grid, block;
-    json_to_shape(json_object_get(group->first, "grid"), &grid);
-    json_to_shape(json_object_get(group->first, "block"), &block);
-    add_row(page, strlen(name) > LONGEST_NAME ? kernel_short_name(&page->arena, name) : name, shape_label(grid).text,
-            shape_label(block).text, label_count(group->count).text,
+    const LaunchRecord *launch = group->launch;
+    const char *name = launch->kernel;
+    double occupancy = launch->occupancy_percent;
+    add_row(page, strlen(name) > LONGEST_NAME ? kernel_short_name(&page->arena, name) : name,
+            shape_label(launch->grid).text, shape_label(launch->block).text, label_count(group->count).text,
             group->time > 0 ? label_time_as(group->time / (double)group->count, estimated).text : "-",
             occupancy > 0 ? arena_format(&page->arena, "%.0f%%", occupancy) : "-");
-    if (limit[0])
-        page_paragraph(page, STYLE_FAINT, NAME + 2, limit);
+    if (launch->limit)
+        page_paragraph(page, STYLE_FAINT, NAME + 2, launch->limit);
 }
 
 static void add_totals(Page *page, const ProgramReport *report, bool estimated) {
-    size_t copies = json_array_size(report->copies);
+    size_t copies = report->copies.count;
     if (report->span_us <= 0 || report->left_out)
         return;
     page_pad(page, NAME);
-    page_add(page, STYLE_PLAIN, "kernels %s",
-             label_time_as(json_total_at(report->launches, "time_us"), estimated).text);
+    page_add(page, STYLE_PLAIN, "kernels %s", label_time_as(launches_time(&report->launches), estimated).text);
     if (copies)
         page_add(page, STYLE_PLAIN, "; %s cop%s of %s in all, %s", label_count(copies).text, copies == 1 ? "y" : "ies",
-                 label_bytes(json_total_at(report->copies, "bytes")).text,
-                 label_time_as(json_total_at(report->copies, "time_us"), estimated).text);
+                 label_bytes(copies_bytes(&report->copies)).text,
+                 label_time_as(copies_time(&report->copies), estimated).text);
     page_add(page, STYLE_PLAIN, "; first start to last end %s", label_time_as(report->span_us, estimated).text);
     page_wrap(page, NAME + 2);
 }
@@ -83,12 +79,12 @@ static void add_caveat(Page *page, const DeviceFacts *simulated, const char *wha
 
 void exec_say_work(const ProgramRun *run, const ProgramReport *report, const char *why_simulated) {
     Page page = page_for_stderr();
-    size_t count = json_array_size(report->launches);
+    size_t count = report->launches.count;
     page_add(&page, STYLE_PLAIN, "cudalab: %s launch%s on %s %s%s%s", label_count(count).text, count == 1 ? "" : "es",
              run->simulated ? "a simulated" : "the", (run->simulated ? run->simulated : run->gpu)->name,
              why_simulated[0] ? ", because " : "", why_simulated);
     page_wrap(&page, NAME);
-    Groups groups = groups_of(report->launches);
+    Groups groups = groups_of_launches(&report->launches);
     bool timed = report->span_us > 0;
     if (count)
         add_row(&page, "kernel", "grid", "block", "launches", "mean time", "occupancy");

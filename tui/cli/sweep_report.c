@@ -119,15 +119,11 @@ void sweep_print_table(Sweep *sweep, const Lab *lab) {
 
 // The planned block, unless each launch had another. Then it is the first launch's.
 static Shape launched_block(const Result *result) {
-    Shape block = result->plan.block, launched;
-    for (size_t i = json_array_size(result->launches); i-- > 0;) {
-        if (!json_to_shape(json_object_get(json_array_get(result->launches, i), "block"), &launched))
-            continue;
-        block = launched;
-        if (memcmp(&block, &result->plan.block, sizeof block) == 0)
-            break;
-    }
-    return block;
+    const Launches *launches = &result->launches;
+    for (size_t i = 0; i < launches->count; i++)
+        if (shape_is(launches->items[i].block, result->plan.block))
+            return result->plan.block;
+    return launches->count ? launches->items->block : result->plan.block;
 }
 
 static void add_csv_row(Csv *csv, const Sweep *sweep, const Lab *lab, const Trial *trial) {

@@ -8,8 +8,8 @@ enum { MOST_KERNELS = 256, LONGEST_NAME = 48 };
 // Only a run tells which of a program's kernels are launched.
 static json_t *launched_kernels(const Result *result) {
     json_t *seen = json_object(), *names = json_array();
-    for (size_t i = 0; i < json_array_size(result->launches) && json_array_size(names) < MOST_KERNELS; i++) {
-        const char *name = json_text_at(json_array_get(result->launches, i), "kernel");
+    for (size_t i = 0; i < result->launches.count && json_array_size(names) < MOST_KERNELS; i++) {
+        const char *name = result->launches.items[i].kernel;
         if (!json_object_get(seen, name))
             json_array_append_new(names, json_string(name));
         json_object_set_new(seen, name, json_true());
@@ -23,7 +23,7 @@ const json_t *code_ask(Page *page, const Scene *scene, const char *name) {
     const Result *result = &lab->results[scene->row];
     const json_t *answer = picture_ask(page, scene, ASK_DEVICE,
                                        json_pack("{ss si so*}", "name", name, "architecture", lab->options.architecture,
-                                                 "kernels", result->copies ? launched_kernels(result) : NULL));
+                                                 "kernels", result->is_program ? launched_kernels(result) : NULL));
     const Result *job = &lab->inquiries[ASK_DEVICE].job;
     if (!answer && job->state == RESULT_RUNNING && strstr(job->phase, "nvcc"))
         page_paragraph(page, STYLE_FAINT, 0, "nvcc takes seconds, once for each source and architecture.");

@@ -17,7 +17,7 @@ typedef struct {
     const char **lines; // of the source, from line 1 on
     bool *shown;        // already, in this function
     int line_count;
-    json_t *by_line; // this function's counters
+    Table by_line; // this function's counters
 } Sheet;
 
 static int row_line(const json_t *rows, size_t i) {
@@ -78,7 +78,7 @@ static void source_render(Page *page, Sheet *sheet, int line) {
         code_line_render(page, text, true, line, &(bool){false});
     }
     if (!sheet->shown[line - 1])
-        source_notes_render(page, scene->lab, scene->row, sheet->by_line, line, NUMBER_WIDTH);
+        source_notes_render(page, scene->lab, scene->row, &sheet->by_line, line, NUMBER_WIDTH);
     sheet->shown[line - 1] = true;
 }
 
@@ -172,35 +172,34 @@ static void mix_render(Page *page, const Scene *scene, const json_t *rows) {
 static void function_render(Page *page, Sheet *sheet, const json_t *function) {
     const Scene *scene = sheet->scene;
     const Result *result = &scene->lab->results[scene->row];
-    const json_t *rows = json_object_get(function, "rows"),
-                 *all = result->simulation ? json_object_get(result->simulation, "launches") : result->launches;
-    json_t *own = json_array();
-    for (size_t i = 0; i < json_array_size(all); i++)
-        if (text_is(json_text_at(json_array_get(all, i), "kernel"), json_text_at(function, "name")))
-            json_array_append(own, json_array_get(all, i));
+    const json_t *rows = json_object_get(function, "rows");
+    const Launches *launches = result_counted_launches(result);
+    const LaunchRecord *own = NULL;
+    for (size_t i = 0; !own && i < launches->count; i++)
+        if (text_is(launches->items[i].kernel, json_text_at(function, "name")))
+            own = &launches->items[i];
     sheet->shown = ARENA_NEW(&page->arena, bool, sheet->line_count);
     sheet->by_line =
-        source_counters_by_line(json_array_size(own) ? own : all, lab_variant(scene->lab, scene->row)->source.name);
+        source_counters_by_line(launches, own ? own->kernel : NULL, lab_variant(scene->lab, scene->row)->source.name);
     heading_render(page, function);
-    counters_warp_render(page, json_array_get(own, 0), 2);
-    json_decref(own);
+    if (own)
+        counters_warp_render(page, own, 2);
     mix_render(page, scene, rows);
     for (size_t first = 0, end = 0; first < json_array_size(rows); first = end) {
         while (end < json_array_size(rows) && row_line(rows, end) == row_line(rows, first))
             end++;
         run_render(page, sheet, rows, first, end);
     }
-    json_decref(sheet->by_line);
+    table_free(&sheet->by_line);
 }
 
 // A listing opens with the source's own kernel that takes the most time, since others often only prepare for it.
-static size_t costliest(const json_t *functions, const json_t *launches) {
+static size_t costliest(const json_t *functions, const Launches *launches) {
     json_t *times = json_object();
-    for (size_t i = 0; i < json_array_size(launches); i++) {
-        const json_t *launch = json_array_get(launches, i);
-        const char *kernel = json_text_at(launch, "kernel");
-        json_object_set_new(times, kernel,
-                            json_real(json_number_at(times, kernel) + json_number_at(launch, "time_us")));
+    for (size_t i = 0; i < launches->count; i++) {
+        const LaunchRecord *launch = &launches->items[i];
+        const char *kernel = launch->kernel;
+        json_object_set_new(times, kernel, json_real(json_number_at(times, kernel) + launch->activity.time_us));
     }
     size_t best = 0;
     double most = 0;
@@ -223,7 +222,7 @@ static void draw(Page *page, const Scene *scene, const char *name, const char *t
     for (char *rest = arena_string(&page->arena, lab_variant(scene->lab, scene->row)->source.text); rest;)
         *ARENA_PUSH(&page->arena, sheet.lines, sheet.line_count) = strsep(&rest, "\n");
     size_t count = json_array_size(functions), done = 0;
-    size_t first = costliest(functions, result->launches) + (size_t)scene->viewpoint->x;
+    size_t first = costliest(functions, &result->launches) + (size_t)scene->viewpoint->x;
     page_add(page, STYLE_STRONG, "%s for ", title);
     code_target_render(page, scene, answer);
     if (result->simulation)

@@ -6,29 +6,21 @@
 // Idle time beyond this share of the busy time is cut, and leaves a gap of that share of what is drawn.
 static const double LONG_IDLE = 0.5, GAP = 0.04;
 
-static WorkKind kind_of(const json_t *item) {
-    const char *kind = json_text_at(item, "kind");
-    if (json_object_get(item, "kernel"))
-        return json_number_at(item, "depth") > 0 ? WORK_CHILD : WORK_KERNEL;
-    return text_is(kind, "host-to-device")   ? WORK_TO_DEVICE
-           : text_is(kind, "device-to-host") ? WORK_TO_HOST
-                                             : WORK_OTHER_COPY;
+static WorkKind kind_of(const CopyRecord *copy) {
+    return copy->kind == COPY_HOST_TO_DEVICE   ? WORK_TO_DEVICE
+           : copy->kind == COPY_DEVICE_TO_HOST ? WORK_TO_HOST
+                                               : WORK_OTHER_COPY;
 }
 
-static void gather(Schedule *schedule, const json_t *list) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *item = json_array_get(list, i);
-        Work work = {kind_of(item), (int)json_number_at(item, "stream"),
-                     schedule->laid_out ? schedule->total : json_number_at(item, "start_us"),
-                     json_number_at(item, "time_us")};
-        if (work.time <= 0 || !(schedule->laid_out || json_is_number(json_object_get(item, "start_us")))) {
-            schedule->untimed++;
-            continue;
-        }
-        schedule->works[schedule->count++] = work;
-        schedule->totals[work.kind] += work.time;
-        schedule->total += work.time;
+static void add_work(Schedule *schedule, WorkKind kind, Activity activity) {
+    Work work = {kind, activity.stream, schedule->laid_out ? schedule->total : activity.start_us, activity.time_us};
+    if (work.time <= 0 || !(schedule->laid_out || activity.has_start)) {
+        schedule->untimed++;
+        return;
     }
+    schedule->works[schedule->count++] = work;
+    schedule->totals[work.kind] += work.time;
+    schedule->total += work.time;
 }
 
 static int by_start(const void *a, const void *b) {
@@ -66,10 +58,13 @@ static int cut(Schedule *schedule, double longest_idle) {
 }
 
 Schedule schedule_of(Arena *arena, const Result *result) {
-    Schedule schedule = {.laid_out = !result->copies};
-    schedule.works = ARENA_NEW(arena, Work, json_array_size(result->launches) + json_array_size(result->copies));
-    gather(&schedule, result->launches);
-    gather(&schedule, result->copies);
+    Schedule schedule = {.laid_out = !result->is_program};
+    schedule.works = ARENA_NEW(arena, Work, result->launches.count + result->copies.count);
+    for (size_t i = 0; i < result->launches.count; i++)
+        add_work(&schedule, result->launches.items[i].depth ? WORK_CHILD : WORK_KERNEL,
+                 result->launches.items[i].activity);
+    for (size_t i = 0; i < result->copies.count; i++)
+        add_work(&schedule, kind_of(&result->copies.items[i]), result->copies.items[i].activity);
     if (!schedule.count)
         return schedule;
     assign_lanes(&schedule);

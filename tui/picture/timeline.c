@@ -183,12 +183,12 @@ static void summary_render(Page *page, const Chart *chart, int zoom) {
 }
 
 static void kernels_render(Page *page, const Result *result) {
-    Groups groups = groups_of(result->launches);
+    Groups groups = groups_of_launches(&result->launches);
     page_gap(page);
     for (const Group *group = groups.items; group < groups.items + groups.count; group++) {
         page_add(page, STYLE_PLAIN, "%9s ", group->time > 0 ? label_time_as(group->time, result->simulated).text : "");
         page_pad(page, NAME_WIDTH);
-        launch_line_render(page, group->first, group->count);
+        launch_line_render(page, group->launch, group->count);
         page_wrap(page, NAME_WIDTH + 2);
     }
     if (groups.others)

@@ -40,4 +40,4 @@ double schedule_place(const Schedule *schedule, double time);
 
 // child_grids.c. The tree of child launches; false if there are none.
 bool child_grids_render(Page *page, const Result *result);
-void launch_line_render(Page *page, const json_t *launch, size_t count); // adds to the open line
+void launch_line_render(Page *page, const LaunchRecord *launch, size_t count); // adds to the open line

@@ -1,7 +1,6 @@
 #include "tui/text/analysis.h"
 
 #include "base/file.h"
-#include "base/json.h"
 #include "tui/text/counters.h"
 
 #include <stdio.h>
@@ -71,31 +70,24 @@ Label label_time_as(double microseconds, bool estimated) {
     return label;
 }
 
-void launch_facts_render(Page *page, const json_t *launch, bool estimated) {
-    Shape grid, block;
-    json_to_shape(json_object_get(launch, "grid"), &grid);
-    json_to_shape(json_object_get(launch, "block"), &block);
-    page_add(page, STYLE_PLAIN, ": grid %s, block %s", shape_label(grid).text, shape_label(block).text);
-    if (json_number_at(launch, "shared_bytes") > 0)
-        page_add(page, STYLE_PLAIN, ", %.0f bytes shared", json_number_at(launch, "shared_bytes"));
-    if (json_number_at(launch, "time_us") > 0)
-        page_add(page, STYLE_PLAIN, ", %s", label_time_as(json_number_at(launch, "time_us"), estimated).text);
-    if (json_number_at(launch, "registers") > 0)
-        page_add(page, STYLE_PLAIN, ", %.0f registers", json_number_at(launch, "registers"));
-}
-
-static const json_t *counters_of(const json_t *line) {
-    return json_object_get(line, "counters");
+void launch_facts_render(Page *page, const LaunchRecord *launch, bool estimated) {
+    page_add(page, STYLE_PLAIN, ": grid %s, block %s", shape_label(launch->grid).text, shape_label(launch->block).text);
+    if (launch->shared_bytes > 0)
+        page_add(page, STYLE_PLAIN, ", %.0f bytes shared", (double)launch->shared_bytes);
+    if (launch->activity.time_us > 0)
+        page_add(page, STYLE_PLAIN, ", %s", label_time_as(launch->activity.time_us, estimated).text);
+    if (launch->registers > 0)
+        page_add(page, STYLE_PLAIN, ", %d registers", launch->registers);
 }
 
 // Yields how many there are, the costliest first.
-static int costliest_lines(const json_t *lines, const json_t *best[MOST_LINES_SHOWN]) {
+static int costliest_lines(CountedLines lines, const CountedLine *best[MOST_LINES_SHOWN]) {
     int count = 0;
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        const json_t *line = json_array_get(lines, i);
-        double cost = counters_cost(counters_of(line));
+    for (size_t i = 0; i < lines.count; i++) {
+        const CountedLine *line = &lines.items[i];
+        double cost = counters_cost(line->counters);
         int place = count;
-        for (; place > 0 && counters_cost(counters_of(best[place - 1])) < cost; place--)
+        for (; place > 0 && counters_cost(best[place - 1]->counters) < cost; place--)
             if (place < MOST_LINES_SHOWN)
                 best[place] = best[place - 1];
         if (cost <= 0 || place == MOST_LINES_SHOWN)
@@ -106,33 +98,33 @@ static int costliest_lines(const json_t *lines, const json_t *best[MOST_LINES_SH
     return count;
 }
 
-static void lines_render(Page *page, const json_t *lines, int indent) {
-    const json_t *best[MOST_LINES_SHOWN];
+static void lines_render(Page *page, CountedLines lines, int indent) {
+    const CountedLine *best[MOST_LINES_SHOWN];
     for (int i = 0, count = costliest_lines(lines, best); i < count; i++) {
         Figure figures[MOST_FIGURES];
         counters_begin_row(page, i ? "" : "busiest lines", indent);
-        add_place(page, STYLE_PLAIN, file_name(json_text_at(best[i], "file")), (int)json_number_at(best[i], "line"));
-        for (int f = 0, all = counters_figures(counters_of(best[i]), figures); f < all; f++)
+        add_place(page, STYLE_PLAIN, file_name(best[i]->file), best[i]->line);
+        for (int f = 0, all = counters_figures(best[i]->counters, figures); f < all; f++)
             page_add(page, figures[f].wasteful ? STYLE_WARNING : STYLE_FAINT, "%s%s", f ? ", " : " ",
                      figures[f].brief.text);
         page_wrap(page, indent + ROW_NAME_WIDTH + 2);
     }
 }
 
-void launch_analysis_render(Page *page, const json_t *launch, int indent) {
-    if (json_text_at(launch, "limit")[0]) {
+void launch_analysis_render(Page *page, const LaunchRecord *launch, int indent) {
+    if (launch->limit) {
         counters_begin_row(page, "main limit", indent);
-        page_add(page, STYLE_STRONG, "%s", json_text_at(launch, "limit"));
+        page_add(page, STYLE_STRONG, "%s", launch->limit);
         page_wrap(page, indent + ROW_NAME_WIDTH);
     }
-    if (json_number_at(launch, "occupancy_percent") > 0) {
+    if (launch->occupancy_percent > 0) {
         counters_begin_row(page, "occupancy", indent);
-        page_add(page, STYLE_PLAIN, "%.0f%%", json_number_at(launch, "occupancy_percent"));
-        if (json_text_at(launch, "occupancy_limit")[0] && json_number_at(launch, "occupancy_percent") < 100)
-            page_add(page, STYLE_PLAIN, ", limited by %s", json_text_at(launch, "occupancy_limit"));
+        page_add(page, STYLE_PLAIN, "%.0f%%", launch->occupancy_percent);
+        if (launch->occupancy_limit && launch->occupancy_percent < 100)
+            page_add(page, STYLE_PLAIN, ", limited by %s", launch->occupancy_limit);
         page_wrap(page, indent + ROW_NAME_WIDTH);
     }
     counters_warp_render(page, launch, indent);
-    counters_render(page, json_object_get(launch, "counters"), indent);
-    lines_render(page, json_object_get(launch, "lines"), indent);
+    counters_render(page, launch->counters, indent);
+    lines_render(page, launch->lines, indent);
 }

@@ -1,10 +1,8 @@
-// What the analysis says, in words. Findings and launches are the FINDING and LAUNCH of docs/commands.md, and whatever
-// is null in them is left out.
+// What the analysis says, in words. What is not known is left out.
 #pragma once
 #include "report/finding.h"
+#include "report/launch.h"
 #include "tui/text/page.h"
-
-#include <jansson.h>
 
 // "file:line: kind: message", then the other line and how often it happened.
 void finding_render(Page *page, const Finding *finding, int indent);
@@ -15,7 +13,7 @@ Label gpu_short_name(const char *name);                   // "H100" for "NVIDIA 
 Label label_time_as(double microseconds, bool estimated); // an estimate has a ~ in front
 
 // Adds the shape, shared memory, time and registers to the open line, after the caller has put the kernel's name there.
-void launch_facts_render(Page *page, const json_t *launch, bool estimated);
+void launch_facts_render(Page *page, const LaunchRecord *launch, bool estimated);
 
 // Whole lines: what limits the time, the occupancy, the counters, and the source lines that cost most.
-void launch_analysis_render(Page *page, const json_t *launch, int indent);
+void launch_analysis_render(Page *page, const LaunchRecord *launch, int indent);

@@ -10,24 +10,30 @@ static const double FAIR_EXCESS = 1.3, FAIR_IDLE_LANES = 8, FAIR_COLLISIONS = 0.
 
 typedef struct {
     const char *name, *brief;
-    const char *requests, *parts, *fewest_parts; // counters
+    size_t requests, parts, fewest_parts; // the places of these counters
     const char *part, *part_plural, *short_part;
 } Traffic;
 
+#define AT(counter) offsetof(Counters, counter)
+
 static const Traffic traffic[] = {
-    {"global loads", "ld", "global_load_requests", "global_load_sectors", "global_load_ideal_sectors", "sector",
+    {"global loads", "ld", AT(global_load_requests), AT(global_load_sectors), AT(global_load_ideal_sectors), "sector",
      "sectors", "sect"},
-    {"global stores", "st", "global_store_requests", "global_store_sectors", "global_store_ideal_sectors", "sector",
-     "sectors", "sect"},
-    {"shared memory", "sh", "shared_requests", "shared_wavefronts", "shared_ideal_wavefronts", "wavefront",
+    {"global stores", "st", AT(global_store_requests), AT(global_store_sectors), AT(global_store_ideal_sectors),
+     "sector", "sectors", "sect"},
+    {"shared memory", "sh", AT(shared_requests), AT(shared_wavefronts), AT(shared_ideal_wavefronts), "wavefront",
      "wavefronts", "wf"},
 };
 
-static double ratio(const json_t *counters, const char *part, const char *whole) {
-    return json_number_at(counters, whole) > 0 ? json_number_at(counters, part) / json_number_at(counters, whole) : 0;
+static uint64_t counter_at(const Counters *counters, size_t place) {
+    return *(const uint64_t *)((const char *)counters + place);
 }
 
-static bool is_wasteful(const json_t *counters, const Traffic *kind) {
+static double ratio(const Counters *counters, size_t part, size_t whole) {
+    return counter_at(counters, whole) ? (double)counter_at(counters, part) / (double)counter_at(counters, whole) : 0;
+}
+
+static bool is_wasteful(const Counters *counters, const Traffic *kind) {
     return ratio(counters, kind->parts, kind->fewest_parts) > FAIR_EXCESS;
 }
 
@@ -38,20 +44,16 @@ static Label label_ratio(double value) {
     return label;
 }
 
-static Label count_at(const json_t *counters, const char *key) {
-    return label_count((uint64_t)json_number_at(counters, key));
+static double atomics(const Counters *counters) {
+    return (double)counters->global_atomics + (double)counters->shared_atomics;
 }
 
-static double atomics(const json_t *counters) {
-    return json_number_at(counters, "global_atomics") + json_number_at(counters, "shared_atomics");
+static double collisions(const Counters *counters) {
+    return (double)counters->atomic_collisions;
 }
 
-static double collisions(const json_t *counters) {
-    return json_number_at(counters, "atomic_collisions");
-}
-
-static double active_lanes(const json_t *counters) {
-    return ratio(counters, "active_lanes", "warp_instructions");
+static double active_lanes(const Counters *counters) {
+    return ratio(counters, AT(active_lanes), AT(warp_instructions));
 }
 
 void counters_begin_row(Page *page, const char *name, int indent) {
@@ -60,8 +62,8 @@ void counters_begin_row(Page *page, const char *name, int indent) {
     page_pad(page, indent + ROW_NAME_WIDTH);
 }
 
-static void traffic_render(Page *page, const json_t *counters, const Traffic *kind, int indent) {
-    uint64_t requests = (uint64_t)json_number_at(counters, kind->requests);
+static void traffic_render(Page *page, const Counters *counters, const Traffic *kind, int indent) {
+    uint64_t requests = counter_at(counters, kind->requests);
     double each = ratio(counters, kind->parts, kind->requests);
     if (!requests)
         return;
@@ -75,57 +77,55 @@ static void traffic_render(Page *page, const json_t *counters, const Traffic *ki
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
 
-static void atomics_render(Page *page, const json_t *counters, int indent) {
-    bool global = json_number_at(counters, "global_atomics") > 0;
+static void atomics_render(Page *page, const Counters *counters, int indent) {
+    bool global = counters->global_atomics > 0;
     if (atomics(counters) <= 0)
         return;
     counters_begin_row(page, "atomics", indent);
     if (global)
-        page_add(page, STYLE_PLAIN, "%s global", count_at(counters, "global_atomics").text);
-    if (json_number_at(counters, "shared_atomics") > 0)
-        page_add(page, STYLE_PLAIN, "%s%s shared", global ? ", " : "", count_at(counters, "shared_atomics").text);
+        page_add(page, STYLE_PLAIN, "%s global", label_count(counters->global_atomics).text);
+    if (counters->shared_atomics > 0)
+        page_add(page, STYLE_PLAIN, "%s%s shared", global ? ", " : "", label_count(counters->shared_atomics).text);
     if (collisions(counters) > 0)
         page_add(page, collisions(counters) > FAIR_COLLISIONS * atomics(counters) ? STYLE_WARNING : STYLE_PLAIN,
                  "; %s collide within a warp", label_count((uint64_t)collisions(counters)).text);
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
 
-static void lanes_render(Page *page, const json_t *counters, int indent) {
+static void lanes_render(Page *page, const Counters *counters, int indent) {
     double lanes = active_lanes(counters);
     if (lanes <= 0)
         return;
     counters_begin_row(page, "active lanes", indent);
     page_add(page, lanes < WARP_SIZE - FAIR_IDLE_LANES ? STYLE_WARNING : STYLE_PLAIN, "%s of 32",
              label_ratio(lanes).text);
-    if (json_number_at(counters, "divergent_branches") > 0)
-        page_add(page, STYLE_PLAIN, "; %s of %s branches diverge", count_at(counters, "divergent_branches").text,
-                 count_at(counters, "branches").text);
+    if (counters->divergent_branches > 0)
+        page_add(page, STYLE_PLAIN, "; %s of %s branches diverge", label_count(counters->divergent_branches).text,
+                 label_count(counters->branches).text);
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
 
-void counters_render(Page *page, const json_t *counters, int indent) {
+void counters_render(Page *page, const Counters *counters, int indent) {
     for (size_t i = 0; i < COUNT_OF(traffic); i++)
         traffic_render(page, counters, &traffic[i], indent);
     atomics_render(page, counters, indent);
     lanes_render(page, counters, indent);
 }
 
-void counters_warp_render(Page *page, const json_t *launch, int indent) {
-    static const char *const kinds[][3] = {
-        {"warp_instructions", "PTX instruction", "s"}, {"branches", "branch", "es"}, {"barriers", "barrier", "s"}};
-    const json_t *counters = json_object_get(launch, "counters");
-    Shape grid, block;
-    if (json_number_at(counters, "warp_instructions") <= 0 || !json_to_shape(json_object_get(launch, "grid"), &grid) ||
-        !json_to_shape(json_object_get(launch, "block"), &block))
+void counters_warp_render(Page *page, const LaunchRecord *launch, int indent) {
+    static const char *const kinds[][2] = {{"PTX instruction", "s"}, {"branch", "es"}, {"barrier", "s"}};
+    const Counters *counters = launch->counters;
+    const uint64_t counts[] = {counters->warp_instructions, counters->branches, counters->barriers};
+    if (!counters->warp_instructions)
         return;
-    int64_t warps_a_block = (shape_volume(block) + WARP_SIZE - 1) / WARP_SIZE;
+    int64_t warps_a_block = (shape_volume(launch->block) + WARP_SIZE - 1) / WARP_SIZE;
     counters_begin_row(page, "a warp runs", indent);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        double mean = json_number_at(counters, kinds[i][0]) / (double)shape_volume(grid) / (double)warps_a_block;
+        double mean = (double)counts[i] / (double)shape_volume(launch->grid) / (double)warps_a_block;
         Label number = mean < 10 ? label_ratio(mean) : label_count((uint64_t)llround(mean));
         if (mean > 0)
-            page_add(page, STYLE_PLAIN, "%s%s %s%s", i ? ", " : "", number.text, kinds[i][1],
-                     text_is(number.text, "1") ? "" : kinds[i][2]);
+            page_add(page, STYLE_PLAIN, "%s%s %s%s", i ? ", " : "", number.text, kinds[i][0],
+                     text_is(number.text, "1") ? "" : kinds[i][1]);
     }
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
@@ -137,7 +137,7 @@ static Figure figure(bool wasteful, const char *before, double value, const char
     return made;
 }
 
-int counters_figures(const json_t *counters, Figure figures[MOST_FIGURES]) {
+int counters_figures(const Counters *counters, Figure figures[MOST_FIGURES]) {
     int count = 0;
     for (const Traffic *kind = traffic; kind < traffic + COUNT_OF(traffic); kind++) {
         double each = ratio(counters, kind->parts, kind->requests);
@@ -151,20 +151,20 @@ int counters_figures(const json_t *counters, Figure figures[MOST_FIGURES]) {
         figures[count++] = share > FAIR_COLLISIONS ? figure(true, "", (double)(int)(100 * share), "% collide")
                                                    : (Figure){{"atomic"}, false};
     }
-    double diverging = ratio(counters, "divergent_branches", "branches"), lanes = active_lanes(counters);
+    double diverging = ratio(counters, AT(divergent_branches), AT(branches)), lanes = active_lanes(counters);
     if (diverging >= 0.01)
         figures[count++] = figure(false, "", (double)(int)(100 * diverging), "% diverge");
     // Idle lanes are worth a figure where they waste a request, and not on every line around it.
     if (count && lanes > 0 && lanes < WARP_SIZE - FAIR_IDLE_LANES)
         figures[count++] = figure(true, "", lanes, text_is(label_ratio(lanes).text, "1") ? " lane" : " lanes");
-    if (json_number_at(counters, "barriers") > 0)
+    if (counters->barriers > 0)
         figures[count++] = (Figure){{"barrier"}, false};
     return count;
 }
 
-double counters_cost(const json_t *counters) {
+double counters_cost(const Counters *counters) {
     double cost = atomics(counters) + collisions(counters);
     for (size_t i = 0; i < COUNT_OF(traffic); i++)
-        cost += json_number_at(counters, traffic[i].parts);
+        cost += (double)counter_at(counters, traffic[i].parts);
     return cost;
 }

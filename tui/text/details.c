@@ -71,18 +71,9 @@ void result_verdict_render(Page *page, const Result *result, int indent) {
     }
 }
 
-static bool is_first_of_its_kernel(const json_t *launches, size_t index) {
-    const json_t *kernel = json_object_get(json_array_get(launches, index), "kernel");
+static bool is_first_of_its_kernel(const Launches *launches, size_t index) {
     for (size_t i = index; i-- > 0;)
-        if (json_equal(json_object_get(json_array_get(launches, i), "kernel"), kernel))
-            return false;
-    return true;
-}
-
-static bool launches_are_alike(const json_t *a, const json_t *b) {
-    static const char *const keys[] = {"kernel", "grid", "block"};
-    for (size_t k = 0; k < COUNT_OF(keys); k++)
-        if (!json_equal(json_object_get(a, keys[k]), json_object_get(b, keys[k])))
+        if (launches->items[i].kernel == launches->items[index].kernel)
             return false;
     return true;
 }
@@ -90,19 +81,19 @@ static bool launches_are_alike(const json_t *a, const json_t *b) {
 // Later launches of a kernel are mostly smaller or the same, so only its first is analysed, and a long row of like ones
 // is counted.
 static void launches_render(Page *page, const Result *result, int indent) {
-    size_t count = json_array_size(result->launches), i = 0;
+    size_t count = result->launches.count, i = 0;
     for (int shown = 0; i < count && shown < MOST_LAUNCHES_SHOWN; shown++) {
-        const json_t *launch = json_array_get(result->launches, i);
+        const LaunchRecord *launch = &result->launches.items[i];
         page_pad(page, indent);
-        page_add(page, STYLE_CODE, "%s", json_text_at(launch, "kernel"));
+        page_add(page, STYLE_CODE, "%s", launch->kernel);
         launch_facts_render(page, launch, result->simulated);
-        if (!result->simulated && json_number_at(launch, "occupancy_percent") > 0)
-            page_add(page, STYLE_PLAIN, ", occupancy %.0f%%", json_number_at(launch, "occupancy_percent"));
+        if (!result->simulated && launch->occupancy_percent > 0)
+            page_add(page, STYLE_PLAIN, ", occupancy %.0f%%", launch->occupancy_percent);
         page_wrap(page, indent + 2);
-        if (result->simulated && is_first_of_its_kernel(result->launches, i))
+        if (result->simulated && is_first_of_its_kernel(&result->launches, i))
             launch_analysis_render(page, launch, indent + 2);
         size_t alike = 1;
-        while (launches_are_alike(launch, json_array_get(result->launches, i + alike)))
+        while (i + alike < count && launch_is_like(launch, launch + alike))
             alike++;
         if (alike > MOST_ALIKE_SHOWN)
             page_paragraph(page, STYLE_STRONG, indent,
@@ -114,42 +105,39 @@ static void launches_render(Page *page, const Result *result, int indent) {
 }
 
 // What limits a small launch need not limit a large one, so that is told only of the size that was timed.
-static void kernels_render(Page *page, const json_t *launches, bool timed_size, int indent) {
-    for (size_t i = 0, shown = 0; i < json_array_size(launches) && shown < MOST_KERNELS_ANALYSED; i++) {
-        if (!json_is_array(json_object_get(json_array_get(launches, i), "lines")) ||
-            !is_first_of_its_kernel(launches, i))
+static void kernels_render(Page *page, const Launches *launches, bool timed_size, int indent) {
+    for (size_t i = 0, shown = 0; i < launches->count && shown < MOST_KERNELS_ANALYSED; i++) {
+        if (!launches->items[i].lines.items || !is_first_of_its_kernel(launches, i))
             continue;
-        json_t *launch = json_copy(json_array_get(launches, i));
-        json_object_del(launch, "time_us");
-        if (!timed_size)
-            json_object_del(launch, "limit");
+        LaunchRecord launch = launches->items[i];
+        launch.activity.time_us = 0;
+        launch.limit = timed_size ? launch.limit : NULL;
         page_pad(page, indent);
-        page_add(page, STYLE_CODE, "%s", kernel_short_name(&page->arena, json_text_at(launch, "kernel")));
-        launch_facts_render(page, launch, true);
+        page_add(page, STYLE_CODE, "%s", kernel_short_name(&page->arena, launch.kernel));
+        launch_facts_render(page, &launch, true);
         page_wrap(page, indent + 2);
-        launch_analysis_render(page, launch, indent + 2);
-        json_decref(launch);
+        launch_analysis_render(page, &launch, indent + 2);
         shown++;
     }
 }
 
 static void simulation_render(Page *page, const Lab *lab, int variant, int indent) {
-    const json_t *simulation = lab->results[variant].simulation, *launches = json_object_get(simulation, "launches");
-    const char *failure = json_text_at(simulation, "failure");
+    const Simulation *simulation = lab->results[variant].simulation;
+    const char *failure = simulation ? text_string(&simulation->failure) : "";
     if (lab_is_simulating(lab, variant))
         page_paragraph(page, STYLE_WARNING, indent, "Counters and findings are to come from the simulator…");
     else if (lab->simulations[variant].state == RESULT_STOPPED)
         page_paragraph(page, STYLE_WARNING, indent, "The simulator was stopped before it could look for races.");
-    if (!failure[0] && !json_array_size(launches))
+    if (!simulation || (!failure[0] && !simulation->launches.count))
         return;
     page_pad(page, indent);
     page_add(page, STYLE_WARNING,
              failure[0] ? "No counters or findings: the simulated %s failed at " : "Counted on a simulated %s, at ",
              gpu_short_name(lab->profile.name).text);
-    params_render(page, STYLE_WARNING, json_object_get(simulation, "params"));
+    params_render(page, STYLE_WARNING, simulation->params);
     page_add(page, STYLE_WARNING, ": %s", failure);
     page_wrap(page, indent);
-    kernels_render(page, launches, json_is_true(json_object_get(simulation, "same_size")), indent);
+    kernels_render(page, &simulation->launches, simulation->same_size, indent);
 }
 
 static void timing_render(Page *page, const Lab *lab, const Result *result, int indent) {
@@ -197,7 +185,8 @@ void result_details_render(Page *page, const Lab *lab, int variant, int indent) 
         pin_paragraph(page, &lab->pin, result_score(result), indent);
     if (lab->settings.subject->kind == SUBJECT_PROGRAM) {
         program_details_render(page, result, indent);
-        kernels_render(page, result->simulated ? result->launches : NULL, true, indent);
+        if (result->simulated)
+            kernels_render(page, &result->launches, true, indent);
     } else if (result->state == RESULT_DONE) {
         kernel_details_render(page, lab, result, indent);
     }

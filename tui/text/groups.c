@@ -1,31 +1,35 @@
 #include "tui/text/groups.h"
 
-#include "base/arena.h"
-#include "base/json.h"
-
-static bool alike(const json_t *a, const json_t *b) {
-    static const char *const keys[] = {"kernel", "grid", "block", "limit", "kind", "bytes"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (json_object_get(a, keys[i]) && !json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
-            return false;
-    return true;
+// Equal sentences of one list have one address.
+static bool alike(const Group *a, const Group *b) {
+    return a->launch ? launch_is_like(a->launch, b->launch) && a->launch->limit == b->launch->limit
+                     : a->copy->kind == b->copy->kind && a->copy->bytes == b->copy->bytes;
 }
 
-Groups groups_of(const json_t *list) {
-    Groups groups = {0};
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *item = json_array_get(list, i);
-        int place = 0;
-        while (place < groups.count && !alike(groups.items[place].first, item))
-            place++;
-        if (place == MOST_GROUPS) {
-            groups.others++;
-            continue;
-        }
-        if (place == groups.count)
-            groups.items[groups.count++].first = item;
-        groups.items[place].count++;
-        groups.items[place].time += json_number_at(item, "time_us");
+static void add(Groups *groups, Group one, double time) {
+    int place = 0;
+    while (place < groups->count && !alike(&one, &groups->items[place]))
+        place++;
+    if (place == MOST_GROUPS) {
+        groups->others++;
+        return;
     }
+    if (place == groups->count)
+        groups->items[groups->count++] = one;
+    groups->items[place].count++;
+    groups->items[place].time += time;
+}
+
+Groups groups_of_launches(const Launches *launches) {
+    Groups groups = {0};
+    for (size_t i = 0; i < launches->count; i++)
+        add(&groups, (Group){.launch = &launches->items[i]}, launches->items[i].activity.time_us);
+    return groups;
+}
+
+Groups groups_of_copies(const Copies *copies) {
+    Groups groups = {0};
+    for (size_t i = 0; i < copies->count; i++)
+        add(&groups, (Group){.copy = &copies->items[i]}, copies->items[i].activity.time_us);
     return groups;
 }

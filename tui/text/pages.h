@@ -1,5 +1,6 @@
 // A lesson and its results in words, for the lab and the commands alike.
 #pragma once
+#include "base/table.h"
 #include "lab/lab.h"
 #include "tui/text/page.h"
 
@@ -13,10 +14,10 @@ void supposed_render(Page *page, const Lesson *lesson); // the key for the exper
 // source.c. The variant's source first, with its counters and findings in the margin, and then the lesson's others.
 void sources_render(Page *page, const Lab *lab, int variant);
 void plain_sources_render(Page *page, const Lesson *lesson); // of all variants, where a subject has no theory
-// By line number as text: the sums of each line's counters over all launches.
-json_t *source_counters_by_line(const json_t *launches, const char *file);
+// Counters by line number: the sums over the launches of that kernel, or with NULL over all.
+Table source_counters_by_line(const Launches *launches, const char *kernel, const char *file);
 // The margin's notes for one line, as a line of their own if there are any.
-void source_notes_render(Page *page, const Lab *lab, int row, const json_t *by_line, int line, int indent);
+void source_notes_render(Page *page, const Lab *lab, int row, const Table *by_line, int line, int indent);
 
 // results.c. A row for each variant that was asked for, with a mark at `selected` unless that is -1.
 void result_rows_render(Page *page, const Lab *lab, int selected);

@@ -23,24 +23,21 @@ const char *kernel_short_name(Arena *arena, const char *name) {
     return kept;
 }
 
-static void add_launch(Page *page, const json_t *launch) {
-    Shape grid, block;
-    json_to_shape(json_object_get(launch, "grid"), &grid);
-    json_to_shape(json_object_get(launch, "block"), &block);
-    page_add(page, STYLE_CODE, "%s", kernel_short_name(&page->arena, json_text_at(launch, "kernel")));
-    page_add(page, STYLE_PLAIN, ": grid %s, block %s", shape_label(grid).text, shape_label(block).text);
+static void add_first(Page *page, const Group *group) {
+    const LaunchRecord *launch = group->launch;
+    if (!launch) {
+        page_add(page, STYLE_PLAIN, "%s: %s", copy_kind_name(group->copy->kind),
+                 label_bytes((double)group->copy->bytes).text);
+        return;
+    }
+    page_add(page, STYLE_CODE, "%s", kernel_short_name(&page->arena, launch->kernel));
+    page_add(page, STYLE_PLAIN, ": grid %s, block %s", shape_label(launch->grid).text, shape_label(launch->block).text);
 }
 
-static void add_copy(Page *page, const json_t *copy) {
-    page_add(page, STYLE_PLAIN, "%s: %s", json_text_at(copy, "kind"), label_bytes(json_number_at(copy, "bytes")).text);
-}
-
-static void groups_render(Page *page, const json_t *list, void (*add)(Page *, const json_t *), bool estimated,
-                          int indent) {
-    Groups groups = groups_of(list);
+static void groups_render(Page *page, Groups groups, bool estimated, int indent) {
     for (const Group *group = groups.items; group < groups.items + groups.count; group++) {
         page_pad(page, indent);
-        add(page, group->first);
+        add_first(page, group);
         if (group->count > 1)
             page_add(page, STYLE_PLAIN, ", %zu times", group->count);
         if (group->time > 0)
@@ -57,8 +54,7 @@ static ProgramTime time_meant(const Result *result) {
     return time < 0 ? TIME_SUM : (ProgramTime)time;
 }
 
-static void add_share(Page *page, const Result *result, const json_t *list) {
-    double time = json_total_at(list, "time_us");
+static void add_share(Page *page, const Result *result, double time) {
     if (result->time > 0)
         page_add(page, STYLE_STRONG, ", %s", label_time_as(time, result->simulated).text);
     if (result->time > 0 && time_meant(result) == TIME_SUM)
@@ -71,21 +67,21 @@ static void work_render(Page *page, const Result *result, int indent) {
         [TIME_KERNELS] = "The time is the sum of the kernels of a single run, without the copies.",
         [TIME_BUSY] = "The time is how long the GPU was busy in a single run. Work that overlaps counts once.",
         [TIME_PRINTED] = "The time is the one that the program printed, whether or not it has timed the right thing."};
-    size_t launches = json_array_size(result->launches), copies = json_array_size(result->copies);
+    size_t launches = result->launches.count, copies = result->copies.count;
     if (launches) {
         page_pad(page, indent);
         page_add(page, STYLE_STRONG, "%zu launch%s", launches, launches == 1 ? "" : "es");
-        add_share(page, result, result->launches);
+        add_share(page, result, launches_time(&result->launches));
         page_wrap(page, indent);
-        groups_render(page, result->launches, add_launch, result->simulated, indent + 2);
+        groups_render(page, groups_of_launches(&result->launches), result->simulated, indent + 2);
     }
     if (copies) {
         page_pad(page, indent);
         page_add(page, STYLE_STRONG, "%zu cop%s, %s", copies, copies == 1 ? "y" : "ies",
-                 label_bytes(json_total_at(result->copies, "bytes")).text);
-        add_share(page, result, result->copies);
+                 label_bytes(copies_bytes(&result->copies)).text);
+        add_share(page, result, copies_time(&result->copies));
         page_wrap(page, indent);
-        groups_render(page, result->copies, add_copy, result->simulated, indent + 2);
+        groups_render(page, groups_of_copies(&result->copies), result->simulated, indent + 2);
     }
     if (result->time > 0)
         page_paragraph(page, STYLE_FAINT, indent, meanings[time_meant(result)]);
@@ -122,9 +118,9 @@ void program_details_render(Page *page, const Result *result, int indent) {
 }
 
 void program_summary_render(Page *page, const Result *result) {
-    size_t launches = json_array_size(result->launches), copies = json_array_size(result->copies);
+    size_t launches = result->launches.count, copies = result->copies.count;
     page_add(page, STYLE_FAINT, "%zu launch%s, %zu cop%s", launches, launches == 1 ? "" : "es", copies,
              copies == 1 ? "y" : "ies");
     if (copies)
-        page_add(page, STYLE_FAINT, ", %s", label_bytes(json_total_at(result->copies, "bytes")).text);
+        page_add(page, STYLE_FAINT, ", %s", label_bytes(copies_bytes(&result->copies)).text);
 }

@@ -170,15 +170,13 @@ static void add_verdict(Page *page, const Result *result) {
 
 // Where there is no time to show, the row has room for what ran, or for what went wrong.
 static void add_summary(Page *page, const Result *result) {
-    const json_t *first = json_array_get(result->launches, 0);
-    size_t count = json_array_size(result->launches);
-    Shape grid, block;
+    const LaunchRecord *first = result->launches.items;
+    size_t count = result->launches.count;
     if (result->verdict != VERDICT_CORRECT)
         page_add(page, STYLE_PLAIN, "%s", text_string(&result->message));
-    else if (json_to_shape(json_object_get(first, "grid"), &grid) &&
-             json_to_shape(json_object_get(first, "block"), &block))
-        page_add(page, STYLE_FAINT, "%s block%s of %s", shape_label(grid).text, plural((uint64_t)shape_volume(grid)),
-                 shape_label(block).text);
+    else if (count)
+        page_add(page, STYLE_FAINT, "%s block%s of %s", shape_label(first->grid).text,
+                 plural((uint64_t)shape_volume(first->grid)), shape_label(first->block).text);
     else
         page_add(page, STYLE_FAINT, "on the host");
     if (result->verdict == VERDICT_CORRECT && count > 1)

@@ -12,23 +12,16 @@ typedef struct {
     Style style;
 } Note;
 
-json_t *source_counters_by_line(const json_t *launches, const char *file) {
-    json_t *by_line = json_object();
-    for (size_t i = 0; i < json_array_size(launches); i++) {
-        const json_t *lines = json_object_get(json_array_get(launches, i), "lines");
-        for (size_t n = 0; n < json_array_size(lines); n++) {
-            const json_t *line = json_array_get(lines, n);
-            if (!text_is(json_text_at(line, "file"), file))
-                continue;
-            Label number = label_count((uint64_t)json_number_at(line, "line"));
-            if (!json_object_get(by_line, number.text))
-                json_object_set_new(by_line, number.text, json_object());
-            json_t *sums = json_object_get(by_line, number.text), *value = NULL;
-            const char *name = NULL;
-            json_object_foreach(json_object_get(line, "counters"), name, value) {
-                json_object_set_new(sums, name, json_real(json_number_at(sums, name) + json_number_value(value)));
-            }
-        }
+Table source_counters_by_line(const Launches *launches, const char *kernel, const char *file) {
+    Table by_line = {0};
+    for (size_t i = 0; i < launches->count; i++) {
+        CountedLines lines = launches->items[i].lines;
+        if (kernel && !text_is(launches->items[i].kernel, kernel))
+            continue;
+        for (size_t n = 0; n < lines.count; n++)
+            if (text_is(lines.items[n].file, file))
+                counters_add(table_get(&by_line, (uint64_t)lines.items[n].line, sizeof(Counters)),
+                             lines.items[n].counters);
     }
     return by_line;
 }
@@ -55,10 +48,11 @@ static int finding_notes(const Findings *findings, const char *file, int line, N
     return count;
 }
 
-static int line_notes(const Result *result, const char *file, const json_t *by_line, int line, Note *notes) {
+static int line_notes(const Result *result, const char *file, const Table *by_line, int line, Note *notes) {
     Figure figures[MOST_FIGURES];
+    const Counters *counters = table_find(by_line, (uint64_t)line);
     int count = finding_notes(&result->findings, file, line, notes),
-        figure_count = counters_figures(json_object_get(by_line, label_count((uint64_t)line).text), figures);
+        figure_count = counters ? counters_figures(counters, figures) : 0;
     for (int i = 0; i < figure_count; i++)
         notes[count++] = (Note){figures[i].brief, figures[i].wasteful ? STYLE_WARNING : STYLE_FAINT};
     return count;
@@ -74,7 +68,7 @@ static void set_below(Page *page, const Note *notes, int count, int indent) {
         page_wrap(page, indent + 2);
 }
 
-void source_notes_render(Page *page, const Lab *lab, int row, const json_t *by_line, int line, int indent) {
+void source_notes_render(Page *page, const Lab *lab, int row, const Table *by_line, int line, int indent) {
     Note notes[MOST_MARKS + MOST_FIGURES];
     int count = line_notes(&lab->results[row], lab_variant(lab, row)->source.name, by_line, line, notes);
     set_below(page, notes, count, indent);
@@ -120,14 +114,13 @@ static const char *shown_text(Arena *arena, const Lab *lab, int row) {
 }
 
 static void annotated_render(Page *page, const SourceFile *source, const Result *result) {
-    const json_t *launches = result->simulation ? json_object_get(result->simulation, "launches") : result->launches;
-    json_t *by_line = source_counters_by_line(launches, source->name);
+    Table by_line = source_counters_by_line(result_counted_launches(result), NULL, source->name);
     Page code = {.width = page->width - MARGIN_WIDTH};
     bool in_comment = false;
     const char *rest = source->text;
     for (int line = 1; *rest; line++) {
         Note notes[MOST_MARKS + MOST_FIGURES];
-        int count = line_notes(result, source->name, by_line, line, notes);
+        int count = line_notes(result, source->name, &by_line, line, notes);
         rest = code_line_render(has_margin(page) ? &code : page, rest, true, line, &in_comment);
         if (has_margin(page))
             set_side_by_side(page, notes, count, &code);
@@ -135,7 +128,7 @@ static void annotated_render(Page *page, const SourceFile *source, const Result 
             set_below(page, notes, count, NUMBER_WIDTH);
         page_free(&code);
     }
-    json_decref(by_line);
+    table_free(&by_line);
 }
 
 static void heading(Page *page, const SourceFile *source) {
