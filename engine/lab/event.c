@@ -9,7 +9,9 @@
 #define TIME 1e15 // µs
 
 // A result's own records are checked by their tables in report/, as they are read.
-#define RECORDS "launches copies findings"
+static bool is_record(const char *within, const char *key) {
+    return text_word_index(within[0] ? "steps first_fault" : "launches copies findings", key) >= 0;
+}
 
 // The range of the numbers under these keys, in the objects under that one. A list has it for each of its own.
 typedef struct {
@@ -28,16 +30,11 @@ static const Rule rules[] = {
     {"windows", "drawing", 0, 3, false},
     {"cursor", "x y", 0, ELEMENTS, false},
     {"cursor", "thread", 0, MOST_BLOCK_THREADS, false},
-    {"steps", "lanes chosen", 0, UINT32_MAX, false},
-    {"steps", "size cost ideal", 0, 0x1p11, false},
-    {"picture", "block", 0, 0x1p63, false},
-    {"first_fault", "block", 0, 0x1p62, true},
-    {"first_fault", "warp", 0, MOST_BLOCK_THREADS, true},
     {"launches", "idle part", 0, ELEMENTS, false},
     {NULL, "line", 0, INT32_MAX, false},
     {NULL, "launch marks repeats", 0, PLACES, false},
     {NULL, "registers architecture architectures", 0, 0x1p16, false},
-    {NULL, "count shared_bytes left_out stack_bytes spill_store_bytes spill_load_bytes", 0, COUNT, false},
+    {NULL, "count shared_bytes stack_bytes spill_store_bytes spill_load_bytes", 0, COUNT, false},
     {NULL, "median low high total host", -TIME, TIME, false},
     {NULL, "fraction", 0, PLACES, false},
     {NULL, "code", 0, ERROR_STOPPED, false},
@@ -89,7 +86,7 @@ static const char *fault_in(json_t *value, const char *within) {
         if (!rule->within || text_is(rule->within, within))
             fault = broken_rule(rule, value);
     for (void *place = json_object_iter(value); !fault && place; place = json_object_iter_next(value, place))
-        if (within[0] || text_word_index(RECORDS, json_object_iter_key(place)) < 0)
+        if (!is_record(within, json_object_iter_key(place)))
             fault = fault_in(json_object_iter_value(place), json_object_iter_key(place));
     return fault;
 }

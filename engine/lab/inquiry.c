@@ -12,6 +12,7 @@ static void forget(Lab *lab, AnswerSource source) {
     result_clear(&inquiry->job);
     json_decref(inquiry->question);
     json_decref(inquiry->answer);
+    warp_trace_free(&inquiry->trace);
     *inquiry = (Inquiry){0};
 }
 
@@ -56,9 +57,12 @@ const Inquiry *lab_ask(Lab *lab, int row, AnswerSource source, json_t *question)
     inquiry->row = row;
     inquiry->wanted = true;
     bool can_ask = result->state == RESULT_DONE && result->plan.request;
-    if (inquiry->job.state == RESULT_DONE) {
+    if (inquiry->job.state == RESULT_DONE && inquiry->answer != inquiry->job.picture) {
         json_decref(inquiry->answer);
         inquiry->answer = json_incref(inquiry->job.picture);
+        warp_trace_free(&inquiry->trace);
+        inquiry->trace = inquiry->job.trace;
+        inquiry->job.trace = (WarpTrace){0};
     }
     if (can_ask && !json_equal(inquiry->question, question) && !is_under_way(&inquiry->job) && !has_rows_to_run(lab)) {
         json_decref(inquiry->question);

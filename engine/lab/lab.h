@@ -24,8 +24,9 @@ typedef enum { ASK_DEVICE, ASK_SIMULATOR, ANSWER_SOURCES } AnswerSource;
 typedef struct {
     int row;
     json_t *question;
-    Result job;     // with the settings that it ran at, and with the reason if there is no answer
-    json_t *answer; // to the last question of this `name` about this row that has one; NULL if there is none
+    Result job;      // with the settings that it ran at, and with the reason if there is no answer
+    json_t *answer;  // to the last question of this `name` about this row that has one; NULL if there is none
+    WarpTrace trace; // of that answer
     bool wanted;
 } Inquiry;
 

@@ -14,6 +14,7 @@ const char *verdict_name(const Result *result, Verdict verdict) {
 static void free_records(Result *result) {
     launches_free(&result->launches);
     copies_free(&result->copies);
+    warp_trace_free(&result->trace);
     findings_free(&result->findings);
 }
 
@@ -93,8 +94,10 @@ void result_add_output(Result *result, const char *text) {
 }
 
 static bool read_records(Result *result, const json_t *reply) {
+    const json_t *picture = json_object_get(reply, "picture");
     Error error;
-    if (launches_read(json_object_get(reply, "launches"), &result->launches, &error) &&
+    if ((!json_object_get(picture, "steps") || warp_trace_read(picture, &result->trace, &error)) &&
+        launches_read(json_object_get(reply, "launches"), &result->launches, &error) &&
         copies_read(json_object_get(reply, "copies"), &result->copies, &error) &&
         findings_read(json_object_get(reply, "findings"), &result->findings, &error))
         return true;

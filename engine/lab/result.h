@@ -4,6 +4,7 @@
 #include "report/copy.h"
 #include "report/finding.h"
 #include "report/launch.h"
+#include "report/warp.h"
 
 typedef enum { RESULT_NOT_ASKED, RESULT_WAITING, RESULT_RUNNING, RESULT_STOPPED, RESULT_DONE } ResultState;
 
@@ -39,6 +40,7 @@ typedef struct {
     json_t *usage;          // of a program that is graded and has ended well, as in docs/worker.md
     Simulation *simulation; // NULL until a result from a GPU has taken one in
     json_t *picture;        // the answer, if the request had a question
+    WarpTrace trace;        // what that says, if the question was about a warp
 } Result;
 
 void result_clear(Result *result);

@@ -106,7 +106,7 @@ static json_t *json_beside(const RecordType *type, const char *record, const cha
 }
 
 json_t *record_json(const RecordType *type, const void *record) {
-    return json_beside(type, record, NULL, NULL);
+    return type->write ? type->write(record) : json_beside(type, record, NULL, NULL);
 }
 
 // Two records are alike if their first fields are equal.
@@ -198,6 +198,10 @@ static bool read_nested(const Field *field, const json_t *json, void *at, Pool *
 }
 
 bool record_read(const RecordType *type, const json_t *json, void *record, Pool *pool, Error *error) {
+    if (type->read) {
+        type->read(json, record);
+        return true;
+    }
     for (const Field *field = type->fields; field < type->fields + type->count; field++) {
         const json_t *value = field->never_read ? NULL : json_object_get(json, field->key);
         char *at = (char *)record + field->offset;

@@ -40,6 +40,9 @@ typedef struct {
 struct RecordType {
     const Field *fields;
     size_t count, size;
+    // In place of fields, for one that is no object in JSON and has no impossible values.
+    json_t *(*write)(const void *record);
+    void (*read)(const json_t *json, void *record);
 };
 
 // clang-format off
@@ -52,7 +55,7 @@ struct RecordType {
      .type = FIELD_TYPE(((Type *)0)->member), __VA_ARGS__}
 #define FIELD(Type, member, ...) FIELD_AS(#member, Type, member, __VA_ARGS__)
 #define FLAG(Type, member) (offsetof(Type, member) + 1)
-#define RECORD_TYPE(Type, fields) {fields, COUNT_OF(fields), sizeof(Type)}
+#define RECORD_TYPE(Type, table) {.fields = (table), .count = COUNT_OF(table), .size = sizeof(Type)}
 // clang-format on
 
 json_t *record_json(const RecordType *type, const void *record);

@@ -1,17 +1,16 @@
 #include "trace/trace.h"
 
-#include "base/json.h"
 #include "observe/element.h"
 #include "observe/lanes.h"
 #include "observe/observers.h"
 #include "sim/number.h"
 
-#include <math.h>
-
 enum { MOST_STEPS = 2000, MOST_ROUNDS = 40 };
 
 struct TraceStep {
-    const char *kind, *space, *array, *fault;
+    WarpStepKind kind;
+    const char *array, *fault;
+    bool shared;
     int launch, line;
     uint32_t lanes, chosen; // those that take a branch, or vote yes
     PtxType type;
@@ -47,19 +46,20 @@ static bool follows(void *state, const Warp *warp) {
 // A plain step of this line with these lanes in the present round; or with `any`, a step of any kind. -1 for none.
 static int find_visit(const Trace *trace, int line, uint32_t lanes, bool any) {
     for (int i = trace->step_count - 1; i >= trace->run_start; i--)
-        if (trace->steps[i].line == line && trace->steps[i].lanes == lanes && (any || !trace->steps[i].kind))
+        if (trace->steps[i].line == line && trace->steps[i].lanes == lanes &&
+            (any || trace->steps[i].kind == WARP_LINE))
             return i;
     return -1;
 }
 
-// A step that has a kind takes the place of the plain visit that led up to it. NULL if it is left out.
-static TraceStep *add_step(Trace *trace, const Insn *insn, uint32_t lanes, const char *kind) {
+// Any other step takes the place of the plain visit that led up to it. NULL if it is left out.
+static TraceStep *add_step(Trace *trace, const Insn *insn, uint32_t lanes, WarpStepKind kind) {
     if (!trace->records || trace->step_count == MOST_STEPS) {
-        trace->left_out += kind != NULL;
+        trace->left_out += kind != WARP_LINE;
         return NULL;
     }
     trace->steps = trace->steps ? trace->steps : ARENA_NEW(&trace->arena, TraceStep, MOST_STEPS);
-    int visit = kind ? find_visit(trace, insn->source->line, lanes, false) : -1;
+    int visit = kind != WARP_LINE ? find_visit(trace, insn->source->line, lanes, false) : -1;
     if (visit >= 0)
         memmove(&trace->steps[visit], &trace->steps[visit + 1],
                 (size_t)(--trace->step_count - visit) * sizeof(TraceStep));
@@ -86,14 +86,14 @@ static void note_step(void *state, const Warp *warp, const Insn *insn) {
     if (!lanes || !insn->source)
         return;
     if (insn->role == ROLE_BARRIER)
-        add_step(trace, insn, lanes, "barrier");
+        add_step(trace, insn, lanes, WARP_BARRIER);
     else if (insn->role == ROLE_VALUE && insn->source->line > 0 &&
              find_visit(trace, insn->source->line, warp->active, true) < 0)
-        add_step(trace, insn, warp->active, NULL);
+        add_step(trace, insn, warp->active, WARP_LINE);
 }
 
 static void note_branch(void *state, const Warp *warp, const Insn *branch, uint32_t taken) {
-    TraceStep *step = follows(state, warp) ? add_step(state, branch, warp->active, "branch") : NULL;
+    TraceStep *step = follows(state, warp) ? add_step(state, branch, warp->active, WARP_BRANCH) : NULL;
     if (step)
         step->chosen = taken;
 }
@@ -112,7 +112,7 @@ static void count_cost(TraceStep *step, const AccessEvent *event) {
 }
 
 static void note_access(void *state, const AccessEvent *event) {
-    static const char *const kinds[] = {"load", "store", "atomic"};
+    static const WarpStepKind kinds[] = {WARP_LOAD, WARP_STORE, WARP_ATOMIC};
     Trace *trace = state;
     const Warp *warp = event->warp;
     const Insn *insn = event->insn;
@@ -124,7 +124,7 @@ static void note_access(void *state, const AccessEvent *event) {
     Finding named = {0};
     element_name(warp->executor->launch, element_of(event, 0), &named);
     step->array = arena_string(&trace->arena, named.buffer);
-    step->space = event->space == PTX_SHARED ? "shared" : "global";
+    step->shared = event->space == PTX_SHARED;
     step->size = (int)event->size;
     step->addresses.known = step->elements.known = step->values.known = true;
     count_cost(step, event);
@@ -151,7 +151,11 @@ static void note_exchange(void *state, const Warp *warp, const Insn *insn, uint3
         return;
     bool shuffles = insn->inner == finish_shuffle, votes = insn->inner == finish_vote,
          syncs = insn->inner == finish_sync;
-    TraceStep *step = add_step(trace, insn, mask, shuffles ? "shuffle" : votes ? "vote" : syncs ? "syncwarp" : "match");
+    TraceStep *step = add_step(trace, insn, mask,
+                               shuffles ? WARP_SHUFFLE
+                               : votes  ? WARP_VOTE
+                               : syncs  ? WARP_SYNCWARP
+                                        : WARP_MATCH);
     trace->shuffle = shuffles ? step : NULL;
     if (!step || syncs)
         return;
@@ -189,18 +193,11 @@ static void note_fault(void *state, const Warp *warp, const Insn *insn, uint32_t
     trace->records = true;
     TraceStep *step = trace->step_count ? &trace->steps[trace->step_count - 1] : NULL;
     if (!step || step->fault != kind || step->line != insn->source->line)
-        step = add_step(trace, insn, 0, "fault");
+        step = add_step(trace, insn, 0, WARP_FAULT);
     if (step) {
         step->fault = kind;
         step->chosen = step->lanes |= 1U << lane;
     }
-}
-
-json_t *trace_first_fault(const Trace *trace) {
-    uint64_t place = trace->first_fault;
-    return place ? json_pack("{sI si}", "block", (json_int_t)((place - 1) / MOST_BLOCK_THREADS), "warp",
-                             (int)((place - 1) % MOST_BLOCK_THREADS))
-                 : NULL;
 }
 
 const SimObserver trace_observer = {.grid_begin = begin_grid,
@@ -214,21 +211,27 @@ const SimObserver trace_observer = {.grid_begin = begin_grid,
                                     .outlasts_faults = true,
                                     .faulted = note_fault};
 
-// PTX calls most integers unsigned whatever the source says, and small negative ones are the likelier.
-static json_t *value_json(uint64_t bits, PtxType type) {
-    if (type != PTX_f32 && type != PTX_f64 && !type_is_half(type))
-        return json_integer(ptx_type_size(type) == 4 ? (int32_t)bits : (json_int_t)bits);
-    double real = type == PTX_f32                        ? float_of_bits((uint32_t)bits)
-                  : type == PTX_f64                      ? double_of_bits(bits)
-                  : type == PTX_f16 || type == PTX_f16x2 ? half_to_real((uint16_t)bits)
-                                                         : bfloat_to_real((uint16_t)bits);
-    return isfinite(real) ? json_real(real) : json_string(isnan(real) ? "nan" : real < 0 ? "-inf" : "inf");
+static double real_of(uint64_t bits, PtxType type) {
+    return type == PTX_f32                        ? float_of_bits((uint32_t)bits)
+           : type == PTX_f64                      ? double_of_bits(bits)
+           : type == PTX_f16 || type == PTX_f16x2 ? half_to_real((uint16_t)bits)
+                                                  : bfloat_to_real((uint16_t)bits);
 }
 
-static json_t *lanes_json(const TraceStep *step, const LaneBits *lanes, PtxType type) {
-    json_t *values = lanes->known ? json_array() : NULL;
-    for (int lane = 0; values && lane < WARP_SIZE; lane++)
-        json_array_append_new(values, step->lanes >> lane & 1 ? value_json(lanes->bits[lane], type) : json_null());
+// PTX calls most integers unsigned whatever the source says, and small negative ones are the likelier.
+static const LaneValues *values_of(Arena *arena, const TraceStep *step, const LaneBits *lanes, PtxType type) {
+    if (!lanes->known)
+        return NULL;
+    LaneValues *values = ARENA_NEW(arena, LaneValues, 1);
+    bool is_real = type == PTX_f32 || type == PTX_f64 || type_is_half(type);
+    *(is_real ? &values->reals : &values->integers) = step->lanes;
+    EACH_LANE_IN(lane, step->lanes) {
+        uint64_t bits = lanes->bits[lane];
+        if (is_real)
+            values->items[lane].real = real_of(bits, type);
+        else
+            values->items[lane].integer = ptx_type_size(type) == 4 ? (int32_t)bits : (int64_t)bits;
+    }
     return values;
 }
 
@@ -252,24 +255,39 @@ static LaneBits whole_values(const Trace *trace, const TraceStep *step) {
     return values;
 }
 
-json_t *trace_json(const Trace *trace) {
-    json_t *steps = json_array();
-    for (int i = 0; i < trace->step_count; i++) {
-        const TraceStep *step = &trace->steps[i];
-        if (step->value && step->value->is_high)
-            continue;
-        LaneBits values = whole_values(trace, step);
-        PtxType type = shown_type(step);
-        json_array_append_new(
-            steps,
-            json_pack("{ss si si sI sI ss* ss* so* si si si so* so* so* so* so*}", "kind",
-                      step->kind ? step->kind : "line", "launch", step->launch, "line", step->line, "lanes",
-                      (json_int_t)step->lanes, "chosen", (json_int_t)step->chosen, "fault", step->fault, "space",
-                      step->space, "array", step->array ? json_of_text(step->array) : NULL, "size", step->size, "cost",
-                      step->cost, "ideal", step->ideal, "addresses", lanes_json(step, &step->addresses, PTX_u64),
-                      "elements", lanes_json(step, &step->elements, PTX_u64), "values", lanes_json(step, &values, type),
-                      "sources", lanes_json(step, &step->sources, PTX_u64), "results",
-                      step->value ? lanes_json(step, &step->value->results, type) : NULL));
+static WarpStep shown_step(Trace *trace, const TraceStep *step) {
+    Arena *arena = &trace->arena;
+    LaneBits values = whole_values(trace, step);
+    PtxType type = shown_type(step);
+    return (WarpStep){.kind = step->kind,
+                      .launch = step->launch,
+                      .line = step->line,
+                      .lanes = step->lanes,
+                      .chosen = step->chosen,
+                      .fault = step->fault ? step->fault : "",
+                      .array = step->array ? step->array : "",
+                      .shared = step->shared,
+                      .size = step->size,
+                      .cost = step->cost,
+                      .ideal = step->ideal,
+                      .addresses = values_of(arena, step, &step->addresses, PTX_u64),
+                      .elements = values_of(arena, step, &step->elements, PTX_u64),
+                      .values = values_of(arena, step, &values, type),
+                      .sources = values_of(arena, step, &step->sources, PTX_u64),
+                      .results = step->value ? values_of(arena, step, &step->value->results, type) : NULL};
+}
+
+WarpTrace trace_finish(Trace *trace) {
+    WarpStep *steps = ARENA_NEW(&trace->arena, WarpStep, trace->step_count);
+    WarpTrace finished = {.place = {trace->block, trace->warp}, .steps.items = steps, .left_out = trace->left_out};
+    for (int i = 0; i < trace->step_count; i++)
+        if (!trace->steps[i].value || !trace->steps[i].value->is_high)
+            steps[finished.steps.count++] = shown_step(trace, &trace->steps[i]);
+    if (trace->first_fault) {
+        uint64_t place = trace->first_fault - 1;
+        WarpPlace *first = ARENA_NEW(&trace->arena, WarpPlace, 1);
+        *first = (WarpPlace){place / MOST_BLOCK_THREADS, (int)(place % MOST_BLOCK_THREADS)};
+        finished.first_fault = first;
     }
-    return steps;
+    return finished;
 }

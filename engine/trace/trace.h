@@ -1,5 +1,6 @@
 // What one warp does, as steps: the source lines that it visits, and each access, shuffle, vote and barrier in them.
 #pragma once
+#include "report/warp.h"
 #include "sim/sim.h"
 #include "trace/trace_values.h"
 
@@ -26,5 +27,5 @@ typedef struct {
 
 extern const SimObserver trace_observer; // its context is a Trace
 
-json_t *trace_json(const Trace *trace);        // the "steps" of docs/worker.md
-json_t *trace_first_fault(const Trace *trace); // the lowest "block" and "warp" that have one, or NULL
+// It lies in the trace's arena. The caller knows whether the run has failed.
+WarpTrace trace_finish(Trace *trace);

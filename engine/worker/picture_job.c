@@ -64,10 +64,10 @@ static bool trace_warp(const Device *device, Job *job, Control *control, Outcome
                    .element_type = element_type_at,
                    .context = job};
     outcome->correct = run_watched(device, job, &trace_observer, &trace, control, &outcome->error);
-    outcome->picture =
-        json_pack("{sI si so sI so sb so*}", "block", (json_int_t)trace.block, "warp", trace.warp, "steps",
-                  trace_json(&trace), "left_out", (json_int_t)trace.left_out, "launches", snapshot_launches(job, NULL),
-                  "faulted", !outcome->correct, "first_fault", trace_first_fault(&trace));
+    WarpTrace finished = trace_finish(&trace);
+    finished.faulted = !outcome->correct;
+    outcome->picture = warp_trace_json(&finished);
+    json_object_set_new(outcome->picture, "launches", snapshot_launches(job, NULL));
     arena_free(&trace.arena);
     return outcome->correct;
 }

@@ -27,7 +27,7 @@ static void an_impossible_number_makes_an_error_that_names_it(void **state) {
         {"\"findings\": [{\"kind\": \"race\", \"line\": 1e30}]", "line"},
         {"\"findings\": [{\"kind\": \"bad luck\"}]", "kind"},
         {"\"picture\": {\"windows\": [{\"cells\": [[0, 1]]}]}", "windows"},
-        {"\"picture\": {\"steps\": [{\"lanes\": -1}]}", "lanes"},
+        {"\"picture\": {\"steps\": [{\"kind\": \"load\", \"lanes\": -1}]}", "lanes"},
         {"\"code\": 256", "code"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -43,9 +43,11 @@ static void the_largest_launch_and_any_value_are_believed(void **state) {
     (void)state;
     Result result = result_of_fields(
         "\"launches\": [{\"kernel\": \"k\", \"grid\": [2147483647, 65535, 65535], \"block\": [1024, 1, 1], "
-        "\"registers\": null}], \"picture\": {\"steps\": [{\"values\": [-1e300]}]}");
+        "\"registers\": null}], \"picture\": {\"steps\": [{\"kind\": \"load\", \"fault\": \"\", \"array\": \"a\", "
+        "\"values\": [-1e300]}]}");
     assert_int_equal(result.verdict, VERDICT_CORRECT);
     assert_int_equal(result.launches.count, 1);
+    assert_true(result.trace.steps.items->values->items[0].real == -1e300);
     result_clear(&result);
 }
 

@@ -12,14 +12,14 @@ typedef struct {
 } Opening;
 
 // How many different sets of lanes do this step's operation, counted at its first round.
-static int shrinkings(const json_t *steps, size_t first) {
-    const json_t *step = json_array_get(steps, first);
-    uint32_t lanes = step_lanes(step);
+static int shrinkings(WarpSteps steps, size_t first) {
+    const WarpStep *step = &steps.items[first];
+    uint32_t lanes = (uint32_t)step->lanes;
     int count = 0;
-    for (size_t i = first + 1; i < json_array_size(steps); i++) {
-        const json_t *other = json_array_get(steps, i);
-        if (step_lanes(other) != lanes && step_repeats(step, other)) {
-            lanes = step_lanes(other);
+    for (size_t i = first + 1; i < steps.count; i++) {
+        const WarpStep *other = &steps.items[i];
+        if ((uint32_t)other->lanes != lanes && step_repeats(step, other)) {
+            lanes = (uint32_t)other->lanes;
             count++;
         }
     }
@@ -28,22 +28,22 @@ static int shrinkings(const json_t *steps, size_t first) {
 
 // The picture opens at what has most to tell: a fault, shuffles, lanes that drop out round by round, the worst access,
 // a vote, a branch that parts the lanes, or else the first access.
-static Opening opening_of(const json_t *steps) {
+static Opening opening_of(WarpSteps steps) {
     Opening opening = {0, PART_PATH};
     double best = 0;
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i);
-        double waste = step_is_wasteful(step) ? json_number_at(step, "cost") / json_number_at(step, "ideal") : 0;
-        bool shuffles = step_is(step, "shuffle"),
-             halves = step_is(step, "store") && best < 50 && shrinkings(steps, i) > 2;
-        double interest = step_is(step, "fault")               ? 70
-                          : shuffles                           ? 60
-                          : halves                             ? 50
-                          : waste >= 2                         ? 10 + waste
-                          : step_is(step, "vote")              ? 3
-                          : step_is(step, "branch")            ? 2
-                          : json_object_get(step, "addresses") ? 1
-                                                               : 0;
+    for (size_t i = 0; i < steps.count; i++) {
+        const WarpStep *step = &steps.items[i];
+        double waste = step_is_wasteful(step) ? (double)step->cost / step->ideal : 0;
+        bool shuffles = step->kind == WARP_SHUFFLE,
+             halves = step->kind == WARP_STORE && best < 50 && shrinkings(steps, i) > 2;
+        double interest = step->kind == WARP_FAULT    ? 70
+                          : shuffles                  ? 60
+                          : halves                    ? 50
+                          : waste >= 2                ? 10 + waste
+                          : step->kind == WARP_VOTE   ? 3
+                          : step->kind == WARP_BRANCH ? 2
+                          : step->addresses           ? 1
+                                                      : 0;
         if (interest > best) {
             best = interest;
             opening = (Opening){(int)i, shuffles || halves ? PART_ROUNDS : waste >= 2 ? PART_ADDRESSES : PART_PATH};
@@ -52,23 +52,23 @@ static Opening opening_of(const json_t *steps) {
     return opening;
 }
 
-static Opening place_of(const json_t *steps, const Viewpoint *viewpoint) {
+static Opening place_of(WarpSteps steps, const Viewpoint *viewpoint) {
     Opening opening = opening_of(steps);
     if (viewpoint->moved)
-        opening.step = (int)picture_clamp(viewpoint->x, 0, (int64_t)json_array_size(steps) - 1);
+        opening.step = (int)picture_clamp(viewpoint->x, 0, (int64_t)steps.count - 1);
     opening.part = (Part)picture_wrap((int)opening.part + viewpoint->mode, PARTS);
     return opening;
 }
 
-static int count_rounds(const json_t *steps, const json_t *step) {
+static int count_rounds(WarpSteps steps, const WarpStep *step) {
     int count = 0;
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        count += step_repeats(step, json_array_get(steps, i));
+    for (size_t i = 0; i < steps.count; i++)
+        count += step_repeats(step, &steps.items[i]);
     return count;
 }
 
-static void part_render(Page *page, const Scene *scene, const json_t *steps, int current, Part part, int lines) {
-    const json_t *step = json_array_get(steps, (size_t)current);
+static void part_render(Page *page, const Scene *scene, WarpSteps steps, int current, Part part, int lines) {
+    const WarpStep *step = &steps.items[current];
     if (part == PART_PATH)
         path_render(page, scene, steps, current, lines);
     else if (part == PART_ROUNDS)
@@ -80,7 +80,7 @@ static void part_render(Page *page, const Scene *scene, const json_t *steps, int
 }
 
 // The chosen part comes first, and the others follow while they fit. The path fills whatever room is left.
-static void parts_render(Page *page, const Scene *scene, const json_t *steps, Opening place, int end) {
+static void parts_render(Page *page, const Scene *scene, WarpSteps steps, Opening place, int end) {
     static const Part order[] = {PART_ADDRESSES, PART_VALUES, PART_PATH};
     int room = end - page->count, start = page->count;
     int own = room < LEAST_LIST_LINES ? LEAST_LIST_LINES : room;
@@ -105,29 +105,30 @@ static void parts_render(Page *page, const Scene *scene, const json_t *steps, Op
     }
 }
 
-// Where the barriers go is often what an exercise asks, so those on its hidden lines are left out. A new reference.
-static json_t *shown_steps(const Scene *scene, const json_t *answer) {
-    const json_t *all = json_object_get(answer, "steps");
-    json_t *steps = json_array();
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        json_t *step = json_array_get(all, i);
-        bool waits = step_is(step, "barrier") || step_is(step, "syncwarp");
-        if (!waits || !lab_hides_line(scene->lab, scene->row, (int)json_number_at(step, "line")))
-            json_array_append(steps, step);
+// Where the barriers go is often what an exercise asks, so those on its hidden lines are left out.
+static WarpSteps shown_steps(Arena *arena, const Scene *scene, const WarpTrace *trace) {
+    WarpStep *shown = ARENA_NEW(arena, WarpStep, trace->steps.count);
+    size_t count = 0;
+    for (size_t i = 0; i < trace->steps.count; i++) {
+        const WarpStep *step = &trace->steps.items[i];
+        bool waits = step->kind == WARP_BARRIER || step->kind == WARP_SYNCWARP;
+        if (!waits || !lab_hides_line(scene->lab, scene->row, step->line))
+            shown[count++] = *step;
     }
-    return steps;
+    return (WarpSteps){shown, count};
 }
 
-static void heading_render(Page *page, const json_t *answer, const json_t *steps, Opening place) {
-    const json_t *launches = json_object_get(answer, "launches"), *step = json_array_get(steps, (size_t)place.step);
-    int nth = (int)json_number_at(step, "launch");
+static void heading_render(Page *page, const Inquiry *inquiry, WarpSteps steps, Opening place) {
+    const json_t *launches = json_object_get(inquiry->answer, "launches");
+    const WarpStep *step = &steps.items[place.step];
+    int nth = step->launch;
     Shape grid = {{1, 1, 1}};
     json_to_shape(json_object_get(json_array_get(launches, (size_t)nth), "grid"), &grid);
-    page_add(page, STYLE_STRONG, "warp %.0f of block %s", json_number_at(answer, "warp"),
-             shape_place(grid, (uint64_t)json_number_at(answer, "block")).text);
+    page_add(page, STYLE_STRONG, "warp %d of block %s", inquiry->trace.place.warp,
+             shape_place(grid, inquiry->trace.place.block).text);
     if (json_array_size(launches) > 1)
         page_add(page, STYLE_PLAIN, ", launch %d", nth + 1);
-    page_add(page, STYLE_PLAIN, ", step %d/%zu  ", place.step + 1, json_array_size(steps));
+    page_add(page, STYLE_PLAIN, ", step %d/%zu  ", place.step + 1, steps.count);
     static const char *const names[PARTS] = {"path", "rounds", "memory", "values"}, *const all =
                                                                                         "path rounds memory values";
     bool fits = page_column(page) + text_width(all) + 2 <= page->width;
@@ -136,34 +137,33 @@ static void heading_render(Page *page, const json_t *answer, const json_t *steps
 }
 
 // The first warp with a fault, unless the one shown has one itself.
-static const json_t *fault_elsewhere(const json_t *answer) {
-    const json_t *steps = json_object_get(answer, "steps");
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        if (step_is(json_array_get(steps, i), "fault"))
+static const WarpPlace *fault_elsewhere(const WarpTrace *trace) {
+    for (size_t i = 0; i < trace->steps.count; i++)
+        if (trace->steps.items[i].kind == WARP_FAULT)
             return NULL;
-    const json_t *first = json_object_get(answer, "first_fault");
-    bool is_shown = json_equal(json_object_get(first, "block"), json_object_get(answer, "block")) &&
-                    json_equal(json_object_get(first, "warp"), json_object_get(answer, "warp"));
-    return is_shown ? NULL : first;
+    const WarpPlace *first = trace->first_fault;
+    return first && first->block == trace->place.block && first->warp == trace->place.warp ? NULL : first;
 }
 
-static const char *failure_words(const json_t *answer) {
-    return fault_elsewhere(answer)                  ? "The run failed in another warp: w goes there."
-           : json_object_get(answer, "first_fault") ? "The run failed in this warp."
-                                                    : "The run failed, and the steps end where it did.";
+static const char *failure_words(const WarpTrace *trace) {
+    return fault_elsewhere(trace) ? "The run failed in another warp: w goes there."
+           : trace->first_fault   ? "The run failed in this warp."
+                                  : "The run failed, and the steps end where it did.";
 }
 
-static void trace_render(Page *page, const Scene *scene, const json_t *answer, const json_t *steps) {
-    Opening place = place_of(steps, scene->viewpoint);
-    const json_t *step = json_array_get(steps, (size_t)place.step);
-    bool faulted = json_is_true(json_object_get(answer, "faulted")), cut = json_number_at(answer, "left_out") > 0;
-    if (!step) {
+static void trace_render(Page *page, const Scene *scene, const Inquiry *inquiry) {
+    const WarpTrace *trace = &inquiry->trace;
+    WarpSteps steps = shown_steps(&page->arena, scene, trace);
+    bool faulted = trace->faulted, cut = trace->left_out > 0;
+    if (!steps.count) {
         page_paragraph(page, STYLE_FAINT, 0,
                        faulted ? "The run ended before this warp began." : "This warp runs nothing.");
         return;
     }
-    heading_render(page, answer, steps, place);
-    picture_source_render(page, scene, (int)json_number_at(step, "line"));
+    Opening place = place_of(steps, scene->viewpoint);
+    const WarpStep *step = &steps.items[place.step];
+    heading_render(page, inquiry, steps, place);
+    picture_source_render(page, scene, step->line);
     page_end(page);
     step_sentence_render(page, step);
     if (place.part == PART_ROUNDS && count_rounds(steps, step) == 1)
@@ -172,7 +172,7 @@ static void trace_render(Page *page, const Scene *scene, const json_t *answer, c
     parts_render(page, scene, steps, place, scene->height - (faulted || cut) - (scene->lab->settings.target == ON_GPU));
     if (faulted || cut)
         page_paragraph(page, STYLE_WARNING, 0,
-                       faulted ? failure_words(answer) : "The later rounds of long loops are left out.");
+                       faulted ? failure_words(trace) : "The later rounds of long loops are left out.");
     picture_origin_render(page, scene, "Simulated");
 }
 
@@ -201,43 +201,41 @@ static void draw(Page *page, const Scene *scene) {
                                        json_pack("{ss sI sI}", "name", "warp", "block",
                                                  (json_int_t)picture_wrap(scene->viewpoint->item, blocks), "warp",
                                                  (json_int_t)picture_wrap(scene->viewpoint->y, warps)));
-    json_t *steps = shown_steps(scene, answer);
     if (answer)
-        trace_render(page, scene, answer, steps);
-    json_decref(steps);
+        trace_render(page, scene, &scene->lab->inquiries[ASK_SIMULATOR]);
 }
 
-static int next_trouble(const json_t *steps, int current) {
-    int count = (int)json_array_size(steps);
+static int next_trouble(WarpSteps steps, int current) {
+    int count = (int)steps.count;
     for (int i = 1; i <= count; i++) {
-        const json_t *step = json_array_get(steps, (size_t)((current + i) % count));
-        if (step_is_wasteful(step) || step_is(step, "branch") || step_is(step, "fault"))
+        const WarpStep *step = &steps.items[(current + i) % count];
+        if (step_is_wasteful(step) || step->kind == WARP_BRANCH || step->kind == WARP_FAULT)
             return (current + i) % count;
     }
     return current;
 }
 
-static int next_round(const json_t *steps, int current, int direction) {
-    for (int i = current + direction; i >= 0 && i < (int)json_array_size(steps); i += direction)
-        if (step_repeats(json_array_get(steps, (size_t)current), json_array_get(steps, (size_t)i)))
+static int next_round(WarpSteps steps, int current, int direction) {
+    for (int i = current + direction; i >= 0 && i < (int)steps.count; i += direction)
+        if (step_repeats(&steps.items[current], &steps.items[i]))
             return i;
     return current;
 }
 
 static bool steer(Page *page, const Scene *scene, Steer steer) {
-    (void)page;
+
     Viewpoint *viewpoint = scene->viewpoint;
-    const json_t *answer = scene->lab->inquiries[ASK_SIMULATOR].answer, *fault = fault_elsewhere(answer);
+    const WarpTrace *trace = &scene->lab->inquiries[ASK_SIMULATOR].trace;
+    const WarpPlace *fault = fault_elsewhere(trace);
     if (steer == STEER_SEEK && fault) {
-        *viewpoint = (Viewpoint){.item = json_integer_value(json_object_get(fault, "block")),
-                                 .y = json_integer_value(json_object_get(fault, "warp"))};
+        *viewpoint = (Viewpoint){.item = (int64_t)fault->block, .y = fault->warp};
         return true;
     }
-    json_t *steps = shown_steps(scene, answer);
+    WarpSteps steps = shown_steps(&page->arena, scene, trace);
     viewpoint->y += (steer == STEER_DOWN) - (steer == STEER_UP);
     viewpoint->item += (steer == STEER_NEXT) - (steer == STEER_PREVIOUS);
     viewpoint->mode += steer == STEER_MODE;
-    int current = json_array_size(steps) ? place_of(steps, viewpoint).step : -1;
+    int current = steps.count ? place_of(steps, viewpoint).step : -1;
     int wanted = current < 0            ? current
                  : steer == STEER_LEFT  ? current - (current > 0)
                  : steer == STEER_RIGHT ? current + 1
@@ -249,7 +247,7 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
         viewpoint->x = wanted;
         viewpoint->moved = true;
     }
-    json_decref(steps);
+
     return true;
 }
 

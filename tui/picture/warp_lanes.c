@@ -2,6 +2,8 @@
 #include "tui/picture/drawing.h"
 #include "tui/picture/warp.h"
 
+#include <math.h>
+
 enum { BANKS = 32, WORD = 4, SECTOR = 32, SECTOR_WORDS = SECTOR / WORD, MARGIN = 6, WIDEST_ACCESS = 32 };
 enum { LANE_WIDTH = 3, BANK_MARGIN = 4 };
 enum { MOST_WORDS = WARP_SIZE * WIDEST_ACCESS / WORD, VALUE_WIDTH = 7, WIDE_VALUE_WIDTH = 11 };
@@ -28,13 +30,12 @@ static void add_word(Words *words, uint64_t word, int lane) {
     words->items[at].lanes++;
 }
 
-static void words_of(const json_t *step, Words *words) {
-    int size = (int)picture_clamp((int64_t)json_number_at(step, "size"), 1, WIDEST_ACCESS);
+static void words_of(const WarpStep *step, Words *words) {
+    int size = (int)picture_clamp(step->size, 1, WIDEST_ACCESS);
     words->count = 0;
     for (int lane = 0; lane < WARP_SIZE; lane++) {
-        const json_t *address = json_array_get(json_object_get(step, "addresses"), (size_t)lane);
-        for (int byte = 0; json_is_integer(address) && byte < size; byte += WORD)
-            add_word(words, ((uint64_t)json_integer_value(address) + (uint64_t)byte) / WORD, lane);
+        for (int byte = 0; lane_has_integer(step->addresses, lane) && byte < size; byte += WORD)
+            add_word(words, ((uint64_t)step->addresses->items[lane].integer + (uint64_t)byte) / WORD, lane);
     }
 }
 
@@ -100,7 +101,7 @@ static void turn_render(Page *page, const Words *words, const Banks *banks, int 
     page_end(page);
 }
 
-static void banks_render(Page *page, const json_t *step, const Words *words, int lines) {
+static void banks_render(Page *page, const WarpStep *step, const Words *words, int lines) {
     Banks banks = banks_of(words, page->width - BANK_MARGIN);
     int bands = 0, deepest = 0;
     for (int first = 0; first < BANKS; first += banks.band) {
@@ -120,8 +121,7 @@ static void banks_render(Page *page, const json_t *step, const Words *words, int
                 page_pad(page, page_column(page) + banks.unused_width);
         page_end(page);
         for (int turn = 0; turn < shown && turn < band_depth(&banks, first); turn++)
-            turn_render(page, words, &banks, first, turn,
-                        step_is_wasteful(step) && turn >= json_number_at(step, "ideal"));
+            turn_render(page, words, &banks, first, turn, step_is_wasteful(step) && turn >= step->ideal);
     }
     if (shown < deepest) {
         page_add(page, STYLE_BAD, "%*s↓ the queue goes on: %d deep", BANK_MARGIN, "", deepest);
@@ -130,14 +130,14 @@ static void banks_render(Page *page, const json_t *step, const Words *words, int
 }
 
 // Every sector that is touched moves whole. Those that are not neighbours have a break between them.
-static void sectors_render(Page *page, const json_t *step, const Words *words, int lines) {
+static void sectors_render(Page *page, const WarpStep *step, const Words *words, int lines) {
     int sectors = 0, used = 0;
     for (int i = 0; i < words->count; i++)
         sectors += !i || words->items[i].word / SECTOR_WORDS != words->items[i - 1].word / SECTOR_WORDS;
     int wide = page->width / (LANE_WIDTH * SECTOR_WORDS + 1),
         width = wide && (sectors + wide - 1) / wide < (lines < 6 ? lines : 6) ? LANE_WIDTH : 1,
         end = page->count + lines;
-    page_add(page, STYLE_FAINT, "32-byte sectors of %s: %s, · moved for nothing", json_text_at(step, "array"),
+    page_add(page, STYLE_FAINT, "32-byte sectors of %s: %s, · moved for nothing", step->array,
              width > 1 ? "a lane's number" : "▪ used");
     page_end(page);
     for (int at = 0; at < words->count; used++) {
@@ -160,24 +160,29 @@ static void sectors_render(Page *page, const json_t *step, const Words *words, i
     page_end(page);
 }
 
-void addresses_render(Page *page, const json_t *step, int lines) {
+void addresses_render(Page *page, const WarpStep *step, int lines) {
     Words words;
     words_of(step, &words);
     if (words.count)
-        (text_is(json_text_at(step, "space"), "shared") ? banks_render : sectors_render)(page, step, &words, lines);
+        (step->shared ? banks_render : sectors_render)(page, step, &words, lines);
 }
 
-void lane_value_render(Page *page, Style style, const json_t *value, int width) {
+void lane_value_render(Page *page, Style style, const LaneValues *values, int lane, int width) {
+    bool is_real = values && values->reals >> lane & 1;
+    double real = is_real ? values->items[lane].real : 0;
     page_put(page, STYLE_PLAIN, L' ');
-    if (json_is_number(value))
-        drawing_number(page, style, json_number_value(value), width - 1);
+    if (lane_has_integer(values, lane))
+        drawing_number(page, style, (double)values->items[lane].integer, width - 1);
+    else if (!is_real)
+        page_add(page, STYLE_FAINT, "%*s·", width - 2, "");
+    else if (isfinite(real))
+        drawing_number(page, style, real, width - 1);
     else
-        page_add(page, STYLE_FAINT, "%*s%s", width - 1 - (json_is_string(value) ? (int)json_string_length(value) : 1),
-                 "", json_is_string(value) ? json_string_value(value) : "·");
+        page_add(page, STYLE_FAINT, "%*s", width - 1, isnan(real) ? "nan" : real < 0 ? "-inf" : "inf");
 }
 
-static void values_line_render(Page *page, const char *label, Style style, const json_t *values, int first, int count,
-                               int group_start) {
+static void values_line_render(Page *page, const char *label, Style style, const LaneValues *values, int first,
+                               int count, int group_start) {
     if (!values)
         return;
     int width = (int)picture_clamp((page->width - MARGIN - 4) / count, VALUE_WIDTH, WIDE_VALUE_WIDTH);
@@ -185,26 +190,26 @@ static void values_line_render(Page *page, const char *label, Style style, const
     page_add(page, STYLE_FAINT, "%5s %-4s", leads ? arena_format(&page->arena, "%d-%d", first, first + count - 1) : "",
              label);
     for (int lane = first; lane < first + count; lane++)
-        lane_value_render(page, style, json_array_get(values, (size_t)lane), width);
+        lane_value_render(page, style, values, lane, width);
     page_end(page);
 }
 
 // Groups of lanes in which none is active are left out.
-void values_render(Page *page, const json_t *step) {
-    const char *label = step_is(step, "load")    ? "gets"
-                        : step_is(step, "store") ? "puts"
-                        : step_is(step, "vote")  ? "says"
-                                                 : "has";
+void values_render(Page *page, const WarpStep *step) {
+    const char *label = step->kind == WARP_LOAD    ? "gets"
+                        : step->kind == WARP_STORE ? "puts"
+                        : step->kind == WARP_VOTE  ? "says"
+                                                   : "has";
     int count = WARP_SIZE / 2;
     while (count > 2 && MARGIN + 4 + count * VALUE_WIDTH > page->width)
         count /= 2;
     for (int first = 0; first < WARP_SIZE; first += count) {
-        if (!(step_lanes(step) >> first & ((1U << count) - 1)))
+        if (!(step->lanes >> first & ((1U << count) - 1)))
             continue;
         int start = page->count;
-        values_line_render(page, "at", STYLE_FAINT, json_object_get(step, "elements"), first, count, start);
-        values_line_render(page, label, STYLE_PLAIN, json_object_get(step, "values"), first, count, start);
-        values_line_render(page, "from", STYLE_FAINT, json_object_get(step, "sources"), first, count, start);
-        values_line_render(page, "then", STYLE_STRONG, json_object_get(step, "results"), first, count, start);
+        values_line_render(page, "at", STYLE_FAINT, step->elements, first, count, start);
+        values_line_render(page, label, STYLE_PLAIN, step->values, first, count, start);
+        values_line_render(page, "from", STYLE_FAINT, step->sources, first, count, start);
+        values_line_render(page, "then", STYLE_STRONG, step->results, first, count, start);
     }
 }
