@@ -26,15 +26,19 @@ json_t *caller_stack_at(uintptr_t interrupted) {
     return calls_json(&stack);
 }
 
-int caller_site(void) {
-    enum { SLOTS = 2 * MOST_SITES };
+// One stack may fill several variables, and each gets a site. That stops before a loop over an array can use up all.
+int caller_site_for(void *const *pointer) {
+    enum { SLOTS = 2 * MOST_SITES, MOST_WITH_PLACE = MOST_SITES / 4 };
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static Hash hashes[SLOTS];
     static int sites[SLOTS], count;
     CallStack stack;
     stack_take(&stack);
     Hash hash = hash_bytes(HASH_START, stack.calls, (size_t)stack.call_count * sizeof *stack.calls);
+    StackPlace place = pointer ? stack_place_of(pointer) : (StackPlace){0};
     pthread_mutex_lock(&lock);
+    place = count < MOST_WITH_PLACE ? place : (StackPlace){0};
+    hash = hash_bytes(hash, &place, sizeof place);
     size_t slot = (size_t)(hash % (SLOTS - 1));
     while (sites[slot] && hashes[slot] != hash)
         slot = (slot + 1) % SLOTS;
@@ -42,10 +46,16 @@ int caller_site(void) {
         hashes[slot] = hash;
         sites[slot] = ++count;
         record("site", calls_json(&stack));
+        if (place.offset)
+            record("pointer", json_pack("[II]", (json_int_t)place.call, (json_int_t)place.offset));
     }
     int site = sites[slot];
     pthread_mutex_unlock(&lock);
     return site;
+}
+
+int caller_site(void) {
+    return caller_site_for(NULL);
 }
 
 // Our functions call each other, and the program has called the outermost. The Makefile keeps tail calls from hiding

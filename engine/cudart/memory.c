@@ -31,7 +31,7 @@ static Status allocate(void **pointer, SimRegion region) {
     ENTER();
     if (!pointer)
         return refuse(INVALID_VALUE, "its first argument is null. Pass the address of the pointer, as in &data");
-    snprintf(region.name, sizeof region.name, SITE_NAME "%d", caller_site());
+    snprintf(region.name, sizeof region.name, SITE_NAME "%d", caller_site_for(pointer));
     region.shared_with_host = region.origin != FROM_MALLOC;
     region.starts_unwritten = region.origin == FROM_MALLOC && runtime.analyses;
     region.pinned = region.origin == FROM_HOST_ALLOC || region.origin == FROM_REGISTER;

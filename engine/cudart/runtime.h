@@ -136,7 +136,8 @@ Status refuse(Status status, const char *format, ...) PRINTF_LIKE(2, 3); // what
 Status refuse_plainly(Status status);                                    // the code says it all
 Status refuse_with(Status status, json_t *details);                      // as exec/refusals.c reads them
 int caller_site(void);                                                   // as in exec/sites.h; 0 if there are too many
-json_t *caller_stack_at(uintptr_t interrupted);                          // in a signal's handler
+int caller_site_for(void *const *pointer);      // of an allocation, with the variable that takes it
+json_t *caller_stack_at(uintptr_t interrupted); // in a signal's handler
 
 // crash.c
 void crash_watch(void);

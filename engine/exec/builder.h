@@ -5,10 +5,12 @@
 #include "sandbox/scratch.h"
 #include "toolkit/toolkit.h"
 
-// A line table for the host's code, and every call with a return address of its own: none is a jump, or shared by two
-// lines.
-#define HOST_LINES                                                                                                     \
-    "-Xcompiler=-gdwarf-4,-g1,-fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-ipa-icf"
+// The lines, variables and types of the host's code. To follow variables through registers would slow the build, and
+// a pointer whose address is taken lies in memory. Every call has a return address of its own: none is a jump, or
+// shared by two lines. No temporary lies where a variable is said to be.
+#define HOST_DEBUG_OPTIONS                                                                                             \
+    "-Xcompiler=-gdwarf-4,-g2,-fno-var-tracking,-fstack-reuse=named_vars,"                                             \
+    "-fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-ipa-icf"
 
 typedef struct {
     const char **words; // ends with NULL once it is run

@@ -32,7 +32,7 @@ static void add_options(Builder *builder, Words *command) {
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         choices_add_default(builder, command, usual[i]);
     words_add_all(builder, command, &builder->choices.compile);
-    words_add(builder, command, "%s", HOST_LINES);
+    words_add(builder, command, "%s", HOST_DEBUG_OPTIONS);
     words_add(builder, command, "-rdc=%s", builder->relocatable ? "true" : "false");
 }
 

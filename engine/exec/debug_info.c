@@ -34,13 +34,17 @@ static int add_ranges(Dwarf_Die *function, void *context) {
     return DWARF_CB_OK;
 }
 
+bool debug_info_next_unit(DebugInfo *info, Dwarf_CU **unit, Dwarf_Die *top) {
+    return info->dwarf && dwarf_get_units(info->dwarf, *unit, unit, NULL, NULL, top, NULL) == 0;
+}
+
 // dwarf_getscopes would miss lambdas and OpenMP's regions, whose code lies outside that of the function around them.
 DebugInfo *debug_info_open(const char *executable) {
     DebugInfo *info = must(calloc(1, sizeof *info));
     info->descriptor = open(executable, O_RDONLY | O_CLOEXEC);
     info->dwarf = info->descriptor < 0 ? NULL : dwarf_begin(info->descriptor, DWARF_C_READ);
     Dwarf_Die top;
-    for (Dwarf_CU *unit = NULL; info->dwarf && dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &top, NULL) == 0;)
+    for (Dwarf_CU *unit = NULL; debug_info_next_unit(info, &unit, &top);)
         dwarf_getfuncs(&top, add_ranges, info, 0);
     return info;
 }
@@ -56,9 +60,9 @@ void debug_info_close(DebugInfo *info) {
     free(info);
 }
 
-static int number_of(Dwarf_Die *die, unsigned name) {
+Dwarf_Word die_number(Dwarf_Die *die, unsigned name) {
     Dwarf_Word number = 0;
-    return dwarf_formudata(dwarf_attr(die, name, &(Dwarf_Attribute){0}), &number) == 0 ? (int)number : 0;
+    return dwarf_formudata(dwarf_attr(die, name, &(Dwarf_Attribute){0}), &number) == 0 ? number : 0;
 }
 
 static const char *whole_path(DebugInfo *info, Dwarf_Die *unit, const char *file) {
@@ -71,7 +75,7 @@ static const char *whole_path(DebugInfo *info, Dwarf_Die *unit, const char *file
     return realpath(file, whole) ? arena_string(&info->arena, whole) : file;
 }
 
-static bool enter_scope(Dwarf_Die *outer, uint64_t address, Dwarf_Die *inner) {
+bool die_enter_scope(Dwarf_Die *outer, uint64_t address, Dwarf_Die *inner) {
     for (int status = dwarf_child(outer, inner); status == 0; status = dwarf_siblingof(inner, inner))
         if (dwarf_haspc(inner, address) > 0)
             return true;
@@ -85,7 +89,7 @@ static void add_frames(DebugInfo *info, Dwarf_Die function, uint64_t address, Ho
     if (!dwarf_diecu(&function, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return;
     int depth = 1, line = 0;
-    while (depth < DEEPEST_SCOPE && enter_scope(&scopes[depth - 1], address, &scopes[depth]))
+    while (depth < DEEPEST_SCOPE && die_enter_scope(&scopes[depth - 1], address, &scopes[depth]))
         depth++;
     Dwarf_Line *row = dwarf_getsrc_die(&unit, address);
     const char *file = dwarf_linesrc(row, NULL, NULL);
@@ -96,9 +100,9 @@ static void add_frames(DebugInfo *info, Dwarf_Die function, uint64_t address, Ho
             continue;
         const char *name = dwarf_diename(scope);
         *ARENA_PUSH(&info->arena, frames->items, frames->count) =
-            (HostFrame){*scope, name ? name : "", whole_path(info, &unit, file), line};
-        file = dwarf_filesrc(files, (size_t)number_of(scope, DW_AT_call_file), NULL, NULL);
-        line = number_of(scope, DW_AT_call_line);
+            (HostFrame){*scope, name ? name : "", whole_path(info, &unit, file), line, address};
+        file = dwarf_filesrc(files, die_number(scope, DW_AT_call_file), NULL, NULL);
+        line = (int)die_number(scope, DW_AT_call_line);
     }
 }
 

@@ -147,7 +147,7 @@ static bool compile_helper(Builder *builder, const char *cupti_header, const cha
     Words command = builder_nvcc(builder);
     words_add(builder, &command, "-c");
     words_add(builder, &command, "-D_GNU_SOURCE");
-    words_add(builder, &command, "%s", HOST_LINES);
+    words_add(builder, &command, "%s", HOST_DEBUG_OPTIONS);
     words_add(builder, &command, "-Wno-deprecated-gpu-targets");
     if (!cupti_header) // for cudart/usage.c
         words_add(builder, &command, "-Xcompiler=-finstrument-functions");

@@ -1,7 +1,8 @@
-// Names an allocation as the user does, by reading the line that made it.
+// Names an allocation as the user does. The debug information knows the variable that takes it, if that is on the stack
+// or static. It knows nothing of the heap, or of where a function's result goes, so there the source line is read.
 #include "base/file.h"
 #include "base/json.h"
-#include "exec/sites.h"
+#include "exec/variables.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -83,46 +84,95 @@ static bool same_places(const Caller *a, const Caller *b) {
 }
 
 // The line table has no columns, but calls on one line are first reached from left to right.
-static int earlier_on_its_line(Sites *sites, const Caller *caller, int site) {
+static int earlier_on_its_line(Sites *sites, const Caller *caller, const HostSite *site) {
     int count = 0;
-    for (int i = 1; i < site; i++) {
-        Caller other = sites_caller(sites, json_array_get(sites->stacks, (size_t)i - 1));
+    for (int i = 0; i + 1 < site->first; i++) {
+        Caller other = sites->items[i].first == i + 1 ? sites_caller(sites, sites->items[i].stack) : (Caller){0};
         count += same_places(caller, &other);
     }
     return count;
 }
 
-// A helper's own name for the memory says little, so the line that called the helper is asked too.
-static const char *read_name(Sites *sites, const Caller *caller, int site) {
+// An expression, and which of the caller's places it stands in.
+typedef struct {
+    const char *text;
+    int place;
+} Written;
+
+// A helper's own name for the memory says little, so the line that called the helper is asked.
+static Written read_outer_name(Sites *sites, const Caller *caller, const HostSite *site, bool is_result) {
+    const char *outer = statement_at(sites, caller->places[1]);
+    if (strchr(outer, '(') != strrchr(outer, '(') && earlier_on_its_line(sites, caller, site))
+        return (Written){0};
+    return (Written){is_result ? defined_in(sites, outer) : addressed_in(sites, outer), 1};
+}
+
+static Written read_name(Sites *sites, const Caller *caller, const HostSite *site) {
     const char *statement = statement_at(sites, caller->places[0]), *arguments[MOST_ON_A_LINE];
     int count = find_allocations(statement, arguments);
     if (!count)
-        return caller->through_library ? defined_in(sites, statement) : addressed_in(sites, statement);
+        return (Written){caller->through_library ? defined_in(sites, statement) : addressed_in(sites, statement), 0};
     if (count > 1 && (strstr(statement, "else") || strchr(statement, '?')))
-        return NULL;
+        return (Written){0};
     const char *own = arguments[count > 1 ? earlier_on_its_line(sites, caller, site) % count : 0],
                *name = addressed_in(sites, own);
     if (!name && strstr(statement, "cudaHostRegister"))
-        return variable_at(sites, own);
+        return (Written){variable_at(sites, own), 0};
     if (caller->count < 2 || (name && !is_returned(sites, caller->places[0], name)))
-        return name;
-    const char *outer = statement_at(sites, caller->places[1]);
-    if (strchr(outer, '(') != strrchr(outer, '(') && earlier_on_its_line(sites, caller, site))
-        return NULL;
-    return name ? defined_in(sites, outer) : addressed_in(sites, outer);
+        return (Written){name, 0};
+    return read_outer_name(sites, caller, site, name != NULL);
 }
 
-static const char *name_of(Sites *sites, int site) {
-    if (!sites->names)
-        sites->names = ARENA_NEW(&sites->arena, const char *, MOST_SITES + 1);
-    if (!sites->names[site]) {
-        Caller caller = sites_caller(sites, json_array_get(sites->stacks, (size_t)site - 1));
-        const char *name = caller.count ? read_name(sites, &caller, site) : NULL;
-        sites->names[site] = name           ? name
-                             : caller.count ? arena_format(&sites->arena, "buffer_of_line_%d", caller.places[0].line)
-                                            : arena_format(&sites->arena, "buffer_%d", site);
+// A library's own variable does not count.
+static PointerVariable find_pointer(Sites *sites, const Caller *caller, const HostSite *site) {
+    if (!site->pointer_offset || caller->through_library)
+        return (PointerVariable){0};
+    if (!site->pointer_call)
+        return variable_at_address(&sites->arena, sites->debug_info, site->pointer_offset);
+    HostFrames frames = debug_info_frames(sites->debug_info, site->pointer_call);
+    PointerVariable found = {0};
+    for (int i = 0; !found.name && i < frames.count; i++) {
+        found = variable_in_frame(&sites->arena, &frames.items[i], site->pointer_offset);
+        for (int k = 0; found.name && k < caller->count; k++)
+            if (caller->frames[k] == &frames.items[i])
+                return found;
     }
-    return sites->names[site];
+    return (PointerVariable){0};
+}
+
+// "rows[i]" stands for all that a loop allocates, so that one mistake with them is one finding.
+static bool is_same_array(const char *element, const char *written) {
+    return written && strchr(element, '[') && strncmp(element, written, strcspn(element, "[") + 1) == 0;
+}
+
+static void describe(Sites *sites, const Caller *caller, HostSite *site) {
+    PointerVariable pointer = find_pointer(sites, caller, site);
+    bool is_result = pointer.name && caller->count > 1 && is_returned(sites, caller->places[0], pointer.name);
+    Written written = is_result ? read_outer_name(sites, caller, site, true) : read_name(sites, caller, site);
+    if (pointer.name && !is_result && !is_same_array(pointer.name, written.text))
+        written.text = NULL;
+    site->name = written.text || is_result ? written.text : pointer.name;
+    if (written.text)
+        site->element = variable_elements(&sites->arena, caller->frames[written.place], written.text);
+    if (!site->element.name)
+        site->element = pointer.element;
+}
+
+static const HostSite *described(Sites *sites, int number) {
+    HostSite *site = &sites->items[number - 1];
+    if (site->name)
+        return site;
+    Caller caller = sites_caller(sites, site->stack);
+    if (caller.count)
+        describe(sites, &caller, site);
+    if (!site->name)
+        site->name = caller.count ? arena_format(&sites->arena, "buffer_of_line_%d", caller.places[0].line)
+                                  : arena_format(&sites->arena, "buffer_%d", number);
+    return site;
+}
+
+SiteType sites_element_type(Sites *sites, int site) {
+    return site >= 1 && site <= sites->count ? described(sites, site)->element : (SiteType){0};
 }
 
 static void add_line(Sites *sites, Text *text, const json_t *stack) {
@@ -143,9 +193,9 @@ json_t *sites_fill_in(Sites *sites, const char *words) {
         }
         char *end = NULL;
         size_t site = strtoul(strchr(words, '#') + 1, &end, 10);
-        const json_t *stack = json_array_get(sites->stacks, site - 1);
+        const json_t *stack = site >= 1 && site <= (size_t)sites->count ? sites->items[site - 1].stack : NULL;
         if (is_name)
-            text_add(&text, stack ? name_of(sites, (int)site) : "a_buffer");
+            text_add(&text, stack ? described(sites, (int)site)->name : "a_buffer");
         else
             add_line(sites, &text, stack);
         words = end;

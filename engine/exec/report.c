@@ -153,6 +153,8 @@ void report_take(Reporter *reporter, const json_t *record) {
         take_crash(report, sites, json_object_get(record, "crash"));
     else if (json_object_get(record, "site"))
         sites_add(sites, json_object_get(record, "site"));
+    else if (json_object_get(record, "pointer"))
+        sites_add_pointer(sites, json_object_get(record, "pointer"));
     else if (json_object_get(record, "lacking"))
         snprintf(report->lacking, sizeof report->lacking, "%s", json_text_at(record, "lacking"));
     else if (json_object_get(record, "note"))

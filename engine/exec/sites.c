@@ -11,21 +11,27 @@
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
-static void prepare(Sites *sites) {
-    if (sites->stacks)
+void sites_add(Sites *sites, json_t *stack) {
+    if (sites->count == MOST_SITES)
         return;
-    sites->stacks = json_array();
-    sites->sources = json_object();
+    int first = 0;
+    while (first < sites->count && !json_equal(sites->items[first].stack, stack))
+        first++;
+    *ARENA_PUSH(&sites->arena, sites->items, sites->count) =
+        (HostSite){.stack = json_incref(stack), .first = first + 1};
 }
 
-void sites_add(Sites *sites, json_t *stack) {
-    prepare(sites);
-    if (json_array_size(sites->stacks) < MOST_SITES)
-        json_array_append(sites->stacks, stack);
+void sites_add_pointer(Sites *sites, const json_t *place) {
+    if (!sites->count)
+        return;
+    HostSite *site = &sites->items[sites->count - 1];
+    site->pointer_call = (uint64_t)json_integer_value(json_array_get(place, 0));
+    site->pointer_offset = json_integer_value(json_array_get(place, 1));
 }
 
 void sites_free(Sites *sites) {
-    json_decref(sites->stacks);
+    for (int i = 0; i < sites->count; i++)
+        json_decref(sites->items[i].stack);
     debug_info_close(sites->debug_info);
     json_decref(sites->sources);
     arena_free(&sites->arena);
@@ -52,18 +58,20 @@ static void take_frame(Caller *caller, const HostFrame *frame, bool *after_stub)
         caller->call = text_starts(function, "cuda") ? function : caller->call;
     else if (is_installed(file))
         caller->through_library |= !caller->count && (strstr(file, "/thrust/") || strstr(file, "/cub/"));
-    else if (caller->count < MOST_PLACES)
+    else if (caller->count < MOST_PLACES) {
+        caller->frames[caller->count] = frame;
         caller->places[caller->count++] = (SourceLine){file, line};
+    }
 }
 
 Caller sites_caller(Sites *sites, const json_t *stack) {
-    prepare(sites);
     if (!sites->debug_info)
         sites->debug_info = debug_info_open(sites->executable);
     Caller caller = {0};
     bool after_stub = false;
     for (size_t i = 0; i < json_array_size(stack); i++) {
-        HostFrames frames = debug_info_frames(sites->debug_info, (uint64_t)json_integer_value(json_array_get(stack, i)));
+        HostFrames frames =
+            debug_info_frames(sites->debug_info, (uint64_t)json_integer_value(json_array_get(stack, i)));
         for (int k = 0; k < frames.count; k++)
             take_frame(&caller, &frames.items[k], &after_stub);
     }
@@ -73,6 +81,8 @@ Caller sites_caller(Sites *sites, const json_t *stack) {
 const char *sites_source(Sites *sites, SourceLine place) {
     if (!place.file)
         return "";
+    if (!sites->sources)
+        sites->sources = json_object();
     if (!json_object_get(sites->sources, place.file)) {
         Arena arena = {0};
         char *contents = NULL;

@@ -47,7 +47,7 @@ static void findings_name_the_programs_variables_and_outlive_a_crash(void **stat
                             "for (int i = 0; i < 5; i++) copy<<<1, 1>>>(right);\n"
                             "cudaDeviceSynchronize(); abort(); }\n");
     Ran ran = shell("cudalab exec names.cu --backend sim --report r.json");
-    static const char *const names[] = {"left", "right", "board.cells", "made", "filled", "buffer_of_line_12"};
+    static const char *const names[] = {"left", "right", "board.cells", "made", "filled", "two[0]"};
     const json_t *findings = report_list("findings"), *last = json_array_get(findings, COUNT_OF(names) + 2);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_string_equal(json_text_at(json_array_get(findings, i), "buffer"), names[i]);
