@@ -51,6 +51,7 @@ const char *runtime_source(Arena *arena, bool for_gpu);
 
 // choices.c
 bool choices_read(Builder *builder);
+Words choices_library_files(const Builder *builder); // all that the linker may take from the folders of -L
 Hash choices_hash(const Builder *builder, Hash hash);
 void choices_add_default(Builder *builder, Words *command, const char *option); // unless the user has chosen otherwise
 bool choices_add_libraries(Builder *builder, Words *command);

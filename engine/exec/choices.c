@@ -109,19 +109,28 @@ static const char *library_file(const Builder *builder, const char *folder, cons
                              : arena_format(builder->arena, "%s/lib%s%s", folder, library, suffix);
 }
 
-// A static library is copied into the executable, so each file that the linker may take for one counts.
+Words choices_library_files(const Builder *builder) {
+    const Choices *choices = &builder->choices;
+    Words files = {0};
+    for (int i = 0; i < choices->libraries.count; i++) {
+        for (int k = 0; k < choices->folders.count; k++) {
+            const char *library = choices->libraries.words[i], *folder = choices->folders.words[k];
+            *ARENA_PUSH(builder->arena, files.words, files.count) = library_file(builder, folder, library, ".a");
+            *ARENA_PUSH(builder->arena, files.words, files.count) = library_file(builder, folder, library, ".so");
+        }
+    }
+    return files;
+}
+
+// A static library is copied into the executable, so its file counts.
 Hash choices_hash(const Builder *builder, Hash hash) {
     const Choices *choices = &builder->choices;
     const Words *lists[] = {&choices->tool, &choices->compile, &choices->link, &choices->folders, &choices->libraries};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         hash = hash_words(hash, lists[i]->words, lists[i]->count);
-    for (int i = 0; i < choices->libraries.count; i++) {
-        for (int k = 0; k < choices->folders.count; k++) {
-            const char *library = choices->libraries.words[i], *folder = choices->folders.words[k];
-            hash = environment_hash_file(hash, library_file(builder, folder, library, ".a"));
-            hash = environment_hash_file(hash, library_file(builder, folder, library, ".so"));
-        }
-    }
+    Words files = choices_library_files(builder);
+    for (int i = 0; i < files.count; i++)
+        hash = environment_hash_file(hash, files.words[i]);
     return hash_number(hash, choices->relocatable);
 }
 

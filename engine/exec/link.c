@@ -1,7 +1,7 @@
 // A program's objects to an executable: with our runtime, or with NVIDIA's and a recorder of its activity.
 #include "base/file.h"
-#include "compile/run.h"
 #include "exec/builder.h"
+#include "exec/symbols.h"
 
 #include <ctype.h>
 
@@ -43,22 +43,6 @@ static const char *feature_of(const char *function) {
     return "this part of the Runtime API";
 }
 
-// Stand-ins for what the linker misses of NVIDIA's, so that only a program that gets to such a call ends, with a
-// sentence.
-static void write_stand_ins(const Builder *builder, Text *source) {
-    static const char marker[] = "undefined reference to `";
-    for (const char *at = text_string(builder->log); (at = strstr(at, marker));) {
-        at += strlen(marker);
-        const char *function = arena_copy(builder->arena, at, strcspn(at, "'(:<\n")),
-                   *feature = at[strlen(function)] == '\'' ? feature_of(function) : NULL;
-        if (feature && !strstr(text_string(source), arena_format(builder->arena, "void %s(", function)))
-            text_format(source,
-                        "void cudalab_lacks(const char *);\nvoid %s(void) { cudalab_lacks(\"%s, and the program calls "
-                        "%s\"); }\n",
-                        function, feature, function);
-    }
-}
-
 // A grade tells a program that does not link from one that does not compile.
 static bool run_linker(Builder *builder, Words *command) {
     bool ok = builder_run(builder, command, M_("the program does not link"));
@@ -66,43 +50,60 @@ static bool run_linker(Builder *builder, Words *command) {
     return ok;
 }
 
-static bool link_with_stand_ins(Builder *builder, Words command) {
-    Text source = {0};
-    const char *path = scratch_path(&builder->scratch, "lacking.c");
-    write_stand_ins(builder, &source);
-    bool ok = source.length && file_write(path, source.data, source.length, builder->error);
-    text_free(&source);
-    if (!ok)
-        return false;
-    text_free(builder->log);
-    // It takes the place of the NULL that ended the command, and the runtime must follow what calls it.
-    command.words[command.count - 1] = path;
-    words_add(builder, &command, "%s", runtime_library(builder->arena));
-    return run_linker(builder, &command);
+static bool is_identifier(const char *name) {
+    while (isalnum((unsigned char)*name) || *name == '_')
+        name++;
+    return !*name;
 }
 
-// Each relocatable object registers its code through a function with a name of its own.
-static bool alias_registrations(Builder *builder, const char *object, Words *command) {
-    static const char prefix[] = "__cudaRegisterLinkedBinary_";
-    Arena arena = {0};
-    char *bytes = NULL;
-    size_t size = 0;
-    bool ok = compiler_read(&arena, object, &bytes, &size, builder->error);
-    const char *name = ok ? memmem(bytes, size, prefix, strlen(prefix)) : NULL;
-    if (name)
-        words_add(builder, command, "-Xlinker=--defsym=%s=cudalab_linked_binary", name);
-    arena_free(&arena);
+// What is named of NVIDIA's and defined nowhere gets a stub, except the function through which a relocatable object
+// registers its code, which has a name of its own in each.
+static bool supply_missing(Builder *builder, const ElfSymbols *symbols, Words *command) {
+    Text list = {0};
+    text_add(&list, "#define LACKING(X)");
+    size_t empty = list.length;
+    for (const ElfSymbol *symbol = symbols->items; symbol < symbols->items + symbols->count; symbol++) {
+        const char *name = symbol->name, *feature = symbol->is_defined ? NULL : feature_of(name);
+        if (!feature || !is_identifier(name) || symbols_define(symbols, name))
+            continue;
+        if (text_starts(name, "__cudaRegisterLinkedBinary_"))
+            words_add(builder, command, "-Xlinker=--defsym=%s=cudalab_linked_binary", name);
+        else if (!strstr(list.data, arena_format(builder->arena, "X(%s,", name)))
+            text_format(&list, " X(%s, \"%s\")", name, feature);
+    }
+    bool ok = true;
+    if (list.length > empty) {
+        const char *path = scratch_path(&builder->scratch, "lacking.h");
+        text_add(&list, "\n");
+        ok = file_write(path, list.data, list.length, builder->error);
+        words_add(builder, command, "--pre-include=%s", path);
+        words_add(builder, command, "%s/stubs.c", file_parent(builder->arena, runtime_source(builder->arena, false)));
+    }
+    text_free(&list);
     return ok;
 }
 
+static bool read_objects(Builder *builder, ElfSymbols *symbols) {
+    for (int i = 0; i < builder->objects.count; i++)
+        if (!symbols_read(builder->arena, builder->objects.words[i], symbols, builder->error))
+            return false;
+    return true;
+}
+
 static bool add_simulator(Builder *builder, Words *command) {
+    ElfSymbols symbols = {0};
+    Words own = choices_library_files(builder);
+    for (int i = 0; i < own.count; i++) // one may be missing, or be a script for the linker
+        symbols_read(builder->arena, own.words[i], &symbols, &(Error){0});
+    if (!read_objects(builder, &symbols) ||
+        !symbols_read(builder->arena, scratch_path(&builder->scratch, "helper.o"), &symbols, builder->error) ||
+        !symbols_read(builder->arena, runtime_library(builder->arena), &symbols, builder->error) ||
+        !supply_missing(builder, &symbols, command))
+        return false;
     words_add(builder, command, "-cudart=none");
     words_add(builder, command, "--no-device-link");
     words_add(builder, command, "-Xlinker=--export-dynamic-symbol=cuda*"); // so that it can name the helper's functions
     words_add(builder, command, "%s", runtime_library(builder->arena));
-    for (int i = 0; builder->relocatable && i < builder->objects.count; i++)
-        if (!alias_registrations(builder, builder->objects.words[i], command))
-            return false;
     return true;
 }
 
@@ -198,10 +199,11 @@ bool builder_link(Builder *builder, const char *executable) {
         return false;
     if (run_linker(builder, &command))
         return true;
-    if (strstr(text_string(builder->log), "undefined reference to `main'")) {
+    ElfSymbols symbols = {0};
+    if (builder->error->kind != ERROR_RUN || !read_objects(builder, &symbols) || symbols_define(&symbols, "main"))
+        return false;
+    if (!builder->choices.libraries.count) // else main may be in one, and the linker knows better
         text_free(builder->log);
-        return FAIL(builder->error, ERROR_RUN,
-                    "the program has no main function: is one of its files missing from the command?");
-    }
-    return !for_gpu && builder->error->kind == ERROR_RUN && link_with_stand_ins(builder, command);
+    return FAIL(builder->error, ERROR_RUN,
+                "the program has no main function: is one of its files missing from the command?");
 }

@@ -109,15 +109,21 @@ static void a_line_from_a_makefile_builds_and_writes_nothing(void **state) {
 
 static void own_libraries_are_linked_and_a_changed_one_is_noticed(void **state) {
     (void)state;
-    shell_write("linked.cu", "extern \"C\" { int one(), two(); }\nint main() { return 10 * one() + two(); }\n");
+    shell_write("linked.cu", "extern \"C\" { int one(), cudaTwo(); }\nint main() { return 10 * one() + cudaTwo(); }\n");
     const char *make = "mkdir -p 'my libs;(1)' && cd 'my libs;(1)' && echo 'int one() { return %d; }' >one.c && "
-                       "echo 'int two() { return 2; }' >two.c && cc -c one.c && ar rcs libone.a one.o && "
+                       "echo 'int cudaTwo() { return 2; }' >two.c && cc -c one.c && ar rcs libone.a one.o && "
                        "cc -shared -o ../libtwo.so two.c";
     for (int value = 1; value <= 2; value++) {
         assert_int_equal(shell(make, value).code, 0);
         assert_int_equal(exec("linked.cu -L 'my libs;(1)' -L. -lone -l two").code, 10 * value + 2);
     }
     assert_has(shell("mv libtwo.so my\\ libs*; cudalab exec linked.cu -L my\\ libs* -lone -ltwo").err, "to a shell");
+    assert_int_equal(shell("echo 'int cublasInit(); int one() { return cublasInit(); }' >one.c && cc -c one.c && "
+                           "ar rcs libone.a one.o && cp my\\ libs*/libtwo.so .")
+                         .code,
+                     0);
+    assert_has(shell("cudalab exec --backend sim linked.cu -L. -lone -ltwo -lcublas").err,
+               "lacks cuBLAS, and the program calls cublasInit");
     shell_write("maps.cu", "#include <cstdio>\nint main() { FILE *maps = fopen(\"/proc/self/maps\", \"r\");\n"
                            "for (int c; (c = getc(maps)) != EOF;) putchar(c); }\n");
     Ran ran = shell("cudalab exec --backend sim maps.cu -Wl,--no-as-needed -lcudart -lcublas -lcufft_static -lcuda");
