@@ -21,7 +21,7 @@ SIM_FLAGS := -fno-strict-aliasing -fno-math-errno -ffp-contract=off -ftree-vecto
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DSIM_PORTABLE
 LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lseccomp -ldw -lelf -lm -ldl -lutil -pthread
 
-RUNTIME_SOURCES := $(wildcard engine/cudart/*.c)
+RUNTIME_SOURCES := $(wildcard engine/cudart/*.c engine/shim/*.c)
 SOURCES := $(filter-out tui/main.c $(RUNTIME_SOURCES),$(wildcard engine/*/*.c checks/*.c tui/*.c tui/*/*.c))
 TEST_SOURCES := $(wildcard tests/unit/test_*.c tests/lab/test_*.c tests/remote/test_*.c)
 BENCH_SOURCES := $(wildcard bench/loop/*.c)
@@ -119,7 +119,7 @@ $(BUILD)/libcudalab.a: $(call objects,$(SOURCES))
 
 $(BUILD)/engine/sim/%.o: OWN_FLAGS := $(SIM_FLAGS)
 # The runtime reads from the stack which of its functions the program has called, and usage.c counts the calls.
-$(BUILD)/engine/cudart/%.o: OWN_FLAGS := -fno-optimize-sibling-calls -finstrument-functions
+$(BUILD)/engine/cudart/%.o $(BUILD)/engine/shim/%.o: OWN_FLAGS := -fno-optimize-sibling-calls -finstrument-functions
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)

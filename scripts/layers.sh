@@ -17,13 +17,14 @@ engine/lesson
 engine/subject engine/remote
 engine/worker
 engine/protocol engine/cudart engine/listing
+engine/shim
 engine/exec engine/context engine/gpu
 engine/analysis
 engine/sanitizer engine/profiler engine/trace
 engine/observe
 engine/sim engine/compile
-engine/sandbox engine/ptx engine/device checks assets/runtime
-engine/toolkit engine/report
+engine/sandbox engine/ptx engine/device checks
+assets/runtime engine/toolkit engine/report
 engine/base'
 
 find tui engine checks \( -name '*.[ch]' -o -name '*.def' \) -exec grep -Hn '^#include ".*/.*"' {} + |

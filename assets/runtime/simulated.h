@@ -4,9 +4,7 @@
 
 typedef struct {
     const char *name;
-    int major, minor, multiprocessors, threads_per_multiprocessor, blocks_per_multiprocessor;
-    int clock_mhz, memory_clock_mhz, memory_bus_bits;
-    size_t shared_per_multiprocessor, memory, l2_cache;
+    size_t memory;
 } SimulatedDevice;
 
 typedef struct {
@@ -17,6 +15,7 @@ typedef struct {
 typedef enum { POINTER_UNREGISTERED, POINTER_HOST, POINTER_DEVICE, POINTER_MANAGED } SimulatedPointer;
 
 void cudalab_device(SimulatedDevice *device);
+int cudalab_attribute(int attribute); // 0 for one that is not in attributes.h
 int cudalab_kernel(const void *function, SimulatedKernel *kernel);
 int cudalab_pointer(const void *pointer, SimulatedPointer *kind);
 int cudalab_answer(int status);                     // also makes it the thread's last error

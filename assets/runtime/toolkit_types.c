@@ -1,12 +1,12 @@
 // The calls of the simulated runtime whose types differ from toolkit to toolkit. `cudalab exec` compiles this file
 // against the toolkit's own headers, together with the program.
+#include "attributes.h"
 #include "simulated.h"
 
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 
 enum { SIMULATED_PTX = 75 };
-#define RESERVED_SHARED (gpu.major >= 8 ? 1024 : 0)
 
 static cudaError_t answer(cudaError_t status) {
     return (cudaError_t)cudalab_answer((int)status);
@@ -16,58 +16,10 @@ static cudaError_t refuse(cudaError_t status) {
     return (cudaError_t)cudalab_refuse((int)status, NULL);
 }
 
-// attribute, field of cudaDeviceProp, value
-// clang-format off
-#define PROPERTIES(X) \
-    X(MaxThreadsPerBlock, maxThreadsPerBlock, 1024) \
-    X(MaxBlockDimX, maxThreadsDim[0], 1024) \
-    X(MaxBlockDimY, maxThreadsDim[1], 1024) \
-    X(MaxBlockDimZ, maxThreadsDim[2], 64) \
-    X(MaxGridDimX, maxGridSize[0], 2147483647) \
-    X(MaxGridDimY, maxGridSize[1], 65535) \
-    X(MaxGridDimZ, maxGridSize[2], 65535) \
-    X(MaxSharedMemoryPerBlock, sharedMemPerBlock, 49152) \
-    X(TotalConstantMemory, totalConstMem, 65536) \
-    X(WarpSize, warpSize, 32) \
-    X(MaxPitch, memPitch, 2147483647) \
-    X(MaxRegistersPerBlock, regsPerBlock, 65536) \
-    X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor, 65536) \
-    X(TextureAlignment, textureAlignment, 512) \
-    X(TexturePitchAlignment, texturePitchAlignment, 32) \
-    X(SurfaceAlignment, surfaceAlignment, 512) \
-    X(MultiProcessorCount, multiProcessorCount, gpu.multiprocessors) \
-    X(CanMapHostMemory, canMapHostMemory, 1) \
-    X(ConcurrentKernels, concurrentKernels, 1) \
-    X(EccEnabled, ECCEnabled, 1) \
-    X(AsyncEngineCount, asyncEngineCount, 3) \
-    X(UnifiedAddressing, unifiedAddressing, 1) \
-    X(GlobalMemoryBusWidth, memoryBusWidth, gpu.memory_bus_bits) \
-    X(L2CacheSize, l2CacheSize, (int)gpu.l2_cache) \
-    X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor, gpu.threads_per_multiprocessor) \
-    X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor, gpu.blocks_per_multiprocessor) \
-    X(ComputeCapabilityMajor, major, gpu.major) \
-    X(ComputeCapabilityMinor, minor, gpu.minor) \
-    X(StreamPrioritiesSupported, streamPrioritiesSupported, 1) \
-    X(GlobalL1CacheSupported, globalL1CacheSupported, 1) \
-    X(LocalL1CacheSupported, localL1CacheSupported, 1) \
-    X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor, (int)gpu.shared_per_multiprocessor) \
-    X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin, (int)gpu.shared_per_multiprocessor - RESERVED_SHARED) \
-    X(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock, RESERVED_SHARED) \
-    X(ManagedMemory, managedMemory, 1) \
-    X(ConcurrentManagedAccess, concurrentManagedAccess, 1) \
-    X(ComputePreemptionSupported, computePreemptionSupported, 1) \
-    X(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem, 1) \
-    X(HostRegisterSupported, hostRegisterSupported, 1) \
-    X(MemoryPoolsSupported, memoryPoolsSupported, 1)
-// clang-format on
-
-// Attributes whose fields CUDA 13 has removed.
-// clang-format off
-#define OLD_PROPERTIES(X) \
-    X(ClockRate, clockRate, gpu.clock_mhz * 1000) \
-    X(MemoryClockRate, memoryClockRate, gpu.memory_clock_mhz * 1000) \
-    X(GpuOverlap, deviceOverlap, 1)
-// clang-format on
+#define X(number, name, field, value) _Static_assert(cudaDevAttr##name == (number), #name " has another number");
+DEVICE_ATTRIBUTES(X)
+OLD_DEVICE_ATTRIBUTES(X)
+#undef X
 
 // What is not listed is 0: the simulator has no textures, no clusters and no cooperative launch.
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
@@ -77,10 +29,10 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
     cudalab_device(&gpu);
     *prop = (struct cudaDeviceProp){.totalGlobalMem = gpu.memory};
     snprintf(prop->name, sizeof prop->name, "%s (simulated)", gpu.name);
-#define X(attribute, field, value) prop->field = (value);
-    PROPERTIES(X)
+#define X(number, name, field, value) prop->field = cudalab_attribute(number);
+    DEVICE_ATTRIBUTES(X)
 #if CUDART_VERSION < 13000
-    OLD_PROPERTIES(X)
+    OLD_DEVICE_ATTRIBUTES(X)
 #endif
 #undef X
     return cudaSuccess;
@@ -89,12 +41,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
     if (!value || attr < 1 || attr >= cudaDevAttrMax || device != 0)
         return refuse(device ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
-    SimulatedDevice gpu;
-    cudalab_device(&gpu);
-#define X(attribute, field, known) [cudaDevAttr##attribute] = (known),
-    const int values[cudaDevAttrMax] = {PROPERTIES(X) OLD_PROPERTIES(X)};
-#undef X
-    *value = values[attr];
+    *value = cudalab_attribute(attr);
     return cudaSuccess;
 }
 
@@ -109,18 +56,18 @@ cudaError_t cudaDriverGetVersion(int *driverVersion) {
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
-    SimulatedDevice gpu;
     SimulatedKernel kernel;
     if (!attr)
         return refuse(cudaErrorInvalidValue);
     cudaError_t status = (cudaError_t)cudalab_kernel(func, &kernel);
-    cudalab_device(&gpu);
+    int major = cudalab_attribute(cudaDevAttrComputeCapabilityMajor),
+        minor = cudalab_attribute(cudaDevAttrComputeCapabilityMinor);
     if (status == cudaSuccess)
         *attr = (struct cudaFuncAttributes){.sharedSizeBytes = kernel.static_shared,
                                             .numRegs = kernel.registers,
                                             .maxThreadsPerBlock = kernel.max_threads,
                                             .ptxVersion = SIMULATED_PTX,
-                                            .binaryVersion = 10 * gpu.major + gpu.minor,
+                                            .binaryVersion = 10 * major + minor,
                                             .maxDynamicSharedSizeBytes = (int)kernel.max_dynamic_shared,
                                             .preferredShmemCarveout = -1};
     return answer(status);

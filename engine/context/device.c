@@ -1,31 +1,23 @@
 #include "context/device.h"
 
-#include "analysis/analysis.h"
 #include "base/pages.h"
+#include "context/context.h"
 #include "profiler/estimate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+// Each call does its work at once, on the caller's thread, so this front needs no stream.
 typedef struct {
-    SimModule *simulated;
-    char *assembler_report;
-} Module;
-
-typedef struct {
-    Sim sim;
+    Context *context;
     Control *control;
-    Text output;
-    const Module *module; // whose kernels were looked up last
     AnalysisOptions options;
     Analysed analysed;
     double between; // estimated microseconds outside the kernels, since the analysis began
 } SimDevice;
 
-static void collect(void *context, const char *text, size_t length) {
-    SimDevice *device = context;
-    if (device->output.length <= DEVICE_OUTPUT_LIMIT)
-        text_append(&device->output, text, length);
+static Context *context_of(void *state) {
+    return ((SimDevice *)state)->context;
 }
 
 static bool attach(void *state, Control *control, Error *error) {
@@ -35,60 +27,48 @@ static bool attach(void *state, Control *control, Error *error) {
 }
 
 static SimMemory *memory_of(void *state) {
-    return &((SimDevice *)state)->sim.memory;
+    return &context_of(state)->sim.memory;
 }
 
 static uint64_t free_memory(void *state) {
-    return memory_of(state)->capacity - memory_of(state)->used;
+    return context_free_bytes(context_of(state));
 }
 
 static bool load(void *state, const Image *image, void **handle, Error *error) {
-    Module module = {0};
-    if (!sim_load(&((SimDevice *)state)->sim, image->ptx, &module.simulated, error))
+    Module *module = module_new(context_of(state), image->assembler_report);
+    module_add_ptx(module, image->ptx, strlen(image->ptx));
+    if (!module_load(module, error)) {
+        module_free(module);
         return false;
-    module.assembler_report = must(strdup(image->assembler_report ? image->assembler_report : ""));
-    *handle = memcpy(must(malloc(sizeof module)), &module, sizeof module);
+    }
+    *handle = module;
     return true;
 }
 
 static void unload(void *state, void *handle) {
-    SimDevice *device = state;
-    Module *module = handle;
-    device->module = device->module == module ? NULL : device->module;
-    sim_unload(module->simulated);
-    free(module->assembler_report);
-    free(module);
+    (void)state;
+    module_free(handle);
 }
 
-static int registers_of(void *state, const char *symbol) {
-    const Module *module = ((SimDevice *)state)->module;
-    return module ? registers_in_report(module->assembler_report, symbol) : 0;
-}
-
-static bool find_kernel(void *state, void *handle, const char *symbol, DeviceKernel *kernel, Error *error) {
-    SimDevice *device = state;
-    SimProgram *program = NULL;
-    device->module = handle;
-    if (!sim_kernel(device->module->simulated, symbol, &program, error))
+static bool find_kernel(void *state, void *handle, const char *symbol, DeviceKernel *found, Error *error) {
+    (void)state;
+    Kernel *kernel = NULL;
+    if (!module_kernel(handle, symbol, &kernel, error))
         return false;
-    KernelNeeds needs = sim_needs(program);
-    needs.registers = registers_of(state, symbol);
-    if (needs.registers && threads_by_registers(needs.registers) < needs.max_threads)
-        needs.max_threads = threads_by_registers(needs.registers);
-    *kernel = (DeviceKernel){program, needs};
+    *found = (DeviceKernel){kernel->program, kernel_needs(kernel)};
     return true;
 }
 
 static bool find_variable(void *state, void *module, const char *symbol, DeviceBuffer *variable, Error *error) {
     (void)state;
-    return sim_variable(((Module *)module)->simulated, symbol, &variable->address, &variable->size) ||
+    return module_variable(module, symbol, &variable->address, &variable->size) ||
            FAIL(error, ERROR_INPUT, "the compiled source has no variable %s", symbol);
 }
 
 static bool allocate(void *state, DeviceBuffer *buffer, Error *error) {
-    SimRegion region = {.size = buffer->size, .element_size = buffer->element_size, .starts_unwritten = true};
+    SimRegion region = {.size = buffer->size, .element_size = buffer->element_size, .origin = FROM_MALLOC};
     snprintf(region.name, sizeof region.name, "%s", buffer->name);
-    bool ok = memory_allocate(memory_of(state), &region, error);
+    bool ok = context_place(context_of(state), &region, error);
     buffer->address = region.address;
     if (ok)
         pages_prefer_huge(region.host, region.size);
@@ -108,15 +88,15 @@ static bool copy(void *to, const void *from, uint64_t size, Error *error) {
 
 static bool write_bytes(void *state, uint64_t address, const void *bytes, uint64_t size, Error *error) {
     SimDevice *device = state;
-    device->between +=
-        estimate_copy_call(&device->sim.facts) + estimate_copy(&device->sim.facts, TRANSFER_TO_DEVICE, false, size);
+    device->between += estimate_copy_call(&device->context->sim.facts) +
+                       estimate_copy(&device->context->sim.facts, TRANSFER_TO_DEVICE, false, size);
     memory_note_written(memory_of(state), address, size);
     return copy(memory_host(memory_of(state), address, size), bytes, size, error);
 }
 
 static bool read_bytes(void *state, void *bytes, uint64_t address, uint64_t size, Error *error) {
     SimDevice *device = state;
-    const DeviceFacts *facts = &device->sim.facts;
+    const DeviceFacts *facts = &device->context->sim.facts;
     device->between +=
         estimate_wake_up(facts) + estimate_copy_call(facts) + estimate_copy(facts, TRANSFER_TO_HOST, false, size);
     return copy(bytes, memory_host(memory_of(state), address, size), size, error);
@@ -133,27 +113,23 @@ static bool poison(void *state, const DeviceBuffer *buffer, uint32_t pattern, Er
 
 static bool fill(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error) {
     SimDevice *device = state;
-    device->between += estimate_fill(&device->sim.facts, buffer->size);
+    device->between += estimate_fill(&device->context->sim.facts, buffer->size);
     memory_note_written(memory_of(state), buffer->address, buffer->size);
     return poison(state, buffer, pattern, error);
 }
 
 static bool launch(void *state, const DeviceLaunch *request, Error *error) {
     SimDevice *device = state;
-    device->between += estimate_launch_gap(&device->sim.facts);
-    return analysis_launch(request, &device->options, device->control, &device->analysed, error);
+    device->between += estimate_launch_gap(&device->context->sim.facts);
+    return context_run(device->context, request, NULL, device->options, device->control, &device->analysed, error);
 }
 
 static void begin_analysis(void *state, bool analyse, bool graded, bool lock_step) {
     SimDevice *device = state;
     analysed_free(&device->analysed);
     device->between = 0;
-    device->options = (AnalysisOptions){.checks = analyse,
-                                        .counts = analyse,
-                                        .threads = graded,
-                                        .lock_step = lock_step,
-                                        .registers = registers_of,
-                                        .context = state};
+    device->options =
+        (AnalysisOptions){.checks = analyse, .counts = analyse, .threads = graded, .lock_step = lock_step};
 }
 
 static void spectate(void *state, const SimObserver *observer, void *context) {
@@ -183,16 +159,15 @@ static bool check_bounds(void *state, const DeviceBuffer *buffer, Error *error) 
 }
 
 static void take_output(void *state, Text *output) {
-    SimDevice *device = state;
-    text_append(output, text_string(&device->output), device->output.length);
-    text_free(&device->output);
+    Text *printed = &context_of(state)->printed;
+    text_append(output, text_string(printed), printed->length);
+    text_free(printed);
 }
 
 static void close_device(void *state) {
     SimDevice *device = state;
     analysed_free(&device->analysed);
-    sim_close(&device->sim);
-    text_free(&device->output);
+    context_close(device->context);
     free(device);
 }
 
@@ -221,8 +196,7 @@ void sim_device_open(const DeviceFacts *facts, Device *device) {
         .close = close_device,
     };
     SimDevice *state = must(calloc(1, sizeof *state));
-    sim_open(&state->sim, facts);
-    state->sim.print = collect;
-    state->sim.print_context = state;
+    state->context =
+        context_open(facts, (ContextOptions){.analyses = true, .most_printed = DEVICE_OUTPUT_LIMIT}, (ContextOwner){0});
     *device = (Device){&ops, state, *facts};
 }

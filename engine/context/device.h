@@ -1,4 +1,4 @@
-// The simulator and its analysis behind the device interface.
+// The device interface as a front on a simulated context of its own.
 #pragma once
 #include "device/device.h"
 

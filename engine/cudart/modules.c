@@ -1,109 +1,81 @@
-// What nvcc's generated code registers before main: each file's PTX, its kernels and its variables.
+// What nvcc's generated code registers before main: each file's module, and the host addresses by which the program
+// knows its kernels and variables.
 #include "cudart/runtime.h"
-
-// The start of a fat binary, and of each entry in it.
-typedef struct {
-    uint32_t magic;
-    uint16_t version, header_size;
-    uint64_t size;
-} FatHeader;
-
-typedef struct {
-    uint16_t kind, version;
-    uint32_t header_size;
-    uint64_t size;
-} FatEntry;
 
 typedef struct {
     int magic, version;
     const char *data;
 } FatWrapper;
 
-enum { ENTRY_PTX = 1 };
+typedef struct {
+    const void *host; // the stub or the shadow variable
+    const char *name;
+    Module *module;
+    void **managed; // where the program keeps a managed variable's address
+    bool is_kernel;
+} Symbol;
 
 extern const char cudalab_assembler_report[] __attribute__((weak)); // exec/link.c puts it into the program
-
-// One file's code, or that of all files that were compiled to be linked.
-typedef struct Binary {
-    const char **texts;
-    int text_count;
-    SimModule *module; // NULL until it is needed
-} Binary;
 
 static struct {
     pthread_mutex_t lock;
     Arena arena;
-    Symbol **symbols;
+    Symbol *symbols;
     int count;
-    Binary linked;
+    Module *linked; // all files that were compiled with -rdc
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void add_text(Binary *binary, const FatWrapper *wrapper) {
-    FatHeader header;
-    memcpy(&header, wrapper->data, sizeof header);
-    FatEntry entry;
-    for (const char *at = wrapper->data + header.header_size, *end = at + header.size; at < end;
-         at += entry.header_size + entry.size) {
-        memcpy(&entry, at, sizeof entry);
-        if (entry.kind == ENTRY_PTX)
-            *ARENA_PUSH(&registry.arena, binary->texts, binary->text_count) =
-                arena_copy(&registry.arena, at + entry.header_size, entry.size);
-    }
-}
-
-static SimModule *module_of(Binary *binary) {
-    Error error;
-    if (!binary->module && !sim_load_linked(&runtime.sim, binary->texts, binary->text_count, &binary->module, &error))
-        runtime_fail(&error, false);
-    return binary->module;
-}
-
 static void add_symbol(Symbol symbol) {
-    Symbol *kept = *ARENA_PUSH(&registry.arena, registry.symbols, registry.count) =
-        ARENA_NEW(&registry.arena, Symbol, 1);
-    *kept = symbol;
+    pthread_mutex_lock(&registry.lock);
+    *ARENA_PUSH(&registry.arena, registry.symbols, registry.count) = symbol;
+    pthread_mutex_unlock(&registry.lock);
+}
+
+static bool find_variable(const Symbol *symbol, uint64_t *address, uint64_t *size) {
+    Error error;
+    if (!module_load(symbol->module, &error))
+        context_fail(shim_context(), &error, false);
+    return module_variable(symbol->module, symbol->name, address, size);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these names are NVIDIA's. Arguments after those declared are not needed.
-Binary *__cudaRegisterFatBinary(const FatWrapper *wrapper) {
-    runtime_enter();
-    Binary *binary = ARENA_NEW(&registry.arena, Binary, 1);
-    add_text(binary, wrapper);
-    return binary;
+Module *__cudaRegisterFatBinary(const FatWrapper *wrapper) {
+    Module *module = module_new(shim_context(), cudalab_assembler_report);
+    module_add_fat_binary(module, wrapper->data);
+    return module;
 }
 
-void __cudaRegisterFatBinaryEnd(Binary *binary) {
-    (void)binary;
+void __cudaRegisterFatBinaryEnd(Module *module) {
+    (void)module;
 }
 
-// A module outlives this, because a stream's thread may still be in one of its kernels.
-void __cudaUnregisterFatBinary(Binary *binary) {
-    (void)binary;
+// The module stays, because a stream's thread may still be in one of its kernels.
+void __cudaUnregisterFatBinary(Module *module) {
+    (void)module;
 }
 
-void __cudaRegisterFunction(Binary *binary, const void *host, const char *unused, const char *name) {
+void __cudaRegisterFunction(Module *module, const void *host, const char *unused, const char *name) {
     (void)unused;
-    add_symbol((Symbol){.host = host, .name = name, .binary = binary, .is_kernel = true});
+    add_symbol((Symbol){.host = host, .name = name, .module = module, .is_kernel = true});
 }
 
-void __cudaRegisterVar(Binary *binary, const void *host, const char *unused, const char *name) {
+void __cudaRegisterVar(Module *module, const void *host, const char *unused, const char *name) {
     (void)unused;
-    add_symbol((Symbol){.host = host, .name = name, .binary = binary});
+    add_symbol((Symbol){.host = host, .name = name, .module = module});
 }
 
-void __cudaRegisterManagedVar(Binary *binary, void **pointer, const char *unused, const char *name) {
+void __cudaRegisterManagedVar(Module *module, void **pointer, const char *unused, const char *name) {
     (void)unused;
-    add_symbol((Symbol){.name = name, .binary = binary, .managed = pointer});
+    module->stays_loaded = true;
+    add_symbol((Symbol){.name = name, .module = module, .managed = pointer});
 }
 
 // Called before the host first touches a managed variable.
-char __cudaInitModule(Binary *binary) {
+char __cudaInitModule(Module *module) {
     pthread_mutex_lock(&registry.lock);
-    for (int i = 0; i < registry.count; i++) {
-        Symbol *symbol = registry.symbols[i];
+    for (Symbol *symbol = registry.symbols; symbol < registry.symbols + registry.count; symbol++) {
         uint64_t address = 0, size = 0;
-        if (symbol->binary == binary && symbol->managed &&
-            sim_variable(module_of(binary), symbol->name, &address, &size))
+        if (symbol->module == module && symbol->managed && find_variable(symbol, &address, &size))
             symbol->host = *symbol->managed = as_pointer(address);
     }
     pthread_mutex_unlock(&registry.lock);
@@ -112,67 +84,34 @@ char __cudaInitModule(Binary *binary) {
 // NOLINTEND(bugprone-reserved-identifier)
 
 void cudalab_register_linked(void (*register_symbols)(void *), const void *wrapper) {
-    runtime_enter();
-    add_text(&registry.linked, wrapper);
-    register_symbols(&registry.linked);
+    if (!registry.linked)
+        registry.linked = module_new(shim_context(), cudalab_assembler_report);
+    module_add_fat_binary(registry.linked, ((const FatWrapper *)wrapper)->data);
+    register_symbols(registry.linked);
 }
 
-static Symbol *find(const void *host, bool is_kernel) {
-    for (int i = 0; host && i < registry.count; i++)
-        if (registry.symbols[i]->host == host && registry.symbols[i]->is_kernel == is_kernel)
-            return registry.symbols[i];
-    return NULL;
-}
-
-Symbol *kernel_of(const void *host, SimProgram **program) {
-    Error error;
+// It has no module if there is none.
+static Symbol find(const void *host, bool is_kernel) {
+    Symbol found = {0};
     pthread_mutex_lock(&registry.lock);
-    Symbol *symbol = find(host, true);
-    if (symbol && !sim_kernel(module_of(symbol->binary), symbol->name, program, &error)) {
-        runtime_fail(&error, false);
-        symbol = NULL;
-    }
-    pthread_mutex_unlock(&registry.lock);
-    return symbol;
-}
-
-Symbol *kernel_beside(const Symbol *kernel, const char *name) {
-    Symbol *found = text_is(kernel->name, name) ? (Symbol *)kernel : NULL;
-    pthread_mutex_lock(&registry.lock);
-    for (int i = 0; !found && i < registry.count; i++)
-        if (registry.symbols[i]->binary == kernel->binary && text_is(registry.symbols[i]->name, name))
+    for (int i = 0; host && !found.module && i < registry.count; i++)
+        if (registry.symbols[i].host == host && registry.symbols[i].is_kernel == is_kernel)
             found = registry.symbols[i];
     pthread_mutex_unlock(&registry.lock);
     return found;
 }
 
-int kernel_registers(Symbol *kernel) {
-    if (!kernel->registers && cudalab_assembler_report)
-        kernel->registers = registers_in_report(cudalab_assembler_report, kernel->name);
-    return kernel->registers;
+Kernel *kernel_of(const void *host) {
+    Symbol symbol = find(host, true);
+    Kernel *kernel = NULL;
+    Error error;
+    if (!symbol.module || module_kernel(symbol.module, symbol.name, &kernel, &error))
+        return kernel;
+    context_fail(shim_context(), &error, false);
+    return NULL;
 }
 
 bool variable_of(const void *host, uint64_t *address, uint64_t *size) {
-    pthread_mutex_lock(&registry.lock);
-    const Symbol *symbol = find(host, false);
-    bool found = symbol && sim_variable(module_of(symbol->binary), symbol->name, address, size);
-    pthread_mutex_unlock(&registry.lock);
-    return found;
-}
-
-// Variables get their initial values again. A module with a managed one stays, since the host holds its address.
-void modules_reset(void) {
-    pthread_mutex_lock(&registry.lock);
-    for (int i = 0; i < registry.count; i++) {
-        Binary *binary = registry.symbols[i]->binary;
-        bool in_use = false;
-        for (int k = 0; binary->module && k < registry.count; k++)
-            in_use |= registry.symbols[k]->binary == binary && registry.symbols[k]->managed;
-        if (binary->module && !in_use) {
-            sim_unload(binary->module);
-            binary->module = NULL;
-        }
-        registry.symbols[i]->max_shared = 0;
-    }
-    pthread_mutex_unlock(&registry.lock);
+    Symbol symbol = find(host, false);
+    return symbol.module && find_variable(&symbol, address, size);
 }

@@ -36,7 +36,10 @@ static Hash hash_recipe(const Builder *builder) {
                                          sources->simulated, sources->sandbox != SANDBOX_OFF));
     hash = hash_words(hash_words(hash, sources->files, sources->file_count), sources->includes, sources->include_count);
     hash = choices_hash(builder, hash_words(hash, sources->defines, sources->define_count));
-    hash = hash_file(builder, hash, runtime_source(builder->arena, !sources->simulated));
+    const char *runtime = runtime_source(builder->arena, !sources->simulated);
+    hash = hash_file(builder, hash, runtime);
+    hash =
+        hash_file(builder, hash, arena_format(builder->arena, "%s/attributes.h", file_parent(builder->arena, runtime)));
     return hash_string(hash, runtime_library(builder->arena));
 }
 

@@ -150,7 +150,7 @@ static bool compile_helper(Builder *builder, const char *cupti_header, const cha
     words_add(builder, &command, "-D_GNU_SOURCE");
     words_add(builder, &command, "%s", HOST_DEBUG_OPTIONS);
     words_add(builder, &command, "-Wno-deprecated-gpu-targets");
-    if (!cupti_header) // for cudart/usage.c
+    if (!cupti_header) // for shim/usage.c
         words_add(builder, &command, "-Xcompiler=-finstrument-functions");
     words_add(builder, &command, "-I%s",
               cupti_header ? file_parent(builder->arena, cupti_header) : builder->toolkit->include);

@@ -2,14 +2,9 @@
 #pragma once
 #include "base/arena.h"
 #include "base/text.h"
+#include "report/site_names.h"
 
 #include <jansson.h>
-
-// The simulated runtime numbers from 1 the call stacks that allocate or free. In its words, one of these and a number
-// stand for the variable that was allocated there, or for "line 12".
-#define SITE_NAME "allocation#"
-#define SITE_LINE "line#"
-enum { MOST_SITES = 4096 };
 
 typedef struct {
     const char *name; // as in C++: "float", "unsigned char", "float4" or a struct's. NULL if it is not known

@@ -1,9 +1,10 @@
 // The Runtime API as kernels call it, when they are compiled with -rdc=true.
+#include "device/attributes.h"
 #include "sim/builtin.h"
 
 #include <inttypes.h>
 
-enum { SIMULATED_PTX_VERSION = 75, ASSUMED_REGISTERS = 32, REGISTERS_PER_MULTIPROCESSOR = 65536 };
+enum { SIMULATED_PTX_VERSION = 75, ASSUMED_REGISTERS = 32 };
 
 static DeviceStatus lacks(const Caller *caller, const char *what, uint64_t number) {
     Error error;
@@ -143,34 +144,12 @@ static DeviceStatus get_limit(const Caller *caller, uint64_t *value) {
 // cudaDeviceGetAttribute(result, attribute, device)
 static DeviceStatus get_attribute(const Caller *caller, uint64_t *value) {
     (void)value;
-    const DeviceFacts *facts = &caller->launch->sim->facts;
-    const int64_t by_number[] = {
-        [1] = MOST_BLOCK_THREADS,
-        [2] = MOST_BLOCK_THREADS, // a block's x, y and z
-        [3] = MOST_BLOCK_THREADS,
-        [4] = 64,
-        [5] = INT32_MAX, // a grid's x, y and z
-        [6] = UINT16_MAX,
-        [7] = UINT16_MAX,
-        [8] = MOST_SHARED_BYTES,
-        [10] = WARP_SIZE,
-        [12] = REGISTERS_PER_MULTIPROCESSOR, // which one block may take
-        [16] = facts->multiprocessors,
-        [38] = (int64_t)facts->l2_cache,
-        [39] = facts->threads_per_multiprocessor,
-        [75] = facts->major,
-        [76] = facts->minor,
-        [81] = (int64_t)facts->shared_per_multiprocessor,
-        [82] = REGISTERS_PER_MULTIPROCESSOR,
-        [106] = facts->blocks_per_multiprocessor,
-    };
-    enum { MINOR = 76 }; // the only one that can be 0
-    uint64_t attribute = caller->arguments[1];
+    int known = 0;
     if (caller->arguments[2])
         return DEVICE_cudaErrorInvalidDevice;
-    if (attribute >= COUNT_OF(by_number) || (!by_number[attribute] && attribute != MINOR))
-        return lacks(caller, "cudaDeviceAttr", attribute);
-    return give_int(caller, by_number[attribute]);
+    if (!device_attribute(&caller->launch->sim->facts, caller->arguments[1], &known))
+        return lacks(caller, "cudaDeviceAttr", caller->arguments[1]);
+    return give_int(caller, known);
 }
 
 // cudaFuncGetAttributes(result, kernel)

@@ -2,7 +2,7 @@
 //
 // std::chrono and OpenMP go through these too. The runtime's own calls of clock_gettime are sent to
 // __wrap_clock_gettime by the linker, and always get the real time.
-#include "cudart/runtime.h"
+#include "shim/shim.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -34,16 +34,13 @@ bool host_clock_is_modelled(void) {
     return modelled;
 }
 
-// The host's place on the clock is known only once all that it has issued is placed, and so has run.
+// A library that is used to open the context may read the clock too.
+static bool reads_model(void) {
+    return host_clock_is_modelled() && !shim_is_opening();
+}
+
 static Nanoseconds modelled_now(void) {
-    pthread_mutex_lock(&runtime.lock);
-    uint64_t steps = timeline_added();
-    pthread_mutex_unlock(&runtime.lock);
-    queue_catch_up(steps);
-    pthread_mutex_lock(&runtime.lock);
-    Nanoseconds now = timeline_host_spends(READING_NS);
-    pthread_mutex_unlock(&runtime.lock);
-    return now;
+    return queue_read_clock(shim_context(), READING_NS);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
@@ -53,7 +50,7 @@ int __wrap_clock_gettime(clockid_t which, struct timespec *time) {
 }
 
 int clock_gettime(clockid_t which, struct timespec *time) {
-    if (!host_clock_is_modelled())
+    if (!reads_model())
         return real_clock_gettime(which, time);
     Nanoseconds now = modelled_now();
     *time = (struct timespec){now / NS_PER_SECOND, now % NS_PER_SECOND};
@@ -61,7 +58,7 @@ int clock_gettime(clockid_t which, struct timespec *time) {
 }
 
 int gettimeofday(struct timeval *restrict time, void *restrict zone) {
-    if (!host_clock_is_modelled())
+    if (!reads_model())
         return real_gettimeofday(time, zone);
     Nanoseconds now = modelled_now();
     *time = (struct timeval){now / NS_PER_SECOND, now % NS_PER_SECOND / NS_PER_US};
@@ -69,6 +66,6 @@ int gettimeofday(struct timeval *restrict time, void *restrict zone) {
 }
 
 clock_t clock(void) {
-    return host_clock_is_modelled() ? modelled_now() / (NS_PER_SECOND / CLOCKS_PER_SEC) : real_clock();
+    return reads_model() ? modelled_now() / (NS_PER_SECOND / CLOCKS_PER_SEC) : real_clock();
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)

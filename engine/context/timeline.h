@@ -3,7 +3,8 @@
 // A kernel's time is known only after it has run, and streams run on real threads, in any order. So the program's calls
 // are noted as steps, and these are placed on the clock in the order of issue, as soon as all before them are.
 #pragma once
-#include "cudart/resource.h"
+#include "context/resource.h"
+#include "context/status.h"
 #include "report/copy.h"
 #include "report/launch.h"
 
@@ -35,12 +36,21 @@ typedef struct Step {
     struct Step *next;
 } Step;
 
-// The caller of these holds the runtime's lock. Steps are numbered from 1.
-Step *timeline_add(Step step); // valid until it is done
-void timeline_done(Step *step);
-uint64_t timeline_added(void);
-uint64_t timeline_placed(void);
+typedef struct {
+    Step *first, *last; // not yet placed
+    uint64_t added, placed;
+    Nanoseconds host;
+    Nanoseconds blocking_end, all_end; // of the streams that order themselves with the default one, and of all
+    Resource multiprocessors, engines[2];
+    bool has_hole; // some work has no time, so that what follows has no known start
+} Timeline;
+
+// The caller of these holds the context's lock. Steps are numbered from 1.
+Step *timeline_add(Context *context, Step step); // valid until it is done
+void timeline_done(Context *context, Step *step);
+uint64_t timeline_added(Context *context);
+uint64_t timeline_placed(Context *context);
 
 // Yields the host's time after that.
-Nanoseconds timeline_host_spends(Nanoseconds length);
-void timeline_force(uint64_t count); // places the first `count`, leaving out work that has not ended
+Nanoseconds timeline_host_spends(Context *context, Nanoseconds length);
+void timeline_force(Context *context, uint64_t count); // places the first `count`, leaving out work that has not ended

@@ -1,34 +1,13 @@
-// Races between streams. What each piece of work has touched is kept until the host has waited for it, and held against
-// all other work that is not ordered with it, whichever ran first.
-#include "cudart/runtime.h"
-#include "sanitizer/touches.h"
+#include "context/context.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-// Beyond these the oldest work is forgotten. The pages may add up to a few times the device memory in use.
-enum { MOST_KEPT = 256, SPARE_PAGES = 1 << 14, TIMES_THE_MEMORY = 4 };
+// Beyond MOST_WORK_KEPT and these, the oldest work is forgotten. The pages may add up to a few times the device memory
+// in use.
+enum { SPARE_PAGES = 1 << 14, TIMES_THE_MEMORY = 4 };
 
-typedef struct {
-    Touches touches;
-    Happened after;
-    int stream;
-    const char *what;
-} Done;
-
-static struct {
-    pthread_mutex_t lock;
-    Done kept[MOST_KEPT];
-    int count;
-    uint64_t pages;
-} history = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-void happened_join(Happened *happened, const Happened *other) {
-    for (int i = 0; i < STREAM_SLOTS; i++)
-        happened->serial[i] = other->serial[i] > happened->serial[i] ? other->serial[i] : happened->serial[i];
-}
-
-static bool precedes(const Done *done, const Happened *later) {
+static bool precedes(const DoneWork *done, const VectorClock *later) {
     return done->after.serial[done->stream % STREAM_SLOTS] <= later->serial[done->stream % STREAM_SLOTS];
 }
 
@@ -40,12 +19,12 @@ static Label stream_label(int number) {
 }
 
 // The finding stands at a kernel's line, and at the reading one if both are kernels.
-static void report(const Done *const pair[2], Overlap overlap) {
+static void report(Context *context, const DoneWork *const pair[2], Overlap overlap) {
     static const char *const verbs[] = {"reads", "writes", "updates"};
     int own = !overlap.places[0].file || (overlap.places[1].file && overlap.accesses[1] == ACCESS_READ);
     TouchPlace place = overlap.places[own], other = overlap.places[!own];
     SimRegion region;
-    if (!place.file || !region_holding(as_pointer(overlap.address), &region))
+    if (!place.file || !region_holding(context, as_pointer(overlap.address), &region))
         return;
     Finding finding = {.kind = "race",
                        .id = MESSAGE_STREAM_RACE,
@@ -64,34 +43,41 @@ static void report(const Done *const pair[2], Overlap overlap) {
              "let the other stream wait for it with cudaStreamWaitEvent.",
              stream_label(pair[own]->stream).text, verbs[overlap.accesses[own]], region.name, finding.index,
              pair[!own]->what, stream_label(pair[!own]->stream).text, verbs[overlap.accesses[!own]]);
-    record_finding(&finding);
+    context_record_finding(context, &finding);
 }
 
-static void forget(int index) {
-    Done *done = &history.kept[index];
-    history.pages -= (uint64_t)done->touches.page_count;
+static void forget(WorkHistory *history, int index) {
+    DoneWork *done = &history->kept[index];
+    history->pages -= (uint64_t)done->touches.page_count;
     touches_free(&done->touches);
-    memmove(done, done + 1, (size_t)(--history.count - index) * sizeof *done);
+    memmove(done, done + 1, (size_t)(--history->count - index) * sizeof *done);
 }
 
 void overlaps_check(const Work *work, const Stream *stream, const char *what, Touches *touches) {
-    Done done = {*touches, work->happened, stream->number, what};
-    pthread_mutex_lock(&history.lock);
-    for (int i = history.count - 1; i >= 0; i--) {
-        const Done *earlier = &history.kept[i];
+    Context *context = stream->context;
+    WorkHistory *history = &context->history;
+    DoneWork done = {*touches, work->happened, stream->number, what};
+    pthread_mutex_lock(&history->lock);
+    for (int i = history->count - 1; i >= 0; i--) {
+        const DoneWork *earlier = &history->kept[i];
         if (precedes(earlier, &done.after) || precedes(&done, &earlier->after))
             continue;
         Overlap overlap = touches_overlap(&earlier->touches, &done.touches);
         if (overlap.bytes)
-            report((const Done *[]){earlier, &done}, overlap);
+            report(context, (const DoneWork *[]){earlier, &done}, overlap);
     }
-    for (int i = history.count - 1; i >= 0; i--)
-        if (precedes(&history.kept[i], &work->host_knew))
-            forget(i);
-    uint64_t most_pages = SPARE_PAGES + TIMES_THE_MEMORY * runtime.sim.memory.used / TOUCH_PAGE;
-    while (history.count == MOST_KEPT || history.pages > most_pages)
-        forget(0);
-    history.pages += (uint64_t)done.touches.page_count;
-    history.kept[history.count++] = done;
-    pthread_mutex_unlock(&history.lock);
+    for (int i = history->count - 1; i >= 0; i--)
+        if (precedes(&history->kept[i], &work->host_knew))
+            forget(history, i);
+    uint64_t most_pages = SPARE_PAGES + TIMES_THE_MEMORY * context->sim.memory.used / TOUCH_PAGE;
+    while (history->count == MOST_WORK_KEPT || history->pages > most_pages)
+        forget(history, 0);
+    history->pages += (uint64_t)done.touches.page_count;
+    history->kept[history->count++] = done;
+    pthread_mutex_unlock(&history->lock);
+}
+
+void overlaps_forget_all(Context *context) {
+    while (context->history.count)
+        forget(&context->history, context->history.count - 1);
 }

@@ -2,11 +2,10 @@
 // if a finding needs them.
 #include "assets/runtime/stack.h"
 #include "base/hash.h"
-#include "cudart/runtime.h"
-#include "exec/sites.h"
+#include "report/site_names.h"
+#include "shim/shim.h"
 
 #include <dlfcn.h>
-#include <stdarg.h>
 
 static json_t *calls_json(const CallStack *stack) {
     json_t *calls = json_array();
@@ -27,7 +26,8 @@ json_t *caller_stack_at(uintptr_t interrupted) {
 }
 
 // One stack may fill several variables, and each gets a site. That stops before a loop over an array can use up all.
-int caller_site_for(void *const *pointer) {
+int caller_site(void *unused, void *const *pointer) {
+    (void)unused;
     enum { SLOTS = 2 * MOST_SITES, MOST_WITH_PLACE = MOST_SITES / 4 };
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static Hash hashes[SLOTS];
@@ -45,17 +45,13 @@ int caller_site_for(void *const *pointer) {
     if (!sites[slot] && count < MOST_SITES) {
         hashes[slot] = hash;
         sites[slot] = ++count;
-        record("site", calls_json(&stack));
+        shim_record("site", calls_json(&stack));
         if (place.offset)
-            record("pointer", json_pack("[II]", (json_int_t)place.call, (json_int_t)place.offset));
+            shim_record("pointer", json_pack("[II]", (json_int_t)place.call, (json_int_t)place.offset));
     }
     int site = sites[slot];
     pthread_mutex_unlock(&lock);
     return site;
-}
-
-int caller_site(void) {
-    return caller_site_for(NULL);
 }
 
 // Our functions call each other, and the program has called the outermost. The Makefile keeps tail calls from hiding
@@ -63,34 +59,18 @@ int caller_site(void) {
 static const char *called_function(const CallStack *stack) {
     const char *name = NULL;
     Dl_info own, place;
-    if (!dladdr(&runtime, &own))
+    if (!dladdr((void *)called_function, &own))
         return NULL;
     for (int i = 0; i < stack->depth && dladdr(stack->returns[i], &place) && place.dli_fbase == own.dli_fbase; i++)
         name = place.dli_sname;
     return name;
 }
 
-Status refuse_with(Status status, json_t *details) {
+void caller_refused(void *unused, Status status, json_t *details) {
+    (void)unused;
     CallStack stack;
     stack_take(&stack);
     json_object_update_new(details, json_pack("{si ss? so}", "status", (int)status, "call", called_function(&stack),
                                               "stack", calls_json(&stack)));
-    record("refusal", details);
-    return answer(status);
-}
-
-Status refuse(Status status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    json_t *reason = json_vsprintf(format, arguments);
-    va_end(arguments);
-    return refuse_with(status, json_pack("{so?}", "reason", reason));
-}
-
-Status refuse_plainly(Status status) {
-    return refuse_with(status, json_object());
-}
-
-int cudalab_refuse(int status, const char *reason) {
-    return (int)refuse_with((Status)status, json_pack("{ss?}", "reason", reason));
+    shim_record("refusal", details);
 }

@@ -1,8 +1,5 @@
-// Runs a launch on its stream's thread, under the analysis, and tells `cudalab exec` what came of it.
-#include "analysis/analysis.h"
-#include "cudart/runtime.h"
+#include "context/context.h"
 #include "device/occupancy.h"
-#include "sanitizer/touches.h"
 
 #include <math.h>
 
@@ -13,24 +10,31 @@ enum { GRIDS_IN_FULL = 4, GRIDS_WITH_ALL_COUNTERS = 1000 };
 enum { WARPS_THAT_FILL = 16, SECTOR_BYTES = 32 };
 
 typedef struct {
-    const Symbol *kernel;
+    Context *context;
+    const SimProgram *program;
     const Stream *stream;
 } Running;
 
-static int registers_of(void *context, const char *symbol) {
-    const Running *running = context;
-    Symbol *kernel = kernel_beside(running->kernel, symbol);
-    return kernel ? kernel_registers(kernel) : 0;
+static int registers_of(void *state, const char *symbol) {
+    const Running *running = state;
+    return kernel_beside(running->context, running->program, symbol)->registers;
 }
 
-static bool undisturbed(void *context) {
-    return queue_runs_only(((const Running *)context)->stream);
+static bool undisturbed(void *state) {
+    return queue_runs_only(((const Running *)state)->stream);
+}
+
+bool context_run(Context *context, const DeviceLaunch *launch, const Stream *stream, AnalysisOptions options,
+                 Control *control, Analysed *analysed, Error *error) {
+    options.registers = registers_of;
+    options.undisturbed = stream ? undisturbed : NULL;
+    options.context = &(Running){context, launch->kernel.handle, stream};
+    return analysis_launch(launch, &options, control, analysed, error);
 }
 
 // How much of the GPU a launch keeps from others: of its room for resident blocks, of its arithmetic, or of its
 // bandwidth.
-static double share_of(const DeviceLaunch *launch, const LaunchRecord *grid) {
-    const DeviceFacts *facts = &runtime.sim.facts;
+static double share_of(const DeviceFacts *facts, const DeviceLaunch *launch, const LaunchRecord *grid) {
     const KernelNeeds *needs = &launch->kernel.needs;
     int threads = (int)shape_volume(launch->block), warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
     double blocks = (double)shape_volume(launch->grid) / facts->multiprocessors,
@@ -51,41 +55,38 @@ static void shorten(LaunchRecord *grid, uint64_t earlier, Pool *pool) {
     }
 }
 
-static void fill_step(const Running *running, const DeviceLaunch *launch, Launches *grids, Step *step) {
+static void fill_step(const Stream *stream, const DeviceLaunch *launch, Launches *grids, Step *step) {
     bool timed = grids->count > 0;
     for (size_t i = 0; i < grids->count; i++) {
         LaunchRecord *grid = &grids->items[i];
-        Symbol *kernel = kernel_beside(running->kernel, grid->kernel);
-        shorten(grid, kernel ? kernel->grid_count++ : 0, &grids->pool);
-        grid->activity.stream = running->stream->number;
+        Kernel *kernel = kernel_beside(stream->context, launch->kernel.handle, grid->kernel);
+        shorten(grid, kernel->grid_count++, &grids->pool);
+        grid->activity.stream = stream->number;
         timed &= grid->activity.time_us > 0;
     }
     step->launches = launches_copy(grids); // without what was cut, since many steps may wait for an earlier one
     step->microseconds = timed ? launches_time(grids) : -1;
-    step->share = timed && grids->count == 1 ? share_of(launch, grids->items) : 1;
+    step->share = timed && grids->count == 1 ? share_of(&stream->context->sim.facts, launch, grids->items) : 1;
 }
 
 void kernel_run(Work *work, Stream *stream) {
     const QueuedLaunch *queued = work->details;
-    Running running = {queued->kernel, stream};
+    Context *context = stream->context;
     Touches touches = {0};
-    AnalysisOptions options = {.checks = runtime.analyses,
+    AnalysisOptions options = {.checks = context->options.analyses,
                                .counts = queued->counts,
-                               .threads = runtime.graded,
-                               .lock_step = runtime.lock_step,
-                               .touches = work->may_overlap ? &touches : NULL,
-                               .registers = registers_of,
-                               .undisturbed = undisturbed,
-                               .context = &running};
+                               .threads = context->options.graded,
+                               .lock_step = context->options.lock_step,
+                               .touches = work->may_overlap ? &touches : NULL};
     Analysed analysed = {0};
     Error error;
     stream->control.kernels_since = clock_seconds();
-    bool ok = analysis_launch(&queued->launch, &options, &stream->control, &analysed, &error), told = false;
+    bool ok = context_run(context, &queued->launch, stream, options, &stream->control, &analysed, &error), told = false;
     stream->control.kernels_since = 0;
     stream->control.launches++;
-    fill_step(&running, &queued->launch, &analysed.grids, work->step);
+    fill_step(stream, &queued->launch, &analysed.grids, work->step);
     for (int i = 0; i < analysed.findings.count; i++) {
-        record_finding(&analysed.findings.items[i]);
+        context_record_finding(context, &analysed.findings.items[i]);
         told |= !ok && error.finding && text_is(error.finding, analysed.findings.items[i].kind);
     }
     analysed_free(&analysed);
@@ -94,9 +95,9 @@ void kernel_run(Work *work, Stream *stream) {
     if (ok)
         return;
     // The fault may end the program, whose report is to list this launch all the same.
-    pthread_mutex_lock(&runtime.lock);
-    timeline_done(work->step);
+    pthread_mutex_lock(&context->lock);
+    timeline_done(context, work->step);
     work->step = NULL;
-    pthread_mutex_unlock(&runtime.lock);
-    runtime_fail(&error, told);
+    pthread_mutex_unlock(&context->lock);
+    context_fail(context, &error, told);
 }

@@ -1,6 +1,9 @@
 // A copy or a memset, and whether CUDA would take it.
 #pragma once
-#include "cudart/runtime.h"
+#include "context/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
 
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, BY_ADDRESS };
 
@@ -19,5 +22,5 @@ typedef struct {
 } Move;
 
 // Each finds the bytes behind the pointers, or refuses the call.
-Status transfer_check_copy(Move *t, int kind);
-Status transfer_check_set(Move *t);
+Status transfer_check_copy(Context *context, Move *t, int kind);
+Status transfer_check_set(Context *context, Move *t);

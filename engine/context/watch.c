@@ -1,33 +1,30 @@
-// The runtime's threads: starting them, telling them from the program's, and the one that stops kernels at a
-// time-out.
 #include "base/file.h"
 #include "base/timeout.h"
-#include "cudart/runtime.h"
+#include "context/context.h"
 
 #include <dirent.h>
 #include <unistd.h>
 
 enum { STACK_BYTES = 64 << 20, WATCH_MICROSECONDS = 100000 };
 
-// The runtime's threads carry this name, and pass it on to the simulator's.
+// The context's threads carry this name, and pass it on to the simulator's.
 #define THREAD_NAME "cudalab-device"
 
 void watch_own_thread(void) {
     pthread_setname_np(pthread_self(), THREAD_NAME);
 }
 
-// Changes whenever a block or a piece of work ends.
-uint64_t watch_progress(void) {
+uint64_t watch_progress(Context *context) {
     uint64_t sum = 0;
-    for (const Stream *stream = runtime.streams; stream; stream = stream->next)
+    for (const Stream *stream = context->streams; stream; stream = stream->next)
         sum += (stream->done << 32) + stream->control.done;
     return sum;
 }
 
 // With the lock held. NULL if no kernel runs.
-static Stream *longest_running(KernelProgress *progress) {
+static Stream *longest_running(Context *context, KernelProgress *progress) {
     Stream *longest = NULL;
-    for (Stream *stream = runtime.streams; stream; stream = stream->next) {
+    for (Stream *stream = context->streams; stream; stream = stream->next) {
         const Control *control = &stream->control;
         double since = control->kernels_since, seconds = since > 0 ? clock_seconds() - since : 0;
         progress->launches += control->launches;
@@ -41,44 +38,55 @@ static Stream *longest_running(KernelProgress *progress) {
 
 // Stops a kernel at the deadline, or with none, once no block anywhere has finished for a while. The last record is of
 // that moment.
-void *watch_kernels(void *unused) {
+void *watch_kernels(void *state) {
+    Context *context = state;
     uint64_t progress_before = 0;
     bool late = false;
     watch_own_thread();
     for (double advanced = clock_seconds();; usleep(WATCH_MICROSECONDS)) {
         KernelProgress kernels = {0};
-        pthread_mutex_lock(&runtime.lock);
-        Stream *running = longest_running(&kernels);
-        pthread_rwlock_rdlock(&runtime.sim.memory.lock);
-        uint64_t bytes = runtime.sim.memory.used, progress_now = watch_progress();
-        pthread_rwlock_unlock(&runtime.sim.memory.lock);
-        pthread_mutex_unlock(&runtime.lock);
+        pthread_mutex_lock(&context->lock);
+        if (context->closing)
+            break;
+        Stream *running = longest_running(context, &kernels);
+        pthread_rwlock_rdlock(&context->sim.memory.lock);
+        uint64_t bytes = context->sim.memory.used, progress_now = watch_progress(context);
+        pthread_rwlock_unlock(&context->sim.memory.lock);
+        pthread_mutex_unlock(&context->lock);
         double now = clock_seconds();
         advanced = progress_now != progress_before || !running ? now : advanced;
         progress_before = progress_now;
         if (!late)
-            record("progress", json_pack("{sI sf sI sI sI}", "launches", (json_int_t)kernels.launches, "seconds",
-                                         kernels.seconds, "done", (json_int_t)kernels.done, "total",
-                                         (json_int_t)kernels.total, "bytes", (json_int_t)bytes));
-        late |= runtime.deadline > 0 ? now > runtime.deadline : now - advanced > stall_seconds(bytes);
+            context_record(context, "progress",
+                           json_pack("{sI sf sI sI sI}", "launches", (json_int_t)kernels.launches, "seconds",
+                                     kernels.seconds, "done", (json_int_t)kernels.done, "total",
+                                     (json_int_t)kernels.total, "bytes", (json_int_t)bytes));
+        late |= context->options.deadline > 0 ? now > context->options.deadline : now - advanced > stall_seconds(bytes);
         if (late && running)
             running->control.stop = true;
     }
-    return unused;
+    watch_end_thread(context);
+    pthread_mutex_unlock(&context->lock);
+    return NULL;
 }
 
-void watch_start_thread(void *(*function)(void *), void *context) {
+void watch_start_thread(Context *context, void *(*function)(void *), void *state) {
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    if (pthread_create(&thread, &attributes, function, context) != 0)
-        runtime_lacks("threads for so many streams");
+    if (pthread_create(&thread, &attributes, function, state) != 0)
+        context_lacks(context, "threads for so many streams");
     pthread_attr_destroy(&attributes);
+    context->thread_count++;
 }
 
-// -1 if there is no telling.
+void watch_end_thread(Context *context) {
+    context->thread_count--;
+    pthread_cond_broadcast(&context->changed);
+}
+
 int watch_host_threads(void) {
     DIR *tasks = opendir("/proc/self/task");
     if (!tasks)

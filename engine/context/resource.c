@@ -1,4 +1,4 @@
-#include "cudart/resource.h"
+#include "context/resource.h"
 
 #include <string.h>
 

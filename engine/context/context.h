@@ -1,0 +1,89 @@
+// One simulated GPU, with all that CUDA keeps for it: memory, modules, streams and events. The Runtime API and the
+// device interface are fronts on it. This header brings in all of its parts.
+//
+// A function that yields a Status has the rules of CUDA's own call, and reports a refusal to the context's owner.
+#pragma once
+#include "context/copies.h"
+#include "context/events.h"
+#include "context/kernels.h"
+#include "context/launch.h"
+#include "context/memory.h"
+#include "context/modules.h"
+#include "context/overlaps.h"
+#include "context/pointers.h"
+#include "context/queue.h"
+#include "context/settings.h"
+#include "context/streams.h"
+#include "context/usage.h"
+#include "context/watch.h"
+
+#include <locale.h>
+
+// How work in streams is run.
+typedef struct {
+    bool analyses, lock_step;
+    bool graded, lazy, skips_kernels; // as in ProgramRun
+    bool times;                       // estimates them from the start, with no analysis too
+    double deadline;                  // for kernels; 0 if there is none
+    size_t most_printed;              // bytes that kernels may print before they are taken
+} ContextOptions;
+
+// Whom the context tells what happens. Any thread may call these, and each takes over its `details`. A front that uses
+// no stream and no function that yields a Status needs none of them.
+typedef struct {
+    void (*record)(void *data, const char *kind, json_t *details);
+    void (*refused)(void *data, Status status, json_t *details); // on the thread that made the call
+    // As in report/site_names.h; 0 if it is not known. `pointer` is the variable that takes an allocation, or NULL.
+    int (*call_site)(void *data, void *const *pointer);
+    void (*print)(void *data, const char *text, size_t length); // what kernels have printed
+    void (*end)(void *data, ErrorKind kind);                    // ends the process, since the work cannot go on
+    void *data;
+} ContextOwner;
+
+struct Context {
+    Sim sim;
+    ContextOptions options;
+    ContextOwner owner;
+    locale_t utf8; // the locale is the program's own, so a thread takes ours only while it makes JSON of text
+    DeviceSettings settings;
+    Modules modules;
+    FreedRegions freed;
+    WorkHistory history;
+    atomic_bool times; // with the analysis, and without it once the program may ask for a time
+    atomic_bool has_timing_events, told_of_events, told_too_early, told_of_unwritten;
+    _Atomic Status sticky; // `fault`, once the host has learnt of it. Most calls then fail with it
+
+    pthread_mutex_t lock; // over what follows, and the streams and events themselves
+    pthread_cond_t changed;
+    Stream *streams; // the default stream is the last
+    Stream default_stream;
+    Event *events;
+    Timeline timeline;
+    Usage usage;
+    struct Waiter *waiters;
+    uint64_t work_count;
+    VectorClock host_knows;
+    Status fault; // what a kernel has done
+    Text printed;
+    int thread_count;
+    bool closing;
+};
+
+Context *context_open(const DeviceFacts *facts, ContextOptions options, ContextOwner owner);
+void context_reset(Context *context); // frees all memory, and unloads the modules
+void context_close(Context *context); // after all its work
+
+int context_call_site(const Context *context, void *const *pointer);
+void context_record(Context *context, const char *kind, json_t *details);
+void context_record_launch(Context *context, const LaunchRecord *launch);
+void context_record_finding(Context *context, const Finding *finding);
+
+// Each reports a call that is at fault itself, and yields `status`. The first takes what is wrong and the cure, the
+// second is for a code that says it all, and the third takes details as exec/refusals.c reads them.
+Status context_refuse(Context *context, Status status, const char *format, ...) PRINTF_LIKE(3, 4);
+Status context_refuse_plainly(Context *context, Status status);
+Status context_refuse_with(Context *context, Status status, json_t *details);
+
+// A kernel's fault becomes sticky, and what the simulator lacks ends the program. `told` if it is recorded already.
+void context_fail(Context *context, const Error *cause, bool told);
+_Noreturn void context_lacks(Context *context, const char *what);

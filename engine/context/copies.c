@@ -1,0 +1,131 @@
+#include "context/context.h"
+#include "profiler/estimate.h"
+#include "sim/written.h"
+
+// The driver sends so much from pageable memory along with the command. Any more passes through its buffers piece by
+// piece, while the call waits.
+enum { INLINE_BYTES = 64 * 1024 };
+
+static void move_bytes(const Move *transfer) {
+    for (size_t row = 0; row < transfer->height; row++) {
+        uint8_t *to = transfer->to.host + row * transfer->to.pitch;
+        if (transfer->from.host)
+            memmove(to, transfer->from.host + row * transfer->from.pitch, transfer->width);
+        else
+            memset(to, transfer->value, transfer->width);
+    }
+}
+
+static void note_written(Context *context, const Move *transfer) {
+    for (size_t row = 0; row < transfer->height; row++) {
+        uint64_t to = (uintptr_t)transfer->to.pointer + row * transfer->to.pitch;
+        if (transfer->from.on_device)
+            memory_note_copied(&context->sim.memory, to, (uintptr_t)transfer->from.pointer + row * transfer->from.pitch,
+                               transfer->width);
+        else
+            memory_note_written(&context->sim.memory, to, transfer->width);
+    }
+}
+
+// No finding, since a correct program may copy a whole buffer and use a part. But it is how too small a grid shows.
+static void note_unwritten_source(Context *context, const Move *move) {
+    SimRegion region;
+    if (context->told_of_unwritten || !region_holding(context, move->from.pointer, &region) || !region.written)
+        return;
+    for (size_t row = 0; row < move->height; row++) {
+        uint64_t start = (uintptr_t)move->from.pointer + row * move->from.pitch - region.address;
+        const uint8_t *gap = memchr(region.written + start / WRITTEN_WORD, 0, move->width / WRITTEN_WORD);
+        if (gap && !atomic_exchange(&context->told_of_unwritten, true))
+            context_record(context, "note",
+                           json_sprintf("a copy to the host takes memory that nothing has written, first at byte %s of "
+                                        "%s. If that should be a result: does the grid cover all the data?",
+                                        label_count((uint64_t)(gap - region.written) * WRITTEN_WORD).text,
+                                        region.name));
+    }
+}
+
+static void check_overlaps(const Work *work, const Stream *stream) {
+    const Move *move = work->details;
+    Touches touches = {0};
+    for (size_t row = 0; row < move->height; row++) {
+        if (!move->to.pageable)
+            touches_add(&touches, ACCESS_WRITE, (uintptr_t)move->to.pointer + row * move->to.pitch, move->width,
+                        (TouchPlace){0});
+        if (move->from.pointer && !move->from.pageable)
+            touches_add(&touches, ACCESS_READ, (uintptr_t)move->from.pointer + row * move->from.pitch, move->width,
+                        (TouchPlace){0});
+    }
+    overlaps_check(work, stream, move->from.host ? "a copy" : "a memset", &touches);
+}
+
+static void run_transfer(Work *work, Stream *stream) {
+    static const CopyKind kinds[2][2] = {{COPY_HOST_TO_HOST, COPY_HOST_TO_DEVICE},
+                                         {COPY_DEVICE_TO_HOST, COPY_DEVICE_TO_DEVICE}};
+    Context *context = stream->context;
+    const Move *transfer = work->details;
+    move_bytes(transfer);
+    if (work->may_overlap)
+        check_overlaps(work, stream);
+    if (transfer->to.on_device)
+        note_written(context, transfer);
+    else if (transfer->from.on_device)
+        note_unwritten_source(context, transfer);
+    work->step->has_copy = transfer->from.host != NULL;
+    work->step->copy = (CopyRecord){.kind = kinds[transfer->from.on_device][transfer->to.on_device],
+                                    .pageable = transfer->pageable,
+                                    .bytes = transfer->width * transfer->height,
+                                    .activity.stream = stream->number};
+}
+
+static Step step_of(Context *context, const Move *move, bool waits) {
+    static const Transfer ways[2][2] = {{TRANSFER_ON_HOST, TRANSFER_TO_DEVICE}, {TRANSFER_TO_HOST, TRANSFER_ON_DEVICE}};
+    static const StepKind kinds[2][2] = {{STEP_ON_HOST, STEP_TO_DEVICE}, {STEP_TO_HOST, STEP_ON_DEVICE}};
+    const DeviceFacts *facts = &context->sim.facts;
+    uint64_t bytes = move->width * move->height;
+    bool from_device = move->from.on_device || !move->from.host, to_device = move->to.on_device,
+         pinned = !move->from.pageable && !move->to.pageable;
+    double microseconds = !move->from.host && to_device
+                              ? estimate_fill(facts, bytes)
+                              : estimate_copy(facts, ways[from_device][to_device], pinned, bytes);
+    return (Step){.kind = kinds[from_device][to_device],
+                  .holds_host = move->from.pageable && to_device ? bytes > INLINE_BYTES : waits,
+                  .microseconds = context->times ? microseconds : -1};
+}
+
+static Status queue_transfer(Move transfer, Stream *stream, bool waits) {
+    Work *work = work_new(run_transfer, sizeof transfer);
+    Step step = step_of(stream->context, &transfer, waits);
+    size_t bytes = transfer.width * transfer.height;
+    transfer.pageable = transfer.from.pageable || transfer.to.pageable;
+    // Pageable memory is read before the call returns, however late the copy itself comes.
+    if (!waits && transfer.from.pageable) {
+        Side staged = {.pitch = transfer.width, .host = arena_alloc(&work->arena, bytes)};
+        move_bytes(&(Move){staged, transfer.from, transfer.width, transfer.height, 0, false});
+        transfer.from = staged;
+    }
+    *(Move *)work->details = transfer;
+    Mark done = stream_enqueue(stream, work, &step);
+    return waits ? mark_wait(stream->context, done) : SUCCESS;
+}
+
+Status stream_copy(Stream *stream, Move move, int kind, bool asynchronous) {
+    if (kind < HOST_TO_HOST || kind > BY_ADDRESS)
+        return context_refuse_plainly(stream->context, INVALID_DIRECTION);
+    if (!move.width || !move.height)
+        return SUCCESS;
+    Status status = transfer_check_copy(stream->context, &move, kind);
+    if (status)
+        return status;
+    // The host can see managed memory, so only a copy within memory that it cannot see may return early.
+    bool hidden = move.to.host != move.to.pointer && move.from.host != move.from.pointer;
+    return queue_transfer(move, stream,
+                          asynchronous ? move.to.pageable || (!move.to.on_device && !move.from.on_device) : !hidden);
+}
+
+Status stream_set(Stream *stream, void *to, size_t pitch, int value, size_t width, size_t height, bool asynchronous) {
+    Move move = {.to = {.pointer = to, .pitch = pitch}, .width = width, .height = height, .value = value};
+    if (!width || !height)
+        return SUCCESS;
+    Status status = transfer_check_set(stream->context, &move);
+    return status ? status : queue_transfer(move, stream, !asynchronous && move.to.host == to);
+}

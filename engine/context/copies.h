@@ -1,0 +1,13 @@
+// Copies and memsets in a stream. A synchronous one waits where CUDA's does.
+#pragma once
+#include "context/queue.h"
+#include "context/transfer.h"
+
+// `height` rows of `width` bytes.
+static inline Move move_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                                size_t height) {
+    return (Move){{.pointer = to, .pitch = to_pitch}, {.pointer = from, .pitch = from_pitch}, width, height, 0, false};
+}
+
+Status stream_copy(Stream *stream, Move move, int kind, bool asynchronous); // `kind` is a cudaMemcpyKind
+Status stream_set(Stream *stream, void *to, size_t pitch, int value, size_t width, size_t height, bool asynchronous);

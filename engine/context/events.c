@@ -1,0 +1,134 @@
+#include "context/context.h"
+
+#include <stdlib.h>
+
+enum { EVENT_FLAGS = 7, EVENT_WITHOUT_TIMING = 2 };
+
+struct Event {
+    unsigned flags;
+    Mark mark;          // with no stream until it is recorded
+    Nanoseconds *stamp; // holds its time once `steps` are placed
+    uint64_t steps;
+    struct Event *next;
+};
+
+static Status refuse_event(Context *context) {
+    return context_refuse(context, INVALID_HANDLE,
+                          "its event was never created, or is destroyed. Call cudaEventCreate before an event's "
+                          "first use, and cudaEventDestroy after its last");
+}
+
+// Without the analysis, times are estimated only from here on. The clock lets all earlier work end first, with the
+// analysis too, so that the program reads the same times either way.
+static void start_timing(Context *context) {
+    if (atomic_exchange(&context->has_timing_events, true))
+        return;
+    context->times = true;
+    queue_note(context, (Step){.kind = STEP_HOST_WAITS});
+}
+
+Status event_create(Context *context, Event **created, unsigned flags) {
+    if (!created || flags & ~EVENT_FLAGS)
+        return context_refuse_plainly(context, INVALID_VALUE);
+    if (!(flags & EVENT_WITHOUT_TIMING))
+        start_timing(context);
+    Event *event = *created = must(malloc(sizeof *event));
+    pthread_mutex_lock(&context->lock);
+    *event = (Event){.flags = flags, .stamp = must(calloc(1, sizeof *event->stamp)), .next = context->events};
+    context->events = event;
+    pthread_mutex_unlock(&context->lock);
+    return SUCCESS;
+}
+
+typedef enum { EVENT_READ, EVENT_RECORD, EVENT_DESTROY } EventUse;
+
+// `copy` gives the mark to record, and takes the event as it was found.
+static bool use_event(Context *context, const Event *handle, EventUse use, Event *copy) {
+    pthread_mutex_lock(&context->lock);
+    Event **link = &context->events;
+    while (*link && *link != handle)
+        link = &(*link)->next;
+    Event *event = *link;
+    bool found = event != NULL;
+    if (event && use == EVENT_RECORD) {
+        event->mark = copy->mark;
+        event->steps = timeline_added(context);
+    }
+    if (event)
+        *copy = *event;
+    if (event && use == EVENT_DESTROY) {
+        *link = event->next;
+        timeline_done(context, timeline_add(context, (Step){.kind = STEP_FORGET, .stamp = event->stamp}));
+        free(event);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return found;
+}
+
+Status event_destroy(Context *context, Event *handle) {
+    return use_event(context, handle, EVENT_DESTROY, &(Event){0}) ? SUCCESS : refuse_event(context);
+}
+
+Status event_record(Event *handle, Stream *stream) {
+    Context *context = stream->context;
+    Event recorded;
+    if (!use_event(context, handle, EVENT_READ, &recorded))
+        return refuse_event(context);
+    recorded.mark = stream_enqueue(stream, work_new(NULL, 0), &(Step){.kind = STEP_RECORD, .stamp = recorded.stamp});
+    return use_event(context, handle, EVENT_RECORD, &recorded) ? SUCCESS : refuse_event(context);
+}
+
+static Status ask_after(Context *context, const Event *handle, Status (*ask)(Context *, Mark)) {
+    Event event;
+    if (!use_event(context, handle, EVENT_READ, &event))
+        return refuse_event(context);
+    Status status = ask(context, event.mark);
+    if (status == SUCCESS)
+        queue_note(context, (Step){.kind = STEP_HOST_WAITS, .stamp = event.stamp});
+    return status;
+}
+
+Status event_wait(Context *context, const Event *handle) {
+    return ask_after(context, handle, mark_wait);
+}
+
+Status event_query(Context *context, const Event *handle) {
+    return ask_after(context, handle, mark_query);
+}
+
+Status event_await_in(const Event *handle, Stream *stream) {
+    Context *context = stream->context;
+    Event event;
+    if (!use_event(context, handle, EVENT_READ, &event))
+        return refuse_event(context);
+    Work *work = work_new(NULL, 0);
+    *ARENA_PUSH(&work->arena, work->after, work->after_count) = event.mark;
+    stream_enqueue(stream, work, &(Step){.kind = STEP_STREAM_WAITS, .stamp = event.stamp});
+    return SUCCESS;
+}
+
+Status event_elapsed(Context *context, const Event *first, const Event *second, float *milliseconds) {
+    Event start, end;
+    if (!use_event(context, first, EVENT_READ, &start) || !use_event(context, second, EVENT_READ, &end))
+        return refuse_event(context);
+    if (!start.mark.stream || !end.mark.stream)
+        return context_refuse(context, INVALID_HANDLE,
+                              "its %s event was never recorded. Call cudaEventRecord before and after the work, "
+                              "and cudaEventSynchronize on the second event",
+                              start.mark.stream ? "second" : "first");
+    if ((start.flags | end.flags) & EVENT_WITHOUT_TIMING)
+        return context_refuse(context, INVALID_HANDLE,
+                              "one of its events was created with cudaEventDisableTiming. Use cudaEventCreate");
+    Status started = mark_query(context, start.mark), ended = mark_query(context, end.mark);
+    Status status = started ? started : ended;
+    if (status == NOT_READY &&
+        !atomic_exchange(&context->told_too_early, true)) // once, since a program may poll with it
+        return context_refuse_plainly(context, status);
+    if (status)
+        return status;
+    if (!atomic_exchange(&context->told_of_events, true))
+        context_record(context, "timed_events", json_true());
+    queue_catch_up(context, start.steps > end.steps ? start.steps : end.steps);
+    *milliseconds = (float)((double)(*end.stamp - *start.stamp) / 1e6);
+    return SUCCESS;
+}

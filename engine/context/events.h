@@ -1,0 +1,13 @@
+// Events. Their times are those of the modelled clock. A handle is looked up, never trusted.
+#pragma once
+#include "context/queue.h"
+
+typedef struct Event Event;
+
+Status event_create(Context *context, Event **created, unsigned flags);
+Status event_destroy(Context *context, Event *handle);
+Status event_record(Event *handle, Stream *stream);
+Status event_wait(Context *context, const Event *handle);
+Status event_query(Context *context, const Event *handle);
+Status event_await_in(const Event *handle, Stream *stream); // the stream's later work waits for it
+Status event_elapsed(Context *context, const Event *first, const Event *second, float *milliseconds);

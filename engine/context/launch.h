@@ -1,0 +1,11 @@
+// Launches in a stream, and what a kernel allows.
+#pragma once
+#include "context/modules.h"
+#include "context/queue.h"
+
+// `arguments` has the address of each one's value, which is copied before the call returns.
+Status stream_launch(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared, void **arguments);
+
+uint64_t kernel_most_dynamic_shared(const Kernel *kernel);
+Status kernel_set_attribute(Kernel *kernel, int attribute, int value);          // by its number in either API
+int kernel_resident_blocks(const Kernel *kernel, int threads, uint64_t shared); // on one SM; 0 if it cannot be launched

@@ -1,0 +1,150 @@
+#include "context/context.h"
+#include "report/site_names.h"
+
+#include <stdio.h>
+
+enum { PITCH_UNIT = 512, HOST_ALLOC_FLAGS = 7, REGISTER_FLAGS = 15, ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
+
+bool region_holding(Context *context, const void *pointer, SimRegion *region) {
+    return memory_nearest(&context->sim.memory, (uintptr_t)pointer, region) &&
+           range_holds(region->address, region->size, (uintptr_t)pointer, 1);
+}
+
+// A program may try how much it can get, but not with a negative number.
+static Status refuse_size(Context *context, uint64_t size) {
+    bool negative = size > INT64_MAX;
+    json_t *reason =
+        negative
+            ? json_sprintf("its size is the negative number %lld. An int has overflowed: compute sizes as size_t",
+                           (long long)size)
+            : json_sprintf("it asks for %s, and %s, so the pointer is not set. Check the size, and free what is "
+                           "no longer needed",
+                           label_bytes((double)size).text,
+                           size > context_free_bytes(context) ? "the device has less left"
+                                                              : "this computer cannot give the simulator that much");
+    return context_refuse_with(context, MEMORY_ALLOCATION, json_pack("{so sb}", "reason", reason, "certain", negative));
+}
+
+uint64_t context_free_bytes(const Context *context) {
+    return context->sim.memory.capacity - context->sim.memory.used;
+}
+
+bool context_place(Context *context, SimRegion *region, Error *error) {
+    region->shared_with_host = region->origin != FROM_MALLOC;
+    region->starts_unwritten = region->origin == FROM_MALLOC && context->options.analyses;
+    region->pinned = region->origin == FROM_HOST_ALLOC || region->origin == FROM_REGISTER;
+    return memory_allocate(&context->sim.memory, region, error);
+}
+
+static Status allocate(Context *context, void **pointer, SimRegion region) {
+    if (!pointer)
+        return context_refuse(context, INVALID_VALUE,
+                              "its first argument is null. Pass the address of the pointer, as in &data");
+    snprintf(region.name, sizeof region.name, SITE_NAME "%d", context_call_site(context, pointer));
+    if (region.size && !context_place(context, &region, &(Error){0}))
+        return refuse_size(context, region.size);
+    *pointer = as_pointer(region.address);
+    usage_note_memory(context);
+    return SUCCESS;
+}
+
+Status context_allocate(Context *context, void **pointer, size_t size, Origin origin, unsigned flags) {
+    if (origin == FROM_MANAGED ? flags != ATTACH_GLOBAL && flags != ATTACH_HOST : flags & ~HOST_ALLOC_FLAGS)
+        return context_refuse_plainly(context, INVALID_VALUE);
+    return allocate(context, pointer, (SimRegion){.size = size, .origin = (int)origin});
+}
+
+Status context_allocate_rows(Context *context, void **pointer, size_t *pitch, size_t width, size_t height) {
+    size_t size = 0;
+    if (!pitch)
+        return context_refuse_plainly(context, INVALID_VALUE);
+    *pitch = ROUND_UP(width, PITCH_UNIT);
+    return *pitch < width || __builtin_mul_overflow(*pitch, height, &size)
+               ? context_refuse_plainly(context, MEMORY_ALLOCATION)
+               : allocate(context, pointer, (SimRegion){.size = size, .origin = FROM_MALLOC, .pitched = true});
+}
+
+Status context_register(Context *context, void *pointer, size_t size, unsigned flags) {
+    SimRegion region;
+    if (!pointer || !size || flags & ~REGISTER_FLAGS)
+        return context_refuse_plainly(context, INVALID_VALUE);
+    if (region_holding(context, pointer, &region) || region_holding(context, (char *)pointer + size - 1, &region))
+        return context_refuse_plainly(context, region.origin == FROM_REGISTER ? ALREADY_REGISTERED : INVALID_VALUE);
+    return allocate(context, &pointer,
+                    (SimRegion){.size = size, .host = pointer, .borrowed = true, .origin = FROM_REGISTER});
+}
+
+static Status refuse_release(Context *context, const void *pointer, Status status) {
+    static const char *const cures[] = {[FROM_MODULE] = "A __device__ variable is never freed",
+                                        [FROM_MALLOC] = "Free it with cudaFree",
+                                        [FROM_MANAGED] = "Free it with cudaFree",
+                                        [FROM_HOST_ALLOC] = "Free it with cudaFreeHost",
+                                        [FROM_REGISTER] = "Give it to cudaHostUnregister, and then to free"};
+    SimRegion region;
+    PointerWords words = pointer_words(context, pointer);
+    bool held = region_holding(context, pointer, &region);
+    return context_refuse(
+        context, status, "it is given %s. %s", words.text,
+        words.freed                                    ? "Free it only once, and set the pointer to NULL then"
+        : held && region.address == (uintptr_t)pointer ? cures[region.origin]
+        : held || pointer_is_devices(context, pointer)
+            ? "Keep the pointer that the allocation gave, and pass that"
+            : "What came from malloc goes to free, and from new to delete. Pass CUDA's own pointers without &");
+}
+
+// Checks that the pointer is the start of memory of either origin, and notes where it is freed.
+static Status begin_release(Context *context, void *pointer, Origin origin, Origin other_origin) {
+    SimRegion region;
+    if (!region_holding(context, pointer, &region) || region.address != (uintptr_t)pointer ||
+        (region.origin != (int)origin && region.origin != (int)other_origin))
+        return refuse_release(context, pointer, origin == FROM_REGISTER ? NOT_REGISTERED : INVALID_VALUE);
+    pointer_note_freed(context, &region, context_call_site(context, NULL));
+    return SUCCESS;
+}
+
+Status context_free(Context *context, void *pointer, Origin origin) {
+    if (!pointer)
+        return origin == FROM_REGISTER ? context_refuse_plainly(context, INVALID_VALUE) : SUCCESS;
+    Status status = begin_release(context, pointer, origin, origin == FROM_MALLOC ? FROM_MANAGED : origin);
+    if (status)
+        return status;
+    status = queue_drain(context);
+    memory_release(&context->sim.memory, (uintptr_t)pointer);
+    return status;
+}
+
+static void free_in_order(Work *work, Stream *stream) {
+    memory_release(&stream->context->sim.memory, *(uint64_t *)work->details);
+}
+
+Status stream_free(Stream *stream, void *pointer) {
+    Status status = pointer ? begin_release(stream->context, pointer, FROM_MALLOC, FROM_MALLOC) : SUCCESS;
+    if (status || !pointer)
+        return status;
+    Work *work = work_new(free_in_order, sizeof(uint64_t));
+    *(uint64_t *)work->details = (uintptr_t)pointer;
+    stream_enqueue(stream, work, NULL);
+    return SUCCESS;
+}
+
+void context_free_all(Context *context) {
+    SimMemory *memory = &context->sim.memory;
+    int site = context_call_site(context, NULL);
+    for (size_t i = memory->count; i > 0; i--) {
+        if (memory->regions[i - 1].origin == FROM_MODULE)
+            continue;
+        pointer_note_freed(context, &memory->regions[i - 1], site);
+        memory_release(memory, memory->regions[i - 1].address);
+    }
+}
+
+Status context_check_mapped(Context *context, const void *pointer) {
+    SimRegion region;
+    if (region_holding(context, pointer, &region) && region.shared_with_host)
+        return SUCCESS;
+    return context_refuse(
+        context, INVALID_VALUE,
+        "it is given %s, and only pinned memory can be mapped. Allocate it with cudaHostAlloc, or pin "
+        "it with cudaHostRegister",
+        pointer_words(context, pointer).text);
+}

@@ -1,0 +1,26 @@
+// What a pointer is, in words, for a call that cannot take it.
+#pragma once
+#include "context/status.h"
+#include "sim/memory.h"
+
+enum { FREED_KEPT = 256 };
+
+typedef struct {
+    SimRegion region;
+    int site;
+} Freed;
+
+typedef struct {
+    pthread_mutex_t lock;
+    Freed last[FREED_KEPT]; // in a ring
+    uint64_t count;
+} FreedRegions;
+
+typedef struct {
+    char text[160];
+    bool freed;
+} PointerWords;
+
+PointerWords pointer_words(Context *context, const void *pointer);
+bool pointer_is_devices(Context *context, const void *pointer); // whether or not it is allocated
+void pointer_note_freed(Context *context, const SimRegion *region, int site);

@@ -1,0 +1,301 @@
+// Streams of work, each with a thread of its own.
+//
+// Work waits until the host asks after it, or until a short while has passed. A program that forgets to wait therefore
+// always reads too early, and one that polls, even on plain memory, gets its answer. For an answer to an exercise that
+// while is counted in the time that the host computes, so that a sleep does not count as a wait.
+#include "context/context.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LONGEST_QUEUE = 1024 };
+static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2, POLLING_SECONDS = 2;
+
+// A thread of the host that cannot go on before a mark is reached.
+typedef struct Waiter {
+    Mark mark;
+    struct Waiter *next;
+} Waiter;
+
+void vector_clock_join(VectorClock *clock, const VectorClock *other) {
+    for (int i = 0; i < STREAM_SLOTS; i++)
+        clock->serial[i] = other->serial[i] > clock->serial[i] ? other->serial[i] : clock->serial[i];
+}
+
+Work *work_new(void (*run)(Work *, Stream *), size_t details_size) {
+    Work *work = must(calloc(1, sizeof *work));
+    work->run = run;
+    work->details = details_size ? arena_alloc(&work->arena, details_size) : NULL;
+    return work;
+}
+
+static bool reached(Mark mark) {
+    return !mark.stream || mark.stream->done >= mark.count;
+}
+
+static void wait_until(Context *context, double time) {
+    struct timespec limit = {(time_t)time, (long)((time - floor(time)) * 1e9)};
+    pthread_cond_clockwait(&context->changed, &context->lock, CLOCK_MONOTONIC, &limit);
+}
+
+static bool may_start(const Work *work) {
+    for (int i = 0; i < work->after_count; i++)
+        if (!reached(work->after[i]))
+            return false;
+    return true;
+}
+
+static double computing_seconds(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
+// With the lock held. Once the host has shown that it polls, it is not kept waiting again.
+static void hold_back(Context *context, const Stream *stream) {
+    double start = computing_seconds();
+    while (context->options.lazy && stream->urged <= stream->done) {
+        wait_until(context, clock_seconds() + DELAY_SECONDS);
+        context->options.lazy &= stream->urged > stream->done || computing_seconds() - start < POLLING_SECONDS;
+    }
+}
+
+static void *serve_stream(void *state) {
+    Stream *stream = state;
+    Context *context = stream->context;
+    watch_own_thread();
+    pthread_mutex_lock(&context->lock);
+    while (stream->first || !stream->destroyed) {
+        Work *work = stream->first;
+        if (!work || !may_start(work)) {
+            pthread_cond_wait(&context->changed, &context->lock);
+        } else if (stream->urged <= stream->done && clock_seconds() < work->not_before) {
+            wait_until(context, work->not_before);
+        } else if (stream->urged <= stream->done && context->options.lazy) {
+            hold_back(context, stream);
+        } else {
+            bool runs = work->run && (!context->fault || work->runs_after_fault);
+            pthread_mutex_unlock(&context->lock);
+            if (runs)
+                work->run(work, stream);
+            pthread_mutex_lock(&context->lock);
+            if (work->step)
+                timeline_done(context, work->step);
+            stream->first = work->next;
+            stream->done++;
+            arena_free(&work->arena);
+            free(work);
+            pthread_cond_broadcast(&context->changed);
+        }
+    }
+    watch_end_thread(context);
+    pthread_mutex_unlock(&context->lock);
+    return NULL;
+}
+
+static Mark end_of(Stream *stream) {
+    return (Mark){stream, stream->queued, stream->happened};
+}
+
+static void urge(Mark mark) {
+    Stream *stream = mark.stream;
+    if (!stream || stream->urged >= mark.count)
+        return;
+    uint64_t before = stream->urged, count = stream->done;
+    stream->urged = mark.count;
+    for (const Work *work = stream->first; work && count < mark.count; work = work->next, count++)
+        for (int i = 0; count >= before && i < work->after_count; i++)
+            urge(work->after[i]);
+    pthread_cond_broadcast(&stream->context->changed);
+}
+
+// With the lock held. A `limit` of 0 is none.
+static void await(Context *context, Mark mark, double limit) {
+    Waiter waiter = {mark, context->waiters}, **link = &context->waiters;
+    context->waiters = &waiter;
+    while (!reached(mark) && (!limit || clock_seconds() < limit)) {
+        if (limit)
+            wait_until(context, limit);
+        else
+            pthread_cond_wait(&context->changed, &context->lock);
+    }
+    while (*link != &waiter)
+        link = &(*link)->next;
+    *link = waiter.next;
+}
+
+bool queue_runs_only(const Stream *stream) {
+    Context *context = stream->context;
+    int waiting = 0;
+    bool alone = true;
+    pthread_mutex_lock(&context->lock);
+    for (const Waiter *waiter = context->waiters; waiter; waiter = waiter->next)
+        waiting += !reached(waiter->mark);
+    for (const Stream *other = context->streams; other; other = other->next)
+        alone &= other == stream || !other->first || !may_start(other->first);
+    alone = alone && waiting && waiting == watch_host_threads();
+    pthread_mutex_unlock(&context->lock);
+    return alone;
+}
+
+// The default stream waits for every blocking stream, and they for it.
+static bool are_ordered(const Stream *a, const Stream *b) {
+    return a != b && (a->number == 0 || b->number == 0) && !((a->flags | b->flags) & STREAM_NON_BLOCKING);
+}
+
+static void place_in_order(Context *context, Stream *stream, Work *work) {
+    work->host_knew = context->host_knows;
+    vector_clock_join(&stream->happened, &context->host_knows);
+    for (int i = 0; i < work->after_count; i++)
+        vector_clock_join(&stream->happened, &work->after[i].happened);
+    for (Stream *other = context->streams; other; other = other->next) {
+        work->may_overlap |= context->options.analyses && other != stream && !are_ordered(stream, other);
+        if (are_ordered(stream, other))
+            vector_clock_join(&stream->happened, &other->happened);
+        if (are_ordered(stream, other) && other->first)
+            *ARENA_PUSH(&work->arena, work->after, work->after_count) = end_of(other);
+    }
+    stream->happened.serial[stream->number % STREAM_SLOTS] = ++context->work_count;
+    work->happened = stream->happened;
+}
+
+Mark stream_enqueue(Stream *stream, Work *work, const Step *step) {
+    Context *context = stream->context;
+    pthread_mutex_lock(&context->lock);
+    place_in_order(context, stream, work);
+    if (step) {
+        work->step = timeline_add(context, *step);
+        work->step->stream = stream;
+    }
+    work->not_before = clock_seconds() + DELAY_SECONDS;
+    *(stream->first ? &stream->last->next : &stream->first) = work;
+    stream->last = work;
+    stream->queued++;
+    if (!stream->has_thread)
+        watch_start_thread(context, serve_stream, stream);
+    if (context->work_count == 1)
+        watch_start_thread(context, watch_kernels, context);
+    stream->has_thread = true;
+    if (stream->first == work)
+        pthread_cond_broadcast(&context->changed);
+    Mark mark = end_of(stream);
+    if (stream->queued - stream->done > LONGEST_QUEUE) {
+        urge(mark);
+        await(context, (Mark){.stream = stream, .count = stream->queued - LONGEST_QUEUE / 2}, 0);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return mark;
+}
+
+// That of the default stream lies after the blocking streams' work too.
+Mark stream_end(Stream *stream) {
+    Context *context = stream->context;
+    pthread_mutex_lock(&context->lock);
+    Mark mark = end_of(stream);
+    bool others_busy = false;
+    for (const Stream *other = context->streams; stream == &context->default_stream && other != stream;
+         other = other->next) {
+        if (!are_ordered(stream, other))
+            continue;
+        others_busy |= other->first != NULL;
+        vector_clock_join(&mark.happened, &other->happened);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return others_busy ? stream_enqueue(stream, work_new(NULL, 0), NULL) : mark;
+}
+
+// This is where the host learns of a fault, and where what kernels have printed comes out.
+static Status settle(Context *context, Mark mark, bool waits) {
+    pthread_mutex_lock(&context->lock);
+    urge(mark);
+    if (waits)
+        await(context, mark, 0);
+    Status status = context->fault ? context->fault : reached(mark) ? SUCCESS : NOT_READY;
+    Text printed = {0};
+    context->sticky = context->fault;
+    if (status != NOT_READY) {
+        vector_clock_join(&context->host_knows, &mark.happened);
+        printed = context->printed;
+        context->printed = (Text){0};
+    }
+    pthread_mutex_unlock(&context->lock);
+    if (printed.length)
+        context->owner.print(context->owner.data, printed.data, printed.length);
+    text_free(&printed);
+    return status;
+}
+
+Status mark_wait(Context *context, Mark mark) {
+    return settle(context, mark, true);
+}
+
+Status mark_query(Context *context, Mark mark) {
+    return settle(context, mark, false);
+}
+
+static Stream *urge_all(Context *context) {
+    pthread_mutex_lock(&context->lock);
+    Stream *first = context->streams;
+    for (Stream *stream = first; stream; stream = stream->next)
+        urge(end_of(stream));
+    pthread_mutex_unlock(&context->lock);
+    return first;
+}
+
+Status queue_drain(Context *context) {
+    Status status = SUCCESS;
+    for (Stream *stream = urge_all(context); stream; stream = stream->next)
+        status = mark_wait(context, stream_end(stream));
+    queue_note(context, (Step){.kind = STEP_HOST_WAITS});
+    return status;
+}
+
+void queue_note(Context *context, Step step) {
+    pthread_mutex_lock(&context->lock);
+    timeline_done(context, timeline_add(context, step));
+    pthread_mutex_unlock(&context->lock);
+}
+
+// Earlier work in another stream may itself be waiting for the host, so it is left out once nothing moves.
+void queue_catch_up(Context *context, uint64_t steps) {
+    pthread_mutex_lock(&context->lock);
+    for (Stream *stream = context->streams; timeline_placed(context) < steps && stream; stream = stream->next)
+        urge(end_of(stream));
+    for (uint64_t before = UINT64_MAX; timeline_placed(context) < steps && before != watch_progress(context);) {
+        before = watch_progress(context);
+        for (double limit = clock_seconds() + PATIENCE_SECONDS;
+             timeline_placed(context) < steps && clock_seconds() < limit;)
+            wait_until(context, limit);
+    }
+    timeline_force(context, steps);
+    pthread_mutex_unlock(&context->lock);
+}
+
+// The host's place on the clock is known only once all that it has issued is placed, and so has run.
+Nanoseconds queue_read_clock(Context *context, Nanoseconds length) {
+    pthread_mutex_lock(&context->lock);
+    uint64_t steps = timeline_added(context);
+    pthread_mutex_unlock(&context->lock);
+    queue_catch_up(context, steps);
+    pthread_mutex_lock(&context->lock);
+    Nanoseconds now = timeline_host_spends(context, length);
+    pthread_mutex_unlock(&context->lock);
+    return now;
+}
+
+// Work that nobody waited for still gets to show its faults, for as long as it moves. What it prints is lost.
+void queue_finish_at_exit(Context *context) {
+    Stream *stream = urge_all(context);
+    pthread_mutex_lock(&context->lock);
+    for (; stream; stream = stream->next)
+        for (uint64_t before = UINT64_MAX; stream->first && before != watch_progress(context);) {
+            before = watch_progress(context);
+            await(context, end_of(stream), clock_seconds() + PATIENCE_SECONDS);
+        }
+    timeline_force(context, UINT64_MAX);
+    if (context->printed.length)
+        context_record(context, "note",
+                       json_string("a kernel printed, and that was lost: the program ended without waiting for it "
+                                   "(cudaDeviceSynchronize)"));
+    pthread_mutex_unlock(&context->lock);
+}

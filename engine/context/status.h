@@ -1,0 +1,34 @@
+// What a call on the context yields. The numbers are those of cudaError_t, and where the driver API has the same
+// error, it has the same number.
+#pragma once
+#include <stdint.h>
+
+typedef struct Context Context;
+
+typedef enum {
+    SUCCESS = 0,
+    INVALID_VALUE = 1,
+    MEMORY_ALLOCATION = 2,
+    INVALID_PITCH = 12,
+    INVALID_SYMBOL = 13,
+    INVALID_DIRECTION = 21,
+    DEVICES_UNAVAILABLE = 46,
+    MISSING_CONFIGURATION = 52,
+    INVALID_FUNCTION = 98,
+    INVALID_DEVICE = 101,
+    UNSUPPORTED_LIMIT = 215,
+    INVALID_HANDLE = 400,
+    NOT_READY = 600,
+    ILLEGAL_ADDRESS = 700,
+    OUT_OF_RESOURCES = 701,
+    ASSERTED = 710,
+    ALREADY_REGISTERED = 712,
+    NOT_REGISTERED = 713,
+    MISALIGNED_ADDRESS = 716,
+    INVALID_PC = 718,
+    LAUNCH_FAILURE = 719,
+} Status;
+
+static inline void *as_pointer(uint64_t address) {
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): a device's address is only a number
+}

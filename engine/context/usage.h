@@ -1,0 +1,12 @@
+// How a program uses the device, for a grade: the memory that it holds, and its waits.
+#pragma once
+#include "context/memory.h"
+
+typedef struct {
+    uint64_t most_device_bytes, waits_between_launches;
+    Mark last_launch;
+} Usage;
+
+void usage_note_memory(Context *context); // after it has grown
+void usage_note_launch(Context *context, Mark launch);
+uint64_t usage_bytes_from(Context *context, Origin origin);

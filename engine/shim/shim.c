@@ -1,0 +1,93 @@
+#include "shim/shim.h"
+
+#include "base/json_lines.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { PRINTF_BUFFER_BYTES = 64 << 20 };
+
+static Context *_Atomic context;
+static _Thread_local bool opening;
+static int record_descriptor = -1;
+static json_t *settings;
+
+void shim_record(const char *kind, json_t *details) {
+    static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&writing);
+    message_send(record_descriptor, json_pack("{so}", kind, details));
+    pthread_mutex_unlock(&writing);
+}
+
+static void record(void *unused, const char *kind, json_t *details) {
+    (void)unused;
+    shim_record(kind, details);
+}
+
+static void print(void *unused, const char *text, size_t length) {
+    (void)unused;
+    fwrite(text, 1, length, stdout);
+}
+
+// Another thread may be holding stdout, and waiting for this one.
+static void end_program(void *unused, ErrorKind kind) {
+    (void)unused;
+    if (ftrylockfile(stdout) == 0)
+        fflush(stdout);
+    _exit((int)kind);
+}
+
+static void finish(void) {
+    queue_finish_at_exit(context);
+}
+
+static bool is_set(const char *name) {
+    return json_is_true(json_object_get(settings, name));
+}
+
+static void open_context(void) {
+    opening = true;
+    const char *text = getenv("CUDALAB_RUNTIME"), *descriptor = getenv("CUDALAB_RECORD_FD");
+    settings = json_loads(text ? text : "", 0, NULL);
+    DeviceFacts facts;
+    if (!descriptor || !facts_from_json(json_object_get(settings, "facts"), &facts)) {
+        fputs("This program was built for cudalab's simulator: run it with `cudalab exec`.\n", stderr);
+        _exit(ERROR_INPUT);
+    }
+    record_descriptor = (int)strtol(descriptor, NULL, 10);
+    fcntl(record_descriptor, F_SETFD, FD_CLOEXEC);
+    ContextOptions options = {.analyses = !is_set("no_analysis"),
+                              .lock_step = is_set("lock_step"),
+                              .graded = is_set("graded"),
+                              .lazy = is_set("lazy"),
+                              .skips_kernels = is_set("skips_kernels"),
+                              .times = host_clock_is_modelled(),
+                              .deadline = json_number_at(settings, "deadline"),
+                              .most_printed = PRINTF_BUFFER_BYTES};
+    context =
+        context_open(&facts, options, (ContextOwner){record, caller_refused, caller_site, print, end_program, NULL});
+    crash_watch();
+    atexit(finish);
+    opening = false;
+}
+
+Context *shim_context(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_context);
+    return context;
+}
+
+Context *shim_context_if_open(void) {
+    return context;
+}
+
+bool shim_is_opening(void) {
+    return opening;
+}
+
+const char *shim_setting(const char *name) {
+    shim_context();
+    return json_text_at(settings, name);
+}

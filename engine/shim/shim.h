@@ -1,0 +1,22 @@
+// The part of the simulator that lives in a user's program, whichever of CUDA's APIs that calls: the process's one
+// context, its link to `cudalab exec`, and what is learnt from the program's stack, crashes and clocks.
+#pragma once
+#include "context/context.h"
+
+// shim.c
+Context *shim_context(void); // opens it at the first call, with the settings that `cudalab exec` has passed
+Context *shim_context_if_open(void);
+bool shim_is_opening(void); // on this thread
+const char *shim_setting(const char *name);
+void shim_record(const char *kind, json_t *details); // tells `cudalab exec`
+
+// callers.c. The first two are for ContextOwner.
+int caller_site(void *unused, void *const *pointer);
+void caller_refused(void *unused, Status status, json_t *details);
+json_t *caller_stack_at(uintptr_t interrupted); // in a signal's handler
+
+// crash.c
+void crash_watch(void);
+
+// host_clock.c
+bool host_clock_is_modelled(void);

@@ -1,0 +1,145 @@
+// The simulated context with no front on it: two of them in one process, each with its own owner.
+#include "context/context.h"
+#include "device/attributes.h"
+#include "tests/support/rig.h"
+
+enum { THREADS = 64, MULTIPROCESSOR_COUNT = 16, SHARED_OPT_IN = 97, MAX_TEXTURE_WIDTH = 21 };
+
+// Each thread adds `step` to its element.
+static const char ptx[] = ".version 7.0\n.target sm_75\n.address_size 64\n"
+                          ".global .align 4 .u32 step = 3;\n"
+                          ".visible .entry add(.param .u64 data) {\n"
+                          ".reg .b32 %r<4>;\n.reg .b64 %rd<4>;\n"
+                          "ld.param.u64 %rd1, [data];\nmov.u32 %r1, %tid.x;\nmul.wide.u32 %rd2, %r1, 4;\n"
+                          "add.s64 %rd3, %rd1, %rd2;\nld.global.u32 %r2, [%rd3];\nld.global.u32 %r3, [step];\n"
+                          "add.s32 %r2, %r2, %r3;\nst.global.u32 [%rd3], %r2;\nret;\n}\n";
+
+typedef struct {
+    Context *context;
+    Module *module;
+    Stream *stream;
+    void *data;
+    atomic_int launches, findings, refusals;
+} Program;
+
+static void record(void *data, const char *kind, json_t *details) {
+    Program *program = data;
+    program->launches += text_is(kind, "launch");
+    program->findings += text_is(kind, "finding");
+    json_decref(details);
+}
+
+static void refused(void *data, Status status, json_t *details) {
+    ((Program *)data)->refusals += status != SUCCESS;
+    json_decref(details);
+}
+
+static int call_site(void *data, void *const *pointer) {
+    (void)data, (void)pointer;
+    return 0;
+}
+
+static void begin(Program *program, const char *profile) {
+    DeviceFacts facts;
+    assert_true(profile_load(profile, &facts, &(Error){0}));
+    ContextOwner owner = {.record = record, .refused = refused, .call_site = call_site, .data = program};
+    Context *context = program->context = context_open(&facts, (ContextOptions){.analyses = true}, owner);
+    program->module = module_new(context, NULL);
+    module_add_ptx(program->module, ptx, strlen(ptx));
+    assert_int_equal(stream_create(context, &program->stream, 0, 0), SUCCESS);
+    assert_int_equal(context_allocate(context, &program->data, THREADS * sizeof(int), FROM_MALLOC, 0), SUCCESS);
+    size_t size = THREADS * sizeof(int);
+    assert_int_equal(stream_set(program->stream, program->data, size, 0, size, 1, true), SUCCESS);
+}
+
+static Status launch(Program *program, int threads) {
+    Kernel *kernel = NULL;
+    assert_true(module_kernel(program->module, "add", &kernel, &(Error){0}));
+    return stream_launch(program->stream, kernel, (Shape){{1, 1, 1}}, (Shape){{threads, 1, 1}}, 0,
+                         (void *[]){(void *)&program->data});
+}
+
+static int last_element(Program *program) {
+    int values[THREADS];
+    Move move = move_of_rows(values, sizeof values, program->data, sizeof values, sizeof values, 1);
+    assert_int_equal(stream_copy(program->stream, move, DEVICE_TO_HOST, false), SUCCESS);
+    return values[THREADS - 1];
+}
+
+static void a_fault_stays_in_its_context(void **state) {
+    (void)state;
+    Program good = {0}, bad = {0};
+    begin(&good, "h100");
+    begin(&bad, "h100");
+    assert_int_equal(launch(&bad, THREADS + 1), SUCCESS);
+    assert_int_equal(launch(&good, THREADS), SUCCESS);
+    assert_int_equal(stream_wait(bad.stream), ILLEGAL_ADDRESS);
+    assert_int_equal(launch(&good, THREADS), SUCCESS);
+    assert_int_equal(last_element(&good), 6);
+    assert_int_equal(bad.context->sticky, ILLEGAL_ADDRESS);
+    assert_int_equal(good.context->sticky, SUCCESS);
+    context_close(good.context);
+    context_close(bad.context);
+    assert_int_equal(good.launches, 2);
+    assert_int_equal(good.findings, 0);
+    assert_int_equal(bad.launches, 1);
+    assert_int_equal(bad.findings, 1);
+}
+
+static void handles_of_another_context_are_refused(void **state) {
+    (void)state;
+    Program own = {0}, other = {0};
+    begin(&own, "h100");
+    begin(&other, "h100");
+    Event *event = NULL;
+    Stream *stream = NULL;
+    assert_int_equal(event_create(other.context, &event, 0), SUCCESS);
+    assert_int_equal(event_record(event, own.stream), INVALID_HANDLE);
+    assert_int_equal(stream_find(own.context, other.stream, &stream), INVALID_HANDLE);
+    assert_int_equal(launch(&own, MOST_BLOCK_THREADS + 1), INVALID_VALUE);
+    assert_int_equal(own.refusals, 3);
+    assert_int_equal(other.refusals, 0);
+    context_close(own.context);
+    context_close(other.context);
+}
+
+static void a_reset_frees_memory_and_restores_variables(void **state) {
+    (void)state;
+    Program program = {0};
+    begin(&program, "h100");
+    Context *context = program.context;
+    uint64_t address = 0, size = 0;
+    assert_true(module_load(program.module, &(Error){0}) && module_variable(program.module, "step", &address, &size));
+    assert_int_equal(stream_set(program.stream, as_pointer(address), size, 1, 1, 1, true), SUCCESS);
+    assert_int_equal(launch(&program, THREADS), SUCCESS);
+    assert_int_equal(last_element(&program), 1);
+    context_reset(context);
+    assert_int_equal(context_free_bytes(context), context->sim.facts.memory);
+    assert_int_equal(context_free(context, program.data, FROM_MALLOC), INVALID_VALUE);
+    assert_int_equal(context_allocate(context, &program.data, THREADS * sizeof(int), FROM_MANAGED, 1), SUCCESS);
+    assert_int_equal(launch(&program, THREADS), SUCCESS);
+    assert_int_equal(last_element(&program), 3);
+    context_close(context);
+}
+
+static void attributes_follow_the_profile(void **state) {
+    (void)state;
+    DeviceFacts facts;
+    int value = 0;
+    assert_true(profile_load("h100", &facts, &(Error){0}));
+    assert_true(device_attribute(&facts, MULTIPROCESSOR_COUNT, &value));
+    assert_int_equal(value, 132);
+    assert_true(device_attribute(&facts, SHARED_OPT_IN, &value));
+    assert_int_equal(value, 227 * 1024);
+    assert_false(device_attribute(&facts, MAX_TEXTURE_WIDTH, &value));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fault_stays_in_its_context),
+        cmocka_unit_test(handles_of_another_context_are_refused),
+        cmocka_unit_test(a_reset_frees_memory_and_restores_variables),
+        cmocka_unit_test(attributes_follow_the_profile),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
