@@ -97,3 +97,5 @@ bool sweep_is_unused(const Sweep *sweep, int row); // its points differ only in 
 // sweep_rank.c. A contender is correct, not by luck, and timed on the sweep's own device.
 bool sweep_is_contender(const Sweep *sweep, const Trial *trial);
 Goal sweep_rank(Sweep *sweep, int row); // sets the ranks of the row's trials
+// The best of its row among those that do the trial's work, or else the first best; NULL if there is none.
+const Trial *sweep_best_for(const Sweep *sweep, const Trial *like);

@@ -85,3 +85,15 @@ Goal sweep_rank(Sweep *sweep, int row) {
     }
     return goal;
 }
+
+const Trial *sweep_best_for(const Sweep *sweep, const Trial *like) {
+    const Trial *first = NULL;
+    for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
+        if (trial->row != like->row || trial->rank != RANK_BEST || trial->repeats)
+            continue;
+        if (workload_is_same(trial->result.work, like->result.work))
+            return trial;
+        first = first ? first : trial;
+    }
+    return first;
+}

@@ -189,6 +189,7 @@ static void find_sizes(Kernel *kernel) {
     Draft *draft = kernel->draft;
     const Signature *signature = &kernel->signature;
     kernel->rank = signature->axes;
+    kernel->largest = "";
     for (const Formal *formal = signature->arguments;
          formal && formal < signature->arguments + signature->argument_count; formal++)
         if (!formal->pointers && !formal->is_flag && !is_real(formal->type) && is_size(kernel, formal->name))
@@ -201,12 +202,13 @@ static void find_sizes(Kernel *kernel) {
     }
     if (!kernel->size_count)
         *ARENA_PUSH(kernel->arena, kernel->sizes, kernel->size_count) = (Size){"n", NULL};
-    for (int i = 0; i < kernel->size_count && kernel->rank == 1; i++)
-        kernel->rank += HAS(kernel, "* %s", kernel->sizes[i].word) || HAS(kernel, "%s *", kernel->sizes[i].word);
-    for (Size *size = kernel->sizes; size < kernel->sizes + kernel->size_count; size++) {
+    for (const Size *size = kernel->sizes; size && size < kernel->sizes + kernel->size_count && kernel->rank == 1;
+         size++)
+        kernel->rank += HAS(kernel, "* %s", size->word) || HAS(kernel, "%s *", size->word);
+    for (Size *size = kernel->sizes; size && size < kernel->sizes + kernel->size_count; size++) {
         size->name = size->name ? size->name : declare_parameter(draft, size->word, size_ranges[kernel->rank - 1], 32);
         kernel->largest =
-            kernel->largest ? arena_format(kernel->arena, "max(%s, %s)", kernel->largest, size->name) : size->name;
+            kernel->largest[0] ? arena_format(kernel->arena, "max(%s, %s)", kernel->largest, size->name) : size->name;
     }
 }
 

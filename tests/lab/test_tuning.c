@@ -93,6 +93,8 @@ static void any_two_values_make_a_heat_map_and_the_best_is_copied(void **state) 
                "best by estimate, at ROUNDS_OF_WORK=1 n=512\n#define ROUNDS_OF_WORK 1\ndim3 block(");
     press("x");
     see("n →");
+    see("* Best");
+    see(" n=512, ~"); // of the sizes, each of which has its best, the present one
 }
 
 static void sizes_are_ranked_by_bandwidth_and_values_can_be_typed(void **state) {

@@ -88,7 +88,8 @@ static void add_conclusions(Page *page, Sweep *sweep, const Lab *lab) {
         int row = sweep->trials[i].row;
         best_paragraph(page, sweep, lab, row, sweep_rank(sweep, row),
                        arena_format(&page->arena, "Best %sfor %s", sweep_is_search(sweep) ? "found " : "",
-                                    lab_variant(lab, row)->name));
+                                    lab_variant(lab, row)->name),
+                       NULL);
     }
     if (sweep->budget)
         add_coverage(page, sweep);

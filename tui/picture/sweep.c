@@ -75,7 +75,8 @@ static void cursor_render(Page *page, const Plot *plot) {
 void plot_render(Page *page, const Plot *plot, int height) {
     Page words = {.width = page->width};
     best_paragraph(&words, plot->sweep, plot->lab, plot->sweep->trials[0].row, plot->goal,
-                   sweep_is_complete(plot->sweep) ? "Best" : "Best so far");
+                   sweep_is_complete(plot->sweep) ? "Best" : "Best so far",
+                   sweep_best_for(plot->sweep, &plot->sweep->trials[plot->cursor]));
     if (plot->copied)
         trial_source_render(&words, plot->sweep, plot->lab, plot->copied);
     else

@@ -165,17 +165,15 @@ bool tuning_advance_sweep(App *app) {
     return was_running;
 }
 
-static const Trial *best_of(const Sweep *sweep) {
-    for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
-        if (trial->rank == RANK_BEST)
-            return trial;
-    return NULL;
+// Until the cursor is moved, the work that counts is that of the present settings.
+static const Trial *best_of(const SweepPane *pane) {
+    return sweep_best_for(&pane->sweep, &pane->sweep.trials[pane->moved ? pane->cursor : sweep_home(&pane->sweep)]);
 }
 
 static Goal rank(SweepPane *pane) {
     Goal goal = sweep_rank(&pane->sweep, row_of(&pane->sweep));
-    if (!pane->moved && best_of(&pane->sweep))
-        pane->cursor = best_of(&pane->sweep)->point;
+    if (!pane->moved && best_of(pane))
+        pane->cursor = best_of(pane)->point;
     return goal;
 }
 
@@ -211,7 +209,7 @@ static void draw(App *app) {
                  goal,
                  pane->cursor,
                  counts_bytes(app) && (goal == GOAL_BANDWIDTH) != pane->flipped,
-                 pane->copied ? best_of(&pane->sweep) : NULL};
+                 pane->copied ? best_of(pane) : NULL};
     title_render(&title, app);
     plot_render(&page, &plot, box_text_height(box));
     pane_draw(box, true, &title, &page, &(Scroll){0});
@@ -255,7 +253,7 @@ static void apply(App *app, const Trial *trial, const char *lead) {
 // The text stays on the screen too, since not every terminal lets a program write to the clipboard.
 static void copy_best(App *app) {
     SweepPane *pane = &app->tuning.pane;
-    const Trial *best = best_of(&pane->sweep);
+    const Trial *best = best_of(pane);
     Text lines = {0};
     sweep_stop(&pane->sweep, &app->lab); // or another point might become the best, and be shown as the one copied
     pane->copied = best && trial_source(&pane->sweep, &app->lab, best, &lines);
@@ -282,7 +280,7 @@ static void act_on_sweep(App *app, Action action, int key) {
     if (key == ' ')
         apply(app, &sweep->trials[pane->cursor], "Applied");
     else if (action == ACTION_ENTER)
-        apply(app, best_of(sweep), "Applied the best:");
+        apply(app, best_of(pane), "Applied the best:");
     else if (action == ACTION_BACK && sweep->running)
         sweep_stop(sweep, &app->lab);
     else if (action == ACTION_BACK)

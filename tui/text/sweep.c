@@ -126,7 +126,8 @@ const char *unused_sentence(Arena *arena, const Sweep *sweep, const Lab *lab, in
                             : "runs the same at each value");
 }
 
-void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goal goal, const char *lead) {
+void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goal goal, const char *lead,
+                    const Trial *only) {
     for (int axis = 0; axis < sweep->axis_count; axis++) {
         const char *sentence = unused_sentence(&page->arena, sweep, lab, row, axis);
         if (!sentence)
@@ -138,7 +139,7 @@ void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goa
         return;
     bool any = false;
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
-        if (trial->row != row || trial->rank != RANK_BEST || trial->repeats)
+        if (trial->row != row || trial->rank != RANK_BEST || trial->repeats || (only && trial != only))
             continue;
         page_add(page, STYLE_GOOD, "* %s: ", lead);
         add_best(page, sweep, trial, goal);

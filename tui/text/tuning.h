@@ -25,7 +25,9 @@ Style trial_style(const Trial *trial);
 const char *trial_reason(Arena *arena, const Trial *trial); // why it is not simply correct, on one line; or ""
 const char *unused_sentence(Arena *arena, const Sweep *sweep, const Lab *lab, int row, int axis); // NULL if it is used
 // For a row that has been ranked: its unused axes, and its best points and those too close to them, or why it has none.
-void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goal goal, const char *lead);
+// Where groups of points each have a best, `only` chooses one, unless it is NULL.
+void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goal goal, const char *lead,
+                    const Trial *only);
 bool trial_source(const Sweep *sweep, const Lab *lab, const Trial *trial,
                   Text *lines); // as settings_as_source, with a comment
 void trial_source_render(Page *page, const Sweep *sweep, const Lab *lab, const Trial *trial); // as a paragraph
