@@ -5,10 +5,13 @@
 // The opening brace of the next definition of `function` from the token `at` on, in a class too; or 0.
 static int next_body(const Outline *outline, int at, const char *function) {
     for (; at < outline->token_count; at++) {
-        if (!token_is(outline, at, function) || !token_is(outline, at + 1, "("))
+        if (!token_is(outline, at, function))
             continue;
-        int after = token_closing(outline, at + 1, "(", ")") + 1;
-        while (after < outline->token_count && outline->tokens[after].is_word) // such as const
+        int after = token_is(outline, at + 1, "<") ? token_closing(outline, at + 1, "<", ">") + 1 : at + 1;
+        if (!token_is(outline, after, "("))
+            continue;
+        after = token_closing(outline, after, "(", ")") + 1;
+        while (after < outline->token_count && !strchr("{};()", outline->tokens[after].start[0])) // "const", "-> int"
             after++;
         if (token_is(outline, after, "{"))
             return after;

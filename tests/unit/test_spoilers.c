@@ -1,4 +1,5 @@
-// What a presentation hides of a theory until the class has predicted.
+// What a presentation hides of a theory until the class has predicted, and what an open exercise hides of a source.
+#include "lesson/hidden.h"
 #include "tests/support/shell.h"
 #include "tui/text/markdown.h"
 #include "tui/text/spoilers.h"
@@ -70,11 +71,24 @@ static void other_numbers_stay(void **state) {
         assert_string_equal(hidden(cases[i]), shown(cases[i]));
 }
 
+static void every_definition_of_a_function_is_hidden(void **state) {
+    (void)state;
+    const char *source = "template <int N> int sum(int *p);\n"
+                         "template <> int sum<1>(int *p) { return *p; }\n"
+                         "auto sum(float *p) -> float * { return p; }\n"
+                         "void user(int *p) { if (sum<1>(p) > 0) { *p = sum<1>(p); } }\n"
+                         "struct S { int sum() const { return 0; } };\n";
+    const Exercise exercise = {.hidden = (const char *[]){"sum"}, .hidden_count = 1};
+    for (int line = 1; line <= 5; line++)
+        assert_int_equal(source_hides_line(source, &exercise, line), line != 1 && line != 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_theory_with_marks_hides_just_those),
         cmocka_unit_test(times_rates_and_speed_ups_are_hidden),
         cmocka_unit_test(other_numbers_stay),
+        cmocka_unit_test(every_definition_of_a_function_is_hidden),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }
