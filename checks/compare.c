@@ -1,5 +1,6 @@
 #include "checks/compare.h"
 
+#include "base/arena.h"
 #include "base/parallel.h"
 
 #include <inttypes.h>
@@ -76,11 +77,10 @@ bool compare(const Array *got, const double *expected, Tolerance tolerance, Cont
     return finished;
 }
 
-static void add_element(Text *words, const Array *array, uint64_t index) {
-    if (array->is_matrix)
-        text_format(words, "%s[%" PRIu64 "][%" PRIu64 "]", array->name, index / array->pitch, index % array->pitch);
-    else
-        text_format(words, "%s[%" PRIu64 "]", array->name, index);
+static const char *element_words(Arena *arena, const Array *array, uint64_t index) {
+    return array->is_matrix ? arena_format(arena, "%s[%" PRIu64 "][%" PRIu64 "]", array->name, index / array->pitch,
+                                           index % array->pitch)
+                            : arena_format(arena, "%s[%" PRIu64 "]", array->name, index);
 }
 
 static Label value_label(const Array *array, double value) {
@@ -89,40 +89,50 @@ static Label value_label(const Array *array, double value) {
     return label;
 }
 
-static void add_values(Text *words, const Array *got, const double *expected, uint64_t index) {
-    add_element(words, got, index);
-    text_format(words, ": got %s, expected %s",
-                array_is_poison(got, index) ? "nothing" : value_label(got, array_get(got, index)).text,
-                value_label(got, expected[index / got->pitch * got->columns + index % got->pitch]).text);
+static const char *values_words(Arena *arena, const Array *got, const double *expected, uint64_t index) {
+    const char *element = element_words(arena, got, index);
+    Label wanted = value_label(got, expected[index / got->pitch * got->columns + index % got->pitch]);
+    return array_is_poison(got, index) ? arena_format(arena, M_("%s: got nothing, expected %s"), element, wanted.text)
+                                       : arena_format(arena, M_("%s: got %s, expected %s"), element,
+                                                      value_label(got, array_get(got, index)).text, wanted.text);
+}
+
+static void add_differences(Arena *arena, const Comparison *c, const Array *got, const double *expected, Text *words) {
+    uint64_t differing = c->wrong + c->unwritten;
+    text_format(words, MP_("%s of %s elements differs:", "%s of %s elements differ:", differing),
+                label_count(differing).text, label_count(array_count(got)).text);
+    if (c->wrong)
+        text_format(words, " %s%s",
+                    arena_format(arena, MP_("%s wrong, first %s", "%s wrong, first %s", c->wrong),
+                                 label_count(c->wrong).text, values_words(arena, got, expected, c->first_wrong)),
+                    c->unwritten ? ";" : ".");
+    if (c->unwritten)
+        text_format(words, " %s.",
+                    arena_format(arena, MP_("%s never written, first %s", "%s never written, first %s", c->unwritten),
+                                 label_count(c->unwritten).text,
+                                 values_words(arena, got, expected, c->first_unwritten)));
 }
 
 void comparison_describe(const Comparison *c, const Array *got, const double *expected, Text *words) {
-    uint64_t count = array_count(got), differing = c->wrong + c->unwritten;
-    if (count == 1 && !c->padding) {
-        text_add(words, c->unwritten ? "The 1 element was never written. " : c->wrong ? "The 1 element differs. " : "");
-        add_values(words, got, expected, 0);
-        text_add(words, ".");
-        return;
-    }
-    if (!differing)
-        text_format(words, "All %s elements match the reference.", label_count(count).text);
+    Arena arena = {0};
+    uint64_t count = array_count(got);
+    if (count == 1 && !c->padding)
+        text_format(words,
+                    c->unwritten ? M_("The 1 element was never written.") " %s."
+                    : c->wrong   ? M_("The 1 element differs.") " %s."
+                                 : "%s.",
+                    values_words(&arena, got, expected, 0));
+    else if (c->wrong || c->unwritten)
+        add_differences(&arena, c, got, expected, words);
     else
-        text_format(words, "%s of %s elements differ%s:", label_count(differing).text, label_count(count).text,
-                    differing == 1 ? "s" : "");
-    if (c->wrong) {
-        text_format(words, " %s wrong, first ", label_count(c->wrong).text);
-        add_values(words, got, expected, c->first_wrong);
-        text_add(words, c->unwritten ? ";" : ".");
-    }
-    if (c->unwritten) {
-        text_format(words, " %s never written, first ", label_count(c->unwritten).text);
-        add_values(words, got, expected, c->first_unwritten);
-        text_add(words, ".");
-    }
+        text_format(words, MP_("The %s element matches the reference.", "All %s elements match the reference.", count),
+                    label_count(count).text);
     if (c->padding) {
-        text_format(words, " The padding between rows was written in %s place%s, first at ",
-                    label_count(c->padding).text, plural(c->padding));
-        add_element(words, got, c->first_padding);
-        text_add(words, ".");
+        text_add(words, " ");
+        text_format(words,
+                    MP_("The padding between rows was written in %s place, first at %s.",
+                        "The padding between rows was written in %s places, first at %s.", c->padding),
+                    label_count(c->padding).text, element_words(&arena, got, c->first_padding));
     }
+    arena_free(&arena);
 }

@@ -1,5 +1,7 @@
 #include "checks/lines.h"
 
+#include "base/arena.h"
+
 #include <assert.h>
 #include <math.h>
 #include <stdio.h>
@@ -53,7 +55,7 @@ static void end_line(LineCheck *check) {
         value += strspn(value, " \t");
         line->seen = true;
         line->wrong = !whole || !is_right(value, line->value, check->tolerance);
-        snprintf(line->got.text, sizeof line->got.text, "%s", value[0] ? value : "nothing");
+        snprintf(line->got.text, sizeof line->got.text, "%s", value);
     }
 }
 
@@ -74,14 +76,30 @@ static bool line_verdict(const ExpectedLine *line, Text *words) {
     if (line_is_right(line))
         return true;
     if (line->counts)
-        text_format(words, "Lines that begin with \"%s\": got %s, expected %.19Lg.\n", line->label,
+        text_format(words, M_("Lines that begin with \"%s\": got %s, expected %.19Lg.") "\n", line->label,
                     label_count(line->count).text, line->value);
     else if (!line->seen)
-        text_format(words, "The line \"%s:\" is missing: expected %.19Lg.\n", line->label, line->value);
+        text_format(words, M_("The line \"%s:\" is missing: expected %.19Lg.") "\n", line->label, line->value);
+    else if (!line->got.text[0])
+        text_format(words, M_("The line \"%s:\" is wrong: got nothing, expected %.19Lg.") "\n", line->label,
+                    line->value);
     else
-        text_format(words, "The line \"%s:\" is wrong: got %s, expected %.19Lg.\n", line->label, line->got.text,
+        text_format(words, M_("The line \"%s:\" is wrong: got %s, expected %.19Lg.") "\n", line->label, line->got.text,
                     line->value);
     return false;
+}
+
+static void add_labels(const LineCheck *check, Text *words) {
+    Arena arena = {0};
+    const char *list = NULL;
+    for (int i = 0; i < check->count; i++)
+        list = arena_list(
+            &arena, list,
+            arena_format(&arena, check->lines[i].counts ? M_("the lines \"%s\"") : "%s", check->lines[i].label),
+            i + 1 == check->count);
+    if (list)
+        text_format(words, M_("As computed on the CPU: %s.") "\n", list);
+    arena_free(&arena);
 }
 
 bool lines_verdict(LineCheck *check, Text *words) {
@@ -90,21 +108,16 @@ bool lines_verdict(LineCheck *check, Text *words) {
     for (const ExpectedLine *line = check->lines; line < check->lines + check->count; line++)
         right &= line_verdict(line, words);
     if (check->too_late) {
-        text_format(words, "A line \"%s\" comes after \"%s\", and belongs before it.\n", check->too_late->label,
+        text_format(words, M_("A line \"%s\" comes after \"%s\", and belongs before it.") "\n", check->too_late->label,
                     check->latest->label);
         right = false;
     }
     if (right && check->count && check->lines[0].counts && check->lines[check->count - 1].counts) {
-        text_add(words, check->in_order ? "The expected lines were printed, in the right order.\n"
-                                        : "The expected lines were printed.\n");
+        text_add(words, check->in_order ? M_("The expected lines were printed, in the right order.") "\n"
+                                        : M_("The expected lines were printed.") "\n");
         return true;
     }
-    for (int i = 0; right && i < check->count; i++)
-        text_format(words, check->lines[i].counts ? "%sthe lines \"%s\"" : "%s%s",
-                    !i                     ? "As computed on the CPU: "
-                    : i + 1 < check->count ? ", "
-                                           : " and ",
-                    check->lines[i].label);
-    text_add(words, right ? ".\n" : "");
+    if (right)
+        add_labels(check, words);
     return right;
 }

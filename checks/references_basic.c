@@ -68,12 +68,12 @@ static void matrix_vector(const Problem *p, uint64_t first, uint64_t end) {
 }
 
 const Reference basic_references[] = {
-    {"copy", 1, "an output with as many elements as the input", copy_fits, .compute = copy},
-    {"add", 2, "three buffers with equally many elements", add_fits, .compute = add},
-    {"transpose", 1, "an output with the input's rows and columns swapped", transpose_fits, .compute = transpose},
-    {"sum", 1, "an output of one element", sum_fits, .compute = sum, .whole = true},
-    {"histogram", 1, "an input of integers", histogram_fits, .compute = histogram, .whole = true},
-    {"matrix-vector", 2, "a matrix, a vector as long as a row, and an output for each row", matrix_vector_fits,
+    {"copy", 1, M_("an output with as many elements as the input"), copy_fits, .compute = copy},
+    {"add", 2, M_("three buffers with equally many elements"), add_fits, .compute = add},
+    {"transpose", 1, M_("an output with the input's rows and columns swapped"), transpose_fits, .compute = transpose},
+    {"sum", 1, M_("an output of one element"), sum_fits, .compute = sum, .whole = true},
+    {"histogram", 1, M_("an input of integers"), histogram_fits, .compute = histogram, .whole = true},
+    {"matrix-vector", 2, M_("a matrix, a vector as long as a row, and an output for each row"), matrix_vector_fits,
      .compute = matrix_vector},
     {0},
 };

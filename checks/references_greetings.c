@@ -54,8 +54,10 @@ static bool hear(const Roll *roll, const char *printed, bool *heard, Text *order
         size_t length = strcspn(line, "\n");
         int64_t speaker = speaker_of(roll, line, length);
         if (speaker < 0 || heard[speaker]) {
-            text_format(words, "The line \"%.*s\" %s.", (int)(length < LONGEST_LINE ? length : LONGEST_LINE), line,
-                        speaker < 0 ? "is none of those expected" : "comes more than once");
+            text_format(words,
+                        speaker < 0 ? M_("The line \"%.*s\" is none of those expected.")
+                                    : M_("The line \"%.*s\" comes more than once."),
+                        (int)(length < LONGEST_LINE ? length : LONGEST_LINE), line);
             return false;
         }
         int64_t block = speaker / roll->each;
@@ -64,7 +66,7 @@ static bool hear(const Roll *roll, const char *printed, bool *heard, Text *order
         heard[speaker] = block_heard[block] = true;
         line += length + (line[length] != '\0');
     }
-    text_add(order, listed > BLOCKS_LISTED ? " and so on" : "");
+
     return true;
 }
 
@@ -79,11 +81,18 @@ static bool call_roll(const Roll *roll, const char *printed, Text *words) {
     if (right && silent < speakers) {
         char line[LONGEST_LINE];
         spell(roll, silent, line);
-        text_format(words, "The line \"%s\" is missing.", line);
+        text_format(words, M_("The line \"%s\" is missing."), line);
         right = false;
     } else if (right) {
-        text_format(words, "%s line%s, one from each %s. Order of the blocks: %s.",
-                    label_count((uint64_t)speakers).text, plural((uint64_t)speakers), roll->unit, text_string(&order));
+        text_format(words,
+                    text_is(roll->unit, "thread")
+                        ? MP_("%s line, one from each thread.", "%s lines, one from each thread.", speakers)
+                        : MP_("%s line, one from each warp.", "%s lines, one from each warp.", speakers),
+                    label_count((uint64_t)speakers).text);
+        text_format(words,
+                    roll->blocks > BLOCKS_LISTED ? " " M_("Order of the blocks: %s and so on.")
+                                                 : " " M_("Order of the blocks: %s."),
+                    text_string(&order));
     }
     text_free(&order);
     arena_free(&arena);
@@ -99,7 +108,7 @@ static bool warps_greet(const Problem *p, Text *words) {
     return call_roll(&(Roll){"warp", p->numbers[0], p->numbers[1], warps}, p->printed, words);
 }
 
-#define ROLL_NEEDS "the blocks and the threads of a block as its numbers, and at most 65,536 threads in all"
+#define ROLL_NEEDS M_("the blocks and the threads of a block as its numbers, and at most 65,536 threads in all")
 
 const Reference greetings_references[] = {
     {"threads-greet", 0, ROLL_NEEDS, roll_fits, .number_count = 2, .judge = threads_greet, .without_output = true},

@@ -44,11 +44,11 @@ static void planes(const Problem *p, uint64_t first, uint64_t end) {
 }
 
 const Reference indices_references[] = {
-    {"own-index", 0, "an output", any_output_fits, .compute = own_index},
-    {"reversed", 1, "an output with as many elements as the input", same_count_fits, .compute = reversed},
-    {"coordinates", 0, "a number of slices that divides the output's rows", slices_fit, .compute = coordinates,
+    {"own-index", 0, M_("an output"), any_output_fits, .compute = own_index},
+    {"reversed", 1, M_("an output with as many elements as the input"), same_count_fits, .compute = reversed},
+    {"coordinates", 0, M_("a number of slices that divides the output's rows"), slices_fit, .compute = coordinates,
      .number_count = 1},
-    {"planes", 1, "an output as large as the input, and a number of planes that divides its rows", planes_fit,
+    {"planes", 1, M_("an output as large as the input, and a number of planes that divides its rows"), planes_fit,
      .compute = planes, .number_count = 1},
     {0},
 };

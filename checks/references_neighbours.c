@@ -33,9 +33,9 @@ static void reverse_pieces(const Problem *p, uint64_t first, uint64_t end) {
 }
 
 const Reference neighbours_references[] = {
-    {"window-sum", 1, "an output as long as the input, and a radius of 0 or more", window_fits, .compute = window_sum,
-     .number_count = 1},
-    {"reverse-pieces", 1, "an output as long as the input, and a piece's length of 1 or more", pieces_fit,
+    {"window-sum", 1, M_("an output as long as the input, and a radius of 0 or more"), window_fits,
+     .compute = window_sum, .number_count = 1},
+    {"reverse-pieces", 1, M_("an output as long as the input, and a piece's length of 1 or more"), pieces_fit,
      .compute = reverse_pieces, .number_count = 1},
     {0},
 };

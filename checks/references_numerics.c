@@ -198,24 +198,24 @@ static void hadamard(const Problem *p, uint64_t first, uint64_t end) {
     }
 }
 
-#define TRANSFORM_SHAPES "two matrices of one shape, whose rows number a power of two up to 1024"
+#define TRANSFORM_SHAPES M_("two matrices of one shape, whose rows number a power of two up to 1024")
 
 const Reference numerics_references[] = {
-    {"piece-maxima", 1, "a piece's length, and an output for each piece", piece_maxima_fit, .compute = piece_maxima,
+    {"piece-maxima", 1, M_("a piece's length, and an output for each piece"), piece_maxima_fit, .compute = piece_maxima,
      .number_count = 1},
-    {"piece-prefix-sums", 1, "a piece's length, and an output of the input's shape", piece_prefix_sums_fit,
+    {"piece-prefix-sums", 1, M_("a piece's length, and an output of the input's shape"), piece_prefix_sums_fit,
      .compute = piece_prefix_sums, .whole = true, .number_count = 1},
-    {"sum-dot-norm", 2, "two inputs of one length, and an output of three elements", sum_dot_norm_fit,
+    {"sum-dot-norm", 2, M_("two inputs of one length, and an output of three elements"), sum_dot_norm_fit,
      .compute = sum_dot_norm, .whole = true},
-    {"rod-temperatures", 1, "two matrices of one shape, with at most 4096 columns", rods_fit, .compute = rods,
+    {"rod-temperatures", 1, M_("two matrices of one shape, with at most 4096 columns"), rods_fit, .compute = rods,
      .whole = true},
-    {"cluster-gravity", 1, "a cluster's size, and two matrices of one shape with four columns", gravity_fits,
+    {"cluster-gravity", 1, M_("a cluster's size, and two matrices of one shape with four columns"), gravity_fits,
      .compute = gravity, .number_count = 1},
-    {"quaternion-multiply-add", 2, "three matrices of one shape with four columns", quaternions_fit,
+    {"quaternion-multiply-add", 2, M_("three matrices of one shape with four columns"), quaternions_fit,
      .compute = quaternions},
-    {"trace-of-eighth-power", 1, "a side up to 16, a row for each cell, and an output for each column", trace_fits,
+    {"trace-of-eighth-power", 1, M_("a side up to 16, a row for each cell, and an output for each column"), trace_fits,
      .compute = trace_of_eighth_power, .number_count = 1},
-    {"kronecker", 2, "two widths, and in each buffer a row for each cell and equally many columns", kronecker_fits,
+    {"kronecker", 2, M_("two widths, and in each buffer a row for each cell and equally many columns"), kronecker_fits,
      .compute = kronecker, .number_count = 2},
     {"square-wave-spectrum", 1, TRANSFORM_SHAPES, transform_fits, .compute = square_wave_spectrum, .number_count = 1},
     {"hadamard", 1, TRANSFORM_SHAPES, transform_fits, .compute = hadamard},

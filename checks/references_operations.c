@@ -51,10 +51,10 @@ static void pipeline(const Problem *p, uint64_t first, uint64_t end) {
 }
 
 const Reference operations_references[] = {
-    {"add-with-carry", 2, "two u32 inputs and an output of one shape", carry_fits, .compute = add_with_carry},
-    {"add-or-subtract", 2, "three buffers of one shape, a number of rounds and an operation", same_shapes,
+    {"add-with-carry", 2, M_("two u32 inputs and an output of one shape"), carry_fits, .compute = add_with_carry},
+    {"add-or-subtract", 2, M_("three buffers of one shape, a number of rounds and an operation"), same_shapes,
      .compute = add_or_subtract, .number_count = 2},
-    {"pipeline", 3, "i32 elements, a kind and an i32 constant for each stage, and an output for each element",
+    {"pipeline", 3, M_("i32 elements, a kind and an i32 constant for each stage, and an output for each element"),
      pipeline_fits, .compute = pipeline},
     {0},
 };

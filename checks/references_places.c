@@ -20,17 +20,18 @@ static bool is_written(const Array *places, uint64_t row) {
 }
 
 // A warp may be moved between two reads, so nothing is asked of how one thread's slot or SM compares with another's.
+// A format for the row and its block, or NULL.
 static const char *broken_promise(const Array *places, uint64_t row, uint64_t threads) {
     if (!is_written(places, row))
-        return "was never written";
+        return M_("Row %s, of block %s, was never written.");
     if (cell(places, row, LANE) != row % threads % LANES)
-        return "has a %laneid other than threadIdx.x % 32";
+        return M_("Row %s, of block %s, has a %%laneid other than threadIdx.x %% 32.");
     if (cell(places, row, WARP) >= cell(places, row, WARP_BOUND))
-        return "has a %warpid that is not below %nwarpid";
+        return M_("Row %s, of block %s, has a %%warpid that is not below %%nwarpid.");
     if (cell(places, row, SM) >= cell(places, row, SM_BOUND))
-        return "has an %smid that is not below %nsmid";
+        return M_("Row %s, of block %s, has an %%smid that is not below %%nsmid.");
     if (is_written(places, 0) && cell(places, row, GRID) != cell(places, 0, GRID))
-        return "has another %gridid than row 0";
+        return M_("Row %s, of block %s, has another %%gridid than row 0.");
     return NULL;
 }
 
@@ -42,8 +43,11 @@ static void describe_blocks(const Array *places, uint64_t threads, Text *words) 
         sms += !*sm;
         *sm = true;
     }
-    text_format(words, "%s block%s ran on %s SM%s (", label_count(blocks).text, plural(blocks), label_count(sms).text,
-                plural(sms));
+    Label used_sms;
+    text_print(used_sms.text, sizeof used_sms.text, MP_("%s SM", "%s SMs", sms), label_count(sms).text);
+    text_format(words, MP_("%s block ran on %s", "%s blocks ran on %s", blocks), label_count(blocks).text,
+                used_sms.text);
+    text_add(words, " (");
     for (uint64_t block = 0; block < blocks && block < BLOCKS_LISTED; block++)
         text_format(words, "%s%llu", block ? ", " : "", (unsigned long long)cell(places, block * threads, SM));
     text_add(words, blocks > BLOCKS_LISTED ? ", ...)." : ").");
@@ -56,8 +60,13 @@ static void describe_warps(const Array *places, uint64_t threads, Text *words) {
             warps++;
             differing += cell(places, row, WARP) != row % threads / LANES;
         }
-    text_format(words, " %%warpid %s threadIdx.x / 32 in %s of %s warp%s.", differing ? "differs from" : "equals",
-                label_count(differing ? differing : warps).text, label_count(warps).text, plural(warps));
+    text_add(words, " ");
+    text_format(words,
+                differing ? MP_("%%warpid differs from threadIdx.x / 32 in %s of %s warp.",
+                                "%%warpid differs from threadIdx.x / 32 in %s of %s warps.", warps)
+                          : MP_("%%warpid equals threadIdx.x / 32 in %s of %s warp.",
+                                "%%warpid equals threadIdx.x / 32 in %s of %s warps.", warps),
+                label_count(differing ? differing : warps).text, label_count(warps).text);
 }
 
 static bool judge_places(const Problem *p, Text *words) {
@@ -67,19 +76,21 @@ static bool judge_places(const Problem *p, Text *words) {
         if (broken_promise(places, row, threads) && !wrong++)
             first = row;
     if (wrong) {
-        text_format(words, "Wrong in %s of %s rows. Row %s, of block %s, %s.", label_count(wrong).text,
-                    label_count(places->rows).text, label_count(first).text, label_count(first / threads).text,
-                    broken_promise(places, first, threads));
+        text_format(words, MP_("Wrong in %s of %s row.", "Wrong in %s of %s rows.", places->rows),
+                    label_count(wrong).text, label_count(places->rows).text);
+        text_add(words, " ");
+        text_format(words, broken_promise(places, first, threads), label_count(first).text,
+                    label_count(first / threads).text);
         return false;
     }
-    text_add(words, "All that is promised holds. ");
+    text_add(words, M_("All that is promised holds.") " ");
     describe_blocks(places, threads, words);
     describe_warps(places, threads, words);
     return true;
 }
 
 const Reference places_references[] = {
-    {"special-registers", 0, "a block's size, and an output of six u64 for each thread", places_fit, .number_count = 1,
-     .judge = judge_places},
+    {"special-registers", 0, M_("a block's size, and an output of six u64 for each thread"), places_fit,
+     .number_count = 1, .judge = judge_places},
     {0},
 };

@@ -64,14 +64,14 @@ static bool error_sums(const Problem *p, Text *words) {
         for (uint64_t column = 0; column < p->output->columns; column++)
             got += array_at(p->output, row, column);
         if (isnan(got))
-            text_format(words, "Row %u of %s has a cell that was never written, or is NaN.", row, p->output->name);
+            text_format(words, M_("Row %u of %s has a cell that was never written, or is NaN."), row, p->output->name);
         else if (got != expected[row])
-            text_format(words, "Row %u of %s adds up to %.17g, expected %.17g.", row, p->output->name, got,
+            text_format(words, M_("Row %u of %s adds up to %.17g, expected %.17g."), row, p->output->name, got,
                         expected[row]);
         if (got != expected[row])
             return false;
     }
-    text_format(words, "Both sums are exact, and the relative error is %.6g.", sqrt(expected[0] / expected[1]));
+    text_format(words, M_("Both sums are exact, and the relative error is %.6g."), sqrt(expected[0] / expected[1]));
     return true;
 }
 
@@ -125,19 +125,20 @@ static void quarter_turn(const Problem *p, uint64_t first, uint64_t end) {
 }
 
 const Reference vectors_references[] = {
-    {"difference", 2, "three buffers with equally many elements", elementwise_fits, .compute = difference},
-    {"multiple-plus", 2, "three buffers with equally many elements", elementwise_fits, .compute = multiple_plus,
+    {"difference", 2, M_("three buffers with equally many elements"), elementwise_fits, .compute = difference},
+    {"multiple-plus", 2, M_("three buffers with equally many elements"), elementwise_fits, .compute = multiple_plus,
      .number_count = 1},
-    {"ring-difference", 1, "an output with as many elements as the input", same_count_fits, .compute = ring_difference},
-    {"distance", 2, "two inputs of one length, and an output of one element", distance_fits, .compute = distance,
+    {"ring-difference", 1, M_("an output with as many elements as the input"), same_count_fits,
+     .compute = ring_difference},
+    {"distance", 2, M_("two inputs of one length, and an output of one element"), distance_fits, .compute = distance,
      .whole = true},
-    {"error-sums", 2, "two inputs of one length, and an output of two rows", error_sums_fit, .judge = error_sums},
-    {"window-peaks", 1, "the window's length as its number, and an output for each window", peaks_fit, .compute = peaks,
-     .number_count = 1},
-    {"shifted-rows", 2, "a matrix, a vector as long as a row, and an output like the matrix", shifted_rows_fit,
+    {"error-sums", 2, M_("two inputs of one length, and an output of two rows"), error_sums_fit, .judge = error_sums},
+    {"window-peaks", 1, M_("the window's length as its number, and an output for each window"), peaks_fit,
+     .compute = peaks, .number_count = 1},
+    {"shifted-rows", 2, M_("a matrix, a vector as long as a row, and an output like the matrix"), shifted_rows_fit,
      .compute = shifted_rows},
-    {"centred-rows", 1, "an output of the input's shape", same_shape_fits, .compute = centred_rows, .whole = true},
-    {"quarter-turn", 1, "an output with the input's rows and columns swapped", quarter_turn_fits,
+    {"centred-rows", 1, M_("an output of the input's shape"), same_shape_fits, .compute = centred_rows, .whole = true},
+    {"quarter-turn", 1, M_("an output with the input's rows and columns swapped"), quarter_turn_fits,
      .compute = quarter_turn},
     {0},
 };

@@ -112,15 +112,15 @@ static void block_vote(const Problem *p, uint64_t first, uint64_t end) {
 }
 
 const Reference warps_references[] = {
-    {"run-maximum", 1, "a run's length, and an output for each run", one_for_each_run, .compute = run_maximum,
+    {"run-maximum", 1, M_("a run's length, and an output for each run"), one_for_each_run, .compute = run_maximum,
      .number_count = 1},
-    {"run-spread", 1, "a run's length, and an output for each element", one_for_each_element, .compute = run_spread,
+    {"run-spread", 1, M_("a run's length, and an output for each element"), one_for_each_element, .compute = run_spread,
      .number_count = 1},
-    {"ballot", 1, "a block's size, a limit, and an output for each warp", ballot_fits, .compute = ballot,
+    {"ballot", 1, M_("a block's size, a limit, and an output for each warp"), ballot_fits, .compute = ballot,
      .number_count = 2},
-    {"warp-line-up", 1, "a block's size, a limit, and an output for each element", one_for_each_element,
+    {"warp-line-up", 1, M_("a block's size, a limit, and an output for each element"), one_for_each_element,
      .compute = warp_line_up, .number_count = 2},
-    {"block-vote", 1, "a block's size, a limit, 0 for all or 1 for any, and a column for each warp and one more",
+    {"block-vote", 1, M_("a block's size, a limit, 0 for all or 1 for any, and a column for each warp and one more"),
      block_vote_fits, .compute = block_vote, .number_count = 3},
     {0},
 };

@@ -62,6 +62,11 @@ char *arena_format(Arena *arena, const char *format, ...) {
     return kept;
 }
 
+const char *arena_list(Arena *arena, const char *list, const char *item, bool is_last) {
+    // TRANSLATORS: the end of a list.
+    return list ? arena_format(arena, is_last ? M_("%s and %s") : "%s, %s", list, item) : item;
+}
+
 // The capacity is not stored: it is the count, rounded up to a power of two.
 void *arena_grow(Arena *arena, void *items, size_t count, size_t item_size) {
     if (count == 0)

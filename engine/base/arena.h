@@ -19,6 +19,8 @@ void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull)); /
 char *arena_copy(Arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
 char *arena_string(Arena *arena, const char *text) __attribute__((returns_nonnull));
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3) __attribute__((returns_nonnull));
+// The list with one more item, as in "a, b and c". It begins as NULL.
+const char *arena_list(Arena *arena, const char *list, const char *item, bool is_last);
 void arena_free(Arena *arena);
 
 void *arena_grow(Arena *arena, void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));

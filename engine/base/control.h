@@ -5,9 +5,35 @@
 #include <stdint.h>
 #include <time.h>
 
+// The constant, its name in the worker's protocol, and its words.
+// clang-format off
+#define PHASES(X) \
+    X(STARTING, "starting", M_("starting")) \
+    X(COMPILING, "compiling", M_("compiling")) \
+    X(NVCC, "nvcc", M_("compiling with nvcc")) \
+    X(BUILDING, "building", M_("building")) \
+    X(BUILDING_AFRESH, "building-afresh", M_("building with nvcc")) \
+    X(INPUT, "input", M_("making the input")) \
+    X(REFERENCE, "reference", M_("computing the reference")) \
+    X(COPYING, "copying", M_("copying")) \
+    X(RUNNING, "running", M_("running")) \
+    X(CHECKING, "checking", M_("checking")) \
+    X(TIMING, "timing", M_("timing")) \
+    X(DISASSEMBLING, "disassembling", M_("disassembling")) \
+    X(SANITIZER, "sanitizer", M_("running compute-sanitizer"))
+// clang-format on
+
+#define X(id, name, words) PHASE_##id,
+typedef enum { PHASE_NONE, PHASES(X) } Phase;
+#undef X
+
+const char *phase_name(Phase phase);
+Phase phase_named(const char *name);
+const char *phase_words(Phase phase); // PHASE_NONE has those of PHASE_RUNNING
+
 typedef struct {
     atomic_bool stop;
-    _Atomic(const char *) phase;  // "compiling", "running"…
+    _Atomic Phase phase;
     _Atomic uint64_t done, total; // within the phase; a total of 0 means that there is no telling
     _Atomic double kernels_since; // when the kernels now on the device were started; 0 while there are none
     _Atomic uint64_t launches;    // that have ended
@@ -31,7 +57,7 @@ static inline bool control_stopped(const Control *control) {
     return atomic_load_explicit(&control->stop, memory_order_relaxed);
 }
 
-static inline void control_begin(Control *control, const char *phase, uint64_t total) {
+static inline void control_begin(Control *control, Phase phase, uint64_t total) {
     control->done = 0;
     control->total = total;
     control->phase = phase;

@@ -64,7 +64,7 @@ Label process_ending(int status) {
     if (WIFSIGNALED(status))
         snprintf(how.text, sizeof how.text, "%s", strsignal(WTERMSIG(status)));
     else
-        snprintf(how.text, sizeof how.text, "exit status %d", WEXITSTATUS(status));
+        text_print(how.text, sizeof how.text, M_("exit status %d"), WEXITSTATUS(status));
     return how;
 }
 

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <locale.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -184,12 +185,16 @@ void error_unknown(Error *error, const char *what, const char *word, const char 
         text_format(&all, "%s%.*s", all.length ? ", " : "", (int)length, words);
         words += length + strspn(words + length, " ");
     }
+    Arena arena = {0};
+    what = message_is_in(what) ? what : arena_format(&arena, M_("unknown %s"), what);
     if (nearest)
-        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"; did you mean \"%.*s\"?", what, word,
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "%s \"%.80s\"; did you mean \"%.*s\"?", what, word,
                    (int)nearest_length, nearest);
+    else if (all.length)
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "%s \"%.80s\"; the choices are %s", what, word, all.data);
     else
-        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "unknown %s \"%.80s\"%s%s", what, word,
-                   all.length ? "; the choices are " : "", text_string(&all));
+        error_fill(error, ERROR_INPUT, NULL, NULL, 0, "%s \"%.80s\"", what, word);
+    arena_free(&arena);
     text_free(&all);
 }
 
@@ -206,12 +211,15 @@ Label label_count(uint64_t count) {
 }
 
 Label label_bytes(double bytes) {
-    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    static const char *const units[] = {NULL, "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;
     for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
         bytes /= 1024;
     Label label;
-    snprintf(label.text, sizeof label.text, "%.*f %s", unit && bytes < 100, bytes, units[unit]);
+    if (unit)
+        snprintf(label.text, sizeof label.text, "%.*f %s", bytes < 100, bytes, units[unit]);
+    else
+        text_print(label.text, sizeof label.text, MP_("%.0f byte", "%.0f bytes", fmax(round(bytes), 0)), bytes);
     return label;
 }
 

@@ -46,7 +46,8 @@ bool text_ends(const char *string, const char *suffix);
 // The position of `word` among the space-separated `words`, or -1.
 int text_word_index(const char *words, const char *word);
 
-// Fails with: unknown WHAT "word", and the nearest of the space-separated `choices`, or else all of them.
+// Fails with the word, and the nearest of the space-separated `choices`, or else all of them. `what` is a message such
+// as "unknown option", or the bare name of a key or a parameter.
 #define FAIL_UNKNOWN(error, what, word, choices) (error_unknown(error, what, word, choices), false)
 void error_unknown(Error *error, const char *what, const char *word, const char *words);
 

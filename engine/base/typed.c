@@ -8,14 +8,18 @@
 #include <stdlib.h>
 
 static const Lookalike lookalikes[] = {
-    {"\u00a0", "a no-break space", ' '}, {"\u202f", "a no-break space", ' '},   {"\u2007", "a no-break space", ' '},
-    {"\u2002", "a wide space", ' '},     {"\u2003", "a wide space", ' '},       {"\u3000", "a wide space", ' '},
-    {"\u2009", "a thin space", ' '},     {"\u200b", "a zero-width space", ' '}, {"\ufeff", "a byte-order mark", ' '},
-    {"“", "a typographic quote", '"'},   {"”", "a typographic quote", '"'},     {"„", "a typographic quote", '"'},
-    {"«", "a typographic quote", '"'},   {"»", "a typographic quote", '"'},     {"‘", "a typographic quote", '\''},
-    {"’", "a typographic quote", '\''},  {"‚", "a typographic quote", '\''},    {"–", "a typographic dash", '-'},
-    {"—", "a typographic dash", '-'},    {"−", "a typographic minus", '-'},     {"×", "a multiplication sign", '*'},
-    {"：", "a full-width colon", ':'},   {"，", "a full-width comma", ','},
+    {"\u00a0", M_("a no-break space"), ' '},  {"\u202f", M_("a no-break space"), ' '},
+    {"\u2007", M_("a no-break space"), ' '},  {"\u2002", M_("a wide space"), ' '},
+    {"\u2003", M_("a wide space"), ' '},      {"\u3000", M_("a wide space"), ' '},
+    {"\u2009", M_("a thin space"), ' '},      {"\u200b", M_("a zero-width space"), ' '},
+    {"\ufeff", M_("a byte-order mark"), ' '}, {"“", M_("a typographic quote"), '"'},
+    {"”", M_("a typographic quote"), '"'},    {"„", M_("a typographic quote"), '"'},
+    {"«", M_("a typographic quote"), '"'},    {"»", M_("a typographic quote"), '"'},
+    {"‘", M_("a typographic quote"), '\''},   {"’", M_("a typographic quote"), '\''},
+    {"‚", M_("a typographic quote"), '\''},   {"–", M_("a typographic dash"), '-'},
+    {"—", M_("a typographic dash"), '-'},     {"−", M_("a typographic minus"), '-'},
+    {"×", M_("a multiplication sign"), '*'},  {"：", M_("a full-width colon"), ':'},
+    {"，", M_("a full-width comma"), ','},
 };
 
 const Lookalike *typed_lookalike(const char *bytes, size_t length) {
@@ -52,8 +56,11 @@ void typed_explain_lookalike(const char *path, const char *source, const char *l
         int line = line_of_error(at + strlen(name));
         const Lookalike *odd = line ? lookalike_in_code(typed_line(source, line)) : NULL;
         if (odd) {
-            text_format(words, "%s:%d: this line has %s. Type a plain %s in its place.\n", name, line, odd->name,
-                        odd->plain == ' ' ? "space" : (char[]){odd->plain, '\0'});
+            text_format(words, "%s:%d: ", name, line);
+            if (odd->plain == ' ')
+                text_format(words, M_("this line has %s. Type a plain space in its place.") "\n", odd->name);
+            else
+                text_format(words, M_("this line has %s. Type a plain %c in its place.") "\n", odd->name, odd->plain);
             return;
         }
     }

@@ -59,7 +59,7 @@ static bool renew(Watch *watch, Error *error) {
     for (int i = 0; i < watch->path_count; i++)
         if (!watch_path(watch, watch->paths[i]))
             ok = FAIL_AT(error, ERROR_UNAVAILABLE, watch->paths[i], 0, "cannot watch it: %s",
-                         errno == ENOSPC ? "fs.inotify.max_user_watches is reached" : strerror(errno));
+                         errno == ENOSPC ? M_("fs.inotify.max_user_watches is reached") : strerror(errno));
     for (int i = 0; i < old_count; i++) {
         bool stays = false;
         for (int j = 0; j < watch->name_count; j++)
@@ -74,7 +74,7 @@ static bool renew(Watch *watch, Error *error) {
 bool watch_add(Watch *watch, const char *path, Error *error) {
     if (!watch->is_open && (watch->descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) < 0)
         return FAIL_AT(error, ERROR_UNAVAILABLE, path, 0, "cannot watch it: %s",
-                       errno == EMFILE ? "fs.inotify.max_user_instances is reached" : strerror(errno));
+                       errno == EMFILE ? M_("fs.inotify.max_user_instances is reached") : strerror(errno));
     watch->is_open = true;
     const char *own = arena_string(&watch->arena, path);
     *ARENA_PUSH(&watch->arena, watch->paths, watch->path_count) = own;

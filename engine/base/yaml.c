@@ -35,8 +35,6 @@ static YamlNode suspect(const Builder *builder, int number) {
     return (YamlNode){.line = number};
 }
 
-#define MARKED_TEXT "text that starts with one of * & ` @ %% needs quotes"
-
 static bool opens_with_a_mark(const yaml_parser_t *parser) {
     return parser->error == YAML_SCANNER_ERROR && parser->context &&
            (text_ends(parser->context, "an alias") || text_ends(parser->context, "an anchor") ||
@@ -45,11 +43,12 @@ static bool opens_with_a_mark(const yaml_parser_t *parser) {
 
 static void report_syntax(Builder *builder) {
     const yaml_parser_t *parser = &builder->parser;
-    const char *problem = parser->problem ? parser->problem : "out of memory";
+    const char *problem = parser->problem ? parser->problem : M_("out of memory");
     if (parser->error == YAML_READER_ERROR) {
         yaml_complain(builder->reader, &(YamlNode){.line = typed_line_of(builder->source, parser->problem_offset)},
-                      strstr(problem, "control") ? "%s: the file must be plain text, saved as UTF-8"
-                                                 : "%s: the file is in a legacy code page, and must be saved as UTF-8",
+                      strstr(problem, "control")
+                          ? M_("%s: the file must be plain text, saved as UTF-8")
+                          : M_("%s: the file is in a legacy code page, and must be saved as UTF-8"),
                       problem);
         return;
     }
@@ -65,13 +64,16 @@ static void report_syntax(Builder *builder) {
     else if (text_starts(line, "```"))
         yaml_complain(builder->reader, &here, "this Markdown fence is no YAML: remove the line");
     else if (!where.text && opens_with_a_mark(parser))
-        yaml_complain(builder->reader, &(YamlNode){.line = opened}, MARKED_TEXT);
+        yaml_complain(builder->reader, &(YamlNode){.line = opened},
+                      "text that starts with one of * & ` @ %% needs quotes");
     else if (parser->context)
         yaml_complain(builder->reader, &where, "%s, %s that starts in line %d", problem, parser->context, opened);
     else
-        yaml_complain(builder->reader, &where, "%s%s", problem,
-                      strstr(problem, "mapping values") ? ": mind the indentation, and put text with \": \" in quotes"
-                                                        : "");
+        yaml_complain(builder->reader, &where,
+                      strstr(problem, "mapping values")
+                          ? M_("%s: mind the indentation, and put text with \": \" in quotes")
+                          : "%s",
+                      problem);
 }
 
 static bool next_event(Builder *builder, yaml_event_t *event) {
@@ -139,8 +141,12 @@ static void build_items(Builder *builder, YamlNode *node, int depth) {
         } else if (node->count && is_digit_group(node->items[node->count - 1], item, value)) {
             yaml_complain(reader, item, "inside { }, a comma ends a number: write it as 1000000 or 10^6");
         } else if (earlier) {
-            yaml_complain(reader, item, "the key \"%.80s\" is given twice: in line %d, and here%s", item->text,
-                          earlier->line, merges ? ". Merge several maps with <<: [*a, *b]" : "");
+            yaml_complain(
+                reader, item,
+                merges
+                    ? M_("the key \"%.80s\" is given twice: in line %d, and here. Merge several maps with <<: [*a, *b]")
+                    : M_("the key \"%.80s\" is given twice: in line %d, and here"),
+                item->text, earlier->line);
         } else if (merges) {
             merge_key = item;
             merged = value;
@@ -155,7 +161,10 @@ static const YamlNode *aliased(Builder *builder, const YamlNode *where, const ch
     for (int i = builder->anchor_count - 1; i >= 0; i--)
         if (text_is(builder->anchors[i].name, name))
             return builder->anchors[i].node;
-    yaml_complain(builder->reader, where, "*%s names no anchor that is complete before it, and " MARKED_TEXT, name);
+    yaml_complain(
+        builder->reader, where,
+        "*%s names no anchor that is complete before it, and text that starts with one of * & ` @ %% needs quotes",
+        name);
     return NULL;
 }
 

@@ -54,7 +54,9 @@ const YamlNode *yaml_require(YamlReader *reader, const YamlNode *map, const char
 
 const char *yaml_text(YamlReader *reader, const YamlNode *node) {
     if (node && node->kind != YAML_TEXT)
-        yaml_complain(reader, node, "expected a single value here, not a %s", node->kind == YAML_MAP ? "map" : "list");
+        yaml_complain(reader, node,
+                      node->kind == YAML_MAP ? M_("expected a single value here, not a map")
+                                             : M_("expected a single value here, not a list"));
     return node ? node->text : "";
 }
 
@@ -71,7 +73,7 @@ const char *yaml_exact(YamlReader *reader, const YamlNode *node) {
 
 bool yaml_flag(YamlReader *reader, const YamlNode *node) {
     int index = text_word_index("false true False True FALSE TRUE no yes No Yes off on", yaml_text(reader, node));
-    return (index < 0 ? yaml_choice(reader, node, "value", "false true") : index) % 2;
+    return (index < 0 ? yaml_choice(reader, node, M_("unknown value"), "false true") : index) % 2;
 }
 
 int yaml_choice(YamlReader *reader, const YamlNode *node, const char *what, const char *choices) {
@@ -84,12 +86,18 @@ int yaml_choice(YamlReader *reader, const YamlNode *node, const char *what, cons
     return index < 0 ? 0 : index;
 }
 
+static void refuse_as_map(YamlReader *reader, const YamlNode *node, const char *keys) {
+    const char *found = node->kind == YAML_LIST ? M_("a list") : arena_format(reader->arena, "%.40s", node->text);
+    if (keys)
+        yaml_complain(reader, node, "expected \"key: value\" pairs with keys among: %s, not %s", keys, found);
+    else
+        yaml_complain(reader, node, "expected \"key: value\" pairs, not %s", found);
+}
+
 const YamlNode *yaml_map(YamlReader *reader, const YamlNode *node, const char *keys) {
     if (!node || node->kind != YAML_MAP) {
         if (node && !yaml_is_empty(node))
-            yaml_complain(reader, node, "expected \"key: value\" pairs%s%s, not %s%.40s",
-                          keys ? " with keys among: " : "", keys ? keys : "", node->kind == YAML_LIST ? "a list" : "",
-                          node->text);
+            refuse_as_map(reader, node, keys);
         YamlNode *none = ARENA_NEW(reader->arena, YamlNode, 1);
         *none = (YamlNode){.kind = YAML_MAP, .line = node ? node->line : 0, .text = ""};
         return none;
@@ -106,7 +114,7 @@ const YamlNode *yaml_map(YamlReader *reader, const YamlNode *node, const char *k
                  text_word_index(keys, key->text) < 0)
             yaml_complain(reader, key, "inside { }, text with a comma needs quotes: \"%.80s\" was read as a key",
                           key->text);
-        yaml_choice(reader, key, "key", keys);
+        yaml_choice(reader, key, M_("unknown key"), keys);
     }
     return node;
 }

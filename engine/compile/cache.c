@@ -93,7 +93,7 @@ static bool compile(const Source *source, Control *control, Compiled *compiled, 
     const Toolkit *toolkit = NULL;
     if (source->compiler == COMPILER_NVRTC) {
         Text words = {0};
-        control_begin(control, "compiling", 0);
+        control_begin(control, PHASE_COMPILING, 0);
         bool ok = source->sandbox == SANDBOX_OFF ? compile_with_nvrtc(source, compiled, &words, error)
                                                  : compile_with_nvrtc_child(source, control, compiled, &words, error);
         bool is_final = ok || error->kind != ERROR_RUN || !toolkit_find(&toolkit, error) || !toolkit->nvcc;
@@ -102,7 +102,7 @@ static bool compile(const Source *source, Control *control, Compiled *compiled, 
         if (is_final)
             return ok;
     }
-    control_begin(control, "compiling with nvcc", 0);
+    control_begin(control, PHASE_NVCC, 0);
     return compile_with_nvcc(source, control, compiled, log, error);
 }
 

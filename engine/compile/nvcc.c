@@ -69,7 +69,7 @@ static bool run_nvcc(Build *build, Stage stage, Text *log) {
     Scratch *scratch = &build->scratch;
     Command command =
         command_for(build->toolkit->nvcc, build->source, stage, scratch_path(scratch, "kernel"), &scratch->arena);
-    return compiler_run(scratch, command.words, "The kernel does not compile:", build->control, log, build->error);
+    return compiler_run(scratch, command.words, M_("The kernel does not compile:"), build->control, log, build->error);
 }
 
 static int names_to_look_up(const Source *source) {

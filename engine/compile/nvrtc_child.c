@@ -81,7 +81,7 @@ static bool take_failure(Scratch *scratch, const Text *said, int status, Text *l
     const char *message = text_string(said);
     int kind = WIFEXITED(status) ? WEXITSTATUS(status) - FAILED_WITH_KIND : 0;
     if (kind < ERROR_RUN || kind > ERROR_UNAVAILABLE || strlen(message) == said->length)
-        return scratch_has_room(scratch, error) && FAIL(error, ERROR_UNAVAILABLE, "the compiler ended (%s)%s%s",
+        return scratch_has_room(scratch, error) && FAIL(error, ERROR_UNAVAILABLE, M_("the compiler ended (%s)") "%s%s",
                                                         process_ending(status).text, message[0] ? ": " : "", message);
     text_add(log, message + strlen(message) + 1);
     return FAIL_AS(error, kind == ERROR_RUN ? MESSAGE_COMPILE_ERROR : MESSAGE_NONE, (ErrorKind)kind, "%s", message);

@@ -8,22 +8,25 @@
 
 enum { REGISTER_PARTS = 4, REGISTERS_PER_PART = 16384, REGISTER_UNIT = 256 };
 
-static bool check_axes(const char *what, const char *of, Shape shape, Shape most, Error *error) {
+static bool check_axes(bool of_grid, Shape shape, Shape most, Error *error) {
     for (int i = 0; i < 3; i++) {
         if (shape.axis[i] < 1)
             return FAIL_FINDING(error, MESSAGE_INVALID_DIMENSION,
-                                "%s %s is refused: %c is %" PRId64 ", and the minimum is 1 %s", what,
-                                shape_label(shape).text, SHAPE_AXES[i], shape.axis[i], of);
+                                of_grid ? M_("grid %s is refused: %c is %" PRId64 ", and the minimum is 1 block")
+                                        : M_("block %s is refused: %c is %" PRId64 ", and the minimum is 1 thread"),
+                                shape_label(shape).text, SHAPE_AXES[i], shape.axis[i]);
         if (shape.axis[i] > most.axis[i])
-            return FAIL_FINDING(error, MESSAGE_INVALID_DIMENSION,
-                                "%s %s is refused: %c is %" PRId64 ", and the limit is %" PRId64 " %ss along %c", what,
-                                shape_label(shape).text, SHAPE_AXES[i], shape.axis[i], most.axis[i], of, SHAPE_AXES[i]);
+            return FAIL_FINDING(
+                error, MESSAGE_INVALID_DIMENSION,
+                of_grid ? M_("grid %s is refused: %c is %" PRId64 ", and the limit is %" PRId64 " blocks along %c")
+                        : M_("block %s is refused: %c is %" PRId64 ", and the limit is %" PRId64 " threads along %c"),
+                shape_label(shape).text, SHAPE_AXES[i], shape.axis[i], most.axis[i], SHAPE_AXES[i]);
     }
     return true;
 }
 
 bool limits_check_block(Shape block, Error *error) {
-    if (!check_axes("block", "thread", block, (Shape){{MOST_BLOCK_THREADS, MOST_BLOCK_THREADS, 64}}, error))
+    if (!check_axes(false, block, (Shape){{MOST_BLOCK_THREADS, MOST_BLOCK_THREADS, 64}}, error))
         return false;
     return shape_volume(block) <= MOST_BLOCK_THREADS ||
            FAIL_FINDING(error, MESSAGE_TOO_MANY_THREADS,
@@ -32,7 +35,7 @@ bool limits_check_block(Shape block, Error *error) {
 }
 
 bool limits_check_grid(Shape grid, Error *error) {
-    return check_axes("grid", "block", grid, (Shape){{INT32_MAX, 65535, 65535}}, error);
+    return check_axes(true, grid, (Shape){{INT32_MAX, 65535, 65535}}, error);
 }
 
 // An SM's registers are in four parts, and a warp takes its share of one in units of 256.

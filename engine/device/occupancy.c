@@ -19,22 +19,27 @@ Occupancy occupancy_of(const DeviceFacts *facts, int threads, int registers, uin
 void occupancy_explain(const DeviceFacts *facts, int threads, int registers, uint64_t shared_bytes, Text *words) {
     Occupancy occupancy = occupancy_of(facts, threads, registers, shared_bytes);
     int blocks = occupancy.blocks, most_warps = facts->threads_per_multiprocessor / WARP_SIZE;
-    const char *s = plural((uint64_t)blocks);
+
     switch (occupancy.limit) {
     case OCCUPANCY_WARPS:
         if (occupancy.percent == 100)
-            text_format(words, "nothing: an SM holds all the %d warps that it can", most_warps);
+            text_format(words, M_("nothing: an SM holds all the %d warps that it can"), most_warps);
         else
-            text_format(words, "block size: an SM holds %d warps, and blocks of %d do not fill that", most_warps,
+            text_format(words, M_("block size: an SM holds %d warps, and blocks of %d do not fill that"), most_warps,
                         (threads + WARP_SIZE - 1) / WARP_SIZE);
         break;
-    case OCCUPANCY_BLOCKS: text_format(words, "small blocks: an SM holds at most %d blocks", blocks); break;
+    case OCCUPANCY_BLOCKS: text_format(words, M_("small blocks: an SM holds at most %d blocks"), blocks); break;
     case OCCUPANCY_REGISTERS:
-        text_format(words, "registers: at %d a thread, an SM has room for %d block%s", registers, blocks, s);
+        text_format(words,
+                    MP_("registers: at %d a thread, an SM has room for %d block",
+                        "registers: at %d a thread, an SM has room for %d blocks", blocks),
+                    registers, blocks);
         break;
     case OCCUPANCY_SHARED:
-        text_format(words, "shared memory: at %s a block, an SM has room for %d block%s",
-                    label_bytes((double)shared_bytes).text, blocks, s);
+        text_format(words,
+                    MP_("shared memory: at %s a block, an SM has room for %d block",
+                        "shared memory: at %s a block, an SM has room for %d blocks", blocks),
+                    label_bytes((double)shared_bytes).text, blocks);
         break;
     }
 }

@@ -21,7 +21,7 @@ void profile_names(Text *names) {
 static bool refuse_name(const char *name, Error *error) {
     Text names = {0};
     profile_names(&names);
-    error_unknown(error, "profile", name, text_string(&names));
+    error_unknown(error, M_("unknown profile"), name, text_string(&names));
     text_free(&names);
     return false;
 }
@@ -68,7 +68,8 @@ bool profile_load(const char *name, DeviceFacts *facts, Error *error) {
             .memory_bus_bits = (int)number(&reader, root, "memory_bus_bits"),
             .l2_cache = (uint64_t)number(&reader, root, "l2_cache_mib") << 20,
             .copy_engines = (int)number(&reader, root, "copy_engines"),
-            .calibrated = yaml_choice(&reader, yaml_require(&reader, root, "calibrated"), "answer", "false true") == 1,
+            .calibrated = yaml_choice(&reader, yaml_require(&reader, root, "calibrated"), M_("unknown answer"),
+                                      "false true") == 1,
         };
 #define X(key) facts->speeds.key = speed(&reader, root, #key);
         DEVICE_SPEEDS(X)

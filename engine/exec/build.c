@@ -96,7 +96,7 @@ static bool build_afresh(Builder *builder, Hash recipe, const char **executable)
         !scratch_open(&builder->scratch, builder->sources->sandbox, ROLE_COMPILER, builder->error))
         return false;
     builder->scratch.sandbox.readable = readable_files(builder);
-    control_begin(builder->control, "building with nvcc", 0);
+    control_begin(builder->control, PHASE_BUILDING_AFRESH, 0);
     const char *made = scratch_path(&builder->scratch, "program");
     bool ok = builder_compile(builder) && builder_link(builder, made);
     if (ok) {

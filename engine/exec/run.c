@@ -242,7 +242,7 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     double started = clock_seconds();
     bool ok = start(&running, error), late = false;
     int status = 0;
-    control_begin(control, "running", 0);
+    control_begin(control, PHASE_RUNNING, 0);
     while (ok && waitpid(running.child, &status, WNOHANG) == 0) {
         collect(&running, POLL_MS);
         late = clock_seconds() - started > running.timeout.limit + GRACE_SECONDS;

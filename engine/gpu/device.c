@@ -142,12 +142,22 @@ static bool check_guard(void *state, const DeviceBuffer *buffer, int64_t offset,
     for (int64_t i = 0; i < GUARD_BYTES; i++) {
         if (guard[i] == guard_byte(buffer))
             continue;
+        uint64_t count = buffer->size / buffer->element_size;
         int64_t size = buffer->element_size, index = offset < 0 ? (offset + i + 1) / size - 1 : (offset + i) / size;
-        return FAIL_FINDING(error, MESSAGE_OUT_OF_BOUNDS_WRITE,
-                            "a kernel writes %s[%" PRId64
-                            "], %s: %s has %s elements. The simulator (--backend sim) names the line and the thread",
-                            buffer->name, index, offset < 0 ? "before its start" : "past its end", buffer->name,
-                            label_count(buffer->size / buffer->element_size).text);
+        return FAIL_FINDING(
+            error, MESSAGE_OUT_OF_BOUNDS_WRITE,
+            offset < 0
+                ? MP_("a kernel writes %s[%" PRId64 "], before its start: %s has %s element. The simulator (--backend "
+                      "sim) names the line and the thread",
+                      "a kernel writes %s[%" PRId64 "], before its start: %s has %s elements. The simulator (--backend "
+                      "sim) names the line and the thread",
+                      count)
+                : MP_("a kernel writes %s[%" PRId64
+                      "], past its end: %s has %s element. The simulator (--backend sim) names the line and the thread",
+                      "a kernel writes %s[%" PRId64 "], past its end: %s has %s elements. The simulator (--backend "
+                      "sim) names the line and the thread",
+                      count),
+            buffer->name, index, buffer->name, label_count(count).text);
     }
     return true;
 }

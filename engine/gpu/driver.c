@@ -24,7 +24,7 @@ bool driver_check(unsigned status, Error *error) {
         return true;
     const char *words = NULL;
     if (driver.cuGetErrorString(status, &words) != 0)
-        words = "unknown error";
+        words = M_("unknown error");
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (faults[i].status == status)
             return FAIL_FINDING(error, faults[i].finding,

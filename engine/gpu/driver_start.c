@@ -26,15 +26,16 @@ static bool under_wsl(void) {
 
 static bool explain_loading(Text *fix, Error *error) {
     if (!text_starts(error->message, LIBRARY) || !strstr(error->message, "No such file"))
-        return fault(error->message, "update the NVIDIA driver, or install it again", fix, error);
+        return fault(error->message, M_("update the NVIDIA driver, or install it again"), fix, error);
     if (file_exists(WSL_FOLDER "/" LIBRARY))
-        return fault("WSL's NVIDIA driver is in " WSL_FOLDER ", which is not on the library path", PREFER_WSL, fix,
-                     error);
-    return fault("no NVIDIA driver is installed",
-                 under_wsl() ? "if this machine has an NVIDIA GPU, install its driver in Windows, never inside WSL, "
-                               "and use WSL 2"
-                             : "if this machine has an NVIDIA GPU, install its driver (Debian: nvidia-driver; Ubuntu: "
-                               "sudo ubuntu-drivers install)",
+        return fault(M_("WSL's NVIDIA driver is in /usr/lib/wsl/lib, which is not on the library path"), PREFER_WSL,
+                     fix, error);
+    return fault(M_("no NVIDIA driver is installed"),
+                 under_wsl()
+                     ? M_("if this machine has an NVIDIA GPU, install its driver in Windows, never inside WSL, "
+                          "and use WSL 2")
+                     : M_("if this machine has an NVIDIA GPU, install its driver (Debian: nvidia-driver; Ubuntu: "
+                          "sudo ubuntu-drivers install)"),
                  fix, error);
 }
 
@@ -49,26 +50,26 @@ static bool explain_start(unsigned status, Text *fix, Error *error) {
         unsigned status;
         const char *cause, *cure;
     } faults[] = {
-        {DRIVER_ERROR_NO_DEVICE, "the NVIDIA driver sees no GPU",
-         "see what nvidia-smi says; after installing a driver, restart the machine"},
-        {DRIVER_ERROR_STUB_LIBRARY, "the " LIBRARY " that is found is the toolkit's stub, and no driver",
-         "take the toolkit's stubs folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d"},
-        {DRIVER_ERROR_SYSTEM_DRIVER_MISMATCH, "the NVIDIA driver's library and its kernel module differ in version",
-         "restart the machine, which loads the module of the updated driver"},
-        {DRIVER_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, "the NVIDIA driver's library is newer than its kernel module",
-         "restart the machine, or take a cuda-compat folder off the library path"},
+        {DRIVER_ERROR_NO_DEVICE, M_("the NVIDIA driver sees no GPU"),
+         M_("see what nvidia-smi says; after installing a driver, restart the machine")},
+        {DRIVER_ERROR_STUB_LIBRARY, M_("the libcuda.so.1 that is found is the toolkit's stub, and no driver"),
+         M_("take the toolkit's stubs folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d")},
+        {DRIVER_ERROR_SYSTEM_DRIVER_MISMATCH, M_("the NVIDIA driver's library and its kernel module differ in version"),
+         M_("restart the machine, which loads the module of the updated driver")},
+        {DRIVER_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, M_("the NVIDIA driver's library is newer than its kernel module"),
+         M_("restart the machine, or take a cuda-compat folder off the library path")},
     };
     if (hides_wsl_driver())
-        return fault("a Linux driver's " LIBRARY " hides WSL's own in " WSL_FOLDER,
-                     "remove NVIDIA's driver packages inside WSL, or " PREFER_WSL, fix, error);
+        return fault(M_("a Linux driver's libcuda.so.1 hides WSL's own in /usr/lib/wsl/lib"),
+                     M_("remove NVIDIA's driver packages inside WSL, or") " " PREFER_WSL, fix, error);
     if (status == DRIVER_ERROR_NO_DEVICE && getenv("CUDA_VISIBLE_DEVICES"))
-        return fault("CUDA_VISIBLE_DEVICES leaves the NVIDIA driver no GPU",
-                     "unset it; in a cluster's job, ask for a GPU, as with srun --gres=gpu:1", fix, error);
+        return fault(M_("CUDA_VISIBLE_DEVICES leaves the NVIDIA driver no GPU"),
+                     M_("unset it; in a cluster's job, ask for a GPU, as with srun --gres=gpu:1"), fix, error);
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (faults[i].status == status)
             return fault(faults[i].cause, faults[i].cure, fix, error);
     driver_check(status, error);
-    return fault(error->message, "see what nvidia-smi says, and whether you may open /dev/nvidia*", fix, error);
+    return fault(error->message, M_("see what nvidia-smi says, and whether you may open /dev/nvidia*"), fix, error);
 }
 
 bool gpu_driver(int *version, int *device_count, Text *fix, Error *error) {

@@ -29,19 +29,20 @@ static bool outcome_holds(const Claim *claim, const Result *result, Text *words)
     const char *message = text_string(&result->message),
                *avoided = claim->avoids ? opcode_run(result, claim->avoids) : NULL;
     if (claim->verdict != ANY_VERDICT && claim->verdict != (int)result->verdict)
-        return FALSE_BECAUSE(words, "The verdict is %s, not %s: %s", verdict_name(result, result->verdict),
+        return FALSE_BECAUSE(words, M_("The verdict is %s, not %s: %s"), verdict_name(result, result->verdict),
                              verdict_name(result, (Verdict)claim->verdict), message);
     if (claim->finding && !findings_of_kind(&result->findings, claim->finding))
-        return FALSE_BECAUSE(words, "There is no finding of the kind %s: %s", claim->finding, message);
+        return FALSE_BECAUSE(words, M_("There is no finding of the kind %s: %s"), claim->finding, message);
     if (claim->says && !says(result, claim->says))
-        return FALSE_BECAUSE(words, "No message has \"%s\": %s", claim->says, message);
+        return FALSE_BECAUSE(words, M_("No message has \"%s\": %s"), claim->says, message);
     if (claim->prints && !strstr(text_string(&result->printed), claim->prints))
-        return FALSE_BECAUSE(words, "It does not print \"%s\".", claim->prints);
+        return FALSE_BECAUSE(words, M_("It does not print \"%s\"."), claim->prints);
     if (claim->runs && !opcode_run(result, claim->runs))
-        return FALSE_BECAUSE(words, "It never runs %s %s.",
-                             strchr(claim->runs, ' ') ? "any of these PTX instructions:" : "the PTX instruction",
+        return FALSE_BECAUSE(words,
+                             strchr(claim->runs, ' ') ? M_("It never runs any of these PTX instructions: %s.")
+                                                      : M_("It never runs the PTX instruction %s."),
                              claim->runs);
-    return !avoided || FALSE_BECAUSE(words, "It runs the PTX instruction %s.", avoided);
+    return !avoided || FALSE_BECAUSE(words, M_("It runs the PTX instruction %s."), avoided);
 }
 
 static bool time_holds(const Claim *claim, const Lab *lab, int row, const double *default_times, Text *words) {
@@ -52,12 +53,15 @@ static bool time_holds(const Claim *claim, const Lab *lab, int row, const double
     bool holds = claim->relation == RELATION_FASTER   ? own * factor <= other
                  : claim->relation == RELATION_SLOWER ? own >= other * factor
                                                       : own <= other * factor && other <= own * factor;
-    static const char *const relations[] = {"faster by", "slower by", "within"};
+
     return (holds && own > 0 && other > 0) ||
-           FALSE_BECAUSE(words, "It takes %s against %s for %s, which is not %s %gx.", label_time(own).text,
-                         label_time(other).text,
-                         claim->other == AT_DEFAULTS ? "the defaults" : lab_variant(lab, claim->other)->name,
-                         relations[claim->relation], factor);
+           FALSE_BECAUSE(
+               words,
+               claim->relation == RELATION_FASTER   ? M_("It takes %s against %s for %s, which is not faster by %gx.")
+               : claim->relation == RELATION_SLOWER ? M_("It takes %s against %s for %s, which is not slower by %gx.")
+                                                    : M_("It takes %s against %s for %s, which is not within %gx."),
+               label_time(own).text, label_time(other).text,
+               claim->other == AT_DEFAULTS ? M_("the defaults") : lab_variant(lab, claim->other)->name, factor);
 }
 
 static bool twin_holds(const Claim *claim, const Lab *lab, int row, Text *words) {
@@ -68,7 +72,7 @@ static bool twin_holds(const Claim *claim, const Lab *lab, int row, Text *words)
     bool same = own->count && own->count == other->count;
     for (size_t i = 0; same && i < own->count; i++)
         same = amounts_equal(own->items[i].instructions, other->items[i].instructions);
-    return same || FALSE_BECAUSE(words, "It does not run each PTX instruction as often as %s does.",
+    return same || FALSE_BECAUSE(words, M_("It does not run each PTX instruction as often as %s does."),
                                  lab_variant(lab, claim->twin)->name);
 }
 

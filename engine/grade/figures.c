@@ -171,33 +171,24 @@ void figures_add(const Attempt *attempt, Scope *scope) {
     scope->context = attempt;
 }
 
-static void add_agreeing(const char *pattern, const char *subject, int64_t value, Text *words) {
-    for (const char *at = pattern; *at; at++) {
-        if (*at == '[') {
-            const char *several = strchr(at, '|') + 1, *chosen = value == 1 ? at + 1 : several;
-            text_append(words, chosen, strcspn(chosen, "|]"));
-            at = strchr(at, ']');
-        } else {
-            text_add(words, *at == '#'   ? label_count((uint64_t)value).text
-                            : *at == '@' ? subject
-                                         : (char[]){*at, '\0'});
-        }
-    }
-}
-
-bool figure_tell(const char *name, int64_t value, Text *words) {
-    static const char *const phrases[][2] = {
-#define X(figure, phrase) {#figure, phrase},
-        RUN_FIGURES(X) COUNTER_FIGURES(X) THREAD_FIGURES(X) USAGE_FIGURES(X)
+bool figure_tell(const char *name, int64_t count, Text *words) {
+    const char *subject = strchr(name, '.') ? strchr(name, '.') + 1 : "";
+#define X(figure, phrase) text_is(name, #figure) ? (phrase):
+    const char *format = RUN_FIGURES(X) COUNTER_FIGURES(X) THREAD_FIGURES(X) USAGE_FIGURES(X) NULL;
 #undef X
-            {CALLS_OF, "It calls @ # [time|times]"},
-        {LAUNCHES_OF, "It launches @ # [time|times]"},
-        {RUNS_OF, "Its warps run the PTX instruction @ # [time|times]"}};
-    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
-        if (text_ends(phrases[i][0], ".") ? text_starts(name, phrases[i][0]) : text_is(name, phrases[i][0])) {
-            add_agreeing(phrases[i][1], name + strlen(phrases[i][0]), value, words);
-            return true;
-        }
-    }
-    return false;
+    Label number = label_count((uint64_t)count);
+    if (format)
+        text_format(words, format, number.text);
+    else if (text_starts(name, CALLS_OF))
+        text_format(words, MP_("It calls %s %s time", "It calls %s %s times", count), subject, number.text);
+    else if (text_starts(name, LAUNCHES_OF))
+        text_format(words, MP_("It launches %s %s time", "It launches %s %s times", count), subject, number.text);
+    else if (text_starts(name, RUNS_OF))
+        text_format(
+            words,
+            MP_("Its warps run the PTX instruction %s %s time", "Its warps run the PTX instruction %s %s times", count),
+            subject, number.text);
+    else
+        return false;
+    return true;
 }

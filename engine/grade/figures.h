@@ -18,4 +18,4 @@ double figures_runs_of(const Result *result, const char *pattern, const char **e
 void figures_add(const Attempt *attempt, Scope *scope);
 
 // Adds what an answer with that value does, as a sentence without its end. False if the name is no figure of its own.
-bool figure_tell(const char *name, int64_t value, Text *words);
+bool figure_tell(const char *name, int64_t count, Text *words);

@@ -120,13 +120,14 @@ static void conclude(Grader *grader) {
                     : grader->exit_code == ERROR_RUN ? GRADE_FAILED
                                                      : GRADE_IMPOSSIBLE;
     if (grader->state == GRADE_FAILED && grader->given.changed)
-        text_format(&grader->message, "\nThe starter's own %s took the place of yours: the task gives that part.",
+        text_format(&grader->message,
+                    "\n" M_("The starter's own %s took the place of yours: the task gives that part."),
                     grader->given.changed);
     if (grader->state == GRADE_FAILED && grader->given.missing)
-        text_format(&grader->message, "\nYour answer leaves out %s, so the starter's own code was added.",
+        text_format(&grader->message, "\n" M_("Your answer leaves out %s, so the starter's own code was added."),
                     grader->given.missing);
     if (grader->state == GRADE_FAILED && !text_is(grader->reason, "compile"))
-        text_format(&grader->message, "\nTo grade with these inputs again, add --seed %" PRId64 ".",
+        text_format(&grader->message, "\n" M_("To grade with these inputs again, add --seed %" PRId64 "."),
                     grader->seed + grader->failed_case + 1);
 }
 
@@ -168,7 +169,7 @@ static void end_case(Grader *grader) {
         return;
     }
     Fault fault = {.reason = "technique", .exit_code = ERROR_RUN};
-    text_add(&fault.message, "The result is right, but the way to it is not. ");
+    text_add(&fault.message, M_("The result is right, but the way to it is not.") " ");
     int number = grader->failed_case < 0 ? host_made_verdict(&grader->host_made, &fault.message) : -1;
     if (number >= 0)
         fail(grader, number, fault, &(Result){0});
@@ -187,7 +188,7 @@ static void start_with_fixed_seeds(Grader *grader) {
 static void blame_lesson(Fault *fault, const Result *solution) {
     text_free(&fault->message);
     *fault = (Fault){.reason = "error", .exit_code = ERROR_INPUT};
-    text_format(&fault->message, "The lesson's own solution fails here too, so this says nothing of the answer: %s",
+    text_format(&fault->message, M_("The lesson's own solution fails here too, so this says nothing of the answer: %s"),
                 text_string(&solution->message));
 }
 
@@ -231,7 +232,7 @@ static void retry_or_give_up(Grader *grader, const Result *result) {
         return;
     }
     Fault fault = {.reason = "error", .exit_code = ERROR_UNAVAILABLE};
-    text_add(&fault.message, result->message.length ? text_string(&result->message) : "the run was stopped");
+    text_add(&fault.message, result->message.length ? text_string(&result->message) : M_("the run was stopped"));
     fail(grader, grader->at, fault, &(Result){0});
     conclude(grader);
 }

@@ -75,8 +75,9 @@ static bool walk(Search *search, const char *prefix, int depth) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_the_students, alphasort);
     bool ok = count >= 0 || FAIL_AT(search->error, ERROR_INPUT, depth ? folder : search->folder, 0,
-                                    "cannot be read as a folder: %s%s", strerror(errno),
-                                    is_archive(search->folder) ? ". Unpack it first" : "");
+                                    is_archive(search->folder) ? M_("cannot be read as a folder: %s. Unpack it first")
+                                                               : M_("cannot be read as a folder: %s"),
+                                    strerror(errno));
     for (int i = 0; i < count; free(entries[i++])) {
         const char *name = arena_format(search->arena, "%s%s", prefix, entries[i]->d_name);
         struct stat status;
@@ -186,11 +187,14 @@ static bool same_answer(const Search *search, const File *first, const File *sec
 }
 
 static const char *unclear_lesson(Arena *arena, const Catalog *catalog, const File *file) {
-    const char *ids = NULL;
+    Text ids = {0};
     for (int i = 0; i < catalog->count; i++)
         if (file->fits[i])
-            ids = ids ? arena_format(arena, "%s or for %s", ids, catalog->entries[i].id) : catalog->entries[i].id;
-    return arena_format(arena, "%s may be for %s. Name it after the lesson's whole id.", file->name, ids);
+            text_format(&ids, ids.length ? " " M_("or for %s") : "%s", catalog->entries[i].id);
+    const char *words = arena_format(arena, M_("%s may be for %s. Name it after the lesson's whole id."), file->name,
+                                     text_string(&ids));
+    text_free(&ids);
+    return words;
 }
 
 // Students hand in their copy of a pack too. Its sources count only once they have been changed or renamed.
@@ -233,10 +237,12 @@ static HandedAnswer choose(const Search *search, const Catalog *catalog, int les
     if (count == 1)
         return (HandedAnswer){.path = path_of(search, first)};
     return (HandedAnswer){
-        .ambiguity = arena_format(search->arena,
-                                  "%d files may be the answer, and they differ: %s%s. Keep one, and grade each "
-                                  "student's folder by itself.",
-                                  count, names, count > MOST_NAMED ? " and more" : "")};
+        .ambiguity = arena_format(
+            search->arena,
+            MP_("%d file may be the answer: %s. Keep one, and grade each student's folder by itself.",
+                "%d files may be the answer, and they differ: %s. Keep one, and grade each student's folder by itself.",
+                count),
+            count, count > MOST_NAMED ? arena_format(search->arena, M_("%s and more"), names) : names)};
 }
 
 bool handin_search(Arena *arena, const Catalog *catalog, const char *folder, HandIn *handin, Error *error) {

@@ -38,10 +38,11 @@ int host_made_verdict(const HostMade *made, Text *words) {
     json_object_foreach(made->all_need_kernels ? NULL : made->lines, label, number) {
         if (!json_is_integer(number))
             continue;
-        text_format(words,
-                    "It prints \"%s\" rightly even when its kernels do nothing, so the host does that work. The task "
-                    "asks for it to be done on the device.",
-                    label);
+        text_format(
+            words,
+            M_("It prints \"%s\" rightly even when its kernels do nothing, so the host does that work. The task "
+               "asks for it to be done on the device."),
+            label);
         return (int)json_integer_value(number) - 1;
     }
     return -1;

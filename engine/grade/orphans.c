@@ -37,7 +37,7 @@ static void search(const Catalog *catalog, const char *folder, int depth, Verifi
         if (S_ISDIR(status.st_mode) && depth < DEEPEST_FOLDER) {
             search(catalog, path, depth + 1, verified);
         } else if (S_ISREG(status.st_mode) && text_ends(path, ".cu") && !is_named(catalog, &status)) {
-            text_format(&verified->problems, "%s: no lesson names this file\n", path);
+            text_format(&verified->problems, "%s: " M_("no lesson names this file") "\n", path);
             verified->problem_count++;
             verified->exit_code = ERROR_RUN;
         }

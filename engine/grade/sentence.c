@@ -28,7 +28,7 @@ static size_t word_length(const char *at) {
 
 void sentence_of_claim(const char *expression, const Scope *scope, Text *words) {
     Arena arena = {0};
-    text_add(words, "Not so here: ");
+    text_add(words, M_("Not so here:") " ");
     for (const char *at = false_part(&arena, expression, scope); *at;) {
         size_t length = word_length(at);
         char *name = arena_copy(&arena, at, length);
@@ -72,17 +72,20 @@ static int64_t nearest_value(Arena *arena, const char *expression, Scope scope, 
 }
 
 // False if no other value of this figure would do.
-static bool add_demand(Arena *arena, const char *expression, const Scope *scope, const char *name, Text *words) {
+static bool add_demand(Arena *arena, const char *expression, const Scope *scope, const char *name, const char *figure,
+                       Text *words) {
     int64_t fewer = nearest_value(arena, expression, *scope, name, 0),
             wanted = fewer >= 0 ? fewer : nearest_value(arena, expression, *scope, name, FAR_ABOVE);
     Scope other = *scope;
-    if (wanted <= 0)
-        text_add(words, wanted == 0 ? ", and the task allows none." : "");
-    else if (!holds_with(expression, &other, name, fewer >= 0 ? wanted - 1 : wanted + 1))
-        text_format(words, ", and the task asks for %s.", label_count((uint64_t)wanted).text);
-    else
-        text_format(words, ", and the task %s %s.", fewer >= 0 ? "allows at most" : "asks for at least",
-                    label_count((uint64_t)wanted).text);
+    if (wanted == 0)
+        text_format(words, M_("%s, and the task allows none."), figure);
+    else if (wanted > 0)
+        text_format(words,
+                    !holds_with(expression, &other, name, fewer >= 0 ? wanted - 1 : wanted + 1)
+                        ? M_("%s, and the task asks for %s.")
+                    : fewer >= 0 ? M_("%s, and the task allows at most %s.")
+                                 : M_("%s, and the task asks for at least %s."),
+                    figure, label_count((uint64_t)wanted).text);
     return wanted >= 0;
 }
 
@@ -91,21 +94,20 @@ void sentence_of_requirement(const char *expression, const Scope *scope, const S
     Arena arena = {0};
     Text all = {0};
     const char *part = false_part(&arena, expression, scope);
-    size_t start = words->length;
+
     bool is_told = false;
     for (const char *at = part; *at && !is_told; at += word_length(at)) {
         const char *name = arena_copy(&arena, at, word_length(at));
         int64_t value = 0;
-        words->length = start;
-        if (scope_get(settings, name, &value) || !scope_get(scope, name, &value) || !figure_tell(name, value, words))
+        Text figure = {0};
+        if (scope_get(settings, name, &value) || !scope_get(scope, name, &value) || !figure_tell(name, value, &figure))
             continue;
-        text_format(&all, "%s%s.", all.length ? " " : "", words->data + start);
-        is_told = add_demand(&arena, part, scope, name, words);
+        text_format(&all, "%s%s.", all.length ? " " : "", figure.data);
+        is_told = add_demand(&arena, part, scope, name, figure.data, words);
+        text_free(&figure);
     }
-    if (!is_told) {
-        words->length = start;
-        text_add(words, all.length ? all.data : "It does not do what the task asks.");
-    }
+    if (!is_told)
+        text_add(words, all.length ? all.data : M_("It does not do what the task asks."));
     text_free(&all);
     arena_free(&arena);
 }

@@ -59,13 +59,13 @@ bool source_claim_holds(const Claim *claim, const char *source, Text *words) {
     const char *barred = claim->omits ? first_mentioned(&arena, &outline, claim->omits) : NULL;
     size_t before = words->length;
     if (barred)
-        text_format(words, "Its code has the word %s, which the task rules out.", barred);
+        text_format(words, M_("Its code has the word %s, which the task rules out."), barred);
     else if (claim->writes && !first_mentioned(&arena, &outline, claim->writes))
-        text_format(words, "Its code lacks the word %.*s.", (int)strcspn(claim->writes, " "), claim->writes);
+        text_format(words, M_("Its code lacks the word %.*s."), (int)strcspn(claim->writes, " "), claim->writes);
     else if (claim->template && !is_used_template(&outline, claim->template))
-        text_format(words, "It uses no template named %s.", claim->template);
+        text_format(words, M_("It uses no template named %s."), claim->template);
     else if (claim->recursive && !is_recursive(&arena, &outline, claim->recursive))
-        text_format(words, "Its %s leads to no template that calls itself.", claim->recursive);
+        text_format(words, M_("Its %s leads to no template that calls itself."), claim->recursive);
     arena_free(&arena);
     return words->length == before;
 }

@@ -43,19 +43,24 @@ static bool holds_for(const Attempt *attempt, const char *kernel, Text *words) {
         return true;
     const ThreadCounts *threads = own.longest->threads;
     uint64_t loads = threads->busiest_loads;
+    const char *name = own.longest->kernel;
+    uint64_t instructions = (uint64_t)busiest_of(own.longest), enough = (uint64_t)solution.busiest;
     if (is_uneven)
-        text_format(words, "A few threads do the work while others are idle: in %s, thread %d of block %s",
-                    own.longest->kernel, (int)threads->busiest_thread, label_count(threads->busiest_block).text);
+        text_format(
+            words,
+            M_("A few threads do the work while others are idle: in %s, thread %d of block %s runs %s instructions."),
+            name, (int)threads->busiest_thread, label_count(threads->busiest_block).text,
+            label_count(instructions).text);
     else
-        text_format(words, "Its threads each do far more than their share: in %s, one", own.longest->kernel);
-    text_format(words, " runs %s instructions", label_count((uint64_t)busiest_of(own.longest)).text);
+        text_format(words, M_("Its threads each do far more than their share: in %s, one runs %s instructions."), name,
+                    label_count(instructions).text);
     if (loads >= WARP_SIZE)
-        text_format(words, " and loads from global memory %s times", label_count(loads).text);
+        text_format(words, " " M_("It loads from global memory %s times."), label_count(loads).text);
     if (own.launches > 1)
-        text_format(words, ". Over all %zu launches, the busiest threads run %s", own.launches,
+        text_format(words, " " M_("Over all %zu launches, the busiest threads run %s."), own.launches,
                     label_count((uint64_t)own.busiest).text);
-    text_format(words, ". About %s instructions would do", label_count((uint64_t)solution.busiest).text);
-    text_add(words, ". Spread the work over the threads.");
+    text_format(words, " " M_("About %s instructions would do. Spread the work over the threads."),
+                label_count(enough).text);
     return false;
 }
 

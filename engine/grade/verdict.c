@@ -42,19 +42,20 @@ Fault fault_of_result(const Attempt *attempt) {
     if (result->verdict != VERDICT_CORRECT)
         return fault(reason_of(result), ERROR_RUN, "", message);
     if (shows_mistake(simulated))
-        return fault(reason_of(simulated), ERROR_RUN,
-                     "It is right on the GPU only by luck. On the simulator: ", text_string(&simulated->message));
+        return fault(reason_of(simulated), ERROR_RUN, M_("It is right on the GPU only by luck. On the simulator:") " ",
+                     text_string(&simulated->message));
     if (unsimulated[0])
-        return fault("error", ERROR_UNAVAILABLE,
-                     "It is right on the GPU, but cannot be checked for races: ", unsimulated);
+        return fault("error", ERROR_UNAVAILABLE, M_("It is right on the GPU, but cannot be checked for races:") " ",
+                     unsimulated);
     if (simulated->usage && !json_is_object(json_object_get(simulated->usage, "runtime")))
-        return fault("error", ERROR_RUN, "", "It must be a CUDA program that ends by returning from main, or by exit.");
+        return fault("error", ERROR_RUN, "",
+                     M_("It must be a CUDA program that ends by returning from main, or by exit."));
     return (Fault){0};
 }
 
 Fault fault_of_technique(const Lesson *lesson, const Attempt *attempt) {
     const Claims *requirements = &lesson->exercise->requirements;
-    Fault found = fault("technique", ERROR_RUN, "The result is right, but the way to it is not. ", "");
+    Fault found = fault("technique", ERROR_RUN, M_("The result is right, but the way to it is not.") " ", "");
     bool is_spread = !lesson->exercise->spreads || !attempt->solution || spread_holds(attempt, &found.message);
     ClaimVerdict verdict = CLAIM_HOLDS;
     for (int i = 0; i < requirements->count && verdict == CLAIM_HOLDS; i++) {

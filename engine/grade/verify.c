@@ -46,8 +46,9 @@ static void complain_of_row(Proof *proof, int row, int line, int exit_code, cons
     const Settings *settings = &proof->verifier->lab.settings;
     Text at = {0};
     settings_describe(settings, &at);
-    complain(&proof->verified, exit_code, proof->lesson->subject.path, line,
-             arena_format(&proof->arena, "%s at %s: %s", proof->lesson->subject.variants[row].name, at.data, words));
+    complain(
+        &proof->verified, exit_code, proof->lesson->subject.path, line,
+        arena_format(&proof->arena, M_("%s at %s: %s"), proof->lesson->subject.variants[row].name, at.data, words));
     text_free(&at);
 }
 
@@ -70,7 +71,7 @@ static void check_row(Proof *proof, int row, Claims claims, int line) {
     }
     if (!foretold && !result_is_expected(result))
         complain_of_row(proof, row, line, result->exit_code,
-                        arena_format(&proof->arena, "expected %s, and the verdict is %s. %s",
+                        arena_format(&proof->arena, M_("expected %s, and the verdict is %s. %s"),
                                      verdict_name(result, result->plan.expected), verdict_name(result, result->verdict),
                                      text_string(&result->message)));
 }
@@ -125,7 +126,7 @@ static void check_variants(Proof *proof) {
     }
 }
 
-static void check_answer(Proof *proof, const SourceFile *source, const char *what, const char *expected_reason) {
+static void check_answer(Proof *proof, const SourceFile *source, const char *expected_reason) {
     Grader *grader = proof->verifier->grader;
     grader_start(grader, proof->lesson, source->name, source->text);
     while (grader->state == GRADE_RUNNING)
@@ -134,10 +135,13 @@ static void check_answer(Proof *proof, const SourceFile *source, const char *wha
     if (grader->state == GRADE_IMPOSSIBLE || !text_is(grader->reason, expected_reason))
         complain(&proof->verified, grader->exit_code, proof->lesson->subject.path, proof->lesson->exercise->line,
                  grader->state == GRADE_PASSED
-                     ? arena_format(&proof->arena, "the %s passes, and should fail as \"%s\"", what, expected_reason)
-                     : arena_format(&proof->arena, "the %s fails case %d as \"%s\"%s%s: %s", what,
-                                    grader->failed_case + 1, grader->reason, expected_reason[0] ? ", not as " : "",
-                                    expected_reason, text_string(&grader->message)));
+                     ? arena_format(&proof->arena, M_("the starter passes, and should fail as \"%s\""), expected_reason)
+                 : expected_reason[0]
+                     ? arena_format(&proof->arena, M_("the starter fails case %d as \"%s\", not as %s: %s"),
+                                    grader->failed_case + 1, grader->reason, expected_reason,
+                                    text_string(&grader->message))
+                     : arena_format(&proof->arena, M_("the solution fails case %d as \"%s\": %s"),
+                                    grader->failed_case + 1, grader->reason, text_string(&grader->message)));
     grader_stop(grader);
 }
 
@@ -156,12 +160,13 @@ static void check_cheat(Proof *proof, const char *source, const char *complaint)
 }
 
 static void check_cheats(Proof *proof, const Exercise *exercise) {
-    check_cheat(proof, cheat_empty_kernels(&proof->arena, exercise),
-                "an answer whose kernels are empty passes. Check something that they make, or list them as \"given\"");
+    check_cheat(
+        proof, cheat_empty_kernels(&proof->arena, exercise),
+        M_("an answer whose kernels are empty passes. Check something that they make, or list them as \"given\""));
     if (exercise->spreads)
         check_cheat(proof, cheat_one_thread(&proof->arena, exercise),
-                    "an answer in which one thread does all the work passes. Add a case with more threads, or allow "
-                    "that with \"spread: false\"");
+                    M_("an answer in which one thread does all the work passes. Add a case with more threads, or allow "
+                       "that with \"spread: false\""));
 }
 
 static void check_exercise(Proof *proof, const Exercise *exercise) {
@@ -173,9 +178,9 @@ static void check_exercise(Proof *proof, const Exercise *exercise) {
         grader_open(verifier->grader, &options);
     }
     int problems = proof->verified.problem_count;
-    check_answer(proof, &exercise->solution, "solution", "");
+    check_answer(proof, &exercise->solution, "");
     if (proof->verified.problem_count == problems) { // any other grade would only blame the solution again
-        check_answer(proof, &exercise->variant.source, "starter", exercise->starter_fails);
+        check_answer(proof, &exercise->variant.source, exercise->starter_fails);
         check_cheats(proof, exercise);
     }
     for (int i = 0; i < exercise->hidden_count; i++) {
@@ -183,8 +188,9 @@ static void check_exercise(Proof *proof, const Exercise *exercise) {
         for (int v = 0; v < proof->lesson->subject.variant_count; v++)
             found |= source_defines(proof->lesson->subject.variants[v].source.text, exercise->hidden[i]);
         if (!found)
-            complain(&proof->verified, ERROR_RUN, proof->lesson->subject.path, exercise->line,
-                     arena_format(&proof->arena, "no variant's source has a function %s to hide", exercise->hidden[i]));
+            complain(
+                &proof->verified, ERROR_RUN, proof->lesson->subject.path, exercise->line,
+                arena_format(&proof->arena, M_("no variant's source has a function %s to hide"), exercise->hidden[i]));
     }
 }
 

@@ -95,7 +95,10 @@ void event_vet(json_t *event) {
     const char *fault = fault_in(event, "");
     if (!fault)
         return;
-    json_t *message = json_sprintf("the worker's answer is damaged: its \"%s\" is impossible", fault),
+    Error error;
+    error_fill(&error, ERROR_UNAVAILABLE, NULL, NULL, 0, "its \"%s\" is impossible", fault);
+    error_fill(&error, error.kind, NULL, NULL, 0, "the worker's answer is damaged: %s", error.message);
+    json_t *message = json_of_text(error.message),
            *refusal = json_pack("{sO* sO* ss sO so si}", "event", json_object_get(event, "event"), "restart",
                                 json_object_get(event, "restart"), "verdict", "error", "message", message, "error",
                                 message, "code", ERROR_UNAVAILABLE);

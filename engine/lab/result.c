@@ -55,13 +55,13 @@ static void add_reasons(Result *result) {
         (result->verdict == VERDICT_WRONG || (result->verdict == VERDICT_CORRECT && plan->unchecked)))
         text_format(message, "\n%s", plan->shortfall);
     else if (plan->shortfall[0] && result->verdict == VERDICT_CORRECT)
-        text_format(message, "\n%s What they miss is too small for the check to see.", plan->shortfall);
+        text_format(message, "\n%s " M_("What they miss is too small for the check to see."), plan->shortfall);
     if (plan->unused_axes && result->verdict != VERDICT_ERROR)
         text_format(message, "\n%s", plan->unused_axes);
     if (plan->because && result->verdict != VERDICT_CORRECT && result->exit_code == 0 && result->state == RESULT_DONE)
-        text_format(message, "\nAs expected: %s", plan->because);
+        text_format(message, "\n" M_("As expected: %s"), plan->because);
     else if (plan->because && result->verdict == VERDICT_CORRECT)
-        text_format(message, plan->unchecked ? "\nExpected to be wrong: %s" : "\nRight only by luck: %s",
+        text_format(message, plan->unchecked ? "\n" M_("Expected to be wrong: %s") : "\n" M_("Right only by luck: %s"),
                     plan->because);
 }
 

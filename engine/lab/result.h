@@ -1,5 +1,6 @@
 // What became of one variant.
 #pragma once
+#include "base/control.h"
 #include "lab/score.h"
 #include "report/copy.h"
 #include "report/finding.h"
@@ -22,7 +23,7 @@ typedef struct {
     json_t *params; // the settings that it ran at
     bool simulated; // so its time is an estimate
     Workload work;
-    char phase[64];  // while it runs
+    Phase phase;     // while it runs
     double fraction; // of that phase; below 0 if there is no telling
     Verdict verdict;
     int exit_code;

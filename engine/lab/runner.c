@@ -106,7 +106,7 @@ void runner_receive(Runner *runner, json_t *message) {
     if (text_is(event, "hello")) {
         greet(runner, message);
     } else if (text_is(event, "progress") && result) {
-        snprintf(result->phase, sizeof result->phase, "%s", json_text_at(message, "phase"));
+        result->phase = phase_named(json_text_at(message, "phase"));
         result->fraction =
             json_is_number(json_object_get(message, "fraction")) ? json_number_at(message, "fraction") : -1;
     } else if (text_is(event, "output") && result) {
@@ -128,8 +128,9 @@ void runner_receive(Runner *runner, json_t *message) {
 static void replace_lost_worker(Runner *runner, bool silent) {
     Label how = client_end(&runner->client);
     Error error;
-    error_fill(&error, ERROR_UNAVAILABLE, NULL, NULL, 0, "the worker process %s (%s)",
-               silent ? "stopped answering" : "ended", how.text);
+    error_fill(&error, ERROR_UNAVAILABLE, NULL, NULL, 0,
+               silent ? M_("the worker process stopped answering (%s)") : M_("the worker process ended (%s)"),
+               how.text);
     if (runner->in_flight >= 0) {
         result_from_error(runner->jobs[runner->in_flight], &error);
         runner->jobs[runner->in_flight]->exit_code = ERROR_UNAVAILABLE; // it is not the error that a lesson may declare
@@ -180,7 +181,7 @@ void runner_listen(Runner *runner) {
     double patience = runner->greeted ? BUSY_SILENCE_SECONDS : STARTING_SILENCE_SECONDS;
     bool silent = runner_expects_news(runner) && clock_seconds() - runner->heard_at > patience;
     if (link && silent && client_state(&runner->client) == CHANNEL_OPEN)
-        link_drop(link, "stopped answering");
+        link_drop(link, M_("`%.200s` stopped answering"), link->line);
     ChannelState state = client_state(&runner->client);
     if (state == CHANNEL_ENDED || (silent && !link))
         replace_lost_worker(runner, state == CHANNEL_OPEN);

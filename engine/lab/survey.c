@@ -22,15 +22,16 @@ static void survey_host_compiler(Survey *survey) {
     Error error;
     bool works = host_compiler_works(&fix, &error);
     survey_add(survey, "compiler", works ? HEALTH_GOOD : HEALTH_BROKEN,
-               works ? "nvcc accepts the host compiler" : error_line(&error).text, fix.data);
+               works ? M_("nvcc accepts the host compiler") : error_line(&error).text, fix.data);
     text_free(&fix);
 }
 
 static void survey_toolkit(Survey *survey) {
     const char *chosen = getenv("CUDALAB_TOOLKIT"),
-               *fix = chosen && chosen[0]
-                          ? "set CUDALAB_TOOLKIT to a whole toolkit, or unset it and run `cudalab setup`"
-                          : "run `cudalab setup`, or `make setup` in a checkout, or set CUDA_HOME to a whole toolkit";
+               *fix =
+                   chosen && chosen[0]
+                       ? M_("set CUDALAB_TOOLKIT to a whole toolkit, or unset it and run `cudalab setup`")
+                       : M_("run `cudalab setup`, or `make setup` in a checkout, or set CUDA_HOME to a whole toolkit");
     const Toolkit *toolkit = NULL;
     Error error;
     int major = 0, minor = 0;
@@ -38,11 +39,11 @@ static void survey_toolkit(Survey *survey) {
         survey_add(survey, "toolkit", HEALTH_BROKEN, error.message, fix);
         return;
     }
-    const char *found = arena_format(&survey->arena, "CUDA %d.%d in %s", major, minor, toolkit->root);
+    const char *found = arena_format(&survey->arena, M_("CUDA %d.%d in %s"), major, minor, toolkit->root);
     if (major < OLDEST_TOOLKIT) {
         survey_add(
             survey, "toolkit", HEALTH_BROKEN,
-            arena_format(&survey->arena, "%s is too old: the lessons need CUDA %d or later", found, OLDEST_TOOLKIT),
+            arena_format(&survey->arena, M_("%s is too old: the lessons need CUDA %d or later"), found, OLDEST_TOOLKIT),
             fix);
         return;
     }
@@ -51,14 +52,15 @@ static void survey_toolkit(Survey *survey) {
         survey_add(survey, "nvcc", HEALTH_GOOD, toolkit->nvcc, NULL);
         survey_host_compiler(survey);
     } else {
-        survey_add(survey, "nvcc", HEALTH_BROKEN, "this toolkit has none, and whole programs and CUB need it", fix);
+        survey_add(survey, "nvcc", HEALTH_BROKEN, M_("this toolkit has none, and whole programs and CUB need it"), fix);
     }
     survey_program(survey, "nvdisasm", listing_disassembler(&survey->arena),
-                   "not found, so there is no picture of SASS",
-                   "put it on the PATH, from the full CUDA Toolkit or conda-forge's cuda-nvdisasm");
-    survey_program(survey, "sanitizer", toolkit_program(&survey->arena, "compute-sanitizer"),
-                   "not found; it is of use only with a GPU",
-                   "put compute-sanitizer on the PATH, from the full CUDA Toolkit or conda-forge's cuda-sanitizer-api");
+                   M_("not found, so there is no picture of SASS"),
+                   M_("put it on the PATH, from the full CUDA Toolkit or conda-forge's cuda-nvdisasm"));
+    survey_program(
+        survey, "sanitizer", toolkit_program(&survey->arena, "compute-sanitizer"),
+        M_("not found; it is of use only with a GPU"),
+        M_("put compute-sanitizer on the PATH, from the full CUDA Toolkit or conda-forge's cuda-sanitizer-api"));
 }
 
 static void survey_gpu(Survey *survey, const WorkerOptions *options, const DeviceFacts *profile) {
@@ -71,26 +73,26 @@ static void survey_gpu(Survey *survey, const WorkerOptions *options, const Devic
     Text fix = {0};
     if (gpu_driver(&version, &count, &fix, &error)) {
         survey_add(survey, "driver", HEALTH_GOOD,
-                   arena_format(arena, "for CUDA %d.%d, with %d GPU%s", version / 1000, version % 1000 / 10, count,
-                                plural((uint64_t)count)),
+                   arena_format(arena, MP_("for CUDA %d.%d, with %d GPU", "for CUDA %d.%d, with %d GPUs", count),
+                                version / 1000, version % 1000 / 10, count),
                    NULL);
         usable = backend_gpu_usable(options->device, &facts, &fix, &error);
         if (usable)
             survey_add(survey, "GPU", HEALTH_GOOD,
-                       arena_format(arena, "%s, compute capability %d.%d, %d SMs, %s", facts.name, facts.major,
+                       arena_format(arena, M_("%s, compute capability %d.%d, %d SMs, %s"), facts.name, facts.major,
                                     facts.minor, facts.multiprocessors, label_bytes((double)facts.memory).text),
                        NULL);
         else
             survey_add(survey, "GPU", lacking, error.message, fix.data);
     } else {
         survey_add(survey, "driver", lacking, error.message, fix.data);
-        survey_add(survey, "GPU", lacking, "none can be used", NULL);
+        survey_add(survey, "GPU", lacking, M_("none can be used"), NULL);
     }
     text_free(&fix);
     if (usable && options->backend != BACKEND_SIM)
-        survey_add(survey, "back end", HEALTH_GOOD, "the GPU", NULL);
+        survey_add(survey, "back end", HEALTH_GOOD, M_("the GPU"), NULL);
     else if (options->backend != BACKEND_GPU)
-        survey_add(survey, "back end", HEALTH_GOOD, arena_format(arena, "the simulator, as the %s", profile->name),
+        survey_add(survey, "back end", HEALTH_GOOD, arena_format(arena, M_("the simulator, as the %s"), profile->name),
                    NULL);
 }
 
@@ -100,9 +102,9 @@ void survey_cuda(Survey *survey, const WorkerOptions *options) {
     survey_toolkit(survey);
     bool confines = sandbox_is_possible(SANDBOX_REQUIRED, &error);
     survey_add(survey, "sandbox", confines ? HEALTH_GOOD : HEALTH_ABSENT,
-               confines ? "Landlock keeps graded code from your files"
-                        : "this kernel has no Landlock, so other people's code needs --trust",
-               confines ? NULL : "use Linux 5.13 or later, with landlock in its lsm= boot option");
+               confines ? M_("Landlock keeps graded code from your files")
+                        : M_("this kernel has no Landlock, so other people's code needs --trust"),
+               confines ? NULL : M_("use Linux 5.13 or later, with landlock in its lsm= boot option"));
     if (profile_load(options->profile, &profile, &error))
         survey_gpu(survey, options, &profile);
     else

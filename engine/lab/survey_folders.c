@@ -47,7 +47,7 @@ static void survey_folder(Survey *survey, const char *subject, char *folder, con
         survey_add(survey, subject, HEALTH_GOOD, folder, NULL);
     else
         survey_add(survey, subject, HEALTH_BROKEN, error.message,
-                   arena_format(arena, "make it writable, or set %s to a folder that is", variable));
+                   arena_format(arena, M_("make it writable, or set %s to a folder that is"), variable));
 }
 
 void survey_folders(Survey *survey) {

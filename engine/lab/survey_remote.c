@@ -4,19 +4,20 @@
 
 void survey_remote(Survey *survey, const WorkerOptions *options) {
     static const char there[] =
-        "try the command by hand, and `cudalab doctor` at its far end; --remote none works here";
+        M_("try the command by hand, and `cudalab doctor` at its far end; --remote none works here");
     Lab lab;
     lab_open(&lab, &(LabOptions){.worker = *options});
     while (!lab.has_device && !lab.runner.failed)
         lab_wait(&lab);
     Arena *arena = &survey->arena;
     if (lab.has_device) {
+        const char *device =
+            arena_format(arena, lab.settings.target == ON_GPU ? "%s" : M_("a simulated %s"), lab.device);
         survey_add(survey, "remote", HEALTH_GOOD,
-                   arena_format(arena, "`%s` starts cudalab " CUDALAB_VERSION, options->link->line), NULL);
+                   arena_format(arena, M_("`%s` starts cudalab %s"), options->link->line, CUDALAB_VERSION), NULL);
         survey_add(survey, "back end", lab.note[0] ? HEALTH_ABSENT : HEALTH_GOOD,
-                   arena_format(arena, "%s%s%s%s", lab.settings.target == ON_GPU ? "" : "a simulated ", lab.device,
-                                lab.note[0] ? ", because there " : "", lab.note),
-                   lab.note[0] ? "run `cudalab doctor` at the far end" : NULL);
+                   lab.note[0] ? arena_format(arena, M_("%s, because there %s"), device, lab.note) : device,
+                   lab.note[0] ? M_("run `cudalab doctor` at the far end") : NULL);
     } else {
         survey_add(survey, "remote", HEALTH_BROKEN, arena_string(arena, lab.runner.failure.message), there);
     }

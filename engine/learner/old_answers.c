@@ -108,7 +108,7 @@ static bool move_answer(Arena *arena, const Lesson *lesson, Text *news, Error *e
     if (!(file_make_folders(file_parent(arena, to), error) && move_progress(lesson, news, error) &&
           move_backups(arena, from, to, error) && move_file(from, to, error)))
         return false;
-    text_format(news, "Your answer to %s has moved to %s\n", lesson->subject.id, to);
+    text_format(news, M_("Your answer to %s has moved to %s") "\n", lesson->subject.id, to);
     return true;
 }
 

@@ -16,7 +16,7 @@ enum { LARGEST_PROGRESS = 16 << 20 };
 static const char *const settings_keys[] = {[ON_GPU] = "gpu_settings", [ON_SIM] = "sim_settings"};
 
 static bool in_trouble(Progress *progress, const char *what, const Error *error) {
-    snprintf(progress->trouble, sizeof progress->trouble, "%s %s", what, error_line(error).text);
+    text_print(progress->trouble, sizeof progress->trouble, "%s %s", what, error_line(error).text);
     return false;
 }
 
@@ -35,9 +35,10 @@ static bool set_aside(Progress *progress, Arena *arena, const char *path, Error 
     const char *aside = file_free_name(arena, arena_format(arena, "%s.damaged", path));
     if (rename(path, aside) != 0)
         return FAIL_AT(error, ERROR_UNAVAILABLE, path, 0, "is damaged, and cannot be set aside: %s", strerror(errno));
-    snprintf(progress->trouble, sizeof progress->trouble,
-             "Your progress file was damaged. It is kept as %s, and a new one starts. Your answers are untouched.",
-             aside);
+    text_print(
+        progress->trouble, sizeof progress->trouble,
+        M_("Your progress file was damaged. It is kept as %s, and a new one starts. Your answers are untouched."),
+        aside);
     return true;
 }
 
@@ -108,8 +109,9 @@ static bool synchronise(Progress *progress) {
         progress->lessons = root ? json_incref(json_object_get(root, "lessons")) : json_object();
     }
     apply(progress->lessons, progress->unsaved);
-    bool ok = (root && (!writes || write_root(path, root, &error))) ||
-              in_trouble(progress, writes ? "Your progress is not saved:" : "Your progress is not known:", &error);
+    bool ok =
+        (root && (!writes || write_root(path, root, &error))) ||
+        in_trouble(progress, writes ? M_("Your progress is not saved:") : M_("Your progress is not known:"), &error);
     if (ok)
         json_array_clear(progress->unsaved);
     if (lock >= 0)

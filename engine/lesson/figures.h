@@ -1,69 +1,96 @@
 // The figures of a result that a claim's expression may name. docs/exercises.md says what each is.
 //
-// Each has the words that tell a learner of it: # stands for the number, and [one|several] agrees with it.
+// Each has the words that tell a learner of it, as a clause whose plural agrees with `count`.
 #pragma once
 
 // clang-format off
 #define RUN_FIGURES(X) \
-    X(launches, "It makes # [launch|launches]") \
-    X(child_launches, "Its kernels make # [launch|launches]") \
-    X(launch_depth, "Its launches are nested # deep") \
-    X(launched_threads, "It launches # [thread|threads]") \
-    X(launched_blocks, "It launches # [block|blocks]") \
-    X(streams_used, "It uses # [stream|streams]") \
-    X(registers, "A thread of it needs # [register|registers]") \
-    X(shared_bytes, "A block of it has # [byte|bytes] of shared memory") \
-    X(occupancy_percent, "Its occupancy is # percent") \
-    X(copies, "It makes # [copy|copies]") \
-    X(pageable_copies, "It makes # [copy|copies] to or from memory that is not pinned") \
-    X(bytes_to_device, "It copies # [byte|bytes] to the device") \
-    X(bytes_to_host, "It copies # [byte|bytes] to the host") \
-    X(time_ns, "Its time is # ns") \
-    X(kernel_ns, "Its kernels take # ns") \
-    X(copy_ns, "Its copies take # ns") \
-    X(span_ns, "From its first start to its last end it takes # ns") \
-    X(findings, "It has # [finding|findings]")
+    X(launches, MP_("It makes %s launch", "It makes %s launches", count)) \
+    X(child_launches, MP_("Its kernels make %s launch", "Its kernels make %s launches", count)) \
+    X(launch_depth, M_("Its launches are nested %s deep")) \
+    X(launched_threads, MP_("It launches %s thread", "It launches %s threads", count)) \
+    X(launched_blocks, MP_("It launches %s block", "It launches %s blocks", count)) \
+    X(streams_used, MP_("It uses %s stream", "It uses %s streams", count)) \
+    X(registers, MP_("A thread of it needs %s register", "A thread of it needs %s registers", count)) \
+    X(shared_bytes, MP_("A block of it has %s byte of shared memory", \
+        "A block of it has %s bytes of shared memory", count)) \
+    X(occupancy_percent, M_("Its occupancy is %s percent")) \
+    X(copies, MP_("It makes %s copy", "It makes %s copies", count)) \
+    X(pageable_copies, MP_("It makes %s copy to or from memory that is not pinned", \
+        "It makes %s copies to or from memory that is not pinned", count)) \
+    X(bytes_to_device, MP_("It copies %s byte to the device", "It copies %s bytes to the device", count)) \
+    X(bytes_to_host, MP_("It copies %s byte to the host", "It copies %s bytes to the host", count)) \
+    X(time_ns, M_("Its time is %s ns")) \
+    X(kernel_ns, M_("Its kernels take %s ns")) \
+    X(copy_ns, M_("Its copies take %s ns")) \
+    X(span_ns, M_("From its first start to its last end it takes %s ns")) \
+    X(findings, MP_("It has %s finding", "It has %s findings", count))
 
 #define COUNTER_FIGURES(X) \
-    X(global_load_requests, "Its warps make # [load|loads] from global memory") \
-    X(global_load_sectors, "Its loads from global memory touch # [sector|sectors]") \
-    X(global_store_requests, "Its warps make # [store|stores] to global memory") \
-    X(global_store_sectors, "Its stores to global memory touch # [sector|sectors]") \
-    X(shared_requests, "Its warps go to shared memory # [time|times]") \
-    X(shared_wavefronts, "Its accesses to shared memory take # [wavefront|wavefronts]") \
-    X(global_load_ideal_sectors, "What it loads from global memory would fit in # [sector|sectors]") \
-    X(global_store_ideal_sectors, "What it stores to global memory would fit in # [sector|sectors]") \
-    X(shared_ideal_wavefronts, "With no bank conflict, its accesses to shared memory would take # [wavefront|wavefronts]") \
-    X(global_atomic_requests, "Its warps make # atomic [request|requests] to global memory") \
-    X(global_atomics, "Its threads make # [atomic|atomics] in global memory") \
-    X(shared_atomics, "Its threads make # [atomic|atomics] in shared memory") \
-    X(atomic_collisions, "Its atomics meet at one address # [time|times]") \
-    X(local_requests, "Its warps go to local memory # [time|times]") \
-    X(constant_requests, "Its warps go to constant memory # [time|times]") \
-    X(host_sectors, "Its kernels reach # [sector|sectors] of the host's memory over the bus") \
-    X(warp_instructions, "Its warps run # [instruction|instructions]") \
-    X(active_lanes, "Its threads run # [instruction|instructions]") \
-    X(branches, "Its warps come to # [branch|branches]") \
-    X(divergent_branches, "Its warps diverge at # [branch|branches]") \
-    X(barriers, "Its warps come to a barrier # [time|times] in all") \
-    X(shuffles, "Its warps make # [shuffle|shuffles]") \
-    X(votes, "Its warps hold # [vote|votes]") \
-    X(fences, "Its threads pass # [fence|fences]")
+    X(global_load_requests, MP_("Its warps make %s load from global memory", \
+        "Its warps make %s loads from global memory", count)) \
+    X(global_load_sectors, MP_("Its loads from global memory touch %s sector", \
+        "Its loads from global memory touch %s sectors", count)) \
+    X(global_store_requests, MP_("Its warps make %s store to global memory", \
+        "Its warps make %s stores to global memory", count)) \
+    X(global_store_sectors, MP_("Its stores to global memory touch %s sector", \
+        "Its stores to global memory touch %s sectors", count)) \
+    X(shared_requests, MP_("Its warps go to shared memory %s time", "Its warps go to shared memory %s times", count)) \
+    X(shared_wavefronts, MP_("Its accesses to shared memory take %s wavefront", \
+        "Its accesses to shared memory take %s wavefronts", count)) \
+    X(global_load_ideal_sectors, MP_("What it loads from global memory would fit in %s sector", \
+        "What it loads from global memory would fit in %s sectors", count)) \
+    X(global_store_ideal_sectors, MP_("What it stores to global memory would fit in %s sector", \
+        "What it stores to global memory would fit in %s sectors", count)) \
+    X(shared_ideal_wavefronts, MP_("With no bank conflict, its accesses to shared memory would take %s wavefront", \
+        "With no bank conflict, its accesses to shared memory would take %s wavefronts", count)) \
+    X(global_atomic_requests, MP_("Its warps make %s atomic request to global memory", \
+        "Its warps make %s atomic requests to global memory", count)) \
+    X(global_atomics, MP_("Its threads make %s atomic in global memory", \
+        "Its threads make %s atomics in global memory", count)) \
+    X(shared_atomics, MP_("Its threads make %s atomic in shared memory", \
+        "Its threads make %s atomics in shared memory", count)) \
+    X(atomic_collisions, MP_("Its atomics meet at one address %s time", \
+        "Its atomics meet at one address %s times", count)) \
+    X(local_requests, MP_("Its warps go to local memory %s time", "Its warps go to local memory %s times", count)) \
+    X(constant_requests, MP_("Its warps go to constant memory %s time", \
+        "Its warps go to constant memory %s times", count)) \
+    X(host_sectors, MP_("Its kernels reach %s sector of the host's memory over the bus", \
+        "Its kernels reach %s sectors of the host's memory over the bus", count)) \
+    X(warp_instructions, MP_("Its warps run %s instruction", "Its warps run %s instructions", count)) \
+    X(active_lanes, MP_("Its threads run %s instruction", "Its threads run %s instructions", count)) \
+    X(branches, MP_("Its warps come to %s branch", "Its warps come to %s branches", count)) \
+    X(divergent_branches, MP_("Its warps diverge at %s branch", "Its warps diverge at %s branches", count)) \
+    X(barriers, MP_("Its warps come to a barrier %s time in all", \
+        "Its warps come to a barrier %s times in all", count)) \
+    X(shuffles, MP_("Its warps make %s shuffle", "Its warps make %s shuffles", count)) \
+    X(votes, MP_("Its warps hold %s vote", "Its warps hold %s votes", count)) \
+    X(fences, MP_("Its threads pass %s fence", "Its threads pass %s fences", count))
 
 // The rest are measured only for a grade, so only a requirement can name them.
 #define THREAD_FIGURES(X) \
-    X(thread_instructions, "One of its threads runs # [instruction|instructions]") \
-    X(thread_loads, "One of its threads makes # [load|loads] from global memory") \
-    X(thread_stores, "One of its threads makes # [store|stores] to global memory") \
-    X(thread_shared_loads, "One of its threads makes # [load|loads] from shared memory") \
-    X(all_loads, "Its threads make # [load|loads] from global memory in all") \
-    X(thread_atomics, "One of its threads makes # [atomic|atomics] that can change memory")
+    X(thread_instructions, MP_("One of its threads runs %s instruction", \
+        "One of its threads runs %s instructions", count)) \
+    X(thread_loads, MP_("One of its threads makes %s load from global memory", \
+        "One of its threads makes %s loads from global memory", count)) \
+    X(thread_stores, MP_("One of its threads makes %s store to global memory", \
+        "One of its threads makes %s stores to global memory", count)) \
+    X(thread_shared_loads, MP_("One of its threads makes %s load from shared memory", \
+        "One of its threads makes %s loads from shared memory", count)) \
+    X(all_loads, MP_("Its threads make %s load from global memory in all", \
+        "Its threads make %s loads from global memory in all", count)) \
+    X(thread_atomics, MP_("One of its threads makes %s atomic that can change memory", \
+        "One of its threads makes %s atomics that can change memory", count))
 
 #define USAGE_FIGURES(X) \
-    X(device_bytes, "It holds # [byte|bytes] of device memory at once") \
-    X(unfreed_bytes, "It ends with # [byte|bytes] of device memory not freed") \
-    X(unfreed_pinned_bytes, "It ends with # [byte|bytes] of pinned memory not freed") \
-    X(waits_between_launches, "Its host waits for one launch before making the next # [time|times]")
+    X(device_bytes, MP_("It holds %s byte of device memory at once", \
+        "It holds %s bytes of device memory at once", count)) \
+    X(unfreed_bytes, MP_("It ends with %s byte of device memory not freed", \
+        "It ends with %s bytes of device memory not freed", count)) \
+    X(unfreed_pinned_bytes, MP_("It ends with %s byte of pinned memory not freed", \
+        "It ends with %s bytes of pinned memory not freed", count)) \
+    X(waits_between_launches, MP_("Its host waits for one launch before making the next %s time", \
+        "Its host waits for one launch before making the next %s times", count))
 // clang-format on
 
 // A requirement may also name NAME after each of these: the solution's figure, a function of the Runtime API, a word in

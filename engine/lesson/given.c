@@ -103,10 +103,10 @@ static const char *parts_that_differ(const Completion *c, bool in_answer) {
         if (c->parts[i] != PART_GIVEN || same_item(&c->answer, c, &c->starter.items[i]) ||
             answer_has(c, c->starter.items[i].name) != in_answer)
             continue;
-        names = names ? arena_format(c->arena, "%s, %s", names, last) : last;
+        names = arena_list(c->arena, names, last, false);
         last = c->starter.items[i].name;
     }
-    return names ? arena_format(c->arena, "%s and %s", names, last) : last;
+    return arena_list(c->arena, names, last, true);
 }
 
 // On one line, and for a function without its body.

@@ -4,7 +4,7 @@
 #include "base/file.h"
 
 #define BLANKS " \t\f\v"
-#define STANDS_ALONE "stands alone, and includes only headers by their plain names, as <stdio.h>"
+
 #define LETTERS "abcdefghijklmnopqrstuvwxyz_"
 
 // Without the line ends that a backslash takes back. `lines` gets the number of the line that each byte came from.
@@ -81,7 +81,8 @@ static int first_forbidden_line(const Lesson *lesson, const SourceFile *source) 
 
 bool includes_check_answer(const Lesson *lesson, const SourceFile *answer, Error *error) {
     int line = first_forbidden_line(lesson, answer);
-    return !line || FAIL_AT(error, ERROR_RUN, answer->name, line, "an answer " STANDS_ALONE);
+    return !line || FAIL_AT(error, ERROR_RUN, answer->name, line,
+                            "an answer stands alone, and includes only headers by their plain names, as <stdio.h>");
 }
 
 bool includes_check_sources(const Lesson *lesson, Error *error) {
@@ -90,7 +91,9 @@ bool includes_check_sources(const Lesson *lesson, Error *error) {
     for (int i = 0; sources[i]; i++) {
         int line = first_forbidden_line(lesson, sources[i]);
         if (line)
-            return FAIL_AT(error, ERROR_INPUT, sources[i]->path, line, "a lesson's source " STANDS_ALONE);
+            return FAIL_AT(
+                error, ERROR_INPUT, sources[i]->path, line,
+                "a lesson's source stands alone, and includes only headers by their plain names, as <stdio.h>");
     }
     return true;
 }

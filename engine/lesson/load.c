@@ -78,9 +78,9 @@ static void load_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
     buffer->distribution = yaml_text(yaml, kind);
     const Parameter *chooser = subject_parameter(loader->subject, buffer->distribution);
     if (!chooser || !chooser->choices)
-        yaml_choice(yaml, kind, "fill", DISTRIBUTION_NAMES);
+        yaml_choice(yaml, kind, M_("unknown fill"), DISTRIBUTION_NAMES);
     for (int64_t i = 0; chooser && chooser->choices && i <= chooser->max; i++)
-        yaml_choice(yaml, &(YamlNode){.text = parameter_label(chooser, i).text, .line = kind->line}, "fill",
+        yaml_choice(yaml, &(YamlNode){.text = parameter_label(chooser, i).text, .line = kind->line}, M_("unknown fill"),
                     DISTRIBUTION_NAMES);
     buffer->low = yaml_get(node, "low") ? load_formula(loader, yaml_get(node, "low")) : (Formula){"0", node->line};
     buffer->high = yaml_get(node, "high") ? load_formula(loader, yaml_get(node, "high")) : (Formula){"1", node->line};
@@ -94,7 +94,7 @@ static Buffer load_buffer(Loader *loader, const YamlNode *name, const YamlNode *
     YamlReader *yaml = &loader->yaml;
     Buffer buffer = {.name = load_new_name(loader, name), .line = name->line};
     node = yaml_map(yaml, node, "type count rows columns pitch headings fill");
-    buffer.type = (ElementType)yaml_choice(yaml, yaml_require(yaml, node, "type"), "type", ELEMENT_NAMES);
+    buffer.type = (ElementType)yaml_choice(yaml, yaml_require(yaml, node, "type"), M_("unknown type"), ELEMENT_NAMES);
     if (yaml_get(node, "rows") || yaml_get(node, "columns") || yaml_get(node, "pitch") || yaml_get(node, "headings")) {
         buffer.rows = load_formula(loader, yaml_require(yaml, node, "rows"));
         buffer.columns = load_formula(loader, yaml_require(yaml, node, "columns"));
@@ -163,10 +163,12 @@ static void load_texts(Loader *loader, const YamlNode *root) {
     lesson->subject.title = title;
     lesson->summary = load_words(yaml, yaml_get(root, "summary"));
     lesson->theory = load_words(yaml, yaml_get(root, "theory"));
-    lesson->subject.picture = (Picture)yaml_choice(yaml, yaml_get(root, "picture"), "picture", PICTURE_NAMES);
-    lesson->subject.drawing = (Drawing)yaml_choice(yaml, yaml_get(root, "draw"), "way to draw", DRAWING_NAMES);
+    lesson->subject.picture =
+        (Picture)yaml_choice(yaml, yaml_get(root, "picture"), M_("unknown picture"), PICTURE_NAMES);
+    lesson->subject.drawing =
+        (Drawing)yaml_choice(yaml, yaml_get(root, "draw"), M_("unknown way to draw"), DRAWING_NAMES);
     lesson->subject.launch_view =
-        (LaunchView)yaml_choice(yaml, yaml_get(root, "launch_view"), "view", LAUNCH_VIEW_NAMES);
+        (LaunchView)yaml_choice(yaml, yaml_get(root, "launch_view"), M_("unknown view"), LAUNCH_VIEW_NAMES);
     if (yaml_get(root, "predict")) {
         const YamlNode *predict = yaml_map(yaml, yaml_get(root, "predict"), "question answer try");
         lesson->question = load_words(yaml, yaml_require(yaml, predict, "question"));
@@ -181,7 +183,8 @@ static void check_format(Loader *loader, const YamlNode *root) {
     if (format && load_constant(loader, format) != LESSON_FORMAT)
         yaml_complain(yaml, format, "this lesson has format %s, and this version of cudalab reads format %d",
                       format->text, LESSON_FORMAT);
-    loader->subject->kind = (SubjectKind)yaml_choice(yaml, yaml_get(root, "kind"), "kind", SUBJECT_KIND_NAMES);
+    loader->subject->kind =
+        (SubjectKind)yaml_choice(yaml, yaml_get(root, "kind"), M_("unknown kind"), SUBJECT_KIND_NAMES);
     yaml_map(
         yaml, root,
         arena_format(loader->arena,
@@ -211,8 +214,9 @@ static void load_timing(Loader *loader, const YamlNode *root) {
     Subject *subject = loader->subject;
     const YamlNode *time = yaml_get(root, "time");
     subject->time = time ? yaml_text(yaml, time) : NULL;
-    subject->modelled_clock = yaml_choice(yaml, yaml_get(root, "host_clock"), "clock", "real modelled") == 1;
-    if (yaml_choice(yaml, time, "time", PROGRAM_TIME_NAMES) == TIME_PRINTED && !subject->modelled_clock)
+    subject->modelled_clock =
+        yaml_choice(yaml, yaml_get(root, "host_clock"), M_("unknown clock"), "real modelled") == 1;
+    if (yaml_choice(yaml, time, M_("unknown time"), PROGRAM_TIME_NAMES) == TIME_PRINTED && !subject->modelled_clock)
         yaml_complain(yaml, time, "a printed time needs \"host_clock: modelled\", or it could be the simulator's own");
 }
 

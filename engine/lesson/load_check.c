@@ -7,7 +7,7 @@ static const YamlNode *load_reference_name(Loader *loader, const YamlNode *check
     const YamlNode *name = yaml_require(&loader->yaml, check, "reference");
     Text names = {0};
     list_names(&names);
-    yaml_choice(&loader->yaml, name, "reference", names.data);
+    yaml_choice(&loader->yaml, name, M_("unknown reference"), names.data);
     text_free(&names);
     return name;
 }
@@ -19,8 +19,12 @@ static const YamlNode *load_operands(Loader *loader, const YamlNode *check, cons
     const YamlNode *list =
         yaml_list(yaml, wanted ? yaml_require(yaml, check, key) : yaml_get(check, key), MOST_REFERENCE_NUMBERS);
     if (list->count != wanted)
-        yaml_complain(yaml, name, "the reference \"%s\" takes %d %.*s, not %d", name->text, wanted,
-                      (int)strlen(key) - (wanted == 1), key, list->count);
+        yaml_complain(yaml, name,
+                      text_is(key, "inputs") ? MP_("the reference \"%s\" takes %d input, not %d",
+                                                   "the reference \"%s\" takes %d inputs, not %d", wanted)
+                                             : MP_("the reference \"%s\" takes %d number, not %d",
+                                                   "the reference \"%s\" takes %d numbers, not %d", wanted),
+                      name->text, wanted, list->count);
     return yaml->failed ? yaml_list(yaml, NULL, 0) : list;
 }
 

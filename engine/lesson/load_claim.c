@@ -37,7 +37,7 @@ static void load_relation(Loader *loader, const YamlNode *node, Claim *claim) {
         if (claim->relation != RELATION_NONE)
             yaml_complain(yaml, node, "a claim compares one pair of times");
         claim->relation = relation;
-        claim->other = yaml_choice(yaml, node->items[i], "variant",
+        claim->other = yaml_choice(yaml, node->items[i], M_("unknown variant"),
                                    arena_format(loader->arena, "defaults %s", variant_names(loader))) -
                        1;
         char *end = NULL;
@@ -51,7 +51,7 @@ static void load_relation(Loader *loader, const YamlNode *node, Claim *claim) {
 static void load_subjects(Loader *loader, const YamlNode *node, Claim *claim) {
     const YamlNode *list = yaml_list(&loader->yaml, yaml_get(node, "variant"), MOST_VARIANTS);
     for (int i = 0; i < list->count; i++) {
-        int variant = yaml_choice(&loader->yaml, list->items[i], "variant", variant_names(loader));
+        int variant = yaml_choice(&loader->yaml, list->items[i], M_("unknown variant"), variant_names(loader));
         claim->variants |= variant < 0 ? 0 : 1U << variant;
     }
     if (!list->count)
@@ -60,10 +60,12 @@ static void load_subjects(Loader *loader, const YamlNode *node, Claim *claim) {
 
 // Where there is no check, "unchecked" takes the place of "correct", which is the first.
 static int load_verdict(Loader *loader, const YamlNode *node) {
-    int verdict = yaml_choice(&loader->yaml, node, "verdict", "correct wrong error unchecked");
+    int verdict = yaml_choice(&loader->yaml, node, M_("unknown verdict"), "correct wrong error unchecked");
     bool unchecked = loader->subject->unchecked;
     if (text_is(node->text, unchecked ? "correct" : "unchecked"))
-        yaml_complain(&loader->yaml, node, "a lesson with %s check never has this verdict", unchecked ? "no" : "a");
+        yaml_complain(&loader->yaml, node,
+                      unchecked ? M_("a lesson with no check never has this verdict")
+                                : M_("a lesson with a check never has this verdict"));
     return text_is(node->text, "unchecked") ? 0 : verdict;
 }
 
@@ -77,12 +79,13 @@ static Claim load_claim(Loader *loader, const YamlNode *node, bool is_requiremen
     load_subjects(loader, node, &claim);
     load_relation(loader, node, &claim);
     claim.has_twin = yaml_get(node, "same_instructions_as") != NULL;
-    claim.twin = yaml_choice(yaml, yaml_get(node, "same_instructions_as"), "variant", variant_names(loader));
+    claim.twin =
+        yaml_choice(yaml, yaml_get(node, "same_instructions_as"), M_("unknown variant"), variant_names(loader));
     if (yaml_get(node, "on"))
-        claim.target = yaml_choice(yaml, yaml_get(node, "on"), "back end", "gpu sim");
+        claim.target = yaml_choice(yaml, yaml_get(node, "on"), M_("unknown back end"), "gpu sim");
     if (yaml_get(node, "verdict"))
         claim.verdict = load_verdict(loader, yaml_get(node, "verdict"));
-    yaml_choice(yaml, yaml_get(node, "finding"), "finding", FINDING_NAMES);
+    yaml_choice(yaml, yaml_get(node, "finding"), M_("unknown finding"), FINDING_NAMES);
     claim.finding = optional_text(loader, yaml_get(node, "finding"));
     claim.says = optional_text(loader, yaml_get(node, "says"));
     claim.prints = optional_text(loader, yaml_get(node, "prints"));

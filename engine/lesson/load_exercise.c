@@ -65,14 +65,14 @@ void load_exercise(Loader *loader, const YamlNode *root) {
     Exercise *exercise = ARENA_NEW(loader->arena, Exercise, 1);
     for (int i = 0; i < lesson->subject.variant_count; i++)
         if (text_is(lesson->subject.variants[i].name, OWN_VARIANT) || i == MOST_VARIANTS - 1)
-            yaml_complain(yaml, node, "an exercise is the variant \"" OWN_VARIANT "\", and one of at most %d",
+            yaml_complain(yaml, node, "an exercise is the variant \"%s\", and one of at most %d", OWN_VARIANT,
                           MOST_VARIANTS);
     exercise->line = node->line;
-    exercise->variant = (Variant){.name = OWN_VARIANT, .about = "Your answer to the exercise."};
+    exercise->variant = (Variant){.name = OWN_VARIANT, .about = M_("Your answer to the exercise.")};
     exercise->task = load_words(yaml, yaml_require(yaml, node, "task"));
     exercise->hints = load_texts(loader, yaml_get(node, "hints"), MOST_HINTS, &exercise->hint_count);
     exercise->hidden = load_texts(loader, yaml_get(node, "hides"), MOST_HIDDEN, &exercise->hidden_count);
-    yaml_choice(yaml, yaml_require(yaml, node, "fails"), "reason", FAILURE_NAMES);
+    yaml_choice(yaml, yaml_require(yaml, node, "fails"), M_("unknown reason"), FAILURE_NAMES);
     exercise->starter_fails = yaml_require(yaml, node, "fails")->text;
     load_source(loader, yaml_require(yaml, node, "starter"), &exercise->variant.source);
     load_source(loader, yaml_require(yaml, node, "solution"), &exercise->solution);

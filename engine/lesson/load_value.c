@@ -53,7 +53,7 @@ const char *load_buffer_name(Loader *loader, const YamlNode *node) {
     Text names = {0};
     for (int i = 0; i < loader->subject->buffer_count; i++)
         text_format(&names, "%s ", loader->subject->buffers[i].name);
-    yaml_choice(&loader->yaml, node, "buffer", text_string(&names));
+    yaml_choice(&loader->yaml, node, M_("unknown buffer"), text_string(&names));
     text_free(&names);
     return node->text;
 }

@@ -64,7 +64,7 @@ static GridRule load_grid(Loader *loader, const YamlNode *node) {
     node = yaml_map(&loader->yaml, node, "cover per_block auto unit");
     const char *unit = load_words(&loader->yaml, yaml_get(node, "unit"));
     GridRule rule = {load_shape(loader, yaml_get(node, "cover")), load_shape(loader, yaml_get(node, "per_block")),
-                     load_shape(loader, yaml_get(node, "auto")), unit[0] ? unit : "elements"};
+                     load_shape(loader, yaml_get(node, "auto")), unit[0] ? unit : NULL};
     if (!rule.cover.count && !rule.automatic.count)
         yaml_complain(&loader->yaml, node, "a grid needs \"cover\" or \"auto\"");
     return rule;
@@ -144,7 +144,7 @@ static void load_step(Loader *loader, const YamlNode *node, Step *step) {
         step->variable = (Formula){load_name(loader, yaml_require(yaml, node, "to")), node->line};
     } else if (yaml_get(node, "host")) {
         const YamlNode *host = yaml_get(yaml_map(yaml, node, "host from count to"), "host");
-        step->takes_root = yaml_choice(yaml, host, "host step", "sum root-of-sum") == 1;
+        step->takes_root = yaml_choice(yaml, host, M_("unknown host step"), "sum root-of-sum") == 1;
         step->sum_from = load_buffer_name(loader, yaml_require(yaml, node, "from"));
         step->sum_to = load_buffer_name(loader, yaml_require(yaml, node, "to"));
         step->sum_count = load_formula(loader, yaml_require(yaml, node, "count"));
@@ -192,7 +192,7 @@ void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *n
     bool is_program = loader->subject->kind == SUBJECT_PROGRAM;
 
     variant->source.needs_nvcc =
-        yaml_choice(yaml, inherited(node, root, "compiler"), "compiler", COMPILER_NAMES) == COMPILER_NVCC;
+        yaml_choice(yaml, inherited(node, root, "compiler"), M_("unknown compiler"), COMPILER_NAMES) == COMPILER_NVCC;
 
     // The names come in the order in which the planner learns their values.
     loader->scope.count = loader->subject->parameter_count;

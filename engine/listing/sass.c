@@ -106,7 +106,7 @@ static bool disassemble(const Listing *listing, const char *nvdisasm, Control *c
     const char *command[] = {nvdisasm, "--print-code", "--print-line-info-inline", path, NULL};
     scratch.sandbox.readable = (const char *[]){nvdisasm, NULL};
     int status = 0;
-    control_begin(control, "disassembling", 0);
+    control_begin(control, PHASE_DISASSEMBLING, 0);
     bool ok = file_write(path, image->cubin, image->cubin_size, error) &&
               scratch_run(&scratch, command, LONGEST_DISASSEMBLY, control, output, &status, error) &&
               (status == 0 || FAIL(error, ERROR_UNAVAILABLE, "%s cannot read this toolkit's code: %.*s", nvdisasm,

@@ -276,7 +276,7 @@ static bool declaration(Body *body) {
         if (head.space == PTX_REGISTER)
             function->register_count += variable->registers ? variable->registers : 1;
         if (function->register_count > MOST_REGISTERS)
-            return LEXER_FAIL(lexer, "fewer registers");
+            return LEXER_FAIL(lexer, M_("fewer registers"));
         *ARENA_PUSH(lexer->arena, function->variables, function->variable_count) = variable;
         *ARENA_PUSH(&body->scratch, body->scope->variables, body->scope->variable_count) = variable;
     } while (lexer_accept(lexer, ","));
@@ -311,7 +311,7 @@ static bool block(Body *body) {
     Scope *scope = ARENA_NEW(&body->scratch, Scope, 1);
     *scope = (Scope){.outer = body->scope, .depth = body->scope->depth + 1};
     if (scope->depth > DEEPEST_SCOPE)
-        return LEXER_FAIL(lexer, "less nesting");
+        return LEXER_FAIL(lexer, M_("less nesting"));
     body->scope = scope;
     int first_statement = body->function->statement_count;
     bool ok = lexer_expect(lexer, "{");

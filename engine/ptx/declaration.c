@@ -59,7 +59,7 @@ bool declaration_head(Lexer *lexer, PtxVariable *head) {
             if (!lexer_integer(lexer, &align))
                 return false;
             if (align < 1 || align > 65536 || (align & (align - 1)))
-                return LEXER_FAIL(lexer, "an alignment that is a power of two");
+                return LEXER_FAIL(lexer, M_("an alignment that is a power of two"));
             head->align = of_pointee ? head->align : (uint64_t)align;
             continue;
         }
@@ -78,12 +78,12 @@ bool declaration_head(Lexer *lexer, PtxVariable *head) {
         else if (text_is(name.text, "ptr"))
             of_pointee = true;
         else if (!of_pointee)
-            return LEXER_FAIL(lexer, "a type");
+            return LEXER_FAIL(lexer, M_("a type"));
         lexer_advance(lexer);
     }
     head->size = elements * ptx_type_size(head->type);
     head->align = head->align ? head->align : head->size;
-    return head->type != PTX_none || LEXER_FAIL(lexer, "a type");
+    return head->type != PTX_none || LEXER_FAIL(lexer, M_("a type"));
 }
 
 // address = (name | "generic(" name ")") ["+" integer]
@@ -101,7 +101,7 @@ static bool initial_element(Lexer *lexer, PtxVariable *variable, Text *bytes) {
     PtxOperand literal = {0};
     if (lexer->token.kind == TOKEN_WORD) {
         if (variable->type != PTX_u64 && variable->type != PTX_b64)
-            return LEXER_FAIL(lexer, "a number");
+            return LEXER_FAIL(lexer, M_("a number"));
         if (!initial_address(lexer, variable, bytes->length, -1))
             return false;
     } else if (!lexer_literal(lexer, &literal)) {
@@ -137,7 +137,7 @@ static bool initial_value(Lexer *lexer, PtxVariable *variable) {
     variable->initial_size = bytes.length;
     variable->size = variable->size ? variable->size : bytes.length;
     text_free(&bytes);
-    return ok && (variable->initial_size <= variable->size || LEXER_FAIL(lexer, "no more values than elements"));
+    return ok && (variable->initial_size <= variable->size || LEXER_FAIL(lexer, M_("no more values than elements")));
 }
 
 // declarator = name ["<" integer ">"] {"[" [integer] "]"} ["=" value]
@@ -151,7 +151,7 @@ bool declaration_name(Lexer *lexer, const PtxVariable *head, PtxVariable **decla
         if (!lexer_integer(lexer, &count) || !lexer_expect(lexer, ">"))
             return false;
         if (count < 0 || count > MOST_REGISTERS)
-            return LEXER_FAIL(lexer, "fewer registers");
+            return LEXER_FAIL(lexer, M_("fewer registers"));
         variable->registers = (int)count;
     }
     while (lexer_accept(lexer, "[")) {
@@ -160,7 +160,7 @@ bool declaration_name(Lexer *lexer, const PtxVariable *head, PtxVariable **decla
             return false;
         if (__builtin_mul_overflow(variable->size, (uint64_t)count, &variable->size) ||
             variable->size > LARGEST_VARIABLE)
-            return LEXER_FAIL(lexer, "a smaller array");
+            return LEXER_FAIL(lexer, M_("a smaller array"));
         if (!lexer_expect(lexer, "]"))
             return false;
     }

@@ -127,7 +127,7 @@ bool lexer_skip_braces(Lexer *lexer) {
 
 bool lexer_word(Lexer *lexer, const char **word) {
     if (lexer->token.kind != TOKEN_WORD)
-        return LEXER_FAIL(lexer, "a name");
+        return LEXER_FAIL(lexer, M_("a name"));
     *word = lexer_take(lexer);
     return true;
 }
@@ -136,7 +136,7 @@ bool lexer_word(Lexer *lexer, const char **word) {
 bool lexer_literal(Lexer *lexer, PtxOperand *literal) {
     bool negative = lexer_accept(lexer, "-");
     if (lexer->token.kind != TOKEN_NUMBER)
-        return LEXER_FAIL(lexer, "a number");
+        return LEXER_FAIL(lexer, M_("a number"));
     const char *text = lexer->token.start, *last = text + lexer->token.length;
     int prefix = text[0] == '0' ? tolower(text[1]) : 0;
     char *end = NULL;
@@ -155,7 +155,7 @@ bool lexer_literal(Lexer *lexer, PtxOperand *literal) {
         end += *end == 'U';
     }
     if (end != last)
-        return LEXER_FAIL(lexer, "a number");
+        return LEXER_FAIL(lexer, M_("a number"));
     literal->value = (int64_t)bits;
     lexer_advance(lexer);
     return true;
@@ -166,5 +166,5 @@ bool lexer_integer(Lexer *lexer, int64_t *value) {
     if (!lexer_literal(lexer, &literal))
         return false;
     *value = literal.value;
-    return literal.kind == PTX_INTEGER || LEXER_FAIL(lexer, "an integer");
+    return literal.kind == PTX_INTEGER || LEXER_FAIL(lexer, M_("an integer"));
 }

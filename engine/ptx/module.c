@@ -111,7 +111,7 @@ static bool file(Lexer *lexer, PtxModule *module) {
     if (!lexer_integer(lexer, &number))
         return false;
     if (lexer->token.kind != TOKEN_STRING)
-        return LEXER_FAIL(lexer, "a file name");
+        return LEXER_FAIL(lexer, M_("a file name"));
     *ARENA_PUSH(lexer->arena, module->files, module->file_count) =
         (PtxFile){(int)number, unquote(lexer_take(lexer)), 0};
     while (lexer_accept(lexer, ","))
@@ -147,7 +147,7 @@ static bool top_level(Lexer *lexer, PtxModule *module) {
     PtxSpace space = declaration_space(lexer);
     if (space == PTX_GLOBAL || space == PTX_CONST || space == PTX_SHARED)
         return variables(lexer, module, declared);
-    return LEXER_FAIL(lexer, "a function or a variable");
+    return LEXER_FAIL(lexer, M_("a function or a variable"));
 }
 
 bool ptx_parse_into(Arena *arena, const char *text, PtxModule *module, Error *error) {

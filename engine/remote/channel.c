@@ -71,7 +71,7 @@ void channels_deliver(Link *link, const json_t *message) {
     if (!channel || channel->state != CHANNEL_OPEN)
         return;
     if (text_is(json_text_at(message, "event"), "ended")) {
-        snprintf(channel->how.text, sizeof channel->how.text, "%s", json_text_at(message, "how"));
+        message_store(channel->how.text, sizeof channel->how.text, json_text_at(message, "how"));
         end(channel, CHANNEL_ENDED);
     } else if (json_array_append(channel->news, json_object_get(message, "message")) == 0) {
         eventfd_write(channel->bell, 1);

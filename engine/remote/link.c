@@ -103,27 +103,36 @@ void link_send(Link *link, json_t *message) {
     link->writes = writes;
 }
 
-void link_drop(Link *link, const char *why) {
+void link_drop(Link *link, const char *format, ...) {
+    Text why = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&why, format, arguments);
+    va_end(arguments);
     RemoteWords words = remote_command_words(&link->command, LINES_QUOTED);
     if (text_ends(words.text, "."))
         words.text[strlen(words.text) - 1] = '\0';
-    error_fill(&link->trouble, ERROR_UNAVAILABLE, NULL, NULL, 0, "%s: `%.200s` %s%s%s",
-               link->state == LINK_UP ? "the link to the worker was lost" : "no worker can be reached", link->line, why,
-               words.text[0] ? ": " : "", words.text);
+    error_fill(&link->trouble, ERROR_UNAVAILABLE, NULL, NULL, 0,
+               link->state == LINK_UP ? M_("the link to the worker was lost: %s") "%s%s"
+                                      : M_("no worker can be reached: %s") "%s%s",
+               why.data, words.text[0] ? ": " : "", words.text);
+    text_free(&why);
     give_up(link, false);
 }
 
 static void greet(Link *link, const json_t *hello) {
     const char *version = json_text_at(hello, "version");
+    Label theirs = {M_("of another version")};
+    if (*version)
+        snprintf(theirs.text, sizeof theirs.text, "%.40s", version);
     if (link->greeted)
         error_fill(&link->trouble, ERROR_INPUT, NULL, NULL, 0,
                    "`%.200s` starts more than one worker. With srun, add --ntasks=1", link->line);
     else if (json_number_at(hello, "protocol") != PROTOCOL_VERSION || !text_is(version, CUDALAB_VERSION))
         error_fill(&link->trouble, ERROR_UNAVAILABLE, NULL, NULL, 0,
-                   "the versions do not match: this is cudalab %s (protocol %d), and `%.200s` starts cudalab %.40s "
+                   "the versions do not match: this is cudalab %s (protocol %d), and `%.200s` starts cudalab %s "
                    "(protocol %g). Install the same version on both machines",
-                   CUDALAB_VERSION, PROTOCOL_VERSION, link->line, *version ? version : "of another version",
-                   json_number_at(hello, "protocol"));
+                   CUDALAB_VERSION, PROTOCOL_VERSION, link->line, theirs.text, json_number_at(hello, "protocol"));
     else if (json_object_get(hello, "error"))
         error_fill(&link->trouble, ERROR_UNAVAILABLE, NULL, NULL, 0, "at the far end of `%.200s`, %s", link->line,
                    json_text_at(hello, "error"));
@@ -216,19 +225,17 @@ void link_advance(Link *link) {
     if (command->process && is_ready(command->output.descriptor, &events))
         read_lines(link);
     if (command->process && command->output.closed) {
-        char why[sizeof(Label) + 16];
-        snprintf(why, sizeof why, "ended (%s)", end_command(link, true).text);
-        link_drop(link, why);
+        link_drop(link, M_("`%.200s` ended (%s)"), link->line, end_command(link, true).text);
     } else if (command->process && !link->greeted && link->noise + command->output.pending.length > MOST_NOISE) {
         text_free(&command->said);
-        link_drop(link, "prints over 1 MiB that is not from `cudalab worker`");
+        link_drop(link, M_("`%.200s` prints over 1 MiB that is not from `cudalab worker`"), link->line);
     }
     if (read(link->timer, &(uint64_t){0}, sizeof(uint64_t)) <= 0)
         return;
     if (link->state == LINK_PAUSING)
         start_command(link);
     else
-        link_drop(link, "has not started `cudalab worker` within a minute");
+        link_drop(link, M_("`%.200s` has not started `cudalab worker` within a minute"), link->line);
 }
 
 const char *link_question(const Link *link, bool *secret) {
@@ -241,6 +248,6 @@ void link_answer(Link *link, const char *answer) {
         remote_command_answer(&link->command, answer);
         set_timer(link, strstr(link->line, "srun") ? 0 : GREETING_SECONDS);
     } else {
-        link_drop(link, "got no answer to its question");
+        link_drop(link, M_("`%.200s` got no answer to its question"), link->line);
     }
 }

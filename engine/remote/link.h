@@ -54,7 +54,7 @@ struct Link {
 };
 
 void link_close(Link *link);
-void link_drop(Link *link, const char *why); // as if it had been lost
+void link_drop(Link *link, const char *format, ...) PRINTF_LIKE(2, 3); // as if it had been lost
 
 // What the command asks, such as a password; NULL if nothing. A NULL answer gives up.
 const char *link_question(const Link *link, bool *secret);

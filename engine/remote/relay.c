@@ -68,7 +68,7 @@ static void open_channel(Relay *relay, json_int_t number, const json_t *request)
     Served *served = find(relay, 0);
     Error error;
     if (!served)
-        say_ended(relay, number, "there are too many");
+        say_ended(relay, number, M_("there are too many"));
     else if (client_start(&served->client, &options, true, json_is_true(json_object_get(request, "background")),
                           &error))
         *served = (Served){number, served->client, .result_pending = true};

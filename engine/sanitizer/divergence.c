@@ -148,13 +148,13 @@ static bool meet_at_different_barriers(CoreState *core, const Block *block, uint
             found = true;
             Finding *example = violations_add(&core->violations, MESSAGE_DIFFERENT_BARRIERS, first, path->at, warp,
                                               (uint32_t)__builtin_ctz(path->lanes), __builtin_popcount(path->lanes));
-            if (example)
-                finding_say(
-                    example,
-                    "waits at the __syncthreads on line %d, while others of its block wait at the one on line %d. All "
-                    "threads of a block must reach the same __syncthreads, or a GPU may hang or let them through too "
-                    "early. Move it out of any if or loop whose condition differs between threads.",
-                    path->at->source->line, first->source->line);
+            FINDING_SAY(
+                example,
+                M_("%s waits at the __syncthreads on line %d, while others of its block wait at the one on line %d. "
+                   "All "
+                   "threads of a block must reach the same __syncthreads, or a GPU may hang or let them through too "
+                   "early. Move it out of any if or loop whose condition differs between threads."),
+                path->at->source->line, first->source->line);
         }
     }
     return found;
@@ -173,12 +173,11 @@ static bool go_round(CoreState *core, const Block *block, const Insn *barrier, i
                                                   (uint32_t)__builtin_ctz(ahead), __builtin_popcount(ahead))
                                  : NULL;
         found |= ahead != 0;
-        if (example)
-            finding_say(
-                example,
-                "goes round this __syncthreads and carries on, while others of its block wait here. All threads of a "
-                "block must reach the same __syncthreads equally often, or a GPU may hang or let them through too "
-                "early. Move it out of any if or loop whose condition differs between threads.");
+        FINDING_SAY(
+            example,
+            M_("%s goes round this __syncthreads and carries on, while others of its block wait here. All threads of a "
+               "block must reach the same __syncthreads equally often, or a GPU may hang or let them through too "
+               "early. Move it out of any if or loop whose condition differs between threads."));
     }
     return found;
 }

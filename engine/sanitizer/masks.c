@@ -101,13 +101,13 @@ static bool check_own_lanes(CoreState *core, const Warp *warp, const Insn *insn,
     EACH_LANE_IN(lane, mask)
         outside |= ~warp->members[lane] & 1U << lane;
     Finding *example = outside ? offend(core, MESSAGE_LANE_NOT_IN_MASK, warp, insn, NULL, outside) : NULL;
-    if (example)
-        finding_say(
-            example,
-            "is lane %d of its warp, and calls a _sync function with mask 0x%08x, which leaves that lane out. The mask "
-            "counts the 32 lanes of the whole warp, whatever the width, and must name every lane that makes the call, "
-            "or the result is undefined. Use 0xffffffff if all do, or get the mask from __ballot_sync.",
-            __builtin_ctz(outside), warp->members[__builtin_ctz(outside)]);
+    FINDING_SAY(
+        example,
+        M_("%s is lane %d of its warp, and calls a _sync function with mask 0x%08x, which leaves that lane out. The "
+           "mask "
+           "counts the 32 lanes of the whole warp, whatever the width, and must name every lane that makes the call, "
+           "or the result is undefined. Use 0xffffffff if all do, or get the mask from __ballot_sync."),
+        __builtin_ctz(outside), warp->members[__builtin_ctz(outside)]);
     return !outside;
 }
 
@@ -121,12 +121,12 @@ static bool check_agreement(CoreState *core, const Warp *warp, const Insn *insn,
             continue;
         int other = __builtin_ctz(named & ~agreeing);
         Finding *example = offend(core, MESSAGE_DIFFERENT_MASKS, warp, insn, NULL, agreeing);
-        if (example)
-            finding_say(
-                example,
-                "calls a _sync function with mask 0x%08x, which names lane %d, but that lane gives mask 0x%08x. Lanes "
-                "meet only if their masks are the same, so a GPU may hang here. Compute one mask for all of them.",
-                warp->members[lane], other, warp->members[other]);
+        FINDING_SAY(
+            example,
+            M_("%s calls a _sync function with mask 0x%08x, which names lane %d, but that lane gives mask 0x%08x. "
+               "Lanes "
+               "meet only if their masks are the same, so a GPU may hang here. Compute one mask for all of them."),
+            warp->members[lane], other, warp->members[other]);
         return false;
     }
     return true;
@@ -140,12 +140,11 @@ static bool check_operation(CoreState *core, const Warp *warp, const Insn *insn,
             (path->at->inner == insn->inner && path->at->mode == insn->mode))
             continue;
         Finding *example = offend(core, MESSAGE_DIFFERENT_SYNC_CALLS, warp, insn, path->at, mask);
-        if (example)
-            finding_say(
-                example,
-                "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they are in another kind of _sync "
-                "call, on line %d. Name only lanes that take part, or move the call out of the condition.",
-                named, path->lanes & named, path->at->source->line);
+        FINDING_SAY(
+            example,
+            M_("%s waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they are in another kind of _sync "
+               "call, on line %d. Name only lanes that take part, or move the call out of the condition."),
+            named, path->lanes & named, path->at->source->line);
         return false;
     }
     return true;
@@ -155,12 +154,11 @@ static void check_absentees(CoreState *core, const Warp *warp, const Insn *insn,
     uint32_t named = warp->members[__builtin_ctz(mask)],
              absent = named & state_of(core, warp)->gone_round & ~warp->live;
     Finding *example = absent ? offend(core, MESSAGE_SKIPPED_SYNC_CALL, warp, insn, NULL, mask) : NULL;
-    if (example)
-        finding_say(example,
-                    "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they go round this call and "
-                    "carry on. Move the call out of the condition, or name only the lanes that take part, with a "
-                    "__ballot_sync before it.",
-                    named, absent);
+    FINDING_SAY(example,
+                M_("%s waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they go round this call and "
+                   "carry on. Move the call out of the condition, or name only the lanes that take part, with a "
+                   "__ballot_sync before it."),
+                named, absent);
 }
 
 static void exchange(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
@@ -182,21 +180,30 @@ static void shuffled(void *state, const Warp *warp, const Insn *insn, uint32_t m
     register_taint_shuffled(&state_of(state, warp)->registers, warp, insn, mask, sources, absent);
 }
 
-static void report_use(void *violations, const Warp *warp, const Insn *use, Taint taint, const char *how, bool stored) {
-    static const char *const absences[] = {"has exited or has gone another way",
-                                           "does not exist in a block of this size", "is not in the mask"};
+static void report_use(void *violations, const Warp *warp, const Insn *use, Taint taint, TaintAction how, bool stored) {
+    static const char *const absences[] = {
+        M_("in this shuffle lane %d reads lane %d, which has exited or has gone another way"),
+        M_("in this shuffle lane %d reads lane %d, which does not exist in a block of this size"),
+        M_("in this shuffle lane %d reads lane %d, which is not in the mask")};
+    static const char *const uses[] = {[TAINT_ADDRESSES] = M_("%s takes an address from an undefined value on line %d"),
+                                       [TAINT_STORES] = M_("%s stores an undefined value on line %d"),
+                                       [TAINT_BRANCHES] = M_("%s branches on an undefined value on line %d"),
+                                       [TAINT_ACTS] = M_("%s acts on an undefined value on line %d")};
     // Local memory is as private as a register, and the value is lost from sight there.
     if (stored && use->space == PTX_LOCAL)
         return;
     const Insn *shuffle = warp->executor->launch->program->code + taint.origin;
     Finding *example = violations_add(violations, MESSAGE_UNDEFINED_SHUFFLE, shuffle, use, warp,
                                       (uint32_t)__builtin_ctz(taint.lanes), __builtin_popcount(taint.lanes));
-    if (example)
-        finding_say(example,
-                    "%s an undefined value on line %d: in this shuffle lane %d reads lane %d, which %s. Keep whole "
-                    "warps running, and give the spare lanes a neutral value such as 0; or use a shuffled value only "
-                    "if its lane takes part.",
-                    how, use->source->line, taint.reader, taint.source, absences[taint.absence]);
+    if (!example)
+        return;
+    char cause[256];
+    text_print(cause, sizeof cause, absences[taint.absence], taint.reader, taint.source);
+    FINDING_SAY(example, uses[how], use->source->line);
+    FINDING_SAY(example,
+                M_("%s: %s. Keep whole warps running, and give the spare lanes a neutral value such as 0; or use a "
+                   "shuffled value only if its lane takes part."),
+                cause);
 }
 
 static void step(void *state, const Warp *warp, const Insn *insn) {

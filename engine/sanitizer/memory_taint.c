@@ -79,7 +79,7 @@ void memory_taint_shuffled(MemoryTaint *memory, const Warp *warp, const Insn *in
 }
 
 // Whole words are followed through shared memory. Whatever goes where it cannot be followed counts as used.
-static void note_use(void *context, const Warp *warp, const Insn *use, Taint taint, const char *how, bool stored) {
+static void note_use(void *context, const Warp *warp, const Insn *use, Taint taint, TaintAction how, bool stored) {
     (void)warp;
     (void)how;
     MemoryTaint *memory = context;

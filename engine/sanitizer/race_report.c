@@ -10,8 +10,8 @@ static const PtxStatement *source_of(Accessor accessor) {
     return accessor.site->insn->source;
 }
 
-static const char *verb(const Site *site) {
-    return loads(site) ? "reads" : site->insn->run == op_atomic ? "updates" : "writes";
+static Access access_of(const Site *site) {
+    return loads(site) ? ACCESS_READ : site->insn->run == op_atomic ? ACCESS_ATOMIC : ACCESS_WRITE;
 }
 
 static bool same_warp(Accessor a, Accessor b) {
@@ -36,41 +36,65 @@ static bool signals(const Launch *launch, const Site *sites) {
 static const char *cause(Accessor first, Accessor second, bool lost_updates) {
     bool first_atomic = first.site->use == USE_ATOMIC, second_atomic = second.site->use == USE_ATOMIC;
     if (first_atomic && second_atomic)
-        return "An atomic that ends in _block is atomic only among the threads of one block.";
+        return M_("An atomic that ends in _block is atomic only among the threads of one block.");
     if (first_atomic || second_atomic)
-        return "An atomic is safe only against other atomics, and a plain access may come at any point among them.";
+        return M_("An atomic is safe only against other atomics, and a plain access may come at any point among them.");
     if (lost_updates)
-        return "Two threads can read the same old value and both write it back changed, so one update is lost.";
-    return loads(first.site) ? "Threads run at their own pace, so the read may get the old value or the new one."
-                             : "Threads run at their own pace, so either value may be the one that stays.";
+        return M_("Two threads can read the same old value and both write it back changed, so one update is lost.");
+    return loads(first.site) ? M_("Threads run at their own pace, so the read may get the old value or the new one.")
+                             : M_("Threads run at their own pace, so either value may be the one that stays.");
 }
 
 static const char *cure(Accessor first, Accessor second, bool lost_updates) {
     if (first.site->use == USE_ATOMIC && second.site->use == USE_ATOMIC)
-        return "Use the plain form, such as atomicAdd.";
+        return M_("Use the plain form, such as atomicAdd.");
     if (lost_updates)
-        return "Use an atomic such as atomicAdd, or give each thread an element of its own.";
+        return M_("Use an atomic such as atomicAdd, or give each thread an element of its own.");
     if (!loads(first.site) && first.site == second.site)
-        return "Give each thread an element of its own: does the index depend on both the thread and the block?";
+        return M_("Give each thread an element of its own: does the index depend on both the thread and the block?");
     if (first.block != second.block)
-        return "__syncthreads() does not reach across blocks: keep what is read apart from what is written, or do the "
-               "two steps in two launches.";
+        return M_(
+            "__syncthreads() does not reach across blocks: keep what is read apart from what is written, or do the "
+            "two steps in two launches.");
     if (same_warp(first, second))
-        return "Not even the lanes of one warp are in step, with volatile or without: put __syncthreads() between the "
-               "two accesses, or __syncwarp() if only one warp shares the data.";
-    return "Put __syncthreads() between the two accesses, where every thread of the block reaches it.";
+        return M_(
+            "Not even the lanes of one warp are in step, with volatile or without: put __syncthreads() between the "
+            "two accesses, or __syncwarp() if only one warp shares the data.");
+    return M_("Put __syncthreads() between the two accesses, where every thread of the block reaches it.");
 }
 
-static void add_other(Text *text, const Launch *launch, Accessor first, Accessor second) {
-    const PtxStatement *own = source_of(first), *other = source_of(second);
-    text_format(text, ", which thread %s", shape_place(launch->block, second.thread).text);
-    if (first.block != second.block)
-        text_format(text, " of block %s", shape_place(launch->grid, second.block).text);
-    text_format(text, " %s%s", text_is(verb(first.site), verb(second.site)) ? "also " : "", verb(second.site));
-    if (own->line == other->line)
-        text_add(text, " on the same line");
-    else
-        text_format(text, " on line %d", other->line);
+static void say_other(Finding *finding, const Launch *launch, Accessor first, Accessor second) {
+    Arena arena = {0};
+    const char *who = arena_format(&arena, first.block == second.block ? M_("thread %s") : M_("thread %s of block %s"),
+                                   shape_place(launch->block, second.thread).text,
+                                   shape_place(launch->grid, second.block).text),
+               *where = finding->line == finding->other_line
+                            ? M_("on the same line")
+                            : arena_format(&arena, M_("on line %d"), finding->other_line);
+    bool alike = access_of(first.site) == access_of(second.site);
+    // TRANSLATORS: a clause such as "thread 0 writes a[1]", another thread, and "on line 5".
+    FINDING_SAY(finding,
+                BY_ACCESS(access_of(second.site), M_("%s, which %s reads %s, and nothing orders the two."),
+                          alike ? M_("%s, which %s also writes %s, and nothing orders the two.")
+                                : M_("%s, which %s writes %s, and nothing orders the two."),
+                          alike ? M_("%s, which %s also updates %s, and nothing orders the two.")
+                                : M_("%s, which %s updates %s, and nothing orders the two.")),
+                who, where);
+    arena_free(&arena);
+}
+
+// If one of the two reads, it is the first.
+static void summarise(Finding *finding, Access first, Access second) {
+    Label other = {M_("another thread")};
+    if (finding->line != finding->other_line)
+        text_print(other.text, sizeof other.text, M_("line %d"), finding->other_line);
+    text_print(finding->summary, sizeof finding->summary,
+               second == ACCESS_ATOMIC
+                   ? BY_ACCESS(first, M_("line %d reads what %s updates"), M_("line %d writes what %s updates"),
+                               M_("line %d updates what %s updates"))
+                   : BY_ACCESS(first, M_("line %d reads what %s writes"), M_("line %d writes what %s writes"),
+                               M_("line %d updates what %s writes")),
+               finding->line, other.text);
 }
 
 // If one of the two is a load, it is the first.
@@ -96,24 +120,19 @@ static Finding describe(const Launch *launch, const Site *sites, const Race *rac
     finding.other_line = source_of(second)->line;
     snprintf(finding.other_file, sizeof finding.other_file, "%s",
              source_of(second)->file ? source_of(second)->file : "");
-    snprintf(finding.summary, sizeof finding.summary, "line %d %s what line %d %s", finding.line, verb(first.site),
-             finding.other_line, verb(second.site));
-    if (finding.line == finding.other_line)
-        snprintf(finding.summary, sizeof finding.summary, "line %d %s what another thread %s", finding.line,
-                 verb(first.site), verb(second.site));
+    summarise(&finding, access_of(first.site), access_of(second.site));
     bool lost_updates = loses_updates(first, second, races, count);
-    Text text = {0};
-    text_format(&text, "thread %s of block %s %s %s%s", shape_place(launch->block, first.thread).text,
-                shape_place(launch->grid, first.block).text, verb(first.site),
-                element_name(launch, race->element, &finding).text, race->element.in_shared ? " in shared memory" : "");
-    add_other(&text, launch, first, second);
-    text_format(&text, ", and nothing orders the two. %s ", cause(first, second, lost_updates));
-    if (signals(launch, sites) && first.site->use != USE_ATOMIC && second.site->use != USE_ATOMIC)
-        text_add(&text, "If a lock, a flag or a counter is meant to order them, it needs __threadfence() between the "
-                        "data and the signal. If not: ");
-    text_add(&text, cure(first, second, lost_updates));
-    snprintf(finding.message, sizeof finding.message, "%s", text.data);
-    text_free(&text);
+    char object[256];
+    text_print(object, sizeof object, race->element.in_shared ? M_("%s in shared memory") : "%s",
+               element_name(launch, race->element, &finding).text);
+    finding_say_access(&finding, access_of(first.site), object);
+    say_other(&finding, launch, first, second);
+    bool may_signal = signals(launch, sites) && first.site->use != USE_ATOMIC && second.site->use != USE_ATOMIC;
+    FINDING_SAY(&finding,
+                may_signal ? "%s %s " M_("If a lock, a flag or a counter is meant to order them, it needs "
+                                         "__threadfence() between the data and the signal. If not: %s")
+                           : "%s %s %s",
+                cause(first, second, lost_updates), cure(first, second, lost_updates));
     return finding;
 }
 

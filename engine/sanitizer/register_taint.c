@@ -144,7 +144,7 @@ void register_taint_step(RegisterTaint *registers, const Warp *warp, const Insn 
     sources = either(only(sources, mask), guard);
     Taint address = insn_accesses(insn) ? only(taint_of(registers, insn->op[ADDRESS_OPERAND]), mask) : (Taint){0};
     if (address.lanes)
-        use(context, warp, insn, address, "takes an address from", false);
+        use(context, warp, insn, address, TAINT_ADDRESSES, false);
     switch ((Role)insn->role) {
     case ROLE_EXCHANGE:
         registers->posted = either(only(registers->posted, ~mask), only(taint_of(registers, insn->op[1]), mask));
@@ -152,17 +152,17 @@ void register_taint_step(RegisterTaint *registers, const Warp *warp, const Insn 
     case ROLE_STORE:
     case ROLE_ATOMIC:
         if (sources.lanes)
-            use(context, warp, insn, sources, "stores", insn->role == ROLE_STORE && !guard.lanes);
+            use(context, warp, insn, sources, TAINT_STORES, insn->role == ROLE_STORE && !guard.lanes);
         break;
     case ROLE_BRANCH:
         if (sources.lanes && !guess(registers, insn, sources))
-            use(context, warp, insn, sources, "branches on", false);
+            use(context, warp, insn, sources, TAINT_BRANCHES, false);
         break;
     case ROLE_BARRIER:
     case ROLE_CALL:
     case ROLE_LEAVE:
         if (sources.lanes)
-            use(context, warp, insn, sources, "acts on", false);
+            use(context, warp, insn, sources, TAINT_ACTS, false);
         break;
     default: break;
     }

@@ -13,6 +13,8 @@ typedef struct {
     uint8_t reader, source, absence; // of a shuffle
 } Taint;
 
+typedef enum { TAINT_ADDRESSES, TAINT_STORES, TAINT_BRANCHES, TAINT_ACTS } TaintAction;
+
 // One warp's. A zeroed one is ready for use.
 typedef struct {
     Taint *rows;    // by row / 4
@@ -24,7 +26,7 @@ typedef struct {
 } RegisterTaint;
 
 // Told of each use, with a verb for it. `stored` if it is the value that a store writes.
-typedef void TaintUse(void *context, const Warp *warp, const Insn *use, Taint taint, const char *how, bool stored);
+typedef void TaintUse(void *context, const Warp *warp, const Insn *use, Taint taint, TaintAction how, bool stored);
 
 void register_taint_loaded(RegisterTaint *registers, const Warp *warp, uint32_t row, Taint taint);
 void register_taint_shuffled(RegisterTaint *registers, const Warp *warp, const Insn *insn, uint32_t mask,

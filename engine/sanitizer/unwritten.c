@@ -70,29 +70,29 @@ static void *begin_core(void *grid) {
 
 static Finding describe(const Launch *launch, const Tally *tally) {
     static const char in_shared[] =
-        "Shared memory starts each block with garbage. Write every element that will be read, also in a block that "
-        "has too few threads or too little data to fill it, and then call __syncthreads().";
-    static const char in_global[] =
+        M_("Shared memory starts each block with garbage. Write every element that will be read, also in a block that "
+           "has too few threads or too little data to fill it, and then call __syncthreads().");
+    static const char in_global[] = M_(
         "New device memory holds garbage, even if it often looks like zeros. Clear it with cudaMemset or copy data to "
-        "it first, and check that the copy or the kernel that fills it covers every element.";
-    static const char in_local[] = "An array that a thread declares starts with garbage. Declare it with = {0}, or "
-                                   "write every element before it is read.";
+        "it first, and check that the copy or the kernel that fills it covers every element.");
+    static const char in_local[] = M_("An array that a thread declares starts with garbage. Declare it with = {0}, or "
+                                      "write every element before it is read.");
     const Insn *insn = tally->element.insn;
     MessageId id = tally->element.in_shared ? MESSAGE_UNINITIALIZED_SHARED
                    : tally->is_local        ? MESSAGE_UNINITIALIZED_LOCAL
                                             : MESSAGE_UNINITIALIZED_GLOBAL;
     Finding finding = launch_finding(launch, id, insn->source, tally->block, tally->thread);
-    Label name =
-        tally->is_local ? (Label){"an element of its local array"} : element_name(launch, tally->element, &finding);
+    char object[256] = M_("an element of its local array");
+    if (!tally->is_local)
+        text_print(object, sizeof object, tally->element.in_shared ? M_("%s in shared memory") : "%s",
+                   element_name(launch, tally->element, &finding).text);
     finding.count = tally->count;
     finding.rank = finding.rank << 20 | (uint64_t)finding.index % (1 << 20);
-    snprintf(finding.message, sizeof finding.message, "thread %s of block %s %s %s%s, which nothing has written. %s",
-             shape_place(launch->block, tally->thread).text, shape_place(launch->grid, tally->block).text,
-             insn->run == op_atomic ? "updates" : "reads", name.text,
-             tally->element.in_shared ? " in shared memory" : "",
-             tally->element.in_shared ? in_shared
-             : tally->is_local        ? in_local
-                                      : in_global);
+    finding_say_access(&finding, insn->run == op_atomic ? ACCESS_ATOMIC : ACCESS_READ, object);
+    FINDING_SAY(&finding, M_("%s, which nothing has written.") " %s",
+                tally->element.in_shared ? in_shared
+                : tally->is_local        ? in_local
+                                         : in_global);
     return finding;
 }
 

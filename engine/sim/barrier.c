@@ -6,8 +6,8 @@ const Insn *op_barrier(Warp *warp, const Insn *insn, uint32_t mask) {
     uint32_t first = (uint32_t)__builtin_ctz(mask), number = row32(warp, insn->op[1])[first];
     if (number >= BARRIER_COUNT) {
         EACH_LANE_IN(lane, mask)
-            warp_fault(warp, insn, lane, MESSAGE_INVALID_BARRIER,
-                       "names barrier %u, and a block has %d, counted from 0.", number, BARRIER_COUNT);
+            WARP_FAULT(warp, insn, lane, MESSAGE_INVALID_BARRIER,
+                       M_("%s names barrier %u, and a block has %d, counted from 0."), number, BARRIER_COUNT);
         return warp_go_on(warp, insn);
     }
     warp->arrived[number] |= mask;
@@ -132,13 +132,17 @@ static void say_lanes_never_come(Finding *example, const Warp *warp, uint32_t la
     uint32_t missing = exchange_missing(warp, lane), other = (uint32_t)__builtin_ctz(missing);
     const Path *path = path_of(warp, 1U << other);
     finding_also_at(example, path->at);
-    finding_say(example, "waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: lane %u waits on line %d ",
-                warp->members[lane], missing, other, path->at->source->line);
+    int line = path->at->source->line;
     if (path->state == PATH_AT_EXCHANGE)
-        finding_say(example, "with another mask, 0x%08x. All lanes that meet must give the same mask.",
-                    warp->members[other]);
+        FINDING_SAY(example,
+                    M_("%s waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: lane %u waits on line %d "
+                       "with another mask, 0x%08x. All lanes that meet must give the same mask."),
+                    warp->members[lane], missing, other, line, warp->members[other]);
     else
-        finding_say(example, "at a barrier. Name only lanes that take part, or move the call out of the condition.");
+        FINDING_SAY(example,
+                    M_("%s waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: lane %u waits on line %d "
+                       "at a barrier. Name only lanes that take part, or move the call out of the condition."),
+                    warp->members[lane], missing, other, line);
 }
 
 // Lanes that wait for their warp are the cause, if there are any. Otherwise all wait at barriers.
@@ -160,10 +164,10 @@ void barrier_report_deadlock(Block *block, int warp_count) {
             const Insn *at = path_of(warp, 1U << lane)->at;
             first = first ? first : at;
             if (at == first)
-                warp_fault(
+                WARP_FAULT(
                     warp, at, lane, MESSAGE_BARRIER_DEADLOCK,
-                    "waits at a barrier that other threads of its block never reach, since they wait at one with "
-                    "another number. Give all that are to meet the same number, and the right count of threads.");
+                    M_("%s waits at a barrier that other threads of its block never reach, since they wait at one with "
+                       "another number. Give all that are to meet the same number, and the right count of threads."));
         }
     }
 }

@@ -8,10 +8,11 @@ static bool builtin_assert(Warp *warp, const Insn *insn, int lane, const uint64_
     *result = 0;
     Text condition = {0};
     if (locate_string(warp, insn, (uint32_t)lane, arguments[0], &condition))
-        warp_fault(warp, insn, (uint32_t)lane, MESSAGE_FAILED_ASSERTION,
-                   "fails the assertion %.600s. The program expects that to hold here: look at the values that this "
-                   "thread has.",
-                   condition.data);
+        WARP_FAULT(
+            warp, insn, (uint32_t)lane, MESSAGE_FAILED_ASSERTION,
+            M_("%s fails the assertion %.600s. The program expects that to hold here: look at the values that this "
+               "thread has."),
+            condition.data);
     text_free(&condition);
     return false;
 }
@@ -30,18 +31,19 @@ bool caller_free(const Caller *caller, uint64_t address) {
     HeapBlock block;
     HeapState state = heap_find(heap, address, &block);
     if (state == HEAP_FREED)
-        warp_fault(caller->warp, caller->insn, caller->lane, MESSAGE_DOUBLE_FREE,
-                   "frees memory that was freed before. Let one thread free it, once.");
+        WARP_FAULT(caller->warp, caller->insn, caller->lane, MESSAGE_DOUBLE_FREE,
+                   M_("%s frees memory that was freed before. Let one thread free it, once."));
     else if (state == HEAP_LIVE && block.use == HEAP_MALLOC)
-        warp_fault(caller->warp, caller->insn, caller->lane, MESSAGE_INVALID_FREE,
-                   "frees a pointer that is %" PRId64
-                   " bytes from the start of its allocation. Keep the pointer that malloc or new gave, and free that.",
-                   (int64_t)(address - block.address));
-    else
-        warp_fault(
+        WARP_FAULT(
             caller->warp, caller->insn, caller->lane, MESSAGE_INVALID_FREE,
-            "frees address 0x%" PRIx64
-            ", which no kernel got from malloc or new. Memory from the host's cudaMalloc is for the host to free.",
+            M_("%s frees a pointer that is %" PRId64
+               " bytes from the start of its allocation. Keep the pointer that malloc or new gave, and free that."),
+            (int64_t)(address - block.address));
+    else
+        WARP_FAULT(
+            caller->warp, caller->insn, caller->lane, MESSAGE_INVALID_FREE,
+            M_("%s frees address 0x%" PRIx64
+               ", which no kernel got from malloc or new. Memory from the host's cudaMalloc is for the host to free."),
             address);
     return false;
 }

@@ -63,19 +63,19 @@ static void copy_slot(uint8_t *to_frame, Slot to, const uint8_t *from_frame, Slo
 }
 
 static void say_no_function(Finding *example, uint64_t pointer) {
-    if (!example)
-        return;
-    finding_say(example, "calls address 0x%" PRIx64 ", which is no device function", pointer);
-    if (!pointer)
-        finding_say(
-            example,
-            " but a null pointer. Set the function pointer, or construct the object, in device code before the call.");
-    else if (address_is_the_hosts(pointer))
-        finding_say(example, ": the function pointer was made on the host. Take the address in device code, for "
-                             "example in a __device__ variable that the host reads with cudaMemcpyFromSymbol.");
-    else
-        finding_say(example, ". The function pointer, or the object of a virtual call, was never set up or has been "
-                             "overwritten: make it in device code.");
+    FINDING_SAY(
+        example,
+        !pointer
+            ? M_("%s calls address 0x%" PRIx64 ", which is no device function but a null pointer. Set the function "
+                 "pointer, or construct the object, in device code before the call.")
+        : address_is_the_hosts(pointer)
+            ? M_("%s calls address 0x%" PRIx64
+                 ", which is no device function: the function pointer was made on the host. Take the address in device "
+                 "code, for example in a __device__ variable that the host reads with cudaMemcpyFromSymbol.")
+            : M_("%s calls address 0x%" PRIx64
+                 ", which is no device function. The function pointer, or the object of a virtual call, was never set "
+                 "up or has been overwritten: make it in device code."),
+        pointer);
 }
 
 static const SimFunction *find_callee(Warp *warp, const Insn *insn, uint32_t lane) {
@@ -94,9 +94,9 @@ static const SimFunction *find_callee(Warp *warp, const Insn *insn, uint32_t lan
     if (callee->ptx->parameter_count == insn->call->argument_count &&
         callee->ptx->result_count == insn->call->result_count)
         return callee;
-    warp_fault(warp, insn, lane, MESSAGE_WRONG_SIGNATURE,
-               "calls %s with the parameters of another function. A function pointer was cast to the wrong type: "
-               "declare it with that function's own.",
+    WARP_FAULT(warp, insn, lane, MESSAGE_WRONG_SIGNATURE,
+               M_("%s calls %s with the parameters of another function. A function pointer was cast to the wrong type: "
+                  "declare it with that function's own."),
                callee->ptx->name);
     return NULL;
 }
@@ -105,10 +105,11 @@ static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction
     Text *calls = &warp->calls[lane];
     CallRecord record = {insn, callee, (uint32_t)row64(warp, ROW_FRAME)[lane], warp->stack_top[lane], 0};
     if (record.top + callee->frame_size > warp->executor->launch->stack_bytes || warp->depth == UINT16_MAX) {
-        warp_fault(warp, insn, lane, MESSAGE_STACK_OVERFLOW,
-                   "overflows its stack, %d calls deep. Check that the recursion ends; if it does, make it a loop or "
-                   "raise cudaLimitStackSize.",
-                   warp->depth);
+        WARP_FAULT(
+            warp, insn, lane, MESSAGE_STACK_OVERFLOW,
+            M_("%s overflows its stack, %d calls deep. Check that the recursion ends; if it does, make it a loop or "
+               "raise cudaLimitStackSize."),
+            warp->depth);
         return false;
     }
     size_t before = calls->length;

@@ -6,13 +6,14 @@
 #include <stdio.h>
 
 void decoder_lacks(Decoder *decoder, const char *format, ...) {
-    char what[200];
+    Text what = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(what, sizeof what, format, arguments);
+    message_pack(&what, true, format, arguments);
     va_end(arguments);
     if (!decoder->lacking)
-        decoder->lacking = arena_string(decoder->arena, what);
+        decoder->lacking = arena_string(decoder->arena, what.data);
+    text_free(&what);
 }
 
 void decoder_lacks_instruction(Decoder *decoder) {

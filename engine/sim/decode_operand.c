@@ -184,7 +184,7 @@ static uint32_t named_row(Decoder *decoder, const char *name, PtxType type) {
     int special = text_word_index(specials, arena_copy(&decoder->scratch, name, length));
     int axis = name[length] ? text_word_index(".x .y .z", name + length) : 0;
     if (special < 0 || axis < 0) {
-        decoder_lacks(decoder, "%s %s", name[0] == '%' ? "the special register" : "the symbol", name);
+        decoder_lacks(decoder, name[0] == '%' ? M_("the special register %s") : M_("the symbol %s"), name);
         return ROW_ZERO;
     }
     uint32_t row = row_preset(decoder, (Preset){(PresetKind)(PRESET_tid + special), PTX_u32, (uint64_t)axis, 0});

@@ -10,8 +10,6 @@
 
 enum { NULL_REACH = 1 << 26, MOST_STEPS_BACK = 6, CALL_REACH = 64, FAR_OFF = 1 << 20 };
 
-static const char *const verbs[] = {"reads", "writes", "updates"};
-
 typedef struct {
     char name[sizeof((Finding *)0)->buffer];
     uint64_t address, size;
@@ -75,63 +73,85 @@ static unsigned unit_of(const LaneAccess *access, const Array *array) {
     return array->element_size ? array->element_size : access->insn->width ? access->insn->width : access->size;
 }
 
-static void say_element(Finding *finding, const LaneAccess *access, const Array *array, uint64_t address) {
+static ElementWords name_element(Finding *finding, const LaneAccess *access, const Array *array, uint64_t address) {
     int64_t offset = (int64_t)(address - array->address), unit = unit_of(access, array);
     memcpy(finding->buffer, array->name, sizeof finding->buffer);
     finding->has_index = true;
     finding->index = offset < 0 ? (offset + 1) / unit - 1 : offset / unit;
-    finding_say(finding, "%s[%" PRId64 "]", array->name, finding->index);
+    ElementWords element;
+    snprintf(element.text, sizeof element.text, "%s[%" PRId64 "]", array->name, finding->index);
+    return element;
 }
 
-void describe_element(Finding *finding, const LaneAccess *access) {
+ElementWords describe_element(Finding *finding, const LaneAccess *access) {
     Array array;
     if ((access->space == PTX_LOCAL || access->space == PTX_PARAM) || !array_near(access, access->address, &array))
-        finding_say(finding, "a variable");
-    else
-        say_element(finding, access, &array, access->address);
+        return (ElementWords){M_("a variable")};
+    return name_element(finding, access, &array, access->address);
 }
 
-static void say_cure(Finding *finding, const LaneAccess *access, const Array *array) {
+// Makes a clause of the thread and the access, on which the caller's sentence builds. The format is its object.
+static void say_access(Finding *finding, const LaneAccess *access, const char *format, ...) PRINTF_LIKE(3, 4);
+static void say_access(Finding *finding, const LaneAccess *access, const char *format, ...) {
+    Text object = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&object, format, arguments);
+    va_end(arguments);
+    finding_say_access(finding, access->kind, text_string(&object));
+    text_free(&object);
+}
+
+static const char *cure_for(int64_t index, const LaneAccess *access, const Array *array) {
     if (array->dynamic)
-        finding_say(finding, "An extern __shared__ array gets its size from the third value in <<<grid, block, "
-                             "bytes>>>, which counts bytes: give the number of elements times their sizeof.");
-    else if (finding->index > INT32_MAX && finding->index <= UINT32_MAX)
-        finding_say(finding, "An unsigned index that goes below 0 wraps round to about 4 billion, and threadIdx and "
-                             "blockIdx are unsigned: test before you subtract.");
-    else if (llabs(finding->index) > FAR_OFF && (uint64_t)llabs(finding->index) > array->size)
-        finding_say(finding, "An index so far off has usually overflowed, or comes from memory that was never set: "
-                             "check how it is computed.");
-    else if (finding->index < 0)
-        finding_say(finding, "Test the index before you use it: i - 1 is negative in the first thread, and n - 1 - i "
-                             "in the spare ones.");
-    else if (access->space == PTX_LOCAL || array->read_only)
-        finding_say(finding, "Check the index, and the bounds of its loop, against the size that the array is "
-                             "declared with.");
-    else if (array->pitched)
-        finding_say(finding, "The pitch counts bytes, so row y begins at (char *)pointer + y * pitch. Check that, and "
-                             "guard the access, as in if (x < width && y < height).");
-    else if (access->space == PTX_SHARED)
-        finding_say(finding, "A shared array belongs to one block: index it by threadIdx, and make it large enough "
-                             "for the block and any border.");
-    else
-        finding_say(finding, "A grid usually has more threads than there are elements: guard the access, as in "
-                             "if (i < n), and check that the allocation's size is the count times sizeof.");
+        return M_("An extern __shared__ array gets its size from the third value in <<<grid, block, bytes>>>, which "
+                  "counts bytes: give the number of elements times their sizeof.");
+    if (index > INT32_MAX && index <= UINT32_MAX)
+        return M_("An unsigned index that goes below 0 wraps round to about 4 billion, and threadIdx and blockIdx are "
+                  "unsigned: test before you subtract.");
+    if (llabs(index) > FAR_OFF && (uint64_t)llabs(index) > array->size)
+        return M_("An index so far off has usually overflowed, or comes from memory that was never set: check how it "
+                  "is computed.");
+    if (index < 0)
+        return M_("Test the index before you use it: i - 1 is negative in the first thread, and n - 1 - i in the spare "
+                  "ones.");
+    if (access->space == PTX_LOCAL || array->read_only)
+        return M_("Check the index, and the bounds of its loop, against the size that the array is declared with.");
+    if (array->pitched)
+        return M_("The pitch counts bytes, so row y begins at (char *)pointer + y * pitch. Check that, and guard the "
+                  "access, as in if (x < width && y < height).");
+    if (access->space == PTX_SHARED)
+        return M_("A shared array belongs to one block: index it by threadIdx, and make it large enough for the block "
+                  "and any border.");
+    return M_("A grid usually has more threads than there are elements: guard the access, as in if (i < n), and check "
+              "that the allocation's size is the count times sizeof.");
 }
 
-static void say_overrun(Finding *finding, const LaneAccess *access, const Array *array) {
+static void say_overrun(Finding *finding, const LaneAccess *access, const Array *array, bool in_heap) {
     unsigned unit = unit_of(access, array);
     uint64_t length = array->size / unit, offset = access->address - array->address;
     // A vector may begin inside. The element to name is its first one outside.
-    say_element(finding, access, array, offset < array->size ? array->address + array->size : access->address);
-    finding_say(finding, ", %s %s has %s element%s",
-                finding->index < 0 ? "before its start:" : "past its end:", array->name, label_count(length).text,
-                plural(length));
+    uint64_t outside = offset < array->size ? array->address + array->size : access->address;
+    say_access(finding, access,
+               access->space == PTX_LOCAL    ? M_("its local %s")
+               : access->space == PTX_SHARED ? M_("shared memory at %s")
+               : in_heap                     ? M_("memory from a kernel's malloc or new at %s")
+                                             : "%s",
+               name_element(finding, access, array, outside).text);
+    Arena arena = {0};
+    const char *size = arena_format(&arena, MP_("%s element", "%s elements", length), label_count(length).text);
     if (unit == 1 || (int64_t)offset % unit)
-        finding_say(finding, " of %u byte%s", unit, plural(unit));
+        size = arena_format(&arena, MP_("%s of %u byte", "%s of %u bytes", unit), size, unit);
     if (array->dynamic)
-        finding_say(finding, " (the launch gave it %s bytes of dynamic shared memory)", label_count(array->size).text);
-    finding_say(finding, ". ");
-    say_cure(finding, access, array);
+        size = arena_format(&arena,
+                            MP_("%s (the launch gave it %s byte of dynamic shared memory)",
+                                "%s (the launch gave it %s bytes of dynamic shared memory)", array->size),
+                            size, label_count(array->size).text);
+    FINDING_SAY(finding,
+                finding->index < 0 ? M_("%s, before its start: %s has %s.") " %s"
+                                   : M_("%s, past its end: %s has %s.") " %s",
+                array->name, size, cure_for(finding->index, access, array));
+    arena_free(&arena);
 }
 
 static bool loads_a_callee(const LaneAccess *access) {
@@ -154,32 +174,37 @@ static void say_nowhere(Finding *finding, const LaneAccess *access) {
     finding->id = on_host                        ? MESSAGE_HOST_POINTER
                   : access->address < NULL_REACH ? MESSAGE_NULL_POINTER
                                                  : MESSAGE_INVALID_ADDRESS;
-    finding_say(finding, "address 0x%" PRIx64, access->address);
+    say_access(finding, access, M_("address 0x%" PRIx64), access->address);
     if (on_host && loads_a_callee(access))
-        finding_say(finding, " for a virtual call, and that table of functions is in the host's memory. An object "
-                             "that was made on the host keeps the host's table when it is copied: construct it in a "
-                             "kernel, with new.");
+        FINDING_SAY(finding, M_("%s for a virtual call, and that table of functions is in the host's memory. An object "
+                                "that was made on the host keeps the host's table when it is copied: construct it in a "
+                                "kernel, with new."));
     else if (on_host)
-        finding_say(finding, " through a host pointer. A kernel cannot reach the host's variables, or memory from its "
-                             "malloc or new: pass a pointer from cudaMalloc, and copy the data with cudaMemcpy. That "
-                             "goes for pointers inside a struct too.");
+        FINDING_SAY(finding,
+                    M_("%s through a host pointer. A kernel cannot reach the host's variables, or memory from its "
+                       "malloc or new: pass a pointer from cudaMalloc, and copy the data with cudaMemcpy. That "
+                       "goes for pointers inside a struct too."));
     else if (access->address < NULL_REACH)
-        finding_say(finding, " through a null pointer. It was never given memory: check that cudaMalloc was called "
-                             "with the pointer's address, before the launch, and that it succeeded.");
+        FINDING_SAY(finding,
+                    M_("%s through a null pointer. It was never given memory: check that cudaMalloc was called "
+                       "with the pointer's address, before the launch, and that it succeeded."));
     else
-        finding_say(finding, ", which is in no allocation. Either the pointer was never set or the index is far off: "
-                             "check where each comes from.");
+        FINDING_SAY(finding,
+                    M_("%s, which is in no allocation. Either the pointer was never set or the index is far off: "
+                       "check where each comes from."));
 }
 
 static void say_local(Finding *finding, const LaneAccess *access) {
     if (!access->insn->op[ARRAY_OPERAND]) {
-        finding_say(finding, "outside its local memory. Check the index of a local array, and that no pointer to one "
-                             "outlives its function.");
+        FINDING_SAY(finding,
+                    BY_ACCESS(access->kind, M_("%s reads outside its local memory."),
+                              M_("%s writes outside its local memory."), M_("%s updates outside its local memory.")));
+        FINDING_SAY(finding, "%s %s",
+                    M_("Check the index of a local array, and that no pointer to one outlives its function."));
         return;
     }
     Array array = array_named("array", local_array(access->warp, access->insn, access->lane));
-    finding_say(finding, "its local ");
-    say_overrun(finding, access, &array);
+    say_overrun(finding, access, &array, false);
 }
 
 void describe_bad_access(Finding *finding, const LaneAccess *access) {
@@ -187,56 +212,61 @@ void describe_bad_access(Finding *finding, const LaneAccess *access) {
     HeapBlock block;
     HeapState in_heap = heap_find(&access->warp->executor->launch->sim->heap, access->address, &block);
     Array array;
-    finding_say(finding, "%s ", verbs[access->kind]);
+
     if (access->space == PTX_LOCAL) {
         say_local(finding, access);
     } else if (access->space == PTX_PARAM) {
         if (access->kind != ACCESS_READ)
             finding->id = MESSAGE_READ_ONLY_WRITE;
-        finding_say(finding,
-                    access->kind == ACCESS_READ
-                        ? "outside the kernel's parameters. Check the index of an array that is passed by value."
-                        : "a kernel parameter, which is read-only. Change a copy of it.");
+        FINDING_SAY(
+            finding,
+            BY_ACCESS(
+                access->kind,
+                M_("%s reads outside the kernel's parameters. Check the index of an array that is passed by value."),
+                M_("%s writes a kernel parameter, which is read-only. Change a copy of it."),
+                M_("%s updates a kernel parameter, which is read-only. Change a copy of it.")));
     } else if (in_heap == HEAP_FREED) {
         finding->id = MESSAGE_USE_AFTER_FREE;
-        finding_say(finding, "memory that a kernel has freed. Free it only when every thread is done with it.");
+        say_access(finding, access, M_("memory that a kernel has freed"));
+        FINDING_SAY(finding, M_("%s. Free it only when every thread is done with it."));
     } else if (!(insn_accesses(insn) &&
                  array_behind(access, insn, insn->op[ADDRESS_OPERAND], MOST_STEPS_BACK, &array)) &&
                !array_near(access, access->address, &array)) {
-        if (access->space == PTX_SHARED)
-            finding_say(finding, "shared memory far outside every shared array. Check how the index is computed.");
-        else
+        if (access->space == PTX_SHARED) {
+            say_access(finding, access, M_("shared memory far outside every shared array"));
+            FINDING_SAY(finding, M_("%s. Check how the index is computed."));
+        } else {
             say_nowhere(finding, access);
+        }
     } else if (array.freed) {
         finding->id = MESSAGE_USE_AFTER_FREE;
-        say_element(finding, access, &array, access->address);
-        finding_say(finding, ", but %s has been freed. Free memory only after the last kernel that uses it.",
+        say_access(finding, access, "%s", name_element(finding, access, &array, access->address).text);
+        FINDING_SAY(finding, M_("%s, but %s has been freed. Free memory only after the last kernel that uses it."),
                     array.name);
     } else if (array.read_only && access->kind != ACCESS_READ) {
         finding->id = MESSAGE_READ_ONLY_WRITE;
         memcpy(finding->buffer, array.name, sizeof finding->buffer);
-        finding_say(finding,
-                    "%s, which is constant memory. Only the host can set that: declare it __device__ if a "
-                    "kernel must.",
-                    array.name);
+        say_access(finding, access, "%s", array.name);
+        FINDING_SAY(
+            finding,
+            M_("%s, which is constant memory. Only the host can set that: declare it __device__ if a kernel must."));
     } else {
-        finding_say(finding, "%s",
-                    access->space == PTX_SHARED ? "shared memory at "
-                    : in_heap == HEAP_LIVE      ? "memory from a kernel's malloc or new at "
-                                                : "");
-        say_overrun(finding, access, &array);
+        say_overrun(finding, access, &array, in_heap == HEAP_LIVE);
     }
 }
 
 void describe_misaligned(Finding *finding, const LaneAccess *access) {
-    finding_say(finding, "%s %u bytes at ", verbs[access->kind], access->size);
-    describe_element(finding, access);
+    ElementWords element = describe_element(finding, access);
     Array array;
     if (finding->has_index && array_near(access, access->address, &array))
-        finding_say(finding, " (byte %" PRIu64 " of %s)", access->address - array.address, array.name);
-    finding_say(finding,
-                ", an address that is no multiple of %u. A GPU moves a value only at a multiple of its size, and a "
-                "cast to a wider type such as float4 or double does not make it so: take the parts one by one, or pad "
-                "the data so that each value starts at such an address.",
-                access->size);
+        say_access(finding, access, M_("%u bytes at %s (byte %" PRIu64 " of %s)"), access->size, element.text,
+                   access->address - array.address, array.name);
+    else
+        say_access(finding, access, M_("%u bytes at %s"), access->size, element.text);
+    FINDING_SAY(
+        finding,
+        M_("%s, an address that is no multiple of %u. A GPU moves a value only at a multiple of its size, and a "
+           "cast to a wider type such as float4 or double does not make it so: take the parts one by one, or pad "
+           "the data so that each value starts at such an address."),
+        access->size);
 }

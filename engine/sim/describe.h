@@ -13,10 +13,14 @@ typedef struct {
     Access kind;
 } LaneAccess;
 
-// Each adds to the finding's message, and fills in its buffer and index.
+typedef struct {
+    char text[256];
+} ElementWords;
+
+// Each fills in the finding's buffer and index. The first two also finish its message.
 void describe_bad_access(Finding *finding, const LaneAccess *access);
 void describe_misaligned(Finding *finding, const LaneAccess *access);
-void describe_element(Finding *finding, const LaneAccess *access); // "flags[3]", of an access that is in bounds
+ElementWords describe_element(Finding *finding, const LaneAccess *access); // "flags[3]", of an access that is in bounds
 
 // The array that the instruction's ARRAY_OPERAND names.
 static inline Window local_array(const Warp *warp, const Insn *insn, uint32_t lane) {

@@ -23,28 +23,18 @@ Finding launch_finding(const Launch *launch, MessageId id, const PtxStatement *s
                        .count = 1,
                        .rank = block * MOST_BLOCK_THREADS + thread};
     snprintf(finding.file, sizeof finding.file, "%s", source->file ? source->file : "");
+    text_print(finding.message, sizeof finding.message, M_("thread %s of block %s"),
+               shape_place(launch->block, thread).text, shape_place(launch->grid, block).text);
     return finding;
 }
 
 Finding warp_finding(const Warp *warp, MessageId id, const Insn *insn, uint32_t lane) {
-    const Launch *launch = warp->executor->launch;
-    Finding finding = launch_finding(launch, id, insn->source, warp->block->index, warp_thread(warp, lane));
-    finding_say(&finding, "thread %s of block %s ", shape_place(launch->block, warp_thread(warp, lane)).text,
-                shape_place(launch->grid, warp->block->index).text);
-    return finding;
+    return launch_finding(warp->executor->launch, id, insn->source, warp->block->index, warp_thread(warp, lane));
 }
 
-static void say_list(Finding *finding, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
-static void say_list(Finding *finding, const char *format, va_list arguments) {
-    size_t length = strlen(finding->message);
-    vsnprintf(finding->message + length, sizeof finding->message - length, format, arguments);
-}
-
-void finding_say(Finding *finding, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say_list(finding, format, arguments);
-    va_end(arguments);
+void finding_say_access(Finding *finding, Access kind, const char *object) {
+    // TRANSLATORS: a thread, and what it accesses. Longer sentences begin with this clause.
+    FINDING_SAY(finding, BY_ACCESS(kind, M_("%s reads %s"), M_("%s writes %s"), M_("%s updates %s")), object);
 }
 
 void finding_also_at(Finding *finding, const Insn *other) {
@@ -127,16 +117,6 @@ Finding *fault_count(Warp *warp, const Insn *insn, uint32_t lane, MessageId id) 
     site->finding = warp_finding(warp, id, insn, lane);
     site->finding.count = count;
     return &site->finding;
-}
-
-void warp_fault(Warp *warp, const Insn *insn, uint32_t lane, MessageId id, const char *format, ...) {
-    Finding *example = fault_count(warp, insn, lane, id);
-    if (!example)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    say_list(example, format, arguments);
-    va_end(arguments);
 }
 
 const Insn *warp_go_on(Warp *warp, const Insn *insn) {

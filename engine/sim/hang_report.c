@@ -98,12 +98,21 @@ static void say_awaited(Finding *finding, const StuckLoop *stuck) {
     const Insn *load = stuck->load;
     uint64_t address = lane_address(stuck->warp, load, stuck->lane), value = answer(stuck->warp, load, stuck->lane);
     PtxSpace space = load->space == PTX_GENERIC ? space_of_generic(&address) : load->space;
-    describe_element(finding, &(LaneAccess){stuck->warp, load, stuck->lane, space, address, load->width, ACCESS_READ});
-    finding_say(finding, stuck->hoisted ? ", which was " : ", which stays ");
+    ElementWords element = describe_element(
+        finding, &(LaneAccess){stuck->warp, load, stuck->lane, space, address, load->width, ACCESS_READ});
+    Label number;
     if (load->type == PTX_f32 || load->type == PTX_f64)
-        finding_say(finding, "%g", load->width == 8 ? double_of_bits(value) : float_of_bits((uint32_t)value));
+        snprintf(number.text, sizeof number.text, "%g",
+                 load->width == 8 ? double_of_bits(value) : float_of_bits((uint32_t)value));
     else
-        finding_say(finding, "%" PRId64, load->width == 8 ? (int64_t)value : (int32_t)value);
+        snprintf(number.text, sizeof number.text, "%" PRId64, load->width == 8 ? (int64_t)value : (int32_t)value);
+    FINDING_SAY(
+        finding,
+        stuck->hoisted
+            ? M_("%s loops for ever on %s, which was %s. Nothing in the loop changes that, so the compiler reads it "
+                 "only once. If another thread is to change it, declare it volatile or read it with an atomic.")
+            : M_("%s waits for ever on %s, which stays %s."),
+        element.text, number.text);
 }
 
 // A path of the warp in that state that stands outside the loop.
@@ -118,14 +127,16 @@ static bool say_lock_step(Finding *finding, const StuckLoop *stuck) {
     const Path *held = path_outside(stuck->warp, stuck, PATH_READY, stuck->holder ? stuck->holder : ALL_LANES);
     if (!stuck->warp->executor->launch->run->lock_step || !held || (takes_lock(stuck->load) && !stuck->holder))
         return false;
-    finding_say(finding,
-                "Lane %d of the same warp %swaits on line %d for it to leave the loop: before Volta a warp's lanes run "
-                "in lock step, whereas Volta and later GPUs let each go on by itself. ",
-                __builtin_ctz(stuck->holder ? stuck->holder & held->lanes : held->lanes),
-                stuck->holder ? "holds the lock, but " : "", held->at->source->line);
-    finding_say(finding, stuck->holder
-                             ? "Let one thread of each block take the lock, or do the work and unlock inside the loop."
-                             : "Do not let lanes of one warp wait for each other in a loop.");
+    FINDING_SAY(
+        finding,
+        stuck->holder
+            ? "%s " M_("Lane %d of the same warp holds the lock, but waits on line %d for it to leave the loop: before "
+                       "Volta a warp's lanes run in lock step, whereas Volta and later GPUs let each go on by itself. "
+                       "Let one thread of each block take the lock, or do the work and unlock inside the loop.")
+            : "%s " M_("Lane %d of the same warp waits on line %d for it to leave the loop: before Volta a warp's "
+                       "lanes run in lock step, whereas Volta and later GPUs let each go on by itself. Do not let "
+                       "lanes of one warp wait for each other in a loop."),
+        __builtin_ctz(stuck->holder ? stuck->holder & held->lanes : held->lanes), held->at->source->line);
     return true;
 }
 
@@ -143,23 +154,31 @@ static void say_cause(Finding *finding, const HangWatch *watch, const StuckLoop 
     for (int i = 0; !waiting && i < launch->warps_per_block; i++)
         waiting = path_outside(&block->warps[i], stuck, PATH_AT_BARRIER, ALL_LANES);
     if (takes_lock(stuck->load)) {
-        finding_say(finding, "If that is a lock, nobody releases it: check that it starts out free, that every path "
-                             "unlocks it, and that no thread waits for another while it holds it.");
+        FINDING_SAY(finding,
+                    "%s " M_("If that is a lock, nobody releases it: check that it starts out free, that every path "
+                             "unlocks it, and that no thread waits for another while it holds it."));
     } else if (!polls_at_all(watch)) {
-        finding_say(finding, "Nothing that is running changes it. Check that the loop moves on to other data; if it is "
-                             "to wait for another thread, read a volatile flag that a running thread sets.");
+        FINDING_SAY(finding,
+                    "%s " M_("Nothing that is running changes it. Check that the loop moves on to other data; if it is "
+                             "to wait for another thread, read a volatile flag that a running thread sets."));
     } else if (launch->hang_vote.blocks_wait && watch->waits_for != WAITS_FOR_ITSELF) {
-        finding_say(
+        FINDING_SAY(
             finding,
-            "Only %s of the grid's %s blocks fit on the GPU at once, and the rest cannot start until one of these "
-            "ends. Blocks must not wait for each other: end the kernel here, and do the rest in a second launch.",
+            "%s " M_(
+                "Only %s of the grid's %s blocks fit on the GPU at once, and the rest cannot start until one of these "
+                "ends. Blocks must not wait for each other: end the kernel here, and do the rest in a second launch."),
             label_count((uint64_t)launch->most_resident).text, label_count(launch->block_count).text);
     } else {
-        finding_say(finding, "Every other thread has ended or waits too");
         if (waiting)
-            finding_say(finding, ", some at the barrier on line %d", waiting->at->source->line);
-        finding_say(finding, ", so none is left to change it. Check that some thread writes the value that is awaited, "
-                             "and does so before it waits itself.");
+            FINDING_SAY(finding,
+                        "%s " M_("Every other thread has ended or waits too, some at the barrier on line %d, so none "
+                                 "is left to change it."),
+                        waiting->at->source->line);
+        else
+            FINDING_SAY(finding, "%s " M_("Every other thread has ended or waits too, so none is left to change it."));
+        FINDING_SAY(
+            finding,
+            "%s " M_("Check that some thread writes the value that is awaited, and does so before it waits itself."));
     }
 }
 
@@ -176,22 +195,16 @@ static void report(const HangWatch *watch, const StuckLoop *stuck) {
     finding.count = stuck->count;
     finding.rank = stuck->rank;
     if (!stuck->load) {
-        finding_say(&finding,
-                    "never leaves this loop: what its condition depends on no longer changes, or goes round in a "
-                    "circle. Check that the loop's variable moves on in every round, and that it can reach the end.");
+        FINDING_SAY(
+            &finding,
+            M_("%s never leaves this loop: what its condition depends on no longer changes, or goes round in a "
+               "circle. Check that the loop's variable moves on in every round, and that it can reach the end."));
         if (!has_way_out(stuck))
-            finding_say(&finding,
-                        " Mind its type too: an unsigned one is never below 0, and a char never reaches 256.");
-    } else if (stuck->hoisted) {
-        finding_say(&finding, "loops for ever on ");
-        say_awaited(&finding, stuck);
-        finding_say(&finding, ". Nothing in the loop changes that, so the compiler reads it only once. If another "
-                              "thread is to change it, declare it volatile or read it with an atomic.");
+            FINDING_SAY(&finding,
+                        "%s " M_("Mind its type too: an unsigned one is never below 0, and a char never reaches 256."));
     } else {
-        finding_say(&finding, "waits for ever on ");
         say_awaited(&finding, stuck);
-        finding_say(&finding, ". ");
-        if (!say_lock_step(&finding, stuck))
+        if (!stuck->hoisted && !say_lock_step(&finding, stuck))
             say_cause(&finding, watch, stuck);
     }
     launch_fail(stuck->warp->executor->launch, &finding, stuck->rank / MOST_BLOCK_THREADS,

@@ -143,7 +143,7 @@ static void report_stop(Core *core) {
         if (looping) {
             Finding finding =
                 warp_finding(warp, MESSAGE_TIME_OUT, looping->at, (uint32_t)__builtin_ctz(looping->lanes));
-            finding_say(&finding, "was still running here");
+            FINDING_SAY(&finding, M_("%s was still running here"));
             launch_fail(launch, &finding, warp->block->index, 0);
             return;
         }

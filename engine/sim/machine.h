@@ -281,15 +281,26 @@ bool grid_tree_run(const Grid *root, const SimRun *run, Error *error);
 bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error);
 
 // fault.c
-// A finding about a thread, which is counted within its block, at a statement. The rest is the caller's to fill in.
+// A finding about a thread, which is counted within its block, at a statement. Its message so far is only the subject
+// for FINDING_SAY: "thread T of block B".
 Finding launch_finding(const Launch *launch, MessageId id, const PtxStatement *source, uint64_t block, uint64_t thread);
-// The same about a lane, with a message that has been begun: "thread T of block B ".
 Finding warp_finding(const Warp *warp, MessageId id, const Insn *insn, uint32_t lane);
-void finding_say(Finding *finding, const char *format, ...) PRINTF_LIKE(2, 3); // adds to the message
 void finding_also_at(Finding *finding, const Insn *other);
-// Both count a fault and doom the lane. The first yields the finding if this lane is its example, to be given words.
+// Counts a fault and dooms the lane. It yields the finding if this lane is its example, to be given words.
 Finding *fault_count(Warp *warp, const Insn *insn, uint32_t lane, MessageId id);
-void warp_fault(Warp *warp, const Insn *insn, uint32_t lane, MessageId id, const char *format, ...) PRINTF_LIKE(5, 6);
+
+// The message so far becomes the first value of this one. With no finding, the values are not worked out.
+#define FINDING_SAY(finding, format, ...)                                                                              \
+    do {                                                                                                               \
+        Finding *said = (finding);                                                                                     \
+        if (said)                                                                                                      \
+            text_print(said->message, sizeof said->message, format, said->message, ##__VA_ARGS__);                     \
+    } while (0)
+#define WARP_FAULT(warp, insn, lane, id, ...) FINDING_SAY(fault_count(warp, insn, lane, id), __VA_ARGS__)
+#define BY_ACCESS(kind, read, write, atomic)                                                                           \
+    ((kind) == ACCESS_READ ? (read) : (kind) == ACCESS_WRITE ? (write) : (atomic))
+void finding_say_access(Finding *finding, Access kind, const char *object); // "thread T of block B reads OBJECT"
+
 const Insn *warp_go_on(Warp *warp, const Insn *insn);  // ends an instruction in which lanes may have faulted
 const Insn *warp_fail(Warp *warp, const Error *error); // ends the launch
 void launch_fail(Launch *launch, const Finding *finding, uint64_t block, int order);

@@ -73,7 +73,7 @@ static DeviceStatus error_text(const Caller *caller, size_t field, uint64_t *add
     while (index < COUNT_OF(error_texts) && error_texts[index].code != caller->arguments[0])
         index++;
     if (index == COUNT_OF(error_texts))
-        return lacks(caller, "the text of error", caller->arguments[0]);
+        return lacks(caller, M_("the text of error"), caller->arguments[0]);
     SimModule *module = caller->launch->program->module;
     HeapBlock copy;
     pthread_mutex_lock(&module->lock);

@@ -220,9 +220,10 @@ const Insn *op_exit(Warp *warp, const Insn *insn, uint32_t mask) {
 
 const Insn *op_trap(Warp *warp, const Insn *insn, uint32_t mask) {
     EACH_LANE_IN(lane, mask)
-        warp_fault(warp, insn, lane, MESSAGE_TRAP,
-                   "ran into a trap instruction. __trap() is how a kernel or a library gives up: look at the condition "
-                   "that leads here.");
+        WARP_FAULT(
+            warp, insn, lane, MESSAGE_TRAP,
+            M_("%s ran into a trap instruction. __trap() is how a kernel or a library gives up: look at the condition "
+               "that leads here."));
     return warp_go_on(warp, insn);
 }
 

@@ -16,8 +16,11 @@ typedef struct {
     Error *error;
 } Parser;
 
-#define BAD(parser, format, ...)                                                                                       \
-    FAIL((parser)->error, ERROR_INPUT, "in \"%.80s\": " format, (parser)->whole, __VA_ARGS__)
+static bool blame_expression(const Parser *parser) {
+    return FAIL(parser->error, ERROR_INPUT, "in \"%.80s\": %s", parser->whole, parser->error->message);
+}
+
+#define BAD(parser, ...) (FAIL((parser)->error, ERROR_INPUT, __VA_ARGS__) || blame_expression(parser))
 
 static int find(const Scope *scope, const char *name) {
     int i = 0;
@@ -52,8 +55,11 @@ static bool accept(Parser *parser, const char *mark) {
 static bool unexpected(Parser *parser, const char *wanted) {
     if (*parser->at)
         return BAD(parser, "expected %s at \"%.20s\"", wanted, parser->at);
-    return BAD(parser, "expected %s at the end%s", wanted,
-               *wanted == ',' ? " (inside [ ] or { }, put an expression with a comma in quotes)" : "");
+    return BAD(parser,
+               *wanted == ','
+                   ? M_("expected %s at the end (inside [ ] or { }, put an expression with a comma in quotes)")
+                   : M_("expected %s at the end"),
+               wanted);
 }
 
 static bool expect(Parser *parser, const char *mark) {
@@ -93,9 +99,9 @@ static bool apply(Parser *parser, const char *operation, int64_t *a, int64_t b) 
     if (!parser->computing)
         return true;
     if (which >= DIVIDE && b == 0)
-        return BAD(parser, "%s", "division by zero");
+        return BAD(parser, "division by zero");
     if (which == POWER && b < 0)
-        return BAD(parser, "%s", "a negative power is no whole number");
+        return BAD(parser, "a negative power is no whole number");
     bool overflows = which >= DIVIDE && *a == INT64_MIN && b == -1;
     switch (overflows ? -1 : which) {
     case OR: *a = *a || b; break;
@@ -121,7 +127,7 @@ static bool apply(Parser *parser, const char *operation, int64_t *a, int64_t b) 
         break;
     default: break;
     }
-    return !overflows || BAD(parser, "%s", "the value does not fit in 64 bits");
+    return !overflows || BAD(parser, "the value does not fit in 64 bits");
 }
 
 static bool binary(Parser *parser, size_t level, int64_t *value);
@@ -136,7 +142,7 @@ static bool operand_if(Parser *parser, bool taken, size_t level, int64_t *value)
 
 static bool unknown(Parser *parser, const char *what, const char *name, const char *choices) {
     error_unknown(parser->error, what, name, choices);
-    return BAD(parser, "%s", parser->error->message);
+    return blame_expression(parser);
 }
 
 // call = function "(" expression "," expression ")" | "if(" expression "," expression "," expression ")"
@@ -144,7 +150,7 @@ static bool call(Parser *parser, const char *name, int64_t *value) {
     static const char functions[] = "if min max ceil_div round_up";
     int64_t second = 0, third = 0;
     if (text_word_index(functions, name) < 0)
-        return unknown(parser, "function", name, functions);
+        return unknown(parser, M_("unknown function"), name, functions);
     if (!binary(parser, 0, value) || !expect(parser, ","))
         return false;
     if (!text_is(name, "if"))
@@ -163,14 +169,14 @@ static bool primary(Parser *parser, int64_t *value) {
         errno = 0;
         *value = strtoll(parser->at, (char **)&parser->at, 10);
         if (*parser->at && strchr("._eE'", *parser->at))
-            return BAD(parser, "%s", "numbers are whole, and are written with no point, as 1000000 or 10^6");
-        return errno == 0 || BAD(parser, "%s", "the number does not fit in 64 bits");
+            return BAD(parser, "numbers are whole, and are written with no point, as 1000000 or 10^6");
+        return errno == 0 || BAD(parser, "the number does not fit in 64 bits");
     }
     int length = 0;
     while (isalnum((unsigned char)parser->at[length]) || (parser->at[length] && strchr("_.", parser->at[length])))
         length++;
     if (!length)
-        return unexpected(parser, "a number or a name");
+        return unexpected(parser, M_("a number or a name"));
     Label name;
     snprintf(name.text, sizeof name.text, "%.*s", length, parser->at);
     parser->at += length;
@@ -185,7 +191,7 @@ static bool primary(Parser *parser, int64_t *value) {
     Text names = {0};
     for (int i = 0; i < parser->scope->count; i++)
         text_format(&names, "%s ", parser->scope->names[i]);
-    unknown(parser, "name", name.text, text_string(&names));
+    unknown(parser, M_("unknown name"), name.text, text_string(&names));
     text_free(&names);
     return false;
 }
@@ -234,8 +240,8 @@ static bool parse(const char *text, const Scope *scope, bool computing, int64_t 
     if (!binary(&parser, 0, value))
         return false;
     if (*parser.at == '.' || *parser.at == ',')
-        return BAD(&parser, "%s", "numbers are whole, and are written with no point or comma");
-    return !*parser.at || unexpected(&parser, "an operator");
+        return BAD(&parser, "numbers are whole, and are written with no point or comma");
+    return !*parser.at || unexpected(&parser, M_("an operator"));
 }
 
 bool expression_value(const char *text, const Scope *scope, int64_t *value, Error *error) {

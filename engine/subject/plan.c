@@ -92,11 +92,16 @@ static void describe_shortfall(Planner *planner, Shape cover, Shape per_block) {
         covered *= (uint64_t)reached.axis[i];
         all *= (uint64_t)cover.axis[i];
     }
-    if (covered < all)
-        snprintf(plan->shortfall, sizeof plan->shortfall,
-                 "These threads cover only %.30s of the %.30s %.40s: the grid is %.40s, and it takes %.40s.",
-                 label_count(covered).text, label_count(all).text, planner->variant->grid.unit,
-                 shape_label(plan->grid).text, shape_label(plan->automatic_grid).text);
+    const char *unit = planner->variant->grid.unit;
+    Label grid = shape_label(plan->grid), needed = shape_label(plan->automatic_grid);
+    if (covered < all && unit)
+        text_print(plan->shortfall, sizeof plan->shortfall,
+                   M_("These threads cover only %s of the %s %.80s: the grid is %s, and it takes %s."),
+                   label_count(covered).text, label_count(all).text, unit, grid.text, needed.text);
+    else if (covered < all)
+        text_print(plan->shortfall, sizeof plan->shortfall,
+                   M_("These threads cover only %s of the %s elements: the grid is %s, and it takes %s."),
+                   label_count(covered).text, label_count(all).text, grid.text, needed.text);
 }
 
 static void note_unused_axes(Planner *planner) {
@@ -109,8 +114,9 @@ static void note_unused_axes(Planner *planner) {
     for (int i = used; i < 3 && !planner->variant->block.count; i++)
         if (plan->block.axis[i] > 1 || plan->grid.axis[i] > 1)
             plan->unused_axes =
-                used == 1 ? "This lesson uses only x, so threads that differ only in y or z repeat each other's work."
-                          : "This lesson uses only x and y, so threads that differ only in z repeat each other's work.";
+                used == 1
+                    ? M_("This lesson uses only x, so threads that differ only in y or z repeat each other's work.")
+                    : M_("This lesson uses only x and y, so threads that differ only in z repeat each other's work.");
 }
 
 static bool plan_grid(Planner *planner) {

@@ -20,7 +20,7 @@ typedef struct {
     Shape automatic_grid;
     double bytes, flops;     // 0 if the subject does not say
     const char *unused_axes; // a warning, if the launch extends where the subject does not look
-    char shortfall[256];     // what the grid leaves uncovered, if anything
+    char shortfall[384];     // what the grid leaves uncovered, if anything
 } Plan;
 
 // What is known of the plan is filled in even if it fails. The caller releases `request`.

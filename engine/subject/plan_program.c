@@ -43,7 +43,7 @@ bool plan_program(Planner *planner) {
     const Subject *subject = planner->subject;
     Plan *plan = planner->plan;
     if (subject_needs_trust(planner->settings->subject))
-        return FAIL(planner->error, ERROR_INPUT, "Not run: " UNTRUSTED_MESSAGE);
+        return FAIL(planner->error, ERROR_INPUT, "Not run: %s", UNTRUSTED_MESSAGE);
     const ProgramReference *reference = subject->program_reference;
     json_t *inputs = json_array(), *lines = json_array(),
            *check = json_pack("{si ss* so so sb sf sf}", "line", subject->check_line, "reference",
@@ -60,7 +60,7 @@ bool plan_program(Planner *planner) {
                                                         "modelled_clock", subject->modelled_clock));
     // A program launches what its arguments say, so the spare axes start no threads at all.
     if (plan->unused_axes)
-        plan->unused_axes = "The launch has more axes than this program takes, and the others are left out.";
+        plan->unused_axes = M_("The launch has more axes than this program takes, and the others are left out.");
     json_decref(check);
     return ok;
 }

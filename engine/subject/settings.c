@@ -61,8 +61,11 @@ static bool parse_shape(Arena *arena, const char *name, const char *text, Shape 
     for (int i = 0; i < 3 && rest; i++)
         if (!expression_value(strsep(&rest, "x"), &(Scope){0}, &shape->axis[i], error) || (i == 2 && rest) ||
             shape->axis[i] < 0)
-            return FAIL(error, ERROR_INPUT, "%s takes %sa shape such as 256, 16x16 or 8x8x4, not \"%.80s\"", name,
-                        text_is(name, "grid") ? "auto, or " : "", text);
+            return FAIL(error, ERROR_INPUT,
+                        text_is(name, "grid")
+                            ? M_("%s takes auto, or a shape such as 256, 16x16 or 8x8x4, not \"%.80s\"")
+                            : M_("%s takes a shape such as 256, 16x16 or 8x8x4, not \"%.80s\""),
+                        name, text);
     return true;
 }
 
@@ -91,7 +94,7 @@ static bool set(Arena *arena, Settings *settings, const char *name, const char *
     }
     if (text_is(name, SEED_NAME))
         return parameter_parse(&(Parameter){.name = SEED_NAME, .max = INT32_MAX}, value, &settings->seed, error);
-    return FAIL_UNKNOWN(error, "setting", name, names);
+    return FAIL_UNKNOWN(error, M_("unknown setting"), name, names);
 }
 
 bool settings_set(Settings *settings, const char *name, const char *value, Error *error) {

@@ -143,8 +143,8 @@ typedef struct {
 } OwnReference;
 
 #define UNTRUSTED_MESSAGE                                                                                              \
-    "this lesson runs programs from its pack, which can do all that you can. If you trust the pack's author, add "     \
-    "--trust once"
+    M_("this lesson runs programs from its pack, which can do all that you can. If you trust the pack's author, add "  \
+       "--trust once")
 
 struct Subject {
     SubjectKind kind;

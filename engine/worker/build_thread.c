@@ -81,7 +81,7 @@ bool build_thread_await(BuildThread *builder, const Device *device, Job *job, Co
                         const char **executable, Text *log, Error *error) {
     if (!write_source(&job->arena, &job->source, path, error))
         return false;
-    control_begin(control, "building", 0);
+    control_begin(control, PHASE_BUILDING, 0);
     bool under_way = builder->started && !builder->ended;
     // No build survives a program's run. One for another variant of this lesson is needed next, so it may finish first.
     if (under_way && text_is(builder->lesson, job->lesson) && !text_is(builder->name, job->source.name) &&

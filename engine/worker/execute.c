@@ -78,7 +78,7 @@ static bool prepare_buffers(Execution *e) {
     const Device *device = e->device;
     if (!store_data(e->store, job, e->control, &e->expected, e->error))
         return false;
-    control_begin(e->control, "copying", (uint64_t)job->buffer_count);
+    control_begin(e->control, PHASE_COPYING, (uint64_t)job->buffer_count);
     for (JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++, e->control->done++) {
         DeviceBuffer *there = &buffer->on_device;
         there->unguarded = job->bare;
@@ -132,7 +132,7 @@ static bool judge(Execution *e) {
 }
 
 static bool check(Execution *e) {
-    control_begin(e->control, "checking", 0);
+    control_begin(e->control, PHASE_CHECKING, 0);
     if (e->job->unchecked)
         return outcome_leave_unchecked(e->outcome);
     if (e->job->reference->judge)

@@ -74,7 +74,7 @@ static bool run(Wrapping *w, const char *log_path, json_t *answer, Error *error)
     char *log = NULL;
     int status = 0;
     add(w, NULL);
-    control_begin(w->control, "running compute-sanitizer", 0);
+    control_begin(w->control, PHASE_SANITIZER, 0);
     w->control->kernels_since = clock_seconds();
     bool ok = process_filter(w->words, w->input, LONGEST_OUTPUT, w->control, &output, &status, error);
     w->control->kernels_since = 0;
@@ -93,7 +93,7 @@ bool sanitizer_run(const Device *device, ProgramHost *host, Job *job, Control *c
     const char *tool = json_text_at(json_object_get(job->message, "picture"), "tool"),
                *sanitizer = toolkit_program(arena, "compute-sanitizer");
     if (text_word_index(SANITIZER_TOOLS, tool) < 0)
-        return FAIL_UNKNOWN(error, "tool", tool, SANITIZER_TOOLS);
+        return FAIL_UNKNOWN(error, M_("unknown tool"), tool, SANITIZER_TOOLS);
     if (!device->ops->clock)
         return FAIL(error, ERROR_UNAVAILABLE,
                     "compute-sanitizer needs a real GPU, and this row runs on the simulator.");

@@ -121,7 +121,7 @@ static bool read_job(Server *server, json_t *request, Error *error) {
 
 static void start_job(Server *server, json_t *request) {
     Outcome refusal = {.failed = true};
-    server->control = (Control){.phase = "starting"};
+    server->control = (Control){.phase = PHASE_STARTING};
     server->timed_out = false;
     server->timeout = (Timeout){0};
     server->report_time = clock_seconds();
@@ -182,7 +182,7 @@ static bool kernels_are_late(Server *server, double now, double since) {
     progress.seconds = now - server->launch_time;
     timeout_note(timeout, progress);
     timeout->active_seconds = now - since;
-    timeout->seen = simulated ? SEEN_BLOCKS : text_is(control->phase, "running") ? SEEN_LAUNCHES : SEEN_NOTHING;
+    timeout->seen = simulated ? SEEN_BLOCKS : control->phase == PHASE_RUNNING ? SEEN_LAUNCHES : SEEN_NOTHING;
     timeout->kind = job->timeout > 0 ? job->timeout_kind : simulated ? LIMIT_OF_STALL : LIMIT_BY_DEFAULT;
     timeout->limit = job->timeout > 0 ? job->timeout : patience_of(server);
     return now - (timeout->kind == LIMIT_OF_STALL ? fmax(server->launch_time, timeout->block_at) : since) >
@@ -202,7 +202,7 @@ static void watch_job(Server *server) {
     send_output(server);
     uint64_t total = control->total;
     say(server, json_pack("{ss sO ss so}", "event", "progress", "id", id_of(server->job.message), "phase",
-                          (const char *)control->phase, "fraction",
+                          phase_name(control->phase), "fraction",
                           total ? json_real((double)control->done / (double)total) : json_null()));
 }
 

@@ -39,7 +39,7 @@ static bool start_step(const Device *device, const Job *job, const JobStep *step
 
 bool steps_run(const Device *device, Job *job, Control *control, Error *error) {
     bool ok = true;
-    control_begin(control, "running", 0);
+    control_begin(control, PHASE_RUNNING, 0);
     control->launches = 0;
     control->kernels_since = clock_seconds();
     for (int i = 0; ok && i < job->step_count; i++) {
@@ -105,7 +105,7 @@ static bool time_each_step(const Device *device, Job *job, Control *control, int
 bool steps_time(const Device *device, Job *job, Control *control, Timing *timing, Error *error) {
     double times[MOST_REPEATS], started = clock_seconds();
     int count = 0;
-    control_begin(control, "timing", MOST_REPEATS);
+    control_begin(control, PHASE_TIMING, MOST_REPEATS);
     do {
         if (!run_marked(device, job, control, false, &times[count++], error))
             return false;

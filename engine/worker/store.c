@@ -146,13 +146,13 @@ bool store_data(Store *store, Job *job, Control *control, const double **expecte
         if (position < job->buffer_count) {
             JobBuffer *buffer = &job->buffers[position];
             buffer->array.data = kept->data;
-            control->phase = "making the input";
+            control->phase = PHASE_INPUT;
             kept->complete = kept->complete || array_fill(&buffer->array, buffer->fill, control);
         } else {
             Array inputs[MOST_REFERENCE_INPUTS];
             Problem problem = job_problem(job, inputs);
             *expected = problem.expected = kept->data;
-            control->phase = "computing the reference";
+            control->phase = PHASE_REFERENCE;
             kept->complete = kept->complete || reference_compute(job->reference, &problem, control);
         }
         if (!kept->complete)

@@ -1,6 +1,7 @@
 // References against answers worked out by hand, the comparison, and the random inputs.
 #include "checks/compare.h"
 #include "checks/reference.h"
+
 #include "tests/support/shell.h"
 
 #include <math.h>
@@ -38,7 +39,7 @@ static void assert_comparison(Array got, const double *expected, Tolerance toler
     Text text = {0};
     assert_true(compare(&got, expected, tolerance, &control, &comparison));
     comparison_describe(&comparison, &got, expected, &text);
-    assert_string_equal(text.data, words);
+    assert_string_equal(english(text.data), words);
     assert_int_equal(comparison_passes(&comparison), passes);
     text_free(&text);
 }

@@ -64,7 +64,7 @@ static void rows_show_time_bar_bandwidth_and_speed_up(void **state) {
                            timed(VERDICT_CORRECT, 600),
                            timed(VERDICT_CORRECT, 597),
                            timed(VERDICT_CORRECT, 250),
-                           {.state = RESULT_RUNNING, .phase = "checking", .fraction = 0.25}}};
+                           {.state = RESULT_RUNNING, .phase = PHASE_CHECKING, .fraction = 0.25}}};
     Page page = {.width = 51};
     result_rows_render(&page, &lab, 3);
     assert_page(&page, "  lost  ✗ wrong   1.20 ms ████████\n"

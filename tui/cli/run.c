@@ -16,7 +16,7 @@ static bool find_variant(const Lesson *lesson, const char *name, int *index, Err
     if (lesson->exercise)
         text_add(&names, OWN_VARIANT " ");
     *index = name ? text_word_index(names.data, name) : ALL_VARIANTS;
-    bool ok = !name || *index >= 0 || FAIL_UNKNOWN(error, "variant", name, names.data);
+    bool ok = !name || *index >= 0 || FAIL_UNKNOWN(error, M_("unknown variant"), name, names.data);
     text_free(&names);
     return ok;
 }
@@ -25,10 +25,10 @@ static void show_progress(const Lab *lab) {
     fputs("\r\033[K", stderr);
     const Runner *runner = lab->runner.in_flight >= 0 ? &lab->runner : &lab->simulator;
     const Result *result = runner->in_flight >= 0 ? runner->jobs[runner->in_flight] : NULL;
-    if (result && result->phase[0])
+    if (result && result->phase)
         say(stderr, "%s%s: %s", lab_variant(lab, runner->in_flight)->name,
-            runner == &lab->simulator ? ", on the simulator" : "", result->phase);
-    if (result && result->phase[0] && result->fraction >= 0)
+            runner == &lab->simulator ? ", on the simulator" : "", phase_words(result->phase));
+    if (result && result->phase && result->fraction >= 0)
         say(stderr, " %.0f%%", 100 * result->fraction);
 }
 

@@ -10,7 +10,7 @@ enum { PRINTED_HEIGHT = 24 };
 bool run_picture_find(const Subject *subject, const char *name, Picture *picture, Error *error) {
     int index = text_word_index(PICTURE_NAMES, name);
     if (index < 0)
-        return FAIL_UNKNOWN(error, "picture", name, PICTURE_NAMES);
+        return FAIL_UNKNOWN(error, M_("unknown picture"), name, PICTURE_NAMES);
     *picture = (Picture)index;
     return picture_painter(*picture, subject) || FAIL(error, ERROR_INPUT, "a %s lesson has no picture \"%s\"",
                                                       subject->kind == SUBJECT_KERNEL ? "kernel" : "program", name);

@@ -112,7 +112,7 @@ static bool take_backend(Options *options, const Option *option, const char *val
     (void)option;
     int backend = text_word_index(BACKEND_NAMES, value);
     if (backend < 0)
-        return FAIL_UNKNOWN(error, "back end", value, BACKEND_NAMES);
+        return FAIL_UNKNOWN(error, M_("unknown back end"), value, BACKEND_NAMES);
     options->lab.worker.backend = (Backend)backend;
     return true;
 }
@@ -121,7 +121,7 @@ static bool take_theme(Options *options, const Option *option, const char *value
     (void)option;
     int theme = text_word_index(THEME_NAMES, value);
     if (theme < 0)
-        return FAIL_UNKNOWN(error, "theme", value, THEME_NAMES);
+        return FAIL_UNKNOWN(error, M_("unknown theme"), value, THEME_NAMES);
     options->theme = (Theme)theme;
     return true;
 }

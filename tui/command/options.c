@@ -39,7 +39,7 @@ static bool refuse_option(Options *options, const char *name, Error *error) {
     const char *names = "";
     for (int i = 0; i < known_option_count; i++)
         names = arena_format(&options->arena, "%s%s ", names, known_options[i].name);
-    return FAIL_UNKNOWN(error, "option", name, names);
+    return FAIL_UNKNOWN(error, M_("unknown option"), name, names);
 }
 
 // It goes by the name as it was typed. getopt_long would also take an abbreviation, which a new option can make
@@ -89,7 +89,7 @@ static bool take_word(Options *options, const char *word, Error *error) {
         const char *names = "";
         for (int i = COMMAND_LAB + 1; i < COMMAND_COUNT; i++)
             names = arena_format(&options->arena, "%s%s ", names, commands[i].name);
-        return FAIL_UNKNOWN(error, "command", options->lesson, names);
+        return FAIL_UNKNOWN(error, M_("unknown command"), options->lesson, names);
     }
     if (has_target || !command->most)
         return FAIL(error, ERROR_INPUT, "\"%.80s\" is one word too many%s. Usage: cudalab %s", word,

@@ -25,7 +25,7 @@ const json_t *code_ask(Page *page, const Scene *scene, const char *name) {
                                        json_pack("{ss si so*}", "name", name, "architecture", lab->options.architecture,
                                                  "kernels", result->is_program ? launched_kernels(result) : NULL));
     const Result *job = &lab->inquiries[ASK_DEVICE].job;
-    if (!answer && job->state == RESULT_RUNNING && strstr(job->phase, "nvcc"))
+    if (!answer && job->state == RESULT_RUNNING && (job->phase == PHASE_NVCC || job->phase == PHASE_BUILDING_AFRESH))
         page_paragraph(page, STYLE_FAINT, 0, "nvcc takes seconds, once for each source and architecture.");
     if (!json_object_get(answer, "problem"))
         return answer;

@@ -56,7 +56,7 @@ static void add_outcome(Page *page, const Plot *plot, const Trial *trial, Axis a
         if (result->verdict == VERDICT_CORRECT && !result_is_lucky(result) && result->time > 0)
             page_add(page, STYLE_PLAIN, "%s", label_time_as(result->time, result->simulated).text);
     } else if (trial == plot->sweep->current) {
-        page_add(page, STYLE_WARNING, " %s…", result->phase[0] ? result->phase : "running");
+        page_add(page, STYLE_WARNING, " %s…", phase_words(result->phase));
     }
 }
 

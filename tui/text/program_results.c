@@ -106,7 +106,7 @@ static void command_render(Page *page, const Result *result, int indent) {
 }
 
 void program_details_render(Page *page, const Result *result, int indent) {
-    if (result->state == RESULT_RUNNING && text_is(result->phase, "building"))
+    if (result->state == RESULT_RUNNING && result->phase == PHASE_BUILDING)
         page_paragraph(page, STYLE_FAINT, indent,
                        "nvcc is building the program. That takes seconds, and is done once for each source.");
     if (result->printed.length) {

@@ -122,7 +122,7 @@ static void add_figures(Page *page, const Lab *lab, int row) {
 }
 
 static void add_progress(Page *page, const Result *result) {
-    page_add(page, STYLE_WARNING, "%s", result->phase[0] ? result->phase : "running");
+    page_add(page, STYLE_WARNING, "%s", phase_words(result->phase));
     if (result->fraction < 0) {
         page_add(page, STYLE_WARNING, "…");
         return;
