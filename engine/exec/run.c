@@ -261,6 +261,8 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
         close(running.output);
     text_free(&running.records.pending);
     report_finish(&running.reporter, status != 0);
+    const DeviceFacts *facts = run->simulated ? run->simulated : run->gpu;
+    launches_note_idle(&report->launches, facts ? facts->multiprocessors : 0);
     describe_ending(&running, report, status, late);
     if (running.excess.kind)
         snprintf(report->ending, sizeof report->ending, "the sandbox ended the program: %s", running.excess.message);

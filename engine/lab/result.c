@@ -141,11 +141,12 @@ void result_from_reply(Result *result, const json_t *reply) {
 }
 
 Score result_score(const Result *result) {
+    double flops = result->plan.flops > 0 ? result->plan.flops : (double)launches_work(&result->launches).flops;
     return (Score){.time = result->time,
                    .low = result->time_low,
                    .high = result->time_high,
                    .bytes = result->verdict == VERDICT_CORRECT ? result->plan.bytes : 0,
-                   .flops = result->verdict == VERDICT_CORRECT ? result->plan.flops : 0,
+                   .flops = result->verdict == VERDICT_CORRECT ? flops : 0,
                    .estimated = result->simulated,
                    .has_spread = !result->simulated && result->repeats > 1,
                    .work = result->work};

@@ -78,3 +78,14 @@ Cost cost_of(const PtxStatement *statement, const Value *values) {
             return rule->cost;
     return strstr(statement->opcode, "64") ? WIDE : NARROW;
 }
+
+int flops_of(const PtxStatement *statement) {
+    const char *opcode = statement->opcode;
+    if (!strstr(opcode, "f16") && !strstr(opcode, ".f32") && !strstr(opcode, ".f64"))
+        return 0;
+    int each = statement_is(statement, "fma mad") ? 2
+               : statement_is(statement, "atom red")
+                   ? strstr(opcode, ".add") != NULL
+                   : statement_is(statement, "add sub mul div rcp sqrt rsqrt sin cos ex2 lg2 tanh");
+    return strstr(opcode, "x2") ? 2 * each : each;
+}

@@ -2,9 +2,7 @@
 #pragma once
 #include "profiler/sketch.h"
 
-typedef struct {
-    int latency; // cycles until its result can be used; for a global load, if it hits L1
-    UnitLoad load;
-} Cost;
-
 Cost cost_of(const PtxStatement *statement, const Value *values);
+
+// The floating-point operations that one thread does in it. A fused multiply-add is two.
+int flops_of(const PtxStatement *statement);

@@ -43,8 +43,8 @@ static void *begin_grid(void *context, const Launch *launch) {
 static void end_grid(void *state, bool completed) {
     CountedGrid *grid = state;
     if (completed) {
-        counters_report(grid);
-        model_report(grid);
+        TimeParts parts = model_report(grid);
+        counters_report(grid, &parts);
     }
     tally_free(&grid->tally);
     arena_free(&grid->arena);

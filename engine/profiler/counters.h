@@ -100,9 +100,29 @@ static inline WarpTally *warp_tally(const CountingCore *core, const Warp *warp) 
 // counters_access.c
 void counters_access(void *state, const AccessEvent *event);
 
+// What a source line can ask of the GPU. Each bound of the time model is charged to one of these.
+typedef enum {
+    DEMAND_NONE,
+    DEMAND_WAITING,
+    DEMAND_MEMORY,
+    DEMAND_L1,
+    DEMAND_CONSTANT,
+    DEMAND_ISSUE,
+    DEMAND_FP64,
+    DEMAND_SPECIAL,
+    DEMAND_ATOMICS,
+    DEMAND_STORES,
+    DEMAND_COUNT
+} Demand;
+
+typedef struct {
+    double microseconds[DEMAND_COUNT]; // together the estimate, without the launch itself
+    double miss_cycles;                // of one wait for memory
+} TimeParts;
+
 // counters_report.c: these fill in the grid's entry
-void counters_report(const CountedGrid *grid);
+void counters_report(const CountedGrid *grid, const TimeParts *parts);
 void counters_report_occupancy(const Analysis *analysis, const Launch *launch);
 
 // model.c
-void model_report(const CountedGrid *grid);
+TimeParts model_report(const CountedGrid *grid);

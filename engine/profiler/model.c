@@ -217,7 +217,23 @@ static double rounded(double microseconds) {
     return round(microseconds * 1e3) / 1e3;
 }
 
-void model_report(const CountedGrid *grid) {
+// The bounds share the time as they add up to it, so the largest gets most.
+static TimeParts divide(const Model *model, double work) {
+    static const Demand demands[BOUND_COUNT] = {
+        [BOUND_latency] = DEMAND_WAITING, [BOUND_dram] = DEMAND_MEMORY,   [BOUND_l2] = DEMAND_MEMORY,
+        [BOUND_link] = DEMAND_MEMORY,     [BOUND_l1] = DEMAND_L1,         [BOUND_constant] = DEMAND_CONSTANT,
+        [BOUND_issue] = DEMAND_ISSUE,     [BOUND_fp64] = DEMAND_FP64,     [BOUND_special] = DEMAND_SPECIAL,
+        [BOUND_atomics] = DEMAND_ATOMICS, [BOUND_locks] = DEMAND_ATOMICS, [BOUND_same_address_stores] = DEMAND_STORES};
+    TimeParts parts = {.miss_cycles = model->miss_cycles};
+    double powers = 0;
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+        powers += pow(model->bounds[bound], OVERLAP);
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+        parts.microseconds[demands[bound]] += work * pow(model->bounds[bound], OVERLAP) / powers;
+    return parts;
+}
+
+TimeParts model_report(const CountedGrid *grid) {
 #define X(name) #name,
     static const char *const names[] = {BOUNDS(X)};
 #undef X
@@ -239,4 +255,8 @@ void model_report(const CountedGrid *grid) {
     entry->bounds_us = (Amounts){pool_share(pool, bounds, count * sizeof *bounds), count};
     entry->limit = pool_text(pool, text_string(&limit));
     text_free(&limit);
+    const FootprintSummary *footprint = &model.footprint;
+    entry->work.dram_bytes =
+        (uint64_t)(footprint->read_in_pairs + 2 * footprint->read_again + footprint->written) * SECTOR_BYTES;
+    return divide(&model, work);
 }

@@ -54,6 +54,9 @@ static void sketch_function(Sketcher *sketcher) {
 Sketch sketch_of(Arena *arena, const SimProgram *program) {
     Sketch sketch = {.sites = ARENA_NEW(arena, SiteSketch, program->site_count),
                      .basic_blocks = ARENA_NEW(arena, BasicBlockSketch, program->basic_block_count)};
+    for (int i = 0; i < program->basic_block_count; i++)
+        sketch.basic_blocks[i].costs =
+            ARENA_NEW(arena, Cost, program->basic_blocks[i].end - program->basic_blocks[i].first);
     for (int first = 0, end = 0; first < program->basic_block_count; first = end) {
         Arena scratch = {0};
         const PtxFunction *function = program->basic_blocks[first].function;

@@ -39,7 +39,13 @@ static inline void load_add(UnitLoad *to, const UnitLoad *load, double times) {
 enum { WHOLE_FLIGHT = 100 };
 
 typedef struct {
+    int latency; // cycles until its result can be used; for a global load, if it hits L1
     UnitLoad load;
+} Cost;
+
+typedef struct {
+    UnitLoad load;
+    Cost *costs;     // of each of its statements
     uint32_t cycles; // from start to end for a warp alone, if all loads hit L1
     bool settles;    // it needs the result of a deferred load
     uint8_t flight;  // of a loop: how much one round takes of a flight, the loads that the assembler starts together

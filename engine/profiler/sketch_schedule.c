@@ -88,8 +88,11 @@ static void place(const Sketcher *sketcher, Schedule *schedule, Written *written
     // An exact division or root branches off for its rare cases, and nothing is moved ahead of a branch.
     if (fences || (statement_is(statement, "div sqrt rcp") && strstr(statement->opcode, ".rn.")))
         schedule->fenced = ready;
-    if (!site || !site->absent)
-        load_add(&sketcher->sketch->basic_blocks[schedule->basic_block].load, &cost.load, 1);
+    if (site && site->absent)
+        return;
+    BasicBlockSketch *sketch = &sketcher->sketch->basic_blocks[schedule->basic_block];
+    load_add(&sketch->load, &cost.load, 1);
+    sketch->costs[index - sketcher->program->basic_blocks[schedule->basic_block].first] = cost;
 }
 
 // The assembler unrolls a loop of one basic block further if a counter with a fixed step ends it.

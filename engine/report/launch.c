@@ -10,6 +10,7 @@ static const Field line_fields[] = {
     FIELD(CountedLine, file, .zero = ZERO_IS_VALUE),
     FIELD(CountedLine, line, .least = 1, .most = INT32_MAX),
     FIELD(CountedLine, counters, .record = &line_counters_type),
+    FIELD(CountedLine, time_us, .zero = ZERO_IS_ABSENT, .most = MOST_TIME),
 };
 static const RecordType line_type = RECORD_TYPE(CountedLine, line_fields);
 
@@ -25,6 +26,7 @@ static const Field origin_fields[] = {
 };
 static const RecordType origin_type = RECORD_TYPE(CountersOrigin, origin_fields);
 
+#define WITH_WORK .known = FLAG(LaunchRecord, work.is_known), .most = MOST_COUNT
 #define IN_PROGRAM .present = FLAG(LaunchRecord, in_program)
 
 static const Field fields[] = {
@@ -41,6 +43,10 @@ static const Field fields[] = {
     FIELD(LaunchRecord, registers, .zero = ZERO_IS_NULL, .most = UINT16_MAX),
     FIELD(LaunchRecord, occupancy_percent, .zero = ZERO_IS_NULL, .most = 100),
     FIELD(LaunchRecord, occupancy_limit, .zero = ZERO_IS_NULL),
+    FIELD(LaunchRecord, idle_sms, .zero = ZERO_IS_ABSENT, .most = UINT16_MAX),
+    FIELD_AS("flops", LaunchRecord, work.flops, WITH_WORK),
+    FIELD_AS("fp64_flops", LaunchRecord, work.fp64_flops, .zero = ZERO_IS_ABSENT, .most = MOST_COUNT),
+    FIELD_AS("dram_bytes", LaunchRecord, work.dram_bytes, WITH_WORK),
     FIELD(LaunchRecord, counters, .record = &counters_type),
     FIELD(LaunchRecord, lines, .zero = ZERO_IS_NULL, .list = &line_type),
     FIELD(LaunchRecord, instructions, .zero = ZERO_IS_ABSENT, .whole = true, .most = MOST_COUNT),
@@ -80,6 +86,26 @@ double launches_time(const Launches *launches) {
     for (size_t i = 0; i < launches->count; i++)
         time += launches->items[i].activity.time_us;
     return time;
+}
+
+LaunchWork launches_work(const Launches *launches) {
+    LaunchWork all = {.is_known = launches->count > 0};
+    for (size_t i = 0; i < launches->count; i++) {
+        const LaunchWork *work = &launches->items[i].work;
+        if (!work->is_known)
+            return (LaunchWork){0};
+        all.flops += work->flops;
+        all.fp64_flops += work->fp64_flops;
+        all.dram_bytes += work->dram_bytes;
+    }
+    return all;
+}
+
+void launches_note_idle(Launches *launches, int multiprocessors) {
+    for (size_t i = 0; i < launches->count; i++) {
+        int64_t blocks = shape_volume(launches->items[i].grid);
+        launches->items[i].idle_sms = blocks < multiprocessors ? multiprocessors - (int)blocks : 0;
+    }
 }
 
 bool launch_is_like(const LaunchRecord *a, const LaunchRecord *b) {

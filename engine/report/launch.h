@@ -8,6 +8,7 @@ typedef struct {
     const char *file;
     int line;
     const Counters *counters;
+    double time_us; // its part of the estimate; the launch itself belongs to no line
 } CountedLine;
 
 typedef struct {
@@ -40,6 +41,13 @@ typedef struct {
     bool same_size;
 } CountersOrigin;
 
+// What the simulator finds of a launch's place on a roofline.
+typedef struct {
+    bool is_known;
+    uint64_t flops, fp64_flops; // the second are among the first
+    uint64_t dram_bytes;        // as the time model has them
+} LaunchWork;
+
 // What is not known is 0 or NULL.
 typedef struct {
     const char *kernel; // from the simulator or a runtime, its symbol
@@ -50,6 +58,8 @@ typedef struct {
     Activity activity;
     int registers;
     double occupancy_percent;
+    int idle_sms; // that get no block
+    LaunchWork work;
     const char *limit, *occupancy_limit; // sentences
     const Counters *counters;            // never NULL in a list
     CountedLines lines;
@@ -71,6 +81,9 @@ LaunchRecord *launches_add(Launches *launches, const LaunchRecord *launch);
 Launches launches_copy(const Launches *launches);
 void launches_free(Launches *launches);
 double launches_time(const Launches *launches);
+
+LaunchWork launches_work(const Launches *launches); // known only if it is of each
+void launches_note_idle(Launches *launches, int multiprocessors);
 
 static inline bool shape_is(Shape a, Shape b) {
     return memcmp(&a, &b, sizeof a) == 0;

@@ -13,7 +13,7 @@ enum { MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_DEFINES = 32 };
 typedef enum { SUBJECT_KERNEL, SUBJECT_PROGRAM } SubjectKind;
 
 // What the lab shows of a result, and how it draws an output.
-#define PICTURE_NAMES "details output launch warp timeline ptx sass compiler sanitizer"
+#define PICTURE_NAMES "details output launch warp timeline ptx sass compiler sanitizer roofline"
 typedef enum {
     PICTURE_DETAILS,
     PICTURE_OUTPUT,
@@ -24,6 +24,7 @@ typedef enum {
     PICTURE_SASS,
     PICTURE_COMPILER,
     PICTURE_SANITIZER,
+    PICTURE_ROOFLINE,
     PICTURE_COUNT
 } Picture;
 

@@ -195,6 +195,7 @@ static Launches describe_launches(const Execution *e, bool prepared) {
         record.registers = needs->registers;
         launches_add(&launches, &record);
     }
+    launches_note_idle(&launches, e->device->facts.multiprocessors);
     return launches;
 }
 

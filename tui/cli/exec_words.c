@@ -55,6 +55,8 @@ static void add_launches(Page *page, const Group *group, bool estimated) {
             occupancy > 0 ? arena_format(&page->arena, "%.0f%%", occupancy) : "-");
     if (launch->limit)
         page_paragraph(page, STYLE_FAINT, NAME + 2, launch->limit);
+    idle_render(page, launch, NAME + 2);
+    worst_line_render(page, launch, NAME + 2);
 }
 
 static void add_totals(Page *page, const ProgramReport *report, bool estimated) {
@@ -86,8 +88,10 @@ void exec_say_work(const ProgramRun *run, const ProgramReport *report, const cha
     page_wrap(&page, NAME);
     Groups groups = groups_of_launches(&report->launches);
     bool timed = report->span_us > 0;
-    if (count)
+    if (count) {
+        add_row(&page, "", "", "", "", "", "theoretical");
         add_row(&page, "kernel", "grid", "block", "launches", "mean time", "occupancy");
+    }
     for (int i = 0; i < groups.count; i++) {
         add_launches(&page, &groups.items[i], run->simulated);
         timed |= groups.items[i].time > 0;

@@ -28,15 +28,19 @@ static bool exercise_is_open(const Subject *subject) {
 
 // A picture asks its questions by being drawn, and one answer may lead to another question.
 void run_picture_print(Lab *lab, Picture picture, int row) {
+    const Painter *painter = picture_painter(picture, lab->settings.subject);
+    for (int earlier = 0; painter->of_all_rows && earlier < row; earlier++)
+        if (lab->results[earlier].state != RESULT_NOT_ASKED)
+            return;
     Scene scene = {.lab = lab, .row = row, .height = PRINTED_HEIGHT, .viewpoint = &(Viewpoint){0}, .printed = true};
     Page page = {.width = say_width()};
     lab->hides_answer = lab->exercise && exercise_is_open(lab->settings.subject);
     for (bool asking = true; asking;) {
         page_free(&page);
-        picture_painter(picture, lab->settings.subject)->draw(&page, &scene);
+        painter->draw(&page, &scene);
         if ((asking = lab_is_running(lab)))
             lab_wait(lab);
     }
-    say(stdout, "\n%s:\n", lab_variant(lab, row)->name);
+    say(stdout, "\n%s:\n", painter->of_all_rows ? painter->title : lab_variant(lab, row)->name);
     say_page(&page);
 }

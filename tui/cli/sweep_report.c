@@ -10,7 +10,14 @@
 
 #include <unistd.h>
 
-enum { VERDICT_WIDTH = 10, UNCHECKED_WIDTH = 12, TIME_WIDTH = 9, BANDWIDTH_WIDTH = 12, SHARE_WIDTH = 9 };
+enum {
+    VERDICT_WIDTH = 10,
+    UNCHECKED_WIDTH = 12,
+    TIME_WIDTH = 9,
+    BANDWIDTH_WIDTH = 12,
+    SHARE_WIDTH = 9,
+    GFLOPS_WIDTH = 16
+};
 
 static const char *const rank_names[] = {[RANK_NONE] = NULL, [RANK_CLOSE] = "close", [RANK_BEST] = "best"};
 
@@ -37,14 +44,26 @@ static int verdict_width(const Sweep *sweep) {
     return sweep->base.subject->unchecked ? UNCHECKED_WIDTH : VERDICT_WIDTH;
 }
 
+// A lesson that counts only bytes keeps its table narrow.
+static bool shows_flops(const Sweep *sweep) {
+    bool any = false;
+    for (int i = 0; i < sweep->trial_count && !any; i++)
+        any = label_gflops(result_score(&sweep->trials[i].result)).text[0];
+    return any && (sweep->base.subject->flops.text || !sweep->base.subject->bytes.text);
+}
+
 static void add_heading(Page *page, const Sweep *sweep, const Lab *lab, const int *starts) {
     bool has_bytes = sweep->base.subject->bytes.text != NULL;
     for (int i = 0; i <= sweep->axis_count; i++) {
         page_add(page, STYLE_PLAIN, "%s", i < sweep->axis_count ? sweep->axes[i].name : "variant");
         page_pad(page, starts[i + 1]);
     }
-    page_add(page, STYLE_PLAIN, "%-*s%*s%*s%*s", verdict_width(sweep), "verdict", TIME_WIDTH, "time", BANDWIDTH_WIDTH,
-             has_bytes ? "bandwidth" : "", SHARE_WIDTH, has_bytes && lab_peak(lab) > 0 ? "of peak" : "");
+    page_add(page, STYLE_PLAIN, "%-*s%*s", verdict_width(sweep), "verdict", TIME_WIDTH, "time");
+    if (has_bytes)
+        page_add(page, STYLE_PLAIN, "%*s%*s", BANDWIDTH_WIDTH, "bandwidth", SHARE_WIDTH,
+                 lab_peak(lab) > 0 ? "of peak" : "");
+    if (shows_flops(sweep))
+        right_render(page, STYLE_PLAIN, GFLOPS_WIDTH, "arithmetic");
     page_end(page);
 }
 
@@ -63,8 +82,12 @@ static void add_trial(Page *page, const Sweep *sweep, const Lab *lab, const Tria
         page_add(page, STYLE_PLAIN, " %s", reason);
     } else if (score.time > 0) {
         right_render(page, STYLE_PLAIN, TIME_WIDTH, label_time_as(score.time, score.estimated).text);
-        right_render(page, STYLE_PLAIN, BANDWIDTH_WIDTH, label_bandwidth(score).text);
-        right_render(page, STYLE_PLAIN, SHARE_WIDTH, label_share(lab, score).text);
+        if (sweep->base.subject->bytes.text) {
+            right_render(page, STYLE_PLAIN, BANDWIDTH_WIDTH, label_bandwidth(score).text);
+            right_render(page, STYLE_PLAIN, SHARE_WIDTH, label_share(lab, score).text);
+        }
+        if (shows_flops(sweep))
+            right_render(page, STYLE_PLAIN, GFLOPS_WIDTH, label_gflops(score).text);
         if (trial->rank)
             page_add(page, STYLE_PLAIN, "  %s %s", trial_mark(trial), rank_names[trial->rank]);
     }

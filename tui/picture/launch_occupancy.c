@@ -126,7 +126,7 @@ void occupancy_render(Page *page, const DeviceFacts *facts, const json_t *launch
         end = page->count + lines;
     Text limit = {0};
     occupancy_explain(facts, residency.threads, residency.registers, residency.shared, &limit);
-    page_add(page, STYLE_STRONG, "▲ %.0f%% at %d thread%s", residency.occupancy.percent, residency.threads,
+    page_add(page, STYLE_STRONG, "▲ %.0f%% theoretical at %d thread%s", residency.occupancy.percent, residency.threads,
              plural((uint64_t)residency.threads));
     page_add(page, STYLE_PLAIN, ", limited by %s.", text_string(&limit));
     page_wrap(page, 0);

@@ -10,7 +10,7 @@ static const Painter *const painters[PICTURE_COUNT] = {
     [PICTURE_LAUNCH] = &launch_painter,       [PICTURE_WARP] = &warp_painter,
     [PICTURE_TIMELINE] = &timeline_painter,   [PICTURE_PTX] = &ptx_painter,
     [PICTURE_SASS] = &sass_painter,           [PICTURE_COMPILER] = &compiler_painter,
-    [PICTURE_SANITIZER] = &sanitizer_painter,
+    [PICTURE_SANITIZER] = &sanitizer_painter, [PICTURE_ROOFLINE] = &roofline_painter,
 };
 
 const Painter *picture_painter(Picture picture, const Subject *subject) {

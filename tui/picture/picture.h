@@ -35,13 +35,14 @@ typedef struct {
 typedef struct {
     const char *title;
     bool for_kernels, for_programs;
+    bool of_all_rows; // so a command prints it once
     void (*draw)(Page *page, const Scene *scene);
     // Both are optional. `steer` gets an empty page of the width that is drawn, and yields whether it took the key.
     bool (*steer)(Page *page, const Scene *scene, Steer steer);
     const char *keys; // for the bottom line: "key meaning|key meaning|"
 } Painter;
 
-extern const Painter details_painter, output_painter, launch_painter, warp_painter;
+extern const Painter details_painter, output_painter, launch_painter, warp_painter, roofline_painter;
 
 const Painter *picture_painter(Picture picture, const Subject *subject); // NULL if it does not apply to the lesson
 Picture picture_first(const Subject *subject);

@@ -48,6 +48,8 @@ static void add_figures(Page *page, const Plot *plot, const Trial *trial) {
         page_add(page, STYLE_PLAIN, ", %s", label_bandwidth(score).text);
     if (label_share(plot->lab, score).text[0])
         page_add(page, STYLE_PLAIN, ", %s of peak", label_share(plot->lab, score).text);
+    if (label_gflops(score).text[0])
+        page_add(page, STYLE_PLAIN, ", %s", label_gflops(score).text);
     page_add(page, STYLE_PLAIN, ".");
     if (pin->params)
         page_add(page, style_of_pace(score, pin->score), " Against the baseline: %s.",

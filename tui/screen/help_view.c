@@ -14,11 +14,13 @@ static const char reading_results[] =
     "estimate, and no measurement.\n"
     "- Counters and findings always come from the simulator. Beside a GPU it runs afterwards, at a smaller size.\n"
     "- GB/s counts the bytes that any solution must read and write. The % after it is of a large copy's.\n"
+    "- GFLOP/s counts floating-point operations: the lesson's own number, or else those that the simulator ran.\n"
     "- `2.1x` is the speed-up over the first correct row, and `≈` is too close to call.\n\n"
     "## Reading the counters\n"
     "A request is one load or store by one warp. In the source's margin, for the selected result:\n\n"
     "- `ld 4 sect` and `st 4 sect`: the 32-byte sectors of global memory that a load or a store touches.\n"
     "- `sh 8 wf`: the wavefronts (steps) that a request to shared memory takes. An 8-way bank conflict takes 8.\n"
+    "- `~40% time`: the line's estimated share of the kernels' time, without the launch itself.\n"
     "- `90% collide`: atomics that meet another lane of their warp at one address.\n"
     "- `50% diverge`: branches at which a warp's lanes part. `3 lanes`: how many of the 32 are active.\n";
 

@@ -111,6 +111,36 @@ static void lines_render(Page *page, CountedLines lines, int indent) {
     }
 }
 
+void idle_render(Page *page, const LaunchRecord *launch, int indent) {
+    if (!launch->idle_sms)
+        return;
+    counters_begin_row(page, "idle SMs", indent);
+    page_add(page, STYLE_WARNING, "%d of %d get no block", launch->idle_sms,
+             launch->idle_sms + (int)shape_volume(launch->grid));
+    page_wrap(page, indent + ROW_NAME_WIDTH);
+}
+
+// Of the lines that use memory, one that wastes it comes first, and then the one that takes longest.
+void worst_line_render(Page *page, const LaunchRecord *launch, int indent) {
+    const CountedLine *worst = NULL;
+    double all = 0;
+    for (size_t i = 0; i < launch->lines.count; i++) {
+        const CountedLine *line = &launch->lines.items[i];
+        int order = worst ? counters_waste(line->counters) - counters_waste(worst->counters) : 1;
+        all += line->time_us;
+        if (counters_cost(line->counters) > 0 && (order > 0 || (!order && line->time_us > worst->time_us)))
+            worst = line;
+    }
+    if (!worst)
+        return;
+    counters_begin_row(page, "worst line", indent);
+    add_place(page, STYLE_STRONG, file_name(worst->file), worst->line);
+    if (all > 0)
+        page_add(page, STYLE_PLAIN, ", ~%.0f%% of the time", 100 * worst->time_us / all);
+    page_wrap(page, indent + ROW_NAME_WIDTH);
+    counters_memory_render(page, worst->counters, indent);
+}
+
 void launch_analysis_render(Page *page, const LaunchRecord *launch, int indent) {
     if (launch->limit) {
         counters_begin_row(page, "main limit", indent);
@@ -119,9 +149,16 @@ void launch_analysis_render(Page *page, const LaunchRecord *launch, int indent) 
     }
     if (launch->occupancy_percent > 0) {
         counters_begin_row(page, "occupancy", indent);
-        page_add(page, STYLE_PLAIN, "%.0f%%", launch->occupancy_percent);
+        page_add(page, STYLE_PLAIN, "%.0f%% theoretical", launch->occupancy_percent);
         if (launch->occupancy_limit && launch->occupancy_percent < 100)
             page_add(page, STYLE_PLAIN, ", limited by %s", launch->occupancy_limit);
+        page_wrap(page, indent + ROW_NAME_WIDTH);
+    }
+    idle_render(page, launch, indent);
+    if (launch->work.flops > 0) {
+        counters_begin_row(page, "arithmetic", indent);
+        page_add(page, STYLE_PLAIN, "%s FLOP, for ~%s to and from DRAM", label_count(launch->work.flops).text,
+                 label_bytes((double)launch->work.dram_bytes).text);
         page_wrap(page, indent + ROW_NAME_WIDTH);
     }
     counters_warp_render(page, launch, indent);

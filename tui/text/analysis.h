@@ -17,3 +17,5 @@ void launch_facts_render(Page *page, const LaunchRecord *launch, bool estimated)
 
 // Whole lines: what limits the time, the occupancy, the counters, and the source lines that cost most.
 void launch_analysis_render(Page *page, const LaunchRecord *launch, int indent);
+void idle_render(Page *page, const LaunchRecord *launch, int indent);       // if it leaves SMs idle
+void worst_line_render(Page *page, const LaunchRecord *launch, int indent); // with what it does to memory

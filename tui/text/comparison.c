@@ -17,6 +17,14 @@ Label label_bandwidth(Score score) {
     return label;
 }
 
+Label label_gflops(Score score) {
+    Label label = {{0}};
+    double rate = score_gflops(score);
+    if (rate >= 0.05)
+        snprintf(label.text, sizeof label.text, "%s%.*f GFLOP/s", tilde(score), rate < 9.95, rate);
+    return label;
+}
+
 Label label_share(const Lab *lab, Score score) {
     Label label = {{0}};
     double percent = 100 * lab_share_of_peak(lab, score);

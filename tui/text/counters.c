@@ -112,6 +112,29 @@ void counters_render(Page *page, const Counters *counters, int indent) {
     lanes_render(page, counters, indent);
 }
 
+bool counters_waste(const Counters *counters) {
+    bool any = false;
+    for (size_t i = 0; i < COUNT_OF(traffic); i++)
+        any |= is_wasteful(counters, &traffic[i]);
+    return any;
+}
+
+void counters_memory_render(Page *page, const Counters *counters, int indent) {
+    for (const Traffic *kind = traffic; kind < traffic + COUNT_OF(traffic); kind++) {
+        if (counters_waste(counters) && !is_wasteful(counters, kind))
+            continue;
+        if (kind->parts != AT(shared_wavefronts) || !is_wasteful(counters, kind)) {
+            traffic_render(page, counters, kind, indent);
+            continue;
+        }
+        counters_begin_row(page, kind->name, indent);
+        page_add(page, STYLE_WARNING, "%s-way bank conflicts",
+                 label_ratio(ratio(counters, kind->parts, kind->fewest_parts)).text);
+        page_wrap(page, indent + ROW_NAME_WIDTH);
+    }
+    atomics_render(page, counters, indent);
+}
+
 void counters_warp_render(Page *page, const LaunchRecord *launch, int indent) {
     static const char *const kinds[][2] = {{"PTX instruction", "s"}, {"branch", "es"}, {"barrier", "s"}};
     const Counters *counters = launch->counters;

@@ -10,6 +10,10 @@ void counters_begin_row(Page *page, const char *name, int indent); // for a row 
 // A line for each kind of work that the launch did.
 void counters_render(Page *page, const Counters *counters, int indent);
 
+// Only those for memory, with bank conflicts by name.
+void counters_memory_render(Page *page, const Counters *counters, int indent);
+bool counters_waste(const Counters *counters); // sectors or wavefronts
+
 // What the average warp of a launch executes, in which a loop counts once for each round.
 void counters_warp_render(Page *page, const LaunchRecord *launch, int indent);
 

@@ -88,10 +88,12 @@ static void launches_render(Page *page, const Result *result, int indent) {
         page_add(page, STYLE_CODE, "%s", launch->kernel);
         launch_facts_render(page, launch, result->simulated);
         if (!result->simulated && launch->occupancy_percent > 0)
-            page_add(page, STYLE_PLAIN, ", occupancy %.0f%%", launch->occupancy_percent);
+            page_add(page, STYLE_PLAIN, ", theoretical occupancy %.0f%%", launch->occupancy_percent);
         page_wrap(page, indent + 2);
         if (result->simulated && is_first_of_its_kernel(&result->launches, i))
             launch_analysis_render(page, launch, indent + 2);
+        else if (is_first_of_its_kernel(&result->launches, i))
+            idle_render(page, launch, indent + 2);
         size_t alike = 1;
         while (i + alike < count && launch_is_like(launch, launch + alike))
             alike++;
@@ -112,6 +114,7 @@ static void kernels_render(Page *page, const Launches *launches, bool timed_size
         LaunchRecord launch = launches->items[i];
         launch.activity.time_us = 0;
         launch.limit = timed_size ? launch.limit : NULL;
+        launch.idle_sms = timed_size ? launch.idle_sms : 0;
         page_pad(page, indent);
         page_add(page, STYLE_CODE, "%s", kernel_short_name(&page->arena, launch.kernel));
         launch_facts_render(page, &launch, true);

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { VERDICT_WIDTH = 10, TIME_WIDTH = 7, BANDWIDTH_WIDTH = 10, SPEED_UP_WIDTH = 7, LONGEST_BAR = 40 };
-enum { UNCHECKED_WIDTH = 12, SHARE_WIDTH = 5, OF_PEAK_WIDTH = 8, AMPLE_BAR = 12, SHORTEST_BAR = 3 };
+enum { GFLOPS_WIDTH = 14, UNCHECKED_WIDTH = 12, SHARE_WIDTH = 5, OF_PEAK_WIDTH = 8, AMPLE_BAR = 12, SHORTEST_BAR = 3 };
 
 // False if it is up, or has not been needed.
 static bool link_render(Page *page, const Link *link) {
@@ -89,19 +89,27 @@ static int take_column(int *room, int width, int spare) {
 static void add_bar_and_bandwidth(Page *page, const Lab *lab, const Result *result) {
     Score score = result_score(result);
     double longest = 0;
-    for (int i = 0; i < MOST_VARIANTS; i++)
+    bool any_flops = false;
+    for (int i = 0; i < MOST_VARIANTS; i++) {
         longest = has_bar(lab, &lab->results[i]) ? fmax(longest, lab->results[i].time) : longest;
+        any_flops |= has_bar(lab, &lab->results[i]) && label_gflops(result_score(&lab->results[i])).text[0];
+    }
+    // Where a lesson counts only bytes, GFLOP/s are not its point, and take only room that is left over.
+    bool flops_matter = lab->settings.subject->flops.text || !lab->settings.subject->bytes.text;
     int room = page->width - page_column(page) - last_column_width(lab);
     int bandwidth = take_column(&room, lab->settings.subject->bytes.text ? BANDWIDTH_WIDTH + result->simulated : 0, 0),
+        gflops = take_column(&room, any_flops && flops_matter ? GFLOPS_WIDTH + result->simulated : 0, 0),
         share = take_column(&room, bandwidth && lab_peak(lab) > 0 ? SHARE_WIDTH + result->simulated : 0,
                             lab->pin.params ? 0 : SHORTEST_BAR),
         words = take_column(&room, share ? OF_PEAK_WIDTH : 0, AMPLE_BAR);
+    gflops += take_column(&room, any_flops && !flops_matter ? GFLOPS_WIDTH + result->simulated : 0, AMPLE_BAR);
     if (room >= SHORTEST_BAR)
         bar_render(page, result->verdict == VERDICT_CORRECT ? STYLE_ACCENT : STYLE_FAINT, result->time / longest,
                    room < LONGEST_BAR ? room : LONGEST_BAR);
     right_render(page, STYLE_PLAIN, bandwidth, bandwidth ? label_bandwidth(score).text : "");
     right_render(page, STYLE_PLAIN, share, share ? label_share(lab, score).text : "");
     right_render(page, STYLE_FAINT, words, words && label_share(lab, score).text[0] ? "of peak" : "");
+    right_render(page, STYLE_PLAIN, gflops, gflops ? label_gflops(score).text : "");
 }
 
 static void add_figures(Page *page, const Lab *lab, int row) {

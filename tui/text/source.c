@@ -6,22 +6,44 @@
 #include <stdio.h>
 
 enum { MARGIN_WIDTH = FIGURE_WIDTH + 1, NARROWEST_CODE = 44, NUMBER_WIDTH = 4, MOST_MARKS = 3 };
+enum { MOST_NOTES = MOST_MARKS + MOST_FIGURES + 1 };
 
 typedef struct {
     Label words;
     Style style;
 } Note;
 
+// Less of the time than this is not worth a place in the margin.
+static const double LEAST_SHARE = 0.03;
+
+typedef struct {
+    Counters counters;
+    double share; // of the estimated time of all lines, in any file
+} LineSum;
+
+static double time_of_lines(const Launches *launches, const char *kernel) {
+    double all = 0;
+    for (size_t i = 0; i < launches->count; i++)
+        for (size_t n = 0;
+             n < launches->items[i].lines.count && (!kernel || text_is(launches->items[i].kernel, kernel)); n++)
+            all += launches->items[i].lines.items[n].time_us;
+    return all;
+}
+
 Table source_counters_by_line(const Launches *launches, const char *kernel, const char *file) {
     Table by_line = {0};
+    double all = time_of_lines(launches, kernel);
     for (size_t i = 0; i < launches->count; i++) {
         CountedLines lines = launches->items[i].lines;
         if (kernel && !text_is(launches->items[i].kernel, kernel))
             continue;
-        for (size_t n = 0; n < lines.count; n++)
-            if (text_is(lines.items[n].file, file))
-                counters_add(table_get(&by_line, (uint64_t)lines.items[n].line, sizeof(Counters)),
-                             lines.items[n].counters);
+        for (size_t n = 0; n < lines.count; n++) {
+            if (!text_is(lines.items[n].file, file))
+                continue;
+            LineSum *sum = table_get(&by_line, (uint64_t)lines.items[n].line, sizeof *sum);
+            counters_add(&sum->counters, lines.items[n].counters);
+            sum->share += all > 0 ? lines.items[n].time_us / all : 0;
+        }
     }
     return by_line;
 }
@@ -50,11 +72,15 @@ static int finding_notes(const Findings *findings, const char *file, int line, N
 
 static int line_notes(const Result *result, const char *file, const Table *by_line, int line, Note *notes) {
     Figure figures[MOST_FIGURES];
-    const Counters *counters = table_find(by_line, (uint64_t)line);
+    const LineSum *sum = table_find(by_line, (uint64_t)line);
     int count = finding_notes(&result->findings, file, line, notes),
-        figure_count = counters ? counters_figures(counters, figures) : 0;
+        figure_count = sum ? counters_figures(&sum->counters, figures) : 0;
     for (int i = 0; i < figure_count; i++)
         notes[count++] = (Note){figures[i].brief, figures[i].wasteful ? STYLE_WARNING : STYLE_FAINT};
+    if (sum && sum->share >= LEAST_SHARE) {
+        notes[count].style = STYLE_PLAIN;
+        snprintf(notes[count++].words.text, sizeof(Label), "~%.0f%% time", 100 * sum->share);
+    }
     return count;
 }
 
@@ -69,7 +95,7 @@ static void set_below(Page *page, const Note *notes, int count, int indent) {
 }
 
 void source_notes_render(Page *page, const Lab *lab, int row, const Table *by_line, int line, int indent) {
-    Note notes[MOST_MARKS + MOST_FIGURES];
+    Note notes[MOST_NOTES];
     int count = line_notes(&lab->results[row], lab_variant(lab, row)->source.name, by_line, line, notes);
     set_below(page, notes, count, indent);
 }
@@ -119,7 +145,7 @@ static void annotated_render(Page *page, const SourceFile *source, const Result 
     bool in_comment = false;
     const char *rest = source->text;
     for (int line = 1; *rest; line++) {
-        Note notes[MOST_MARKS + MOST_FIGURES];
+        Note notes[MOST_NOTES];
         int count = line_notes(result, source->name, &by_line, line, notes);
         rest = code_line_render(has_margin(page) ? &code : page, rest, true, line, &in_comment);
         if (has_margin(page))

@@ -5,6 +5,7 @@
 
 // comparison.c
 Label label_bandwidth(Score score);             // "~1861 GB/s"; empty if not known
+Label label_gflops(Score score);                // "~4210 GFLOP/s", likewise
 Label label_share(const Lab *lab, Score score); // "~61%" of the peak; empty if not known
 Label label_pace(Score score, Score baseline);  // "1.25x faster", "too close to call, other work"
 Style style_of_pace(Score score, Score baseline);

@@ -1,0 +1,190 @@
+// The roofline: each row's GFLOP/s over its arithmetic intensity, under the most that the GPU allows at that intensity.
+#include "tui/picture/picture.h"
+#include "tui/text/analysis.h"
+#include "tui/text/tuning.h"
+
+#include <math.h>
+
+enum { AXIS_WIDTH = 7, LINES_AROUND = 5, SHORTEST_PLOT = 5, TALLEST_PLOT = 18, WIDEST_PLOT = 90 };
+
+typedef struct {
+    int row;
+    double intensity; // FLOP for each byte to or from DRAM
+    Score score;
+    bool in_double;   // most of its operations are
+    const char *lack; // why it is not on the plot; or NULL
+} Dot;
+
+typedef struct {
+    const Scene *scene;
+    Dot dots[MOST_VARIANTS + 1];
+    int count, columns, lines;
+    double bandwidth, single, dual; // the roofs: GB/s, and GFLOP/s in float and in double
+    bool shows_dual;
+    double left, right, bottom, top; // as powers of ten
+} Roofline;
+
+// Beside a GPU the simulator counts at its own size. Unless the subject gives its flops, only the simulator's time goes
+// with those counts.
+static Dot dot_of(const Lab *lab, int row) {
+    const Result *result = &lab->results[row];
+    const Launches *counted = result_counted_launches(result);
+    LaunchWork work = launches_work(counted);
+    Dot dot = {.row = row, .score = result_score(result), .in_double = 2 * work.fp64_flops > work.flops};
+    bool same_size = !result->simulation || result->simulation->same_size;
+    if (dot.score.flops <= 0 && !same_size)
+        dot.score = (Score){.time = launches_time(counted), .flops = (double)work.flops, .estimated = true};
+    else if (lab->settings.subject->kind == SUBJECT_PROGRAM)
+        dot.score.time = launches_time(&result->launches);
+    dot.intensity = (same_size ? dot.score.flops : (double)work.flops) / fmax((double)work.dram_bytes, 1);
+    dot.lack = result->state == RESULT_STOPPED                               ? "stopped"
+               : result->state != RESULT_DONE || lab_is_simulating(lab, row) ? "yet to come"
+               : result->verdict != VERDICT_CORRECT                          ? verdict_name(result, result->verdict)
+               : !work.is_known || dot.score.time <= 0                       ? "not counted"
+               : dot.intensity <= 0                                          ? "no floating-point operations"
+               : !work.dram_bytes                                            ? "no bytes to or from DRAM"
+                                                                             : NULL;
+    return dot;
+}
+
+static double roof_at(const Roofline *plot, double intensity, bool in_double) {
+    return fmin(plot->bandwidth * intensity, in_double ? plot->dual : plot->single);
+}
+
+static Roofline roofline_of(const Scene *scene, int width) {
+    const DeviceFacts *facts = &scene->lab->profile;
+    double fused = 2.0 * facts->multiprocessors * facts->clock_mhz / 1000;
+    Roofline plot = {.scene = scene,
+                     .bandwidth = facts->speeds.dram_gbs,
+                     .single = fused * facts->speeds.fp32_lanes,
+                     .dual = fused * facts->speeds.fp64_lanes};
+    double least = 1, most = 4 * plot.single / plot.bandwidth, lowest = plot.bandwidth / 10, highest = plot.single;
+    for (int row = 0; row < lab_row_count(scene->lab); row++) {
+        if (scene->lab->results[row].state == RESULT_NOT_ASKED)
+            continue;
+        Dot dot = plot.dots[plot.count++] = dot_of(scene->lab, row);
+        if (dot.lack)
+            continue;
+        least = fmin(least, dot.intensity);
+        most = fmax(most, dot.intensity);
+        lowest = fmin(lowest, score_gflops(dot.score));
+        highest = fmax(highest, score_gflops(dot.score));
+        plot.shows_dual |= dot.in_double;
+    }
+    plot.left = floor(log10(least / 1.5));
+    plot.right = log10(most * 1.5);
+    plot.bottom = floor(log10(lowest));
+    plot.top = log10(highest);
+    plot.columns = (int)picture_clamp(width - AXIS_WIDTH - 1, 2, WIDEST_PLOT);
+    plot.lines = (int)picture_clamp(scene->height - LINES_AROUND - plot.count, SHORTEST_PLOT, TALLEST_PLOT);
+    return plot;
+}
+
+static int column_of(const Roofline *plot, double intensity) {
+    return (int)lround((log10(intensity) - plot->left) / (plot->right - plot->left) * (plot->columns - 1));
+}
+
+// From the bottom.
+static int line_of(const Roofline *plot, double gflops) {
+    return (int)lround((log10(gflops) - plot->bottom) / (plot->top - plot->bottom) * (plot->lines - 1));
+}
+
+static Style style_of(const Roofline *plot, const Dot *dot) {
+    return dot->row == plot->scene->row && !plot->scene->printed ? STYLE_SELECTED : STYLE_ACCENT;
+}
+
+static void put_cell(Page *page, const Roofline *plot, int column, int line) {
+    const Dot *shown = NULL;
+    int count = 0;
+    for (const Dot *dot = plot->dots; dot < plot->dots + plot->count; dot++) {
+        if (dot->lack || column_of(plot, dot->intensity) != column || line_of(plot, score_gflops(dot->score)) != line)
+            continue;
+        shown = !count++ || dot->row == plot->scene->row ? dot : shown;
+    }
+    double intensity = pow(10, plot->left + (plot->right - plot->left) * column / (plot->columns - 1));
+    if (shown)
+        page_put(page, style_of(plot, shown), count > 1 ? L'*' : L'A' + shown->row);
+    else if (line_of(plot, roof_at(plot, intensity, false)) == line)
+        page_put(page, STYLE_PLAIN, plot->bandwidth * intensity < plot->single ? L'·' : L'─');
+    else
+        page_put(page, STYLE_FAINT,
+                 plot->shows_dual && line_of(plot, roof_at(plot, intensity, true)) == line ? L'-' : L' ');
+}
+
+static Label label_power(int power) {
+    Label label;
+    snprintf(label.text, sizeof label.text, "%g", pow(10, power));
+    return label;
+}
+
+static void plot_lines_render(Page *page, const Roofline *plot) {
+    for (int line = plot->lines - 1; line >= 0; line--) {
+        int power = (int)floor(plot->top);
+        while (power >= plot->bottom && line_of(plot, pow(10, power)) != line)
+            power--;
+        right_render(page, STYLE_FAINT, AXIS_WIDTH - 1, power >= plot->bottom ? label_power(power).text : "");
+        page_put(page, STYLE_FAINT, power >= plot->bottom ? L'┤' : L'│');
+        for (int column = 0; column < plot->columns; column++)
+            put_cell(page, plot, column, line);
+        page_end(page);
+    }
+    page_pad(page, AXIS_WIDTH - 1);
+    page_put(page, STYLE_FAINT, L'└');
+    for (int power = (int)plot->left; page_column(page) < AXIS_WIDTH + plot->columns;) {
+        int at = AXIS_WIDTH + column_of(plot, pow(10, power)), column = page_column(page);
+        if (at == column && at + text_width(label_power(power).text) < AXIS_WIDTH + plot->columns)
+            page_add(page, STYLE_FAINT, "┬%s", label_power(power).text);
+        else
+            page_put(page, STYLE_FAINT, L'─');
+        power += at <= column;
+    }
+    page_end(page);
+}
+
+static void legend_render(Page *page, const Roofline *plot) {
+    int width = 0;
+    for (int i = 0; i < plot->count; i++)
+        width = (int)fmax(width, text_width(lab_variant(plot->scene->lab, plot->dots[i].row)->name));
+    for (const Dot *dot = plot->dots; dot < plot->dots + plot->count; dot++) {
+        page_put(page, style_of(plot, dot), L'A' + dot->row);
+        page_add(page, STYLE_STRONG, " %s", lab_variant(plot->scene->lab, dot->row)->name);
+        page_pad(page, width + 3);
+        if (dot->lack) {
+            page_add(page, STYLE_FAINT, "%s", dot->lack);
+        } else {
+            double roof = roof_at(plot, dot->intensity, dot->in_double), rate = score_gflops(dot->score);
+            page_add(page, STYLE_PLAIN, "%s%.*f GFLOP/s at ~%.*f FLOP/B, ", dot->score.estimated ? "~" : "",
+                     (rate < 9.95) + (rate < 0.995), rate, (dot->intensity < 9.95) + (dot->intensity < 0.995),
+                     dot->intensity);
+            page_add(page, STYLE_PLAIN, "~%.0f%% of the %s roof", 100 * rate / roof,
+                     roof == plot->bandwidth * dot->intensity ? "memory"
+                     : dot->in_double                         ? "FP64"
+                                                              : "FP32");
+        }
+        page_wrap(page, 2);
+    }
+}
+
+static void draw(Page *page, const Scene *scene) {
+    const Lab *lab = scene->lab;
+    if (lab->profile.speeds.dram_gbs <= 0) {
+        picture_lack_render(page, scene, "There is no profile to take the roofs from.");
+        return;
+    }
+    Roofline plot = roofline_of(scene, page->width);
+    page_add(page, STYLE_STRONG, "GFLOP/s ↑ by FLOP for each byte of DRAM →");
+    page_end(page);
+    plot_lines_render(page, &plot);
+    legend_render(page, &plot);
+    page_add(page, STYLE_FAINT, "Roofs of the %s profile%s: %.0f GB/s, %.0f GFLOP/s in FP32",
+             gpu_short_name(lab->profile.name).text, lab->settings.target == ON_GPU ? ", not measured on this GPU" : "",
+             plot.bandwidth, plot.single);
+    if (plot.shows_dual)
+        page_add(page, STYLE_FAINT, ", %.0f in FP64", plot.dual);
+    page_add(page, STYLE_FAINT, ". ~ is an estimate%s, and * is several rows.",
+             lab->settings.target == ON_GPU ? " at the simulator's size" : "");
+    page_wrap(page, 0);
+}
+
+const Painter roofline_painter = {
+    .title = "Roofline", .for_kernels = true, .for_programs = true, .of_all_rows = true, .draw = draw};
