@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_INDENTED = 1000 };
+enum { MOST_INDENTED = 1000, LAUNCHES_AT_ONCE = 256 };
 
 // A file is known as a report by its keys, so a new one in report_json belongs here too.
 #define REPORT_KEYS "backend device exit_status time_kind calibrated span_us launches copies findings left_out"
@@ -100,16 +100,41 @@ bool exec_report_prepare(const char *path, const ProgramSources *sources, Error 
     return ok;
 }
 
-static bool print(FILE *stream, const ProgramRun *run, const ProgramReport *report) {
-    json_t *packed = report_json(run, report), *json = json_in_english(packed);
-    json_decref(packed);
-    // Indenting doubles the size, and nobody reads a long one by eye.
-    bool is_long = report->launches.count + report->copies.count > MOST_INDENTED;
-    bool ok = json_dumpf(json, stream,
-                         is_long ? (JSON_FOR_SCRIPTS & ~JSON_MAX_INDENT) | JSON_COMPACT : JSON_FOR_SCRIPTS) == 0 &&
-              fflush(stream) == 0;
+// It releases the JSON.
+static bool dump(json_t *packed, FILE *stream, size_t flags) {
+    json_t *json = json_in_english(packed);
+    bool ok = json_dumpf(json, stream, flags) == 0;
     json_decref(json);
+    json_decref(packed);
     return ok;
+}
+
+// Indenting doubles the size, and nobody reads a long report by eye. Its launches become JSON a few at a time, since
+// that takes several times the memory of their records.
+static bool dump_long(FILE *stream, const ProgramRun *run, const ProgramReport *report) {
+    const size_t flags = (JSON_FOR_SCRIPTS & ~JSON_MAX_INDENT) | JSON_COMPACT | JSON_EMBED;
+    ProgramReport rest = *report;
+    rest.launches = (Launches){0};
+    json_t *head = report_json(run, &rest);
+    json_object_del(head, "launches");
+    fputc('{', stream);
+    bool ok = dump(head, stream, flags);
+    fputs(",\"launches\":[", stream);
+    for (size_t done = 0; ok && done < report->launches.count; done += LAUNCHES_AT_ONCE) {
+        size_t left = report->launches.count - done;
+        Launches some = {.items = report->launches.items + done,
+                         .count = left < LAUNCHES_AT_ONCE ? left : LAUNCHES_AT_ONCE};
+        fputs(done ? "," : "", stream);
+        ok = dump(launches_json(&some), stream, flags);
+    }
+    fputs("]}", stream);
+    return ok && !ferror(stream);
+}
+
+static bool print(FILE *stream, const ProgramRun *run, const ProgramReport *report) {
+    bool is_long = report->launches.count + report->copies.count > MOST_INDENTED;
+    return (is_long ? dump_long(stream, run, report) : dump(report_json(run, report), stream, JSON_FOR_SCRIPTS)) &&
+           fflush(stream) == 0;
 }
 
 bool exec_report_write(const char *path, const ProgramRun *run, const ProgramReport *report, Error *error) {
