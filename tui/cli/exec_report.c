@@ -100,10 +100,12 @@ bool exec_report_prepare(const char *path, const ProgramSources *sources, Error 
     return ok;
 }
 
-// It releases the JSON.
+// It releases the JSON. One string makes one write, even to stderr, which has no buffer.
 static bool dump(json_t *packed, FILE *stream, size_t flags) {
     json_t *json = json_in_english(packed);
-    bool ok = json_dumpf(json, stream, flags) == 0;
+    char *text = json_dumps(json, flags);
+    bool ok = text && fputs(text, stream) >= 0;
+    free(text);
     json_decref(json);
     json_decref(packed);
     return ok;
