@@ -42,7 +42,7 @@ int main(int count, char **arguments) {
     link_close(&link);
     arena_free(&options.arena);
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
-        say(stderr, "cudalab: cannot write the output: %s\n", strerror(errno));
+        say(stderr, "cudalab: " M_("cannot write the output: %s") "\n", strerror(errno));
         code = ERROR_UNAVAILABLE;
     }
     return code;

@@ -12,7 +12,7 @@ static const char *cause_of(Arena *arena, const json_t *mark) {
     const char *message = json_text_at(mark, "message"), *found = json_text_at(finding, "message");
     return strstr(message, found)
                ? message
-               : arena_format(arena, "Line %.0f: %s\n%s", json_number_at(finding, "line"), found, message);
+               : arena_format(arena, M_("Line %.0f: %s") "\n%s", json_number_at(finding, "line"), found, message);
 }
 
 static void add_csv_row(Csv *csv, const Marking *marking, const json_t *mark) {
@@ -44,6 +44,13 @@ static void report_as_csv(const Marking *marking) {
 }
 
 // A row names the file where that was a choice, and gives the cause in a line: of a compiler's words, its first error.
+static const char *status_words(const char *status) {
+    static const char *const words[] = {M_("passed"),     M_("failed"),   M_("missing"),    M_("ambiguous"),
+                                        M_("unreadable"), M_("ungraded"), M_("not started")};
+    int index = text_word_index("passed failed missing ambiguous unreadable ungraded", status);
+    return words[index < 0 ? COUNT_OF(words) - 1 : (size_t)index];
+}
+
 static void print_row(const Marking *marking, const json_t *mark, int id_width) {
     Arena arena = {0};
     const char *id = json_text_at(mark, "lesson"), *status = json_text_at(mark, "status"),
@@ -52,13 +59,14 @@ static void print_row(const Marking *marking, const json_t *mark, int id_width) 
         text_is(status, "passed")                                      ? "✓"
         : text_is(status, "missing") || text_is(status, "not started") ? " "
                                                                        : "✗",
-        id, id_width - text_width(id), "", status);
-    if (text_is(status, "failed"))
-        say(stdout, " case %.0f of %.0f, %s", json_number_at(mark, "failed_case"), json_number_at(mark, "cases"),
-            json_text_at(mark, "reason"));
+        id, id_width - text_width(id), "",
+        text_is(status, "failed")
+            ? arena_format(&arena, M_("failed case %.0f of %.0f, %s"), json_number_at(mark, "failed_case"),
+                           json_number_at(mark, "cases"), json_text_at(mark, "reason"))
+            : status_words(status));
     const json_t *seed = json_object_get(json_object_get(mark, "params"), SEED_NAME);
     if (json_is_integer(seed) && !text_is(json_text_at(mark, "reason"), "compile"))
-        say(stdout, ", seed %.0f", json_number_value(seed));
+        say(stdout, ", " M_("seed %.0f"), json_number_value(seed));
     if (marking->folder && file[0])
         say(stdout, "  (%s)", file + (text_starts(file, marking->folder) ? strlen(marking->folder) + 1 : 0));
     message = message_shown(&arena, message);
@@ -79,7 +87,7 @@ static void grade_all(Marking *marking, bool as_table) {
     bool shows_progress = isatty(STDERR_FILENO);
     for (int i = 0; i < catalog->count; i++) {
         if (shows_progress)
-            say(stderr, "grading %s", catalog->entries[i].id);
+            say(stderr, M_("grading %s"), catalog->entries[i].id);
         const json_t *mark = marking_grade(marking, i);
         if (shows_progress)
             fputs("\r\033[K", stderr);
@@ -97,10 +105,12 @@ static void report(const Marking *marking, const Options *options) {
     if (options->csv)
         report_as_csv(marking);
     for (int i = 0; i < marking->handin.unused_count; i++)
-        say(options->csv ? stderr : stdout, "Not taken as an answer: %s\n", marking->handin.unused[i]);
+        say(options->csv ? stderr : stdout, M_("Not taken as an answer: %s") "\n", marking->handin.unused[i]);
     if (!options->csv)
-        say(stdout, "%d of %zu passed, on %s %s\n", marking->passed, json_array_size(marking->marks),
-            lab->settings.target == ON_GPU ? "the" : "a simulated", lab->device);
+        say(stdout,
+            lab->settings.target == ON_GPU ? M_("%d of %zu passed, on the %s") "\n"
+                                           : M_("%d of %zu passed, on a simulated %s") "\n",
+            marking->passed, json_array_size(marking->marks), lab->device);
 }
 
 static bool check_all(const Options *options, Catalog *catalog, Marking *marking, Error *error) {

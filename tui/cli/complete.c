@@ -45,10 +45,10 @@ static void offer_lessons(Typing *line) {
 static void offer_settings(Typing *line) {
     const Lesson *lesson = lesson_of(line);
     const char *lead = line->lead;
-    offer(line, "block=", "the threads of a block");
-    offer(line, "grid=", "the blocks of the grid, or auto");
+    offer(line, "block=", M_("the threads of a block"));
+    offer(line, "grid=", M_("the blocks of the grid, or auto"));
     if (!lesson || !subject_parameter(&lesson->subject, SEED_NAME))
-        offer(line, SEED_NAME "=", "of the random inputs");
+        offer(line, SEED_NAME "=", M_("of the random inputs"));
     for (int i = 0; lesson && i < lesson->subject.parameter_count; i++) {
         const Parameter *parameter = &lesson->subject.parameters[i];
         line->lead = arena_format(&line->arena, "%s%s=", lead, parameter->name);

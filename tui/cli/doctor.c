@@ -16,14 +16,14 @@ static void survey_terminal(Survey *survey) {
     Error error;
     if (!terminal_facts(&facts, &error)) {
         survey_add(survey, "terminal", HEALTH_ABSENT, error.message,
-                   "for the lab's screen, set TERM, as in TERM=xterm-256color");
+                   M_("for the lab's screen, set TERM, as in TERM=xterm-256color"));
         return;
     }
-    const char *found =
-        arena_format(&survey->arena, "%s, %dx%d, %d colours", getenv("TERM"), facts.columns, facts.rows, facts.colours);
+    const char *found = arena_format(&survey->arena, M_("%s, %dx%d, %d colours"), getenv("TERM"), facts.columns,
+                                     facts.rows, facts.colours);
     bool small = facts.columns < LEAST_COLUMNS || facts.rows < LEAST_ROWS;
     survey_add(survey, "terminal", small ? HEALTH_ABSENT : HEALTH_GOOD, found,
-               small ? "make the window at least 80x24" : NULL);
+               small ? M_("make the window at least 80x24") : NULL);
 }
 
 static void survey_locale(Survey *survey) {
@@ -37,13 +37,13 @@ static void survey_locale(Survey *survey) {
         }
     }
     if (MB_CUR_MAX == 1)
-        survey_add(survey, "locale", HEALTH_ABSENT, "the C library has no C.UTF-8, which all text is read in",
-                   "make it with: sudo localedef -i C -f UTF-8 C.UTF-8");
+        survey_add(survey, "locale", HEALTH_ABSENT, M_("the C library has no C.UTF-8, which all text is read in"),
+                   M_("make it with: sudo localedef -i C -f UTF-8 C.UTF-8"));
     else if (ascii_is_all_the_locale_has())
         survey_add(survey, "locale", HEALTH_ABSENT,
-                   arena_format(&survey->arena, "no UTF-8 locale (%s), so all is drawn in ASCII",
-                                setting ? setting : "none is set"),
-                   arena_format(&survey->arena, "if the terminal shows UTF-8, export %s=C.UTF-8", name));
+                   arena_format(&survey->arena, M_("no UTF-8 locale (%s), so all is drawn in ASCII"),
+                                setting ? setting : M_("none is set")),
+                   arena_format(&survey->arena, M_("if the terminal shows UTF-8, export %s=C.UTF-8"), name));
     else
         survey_add(survey, "locale", HEALTH_GOOD, setting, NULL);
 }
@@ -61,7 +61,7 @@ static int survey_lessons(Survey *survey, const char *folder) {
             survey_add(survey, "lesson", HEALTH_BROKEN, error_line(catalog.entries[i].error).text, NULL);
     }
     if (!broken)
-        survey_add(survey, "lessons", HEALTH_GOOD, arena_format(&survey->arena, "%d, all readable", catalog.count),
+        survey_add(survey, "lessons", HEALTH_GOOD, arena_format(&survey->arena, M_("%d, all readable"), catalog.count),
                    NULL);
     catalog_free(&catalog);
     return broken ? ERROR_INPUT : 0;
@@ -79,9 +79,10 @@ int command_doctor(const Options *options) {
     survey_locale(&survey);
     int code = survey_lessons(&survey, options->lessons_folder);
     for (const Observation *seen = survey.observations; seen < survey.observations + survey.count; seen++) {
-        say(stdout, "%s %-*s%s\n", marks[seen->health], FOUND_COLUMN - 2, seen->subject, seen->found);
+        say(stdout, "%s %s%*s %s\n", marks[seen->health], seen->subject,
+            abs(FOUND_COLUMN - 3 - text_width(seen->subject)), "", seen->found);
         if (seen->fix)
-            say(stdout, "%*sfix: %s\n", FOUND_COLUMN, "", seen->fix);
+            say(stdout, "%*s" M_("fix: %s") "\n", FOUND_COLUMN, "", seen->fix);
     }
     arena_free(&survey.arena);
     return unable ? ERROR_UNAVAILABLE : code;

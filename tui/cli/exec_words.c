@@ -64,56 +64,71 @@ static void add_totals(Page *page, const ProgramReport *report, bool estimated) 
     if (report->span_us <= 0 || report->left_out)
         return;
     page_pad(page, NAME);
-    page_add(page, STYLE_PLAIN, "kernels %s", label_time_as(launches_time(&report->launches), estimated).text);
+    page_add(page, STYLE_PLAIN, M_("kernels %s"), label_time_as(launches_time(&report->launches), estimated).text);
     if (copies)
-        page_add(page, STYLE_PLAIN, "; %s cop%s of %s in all, %s", label_count(copies).text, copies == 1 ? "y" : "ies",
-                 label_bytes(copies_bytes(&report->copies)).text,
-                 label_time_as(copies_time(&report->copies), estimated).text);
-    page_add(page, STYLE_PLAIN, "; first start to last end %s", label_time_as(report->span_us, estimated).text);
+        page_add(page, STYLE_PLAIN, "; %s",
+                 arena_format(&page->arena, MP_("%s copy of %s in all, %s", "%s copies of %s in all, %s", copies),
+                              label_count(copies).text, label_bytes(copies_bytes(&report->copies)).text,
+                              label_time_as(copies_time(&report->copies), estimated).text));
+    page_add(page, STYLE_PLAIN, "; " M_("first start to last end %s"), label_time_as(report->span_us, estimated).text);
     page_wrap(page, NAME + 2);
 }
 
-static void add_caveat(Page *page, const DeviceFacts *simulated, const char *what, const char *more) {
-    page_add(page, STYLE_PLAIN, "cudalab: %s are estimates for the %s, not measurements%s%s", what, simulated->name,
-             simulated->calibrated ? "" : ", and its profile is from data sheets, not calibrated", more);
+static void add_caveat(Page *page, const DeviceFacts *simulated, bool of_events) {
+    const char *caveat = arena_format(
+        &page->arena,
+        of_events
+            ? M_("the program's times between events, like those with a ~, are estimates for the %s, not measurements")
+            : M_("times with a ~ are estimates for the %s, not measurements"),
+        simulated->name);
+    page_add(page, STYLE_PLAIN,
+             simulated->calibrated ? "cudalab: %s"
+                                   : "cudalab: " M_("%s, and its profile is from data sheets, not calibrated"),
+             caveat);
+    if (of_events)
+        page_add(page, STYLE_PLAIN, ". " M_("The host's own computing takes no time in them"));
     page_wrap(page, NAME);
 }
 
 void exec_say_work(const ProgramRun *run, const ProgramReport *report, const char *why_simulated) {
     Page page = page_for_stderr();
     size_t count = report->launches.count;
-    page_add(&page, STYLE_PLAIN, "cudalab: %s launch%s on %s %s%s%s", label_count(count).text, count == 1 ? "" : "es",
-             run->simulated ? "a simulated" : "the", (run->simulated ? run->simulated : run->gpu)->name,
-             why_simulated[0] ? ", because " : "", why_simulated);
+    const char *work =
+        arena_format(&page.arena,
+                     run->simulated ? MP_("%s launch on a simulated %s", "%s launches on a simulated %s", count)
+                                    : MP_("%s launch on the %s", "%s launches on the %s", count),
+                     label_count(count).text, (run->simulated ? run->simulated : run->gpu)->name);
+    page_add(&page, STYLE_PLAIN, why_simulated[0] ? "cudalab: " M_("%s, because %s") : "cudalab: %s", work,
+             why_simulated);
     page_wrap(&page, NAME);
     Groups groups = groups_of_launches(&report->launches);
     bool timed = report->span_us > 0;
     if (count) {
-        add_row(&page, "", "", "", "", "", "theoretical");
-        add_row(&page, "kernel", "grid", "block", "launches", "mean time", "occupancy");
+        add_row(&page, "", "", "", "", "", M_("theoretical"));
+        add_row(&page, M_("kernel"), M_("grid"), M_("block"), M_("launches"), M_("mean time"), M_("occupancy"));
     }
     for (int i = 0; i < groups.count; i++) {
         add_launches(&page, &groups.items[i], run->simulated);
         timed |= groups.items[i].time > 0;
     }
     if (groups.others)
-        page_paragraph(&page, STYLE_FAINT, NAME,
-                       arena_format(&page.arena, "and %s more; --report lists them", label_count(groups.others).text));
+        page_paragraph(
+            &page, STYLE_FAINT, NAME,
+            arena_format(&page.arena, M_("and %s more; --report lists them"), label_count(groups.others).text));
     if (report->left_out)
         page_paragraph(&page, STYLE_FAINT, NAME,
-                       arena_format(&page.arena, "and %s launches and copies past the limit of a report",
+                       arena_format(&page.arena, M_("and %s launches and copies past the limit of a report"),
                                     label_count(report->left_out).text));
     add_totals(&page, report, run->simulated);
     if (run->simulated && timed && !report->timed_events)
-        add_caveat(&page, run->simulated, "times with a ~", "");
+        add_caveat(&page, run->simulated, false);
     say_to_stderr(&page);
 }
 
 void exec_say_troubles(const ProgramRun *run, const ProgramReport *report) {
     Page page = page_for_stderr();
     if (run->simulated && report->timed_events)
-        add_caveat(&page, run->simulated, "the program's times between events, like those with a ~,",
-                   ". The host's own computing takes no time in them");
+        add_caveat(&page, run->simulated, true);
     findings_render(&page, &report->findings, 0);
     say_to_stderr(&page);
     const char *const notes[] = {report->note, report->lacking, report->ending};

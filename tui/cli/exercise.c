@@ -24,8 +24,10 @@ static int grade(Work *work, const SourceFile *answer) {
     grader_open(&grader, &options->lab);
     grader_start(&grader, lesson, answer->name, answer->text);
     while (grader.state == GRADE_RUNNING) {
-        if (isatty(STDERR_FILENO))
-            fprintf(stderr, "\rcase %d of %d", grader.at + 1, lesson->exercise->case_count);
+        if (isatty(STDERR_FILENO)) {
+            fputs("\r", stderr);
+            say(stderr, M_("case %d of %d"), grader.at + 1, lesson->exercise->case_count);
+        }
         grader_wait(&grader);
     }
     if (isatty(STDERR_FILENO))
@@ -42,7 +44,7 @@ static int grade(Work *work, const SourceFile *answer) {
     if (grader.state == GRADE_PASSED)
         progress_raise(&work->progress, lesson->subject.key, (LessonProgress){.done = true});
     if (grader.state == GRADE_PASSED && !options->json)
-        say(stdout, "To compare it with a solution: cudalab hint %s --solution\n", lesson->subject.address);
+        say(stdout, M_("To compare it with a solution: cudalab hint %s --solution") "\n", lesson->subject.address);
     int code = grader.exit_code;
     grader_close(&grader);
     return code;
@@ -52,7 +54,8 @@ static int check(Work *work) {
     const char *path = work->options->file ? work->options->file : workspace_path(&work->arena, work->lesson);
     SourceFile answer;
     if (!work->options->file && !file_exists(path))
-        say(stderr, "cudalab: you have no answer yet, so this grades a fresh copy of the starter: %s\n", path);
+        say(stderr, "cudalab: " M_("you have no answer yet, so this grades a fresh copy of the starter: %s") "\n",
+            path);
     bool ok = (work->options->file || workspace_ensure(work->lesson, &work->error)) &&
               workspace_read(&work->arena, path, &answer, &work->error);
     return ok ? grade(work, &answer) : say_error(&work->error);
@@ -61,8 +64,8 @@ static int check(Work *work) {
 static int edit(Work *work) {
     if (!workspace_edit(work->lesson, &work->error))
         return say_error(&work->error);
-    say(stdout, "Your answer is in %s\nTo grade it: cudalab check %s\n", workspace_path(&work->arena, work->lesson),
-        work->lesson->subject.address);
+    say(stdout, M_("Your answer is in %s") "\n" M_("To grade it: cudalab check %s") "\n",
+        workspace_path(&work->arena, work->lesson), work->lesson->subject.address);
     return 0;
 }
 
@@ -75,8 +78,9 @@ static bool confirms(const Work *work, const char *question, int *code) {
     *code = fgets(reply, sizeof reply, stdin) ? 0 : ERROR_INPUT;
     bool yes = reply[0] == 'y' || reply[0] == 'Y';
     if (!yes)
-        say(stderr, *code ? "\ncudalab: there was no answer, and nothing is changed. --yes answers for a script\n"
-                          : "Nothing is changed.\n");
+        say(stderr,
+            *code ? "\ncudalab: " M_("there was no answer, and nothing is changed. --yes answers for a script") "\n"
+                  : M_("Nothing is changed.") "\n");
     return yes;
 }
 
@@ -87,7 +91,7 @@ static int hint(Work *work) {
     int code = 0;
     if (work->options->solution) {
         if (!standing.done && !standing.solution_seen &&
-            !confirms(work, "Show the solution, though you have not passed yet?", &code))
+            !confirms(work, M_("Show the solution, though you have not passed yet?"), &code))
             return code;
         say(stdout, "%s", exercise->solution.text);
         progress_raise(&work->progress, work->lesson->subject.key, (LessonProgress){.solution_seen = true});
@@ -97,7 +101,7 @@ static int hint(Work *work) {
     } else {
         hints_render(&page, exercise, 0, standing.hints);
         page_gap(&page);
-        page_paragraph(&page, STYLE_PLAIN, 0, "There are no more hints. --solution shows the solution.");
+        page_paragraph(&page, STYLE_PLAIN, 0, M_("There are no more hints. --solution shows the solution."));
     }
     say_page(&page);
     return 0;
@@ -106,14 +110,14 @@ static int hint(Work *work) {
 static int reset(Work *work) {
     const char *backup = NULL;
     int code = 0;
-    if (!confirms(work, "Start this exercise anew, with no hints taken? Your file is kept as a backup.", &code))
+    if (!confirms(work, M_("Start this exercise anew, with no hints taken? Your file is kept as a backup."), &code))
         return code;
     if (!workspace_reset(&work->arena, work->lesson, &backup, &work->error))
         return say_error(&work->error);
     progress_reset(&work->progress, work->lesson->subject.key);
-    say(stdout, "The starter is back in %s\n", workspace_path(&work->arena, work->lesson));
+    say(stdout, M_("The starter is back in %s") "\n", workspace_path(&work->arena, work->lesson));
     if (backup)
-        say(stdout, "Your file is kept as %s\n", backup);
+        say(stdout, M_("Your file is kept as %s") "\n", backup);
     return 0;
 }
 

@@ -1,6 +1,8 @@
 // cudalab --help. packaging/manual.sh makes the manual page's lists from it, and parts the columns at two spaces.
 #include "tui/cli/commands.h"
 
+#include "tui/command/say.h"
+
 #include <stdio.h>
 
 static void print_option(const Option *option) {
@@ -10,8 +12,8 @@ static void print_option(const Option *option) {
     for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
         if (option_goes_with(option, command))
             takers = arena_format(&arena, "%s%s%s", takers, count++ ? ", " : "", command->name ? command->name : "lab");
-    printf("  %-18s  %s", arena_format(&arena, "%s %s", option->name, option->value ? option->value : ""),
-           option->help);
+    say(stdout, "  %-18s  %s", arena_format(&arena, "%s %s", option->name, option->value ? option->value : ""),
+        option->help);
     if (text_is(option->name, "--profile")) {
         Text profiles = {0};
         profile_names(&profiles);
@@ -23,15 +25,24 @@ static void print_option(const Option *option) {
 }
 
 void options_print_help(void) {
-    puts("cudalab: learn CUDA by changing a launch and watching what happens, with a GPU or without.\n");
+    say(stdout,
+        "cudalab: " M_("learn CUDA by changing a launch and watching what happens, with a GPU or without.") "\n\n");
     for (int i = 0; i < COMMAND_COUNT; i++)
-        printf("  cudalab %-23s  %s\n", commands[i].usage, commands[i].help);
-    puts("\nLESSON is an id such as italian/04-shared-transpose, or a part that fits only one.\n"
-         "TARGET is a LESSON, or a program as exec takes it.\n"
-         "A program may have nvcc's usual options too, such as -O3, -std, -arch, -l and -Xcompiler.\n\n"
-         "Options, before or after the command:");
+        say(stdout, "  cudalab %-23s  %s\n", commands[i].usage, commands[i].help);
+    say(stdout, "\n" M_("LESSON is an id such as italian/04-shared-transpose, or a part that fits only one.") "\n" M_(
+                    "TARGET "
+                    "is a "
+                    "LESSON, "
+                    "or a "
+                    "program "
+                    "as exec "
+                    "takes "
+                    "it.") "\n" M_("A program may have nvcc's usual options "
+                                   "too, such as -O3, -std, -arch, -l and "
+                                   "-Xcompiler.") "\n\n" M_("Options, before or "
+                                                            "after the command:") "\n");
     for (int i = 0; i < known_option_count; i++)
         print_option(&known_options[i]);
-    puts("\nExit codes: 0 all as it should be; 1 a wrong result, a finding, a compile error or\n"
-         "a refused launch; 2 bad usage or a bad file; 3 this machine cannot do it.");
+    say(stdout, "\n" M_("Exit codes: 0 all as it should be; 1 a wrong result, a finding, a compile error or\n"
+                        "a refused launch; 2 bad usage or a bad file; 3 this machine cannot do it.") "\n");
 }

@@ -11,9 +11,18 @@ static int new_subject(const Options *options) {
                *option = pack_option(&arena, options->lesson);
     if (id)
         say(stdout,
-            "%s/%s.yaml is a subject for %s. Its comments say what was guessed.\n\n"
-            "  cudalab %s %s       # opens it, and follows each file that you save\n"
-            "  cudalab run %s %s   # runs it\n",
+            M_("%s/%s.yaml is a subject for %s. Its comments say what was guessed.") "\n\n"
+                                                                                     "  cudalab %s %s       # " M_(
+                                                                                         "opens it, and follows each "
+                                                                                         "file that you save") "\n"
+                                                                                                               "  "
+                                                                                                               "cudalab"
+                                                                                                               " run "
+                                                                                                               "%s %s  "
+                                                                                                               " # " M_(
+                                                                                                                   "run"
+                                                                                                                   "s "
+                                                                                                                   "it") "\n",
             options->lesson, id, options->from, id, option, id, option);
     arena_free(&arena);
     return id ? 0 : say_error(&error);
@@ -28,9 +37,42 @@ int command_new(const Options *options) {
     Arena arena = {0};
     const char *option = pack_option(&arena, options->lesson);
     say(stdout,
-        "%s is a new pack, with one lesson to start from. Its README.md says what each file is for.\n\n"
-        "  cudalab %s          # opens it, and follows each file that you save\n"
-        "  cudalab verify %s   # proves it\n",
+        M_("%s is a new pack, with one lesson to start from. Its README.md says what each file is for.") "\n\n"
+                                                                                                         "  cudalab %s "
+                                                                                                         "         "
+                                                                                                         "# " M_(
+                                                                                                             "opens "
+                                                                                                             "it, and "
+                                                                                                             "follows "
+                                                                                                             "each "
+                                                                                                             "file "
+                                                                                                             "that you "
+                                                                                                             "save") "\n"
+                                                                                                                     " "
+                                                                                                                     " "
+                                                                                                                     "c"
+                                                                                                                     "u"
+                                                                                                                     "d"
+                                                                                                                     "a"
+                                                                                                                     "l"
+                                                                                                                     "a"
+                                                                                                                     "b"
+                                                                                                                     " "
+                                                                                                                     "v"
+                                                                                                                     "e"
+                                                                                                                     "r"
+                                                                                                                     "i"
+                                                                                                                     "f"
+                                                                                                                     "y"
+                                                                                                                     " "
+                                                                                                                     "%"
+                                                                                                                     "s"
+                                                                                                                     " "
+                                                                                                                     " "
+                                                                                                                     " "
+                                                                                                                     "#"
+                                                                                                                     " " M_(
+                                                                                                                         "proves it") "\n",
         options->lesson, option, option);
     arena_free(&arena);
     return 0;

@@ -39,7 +39,9 @@ static int prepare(const Options *options, const Catalog *catalog, const bool *c
         if (chosen[i] && catalog->entries[i].error)
             code = say_error(catalog->entries[i].error);
     if (!code)
-        say(stdout, "Compiled for %s %s.\n", lab.settings.target == ON_GPU ? "the" : "a simulated", lab.device);
+        say(stdout,
+            lab.settings.target == ON_GPU ? M_("Compiled for the %s.") "\n" : M_("Compiled for a simulated %s.") "\n",
+            lab.device);
     ahead_close(&ahead);
     lab_close(&lab);
     return code;

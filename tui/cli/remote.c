@@ -73,11 +73,11 @@ static void tell(Link *link) {
     if (question)
         ask(link, question, secret);
     else if (told == LINK_QUEUED && before != LINK_QUEUED)
-        say(stderr, "cudalab: waiting in the queue (%s)\n", remote_command_words(&link->command, 1).text);
+        say(stderr, "cudalab: " M_("waiting in the queue (%s)") "\n", remote_command_words(&link->command, 1).text);
     else if (told == LINK_DOWN && before == LINK_UP && !link->released)
         say(stderr, "cudalab: %s\n", link->trouble.message);
     else if (told == LINK_CONNECTING && before == LINK_DOWN && link->was_up && link->losses)
-        say(stderr, "cudalab: reconnecting\n");
+        say(stderr, "cudalab: " M_("reconnecting") "\n");
 }
 
 bool remote_set_up(Options *options, Link *link, Error *error) {

@@ -26,8 +26,8 @@ static void show_progress(const Lab *lab) {
     const Runner *runner = lab->runner.in_flight >= 0 ? &lab->runner : &lab->simulator;
     const Result *result = runner->in_flight >= 0 ? runner->jobs[runner->in_flight] : NULL;
     if (result && result->phase)
-        say(stderr, "%s%s: %s", lab_variant(lab, runner->in_flight)->name,
-            runner == &lab->simulator ? ", on the simulator" : "", phase_words(result->phase));
+        say(stderr, runner == &lab->simulator ? M_("%s, on the simulator: %s") : "%s: %s",
+            lab_variant(lab, runner->in_flight)->name, phase_words(result->phase));
     if (result && result->phase && result->fraction >= 0)
         say(stderr, " %.0f%%", 100 * result->fraction);
 }
@@ -51,7 +51,7 @@ void run_heading_render(Page *page, const Lab *lab, const json_t *params) {
     page_add(page, STYLE_PLAIN, "%s · ", lab->settings.subject->id);
     device_render(page, lab);
     if (lab->note[0])
-        page_add(page, STYLE_PLAIN, ", because %s", lab->note);
+        page_add(page, STYLE_PLAIN, ", " M_("because %s"), lab->note);
     page_add(page, STYLE_PLAIN, "\n");
     params_render(page, STYLE_PLAIN, params);
     page_wrap(page, 0);

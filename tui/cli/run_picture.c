@@ -12,8 +12,11 @@ bool run_picture_find(const Subject *subject, const char *name, Picture *picture
     if (index < 0)
         return FAIL_UNKNOWN(error, M_("unknown picture"), name, PICTURE_NAMES);
     *picture = (Picture)index;
-    return picture_painter(*picture, subject) || FAIL(error, ERROR_INPUT, "a %s lesson has no picture \"%s\"",
-                                                      subject->kind == SUBJECT_KERNEL ? "kernel" : "program", name);
+    return picture_painter(*picture, subject) ||
+           FAIL(error, ERROR_INPUT,
+                subject->kind == SUBJECT_KERNEL ? M_("a kernel lesson has no picture \"%s\"")
+                                                : M_("a program lesson has no picture \"%s\""),
+                name);
 }
 
 static bool exercise_is_open(const Subject *subject) {

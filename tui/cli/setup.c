@@ -12,7 +12,7 @@ int command_setup(const Options *options) {
     Arena arena = {0};
     const char *script = arena_format(&arena, "%s/scripts/setup.sh", path_home());
     execl(script, script, "toolkit", path_self(), toolkit_own_folder(&arena), NULL);
-    say(stderr, "cudalab: cannot run %s: %s\n", script, strerror(errno));
+    say(stderr, "cudalab: " M_("cannot run %s: %s") "\n", script, strerror(errno));
     arena_free(&arena);
     return ERROR_UNAVAILABLE;
 }

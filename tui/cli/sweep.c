@@ -31,10 +31,13 @@ static void show_progress(const Sweep *sweep, const Lab *lab) {
     int done = checks ? tally.done - tally.unchecked : tally.done, all = checks ? tally.done : sweep_run_count(sweep);
     page_add(&page, STYLE_PLAIN, "[");
     bar_render(&page, STYLE_PLAIN, (double)done / all, BAR_WIDTH);
-    page_add(&page, STYLE_PLAIN, "] %d of %d%s  ", done, all, checks ? " searched for races" : "");
+    page_add(&page, STYLE_PLAIN, checks ? "] " M_("%d of %d searched for races") "  " : "] " M_("%d of %d") "  ", done,
+             all);
     if (sweep->current) {
-        page_add(&page, STYLE_PLAIN, "%s at ", lab_variant(lab, sweep->current->row)->name);
-        point_render(&page, STYLE_PLAIN, sweep, sweep->current->point);
+        Page point = {.width = INT16_MAX};
+        point_render(&point, STYLE_PLAIN, sweep, sweep->current->point);
+        page_add(&page, STYLE_PLAIN, M_("%s at %s"), lab_variant(lab, sweep->current->row)->name,
+                 page_take_words(&point, &page.arena));
     }
     page_end(&page);
     Text line = {0};
@@ -70,10 +73,10 @@ static int conclude(const Sweep *sweep, const Link *link) {
         say(stderr, "cudalab: %s\n", text_string(&gravest->message));
     if (sweep_is_complete(sweep))
         return gravest->exit_code;
-    say(stderr, "cudalab: stopped after %d of %d runs", tally.done, sweep_run_count(sweep));
-    if (tally.unchecked)
-        say(stderr, ", %d of them not yet searched for races", tally.unchecked);
-    say(stderr, "\n");
+    say(stderr,
+        tally.unchecked ? "cudalab: " M_("stopped after %d of %d runs, %d of them not yet searched for races") "\n"
+                        : "cudalab: " M_("stopped after %d of %d runs") "\n",
+        tally.done, sweep_run_count(sweep), tally.unchecked);
     return link && !interruption ? say_error(&link->trouble) : SIGNALLED + interruption;
 }
 

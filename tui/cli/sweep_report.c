@@ -31,7 +31,7 @@ static void place_columns(const Sweep *sweep, const Lab *lab, int *starts) {
     starts[0] = 0;
     for (int i = 0; i <= sweep->axis_count; i++) {
         bool is_axis = i < sweep->axis_count;
-        int widest = text_width(is_axis ? sweep->axes[i].name : "variant");
+        int widest = text_width(is_axis ? sweep->axes[i].name : M_("variant"));
         for (int k = 0; k < (is_axis ? sweep->axes[i].count : sweep->row_count); k++) {
             int width = text_width(is_axis ? sweep->axes[i].values[k] : lab_variant(lab, sweep->trials[k].row)->name);
             widest = width > widest ? width : widest;
@@ -55,15 +55,17 @@ static bool shows_flops(const Sweep *sweep) {
 static void add_heading(Page *page, const Sweep *sweep, const Lab *lab, const int *starts) {
     bool has_bytes = sweep->base.subject->bytes.text != NULL;
     for (int i = 0; i <= sweep->axis_count; i++) {
-        page_add(page, STYLE_PLAIN, "%s", i < sweep->axis_count ? sweep->axes[i].name : "variant");
+        page_add(page, STYLE_PLAIN, "%s", i < sweep->axis_count ? sweep->axes[i].name : M_("variant"));
         page_pad(page, starts[i + 1]);
     }
-    page_add(page, STYLE_PLAIN, "%-*s%*s", verdict_width(sweep), "verdict", TIME_WIDTH, "time");
-    if (has_bytes)
-        page_add(page, STYLE_PLAIN, "%*s%*s", BANDWIDTH_WIDTH, "bandwidth", SHARE_WIDTH,
-                 lab_peak(lab) > 0 ? "of peak" : "");
+    page_add_padded(page, STYLE_PLAIN, -verdict_width(sweep), M_("verdict"));
+    page_add_padded(page, STYLE_PLAIN, TIME_WIDTH, M_("time"));
+    if (has_bytes) {
+        page_add_padded(page, STYLE_PLAIN, BANDWIDTH_WIDTH, M_("bandwidth"));
+        page_add_padded(page, STYLE_PLAIN, SHARE_WIDTH, lab_peak(lab) > 0 ? M_("of peak") : "");
+    }
     if (shows_flops(sweep))
-        right_render(page, STYLE_PLAIN, GFLOPS_WIDTH, "arithmetic");
+        right_render(page, STYLE_PLAIN, GFLOPS_WIDTH, M_("arithmetic"));
     page_end(page);
 }
 
@@ -96,9 +98,9 @@ static void add_trial(Page *page, const Sweep *sweep, const Lab *lab, const Tria
 
 static void add_coverage(Page *page, const Sweep *sweep) {
     int done = sweep_tally(sweep).done;
-    page_add(page, STYLE_PLAIN, "Tried %s of the %s possible runs (%.3g%%).%s", label_count((uint64_t)done).text,
+    page_add(page, STYLE_PLAIN, M_("Tried %s of the %s possible runs (%.3g%%).") "%s", label_count((uint64_t)done).text,
              label_count((uint64_t)sweep_space(sweep)).text, 100.0 * done / (double)sweep_space(sweep),
-             done < sweep_space(sweep) ? " A better setting may be among the others." : "");
+             done < sweep_space(sweep) ? " " M_("A better setting may be among the others.") : "");
     page_wrap(page, 0);
 }
 
@@ -110,7 +112,7 @@ static void add_conclusions(Page *page, Sweep *sweep, const Lab *lab) {
     for (int i = 0; i < sweep->row_count; i++) {
         int row = sweep->trials[i].row;
         best_paragraph(page, sweep, lab, row, sweep_rank(sweep, row),
-                       arena_format(&page->arena, "Best %sfor %s", sweep_is_search(sweep) ? "found " : "",
+                       arena_format(&page->arena, sweep_is_search(sweep) ? M_("Best found for %s") : M_("Best for %s"),
                                     lab_variant(lab, row)->name),
                        NULL);
     }

@@ -3,6 +3,10 @@
 #include "tui/cli/commands.h"
 #include "tui/command/say.h"
 
+#include <stdlib.h>
+
+enum { OUTCOME_WIDTH = 6 };
+
 typedef struct {
     int sound, unsound, exit_code;
 } Totals;
@@ -28,9 +32,12 @@ static bool verify_entry(Verifier *verifier, const CatalogEntry *entry, Totals *
         return false;
     }
     ++*(verified.problem_count ? &totals->unsound : &totals->sound);
-    say(stdout, "%-7s%s: %d run%s, %d claim%s%s%s\n", verified.problem_count ? "FAILED" : "ok", entry->id,
-        verified.run_count, plural((uint64_t)verified.run_count), verified.claim_count,
-        plural((uint64_t)verified.claim_count), verified.capped[0] ? ", up to " : "", verified.capped);
+    const char *outcome = verified.problem_count ? M_("FAILED") : M_("ok");
+    say(stdout, "%s%*s %s: ", outcome, abs(OUTCOME_WIDTH - text_width(outcome)), "", entry->id);
+    say(stdout, MP_("%d run", "%d runs", verified.run_count), verified.run_count);
+    say(stdout, ", ");
+    say(stdout, MP_("%d claim", "%d claims", verified.claim_count), verified.claim_count);
+    say(stdout, verified.capped[0] ? ", " M_("up to %s") "\n" : "%s\n", verified.capped);
     report(totals, &verified);
     return true;
 }
@@ -70,8 +77,10 @@ int command_verify(const Options *options) {
         report(&totals, &orphans);
     }
     if (ok)
-        say(stdout, "%d passed, %d failed, on %s %s\n", totals.sound, totals.unsound,
-            verifier.lab.settings.target == ON_GPU ? "the" : "a simulated", verifier.lab.device);
+        say(stdout,
+            verifier.lab.settings.target == ON_GPU ? M_("%d passed, %d failed, on the %s") "\n"
+                                                   : M_("%d passed, %d failed, on a simulated %s") "\n",
+            totals.sound, totals.unsound, verifier.lab.device);
     if (opened)
         verifier_close(&verifier);
     catalog_free(&catalog);

@@ -8,22 +8,23 @@
 
 // In the order of CommandId.
 const Command commands[COMMAND_COUNT] = {
-    {COMMAND_LAB, NULL, "[TARGET]", "open the lab, at TARGET or where you stopped", 0, 1},
-    {COMMAND_LIST, "list", "list [--json]", "list the lessons", 0, 0},
-    {COMMAND_SHOW, "show", "show LESSON", "print a lesson's theory", 1, 1},
-    {COMMAND_RUN, "run", "run TARGET [--json]", "run, time and check its variants", 1, 1},
-    {COMMAND_SWEEP, "sweep", "sweep TARGET --over ...", "the same at each of a range of settings", 1, 1},
-    {COMMAND_EXEC, "exec", "exec FILE... [-- ARGS]", "build and run a whole CUDA program", 0, 0},
-    {COMMAND_CHECK, "check", "check LESSON [--json]", "grade your answer to its exercise", 1, 1},
-    {COMMAND_EDIT, "edit", "edit LESSON", "open your copy of its starter in $VISUAL or $EDITOR", 1, 1},
-    {COMMAND_HINT, "hint", "hint LESSON", "give the next hint", 1, 1},
-    {COMMAND_RESET, "reset", "reset LESSON", "restore the starter, keeping a backup", 1, 1},
-    {COMMAND_VERIFY, "verify", "verify [LESSON...]", "prove that lessons are sound", 0, INT_MAX},
-    {COMMAND_PREPARE, "prepare", "prepare [LESSON...]", "compile lessons now, so that no first run waits", 0, INT_MAX},
-    {COMMAND_NEW, "new", "new DIR [--from FILE]", "start a pack of your own lessons", 1, 1},
-    {COMMAND_DOCTOR, "doctor", "doctor", "say what this machine has, and how to get the rest", 0, 0},
-    {COMMAND_SETUP, "setup", "setup", "install a CUDA Toolkit in your home, if none is found", 0, 0},
-    {COMMAND_WORKER, "worker", "worker", "serve runs on stdin and stdout", 0, 0},
+    {COMMAND_LAB, NULL, "[TARGET]", M_("open the lab, at TARGET or where you stopped"), 0, 1},
+    {COMMAND_LIST, "list", "list [--json]", M_("list the lessons"), 0, 0},
+    {COMMAND_SHOW, "show", "show LESSON", M_("print a lesson's theory"), 1, 1},
+    {COMMAND_RUN, "run", "run TARGET [--json]", M_("run, time and check its variants"), 1, 1},
+    {COMMAND_SWEEP, "sweep", "sweep TARGET --over ...", M_("the same at each of a range of settings"), 1, 1},
+    {COMMAND_EXEC, "exec", "exec FILE... [-- ARGS]", M_("build and run a whole CUDA program"), 0, 0},
+    {COMMAND_CHECK, "check", "check LESSON [--json]", M_("grade your answer to its exercise"), 1, 1},
+    {COMMAND_EDIT, "edit", "edit LESSON", M_("open your copy of its starter in $VISUAL or $EDITOR"), 1, 1},
+    {COMMAND_HINT, "hint", "hint LESSON", M_("give the next hint"), 1, 1},
+    {COMMAND_RESET, "reset", "reset LESSON", M_("restore the starter, keeping a backup"), 1, 1},
+    {COMMAND_VERIFY, "verify", "verify [LESSON...]", M_("prove that lessons are sound"), 0, INT_MAX},
+    {COMMAND_PREPARE, "prepare", "prepare [LESSON...]", M_("compile lessons now, so that no first run waits"), 0,
+     INT_MAX},
+    {COMMAND_NEW, "new", "new DIR [--from FILE]", M_("start a pack of your own lessons"), 1, 1},
+    {COMMAND_DOCTOR, "doctor", "doctor", M_("say what this machine has, and how to get the rest"), 0, 0},
+    {COMMAND_SETUP, "setup", "setup", M_("install a CUDA Toolkit in your home, if none is found"), 0, 0},
+    {COMMAND_WORKER, "worker", "worker", M_("serve runs on stdin and stdout"), 0, 0},
 };
 
 #define FIELD(Type, offset) (*(Type *)((char *)options + (offset)))
@@ -63,7 +64,8 @@ static bool parse_real(const char *text, double *number) {
 }
 
 bool option_parse_seconds(const char *name, const char *value, double *seconds, Error *error) {
-    return (parse_real(value, seconds) && *seconds > 0) || refuse(name, "a number of seconds above 0", value, error);
+    return (parse_real(value, seconds) && *seconds > 0) ||
+           refuse(name, M_("a number of seconds above 0"), value, error);
 }
 
 static bool take_seconds(Options *options, const Option *option, const char *value, Error *error) {
@@ -73,28 +75,28 @@ static bool take_seconds(Options *options, const Option *option, const char *val
 static bool take_arch(Options *options, const Option *option, const char *value, Error *error) {
     return parse_integer(value + (text_starts(value, "sm_") ? strlen("sm_") : 0), 10, 999,
                          &options->lab.architecture) ||
-           refuse(option->name, "an architecture such as sm_86", value, error);
+           refuse(option->name, M_("an architecture such as sm_86"), value, error);
 }
 
 static bool take_device(Options *options, const Option *option, const char *value, Error *error) {
     return parse_integer(value, 0, 1023, &options->lab.worker.device) ||
-           refuse(option->name, "a GPU's number, from 0", value, error);
+           refuse(option->name, M_("a GPU's number, from 0"), value, error);
 }
 
 static bool take_launch(Options *options, const Option *option, const char *value, Error *error) {
     return parse_integer(value, 1, INT_MAX, &options->launch) ||
-           refuse(option->name, "a launch's number, from 1", value, error);
+           refuse(option->name, M_("a launch's number, from 1"), value, error);
 }
 
 static bool take_budget(Options *options, const Option *option, const char *value, Error *error) {
     return parse_integer(value, 1, MOST_SWEEP_POINTS, &options->budget) ||
-           refuse(option->name, "a number of runs from 1 to 4096", value, error);
+           refuse(option->name, M_("a number of runs from 1 to 4096"), value, error);
 }
 
 static bool take_tolerance(Options *options, const Option *option, const char *value, Error *error) {
     options->has_tolerance = true;
     return (parse_real(value, &options->tolerance) && options->tolerance >= 0) ||
-           refuse(option->name, "a relative tolerance of 0 or more, such as 1e-4", value, error);
+           refuse(option->name, M_("a relative tolerance of 0 or more, such as 1e-4"), value, error);
 }
 
 static bool take_seed(Options *options, const Option *option, const char *value, Error *error) {
@@ -139,50 +141,53 @@ static bool take_theme(Options *options, const Option *option, const char *value
 const Option known_options[] = {
     {"--set", "NAME=VALUE", "block=256, block=16x16, grid=auto, n=2^20", WITH_TARGET,
      LIST(assignments, assignment_count)},
-    {"--over", "NAME=V1,V2", "the values to try, as --set takes them; several make a grid", ON(SWEEP),
+    {"--over", "NAME=V1,V2", M_("the values to try, as --set takes them; several make a grid"), ON(SWEEP),
      LIST(ranges, range_count)},
-    {"--budget", "N", "search those values in at most N runs, in place of trying all", ON(SWEEP), .take = take_budget},
-    {"--json", NULL, "for a script, in place of the text", ON(LIST) | ON(RUN) | ON(SWEEP) | ON(CHECK), FLAG(json)},
-    {"--csv", NULL, "for a spreadsheet, in place of the table", ON(SWEEP) | ON(CHECK), FLAG(csv)},
-    {"--variant", "NAME", "only this variant; " OWN_VARIANT " is your answer to the exercise", ON(RUN) | ON(SWEEP),
+    {"--budget", "N", M_("search those values in at most N runs, in place of trying all"), ON(SWEEP),
+     .take = take_budget},
+    {"--json", NULL, M_("for a script, in place of the text"), ON(LIST) | ON(RUN) | ON(SWEEP) | ON(CHECK), FLAG(json)},
+    {"--csv", NULL, M_("for a spreadsheet, in place of the table"), ON(SWEEP) | ON(CHECK), FLAG(csv)},
+    {"--variant", "NAME", M_("only this variant; yours is your answer to the exercise"), ON(RUN) | ON(SWEEP),
      TEXT(variant)},
-    {"--picture", "NAME", "print this picture of each result: timeline, ptx, sass...", ON(RUN), TEXT(picture)},
-    {"--arch", "sm_NN", "compile the pictures of code for this GPU", ON(LAB) | ON(RUN), .take = take_arch},
-    {"--file", "FILE", "grade this file in place of your own copy", ON(CHECK), TEXT(file)},
-    {"--all", NULL, "grade every exercise: your own answers, or with DIR for LESSON those handed in there", ON(CHECK),
-     FLAG(all)},
-    {"--seed", "N", "grade with the inputs of the failure that named this seed", ON(CHECK), .take = take_seed},
-    {"--solution", NULL, "show the solution", ON(HINT), FLAG(solution)},
-    {"--yes", NULL, "do not ask first", ON(HINT) | ON(RESET), FLAG(yes)},
-    {"--full", NULL, "try each parameter's maximum, however long that takes", ON(VERIFY), FLAG(full)},
-    {"-I", "DIR", "a folder of headers, for the compiler", WITH_TARGET | ON(EXEC),
+    {"--picture", "NAME", M_("print this picture of each result: timeline, ptx, sass..."), ON(RUN), TEXT(picture)},
+    {"--arch", "sm_NN", M_("compile the pictures of code for this GPU"), ON(LAB) | ON(RUN), .take = take_arch},
+    {"--file", "FILE", M_("grade this file in place of your own copy"), ON(CHECK), TEXT(file)},
+    {"--all", NULL, M_("grade every exercise: your own answers, or with DIR for LESSON those handed in there"),
+     ON(CHECK), FLAG(all)},
+    {"--seed", "N", M_("grade with the inputs of the failure that named this seed"), ON(CHECK), .take = take_seed},
+    {"--solution", NULL, M_("show the solution"), ON(HINT), FLAG(solution)},
+    {"--yes", NULL, M_("do not ask first"), ON(HINT) | ON(RESET), FLAG(yes)},
+    {"--full", NULL, M_("try each parameter's maximum, however long that takes"), ON(VERIFY), FLAG(full)},
+    {"-I", "DIR", M_("a folder of headers, for the compiler"), WITH_TARGET | ON(EXEC),
      LIST(sources.includes, sources.include_count)},
-    {"-D", "NAME", "a definition, for the compiler", WITH_TARGET | ON(EXEC),
+    {"-D", "NAME", M_("a definition, for the compiler"), WITH_TARGET | ON(EXEC),
      LIST(sources.defines, sources.define_count)},
-    {"--launch", "N", "only this launch of a program, counted from 1", WITH_TARGET, .take = take_launch},
-    {"--tolerance", "X", "the relative error allowed in the floats that a changed launch leaves", WITH_TARGET,
+    {"--launch", "N", M_("only this launch of a program, counted from 1"), WITH_TARGET, .take = take_launch},
+    {"--tolerance", "X", M_("the relative error allowed in the floats that a changed launch leaves"), WITH_TARGET,
      .take = take_tolerance},
-    {"--from", "FILE", "write a subject for this file of kernels, in place of a pack", ON(NEW), TEXT(from)},
-    {"--report", "FILE", "write the launches and findings as JSON", ON(EXEC), TEXT(report)},
-    {"--no-analysis", NULL, "simulate faster: no races, counters or estimates", WITH_TARGET | ON(EXEC) | ON(WORKER),
+    {"--from", "FILE", M_("write a subject for this file of kernels, in place of a pack"), ON(NEW), TEXT(from)},
+    {"--report", "FILE", M_("write the launches and findings as JSON"), ON(EXEC), TEXT(report)},
+    {"--no-analysis", NULL, M_("simulate faster: no races, counters or estimates"), WITH_TARGET | ON(EXEC) | ON(WORKER),
      FLAG(lab.worker.no_analysis)},
-    {"--lock-step", NULL, "simulate warps as they ran before Volta", WITH_TARGET | ON(EXEC) | ON(WORKER),
+    {"--lock-step", NULL, M_("simulate warps as they ran before Volta"), WITH_TARGET | ON(EXEC) | ON(WORKER),
      FLAG(lab.worker.lock_step)},
-    {"--present", NULL, "slides for a projector, with results hidden until predicted", ON(LAB), FLAG(present)},
-    {"--theme", "NAME", "auto, dark, light or contrast", ON(LAB), .take = take_theme},
-    {"--no-mouse", NULL, "leave the mouse to the terminal", ON(LAB), FLAG(no_mouse)},
-    {"--backend", "WHICH", "auto, gpu or sim; auto takes a usable GPU", ANY, .take = take_backend},
-    {"--profile", "NAME", "the simulated GPU (default h100)", ANY, .take = take_profile},
-    {"--device", "N", "which GPU, from 0", ANY, .take = take_device},
-    {"--lessons", "DIR", "the lessons in DIR, in place of the course", ANY, TEXT(lessons_folder)},
-    {"--remote", "COMMAND", "run on the worker that it starts, as in 'ssh gpu-box cudalab worker'", ANY, TEXT(remote)},
-    {"--idle", "SECONDS", "give that worker back after so long without a run (default 300)", ANY, SECONDS(idle)},
-    {"--trust", NULL, "let those lessons' programs run, from now on; grade even where no sandbox can be had", ANY,
+    {"--present", NULL, M_("slides for a projector, with results hidden until predicted"), ON(LAB), FLAG(present)},
+    {"--theme", "NAME", M_("auto, dark, light or contrast"), ON(LAB), .take = take_theme},
+    {"--no-mouse", NULL, M_("leave the mouse to the terminal"), ON(LAB), FLAG(no_mouse)},
+    {"--backend", "WHICH", M_("auto, gpu or sim; auto takes a usable GPU"), ANY, .take = take_backend},
+    {"--profile", "NAME", M_("the simulated GPU (default h100)"), ANY, .take = take_profile},
+    {"--device", "N", M_("which GPU, from 0"), ANY, .take = take_device},
+    {"--lessons", "DIR", M_("the lessons in DIR, in place of the course"), ANY, TEXT(lessons_folder)},
+    {"--remote", "COMMAND", M_("run on the worker that it starts, as in 'ssh gpu-box cudalab worker'"), ANY,
+     TEXT(remote)},
+    {"--idle", "SECONDS", M_("give that worker back after so long without a run (default 300)"), ANY, SECONDS(idle)},
+    {"--trust", NULL, M_("let those lessons' programs run, from now on; grade even where no sandbox can be had"), ANY,
      FLAG(trust)},
-    {"--timeout", "SECONDS", "the longest that a variant's kernels, or a program, may run", ANY, SECONDS(lab.timeout)},
-    {"--ascii", NULL, "ASCII only, as where the locale is not UTF-8", ANY, FLAG(ascii)},
-    {"--help", NULL, "print the commands and options", ANY, FLAG(help)},
-    {"--version", NULL, "print the version", ANY, FLAG(version)},
+    {"--timeout", "SECONDS", M_("the longest that a variant's kernels, or a program, may run"), ANY,
+     SECONDS(lab.timeout)},
+    {"--ascii", NULL, M_("ASCII only, as where the locale is not UTF-8"), ANY, FLAG(ascii)},
+    {"--help", NULL, M_("print the commands and options"), ANY, FLAG(help)},
+    {"--version", NULL, M_("print the version"), ANY, FLAG(version)},
 };
 const int known_option_count = COUNT_OF(known_options);
 

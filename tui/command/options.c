@@ -92,12 +92,15 @@ static bool take_word(Options *options, const char *word, Error *error) {
         return FAIL_UNKNOWN(error, M_("unknown command"), options->lesson, names);
     }
     if (has_target || !command->most)
-        return FAIL(error, ERROR_INPUT, "\"%.80s\" is one word too many%s. Usage: cudalab %s", word,
-                    range                 ? " (each range follows an --over, with commas between its values)"
-                    : strchr(word, '=')   ? " (a setting follows --set)"
-                    : sources->file_count ? " (a program's own arguments follow --)"
-                                          : "",
-                    command->usage);
+        return FAIL(error, ERROR_INPUT,
+                    range ? M_("\"%.80s\" is one word too many (each range follows an --over, with commas between its "
+                               "values). Usage: cudalab %s")
+                    : strchr(word, '=')
+                        ? M_("\"%.80s\" is one word too many (a setting follows --set). Usage: cudalab %s")
+                    : sources->file_count
+                        ? M_("\"%.80s\" is one word too many (a program's own arguments follow --). Usage: cudalab %s")
+                        : M_("\"%.80s\" is one word too many. Usage: cudalab %s"),
+                    word, command->usage);
     options->lesson = word;
     return true;
 }

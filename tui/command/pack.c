@@ -6,7 +6,7 @@
 void trust_pack(Catalog *catalog) {
     Error error;
     if (!catalog_trust(catalog, &error))
-        say(stderr, "cudalab: the pack is trusted for now, but that cannot be remembered: %s\n",
+        say(stderr, "cudalab: " M_("the pack is trusted for now, but that cannot be remembered: %s") "\n",
             error_line(&error).text);
 }
 

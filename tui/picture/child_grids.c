@@ -50,12 +50,12 @@ static void tree_render(Page *page, const Launches *launches) {
         if (time > 0)
             page_add(page, STYLE_FAINT, "  %s", label_time_as(time, true).text);
         if (depth > level)
-            page_add(page, STYLE_FAINT, "  at depth %d", depth);
+            page_add(page, STYLE_FAINT, "  " M_("at depth %d"), depth);
         page_end(page);
     }
     if (first < launches->count)
         page_paragraph(page, STYLE_FAINT, 0,
-                       arena_format(&page->arena, "and %s more", label_count(launches->count - first).text));
+                       arena_format(&page->arena, M_("and %s more"), label_count(launches->count - first).text));
 }
 
 bool child_grids_render(Page *page, const Result *result) {
@@ -69,12 +69,12 @@ bool child_grids_render(Page *page, const Result *result) {
     if (!children)
         return false;
     page_gap(page);
-    page_add(page, STYLE_HEADING, "%s child launch%s, %d deep", label_count(children).text, children == 1 ? "" : "es",
-             deepest);
-    if (result->simulation) {
-        page_add(page, STYLE_FAINT, ". The GPU counts them into their parent's time; these are the simulator's, at ");
-        params_render(page, STYLE_FAINT, result->simulation->params);
-    }
+    page_add(page, STYLE_HEADING, MP_("%s child launch, %d deep", "%s child launches, %d deep", children),
+             label_count(children).text, deepest);
+    if (result->simulation)
+        page_add(page, STYLE_FAINT,
+                 ". " M_("The GPU counts them into their parent's time; these are the simulator's, at %s"),
+                 params_words(&page->arena, result->simulation->params));
     page_wrap(page, 0);
     tree_render(page, launches);
     return true;

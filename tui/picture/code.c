@@ -26,7 +26,7 @@ const json_t *code_ask(Page *page, const Scene *scene, const char *name) {
                                                  "kernels", result->is_program ? launched_kernels(result) : NULL));
     const Result *job = &lab->inquiries[ASK_DEVICE].job;
     if (!answer && job->state == RESULT_RUNNING && (job->phase == PHASE_NVCC || job->phase == PHASE_BUILDING_AFRESH))
-        page_paragraph(page, STYLE_FAINT, 0, "nvcc takes seconds, once for each source and architecture.");
+        page_paragraph(page, STYLE_FAINT, 0, M_("nvcc takes seconds, once for each source and architecture."));
     if (!json_object_get(answer, "problem"))
         return answer;
     page_paragraph(page, STYLE_PLAIN, 0, json_text_at(answer, "problem"));
@@ -37,19 +37,19 @@ const json_t *code_ask(Page *page, const Scene *scene, const char *name) {
     return NULL;
 }
 
-void code_target_render(Page *page, const Scene *scene, const json_t *answer) {
+void code_target_render(Page *page, const Scene *scene, const char *subject, const json_t *answer) {
     const Lab *lab = scene->lab;
     const char *target = json_text_at(answer, "target");
     bool simulated = lab->results[scene->row].simulated;
-    page_add(page, STYLE_STRONG, "%s", target);
+    page_add(page, STYLE_STRONG, M_("%s for %s"), subject, target);
     if (lab->inquiries[ASK_DEVICE].job.state != RESULT_DONE)
-        page_add(page, STYLE_WARNING, ", compiling anew…");
+        page_add(page, STYLE_WARNING, ", " M_("compiling anew…"));
     else if (json_is_true(json_object_get(answer, "chosen")))
-        page_add(page, STYLE_WARNING, ", your choice: compiled, not run");
+        page_add(page, STYLE_WARNING, ", " M_("your choice: compiled, not run"));
     else if (simulated && text_starts(target, "compute"))
-        page_add(page, STYLE_FAINT, ", as the simulator runs it");
+        page_add(page, STYLE_FAINT, ", " M_("as the simulator runs it"));
     else
-        page_add(page, STYLE_FAINT, ", the %s%s", simulated ? "simulated " : "",
+        page_add(page, STYLE_FAINT, simulated ? ", " M_("the simulated %s") : ", " M_("the %s"),
                  gpu_short_name(simulated ? lab->profile.name : lab->device).text);
 }
 

@@ -8,7 +8,7 @@ extern const Painter ptx_painter, sass_painter, compiler_painter, sanitizer_pain
 const json_t *code_ask(Page *page, const Scene *scene, const char *name);
 
 // Adds the answer's architecture to the open line, and why it is that one.
-void code_target_render(Page *page, const Scene *scene, const json_t *answer);
+void code_target_render(Page *page, const Scene *scene, const char *subject, const json_t *answer);
 
 // Takes [ and ] through the architectures that the toolkit knows, with the row's own before the first.
 bool code_steer_architecture(Page *page, const Scene *scene, Steer steer);

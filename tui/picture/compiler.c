@@ -12,12 +12,16 @@ static void add_figure(Page *page, int width, double value, const char *unit, bo
 }
 
 static void table_render(Page *page, const json_t *kernels) {
-    int column = (int)strlen("kernel");
+    int column = text_width(M_("kernel"));
     for (size_t i = 0; i < json_array_size(kernels); i++) {
         int width = text_width(code_function_name(&page->arena, json_array_get(kernels, i)));
         column = width > column && width <= WIDEST_NAME && width + FIGURES_WIDTH <= page->width ? width : column;
     }
-    page_add(page, STYLE_FAINT, "%-*s%10s%9s%9s%9s", column, "kernel", "registers", "shared", "stack", "spills");
+    page_add_padded(page, STYLE_FAINT, -column, M_("kernel"));
+    page_add_padded(page, STYLE_FAINT, 10, M_("registers"));
+    page_add_padded(page, STYLE_FAINT, 9, M_("shared"));
+    page_add_padded(page, STYLE_FAINT, 9, M_("stack"));
+    page_add_padded(page, STYLE_FAINT, 9, M_("spills"));
     page_end(page);
     for (size_t i = 0; i < json_array_size(kernels); i++) {
         const json_t *kernel = json_array_get(kernels, i);
@@ -45,33 +49,33 @@ static void draw(Page *page, const Scene *scene) {
     if (!answer)
         return;
     bool by_nvcc = text_is(json_text_at(answer, "compiler"), "nvcc");
-    page_add(page, STYLE_STRONG, "ptxas for ");
-    code_target_render(page, scene, answer);
+    code_target_render(page, scene, "ptxas", answer);
     page_wrap(page, 2);
     if (json_array_size(kernels))
         table_render(page, kernels);
     else
-        page_paragraph(page, STYLE_PLAIN, 0, "It reports on no kernel.");
+        page_paragraph(page, STYLE_PLAIN, 0, M_("It reports on no kernel."));
     page_gap(page);
-    page_add(page, STYLE_HEADING, "The row was compiled by %s %s%s", json_text_at(answer, "compiler"),
-             json_text_at(answer, "toolkit"), by_nvcc ? "" : ", with the options");
+    page_add(page, STYLE_HEADING,
+             by_nvcc ? M_("The row was compiled by %s %s") : M_("The row was compiled by %s %s, with the options"),
+             json_text_at(answer, "compiler"), json_text_at(answer, "toolkit"));
     page_wrap(page, 2);
     lines_render(page, STYLE_CODE, by_nvcc ? "$ " : "  ", json_text_at(answer, "command"));
     page_gap(page);
     page_paragraph(page, STYLE_HEADING, 0,
-                   by_nvcc ? "The assembler's own report" : "The assembler's own report, with the options");
+                   by_nvcc ? M_("The assembler's own report") : M_("The assembler's own report, with the options"));
     lines_render(page, STYLE_CODE, by_nvcc ? "$ " : "  ", json_text_at(answer, "report_command"));
     for (size_t i = 0; i < json_array_size(kernels); i++)
         lines_render(page, STYLE_PLAIN, "", json_text_at(json_array_get(kernels, i), "report"));
     page_gap(page);
     page_paragraph(page, STYLE_FAINT, 0,
-                   "Registers, stack and spills are for each thread. Shared memory is for each block, without what "
-                   "the launch adds.");
+                   M_("Registers, stack and spills are for each thread. Shared memory is for each block, without what "
+                      "the launch adds."));
 }
 
-const Painter compiler_painter = {.title = "Compiler",
+const Painter compiler_painter = {.title = M_("Compiler"),
                                   .for_kernels = true,
                                   .for_programs = true,
                                   .draw = draw,
                                   .steer = code_steer_architecture,
-                                  .keys = "J/K scroll|[ ] architecture|"};
+                                  .keys = HINT("J/K scroll") HINT("[ ] architecture")};

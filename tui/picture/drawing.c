@@ -245,9 +245,9 @@ static void bits_render(Page *page, const Panel *panel) {
         }
         Style style = cell == panel->cursor ? STYLE_SELECTED : marks ? STYLE_BAD : STYLE_PLAIN;
         if (marks & MARK_UNWRITTEN)
-            page_add(page, style, "never written");
+            page_add(page, style, M_("never written"));
         else
-            page_add(page, style, "0x%08" PRIx32 " %2d set", got, __builtin_popcount(got));
+            page_add(page, style, M_("0x%08" PRIx32 " %2d set"), got, __builtin_popcount(got));
         page_end(page);
     }
 }
@@ -255,7 +255,7 @@ static void bits_render(Page *page, const Panel *panel) {
 void drawing_render(Page *page, const Panel *panel) {
     Drawing drawing = (Drawing)json_number_at(panel->json, "drawing");
     if (!panel->count) {
-        page_add(page, STYLE_WARNING, "%s could not be read back.", json_text_at(panel->json, "buffer"));
+        page_add(page, STYLE_WARNING, M_("%s could not be read back."), json_text_at(panel->json, "buffer"));
         page_end(page);
         return;
     }
@@ -268,11 +268,11 @@ void drawing_render(Page *page, const Panel *panel) {
         marked |= panel_marks(panel, cell) && !isnan(panel_number(panel, cell, EXPECTED));
     panel_title_render(page, panel);
     if (drawing == DRAW_BARS && range_of(panel).low < 0)
-        page_add(page, STYLE_FAINT, "  without signs");
+        page_add(page, STYLE_FAINT, "  " M_("without signs"));
     if (marked && drawing != DRAW_NUMBERS) {
         page_add(page, STYLE_PLAIN, "  ");
         page_paint(page, (Cell){L'░', STYLE_BAD, drawing == DRAW_BARS ? paint_of_group(1) : 0, L'░'});
-        page_add(page, STYLE_BAD, " missing");
+        page_add(page, STYLE_BAD, " " M_("missing"));
     }
     page_end(page);
     (drawing == DRAW_NUMBERS ? numbers_render : drawing == DRAW_BARS ? bars_render : bits_render)(page, panel);

@@ -160,7 +160,7 @@ static void threads_render(Page *page, const json_t *launch, Shape grid, Shape b
     const json_t *idle = json_object_get(launch, "idle");
     int64_t parts = (int64_t)json_array_size(idle), part = (int64_t)json_number_at(launch, "part"),
             threads = shape_volume(grid) * shape_volume(block), each = 1;
-    page_add(page, STYLE_FAINT, "threads ");
+    page_add(page, STYLE_FAINT, M_("threads") " ");
     while (parts > each * (page->width - page_column(page)) && each < parts)
         each++;
     for (int64_t first = 0; first < parts; first += each) {
@@ -185,25 +185,30 @@ static void summary_render(Page *page, const json_t *answer, bool roomy) {
     for (size_t i = 0; i < json_array_size(parts); i++)
         idle += (uint64_t)json_integer_value(json_array_get(parts, i));
     if (json_is_true(json_object_get(answer, "faulted"))) {
-        page_add(page, STYLE_BAD, "Only what came before the fault.  ");
+        page_add(page, STYLE_BAD, M_("Only what came before the fault.") "  ");
     } else if (parts && json_to_shape(json_object_get(launch, "grid"), &grid) &&
                json_to_shape(json_object_get(launch, "block"), &block)) {
         if (roomy)
             threads_render(page, launch, grid, block);
-        page_add(page, STYLE_PLAIN, "%s block%s of %s: ", shape_label(grid).text, plural((uint64_t)shape_volume(grid)),
-                 shape_label(block).text);
+        page_add(page, STYLE_PLAIN, MP_("%s block of %s:", "%s blocks of %s:", shape_volume(grid)),
+                 shape_label(grid).text, shape_label(block).text);
+        page_add(page, STYLE_PLAIN, " ");
         if (idle)
-            page_add(page, STYLE_WARNING, "░ %s idle thread%s  ", label_count(idle).text, plural(idle));
+            page_add(
+                page, STYLE_WARNING, "░ %s  ",
+                arena_format(&page->arena, MP_("%s idle thread", "%s idle threads", idle), label_count(idle).text));
         else
-            page_add(page, STYLE_PLAIN, "no idle thread  ");
+            page_add(page, STYLE_PLAIN, M_("no idle thread") "  ");
         const json_t *window = json_array_get(json_object_get(answer, "windows"), 0);
         double each = (json_number_at(window, "width") * json_number_at(window, "height") - (double)untouched) /
                       ((double)shape_volume(grid) * (double)shape_volume(block) - (double)idle);
         if (each >= 1.5 && isfinite(each) && json_array_size(json_object_get(answer, "launches")) == 1)
-            page_add(page, STYLE_STRONG, "%s elements a thread  ", label_count((uint64_t)llround(each)).text);
+            page_add(page, STYLE_STRONG, "%s  ",
+                     arena_format(&page->arena, MP_("%s element a thread", "%s elements a thread", llround(each)),
+                                  label_count((uint64_t)llround(each)).text));
     }
     if (untouched)
-        page_add(page, STYLE_BAD, "· %s uncovered", label_count(untouched).text);
+        page_add(page, STYLE_BAD, "· " M_("%s uncovered"), label_count(untouched).text);
     page_end(page);
 }
 
@@ -213,14 +218,16 @@ static void data_render(Page *page, const Scene *scene, const json_t *answer) {
     Panel panel = panel_read(json_array_get(json_object_get(answer, "windows"), 0), cursor);
     if (!json_object_get(panel.json, "authors")) {
         page_end(page);
-        page_paragraph(page, STYLE_FAINT, 0, "Drawing…");
+        page_paragraph(page, STYLE_FAINT, 0, M_("Drawing…"));
         return;
     }
-    page_add(page, STYLE_FAINT, "  by the %s that %s it",
-             json_is_true(json_object_get(panel.json, "numbers")) ? "thread"
-             : mode_of(scene) == BY_WARP                          ? "warp"
-                                                                  : "block",
-             json_is_true(json_object_get(cursor, "read")) ? "reads" : "writes");
+    bool reads = json_is_true(json_object_get(cursor, "read"));
+    page_add(page, STYLE_FAINT, "  %s",
+             json_is_true(json_object_get(panel.json, "numbers"))
+                 ? (reads ? M_("by the thread that reads it") : M_("by the thread that writes it"))
+             : mode_of(scene) == BY_WARP
+                 ? (reads ? M_("by the warp that reads it") : M_("by the warp that writes it"))
+                 : (reads ? M_("by the block that reads it") : M_("by the block that writes it")));
     page_end(page);
     panel_title_render(page, &panel);
     page_end(page);
@@ -236,12 +243,13 @@ static void answer_render(Page *page, const Scene *scene, const json_t *answer) 
     int64_t count = (int64_t)json_array_size(launches), nth = picture_wrap(scene->viewpoint->item, count);
     int lines = scene->height - 1 - (scene->lab->settings.target == ON_GPU);
     if (!count) {
-        page_paragraph(page, STYLE_FAINT, 0, "This row launches no kernel.");
+        page_paragraph(page, STYLE_FAINT, 0, M_("This row launches no kernel."));
         return;
     }
-    picture_modes_render(page, LAUNCH_VIEW_NAMES, mode_of(scene));
+    static const char *const views[LAUNCH_VIEWS] = {M_("blocks"), M_("warps"), M_("SMs"), M_("occupancy")};
+    picture_modes_render(page, views, LAUNCH_VIEWS, mode_of(scene));
     if (mode_of(scene) > BY_WARP && count > 1)
-        page_add(page, STYLE_FAINT, "  launch %" PRId64 " of %" PRId64, nth + 1, count);
+        page_add(page, STYLE_FAINT, "  " M_("launch %" PRId64 " of %" PRId64), nth + 1, count);
     if (mode_of(scene) > BY_WARP)
         page_end(page);
     if (mode_of(scene) == BY_MULTIPROCESSOR)
@@ -251,7 +259,7 @@ static void answer_render(Page *page, const Scene *scene, const json_t *answer) 
         occupancy_render(page, &scene->lab->profile, json_array_get(launches, (size_t)nth), lines);
     else
         data_render(page, scene, answer);
-    picture_origin_render(page, scene, "Simulated");
+    picture_origin_render(page, scene, M_("Simulated at %s"));
 }
 
 static void draw(Page *page, const Scene *scene) {
@@ -293,8 +301,8 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
     return true;
 }
 
-const Painter launch_painter = {.title = "Launch",
+const Painter launch_painter = {.title = M_("Launch"),
                                 .for_kernels = true,
                                 .draw = draw,
                                 .steer = steer,
-                                .keys = "m view|HJKL cursor|i/o zoom|[] buffer|"};
+                                .keys = HINT("m view") HINT("HJKL cursor") HINT("i/o zoom") HINT("[] buffer")};

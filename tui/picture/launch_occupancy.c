@@ -35,7 +35,7 @@ static wchar_t bar_of(int eighths) {
 // A column is an SM or a few, as high as the first of them is full.
 static void wave_render(Page *page, int multiprocessors, int blocks_per_sm, int64_t wave, int64_t blocks) {
     int room = page->width - 2 * MARGIN, each = (multiprocessors + room - 1) / room;
-    page_add(page, STYLE_PLAIN, "wave %" PRId64 " ", wave + 1);
+    page_add(page, STYLE_PLAIN, M_("wave %" PRId64) " ", wave + 1);
     page_pad(page, MARGIN);
     for (int first = 0; first < multiprocessors; first += each) {
         int64_t held = blocks / multiprocessors + (first < blocks % multiprocessors);
@@ -49,10 +49,10 @@ static void wave_render(Page *page, int multiprocessors, int blocks_per_sm, int6
 
 static void multiprocessor_render(Page *page, int number, int multiprocessors, const Residency *residency) {
     int digits = snprintf(NULL, 0, "%" PRId64, residency->blocks - 1);
-    page_add(page, STYLE_FAINT, "SM %d", number);
+    page_add(page, STYLE_FAINT, M_("SM %d"), number);
     page_pad(page, MARGIN);
     if (number >= residency->blocks)
-        page_add(page, STYLE_WARNING, "idle");
+        page_add(page, STYLE_WARNING, M_("idle"));
     for (int64_t block = number, turn = 0; block < residency->blocks && page_column(page) <= page->width;
          block += multiprocessors, turn++) {
         if (turn && turn % residency->occupancy.blocks == 0)
@@ -73,11 +73,15 @@ void waves_render(Page *page, const DeviceFacts *facts, const json_t *launch, in
     int count = facts->multiprocessors, blocks_per_sm = residency.occupancy.blocks, end = page->count + lines;
     int64_t at_once = (int64_t)count * blocks_per_sm, waves = (residency.blocks - 1) / at_once + 1;
     page_add(page, STYLE_PLAIN,
-             "%s block%s on %d SMs that hold %d each: ", label_count((uint64_t)residency.blocks).text,
-             plural((uint64_t)residency.blocks), count, blocks_per_sm);
-    page_add(page, STYLE_STRONG, "%s wave%s", label_count((uint64_t)waves).text, plural((uint64_t)waves));
+             MP_("%s block on %d SMs that hold %d each:", "%s blocks on %d SMs that hold %d each:", residency.blocks),
+             label_count((uint64_t)residency.blocks).text, count, blocks_per_sm);
+    page_add(page, STYLE_PLAIN, " ");
+    page_add(page, STYLE_STRONG, MP_("%s wave", "%s waves", waves), label_count((uint64_t)waves).text);
     if (residency.blocks < count)
-        page_add(page, STYLE_WARNING, ", %" PRId64 " SMs idle", count - residency.blocks);
+        page_add(page, STYLE_WARNING, ", %s",
+                 arena_format(&page->arena,
+                              MP_("%" PRId64 " SM idle", "%" PRId64 " SMs idle", count - residency.blocks),
+                              count - residency.blocks));
     page_wrap(page, 0);
     for (int64_t wave = 0; wave < waves; wave++) {
         if (wave == MOST_WAVES_SHOWN - 2 && waves > MOST_WAVES_SHOWN) {
@@ -86,7 +90,7 @@ void waves_render(Page *page, const DeviceFacts *facts, const json_t *launch, in
         }
         wave_render(page, count, blocks_per_sm, wave, picture_clamp(residency.blocks - wave * at_once, 0, at_once));
     }
-    page_add(page, STYLE_FAINT, "Dealt in turn here; a GPU gives a block to any SM with room:");
+    page_add(page, STYLE_FAINT, M_("Dealt in turn here; a GPU gives a block to any SM with room:"));
     page_end(page);
     for (int number = first_multiprocessor; number < count && page->count < end; number++)
         multiprocessor_render(page, number, count, &residency);
@@ -98,7 +102,7 @@ static Occupancy occupancy_at(const DeviceFacts *facts, const Residency *residen
 }
 
 static void axis_render(Page *page, const DeviceFacts *facts, const Residency *residency, int width, int own) {
-    page_add(page, STYLE_FAINT, "limit");
+    page_add(page, STYLE_FAINT, M_("limit"));
     for (int size = 0; size < SIZES; size++) {
         Occupancy occupancy = occupancy_at(facts, residency, size);
         page_pad(page, MARGIN + size * width);
@@ -108,7 +112,7 @@ static void axis_render(Page *page, const DeviceFacts *facts, const Residency *r
                                            : L' ');
     }
     page_end(page);
-    page_add(page, STYLE_FAINT, "block");
+    page_add(page, STYLE_FAINT, M_("block"));
     for (int size = 0; size < SIZES; size++) {
         if (size && (size + 1) % (width > 1 ? 4 : 8))
             continue;
@@ -116,7 +120,7 @@ static void axis_render(Page *page, const DeviceFacts *facts, const Residency *r
         page_add(page, STYLE_FAINT, "%d", (size + 1) * WARP_SIZE);
     }
     page_end(page);
-    page_add(page, STYLE_FAINT, "Limits: w whole blocks, b blocks an SM, r registers, s shared");
+    page_add(page, STYLE_FAINT, M_("Limits: w whole blocks, b blocks an SM, r registers, s shared"));
     page_end(page);
 }
 
@@ -126,9 +130,11 @@ void occupancy_render(Page *page, const DeviceFacts *facts, const json_t *launch
         end = page->count + lines;
     Text limit = {0};
     occupancy_explain(facts, residency.threads, residency.registers, residency.shared, &limit);
-    page_add(page, STYLE_STRONG, "▲ %.0f%% theoretical at %d thread%s", residency.occupancy.percent, residency.threads,
-             plural((uint64_t)residency.threads));
-    page_add(page, STYLE_PLAIN, ", limited by %s.", text_string(&limit));
+    page_add(page, STYLE_STRONG, "▲ ");
+    page_add(page, STYLE_STRONG,
+             MP_("%.0f%% theoretical at %d thread", "%.0f%% theoretical at %d threads", residency.threads),
+             residency.occupancy.percent, residency.threads);
+    page_add(page, STYLE_PLAIN, ", " M_("limited by %s."), text_string(&limit));
     page_wrap(page, 0);
     text_free(&limit);
     int height = (int)picture_clamp(end - page->count - 3, 2, TALLEST_BAR);

@@ -64,7 +64,7 @@ static void instruction_render(Page *page, const char *text) {
 static void source_render(Page *page, Sheet *sheet, int line) {
     const Scene *scene = sheet->scene;
     if (line < 1 || line > sheet->line_count) {
-        page_add(page, STYLE_FAINT, "%*s(no line of this source)", NUMBER_WIDTH, "");
+        page_add(page, STYLE_FAINT, "%*s" M_("(no line of this source)"), NUMBER_WIDTH, "");
         page_end(page);
         return;
     }
@@ -72,7 +72,7 @@ static void source_render(Page *page, Sheet *sheet, int line) {
     bool hidden = lab_hides_line(scene->lab, scene->row, line);
     if (hidden || sheet->shown[line - 1]) {
         page_add(page, STYLE_FAINT, "%*d %.*s", NUMBER_WIDTH - 1, line, hidden ? INT16_MAX : (int)strcspn(text, "\r"),
-                 hidden ? "(hidden: the exercise)" : text);
+                 hidden ? M_("(hidden: the exercise)") : text);
         page_end(page);
     } else {
         code_line_render(page, text, true, line, &(bool){false});
@@ -124,9 +124,10 @@ static void heading_render(Page *page, const json_t *function) {
         branches += strncasecmp(opcode, "bra", 3) == 0 || strncasecmp(opcode, "brx", 3) == 0;
     }
     page_add(page, STYLE_HEADING, "%s", code_function_name(&page->arena, function));
-    page_add(page, STYLE_FAINT, "  %s%s instruction%s, %s branch%s",
-             json_is_true(json_object_get(function, "kernel")) ? "" : "called; ", label_count(instructions).text,
-             plural(instructions), label_count(branches).text, branches == 1 ? "" : "es");
+    page_add(page, STYLE_FAINT, "  %s", json_is_true(json_object_get(function, "kernel")) ? "" : M_("called") "; ");
+    page_add(page, STYLE_FAINT, MP_("%s instruction", "%s instructions", instructions), label_count(instructions).text);
+    page_add(page, STYLE_FAINT, ", ");
+    page_add(page, STYLE_FAINT, MP_("%s branch", "%s branches", branches), label_count(branches).text);
     page_wrap(page, 2);
 }
 
@@ -223,15 +224,14 @@ static void draw(Page *page, const Scene *scene, const char *name, const char *t
         *ARENA_PUSH(&page->arena, sheet.lines, sheet.line_count) = strsep(&rest, "\n");
     size_t count = json_array_size(functions), done = 0;
     size_t first = costliest(functions, &result->launches) + (size_t)scene->viewpoint->x;
-    page_add(page, STYLE_STRONG, "%s for ", title);
-    code_target_render(page, scene, answer);
+    code_target_render(page, scene, title, answer);
     if (result->simulation)
-        page_add(page, STYLE_FAINT, " · ↳ simulated");
+        page_add(page, STYLE_FAINT, " · ↳ " M_("simulated"));
     if (count > 1 && !scene->printed)
-        page_add(page, STYLE_FAINT, " · function %zu of %zu", (size_t)scene->viewpoint->x % count + 1, count);
+        page_add(page, STYLE_FAINT, " · " M_("function %zu of %zu"), (size_t)scene->viewpoint->x % count + 1, count);
     page_wrap(page, 2);
     if (!count)
-        page_paragraph(page, STYLE_PLAIN, 0, "This source has no kernel.");
+        page_paragraph(page, STYLE_PLAIN, 0, M_("This source has no kernel."));
     for (size_t rows = 0; done < count && (rows < ROWS_AT_ONCE || scene->printed); done++) {
         const json_t *function = json_array_get(functions, (first + done) % count);
         if (done)
@@ -240,11 +240,13 @@ static void draw(Page *page, const Scene *scene, const char *name, const char *t
         rows += json_array_size(json_object_get(function, "rows"));
     }
     if (done < count)
-        page_paragraph(page, STYLE_FAINT, 0, "L goes on to the next function.");
+        page_paragraph(page, STYLE_FAINT, 0, M_("L goes on to the next function."));
     else if (json_number_at(answer, "left_out") > 0)
-        page_paragraph(
-            page, STYLE_FAINT, 0,
-            arena_format(&page->arena, "%.0f more functions are left out.", json_number_at(answer, "left_out")));
+        page_paragraph(page, STYLE_FAINT, 0,
+                       arena_format(&page->arena,
+                                    MP_("%.0f more function is left out.", "%.0f more functions are left out.",
+                                        json_number_at(answer, "left_out")),
+                                    json_number_at(answer, "left_out")));
 }
 
 static bool steer(Page *page, const Scene *scene, Steer direction) {
@@ -263,7 +265,7 @@ static void draw_sass(Page *page, const Scene *scene) {
     draw(page, scene, "sass", "SASS");
 }
 
-#define KEYS "J/K scroll|H/L function|[ ] architecture|"
+#define KEYS HINT("J/K scroll") HINT("H/L function") HINT("[ ] architecture")
 const Painter ptx_painter = {
     .title = "PTX", .for_kernels = true, .for_programs = true, .draw = draw_ptx, .steer = steer, .keys = KEYS};
 const Painter sass_painter = {

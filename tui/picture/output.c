@@ -198,15 +198,15 @@ static void verdict_render(Page *page, const json_t *answer) {
     double wrong = json_number_at(json_object_get(cursor, "wrong"), "count"),
            unwritten = json_number_at(json_object_get(cursor, "unwritten"), "count");
     if (json_is_true(json_object_get(answer, "faulted")))
-        page_add(page, STYLE_BAD, "As the fault left it.  ");
+        page_add(page, STYLE_BAD, M_("As the fault left it.") "  ");
     if (wrong > 0)
-        page_add(page, STYLE_BAD, "× %s wrong  ", label_count((uint64_t)wrong).text);
+        page_add(page, STYLE_BAD, "× " M_("%s wrong") "  ", label_count((uint64_t)wrong).text);
     if (unwritten > 0)
-        page_add(page, STYLE_BAD, "· %s never written  ", label_count((uint64_t)unwritten).text);
+        page_add(page, STYLE_BAD, "· " M_("%s never written") "  ", label_count((uint64_t)unwritten).text);
     if (wrong + unwritten > 0)
-        page_add(page, STYLE_FAINT, "w goes there");
+        page_add(page, STYLE_FAINT, M_("w goes there"));
     else if (json_object_get(cursor, "expected"))
-        page_add(page, STYLE_GOOD, "✓ every element matches");
+        page_add(page, STYLE_GOOD, "✓ " M_("every element matches"));
     page_end(page);
 }
 
@@ -214,11 +214,11 @@ static void element_render(Page *page, const json_t *cursor) {
     int marks = (int)json_number_at(cursor, "marks");
     element_name_render(page, cursor);
     if (marks & MARK_UNWRITTEN)
-        page_add(page, STYLE_BAD, " was never written");
+        page_add(page, STYLE_BAD, " " M_("was never written"));
     else
         page_add(page, marks & MARK_WRONG ? STYLE_BAD : STYLE_PLAIN, " = %s", json_text_at(cursor, "got"));
     if (json_object_get(cursor, "expected"))
-        page_add(page, STYLE_PLAIN, ", expected %s", json_text_at(cursor, "expected"));
+        page_add(page, STYLE_PLAIN, ", " M_("expected %s"), json_text_at(cursor, "expected"));
     page_end(page);
 }
 
@@ -232,13 +232,14 @@ static void author_render(Page *page, const Scene *scene, const Layout *layout, 
     }
     if (answer)
         element_author_render(page, scene, answer);
-    picture_origin_render(page, scene, from_gpu ? "Values from the GPU; threads simulated" : "Simulated");
+    picture_origin_render(page, scene,
+                          from_gpu ? M_("Values from the GPU; threads simulated at %s") : M_("Simulated at %s"));
 }
 
 static void draw(Page *page, const Scene *scene) {
     Layout layout;
     if (!layout_open(&layout, scene, page->width)) {
-        picture_lack_render(page, scene, "This kernel has no buffers to draw.");
+        picture_lack_render(page, scene, M_("This kernel has no buffers to draw."));
     } else {
         const json_t *answer = picture_ask(page, scene, layout.source, question_of(scene, &layout));
         if (answer && layout.drawing == DRAW_NUMBERS) { // which may have brought longer ones than there was room for
@@ -247,7 +248,7 @@ static void draw(Page *page, const Scene *scene) {
             answer = picture_ask(page, scene, layout.source, question_of(scene, &layout));
         }
         if (answer && !json_object_get(json_array_get(json_object_get(answer, "windows"), 0), "drawing")) {
-            page_paragraph(page, STYLE_FAINT, 0, "Drawing…");
+            page_paragraph(page, STYLE_FAINT, 0, M_("Drawing…"));
         } else if (answer) {
             panels_render(page, answer);
             verdict_render(page, answer);
@@ -275,8 +276,8 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
     return true;
 }
 
-const Painter output_painter = {.title = "Output",
+const Painter output_painter = {.title = M_("Output"),
                                 .for_kernels = true,
                                 .draw = draw,
                                 .steer = steer,
-                                .keys = "HJKL cursor|i/o zoom|m style|[] buffer|"};
+                                .keys = HINT("HJKL cursor") HINT("i/o zoom") HINT("m style") HINT("[] buffer")};

@@ -59,18 +59,22 @@ void panel_title_render(Page *page, const Panel *panel) {
         page_add(page, STYLE_PLAIN, "[%" PRId64 "]", height);
     page_add(page, STYLE_PLAIN, "[%" PRId64 "]", width);
     if (panel->is_matrix && width > 1 && end == panel->left + 1)
-        page_add(page, STYLE_FAINT, " column %" PRId64, panel->left);
+        page_add(page, STYLE_FAINT, " " M_("column %" PRId64), panel->left);
     else if (panel->is_matrix && (panel->left || end < width))
-        page_add(page, STYLE_FAINT, " columns %" PRId64 "-%" PRId64, panel->left, (end < width ? end : width) - 1);
+        page_add(page, STYLE_FAINT, " " M_("columns %" PRId64 "-%" PRId64), panel->left,
+                 (end < width ? end : width) - 1);
     int64_t first = panel->is_matrix ? panel->top : panel->left, size = panel->is_matrix ? height : width,
             past = first + (panel->is_matrix ? panel->lines * panel->down : panel->count * panel->across);
     if (panel->count && (first || past < size))
-        page_add(page, STYLE_FAINT, past == first + 1 ? " %s %" PRId64 : " %ss %" PRId64 "-%" PRId64,
-                 panel->is_matrix ? "row" : "element", first, (past < size ? past : size) - 1);
+        page_add(page, STYLE_FAINT,
+                 past == first + 1 ? (panel->is_matrix ? " " M_("row %" PRId64) : " " M_("element %" PRId64))
+                                   : (panel->is_matrix ? " " M_("rows %" PRId64 "-%" PRId64)
+                                                       : " " M_("elements %" PRId64 "-%" PRId64)),
+                 first, (past < size ? past : size) - 1);
     if (panel->is_matrix && (panel->across > 1 || panel->down > 1))
-        page_add(page, STYLE_FAINT, ", %" PRId64 "x%" PRId64 " a cell", panel->across, panel->down);
+        page_add(page, STYLE_FAINT, ", " M_("%" PRId64 "x%" PRId64 " a cell"), panel->across, panel->down);
     else if (panel->across > 1)
-        page_add(page, STYLE_FAINT, ", %" PRId64 " a cell", panel->across);
+        page_add(page, STYLE_FAINT, ", " M_("%" PRId64 " a cell"), panel->across);
 }
 
 void element_name_render(Page *page, const json_t *cursor) {
@@ -83,22 +87,27 @@ void element_name_render(Page *page, const json_t *cursor) {
 void element_author_render(Page *page, const Scene *scene, const json_t *answer) {
     const json_t *cursor = json_object_get(answer, "cursor"), *launches = json_object_get(answer, "launches"),
                  *launch = json_array_get(launches, (size_t)whole_at(cursor, "launch"));
-    const char *done = json_is_true(json_object_get(cursor, "read")) ? "read" : "written";
+    bool reads = json_is_true(json_object_get(cursor, "read"));
     Shape grid, block;
     if (!json_object_get(cursor, "untouched")) {
-        page_add(page, STYLE_FAINT, cursor ? "too large to follow its threads" : "the simulator has no such element");
+        page_add(page, STYLE_FAINT,
+                 cursor ? M_("too large to follow its threads") : M_("the simulator has no such element"));
     } else if (!json_object_get(cursor, "block") || !json_to_shape(json_object_get(launch, "grid"), &grid) ||
                !json_to_shape(json_object_get(launch, "block"), &block)) {
-        page_add(page, STYLE_WARNING, "%s by no thread%s", done,
-                 json_is_true(json_object_get(answer, "faulted")) ? " in this failed run" : "");
+        page_add(
+            page, STYLE_WARNING,
+            json_is_true(json_object_get(answer, "faulted"))
+                ? (reads ? M_("read by no thread in this failed run") : M_("written by no thread in this failed run"))
+                : (reads ? M_("read by no thread") : M_("written by no thread")));
     } else {
-        page_add(page, STYLE_PLAIN, "%s by thread %s of block %s", done,
+        page_add(page, STYLE_PLAIN,
+                 reads ? M_("read by thread %s of block %s") : M_("written by thread %s of block %s"),
                  shape_place(block, (uint64_t)whole_at(cursor, "thread")).text,
                  shape_place(grid, (uint64_t)whole_at(cursor, "block")).text);
         if (json_array_size(launches) > 1)
-            page_add(page, STYLE_PLAIN, ", launch %" PRId64, whole_at(cursor, "launch") + 1);
+            page_add(page, STYLE_PLAIN, ", " M_("launch %" PRId64), whole_at(cursor, "launch") + 1);
         if (whole_at(cursor, "marks") & MARK_SEVERAL)
-            page_add(page, STYLE_WARNING, ", and by others");
+            page_add(page, STYLE_WARNING, ", " M_("and by others"));
         page_add(page, STYLE_PLAIN, ", ");
         picture_source_render(page, scene, (int)whole_at(cursor, "line"));
     }

@@ -65,9 +65,9 @@ const json_t *picture_ask(Page *page, const Scene *scene, AnswerSource source, j
     if (job->state == RESULT_DONE)
         result_verdict_render(page, job, 0);
     else if (job->state == RESULT_STOPPED)
-        page_paragraph(page, STYLE_FAINT, 0, "Stopped; r runs it again.");
+        page_paragraph(page, STYLE_FAINT, 0, M_("Stopped; r runs it again."));
     else
-        page_paragraph(page, STYLE_FAINT, 0, inquiry ? "Drawing…" : "Waiting for the result…");
+        page_paragraph(page, STYLE_FAINT, 0, inquiry ? M_("Drawing…") : M_("Waiting for the result…"));
     return NULL;
 }
 
@@ -78,11 +78,11 @@ void picture_lack_render(Page *page, const Scene *scene, const char *reason) {
     else
         page_paragraph(page, STYLE_FAINT, 0,
                        result->state == RESULT_DONE      ? reason
-                       : result->state == RESULT_STOPPED ? "Stopped; r runs it again."
-                                                         : "Waiting for the result…");
+                       : result->state == RESULT_STOPPED ? M_("Stopped; r runs it again.")
+                                                         : M_("Waiting for the result…"));
 }
 
-void picture_origin_render(Page *page, const Scene *scene, const char *what) {
+void picture_origin_render(Page *page, const Scene *scene, const char *format) {
     if (scene->lab->settings.target != ON_GPU)
         return;
     json_t *on_gpu = settings_json(&scene->lab->settings), *others = json_object(), *value = NULL;
@@ -91,8 +91,8 @@ void picture_origin_render(Page *page, const Scene *scene, const char *what) {
         if (!json_equal(value, json_object_get(on_gpu, name)))
             json_object_set(others, name, value);
     }
-    page_add(page, STYLE_WARNING, "%s at %s", what, json_object_size(others) ? "" : "these settings");
-    params_render(page, STYLE_WARNING, others);
+    page_add(page, STYLE_WARNING, format,
+             json_object_size(others) ? params_words(&page->arena, others) : M_("these settings"));
     page_wrap(page, 0);
     json_decref(others);
     json_decref(on_gpu);
@@ -102,16 +102,15 @@ void picture_source_render(Page *page, const Scene *scene, int line) {
     const char *text = line > 0 ? lab_variant(scene->lab, scene->row)->source.text : NULL;
     for (int i = 1; text && i < line; i++)
         text = strchr(text, '\n') ? strchr(text, '\n') + 1 : NULL;
-    page_add(page, STYLE_FAINT, "line %d: ", line);
+    page_add(page, STYLE_FAINT, M_("line %d:") " ", line);
     if (lab_hides_line(scene->lab, scene->row, line))
-        page_add(page, STYLE_COMMENT, "hidden, as this is the exercise");
+        page_add(page, STYLE_COMMENT, M_("hidden, as this is the exercise"));
     else if (text)
         code_line_add(page, text + strspn(text, " \t"));
 }
 
-void picture_modes_render(Page *page, const char *names, int shown) {
-    char *rest = arena_string(&page->arena, names);
-    for (int i = 0; rest; i++)
+void picture_modes_render(Page *page, const char *const *names, int count, int shown) {
+    for (int i = 0; i < count; i++)
         page_add(page, i == shown ? STYLE_HEADING : STYLE_FAINT, i == shown ? "%s‹%s›" : "%s%s", i ? " " : "",
-                 strsep(&rest, " "));
+                 names[i]);
 }

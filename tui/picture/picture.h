@@ -59,11 +59,11 @@ const json_t *picture_ask(Page *page, const Scene *scene, AnswerSource source, j
 void picture_lack_render(Page *page, const Scene *scene, const char *reason);
 
 // Beside a GPU, a line that begins with `what` and names the settings in which the simulator's run differs.
-void picture_origin_render(Page *page, const Scene *scene, const char *what);
+void picture_origin_render(Page *page, const Scene *scene, const char *format);
 
 // These add to the open line: a line of the row's source, unless an exercise hides it; and the views of a picture.
 void picture_source_render(Page *page, const Scene *scene, int line);
-void picture_modes_render(Page *page, const char *names, int shown);
+void picture_modes_render(Page *page, const char *const *names, int count, int shown);
 
 static inline int64_t picture_clamp(int64_t value, int64_t least, int64_t most) {
     return value > most ? most : value < least ? least : value;

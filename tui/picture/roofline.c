@@ -1,6 +1,7 @@
 // The roofline: each row's GFLOP/s over its arithmetic intensity, under the most that the GPU allows at that intensity.
 #include "tui/picture/picture.h"
 #include "tui/text/analysis.h"
+#include "tui/text/pages.h"
 #include "tui/text/tuning.h"
 
 #include <math.h>
@@ -37,12 +38,12 @@ static Dot dot_of(const Lab *lab, int row) {
     else if (lab->settings.subject->kind == SUBJECT_PROGRAM)
         dot.score.time = launches_time(&result->launches);
     dot.intensity = (same_size ? dot.score.flops : (double)work.flops) / fmax((double)work.dram_bytes, 1);
-    dot.lack = result->state == RESULT_STOPPED                               ? "stopped"
-               : result->state != RESULT_DONE || lab_is_simulating(lab, row) ? "yet to come"
-               : result->verdict != VERDICT_CORRECT                          ? verdict_name(result, result->verdict)
-               : !work.is_known || dot.score.time <= 0                       ? "not counted"
-               : dot.intensity <= 0                                          ? "no floating-point operations"
-               : !work.dram_bytes                                            ? "no bytes to or from DRAM"
+    dot.lack = result->state == RESULT_STOPPED                               ? M_("stopped")
+               : result->state != RESULT_DONE || lab_is_simulating(lab, row) ? M_("yet to come")
+               : result->verdict != VERDICT_CORRECT                          ? verdict_words(result)
+               : !work.is_known || dot.score.time <= 0                       ? M_("not counted")
+               : dot.intensity <= 0                                          ? M_("no floating-point operations")
+               : !work.dram_bytes                                            ? M_("no bytes to or from DRAM")
                                                                              : NULL;
     return dot;
 }
@@ -153,13 +154,14 @@ static void legend_render(Page *page, const Roofline *plot) {
             page_add(page, STYLE_FAINT, "%s", dot->lack);
         } else {
             double roof = roof_at(plot, dot->intensity, dot->in_double), rate = score_gflops(dot->score);
-            page_add(page, STYLE_PLAIN, "%s%.*f GFLOP/s at ~%.*f FLOP/B, ", dot->score.estimated ? "~" : "",
+            page_add(page, STYLE_PLAIN, M_("%s%.*f GFLOP/s at ~%.*f FLOP/B") ", ", dot->score.estimated ? "~" : "",
                      (rate < 9.95) + (rate < 0.995), rate, (dot->intensity < 9.95) + (dot->intensity < 0.995),
                      dot->intensity);
-            page_add(page, STYLE_PLAIN, "~%.0f%% of the %s roof", 100 * rate / roof,
-                     roof == plot->bandwidth * dot->intensity ? "memory"
-                     : dot->in_double                         ? "FP64"
-                                                              : "FP32");
+            page_add(page, STYLE_PLAIN,
+                     roof == plot->bandwidth * dot->intensity ? M_("~%.0f%% of the memory roof")
+                     : dot->in_double                         ? M_("~%.0f%% of the FP64 roof")
+                                                              : M_("~%.0f%% of the FP32 roof"),
+                     100 * rate / roof);
         }
         page_wrap(page, 2);
     }
@@ -168,23 +170,26 @@ static void legend_render(Page *page, const Roofline *plot) {
 static void draw(Page *page, const Scene *scene) {
     const Lab *lab = scene->lab;
     if (lab->profile.speeds.dram_gbs <= 0) {
-        picture_lack_render(page, scene, "There is no profile to take the roofs from.");
+        picture_lack_render(page, scene, M_("There is no profile to take the roofs from."));
         return;
     }
     Roofline plot = roofline_of(scene, page->width);
-    page_add(page, STYLE_STRONG, "GFLOP/s ↑ by FLOP for each byte of DRAM →");
+    page_add(page, STYLE_STRONG, M_("GFLOP/s ↑ by FLOP for each byte of DRAM →"));
     page_end(page);
     plot_lines_render(page, &plot);
     legend_render(page, &plot);
-    page_add(page, STYLE_FAINT, "Roofs of the %s profile%s: %.0f GB/s, %.0f GFLOP/s in FP32",
-             gpu_short_name(lab->profile.name).text, lab->settings.target == ON_GPU ? ", not measured on this GPU" : "",
-             plot.bandwidth, plot.single);
+    page_add(page, STYLE_FAINT,
+             lab->settings.target == ON_GPU
+                 ? M_("Roofs of the %s profile, not measured on this GPU: %.0f GB/s, %.0f GFLOP/s in FP32")
+                 : M_("Roofs of the %s profile: %.0f GB/s, %.0f GFLOP/s in FP32"),
+             gpu_short_name(lab->profile.name).text, plot.bandwidth, plot.single);
     if (plot.shows_dual)
-        page_add(page, STYLE_FAINT, ", %.0f in FP64", plot.dual);
-    page_add(page, STYLE_FAINT, ". ~ is an estimate%s, and * is several rows.",
-             lab->settings.target == ON_GPU ? " at the simulator's size" : "");
+        page_add(page, STYLE_FAINT, ", " M_("%.0f in FP64"), plot.dual);
+    page_add(page, STYLE_FAINT, ". %s",
+             lab->settings.target == ON_GPU ? M_("~ is an estimate at the simulator's size, and * is several rows.")
+                                            : M_("~ is an estimate, and * is several rows."));
     page_wrap(page, 0);
 }
 
 const Painter roofline_painter = {
-    .title = "Roofline", .for_kernels = true, .for_programs = true, .of_all_rows = true, .draw = draw};
+    .title = M_("Roofline"), .for_kernels = true, .for_programs = true, .of_all_rows = true, .draw = draw};

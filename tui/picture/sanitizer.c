@@ -67,7 +67,7 @@ static void draw(Page *page, const Scene *scene) {
     const Result *result = &scene->lab->results[scene->row];
     const char *tool = tools[tool_of(scene)].name;
     if (!result->simulated && findings_of_kind(&result->findings, "hang")) {
-        page_paragraph(page, STYLE_PLAIN, 0, "This row ran out of time, and compute-sanitizer would be slower.");
+        page_paragraph(page, STYLE_PLAIN, 0, M_("This row ran out of time, and compute-sanitizer would be slower."));
         return;
     }
     const json_t *answer =
@@ -78,9 +78,9 @@ static void draw(Page *page, const Scene *scene) {
         page_paragraph(page, STYLE_PLAIN, 0, json_text_at(answer, "problem"));
         page_gap(page);
         if (result->findings.count)
-            page_paragraph(page, STYLE_HEADING, 0, "The lab's own findings");
+            page_paragraph(page, STYLE_HEADING, 0, M_("The lab's own findings"));
         else if (result->verdict == VERDICT_CORRECT)
-            page_paragraph(page, STYLE_GOOD, 0, "The lab's own checks found nothing in this run.");
+            page_paragraph(page, STYLE_GOOD, 0, M_("The lab's own checks found nothing in this run."));
         findings_render(page, &result->findings, 0);
         culprits_render(page, scene, &result->findings);
         return;
@@ -88,7 +88,7 @@ static void draw(Page *page, const Scene *scene) {
     page_add(page, STYLE_STRONG, "$ compute-sanitizer --tool %s", tool);
     page_wrap(page, 2);
     if (!text_is(json_text_at(answer, "tool"), tool)) {
-        page_paragraph(page, STYLE_FAINT, 0, "Running…");
+        page_paragraph(page, STYLE_FAINT, 0, M_("Running…"));
         return;
     }
     const char *report = json_text_at(answer, "report");
@@ -97,7 +97,7 @@ static void draw(Page *page, const Scene *scene) {
     if (json_is_string(json_object_get(answer, "failure")) &&
         (!strstr(report, "SUMMARY: ") || strstr(report, "SUMMARY: 0 "))) {
         page_gap(page);
-        page_add(page, STYLE_FAINT, "The run under it did not finish: %s", json_text_at(answer, "failure"));
+        page_add(page, STYLE_FAINT, M_("The run under it did not finish: %s"), json_text_at(answer, "failure"));
         page_wrap(page, 0);
     }
 }
@@ -111,9 +111,9 @@ static bool steer(Page *page, const Scene *scene, Steer direction) {
     return true;
 }
 
-const Painter sanitizer_painter = {.title = "Sanitizer",
+const Painter sanitizer_painter = {.title = M_("Sanitizer"),
                                    .for_kernels = true,
                                    .for_programs = true,
                                    .draw = draw,
                                    .steer = steer,
-                                   .keys = "J/K scroll|[ ] tool|"};
+                                   .keys = HINT("J/K scroll") HINT("[ ] tool")};

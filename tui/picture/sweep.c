@@ -29,9 +29,9 @@ Extent plot_extent(const Plot *plot) {
 
 void plot_caption_render(Page *page, const Plot *plot, Extent extent) {
     bool estimated = plot->sweep->base.target == ON_SIM;
-    page_add(page, STYLE_STRONG, "%s in %s", plot->plots_bandwidth ? "bandwidth" : "time", extent.unit_name);
-    page_add(page, estimated ? STYLE_WARNING : STYLE_PLAIN, estimated ? ", estimated" : ", measured");
-    page_add(page, STYLE_FAINT, " (%s is better)", plot->plots_bandwidth ? "more" : "less");
+    page_add(page, STYLE_STRONG, plot->plots_bandwidth ? M_("bandwidth in %s") : M_("time in %s"), extent.unit_name);
+    page_add(page, estimated ? STYLE_WARNING : STYLE_PLAIN, estimated ? ", " M_("estimated") : ", " M_("measured"));
+    page_add(page, STYLE_FAINT, " (%s)", plot->plots_bandwidth ? M_("more is better") : M_("less is better"));
 }
 
 int plot_window(int cursor, int count, int shown) {
@@ -43,16 +43,16 @@ static void add_figures(Page *page, const Plot *plot, const Trial *trial) {
     const Pin *pin = &plot->lab->pin;
     page_add(page, STYLE_PLAIN, ", %s", label_time_as(score.time, score.estimated).text);
     if (score.has_spread)
-        page_add(page, STYLE_FAINT, " (%s to %s)", label_time(score.low).text, label_time(score.high).text);
+        page_add(page, STYLE_FAINT, " " M_("(%s to %s)"), label_time(score.low).text, label_time(score.high).text);
     if (label_bandwidth(score).text[0])
         page_add(page, STYLE_PLAIN, ", %s", label_bandwidth(score).text);
     if (label_share(plot->lab, score).text[0])
-        page_add(page, STYLE_PLAIN, ", %s of peak", label_share(plot->lab, score).text);
+        page_add(page, STYLE_PLAIN, ", " M_("%s of peak"), label_share(plot->lab, score).text);
     if (label_gflops(score).text[0])
         page_add(page, STYLE_PLAIN, ", %s", label_gflops(score).text);
     page_add(page, STYLE_PLAIN, ".");
     if (pin->params)
-        page_add(page, style_of_pace(score, pin->score), " Against the baseline: %s.",
+        page_add(page, style_of_pace(score, pin->score), " " M_("Against the baseline: %s."),
                  label_pace(score, pin->score).text);
 }
 
@@ -62,7 +62,7 @@ static void cursor_render(Page *page, const Plot *plot) {
     point_render(page, STYLE_STRONG, plot->sweep, trial->point);
     page_add(page, STYLE_PLAIN, "  ");
     if (trial->result.state != RESULT_DONE) {
-        page_add(page, STYLE_FAINT, plot->sweep->running ? "is yet to come." : "was not reached.");
+        page_add(page, STYLE_FAINT, plot->sweep->running ? M_("is yet to come.") : M_("was not reached."));
     } else {
         const char *reason = trial_reason(&page->arena, trial);
         trial_verdict_render(page, trial);
@@ -77,7 +77,7 @@ static void cursor_render(Page *page, const Plot *plot) {
 void plot_render(Page *page, const Plot *plot, int height) {
     Page words = {.width = page->width};
     best_paragraph(&words, plot->sweep, plot->lab, plot->sweep->trials[0].row, plot->goal,
-                   sweep_is_complete(plot->sweep) ? "Best" : "Best so far",
+                   sweep_is_complete(plot->sweep) ? M_("Best") : M_("Best so far"),
                    sweep_best_for(plot->sweep, &plot->sweep->trials[plot->cursor]));
     if (plot->copied)
         trial_source_render(&words, plot->sweep, plot->lab, plot->copied);

@@ -42,7 +42,7 @@ static void add_bar(Page *page, const Plot *plot, const Trial *trial, Axis axis)
              : score.estimated                ? "~0 GB/s"
                                               : "0 GB/s");
     if (trial->rank)
-        page_add(page, STYLE_GOOD, " %s%s", trial_mark(trial), trial->rank == RANK_BEST ? " best" : "");
+        page_add(page, STYLE_GOOD, " %s%s", trial_mark(trial), trial->rank == RANK_BEST ? " " M_("best") : "");
 }
 
 static void add_outcome(Page *page, const Plot *plot, const Trial *trial, Axis axis) {

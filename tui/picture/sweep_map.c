@@ -85,7 +85,7 @@ static void legend_render(Page *page, const Plot *plot, Extent extent) {
             put_heated(page, L' ', heat, true);
         page_add(page, STYLE_PLAIN, " %s %s  ", number_of(plot, extent, best).text, extent.unit_name);
     }
-    page_add(page, STYLE_FAINT, "* best  ≈ too close  ✗ wrong  ! cannot run");
+    page_add(page, STYLE_FAINT, "* " M_("best") "  ≈ " M_("too close") "  ✗ " M_("wrong") "  ! " M_("cannot run"));
     page_end(page);
 }
 

@@ -17,11 +17,11 @@ static const struct {
     Style style;
     wchar_t body, last, brief;
 } looks[WORK_KINDS] = {
-    [WORK_TO_DEVICE] = {"to device", STYLE_CODE, L'▒', L'▒', L'▒'},
-    [WORK_TO_HOST] = {"to host", STYLE_KEYWORD, L'▚', L'▚', L'▚'},
-    [WORK_OTHER_COPY] = {"other copies", STYLE_PLAIN, L'═', L'═', L'═'},
-    [WORK_CHILD] = {"children", STYLE_LITERAL, L'▄', L'▄', L'▖'},
-    [WORK_KERNEL] = {"kernels", STYLE_BUILTIN, L'█', L'▉', L'▎'},
+    [WORK_TO_DEVICE] = {M_("to device"), STYLE_CODE, L'▒', L'▒', L'▒'},
+    [WORK_TO_HOST] = {M_("to host"), STYLE_KEYWORD, L'▚', L'▚', L'▚'},
+    [WORK_OTHER_COPY] = {M_("other copies"), STYLE_PLAIN, L'═', L'═', L'═'},
+    [WORK_CHILD] = {M_("children"), STYLE_LITERAL, L'▄', L'▄', L'▖'},
+    [WORK_KERNEL] = {M_("kernels"), STYLE_BUILTIN, L'█', L'▉', L'▎'},
 };
 
 typedef struct {
@@ -83,12 +83,12 @@ static void lanes_render(Page *page, const Chart *chart, int height) {
                 paint(chart, work, lanes[work->lane]);
     for (int lane = 0; lane < schedule->lane_count; lane++) {
         // The driver's numbers for streams mean nothing to the program, so they are counted in their order.
-        const char *name = arena_format(&page->arena, "stream %d", lane + (schedule->streams[0] != 0));
+        const char *name = arena_format(&page->arena, M_("stream %d"), lane + (schedule->streams[0] != 0));
         if (height > 1)
             page_gap(page);
         row_render(page, chart,
-                   !schedule->streams[lane] ? "default"
-                   : lane == MOST_LANES - 1 ? "the rest"
+                   !schedule->streams[lane] ? M_("default")
+                   : lane == MOST_LANES - 1 ? M_("the rest")
                                             : name,
                    lanes[lane]);
         for (int line = 2; line < height; line++)
@@ -109,7 +109,7 @@ static void overlap_render(Page *page, const Chart *chart) {
         if (load[i] >= 0.5)
             cells[i] = (Cell){.character = load[i] < 9.5 ? (wchar_t)(L'0' + lround(load[i])) : L'+',
                               .style = load[i] < 1.5 ? STYLE_FAINT : STYLE_STRONG};
-    row_render(page, chart, "at once", cells);
+    row_render(page, chart, M_("at once"), cells);
 }
 
 // 1, 2 or 5 times a power of ten.
@@ -161,24 +161,24 @@ static void legend_render(Page *page, const Chart *chart) {
     double cut = schedule->span - schedule->length + schedule->gap * (schedule->segment_count - 1);
     if (schedule->segment_count > 1)
         add_entry(page, STYLE_FAINT, L'┊',
-                  arena_format(&page->arena, "%s idle, cut out", label_time_as(cut, chart->estimated).text));
+                  arena_format(&page->arena, M_("%s idle, cut out"), label_time_as(cut, chart->estimated).text));
     page_end(page);
 }
 
 static void summary_render(Page *page, const Chart *chart, int zoom) {
     const Schedule *schedule = &chart->schedule;
     double overlap = schedule->total / schedule->busy;
-    page_add(page, STYLE_STRONG, "%s of work", label_time_as(schedule->total, chart->estimated).text);
+    page_add(page, STYLE_STRONG, M_("%s of work"), label_time_as(schedule->total, chart->estimated).text);
     if (schedule->laid_out)
-        page_add(page, STYLE_PLAIN, ", drawn end to end");
+        page_add(page, STYLE_PLAIN, ", " M_("drawn end to end"));
     else if (overlap < 1.005)
-        page_add(page, STYLE_PLAIN, ", with no overlap");
+        page_add(page, STYLE_PLAIN, ", " M_("with no overlap"));
     else
-        page_add(page, STYLE_GOOD, " overlaps into %s: %.2fx", label_time_as(schedule->busy, chart->estimated).text,
-                 overlap);
-    page_add(page, STYLE_FAINT, " (%s)", chart->estimated ? "estimated" : "measured");
+        page_add(page, STYLE_GOOD, " " M_("overlaps into %s: %.2fx"),
+                 label_time_as(schedule->busy, chart->estimated).text, overlap);
+    page_add(page, STYLE_FAINT, " (%s)", chart->estimated ? M_("estimated") : M_("measured"));
     if (zoom)
-        page_add(page, STYLE_WARNING, " zoom %dx", 1 << zoom);
+        page_add(page, STYLE_WARNING, " " M_("zoom %dx"), 1 << zoom);
     page_wrap(page, 2);
 }
 
@@ -192,7 +192,7 @@ static void kernels_render(Page *page, const Result *result) {
         page_wrap(page, NAME_WIDTH + 2);
     }
     if (groups.others)
-        page_paragraph(page, STYLE_FAINT, NAME_WIDTH, arena_format(&page->arena, "and %zu more", groups.others));
+        page_paragraph(page, STYLE_FAINT, NAME_WIDTH, arena_format(&page->arena, M_("and %zu more"), groups.others));
 }
 
 static void chart_render(Page *page, const Scene *scene, Schedule planned) {
@@ -218,17 +218,18 @@ static void chart_render(Page *page, const Scene *scene, Schedule planned) {
     }
     if (schedule->untimed)
         page_paragraph(page, STYLE_FAINT, 0,
-                       arena_format(&page->arena, "Launches and copies that have no time, and are not drawn: %s.",
+                       arena_format(&page->arena, M_("Launches and copies that have no time, and are not drawn: %s."),
                                     label_count(schedule->untimed).text));
     else if (!schedule->count)
-        page_paragraph(page, STYLE_PLAIN, 0, "This row launched no kernel and made no copy.");
+        page_paragraph(page, STYLE_PLAIN, 0, M_("This row launched no kernel and made no copy."));
 }
 
 static void draw(Page *page, const Scene *scene) {
     const Result *result = &scene->lab->results[scene->row];
     if (result->state != RESULT_DONE) {
         page_paragraph(page, STYLE_FAINT, 0,
-                       result->state == RESULT_STOPPED ? "Stopped; r runs it again." : "Waiting for the result…");
+                       result->state == RESULT_STOPPED ? M_("Stopped; r runs it again.")
+                                                       : M_("Waiting for the result…"));
         return;
     }
     Schedule schedule = schedule_of(&page->arena, result);
@@ -240,7 +241,7 @@ static void draw(Page *page, const Scene *scene) {
         kernels_render(page, result);
     if (result->printed.length) {
         page_gap(page);
-        page_paragraph(page, STYLE_HEADING, 0, "It printed");
+        page_paragraph(page, STYLE_HEADING, 0, M_("It printed"));
         page_paragraph(page, STYLE_PLAIN, 0, result->printed.data);
     }
     if (result->verdict != VERDICT_CORRECT) {
@@ -268,9 +269,9 @@ static bool steer(Page *page, const Scene *scene, Steer direction) {
     return true;
 }
 
-const Painter timeline_painter = {.title = "Timeline",
+const Painter timeline_painter = {.title = M_("Timeline"),
                                   .for_kernels = true,
                                   .for_programs = true,
                                   .draw = draw,
                                   .steer = steer,
-                                  .keys = "i/o zoom|H/L move|J/K scroll|"};
+                                  .keys = HINT("i/o zoom") HINT("H/L move") HINT("J/K scroll")};

@@ -124,15 +124,17 @@ static void heading_render(Page *page, const Inquiry *inquiry, WarpSteps steps, 
     int nth = step->launch;
     Shape grid = {{1, 1, 1}};
     json_to_shape(json_object_get(json_array_get(launches, (size_t)nth), "grid"), &grid);
-    page_add(page, STYLE_STRONG, "warp %d of block %s", inquiry->trace.place.warp,
+    page_add(page, STYLE_STRONG, M_("warp %d of block %s"), inquiry->trace.place.warp,
              shape_place(grid, inquiry->trace.place.block).text);
     if (json_array_size(launches) > 1)
-        page_add(page, STYLE_PLAIN, ", launch %d", nth + 1);
-    page_add(page, STYLE_PLAIN, ", step %d/%zu  ", place.step + 1, steps.count);
-    static const char *const names[PARTS] = {"path", "rounds", "memory", "values"}, *const all =
-                                                                                        "path rounds memory values";
-    bool fits = page_column(page) + text_width(all) + 2 <= page->width;
-    picture_modes_render(page, fits ? all : names[place.part], fits ? (int)place.part : 0);
+        page_add(page, STYLE_PLAIN, ", " M_("launch %d"), nth + 1);
+    page_add(page, STYLE_PLAIN, ", " M_("step %d/%zu") "  ", place.step + 1, steps.count);
+    static const char *const names[PARTS] = {M_("path"), M_("rounds"), M_("memory"), M_("values")};
+    int width = 1;
+    for (int i = 0; i < PARTS; i++)
+        width += text_width(names[i]) + 1;
+    bool fits = page_column(page) + width <= page->width;
+    picture_modes_render(page, fits ? names : &names[place.part], fits ? PARTS : 1, fits ? (int)place.part : 0);
     page_end(page);
 }
 
@@ -146,9 +148,9 @@ static const WarpPlace *fault_elsewhere(const WarpTrace *trace) {
 }
 
 static const char *failure_words(const WarpTrace *trace) {
-    return fault_elsewhere(trace) ? "The run failed in another warp: w goes there."
-           : trace->first_fault   ? "The run failed in this warp."
-                                  : "The run failed, and the steps end where it did.";
+    return fault_elsewhere(trace) ? M_("The run failed in another warp: w goes there.")
+           : trace->first_fault   ? M_("The run failed in this warp.")
+                                  : M_("The run failed, and the steps end where it did.");
 }
 
 static void trace_render(Page *page, const Scene *scene, const Inquiry *inquiry) {
@@ -157,7 +159,7 @@ static void trace_render(Page *page, const Scene *scene, const Inquiry *inquiry)
     bool faulted = trace->faulted, cut = trace->left_out > 0;
     if (!steps.count) {
         page_paragraph(page, STYLE_FAINT, 0,
-                       faulted ? "The run ended before this warp began." : "This warp runs nothing.");
+                       faulted ? M_("The run ended before this warp began.") : M_("This warp runs nothing."));
         return;
     }
     Opening place = place_of(steps, scene->viewpoint);
@@ -167,13 +169,13 @@ static void trace_render(Page *page, const Scene *scene, const Inquiry *inquiry)
     page_end(page);
     step_sentence_render(page, step);
     if (place.part == PART_ROUNDS && count_rounds(steps, step) == 1)
-        page_add(page, STYLE_FAINT, "; only once");
+        page_add(page, STYLE_FAINT, "; " M_("only once"));
     page_wrap(page, 2);
     parts_render(page, scene, steps, place, scene->height - (faulted || cut) - (scene->lab->settings.target == ON_GPU));
     if (faulted || cut)
         page_paragraph(page, STYLE_WARNING, 0,
-                       faulted ? failure_words(trace) : "The later rounds of long loops are left out.");
-    picture_origin_render(page, scene, "Simulated");
+                       faulted ? failure_words(trace) : M_("The later rounds of long loops are left out."));
+    picture_origin_render(page, scene, M_("Simulated at %s"));
 }
 
 // The most blocks, and the most warps in a block, that any launch of the row has.
@@ -251,8 +253,9 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
     return true;
 }
 
-const Painter warp_painter = {.title = "Warp",
+const Painter warp_painter = {.title = M_("Warp"),
                               .for_kernels = true,
                               .draw = draw,
                               .steer = steer,
-                              .keys = "H/L step|K/J warp|m view|[] block|i/o round|"};
+                              .keys =
+                                  HINT("H/L step") HINT("K/J warp") HINT("m view") HINT("[] block") HINT("i/o round")};

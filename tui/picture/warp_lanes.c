@@ -88,7 +88,7 @@ static int band_depth(const Banks *banks, int first) {
 }
 
 static void turn_render(Page *page, const Words *words, const Banks *banks, int first, int turn, bool waits) {
-    page_add(page, waits ? STYLE_BAD : STYLE_FAINT, "%-*s", BANK_MARGIN, waits ? "wait" : turn ? "" : "lane");
+    page_add_padded(page, waits ? STYLE_BAD : STYLE_FAINT, -BANK_MARGIN, waits ? M_("wait") : turn ? "" : M_("lane"));
     for (int bank = first; bank < first + banks->band; bank++) {
         int at = 0;
         for (int seen = 0; at < words->count && (words->items[at].word % BANKS != (uint64_t)bank || seen++ < turn);)
@@ -113,7 +113,7 @@ static void banks_render(Page *page, const WarpStep *step, const Words *words, i
     for (int first = 0; first < BANKS; first += banks.band) {
         if (!band_depth(&banks, first))
             continue;
-        page_add(page, STYLE_FAINT, "%-*s", BANK_MARGIN, "bank");
+        page_add_padded(page, STYLE_FAINT, -BANK_MARGIN, M_("bank"));
         for (int bank = first; bank < first + banks.band; bank++)
             if (bank_width(&banks, bank) == LANE_WIDTH)
                 page_add(page, banks.depth[bank] ? STYLE_PLAIN : STYLE_FAINT, "%*d", LANE_WIDTH, bank);
@@ -124,7 +124,7 @@ static void banks_render(Page *page, const WarpStep *step, const Words *words, i
             turn_render(page, words, &banks, first, turn, step_is_wasteful(step) && turn >= step->ideal);
     }
     if (shown < deepest) {
-        page_add(page, STYLE_BAD, "%*s↓ the queue goes on: %d deep", BANK_MARGIN, "", deepest);
+        page_add(page, STYLE_BAD, "%*s↓ " M_("the queue goes on: %d deep"), BANK_MARGIN, "", deepest);
         page_end(page);
     }
 }
@@ -137,8 +137,10 @@ static void sectors_render(Page *page, const WarpStep *step, const Words *words,
     int wide = page->width / (LANE_WIDTH * SECTOR_WORDS + 1),
         width = wide && (sectors + wide - 1) / wide < (lines < 6 ? lines : 6) ? LANE_WIDTH : 1,
         end = page->count + lines;
-    page_add(page, STYLE_FAINT, "32-byte sectors of %s: %s, · moved for nothing", step->array,
-             width > 1 ? "a lane's number" : "▪ used");
+    page_add(page, STYLE_FAINT,
+             width > 1 ? M_("32-byte sectors of %s: a lane's number, · moved for nothing")
+                       : M_("32-byte sectors of %s: ▪ used, · moved for nothing"),
+             step->array);
     page_end(page);
     for (int at = 0; at < words->count; used++) {
         uint64_t sector = words->items[at].word / SECTOR_WORDS;
@@ -187,8 +189,8 @@ static void values_line_render(Page *page, const char *label, Style style, const
         return;
     int width = (int)picture_clamp((page->width - MARGIN - 4) / count, VALUE_WIDTH, WIDE_VALUE_WIDTH);
     bool leads = page->count == group_start;
-    page_add(page, STYLE_FAINT, "%5s %-4s", leads ? arena_format(&page->arena, "%d-%d", first, first + count - 1) : "",
-             label);
+    page_add(page, STYLE_FAINT, "%5s ", leads ? arena_format(&page->arena, "%d-%d", first, first + count - 1) : "");
+    page_add_padded(page, STYLE_FAINT, -4, label);
     for (int lane = first; lane < first + count; lane++)
         lane_value_render(page, style, values, lane, width);
     page_end(page);
@@ -196,10 +198,10 @@ static void values_line_render(Page *page, const char *label, Style style, const
 
 // Groups of lanes in which none is active are left out.
 void values_render(Page *page, const WarpStep *step) {
-    const char *label = step->kind == WARP_LOAD    ? "gets"
-                        : step->kind == WARP_STORE ? "puts"
-                        : step->kind == WARP_VOTE  ? "says"
-                                                   : "has";
+    const char *label = step->kind == WARP_LOAD    ? M_("gets")
+                        : step->kind == WARP_STORE ? M_("puts")
+                        : step->kind == WARP_VOTE  ? M_("says")
+                                                   : M_("has");
     int count = WARP_SIZE / 2;
     while (count > 2 && MARGIN + 4 + count * VALUE_WIDTH > page->width)
         count /= 2;
@@ -207,9 +209,9 @@ void values_render(Page *page, const WarpStep *step) {
         if (!(step->lanes >> first & ((1U << count) - 1)))
             continue;
         int start = page->count;
-        values_line_render(page, "at", STYLE_FAINT, step->elements, first, count, start);
+        values_line_render(page, M_("at"), STYLE_FAINT, step->elements, first, count, start);
         values_line_render(page, label, STYLE_PLAIN, step->values, first, count, start);
-        values_line_render(page, "from", STYLE_FAINT, step->sources, first, count, start);
-        values_line_render(page, "then", STYLE_STRONG, step->results, first, count, start);
+        values_line_render(page, M_("from"), STYLE_FAINT, step->sources, first, count, start);
+        values_line_render(page, M_("then"), STYLE_STRONG, step->results, first, count, start);
     }
 }

@@ -28,43 +28,60 @@ static bool collides(const WarpStep *step) {
 
 static void cost_render(Page *page, const WarpStep *step) {
     if (collides(step)) {
-        page_add(page, STYLE_WARNING, "%d at one address", most_at_one_address(step));
+        page_add(page, STYLE_WARNING, M_("%d at one address"), most_at_one_address(step));
         return;
     }
     int cost = step->cost;
     bool shared = step->shared;
-    page_add(page, step_is_wasteful(step) ? STYLE_BAD : STYLE_GOOD, "%d %s%s", cost, shared ? "wavefront" : "sector",
-             plural((uint64_t)cost));
+    page_add(page, step_is_wasteful(step) ? STYLE_BAD : STYLE_GOOD,
+             shared ? MP_("%d wavefront", "%d wavefronts", cost) : MP_("%d sector", "%d sectors", cost), cost);
+}
+
+static void access_sentence_render(Page *page, const WarpStep *step, int lanes) {
+    page_add(page, STYLE_PLAIN, MP_("%d lane", "%d lanes", lanes), lanes);
+    page_add(page, STYLE_PLAIN, ", %s, ",
+             step->kind == WARP_LOAD    ? (step->shared ? M_("shared load") : M_("global load"))
+             : step->kind == WARP_STORE ? (step->shared ? M_("shared store") : M_("global store"))
+                                        : (step->shared ? M_("shared atomic") : M_("global atomic")));
+    page_add(page, STYLE_CODE, "%s", step->array);
+    page_add(page, STYLE_PLAIN, ": ");
+    cost_render(page, step);
+    if (step_is_wasteful(step) && !collides(step))
+        page_add(page, STYLE_BAD, ", " M_("where %d would do"), step->ideal);
 }
 
 void step_sentence_render(Page *page, const WarpStep *step) {
     int lanes = __builtin_popcount((uint32_t)step->lanes), chosen = __builtin_popcount((uint32_t)step->chosen);
-    page_add(page, STYLE_PLAIN, "%d lane%s", lanes, plural((uint64_t)lanes));
     if (step->addresses) {
-        page_add(page, STYLE_PLAIN, ", %s %s, ", step->shared ? "shared" : "global", warp_step_name(step->kind));
-        page_add(page, STYLE_CODE, "%s", step->array);
-        page_add(page, STYLE_PLAIN, ": ");
-        cost_render(page, step);
-        if (step_is_wasteful(step) && !collides(step))
-            page_add(page, STYLE_BAD, ", where %d would do", step->ideal);
+        access_sentence_render(page, step, lanes);
     } else if (step->kind == WARP_BRANCH) {
-        page_add(page, STYLE_WARNING, " diverge: ");
-        page_add(page, STYLE_ACCENT, "%d go%s one way █", lanes - chosen, lanes - chosen == 1 ? "es" : "");
-        page_add(page, STYLE_WARNING, ", and %d the other ▒", chosen);
+        page_add(page, STYLE_WARNING, MP_("%d lane diverges:", "%d lanes diverge:", lanes), lanes);
+        page_add(page, STYLE_PLAIN, " ");
+        page_add(page, STYLE_ACCENT, MP_("%d goes one way █", "%d go one way █", lanes - chosen), lanes - chosen);
+        page_add(page, STYLE_WARNING, ", " M_("and %d the other ▒"), chosen);
     } else if (step->kind == WARP_FAULT) {
-        page_add(page, STYLE_BAD, " end%s here: × %s", lanes == 1 ? "s" : "", step->fault);
+        page_add(page, STYLE_BAD, MP_("%d lane ends here: × %s", "%d lanes end here: × %s", lanes), lanes, step->fault);
     } else if (step->kind == WARP_VOTE) {
-        page_add(page, STYLE_PLAIN, " vote: %d say yes, which is the ballot 0x%08x", chosen, (uint32_t)step->chosen);
+        page_add(page, STYLE_PLAIN,
+                 MP_("%d lane votes: %d say yes, which is the ballot 0x%08x",
+                     "%d lanes vote: %d say yes, which is the ballot 0x%08x", lanes),
+                 lanes, chosen, (uint32_t)step->chosen);
     } else if (step->kind == WARP_SHUFFLE) {
-        page_add(page, STYLE_PLAIN, " shuffle");
+        page_add(page, STYLE_PLAIN, MP_("%d lane shuffles", "%d lanes shuffle", lanes), lanes);
         if (chosen)
-            page_add(page, STYLE_BAD, ": × %d read a lane that takes no part", chosen);
+            page_add(
+                page, STYLE_BAD, ": × %s",
+                arena_format(&page->arena,
+                             MP_("%d reads a lane that takes no part", "%d read a lane that takes no part", chosen),
+                             chosen));
     } else {
-        page_add(page, STYLE_PLAIN, "%s",
-                 step->kind == WARP_BARRIER    ? " at the block's barrier"
-                 : step->kind == WARP_SYNCWARP ? " at __syncwarp"
-                 : step->kind == WARP_MATCH    ? " match their values"
-                                               : " active");
+        page_add(page, STYLE_PLAIN,
+                 step->kind == WARP_BARRIER
+                     ? MP_("%d lane at the block's barrier", "%d lanes at the block's barrier", lanes)
+                 : step->kind == WARP_SYNCWARP ? MP_("%d lane at __syncwarp", "%d lanes at __syncwarp", lanes)
+                 : step->kind == WARP_MATCH    ? MP_("%d lane matches its value", "%d lanes match their values", lanes)
+                                               : MP_("%d lane active", "%d lanes active", lanes),
+                 lanes);
     }
 }
 
@@ -84,7 +101,8 @@ static void lanes_render(Page *page, const WarpStep *step) {
 }
 
 static void ruler_render(Page *page, const char *label) {
-    page_add(page, STYLE_FAINT, "%-*s0       8       16      24    31 lanes", MARGIN, label);
+    page_add_padded(page, STYLE_FAINT, -MARGIN, label);
+    page_add(page, STYLE_FAINT, "0       8       16      24    31 " M_("lanes"));
     page_end(page);
 }
 
@@ -103,7 +121,7 @@ static void step_render(Page *page, const Scene *scene, const WarpStep *step, in
     lanes_render(page, step);
     page_add(page, STYLE_PLAIN, " %2d ", __builtin_popcount((uint32_t)step->lanes));
     if (step->kind == WARP_BRANCH)
-        page_add(page, STYLE_WARNING, "diverge");
+        page_add(page, STYLE_WARNING, M_("diverge"));
     else if (step->kind == WARP_FAULT)
         page_add(page, STYLE_BAD, "%s", step->fault);
     else if (step->kind != WARP_LINE)
@@ -125,7 +143,7 @@ static int first_shown(int current, int count, int room) {
 
 void path_render(Page *page, const Scene *scene, WarpSteps steps, int current, int lines) {
     int count = (int)steps.count, first = first_shown(current, count, lines - 1);
-    ruler_render(page, " line");
+    ruler_render(page, " " M_("line"));
     for (int i = first; i < count && i < first + lines - 1; i++) {
         const WarpStep *step = &steps.items[i];
         step_render(page, scene, step, step->line, i == current);
@@ -200,15 +218,15 @@ void rounds_render(Page *page, WarpSteps steps, int current, int lines) {
     int first = first_shown(at, count, room);
     const uint32_t *needed = needed_lanes(&page->arena, steps, rounds, count);
     if (shuffles) {
-        page_add(page, STYLE_FAINT, "%*s", MARGIN, "lane");
+        page_add_padded(page, STYLE_FAINT, MARGIN, M_("lane"));
         for (int lane = 0; lane < lanes_that_fit(page); lane++)
             page_add(page, STYLE_FAINT, "%*d", VALUE_WIDTH, lane);
         if (has_room_for_lanes(page))
-            page_add(page, STYLE_FAINT, " lanes that the first one needs");
+            page_add(page, STYLE_FAINT, " " M_("lanes that the first one needs"));
         page_end(page);
-        shuffled_render(page, steps.items[rounds[first]].values, "had", false, needed[first]);
+        shuffled_render(page, steps.items[rounds[first]].values, M_("had"), false, needed[first]);
     } else {
-        ruler_render(page, "round");
+        ruler_render(page, M_("round"));
     }
     for (int i = first; i < count && i < first + room; i++)
         if (shuffles)

@@ -29,7 +29,7 @@ void app_notify(App *app, bool is_error, const char *format, ...) {
 }
 
 void app_ask(App *app, Action action, const char *question) {
-    app_notify(app, false, "%s y or n", question);
+    app_notify(app, false, "%s " M_("y or n"), question);
     app->asked = action;
 }
 
@@ -49,7 +49,7 @@ static void draw_title(App *app) {
     device_render(&right, &app->lab);
     if (!app->present.on &&
         (app->columns >= SIDE_BY_SIDE_COLUMNS || app->view == &list_view || app->view == &help_view))
-        page_add(&right, STYLE_PLAIN, "  %d of %d done", done, app->catalog.count);
+        page_add(&right, STYLE_PLAIN, "  " M_("%d of %d done"), done, app->catalog.count);
     int right_width = page_column(&right) < right.width ? page_column(&right) : right.width;
     page_end(&right);
     left.width = app->columns - right_width - 2;
@@ -58,7 +58,7 @@ static void draw_title(App *app) {
         const CatalogEntry *entry = &app->catalog.entries[app->lesson];
         page_add(&left, STYLE_PLAIN, "  %.*s · ",
                  (int)(file_name(entry->id) - entry->id + (int)strcspn(file_name(entry->id), "-")), entry->id);
-        page_add(&left, STYLE_BAD, "%s", entry->error ? "✗ broken, r says why · " : "");
+        page_add(&left, STYLE_BAD, "%s", entry->error ? "✗ " M_("broken, r says why") " · " : "");
         page_add(&left, STYLE_STRONG, "%s", entry->lesson->subject.title);
         page_add(&left, STYLE_GOOD, "%s", progress_of(&app->progress, entry->key).done && !app->present.on ? " ✓" : "");
     }
@@ -98,7 +98,7 @@ static void draw(App *app) {
     terminal_begin_frame(&app->columns, &app->rows);
     if (app->columns < CRAMPED_COLUMNS || app->rows < CRAMPED_ROWS) {
         Page page = {.width = app->columns};
-        page_add(&page, STYLE_WARNING, "The window is %dx%d, and the lab needs %dx%d.", app->columns, app->rows,
+        page_add(&page, STYLE_WARNING, M_("The window is %dx%d, and the lab needs %dx%d."), app->columns, app->rows,
                  LEAST_COLUMNS, LEAST_ROWS);
         page_wrap(&page, 0);
         terminal_draw(&page, 0, (Box){0, 0, app->rows, app->columns});
@@ -233,7 +233,7 @@ static bool run_screen(App *app, const Options *options, int first, const Settin
         app_open_lesson(app, first);
     for (int i = app->catalog.count - 1; i >= 0; i--)
         if (app->catalog.entries[i].error && app->asked == ACTION_NONE)
-            app_notify(app, true, "A lesson is left out: %s", error_line(app->catalog.entries[i].error).text);
+            app_notify(app, true, M_("A lesson is left out: %s"), error_line(app->catalog.entries[i].error).text);
     bool ok = true;
     while (ok && !app->quits && !terminal_must_end()) {
         app_keep_progress(app);

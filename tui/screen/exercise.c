@@ -68,7 +68,7 @@ void exercise_open(App *app) {
     Arena arena = {0};
     Error error;
     if (!watch_add(&app->answer.watch, workspace_path(&arena, app->opened), &error))
-        app_notify(app, true, "%s. After saving it in another window, press r.", error_line(&error).text);
+        app_notify(app, true, M_("%s. After saving it in another window, press r."), error_line(&error).text);
     arena_free(&arena);
     read_answer(app);
 }
@@ -113,7 +113,8 @@ bool exercise_advance(App *app) {
     if (was_grading && grader->state == GRADE_PASSED && !standing_of(app).done) {
         raise_standing(app, (LessonProgress){.done = true});
         if (!present_hides(app))
-            app_notify(app, false, "Passed. t shows the solution to compare with, and n goes on when you are ready.");
+            app_notify(app, false,
+                       M_("Passed. t shows the solution to compare with, and n goes on when you are ready."));
     }
     bool changed = saved && take_answer(app);
     app->answer.needs_grading |= has_its_link_back(app);
@@ -146,7 +147,7 @@ static void give_hint(App *app) {
     if (taken < app->opened->exercise->hint_count)
         raise_standing(app, (LessonProgress){.hints = taken + 1});
     else
-        app_notify(app, false, "There are no more hints. S shows the solution.");
+        app_notify(app, false, M_("There are no more hints. S shows the solution."));
     show_end(app);
 }
 
@@ -157,11 +158,11 @@ static void reset(App *app) {
     if (workspace_reset(&arena, app->opened, &backup, &error)) {
         progress_reset(&app->progress, app->opened->subject.key);
         show_standing(app);
-        app_notify(app, false, "The starter is back.%s%s", backup ? " Your file is kept as " : "",
-                   backup ? backup : "");
+        app_notify(app, false, backup ? M_("The starter is back. Your file is kept as %s") : M_("The starter is back."),
+                   backup);
         take_answer(app);
     } else {
-        app_notify(app, true, "Nothing was reset: %s", error_line(&error).text);
+        app_notify(app, true, M_("Nothing was reset: %s"), error_line(&error).text);
     }
     arena_free(&arena);
 }
@@ -169,13 +170,13 @@ static void reset(App *app) {
 static void load_failed_case(App *app) {
     const Grader *grader = &app->answer.grader;
     if (grader->state != GRADE_FAILED) {
-        app_notify(app, false, "No case has failed.");
+        app_notify(app, false, M_("No case has failed."));
         return;
     }
     app->lab.settings = grader_case(grader, grader->failed_case, app->lab.settings.target);
     app->variant = app->opened->subject.variant_count;
     app->focus = PANE_LAUNCH;
-    app_notify(app, false, "This is case %d. d goes back to the defaults.", grader->failed_case + 1);
+    app_notify(app, false, M_("This is case %d. d goes back to the defaults."), grader->failed_case + 1);
     app_rerun(app);
 }
 
@@ -183,7 +184,7 @@ bool exercise_act(App *app, Action action, bool confirmed) {
     if (action < ACTION_TASK || action > ACTION_RESET)
         return false;
     if (!app->opened->exercise) {
-        app_notify(app, false, "This lesson has no exercise.");
+        app_notify(app, false, M_("This lesson has no exercise."));
     } else if (action == ACTION_TASK) {
         app_show_reading(app, app->shown == READING_EXERCISE ? READING_THEORY : READING_EXERCISE);
     } else if (action == ACTION_EDIT) {
@@ -193,12 +194,12 @@ bool exercise_act(App *app, Action action, bool confirmed) {
     } else if (action == ACTION_FAILED_CASE) {
         load_failed_case(app);
     } else if (action == ACTION_SOLUTION && app->lab.hides_answer && !confirmed) {
-        app_ask(app, action, "Show the solution, though you have not passed yet?");
+        app_ask(app, action, M_("Show the solution, though you have not passed yet?"));
     } else if (action == ACTION_SOLUTION) {
         raise_standing(app, (LessonProgress){.solution_seen = true});
         show_end(app);
     } else if (!confirmed) {
-        app_ask(app, action, "Start this exercise anew, with no hints taken? Your file is kept as a backup.");
+        app_ask(app, action, M_("Start this exercise anew, with no hints taken? Your file is kept as a backup."));
     } else {
         reset(app);
     }
@@ -209,13 +210,13 @@ void exercise_status_render(Page *page, const App *app) {
     const Grader *grader = &app->answer.grader;
     if (!app->lab.own.text)
         return;
-    page_add(page, STYLE_FAINT, "  grade: ");
+    page_add(page, STYLE_FAINT, "  " M_("grade:") " ");
     if (grader->state == GRADE_NONE)
-        page_add(page, STYLE_FAINT, "waiting");
+        page_add(page, STYLE_FAINT, M_("waiting"));
     else
         grade_summary_render(page, grader);
     if (grader->state == GRADE_FAILED && app->shown != READING_EXERCISE)
-        page_add(page, STYLE_ACCENT, " t says why");
+        page_add(page, STYLE_ACCENT, " " M_("t says why"));
     page_end(page);
 }
 
@@ -227,13 +228,13 @@ void exercise_render(Page *page, const App *app) {
     if (graded)
         grade_render(page, grader);
     if (graded && grader->state == GRADE_FAILED && !text_is(grader->reason, "compile"))
-        page_paragraph(page, STYLE_ACCENT, 2, "f loads this case into the launch pane.");
+        page_paragraph(page, STYLE_ACCENT, 2, M_("f loads this case into the launch pane."));
     markdown_render(page, exercise->task);
     page_gap(page);
     page_paragraph(page, STYLE_ACCENT, 0,
-                   "e edits your copy, h gives a hint, x starts anew, and t goes back to the theory.");
+                   M_("e edits your copy, h gives a hint, x starts anew, and t goes back to the theory."));
     if (app->lab.own.text) {
-        page_paragraph(page, STYLE_FAINT, 0, "Saving it from any editor grades it again:");
+        page_paragraph(page, STYLE_FAINT, 0, M_("Saving it from any editor grades it again:"));
         page_paragraph(page, STYLE_FAINT, 0, app->lab.own.path);
     }
     hints_render(page, exercise, 0, standing.hints);

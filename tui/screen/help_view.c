@@ -2,33 +2,35 @@
 #include "tui/screen/app.h"
 #include "tui/text/markdown.h"
 
+// clang-format off
 static const char reading_results[] =
-    "## The mouse\n"
-    "The wheel scrolls the pane under it. A click chooses a pane, a value, an arrow, a result, a picture, an element "
-    "or a lesson, or presses a key of the bottom line. Hold Shift to select text.\n\n"
-    "## Reading a result\n"
-    "Every element of the output is compared with a reference from the CPU.\n\n"
-    "- `✓ correct` is a right output with no finding. `✗` is a wrong output, or a finding such as a race, even if the "
-    "output happens to be right. `! error` and `- not run` leave no output to compare.\n"
-    "- On a GPU a time is the median of repeated runs, with the cache flushed. A time with `~` is the simulator's "
-    "estimate, and no measurement.\n"
-    "- Counters and findings always come from the simulator. Beside a GPU it runs afterwards, at a smaller size.\n"
-    "- GB/s counts the bytes that any solution must read and write. The % after it is of a large copy's.\n"
-    "- GFLOP/s counts floating-point operations: the lesson's own number, or else those that the simulator ran.\n"
-    "- `2.1x` is the speed-up over the first correct row, and `≈` is too close to call.\n\n"
-    "## Reading the counters\n"
-    "A request is one load or store by one warp. In the source's margin, for the selected result:\n\n"
-    "- `ld 4 sect` and `st 4 sect`: the 32-byte sectors of global memory that a load or a store touches.\n"
-    "- `sh 8 wf`: the wavefronts (steps) that a request to shared memory takes. An 8-way bank conflict takes 8.\n"
-    "- `~40% time`: the line's estimated share of the kernels' time, without the launch itself.\n"
-    "- `90% collide`: atomics that meet another lane of their warp at one address.\n"
-    "- `50% diverge`: branches at which a warp's lanes part. `3 lanes`: how many of the 32 are active.\n";
+    "## " M_("The mouse") "\n"
+    M_("The wheel scrolls the pane under it. A click chooses a pane, a value, an arrow, a result, a picture, an "
+       "element or a lesson, or presses a key of the bottom line. Hold Shift to select text.") "\n\n"
+    "## " M_("Reading a result") "\n"
+    M_("Every element of the output is compared with a reference from the CPU.") "\n\n"
+    "- " M_("`✓ correct` is a right output with no finding. `✗` is a wrong output, or a finding such as a race, even "
+            "if the output happens to be right. `! error` and `- not run` leave no output to compare.") "\n"
+    "- " M_("On a GPU a time is the median of repeated runs, with the cache flushed. A time with `~` is the "
+            "simulator's estimate, and no measurement.") "\n"
+    "- " M_("Counters and findings always come from the simulator. Beside a GPU it runs afterwards, at a smaller "
+            "size.") "\n"
+    "- " M_("GB/s counts the bytes that any solution must read and write. The %% after it is of a large copy's.") "\n"
+    "- " M_("`2.1x` is the speed-up over the first correct row, and `≈` is too close to call.") "\n\n"
+    "## " M_("Reading the counters") "\n"
+    M_("A request is one load or store by one warp. In the source's margin, for the selected result:") "\n\n"
+    "- " M_("`ld 4 sect` and `st 4 sect`: the 32-byte sectors of global memory that a load or a store touches.") "\n"
+    "- " M_("`sh 8 wf`: the wavefronts (steps) that a request to shared memory takes. An 8-way bank conflict takes "
+            "8.") "\n"
+    "- " M_("`90%% collide`: atomics that meet another lane of their warp at one address.") "\n"
+    "- " M_("`50%% diverge`: branches at which a warp's lanes part. `3 lanes`: how many of the 32 are active.") "\n";
+// clang-format on
 
 static void draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_THEORY, 0, 0).whole;
-    Page page = {.width = box_text_width(box)}, title = pane_title(box, "Help");
+    Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Help"));
     keys_render(&page);
-    markdown_render(&page, reading_results);
+    markdown_render(&page, message_shown(&page.arena, reading_results));
     pane_draw(box, true, &title, &page, &app->help_scroll);
     page_free(&page);
 }
@@ -42,7 +44,7 @@ static void act(App *app, Action action, int key) {
 
 static void footer(App *app, Page *page) {
     (void)app;
-    footer_keys(page, "↑↓ scroll|Esc back|q back");
+    footer_keys(page, HINT("↑↓ scroll") HINT("Esc back") HINT("q back"));
 }
 
 const View help_view = {draw, act, NULL, footer};

@@ -124,15 +124,16 @@ static void add_note(Page *page, const Lab *lab, int variant, int first, bool re
     const Settings *settings = &lab->settings;
     Shape block = settings_block(settings), automatic = automatic_grid(lab, variant);
     if (first == FIELD_BLOCK && !reticent && !limits_check_block(block, &(Error){0})) {
-        page_add(page, STYLE_BAD, "no GPU allows this");
+        page_add(page, STYLE_BAD, M_("no GPU allows this"));
     } else if (first == FIELD_BLOCK) {
         uint64_t threads = (uint64_t)shape_volume(block), warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
-        page_add(page, STYLE_FAINT, "%" PRIu64 " thread%s %s %" PRIu64 " warp%s", threads, plural(threads),
-                 threads % WARP_SIZE ? "in" : "=", warps, plural(warps));
+        page_add(page, STYLE_FAINT, threads % WARP_SIZE ? M_("%s in %s") : "%s = %s",
+                 arena_format(&page->arena, MP_("%" PRIu64 " thread", "%" PRIu64 " threads", threads), threads),
+                 arena_format(&page->arena, MP_("%" PRIu64 " warp", "%" PRIu64 " warps", warps), warps));
     } else if (first == FIELD_GRID && automatic.axis[0]) {
-        page_add(page, STYLE_FAINT, settings->has_grid ? "auto would be %s" : "%s", shape_label(automatic).text);
-        if (!settings->has_grid)
-            page_add(page, STYLE_FAINT, " block%s", automatic.axis[0] == 1 && automatic.axis[1] == 1 ? "" : "s");
+        page_add(page, STYLE_FAINT,
+                 settings->has_grid ? M_("auto would be %s") : MP_("%s block", "%s blocks", shape_volume(automatic)),
+                 shape_label(automatic).text);
     } else if (first >= FIELD_PARAMETERS) {
         if (strchr(field_value(settings, first).text, '^'))
             page_add(page, STYLE_FAINT, "%s ",

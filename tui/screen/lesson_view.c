@@ -34,16 +34,16 @@ void lesson_reading_draw(App *app, Box box) {
                                         : scroll->top;
         app->seeks_answer = false;
     }
-    static const char *const titles[] = {"Theory", "Source", "Exercise"};
+    static const char *const titles[] = {M_("Theory"), M_("Source"), M_("Exercise")};
     Page title = pane_title(box, titles[shows_source ? READING_CODE : app->shown]);
     if (shows_source)
-        page_add(&title, STYLE_PLAIN, "of %s ", lab_variant(&app->lab, app->variant)->name);
+        page_add(&title, STYLE_PLAIN, M_("of %s") " ", lab_variant(&app->lab, app->variant)->name);
     mouse_note(box, (Spot){.kind = SPOT_PANE, .value = PANE_THEORY});
     pane_draw(box, app->focus == PANE_THEORY, &title, page, scroll);
 }
 
 static void draw_launch(App *app, Box box) {
-    Page page = {.width = box_text_width(box)}, title = pane_title(box, "Launch");
+    Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Launch"));
     scroll_reveal(&app->scrolls[PANE_LAUNCH], box, launch_render(&page, &app->lab, app->variant, app->field, false));
     mouse_note(box, (Spot){.kind = SPOT_PANE, .value = PANE_LAUNCH});
     pane_draw(box, app->focus == PANE_LAUNCH, &title, &page, &app->scrolls[PANE_LAUNCH]);
@@ -63,7 +63,7 @@ static bool results_render(Page *page, App *app) {
     const Lab *lab = &app->lab;
     if (!lab->has_device && lab->runner.failed) {
         page_paragraph(page, STYLE_WARNING, 0,
-                       arena_format(&page->arena, "Nothing can run: %s.", lab->runner.failure.message));
+                       arena_format(&page->arena, M_("Nothing can run: %s."), lab->runner.failure.message));
         return false;
     }
     result_rows_render(page, lab, app->variant);
@@ -72,7 +72,8 @@ static bool results_render(Page *page, App *app) {
     exercise_status_render(page, app);
     // From the first key on, the room is the results' own, and the details still say it.
     if (lab->note[0] && !app->has_had_key)
-        page_paragraph(page, STYLE_FAINT, 0, arena_format(&page->arena, "On the simulator, because %s.", lab->note));
+        page_paragraph(page, STYLE_FAINT, 0,
+                       arena_format(&page->arena, M_("On the simulator, because %s."), lab->note));
     return true;
 }
 
@@ -85,14 +86,14 @@ static void draw(App *app) {
     int launch_lines = 2 + app->opened->subject.parameter_count;
     Layout layout = layout_make(app->columns, app->rows, app->focus, launch_lines, 0);
     Page page = {.width = box_text_width(layout.panes[PANE_RESULTS])},
-         title = pane_title(layout.panes[PANE_RESULTS], "Results");
+         title = pane_title(layout.panes[PANE_RESULTS], M_("Results"));
     bool has_rows = results_render(&page, app);
     if (layout.panes[PANE_LAUNCH].height) {
         draw_launch(app, layout.panes[PANE_LAUNCH]);
     } else {
-        page_add(&title, STYLE_PLAIN, "for ");
+        page_add(&title, STYLE_PLAIN, M_("for") " ");
         field_render(&title, &app->lab, app->field);
-        page_add(&title, STYLE_FAINT, "  Tab shows all ");
+        page_add(&title, STYLE_FAINT, "  " M_("Tab shows all") " ");
         if (has_rows && surprise(&app->lab) && app->shown != READING_EXERCISE)
             result_verdict_render(&page, surprise(&app->lab), 0);
         layout = layout_make(app->columns, app->rows, app->focus, launch_lines, page.count);
@@ -124,8 +125,10 @@ static void step(App *app, int direction, bool by_one) {
     if (field_step(&app->lab, app->variant, app->field, direction, by_one))
         app_rerun(app);
     else
-        app_notify(app, false, "The arrows take %s no %s. Enter types a value.",
-                   field_name(&app->lab.settings, app->field), direction > 0 ? "higher" : "lower");
+        app_notify(app, false,
+                   direction > 0 ? M_("The arrows take %s no higher. Enter types a value.")
+                                 : M_("The arrows take %s no lower. Enter types a value."),
+                   field_name(&app->lab.settings, app->field));
 }
 
 // An experiment starts from the defaults, so that it shows what its text says. NULL gives just those.
@@ -135,13 +138,14 @@ static void start_from_defaults(App *app, const Experiment *experiment) {
     Text applied = {0};
     for (int i = 0; experiment && i < experiment->assignment_count; i++) {
         settings_assign(settings, experiment->assignments[i], &(Error){0}); // checked on loading
-        text_format(&applied, "%s%s", i ? ", " : ", with ", experiment->assignments[i]);
+        text_format(&applied, "%s%s", i ? ", " : "", experiment->assignments[i]);
     }
     if (experiment && experiment->variant >= 0)
         app->variant = experiment->variant;
     if (experiment && experiment->picture >= 0)
         app->picture = (PicturePane){.shown = (Picture)experiment->picture, .fills_screen = app->picture.fills_screen};
-    app_notify(app, false, "The lesson's defaults%s.", text_string(&applied));
+    app_notify(app, false, applied.length ? M_("The lesson's defaults, with %s.") : M_("The lesson's defaults."),
+               text_string(&applied));
     text_free(&applied);
     app_rerun(app);
 }
@@ -153,7 +157,9 @@ static void open_neighbour(App *app, int direction) {
     if (index >= 0 && index < app->catalog.count)
         app_open_lesson(app, index);
     else
-        app_notify(app, false, "This is the %s lesson. l lists them all.", direction > 0 ? "last" : "first");
+        app_notify(app, false,
+                   direction > 0 ? M_("This is the last lesson. l lists them all.")
+                                 : M_("This is the first lesson. l lists them all."));
 }
 
 static void act(App *app, Action action, int key) {
@@ -177,7 +183,7 @@ static void act(App *app, Action action, int key) {
         if (key - '1' < app->opened->experiment_count)
             start_from_defaults(app, &app->opened->experiments[key - '1']);
         else
-            app_notify(app, false, "This lesson has no experiment %c. To type a value, press Enter first.", key);
+            app_notify(app, false, M_("This lesson has no experiment %c. To type a value, press Enter first."), key);
         break;
     case ACTION_DEFAULTS: start_from_defaults(app, NULL); break;
     case ACTION_RERUN: app_open_lesson(app, app->lesson); break;
@@ -209,19 +215,20 @@ static void type(App *app, int key) {
 }
 
 static void footer(App *app, Page *page) {
-    static const char *const moves[] = {"↑↓ scroll", "↑↓ value|s sweep"};
+    static const char *const moves[] = {HINT("↑↓ scroll"), HINT("↑↓ value") HINT("s sweep")};
     const Settings *settings = &app->lab.settings;
     const char *axis = app->field >= FIELD_PARAMETERS || app->field % 3 == 0 ? "" : app->field % 3 == 1 ? ".y" : ".z";
     if (app->prompt.active)
-        footer_prompt(
-            page, &app->prompt, arena_format(&page->arena, "%s%s =", field_name(settings, app->field), axis),
-            arena_format(&page->arena, "now %s · Enter applies, Esc cancels", field_value(settings, app->field).text));
+        footer_prompt(page, &app->prompt, arena_format(&page->arena, "%s%s =", field_name(settings, app->field), axis),
+                      arena_format(&page->arena, M_("now %s · Enter applies, Esc cancels"),
+                                   field_value(settings, app->field).text));
     else if (!picture_pane_footer(app, page))
         footer_keys(page, arena_format(&page->arena,
-                                       "←→ adjust|%s|%s|Tab pane|v picture|n/p lesson|%sl list|Space read on|c "
-                                       "code|1-9 try|? help|q quit",
-                                       lab_is_running(&app->lab) ? "Esc stop  " : "Enter type", moves[app->focus],
-                                       app->opened->exercise ? "e edit|h hint|" : ""));
+                                       HINT("←→ adjust") "%s%s" HINT("Tab pane") HINT("v picture")
+                                           HINT("n/p lesson") "%s" HINT("l list") HINT("Space read on") HINT("c code")
+                                               HINT("1-9 try") HINT("? help") HINT("q quit"),
+                                       lab_is_running(&app->lab) ? M_("Esc stop") "  |" : HINT("Enter type"),
+                                       moves[app->focus], app->opened->exercise ? HINT("e edit") HINT("h hint") : ""));
 }
 
 const View lesson_view = {draw, act, type, footer};

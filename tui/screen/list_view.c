@@ -76,7 +76,7 @@ static void entry_render(Page *page, const CatalogEntry *entry, bool chosen, boo
 
 static void draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_THEORY, 0, 0).whole;
-    Page page = {.width = box_text_width(box)}, title = pane_title(box, "Lessons");
+    Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Lessons"));
     const bool *shown = matches(app, &page.arena);
     const char *track = NULL;
     for (int i = 0; i < app->catalog.count; i++) {
@@ -100,7 +100,7 @@ static void draw(App *app) {
         }
     }
     if (!page.count)
-        page_paragraph(&page, STYLE_PLAIN, 0, "No lesson has that in its name or its theory. Esc shows them all.");
+        page_paragraph(&page, STYLE_PLAIN, 0, M_("No lesson has that in its name or its theory. Esc shows them all."));
     pane_draw(box, true, &title, &page, &app->list_scroll);
     page_free(&page);
 }
@@ -138,9 +138,10 @@ static void type(App *app, int key) {
 
 static void footer(App *app, Page *page) {
     if (app->prompt.active)
-        footer_prompt(page, &app->prompt, "search:", "↑↓ choose, Enter opens, Esc clears");
+        footer_prompt(page, &app->prompt, M_("search:"), M_("↑↓ choose, Enter opens, Esc clears"));
     else
-        footer_keys(page, "↑↓ choose|Enter open|/ search|Esc back|? help|q quit");
+        footer_keys(page, HINT("↑↓ choose") HINT("Enter open") HINT("/ search") HINT("Esc back") HINT("? help")
+                              HINT("q quit"));
 }
 
 const View list_view = {draw, act, type, footer};

@@ -176,7 +176,7 @@ void app_reread_lesson(App *app) {
 void app_trust_pack(App *app) {
     Error error;
     if (!catalog_trust(&app->catalog, &error))
-        app_notify(app, true, "The pack is trusted for now, but that cannot be remembered: %s",
+        app_notify(app, true, M_("The pack is trusted for now, but that cannot be remembered: %s"),
                    error_line(&error).text);
     ahead_close(&app->ahead);
     ahead_open(&app->ahead, &app->catalog, &app->lab.options);

@@ -76,10 +76,10 @@ static void spot_hint(Page *page, const char *hint) {
 }
 
 void footer_keys(Page *page, const char *hints) {
-    char *rest = arena_string(&page->arena, hints);
+    char *rest = message_shown(&page->arena, hints);
     const char *items[32];
     int count = 0;
-    while (rest && count < (int)COUNT_OF(items))
+    while (rest && *rest && count < (int)COUNT_OF(items))
         items[count++] = strsep(&rest, "|");
     int reserved = count < 2 ? 0 : text_width(items[count - 2]) + text_width(items[count - 1]) + 4;
     for (int i = 0; i < count; i++) {

@@ -43,8 +43,8 @@ void picture_pane_draw(App *app, Box box, Page *title, const Page *rows) {
 
 void picture_screen_draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_RESULTS, 0, 0).whole;
-    Page rows = {.width = box_text_width(box)}, title = pane_title(box, "Result");
-    page_add(&title, STYLE_PLAIN, "for ");
+    Page rows = {.width = box_text_width(box)}, title = pane_title(box, M_("Result"));
+    page_add(&title, STYLE_PLAIN, M_("for") " ");
     field_render(&title, &app->lab, app->field);
     page_add(&title, STYLE_PLAIN, " ");
     result_rows_render(&rows, &app->lab, app->variant);
@@ -108,8 +108,11 @@ bool picture_pane_footer(App *app, Page *page) {
     bool fills = app->picture.fills_screen;
     if (!fills && app->focus != PANE_RESULTS)
         return false;
-    footer_keys(page, arena_format(&page->arena, "%s%s|v picture|%s↑↓ result|←→ adjust|%sSpace read on|? help|q quit",
-                                   lab_is_running(&app->lab) ? "Esc stop|" : "", fills ? "z back" : "z enlarge",
-                                   picture_pane_keys(app), fills ? "" : "Tab pane|"));
+    footer_keys(page, arena_format(&page->arena,
+                                   "%s%s" HINT("v picture") "%s" HINT("↑↓ result")
+                                       HINT("←→ adjust") "%s" HINT("Space read on") HINT("? help") HINT("q quit"),
+                                   lab_is_running(&app->lab) ? HINT("Esc stop") : "",
+                                   fills ? HINT("z back") : HINT("z enlarge"), picture_pane_keys(app),
+                                   fills ? "" : HINT("Tab pane")));
     return true;
 }

@@ -75,7 +75,7 @@ static void turn(App *app, int direction) {
     if (next > SLIDE_TRY && present->last_experiment < app->opened->experiment_count) {
         try_experiment(app, '1' + present->last_experiment);
     } else if (next > SLIDE_TRY) {
-        app_notify(app, false, "This is the lesson's last slide. n opens the next lesson.");
+        app_notify(app, false, M_("This is the lesson's last slide. n opens the next lesson."));
     } else if (next >= SLIDE_THEORY) {
         go_to(app, (Slide)next);
         while (direction < 0 && is_text(present->slide) && slide_turn_leaf(app, 1))
@@ -120,7 +120,7 @@ static void hand_on(App *app, Action action, int key) {
     } else if (action == ACTION_FILL_SCREEN) {
         go_to(app, SLIDE_RESULTS);
     } else if (present_hides(app) && (action == ACTION_PIN || action == ACTION_FAILED_CASE)) {
-        app_notify(app, false, "The results are hidden. a reveals them.");
+        app_notify(app, false, M_("The results are hidden. a reveals them."));
     } else {
         if (sets && is_text(app->present.slide) && app->shown == READING_THEORY)
             go_to(app, SLIDE_LAUNCH);
@@ -184,21 +184,26 @@ void present_act(App *app, Action action, int key) {
 }
 
 bool present_footer(App *app, Page *page) {
-    const char *own = "Space next|b back|Tab pane|c code|1-9 try|n/p lesson|l list|";
+    const char *own = HINT("Space next") HINT("b back") HINT("Tab pane") HINT("c code") HINT("1-9 try")
+        HINT("n/p lesson") HINT("l list");
     if (app->prompt.active || (app->view != &lesson_view && !covers_view(app)))
         return false;
     if (covers_view(app))
-        own = "Space reveal|Esc back|";
+        own = HINT("Space reveal") HINT("Esc back");
     else if (app->shown != READING_THEORY)
-        own = present_hides(app) ? "↑↓ scroll|a reveal|Esc back|" : "↑↓ scroll|←→ adjust|Esc back|";
+        own = present_hides(app) ? HINT("↑↓ scroll") HINT("a reveal") HINT("Esc back")
+                                 : HINT("↑↓ scroll") HINT("←→ adjust") HINT("Esc back");
     else if (is_curtain(app))
-        own = "Space reveal|b back|←→ adjust|Tab pane|c code|";
+        own = HINT("Space reveal") HINT("b back") HINT("←→ adjust") HINT("Tab pane") HINT("c code");
     else if (app->present.slide == SLIDE_PICTURE)
-        own = arena_format(&page->arena, "Space next|v picture|%s↑↓ result|←→ adjust|", picture_pane_keys(app));
+        own = arena_format(&page->arena, HINT("Space next") HINT("v picture") "%s" HINT("↑↓ result") HINT("←→ adjust"),
+                           picture_pane_keys(app));
     else if (app->present.slide == SLIDE_RESULTS)
-        own = "Space next|b back|←→ adjust|↑↓ result|s sweep|Tab pane|c code|";
+        own = HINT("Space next") HINT("b back") HINT("←→ adjust") HINT("↑↓ result") HINT("s sweep") HINT("Tab pane")
+            HINT("c code");
     else if (app->present.slide == SLIDE_LAUNCH)
-        own = "Space next|b back|←→ adjust|↑↓ value|Enter type|s sweep|Tab pane|c code|";
-    footer_keys(page, arena_format(&page->arena, "%s? help|P leave|q quit", own));
+        own = HINT("Space next") HINT("b back") HINT("←→ adjust") HINT("↑↓ value") HINT("Enter type") HINT("s sweep")
+            HINT("Tab pane") HINT("c code");
+    footer_keys(page, arena_format(&page->arena, "%s" HINT("? help") HINT("P leave") HINT("q quit"), own));
     return true;
 }

@@ -41,7 +41,7 @@ void reload_watch(App *app) {
     for (const char **linked = pack->sources; ok && *linked; linked++)
         ok = !file_exists(*linked) || file_is_folder(*linked) || watch_add(watch, *linked, &error);
     if (!ok && !pack->is_course)
-        app_notify(app, true, "%s. After saving a lesson, press r.", error_line(&error).text);
+        app_notify(app, true, M_("%s. After saving a lesson, press r."), error_line(&error).text);
     arena_free(&arena);
 }
 

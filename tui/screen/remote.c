@@ -2,7 +2,7 @@
 
 #include "remote/link.h"
 
-#include <ctype.h>
+#include <wctype.h>
 
 enum { QUESTION_LINES = 8 };
 
@@ -24,24 +24,27 @@ void remote_notice(App *app) {
         return;
     app->losses_told = link->losses;
     app_notify(app, true, "%s. %s", link->trouble.message,
-               link->state == LINK_DOWN ? "Nothing is lost, and the next run connects again."
-                                        : "Nothing is lost: the run goes on after reconnecting.");
-    app->notice[0] = (char)toupper((unsigned char)app->notice[0]);
+               link->state == LINK_DOWN ? M_("Nothing is lost, and the next run connects again.")
+                                        : M_("Nothing is lost: the run goes on after reconnecting."));
+    const char *rest = app->notice;
+    wint_t initial = towupper((wint_t)text_next(&rest, rest + strlen(rest)));
+    app_notify(app, true, "%lc%s", initial, rest);
 }
 
 bool remote_footer(App *app, Page *page) {
-    static const char keys[] = "  Space read on  ? help  q quit";
+    static const char keys[] = "  " M_("Space read on") "  " M_("? help") "  " M_("q quit");
     const Link *link = app->lab.options.worker.link;
     bool secret = false;
     if (question_of(app, &secret)) {
         page_paragraph(page, STYLE_WARNING, 1, remote_command_last_lines(&link->command, QUESTION_LINES));
         footer_prompt(page, secret ? &(Prompt){0} : &app->reply, ">",
-                      secret ? "not shown as you type · Enter sends, Esc gives up" : "Enter sends, Esc gives up");
+                      secret ? M_("not shown as you type · Enter sends, Esc gives up")
+                             : M_("Enter sends, Esc gives up"));
         return true;
     }
     if (!link || link->state != LINK_QUEUED || app->prompt.active)
         return false;
-    page_add(page, STYLE_WARNING, " %.*s", page->width - (int)sizeof keys,
+    page_add(page, STYLE_WARNING, " %.*s", page->width - text_width(keys) - 1,
              remote_command_words(&link->command, 1).text);
     page_add(page, STYLE_PLAIN, "%s", keys);
     return true;

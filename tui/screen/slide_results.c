@@ -77,7 +77,7 @@ static const char *pin_note(Page *rows, int count) {
 void slide_draw_results(App *app) {
     static const char widest[] = "~8.88 ms";
     Box area = slide_area(app, false);
-    Page page = {.width = area.width}, rows = {.width = area.width}, title = pane_title(slide_box(app), "Results");
+    Page page = {.width = area.width}, rows = {.width = area.width}, title = pane_title(slide_box(app), M_("Results"));
     if (present_hides(app))
         hidden_rows_render(&rows, app);
     else
@@ -98,7 +98,7 @@ void slide_draw_results(App *app) {
         }
         page_spot_lines(&page, first, page.count, (Spot){.kind = SPOT_ROW, .value = row});
     }
-    page_add(&title, STYLE_PLAIN, "for ");
+    page_add(&title, STYLE_PLAIN, M_("for") " ");
     field_render(&title, &app->lab, app->field);
     page_add(&title, STYLE_PLAIN, " ");
     slide_show(app, &title, present_hides(app) ? SLIDE_HIDDEN_NOTE : pin_note(&rows, count), &page,

@@ -32,10 +32,11 @@ void slide_show(App *app, Page *title, const char *footnote, const Page *page, i
     page_free(title);
 }
 
-static void assignments_render(Page *page, const Experiment *experiment) {
+static const char *assignments_words(Arena *arena, const Experiment *experiment) {
+    const char *words = NULL;
     for (int i = 0; i < experiment->assignment_count; i++)
-        page_add(page, STYLE_STRONG, "%s%s", i ? ", " : "", experiment->assignments[i]);
-    page_add(page, STYLE_STRONG, "%s", experiment->assignment_count ? "" : "the defaults");
+        words = arena_list(arena, words, experiment->assignments[i], false);
+    return words ? words : M_("the defaults");
 }
 
 // An experiment's text tells how it ends, so until then only its settings are shown.
@@ -44,9 +45,8 @@ static void experiments_render(Page *page, const App *app) {
         page_gap(page);
         int first = page->count;
         page_add(page, STYLE_ACCENT, "%s %d. ", i == app->present.last_experiment ? "▸" : " ", i + 1);
-        page_add(page, STYLE_PLAIN, "What happens with ");
-        assignments_render(page, &app->opened->experiments[i]);
-        page_add(page, STYLE_PLAIN, "?");
+        page_add(page, STYLE_PLAIN, M_("What happens with %s?"),
+                 assignments_words(&page->arena, &app->opened->experiments[i]));
         page_wrap(page, 5);
         page_spot_lines(page, first, page->count, (Spot){.kind = SPOT_KEY, .value = '1' + i});
     }
@@ -54,9 +54,8 @@ static void experiments_render(Page *page, const App *app) {
 
 static void question_render(Page *page, const App *app) {
     if (app->present.experiment) {
-        page_add(page, STYLE_PLAIN, "Experiment %d: what happens with ", app->present.experiment);
-        assignments_render(page, &app->opened->experiments[app->present.experiment - 1]);
-        page_add(page, STYLE_PLAIN, "?");
+        page_add(page, STYLE_PLAIN, M_("Experiment %d: what happens with %s?"), app->present.experiment,
+                 assignments_words(&page->arena, &app->opened->experiments[app->present.experiment - 1]));
         page_wrap(page, 0);
     } else if (app->opened->question) {
         markdown_render(page, app->opened->question);
@@ -121,9 +120,9 @@ static void draw_text(App *app) {
     Reader reader = open_text(app);
     Leaf leaf = reader.leaves[reader.shown];
     Slide slide = app->present.slide;
-    Page title = pane_title(slide_box(app), slide == SLIDE_THEORY ? "Theory"
-                                            : slide == SLIDE_TRY  ? "Try it"
-                                                                  : "Answer");
+    Page title = pane_title(slide_box(app), slide == SLIDE_THEORY ? M_("Theory")
+                                            : slide == SLIDE_TRY  ? M_("Try it")
+                                                                  : M_("Answer"));
     if (leaf.heading >= 0 && leaf.heading != leaf.first) {
         page_add(&title, STYLE_PLAIN, "· ");
         page_copy_line(&title, &reader.page, leaf.heading);
@@ -132,14 +131,17 @@ static void draw_text(App *app) {
     Box area = slide_area(app, true);
     area.height = leaf.count;
     slide_show(app, &title,
-               reader.count > 1 ? arena_format(&reader.page.arena, " %d of %d ", reader.shown + 1, reader.count) : "",
+               reader.count > 1
+                   ? arena_format(&reader.page.arena, " " M_("%d of %d") " ", reader.shown + 1, reader.count)
+                   : "",
                &reader.page, leaf.first, area);
     page_free(&reader.page);
 }
 
 static void draw_launch(App *app) {
     Box area = slide_area(app, true);
-    Page page = {.width = area.width}, title = pane_title(slide_box(app), present_hides(app) ? "Predict" : "Launch");
+    Page page = {.width = area.width},
+         title = pane_title(slide_box(app), present_hides(app) ? M_("Predict") : M_("Launch"));
     question_render(&page, app);
     int selected = launch_render(&page, &app->lab, app->variant, app->field, present_hides(app));
     page_gap(&page);
@@ -173,11 +175,11 @@ bool slide_draw(App *app) {
     if (app->view == &list_view || app->view == &help_view || (app->view != &lesson_view && !present_hides(app)))
         return false;
     if (app->view != &lesson_view) {
-        Label question = {"Which settings do best?"};
+        char question[256] = M_("Which settings do best?");
         if (app->present.sweeps)
-            snprintf(question.text, sizeof question.text, "Which %s is best for %s?",
-                     field_name(&app->lab.settings, app->field), lab_variant(&app->lab, app->variant)->name);
-        draw_curtain(app, "Tuning", question.text);
+            text_print(question, sizeof question, M_("Which %s is best for %s?"),
+                       field_name(&app->lab.settings, app->field), lab_variant(&app->lab, app->variant)->name);
+        draw_curtain(app, M_("Tuning"), question);
         return true;
     }
     if (app->shown != READING_THEORY) {
@@ -188,7 +190,7 @@ bool slide_draw(App *app) {
     if (slide == SLIDE_RESULTS || (slide == SLIDE_PICTURE && present_hides(app)))
         picture_screen_prepare(app);
     if (slide == SLIDE_PICTURE && present_hides(app))
-        draw_curtain(app, "Picture", "What will it look like?");
+        draw_curtain(app, M_("Picture"), M_("What will it look like?"));
     else if (slide == SLIDE_PICTURE)
         picture_screen_draw(app);
     else if (slide == SLIDE_RESULTS)

@@ -2,7 +2,7 @@
 #pragma once
 #include "tui/screen/app.h"
 
-#define SLIDE_HIDDEN_NOTE " Hidden: predict first "
+#define SLIDE_HIDDEN_NOTE " " M_("Hidden: predict first") " "
 
 bool slide_draw(App *app);                     // false where the view draws itself
 bool slide_turn_leaf(App *app, int direction); // false if the slide has no further one

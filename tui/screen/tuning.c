@@ -14,10 +14,10 @@ static void note_history(App *app) {
         history_note(tuning_history(app), &app->lab);
 }
 
-void tuning_apply(App *app, Settings settings, const char *lead) {
+void tuning_apply(App *app, Settings settings, const char *format) {
     Text words = {0};
     settings_describe(&settings, &words);
-    app_notify(app, false, "%s %s.", lead, words.data);
+    app_notify(app, false, format, words.data);
     text_free(&words);
     app->lab.settings = settings;
     app->view = &lesson_view;
@@ -28,9 +28,9 @@ static void step_in_history(App *app, int direction) {
     History *history = tuning_history(app);
     if (history_step(history, direction))
         tuning_apply(app, history_settings(history, history_present(history), app->lab.settings.subject),
-                     direction > 0 ? "Forward to" : "Back to");
+                     direction > 0 ? M_("Forward to %s.") : M_("Back to %s."));
     else
-        app_notify(app, false, "There is nothing to %s.", direction > 0 ? "redo" : "undo");
+        app_notify(app, false, direction > 0 ? M_("There is nothing to redo.") : M_("There is nothing to undo."));
 }
 
 static void pin(App *app) {
@@ -39,18 +39,19 @@ static void pin(App *app) {
     bool has_time = result->state == RESULT_DONE && result->verdict == VERDICT_CORRECT && result->time > 0;
     if (lab_is_pinned(lab, app->variant) || (lab->pin.params && result->state == RESULT_DONE && !has_time)) {
         lab_pin(lab, -1);
-        app_notify(app, false, "The baseline is unpinned.");
+        app_notify(app, false, M_("The baseline is unpinned."));
     } else if (has_time) {
         lab_pin(lab, app->variant);
         app->tuning.pinned_lesson = app->lesson;
-        app_notify(app, false, "Pinned %s as the baseline. Change a value, and see what it does.",
+        app_notify(app, false, M_("Pinned %s as the baseline. Change a value, and see what it does."),
                    lab->pin.variant.text);
     } else {
-        app_notify(app, false, "A baseline must be correct and have a time, and %s %s.",
-                   lab_variant(lab, app->variant)->name,
-                   result->state != RESULT_DONE         ? "is not done"
-                   : result->verdict == VERDICT_CORRECT ? "has none"
-                                                        : "is not correct");
+        app_notify(app, false,
+                   result->state != RESULT_DONE ? M_("A baseline must be correct and have a time, and %s is not done.")
+                   : result->verdict == VERDICT_CORRECT
+                       ? M_("A baseline must be correct and have a time, and %s has none.")
+                       : M_("A baseline must be correct and have a time, and %s is not correct."),
+                   lab_variant(lab, app->variant)->name);
     }
 }
 
@@ -101,13 +102,14 @@ static bool advance_switch(App *app) {
     tuning_drop_sweep(app);
     grade_anew(app);
     tuning_apply(app, settings_after_switch(app, &before),
-                 before.target == ON_GPU ? "Now on the simulator, at" : "Now on the GPU, at");
+                 before.target == ON_GPU ? M_("Now on the simulator, at %s.") : M_("Now on the GPU, at %s."));
     app->view = view;
     return true;
 }
 
 static void switch_device(App *app) {
-    app_notify(app, false, app->lab.settings.target == ON_GPU ? "Starting the simulator…" : "Looking for a GPU…");
+    app_notify(app, false,
+               app->lab.settings.target == ON_GPU ? M_("Starting the simulator…") : M_("Looking for a GPU…"));
     app->tuning.switching = true;
     lab_begin_switch(&app->lab);
     advance_switch(app);
@@ -135,9 +137,9 @@ bool tuning_act(App *app, Action action) {
         return false;
     app->tuning.sweep_waits = action == ACTION_SWEEP && !device_is_ready(app);
     if (app->tuning.sweep_waits)
-        app_notify(app, false, "The sweep starts when the device is ready. Any other key calls it off.");
+        app_notify(app, false, M_("The sweep starts when the device is ready. Any other key calls it off."));
     else if (!device_is_ready(app))
-        app_notify(app, false, "One moment: the device is not ready yet.");
+        app_notify(app, false, M_("One moment: the device is not ready yet."));
     else if (action == ACTION_SWEEP)
         tuning_show_sweep(app);
     else if (action == ACTION_PIN)

@@ -33,7 +33,7 @@ void tuning_close(App *app);
 
 // For the files of tuning alone.
 History *tuning_history(App *app);
-void tuning_apply(App *app, Settings settings, const char *lead); // runs them in the lesson's view, and says so
+void tuning_apply(App *app, Settings settings, const char *format); // runs them in the lesson's view, and says so
 void tuning_show_sweep(App *app);
 bool tuning_advance_sweep(App *app);
 void tuning_drop_sweep(App *app);

@@ -27,19 +27,19 @@ static bool is_pinned(const App *app, const History *history, int attempt) {
 
 // The figures come first, so that many settings cannot push them out of sight.
 static void add_figures(Page *page, const Lab *lab, const AttemptRow *row, bool pinned) {
-    const char *const marks[] = {lab->settings.subject->unchecked ? "?" : "✓", "✗ wrong", "! error"};
+    const char *const marks[] = {lab->settings.subject->unchecked ? "?" : "✓", "✗ " M_("wrong"), "! " M_("error")};
     bool timed = row->done && row->verdict == VERDICT_CORRECT && row->score.time > 0;
     int start = page_column(page);
     page_add(page,
              !row->done                        ? STYLE_FAINT
              : row->verdict == VERDICT_CORRECT ? STYLE_GOOD
                                                : STYLE_BAD,
-             "%s", row->done ? marks[row->verdict] : "- not done");
+             "%s", row->done ? marks[row->verdict] : "- " M_("not done"));
     if (timed)
         right_render(page, STYLE_STRONG, TIME_WIDTH, label_time_as(row->score.time, row->score.estimated).text);
     page_pad(page, start + TIME_WIDTH + 3);
     if (timed && pinned)
-        page_add(page, STYLE_ACCENT, "baseline");
+        page_add(page, STYLE_ACCENT, M_("baseline"));
     else if (timed && lab->pin.params)
         page_add(page, style_of_pace(row->score, lab->pin.score), "%s  ", label_pace(row->score, lab->pin.score).text);
     page_pad(page, start + TIME_WIDTH + 3 + (lab->pin.params ? PACE_WIDTH : 0));
@@ -48,14 +48,15 @@ static void add_figures(Page *page, const Lab *lab, const AttemptRow *row, bool 
 static void draw(App *app) {
     const History *history = tuning_history(app);
     Box box = layout_make(app->columns, app->rows, PANE_RESULTS, 0, 0).whole;
-    Page page = {.width = box_text_width(box)}, title = pane_title(box, "Settings tried");
+    Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Settings tried"));
     app->tuning.chosen = (int)picture_clamp(app->tuning.chosen, 0, history->count - 1);
-    page_add(&title, STYLE_PLAIN, "with the times of %s ", lab_variant(&app->lab, app->variant)->name);
+    page_add(&title, STYLE_PLAIN, M_("with the times of %s") " ", lab_variant(&app->lab, app->variant)->name);
     for (int i = 0; i < history->count; i++) {
         bool chosen = i == app->tuning.chosen;
         page_spot(&page, 0, page.width, (Spot){.kind = SPOT_ATTEMPT, .value = i});
         page_add(&page, STYLE_ACCENT, chosen ? "▸" : " ");
-        page_add(&page, STYLE_FAINT, "%3d %s ", i + 1, i == history_present(history) ? "now" : "   ");
+        page_add(&page, STYLE_FAINT, "%3d ", i + 1);
+        page_add_padded(&page, STYLE_FAINT, -text_width(M_("now")) - 1, i == history_present(history) ? M_("now") : "");
         add_figures(&page, &app->lab, &history->attempts[i].rows[app->variant], is_pinned(app, history, i));
         page_add(&page, chosen ? STYLE_SELECTED : STYLE_PLAIN, "%s",
                  settings_text(&page, history, i, app->lab.settings.subject));
@@ -86,7 +87,7 @@ static void act(App *app, Action action, int key) {
     case ACTION_LESS: row--; break;
     case ACTION_MORE: row++; break;
     case ACTION_ENTER:
-        tuning_apply(app, history_settings(history, chosen, app->lab.settings.subject), "Back to");
+        tuning_apply(app, history_settings(history, chosen, app->lab.settings.subject), M_("Back to %s."));
         break;
     case ACTION_UNDO:
     case ACTION_REDO: tuning_act(app, action); break;
@@ -100,7 +101,8 @@ static void act(App *app, Action action, int key) {
 
 static void footer(App *app, Page *page) {
     (void)app;
-    footer_keys(page, "↑↓ choose|Enter apply|←→ other result|Esc back|? help|q quit");
+    footer_keys(page, HINT("↑↓ choose") HINT("Enter apply") HINT("←→ other result") HINT("Esc back") HINT("? help")
+                          HINT("q quit"));
 }
 
 static const View history_view = {.draw = draw, .act = act, .footer = footer};

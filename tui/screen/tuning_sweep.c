@@ -42,7 +42,7 @@ static void refuse_unused(App *app, Sweep *sweep) {
     const char *sentence = NULL;
     for (int axis = sweep->axis_count - 1; !sentence; axis--)
         sentence = unused_sentence(&sweep->arena, sweep, &app->lab, app->variant, axis);
-    app_notify(app, false, "%s Choose another result or value.", sentence);
+    app_notify(app, false, "%s " M_("Choose another result or value."), sentence);
     sweep_free(sweep);
 }
 
@@ -144,7 +144,7 @@ static void show_next_pair(App *app) {
         sweep_free(&sweep);
     }
     if (shown < 0)
-        app_notify(app, false, "This result has no other value to sweep.");
+        app_notify(app, false, M_("This result has no other value to sweep."));
     else
         show_field(app);
 }
@@ -183,12 +183,14 @@ static void title_render(Page *title, const App *app) {
     json_t *fixed = settings_json(&sweep->base);
     for (int i = 0; i < sweep->axis_count; i++)
         json_object_del(fixed, text_starts(sweep->axes[i].name, "block.") ? "block" : sweep->axes[i].name);
-    page_add(title, STYLE_PLAIN, "of %s · ", lab_variant(&app->lab, row_of(sweep))->name);
-    page_add(title, sweep_is_complete(sweep) ? STYLE_PLAIN : STYLE_WARNING, "%s%d of %d%s",
-             sweep->running || sweep_is_complete(sweep) ? "" : "stopped at ", tally.done, sweep->trial_count,
-             sweep_is_complete(sweep) ? " done" : "");
+    page_add(title, STYLE_PLAIN, M_("of %s") " · ", lab_variant(&app->lab, row_of(sweep))->name);
+    page_add(title, sweep_is_complete(sweep) ? STYLE_PLAIN : STYLE_WARNING,
+             sweep_is_complete(sweep) ? M_("%d of %d done")
+             : sweep->running         ? M_("%d of %d")
+                                      : M_("stopped at %d of %d"),
+             tally.done, sweep->trial_count);
     if (tally.unchecked && tally.done == sweep->trial_count)
-        page_add(title, STYLE_WARNING, ", %d to search for races", tally.unchecked);
+        page_add(title, STYLE_WARNING, ", " M_("%d to search for races"), tally.unchecked);
     page_add(title, STYLE_PLAIN, " · ");
     params_render(title, STYLE_PLAIN, fixed);
     page_add(title, STYLE_PLAIN, " ");
@@ -202,7 +204,7 @@ static bool counts_bytes(const App *app) {
 static void draw(App *app) {
     SweepPane *pane = &app->tuning.pane;
     Box box = layout_make(app->columns, app->rows, PANE_RESULTS, 0, 0).whole;
-    Page page = {.width = box_text_width(box)}, title = pane_title(box, "Sweep");
+    Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Sweep"));
     Goal goal = rank(pane);
     Plot plot = {&pane->sweep,
                  &app->lab,
@@ -236,18 +238,18 @@ static void seek_failure(App *app) {
             return;
         }
     }
-    app_notify(app, false, "No point has gone wrong.");
+    app_notify(app, false, M_("No point has gone wrong."));
 }
 
-static void apply(App *app, const Trial *trial, const char *lead) {
+static void apply(App *app, const Trial *trial, const char *format) {
     Sweep *sweep = &app->tuning.pane.sweep;
     if (!trial) {
-        app_notify(app, false, "No point is best. Space applies the one at the cursor.");
+        app_notify(app, false, M_("No point is best. Space applies the one at the cursor."));
         return;
     }
     sweep_stop(sweep, &app->lab);
     app->variant = row_of(sweep);
-    tuning_apply(app, sweep_settings(sweep, trial->point), lead);
+    tuning_apply(app, sweep_settings(sweep, trial->point), format);
 }
 
 // The text stays on the screen too, since not every terminal lets a program write to the clipboard.
@@ -259,7 +261,8 @@ static void copy_best(App *app) {
     pane->copied = best && trial_source(&pane->sweep, &app->lab, best, &lines);
     if (pane->copied)
         terminal_copy(lines.data);
-    app_notify(app, false, pane->copied ? "Sent to the clipboard, if your terminal allows that." : "No point is best.");
+    app_notify(app, false,
+               pane->copied ? M_("Sent to the clipboard, if your terminal allows that.") : M_("No point is best."));
     text_free(&lines);
 }
 
@@ -278,9 +281,9 @@ static void act_on_sweep(App *app, Action action, int key) {
     SweepPane *pane = &app->tuning.pane;
     Sweep *sweep = &pane->sweep;
     if (key == ' ')
-        apply(app, &sweep->trials[pane->cursor], "Applied");
+        apply(app, &sweep->trials[pane->cursor], M_("Applied %s."));
     else if (action == ACTION_ENTER)
-        apply(app, best_of(pane), "Applied the best:");
+        apply(app, best_of(pane), M_("Applied the best: %s."));
     else if (action == ACTION_BACK && sweep->running)
         sweep_stop(sweep, &app->lab);
     else if (action == ACTION_BACK)
@@ -349,18 +352,19 @@ static void footer(App *app, Page *page) {
     bool is_map = sweep->axis_count > 1;
     if (app->prompt.active)
         footer_prompt(page, &app->prompt, arena_format(&page->arena, "%s =", field_name(&sweep->base, app->field)),
-                      "values, with commas between · Enter sweeps, Esc cancels");
+                      M_("values, with commas between · Enter sweeps, Esc cancels"));
     else
         footer_keys(page, arena_format(&page->arena,
-                                       "%s|Enter apply best|%s point|x by another|y copy|Space apply it|%sw wrong|t "
-                                       "type values|%sr anew|? help|q quit",
-                                       sweep->running             ? "Esc stop"
-                                       : sweep_is_complete(sweep) ? "Esc back"
-                                                                  : "Esc back|s go on",
-                                       is_map ? "←↑↓→" : "↑↓", counts_bytes(app) ? "m unit|" : "",
+                                       "%s" HINT("Enter apply best") HINT("%s point") HINT("x by another")
+                                           HINT("y copy") HINT("Space apply it") "%s" HINT("w wrong")
+                                               HINT("t type values") "%s" HINT("r anew") HINT("? help") HINT("q quit"),
+                                       sweep->running             ? HINT("Esc stop")
+                                       : sweep_is_complete(sweep) ? HINT("Esc back")
+                                                                  : HINT("Esc back") HINT("s go on"),
+                                       is_map ? "←↑↓→" : "↑↓", counts_bytes(app) ? HINT("m unit") : "",
                                        !can_be_map(app) ? ""
-                                       : is_map         ? "Tab one axis|"
-                                                        : "Tab x by y|"));
+                                       : is_map         ? HINT("Tab one axis")
+                                                        : HINT("Tab x by y")));
 }
 
 static const View sweep_view = {.draw = draw, .act = act, .type = type, .footer = footer};

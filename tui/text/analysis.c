@@ -7,13 +7,14 @@
 
 enum { MOST_LINES_SHOWN = 3 };
 
+static const char *place_words(Arena *arena, const char *file, int line) {
+    return file[0] && line ? arena_format(arena, "%s:%d", file, line)
+           : line          ? arena_format(arena, M_("line %d"), line)
+                           : file;
+}
+
 static void add_place(Page *page, Style style, const char *file, int line) {
-    if (file[0] && line)
-        page_add(page, style, "%s:%d", file, line);
-    else if (line)
-        page_add(page, style, "line %d", line);
-    else
-        page_add(page, style, "%s", file);
+    page_add(page, style, "%s", place_words(&page->arena, file, line));
 }
 
 void finding_render(Page *page, const Finding *finding, int indent) {
@@ -26,14 +27,15 @@ void finding_render(Page *page, const Finding *finding, int indent) {
     page_add(page, STYLE_BAD, "%s", finding->kind);
     page_add(page, STYLE_PLAIN, ": %s", finding->message);
     if (other_line && (other_line != line || (other_file[0] && !text_is(other_file, file)))) {
-        page_add(page, STYLE_FAINT, "\nThe other line is ");
-        add_place(page, STYLE_FAINT, other_file[0] ? other_file : file, other_line);
-        page_add(page, STYLE_FAINT, ".%s", count > 1 ? " " : "");
+        page_add(page, STYLE_FAINT, "\n" M_("The other line is %s.") "%s",
+                 place_words(&page->arena, other_file[0] ? other_file : file, other_line), count > 1 ? " " : "");
     } else if (count > 1) {
         page_add(page, STYLE_FAINT, "\n");
     }
     if (count > 1)
-        page_add(page, STYLE_FAINT, "It happened %s%s times.", finding->cut_short ? "at least " : "",
+        page_add(page, STYLE_FAINT,
+                 finding->cut_short ? MP_("It happened at least %s time.", "It happened at least %s times.", count)
+                                    : MP_("It happened %s time.", "It happened %s times.", count),
                  label_count(count).text);
     page_wrap(page, indent + 2);
 }
@@ -49,7 +51,7 @@ void finding_summary_render(Page *page, const Finding *finding) {
     if (finding->summary[0])
         return;
     if (line)
-        page_add(page, STYLE_PLAIN, "line %d, ", line);
+        page_add(page, STYLE_PLAIN, M_("line %d") ", ", line);
     page_add(page, STYLE_PLAIN, "%s", finding->message);
 }
 
@@ -71,13 +73,17 @@ Label label_time_as(double microseconds, bool estimated) {
 }
 
 void launch_facts_render(Page *page, const LaunchRecord *launch, bool estimated) {
-    page_add(page, STYLE_PLAIN, ": grid %s, block %s", shape_label(launch->grid).text, shape_label(launch->block).text);
+    page_add(page, STYLE_PLAIN, ": " M_("grid %s, block %s"), shape_label(launch->grid).text,
+             shape_label(launch->block).text);
     if (launch->shared_bytes > 0)
-        page_add(page, STYLE_PLAIN, ", %.0f bytes shared", (double)launch->shared_bytes);
+        page_add(page, STYLE_PLAIN, ", %s",
+                 arena_format(&page->arena, MP_("%.0f byte shared", "%.0f bytes shared", launch->shared_bytes),
+                              (double)launch->shared_bytes));
     if (launch->activity.time_us > 0)
         page_add(page, STYLE_PLAIN, ", %s", label_time_as(launch->activity.time_us, estimated).text);
     if (launch->registers > 0)
-        page_add(page, STYLE_PLAIN, ", %d registers", launch->registers);
+        page_add(page, STYLE_PLAIN, ", %s",
+                 arena_format(&page->arena, MP_("%d register", "%d registers", launch->registers), launch->registers));
 }
 
 // Yields how many there are, the costliest first.
@@ -102,7 +108,7 @@ static void lines_render(Page *page, CountedLines lines, int indent) {
     const CountedLine *best[MOST_LINES_SHOWN];
     for (int i = 0, count = costliest_lines(lines, best); i < count; i++) {
         Figure figures[MOST_FIGURES];
-        counters_begin_row(page, i ? "" : "busiest lines", indent);
+        counters_begin_row(page, i ? "" : M_("busiest lines"), indent);
         add_place(page, STYLE_PLAIN, file_name(best[i]->file), best[i]->line);
         for (int f = 0, all = counters_figures(best[i]->counters, figures); f < all; f++)
             page_add(page, figures[f].wasteful ? STYLE_WARNING : STYLE_FAINT, "%s%s", f ? ", " : " ",
@@ -114,8 +120,8 @@ static void lines_render(Page *page, CountedLines lines, int indent) {
 void idle_render(Page *page, const LaunchRecord *launch, int indent) {
     if (!launch->idle_sms)
         return;
-    counters_begin_row(page, "idle SMs", indent);
-    page_add(page, STYLE_WARNING, "%d of %d get no block", launch->idle_sms,
+    counters_begin_row(page, M_("idle SMs"), indent);
+    page_add(page, STYLE_WARNING, M_("%d of %d get no block"), launch->idle_sms,
              launch->idle_sms + (int)shape_volume(launch->grid));
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
@@ -133,31 +139,31 @@ void worst_line_render(Page *page, const LaunchRecord *launch, int indent) {
     }
     if (!worst)
         return;
-    counters_begin_row(page, "worst line", indent);
+    counters_begin_row(page, M_("worst line"), indent);
     add_place(page, STYLE_STRONG, file_name(worst->file), worst->line);
     if (all > 0)
-        page_add(page, STYLE_PLAIN, ", ~%.0f%% of the time", 100 * worst->time_us / all);
+        page_add(page, STYLE_PLAIN, ", " M_("~%.0f%% of the time"), 100 * worst->time_us / all);
     page_wrap(page, indent + ROW_NAME_WIDTH);
     counters_memory_render(page, worst->counters, indent);
 }
 
 void launch_analysis_render(Page *page, const LaunchRecord *launch, int indent) {
     if (launch->limit) {
-        counters_begin_row(page, "main limit", indent);
+        counters_begin_row(page, M_("main limit"), indent);
         page_add(page, STYLE_STRONG, "%s", launch->limit);
         page_wrap(page, indent + ROW_NAME_WIDTH);
     }
     if (launch->occupancy_percent > 0) {
-        counters_begin_row(page, "occupancy", indent);
-        page_add(page, STYLE_PLAIN, "%.0f%% theoretical", launch->occupancy_percent);
+        counters_begin_row(page, M_("occupancy"), indent);
+        page_add(page, STYLE_PLAIN, M_("%.0f%% theoretical"), launch->occupancy_percent);
         if (launch->occupancy_limit && launch->occupancy_percent < 100)
-            page_add(page, STYLE_PLAIN, ", limited by %s", launch->occupancy_limit);
+            page_add(page, STYLE_PLAIN, ", " M_("limited by %s"), launch->occupancy_limit);
         page_wrap(page, indent + ROW_NAME_WIDTH);
     }
     idle_render(page, launch, indent);
     if (launch->work.flops > 0) {
-        counters_begin_row(page, "arithmetic", indent);
-        page_add(page, STYLE_PLAIN, "%s FLOP, for ~%s to and from DRAM", label_count(launch->work.flops).text,
+        counters_begin_row(page, M_("arithmetic"), indent);
+        page_add(page, STYLE_PLAIN, M_("%s FLOP, for ~%s to and from DRAM"), label_count(launch->work.flops).text,
                  label_bytes((double)launch->work.dram_bytes).text);
         page_wrap(page, indent + ROW_NAME_WIDTH);
     }

@@ -35,14 +35,18 @@ Label label_share(const Lab *lab, Score score) {
 
 Label label_pace(Score score, Score baseline) {
     Contrast contrast = score_compare(score, baseline);
-    const char *caveat = contrast.other_work ? ", other work" : "";
+
     double factor = contrast.factor;
-    Label label = {"not compared"};
+    Label label = {M_("not compared")};
     if (contrast.pace == PACE_TOO_CLOSE)
-        snprintf(label.text, sizeof label.text, "too close to call%s", caveat);
+        text_print(label.text, sizeof label.text,
+                   contrast.other_work ? M_("too close to call, other work") : M_("too close to call"));
     else if (contrast.pace != PACE_INCOMPARABLE)
-        snprintf(label.text, sizeof label.text, "%s%.*fx %s%s", tilde(score), (factor < 9.95) + (factor < 1.495),
-                 factor, contrast.pace == PACE_FASTER ? "faster" : "slower", caveat);
+        text_print(label.text, sizeof label.text,
+                   contrast.pace == PACE_FASTER
+                       ? (contrast.other_work ? "%s" M_("%.*fx faster, other work") : "%s" M_("%.*fx faster"))
+                       : (contrast.other_work ? "%s" M_("%.*fx slower, other work") : "%s" M_("%.*fx slower")),
+                   tilde(score), (factor < 9.95) + (factor < 1.495), factor);
     return label;
 }
 
@@ -68,31 +72,32 @@ void right_render(Page *page, Style style, int width, const char *text) {
 }
 
 void pin_render(Page *page, const Pin *pin) {
-    page_add(page, STYLE_ACCENT, "baseline: ");
+    page_add(page, STYLE_ACCENT, M_("baseline:") " ");
     page_add(page, STYLE_PLAIN, "%s %s ", pin->variant.text, label_time_as(pin->score.time, pin->score.estimated).text);
-    page_add(page, STYLE_FAINT, "at ");
-    params_render(page, STYLE_FAINT, pin->params);
+    page_add(page, STYLE_FAINT, M_("at %s"), params_words(&page->arena, pin->params));
 }
 
 void pin_paragraph(Page *page, const Pin *pin, Score score, int indent) {
     Contrast contrast = score_compare(score, pin->score);
     double resolution = 100 * score_resolution(score);
     page_pad(page, indent);
-    page_add(page, style_of_pace(score, pin->score), "Against the baseline: %s.", label_pace(score, pin->score).text);
+    page_add(page, style_of_pace(score, pin->score), M_("Against the baseline: %s."),
+             label_pace(score, pin->score).text);
     if (contrast.pace == PACE_INCOMPARABLE)
-        page_add(page, STYLE_FAINT, " One is an estimate and the other a measurement.");
+        page_add(page, STYLE_FAINT, " " M_("One is an estimate and the other a measurement."));
     else if (contrast.pace == PACE_TOO_CLOSE)
         page_add(page, STYLE_FAINT,
-                 score.estimated    ? " The model cannot tell apart times within %.0f%%."
-                 : score.has_spread ? " Their spreads overlap, or they are within %.0f%%."
-                                    : " Single runs cannot be told apart within %.0f%%.",
+                 score.estimated    ? " " M_("The model cannot tell apart times within %.0f%%.")
+                 : score.has_spread ? " " M_("Their spreads overlap, or they are within %.0f%%.")
+                                    : " " M_("Single runs cannot be told apart within %.0f%%."),
                  resolution);
     if (contrast.pace != PACE_INCOMPARABLE && contrast.other_work) {
-        page_add(page, STYLE_FAINT, " It has another size, input or task than the baseline");
-        if (label_bandwidth(score).text[0] && label_bandwidth(pin->score).text[0])
-            page_add(page, STYLE_FAINT, ", and moves %s where that moved %s", label_bandwidth(score).text,
-                     label_bandwidth(pin->score).text);
-        page_add(page, STYLE_FAINT, ".");
+        Label own = label_bandwidth(score), pinned = label_bandwidth(pin->score);
+        page_add(page, STYLE_FAINT,
+                 own.text[0] && pinned.text[0]
+                     ? " " M_("It has another size, input or task than the baseline, and moves %s where that moved %s.")
+                     : " " M_("It has another size, input or task than the baseline."),
+                 own.text, pinned.text);
     }
     page_wrap(page, indent);
 }
@@ -104,15 +109,18 @@ void peak_paragraph(Page *page, const Lab *lab, Score score, int indent) {
         return;
     page_pad(page, indent);
     if (share.text[0])
-        page_add(page, STYLE_FAINT, "%s is %s of the peak, the %.0f GB/s that a large copy was measured at on %s%s.",
-                 bandwidth.text, share.text, lab_peak(lab), on_gpu ? "this GPU" : "a real ", on_gpu ? "" : card.text);
+        page_add(page, STYLE_FAINT,
+                 on_gpu ? M_("%s is %s of the peak, the %.0f GB/s that a large copy was measured at on this GPU.")
+                        : M_("%s is %s of the peak, the %.0f GB/s that a large copy was measured at on a real %s."),
+                 bandwidth.text, share.text, lab_peak(lab), card.text);
     else if (on_gpu)
-        page_add(page, STYLE_FAINT, "This GPU's peak bandwidth could not be measured: %s",
+        page_add(page, STYLE_FAINT, M_("This GPU's peak bandwidth could not be measured: %s"),
                  text_string(&lab->peak.message));
     else
-        page_add(page, STYLE_FAINT, "The profile of the %s has no measured peak to set %s against.", card.text,
+        page_add(page, STYLE_FAINT, M_("The profile of the %s has no measured peak to set %s against."), card.text,
                  bandwidth.text);
     if (lab_share_of_peak(lab, score) > 1)
-        page_add(page, STYLE_FAINT, " A kernel can pass that if it only reads, or if its data stays in the L2 cache.");
+        page_add(page, STYLE_FAINT,
+                 " " M_("A kernel can pass that if it only reads, or if its data stays in the L2 cache."));
     page_wrap(page, indent);
 }

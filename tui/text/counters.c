@@ -9,20 +9,20 @@
 static const double FAIR_EXCESS = 1.3, FAIR_IDLE_LANES = 8, FAIR_COLLISIONS = 0.25;
 
 typedef struct {
-    const char *name, *brief;
+    const char *name, *brief;             // the second is a format for the margin
     size_t requests, parts, fewest_parts; // the places of these counters
-    const char *part, *part_plural, *short_part;
+    bool in_wavefronts;                   // and not in sectors
 } Traffic;
 
 #define AT(counter) offsetof(Counters, counter)
 
 static const Traffic traffic[] = {
-    {"global loads", "ld", AT(global_load_requests), AT(global_load_sectors), AT(global_load_ideal_sectors), "sector",
-     "sectors", "sect"},
-    {"global stores", "st", AT(global_store_requests), AT(global_store_sectors), AT(global_store_ideal_sectors),
-     "sector", "sectors", "sect"},
-    {"shared memory", "sh", AT(shared_requests), AT(shared_wavefronts), AT(shared_ideal_wavefronts), "wavefront",
-     "wavefronts", "wf"},
+    {M_("global loads"), M_("ld %s sect"), AT(global_load_requests), AT(global_load_sectors),
+     AT(global_load_ideal_sectors), false},
+    {M_("global stores"), M_("st %s sect"), AT(global_store_requests), AT(global_store_sectors),
+     AT(global_store_ideal_sectors), false},
+    {M_("shared memory"), M_("sh %s wf"), AT(shared_requests), AT(shared_wavefronts), AT(shared_ideal_wavefronts),
+     true},
 };
 
 static uint64_t counter_at(const Counters *counters, size_t place) {
@@ -62,18 +62,26 @@ void counters_begin_row(Page *page, const char *name, int indent) {
     page_pad(page, indent + ROW_NAME_WIDTH);
 }
 
+// A mean takes the singular only if it is shown as 1.
+static uint64_t count_for_plural(double mean) {
+    return text_is(label_ratio(mean).text, "1") ? 1 : (uint64_t)fmax(round(mean), 2);
+}
+
 static void traffic_render(Page *page, const Counters *counters, const Traffic *kind, int indent) {
     uint64_t requests = counter_at(counters, kind->requests);
     double each = ratio(counters, kind->parts, kind->requests);
     if (!requests)
         return;
     counters_begin_row(page, kind->name, indent);
-    page_add(page, is_wasteful(counters, kind) ? STYLE_WARNING : STYLE_PLAIN, "%s %s a request", label_ratio(each).text,
-             text_is(label_ratio(each).text, "1") ? kind->part : kind->part_plural);
+    page_add(page, is_wasteful(counters, kind) ? STYLE_WARNING : STYLE_PLAIN,
+             kind->in_wavefronts ? MP_("%s wavefront a request", "%s wavefronts a request", count_for_plural(each))
+                                 : MP_("%s sector a request", "%s sectors a request", count_for_plural(each)),
+             label_ratio(each).text);
     if (is_wasteful(counters, kind))
-        page_add(page, STYLE_WARNING, ", where %s would do",
+        page_add(page, STYLE_WARNING, ", " M_("where %s would do"),
                  label_ratio(ratio(counters, kind->fewest_parts, kind->requests)).text);
-    page_add(page, STYLE_FAINT, "; %s request%s", label_count(requests).text, plural(requests));
+    page_add(page, STYLE_FAINT, "; ");
+    page_add(page, STYLE_FAINT, MP_("%s request", "%s requests", requests), label_count(requests).text);
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
 
@@ -81,14 +89,15 @@ static void atomics_render(Page *page, const Counters *counters, int indent) {
     bool global = counters->global_atomics > 0;
     if (atomics(counters) <= 0)
         return;
-    counters_begin_row(page, "atomics", indent);
+    counters_begin_row(page, M_("atomics"), indent);
     if (global)
-        page_add(page, STYLE_PLAIN, "%s global", label_count(counters->global_atomics).text);
+        page_add(page, STYLE_PLAIN, M_("%s global"), label_count(counters->global_atomics).text);
     if (counters->shared_atomics > 0)
-        page_add(page, STYLE_PLAIN, "%s%s shared", global ? ", " : "", label_count(counters->shared_atomics).text);
+        page_add(page, STYLE_PLAIN, "%s" M_("%s shared"), global ? ", " : "",
+                 label_count(counters->shared_atomics).text);
     if (collisions(counters) > 0)
         page_add(page, collisions(counters) > FAIR_COLLISIONS * atomics(counters) ? STYLE_WARNING : STYLE_PLAIN,
-                 "; %s collide within a warp", label_count((uint64_t)collisions(counters)).text);
+                 "; " M_("%s collide within a warp"), label_count((uint64_t)collisions(counters)).text);
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
 
@@ -96,12 +105,12 @@ static void lanes_render(Page *page, const Counters *counters, int indent) {
     double lanes = active_lanes(counters);
     if (lanes <= 0)
         return;
-    counters_begin_row(page, "active lanes", indent);
-    page_add(page, lanes < WARP_SIZE - FAIR_IDLE_LANES ? STYLE_WARNING : STYLE_PLAIN, "%s of 32",
+    counters_begin_row(page, M_("active lanes"), indent);
+    page_add(page, lanes < WARP_SIZE - FAIR_IDLE_LANES ? STYLE_WARNING : STYLE_PLAIN, M_("%s of 32"),
              label_ratio(lanes).text);
     if (counters->divergent_branches > 0)
-        page_add(page, STYLE_PLAIN, "; %s of %s branches diverge", label_count(counters->divergent_branches).text,
-                 label_count(counters->branches).text);
+        page_add(page, STYLE_PLAIN, "; " M_("%s of %s branches diverge"),
+                 label_count(counters->divergent_branches).text, label_count(counters->branches).text);
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
 
@@ -128,7 +137,7 @@ void counters_memory_render(Page *page, const Counters *counters, int indent) {
             continue;
         }
         counters_begin_row(page, kind->name, indent);
-        page_add(page, STYLE_WARNING, "%s-way bank conflicts",
+        page_add(page, STYLE_WARNING, M_("%s-way bank conflicts"),
                  label_ratio(ratio(counters, kind->parts, kind->fewest_parts)).text);
         page_wrap(page, indent + ROW_NAME_WIDTH);
     }
@@ -136,27 +145,32 @@ void counters_memory_render(Page *page, const Counters *counters, int indent) {
 }
 
 void counters_warp_render(Page *page, const LaunchRecord *launch, int indent) {
-    static const char *const kinds[][2] = {{"PTX instruction", "s"}, {"branch", "es"}, {"barrier", "s"}};
+
     const Counters *counters = launch->counters;
     const uint64_t counts[] = {counters->warp_instructions, counters->branches, counters->barriers};
     if (!counters->warp_instructions)
         return;
     int64_t warps_a_block = (shape_volume(launch->block) + WARP_SIZE - 1) / WARP_SIZE;
-    counters_begin_row(page, "a warp runs", indent);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+    counters_begin_row(page, M_("a warp runs"), indent);
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
         double mean = (double)counts[i] / (double)shape_volume(launch->grid) / (double)warps_a_block;
         Label number = mean < 10 ? label_ratio(mean) : label_count((uint64_t)llround(mean));
-        if (mean > 0)
-            page_add(page, STYLE_PLAIN, "%s%s %s%s", i ? ", " : "", number.text, kinds[i][0],
-                     text_is(number.text, "1") ? "" : kinds[i][1]);
+        if (mean <= 0)
+            continue;
+        uint64_t count = count_for_plural(mean);
+        page_add(page, STYLE_PLAIN, "%s", i ? ", " : "");
+        page_add(page, STYLE_PLAIN,
+                 i == 0   ? MP_("%s PTX instruction", "%s PTX instructions", count)
+                 : i == 1 ? MP_("%s branch", "%s branches", count)
+                          : MP_("%s barrier", "%s barriers", count),
+                 number.text);
     }
     page_wrap(page, indent + ROW_NAME_WIDTH);
 }
 
-static Figure figure(bool wasteful, const char *before, double value, const char *after) {
+static Figure figure(bool wasteful, const char *format, double value) {
     Figure made = {.wasteful = wasteful};
-    snprintf(made.brief.text, sizeof made.brief.text, "%s%s%.20s%s", before, before[0] ? " " : "",
-             label_ratio(value).text, after);
+    text_print(made.brief.text, sizeof made.brief.text, format, label_ratio(value).text);
     return made;
 }
 
@@ -164,24 +178,23 @@ int counters_figures(const Counters *counters, Figure figures[MOST_FIGURES]) {
     int count = 0;
     for (const Traffic *kind = traffic; kind < traffic + COUNT_OF(traffic); kind++) {
         double each = ratio(counters, kind->parts, kind->requests);
-        Label unit;
-        snprintf(unit.text, sizeof unit.text, " %s", kind->short_part);
+
         if (each > 0)
-            figures[count++] = figure(is_wasteful(counters, kind), kind->brief, each, unit.text);
+            figures[count++] = figure(is_wasteful(counters, kind), kind->brief, each);
     }
     if (atomics(counters) > 0) {
         double share = collisions(counters) / atomics(counters);
-        figures[count++] = share > FAIR_COLLISIONS ? figure(true, "", (double)(int)(100 * share), "% collide")
-                                                   : (Figure){{"atomic"}, false};
+        figures[count++] = share > FAIR_COLLISIONS ? figure(true, M_("%s%% collide"), (double)(int)(100 * share))
+                                                   : (Figure){{M_("atomic")}, false};
     }
     double diverging = ratio(counters, AT(divergent_branches), AT(branches)), lanes = active_lanes(counters);
     if (diverging >= 0.01)
-        figures[count++] = figure(false, "", (double)(int)(100 * diverging), "% diverge");
+        figures[count++] = figure(false, M_("%s%% diverge"), (double)(int)(100 * diverging));
     // Idle lanes are worth a figure where they waste a request, and not on every line around it.
     if (count && lanes > 0 && lanes < WARP_SIZE - FAIR_IDLE_LANES)
-        figures[count++] = figure(true, "", lanes, text_is(label_ratio(lanes).text, "1") ? " lane" : " lanes");
+        figures[count++] = figure(true, MP_("%s lane", "%s lanes", count_for_plural(lanes)), lanes);
     if (counters->barriers > 0)
-        figures[count++] = (Figure){{"barrier"}, false};
+        figures[count++] = (Figure){{M_("barrier")}, false};
     return count;
 }
 

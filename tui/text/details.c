@@ -5,22 +5,28 @@
 
 enum { MOST_LAUNCHES_SHOWN = 32, MOST_ALIKE_SHOWN = 4, MOST_KERNELS_ANALYSED = 6 };
 
-void params_render(Page *page, Style style, const json_t *params) {
-    const char *name = NULL, *space = "";
+const char *params_words(Arena *arena, const json_t *params) {
+    const char *name = NULL, *words = "";
     json_t *value = NULL;
     json_object_foreach((json_t *)params, name, value) {
         Shape shape;
-        page_add(page, style, "%s%s=%s", space, name,
-                 json_is_string(value)          ? json_string_value(value)
-                 : json_to_shape(value, &shape) ? shape_label(shape).text
-                                                : parameter_label(&(Parameter){0}, json_integer_value(value)).text);
-        space = " ";
+        words = arena_format(arena, "%s%s%s=%s", words, words[0] ? " " : "", name,
+                             json_is_string(value) ? json_string_value(value)
+                             : json_to_shape(value, &shape)
+                                 ? shape_label(shape).text
+                                 : parameter_label(&(Parameter){0}, json_integer_value(value)).text);
     }
+    return words;
+}
+
+void params_render(Page *page, Style style, const json_t *params) {
+    page_add(page, style, "%s", params_words(&page->arena, params));
 }
 
 // A GPU's name is spelt out: an H100, a T4.
-static const char *article_of(const char *name) {
-    return strchr("AEFHILMNORSX", name[0]) ? "an" : "a";
+static const char *with_article(Arena *arena, const char *card) {
+    // TRANSLATORS: a GPU's name, with the article that English gives it by its first letter.
+    return arena_format(arena, strchr("AEFHILMNORSX", card[0]) ? M_("an %s") : M_("a %s"), card);
 }
 
 void estimates_note_render(Page *page, const Lab *lab) {
@@ -34,11 +40,13 @@ void estimates_paragraph(Page *page, const Lab *lab, bool any) {
     if (any || lab->options.worker.no_analysis)
         page_gap(page);
     if (any)
-        page_add(page, STYLE_FAINT, "Times with ~ are estimated for %s %s%s.",
-                 article_of(gpu_short_name(lab->profile.name).text), gpu_short_name(lab->profile.name).text,
-                 lab->profile.calibrated ? ", not measured" : " from its data sheet: not measured, and not calibrated");
+        page_add(page, STYLE_FAINT,
+                 lab->profile.calibrated
+                     ? M_("Times with ~ are estimated for %s, not measured.")
+                     : M_("Times with ~ are estimated for %s from its data sheet: not measured, and not calibrated."),
+                 with_article(&page->arena, gpu_short_name(lab->profile.name).text));
     else if (lab->options.worker.no_analysis)
-        page_add(page, STYLE_FAINT, "The analysis is off, so races go unseen and nothing is counted or estimated.");
+        page_add(page, STYLE_FAINT, M_("The analysis is off, so races go unseen and nothing is counted or estimated."));
     else
         return;
     page_wrap(page, 0);
@@ -61,9 +69,8 @@ void result_verdict_render(Page *page, const Result *result, int indent) {
         const Finding *finding = &findings->items[i];
         if (finding->params && !labelled) {
             page_pad(page, indent);
-            page_add(page, STYLE_WARNING, "Found by the simulator, at ");
-            params_render(page, STYLE_WARNING, finding->params);
-            page_add(page, STYLE_WARNING, ":");
+            page_add(page, STYLE_WARNING, M_("Found by the simulator, at %s:"),
+                     params_words(&page->arena, finding->params));
             page_wrap(page, indent);
             labelled = true;
         }
@@ -88,7 +95,7 @@ static void launches_render(Page *page, const Result *result, int indent) {
         page_add(page, STYLE_CODE, "%s", launch->kernel);
         launch_facts_render(page, launch, result->simulated);
         if (!result->simulated && launch->occupancy_percent > 0)
-            page_add(page, STYLE_PLAIN, ", theoretical occupancy %.0f%%", launch->occupancy_percent);
+            page_add(page, STYLE_PLAIN, ", " M_("theoretical occupancy %.0f%%"), launch->occupancy_percent);
         page_wrap(page, indent + 2);
         if (result->simulated && is_first_of_its_kernel(&result->launches, i))
             launch_analysis_render(page, launch, indent + 2);
@@ -99,11 +106,16 @@ static void launches_render(Page *page, const Result *result, int indent) {
             alike++;
         if (alike > MOST_ALIKE_SHOWN)
             page_paragraph(page, STYLE_STRONG, indent,
-                           arena_format(&page->arena, "That is the first of %zu such launches in a row.", alike));
+                           arena_format(&page->arena,
+                                        MP_("That is the first of %zu such launch in a row.",
+                                            "That is the first of %zu such launches in a row.", alike),
+                                        alike));
         i += alike > MOST_ALIKE_SHOWN ? alike : 1;
     }
     if (i < count)
-        page_paragraph(page, STYLE_FAINT, indent, arena_format(&page->arena, "and %zu more launches", count - i));
+        page_paragraph(
+            page, STYLE_FAINT, indent,
+            arena_format(&page->arena, MP_("and %zu more launch", "and %zu more launches", count - i), count - i));
 }
 
 // What limits a small launch need not limit a large one, so that is told only of the size that was timed.
@@ -128,17 +140,16 @@ static void simulation_render(Page *page, const Lab *lab, int variant, int inden
     const Simulation *simulation = lab->results[variant].simulation;
     const char *failure = simulation ? text_string(&simulation->failure) : "";
     if (lab_is_simulating(lab, variant))
-        page_paragraph(page, STYLE_WARNING, indent, "Counters and findings are to come from the simulator…");
+        page_paragraph(page, STYLE_WARNING, indent, M_("Counters and findings are to come from the simulator…"));
     else if (lab->simulations[variant].state == RESULT_STOPPED)
-        page_paragraph(page, STYLE_WARNING, indent, "The simulator was stopped before it could look for races.");
+        page_paragraph(page, STYLE_WARNING, indent, M_("The simulator was stopped before it could look for races."));
     if (!simulation || (!failure[0] && !simulation->launches.count))
         return;
     page_pad(page, indent);
     page_add(page, STYLE_WARNING,
-             failure[0] ? "No counters or findings: the simulated %s failed at " : "Counted on a simulated %s, at ",
-             gpu_short_name(lab->profile.name).text);
-    params_render(page, STYLE_WARNING, simulation->params);
-    page_add(page, STYLE_WARNING, ": %s", failure);
+             failure[0] ? M_("No counters or findings: the simulated %s failed at %s: %s")
+                        : M_("Counted on a simulated %s, at %s:"),
+             gpu_short_name(lab->profile.name).text, params_words(&page->arena, simulation->params), failure);
     page_wrap(page, indent);
     kernels_render(page, &simulation->launches, simulation->same_size, indent);
 }
@@ -147,25 +158,28 @@ static void timing_render(Page *page, const Lab *lab, const Result *result, int 
     const Result *baseline = lab_baseline(lab);
     page_pad(page, indent);
     if (result->simulated)
-        page_add(page, STYLE_FAINT, "Estimated at %s in all.", label_time_as(result->time, true).text);
+        page_add(page, STYLE_FAINT, M_("Estimated at %s in all."), label_time_as(result->time, true).text);
     else
-        page_add(page, STYLE_FAINT, "Median of %d run%s, %s, the middle half from %s to %s.", result->repeats,
-                 plural((uint64_t)result->repeats), label_time(result->time).text, label_time(result->time_low).text,
+        page_add(page, STYLE_FAINT,
+                 MP_("Median of %d run, %s, the middle half from %s to %s.",
+                     "Median of %d runs, %s, the middle half from %s to %s.", result->repeats),
+                 result->repeats, label_time(result->time).text, label_time(result->time_low).text,
                  label_time(result->time_high).text);
     if (result->host_time > 0)
-        page_add(page, STYLE_FAINT, " Of that, %s is for the CPU, reckoned from how many numbers it adds.",
+        page_add(page, STYLE_FAINT, " " M_("Of that, %s is for the CPU, reckoned from how many numbers it adds."),
                  label_time_as(result->host_time, true).text);
     if (!lab->pin.params && baseline && baseline != result && result->verdict == VERDICT_CORRECT &&
         lab_can_compare(lab, result))
         page_add(page, STYLE_FAINT,
-                 results_too_close(baseline, result) ? " Too close to call against %s." : " The speed-up is over %s.",
+                 results_too_close(baseline, result) ? " " M_("Too close to call against %s.")
+                                                     : " " M_("The speed-up is over %s."),
                  lab_variant(lab, (int)(baseline - lab->results))->name);
     page_wrap(page, indent);
 }
 
 static void kernel_details_render(Page *page, const Lab *lab, const Result *result, int indent) {
     if (result->printed.length) {
-        page_paragraph(page, STYLE_STRONG, indent, "The kernel printed:");
+        page_paragraph(page, STYLE_STRONG, indent, M_("The kernel printed:"));
         page_paragraph(page, STYLE_CODE, indent, result->printed.data);
     }
     launches_render(page, result, indent);
@@ -178,8 +192,8 @@ void result_details_render(Page *page, const Lab *lab, int variant, int indent) 
     const Result *result = &lab->results[variant];
     if (result->plan.lock_step && result->plan.request) {
         page_pad(page, indent);
-        page_add(page, STYLE_WARNING, "Simulated in lock-step, as GPUs ran before Volta, at ");
-        params_render(page, STYLE_WARNING, result->params);
+        page_add(page, STYLE_WARNING, M_("Simulated in lock-step, as GPUs ran before Volta, at %s"),
+                 params_words(&page->arena, result->params));
         page_wrap(page, indent);
     }
     if (result->state == RESULT_DONE)

@@ -6,7 +6,7 @@
 enum { DOTS_HIGH = 5, LARGEST = 4 };
 
 // The ~ of an estimate is not to be recognised in so few dots.
-static const char estimate[] = "about ";
+static const char estimate[] = M_("about") " ";
 
 typedef struct {
     wchar_t character;
@@ -56,7 +56,7 @@ int digits_height(int size) {
 
 int digits_width(const char *text, int size) {
     if (text[0] == '~')
-        return (int)strlen(estimate) + digits_width(text + 1, size);
+        return text_width(estimate) + digits_width(text + 1, size);
     int dots = -1;
     for (const char *end = text + strlen(text); text < end;) {
         const Letter *letter = letter_of(text_next(&text, end));
@@ -84,7 +84,7 @@ void digits_render(Page *page, Style style, int indent, const char *text, int si
     for (int line = 0; line < digits_height(size); line++) {
         page_pad(page, indent);
         if (estimated)
-            page_add(page, style, "%*s", (int)strlen(estimate), line == digits_height(size) / 2 ? estimate : "");
+            page_add_padded(page, style, text_width(estimate), line == digits_height(size) / 2 ? estimate : "");
         for (const char *at = text + estimated, *end = text + strlen(text); at < end;) {
             const Letter *letter = letter_of(text_next(&at, end));
             for (int column = 0; column < (int)strlen(letter->dots[0]) * dot_width(size); column++)

@@ -10,7 +10,7 @@ enum { FIRST_LINES = 16, LAST_LINES = 4 }; // of what an answer prints
 void hints_render(Page *page, const Exercise *exercise, int first, int end) {
     for (int i = first; i < end && i < exercise->hint_count; i++) {
         page_gap(page);
-        page_add(page, STYLE_HEADING, "Hint %d of %d", i + 1, exercise->hint_count);
+        page_add(page, STYLE_HEADING, M_("Hint %d of %d"), i + 1, exercise->hint_count);
         page_end(page);
         markdown_render(page, exercise->hints[i]);
     }
@@ -18,7 +18,7 @@ void hints_render(Page *page, const Exercise *exercise, int first, int end) {
 
 void solution_render(Page *page, const Exercise *exercise) {
     page_gap(page);
-    page_paragraph(page, STYLE_HEADING, 0, "A solution");
+    page_paragraph(page, STYLE_HEADING, 0, M_("A solution"));
     page_gap(page);
     code_render(page, exercise->solution.text, true, true);
 }
@@ -26,17 +26,18 @@ void solution_render(Page *page, const Exercise *exercise) {
 void grade_summary_render(Page *page, const Grader *grader) {
     int cases = grader->lesson->exercise->case_count;
     if (grader->state == GRADE_RUNNING) {
-        page_add(page, STYLE_WARNING, "Grading: case %d of %d…", grader->at + 1, cases);
+        page_add(page, STYLE_WARNING, M_("Grading: case %d of %d…"), grader->at + 1, cases);
     } else if (grader->state == GRADE_PASSED) {
-        page_add(page, STYLE_GOOD, "✓ Passed all %d case%s.", cases, plural((uint64_t)cases));
+        page_add(page, STYLE_GOOD, "✓ %s",
+                 arena_format(&page->arena, MP_("Passed %d case.", "Passed all %d cases.", cases), cases));
     } else if (grader->state == GRADE_IMPOSSIBLE) {
-        page_add(page, STYLE_BAD, "! It cannot be graded.");
+        page_add(page, STYLE_BAD, "! " M_("It cannot be graded."));
     } else if (!grader->is_started) {
-        page_add(page, STYLE_WARNING, "Not started.");
+        page_add(page, STYLE_WARNING, M_("Not started."));
     } else if (text_is(grader->reason, "compile")) {
-        page_add(page, STYLE_BAD, "✗ It does not compile.");
+        page_add(page, STYLE_BAD, "✗ " M_("It does not compile."));
     } else {
-        page_add(page, STYLE_BAD, "✗ Case %d of %d fails: %s.", grader->failed_case + 1, cases, grader->reason);
+        page_add(page, STYLE_BAD, "✗ " M_("Case %d of %d fails: %s."), grader->failed_case + 1, cases, grader->reason);
     }
 }
 
@@ -47,7 +48,8 @@ static void printed_render(Page *page, const Grader *grader) {
         return;
     Arena arena = {0};
     int lines = typed_line_of(printed, strlen(printed) - 1);
-    page_add(page, STYLE_FAINT, "  In case %d it printed:", grader->failed_case < 0 ? 1 : grader->failed_case + 1);
+    page_add(page, STYLE_FAINT, "  " M_("In case %d it printed:"),
+             grader->failed_case < 0 ? 1 : grader->failed_case + 1);
     page_end(page);
     char *rest = arena_string(&arena, printed);
     for (int line = 0; line < lines; line++) {
@@ -67,7 +69,7 @@ void grade_render(Page *page, const Grader *grader) {
         Text words = {0};
         settings_describe(&settings, &words);
         if (!grader->is_started)
-            page_add(page, STYLE_PLAIN, "\nThis is still the starter, which fails case %d: %s.",
+            page_add(page, STYLE_PLAIN, "\n" M_("This is still the starter, which fails case %d: %s."),
                      grader->failed_case + 1, grader->reason);
         page_add(page, STYLE_PLAIN, "\n%s", words.data);
         text_free(&words);

@@ -54,6 +54,20 @@ void page_add(Page *page, Style style, const char *format, ...) {
     text_free(&raw);
 }
 
+void page_add_padded(Page *page, Style style, int width, const char *text) {
+    int spare = abs(width) > text_width(text) ? abs(width) - text_width(text) : 0;
+    page_add(page, style, "%*s%s%*s", width > 0 ? spare : 0, "", text, width < 0 ? spare : 0, "");
+}
+
+const char *page_take_words(Page *page, Arena *arena) {
+    wchar_t *characters = ARENA_NEW(&page->arena, wchar_t, page->open.count + 1);
+    for (int i = 0; i < page->open.count; i++)
+        characters[i] = page->open.cells[i].character;
+    const char *words = arena_format(arena, "%ls", characters);
+    page_free(page);
+    return words;
+}
+
 void page_pad(Page *page, int column) {
     for (int at = page_column(page); at < column; at++)
         page_put(page, STYLE_PLAIN, L' ');

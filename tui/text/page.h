@@ -3,6 +3,9 @@
 #include "base/arena.h"
 #include "base/text.h"
 
+// An item of the bottom line: a key, a space, and what the key does.
+#define HINT(msgid) M_(msgid) "|"
+
 typedef enum {
     STYLE_PLAIN,
     STYLE_STRONG,
@@ -99,6 +102,7 @@ void page_put(Page *page, Style style, wchar_t character);
 void page_paint(Page *page, Cell cell); // of one column, and no foreign text
 void page_append(Page *page, Style style, const char *bytes, size_t length);
 void page_add(Page *page, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void page_add_padded(Page *page, Style style, int width, const char *text); // as %*s does, but by columns
 void page_pad(Page *page, int column);
 void page_copy_line(Page *page, const Page *from, int line);
 int page_column(const Page *page);
@@ -115,4 +119,5 @@ void page_paragraph(Page *page, Style style, int indent, const char *text);
 void page_join(Page *page, const Page *left, const Page *right, int column); // their lines, side by side
 void page_gap(Page *page); // one empty line, unless the page is empty or ends with one
 
-void page_text(const Page *page, Text *text); // without its styles
+const char *page_take_words(Page *page, Arena *arena); // the open line, as a value for a message; it frees the page
+void page_text(const Page *page, Text *text);          // without its styles

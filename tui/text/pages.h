@@ -26,7 +26,9 @@ void device_render(Page *page, const Lab *lab); // adds to the open line
 // details.c. One result in full, or only its message and findings.
 void result_details_render(Page *page, const Lab *lab, int variant, int indent);
 void result_verdict_render(Page *page, const Result *result, int indent);
-void estimates_note_render(Page *page, const Lab *lab);            // what a ~ means, if the results can have any
+void estimates_note_render(Page *page, const Lab *lab); // what a ~ means, if the results can have any
+const char *params_words(Arena *arena, const json_t *params);
+const char *verdict_words(const Result *result);
 void params_render(Page *page, Style style, const json_t *params); // adds to the open line
 
 // program_results.c. What a program printed, and what it had the GPU do.

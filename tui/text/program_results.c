@@ -31,7 +31,8 @@ static void add_first(Page *page, const Group *group) {
         return;
     }
     page_add(page, STYLE_CODE, "%s", kernel_short_name(&page->arena, launch->kernel));
-    page_add(page, STYLE_PLAIN, ": grid %s, block %s", shape_label(launch->grid).text, shape_label(launch->block).text);
+    page_add(page, STYLE_PLAIN, ": " M_("grid %s, block %s"), shape_label(launch->grid).text,
+             shape_label(launch->block).text);
 }
 
 static void groups_render(Page *page, Groups groups, bool estimated, int indent) {
@@ -39,14 +40,15 @@ static void groups_render(Page *page, Groups groups, bool estimated, int indent)
         page_pad(page, indent);
         add_first(page, group);
         if (group->count > 1)
-            page_add(page, STYLE_PLAIN, ", %zu times", group->count);
+            page_add(page, STYLE_PLAIN, ", %s",
+                     arena_format(&page->arena, MP_("%zu time", "%zu times", group->count), group->count));
         if (group->time > 0)
-            page_add(page, STYLE_PLAIN, ", %s%s", label_time_as(group->time, estimated).text,
-                     group->count > 1 ? " in all" : "");
+            page_add(page, STYLE_PLAIN, group->count > 1 ? ", " M_("%s in all") : ", %s",
+                     label_time_as(group->time, estimated).text);
         page_wrap(page, indent + 2);
     }
     if (groups.others)
-        page_paragraph(page, STYLE_FAINT, indent, arena_format(&page->arena, "and %zu more", groups.others));
+        page_paragraph(page, STYLE_FAINT, indent, arena_format(&page->arena, M_("and %zu more"), groups.others));
 }
 
 static ProgramTime time_meant(const Result *result) {
@@ -58,26 +60,27 @@ static void add_share(Page *page, const Result *result, double time) {
     if (result->time > 0)
         page_add(page, STYLE_STRONG, ", %s", label_time_as(time, result->simulated).text);
     if (result->time > 0 && time_meant(result) == TIME_SUM)
-        page_add(page, STYLE_STRONG, ", %.1f%% of the time", 100 * time / result->time);
+        page_add(page, STYLE_STRONG, ", " M_("%.1f%% of the time"), 100 * time / result->time);
 }
 
 static void work_render(Page *page, const Result *result, int indent) {
     static const char *const meanings[] = {
-        [TIME_SUM] = "The time is the sum of the kernels and copies of a single run.",
-        [TIME_KERNELS] = "The time is the sum of the kernels of a single run, without the copies.",
-        [TIME_BUSY] = "The time is how long the GPU was busy in a single run. Work that overlaps counts once.",
-        [TIME_PRINTED] = "The time is the one that the program printed, whether or not it has timed the right thing."};
+        [TIME_SUM] = M_("The time is the sum of the kernels and copies of a single run."),
+        [TIME_KERNELS] = M_("The time is the sum of the kernels of a single run, without the copies."),
+        [TIME_BUSY] = M_("The time is how long the GPU was busy in a single run. Work that overlaps counts once."),
+        [TIME_PRINTED] =
+            M_("The time is the one that the program printed, whether or not it has timed the right thing.")};
     size_t launches = result->launches.count, copies = result->copies.count;
     if (launches) {
         page_pad(page, indent);
-        page_add(page, STYLE_STRONG, "%zu launch%s", launches, launches == 1 ? "" : "es");
+        page_add(page, STYLE_STRONG, MP_("%zu launch", "%zu launches", launches), launches);
         add_share(page, result, launches_time(&result->launches));
         page_wrap(page, indent);
         groups_render(page, groups_of_launches(&result->launches), result->simulated, indent + 2);
     }
     if (copies) {
         page_pad(page, indent);
-        page_add(page, STYLE_STRONG, "%zu cop%s, %s", copies, copies == 1 ? "y" : "ies",
+        page_add(page, STYLE_STRONG, MP_("%zu copy, %s", "%zu copies, %s", copies), copies,
                  label_bytes(copies_bytes(&result->copies)).text);
         add_share(page, result, copies_time(&result->copies));
         page_wrap(page, indent);
@@ -108,7 +111,7 @@ static void command_render(Page *page, const Result *result, int indent) {
 void program_details_render(Page *page, const Result *result, int indent) {
     if (result->state == RESULT_RUNNING && result->phase == PHASE_BUILDING)
         page_paragraph(page, STYLE_FAINT, indent,
-                       "nvcc is building the program. That takes seconds, and is done once for each source.");
+                       M_("nvcc is building the program. That takes seconds, and is done once for each source."));
     if (result->printed.length) {
         command_render(page, result, indent);
         page_paragraph(page, STYLE_CODE, indent,
@@ -119,8 +122,9 @@ void program_details_render(Page *page, const Result *result, int indent) {
 
 void program_summary_render(Page *page, const Result *result) {
     size_t launches = result->launches.count, copies = result->copies.count;
-    page_add(page, STYLE_FAINT, "%zu launch%s, %zu cop%s", launches, launches == 1 ? "" : "es", copies,
-             copies == 1 ? "y" : "ies");
+    page_add(page, STYLE_FAINT, MP_("%zu launch", "%zu launches", launches), launches);
+    page_add(page, STYLE_FAINT, ", ");
+    page_add(page, STYLE_FAINT, MP_("%zu copy", "%zu copies", copies), copies);
     if (copies)
         page_add(page, STYLE_FAINT, ", %s", label_bytes(copies_bytes(&result->copies)).text);
 }

@@ -12,13 +12,13 @@ enum { GFLOPS_WIDTH = 14, UNCHECKED_WIDTH = 12, SHARE_WIDTH = 5, OF_PEAK_WIDTH =
 static bool link_render(Page *page, const Link *link) {
     int waited = (int)(clock_seconds() - link->since);
     if (link->state == LINK_QUEUED)
-        page_add(page, STYLE_WARNING, "waiting in the queue %d:%02d", waited / 60, waited % 60);
+        page_add(page, STYLE_WARNING, M_("waiting in the queue %d:%02d"), waited / 60, waited % 60);
     else if (link->state == LINK_CONNECTING || link->state == LINK_PAUSING)
-        page_add(page, STYLE_WARNING, "%sconnecting…", link->was_up ? "re" : "");
+        page_add(page, STYLE_WARNING, link->was_up ? M_("reconnecting…") : M_("connecting…"));
     else if (link->state == LINK_DOWN && link->released)
-        page_add(page, STYLE_FAINT, "idle · given back");
+        page_add(page, STYLE_FAINT, M_("idle · given back"));
     else if (link->state == LINK_DOWN && link->losses)
-        page_add(page, STYLE_BAD, "not connected");
+        page_add(page, STYLE_BAD, M_("not connected"));
     else
         return false;
     return true;
@@ -28,15 +28,15 @@ void device_render(Page *page, const Lab *lab) {
     const Link *link = lab->options.worker.link;
     if (link && !link->tell && link_render(page, link))
         return;
-    page_add(page, STYLE_FAINT, "%s", link && lab->has_device ? "remote " : "");
+    page_add(page, STYLE_FAINT, "%s", link && lab->has_device ? M_("remote") " " : "");
     const char *name = lab->device + (text_starts(lab->device, "NVIDIA ") ? strlen("NVIDIA ") : 0);
     if (!lab->has_device)
-        page_add(page, STYLE_FAINT, lab->runner.failed ? "theory only" : "looking for a GPU…");
+        page_add(page, STYLE_FAINT, lab->runner.failed ? M_("theory only") : M_("looking for a GPU…"));
     else if (lab->settings.target == ON_GPU)
-        page_add(page, STYLE_GOOD, "%s · measured", name);
+        page_add(page, STYLE_GOOD, "%s · " M_("measured"), name);
     else
-        page_add(page, STYLE_WARNING, "simulated %s%s", gpu_short_name(lab->device).text,
-                 lab->options.worker.lock_step ? " · lock-step" : "");
+        page_add(page, STYLE_WARNING, M_("simulated %s") "%s", gpu_short_name(lab->device).text,
+                 lab->options.worker.lock_step ? " · " M_("lock-step") : "");
 }
 
 static void add_speed_up(Page *page, const Result *result, const Result *baseline) {
@@ -54,7 +54,7 @@ static bool has_bar(const Lab *lab, const Result *result) {
 }
 
 static Label pace_of(const Lab *lab, int row) {
-    return lab_is_pinned(lab, row)   ? (Label){"baseline"}
+    return lab_is_pinned(lab, row)   ? (Label){M_("baseline")}
            : lab_meets_pin(lab, row) ? label_pace(result_score(&lab->results[row]), lab->pin.score)
                                      : (Label){""};
 }
@@ -63,12 +63,14 @@ static Label pace_of(const Lab *lab, int row) {
 static void add_pace(Page *page, const Lab *lab, int row) {
     Score score = result_score(&lab->results[row]);
     Label pace = pace_of(lab, row);
-    const char *text = pace.text, *caveat = strstr(text, ", ");
+    Contrast contrast = score_compare(score, lab->pin.score);
+    bool has_caveat = contrast.other_work && contrast.pace != PACE_INCOMPARABLE && !lab_is_pinned(lab, row);
+    const char *text = pace.text;
     int room = page->width - page_column(page) - 1;
-    if (caveat && text_width(text) > room && strstr(text, "x "))
-        text = strstr(text, "x ") + 2;
-    if (caveat && text_width(text) > room)
-        text = caveat + 2;
+    if (has_caveat && text_width(text) > room && contrast.pace != PACE_TOO_CLOSE)
+        text = contrast.pace == PACE_FASTER ? M_("faster, other work") : M_("slower, other work");
+    if (has_caveat && text_width(text) > room)
+        text = M_("other work");
     page_add(page, lab_is_pinned(lab, row) ? STYLE_ACCENT : style_of_pace(score, lab->pin.score), " %s", text);
 }
 
@@ -108,7 +110,7 @@ static void add_bar_and_bandwidth(Page *page, const Lab *lab, const Result *resu
                    room < LONGEST_BAR ? room : LONGEST_BAR);
     right_render(page, STYLE_PLAIN, bandwidth, bandwidth ? label_bandwidth(score).text : "");
     right_render(page, STYLE_PLAIN, share, share ? label_share(lab, score).text : "");
-    right_render(page, STYLE_FAINT, words, words && label_share(lab, score).text[0] ? "of peak" : "");
+    right_render(page, STYLE_FAINT, words, words && label_share(lab, score).text[0] ? M_("of peak") : "");
     right_render(page, STYLE_PLAIN, gflops, gflops ? label_gflops(score).text : "");
 }
 
@@ -120,9 +122,9 @@ static void add_figures(Page *page, const Lab *lab, int row) {
     if (has_bar(lab, result))
         add_bar_and_bandwidth(page, lab, result);
     else if (result->plan.lock_step)
-        page_add(page, STYLE_WARNING, "simulated, in lock-step");
+        page_add(page, STYLE_WARNING, M_("simulated, in lock-step"));
     else if (!lab_meets_pin(lab, row))
-        page_add(page, STYLE_FAINT, "other work than the rows above");
+        page_add(page, STYLE_FAINT, M_("other work than the rows above"));
     if (lab_meets_pin(lab, row))
         add_pace(page, lab, row);
     else if (has_bar(lab, result))
@@ -159,20 +161,26 @@ static void add_finding(Page *page, const Lab *lab, const Result *result) {
         shown++;
     page_add(page, verdict_style(result), "%s ", marks[result->verdict]);
     if (result->plan.lock_step)
-        page_add(page, STYLE_FAINT, "(%sin lock-step) ", lab->settings.target == ON_GPU ? "simulated, " : "");
+        page_add(page, STYLE_FAINT, "(%s) ",
+                 lab->settings.target == ON_GPU ? M_("simulated, in lock-step") : M_("in lock-step"));
     finding_summary_render(page, &result->findings.items[shown < count ? shown : 0]);
     if (count > 1)
-        page_add(page, STYLE_FAINT, ", and %d more", count - 1);
+        page_add(page, STYLE_FAINT, ", " M_("and %d more"), count - 1);
+}
+
+const char *verdict_words(const Result *result) {
+    static const char *const words[] = {
+        [VERDICT_CORRECT] = M_("correct"), [VERDICT_WRONG] = M_("wrong"), [VERDICT_ERROR] = M_("error")};
+    return result->verdict == VERDICT_CORRECT && result->plan.unchecked ? M_("unchecked") : words[result->verdict];
 }
 
 static void add_verdict(Page *page, const Result *result) {
     Style style = verdict_style(result);
     int start = page_column(page);
     if (result->plan.expected == VERDICT_ERROR)
-        page_add(page, style, "- not run");
+        page_add(page, style, "- " M_("not run"));
     else
-        page_add(page, style, "%s %s", is_unchecked(result) ? "?" : marks[result->verdict],
-                 verdict_name(result, result->verdict));
+        page_add(page, style, "%s %s", is_unchecked(result) ? "?" : marks[result->verdict], verdict_words(result));
     page_pad(page, start + (result->plan.unchecked ? UNCHECKED_WIDTH : VERDICT_WIDTH));
 }
 
@@ -183,12 +191,13 @@ static void add_summary(Page *page, const Result *result) {
     if (result->verdict != VERDICT_CORRECT)
         page_add(page, STYLE_PLAIN, "%s", text_string(&result->message));
     else if (count)
-        page_add(page, STYLE_FAINT, "%s block%s of %s", shape_label(first->grid).text,
-                 plural((uint64_t)shape_volume(first->grid)), shape_label(first->block).text);
+        page_add(page, STYLE_FAINT, MP_("%s block of %s", "%s blocks of %s", shape_volume(first->grid)),
+                 shape_label(first->grid).text, shape_label(first->block).text);
     else
-        page_add(page, STYLE_FAINT, "on the host");
+        page_add(page, STYLE_FAINT, M_("on the host"));
     if (result->verdict == VERDICT_CORRECT && count > 1)
-        page_add(page, STYLE_FAINT, ", %zu launches", count);
+        page_add(page, STYLE_FAINT, ", %s",
+                 arena_format(&page->arena, MP_("%zu launch", "%zu launches", count), count));
 }
 
 void result_rows_render(Page *page, const Lab *lab, int selected) {
@@ -208,7 +217,8 @@ void result_rows_render(Page *page, const Lab *lab, int selected) {
         if (result->state == RESULT_RUNNING) {
             add_progress(page, result);
         } else if (result->state != RESULT_DONE) {
-            page_add(page, STYLE_FAINT, "%s", result->state == RESULT_WAITING ? "waiting" : "stopped; r runs it again");
+            page_add(page, STYLE_FAINT, "%s",
+                     result->state == RESULT_WAITING ? M_("waiting") : M_("stopped; r runs it again"));
         } else if (result->findings.count && !result_is_refusal(result)) {
             add_finding(page, lab, result);
         } else {

@@ -79,7 +79,7 @@ static int line_notes(const Result *result, const char *file, const Table *by_li
         notes[count++] = (Note){figures[i].brief, figures[i].wasteful ? STYLE_WARNING : STYLE_FAINT};
     if (sum && sum->share >= LEAST_SHARE) {
         notes[count].style = STYLE_PLAIN;
-        snprintf(notes[count++].words.text, sizeof(Label), "~%.0f%% time", 100 * sum->share);
+        text_print(notes[count++].words.text, sizeof(Label), M_("~%.0f%% time"), 100 * sum->share);
     }
     return count;
 }
@@ -131,7 +131,10 @@ static const char *shown_text(Arena *arena, const Lab *lab, int row) {
     for (int number = 1; rest && *rest; number++) {
         const char *line = strsep(&rest, "\n");
         bool hides = lab_hides_line(lab, row, number);
-        text_format(&text, "%s\n", !hides ? line : hid ? "" : "    // Hidden: this is the exercise.");
+        text_format(&text, "%s\n",
+                    !hides ? line
+                    : hid  ? ""
+                           : message_shown(arena, "    // " M_("Hidden: this is the exercise.")));
         hid = hides;
     }
     const char *kept = arena_string(arena, text_string(&text));
@@ -190,8 +193,8 @@ void sources_render(Page *page, const Lab *lab, int variant) {
     // The margin is there before the results are, so that the code does not jump when they come.
     if (!lab->options.worker.no_analysis)
         page_paragraph(page, STYLE_FAINT, 0,
-                       has_margin(page) ? "The margin is the simulator's; ? explains it."
-                                        : "↳ is the simulator's; ? explains it.");
+                       has_margin(page) ? M_("The margin is the simulator's; ? explains it.")
+                                        : M_("↳ is the simulator's; ? explains it."));
     page_gap(page);
     if (lab->options.worker.no_analysis)
         code_render(page, own->text, true, true);

@@ -1,6 +1,7 @@
 // The points of a sweep in words.
 #include "base/json.h"
 #include "tui/text/analysis.h"
+#include "tui/text/pages.h"
 #include "tui/text/tuning.h"
 
 enum { MOST_CLOSE_NAMED = 4 };
@@ -52,10 +53,10 @@ Style trial_style(const Trial *trial) {
 void trial_verdict_render(Page *page, const Trial *trial) {
     const Result *result = &trial->result;
     page_add(page, trial_style(trial), "%s %s", verdict_mark(result),
-             result_is_refusal(result)                ? "illegal"
-             : result->plan.expected == VERDICT_ERROR ? "not run"
-             : result_is_lucky(result)                ? (result->plan.unchecked ? "in doubt" : "by luck")
-                                                      : verdict_name(result, result->verdict));
+             result_is_refusal(result)                ? M_("illegal")
+             : result->plan.expected == VERDICT_ERROR ? M_("not run")
+             : result_is_lucky(result)                ? (result->plan.unchecked ? M_("in doubt") : M_("by luck"))
+                                                      : verdict_words(result));
 }
 
 const char *trial_reason(Arena *arena, const Trial *trial) {
@@ -65,7 +66,7 @@ const char *trial_reason(Arena *arena, const Trial *trial) {
     if (result->verdict == VERDICT_CORRECT)
         return result->plan.because ? result->plan.because : result->plan.shortfall;
     if (finding && finding->line > 0)
-        reason = arena_format(arena, "%s at line %d: %s", finding->kind, finding->line, finding->message);
+        reason = arena_format(arena, M_("%s at line %d: %s"), finding->kind, finding->line, finding->message);
     else if (!finding && result->verdict == VERDICT_WRONG && (result->plan.because || result->plan.shortfall[0]))
         reason =
             arena_format(arena, "%s %.*s", result->plan.shortfall[0] ? result->plan.shortfall : result->plan.because,
@@ -82,11 +83,11 @@ static void add_close_points(Page *page, const Sweep *sweep, const Trial *best, 
             (goal == GOAL_TIME && !workload_is_same(trial->result.work, best->result.work)) ||
             count++ >= MOST_CLOSE_NAMED)
             continue;
-        page_add(page, STYLE_PLAIN, count > 1 ? ", " : " Too close to call: ");
+        page_add(page, STYLE_PLAIN, count > 1 ? ", " : " " M_("Too close to call:") " ");
         add_point(page, STYLE_PLAIN, sweep, trial->point, sweep->uses[trial->row], true);
     }
     if (count > MOST_CLOSE_NAMED)
-        page_add(page, STYLE_PLAIN, " and %d more", count - MOST_CLOSE_NAMED);
+        page_add(page, STYLE_PLAIN, " " M_("and %d more"), count - MOST_CLOSE_NAMED);
     page_add(page, STYLE_PLAIN, "%s", count ? "." : "");
 }
 
@@ -94,12 +95,12 @@ static void add_best(Page *page, const Sweep *sweep, const Trial *best, Goal goa
     Score score = result_score(&best->result);
     add_point(page, STYLE_STRONG, sweep, best->point, sweep->uses[best->row], false);
     if (goal == GOAL_BANDWIDTH)
-        page_add(page, STYLE_PLAIN, ", %s. The points differ in work, so bandwidth decides.",
+        page_add(page, STYLE_PLAIN, ", %s. " M_("The points differ in work, so bandwidth decides."),
                  label_bandwidth(score).text);
     else
         page_add(page, STYLE_PLAIN, ", %s.", label_time_as(score.time, score.estimated).text);
     if (best->awaits_check)
-        page_add(page, STYLE_WARNING, " Not yet searched for races.");
+        page_add(page, STYLE_WARNING, " " M_("Not yet searched for races."));
     add_close_points(page, sweep, best, goal);
 }
 
@@ -108,10 +109,10 @@ static const char *why_none_is_best(const Sweep *sweep, int row, Goal goal) {
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
         any_correct |= trial->row == row && trial->result.state == RESULT_DONE &&
                        trial->result.verdict == VERDICT_CORRECT && !result_is_lucky(&trial->result);
-    return goal == GOAL_NONE ? "none, as the points differ in work and the lesson counts no bytes."
-           : any_correct     ? "none, as no correct point has a time."
-           : sweep->running  ? "none yet."
-                             : "none, as no point is surely correct.";
+    return goal == GOAL_NONE ? M_("none, as the points differ in work and the lesson counts no bytes.")
+           : any_correct     ? M_("none, as no correct point has a time.")
+           : sweep->running  ? M_("none yet.")
+                             : M_("none, as no point is surely correct.");
 }
 
 const char *unused_sentence(Arena *arena, const Sweep *sweep, const Lab *lab, int row, int axis) {
@@ -119,11 +120,13 @@ const char *unused_sentence(Arena *arena, const Sweep *sweep, const Lab *lab, in
     const char *name = sweep->axes[axis].name;
     if (sweep->uses[row][axis] == AXIS_USED)
         return NULL;
-    return arena_format(arena, "%s is unused: %s %s.", name, variant->name,
-                        sweep->uses[row][axis] == AXIS_ONLY_FOR_GRID ? "sets its own block, and only its grid changes"
+    return arena_format(arena,
+                        sweep->uses[row][axis] == AXIS_ONLY_FOR_GRID
+                            ? M_("%s is unused: %s sets its own block, and only its grid changes.")
                         : variant->block.count && sweep_axis_is_launch(&sweep->axes[axis])
-                            ? "keeps its own launch"
-                            : "runs the same at each value");
+                            ? M_("%s is unused: %s keeps its own launch.")
+                            : M_("%s is unused: %s runs the same at each value."),
+                        name, variant->name);
 }
 
 void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goal goal, const char *lead,
@@ -132,7 +135,7 @@ void best_paragraph(Page *page, const Sweep *sweep, const Lab *lab, int row, Goa
         const char *sentence = unused_sentence(&page->arena, sweep, lab, row, axis);
         if (!sentence)
             continue;
-        page_add(page, STYLE_WARNING, "%s Its values are not ranked.", sentence);
+        page_add(page, STYLE_WARNING, "%s " M_("Its values are not ranked."), sentence);
         page_wrap(page, 2);
     }
     if (sweep_is_unused(sweep, row))

@@ -15,13 +15,13 @@ static void settings_render(Page *page, const Experiment *experiment, const char
 void supposed_render(Page *page, const Lesson *lesson) {
     page_gap(page);
     page_spot_lines(page, page->count, page->count + 1, (Spot){.kind = SPOT_KEY, .value = '0' + lesson->supposed});
-    page_add(page, STYLE_ACCENT, "Press %d to see it:", lesson->supposed);
+    page_add(page, STYLE_ACCENT, M_("Press %d to see it:"), lesson->supposed);
     settings_render(page, &lesson->experiments[lesson->supposed - 1], "");
     page_wrap(page, 0);
 }
 
 static void experiments_render(Page *page, const Lesson *lesson, bool in_lab) {
-    heading(page, "Try it");
+    heading(page, M_("Try it"));
     for (int i = 0; i < lesson->experiment_count; i++) {
         const Experiment *experiment = &lesson->experiments[i];
         page_gap(page);
@@ -30,7 +30,7 @@ static void experiments_render(Page *page, const Lesson *lesson, bool in_lab) {
         page_pad(page, 3);
         page_spot_lines(page, page->count, page->count + 1, (Spot){.kind = SPOT_KEY, .value = '1' + i});
         if (in_lab)
-            page_add(page, STYLE_ACCENT, "Press %d for", i + 1);
+            page_add(page, STYLE_ACCENT, M_("Press %d for"), i + 1);
         else
             page_add(page, STYLE_ACCENT, "cudalab run %s", lesson->subject.address);
         settings_render(page, experiment, in_lab ? "" : "--set ");
@@ -45,7 +45,7 @@ static void answer_render(Page *page, const Lesson *lesson, Answer answer) {
     page_gap(page);
     if (answer == ANSWER_HIDDEN) {
         page_spot_lines(page, page->count, page->count + 1, (Spot){.kind = SPOT_KEY, .value = 'a'});
-        page_paragraph(page, STYLE_ACCENT, 0, "Press a for the answer.");
+        page_paragraph(page, STYLE_ACCENT, 0, M_("Press a for the answer."));
         return;
     }
     page_add(page, STYLE_ACCENT, "→ ");
@@ -58,7 +58,7 @@ int theory_render(Page *page, const Lesson *lesson, Answer answer) {
     markdown_render(page, lesson->theory);
     int question_line = page->count + 1;
     if (lesson->question) {
-        heading(page, "Predict");
+        heading(page, M_("Predict"));
         markdown_render(page, lesson->question);
         if (answer != ANSWER_LAST)
             answer_render(page, lesson, answer);
@@ -66,16 +66,16 @@ int theory_render(Page *page, const Lesson *lesson, Answer answer) {
     if (lesson->experiment_count)
         experiments_render(page, lesson, answer != ANSWER_LAST);
     if (lesson->exercise) {
-        heading(page, "Exercise");
+        heading(page, M_("Exercise"));
         markdown_render(page, lesson->exercise->task);
         page_gap(page);
         page_paragraph(page, STYLE_ACCENT, 0,
-                       answer != ANSWER_LAST ? "Press e to edit your copy of the starter, and h for a hint."
-                                             : arena_format(&page->arena, "cudalab edit %s, then check or hint",
+                       answer != ANSWER_LAST ? M_("Press e to edit your copy of the starter, and h for a hint.")
+                                             : arena_format(&page->arena, M_("cudalab edit %s, then check or hint"),
                                                             lesson->subject.address));
     }
     if (lesson->question && answer == ANSWER_LAST) {
-        heading(page, "The answer to the prediction");
+        heading(page, M_("The answer to the prediction"));
         markdown_render(page, lesson->answer);
     }
     return question_line;
