@@ -1,4 +1,5 @@
 #include "analysis/analysis.h"
+#include "sim/warp.h"
 
 static void study_program(Analysis *analysis, const SimProgram *program) {
     arena_free(&analysis->arena);

@@ -1,5 +1,6 @@
 // Counts one warp's load, store or atomic, and follows it as far as L2.
 #include "profiler/counters.h"
+#include "sim/atomic.h"
 
 enum {
     MERGED_LINES = 8,

@@ -2,6 +2,7 @@
 // little longer than the slowest.
 #pragma once
 #include "profiler/counters.h"
+#include "sim/block.h"
 
 // Those from l2 to special are units that each SM has for itself.
 // clang-format off

@@ -1,5 +1,6 @@
 #include "profiler/sketch.h"
-#include "sim/machine.h"
+#include "sim/atomic.h"
+#include "sim/warp.h"
 
 static bool has(const PtxStatement *statement, const char *modifier) {
     return strstr(statement->opcode, modifier) != NULL;

@@ -5,6 +5,7 @@
 #include "observe/observers.h"
 #include "sanitizer/joins.h"
 #include "sanitizer/violations.h"
+#include "sim/fault.h"
 #include "sim/operands.h"
 
 #include <stdlib.h>

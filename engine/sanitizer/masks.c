@@ -4,6 +4,8 @@
 #include "sanitizer/joins.h"
 #include "sanitizer/register_taint.h"
 #include "sanitizer/violations.h"
+#include "sim/exchange.h"
+#include "sim/fault.h"
 
 #include <stdlib.h>
 

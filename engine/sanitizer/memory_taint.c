@@ -1,4 +1,5 @@
 #include "sanitizer/memory_taint.h"
+#include "sim/exchange.h"
 
 enum { WORD = 4 };
 

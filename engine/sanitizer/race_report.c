@@ -1,4 +1,7 @@
 #include "sanitizer/race_report.h"
+#include "sim/atomic.h"
+#include "sim/fault.h"
+#include "sim/warp.h"
 
 #include <stdio.h>
 

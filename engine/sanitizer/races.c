@@ -3,6 +3,8 @@
 #include "observe/observers.h"
 #include "sanitizer/race_check.h"
 #include "sanitizer/targets.h"
+#include "sim/exchange.h"
+#include "sim/warp.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 // nothing orders with it.
 #pragma once
 #include "base/table.h"
-#include "sim/machine.h"
+#include "sim/access.h"
 
 enum { TOUCH_PAGE = 1024, TOUCH_KINDS = ACCESS_ATOMIC + 1 };
 

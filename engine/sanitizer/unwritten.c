@@ -3,7 +3,9 @@
 #include "observe/observers.h"
 #include "observe/sites.h"
 #include "sanitizer/memory_taint.h"
+#include "sim/atomic.h"
 #include "sim/builtin.h"
+#include "sim/fault.h"
 #include "sim/written.h"
 
 #include <stdio.h>

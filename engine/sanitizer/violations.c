@@ -1,4 +1,5 @@
 #include "sanitizer/violations.h"
+#include "sim/fault.h"
 
 typedef struct Violation {
     const Insn *insn, *other;

@@ -1,4 +1,7 @@
-// Loads and stores.
+#include "sim/atomic.h"
+#include "sim/fault.h"
+#include "sim/hang.h"
+#include "sim/locate.h"
 #include "sim/movers.h"
 
 // A traced warp runs in another loop, so it has to leave this one.

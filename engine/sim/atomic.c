@@ -1,4 +1,8 @@
-// atom and red. op[0] takes the old value, op[1] is the operand, and op[2] the second one of a compare-and-swap.
+// op[0] takes the old value, op[1] is the operand, and op[2] the second one of a compare-and-swap.
+#include "sim/atomic.h"
+#include "sim/fault.h"
+#include "sim/hang.h"
+#include "sim/locate.h"
 #include "sim/number.h"
 #include "sim/route.h"
 

@@ -1,4 +1,6 @@
-// __syncthreads and the named barriers. Threads that have exited are not waited for.
+#include "sim/barrier.h"
+#include "sim/exchange.h"
+#include "sim/fault.h"
 #include "sim/observer.h"
 
 // op[0] takes a reduction's result, op[1] is the barrier's number, op[2] its thread count, op[3] the predicate.

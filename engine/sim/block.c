@@ -1,5 +1,6 @@
-// A block's storage, which is made once and used for one block after another, and the turns that its warps take.
-#include "sim/machine.h"
+#include "sim/block.h"
+#include "sim/barrier.h"
+#include "sim/warp.h"
 
 #include <stdlib.h>
 

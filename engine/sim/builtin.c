@@ -1,5 +1,7 @@
 // The functions that the device provides to every kernel.
 #include "sim/builtin.h"
+#include "sim/fault.h"
+#include "sim/locate.h"
 
 #include <inttypes.h>
 

@@ -35,7 +35,9 @@ typedef DeviceStatus RuntimeCall(const Caller *caller, uint64_t *value);
 // call.c
 void caller_argument(const Caller *caller, int index, void *bytes, uint32_t size);
 
-// builtin.c
+// builtin.c, and printf.c
+SimBuiltin *builtin_named(const char *name, uint8_t *mode); // `mode` is for the calling instruction
+SimBuiltin builtin_printf;
 uint64_t caller_malloc(const Caller *caller, uint64_t size); // 0 if there is no room
 bool caller_free(const Caller *caller, uint64_t address);
 
@@ -43,7 +45,3 @@ bool caller_free(const Caller *caller, uint64_t address);
 SimBuiltin builtin_runtime;
 int runtime_index(const char *name); // -1 if the simulator lacks it
 DeviceStatus caller_kernel(const Caller *caller, uint64_t address, SimProgram **program);
-
-// child.c
-RuntimeCall child_buffer, child_buffer_v2, child_launch, child_launch_v2;
-RuntimeCall child_copy, child_copy_2d, child_fill, child_fill_2d;

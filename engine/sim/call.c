@@ -1,6 +1,7 @@
-// Calls and returns. Parameters and local arrays live in a frame on the lane's own stack. Registers stay where they
-// are, and are saved only when a function is entered that is already under way in that lane.
+#include "sim/call.h"
 #include "sim/builtin.h"
+#include "sim/describe.h"
+#include "sim/fault.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,6 @@
-// Dynamic parallelism: the grids, copies and fills that a kernel asks for.
-//
-// They run when their parent has ended, one at a time in the order asked, each with all that it asks for in turn, and
-// those of the tail stream last. That keeps every promise of streams and events, so these need no state.
+#include "sim/child.h"
 #include "sim/builtin.h"
+#include "sim/launch.h"
 
 #include <stdlib.h>
 

@@ -2,6 +2,7 @@
 #include "ptx/flow.h"
 #include "sim/decoder.h"
 #include "sim/observer.h"
+#include "sim/warp.h"
 
 enum { FRAME_ALIGN = 16, LARGEST_FRAME = 512 * 1024, DYNAMIC_SHARED_ALIGN = 16 };
 

@@ -1,5 +1,10 @@
 // Calls, exits, barriers, and the instructions in which lanes meet.
+#include "sim/barrier.h"
+#include "sim/builtin.h"
+#include "sim/call.h"
 #include "sim/decoder.h"
+#include "sim/exchange.h"
+#include "sim/warp.h"
 
 void decode_leave(Decoder *decoder, const char *name) {
     opcode_take(decoder, "uni");

@@ -1,5 +1,8 @@
 // Loads, stores, atomics and fences.
+#include "sim/access.h"
+#include "sim/atomic.h"
 #include "sim/decoder.h"
+#include "sim/warp.h"
 
 // Cache hints change no result. True if the access is one through which threads may signal to each other.
 static bool take_qualifiers(Decoder *decoder) {

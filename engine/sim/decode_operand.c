@@ -2,6 +2,7 @@
 #include "base/demangle.h"
 #include "sim/decoder.h"
 #include "sim/number.h"
+#include "sim/warp.h"
 
 enum { ROW_BYTES = 4 * WARP_SIZE };
 

@@ -1,5 +1,6 @@
 #include "sim/describe.h"
 
+#include "sim/fault.h"
 #include "sim/operands.h"
 
 #include <inttypes.h>

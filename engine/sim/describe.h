@@ -22,6 +22,8 @@ void describe_bad_access(Finding *finding, const LaneAccess *access);
 void describe_misaligned(Finding *finding, const LaneAccess *access);
 ElementWords describe_element(Finding *finding, const LaneAccess *access); // "flags[3]", of an access that is in bounds
 
+bool address_is_the_hosts(uint64_t address);
+
 // The array that the instruction's ARRAY_OPERAND names.
 static inline Window local_array(const Warp *warp, const Insn *insn, uint32_t lane) {
     Slot array = warp->executor->launch->program->local_arrays[insn->op[ARRAY_OPERAND] - 1];

@@ -1,5 +1,4 @@
-// Shuffles, votes, matches and __syncwarp. Each lane posts a value and the mask of the lanes it waits for. Once those
-// have all posted, at this instruction or at another, the instruction's `inner` hands out the results.
+#include "sim/exchange.h"
 #include "sim/observer.h"
 
 ALWAYS_INLINE uint32_t post(Warp *warp, const Insn *insn, uint32_t mask) {

@@ -1,5 +1,6 @@
-// Faults. A lane that commits one dies, and the launch goes on for a while so that the others can be counted.
+#include "sim/fault.h"
 #include "sim/observer.h"
+#include "sim/warp.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -30,5 +30,8 @@ void hang_note_finish(HangWatch *watch);
 void hang_begin(HangWatch *watch, Executor *executor);
 void hang_end(HangWatch *watch);
 
+// Runs a store or an atomic while there are probed spaces.
+SimHandler probe_write;
+
 // hang_report.c: a finding for each loop that the blocks are caught in.
 void hang_report(const HangWatch *watch, const Block *running);

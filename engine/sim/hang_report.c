@@ -1,5 +1,7 @@
 // The words for a hang: where threads go round, what they wait for, and why it does not come.
+#include "sim/atomic.h"
 #include "sim/describe.h"
+#include "sim/fault.h"
 #include "sim/hang.h"
 #include "sim/number.h"
 #include "sim/operands.h"

@@ -1,7 +1,10 @@
-// Spreads a grid's blocks over the cores. Each core runs one block to its end and then the next. Only when its blocks
-// spin does it take on more at once, up to as many as the simulated GPU could keep resident.
+#include "sim/launch.h"
 #include "base/parallel.h"
 #include "device/occupancy.h"
+#include "sim/atomic.h"
+#include "sim/block.h"
+#include "sim/child.h"
+#include "sim/fault.h"
 #include "sim/hang.h"
 #include "sim/route.h"
 

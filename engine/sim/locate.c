@@ -1,5 +1,7 @@
-// The bounds check for one lane.
+#include "sim/locate.h"
+#include "sim/atomic.h"
 #include "sim/describe.h"
+#include "sim/fault.h"
 
 enum { LONGEST_STRING = 1 << 20 };
 

@@ -1,6 +1,6 @@
 // What the simulator tells those who watch a launch. Events are read-only and warp-wide, and observers own their state.
 #pragma once
-#include "sim/machine.h"
+#include "sim/access.h"
 
 // How the lanes of an access lie. Only the first kind may lack some. In the last two, within each eight lanes, each is
 // right after the one before, or all are at one address.
@@ -67,7 +67,7 @@ struct SimObserver {
                 teller->watchers[nth].observer->event(teller->watchers[nth].state, __VA_ARGS__);                       \
     } while (0)
 
-// observer.c
+SimHandler op_basic_block;
 void observers_begin_grid(Launch *launch);
 void observers_end_grid(Launch *launch, bool completed);
 void observers_begin_core(Executor *executor);

@@ -1,6 +1,6 @@
 // Which rows an instruction reads and writes, for whatever follows values through a program.
 #pragma once
-#include "sim/machine.h"
+#include "sim/barrier.h"
 
 typedef struct {
     uint32_t results[4], sources[5]; // the sources leave out the guard and an address

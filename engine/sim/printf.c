@@ -1,5 +1,7 @@
 // printf on the device: vprintf(format, arguments), with the arguments packed at their natural alignment.
-#include "sim/machine.h"
+#include "sim/access.h"
+#include "sim/builtin.h"
+#include "sim/locate.h"
 #include "sim/number.h"
 
 #include <stdlib.h>

@@ -1,6 +1,10 @@
 // The Runtime API as kernels call it, when they are compiled with -rdc=true.
 #include "device/attributes.h"
+#include "sim/access.h"
 #include "sim/builtin.h"
+#include "sim/child.h"
+#include "sim/fault.h"
+#include "sim/locate.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,9 @@
 // Chooses each instruction's `quick` handler. The code stays as it was decoded, for observers and for traced warps.
+#include "sim/atomic.h"
 #include "sim/observer.h"
 #include "sim/operands.h"
 #include "sim/rows.h"
+#include "sim/warp.h"
 
 #include <stdlib.h>
 

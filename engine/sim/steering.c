@@ -1,7 +1,8 @@
 #include "sim/steering.h"
 
-#include "sim/machine.h"
+#include "sim/builtin.h"
 #include "sim/operands.h"
+#include "sim/warp.h"
 
 typedef struct {
     const SimProgram *program;

@@ -1,5 +1,6 @@
-// Runs one warp. Of its divergent paths the one furthest behind goes first, which with the order of ptx/flow.h makes
-// lanes meet again where they do on a GPU. A path that spins gives way, so that it cannot starve the one it waits for.
+#include "sim/warp.h"
+#include "sim/exchange.h"
+#include "sim/fault.h"
 #include "sim/observer.h"
 
 enum { CYCLES_PER_INSTRUCTION = 4, WAITING_SPEED_UP = 256 };

@@ -3,6 +3,8 @@
 #include "observe/element.h"
 #include "observe/lanes.h"
 #include "observe/observers.h"
+#include "sim/exchange.h"
+#include "sim/fault.h"
 #include "sim/number.h"
 
 enum { MOST_STEPS = 2000, MOST_ROUNDS = 40 };

@@ -1,6 +1,7 @@
 // One warp, step by step. The viewpoint's x is the step, y the warp and item the block.
 #include "tui/picture/warp.h"
 
+#include "sim/fault.h"
 #include "tui/text/pages.h"
 
 typedef enum { PART_PATH, PART_ROUNDS, PART_ADDRESSES, PART_VALUES, PARTS } Part;

@@ -1,4 +1,5 @@
 // A warp's steps as lines of lanes: those around the present one, or the rounds of its operation.
+#include "sim/fault.h"
 #include "tui/picture/warp.h"
 
 enum { MARGIN = 6, VALUE_WIDTH = 7, LEAST_VALUES = 3, SOURCE_COLUMN = 68, LEAST_SOURCE_WIDTH = 24 };
