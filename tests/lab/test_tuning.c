@@ -243,8 +243,20 @@ static void the_share_of_the_peak_needs_a_measured_one(void **state) {
     assert_has(shell("cudalab run italian/04 --backend sim --variant tuned --set n=2048").out, "stays in the L2 cache");
 }
 
+static void a_map_that_is_cut_off_says_where_it_goes_on(void **state) {
+    (void)state;
+    open_at(sizes[0], LESSONS "knobs --set n=1000");
+    press("Down Down Down Down Down s x");
+    see("n →");
+    press("g");
+    see("more →");
+    press("G");
+    see("more ←");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(a_map_that_is_cut_off_says_where_it_goes_on, stop),
         cmocka_unit_test_teardown(bars_mark_what_fails_and_enter_applies_the_best, stop),
         cmocka_unit_test_teardown(a_block_that_the_steps_override_is_not_swept, stop),
         cmocka_unit_test_teardown(a_block_of_two_axes_makes_a_heat_map, stop),

@@ -109,6 +109,9 @@ void plot_map_render(Page *page, const Plot *plot, int height) {
     page_pad(page, label);
     page_add(page, STYLE_STRONG, "%s →   ", across->name);
     plot_caption_render(page, plot, extent);
+    if (columns < across->count || rows < down->count)
+        page_add(page, STYLE_ACCENT, "  " M_("more %s%s%s%s"), left ? "←" : "", top ? "↑" : "",
+                 top + rows < down->count ? "↓" : "", left + columns < across->count ? "→" : "");
     page_end(page);
     page_add(page, STYLE_STRONG, "%s", down->name);
     for (int x = 0; x < columns; x++) {
