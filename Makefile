@@ -1,6 +1,7 @@
 # make        builds build/cudalab
 # make run    installs what is missing, builds, and opens the lab (ARGS="italian/04 --backend sim")
 # make test   installs what is missing, builds, and runs every test
+# make test-quick  the unit tests and a few quick tests of the whole lab, for the edit loop: under a minute
 # make test-remote  tests --remote against OpenSSH and Slurm, which it installs and starts; needs root or sudo
 # make lint   checks format, style and the layers; make format fixes the format
 # make fuzz   runs libFuzzer on the parsers (ARGS="600 ptx" for 600 s of one)
@@ -29,6 +30,9 @@ SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 FUZZ_SOURCES := $(filter-out %/main.c,$(wildcard tests/fuzz/*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+# Chosen for what they cover in a second of CPU time. The slowest come first, so that the cores finish together.
+QUICK_SOURCES := $(patsubst %,tests/lab/test_%.c,commands screen exec_report findings counters completion)
+QUICK_SOURCES += $(wildcard tests/unit/test_*.c)
 
 C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] tests/*.c tests/*/*.[ch] tests/fixtures/*/*.[ch] bench/*/*.[ch])
 # These two are compiled against a toolkit, and a small one has no CUPTI headers.
@@ -38,7 +42,7 @@ TOOLKIT_FILES = assets/runtime/toolkit_types.c $(if $(wildcard $(TOOLKIT_INCLUDE
 FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu assets/pack/*.cu examples/*/*.cu tests/fixtures/kernels/*.cu)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/fixtures/*/*.sh bench/*.sh)
 
-.PHONY: all fuzz lessons bench run setup test test-remote test-programs lint format clean
+.PHONY: all fuzz lessons bench run setup test test-quick test-remote test-programs lint format clean
 .SECONDARY:
 
 # A user's program cannot load a sanitized library, so that build goes without.
@@ -58,6 +62,12 @@ test:
 	@$(AGAIN) test-programs BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)"
 	@scripts/setup.sh toolkit $(BUILD)/cudalab
 	@tests/run.sh $(BUILD) $(BUILD)/sanitized
+
+test-quick:
+	@scripts/setup.sh libraries tests
+	@$(AGAIN) all $(QUICK_SOURCES:%.c=$(BUILD)/%)
+	@scripts/setup.sh toolkit $(BUILD)/cudalab
+	@tests/run.sh $(BUILD) --only $(QUICK_SOURCES)
 
 test-remote: setup
 	@scripts/setup.sh libraries tests remote

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the test programs of the plain and the sanitized build, proves the course, and does both on a GPU where there is one.
 # Usage: tests/run.sh BUILD SANITIZED_BUILD
+#        tests/run.sh BUILD --only SOURCE...    those tests of the plain build, on the simulator
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
@@ -60,6 +61,20 @@ run_on_gpu() {
     fi
 }
 
+sum_up() {
+    awk '{ passed += $1; failed += $2; skipped += $3 }
+         END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed > 0 }' "$logs"/*
+}
+
+if [[ $2 == --only ]]; then
+    for source in "${@:3}"; do
+        run_beside_others "$source" env CUDALAB_TEST_BACKEND=sim "$build/${source%.c}"
+    done
+    wait
+    sum_up
+    exit
+fi
+
 run_beside_others "cudalab verify" "$build/cudalab" verify --backend sim
 run_beside_others tests/install.sh tests/install.sh "$build"
 for source in tests/{lab,unit}/test_*.c; do
@@ -77,5 +92,4 @@ for source in "${on_gpu[@]}"; do
     run_on_gpu "$source" env CUDALAB_TEST_BACKEND=gpu "$build/${source%.c}"
 done
 
-awk '{ passed += $1; failed += $2; skipped += $3 }
-     END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed > 0 }' "$logs"/*
+sum_up
