@@ -33,7 +33,7 @@ machine() {
     program cc '[[ $1 == --version ]] || ! grep -qFf lacking <<<"$(cat) $*"'
     program apt-get '[[ $1 == update ]] || { [[ $DEBIAN_FRONTEND == noninteractive ]] && : >lacking; }'
     candidate 12.4.1-2
-    program lab '[[ -e .toolkit/lib ]] || ! grep -qx toolkit lacking || exit 3'
+    program lab '[[ -e .toolkit/lib ]] || ! grep -qx toolkit lacking || { echo "x toolkit   none is found"; exit 3; }'
 }
 
 # setup STATUS ARGUMENTS...
@@ -64,7 +64,7 @@ test_conda_old_driver() { lacks toolkit && conda conda && card 550.54.15 9.0 && 
 test_conda_fails() { lacks toolkit && conda conda false && setup 0 toolkit lab && [[ ! -e .toolkit ]] && ran 'apt-get install.* nvidia-cuda-toolkit'; }
 test_conda_interrupted() { lacks toolkit && conda conda 'kill $PPID' && setup 130 toolkit lab && [[ ! -e .toolkit ]] && ! ran apt; }
 test_conda_killed() { lacks toolkit && conda conda 'kill -9 $PPID' && setup 137 toolkit lab && [[ ! -e .toolkit/lib ]] && conda conda && setup 0 toolkit lab; }
-test_no_second_download() { program lab 'exit 3' && conda conda && setup 1 toolkit lab && : >calls && setup 1 toolkit lab && said CUDA_HOME && ! ran conda; }
+test_no_second_download() { program lab 'echo "x toolkit   none is found"; exit 3' && conda conda && setup 1 toolkit lab && : >calls && setup 1 toolkit lab && said CUDA_HOME && ! ran conda; }
 test_apt() { lacks toolkit && setup 0 toolkit lab && ran 'apt-get install.*--no-install-recommends nvidia-cuda-toolkit'; }
 test_apt_without_candidate() {
     lacks toolkit && candidate '(none)' && setup 1 toolkit lab &&
@@ -81,7 +81,7 @@ test_wheels_interrupted() { lacks toolkit && pip 'kill $PPID' && setup 130 toolk
 test_old_card_prefers_apt() { lacks toolkit && pip && card 580.65.06 6.1 && setup 0 toolkit lab && ran 'apt-get install.* nvidia' && [[ ! -e .toolkit ]]; }
 test_old_card_gets_the_simulator() { lacks toolkit && pip && card 580.65.06 6.1 && candidate 11.8.89 && setup 0 toolkit lab && said 'use the simulator'; }
 test_apt_too_old() { lacks toolkit && pip false && candidate 11.8.89 && setup 1 toolkit lab && said micromamba && ! said nvidia-cuda-toolkit; }
-test_folder() { program lab '[[ -e data/lib ]] || exit 3' && pip && setup 0 toolkit lab "$PWD/data" && [[ ! -e .toolkit ]]; }
+test_folder() { program lab '[[ -e data/lib ]] || { echo "x toolkit   none is found"; exit 3; }' && pip && setup 0 toolkit lab "$PWD/data" && [[ ! -e .toolkit ]]; }
 test_override() { lacks toolkit && conda conda && variables=(CUDALAB_TOOLKIT=/none) && setup 1 toolkit lab && said CUDALAB_TOOLKIT && ! ran conda && ! ran apt; }
 test_broken_lab() { program lab 'exit 1' && setup 1 toolkit lab && said 'status 1' && ! ran apt; }
 
