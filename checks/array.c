@@ -7,6 +7,12 @@
 
 enum { FILL_PIECE = 1 << 16 };
 
+const char *element_name(ElementType type) {
+#define X(name, Type) #name,
+    return (const char *[]){ELEMENT_TYPES(X)}[type];
+#undef X
+}
+
 unsigned element_size(ElementType type) {
 #define X(name, Type) sizeof(Type),
     static const unsigned sizes[] = {ELEMENT_TYPES(X)};
@@ -102,7 +108,6 @@ static void fill_piece(void *context, uint64_t first, uint64_t end) {
 }
 
 bool array_fill(const Array *array, Fill fill, Control *control) {
-    Filling filling = {array, fill,
-                       hash_lasting_seed(array->name) ^ (fill.seed ? random_bits(0, fill.seed) : 0)};
+    Filling filling = {array, fill, hash_lasting_seed(array->name) ^ (fill.seed ? random_bits(0, fill.seed) : 0)};
     return parallel_for(control, array->rows * array->pitch, FILL_PIECE, fill_piece, &filling);
 }

@@ -22,7 +22,7 @@ engine/exec engine/context engine/gpu
 engine/analysis
 engine/sanitizer engine/profiler engine/trace
 engine/observe
-engine/sim engine/compile
+engine/sim engine/compile engine/capture
 engine/sandbox engine/ptx engine/device checks
 assets/runtime engine/toolkit engine/report
 engine/base'

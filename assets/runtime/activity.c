@@ -1,6 +1,8 @@
 // Linked into a user's program on a real GPU: writes its launches, copies, refused calls, progress and first fault,
 // one JSON object a line, to the descriptor in CUDALAB_RECORD_FD. It makes no CUDA call itself, so it cannot disturb
 // the program's last error.
+#include "capture.h"
+#include "pause.h"
 #include "stack.h"
 
 #include <cupti.h>
@@ -28,6 +30,28 @@ static atomic_int buffers_lent;
 static atomic_uint default_stream;
 static atomic_bool faulted;
 static _Atomic uint64_t calls_begun, calls_ended, launches_made;
+static _Thread_local bool is_paused;
+static struct {
+    uint64_t start, end;
+    uint32_t stream;
+} pauses[MOST_CAPTURES];
+static atomic_int pause_count;
+
+void cudalab_pause_begins(void) {
+    is_paused = true;
+    pauses[pause_count].stream = UINT32_MAX;
+    cuptiGetTimestamp(&pauses[pause_count].start);
+    pause_count++;
+}
+
+void cudalab_pause_copies_in(CUcontext context, CUstream stream) {
+    cuptiGetStreamIdEx(context, stream, 0, &pauses[pause_count - 1].stream);
+}
+
+void cudalab_pause_ends(void) {
+    cuptiGetTimestamp(&pauses[pause_count - 1].end);
+    is_paused = false;
+}
 
 __attribute__((format(printf, 1, 2))) static void emit(const char *format, ...) {
     // Thrust's symbols can outgrow what a pipe writes in one piece.
@@ -53,8 +77,14 @@ __attribute__((format(printf, 1, 2))) static void emit(const char *format, ...) 
 
 // CUPTI counts from 1970, which a reader's doubles cannot hold exactly, and leaves zeros where it has no time.
 static void emit_timed(const char *head, uint32_t stream, uint64_t start, uint64_t end) {
+    uint64_t paused = 0;
+    for (int i = 0; i < pause_count; i++) {
+        if (stream == pauses[i].stream)
+            return;
+        paused += pauses[i].end && pauses[i].end <= start ? pauses[i].end - pauses[i].start : 0;
+    }
     emit("%s,\"stream\":%" PRIu32 ",\"start_ns\":%" PRIu64 ",\"time_ns\":%" PRIu64 "}}\n", head,
-         stream == default_stream ? 0 : stream, start > origin_ns ? start - origin_ns : 0,
+         stream == default_stream ? 0 : stream, start > origin_ns + paused ? start - origin_ns - paused : 0,
          start && end > start ? end - start : 0);
 }
 
@@ -235,6 +265,8 @@ static void start_progress(void) {
 static void CUPTIAPI on_event(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     (void)unused;
     int saved_errno = errno;
+    if (is_paused)
+        return;
     if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
         const CUpti_CallbackData *call = data;
         count_call(call);

@@ -104,10 +104,10 @@ double peer_bare_program(Bench *bench, json_t *request, const DeviceFacts *profi
     BuildThread builder = {0};
     Text log = {0};
     Error error;
-    const char *path = NULL;
+    Device device = {.facts = *profile};
     bool ok = program_job_read(request, &job, &error);
     job.source.architecture = bench->architecture;
-    ok = ok && build_thread_await(&builder, &job, &(Control){0}, &path, &job.command_line[0], &log, &error);
+    ok = ok && build_thread_await(&builder, &device, &job, &(Control){0}, &job.command_line[0], &log, &error);
     if (!ok)
         bench_fail(bench, job.source.name, error.message);
     double milliseconds = !ok                   ? 0

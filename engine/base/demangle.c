@@ -65,3 +65,21 @@ const char *demangle_unqualified(Arena *arena, const char *symbol) {
     }
     return name;
 }
+
+int demangle_parameters(Arena *arena, const char *symbol, char ***types) {
+    char *whole = whole_name(arena, symbol);
+    if (!whole || !text_ends(whole, ")"))
+        return -1;
+    char *at = whole + strlen(demangle(arena, symbol)) + (text_starts(whole, "void ") ? strlen("void ") : 0) + 1;
+    int count = 0;
+    *types = NULL;
+    whole[strlen(whole) - 1] = '\0';
+    while (*at) {
+        *ARENA_PUSH(arena, *types, count) = at += *at == ' ';
+        for (int depth = 0; *at && (depth || *at != ','); at++)
+            depth += (strchr("<({", *at) != NULL) - (strchr(">)}", *at) != NULL);
+        if (*at)
+            *at++ = '\0';
+    }
+    return count;
+}

@@ -7,3 +7,6 @@ const char *demangle(Arena *arena, const char *symbol);
 
 // Also without what it is in: "tile" for _ZZ9transposePfE4tile.
 const char *demangle_unqualified(Arena *arena, const char *symbol);
+
+// A function's parameter types, such as "float const*". Yields how many there are, or -1 if that is not known.
+int demangle_parameters(Arena *arena, const char *symbol, char ***types);

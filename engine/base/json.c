@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 
 json_t *json_clean(const char *bytes, size_t length) {
     Text clean = {0};
@@ -71,4 +72,26 @@ double json_number_at(const json_t *object, const char *key) {
 
 int json_int_at(const json_t *object, const char *key) {
     return (int)fmin(fmax(json_number_at(object, key), INT_MIN), INT_MAX);
+}
+
+json_t *json_of_bytes(const char *bytes, size_t length) {
+    char *digits = must(malloc(2 * length + 1));
+    for (size_t i = 0; i < 2 * length; i++)
+        digits[i] = "0123456789abcdef"[(unsigned char)bytes[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
+    json_t *string = json_stringn_nocheck(digits, 2 * length);
+    free(digits);
+    return string;
+}
+
+void json_add_bytes(const json_t *string, Text *bytes) {
+    const char *digits = json_string_value(string);
+    for (size_t i = 0; i + 1 < json_string_length(string); i += 2)
+        text_append(bytes, &(char){(char)strtol((char[]){digits[i], digits[i + 1], 0}, NULL, 16)}, 1);
+}
+
+Hash hash_json(Hash hash, const json_t *json) {
+    char *text = json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
+    hash = hash_string(hash, text ? text : "");
+    free(text);
+    return hash;
 }

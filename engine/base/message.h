@@ -15,6 +15,7 @@
 // clang-format off
 #define MESSAGE_IDS(X) \
     X(COMPILE_ERROR, "compile-error", NULL) \
+    X(NO_MAIN, "no-main", NULL) \
     X(NO_GPU, "no-gpu", NULL) \
     X(SHARED_WRITE_WRITE_RACE, "shared-write-write-race", "race") \
     X(SHARED_READ_WRITE_RACE, "shared-read-write-race", "race") \

@@ -16,6 +16,14 @@ static inline int64_t shape_volume(Shape shape) {
     return overflows ? INT64_MAX : volume;
 }
 
+// The smallest grid of such blocks that has, along each axis, the threads of another launch.
+static inline Shape shape_covering(Shape other_grid, Shape other_block, Shape block) {
+    Shape grid;
+    for (int i = 0; i < 3; i++)
+        grid.axis[i] = (other_grid.axis[i] * other_block.axis[i] - 1) / block.axis[i] + 1;
+    return grid;
+}
+
 // Where item `index` lies in the shape.
 static inline Shape shape_coordinates(Shape shape, uint64_t index) {
     uint64_t width = (uint64_t)shape.axis[0], height = (uint64_t)shape.axis[1];

@@ -23,6 +23,8 @@ typedef struct {
     const char **kernels; // as written in C++, with any template arguments
     int kernel_count;
     bool is_program, relocatable; // for nvcc: the device code of a whole program, and with -rdc
+    const char **options;         // for nvcc too: those of the user's own program
+    int option_count;
 } Source;
 
 typedef struct {

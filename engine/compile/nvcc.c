@@ -17,22 +17,28 @@ typedef struct {
     Error *error;
 } Build;
 
+enum { MOST_OWN_WORDS = 16 };
+
 typedef enum { STAGE_PTX, STAGE_CUBIN, STAGE_REPORT } Stage;
 
 typedef struct {
-    const char *words[16]; // ends with NULL
+    const char **words; // ends with NULL
 } Command;
 
 static Command command_for(const char *nvcc, const Source *source, Stage stage, const char *stem, Arena *arena) {
     static const char *const for_programs[] = {PROGRAM_OPTIONS};
     int architecture = stage == STAGE_REPORT ? source->simulated : source->architecture;
-    Command command = {
-        {nvcc, stage == STAGE_PTX ? "-ptx" : "-cubin",
-         architecture ? arena_format(arena, "-arch=sm_%d", architecture) : "-arch=" SIMULATED_ARCHITECTURE,
-         stage == STAGE_REPORT ? "-Xptxas=-v" : "-std=c++17", "-lineinfo"}};
-    const char **word = command.words + 5;
+    Command command = {ARENA_NEW(arena, const char *, MOST_OWN_WORDS + source->option_count)};
+    const char **word = command.words;
+    *word++ = nvcc;
+    *word++ = stage == STAGE_PTX ? "-ptx" : "-cubin";
+    *word++ = architecture ? arena_format(arena, "-arch=sm_%d", architecture) : "-arch=" SIMULATED_ARCHITECTURE;
+    *word++ = stage == STAGE_REPORT ? "-Xptxas=-v" : "-std=c++17";
+    *word++ = "-lineinfo";
     for (size_t i = 0; source->is_program && stage == STAGE_PTX && i < COUNT_OF(for_programs); i++)
         *word++ = for_programs[i];
+    for (int i = 0; i < source->option_count; i++)
+        *word++ = source->options[i];
     if (source->relocatable)
         *word++ = "-rdc=true";
     *word++ = "-o";

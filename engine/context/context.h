@@ -12,6 +12,7 @@
 #include "context/overlaps.h"
 #include "context/pointers.h"
 #include "context/queue.h"
+#include "context/recorder.h"
 #include "context/settings.h"
 #include "context/streams.h"
 #include "context/usage.h"
@@ -49,7 +50,8 @@ struct Context {
     Modules modules;
     FreedRegions freed;
     WorkHistory history;
-    atomic_bool times; // with the analysis, and without it once the program may ask for a time
+    Recorder *recorder; // NULL unless launches are captured
+    atomic_bool times;  // with the analysis, and without it once the program may ask for a time
     atomic_bool has_timing_events, told_of_events, told_too_early, told_of_unwritten;
     _Atomic Status sticky; // `fault`, once the host has learnt of it. Most calls then fail with it
 

@@ -36,7 +36,11 @@ static uint64_t free_memory(void *state) {
 
 static bool load(void *state, const Image *image, void **handle, Error *error) {
     Module *module = module_new(context_of(state), image->assembler_report);
-    module_add_ptx(module, image->ptx, strlen(image->ptx));
+    module->registers = image->registers;
+    for (int i = 0; i < (image->ptx ? 1 : image->linked_count); i++) {
+        const char *text = image->ptx ? image->ptx : image->linked[i];
+        module_add_ptx(module, text, strlen(text));
+    }
     if (!module_load(module, error)) {
         module_free(module);
         return false;

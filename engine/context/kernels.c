@@ -80,6 +80,8 @@ void kernel_run(Work *work, Stream *stream) {
                                .touches = work->may_overlap ? &touches : NULL};
     Analysed analysed = {0};
     Error error;
+    if (queued->captured_as)
+        context_capture(queued->kernel, &queued->launch, queued->captured_as);
     stream->control.kernels_since = clock_seconds();
     bool ok = context_run(context, &queued->launch, stream, options, &stream->control, &analysed, &error), told = false;
     stream->control.kernels_since = 0;

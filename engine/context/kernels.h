@@ -1,6 +1,7 @@
 // Runs launches under the analysis. Every launch by the host, from any front, goes through context_run.
 #pragma once
 #include "analysis/analysis.h"
+#include "context/modules.h"
 #include "context/queue.h"
 
 // Runs it now, on this thread, as analysis_launch does. The context fills in the options' `registers`, `undisturbed`
@@ -11,6 +12,8 @@ bool context_run(Context *context, const DeviceLaunch *launch, const Stream *str
 typedef struct {
     DeviceLaunch launch;
     bool counts;
+    const Kernel *kernel;
+    uint64_t captured_as; // its number, or 0
 } QueuedLaunch;
 
 // Work whose details are a QueuedLaunch. It tells the context's owner what came of the launch.

@@ -32,7 +32,8 @@ Status stream_launch(Stream *stream, const Kernel *kernel, Shape grid, Shape blo
     launch.arguments = ARENA_NEW(&work->arena, void *, count);
     for (int i = 0; i < count; i++)
         launch.arguments[i] = arena_copy(&work->arena, arguments[i], function->slots[i].size);
-    *(QueuedLaunch *)work->details = (QueuedLaunch){launch, context->times};
+    *(QueuedLaunch *)work->details =
+        (QueuedLaunch){launch, context->times, kernel, context_count_launch(kernel, &launch)};
     usage_note_launch(context, stream_enqueue(stream, work, &(Step){.kind = STEP_KERNEL}));
     return SUCCESS;
 }

@@ -1,22 +1,8 @@
 #include "context/context.h"
+#include "ptx/fat_binary.h"
 #include "sim/program.h"
 
 #include <stdlib.h>
-
-// The start of a fat binary, and of each entry in it.
-typedef struct {
-    uint32_t magic;
-    uint16_t version, header_size;
-    uint64_t size;
-} FatHeader;
-
-typedef struct {
-    uint16_t kind, version;
-    uint32_t header_size;
-    uint64_t size;
-} FatEntry;
-
-enum { ENTRY_PTX = 1 };
 
 Module *module_new(Context *context, const char *assembler_report) {
     Module *module = must(malloc(sizeof *module));
@@ -33,15 +19,9 @@ void module_add_ptx(Module *module, const char *text, size_t length) {
 }
 
 void module_add_fat_binary(Module *module, const char *data) {
-    FatHeader header;
-    memcpy(&header, data, sizeof header);
-    FatEntry entry;
-    for (const char *at = data + header.header_size, *end = at + header.size; at < end;
-         at += entry.header_size + entry.size) {
-        memcpy(&entry, at, sizeof entry);
-        if (entry.kind == ENTRY_PTX)
-            module_add_ptx(module, at + entry.header_size, entry.size);
-    }
+    const char *text = fat_binary_ptx(&module->arena, data, SIZE_MAX);
+    if (text)
+        *ARENA_PUSH(&module->arena, module->texts, module->text_count) = text;
 }
 
 static void unload(Module *module) {
@@ -79,6 +59,7 @@ static Kernel *kernel_named(Module *module, const char *name) {
     kernel->module = module;
     kernel->name = arena_string(&module->arena, name);
     kernel->registers = registers_in_report(module->assembler_report, name);
+    kernel->registers = kernel->registers ? kernel->registers : module->registers;
     return *ARENA_PUSH(&module->arena, module->kernels, module->kernel_count) = kernel;
 }
 

@@ -22,6 +22,7 @@ struct Module {
     const char **texts;
     int text_count;
     const char *assembler_report;
+    int registers;     // of a kernel that the report does not name; 0 if they are not known
     SimModule *loaded; // NULL until it is needed
     bool stays_loaded; // at a reset, since the host holds the address of a managed variable
     Kernel **kernels;  // that have been asked for

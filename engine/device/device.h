@@ -11,6 +11,9 @@ typedef struct {
     const void *cubin; // NULL if it was compiled for the simulator
     size_t cubin_size;
     const char *assembler_report; // for the simulator, what `ptxas -v` says for the simulated GPU; may be NULL
+    const char **linked;          // there too, in place of `ptx`: the texts of a captured program
+    int linked_count;
+    int registers; // of its captured kernel, in place of a report
 } Image;
 
 typedef struct {

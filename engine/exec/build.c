@@ -7,6 +7,7 @@
 #include "exec/builder.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -36,10 +37,11 @@ static Hash hash_recipe(const Builder *builder) {
                                          sources->simulated, sources->sandbox != SANDBOX_OFF));
     hash = hash_words(hash_words(hash, sources->files, sources->file_count), sources->includes, sources->include_count);
     hash = choices_hash(builder, hash_words(hash, sources->defines, sources->define_count));
-    const char *runtime = runtime_source(builder->arena, !sources->simulated);
-    hash = hash_file(builder, hash, runtime);
-    hash =
-        hash_file(builder, hash, arena_format(builder->arena, "%s/attributes.h", file_parent(builder->arena, runtime)));
+    glob_t ours;
+    if (glob(file_pattern(builder->arena, runtime_source(builder->arena, "."), "*"), 0, NULL, &ours) == 0)
+        for (size_t i = 0; i < ours.gl_pathc; i++)
+            hash = hash_file(builder, hash, ours.gl_pathv[i]);
+    globfree(&ours);
     return hash_string(hash, runtime_library(builder->arena));
 }
 
@@ -84,7 +86,7 @@ static const char **readable_files(const Builder *builder) {
     const char **paths = ARENA_NEW(builder->arena, const char *, sources->file_count + sources->include_count + 3);
     const char **end = mempcpy(paths, sources->files, (size_t)sources->file_count * sizeof *paths);
     end = mempcpy(end, sources->includes, (size_t)sources->include_count * sizeof *paths);
-    end[0] = file_parent(builder->arena, runtime_source(builder->arena, false));
+    end[0] = runtime_source(builder->arena, ".");
     end[1] = runtime_library(builder->arena);
     return paths;
 }
@@ -125,22 +127,29 @@ static bool find_built(const Builder *builder, Hash recipe, const char **executa
     return found;
 }
 
+bool program_resolve(Arena *arena, const char *path, bool is_folder, const char **whole, Error *error) {
+    const char *dot = strrchr(file_name(path), '.');
+    char resolved[PATH_MAX];
+    if (!realpath(path, resolved))
+        return is_folder || dot ? FAIL_AT(error, ERROR_INPUT, path, 0, "cannot be read: %s", strerror(errno))
+                                : FAIL_AT(error, ERROR_INPUT, path, 0,
+                                          "cannot be read: %s (a program's own arguments follow --)", strerror(errno));
+    if (is_folder && !file_is_folder(resolved))
+        return FAIL_AT(error, ERROR_INPUT, path, 0, "expected a folder");
+    if (!is_folder && (file_is_folder(resolved) || !dot || text_word_index(".cu .cpp .cc .cxx .c", dot) < 0))
+        return FAIL_AT(error, ERROR_INPUT, path, 0,
+                       "expected a .cu, .cpp or .c file (a program's own arguments follow --)");
+    if (strchr(is_folder ? resolved : file_name(resolved), ','))
+        return FAIL_AT(error, ERROR_INPUT, resolved, 0, "nvcc cannot take this name, because of its comma");
+    *whole = arena_string(arena, resolved);
+    return true;
+}
+
 static bool resolve(Builder *builder, const char ***paths, int count, bool are_folders) {
     const char **resolved = ARENA_NEW(builder->arena, const char *, count);
-    for (int i = 0; i < count; i++) {
-        const char *path = (*paths)[i], *dot = strrchr(file_name(path), '.');
-        char whole[PATH_MAX];
-        if (!realpath(path, whole))
-            return FAIL_AT(builder->error, ERROR_INPUT, path, 0, "cannot be read: %s%s", strerror(errno),
-                           are_folders || dot ? "" : " (a program's own arguments follow --)");
-        if (are_folders ? !file_is_folder(whole)
-                        : file_is_folder(whole) || !dot || text_word_index(".cu .cpp .cc .cxx .c", dot) < 0)
-            return FAIL_AT(builder->error, ERROR_INPUT, path, 0, "expected %s",
-                           are_folders ? "a folder" : "a .cu, .cpp or .c file (a program's own arguments follow --)");
-        if (strchr(are_folders ? whole : file_name(whole), ','))
-            return FAIL_AT(builder->error, ERROR_INPUT, whole, 0, "nvcc cannot take this name, because of its comma");
-        resolved[i] = arena_string(builder->arena, whole);
-    }
+    for (int i = 0; i < count; i++)
+        if (!program_resolve(builder->arena, (*paths)[i], are_folders, &resolved[i], builder->error))
+            return false;
     *paths = resolved;
     return true;
 }

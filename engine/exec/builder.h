@@ -44,10 +44,11 @@ void words_add(Builder *builder, Words *words, const char *format, ...) PRINTF_L
 void words_add_all(Builder *builder, Words *words, const Words *more);
 Words builder_nvcc(Builder *builder); // the start of a command
 Hash hash_words(Hash hash, const char **words, int count);
+bool words_are_safe(const Words *command, Error *error);
 bool builder_run(Builder *builder, Words *command, const char *failure);
 bool builder_uses(const Builder *builder, const char *header);
 const char *runtime_library(Arena *arena);
-const char *runtime_source(Arena *arena, bool for_gpu);
+const char *runtime_source(Arena *arena, const char *name); // in assets/runtime
 
 // choices.c
 bool choices_read(Builder *builder);

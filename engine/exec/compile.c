@@ -5,13 +5,17 @@
 #include "exec/builder.h"
 
 // nvcc would split a -D at its commas and show it to a shell, so the definitions go through a header.
+static void add_defines(const ProgramSources *sources, Text *text) {
+    for (int i = 0; i < sources->define_count; i++) {
+        const char *define = sources->defines[i];
+        int length = (int)strcspn(define, "=");
+        text_format(text, "#define %.*s %s\n", length, define, define[length] ? define + length + 1 : "1");
+    }
+}
+
 static bool write_defines(Builder *builder, const char *path) {
     Text text = {0};
-    for (int i = 0; i < builder->sources->define_count; i++) {
-        const char *define = builder->sources->defines[i];
-        int length = (int)strcspn(define, "=");
-        text_format(&text, "#define %.*s %s\n", length, define, define[length] ? define + length + 1 : "1");
-    }
+    add_defines(builder->sources, &text);
     bool ok = file_write(path, text_string(&text), text.length, builder->error);
     text_free(&text);
     return ok;
@@ -24,10 +28,10 @@ static void add_options(Builder *builder, Words *command) {
         words_add(builder, command, "-gencode=arch=%s,code=[%s,sm_%d]", SIMULATED_ARCHITECTURE, SIMULATED_ARCHITECTURE,
                   builder->sources->architecture);
         words_add(builder, command, "-Xptxas=-v");
-        words_add(builder, command, "--no-compress");
     } else {
         words_add(builder, command, "-arch=sm_%d", builder->sources->architecture);
     }
+    words_add(builder, command, "--no-compress"); // the simulator reads the PTX, beside a GPU too
     static const char *const usual[] = {"-std=c++17", "-lineinfo", PROGRAM_OPTIONS, "-Xcompiler=-fopenmp", "-MD", "-c"};
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         choices_add_default(builder, command, usual[i]);
@@ -48,6 +52,22 @@ void program_command(const char *file, int architecture, bool simulated, bool re
         text_format(line, " %s", options.words[i]);
     text_format(line, " %s\n", file_name(file));
     arena_free(&arena);
+}
+
+bool program_device_options(const ProgramSources *sources, Arena *arena, const char ***options, int *count, Text *head,
+                            Error *error) {
+    Builder builder = {.sources = sources, .arena = arena, .error = error};
+    Words words = {0};
+    if (!choices_read(&builder))
+        return false;
+    words_add_all(&builder, &words, &builder.choices.tool);
+    words_add_all(&builder, &words, &builder.choices.compile);
+    for (int i = 0; i < sources->include_count; i++)
+        words_add(&builder, &words, "-I%s", sources->includes[i]);
+    add_defines(sources, head);
+    *options = words.words;
+    *count = words.count;
+    return words_are_safe(&words, error);
 }
 
 // The compiler takes a file as typed_read does, unless it is in UTF-16. Then it gets a copy that has the file's name.

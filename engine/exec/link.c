@@ -77,7 +77,7 @@ static bool supply_missing(Builder *builder, const ElfSymbols *symbols, Words *c
         text_add(&list, "\n");
         ok = file_write(path, list.data, list.length, builder->error);
         words_add(builder, command, "--pre-include=%s", path);
-        words_add(builder, command, "%s/stubs.c", file_parent(builder->arena, runtime_source(builder->arena, false)));
+        words_add(builder, command, "%s", runtime_source(builder->arena, "stubs.c"));
     }
     text_free(&list);
     return ok;
@@ -113,7 +113,35 @@ static void add_folder(Builder *builder, Words *command, const char *library) {
     words_add(builder, command, "-Xlinker=-rpath=%s", folder);
 }
 
+static void add_recorder(Builder *builder, Words *command) {
+    static const char *const wrapped[] = {"cudaLaunchKernel",
+                                          "cudaLaunchKernel_ptsz",
+                                          "__cudaLaunchKernel",
+                                          "__cudaLaunchKernel_ptsz",
+                                          "cudaLaunchKernelExC",
+                                          "__cudaRegisterFatBinary",
+                                          "__cudaRegisterFunction",
+                                          "__cudaRegisterVar",
+                                          "__cudaRegisterManagedVar",
+                                          "__cudaGetKernel",
+                                          "cudaMalloc",
+                                          "cudaMallocHost",
+                                          "cudaMallocManaged",
+                                          "cudaHostAlloc",
+                                          "cudaHostRegister",
+                                          "cudaMallocAsync",
+                                          "cudaMallocPitch",
+                                          "cudaDeviceReset",
+                                          "cudaEventElapsedTime"};
+    words_add(builder, command, "-O2");
+    words_add(builder, command, "-D_GNU_SOURCE");
+    words_add(builder, command, "%s", runtime_source(builder->arena, "recorder.c"));
+    for (size_t i = 0; i < COUNT_OF(wrapped); i++)
+        words_add(builder, command, "-Xlinker=--wrap=%s", wrapped[i]);
+}
+
 static void add_nvidia(Builder *builder, Words *command, const char *cupti) {
+    add_recorder(builder, command);
     words_add(builder, command, "-arch=sm_%d", builder->sources->architecture);
     add_folder(builder, command, builder->toolkit->nvrtc);
     if (cupti) {
@@ -155,7 +183,7 @@ static bool compile_helper(Builder *builder, const char *cupti_header, const cha
     words_add(builder, &command, "-I%s",
               cupti_header ? file_parent(builder->arena, cupti_header) : builder->toolkit->include);
     words_add(builder, &command, "--output-file=%s", object);
-    words_add(builder, &command, "%s", runtime_source(builder->arena, cupti_header != NULL));
+    words_add(builder, &command, "%s", runtime_source(builder->arena, cupti_header ? "activity.c" : "toolkit_types.c"));
     bool ok = (cupti_header || add_assembler_report(builder, &command)) &&
               builder_run(builder, &command, "cudalab's runtime does not compile with this toolkit");
     if (!ok && builder->error->kind == ERROR_RUN)
@@ -204,6 +232,6 @@ bool builder_link(Builder *builder, const char *executable) {
         return false;
     if (!builder->choices.libraries.count) // else main may be in one, and the linker knows better
         text_free(builder->log);
-    return FAIL(builder->error, ERROR_RUN,
-                "the program has no main function: is one of its files missing from the command?");
+    return FAIL_AS(builder->error, MESSAGE_NO_MAIN, ERROR_RUN,
+                   "the program has no main function: is one of its files missing from the command?");
 }

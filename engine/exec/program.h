@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/control.h"
 #include "base/timeout.h"
+#include "capture/receive.h"
 #include "device/limits.h"
 #include "report/copy.h"
 #include "report/finding.h"
@@ -30,6 +31,13 @@ typedef struct {
 bool program_build(const ProgramSources *sources, Control *control, Arena *arena, const char **executable, Text *log,
                    Error *error);
 
+// The whole path of a source, or of a folder of headers. It fails for one that a program cannot be built from.
+bool program_resolve(Arena *arena, const char *path, bool is_folder, const char **whole, Error *error);
+
+// What a compilation of one of the files needs besides, to make the same device code. `head` goes before its text.
+bool program_device_options(const ProgramSources *sources, Arena *arena, const char ***options, int *count, Text *head,
+                            Error *error);
+
 // Adds the line with which that compiles one file, without the options that name temporary files.
 void program_command(const char *file, int architecture, bool simulated, bool relocatable, Text *line);
 
@@ -47,10 +55,11 @@ typedef struct {
     bool graded;                  // there too: it measures what only requirements ask about
     bool lazy;                    // there too: work does not start while the host merely sleeps
     bool skips_kernels;           // there too: a launch does nothing
-    // Takes stdout and stderr as they come, and the program gets no input. If NULL, it has this process's three
-    // streams.
+    const CaptureOrder *captures; // NULL if none are wanted
+    // Takes stdout and stderr as they come, and then `input` is stdin. If NULL, it has this process's three streams.
     void (*output)(void *context, const char *bytes, size_t length);
     void *context;
+    const Text *input; // NULL for none
 } ProgramRun;
 
 typedef struct {
@@ -65,6 +74,8 @@ typedef struct {
     uint64_t left_out; // launches and copies past the limit of the report
     double span_us;    // from the first start to the last end, of those left out too; 0 if not known
     bool timed_events; // it asked the simulator for the time between events
+    bool read_input;
+    Recording recording;
 } ProgramReport;
 
 // Returns when the program and all that it started have ended. Fails if it cannot start, or with ERROR_STOPPED.

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/json_lines.h"
 #include "exec/builder.h"
+#include "exec/recording.h"
 #include "exec/report.h"
 
 #include <dirent.h>
@@ -12,6 +13,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,6 +36,8 @@ typedef struct {
     pid_t child;
     Inbox records;
     int output; // -1 if it is not collected, or has ended
+    int input;  // a file in memory, or -1
+    Receiver receiver;
 } Running;
 
 const char *program_device_variable(Arena *arena, int device) {
@@ -45,7 +49,7 @@ const char *program_device_variable(Arena *arena, int device) {
 }
 
 // getenv takes the first of a name, so ours go in front.
-static const char **environment_for(const ProgramRun *run, int record_descriptor, Arena *arena) {
+static const char **environment_for(const ProgramRun *run, int record_descriptor, const char *captures, Arena *arena) {
     const char **variables = NULL;
     int count = 0;
     const Toolkit *toolkit = NULL;
@@ -61,6 +65,8 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
         free(text);
         json_decref(settings);
     }
+    if (captures)
+        *ARENA_PUSH(arena, variables, count) = captures;
     if (run->simulated && run->modelled_clock)
         *ARENA_PUSH(arena, variables, count) = "CUDALAB_MODELLED_CLOCK=1";
     if (!run->simulated && run->device > 0)
@@ -71,13 +77,16 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
     return variables;
 }
 
-static _Noreturn void become_program(const ProgramRun *run, const char *const *command, const char **environment,
+static _Noreturn void become_program(const Running *running, const char *const *command, const char **environment,
                                      int records, int output) {
+    const ProgramRun *run = running->run;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     fcntl(records, F_SETFD, 0);
+    if (run->captures)
+        fcntl(running->receiver.pipe[1], F_SETFD, 0);
     if (run->output) {
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(run->input ? running->input : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         dup2(output, STDOUT_FILENO);
         dup2(output, STDERR_FILENO);
     }
@@ -101,19 +110,33 @@ static const char *const *command_for(Running *running, Arena *arena) {
     return sandbox_command(arena, &sandbox, words);
 }
 
+// A file, so that its offset tells afterwards whether the program has read it.
+static bool open_input(Running *running, Error *error) {
+    const Text *input = running->run->input;
+    return !input ||
+           ((running->input = memfd_create("input", MFD_CLOEXEC)) >= 0 &&
+            pwrite(running->input, input->data, input->length, 0) == (ssize_t)input->length) ||
+           FAIL(error, ERROR_UNAVAILABLE, "cannot start the program: %s", strerror(errno));
+}
+
 static bool start(Running *running, Error *error) {
     int records[2], output[2];
+    const char *captures = NULL;
+    if (!open_input(running, error) ||
+        (running->run->captures &&
+         !receiver_open(&running->receiver, running->run->captures, &running->reporter.sites.arena, &captures, error)))
+        return false;
     if (running->run->sandbox && !scratch_open(&running->scratch, running->run->sandbox, ROLE_PROGRAM, error))
         return false;
     if (pipe2(records, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0)
         return FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
     Arena arena = {0};
-    const char **environment = environment_for(running->run, records[1], &arena);
+    const char **environment = environment_for(running->run, records[1], captures, &arena);
     const char *const *command = command_for(running, &arena);
     prctl(PR_SET_CHILD_SUBREAPER, 1); // what the program leaves behind becomes ours to end
     running->child = fork();
     if (running->child == 0)
-        become_program(running->run, command, environment, records[1], output[1]);
+        become_program(running, command, environment, records[1], output[1]);
     bool ok = running->child > 0 || FAIL(error, ERROR_UNAVAILABLE, "cannot start the program: %s", strerror(errno));
     arena_free(&arena);
     close(records[1]);
@@ -230,6 +253,16 @@ static bool machine_let_it_run(const Running *running, int status, bool killed_h
     return FAIL(error, ERROR_UNAVAILABLE, "the program was killed from outside, as happens when memory runs out");
 }
 
+static bool finish_captures(Running *running, ProgramReport *report, bool ok, Error *error) {
+    report->read_input = running->input >= 0 && lseek(running->input, 0, SEEK_CUR) > 0;
+    if (running->input >= 0)
+        close(running->input);
+    receiver_finish(&running->receiver);
+    ok = ok && (!running->run->captures || recording_keep(&running->receiver, &running->reporter.sites, report, error));
+    receiver_free(&running->receiver);
+    return ok;
+}
+
 bool program_run(const ProgramRun *run, Control *control, ProgramReport *report, Error *error) {
     Running running = {.run = run,
                        .control = control,
@@ -237,7 +270,8 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
                                    .kind = run->timeout > 0 ? run->timeout_kind : LIMIT_BY_DEFAULT,
                                    .seen = run->simulated ? SEEN_BLOCKS : SEEN_NOTHING},
                        .records.descriptor = -1,
-                       .output = -1};
+                       .output = -1,
+                       .input = -1};
     report_start(&running.reporter, run, report);
     double started = clock_seconds();
     bool ok = start(&running, error), late = false;
@@ -260,12 +294,13 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     if (running.output >= 0)
         close(running.output);
     text_free(&running.records.pending);
+    ok = ok && (!control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped"));
+    describe_ending(&running, report, status, late);
+    ok = finish_captures(&running, report, ok, error);
     report_finish(&running.reporter, status != 0);
     const DeviceFacts *facts = run->simulated ? run->simulated : run->gpu;
     launches_note_idle(&report->launches, facts ? facts->multiprocessors : 0);
-    describe_ending(&running, report, status, late);
     if (running.excess.kind)
         snprintf(report->ending, sizeof report->ending, "the sandbox ended the program: %s", running.excess.message);
-    return ok && (!control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped")) &&
-           machine_let_it_run(&running, status, late || running.excess.kind, error);
+    return ok && machine_let_it_run(&running, status, late || running.excess.kind, error);
 }

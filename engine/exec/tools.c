@@ -34,11 +34,16 @@ Words builder_nvcc(Builder *builder) {
 }
 
 // nvcc pastes its arguments into shell commands between double quotes, where these characters would come alive.
-bool builder_run(Builder *builder, Words *command, const char *failure) {
+bool words_are_safe(const Words *command, Error *error) {
     for (int i = 0; i < command->count; i++)
         if (strpbrk(command->words[i], "\"$`\\\n"))
-            return FAIL(builder->error, ERROR_INPUT, "nvcc cannot take a path with \", $, ` or \\ in it: %s",
-                        command->words[i]);
+            return FAIL(error, ERROR_INPUT, "nvcc cannot take a path with \", $, ` or \\ in it: %s", command->words[i]);
+    return true;
+}
+
+bool builder_run(Builder *builder, Words *command, const char *failure) {
+    if (!words_are_safe(command, builder->error))
+        return false;
     *ARENA_PUSH(builder->arena, command->words, command->count) = NULL;
     Text words = {0};
     bool ok = compiler_run(&builder->scratch, command->words, failure, builder->control, &words, builder->error);
@@ -66,6 +71,6 @@ const char *runtime_library(Arena *arena) {
     return arena_format(arena, "%s/libcudalab-runtime.so", folder);
 }
 
-const char *runtime_source(Arena *arena, bool for_gpu) {
-    return arena_format(arena, "%s/assets/runtime/%s", path_home(), for_gpu ? "activity.c" : "toolkit_types.c");
+const char *runtime_source(Arena *arena, const char *name) {
+    return arena_format(arena, "%s/assets/runtime/%s", path_home(), name);
 }

@@ -123,6 +123,12 @@ static bool fill(void *state, const DeviceBuffer *buffer, uint32_t pattern, Erro
 static bool launch(void *state, const DeviceLaunch *request, Error *error) {
     (void)state;
     const int64_t *grid = request->grid.axis, *block = request->block.axis;
+    if (request->kernel.needs.max_shared &&
+        !driver_check(driver.cuFuncSetAttribute(request->kernel.handle,
+                                                DRIVER_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                (int)request->shared),
+                      error))
+        return false;
     return driver_check(driver.cuLaunchKernel(request->kernel.handle, (unsigned)grid[0], (unsigned)grid[1],
                                               (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
                                               (unsigned)block[2], (unsigned)request->shared, NULL, request->arguments,

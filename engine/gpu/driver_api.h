@@ -37,7 +37,8 @@ typedef unsigned long long DriverPointer;
     X(DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106) \
     X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
     X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
-    X(FUNC_ATTRIBUTE_NUM_REGS, 4)
+    X(FUNC_ATTRIBUTE_NUM_REGS, 4) \
+    X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
 // clang-format on
 
 #define X(name, value) DRIVER_##name = (value),
@@ -62,6 +63,7 @@ enum { DRIVER_CONSTANTS(X) DRIVER_ATTRIBUTES(X) };
     X(cuModuleGetGlobal_v2, DriverPointer *, size_t *, DriverModule, const char *)                                     \
     X(cuModuleGetFunction, DriverFunction *, DriverModule, const char *)                                               \
     X(cuFuncGetAttribute, int *, unsigned, DriverFunction)                                                             \
+    X(cuFuncSetAttribute, DriverFunction, unsigned, int)                                                               \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, DriverFunction, int, size_t)                                 \
     X(cuMemGetInfo_v2, size_t *, size_t *)                                                                             \
     X(cuMemAlloc_v2, DriverPointer *, size_t)                                                                          \

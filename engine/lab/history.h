@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     Settings settings;
-    AttemptRow rows[MOST_VARIANTS];
+    AttemptRow rows[MOST_ROWS];
 } Attempt;
 
 // A zeroed one is empty.

@@ -1,9 +1,9 @@
 // A picture's own job: a row's request once more, with a question added.
-#include "lab/lab.h"
+#include "lab/captured.h"
 
 static void cancel(Lab *lab, AnswerSource source) {
-    runner_cancel(&lab->runner, MOST_VARIANTS + (int)source);
-    runner_cancel(&lab->simulator, MOST_VARIANTS + (int)source);
+    runner_cancel(&lab->runner, MOST_ROWS + (int)source);
+    runner_cancel(&lab->simulator, MOST_ROWS + (int)source);
 }
 
 static void forget(Lab *lab, AnswerSource source) {
@@ -13,6 +13,7 @@ static void forget(Lab *lab, AnswerSource source) {
     json_decref(inquiry->question);
     json_decref(inquiry->answer);
     warp_trace_free(&inquiry->trace);
+    captures_free(&inquiry->captures);
     *inquiry = (Inquiry){0};
 }
 
@@ -21,7 +22,7 @@ static bool is_under_way(const Result *job) {
 }
 
 static bool has_rows_to_run(const Lab *lab) {
-    for (int i = 0; i < MOST_VARIANTS; i++)
+    for (int i = 0; i < MOST_ROWS; i++)
         if (is_under_way(&lab->results[i]) || is_under_way(&lab->simulations[i]))
             return true;
     return false;
@@ -32,7 +33,7 @@ static bool is_beside_gpu(const Lab *lab, int row, AnswerSource source) {
 }
 
 void lab_plan_for(Lab *lab, Result *job, int row, AnswerSource source) {
-    Settings settings = is_beside_gpu(lab, row, source) ? lab_simulator_settings(lab, row) : lab->settings;
+    Settings settings = is_beside_gpu(lab, row, source) ? lab_simulator_settings(lab, row) : lab_row_settings(lab, row);
     lab_plan(lab, job, &settings, row, lab->options.timeout);
 }
 
@@ -42,8 +43,11 @@ static void start(Lab *lab, AnswerSource source) {
     lab_plan_for(lab, &inquiry->job, inquiry->row, source);
     if (inquiry->job.state != RESULT_WAITING)
         return;
+    if (lab_is_whole_program(lab, inquiry->row) &&
+        text_word_index("cells warp", json_text_at(inquiry->question, "name")) >= 0)
+        captured_ask_launch(lab, inquiry->row, &inquiry->job);
     json_object_set(inquiry->job.plan.request, "picture", inquiry->question);
-    runner->jobs[MOST_VARIANTS + source] = &inquiry->job;
+    runner->jobs[MOST_ROWS + source] = &inquiry->job;
     runner_start(runner);
     runner_dispatch(runner);
 }
@@ -63,6 +67,8 @@ const Inquiry *lab_ask(Lab *lab, int row, AnswerSource source, json_t *question)
         warp_trace_free(&inquiry->trace);
         inquiry->trace = inquiry->job.trace;
         inquiry->job.trace = (WarpTrace){0};
+        captures_free(&inquiry->captures);
+        inquiry->captures = captures_copy(&inquiry->job.captures);
     }
     if (can_ask && !json_equal(inquiry->question, question) && !is_under_way(&inquiry->job) && !has_rows_to_run(lab)) {
         json_decref(inquiry->question);

@@ -1,13 +1,19 @@
 #include "lab/lab.h"
 
 #include "base/file.h"
+#include "lab/captured.h"
 #include "lab/simulation.h"
 #include "lesson/given.h"
 #include "lesson/hidden.h"
+#include "subject/own_program.h"
 #include "subject/scale.h"
 
 #include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
+
+// A captured launch cannot be made smaller for the simulator beside a GPU.
+static const double ANALYSIS_SECONDS = 10;
 
 enum { WATCH_MS = 1000, LONGEST_ID = 4096 };
 
@@ -22,13 +28,14 @@ void lab_open(Lab *lab, const LabOptions *options) {
     *lab = (Lab){.options = *options, .settings.target = ON_SIM};
     lab->runner = lab_new_runner(lab, options->worker.backend, false);
     lab->simulator = lab_new_runner(lab, BACKEND_SIM, true);
+    snprintf(lab->token.text, sizeof lab->token.text, "%d-%p-%.9f", getpid(), (void *)lab, clock_seconds());
     profile_load(options->worker.profile, &lab->profile, &(Error){0}); // a worker that needs it says what is wrong
     runner_start(&lab->runner);
 }
 
 static void clear_results(Lab *lab) {
     lab_drop_inquiries(lab, true);
-    for (int i = 0; i < MOST_VARIANTS; i++) {
+    for (int i = 0; i < MOST_ROWS; i++) {
         result_clear(&lab->results[i]);
         result_clear(&lab->simulations[i]);
     }
@@ -60,14 +67,19 @@ void lab_close(Lab *lab) {
     result_clear(&lab->peak);
     runner_close(&lab->runner);
     runner_close(&lab->simulator);
+    captured_free(lab);
 }
 
 int lab_row_count(const Lab *lab) {
+    if (lab->captured)
+        return 1 + (int)lab->captured->captures.count;
     return lab->settings.subject->variant_count + (lab->exercise && lab->own.text);
 }
 
 const Variant *lab_variant(const Lab *lab, int row) {
     const Subject *subject = lab->settings.subject;
+    if (lab->captured && row)
+        return &lab->captured->rows[row].variant;
     return row < subject->variant_count ? &subject->variants[row] : &lab->own_variant;
 }
 
@@ -91,11 +103,13 @@ static void plan(Lab *lab, Result *result, const Settings *settings, const Varia
     result->state = RESULT_WAITING;
     result->params = settings_json(settings);
     result->simulated = settings->target == ON_SIM;
+    const char *limit = lab->options.is_graders_timeout ? "grader" : timeout != lab->options.timeout ? "default" : NULL;
     if (plan_make(settings, variant, &result->plan, &error))
-        json_object_update_new(result->plan.request, json_pack("{sf ss*}", "timeout", timeout, "timeout_by",
-                                                               lab->options.is_graders_timeout ? "grader" : NULL));
+        json_object_update_new(result->plan.request, json_pack("{sf ss*}", "timeout", timeout, "timeout_by", limit));
     else
         result_from_error(result, &error);
+    if (settings->subject->own && result->plan.request)
+        captured_order(lab, result->plan.request, lab->settings.target, settings->subject->own->target.launch);
     result->work = workload_of(settings, variant, &result->plan);
 }
 
@@ -115,17 +129,22 @@ void lab_plan_answer(Lab *lab, Result *result, const Settings *settings, const V
 }
 
 void lab_plan(Lab *lab, Result *result, const Settings *settings, int row, double timeout) {
-    (row < settings->subject->variant_count ? plan : lab_plan_answer)(lab, result, settings, lab_variant(lab, row),
-                                                                      timeout);
+    (settings->subject->own || row < settings->subject->variant_count ? plan : lab_plan_answer)(
+        lab, result, settings, lab_variant(lab, row), timeout);
 }
 
 Settings lab_shrink(const Lab *lab, const Settings *settings, int row) {
+    Settings same = *settings;
+    same.target = ON_SIM;
+    if (settings->subject->own)
+        return same;
     return lab->options.grades ? settings_pinned(settings, ON_SIM)
                                : settings_for_simulator(settings, lab_variant(lab, row));
 }
 
 Settings lab_simulator_settings(const Lab *lab, int row) {
-    return lab_shrink(lab, &lab->settings, row);
+    Settings settings = lab_row_settings(lab, row);
+    return lab_shrink(lab, &settings, row);
 }
 
 bool lab_needs_simulator(const Lab *lab, const Result *job) {
@@ -140,11 +159,12 @@ static void plan_on_simulator(Lab *lab, Result *result, int variant, double time
 }
 
 static void plan_waiting(Lab *lab) {
-    for (int i = 0; i < MOST_VARIANTS; i++) {
+    for (int i = 0; i < MOST_ROWS; i++) {
         Result *result = &lab->results[i];
         if (result->state != RESULT_WAITING)
             continue;
-        lab_plan(lab, result, &lab->settings, i, lab->options.timeout);
+        Settings settings = lab_row_settings(lab, i);
+        lab_plan(lab, result, &settings, i, lab->options.timeout);
         if (lab_needs_simulator(lab, result)) {
             lab->runner.jobs[i] = NULL;
             plan_on_simulator(lab, result, i, lab->options.timeout);
@@ -154,13 +174,15 @@ static void plan_waiting(Lab *lab) {
 
 bool lab_wants_check(const Lab *lab, const Result *result) {
     return lab->settings.target == ON_GPU && !lab->options.worker.no_analysis && !result->simulated &&
-           !result->simulation &&
+           !result->simulation && !(lab->captured && result == lab->results) &&
            (simulation_is_wanted(result) ||
             (lab->options.grades && result->state == RESULT_DONE && result->verdict == VERDICT_CORRECT));
 }
 
 // The user's time-out is meant for the GPU, so it binds the simulator only where the GPU did not get through.
 double lab_check_timeout(const Lab *lab, const Result *result) {
+    if (lab->captured)
+        return fmax(lab->options.timeout, ANALYSIS_SECONDS);
     return result->verdict == VERDICT_ERROR ? lab->options.timeout : 0;
 }
 
@@ -176,13 +198,13 @@ static void advance_simulation(Lab *lab, int variant) {
 
 static void dispatch(Lab *lab) {
     runner_dispatch(&lab->runner);
-    for (int i = 0; i < MOST_VARIANTS; i++)
+    for (int i = 0; i < MOST_ROWS; i++)
         advance_simulation(lab, i);
     // The simulator takes every core, which would slow the GPU's checks and disturb its times.
     if (runner_is_running(&lab->runner))
         return;
     runner_dispatch(&lab->simulator);
-    for (int i = 0; lab->simulator.failed && i < MOST_VARIANTS; i++)
+    for (int i = 0; lab->simulator.failed && i < MOST_ROWS; i++)
         advance_simulation(lab, i);
 }
 
@@ -228,11 +250,19 @@ static void start_rows(Lab *lab, int only, int first) {
 }
 
 void lab_run(Lab *lab, int only, int first) {
-    lab_stop(lab);
-    clear_results(lab);
+    if (lab->settings.subject->own) {
+        captured_run(lab, only, first);
+        runner_start(&lab->runner);
+        dispatch(lab);
+    } else {
+        lab_stop(lab);
+        clear_results(lab);
+        lab->run_count++;
+    }
     if (lab->peak.state == RESULT_STOPPED)
         result_clear(&lab->peak);
-    start_rows(lab, only, first);
+    if (!lab->captured)
+        start_rows(lab, only, first);
 }
 
 void lab_run_own(Lab *lab) {
@@ -292,6 +322,7 @@ void lab_advance(Lab *lab) {
     if (lab->runner.hello &&
         strncmp(lab->device, json_text_at(lab->runner.hello, "device"), sizeof lab->device - 1) != 0)
         change_device(lab);
+    captured_advance(lab);
     dispatch(lab);
     lab_measure_peak(lab, was_running);
 }
@@ -305,13 +336,14 @@ void lab_wait(Lab *lab) {
 
 bool lab_can_compare(const Lab *lab, const Result *result) {
     const Subject *subject = lab->settings.subject;
-    if (lab->own_variant.does_other_work && result == &lab->results[subject->variant_count])
+    if (lab->captured ? result == lab->results
+                      : lab->own_variant.does_other_work && result == &lab->results[subject->variant_count])
         return false;
     return result->state == RESULT_DONE && result->time > 0 && result->simulated == (lab->settings.target == ON_SIM);
 }
 
 const Result *lab_baseline(const Lab *lab) {
-    for (const Result *result = lab->results; result < lab->results + MOST_VARIANTS; result++)
+    for (const Result *result = lab->results; result < lab->results + MOST_ROWS; result++)
         if (lab_can_compare(lab, result) && result->verdict == VERDICT_CORRECT)
             return result;
     return NULL;

@@ -24,9 +24,10 @@ typedef enum { ASK_DEVICE, ASK_SIMULATOR, ANSWER_SOURCES } AnswerSource;
 typedef struct {
     int row;
     json_t *question;
-    Result job;      // with the settings that it ran at, and with the reason if there is no answer
-    json_t *answer;  // to the last question of this `name` about this row that has one; NULL if there is none
-    WarpTrace trace; // of that answer
+    Result job;        // with the settings that it ran at, and with the reason if there is no answer
+    json_t *answer;    // to the last question of this `name` about this row that has one; NULL if there is none
+    WarpTrace trace;   // of that answer
+    Captures captures; // of a program: the launch that the answer is about
     bool wanted;
 } Inquiry;
 
@@ -36,6 +37,8 @@ typedef struct {
     json_t *params; // NULL while nothing is pinned
     Score score;
 } Pin;
+
+typedef struct CapturedRows CapturedRows;
 
 typedef struct {
     LabOptions options;
@@ -49,10 +52,16 @@ typedef struct {
     const Exercise *exercise; // that a lesson sets on the subject; NULL if there is none
     SourceFile own; // the learner's answer to the exercise, which the caller keeps alive; no text if there is none
     Variant own_variant;
-    bool hides_answer;                 // while the exercise is open
-    Result results[MOST_VARIANTS];     // by row
-    Result simulations[MOST_VARIANTS]; // of results from a GPU, which take them in when both are done
+    bool hides_answer;             // while the exercise is open
+    Result results[MOST_ROWS];     // by row
+    Result simulations[MOST_ROWS]; // of results from a GPU, which take them in when both are done
     Inquiry inquiries[ANSWER_SOURCES];
+    uint64_t launch;        // that the pictures of a whole program show, from 1; 0 for the first
+    CapturedRows *captured; // of the user's own program; else NULL
+    int tuned;              // the one of those rows that `settings` are for
+    bool records_only;      // those rows are listed, and not run
+    Label token;            // under which the workers keep what they capture for this lab
+    int run_count;          // they keep that of one run
     Pin pin;
     bool measures_peak; // a front end sets this while nothing else of its own uses the GPU
     Result peak;        // of the copy that finds a GPU's peak bandwidth
@@ -66,6 +75,21 @@ void lab_close(Lab *lab);
 void lab_take_own(Lab *lab, SourceFile own); // once `exercise` is set. Each lab_run does it anew
 int lab_row_count(const Lab *lab);
 const Variant *lab_variant(const Lab *lab, int row);
+
+// captured.c. The user's own program has a row for each captured launch, with a block and a grid of its own.
+Settings lab_row_settings(const Lab *lab, int row);
+void lab_tune(Lab *lab, int row);                        // makes `settings` that row's
+void lab_take_program(Lab *lab, const Subject *subject); // that has been read again. lab_run then runs it anew
+uint64_t lab_launch_count(const Lab *lab, int row);      // that the host of a whole program has made
+uint64_t lab_shown_launch(const Lab *lab, int row);
+
+static inline int lab_first_kernel_row(const Lab *lab) {
+    return lab->settings.subject->own != NULL;
+}
+
+static inline bool lab_is_whole_program(const Lab *lab, int row) {
+    return lab->settings.subject->own ? row == 0 : lab->settings.subject->kind == SUBJECT_PROGRAM;
+}
 
 // Whether this line of the row's source would give the open exercise's answer away.
 bool lab_hides_line(const Lab *lab, int row, int line);

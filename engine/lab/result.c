@@ -14,6 +14,7 @@ const char *verdict_name(const Result *result, Verdict verdict) {
 static void free_records(Result *result) {
     launches_free(&result->launches);
     copies_free(&result->copies);
+    captures_free(&result->captures);
     warp_trace_free(&result->trace);
     findings_free(&result->findings);
 }
@@ -99,6 +100,7 @@ static bool read_records(Result *result, const json_t *reply) {
     if ((!json_object_get(picture, "steps") || warp_trace_read(picture, &result->trace, &error)) &&
         launches_read(json_object_get(reply, "launches"), &result->launches, &error) &&
         copies_read(json_object_get(reply, "copies"), &result->copies, &error) &&
+        captures_read(json_object_get(reply, "captures"), &result->captures, &error) &&
         findings_read(json_object_get(reply, "findings"), &result->findings, &error))
         return true;
     free_records(result);
@@ -106,6 +108,23 @@ static bool read_records(Result *result, const json_t *reply) {
     result_from_error(result, &error);
     result->exit_code = (int)error.kind;
     return false;
+}
+
+// Only the worker knows what the program launches with these macros.
+static void take_replayed_launch(Result *result) {
+    const json_t *asked = json_object_get(result->plan.request, "replay");
+    const CaptureSummary *capture = result->captures.items;
+    Plan *plan = &result->plan;
+    if (!asked || !capture || !json_object_get(result->plan.request, "program") || result->picture)
+        return;
+    plan->block = json_object_get(asked, "block") ? plan->block : capture->block;
+    plan->automatic_grid = shape_covering(capture->grid, capture->block, plan->block);
+    plan->grid = json_object_get(asked, "grid") ? plan->grid : plan->automatic_grid;
+    json_object_set_new(result->params, "block", json_of_shape(plan->block));
+    if (!json_object_get(asked, "shared"))
+        json_object_set_new(result->params, "shared", json_integer((json_int_t)capture->shared));
+    result->work.problem = hash_string(HASH_START, capture->problem);
+    result->work.values = hash_string(result->work.values, capture->problem);
 }
 
 void result_from_reply(Result *result, const json_t *reply) {
@@ -118,6 +137,8 @@ void result_from_reply(Result *result, const json_t *reply) {
     result->verdict = text_is(verdict, "correct") || text_is(verdict, "unchecked") ? VERDICT_CORRECT
                       : text_is(verdict, "wrong")                                  ? VERDICT_WRONG
                                                                                    : VERDICT_ERROR;
+    result->plan.unchecked |= text_is(verdict, "unchecked");
+    result->is_doubted = json_is_true(json_object_get(reply, "doubted"));
     result->is_program = json_object_get(reply, "copies") != NULL;
     result->usage = json_incref(json_object_get(reply, "usage"));
     result->picture = json_incref(json_object_get(reply, "picture"));
@@ -130,6 +151,7 @@ void result_from_reply(Result *result, const json_t *reply) {
     text_free(&result->printed); // the reply repeats what was streamed
     text_add_clean(&result->printed, printed, strlen(printed));
     add_reasons(result);
+    take_replayed_launch(result);
     result->time = json_number_at(time, "median");
     result->time_low = json_number_at(time, "low");
     result->time_high = json_number_at(time, "high");
@@ -161,7 +183,8 @@ bool results_too_close(const Result *a, const Result *b) {
 }
 
 bool result_is_lucky(const Result *result) {
-    return result->verdict == VERDICT_CORRECT && (result->plan.because || result->plan.shortfall[0]);
+    return result->verdict == VERDICT_CORRECT &&
+           (result->plan.because || result->plan.shortfall[0] || result->is_doubted);
 }
 
 static json_t *known(double value) {

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/control.h"
 #include "lab/score.h"
+#include "report/capture.h"
 #include "report/copy.h"
 #include "report/finding.h"
 #include "report/launch.h"
@@ -38,6 +39,8 @@ typedef struct {
     Findings findings;
     bool is_program; // and its worker has answered
     Copies copies;
+    Captures captures;      // that a program's run has made, or the one that was replayed
+    bool is_doubted;        // by the worker, though it is correct
     json_t *usage;          // of a program that is graded and has ended well, as in docs/worker.md
     Simulation *simulation; // NULL until a result from a GPU has taken one in
     json_t *picture;        // the answer, if the request had a question

@@ -1,11 +1,14 @@
 // A worker and the results that wait for it. It hands them over one at a time, and replaces a worker that is lost.
 #pragma once
+#include "assets/runtime/capture.h"
 #include "lab/result.h"
 #include "remote/client.h"
 
+enum { MOST_ROWS = 1 + MOST_CAPTURES };
+
 // The rows, after them the two that a picture asks, and last a point of a sweep, the measuring of the peak, and a
 // grader's run besides the answer's.
-enum { JOB_OF_SWEEP = MOST_VARIANTS + 2, JOB_OF_PEAK, JOB_OF_GRADER, MOST_JOBS };
+enum { JOB_OF_SWEEP = MOST_ROWS + 2, JOB_OF_PEAK, JOB_OF_GRADER, MOST_JOBS };
 
 typedef struct {
     WorkerOptions options;

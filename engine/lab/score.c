@@ -9,11 +9,8 @@
 static const double ESTIMATE_RESOLUTION = 0.10, SINGLE_RUN_RESOLUTION = 0.10, REPEATED_RESOLUTION = 0.01;
 
 static Hash hash_members(Hash hash, const json_t *object, const char *const *keys) {
-    for (; *keys; keys++) {
-        char *text = json_dumps(json_object_get(object, *keys), JSON_ENCODE_ANY | JSON_COMPACT);
-        hash = hash_string(hash, text ? text : "");
-        free(text);
-    }
+    for (; *keys; keys++)
+        hash = hash_json(hash, json_object_get(object, *keys));
     return hash;
 }
 

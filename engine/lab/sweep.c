@@ -7,15 +7,15 @@
 #include <stdlib.h>
 
 void sweep_prepare(Sweep *sweep, const Lab *lab, int only) {
-    int rows = only == ALL_VARIANTS ? lab_row_count(lab) : 1;
+    int rows = only == ALL_VARIANTS ? lab_row_count(lab) - lab_first_kernel_row(lab) : 1;
     sweep->base.target = lab->settings.target;
     sweep->row_count = rows;
     bool searches = sweep_is_search(sweep);
     sweep->trial_count = searches ? rows : sweep_run_count(sweep);
     sweep->trials = ARENA_NEW(&sweep->arena, Trial, sweep->trial_count + (searches ? sweep->budget : 0));
     for (int i = 0; i < sweep->trial_count; i++)
-        sweep->trials[i] =
-            (Trial){.point = searches ? sweep_home(sweep) : i / rows, .row = only == ALL_VARIANTS ? i % rows : only};
+        sweep->trials[i] = (Trial){.point = searches ? sweep_home(sweep) : i / rows,
+                                   .row = only == ALL_VARIANTS ? lab_first_kernel_row(lab) + i % rows : only};
     for (const Trial *trial = sweep->trials; trial < sweep->trials + rows; trial++)
         for (int axis = 0; axis < sweep->axis_count; axis++)
             sweep->uses[trial->row][axis] = sweep_find_use(sweep, lab_variant(lab, trial->row), axis);
@@ -46,7 +46,7 @@ static Result *job_of(Sweep *sweep) {
 
 static void submit(Sweep *sweep, Lab *lab) {
     Trial *trial = sweep->current;
-    Settings settings = sweep_settings(sweep, trial->point);
+    Settings settings = sweep_settings_for(sweep, trial->point, lab_row_settings(lab, trial->row).subject);
     Result *job = job_of(sweep);
     if (!trial->awaits_check)
         lab_plan(lab, job, &settings, trial->row, lab->options.timeout);

@@ -36,13 +36,13 @@ typedef struct {
     Settings base;
     SweepAxis axes[MOST_SWEEP_AXES];
     int axis_count;
-    AxisUse uses[MOST_VARIANTS + 1][MOST_SWEEP_AXES]; // by row
+    AxisUse uses[MOST_ROWS][MOST_SWEEP_AXES]; // by row
     Trial *trials; // by point, with the last axis changing fastest, and within a point by row; or as searched
     int trial_count, row_count;
     int budget; // of runs, set before the axes; or 0. Where it is too small for all, the trials are those of a search
-    int drawn[MOST_VARIANTS + 1]; // by row: how many points a search has drawn from the whole space
-    Trial *current;               // that a worker has
-    Result simulation;            // of that one, beside a GPU
+    int drawn[MOST_ROWS + 1]; // by row: how many points a search has drawn from the whole space
+    Trial *current;           // that a worker has
+    Result simulation;        // of that one, beside a GPU
     bool running;
 } Sweep;
 
@@ -55,6 +55,7 @@ int sweep_point_with(const Sweep *sweep, int point, int axis, int place); // the
 int sweep_base_place(const Sweep *sweep, int axis); // of the base's value; -1 if the axis lacks it
 const char *sweep_value(const Sweep *sweep, int point, int axis);
 Settings sweep_settings(const Sweep *sweep, int point);
+Settings sweep_settings_for(const Sweep *sweep, int point, const Subject *subject); // each captured launch has its own
 json_t *sweep_point_json(const Sweep *sweep, int point); // the swept names, with values as in `params`
 
 // sweep_range.c. The values worth trying, around those of the base. `shape` is the grid that the base stands for.
@@ -88,6 +89,7 @@ void sweep_search_on(Sweep *sweep, const Lab *lab);
 
 // as_source.c. Adds the lines of CUDA that set these macros and this launch. False if the variant cannot run so.
 bool settings_as_source(const Settings *settings, const Variant *variant, Text *lines);
+void captured_trial_as_source(const Sweep *sweep, const Trial *trial, Text *lines); // of the user's own program
 
 // sweep_use.c
 bool sweep_axis_is_launch(const SweepAxis *axis); // the block, one of its axes, or the grid

@@ -133,7 +133,12 @@ const char *sweep_value(const Sweep *sweep, int point, int axis) {
 }
 
 Settings sweep_settings(const Sweep *sweep, int point) {
+    return sweep_settings_for(sweep, point, sweep->base.subject);
+}
+
+Settings sweep_settings_for(const Sweep *sweep, int point, const Subject *subject) {
     Settings settings = sweep->base;
+    settings.subject = subject;
     for (int i = 0; i < sweep->axis_count; i++)
         apply(&settings, sweep->axes[i].name, sweep_value(sweep, point, i), &(Error){0}); // checked when it was added
     return settings;

@@ -19,6 +19,8 @@ static json_t *work_of(const Plan *plan, const SweepAxis *axis, bool but_for_gri
     json_t *steps = json_object_get(plan->request, "steps");
     for (size_t i = 0; but_for_grid && i < json_array_size(steps); i++)
         json_object_del(json_array_get(steps, i), "grid");
+    if (json_object_get(plan->request, "replay"))
+        return plan->request;
     return !sweep_axis_is_launch(axis) ? plan->request : steps ? steps : json_object_get(plan->request, "args");
 }
 

@@ -73,18 +73,22 @@ bool workspace_reset(Arena *arena, const Lesson *lesson, const char **backup, Er
 }
 
 // The editor's name may have options, as in "code --wait", and is the shell's to read. The file's name is not.
-bool workspace_edit(const Lesson *lesson, Error *error) {
-    if (!workspace_ensure(lesson, error))
-        return false;
+bool editor_run(const char *path, Error *error) {
     Arena arena = {0};
     const char *visual = getenv("VISUAL"), *editor = visual && visual[0] ? visual : getenv("EDITOR");
-    const char *path = workspace_path(&arena, lesson);
     editor = editor && editor[0] ? editor : "$(command -v nano || echo vi)";
     setenv("CUDALAB_FILE", path, 1);
     int status = system(arena_format(&arena, "%s \"$CUDALAB_FILE\"", editor));
     bool ok = (status >= 0 && !(WIFEXITED(status) && (WEXITSTATUS(status) & ~1) == SHELL_CANNOT_RUN)) ||
               FAIL(error, ERROR_UNAVAILABLE,
                    "no editor could be started. Name yours in $VISUAL or $EDITOR, or open %s yourself", path);
+    arena_free(&arena);
+    return ok;
+}
+
+bool workspace_edit(const Lesson *lesson, Error *error) {
+    Arena arena = {0};
+    bool ok = workspace_ensure(lesson, error) && editor_run(workspace_path(&arena, lesson), error);
     arena_free(&arena);
     return ok;
 }

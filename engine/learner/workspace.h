@@ -9,7 +9,8 @@ const char *workspace_task_comment(Arena *arena, const Exercise *exercise); // w
 // Moves the copy to `backup`, which is NULL if there was none, and makes a fresh one.
 bool workspace_reset(Arena *arena, const Lesson *lesson, const char **backup, Error *error);
 
-// Runs $VISUAL or $EDITOR on the copy, on this terminal, and waits for it.
+// Each runs $VISUAL or $EDITOR on this terminal, and waits for it.
+bool editor_run(const char *path, Error *error);
 bool workspace_edit(const Lesson *lesson, Error *error);
 
 // Reads an answer from anywhere. `source` gets its text, and a name for messages that any compiler takes.

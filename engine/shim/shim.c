@@ -68,6 +68,7 @@ static void open_context(void) {
                               .most_printed = PRINTF_BUFFER_BYTES};
     context =
         context_open(&facts, options, (ContextOwner){record, caller_refused, caller_site, print, end_program, NULL});
+    context_open_recorder(context);
     crash_watch();
     atexit(finish);
     opening = false;

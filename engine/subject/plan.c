@@ -1,4 +1,5 @@
 #include "compile/outline.h"
+#include "subject/own_program.h"
 #include "subject/planner.h"
 
 #include <stdio.h>
@@ -35,7 +36,7 @@ bool plan_shape(Planner *planner, ShapeFormula formula, int64_t least, Shape *sh
 }
 
 // Source in another encoding still compiles, as long as that touches only its comments.
-static json_t *source_text(const char *text) {
+json_t *plan_text(const char *text) {
     text = text_past_byte_order_mark(text);
     json_t *json = json_string(text);
     if (json)
@@ -56,7 +57,7 @@ json_t *plan_source(const Planner *planner) {
     for (int i = 0; i < count; i++)
         names[i] = planner->variant->defines[i].name;
     Arena arena = {0};
-    json_t *text = source_text(source_with_defines(&arena, source->text, names, planner->defines, count));
+    json_t *text = plan_text(source_with_defines(&arena, source->text, names, planner->defines, count));
     arena_free(&arena);
     return json_pack("{ss so ss ss}", "name", source->name, "text", text, "compiler",
                      source->needs_nvcc ? "nvcc" : "nvrtc", "sandbox", sandbox_mode_name(sandbox));
@@ -175,6 +176,8 @@ bool plan_pinned_launch(Planner *planner) {
 }
 
 bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Error *error) {
+    if (settings->subject->own)
+        return plan_own_program(settings, variant, plan, error);
     *plan = (Plan){0};
     Planner planner = {.settings = settings,
                        .subject = variant->subject ? variant->subject : settings->subject,

@@ -40,3 +40,5 @@ bool plan_reference(Planner *row, json_t *check);
 // plan_program.c. Makes the request, once the block and the grid are known.
 bool plan_program(Planner *planner);
 json_t *plan_exec_request(Planner *planner); // without its check; NULL if it fails
+
+json_t *plan_text(const char *text); // plan.c. With a ? for each byte that is no UTF-8

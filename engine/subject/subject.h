@@ -5,6 +5,7 @@
 #include "checks/compare.h"
 #include "checks/program_reference.h"
 #include "checks/reference.h"
+#include "report/capture.h"
 #include "sandbox/sandbox.h"
 
 enum { MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_DEFINES = 32 };
@@ -113,11 +114,13 @@ typedef struct {
 } SourceFile;
 
 typedef struct Subject Subject;
+typedef struct OwnProgram OwnProgram; // see own_program.h
 
 typedef struct {
     const char *name, *about;
-    const Subject *subject; // of an exercise: a copy with its buffers and its check. NULL otherwise
-    bool does_other_work;   // than the subject's variants, so that their times do not compare
+    const Subject *subject;        // of an exercise: a copy with its buffers and its check. NULL otherwise
+    bool does_other_work;          // than the subject's variants, so that their times do not compare
+    const CaptureSummary *capture; // the launch of the user's own program that it replays; else NULL
     SourceFile source;
     ShapeFormula block; // pins the shape: such a variant follows neither the user's block nor their grid
     GridRule grid;
@@ -149,6 +152,7 @@ typedef struct {
 
 struct Subject {
     SubjectKind kind;
+    const OwnProgram *own; // the user's program, in place of formulas and a check; else NULL
     const char *id, *title;
     const char *path;    // the file that the lines of its formulas refer to
     const char *key;     // for its progress and its learner's file, which no subject of another pack has

@@ -14,7 +14,6 @@ typedef struct {
     Control control;
     Arena arena;
     const char *lesson, *name;
-    const char *files[2]; // the job's source first
     ProgramSources sources;
     bool ok;
     const char *executable;
@@ -22,10 +21,9 @@ typedef struct {
     Error error;
 } BuildThread;
 
-// Waits for the job's program, or fails with ERROR_STOPPED. `path` is where its source has been put; the compiler and
-// the program speak of that. After success no build is under way.
-bool build_thread_await(BuildThread *builder, const Device *device, Job *job, Control *control, const char **path,
-                        const char **executable, Text *log, Error *error);
+// Waits for the job's program, or fails with ERROR_STOPPED. After success no build is under way.
+bool build_thread_await(BuildThread *builder, const Device *device, Job *job, Control *control, const char **executable,
+                        Text *log, Error *error);
 
 // Ends the build under way, if there is one, and leaves the builder idle.
 void build_thread_clear(BuildThread *builder);

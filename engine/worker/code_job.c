@@ -1,5 +1,6 @@
 #include "worker/code_job.h"
 
+#include "base/file.h"
 #include "exec/program.h"
 #include "listing/listing.h"
 
@@ -53,6 +54,32 @@ static Source source_for(const Device *device, Job *job, CodeView view) {
     return source;
 }
 
+// The first of the user's .cu files that names the kernel is compiled, as the program's build has it.
+static bool take_own_program(Job *job, Source *source, Error *error) {
+    const ProgramSources *sources = &job->files.sources;
+    const char *file = NULL, *kernel = source->kernel_count ? source->kernels[0] : "";
+    Text text = {0};
+    if (!program_files_write(&job->arena, job->message, &job->source, &job->files, error))
+        return false;
+    kernel = arena_copy(&job->arena, kernel, strcspn(kernel, "<"));
+    kernel = strrchr(kernel, ':') ? strrchr(kernel, ':') + 1 : kernel;
+    for (int i = 0, best = -1; i < sources->file_count; i++) {
+        char *contents = "";
+        file_read(&job->arena, sources->files[i], LONGEST_MESSAGE, &contents, NULL, &(Error){0});
+        int rank =
+            text_ends(sources->files[i], ".cu")
+                ? 1 + (strstr(contents, kernel) != NULL) + (strstr(contents, kernel) && strstr(contents, "__global__"))
+                : 0;
+        file = rank > best ? sources->files[i] : file;
+        best = rank > best ? rank : best;
+    }
+    bool ok = program_device_options(sources, &job->arena, &source->options, &source->option_count, &text, error);
+    source->text = arena_format(&job->arena, "%s#include \"%s\"\n", text_string(&text), file);
+    source->name = file_name(json_text_at(json_object_get(job->message, "picture"), "file"));
+    text_free(&text);
+    return ok;
+}
+
 // The last of a listing's commands is the one that asks for the report.
 static void add_commands(const Device *device, const Listing *listing, json_t *answer) {
     Source ran = listing->source;
@@ -83,7 +110,8 @@ static bool list(const Device *device, Job *job, CodeView view, Control *control
                             : json_string(SIMULATED_ARCHITECTURE));
     json_object_set_new(answer, "chosen",
                         json_boolean(json_number_at(json_object_get(job->message, "picture"), "architecture")));
-    if (!check_architecture(source.architecture, answer, error))
+    if (!check_architecture(source.architecture, answer, error) ||
+        (json_object_get(job->message, "program") && !take_own_program(job, &source, error)))
         return false;
     if (!source.is_program && !source.kernel_count)
         return FAIL(error, ERROR_RUN, "This variant launches no kernel.");

@@ -1,6 +1,8 @@
 #include "worker/execute.h"
 
+#include "base/demangle.h"
 #include "worker/own_reference.h"
+#include "worker/replay.h"
 
 #include <stdlib.h>
 
@@ -43,6 +45,8 @@ static bool prepare_launches(Execution *e) {
     Job *job = e->job;
     const Device *device = e->device;
     const Program *program = NULL;
+    if (job->replay)
+        return replay_load(device, job, &e->module, e->error);
     if (!job->source.kernel_count)
         return true;
     *(device->ops->clock ? &job->source.architecture : &job->source.simulated) =
@@ -79,6 +83,8 @@ static bool prepare_buffers(Execution *e) {
     if (!store_data(e->store, job, e->control, &e->expected, e->error))
         return false;
     control_begin(e->control, PHASE_COPYING, (uint64_t)job->buffer_count);
+    if (job->replay)
+        return replay_place(device, e->store, job, e->error);
     for (JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++, e->control->done++) {
         DeviceBuffer *there = &buffer->on_device;
         there->unguarded = job->bare;
@@ -133,12 +139,14 @@ static bool judge(Execution *e) {
 
 static bool check(Execution *e) {
     control_begin(e->control, PHASE_CHECKING, 0);
+    if (e->job->replay)
+        return replay_check(e->device, e->store, e->job, e->control, e->outcome);
     if (e->job->unchecked)
         return outcome_leave_unchecked(e->outcome);
     if (e->job->reference->judge)
         return judge(e);
     Comparison comparison = {0};
-    Hash key = resident_output_key(e->device, e->job), *passed = &e->store->data[e->job->buffer_count].passed;
+    Hash key = resident_key(e->device, e->job, e->job->output), *passed = &e->store->data[e->job->buffer_count].passed;
     e->got = e->job->buffers[e->job->output].array;
     if (!key || key != *passed) {
         if (!read_output(e))
@@ -157,7 +165,7 @@ static bool measure(Execution *e) {
         e->outcome->host_estimate = steps_estimate_host(e->job);
         e->outcome->estimate = e->analysis.microseconds + e->outcome->host_estimate;
     }
-    if (!e->device->ops->clock)
+    if (!e->device->ops->clock || e->job->is_untimed)
         return true;
     bool ok = steps_time(e->device, e->job, e->control, &e->outcome->timing, e->error);
     Text repeated = {0};
@@ -175,6 +183,7 @@ static bool carry_out(Execution *e) {
 }
 
 // A lesson's kernels launch no others, so the grids that the simulator has started are the first of these, in order.
+// Those of a replay's children follow its one.
 static Launches describe_launches(const Execution *e, bool prepared) {
     const DeviceClock *clock = e->outcome->failed ? NULL : e->device->ops->clock;
     const Launches *grids = &e->analysis.launches;
@@ -194,6 +203,11 @@ static Launches describe_launches(const Execution *e, bool prepared) {
         record.kernel = e->job->source.kernels[step->kernel];
         record.registers = needs->registers;
         launches_add(&launches, &record);
+    }
+    for (size_t i = 1; e->job->replay && i < grids->count; i++) {
+        LaunchRecord child = grids->items[i];
+        child.kernel = demangle(&e->job->arena, child.kernel);
+        launches_add(&launches, &child);
     }
     launches_note_idle(&launches, e->device->facts.multiprocessors);
     return launches;
@@ -225,6 +239,6 @@ void execute(const Device *device, Store *store, Job *job, Control *control, Out
     outcome->correct |= job->bare;
     outcome->launches = describe_launches(&e, prepared);
     outcome->findings = e.analysis.findings;
-    outcome_rename(outcome, NULL, job->source.name);
+    outcome_rename(outcome, job);
     clean_up(&e);
 }

@@ -27,9 +27,9 @@ bool arguments_convert(JobStep *step, const char *name, const PtxFunction *kerne
 void arguments_bind_buffers(Job *job);
 
 // resident.c. The first allocates and writes an input, unless the device still has it. The second yields what stands
-// for the output and the check's tolerance, or 0 where the output is as quickly read.
+// for a buffer and the check's tolerance, or 0 where the buffer is as quickly read.
 bool resident_place_input(const Device *device, Store *store, Job *job, int position, Error *error);
-Hash resident_output_key(const Device *device, const Job *job);
+Hash resident_key(const Device *device, const Job *job, int position);
 
 // room.c. Refuses a job that the device or the host has no memory for.
 bool room_check(const Device *device, const Job *job, uint64_t lacking_on_host, uint64_t resident, Error *error);

@@ -179,7 +179,9 @@ static bool read_check(Job *job, const json_t *json, Error *error) {
 void job_begin(json_t *message, Job *job) {
     const json_t *source = json_object_get(message, "source");
     *job = (Job){.message = json_incref(message), .timeout = fmax(json_number_at(message, "timeout"), 0)};
-    job->timeout_kind = text_is(json_text_at(message, "timeout_by"), "grader") ? LIMIT_OF_GRADER : LIMIT_OF_OPTION;
+    job->timeout_kind = text_is(json_text_at(message, "timeout_by"), "grader")    ? LIMIT_OF_GRADER
+                        : text_is(json_text_at(message, "timeout_by"), "default") ? LIMIT_BY_DEFAULT
+                                                                                  : LIMIT_OF_OPTION;
     job->lock_step = json_is_true(json_object_get(message, "lock_step"));
     job->graded = json_is_true(json_object_get(message, "graded"));
     job->bare = json_is_true(json_object_get(message, "bare"));

@@ -7,8 +7,9 @@
 #include "checks/reference.h"
 #include "compile/compile.h"
 #include "exec/timing.h"
+#include "worker/program_files.h"
 
-enum { MOST_JOB_STEPS = 4096, MOST_JOB_BUFFERS = 64, MOST_ARGUMENTS = 64 };
+enum { MOST_JOB_STEPS = 4096, MOST_JOB_BUFFERS = MOST_CAPTURED_BUFFERS, MOST_ARGUMENTS = 64 };
 #define MOST_BUFFER_ELEMENTS ((uint64_t)1 << 56)
 
 typedef struct {
@@ -16,7 +17,9 @@ typedef struct {
     bool is_input;
     Fill fill;
     DeviceBuffer on_device;
-    bool is_resident; // so the store releases it, and not the job
+    bool is_resident;               // so the store releases it, and not the job
+    const CapturedBuffer *captured; // in a replay
+    bool is_changed;                // there, by the run that was checked
 } JobBuffer;
 
 typedef enum { ARGUMENT_BUFFER, ARGUMENT_INTEGER, ARGUMENT_REAL } ArgumentKind;
@@ -47,6 +50,8 @@ typedef struct {
     double microseconds;   // as measured
 } JobStep;
 
+typedef struct Replay Replay;
+
 typedef struct {
     Arena arena;
     json_t *message;    // owns the strings
@@ -70,8 +75,12 @@ typedef struct {
     double *answer;           // of such a reference's job: takes its output, in place of a check and a time
     Text *printed;            // the same for a program
 
+    Replay *replay; // the captured launch that its buffers and its one step are made from; else NULL
+    bool is_untimed;
+
     // A program has these in place of buffers, steps and their check.
     const char **command_line; // ends with NULL
+    ProgramFiles files;        // once they are written
     LineCheck lines;
     ProgramTime time;
     bool modelled_clock, lazy, skips_kernels; // as in ProgramRun

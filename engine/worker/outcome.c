@@ -8,35 +8,46 @@
 // A result is one line of the protocol, which a program's thousands of launches would overflow with all their details.
 enum { MOST_LINES = 20000, MOST_WITH_COUNTERS = 4096 };
 
-static bool is_source(const char *file, const char *path, const char *name) {
-    size_t length = strlen(file), own = strlen(name);
-    return path ? text_is(file, path) : length > own && file[length - own - 1] == '/' && text_ends(file, name);
+static const char *own_name(Job *job, const char *file) {
+    const char *name = job->source.name;
+    if (job->files.rename_count)
+        return program_files_rename(&job->arena, &job->files, file);
+    size_t length = strlen(file), own = name ? strlen(name) : length;
+    return length > own && file[length - own - 1] == '/' && text_ends(file, name) ? name : file;
 }
 
-static void rename_lines(CountedLines *lines, Pool *pool, const char *path, const char *name) {
+static void rename_in(Job *job, char *words, size_t size, bool is_file) {
+    const char *renamed = is_file ? own_name(job, words) : program_files_rename(&job->arena, &job->files, words);
+    if (renamed != words)
+        message_store(words, size, renamed);
+}
+
+static void rename_lines(Job *job, CountedLines *lines, Pool *pool) {
     if (!lines->count)
         return;
     size_t size = lines->count * sizeof(CountedLine);
     CountedLine *renamed = memcpy(must(malloc(size)), lines->items, size);
-    for (CountedLine *line = renamed; line < renamed + lines->count; line++)
-        if (is_source(line->file, path, name))
-            line->file = pool_text(pool, name);
+    for (size_t i = 0; i < lines->count; i++)
+        renamed[i].file = i && lines->items[i].file == lines->items[i - 1].file
+                              ? renamed[i - 1].file
+                              : pool_text(pool, own_name(job, renamed[i].file));
     lines->items = pool_share(pool, renamed, size);
     free(renamed);
 }
 
-void outcome_rename(Outcome *outcome, const char *path, const char *name) {
-    if (outcome->failed && is_source(outcome->error.file, path, name))
-        error_place(&outcome->error, name, outcome->error.line);
+void outcome_rename(Outcome *outcome, Job *job) {
+    if (outcome->failed) {
+        rename_in(job, outcome->error.file, sizeof outcome->error.file, true);
+        rename_in(job, outcome->error.message, sizeof outcome->error.message, false);
+    }
     for (int i = 0; i < outcome->findings.count; i++) {
         Finding *finding = &outcome->findings.items[i];
-        if (is_source(finding->file, path, name))
-            snprintf(finding->file, sizeof finding->file, "%s", name);
-        if (is_source(finding->other_file, path, name))
-            snprintf(finding->other_file, sizeof finding->other_file, "%s", name);
+        rename_in(job, finding->file, sizeof finding->file, true);
+        rename_in(job, finding->other_file, sizeof finding->other_file, true);
+        rename_in(job, finding->message, sizeof finding->message, false);
     }
     for (size_t i = 0; i < outcome->launches.count; i++)
-        rename_lines(&outcome->launches.items[i].lines, &outcome->launches.pool, path, name);
+        rename_lines(job, &outcome->launches.items[i].lines, &outcome->launches.pool);
 }
 
 bool outcome_leave_unchecked(Outcome *outcome) {
@@ -120,6 +131,10 @@ json_t *outcome_json(Outcome *outcome) {
         json_object_set_new(result, "reference_failed", json_true());
     if (outcome->failed && error->id)
         json_object_set_new(result, "message_id", json_string(message_id_name(error->id)));
+    if (outcome->captures.count)
+        json_object_set_new(result, "captures", captures_json(&outcome->captures));
+    if (outcome->is_doubted)
+        json_object_set_new(result, "doubted", json_true());
     if (outcome->usage)
         json_object_set(result, "usage", outcome->usage);
     if (outcome->picture)
@@ -141,6 +156,7 @@ void outcome_free(Outcome *outcome) {
     text_free(&outcome->printed);
     launches_free(&outcome->launches);
     copies_free(&outcome->copies);
+    captures_free(&outcome->captures);
     json_decref(outcome->usage);
     json_decref(outcome->picture);
     findings_free(&outcome->findings);

@@ -1,9 +1,11 @@
 // What became of a job, and the event that tells the lab.
 #pragma once
 #include "base/json.h"
+#include "report/capture.h"
 #include "report/copy.h"
 #include "report/finding.h"
 #include "report/launch.h"
+#include "worker/job.h"
 
 typedef struct {
     double median, low, high; // microseconds; the middle half of the repeats lies from low to high
@@ -22,13 +24,15 @@ typedef struct {
     Launches launches;
     Findings findings; // a fault in `error` need not be among the findings
     Copies copies;     // of a program
+    Captures captures; // that a program's run has made, or the one that was replayed
+    bool is_doubted;   // it is correct by its check, and its message says why that may not be enough
     json_t *usage;     // of one that is graded
     json_t *picture;   // the answer to the request's "picture", which even a failed run may have
 } Outcome;
 
-// The learner knows a source by the lesson's name for it. This puts `name` wherever the error, a finding or a line has
-// `path` as its file; with no `path`, wherever the compiler has put a folder before the name.
-void outcome_rename(Outcome *outcome, const char *path, const char *name);
+// The user knows a source by its own name, and not by its place in the cache or the folder that a compiler has put
+// before it. This puts that name into the error, the findings and the lines.
+void outcome_rename(Outcome *outcome, Job *job);
 
 bool outcome_leave_unchecked(Outcome *outcome); // in place of a check; always true
 

@@ -59,7 +59,7 @@ bool own_program_expect(const Device *device, ProgramHost *host, Job *job, Contr
         json_decref(host->answers);
         host->answers = json_object();
     }
-    Label key = hash_label(own_reference_key(own_reference_request(job)));
+    Label key = hash_label(hash_json(HASH_START, own_reference_request(job)));
     if (!json_object_get(host->answers, key.text)) {
         json_t *lines = json_object();
         job->in_reference = true;

@@ -21,20 +21,13 @@ bool own_reference_is_job(const Job *job) {
     return json_is_true(json_object_get(json_object_get(job->message, "check"), "is_reference"));
 }
 
-Hash own_reference_key(const json_t *request) {
-    char *text = must(json_dumps(request, JSON_COMPACT | JSON_SORT_KEYS));
-    Hash key = hash_string(HASH_START, text);
-    free(text);
-    return key;
-}
-
 // The store tells a reference's answers apart by its numbers, so those stand for all that this one depends on.
 bool own_reference_adopt(Job *job) {
     const json_t *request = own_reference_request(job);
     if (job->unchecked ? request || own_reference_is_job(job) : !request && !own_reference_is_job(job))
         return false;
     job->reference = request && !job->bare ? &computed : &unchecked;
-    Hash key = request ? own_reference_key(request) : 0;
+    Hash key = request ? hash_json(HASH_START, request) : 0;
     memcpy(job->numbers, &key, sizeof key);
     return true;
 }

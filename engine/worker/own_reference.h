@@ -22,4 +22,3 @@ void own_reference_blame(const Job *job, Outcome *outcome);
 
 // Fails with the error or the first finding of a reference's run, and frees the outcome.
 bool own_reference_ran(Outcome *outcome, Text *log, Error *error);
-Hash own_reference_key(const json_t *request);

@@ -78,7 +78,7 @@ bool picture_job_run(const Device *device, Store *store, Job *job, const double 
         return trace_warp(device, job, control, outcome);
     Snapshot *snapshot = &store->snapshot;
     for (int i = 0; device->ops->analyser && i < job->buffer_count; i++)
-        authors_follow(&snapshot->authors, &job->buffers[i].on_device, !job->buffers[i].is_input || i == job->output);
+        authors_follow(&snapshot->authors, &job->buffers[i].on_device, !snapshot_is_input(job, i));
     snapshot->faulted = !run_watched(device, job, &authors_observer, &snapshot->authors, control, &outcome->error);
     if (snapshot->faulted && outcome->error.kind == ERROR_STOPPED)
         return false;

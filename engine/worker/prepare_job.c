@@ -11,9 +11,8 @@ bool prepare_job_is_asked(const json_t *request) {
 }
 
 static bool prepare_program(const Device *device, ProgramHost *host, Job *job, Control *control, Outcome *outcome) {
-    const char *path = NULL, *executable = NULL;
-    bool ok = build_thread_await(&host->builder, device, job, control, &path, &executable, &outcome->message,
-                                 &outcome->error);
+    const char *executable = NULL;
+    bool ok = build_thread_await(&host->builder, device, job, control, &executable, &outcome->message, &outcome->error);
     build_thread_clear(&host->builder);
     return ok;
 }

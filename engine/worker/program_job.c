@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "exec/program.h"
 #include "worker/own_reference.h"
+#include "worker/recordings.h"
 
 typedef struct {
     const Device *device;
@@ -10,7 +11,6 @@ typedef struct {
     Job *job;
     Control *control;
     Outcome *outcome;
-    const char *path; // of the source, in the cache
 } ProgramExecution;
 
 static bool read_lines(Job *job, const json_t *json, Error *error) {
@@ -53,7 +53,8 @@ static bool read_check(Job *job, const json_t *json, Error *error) {
 bool program_job_read(json_t *message, Job *job, Error *error) {
     job_begin(message, job);
     const json_t *words = json_object_get(message, "args"), *check = json_object_get(message, "check");
-    if (!text_ends(job->source.name, ".cu") || json_array_size(words) > MOST_ARGUMENTS)
+    if (!json_object_get(message, "program") &&
+        (!text_ends(job->source.name, ".cu") || json_array_size(words) > MOST_ARGUMENTS))
         return MALFORMED(error, "a program needs a .cu source, and at most %d args", MOST_ARGUMENTS);
     int time =
         json_object_get(message, "time") ? text_word_index(PROGRAM_TIME_NAMES, json_text_at(message, "time")) : 0;
@@ -64,22 +65,14 @@ bool program_job_read(json_t *message, Job *job, Error *error) {
     job->lazy = json_is_true(json_object_get(message, "lazy"));
     job->skips_kernels = json_is_true(json_object_get(message, "skips_kernels"));
     job->command_line = ARENA_NEW(&job->arena, const char *, json_array_size(words) + 2);
-    const char *name = file_name(job->source.name);
-    job->command_line[0] = arena_copy(&job->arena, name, strlen(name) - strlen(".cu"));
+    // Some programs find their data beside argv[0], so the user's own keeps its folder.
+    const char *name = json_object_get(message, "program") ? job->source.name : file_name(job->source.name),
+               *dot = strrchr(name, '.');
+    job->command_line[0] = arena_copy(&job->arena, name, dot ? (size_t)(dot - name) : strlen(name));
     for (size_t i = 0; i < json_array_size(words); i++)
         if (!(job->command_line[i + 1] = json_string_value(json_array_get(words, i))))
             return MALFORMED(error, "a program's args are strings");
     return read_check(job, check, error) || job_blame(job, json_int_at(check, "line"), error);
-}
-
-// The learner knows the source by the lesson's name for it, and not by its place in the cache.
-static const char *with_own_name(const ProgramExecution *e, const char *words) {
-    Text renamed = {0};
-    for (const char *at; (at = strstr(words, e->path)); words = at + strlen(e->path))
-        text_format(&renamed, "%.*s%s", (int)(at - words), words, e->job->source.name);
-    const char *kept = arena_format(&e->job->arena, "%s%s", text_string(&renamed), words);
-    text_free(&renamed);
-    return kept;
 }
 
 static bool build(ProgramExecution *e, const char **executable) {
@@ -87,13 +80,9 @@ static bool build(ProgramExecution *e, const char **executable) {
     Error *error = &e->outcome->error;
     Text log = {0};
     e->job->source.architecture = e->device->ops->clock ? 10 * facts->major + facts->minor : 0;
-    bool ok = build_thread_await(&e->host->builder, e->device, e->job, e->control, &e->path, executable, &log, error);
-    text_add(&e->outcome->message, with_own_name(e, text_string(&log)));
+    bool ok = build_thread_await(&e->host->builder, e->device, e->job, e->control, executable, &log, error);
+    text_add(&e->outcome->message, program_files_rename(&e->job->arena, &e->job->files, text_string(&log)));
     text_free(&log);
-    if (!ok) {
-        error_place(error, with_own_name(e, error->file), error->line);
-        message_store(error->message, sizeof error->message, with_own_name(e, error->message));
-    }
     return ok;
 }
 
@@ -106,13 +95,6 @@ static void take_output(void *context, const char *bytes, size_t length) {
         text_append(e->job->printed, bytes, length);
 }
 
-static void rename_in_messages(const ProgramExecution *e, Findings *findings) {
-    for (int i = 0; i < findings->count; i++) {
-        Finding *finding = &findings->items[i];
-        snprintf(finding->message, sizeof finding->message, "%s", with_own_name(e, finding->message));
-    }
-}
-
 // Of several causes the earliest is named: a program that checks its calls exits because of a finding.
 static bool ended_well(const ProgramExecution *e, const ProgramReport *report, Error *error) {
     const Findings *findings = &e->outcome->findings;
@@ -120,7 +102,7 @@ static bool ended_well(const ProgramExecution *e, const ProgramReport *report, E
     if (!cause && report->exit_status != 0)
         cause = findings->items;
     if (report->lacking[0])
-        return FAIL(error, ERROR_UNAVAILABLE, "%s", with_own_name(e, report->lacking));
+        return FAIL(error, ERROR_UNAVAILABLE, "%s", report->lacking);
     if (cause)
         return FAIL_AT(error, ERROR_RUN, cause->file, cause->line, "%s", cause->message);
     if (report->ending[0])
@@ -138,8 +120,15 @@ static json_t *right_lines(const LineCheck *check) {
 
 static void judge(const ProgramExecution *e, const ProgramReport *report) {
     Text *message = &e->outcome->message, verdict = {0};
-    e->outcome->correct =
-        e->job->unchecked ? outcome_leave_unchecked(e->outcome) : lines_verdict(&e->job->lines, &verdict);
+    if (json_object_get(e->job->message, "program")) {
+        e->outcome->correct = e->outcome->unchecked = true;
+        text_format(message, "%s\n",
+                    e->outcome->launches.count
+                        ? M_("The program ran to its end. Its kernels are checked in their own rows.")
+                        : M_("The program ran to its end, and launched no kernel."));
+    } else
+        e->outcome->correct =
+            e->job->unchecked ? outcome_leave_unchecked(e->outcome) : lines_verdict(&e->job->lines, &verdict);
     if (!e->outcome->correct || !e->outcome->findings.count) // beside a finding, which lines are right says little
         text_add(message, text_string(&verdict));
     text_free(&verdict);
@@ -160,8 +149,32 @@ static double time_of(const Job *job, const ProgramReport *report) {
     return launches_time(&report->launches) + (job->time == TIME_SUM ? copies_time(&report->copies) : 0);
 }
 
+static void list_captures(const ProgramExecution *e, RecordingPlace place, const ProgramReport *report) {
+    const Recording *recording = &report->recording;
+    Text *message = &e->outcome->message;
+    for (int i = 0; i < recording->count; i++) {
+        Arena arena = {0};
+        Replay *replay = recordings_open(&arena, place, recording, i);
+        if (replay)
+            recordings_summarise(e->job, recording, i, replay, &e->outcome->captures);
+        arena_free(&arena);
+    }
+    if (recording->count == MOST_CAPTURES)
+        text_format(message, M_("Only the first %d kinds of launch are captured. --launch N takes any other.") "\n",
+                    MOST_CAPTURES);
+    if (report->read_input && !json_object_get(e->job->message, "input"))
+        text_add(message,
+                 M_("The program reads its standard input, which is empty here. --input FILE gives it one.") "\n");
+}
+
 static bool run(ProgramExecution *e, const char *executable) {
     Outcome *outcome = e->outcome;
+    CaptureOrder order = recordings_are_asked(e->job) ? recordings_order(e->job) : (CaptureOrder){0};
+    // With none given, one empty line shows whether the user's program reads any.
+    const json_t *given = json_object_get(e->job->message, "input");
+    Text input = {0};
+    json_add_bytes(given, &input);
+    text_add(&input, given ? "" : "\n");
     ProgramRun how = {.executable = executable,
                       .sandbox = e->job->source.sandbox,
                       .arguments = e->job->command_line,
@@ -176,23 +189,24 @@ static bool run(ProgramExecution *e, const char *executable) {
                       .graded = e->job->graded,
                       .lazy = e->job->lazy,
                       .skips_kernels = e->job->skips_kernels,
+                      .captures = order.place.folder ? &order : NULL,
+                      .input = json_object_get(e->job->message, "program") ? &input : NULL,
                       .output = take_output,
                       .context = e};
     ProgramReport report = {0};
     bool ok = program_run(&how, e->control, &report, &outcome->error);
     if (ok) {
-
         double time = time_of(e->job, &report);
         outcome->launches = report.launches;
         outcome->copies = report.copies;
         report.launches = (Launches){0};
         report.copies = (Copies){0};
         outcome->findings = findings_copy(&report.findings);
-        rename_in_messages(e, &outcome->findings);
-        outcome_rename(outcome, e->path, e->job->source.name);
         ok = ended_well(e, &report, &outcome->error);
         if (report.exit_status == 0 && !report.lacking[0])
             judge(e, &report);
+        if (how.captures)
+            list_captures(e, order.place, &report);
         text_add(&outcome->message, report.note);
         if (!how.simulated)
             outcome->timing = (Timing){time, time, time, time > 0};
@@ -200,13 +214,15 @@ static bool run(ProgramExecution *e, const char *executable) {
             outcome->estimate = time;
     }
     program_report_free(&report);
+    text_free(&input);
     return ok;
 }
 
 void program_job_execute(const Device *device, ProgramHost *host, Job *job, Control *control, Outcome *outcome) {
     *outcome = (Outcome){0};
-    ProgramExecution e = {device, host, job, control, outcome, NULL};
+    ProgramExecution e = {device, host, job, control, outcome};
     const char *executable = NULL;
     outcome->failed =
         !(own_program_expect(device, host, job, control, outcome) && build(&e, &executable) && run(&e, executable));
+    outcome_rename(outcome, job);
 }

@@ -44,11 +44,11 @@ bool resident_place_input(const Device *device, Store *store, Job *job, int posi
     return buffer->is_resident = true;
 }
 
-Hash resident_output_key(const Device *device, const Job *job) {
-    const DeviceBuffer *output = &job->buffers[job->output].on_device;
+Hash resident_key(const Device *device, const Job *job, int position) {
+    const DeviceBuffer *buffer = &job->buffers[position].on_device;
     uint64_t fingerprint = 0;
-    if (!is_worth_it(device, job, output) ||
-        !device->ops->fingerprint(device->state, output, &fingerprint, &(Error){0}))
+    if (!is_worth_it(device, job, buffer) ||
+        !device->ops->fingerprint(device->state, buffer, &fingerprint, &(Error){0}))
         return 0;
     Hash key = hash_bytes(HASH_START, &fingerprint, sizeof fingerprint);
     return hash_number(hash_number(key, job->tolerance.absolute), job->tolerance.relative);

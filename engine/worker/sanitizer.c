@@ -4,6 +4,7 @@
 #include "exec/program.h"
 #include "toolkit/toolkit.h"
 #include "worker/code_job.h"
+#include "worker/replay_job.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +18,7 @@ typedef struct {
     Control *control;
     const char **words;
     int count;
-    const char *source_path; // of a program, in the cache
-    int input;               // -1 for none
+    int input; // -1 for none
 } Wrapping;
 
 static void add(Wrapping *w, const char *word) {
@@ -29,7 +29,7 @@ static bool add_program(Wrapping *w, const Device *device, ProgramHost *host, Er
     const char *executable = NULL;
     Text log = {0};
     w->job->source.architecture = 10 * device->facts.major + device->facts.minor;
-    bool ok = build_thread_await(&host->builder, device, w->job, w->control, &w->source_path, &executable, &log, error);
+    bool ok = build_thread_await(&host->builder, device, w->job, w->control, &executable, &log, error);
     text_free(&log);
     add(w, executable);
     for (const char **word = w->job->command_line + 1; *word; word++)
@@ -108,14 +108,15 @@ bool sanitizer_run(const Device *device, ProgramHost *host, Job *job, Control *c
     const char *log_path = arena_format(arena, "%s/report", folder),
                *words[] = {
                    sanitizer, "--tool", tool, "--log-file", log_path, "--print-limit=8", "--show-backtrace=device"};
-    if (job->command_line && host->device > 0) {
+    bool is_program = job->command_line && !replay_job_is_asked(job->message);
+    if (is_program && host->device > 0) {
         add(&w, "env");
         add(&w, program_device_variable(arena, host->device));
     }
     for (size_t i = 0; i < COUNT_OF(words); i++)
         add(&w, words[i]);
     json_object_set_new(answer, "tool", json_string(tool));
-    bool ok = (job->command_line ? add_program(&w, device, host, error) : add_worker(&w, host, folder, error)) &&
+    bool ok = (is_program ? add_program(&w, device, host, error) : add_worker(&w, host, folder, error)) &&
               run(&w, log_path, answer, error);
     if (w.input >= 0)
         close(w.input);

@@ -5,6 +5,7 @@
 #include "worker/code_job.h"
 #include "worker/own_reference.h"
 #include "worker/prepare_job.h"
+#include "worker/replay_job.h"
 #include "worker/worker.h"
 
 #include <fcntl.h>
@@ -84,7 +85,7 @@ static void send_result(Server *server, const json_t *request, Outcome *outcome,
     json_t *result = json_pack("{ss sO}", "event", "result", "id", id_of(request));
     json_object_update_new(result, outcome_json(outcome));
     json_object_set_new(result, "restart", json_boolean(restart));
-    if (is_program(request))
+    if (is_program(request) && !replay_job_is_asked(request))
         json_object_set_new(result, "copies", copies_json(&outcome->copies));
     say(server, result);
     if (restart)
@@ -97,6 +98,9 @@ static void *do_job(void *context) {
         prepare_job_execute(&server->device, &server->programs, &server->job, &server->control, &server->outcome);
     else if (code_job_is_asked(server->job.message))
         code_job_execute(&server->device, &server->programs, &server->job, &server->control, &server->outcome);
+    else if (is_program(server->job.message) && replay_job_is_asked(server->job.message))
+        replay_job_execute(&server->device, &server->store, &server->programs, &server->job, &server->control,
+                           &server->outcome);
     else if (is_program(server->job.message))
         program_job_execute(&server->device, &server->programs, &server->job, &server->control, &server->outcome);
     else

@@ -1,5 +1,7 @@
 #include "worker/snapshot.h"
 
+#include "worker/replay.h"
+
 #include <stdlib.h>
 
 enum { ACTIVITY_PARTS = 512, MOST_TRACKED_WARPS = 64 };
@@ -53,37 +55,65 @@ json_t *snapshot_launches(const Job *job, const Authors *authors) {
     return launches;
 }
 
-static void read_back(BufferCopy *shot, const Device *device, const DeviceBuffer *buffer) {
+static void read_back(BufferCopy *shot, const Device *device, const Job *job, int index) {
+    const DeviceBuffer *buffer = &job->buffers[index].on_device;
+    void *data = malloc(buffer->size);
+    bool ok =
+        data && (job->replay ? replay_read(device, job, index, 0, data, buffer->size, &(Error){0})
+                             : device->ops->read(device->state, data, buffer->address, buffer->size, &(Error){0}));
     shot->owns_data = true;
-    shot->array.data = malloc(buffer->size);
-    if (shot->array.data &&
-        !device->ops->read(device->state, shot->array.data, buffer->address, buffer->size, &(Error){0})) {
-        free(shot->array.data);
-        shot->array.data = NULL;
-    }
+    shot->array.data = ok ? data : NULL;
+    free(ok ? NULL : data);
+}
+
+bool snapshot_is_input(const Job *job, int buffer) {
+    return job->replay ? !replay_changes(job->replay, buffer) : job->buffers[buffer].is_input && buffer != job->output;
+}
+
+static void expect_result(BufferCopy *shot, const Replay *replay, int index) {
+    const Blob *blob = &replay->result.contents[index];
+    void *data = replay->has_result && !replay->result.faults ? malloc(blob->size) : NULL;
+    bool ok = data && blob_read(replay->place.folder, blob, 0, data, blob->size, &(Error){0});
+    shot->expected = shot->array;
+    shot->expected.data = ok ? data : NULL;
+    shot->tolerance = ok ? replay_tolerance(replay, index) : (Tolerance){0};
+    free(ok ? NULL : data);
+}
+
+static bool expect_reference(BufferCopy *shot, const Job *job, const double *expected, Control *control) {
+    Comparison comparison;
+    shot->expected = (Array){.type = ELEMENT_f64, .data = (void *)expected};
+    shot->tolerance = job->tolerance;
+    bool ok = compare(&shot->array, expected, job->tolerance, control, &comparison);
+    shot->may_differ = !comparison_passes(&comparison);
+    return ok;
 }
 
 void snapshot_take(Snapshot *snapshot, const Device *device, const Job *job, const double *expected, Control *control) {
+    bool ok = true;
     snapshot->count = job->buffer_count;
-    snapshot->output = job->output;
-    snapshot->tolerance = job->tolerance;
+    snapshot->is_replay = job->replay;
     snapshot->launches = snapshot_launches(job, snapshot->faulted ? NULL : &snapshot->authors);
     for (int i = 0; i < job->buffer_count; i++) {
-        const JobBuffer *buffer = &job->buffers[i];
-        snapshot->shots[i] = (BufferCopy){.array = buffer->array, .is_input = buffer->is_input && i != job->output};
-        if (!snapshot->shots[i].is_input || job->unchecked) // where any buffer may be the one that is written
-            read_back(&snapshot->shots[i], device, &buffer->on_device);
+        BufferCopy *shot = &snapshot->shots[i];
+        bool is_input = snapshot_is_input(job, i);
+        *shot = (BufferCopy){.array = job->buffers[i].array, .is_input = is_input, .may_differ = !is_input};
+        if (!is_input || !shot->array.data || job->unchecked) // where any buffer may be the one that is written
+            read_back(shot, device, job, i);
+        if (job->replay && !is_input && shot->array.data)
+            expect_result(shot, job->replay, i);
+        else if (i == job->output && shot->array.data && expected)
+            ok = expect_reference(shot, job, expected, control);
     }
-    snapshot->expected = job->output >= 0 && snapshot->shots[job->output].array.data ? expected : NULL;
-    if (!snapshot->expected ||
-        compare(&snapshot->shots[job->output].array, expected, job->tolerance, control, &snapshot->comparison))
+    if (ok)
         snapshot->request = request_of(job);
 }
 
 void snapshot_free(Snapshot *snapshot) {
-    for (int i = 0; i < snapshot->count; i++)
-        if (snapshot->shots[i].owns_data)
-            free(snapshot->shots[i].array.data);
+    for (const BufferCopy *shot = snapshot->shots; shot < snapshot->shots + snapshot->count; shot++) {
+        free(shot->owns_data ? shot->array.data : NULL);
+        free(snapshot->is_replay ? shot->expected.data : NULL);
+    }
     authors_free(&snapshot->authors);
     json_decref(snapshot->request);
     json_decref(snapshot->launches);

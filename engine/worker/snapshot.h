@@ -7,21 +7,23 @@
 enum { MARK_WRONG = 1, MARK_UNWRITTEN = 2, MARK_UNTOUCHED = 4, MARK_SEVERAL = 8 };
 
 typedef struct {
-    Array array; // no data if the device could not give it back
-    bool is_input, owns_data;
+    Array array;    // no data if the device could not give it back
+    Array expected; // without padding; no data if the check has none for this buffer
+    Tolerance tolerance;
+    bool is_input, owns_data, may_differ;
 } BufferCopy;
 
 typedef struct {
     json_t *request; // without its question; NULL while there is no snapshot
     BufferCopy shots[MOST_JOB_BUFFERS];
-    int count, output;
-    const double *expected; // NULL if the check has none
-    Tolerance tolerance;
-    Comparison comparison;
+    int count;
+    bool is_replay; // so it owns what is expected, which may be a NaN or no value
     bool faulted;
     Authors authors;  // which follows each buffer on the simulator, and none on a GPU
     json_t *launches; // "launches" of the answer
 } Snapshot;
+
+bool snapshot_is_input(const Job *job, int buffer); // so its readers are followed, and not its writers
 
 // Inputs and `expected` stay the store's.
 void snapshot_take(Snapshot *snapshot, const Device *device, const Job *job, const double *expected, Control *control);

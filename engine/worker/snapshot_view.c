@@ -9,11 +9,12 @@ enum { MOST_WINDOWS = 8, MOST_CELLS = 1 << 15, CELLS_A_PIECE = 16 };
 // Elements are numbered without the padding.
 typedef struct {
     const Snapshot *snapshot;
-    const Array *array;
-    const double *expected;
+    Array array;
+    const Array *expected; // NULL if the check has none
+    Tolerance tolerance;
     const BufferAuthors *followed; // NULL if its threads are not known
     bool is_input, may_be_marked;
-} Subject;
+} Viewed;
 
 typedef struct {
     uint64_t element; // that stands for the cell
@@ -22,22 +23,31 @@ typedef struct {
 } Reduced;
 
 typedef struct {
-    Subject subject;
+    Viewed viewed;
     uint64_t left, top, across, down, columns, rows;
     bool peaks, authors;
     Reduced *cells;
 } Reduction;
 
-static bool find_subject(const Snapshot *snapshot, const json_t *part, Subject *subject) {
+static bool find_viewed(const Snapshot *snapshot, const json_t *part, Viewed *viewed) {
     for (int i = 0; i < snapshot->count; i++) {
         const BufferCopy *shot = &snapshot->shots[i];
         if (!text_is(shot->array.name, json_text_at(part, "buffer")) || !shot->array.data)
             continue;
-        const double *expected = i == snapshot->output ? snapshot->expected : NULL;
         bool followed = i < snapshot->authors.buffer_count && snapshot->authors.buffers[i].entries;
-        *subject = (Subject){snapshot,       &shot->array,
-                             expected,       followed ? &snapshot->authors.buffers[i] : NULL,
-                             shot->is_input, expected ? !comparison_passes(&snapshot->comparison) : !shot->is_input};
+        *viewed = (Viewed){snapshot,
+                           shot->array,
+                           shot->expected.data ? &shot->expected : NULL,
+                           shot->tolerance,
+                           followed ? &snapshot->authors.buffers[i] : NULL,
+                           shot->is_input,
+                           shot->may_differ};
+        // A program's memory has no shape, so the picture chooses one.
+        uint64_t width = (uint64_t)json_integer_value(json_object_get(part, "row_length"));
+        if (snapshot->is_replay && width && width <= shot->array.columns) {
+            viewed->array.rows = shot->array.columns / width;
+            viewed->array.columns = viewed->array.pitch = width;
+        }
         return true;
     }
     return false;
@@ -48,39 +58,52 @@ static uint64_t index_of(const Array *array, uint64_t element) {
                                           : element / array->columns * array->pitch + element % array->columns;
 }
 
-static int marks_of(const Subject *subject, uint64_t element, bool authors) {
-    const Array *array = subject->array;
+static double expected_at(const Viewed *viewed, uint64_t element) {
+    return array_get(viewed->expected, element);
+}
+
+// What the program's own launch leaves without a value is still shown as such.
+static bool is_as_expected(const Viewed *viewed, uint64_t index, uint64_t element) {
+    if (!viewed->expected)
+        return false;
+    double got = array_get(&viewed->array, index), expected = expected_at(viewed, element);
+    if (viewed->snapshot->is_replay && array_is_poison(&viewed->array, index))
+        return false;
+    return element_is_right(got, expected, viewed->array.type, viewed->tolerance) ||
+           (viewed->snapshot->is_replay && isnan(got) && isnan(expected));
+}
+
+static int marks_of(const Viewed *viewed, uint64_t element, bool authors) {
+    const Array *array = &viewed->array;
     uint64_t index = index_of(array, element);
     int marks = 0;
-    if (subject->may_be_marked &&
-        !(subject->expected && element_is_right(array_get(array, index), subject->expected[element], array->type,
-                                                subject->snapshot->tolerance)))
-        marks = array_is_poison(array, index) ? MARK_UNWRITTEN : subject->expected ? MARK_WRONG : 0;
-    if (authors && subject->followed) {
-        Author author = authors_of(subject->followed, index);
+    if (viewed->may_be_marked && !is_as_expected(viewed, index, element))
+        marks = array_is_poison(array, index) ? MARK_UNWRITTEN : viewed->expected ? MARK_WRONG : 0;
+    if (authors && viewed->followed) {
+        Author author = authors_of(viewed->followed, index);
         marks |= !author.known ? MARK_UNTOUCHED : author.several ? MARK_SEVERAL : 0;
     }
     return marks;
 }
 
-static double weight_of(const Subject *subject, uint64_t element) {
-    return fabs(subject->expected ? subject->expected[element] : array_nth(subject->array, element));
+static double weight_of(const Viewed *viewed, uint64_t element) {
+    return fabs(viewed->expected ? expected_at(viewed, element) : array_nth(&viewed->array, element));
 }
 
 // A cell shows one real element: its first, or its largest. The marks are those of all, so that none is lost.
 static Reduced reduce_cell(const Reduction *r, uint64_t left, uint64_t top) {
-    const Subject *subject = &r->subject;
-    const Array *array = subject->array;
+    const Viewed *viewed = &r->viewed;
+    const Array *array = &viewed->array;
     Reduced cell = {.element = top * array->columns + left};
-    if (!r->peaks && !r->authors && !subject->may_be_marked)
+    if (!r->peaks && !r->authors && !viewed->may_be_marked)
         return cell;
     for (uint64_t y = top; y - top < r->down && y < array->rows; y++) {
         for (uint64_t x = left; x - left < r->across && x < array->columns; x++) {
             uint64_t element = y * array->columns + x;
-            cell.marks |= marks_of(subject, element, r->authors);
+            cell.marks |= marks_of(viewed, element, r->authors);
             if (r->authors && !cell.author.known)
-                cell.author = authors_of(subject->followed, y * array->pitch + x);
-            if (r->peaks && weight_of(subject, element) > weight_of(subject, cell.element))
+                cell.author = authors_of(viewed->followed, y * array->pitch + x);
+            if (r->peaks && weight_of(viewed, element) > weight_of(viewed, cell.element))
                 cell.element = element;
         }
     }
@@ -102,12 +125,12 @@ static json_t *real_or_null(double value) {
 }
 
 static json_t *cell_json(const Reduction *r, const Reduced *cell) {
-    const Subject *subject = &r->subject;
+    const Viewed *viewed = &r->viewed;
     if (r->authors)
         return json_pack("[i I i i]", cell->marks, cell->author.known ? (json_int_t)cell->author.block : -1,
                          cell->author.thread, cell->author.launch);
-    return json_pack("[i o o*]", cell->marks, real_or_null(array_nth(subject->array, cell->element)),
-                     subject->expected ? real_or_null(subject->expected[cell->element]) : NULL);
+    return json_pack("[i o o*]", cell->marks, real_or_null(array_nth(&viewed->array, cell->element)),
+                     viewed->expected ? real_or_null(expected_at(viewed, cell->element)) : NULL);
 }
 
 // The window comes back cut to the buffer, and without cells if there is nothing to see in it.
@@ -115,9 +138,9 @@ static json_t *window_json(const Snapshot *snapshot, const json_t *window, Contr
     json_t *answer = json_is_object(window) ? json_deep_copy(window) : json_object();
     Reduction r = {.peaks = json_is_true(json_object_get(window, "peaks")),
                    .authors = json_is_true(json_object_get(window, "authors"))};
-    if (!find_subject(snapshot, window, &r.subject) || (r.authors && !r.subject.followed))
+    if (!find_viewed(snapshot, window, &r.viewed) || (r.authors && !r.viewed.followed))
         return answer;
-    const Array *array = r.subject.array;
+    const Array *array = &r.viewed.array;
     r.left = bounded(window, "left", 0, array->columns - 1);
     r.top = bounded(window, "top", 0, array->rows - 1);
     r.across = bounded(window, "across", 1, array->columns);
@@ -143,12 +166,12 @@ static json_t *value_text(const Array *array, double value) {
 }
 
 // Counts the elements that have one of the marks, and finds the start of the next run of them after `element`.
-static json_t *marked_json(const Subject *subject, uint64_t element, int wanted, Control *control) {
+static json_t *marked_json(const Viewed *viewed, uint64_t element, int wanted, Control *control) {
     bool authors = wanted == MARK_UNTOUCHED, before = true;
-    uint64_t count = authors || subject->may_be_marked ? array_count(subject->array) : 0;
+    uint64_t count = authors || viewed->may_be_marked ? array_count(&viewed->array) : 0;
     json_int_t total = 0, next = -1;
     for (uint64_t i = 0; i < count && (i % MOST_CELLS || !control_stopped(control)); i++) {
-        bool marked = marks_of(subject, i, authors) & wanted;
+        bool marked = marks_of(viewed, i, authors) & wanted;
         total += marked;
         if (marked && (next < 0 || (!before && i > element && (uint64_t)next <= element)))
             next = (json_int_t)i;
@@ -158,24 +181,24 @@ static json_t *marked_json(const Subject *subject, uint64_t element, int wanted,
 }
 
 static json_t *cursor_json(const Snapshot *snapshot, const json_t *cursor, Control *control) {
-    Subject subject;
-    if (!find_subject(snapshot, cursor, &subject))
+    Viewed viewed;
+    if (!find_viewed(snapshot, cursor, &viewed))
         return NULL;
-    const Array *array = subject.array;
+    const Array *array = &viewed.array;
     uint64_t x = bounded(cursor, "x", 0, array->columns), y = bounded(cursor, "y", 0, array->rows),
              element = y * array->columns + x;
     if (x == array->columns || y == array->rows)
         return NULL;
     json_t *answer = json_deep_copy(cursor);
-    json_object_update_new(
-        answer,
-        json_pack("{si so so* sb so so so*}", "marks", marks_of(&subject, element, true), "got",
-                  value_text(array, array_nth(array, element)), "expected",
-                  subject.expected ? value_text(array, subject.expected[element]) : NULL, "read", subject.is_input,
-                  "wrong", marked_json(&subject, element, subject.expected ? MARK_WRONG : 0, control), "unwritten",
-                  marked_json(&subject, element, MARK_UNWRITTEN, control), "untouched",
-                  subject.followed ? marked_json(&subject, element, MARK_UNTOUCHED, control) : NULL));
-    Author author = subject.followed ? authors_of(subject.followed, index_of(array, element)) : (Author){0};
+    json_object_update_new(answer,
+                           json_pack("{si so so* sb so so so*}", "marks", marks_of(&viewed, element, true), "got",
+                                     value_text(array, array_nth(array, element)), "expected",
+                                     viewed.expected ? value_text(array, expected_at(&viewed, element)) : NULL, "read",
+                                     viewed.is_input, "wrong",
+                                     marked_json(&viewed, element, viewed.expected ? MARK_WRONG : 0, control),
+                                     "unwritten", marked_json(&viewed, element, MARK_UNWRITTEN, control), "untouched",
+                                     viewed.followed ? marked_json(&viewed, element, MARK_UNTOUCHED, control) : NULL));
+    Author author = viewed.followed ? authors_of(viewed.followed, index_of(array, element)) : (Author){0};
     if (author.known)
         json_object_update_new(answer, json_pack("{sI si si si}", "block", (json_int_t)author.block, "thread",
                                                  author.thread, "launch", author.launch, "line", author.line));

@@ -1,5 +1,6 @@
 // Runs a job's steps, once for their result and then repeatedly for their time.
 #include "worker/execute.h"
+#include "worker/replay.h"
 #include "worker/rounds.h"
 
 #include <math.h>
@@ -66,6 +67,8 @@ static bool run_marked(const Device *device, const Job *job, Control *control, b
     const DeviceClock *clock = device->ops->clock;
     if (control_stopped(control))
         return FAIL(error, ERROR_STOPPED, "stopped");
+    if (job->replay && !replay_restore(device, job, error))
+        return false;
     control->kernels_since = clock_seconds();
     bool ok = clock->flush_cache(device->state, error) && clock->mark(device->state, 0, error);
     for (int i = 0; ok && i < job->step_count; i++)

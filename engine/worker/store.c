@@ -1,6 +1,7 @@
 #include "worker/store.h"
 
 #include "base/pages.h"
+#include "worker/replay.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -34,6 +35,8 @@ bool store_program(Store *store, const Source *source, Control *control, const P
 
 static Hash buffer_key(const JobBuffer *buffer) {
     const Array *array = &buffer->array;
+    if (buffer->captured)
+        return hash_string(buffer->captured->contents.hash, array->name);
     const double numbers[] = {array->type,          (double)array->rows,       (double)array->columns,
                               (double)array->pitch, buffer->fill.distribution, buffer->fill.low,
                               buffer->fill.high,    (double)buffer->fill.seed};
@@ -49,7 +52,7 @@ static Kept wanted(const Job *job, int position) {
         const JobBuffer *buffer = &job->buffers[position];
         return (Kept){.key = buffer_key(buffer), .size = buffer->is_input ? array_bytes(&buffer->array) : 0};
     }
-    if (job->reference->judge)
+    if (job->replay || job->reference->judge)
         return (Kept){0};
     Hash key = hash_bytes(hash_string(buffer_key(&job->buffers[job->output]), job->reference->name), job->numbers,
                           sizeof job->numbers);
@@ -147,7 +150,10 @@ bool store_data(Store *store, Job *job, Control *control, const double **expecte
             JobBuffer *buffer = &job->buffers[position];
             buffer->array.data = kept->data;
             control->phase = PHASE_INPUT;
-            kept->complete = kept->complete || array_fill(&buffer->array, buffer->fill, control);
+            if (!kept->complete && buffer->captured &&
+                !blob_read(job->replay->place.folder, &buffer->captured->contents, 0, kept->data, kept->size, error))
+                return false;
+            kept->complete = kept->complete || buffer->captured || array_fill(&buffer->array, buffer->fill, control);
         } else {
             Array inputs[MOST_REFERENCE_INPUTS];
             Problem problem = job_problem(job, inputs);

@@ -19,7 +19,7 @@ typedef struct {
     bool complete;
     DeviceBuffer on_device; // of an input that stays there; its address is 0 otherwise
     uint64_t fingerprint;   // of that, as it was written
-    Hash passed;            // of a reference: the last output that matched it, as resident_output_key has it
+    Hash passed;            // of a reference: the last output that matched it, as resident_key has it
 } Kept;
 
 typedef struct {
@@ -28,7 +28,9 @@ typedef struct {
     Kept data[KEPT_DATA];
     Kept spare[KEPT_DATA]; // what the last job with other data had: a lesson's rows and the learner's own take turns
     Kept output;           // room for it on the host
-    Snapshot snapshot;     // of the last job, if that was for a picture
+    Hash passed[16];       // of replays: buffers that held just what they should, as resident_key has them
+    size_t next_passed;
+    Snapshot snapshot; // of the last job, if that was for a picture
 } Store;
 
 bool store_program(Store *store, const Source *source, Control *control, const Program **program, Text *log,

@@ -43,10 +43,10 @@ static void add_reply(Text *lines, const Result *result) {
 }
 
 static void seed_picture(Seeds *seeds, Lab *lab, size_t lesson, Picture picture) {
-    const Painter *painter = picture_painter(picture, subject_at(lesson));
+    const Painter *painter = picture_painter(picture);
     Scene scene = {.lab = lab, .row = row_of(subject_at(lesson)), .height = HEIGHT, .viewpoint = &(Viewpoint){0}};
     lab_drop_inquiries(lab, true);
-    for (bool asking = painter; asking;) {
+    for (bool asking = true; asking;) {
         Page page = {.width = WIDTH};
         painter->draw(&page, &scene);
         page_free(&page);
@@ -161,7 +161,7 @@ static void open_lab(Lab *lab, const Subject *subject, const json_t *asked) {
         lab->inquiries[i].question = json_pack("{ss}", "name", json_text_at(asked, "question"));
         await(lab, &lab->inquiries[i].job, i == ASK_DEVICE ? lab->settings.target : ON_SIM);
     }
-    lab->simulations[MOST_VARIANTS - 1].state = RESULT_WAITING; // so that no further question is sent
+    lab->simulations[MOST_ROWS - 1].state = RESULT_WAITING; // so that no further question is sent
 }
 
 static bool feed(const char *input, size_t size) {
@@ -172,9 +172,8 @@ static bool feed(const char *input, size_t size) {
     inbox_take(&inbox, &asked);
     const Subject *subject =
         subject_at((size_t)json_integer_value(json_object_get(asked, "lesson")) % COUNT_OF(lessons));
-    const Painter *painter = picture_painter(
-        (Picture)picture_wrap(json_integer_value(json_object_get(asked, "picture")), PICTURE_COUNT), subject);
-    painter = painter ? painter : &details_painter;
+    const Painter *painter =
+        picture_painter((Picture)picture_wrap(json_integer_value(json_object_get(asked, "picture")), PICTURE_COUNT));
     open_lab(&lab, subject, asked);
     for (json_t *event = NULL; inbox_take(&inbox, &event); json_decref(event)) {
         hear_everywhere(&lab, event);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "learner/workspace.h"
 #include "tui/cli/run_picture.h"
+#include "tui/cli/run_program.h"
 #include "tui/command/say.h"
 #include "tui/text/pages.h"
 
@@ -21,7 +22,7 @@ static bool find_variant(const Lesson *lesson, const char *name, int *index, Err
     return ok;
 }
 
-static void show_progress(const Lab *lab) {
+void run_show_progress(const Lab *lab) {
     fputs("\r\033[K", stderr);
     const Runner *runner = lab->runner.in_flight >= 0 ? &lab->runner : &lab->simulator;
     const Result *result = runner->in_flight >= 0 ? runner->jobs[runner->in_flight] : NULL;
@@ -33,15 +34,17 @@ static void show_progress(const Lab *lab) {
 }
 
 json_t *run_json(const Lab *lab, json_t *results) {
-    return json_pack("{ss ss ss so so so}", "lesson", lab->settings.subject->id, "backend",
+    const Subject *subject = lab->settings.subject;
+    return json_pack("{so ss ss so so so so*}", "lesson", json_of_text(subject->id), "backend",
                      lab->settings.target == ON_GPU ? "gpu" : "sim", "device", lab->device, "backend_reason",
                      lab->note[0] ? json_of_text(lab->note) : json_null(), "params", settings_json(&lab->settings),
-                     "results", results);
+                     "results", results, "program",
+                     subject->own ? result_json(lab->results, subject->variants->name) : NULL);
 }
 
 static void report_as_json(const Lab *lab) {
     json_t *results = json_array();
-    for (int i = 0; i < lab_row_count(lab); i++)
+    for (int i = lab_first_kernel_row(lab); i < lab_row_count(lab); i++)
         if (lab->results[i].state != RESULT_NOT_ASKED)
             json_array_append_new(results, result_json(&lab->results[i], lab_variant(lab, i)->name));
     say_json(run_json(lab, results));
@@ -53,7 +56,14 @@ void run_heading_render(Page *page, const Lab *lab, const json_t *params) {
     if (lab->note[0])
         page_add(page, STYLE_PLAIN, ", " M_("because %s"), lab->note);
     page_add(page, STYLE_PLAIN, "\n");
-    params_render(page, STYLE_PLAIN, params);
+    // Each launch of the user's program has these of its own, until they are set for all.
+    json_t *common = json_copy((json_t *)params);
+    if (lab->captured && !lab->settings.has_block)
+        json_object_del(common, "block");
+    if (lab->captured && !lab->settings.has_value[PARAMETER_SHARED])
+        json_object_del(common, "shared");
+    params_render(page, STYLE_PLAIN, common);
+    json_decref(common);
     page_wrap(page, 0);
     page_gap(page);
 }
@@ -69,7 +79,9 @@ static void print_rows(const Lab *lab) {
 
 static void report_as_pictures(Lab *lab, Picture picture) {
     print_rows(lab);
-    for (int i = 0; i < lab_row_count(lab); i++)
+    // Of the user's program the kernels have the pictures, but for the one that is about all of them.
+    bool is_of_program = lab->captured && (picture == PICTURE_TIMELINE || lab_row_count(lab) == 1);
+    for (int i = is_of_program ? 0 : lab_first_kernel_row(lab); i < (is_of_program ? 1 : lab_row_count(lab)); i++)
         if (lab->results[i].state != RESULT_NOT_ASKED)
             run_picture_print(lab, picture, i);
 }
@@ -83,7 +95,7 @@ static void report_as_text(const Lab *lab) {
         if (lab->results[i].state == RESULT_NOT_ASKED)
             continue;
         page_gap(&page);
-        page_add(&page, STYLE_PLAIN, "%s: %s", lab_variant(lab, i)->name, lab_variant(lab, i)->about);
+        page_add(&page, STYLE_PLAIN, "%s: %s", row_name(&page.arena, lab, i), row_about(&page.arena, lab, i));
         page_wrap(&page, 2);
         result_details_render(&page, lab, i, 2);
     }
@@ -91,21 +103,33 @@ static void report_as_text(const Lab *lab) {
     say_page(&page);
 }
 
+void run_open_lab(Lab *lab, const Options *options, const Settings *settings, const RunChoice *choice) {
+    lab_open(lab, &options->lab);
+    lab->settings = *settings;
+    lab->exercise = choice->lesson ? choice->lesson->exercise : NULL;
+    lab->launch = (uint64_t)options->launch;
+    lab_take_own(lab, choice->own);
+}
+
 static int run(const Options *options, const Settings *settings, const RunChoice *choice, Picture picture) {
     Lab lab;
-    lab_open(&lab, &options->lab);
-    lab.settings = *settings;
-    lab.exercise = choice->lesson->exercise;
-    lab_take_own(&lab, choice->own);
-    lab_run(&lab, choice->row, 0);
+    Error error;
+    int row = choice->row;
+    run_open_lab(&lab, options, settings, choice);
+    if (!choice->lesson && !run_program_record(&lab, options, &(sig_atomic_t){0}, &row, &error)) {
+        lab_close(&lab);
+        return say_error(&error);
+    }
+    if (choice->lesson || lab_row_count(&lab) > 1)
+        lab_run(&lab, row, 0);
     while (lab_is_running(&lab)) {
         lab_wait(&lab);
         if (isatty(STDERR_FILENO))
-            show_progress(&lab);
+            run_show_progress(&lab);
     }
     int code = 0;
     const Result *gravest = NULL;
-    for (const Result *result = lab.results; result < lab.results + MOST_VARIANTS; result++) {
+    for (const Result *result = lab.results; result < lab.results + MOST_ROWS; result++) {
         gravest = result->exit_code > code ? result : gravest;
         code = gravest ? gravest->exit_code : 0;
     }
@@ -116,6 +140,9 @@ static int run(const Options *options, const Settings *settings, const RunChoice
     fflush(stdout);
     if (gravest && (code != ERROR_RUN || !lab.has_device))
         say(stderr, "cudalab: %s\n", text_string(&gravest->message));
+    if (lab.results->id == MESSAGE_NO_MAIN && !choice->lesson)
+        say(stderr, M_("cudalab: for a file of kernels, `cudalab new DIR --from %s` writes a subject") "\n",
+            settings->subject->id);
     lab_close(&lab);
     return code;
 }
@@ -131,6 +158,13 @@ static bool read_own(Arena *arena, const Lesson *lesson, RunChoice *choice, Erro
 
 bool run_choose(const Options *options, Catalog *catalog, Settings *settings, RunChoice *choice, Error *error) {
     int index = 0;
+    if (options->sources.file_count) {
+        *catalog = (Catalog){0};
+        OwnTarget target = options_target(options, &catalog->arena);
+        *settings = (Settings){.subject = &choice->program.subject};
+        return own_program_load(&target, &choice->program, error) &&
+               settings_assign_all(settings, options->assignments, options->assignment_count, error);
+    }
     if (!options_load_catalog(options, catalog, error) || !catalog_find(catalog, options->lesson, &index, error))
         return false;
     const Lesson *lesson = choice->lesson = catalog->entries[index].lesson;
@@ -150,8 +184,9 @@ int command_run(const Options *options) {
     Picture picture = PICTURE_DETAILS;
     if (ok && options->picture)
         ok = options->json ? FAIL(&error, ERROR_INPUT, "a picture is text: --picture does not go with --json")
-                           : run_picture_find(settings.subject, options->picture, &picture, &error);
+                           : run_picture_find(options->picture, &picture, &error);
     int code = ok ? run(options, &settings, &choice, picture) : say_error(&error);
+    own_program_free(&choice.program);
     catalog_free(&catalog);
     return code;
 }

@@ -4,19 +4,16 @@
 #include "learner/progress.h"
 #include "tui/command/say.h"
 #include "tui/picture/picture.h"
+#include "tui/text/pages.h"
 
 enum { PRINTED_HEIGHT = 24 };
 
-bool run_picture_find(const Subject *subject, const char *name, Picture *picture, Error *error) {
+bool run_picture_find(const char *name, Picture *picture, Error *error) {
     int index = text_word_index(PICTURE_NAMES, name);
     if (index < 0)
         return FAIL_UNKNOWN(error, M_("unknown picture"), name, PICTURE_NAMES);
     *picture = (Picture)index;
-    return picture_painter(*picture, subject) ||
-           FAIL(error, ERROR_INPUT,
-                subject->kind == SUBJECT_KERNEL ? M_("a kernel lesson has no picture \"%s\"")
-                                                : M_("a program lesson has no picture \"%s\""),
-                name);
+    return true;
 }
 
 static bool exercise_is_open(const Subject *subject) {
@@ -31,7 +28,7 @@ static bool exercise_is_open(const Subject *subject) {
 
 // A picture asks its questions by being drawn, and one answer may lead to another question.
 void run_picture_print(Lab *lab, Picture picture, int row) {
-    const Painter *painter = picture_painter(picture, lab->settings.subject);
+    const Painter *painter = picture_painter(picture);
     for (int earlier = 0; painter->of_all_rows && earlier < row; earlier++)
         if (lab->results[earlier].state != RESULT_NOT_ASKED)
             return;
@@ -40,10 +37,10 @@ void run_picture_print(Lab *lab, Picture picture, int row) {
     lab->hides_answer = lab->exercise && exercise_is_open(lab->settings.subject);
     for (bool asking = true; asking;) {
         page_free(&page);
-        painter->draw(&page, &scene);
+        picture_draw(&page, painter, scene);
         if ((asking = lab_is_running(lab)))
             lab_wait(lab);
     }
-    say(stdout, "\n%s:\n", painter->of_all_rows ? painter->title : lab_variant(lab, row)->name);
+    say(stdout, "\n%s:\n", painter->of_all_rows ? painter->title : row_name(&page.arena, lab, row));
     say_page(&page);
 }

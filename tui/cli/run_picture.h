@@ -2,5 +2,5 @@
 #pragma once
 #include "lab/lab.h"
 
-bool run_picture_find(const Subject *subject, const char *name, Picture *picture, Error *error);
+bool run_picture_find(const char *name, Picture *picture, Error *error);
 void run_picture_print(Lab *lab, Picture picture, int row); // of a row that is done

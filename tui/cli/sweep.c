@@ -1,5 +1,5 @@
 // cudalab sweep.
-#include "tui/cli/run.h"
+#include "tui/cli/run_program.h"
 #include "tui/cli/sweep_report.h"
 #include "tui/command/say.h"
 #include "tui/text/tuning.h"
@@ -80,18 +80,41 @@ static int conclude(const Sweep *sweep, const Link *link) {
     return link && !interruption ? say_error(&link->trouble) : SIGNALLED + interruption;
 }
 
+// Yields 0 if there are launches to sweep, and else the exit code.
+static int record_program(const Options *options, Sweep *sweep, Lab *lab, int *row) {
+    Error error;
+    if (!run_program_record(lab, options, &interruption, row, &error))
+        return say_error(&error);
+    if (interruption)
+        return SIGNALLED + interruption;
+    if (lab_row_count(lab) == 1) {
+        say(stderr, "cudalab: %s\n",
+            lab->results->exit_code ? text_string(&lab->results->message)
+                                    : M_("the program launches no kernel to sweep"));
+        return lab->results->exit_code ? lab->results->exit_code : ERROR_INPUT;
+    }
+    // What the program's own launches leave is what other values of its macros are compared with.
+    lab_run(lab, *row, 0);
+    while (lab_is_running(lab) && !interruption)
+        lab_wait(lab);
+    sweep->base = lab_row_settings(lab, *row == ALL_VARIANTS ? 1 : *row);
+    return 0;
+}
+
 static int sweep_and_report(const Options *options, Sweep *sweep, const RunChoice *choice) {
     Lab lab;
     catch_interruptions();
-    lab_open(&lab, &options->lab);
-    lab.settings = sweep->base;
-    lab.exercise = choice->lesson->exercise;
-    lab_take_own(&lab, choice->own);
+    run_open_lab(&lab, options, &sweep->base, choice);
     while (!lab.has_device && !lab.runner.failed && !interruption)
         lab_wait(&lab);
     int code = SIGNALLED + interruption;
+    int row = choice->row;
+    if (lab.has_device && !choice->lesson && (code = record_program(options, sweep, &lab, &row))) {
+        lab_close(&lab);
+        return code;
+    }
     if (lab.has_device)
-        sweep_prepare(sweep, &lab, choice->row);
+        sweep_prepare(sweep, &lab, row);
     if (sweep->budget && sweep->budget < sweep->row_count) {
         Error error;
         error_fill(&error, ERROR_INPUT, NULL, NULL, 0,
@@ -134,6 +157,7 @@ int command_sweep(const Options *options) {
     bool ok = run_choose(options, &catalog, &sweep.base, &choice, &error) && read_ranges(options, &sweep, &error);
     int code = ok ? sweep_and_report(options, &sweep, &choice) : say_error(&error);
     sweep_free(&sweep);
+    own_program_free(&choice.program);
     catalog_free(&catalog);
     return code;
 }

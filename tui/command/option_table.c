@@ -163,6 +163,7 @@ const Option known_options[] = {
     {"-D", "NAME", M_("a definition, for the compiler"), WITH_TARGET | ON(EXEC),
      LIST(sources.defines, sources.define_count)},
     {"--launch", "N", M_("only this launch of a program, counted from 1"), WITH_TARGET, .take = take_launch},
+    {"--input", "FILE", M_("what a program gets as its standard input"), WITH_TARGET, TEXT(input)},
     {"--tolerance", "X", M_("the relative error allowed in the floats that a changed launch leaves"), WITH_TARGET,
      .take = take_tolerance},
     {"--from", "FILE", M_("write a subject for this file of kernels, in place of a pack"), ON(NEW), TEXT(from)},

@@ -188,3 +188,16 @@ bool options_parse(int count, char **arguments, Options *options, Error *error) 
     options->lab.worker.sandbox = is_handed_in && !options->trust ? SANDBOX_REQUIRED : SANDBOX_OFF;
     return check_options(&parser) && check_arguments(options, error);
 }
+
+OwnTarget options_target(const Options *options, Arena *arena) {
+    OwnTarget target = {.sources = options->sources,
+                        .arguments = options->passed,
+                        .argument_count = options->passed_count,
+                        .input = options->input,
+                        .launch = (uint64_t)options->launch,
+                        .tolerance = options->has_tolerance ? options->tolerance : -1};
+    for (int i = 0; i < options->assignment_count + options->range_count; i++)
+        *ARENA_PUSH(arena, target.named, target.named_count) =
+            i < options->range_count ? options->ranges[i] : options->assignments[i - options->range_count];
+    return target;
+}

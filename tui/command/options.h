@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "exec/program.h"
 #include "lab/lab.h"
+#include "subject/own_program.h"
 #include "tui/terminal/theme.h"
 
 typedef enum {
@@ -39,7 +40,7 @@ typedef struct {
     const char *lesson;   // NULL if the target is a program, whose files are in `sources`
     const char **lessons; // for a command that takes several
     int lesson_count;
-    const char *lessons_folder, *file, *from;
+    const char *lessons_folder, *file, *from, *input;
     const char *remote;
     double idle; // 0 if it is not given
     LabOptions lab;
@@ -84,3 +85,4 @@ bool option_parse_seconds(const char *name, const char *value, double *seconds, 
 
 // options.c
 bool options_parse(int count, char **arguments, Options *options, Error *error);
+OwnTarget options_target(const Options *options, Arena *arena); // if that is a program

@@ -30,8 +30,6 @@ static bool move_old_answers(Catalog *catalog, Error *error) {
 
 bool options_load_catalog(const Options *options, Catalog *catalog, Error *error) {
     *catalog = (Catalog){0};
-    if (options->sources.file_count)
-        return FAIL(error, ERROR_INPUT, "only `cudalab exec` takes a program so far");
     if (!catalog_load(options->lessons_folder, catalog, error))
         return false;
     if (options->trust)

@@ -21,9 +21,11 @@ static json_t *launched_kernels(const Result *result) {
 const json_t *code_ask(Page *page, const Scene *scene, const char *name) {
     const Lab *lab = scene->lab;
     const Result *result = &lab->results[scene->row];
-    const json_t *answer = picture_ask(page, scene, ASK_DEVICE,
-                                       json_pack("{ss si so*}", "name", name, "architecture", lab->options.architecture,
-                                                 "kernels", result->is_program ? launched_kernels(result) : NULL));
+    const json_t *answer = picture_ask(
+        page, scene, ASK_DEVICE,
+        json_pack("{ss so si so*}", "name", name, "file", json_of_text(lab_variant(lab, scene->row)->source.name),
+                  "architecture", lab->options.architecture, "kernels",
+                  result->is_program || lab->captured ? launched_kernels(result) : NULL));
     const Result *job = &lab->inquiries[ASK_DEVICE].job;
     if (!answer && job->state == RESULT_RUNNING && (job->phase == PHASE_NVCC || job->phase == PHASE_BUILDING_AFRESH))
         page_paragraph(page, STYLE_FAINT, 0, M_("nvcc takes seconds, once for each source and architecture."));

@@ -74,8 +74,6 @@ static void draw(Page *page, const Scene *scene) {
 }
 
 const Painter compiler_painter = {.title = M_("Compiler"),
-                                  .for_kernels = true,
-                                  .for_programs = true,
                                   .draw = draw,
                                   .steer = code_steer_architecture,
                                   .keys = HINT("J/K scroll") HINT("[ ] architecture")};

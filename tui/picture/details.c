@@ -5,8 +5,8 @@
 static void draw(Page *page, const Scene *scene) {
     const Lab *lab = scene->lab;
     const Variant *variant = lab_variant(lab, scene->row);
-    page_add(page, STYLE_STRONG, "%s ", variant->name);
-    page_add(page, STYLE_FAINT, " %s%s", variant->about,
+    page_add(page, STYLE_STRONG, "%s ", row_name(&page->arena, lab, scene->row));
+    page_add(page, STYLE_FAINT, " %s%s", row_about(&page->arena, lab, scene->row),
              variant->block.count ? " " M_("It keeps its own launch.") : "");
     page_wrap(page, 0);
     result_details_render(page, lab, scene->row, 0);
@@ -17,4 +17,4 @@ static void draw(Page *page, const Scene *scene) {
     }
 }
 
-const Painter details_painter = {.title = M_("Details"), .for_kernels = true, .for_programs = true, .draw = draw};
+const Painter details_painter = {.title = M_("Details"), .draw = draw};

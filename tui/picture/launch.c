@@ -270,8 +270,8 @@ static void draw(Page *page, const Scene *scene) {
         json_object_update_new(window, json_pack("{sb si sb}", "authors", true, "lines", layout.lines, "numbers",
                                                  layout.level == LEVEL_NUMBERS));
         json_object_update_new(question, json_pack("{s[o] so}", "windows", window, "cursor", map_cursor(&layout.map)));
-    } else if (layout.sheets.planned.plan.request && scene->lab->results[scene->row].verdict != VERDICT_ERROR &&
-               mode_of(scene) <= BY_WARP) {
+    } else if (layout.sheets.planned.plan.request && !layout.sheets.is_pending &&
+               scene->lab->results[scene->row].verdict != VERDICT_ERROR && mode_of(scene) <= BY_WARP) {
         scene->viewpoint->mode += BY_MULTIPROCESSOR - (int)mode_of(scene); // there is no data to lay it over
     }
     const json_t *answer = picture_ask(page, scene, ASK_SIMULATOR, question);
@@ -302,7 +302,7 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
 }
 
 const Painter launch_painter = {.title = M_("Launch"),
-                                .for_kernels = true,
+                                .is_of_a_launch = true,
                                 .draw = draw,
                                 .steer = steer,
                                 .keys = HINT("m view") HINT("HJKL cursor") HINT("i/o zoom") HINT("[] buffer")};

@@ -266,7 +266,5 @@ static void draw_sass(Page *page, const Scene *scene) {
 }
 
 #define KEYS HINT("J/K scroll") HINT("H/L function") HINT("[ ] architecture")
-const Painter ptx_painter = {
-    .title = "PTX", .for_kernels = true, .for_programs = true, .draw = draw_ptx, .steer = steer, .keys = KEYS};
-const Painter sass_painter = {
-    .title = "SASS", .for_kernels = true, .for_programs = true, .draw = draw_sass, .steer = steer, .keys = KEYS};
+const Painter ptx_painter = {.title = "PTX", .draw = draw_ptx, .steer = steer, .keys = KEYS};
+const Painter sass_painter = {.title = "SASS", .draw = draw_sass, .steer = steer, .keys = KEYS};

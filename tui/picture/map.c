@@ -1,5 +1,6 @@
 #include "tui/picture/map.h"
 
+#include "tui/picture/captured.h"
 #include "tui/text/pages.h"
 
 #include <inttypes.h>
@@ -28,6 +29,10 @@ void sheets_open(Sheets *sheets, const Scene *scene, AnswerSource source) {
     *sheets = (Sheets){0};
     if (scene->lab->results[scene->row].state == RESULT_DONE)
         lab_plan_for(scene->lab, &sheets->planned, scene->row, source);
+    if (scene_is_captured(scene)) {
+        sheets_of_capture(sheets, scene, source);
+        return;
+    }
     const json_t *buffers = json_object_get(sheets->planned.plan.request, "buffers"),
                  *check = json_object_get(sheets->planned.plan.request, "check"),
                  *inputs = json_object_get(check, "inputs");
@@ -139,7 +144,8 @@ json_t *map_window(const Map *map) {
     int64_t across = step_across(map), down = step_down(map);
     json_int_t left = sheet->is_matrix ? page_start(map->x, sheet->columns, across, map->columns)
                                        : page_start(map->x, sheet->columns, across * map->columns, map->rows);
-    return json_pack("{ss sI sI sI sI sI si sb si si si sI sI so*}", "buffer", sheet->name, "left", left, "top",
+    return json_pack("{ss sI sI sI sI sI sI si sb si si si sI sI so*}", "buffer", sheet->name, "row_length",
+                     (json_int_t)sheet->columns, "left", left, "top",
                      (json_int_t)page_start(map->y, sheet->rows, down, map->rows), "across", (json_int_t)across, "down",
                      (json_int_t)down, "columns", (json_int_t)room_across(map), "rows", map->rows, "matrix",
                      sheet->is_matrix, "wrap", map->columns, "cell_width", map->cell_width, "margin", map_margin(sheet),
@@ -148,8 +154,8 @@ json_t *map_window(const Map *map) {
 }
 
 json_t *map_cursor(const Map *map) {
-    return json_pack("{ss sI sI sb}", "buffer", map->sheet->name, "x", (json_int_t)map->x, "y", (json_int_t)map->y,
-                     "matrix", map->sheet->is_matrix);
+    return json_pack("{ss sI sI sI sb}", "buffer", map->sheet->name, "row_length", (json_int_t)map->sheet->columns, "x",
+                     (json_int_t)map->x, "y", (json_int_t)map->y, "matrix", map->sheet->is_matrix);
 }
 
 bool map_steer(const Map *map, int level, int nearest, int widest, Viewpoint *viewpoint, Steer steer) {
@@ -171,6 +177,9 @@ bool map_steer(const Map *map, int level, int nearest, int widest, Viewpoint *vi
     case STEER_NEXT:
         viewpoint->item += steer == STEER_NEXT ? 1 : -1;
         viewpoint->zoomed = false;
+        return true;
+    case STEER_SHAPE:
+        *viewpoint = (Viewpoint){.item = viewpoint->item, .mode = viewpoint->mode, .shape = viewpoint->shape + 1};
         return true;
     default: return false;
     }

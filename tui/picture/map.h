@@ -18,6 +18,7 @@ typedef struct {
     Sheet sheets[MOST_JOB_BUFFERS];
     int count, output; // -1 if the check has no output
     int inputs[MOST_INPUTS_SHOWN], input_count;
+    bool is_pending; // a worker has yet to say which there are
 } Sheets;
 
 const Subject *scene_subject(const Scene *scene); // the exercise's own, for the learner's row

@@ -239,7 +239,8 @@ static void author_render(Page *page, const Scene *scene, const Layout *layout, 
 static void draw(Page *page, const Scene *scene) {
     Layout layout;
     if (!layout_open(&layout, scene, page->width)) {
-        picture_lack_render(page, scene, M_("This kernel has no buffers to draw."));
+        if (!layout.sheets.is_pending || picture_ask(page, scene, layout.source, json_pack("{ss}", "name", "cells")))
+            picture_lack_render(page, scene, M_("This kernel has no buffers to draw."));
     } else {
         const json_t *answer = picture_ask(page, scene, layout.source, question_of(scene, &layout));
         if (answer && layout.drawing == DRAW_NUMBERS) { // which may have brought longer ones than there was room for
@@ -277,7 +278,7 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
 }
 
 const Painter output_painter = {.title = M_("Output"),
-                                .for_kernels = true,
+                                .is_of_a_launch = true,
                                 .draw = draw,
                                 .steer = steer,
                                 .keys = HINT("HJKL cursor") HINT("i/o zoom") HINT("m style") HINT("[] buffer")};

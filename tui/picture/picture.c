@@ -13,32 +13,56 @@ static const Painter *const painters[PICTURE_COUNT] = {
     [PICTURE_SANITIZER] = &sanitizer_painter, [PICTURE_ROOFLINE] = &roofline_painter,
 };
 
-const Painter *picture_painter(Picture picture, const Subject *subject) {
-    const Painter *painter = painters[picture];
-    return painter && (subject->kind == SUBJECT_KERNEL ? painter->for_kernels : painter->for_programs) ? painter : NULL;
+const Painter *picture_painter(Picture picture) {
+    return painters[picture];
 }
 
-Picture picture_first(const Subject *subject) {
-    return picture_painter(subject->picture, subject) ? subject->picture : PICTURE_DETAILS;
+static bool chooses_launch(const Painter *painter, const Scene *scene) {
+    return painter->is_of_a_launch && lab_is_whole_program(scene->lab, scene->row);
 }
 
-Picture picture_next(Picture picture, const Subject *subject, int direction) {
-    do
-        picture = (Picture)(((int)picture + PICTURE_COUNT + direction) % PICTURE_COUNT);
-    while (!picture_painter(picture, subject));
-    return picture;
+void picture_draw(Page *page, const Painter *painter, Scene scene) {
+    const Launches *launches = &scene.lab->results[scene.row].launches;
+    uint64_t count = lab_launch_count(scene.lab, scene.row), shown = lab_shown_launch(scene.lab, scene.row);
+    if (chooses_launch(painter, &scene) && !count) {
+        picture_lack_render(page, &scene, M_("The program launches no kernel."));
+        return;
+    }
+    if (chooses_launch(painter, &scene)) {
+        const Inquiry *device = scene.lab->inquiries,
+                      *inquiry = device->captures.count ? device : device + ASK_SIMULATOR;
+        const char *kernel = inquiry->row == scene.row && inquiry->captures.count ? inquiry->captures.items->kernel
+                             : count == 1                                         ? launches->items->kernel
+                                                                                  : "";
+        page_add(page, STYLE_STRONG, M_("launch %s of %s"), label_count(shown).text, label_count(count).text);
+        page_add(page, STYLE_CODE, "  %s", kernel_short_name(&page->arena, kernel));
+        if (count > 1)
+            page_add(page, STYLE_FAINT, "  %s",
+                     scene.printed ? M_("--launch N takes another") : M_("< > take another"));
+        page_end(page);
+        scene.height--;
+    }
+    Page own = {.width = page->width};
+    painter->draw(chooses_launch(painter, &scene) ? &own : page, &scene);
+    page_join(page, &own, &(Page){0}, 0);
+    page_free(&own);
 }
 
-static int tabs_width(int first, int last, const Subject *subject) {
+bool picture_steer(Page *page, const Painter *painter, Scene scene, Steer steer) {
+    scene.height -= chooses_launch(painter, &scene);
+    return painter->steer && painter->steer(page, &scene, steer);
+}
+
+static int tabs_width(int first, int last) {
     int width = 0;
     for (int i = first; i <= last; i++)
-        width += picture_painter((Picture)i, subject) ? text_width(painters[i]->title) + 2 : 0;
+        width += text_width(painters[i]->title) + 2;
     return width;
 }
 
-void picture_tabs_render(Page *page, Picture shown, const Subject *subject) {
+void picture_tabs_render(Page *page, Picture shown) {
     int first = 0, last = PICTURE_COUNT - 1, room = page->width - page_column(page) - 2;
-    while (first < last && tabs_width(first, last, subject) > room)
+    while (first < last && tabs_width(first, last) > room)
         if (last - (int)shown > (int)shown - first)
             last--;
         else
@@ -47,13 +71,12 @@ void picture_tabs_render(Page *page, Picture shown, const Subject *subject) {
     page_spot(page, 0, page_column(page), (Spot){.kind = SPOT_KEY, .value = 'V'});
     for (int i = first; i <= last; i++) {
         int start = page_column(page);
-        if (picture_painter((Picture)i, subject))
-            page_add(page, i == (int)shown ? STYLE_SELECTED : STYLE_PLAIN, i == (int)shown ? "[%s]" : " %s ",
-                     painters[i]->title);
+        page_add(page, i == (int)shown ? STYLE_SELECTED : STYLE_PLAIN, i == (int)shown ? "[%s]" : " %s ",
+                 painters[i]->title);
         page_spot(page, start, page_column(page), (Spot){.kind = SPOT_PICTURE, .value = i});
     }
     page_spot(page, page_column(page), page_column(page) + 1, (Spot){.kind = SPOT_KEY, .value = 'v'});
-    page_add(page, STYLE_FAINT, "%s", tabs_width(last + 1, PICTURE_COUNT - 1, subject) ? "›" : "");
+    page_add(page, STYLE_FAINT, "%s", tabs_width(last + 1, PICTURE_COUNT - 1) ? "›" : "");
 }
 
 const json_t *picture_ask(Page *page, const Scene *scene, AnswerSource source, json_t *question) {
@@ -85,7 +108,8 @@ void picture_lack_render(Page *page, const Scene *scene, const char *reason) {
 void picture_origin_render(Page *page, const Scene *scene, const char *format) {
     if (scene->lab->settings.target != ON_GPU)
         return;
-    json_t *on_gpu = settings_json(&scene->lab->settings), *others = json_object(), *value = NULL;
+    Settings settings = lab_row_settings(scene->lab, scene->row);
+    json_t *on_gpu = settings_json(&settings), *others = json_object(), *value = NULL;
     const char *name = NULL;
     json_object_foreach(scene->lab->inquiries[ASK_SIMULATOR].job.params, name, value) {
         if (!json_equal(value, json_object_get(on_gpu, name)))

@@ -13,13 +13,14 @@ typedef enum {
     STEER_PREVIOUS,
     STEER_NEXT,
     STEER_MODE,
+    STEER_SHAPE,
     STEER_SEEK,
 } Steer;
 
 // Where the learner is in a picture, which gives these their meaning. All are 0 when a lesson opens.
 typedef struct {
     int64_t x, y, item;
-    int zoom, mode;
+    int zoom, mode, shape;
     bool moved, zoomed; // until then a picture chooses for itself
     int digits;         // of the longest number so far, so that columns do not jump about
 } Viewpoint;
@@ -34,8 +35,8 @@ typedef struct {
 
 typedef struct {
     const char *title;
-    bool for_kernels, for_programs;
-    bool of_all_rows; // so a command prints it once
+    bool of_all_rows;    // so a command prints it once
+    bool is_of_a_launch; // so that of a whole program it shows one, which the user chooses
     void (*draw)(Page *page, const Scene *scene);
     // Both are optional. `steer` gets an empty page of the width that is drawn, and yields whether it took the key.
     bool (*steer)(Page *page, const Scene *scene, Steer steer);
@@ -44,12 +45,14 @@ typedef struct {
 
 extern const Painter details_painter, output_painter, launch_painter, warp_painter, roofline_painter;
 
-const Painter *picture_painter(Picture picture, const Subject *subject); // NULL if it does not apply to the lesson
-Picture picture_first(const Subject *subject);
-Picture picture_next(Picture picture, const Subject *subject, int direction);
+const Painter *picture_painter(Picture picture);
+
+// Both leave a line for the launch that is shown, where there is a choice.
+void picture_draw(Page *page, const Painter *painter, Scene scene);
+bool picture_steer(Page *page, const Painter *painter, Scene scene, Steer steer);
 
 // Adds the titles to the open line: as many as fit, around the one that is shown.
-void picture_tabs_render(Page *page, Picture shown, const Subject *subject);
+void picture_tabs_render(Page *page, Picture shown);
 
 // Takes the question over, and asks it about the scene's row: see lab_ask. With no answer to draw yet, it yields NULL
 // and puts the reason on the page.

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const Scene *scene;
-    Dot dots[MOST_VARIANTS + 1];
+    Dot dots[MOST_ROWS + 1];
     int count, columns, lines;
     double bandwidth, single, dual; // the roofs: GB/s, and GFLOP/s in float and in double
     bool shows_dual;
@@ -191,5 +191,4 @@ static void draw(Page *page, const Scene *scene) {
     page_wrap(page, 0);
 }
 
-const Painter roofline_painter = {
-    .title = M_("Roofline"), .for_kernels = true, .for_programs = true, .of_all_rows = true, .draw = draw};
+const Painter roofline_painter = {.title = M_("Roofline"), .of_all_rows = true, .draw = draw};

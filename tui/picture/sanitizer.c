@@ -111,9 +111,5 @@ static bool steer(Page *page, const Scene *scene, Steer direction) {
     return true;
 }
 
-const Painter sanitizer_painter = {.title = M_("Sanitizer"),
-                                   .for_kernels = true,
-                                   .for_programs = true,
-                                   .draw = draw,
-                                   .steer = steer,
-                                   .keys = HINT("J/K scroll") HINT("[ ] tool")};
+const Painter sanitizer_painter = {
+    .title = M_("Sanitizer"), .draw = draw, .steer = steer, .keys = HINT("J/K scroll") HINT("[ ] tool")};

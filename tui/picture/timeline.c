@@ -270,8 +270,6 @@ static bool steer(Page *page, const Scene *scene, Steer direction) {
 }
 
 const Painter timeline_painter = {.title = M_("Timeline"),
-                                  .for_kernels = true,
-                                  .for_programs = true,
                                   .draw = draw,
                                   .steer = steer,
                                   .keys = HINT("i/o zoom") HINT("H/L move") HINT("J/K scroll")};

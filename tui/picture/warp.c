@@ -2,6 +2,7 @@
 #include "tui/picture/warp.h"
 
 #include "sim/fault.h"
+#include "tui/picture/captured.h"
 #include "tui/text/pages.h"
 
 typedef enum { PART_PATH, PART_ROUNDS, PART_ADDRESSES, PART_VALUES, PARTS } Part;
@@ -185,7 +186,9 @@ static void extent_of(const Scene *scene, int64_t *blocks, int64_t *warps) {
     *blocks = *warps = 1;
     if (scene->lab->results[scene->row].state == RESULT_DONE)
         lab_plan_for(scene->lab, &planned, scene->row, ASK_SIMULATOR);
-    const json_t *steps = json_object_get(planned.plan.request, "steps");
+    const json_t *steps = scene_is_captured(scene)
+                              ? json_object_get(scene->lab->inquiries[ASK_SIMULATOR].answer, "launches")
+                              : json_object_get(planned.plan.request, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++) {
         Shape grid, block;
         if (!json_to_shape(json_object_get(json_array_get(steps, i), "grid"), &grid) ||
@@ -255,7 +258,7 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
 }
 
 const Painter warp_painter = {.title = M_("Warp"),
-                              .for_kernels = true,
+                              .is_of_a_launch = true,
                               .draw = draw,
                               .steer = steer,
                               .keys =

@@ -47,14 +47,16 @@ static void draw_title(App *app) {
     for (int i = 0; i < app->catalog.count; i++)
         done += progress_of(&app->progress, app->catalog.entries[i].key).done;
     device_render(&right, &app->lab);
-    if (!app->present.on &&
+    if (!app->present.on && !app->own.program &&
         (app->columns >= SIDE_BY_SIDE_COLUMNS || app->view == &list_view || app->view == &help_view))
         page_add(&right, STYLE_PLAIN, "  " M_("%d of %d done"), done, app->catalog.count);
     int right_width = page_column(&right) < right.width ? page_column(&right) : right.width;
     page_end(&right);
     left.width = app->columns - right_width - 2;
     page_add(&left, STYLE_HEADING, " cudalab");
-    if (app->view != &list_view && app->view != &help_view) {
+    if (app->own.program) {
+        page_add(&left, STYLE_STRONG, "  %s", app->own.program->subject.title);
+    } else if (app->view != &list_view && app->view != &help_view) {
         const CatalogEntry *entry = &app->catalog.entries[app->lesson];
         page_add(&left, STYLE_PLAIN, "  %.*s · ",
                  (int)(file_name(entry->id) - entry->id + (int)strcspn(file_name(entry->id), "-")), entry->id);
@@ -128,6 +130,8 @@ static void handle_key(App *app, int key) {
     if (asked != ACTION_NONE) {
         if ((key == 'y' || key == 'Y') && asked == ACTION_RERUN)
             app_trust_pack(app);
+        else if ((key == 'y' || key == 'Y') && asked == ACTION_EDIT)
+            own_program_write_subject(app);
         else if (key == 'y' || key == 'Y')
             exercise_act(app, asked, true);
     } else if (action == ACTION_REPAINT) {
@@ -139,6 +143,8 @@ static void handle_key(App *app, int key) {
     } else if (action == ACTION_HELP) {
         app->view_before_help = app->view;
         app->view = &help_view;
+    } else if (own_program_act(app, action)) {
+        return;
     } else if (action == ACTION_LIST || action == ACTION_SEARCH) {
         app_show_list(app, action == ACTION_SEARCH);
     } else if (action == ACTION_QUIT) {
@@ -162,7 +168,7 @@ static void handle_mouse(App *app, int event) {
 }
 
 static void handle_input(App *app) {
-    for (int key = 0; !app->quits && terminal_key(&key);)
+    for (int key = 0; !app->quits && terminal_key(&key); own_program_advance(app))
         if (key >= CLICK && key <= WHEEL_DOWN)
             handle_mouse(app, key);
         else if (key != KEY_NAMED)
@@ -208,7 +214,7 @@ static void sleep_until_news(App *app) {
         lab_advance(&app->lab);
         if (app_restore_settings(app))
             app_rerun(app);
-        news |= reload_advance(app);
+        news |= app->own.program ? own_program_advance(app) : reload_advance(app);
         news |= exercise_advance(app);
         news |= tuning_advance(app);
     }
@@ -222,13 +228,17 @@ static bool run_screen(App *app, const Options *options, int first, const Settin
         lab.worker.link->tries_anew = true;
     }
     lab_open(&app->lab, &lab);
-    ahead_open(&app->ahead, &app->catalog, &lab);
-    app->ahead.spare = true;
-    progress_load(&app->progress);
-    if (options->assignment_count && first >= 0)
+    if (app->own.program || (options->assignment_count && first >= 0))
         app->lab.settings = *given;
     terminal_begin_frame(&app->columns, &app->rows);
-    reload_watch(app);
+    if (app->own.program) {
+        own_program_open(app);
+    } else {
+        ahead_open(&app->ahead, &app->catalog, &lab);
+        app->ahead.spare = true;
+        progress_load(&app->progress);
+        reload_watch(app);
+    }
     if (first >= 0)
         app_open_lesson(app, first);
     for (int i = app->catalog.count - 1; i >= 0; i--)
@@ -246,7 +256,7 @@ static bool run_screen(App *app, const Options *options, int first, const Settin
     *error = app->lab.runner.failure;
     app_keep_progress(app);
     progress_flush(&app->progress);
-    tuning_close(app);
+    tuning_forget(app);
     exercise_close(app);
     watch_close(&app->lesson_files);
     ahead_close(&app->ahead);
@@ -264,8 +274,14 @@ int command_lab(const Options *options) {
                .present.on = options->present};
     Error error;
     int first = -1;
-    bool ok = options_load_catalog(options, &app.catalog, &error) && first_lesson(&app, options, &first, &error);
-    Settings given = {.subject = ok && first >= 0 ? &app.catalog.entries[first].lesson->subject : NULL,
+    Arena arena = {0};
+    OwnTarget target = options_target(options, &arena);
+    bool ok = options->sources.file_count
+                  ? own_session_load(&app.own, &target, &error)
+                  : options_load_catalog(options, &app.catalog, &error) && first_lesson(&app, options, &first, &error);
+    Settings given = {.subject = app.own.program    ? &app.own.program->subject
+                                 : ok && first >= 0 ? &app.catalog.entries[first].lesson->subject
+                                                    : NULL,
                       .target = ON_SIM};
     if (given.subject)
         ok = settings_assign_all(&given, options->assignments, options->assignment_count, &error);
@@ -277,5 +293,13 @@ int command_lab(const Options *options) {
         say(stderr, "cudalab: %s\n", app.progress.trouble);
     progress_free(&app.progress);
     catalog_free(&app.catalog);
-    return ok ? 0 : say_error(&error);
+    own_session_free(&app.own);
+    arena_free(&arena);
+    if (!ok || !app.own.opens_folder)
+        return ok ? 0 : say_error(&error);
+    Options on_subject = *options;
+    on_subject.sources = (ProgramSources){0};
+    on_subject.assignment_count = 0;
+    on_subject.lessons_folder = app.own.folder;
+    return command_lab(&on_subject);
 }

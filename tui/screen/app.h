@@ -8,6 +8,7 @@
 #include "tui/picture/picture.h"
 #include "tui/screen/keys.h"
 #include "tui/screen/mouse.h"
+#include "tui/screen/own_program.h"
 #include "tui/screen/present.h"
 #include "tui/screen/tuning.h"
 #include "tui/terminal/terminal.h"
@@ -51,6 +52,7 @@ struct App {
     Ahead ahead;
     Progress progress;
     OwnAnswer answer;
+    OwnSession own;
     bool restores_settings; // once the back end is known
     Settings kept;          // the settings that the progress has
     const Lesson *opened;   // whose subject the lab has

@@ -31,7 +31,7 @@
     X(ANSWER, "a", M_("show the answer to the \"Predict\" question"), 'a')                                             \
     X(CODE, "c", M_("show the kernels' source in place of the theory"), 'c')                                           \
     X(TASK, "t", M_("show the exercise and its grade in place of the theory"), 't')                                    \
-    X(EDIT, "e", M_("edit your answer; saving it from any editor grades it"), 'e')                                     \
+    X(EDIT, "e", M_("edit your answer or your program; saving it from any editor runs it"), 'e')                       \
     X(FAILED_CASE, "f", M_("load the case that your answer fails into the launch pane"), 'f')                          \
     X(HINT, "h", M_("take the next hint"), 'h')                                                                        \
     X(SOLUTION, "S", M_("show the solution"), 'S')                                                                     \
@@ -48,7 +48,10 @@
     X(PREVIOUS_ITEM, "[ ]", M_("take the picture to the previous or the next launch or buffer"), '[')                  \
     X(NEXT_ITEM, NULL, NULL, ']')                                                                                      \
     X(MODE, "m", M_("draw the picture another way"), 'm')                                                              \
+    X(SHAPE, "M", M_("see a program's buffers as matrices, with the next likely width"), 'M')                          \
     X(SEEK, "w", M_("go to what is wrong in the picture"), 'w')                                                        \
+    X(PREVIOUS_LAUNCH, "< >", M_("take a program's picture to its previous or its next launch"), '<')                  \
+    X(NEXT_LAUNCH, NULL, NULL, '>')                                                                                    \
     X(NEXT_LESSON, "n p", M_("open the next or the previous lesson"), 'n')                                             \
     X(PREVIOUS_LESSON, NULL, NULL, 'p')                                                                                \
     X(LIST, "l", M_("list the lessons"), 'l')                                                                          \

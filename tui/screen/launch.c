@@ -1,5 +1,6 @@
 #include "tui/screen/launch.h"
 
+#include "subject/own_program.h"
 #include "tui/terminal/terminal.h"
 
 #include <inttypes.h>
@@ -34,6 +35,7 @@ Label field_value(const Settings *settings, int field) {
 
 // Of the selected variant if it follows the user, and else of the first that does. All 0 while it is not known.
 static Shape automatic_grid(const Lab *lab, int variant) {
+    variant = lab->captured ? lab->tuned : variant;
     if (lab_variant(lab, variant)->block.count)
         for (variant = 0; lab_variant(lab, variant)->block.count;)
             variant++;
@@ -51,6 +53,8 @@ static bool step_parameter(Settings *settings, int index, int direction, bool by
 
 bool field_step(Lab *lab, int variant, int field, int direction, bool by_one) {
     Settings *settings = &lab->settings;
+    if (lab->captured && !lab->tuned && field <= FIELD_PARAMETERS + PARAMETER_SHARED)
+        return false;
     if (field >= FIELD_PARAMETERS)
         return step_parameter(settings, field - FIELD_PARAMETERS, direction, by_one);
     Shape automatic = automatic_grid(lab, variant), shape = field < FIELD_GRID   ? settings_block(settings)
@@ -98,8 +102,16 @@ static void add_value(Page *page, int field, bool selected, const char *value) {
     }
 }
 
+static bool has_no_launch(const Settings *settings) {
+    return settings->subject->own && settings->subject->kind == SUBJECT_PROGRAM && !settings->has_block;
+}
+
 // `first` is the first field of the row, and `selected` the field with the arrows.
 static void add_row(Page *page, const Settings *settings, int first, int selected) {
+    if (first == FIELD_BLOCK && has_no_launch(settings)) {
+        add_value(page, first, selected == first, "-");
+        return;
+    }
     if (first >= FIELD_PARAMETERS || (first == FIELD_GRID && !settings->has_grid)) {
         add_value(page, first, selected == first, field_value(settings, first).text);
         return;
@@ -123,7 +135,9 @@ void field_render(Page *page, const Lab *lab, int field) {
 static void add_note(Page *page, const Lab *lab, int variant, int first, bool reticent) {
     const Settings *settings = &lab->settings;
     Shape block = settings_block(settings), automatic = automatic_grid(lab, variant);
-    if (first == FIELD_BLOCK && !reticent && !limits_check_block(block, &(Error){0})) {
+    if (first == FIELD_BLOCK && has_no_launch(settings)) {
+        page_add(page, STYLE_FAINT, M_("no launch is captured"));
+    } else if (first == FIELD_BLOCK && !reticent && !limits_check_block(block, &(Error){0})) {
         page_add(page, STYLE_BAD, M_("no GPU allows this"));
     } else if (first == FIELD_BLOCK) {
         uint64_t threads = (uint64_t)shape_volume(block), warps = (threads + WARP_SIZE - 1) / WARP_SIZE;

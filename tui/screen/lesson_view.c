@@ -4,7 +4,14 @@
 #include "tui/text/pages.h"
 
 // While results are hidden, the margin is that of a lab which has none.
-static void sources_draw(Page *page, const App *app) {
+static void sources_draw(Page *page, App *app) {
+    if (app->own.program) {
+        int place = own_sources_render(page, &app->lab, app->variant);
+        if (app->own.seeks_kernel)
+            app->scrolls[PANE_THEORY].top = place > 1 ? place - 1 : 0;
+        app->own.seeks_kernel = false;
+        return;
+    }
     Lab lab = app->lab;
     if (present_hides(app))
         memset(lab.results, 0, sizeof lab.results);
@@ -26,7 +33,7 @@ void lesson_reading_draw(App *app, Box box) {
             sources_draw(page, app);
         if (app->shown == READING_EXERCISE)
             exercise_render(page, app);
-        else if (app->shown == READING_THEORY)
+        else if (app->shown == READING_THEORY && !app->own.program)
             question = theory_render(page, app->opened, app->shows_answer ? ANSWER_SHOWN : ANSWER_HIDDEN);
         // A new width keeps the reader at the same place in the text.
         scroll->top = app->seeks_answer ? question
@@ -37,13 +44,15 @@ void lesson_reading_draw(App *app, Box box) {
     static const char *const titles[] = {M_("Theory"), M_("Source"), M_("Exercise")};
     Page title = pane_title(box, titles[shows_source ? READING_CODE : app->shown]);
     if (shows_source)
-        page_add(&title, STYLE_PLAIN, M_("of %s") " ", lab_variant(&app->lab, app->variant)->name);
+        page_add(&title, STYLE_PLAIN, M_("of %s") " ", row_name(&title.arena, &app->lab, app->variant));
     mouse_note(box, (Spot){.kind = SPOT_PANE, .value = PANE_THEORY});
     pane_draw(box, app->focus == PANE_THEORY, &title, page, scroll);
 }
 
 static void draw_launch(App *app, Box box) {
     Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Launch"));
+    if (app->lab.tuned)
+        page_add(&title, STYLE_PLAIN, M_("of %s") " ", row_name(&title.arena, &app->lab, app->lab.tuned));
     scroll_reveal(&app->scrolls[PANE_LAUNCH], box, launch_render(&page, &app->lab, app->variant, app->field, false));
     mouse_note(box, (Spot){.kind = SPOT_PANE, .value = PANE_LAUNCH});
     pane_draw(box, app->focus == PANE_LAUNCH, &title, &page, &app->scrolls[PANE_LAUNCH]);
@@ -52,7 +61,7 @@ static void draw_launch(App *app, Box box) {
 
 // The first result that the lesson did not expect, or NULL.
 static const Result *surprise(const Lab *lab) {
-    for (const Result *result = lab->results; result < lab->results + MOST_VARIANTS; result++)
+    for (const Result *result = lab->results; result < lab->results + MOST_ROWS; result++)
         if (result->state == RESULT_DONE && result->exit_code)
             return result;
     return NULL;
@@ -144,7 +153,10 @@ static void start_from_defaults(App *app, const Experiment *experiment) {
         app->variant = experiment->variant;
     if (experiment && experiment->picture >= 0)
         app->picture = (PicturePane){.shown = (Picture)experiment->picture, .fills_screen = app->picture.fills_screen};
-    app_notify(app, false, applied.length ? M_("The lesson's defaults, with %s.") : M_("The lesson's defaults."),
+    app_notify(app, false,
+               applied.length     ? M_("The lesson's defaults, with %s.")
+               : app->own.program ? M_("The program's own values.")
+                                  : M_("The lesson's defaults."),
                text_string(&applied));
     text_free(&applied);
     app_rerun(app);
@@ -222,7 +234,16 @@ static void footer(App *app, Page *page) {
         footer_prompt(page, &app->prompt, arena_format(&page->arena, "%s%s =", field_name(settings, app->field), axis),
                       arena_format(&page->arena, M_("now %s · Enter applies, Esc cancels"),
                                    field_value(settings, app->field).text));
-    else if (!picture_pane_footer(app, page))
+    else if (picture_pane_footer(app, page))
+        return;
+    else if (app->own.program)
+        footer_keys(page, arena_format(&page->arena,
+                                       HINT("←→ adjust") "%s%s" HINT("Tab pane") HINT("v picture") HINT("e edit")
+                                           HINT("r run again") HINT("d defaults") HINT("Space read on") HINT("? help")
+                                               HINT("q quit"),
+                                       lab_is_running(&app->lab) ? M_("Esc stop") "  |" : HINT("Enter type"),
+                                       moves[app->focus]));
+    else
         footer_keys(page, arena_format(&page->arena,
                                        HINT("←→ adjust") "%s%s" HINT("Tab pane") HINT("v picture")
                                            HINT("n/p lesson") "%s" HINT("l list") HINT("Space read on") HINT("c code")

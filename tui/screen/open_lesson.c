@@ -56,7 +56,8 @@ static void go_to_start(App *app, const Subject *subject) {
     app->shows_answer = false;
     app->focus = app->columns < SIDE_BY_SIDE_COLUMNS ? PANE_THEORY : PANE_LAUNCH;
     app->field = 0;
-    app->picture = (PicturePane){.shown = picture_first(subject)};
+    app->lab.launch = 0;
+    app->picture = (PicturePane){.shown = subject->picture};
     for (app->variant = 0; subject->variants[app->variant].block.count;)
         app->variant++;
     if (subject->variant >= 0)
@@ -106,8 +107,6 @@ static void restore_choices(App *app, const Choices *choices) {
         app->variant = lab_row_count(&app->lab) - 1;
     if (!app->opened->exercise && app->shown == READING_EXERCISE)
         app->shown = READING_THEORY;
-    if (!picture_painter(app->picture.shown, subject))
-        app->picture = (PicturePane){.shown = picture_first(subject)};
     if (app->present.last_experiment > app->opened->experiment_count)
         app->present = (Presentation){.on = app->present.on};
 }

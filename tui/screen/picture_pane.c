@@ -6,10 +6,7 @@
 enum { LEAST_PICTURE_HEIGHT = 4 };
 
 static const Painter *painter_of(App *app) {
-    const Subject *subject = app->lab.settings.subject;
-    if (!picture_painter(app->picture.shown, subject))
-        app->picture.shown = PICTURE_DETAILS;
-    return picture_painter(app->picture.shown, subject);
+    return picture_painter(app->picture.shown);
 }
 
 static Scene scene_of(App *app) {
@@ -33,8 +30,8 @@ void picture_pane_draw(App *app, Box box, Page *title, const Page *rows) {
     Page page = {.width = box_text_width(box)}, tabs = {.width = box.width - 2};
     const Painter *painter = painter_of(app);
     Scene scene = scene_of(app);
-    painter->draw(&page, &scene);
-    picture_tabs_render(&tabs, app->picture.shown, app->lab.settings.subject);
+    picture_draw(&page, painter, scene);
+    picture_tabs_render(&tabs, app->picture.shown);
     mouse_note(lower, (Spot){.kind = SPOT_PICTURE_PANE});
     pane_draw(lower, focused, &tabs, &page, &app->scrolls[PANE_RESULTS]);
     terminal_join(lower, focused);
@@ -59,7 +56,7 @@ void picture_screen_prepare(App *app) {
     Page page = {.width = box_text_width(app->picture.box)};
     const Painter *painter = painter_of(app);
     Scene scene = scene_of(app);
-    painter->draw(&page, &scene);
+    picture_draw(&page, painter, scene);
     page_free(&page);
 }
 
@@ -71,12 +68,29 @@ static void steer(App *app, Steer direction) {
     const Painter *painter = painter_of(app);
     Page page = {.width = box_text_width(app->picture.box)};
     Scene scene = scene_of(app);
-    bool taken = painter->steer && painter->steer(&page, &scene, direction);
+    bool taken = picture_steer(&page, painter, scene, direction);
     if (taken)
         app->scrolls[PANE_RESULTS].top = 0;
     if (!taken && (direction == STEER_UP || direction == STEER_DOWN))
         scroll_act(&app->scrolls[PANE_RESULTS], direction == STEER_UP ? ACTION_UP : ACTION_DOWN);
     page_free(&page);
+}
+
+// A kernel's row has only its own launch.
+static void take_launch(App *app, int direction) {
+    Lab *lab = &app->lab;
+    uint64_t count = lab_launch_count(lab, app->variant);
+    if (!lab_is_whole_program(lab, app->variant) || !painter_of(app)->is_of_a_launch || count < 2) {
+        app_notify(app, false,
+                   M_("< and > choose a launch in the Output, Launch and Warp pictures of a whole program."));
+        return;
+    }
+    lab->launch =
+        (uint64_t)picture_wrap((int64_t)lab_shown_launch(lab, app->variant) - 1 + direction, (int64_t)count) + 1;
+    lab_drop_inquiries(lab, true);
+    for (Viewpoint *viewpoint = app->picture.viewpoints; viewpoint < app->picture.viewpoints + PICTURE_COUNT;
+         viewpoint++)
+        *viewpoint = (Viewpoint){.mode = viewpoint->mode};
 }
 
 bool picture_pane_act(App *app, Action action) {
@@ -90,8 +104,10 @@ bool picture_pane_act(App *app, Action action) {
     } else if ((turns || steers) && is_hidden(app)) {
         app->focus = PANE_RESULTS;
     } else if (turns) {
-        pane->shown = picture_next(pane->shown, app->lab.settings.subject, action == ACTION_NEXT_PICTURE ? 1 : -1);
+        pane->shown = (Picture)picture_wrap((int)pane->shown + (action == ACTION_NEXT_PICTURE ? 1 : -1), PICTURE_COUNT);
         app->scrolls[PANE_RESULTS].top = 0;
+    } else if (action == ACTION_PREVIOUS_LAUNCH || action == ACTION_NEXT_LAUNCH) {
+        take_launch(app, action == ACTION_NEXT_LAUNCH ? 1 : -1);
     } else if (steers) {
         steer(app, (Steer)(action - ACTION_CURSOR_LEFT));
     } else {
@@ -105,14 +121,16 @@ const char *picture_pane_keys(App *app) {
 }
 
 bool picture_pane_footer(App *app, Page *page) {
-    bool fills = app->picture.fills_screen;
+    bool fills = app->picture.fills_screen,
+         shapes = (app->picture.shown == PICTURE_OUTPUT || app->picture.shown == PICTURE_LAUNCH) &&
+                  (app->lab.captured || lab_is_whole_program(&app->lab, app->variant));
     if (!fills && app->focus != PANE_RESULTS)
         return false;
     footer_keys(page, arena_format(&page->arena,
-                                   "%s%s" HINT("v picture") "%s" HINT("↑↓ result")
+                                   "%s%s" HINT("v picture") "%s%s" HINT("↑↓ result")
                                        HINT("←→ adjust") "%s" HINT("Space read on") HINT("? help") HINT("q quit"),
                                    lab_is_running(&app->lab) ? HINT("Esc stop") : "",
                                    fills ? HINT("z back") : HINT("z enlarge"), picture_pane_keys(app),
-                                   fills ? "" : HINT("Tab pane")));
+                                   shapes ? HINT("M matrix") : "", fills ? "" : HINT("Tab pane")));
     return true;
 }

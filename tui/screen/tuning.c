@@ -5,12 +5,12 @@
 History *tuning_history(App *app) {
     Tuning *tuning = &app->tuning;
     if (!tuning->histories)
-        tuning->histories = must(calloc((size_t)app->catalog.count, sizeof *tuning->histories));
-    return &tuning->histories[app->lesson][app->lab.settings.target];
+        tuning->histories = must(calloc((size_t)app->catalog.count + 1, sizeof *tuning->histories));
+    return &tuning->histories[app->own.program ? 0 : app->lesson][app->lab.settings.target];
 }
 
 static void note_history(App *app) {
-    if (app->lesson >= 0 && app->lab.has_device)
+    if ((app->lesson >= 0 || app->lab.tuned) && app->lab.has_device)
         history_note(tuning_history(app), &app->lab);
 }
 
@@ -63,7 +63,7 @@ static Settings settings_after_switch(App *app, const Settings *before) {
     Settings own = {.subject = subject, .target = app->lab.settings.target}, settings = *before;
     if (history_present(history) >= 0)
         own = history_settings(history, history_present(history), subject);
-    else
+    else if (!subject->own)
         progress_restore_settings(&app->progress, &own);
     settings.target = own.target;
     for (int i = 0; i < subject->parameter_count; i++) {
@@ -170,11 +170,12 @@ void tuning_leave_lesson(App *app) {
     tuning_drop_sweep(app);
 }
 
-void tuning_close(App *app) {
+void tuning_forget(App *app) {
     tuning_drop_sweep(app);
-    for (int i = 0; app->tuning.histories && i < app->catalog.count; i++) {
+    for (int i = 0; app->tuning.histories && i < app->catalog.count + (app->own.program != NULL); i++) {
         history_free(&app->tuning.histories[i][ON_GPU]);
         history_free(&app->tuning.histories[i][ON_SIM]);
     }
     free(app->tuning.histories);
+    app->tuning.histories = NULL;
 }

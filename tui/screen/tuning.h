@@ -29,7 +29,7 @@ typedef struct {
 bool tuning_act(App *app, Action action); // false if the action is none of these
 bool tuning_advance(App *app);            // after lab_advance; true if there is something new to draw
 void tuning_leave_lesson(App *app);       // before a lesson is opened or read again
-void tuning_close(App *app);
+void tuning_forget(App *app);             // the sweep, and the settings tried
 
 // For the files of tuning alone.
 History *tuning_history(App *app);

@@ -31,7 +31,7 @@ static const char *with_article(Arena *arena, const char *card) {
 
 void estimates_note_render(Page *page, const Lab *lab) {
     bool any = false;
-    for (int i = 0; i < MOST_VARIANTS; i++)
+    for (int i = 0; i < MOST_ROWS; i++)
         any |= lab->results[i].simulated && lab->results[i].time > 0;
     estimates_paragraph(page, lab, any);
 }
@@ -169,7 +169,7 @@ static void timing_render(Page *page, const Lab *lab, const Result *result, int 
         page_add(page, STYLE_FAINT, " " M_("Of that, %s is for the CPU, reckoned from how many numbers it adds."),
                  label_time_as(result->host_time, true).text);
     if (!lab->pin.params && baseline && baseline != result && result->verdict == VERDICT_CORRECT &&
-        lab_can_compare(lab, result))
+        lab_can_compare(lab, result) && (!lab->captured || result->work.problem == baseline->work.problem))
         page_add(page, STYLE_FAINT,
                  results_too_close(baseline, result) ? " " M_("Too close to call against %s.")
                                                      : " " M_("The speed-up is over %s."),
@@ -200,9 +200,9 @@ void result_details_render(Page *page, const Lab *lab, int variant, int indent) 
         result_verdict_render(page, result, indent);
     if (lab_meets_pin(lab, variant) && !lab_is_pinned(lab, variant))
         pin_paragraph(page, &lab->pin, result_score(result), indent);
-    if (lab->settings.subject->kind == SUBJECT_PROGRAM) {
+    if (lab_is_whole_program(lab, variant)) {
         program_details_render(page, result, indent);
-        if (result->simulated)
+        if (result->simulated && !result->captures.count) // or else they have rows of their own
             kernels_render(page, &result->launches, true, indent);
     } else if (result->state == RESULT_DONE) {
         kernel_details_render(page, lab, result, indent);

@@ -40,7 +40,8 @@ void device_render(Page *page, const Lab *lab) {
 }
 
 static void add_speed_up(Page *page, const Result *result, const Result *baseline) {
-    if (!baseline || baseline == result || result->verdict != VERDICT_CORRECT)
+    if (!baseline || baseline == result || result->verdict != VERDICT_CORRECT ||
+        (result->captures.count && result->work.problem != baseline->work.problem))
         return;
     double ratio = baseline->time / result->time;
     const char *text = ratio > 0 && ratio < 0.05
@@ -92,7 +93,7 @@ static void add_bar_and_bandwidth(Page *page, const Lab *lab, const Result *resu
     Score score = result_score(result);
     double longest = 0;
     bool any_flops = false;
-    for (int i = 0; i < MOST_VARIANTS; i++) {
+    for (int i = 0; i < MOST_ROWS; i++) {
         longest = has_bar(lab, &lab->results[i]) ? fmax(longest, lab->results[i].time) : longest;
         any_flops |= has_bar(lab, &lab->results[i]) && label_gflops(result_score(&lab->results[i])).text[0];
     }
@@ -123,6 +124,8 @@ static void add_figures(Page *page, const Lab *lab, int row) {
         add_bar_and_bandwidth(page, lab, result);
     else if (result->plan.lock_step)
         page_add(page, STYLE_WARNING, M_("simulated, in lock-step"));
+    else if (lab->captured)
+        program_summary_render(page, result);
     else if (!lab_meets_pin(lab, row))
         page_add(page, STYLE_FAINT, M_("other work than the rows above"));
     if (lab_meets_pin(lab, row))
@@ -174,14 +177,14 @@ const char *verdict_words(const Result *result) {
     return result->verdict == VERDICT_CORRECT && result->plan.unchecked ? M_("unchecked") : words[result->verdict];
 }
 
-static void add_verdict(Page *page, const Result *result) {
+static void add_verdict(Page *page, const Lab *lab, const Result *result) {
     Style style = verdict_style(result);
     int start = page_column(page);
     if (result->plan.expected == VERDICT_ERROR)
         page_add(page, style, "- " M_("not run"));
     else
         page_add(page, style, "%s %s", is_unchecked(result) ? "?" : marks[result->verdict], verdict_words(result));
-    page_pad(page, start + (result->plan.unchecked ? UNCHECKED_WIDTH : VERDICT_WIDTH));
+    page_pad(page, start + (result->plan.unchecked || lab->captured ? UNCHECKED_WIDTH : VERDICT_WIDTH));
 }
 
 // Where there is no time to show, the row has room for what ran, or for what went wrong.
@@ -200,19 +203,40 @@ static void add_summary(Page *page, const Result *result) {
                  arena_format(&page->arena, MP_("%zu launch", "%zu launches", count), count));
 }
 
+const char *row_name(Arena *arena, const Lab *lab, int row) {
+    enum { LONGEST_NAME = 24 };
+    const Variant *variant = lab_variant(lab, row);
+    if (!variant->capture)
+        return variant->name;
+    bool is_long = text_width(variant->name) > LONGEST_NAME, has_twin = is_long && variant->capture->occurrence;
+    for (int other = 1; other < lab_row_count(lab); other++)
+        has_twin |= other != row && text_is(lab_variant(lab, other)->name, variant->name);
+    const char *name = is_long ? kernel_short_name(arena, variant->name) : variant->name;
+    return has_twin ? arena_format(arena, "%s #%llu", name, (unsigned long long)variant->capture->number) : name;
+}
+
+const char *row_about(Arena *arena, const Lab *lab, int row) {
+    const CaptureSummary *capture = lab_variant(lab, row)->capture;
+    if (!capture)
+        return lab_variant(lab, row)->about;
+    return arena_format(arena, M_("Launch %s of the program, which gives it a grid of %s and a block of %s."),
+                        label_count(capture->number).text, shape_label(capture->grid).text,
+                        shape_label(capture->block).text);
+}
+
 void result_rows_render(Page *page, const Lab *lab, int selected) {
-    const Subject *subject = lab->settings.subject;
     int name_width = 0;
     for (int i = 0; i < lab_row_count(lab); i++)
-        name_width =
-            text_width(lab_variant(lab, i)->name) > name_width ? text_width(lab_variant(lab, i)->name) : name_width;
+        name_width = text_width(row_name(&page->arena, lab, i)) > name_width
+                         ? text_width(row_name(&page->arena, lab, i))
+                         : name_width;
     for (int i = 0; i < lab_row_count(lab); i++) {
         const Result *result = &lab->results[i];
         if (result->state == RESULT_NOT_ASKED)
             continue;
         page_add(page, STYLE_ACCENT, "%s", selected < 0 ? "" : i == selected ? "▸ " : "  ");
         int start = page_column(page);
-        page_add(page, i == selected ? STYLE_STRONG : STYLE_PLAIN, "%s", lab_variant(lab, i)->name);
+        page_add(page, i == selected ? STYLE_STRONG : STYLE_PLAIN, "%s", row_name(&page->arena, lab, i));
         page_pad(page, start + name_width + 1);
         if (result->state == RESULT_RUNNING) {
             add_progress(page, result);
@@ -222,10 +246,10 @@ void result_rows_render(Page *page, const Lab *lab, int selected) {
         } else if (result->findings.count && !result_is_refusal(result)) {
             add_finding(page, lab, result);
         } else {
-            add_verdict(page, result);
+            add_verdict(page, lab, result);
             if (result->time > 0)
                 add_figures(page, lab, i);
-            else if (subject->kind == SUBJECT_PROGRAM && result->verdict == VERDICT_CORRECT)
+            else if (lab_is_whole_program(lab, i) && result->verdict == VERDICT_CORRECT)
                 program_summary_render(page, result);
             else
                 add_summary(page, result);

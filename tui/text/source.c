@@ -1,4 +1,5 @@
 // A lesson's sources, with what the analysis says of each line in the margin.
+#include "subject/own_program.h"
 #include "tui/text/code.h"
 #include "tui/text/counters.h"
 #include "tui/text/pages.h"
@@ -142,7 +143,9 @@ static const char *shown_text(Arena *arena, const Lab *lab, int row) {
     return kept;
 }
 
-static void annotated_render(Page *page, const SourceFile *source, const Result *result) {
+// Yields where on the page the line `sought` is.
+static int annotated_render(Page *page, const SourceFile *source, const Result *result, int sought) {
+    int place = 0;
     Table by_line = source_counters_by_line(result_counted_launches(result), NULL, source->name);
     Page code = {.width = page->width - MARGIN_WIDTH};
     bool in_comment = false;
@@ -150,6 +153,7 @@ static void annotated_render(Page *page, const SourceFile *source, const Result 
     for (int line = 1; *rest; line++) {
         Note notes[MOST_NOTES];
         int count = line_notes(result, source->name, &by_line, line, notes);
+        place = line == sought ? page->count : place;
         rest = code_line_render(has_margin(page) ? &code : page, rest, true, line, &in_comment);
         if (has_margin(page))
             set_side_by_side(page, notes, count, &code);
@@ -158,6 +162,7 @@ static void annotated_render(Page *page, const SourceFile *source, const Result 
         page_free(&code);
     }
     table_free(&by_line);
+    return place;
 }
 
 static void heading(Page *page, const SourceFile *source) {
@@ -185,6 +190,23 @@ void plain_sources_render(Page *page, const Lesson *lesson) {
     }
 }
 
+int own_sources_render(Page *page, const Lab *lab, int row) {
+    enum { MOST_SHOWN_BYTES = 256 << 10 }; // of the other files, since the page is made anew for each frame
+    const OwnProgram *program = lab->settings.subject->own;
+    const Variant *variant = lab_variant(lab, row);
+    bool is_there = variant->capture && own_program_file(program, variant->capture->file);
+    size_t bytes = 0;
+    heading(page, &variant->source);
+    int place = annotated_render(page, &variant->source, &lab->results[row], is_there ? variant->capture->line : 0);
+    for (const SourceFile *file = program->files; file < program->files + program->file_count; file++) {
+        if (text_is(file->name, variant->source.name) || (bytes += strlen(file->text)) > MOST_SHOWN_BYTES)
+            continue;
+        heading(page, file);
+        annotated_render(page, file, &lab->results[row], 0);
+    }
+    return place;
+}
+
 void sources_render(Page *page, const Lab *lab, int variant) {
     const Subject *subject = lab->settings.subject;
     const SourceFile *own =
@@ -199,7 +221,7 @@ void sources_render(Page *page, const Lab *lab, int variant) {
     if (lab->options.worker.no_analysis)
         code_render(page, own->text, true, true);
     else
-        annotated_render(page, own, &lab->results[variant]);
+        annotated_render(page, own, &lab->results[variant], 0);
     for (int i = 0; i < subject->variant_count; i++) {
         const SourceFile *source = &subject->variants[i].source;
         if (!is_first_with_its_source(subject, i) || text_is(source->name, own->name))

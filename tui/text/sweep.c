@@ -1,5 +1,6 @@
 // The points of a sweep in words.
 #include "base/json.h"
+#include "subject/own_program.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 #include "tui/text/tuning.h"
@@ -160,13 +161,15 @@ bool trial_source(const Sweep *sweep, const Lab *lab, const Trial *trial, Text *
     Settings settings = sweep_settings(sweep, trial->point);
     const Variant *variant = lab_variant(lab, trial->row);
     text_format(lines, "// %s, %s", variant->name, trial->result.simulated ? "best by estimate" : "best as measured");
-    for (int i = 0; i < settings.subject->parameter_count; i++) {
+    for (int i = 0; i < settings.subject->parameter_count && !variant->capture; i++) {
         const Parameter *parameter = &settings.subject->parameters[i];
         text_format(lines, "%s %s=%s", i ? "" : ", at", parameter->name,
                     parameter_label(parameter, settings_value(&settings, i)).text);
     }
     text_add(lines, "\n");
-    return settings_as_source(&settings, variant, lines);
+    if (variant->capture)
+        captured_trial_as_source(sweep, trial, lines);
+    return variant->capture || settings_as_source(&settings, variant, lines);
 }
 
 void trial_source_render(Page *page, const Sweep *sweep, const Lab *lab, const Trial *trial) {

@@ -1,0 +1,80 @@
+// A captured launch: all that it takes to run a kernel again without its program. A recording is the captures of one
+// run. Both are kept in a folder, as the bytes of these structs, for as long as one build of cudalab works with them.
+#pragma once
+#include "assets/runtime/capture.h"
+#include "base/shape.h"
+#include "capture/blob.h"
+#include "checks/array.h"
+
+enum { MOST_ARGUMENT_BYTES = 32768, MOST_CAPTURED_ARGUMENTS = 1024 };
+
+typedef struct {
+    char name[64];    // as the program calls it, and no other buffer of the capture
+    char symbol[256]; // of a variable; empty for an allocation
+    uint64_t address; // in the program
+    Blob contents;    // before the launch. On the simulator, words that have no value yet hold POISON
+    ElementType type;
+    bool is_typed; // by the program, and not by a guess
+    bool is_const; // every parameter that points to it says so
+    bool on_host, holds_pointers, holds_poison;
+} CapturedBuffer;
+
+typedef struct {
+    uint64_t number; // among the launches that the host made, from 1
+    CaptureObstacle obstacle;
+    Shape grid, block;
+    uint64_t shared;
+    int registers;
+    char symbol[8192];
+    char file[4096]; // where the kernel is defined; empty if that is not known
+    int line;
+    Blob ptx;               // the texts that are linked together, each with a NUL after it
+    Blob machine_code;      // empty on the simulator
+    bool uses_hidden_state; // the device's heap or pointers to functions, which a capture lacks
+    int argument_count, buffer_count;
+    uint32_t argument_ends[MOST_CAPTURED_ARGUMENTS]; // each starts at the next multiple of 8
+    _Alignas(uint64_t) uint8_t arguments[MOST_ARGUMENT_BYTES];
+    CapturedBuffer buffers[MOST_CAPTURED_BUFFERS];
+} Capture;
+
+static inline uint32_t capture_argument_start(const Capture *capture, int index) {
+    return index ? ROUND_UP(capture->argument_ends[index - 1], (uint32_t)sizeof(uint64_t)) : 0;
+}
+
+// The buffer that an address of the program's is meant for, or -1.
+int capture_buffer_at(const Capture *capture, uint64_t address);
+
+// Fails with the reason if it has an obstacle.
+bool capture_can_be_replayed(const Capture *capture, Error *error);
+
+// What the program's own launch leaves in each buffer.
+typedef struct {
+    bool faults; // so that nothing is known
+    Blob contents[MOST_CAPTURED_BUFFERS];
+} CaptureResult;
+
+typedef struct {
+    int count;
+    struct {
+        uint64_t number;
+        Hash kernel; // of its name without template arguments, which a macro may change
+    } captures[MOST_CAPTURES];
+    int exit_status;
+} Recording;
+
+typedef struct {
+    const char *folder, *name;
+} RecordingPlace;
+
+#define CAPTURES_FOLDER "captures"
+
+// Of one lab, in the cache or else in the `private_folder`.
+char *captures_folder(Arena *arena, const char *private_folder, const char *lab);
+
+// A read is false if there is none.
+bool recording_write(RecordingPlace place, const Recording *recording, Error *error);
+bool recording_read(RecordingPlace place, Recording *recording);
+bool capture_write(RecordingPlace place, const Capture *capture, Error *error);
+bool capture_read(RecordingPlace place, uint64_t number, Capture *capture);
+bool capture_result_write(RecordingPlace place, uint64_t number, const CaptureResult *result, Error *error);
+bool capture_result_read(RecordingPlace place, uint64_t number, CaptureResult *result);

@@ -1,0 +1,28 @@
+// Takes in the captures that a running program sends, on a thread of its own. The program may send anything.
+#pragma once
+#include "capture/capture.h"
+
+#include <jansson.h>
+
+typedef struct {
+    RecordingPlace place;
+    uint64_t only;       // the one launch to capture; 0 for the first of each kernel and shape
+    uint64_t most_bytes; // of one capture
+} CaptureOrder;
+
+typedef struct {
+    CaptureOrder order;
+    int pipe[2];
+    pthread_t thread;
+    bool started;
+    Capture *captures[MOST_CAPTURES + 1]; // after those that have ended comes the one under way
+    int count;
+    Text ptx;
+    uint64_t bytes; // of all captures
+    json_t *sites;  // each a "site" and its "pointer", as the simulator sends them among its records
+} Receiver;
+
+// Yields NAME=VALUE for the program's environment. The program must inherit pipe[1].
+bool receiver_open(Receiver *receiver, const CaptureOrder *order, Arena *arena, const char **variable, Error *error);
+void receiver_finish(Receiver *receiver); // once the program and all that it started have ended
+void receiver_free(Receiver *receiver);

@@ -1,0 +1,37 @@
+// A job whose one launch is a captured one, perhaps with another block, grid or shared memory. execute.c runs it like
+// any other job, and comes here for its code, its memory and its check.
+#pragma once
+#include "capture/capture.h"
+#include "worker/outcome.h"
+#include "worker/store.h"
+
+struct Replay {
+    RecordingPlace place;
+    Capture capture;
+    CaptureResult result;
+    bool has_result;    // from the program's own launch; the first replay of that makes it
+    bool is_own_launch; // nothing is changed
+    bool is_checked;    // false where it runs only to be analysed
+    double tolerance;   // relative
+    _Alignas(uint64_t) uint8_t arguments[MOST_ARGUMENT_BYTES]; // with the addresses of this run
+};
+
+// replay.c. The first gives a job that has its `replay` its buffers and its one step, as the program launched it.
+void replay_fill_job(Job *job);
+void replay_execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
+bool replay_load(const Device *device, Job *job, void **module, Error *error);
+bool replay_changes(const Replay *replay, int buffer); // as far as is known
+void replay_guess_types(Replay *replay);               // of buffers that have none, from what they hold
+
+// replay_memory.c. The second puts back what a run has changed, and the third reads as the program would see it.
+bool replay_place(const Device *device, Store *store, Job *job, Error *error);
+bool replay_restore(const Device *device, const Job *job, Error *error);
+bool replay_read(const Device *device, const Job *job, int buffer, uint64_t offset, void *bytes, uint64_t size,
+                 Error *error);
+
+// replay_check.c. With no result yet, the check keeps what the run has left as the result.
+bool replay_check(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
+Tolerance replay_tolerance(const Replay *replay, int buffer);
+
+// Whether two runs from the same inputs have left different values in a buffer. NULL, or its name.
+const char *replay_differs_from(const Replay *replay, const Replay *other);

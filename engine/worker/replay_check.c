@@ -1,0 +1,228 @@
+// What a replayed launch leaves, against what the program's own launch leaves.
+#include "worker/execute.h"
+#include "worker/replay.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct {
+    uint64_t wrong, unwritten, rounded; // the last differ within the tolerance
+    uint64_t first;                     // of the first two kinds
+    Label got, expected;
+} Difference;
+
+// A sum in another order is off by a part of its terms, however small the sum is. Their size is not known, so the
+// buffer's mean stands for it.
+Tolerance replay_tolerance(const Replay *replay, int buffer) {
+    enum { SAMPLES = 16, SAMPLE_BYTES = 4096 };
+    const CapturedBuffer *captured = &replay->capture.buffers[buffer];
+    const Blob *blob = &replay->result.contents[buffer];
+    if (!element_is_real(captured->type))
+        return (Tolerance){0};
+    double sum = 0, count = 0, values[SAMPLE_BYTES / sizeof(double)];
+    Array sample = {.type = captured->type, .data = values};
+    for (uint64_t at = 0; at < blob->size; at += ROUND_UP(blob->size / SAMPLES + 1, SAMPLE_BYTES)) {
+        uint64_t size = blob->size - at < SAMPLE_BYTES ? blob->size - at : SAMPLE_BYTES;
+        size = blob_read(replay->place.folder, blob, at, values, size, &(Error){0}) ? size : 0;
+        for (uint64_t i = 0; i < size / element_size(sample.type); i++) {
+            double magnitude = fabs(array_get(&sample, i));
+            sum += isfinite(magnitude) && magnitude > 0 ? log(magnitude) : 0;
+            count += isfinite(magnitude) && magnitude > 0;
+        }
+    }
+    // The geometric mean, since one huge value, such as a marker for "none", must not excuse all the others.
+    return (Tolerance){count > 0 ? replay->tolerance * exp(sum / count) : 0, replay->tolerance};
+}
+
+static Label value_of(const Array *array, uint64_t index) {
+    Label label;
+    if (array->type == ELEMENT_i64)
+        snprintf(label.text, sizeof label.text, "%" PRId64, ((const int64_t *)array->data)[index]);
+    else if (array->type == ELEMENT_u64)
+        snprintf(label.text, sizeof label.text, "%" PRIu64, ((const uint64_t *)array->data)[index]);
+    else
+        snprintf(label.text, sizeof label.text, "%.*g", array->type == ELEMENT_f32 ? 9 : 17, array_get(array, index));
+    return label;
+}
+
+// Where the type is a guess, a word that reads as a tiny float may be an integer.
+static bool is_close(const CapturedBuffer *captured, double got, double expected, Tolerance tolerance) {
+    if (!element_is_real(captured->type))
+        return false;
+    if (!captured->is_typed && !(isnormal((float)got) && isnormal((float)expected)))
+        return false;
+    return (isnan(got) && isnan(expected)) ||
+           (isfinite(expected) && element_is_right(got, expected, captured->type, tolerance));
+}
+
+static void compare_chunk(const CapturedBuffer *captured, Tolerance tolerance, const Array *got, const Array *expected,
+                          uint64_t offset, uint64_t size, Difference *difference) {
+    unsigned each = element_size(got->type);
+    for (uint64_t i = 0; i < size / each; i++) {
+        if (!memcmp((const char *)got->data + i * each, (const char *)expected->data + i * each, each))
+            continue;
+        bool is_unwritten = array_is_poison(got, i), has_value = !array_is_poison(expected, i);
+        if (!is_unwritten && has_value && is_close(captured, array_get(got, i), array_get(expected, i), tolerance)) {
+            difference->rounded++;
+            continue;
+        }
+        if (!difference->wrong && !difference->unwritten) {
+            difference->first = offset / each + i;
+            difference->got = is_unwritten ? (Label){""} : value_of(got, i);
+            difference->expected = has_value ? value_of(expected, i) : (Label){""};
+        }
+        difference->unwritten += is_unwritten;
+        difference->wrong += !is_unwritten;
+    }
+}
+
+static bool compare_buffer(const Replay *replay, int buffer, BlobSource *source, void *context, Difference *difference,
+                           Error *error) {
+    const CapturedBuffer *captured = &replay->capture.buffers[buffer];
+    const Blob *blob = &replay->result.contents[buffer];
+    Tolerance tolerance = replay_tolerance(replay, buffer);
+    Array got = {.type = captured->type, .data = must(malloc(CAPTURE_CHUNK))},
+          expected = {.type = captured->type, .data = must(malloc(CAPTURE_CHUNK))};
+    bool ok = true;
+    *difference = (Difference){0};
+    for (uint64_t at = 0; ok && at < blob->size; at += CAPTURE_CHUNK) {
+        uint64_t size = blob->size - at < CAPTURE_CHUNK ? blob->size - at : CAPTURE_CHUNK;
+        ok = source(context, at, got.data, size, error) &&
+             blob_read(replay->place.folder, blob, at, expected.data, size, error);
+        if (ok && memcmp(got.data, expected.data, size) != 0)
+            compare_chunk(captured, tolerance, &got, &expected, at, size, difference);
+    }
+    free(got.data);
+    free(expected.data);
+    return ok;
+}
+
+typedef struct {
+    const Device *device;
+    const Job *job;
+    Control *control;
+    int buffer;
+} OnDevice;
+
+static bool from_device(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error) {
+    const OnDevice *there = context;
+    return (!control_stopped(there->control) || FAIL(error, ERROR_STOPPED, "stopped")) &&
+           replay_read(there->device, there->job, there->buffer, offset, bytes, size, error);
+}
+
+static bool keep_result(OnDevice *there, Replay *replay, Error *error) {
+    for (there->buffer = 0; there->buffer < replay->capture.buffer_count; there->buffer++)
+        if (!blob_keep_from(replay->place.folder, replay->capture.buffers[there->buffer].contents.size, from_device,
+                            there, &replay->result.contents[there->buffer], error))
+            return false;
+    return replay->has_result = capture_result_write(replay->place, replay->capture.number, &replay->result, error);
+}
+
+static void describe(const CapturedBuffer *buffer, const Difference *difference, Text *words) {
+    uint64_t count = difference->wrong + difference->unwritten;
+    text_format(words,
+                MP_("%s of the %s elements of %s differs from what the program's own launch leaves.",
+                    "%s of the %s elements of %s differ from what the program's own launch leaves.", count),
+                label_count(count).text, label_count(buffer->contents.size / element_size(buffer->type)).text,
+                buffer->name);
+    if (!difference->got.text[0])
+        text_format(words, " " M_("The first is %s[%llu], which is never written: expected %s.") "\n", buffer->name,
+                    (unsigned long long)difference->first, difference->expected.text);
+    else if (!difference->expected.text[0])
+        text_format(words, " " M_("The first is %s[%llu]: got %s, and the program does not write it.") "\n",
+                    buffer->name, (unsigned long long)difference->first, difference->got.text);
+    else
+        text_format(words, " " M_("The first is %s[%llu]: got %s, expected %s.") "\n", buffer->name,
+                    (unsigned long long)difference->first, difference->got.text, difference->expected.text);
+}
+
+// A large buffer that has passed with the same fingerprint need not be fetched from a GPU again.
+static bool check_buffer(OnDevice *there, Store *store, Difference *difference, Error *error) {
+    const Replay *replay = there->job->replay;
+    Hash key = resident_key(there->device, there->job, there->buffer);
+    key =
+        key ? hash_number(hash_bytes(key, &replay->result.contents[there->buffer].hash, sizeof key), replay->tolerance)
+            : 0;
+    *difference = (Difference){0};
+    for (size_t i = 0; key && i < COUNT_OF(store->passed); i++)
+        if (store->passed[i] == key)
+            return true;
+    if (!compare_buffer(replay, there->buffer, from_device, there, difference, error))
+        return false;
+    if (key && !difference->wrong && !difference->unwritten && !difference->rounded)
+        store->passed[store->next_passed++ % COUNT_OF(store->passed)] = key;
+    return true;
+}
+
+bool replay_check(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {
+    enum { MOST_DESCRIBED = 4 };
+    Replay *replay = job->replay;
+    OnDevice there = {device, job, control, 0};
+    Text *words = &outcome->message;
+    if (!replay->is_checked)
+        return outcome->correct = outcome->unchecked = true;
+    if (replay->is_own_launch) {
+        text_add(words,
+                 M_("This is the program's own launch. Another block or grid is checked against what it leaves.") "\n");
+        return outcome->correct = (replay->has_result && !replay->result.faults) ||
+                                  (replay->result.faults = false, keep_result(&there, replay, &outcome->error));
+    }
+    if (replay->result.faults) {
+        text_add(words, M_("The program's own launch fails, so there is nothing to check this one against.") "\n");
+        return outcome->correct = outcome->unchecked = true;
+    }
+    int differing = 0;
+    uint64_t rounded = 0;
+    for (; there.buffer < job->buffer_count; there.buffer++) {
+        Difference difference;
+        if (!check_buffer(&there, store, &difference, &outcome->error))
+            return false;
+        rounded += difference.rounded;
+        job->buffers[there.buffer].is_changed = difference.wrong || difference.unwritten || difference.rounded;
+        if ((difference.wrong || difference.unwritten) && differing++ < MOST_DESCRIBED)
+            describe(&replay->capture.buffers[there.buffer], &difference, words);
+    }
+    if (!differing && rounded)
+        text_format(words,
+                    M_("It leaves what the program's own launch leaves, with floats within the tolerance of %g.") "\n",
+                    replay->tolerance);
+    else if (!differing)
+        text_add(words, M_("It leaves exactly what the program's own launch leaves.") "\n");
+    outcome->correct = !differing;
+    return true;
+}
+
+typedef struct {
+    const char *folder;
+    const Blob *blob;
+} InFolder;
+
+static bool from_blob(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error) {
+    const InFolder *kept = context;
+    return blob_read(kept->folder, kept->blob, offset, bytes, size, error);
+}
+
+// Memory that holds one word all over is an output that has been cleared, or was never set.
+static bool has_the_same_inputs(const Capture *a, const Capture *b) {
+    bool same = a->buffer_count == b->buffer_count;
+    for (int i = 0; same && i < a->buffer_count; i++)
+        same = blob_is(&a->buffers[i].contents, &b->buffers[i].contents) ||
+               (a->buffers[i].contents.is_uniform && b->buffers[i].contents.is_uniform &&
+                a->buffers[i].contents.word == b->buffers[i].contents.word);
+    return same;
+}
+
+const char *replay_differs_from(const Replay *replay, const Replay *other) {
+    if (!replay->has_result || replay->result.faults || !other->has_result || other->result.faults ||
+        !has_the_same_inputs(&replay->capture, &other->capture))
+        return NULL;
+    for (int i = 0; i < replay->capture.buffer_count; i++) {
+        const Blob *own = &replay->result.contents[i], *others = &other->result.contents[i];
+        Difference difference;
+        if (own->size == others->size && !blob_is(own, others) && !replay->capture.buffers[i].holds_pointers &&
+            compare_buffer(replay, i, from_blob, &(InFolder){other->place.folder, others}, &difference, &(Error){0}) &&
+            (difference.wrong || difference.unwritten))
+            return replay->capture.buffers[i].name;
+    }
+    return NULL;
+}

@@ -1,0 +1,176 @@
+#include "worker/replay_job.h"
+
+#include "capture/describe.h"
+#include "worker/recordings.h"
+
+typedef struct {
+    const Device *device;
+    Store *store;
+    ProgramHost *host;
+    Job *job;
+    Control *control;
+    Outcome *outcome;
+    const json_t *asked;
+    Recording recording;
+    int index;
+} Replaying;
+
+bool replay_job_is_asked(const json_t *request) {
+    return json_is_object(json_object_get(request, "replay"));
+}
+
+// Beside a GPU the simulator replays what the GPU has recorded.
+static bool is_own_recording(const Replaying *r) {
+    return text_is(json_text_at(json_object_get(r->job->message, "capture"), "backend"), r->device->ops->backend);
+}
+
+// -1 if there is none.
+static int index_in(const Recording *recording, const json_t *asked) {
+    uint64_t number = (uint64_t)json_integer_value(json_object_get(asked, "number"));
+    Hash kernel = capture_kernel_key(json_text_at(asked, "kernel"));
+    for (int i = 0, earlier = json_int_at(asked, "occurrence"); i < recording->count; i++)
+        if (number ? recording->captures[i].number == number : recording->captures[i].kernel == kernel && !earlier--)
+            return i;
+    return -1;
+}
+
+// A run that has failed may still have got as far as the launch.
+static bool find_capture(Replaying *r) {
+    RecordingPlace place = recordings_place(r->job, true);
+    Outcome *outcome = r->outcome, run = {0};
+    Text printed = {0};
+    bool is_recorded = recording_read(place, &r->recording);
+    if (!is_recorded && is_own_recording(r)) {
+        r->job->printed = &printed;
+        program_job_execute(r->device, r->host, r->job, r->control, &run);
+        r->job->printed = NULL;
+        is_recorded = recording_read(place, &r->recording);
+    }
+    r->index = is_recorded ? index_in(&r->recording, r->asked) : -1;
+    if (r->index >= 0)
+        r->job->replay = recordings_open(&r->job->arena, place, &r->recording, r->index);
+    if (!r->job->replay && run.failed) {
+        outcome->error = run.error;
+        text_add(&outcome->message, text_string(&run.message));
+    } else if (is_recorded && r->index < 0) {
+        (void)FAIL(&outcome->error, ERROR_RUN, "At these settings the program does not make this launch.");
+    } else if (!r->job->replay) {
+        (void)FAIL(&outcome->error, ERROR_UNAVAILABLE,
+                   "the captured launch is no longer in the cache: run the program again");
+    }
+    outcome_free(&run);
+    text_free(&printed);
+    return r->job->replay && capture_can_be_replayed(&r->job->replay->capture, &outcome->error);
+}
+
+static bool choose_launch(const Replaying *r, DeviceLaunch *launch, Error *error) {
+    const json_t *shared = json_object_get(r->asked, "shared");
+    const Capture *capture = &r->job->replay->capture;
+    *launch = (DeviceLaunch){.block = capture->block,
+                             .shared = shared ? (uint64_t)json_integer_value(shared) : capture->shared};
+    json_to_shape(json_object_get(r->asked, "block"), &launch->block);
+    if (!limits_check_block(launch->block, error))
+        return false;
+    launch->grid = shape_covering(capture->grid, capture->block, launch->block);
+    json_to_shape(json_object_get(r->asked, "grid"), &launch->grid);
+    return launch->shared <= INT32_MAX || MALFORMED(error, "its shared memory");
+}
+
+// A fault that ends a GPU's process is told as this job's, and the next job knows that there is no result.
+static bool make_result(Replaying *r) {
+    Job own = {.message = json_object(),
+               .replay = r->job->replay,
+               .no_analysis = true,
+               .lock_step = r->job->lock_step,
+               .is_untimed = true};
+    Replay *replay = own.replay;
+    Outcome ran;
+    replay->is_own_launch = true;
+    replay_fill_job(&own);
+    execute(r->device, r->store, &own, r->control, &ran);
+    bool faults = ran.failed && ran.error.kind == ERROR_RUN,
+         ok = !ran.failed || (faults && !r->device->ops->fault_is_fatal);
+    if (faults)
+        replay->has_result = replay->result.faults = true;
+    if (faults)
+        capture_result_write(replay->place, replay->capture.number, &replay->result, &(Error){0});
+    if (!ok)
+        r->outcome->error = ran.error;
+    outcome_free(&ran);
+    job_free(&own);
+    return ok;
+}
+
+static bool prepare(Replaying *r) {
+    Job *job = r->job;
+    DeviceLaunch launch;
+    if (!program_files_write(&job->arena, job->message, &job->source, &job->files, &r->outcome->error) ||
+        !find_capture(r) || !choose_launch(r, &launch, &r->outcome->error))
+        return false;
+    Replay *replay = job->replay;
+    bool is_own_launch = shape_is(launch.grid, replay->capture.grid) && shape_is(launch.block, replay->capture.block) &&
+                         launch.shared == replay->capture.shared;
+    replay->tolerance = json_number_at(r->asked, "tolerance");
+    replay->is_checked = is_own_recording(r) && !job->bare;
+    if (replay->is_checked && !replay->has_result && (!is_own_launch || picture_job_is_asked(job)) && !make_result(r))
+        return false;
+    replay->is_own_launch = is_own_launch;
+    job->command_line = NULL;
+    job->unchecked = false;
+    replay_fill_job(job);
+    launch.arguments = job->steps->launch.arguments;
+    job->steps->launch = launch;
+    return true;
+}
+
+// Each value of a macro has a launch of its own to be checked against, so a value that breaks the kernel would pass.
+static void doubt_macros(Replaying *r) {
+    Job *job = r->job;
+    Recording usual;
+    RecordingPlace place = recordings_place(job, false);
+    if (!json_object_size(json_object_get(job->message, "macros")) || !recording_read(place, &usual))
+        return;
+    int index = index_in(&usual, r->asked);
+    const Replay *other = index < 0 ? NULL : recordings_open(&job->arena, place, &usual, index);
+    const char *buffer = other ? replay_differs_from(job->replay, other) : NULL;
+    r->outcome->is_doubted = buffer || (r->recording.exit_status && !usual.exit_status);
+    if (buffer)
+        text_format(&r->outcome->message,
+                    M_("But from the same inputs it leaves other values in %s than with the file's own macros.") "\n",
+                    buffer);
+    else if (r->outcome->is_doubted)
+        text_format(
+            &r->outcome->message,
+            M_("But with these macros the program exits with status %d, and with the file's own it does not.") "\n",
+            r->recording.exit_status);
+}
+
+static void add_caveats(Replaying *r) {
+    const Capture *capture = &r->job->replay->capture;
+    const DeviceLaunch *launch = &r->job->steps->launch;
+    Text *message = &r->outcome->message;
+    bool is_wrong = r->outcome->failed || !r->outcome->correct || r->outcome->findings.count;
+    if (is_wrong && capture->shared && launch->shared == capture->shared && !shape_is(launch->block, capture->block))
+        text_format(message,
+                    M_("The dynamic shared memory is still %s bytes. If it depends on the block, set shared too.") "\n",
+                    label_count(capture->shared).text);
+    for (int i = 0; !is_wrong && i < capture->buffer_count; i++)
+        if (capture->buffers[i].on_host)
+            text_format(message,
+                        M_("The program has %s in host memory. Here it is in device memory, which is faster.") "\n",
+                        capture->buffers[i].name);
+}
+
+void replay_job_execute(const Device *device, Store *store, ProgramHost *host, Job *job, Control *control,
+                        Outcome *outcome) {
+    *outcome = (Outcome){.failed = true};
+    Replaying r = {device, store, host, job, control, outcome, json_object_get(job->message, "replay"), {0}, -1};
+    if (prepare(&r)) {
+        replay_execute(device, store, job, control, outcome);
+        if (!outcome->failed && outcome->correct && job->replay->is_checked && !picture_job_is_asked(job))
+            doubt_macros(&r);
+        add_caveats(&r);
+    }
+    if (job->replay)
+        recordings_summarise(job, &r.recording, r.index, job->replay, &outcome->captures);
+}
