@@ -7,7 +7,7 @@
 
 enum { FILL_PIECE = 1 << 16 };
 
-const char *element_name(ElementType type) {
+const char *element_type_name(ElementType type) {
 #define X(name, Type) #name,
     return (const char *[]){ELEMENT_TYPES(X)}[type];
 #undef X

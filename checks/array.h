@@ -23,7 +23,7 @@ typedef struct {
 // What memory holds before anything writes it: a NaN as a float and as a double, and an unlikely integer.
 #define POISON 0x7ffda5c3U
 
-const char *element_name(ElementType type);
+const char *element_type_name(ElementType type);
 unsigned element_size(ElementType type);
 
 static inline bool element_is_real(ElementType type) {

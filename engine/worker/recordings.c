@@ -96,7 +96,7 @@ void recordings_summarise(Job *job, const Recording *recording, int index, Repla
     replay_guess_types(replay);
     for (int i = 0; i < capture->buffer_count; i++) {
         const CapturedBuffer *buffer = &capture->buffers[i];
-        buffers[i] = (SummaryBuffer){buffer->name, element_name(buffer->type),
+        buffers[i] = (SummaryBuffer){buffer->name, element_type_name(buffer->type),
                                      buffer->contents.size / element_size(buffer->type), replay_changes(replay, i)};
     }
     Label problem = problem_of(capture);
