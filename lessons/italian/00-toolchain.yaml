@@ -55,7 +55,7 @@ theory: |
   The destination comes first. `fma` is a multiplication and an addition fused into one instruction.
 
   No GPU runs PTX. `ptxas` optimises it again, assigns real registers, and writes **SASS**, the machine code of one
-  family of GPUs. A file of SASS is a **cubin**. For an H100, a little shortened:
+  GPU architecture. A file of SASS is a **cubin**. For an H100, a little shortened:
 
   ```text
   LDG.E  R2, [R2.64]

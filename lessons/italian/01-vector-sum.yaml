@@ -23,7 +23,7 @@ theory: |
   - [1.3](?) ms with 32,
   - [0.29](?) ms with 256.
 
-  The work is the same, and the time differs [140](?)-fold. There are three reasons.
+  The work is the same, and the time differs by a factor of [140](?). There are three reasons.
 
   ## Empty lanes
 
