@@ -35,10 +35,10 @@ QUICK_SOURCES := $(patsubst %,tests/lab/test_%.c,commands screen exec_report fin
 QUICK_SOURCES += $(wildcard tests/unit/test_*.c)
 
 C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] tests/*.c tests/*/*.[ch] tests/fixtures/*/*.[ch] bench/*/*.[ch])
-# These two are compiled against a toolkit, and a small one has no CUPTI headers.
+# These are compiled against a toolkit, and a small one has no CUPTI headers.
 TOOLKIT = $(shell $(BUILD)/cudalab doctor --backend sim --remote none | sed -n 's/.*toolkit  *CUDA [0-9.]* in //p')
 TOOLKIT_INCLUDES = $(wildcard $(TOOLKIT)/include $(TOOLKIT)/targets/*/include $(TOOLKIT)/extras/CUPTI/include)
-TOOLKIT_FILES = assets/runtime/recorder.c assets/runtime/toolkit_types.c $(if $(wildcard $(TOOLKIT_INCLUDES:=/cupti.h)),assets/runtime/activity.c)
+TOOLKIT_FILES = assets/runtime/recorder.c assets/runtime/clocks.c assets/runtime/toolkit_types.c $(if $(wildcard $(TOOLKIT_INCLUDES:=/cupti.h)),assets/runtime/activity.c)
 FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu assets/pack/*.cu examples/*/*.cu tests/fixtures/kernels/*.cu)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/fixtures/*/*.sh bench/*.sh)
 

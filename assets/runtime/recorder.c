@@ -70,8 +70,9 @@ static CUstream copying;
     X(cuEventCreate)                                                                                                   \
     X(cuEventRecord)                                                                                                   \
     X(cuEventQuery)                                                                                                    \
-    X(cuEventElapsedTime) X(cuFuncGetAttribute) X(cuMemcpyDtoHAsync) X(cuPointerGetAttribute) X(cuStreamCreate)        \
-        X(cuStreamDestroy) X(cuStreamIsCapturing) X(cuStreamSynchronize)
+    X(cuEventElapsedTime)                                                                                              \
+    X(cuFuncGetAttribute) X(cuMemcpyDtoHAsync) X(cuPointerGetAttribute) X(cuStreamCreate) X(cuStreamDestroy)           \
+        X(cuStreamIsCapturing) X(cuStreamSynchronize)
 #define QUOTED(name) #name
 
 static struct {
@@ -247,12 +248,14 @@ static void capture(const Symbol *kernel, CapturedShape shape, void **arguments,
                                                       : OBSTACLE_NONE;
     if (recorder.obstacle)
         return;
+    cudalab_clocks_stop();
     if (cudalab_pause_begins)
         cudalab_pause_begins();
     send_launch(kernel, function, arguments);
     pause_count += !driver.cuEventRecord(pauses[pause_count][1], stream);
     if (cudalab_pause_ends)
         cudalab_pause_ends();
+    cudalab_clocks_go_on();
 }
 
 static Symbol *kernel_known_as(const void *name) {

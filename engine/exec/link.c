@@ -132,10 +132,17 @@ static void add_recorder(Builder *builder, Words *command) {
                                           "cudaMallocAsync",
                                           "cudaMallocPitch",
                                           "cudaDeviceReset",
-                                          "cudaEventElapsedTime"};
+                                          "cudaEventElapsedTime",
+                                          "clock_gettime",
+                                          "gettimeofday",
+                                          "clock",
+                                          "omp_get_wtime",
+                                          "_ZNSt6chrono3_V212steady_clock3nowEv",
+                                          "_ZNSt6chrono3_V212system_clock3nowEv"};
     words_add(builder, command, "-O2");
     words_add(builder, command, "-D_GNU_SOURCE");
     words_add(builder, command, "%s", runtime_source(builder->arena, "recorder.c"));
+    words_add(builder, command, "%s", runtime_source(builder->arena, "clocks.c"));
     for (size_t i = 0; i < COUNT_OF(wrapped); i++)
         words_add(builder, command, "-Xlinker=--wrap=%s", wrapped[i]);
 }

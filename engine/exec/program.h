@@ -59,7 +59,8 @@ typedef struct {
     // Takes stdout and stderr as they come, and then `input` is stdin. If NULL, it has this process's three streams.
     void (*output)(void *context, const char *bytes, size_t length);
     void *context;
-    const Text *input; // NULL for none
+    const Text *input;  // NULL for none
+    const int *streams; // three descriptors to stand in for this process's; may be NULL
 } ProgramRun;
 
 typedef struct {
@@ -75,6 +76,8 @@ typedef struct {
     double span_us;    // from the first start to the last end, of those left out too; 0 if not known
     bool timed_events; // it asked the simulator for the time between events
     bool read_input;
+    bool analysed;     // by the simulator. Beside a GPU: the first launch of each kernel and shape, to its end
+    Text not_analysed; // there, a line for each part that was left out
     Recording recording;
 } ProgramReport;
 
@@ -82,6 +85,10 @@ typedef struct {
 // The report is to be freed in any case.
 bool program_run(const ProgramRun *run, Control *control, ProgramReport *report, Error *error);
 void program_report_free(ProgramReport *report);
+
+// What `exec` says of a report besides its launches, copies and findings, for the way over a link.
+json_t *program_ending_json(const ProgramReport *report);
+void program_ending_read(const json_t *json, ProgramReport *report);
 
 // NAME=VALUE, for the environment of a program that is to see only this GPU.
 const char *program_device_variable(Arena *arena, int device);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 void report_start(Reporter *reporter, const ProgramRun *run, ProgramReport *report) {
-    *report = (ProgramReport){0};
+    *report = (ProgramReport){.analysed = run->simulated && !run->no_analysis};
     *reporter = (Reporter){.run = run, .report = report, .sites.executable = run->executable, .first_start = INFINITY};
 }
 
@@ -18,7 +18,28 @@ void program_report_free(ProgramReport *report) {
     copies_free(&report->copies);
     findings_free(&report->findings);
     json_decref(report->usage);
+    text_free(&report->not_analysed);
     *report = (ProgramReport){0};
+}
+
+json_t *program_ending_json(const ProgramReport *report) {
+    return json_pack("{si so so so so sI sf sb sb}", "exit_status", report->exit_status, "ending",
+                     json_of_text(report->ending), "lacking", json_of_text(report->lacking), "note",
+                     json_of_text(report->note), "not_analysed", json_of_text(text_string(&report->not_analysed)),
+                     "left_out", (json_int_t)report->left_out, "span_us", report->span_us, "timed_events",
+                     report->timed_events, "analysed", report->analysed);
+}
+
+void program_ending_read(const json_t *json, ProgramReport *report) {
+    report->exit_status = json_int_at(json, "exit_status");
+    message_store(report->ending, sizeof report->ending, json_text_at(json, "ending"));
+    message_store(report->lacking, sizeof report->lacking, json_text_at(json, "lacking"));
+    message_store(report->note, sizeof report->note, json_text_at(json, "note"));
+    message_add_clean(&report->not_analysed, json_text_at(json, "not_analysed"));
+    report->left_out = (uint64_t)json_integer_value(json_object_get(json, "left_out"));
+    report->span_us = json_number_at(json, "span_us");
+    report->timed_events = json_is_true(json_object_get(json, "timed_events"));
+    report->analysed = json_is_true(json_object_get(json, "analysed"));
 }
 
 json_t *kernel_name_of(const char *symbol) {

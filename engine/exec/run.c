@@ -90,6 +90,8 @@ static _Noreturn void become_program(const Running *running, const char *const *
         dup2(output, STDOUT_FILENO);
         dup2(output, STDERR_FILENO);
     }
+    for (int stream = 0; run->streams && stream <= STDERR_FILENO; stream++)
+        dup2(run->streams[stream], stream);
     execve(run->sandbox ? command[0] : run->executable, (char *const *)command, (char *const *)environment);
     _exit(CANNOT_START);
 }

@@ -25,10 +25,7 @@ static void lend_counters(Launches *measured, Simulation *simulation) {
         const LaunchRecord *twin = &simulated->items[(*next)++];
         CountersOrigin origin = {"sim", simulation->params, twin->grid, twin->block,
                                  simulation->same_size && shape_is(launch->grid, twin->grid)};
-        launch->counters = twin->counters;
-        launch->lines = twin->lines;
-        launch->work = origin.same_size ? twin->work : (LaunchWork){0}; // which is set against the GPU's time
-        launch->counters_from = pool_share(&measured->pool, &origin, sizeof origin);
+        launch_borrow_counters(launch, twin, pool_share(&measured->pool, &origin, sizeof origin));
     }
     table_free(&unpaired);
 }

@@ -20,8 +20,10 @@ static const Field thread_fields[] = {THREAD_COUNTS(X)};
 const RecordType thread_counts_type = RECORD_TYPE(ThreadCounts, thread_fields);
 
 static const Field origin_fields[] = {
-    FIELD(CountersOrigin, backend, .zero = ZERO_IS_VALUE),   FIELD(CountersOrigin, params, .zero = ZERO_IS_NULL),
-    FIELD(CountersOrigin, grid, .zero = ZERO_IS_VALUE),      FIELD(CountersOrigin, block, .zero = ZERO_IS_VALUE),
+    FIELD(CountersOrigin, backend, .zero = ZERO_IS_VALUE),
+    FIELD(CountersOrigin, params, .zero = ZERO_IS_NULL, .never_read = true),
+    FIELD(CountersOrigin, grid, .zero = ZERO_IS_VALUE),
+    FIELD(CountersOrigin, block, .zero = ZERO_IS_VALUE),
     FIELD(CountersOrigin, same_size, .zero = ZERO_IS_VALUE),
 };
 static const RecordType origin_type = RECORD_TYPE(CountersOrigin, origin_fields);
@@ -52,7 +54,7 @@ static const Field fields[] = {
     FIELD(LaunchRecord, instructions, .zero = ZERO_IS_ABSENT, .whole = true, .most = MOST_COUNT),
     FIELD(LaunchRecord, bounds_us, .zero = ZERO_IS_ABSENT, .most = MOST_TIME),
     FIELD(LaunchRecord, threads, .zero = ZERO_IS_ABSENT, .record = &thread_counts_type),
-    FIELD(LaunchRecord, counters_from, .zero = ZERO_IS_ABSENT, .record = &origin_type, .never_read = true),
+    FIELD(LaunchRecord, counters_from, .zero = ZERO_IS_ABSENT, .record = &origin_type),
 };
 static const RecordType type = RECORD_TYPE(LaunchRecord, fields);
 
@@ -106,6 +108,13 @@ void launches_note_idle(Launches *launches, int multiprocessors) {
         int64_t blocks = shape_volume(launches->items[i].grid);
         launches->items[i].idle_sms = blocks < multiprocessors ? multiprocessors - (int)blocks : 0;
     }
+}
+
+void launch_borrow_counters(LaunchRecord *launch, const LaunchRecord *twin, const CountersOrigin *origin) {
+    launch->counters = twin->counters;
+    launch->lines = twin->lines;
+    launch->work = origin->same_size ? twin->work : (LaunchWork){0}; // which is set against the GPU's time
+    launch->counters_from = origin;
 }
 
 bool launch_is_like(const LaunchRecord *a, const LaunchRecord *b) {

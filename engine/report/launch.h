@@ -89,6 +89,9 @@ static inline bool shape_is(Shape a, Shape b) {
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
+// Gives a launch on a GPU what only its simulated twin can tell. It then points to what these two do.
+void launch_borrow_counters(LaunchRecord *launch, const LaunchRecord *twin, const CountersOrigin *origin);
+
 bool launch_is_like(const LaunchRecord *a, const LaunchRecord *b); // the same kernel, grid and block
 
 // LAUNCH of docs/commands.md.

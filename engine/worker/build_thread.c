@@ -64,12 +64,11 @@ bool build_thread_await(BuildThread *builder, const Device *device, Job *job, Co
     if (!await(builder, control, error))
         return false;
     bool ok = builder->ok;
-    if (ok) {
+    if (ok)
         *executable = arena_string(&job->arena, builder->executable);
-    } else {
+    else
         *error = builder->error;
-        text_add(log, text_string(&builder->log));
-    }
+    text_add(log, text_string(&builder->log));
     build_thread_clear(builder);
     return ok;
 }

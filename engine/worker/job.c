@@ -216,3 +216,13 @@ void job_free(Job *job) {
     json_decref(job->message);
     *job = (Job){0};
 }
+
+bool job_start_thread(pthread_t *thread, void *(*work)(void *), void *context, Error *error) {
+    enum { STACK_BYTES = 64 << 20 }; // compilers and flow graphs recurse deeply
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    bool ok = pthread_create(thread, &attributes, work, context) == 0;
+    pthread_attr_destroy(&attributes);
+    return ok || FAIL(error, ERROR_UNAVAILABLE, "cannot start a thread");
+}

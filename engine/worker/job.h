@@ -9,6 +9,8 @@
 #include "exec/timing.h"
 #include "worker/program_files.h"
 
+#include <pthread.h>
+
 enum { MOST_JOB_STEPS = 4096, MOST_JOB_BUFFERS = MOST_CAPTURED_BUFFERS, MOST_ARGUMENTS = 64 };
 #define MOST_BUFFER_ELEMENTS ((uint64_t)1 << 56)
 
@@ -92,6 +94,8 @@ typedef struct {
 bool job_read(json_t *message, Job *job, Error *error);
 void job_begin(json_t *message, Job *job); // reads only what every kind of request has
 void job_free(Job *job);
+
+bool job_start_thread(pthread_t *thread, void *(*work)(void *), void *context, Error *error);
 
 // Points an error that is the lesson's fault at its line there. Always false.
 bool job_blame(const Job *job, int line, Error *error);

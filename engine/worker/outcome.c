@@ -50,6 +50,14 @@ void outcome_rename(Outcome *outcome, Job *job) {
         rename_lines(job, &outcome->launches.items[i].lines, &outcome->launches.pool);
 }
 
+void outcome_take_records(Outcome *outcome, ProgramReport *report) {
+    outcome->launches = report->launches;
+    outcome->copies = report->copies;
+    outcome->findings = findings_copy(&report->findings);
+    report->launches = (Launches){0};
+    report->copies = (Copies){0};
+}
+
 bool outcome_leave_unchecked(Outcome *outcome) {
     text_add(&outcome->message, "There is no check, so the output may be right or wrong.\n");
     return outcome->correct = outcome->unchecked = true;
@@ -63,8 +71,7 @@ void findings_overrule(const Findings *findings, Text *message) {
     text_free(&rest);
 }
 
-// The fault that ended the run comes first, and once.
-static void put_fault_first(Outcome *outcome) {
+void outcome_put_fault_first(Outcome *outcome) {
     const Error *error = &outcome->error;
     Findings *findings = &outcome->findings;
     if (!outcome->failed || !error->finding || error->kind != ERROR_RUN)
@@ -114,7 +121,7 @@ static void thin_out(Launches *launches) {
 json_t *outcome_json(Outcome *outcome) {
     const Error *error = &outcome->error;
     const Timing *timing = &outcome->timing;
-    put_fault_first(outcome);
+    outcome_put_fault_first(outcome);
     thin_out(&outcome->launches);
     if (outcome->printed.length > DEVICE_OUTPUT_LIMIT) {
         outcome->printed.length = DEVICE_OUTPUT_LIMIT;
@@ -135,6 +142,8 @@ json_t *outcome_json(Outcome *outcome) {
         json_object_set_new(result, "captures", captures_json(&outcome->captures));
     if (outcome->is_doubted)
         json_object_set_new(result, "doubted", json_true());
+    if (outcome->ending)
+        json_object_set(result, "ending", outcome->ending);
     if (outcome->usage)
         json_object_set(result, "usage", outcome->usage);
     if (outcome->picture)
@@ -158,6 +167,7 @@ void outcome_free(Outcome *outcome) {
     copies_free(&outcome->copies);
     captures_free(&outcome->captures);
     json_decref(outcome->usage);
+    json_decref(outcome->ending);
     json_decref(outcome->picture);
     findings_free(&outcome->findings);
     *outcome = (Outcome){0};

@@ -27,6 +27,7 @@ typedef struct {
     Captures captures; // that a program's run has made, or the one that was replayed
     bool is_doubted;   // it is correct by its check, and its message says why that may not be enough
     json_t *usage;     // of one that is graded
+    json_t *ending;    // of one that `exec` runs: see program_ending_json
     json_t *picture;   // the answer to the request's "picture", which even a failed run may have
 } Outcome;
 
@@ -34,6 +35,8 @@ typedef struct {
 // before it. This puts that name into the error, the findings and the lines.
 void outcome_rename(Outcome *outcome, Job *job);
 
+void outcome_take_records(Outcome *outcome, ProgramReport *report); // its launches and copies move
+void outcome_put_fault_first(Outcome *outcome); // the one that ended the run comes first among the findings, and once
 bool outcome_leave_unchecked(Outcome *outcome); // in place of a check; always true
 
 // The "result" event of docs/worker.md, without `id`, `restart` and `copies`.

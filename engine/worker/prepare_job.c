@@ -12,7 +12,7 @@ bool prepare_job_is_asked(const json_t *request) {
 
 static bool prepare_program(const Device *device, ProgramHost *host, Job *job, Control *control, Outcome *outcome) {
     const char *executable = NULL;
-    bool ok = build_thread_await(&host->builder, device, job, control, &executable, &outcome->message, &outcome->error);
+    bool ok = program_job_build(device, host, job, control, outcome, &executable);
     build_thread_clear(&host->builder);
     return ok;
 }

@@ -75,15 +75,32 @@ bool program_job_read(json_t *message, Job *job, Error *error) {
     return read_check(job, check, error) || job_blame(job, json_int_at(check, "line"), error);
 }
 
-static bool build(ProgramExecution *e, const char **executable) {
-    const DeviceFacts *facts = &e->device->facts;
-    Error *error = &e->outcome->error;
+bool program_job_build(const Device *device, ProgramHost *host, Job *job, Control *control, Outcome *outcome,
+                       const char **executable) {
     Text log = {0};
-    e->job->source.architecture = e->device->ops->clock ? 10 * facts->major + facts->minor : 0;
-    bool ok = build_thread_await(&e->host->builder, e->device, e->job, e->control, executable, &log, error);
-    text_add(&e->outcome->message, program_files_rename(&e->job->arena, &e->job->files, text_string(&log)));
+    job->source.architecture = device->ops->clock ? 10 * device->facts.major + device->facts.minor : 0;
+    bool ok = build_thread_await(&host->builder, device, job, control, executable, &log, &outcome->error);
+    if (!ok || host->attachment.is_open)
+        text_add(&outcome->message, program_files_rename(&job->arena, &job->files, text_string(&log)));
     text_free(&log);
     return ok;
+}
+
+ProgramRun program_job_run_of(const Device *device, const ProgramHost *host, const Job *job, const char *executable) {
+    return (ProgramRun){.executable = executable,
+                        .sandbox = job->source.sandbox,
+                        .arguments = job->command_line,
+                        .simulated = device->ops->clock ? NULL : &device->facts,
+                        .gpu = device->ops->clock ? &device->facts : NULL,
+                        .device = host->device,
+                        .timeout = job->timeout,
+                        .timeout_kind = job->timeout_kind,
+                        .no_analysis = job->no_analysis,
+                        .lock_step = job->lock_step,
+                        .modelled_clock = job->modelled_clock,
+                        .graded = job->graded,
+                        .lazy = job->lazy,
+                        .skips_kernels = job->skips_kernels};
 }
 
 static void take_output(void *context, const char *bytes, size_t length) {
@@ -175,33 +192,16 @@ static bool run(ProgramExecution *e, const char *executable) {
     Text input = {0};
     json_add_bytes(given, &input);
     text_add(&input, given ? "" : "\n");
-    ProgramRun how = {.executable = executable,
-                      .sandbox = e->job->source.sandbox,
-                      .arguments = e->job->command_line,
-                      .simulated = e->device->ops->clock ? NULL : &e->device->facts,
-                      .gpu = e->device->ops->clock ? &e->device->facts : NULL,
-                      .device = e->host->device,
-                      .timeout = e->job->timeout,
-                      .timeout_kind = e->job->timeout_kind,
-                      .no_analysis = e->job->no_analysis,
-                      .lock_step = e->job->lock_step,
-                      .modelled_clock = e->job->modelled_clock,
-                      .graded = e->job->graded,
-                      .lazy = e->job->lazy,
-                      .skips_kernels = e->job->skips_kernels,
-                      .captures = order.place.folder ? &order : NULL,
-                      .input = json_object_get(e->job->message, "program") ? &input : NULL,
-                      .output = take_output,
-                      .context = e};
+    ProgramRun how = program_job_run_of(e->device, e->host, e->job, executable);
+    how.captures = order.place.folder ? &order : NULL;
+    how.input = json_object_get(e->job->message, "program") ? &input : NULL;
+    how.output = take_output;
+    how.context = e;
     ProgramReport report = {0};
     bool ok = program_run(&how, e->control, &report, &outcome->error);
     if (ok) {
         double time = time_of(e->job, &report);
-        outcome->launches = report.launches;
-        outcome->copies = report.copies;
-        report.launches = (Launches){0};
-        report.copies = (Copies){0};
-        outcome->findings = findings_copy(&report.findings);
+        outcome_take_records(outcome, &report);
         ok = ended_well(e, &report, &outcome->error);
         if (report.exit_status == 0 && !report.lacking[0])
             judge(e, &report);
@@ -222,7 +222,7 @@ void program_job_execute(const Device *device, ProgramHost *host, Job *job, Cont
     *outcome = (Outcome){0};
     ProgramExecution e = {device, host, job, control, outcome};
     const char *executable = NULL;
-    outcome->failed =
-        !(own_program_expect(device, host, job, control, outcome) && build(&e, &executable) && run(&e, executable));
+    outcome->failed = !(own_program_expect(device, host, job, control, outcome) &&
+                        program_job_build(device, host, job, control, outcome, &executable) && run(&e, executable));
     outcome_rename(outcome, job);
 }

@@ -34,19 +34,27 @@ RecordingPlace recordings_place(Job *job, bool with_macros) {
                             arena_string(&job->arena, hash_label(key).text)};
 }
 
+bool recordings_make_folder(Arena *arena, const char *lab, const char **folder, Error *error) {
+    *folder = captures_folder(arena, getenv(PRIVATE_FOLDER_VARIABLE), lab);
+    if (!file_make_folders(*folder, error))
+        return false;
+    chmod(*folder, S_IRWXU);
+    utime(*folder, NULL);
+    cache_trim(CAPTURES_FOLDER, KEPT_FOLDERS_BYTES);
+    return true;
+}
+
 CaptureOrder recordings_order(Job *job) {
     RecordingPlace place = recordings_place(job, true);
-    const char *folder = lab_folder(job);
+    const char *folder = NULL;
     glob_t earlier;
-    file_make_folders(folder, &(Error){0}); // what is wrong shows when the run starts
-    chmod(folder, S_IRWXU);
-    utime(folder, NULL);
+    // What is wrong shows when the run starts.
+    recordings_make_folder(&job->arena, json_text_at(order_of(job), "lab"), &folder, &(Error){0});
     if (glob(file_pattern(&job->arena, folder, "*"), 0, NULL, &earlier) == 0)
         for (size_t i = 0; i < earlier.gl_pathc; i++)
             if (!text_is(earlier.gl_pathv[i], place.folder))
                 file_remove_tree(earlier.gl_pathv[i]);
     globfree(&earlier);
-    cache_trim(CAPTURES_FOLDER, KEPT_FOLDERS_BYTES);
     return (CaptureOrder){place, (uint64_t)json_integer_value(json_object_get(order_of(job), "only")),
                           MOST_CAPTURE_BYTES};
 }

@@ -8,6 +8,9 @@ bool recordings_are_asked(const Job *job);
 // Of the job's program. `with_macros` is false for the one with the values that the user's files have.
 RecordingPlace recordings_place(Job *job, bool with_macros);
 
+// For the recordings of the lab with this name, where only the user can read them.
+bool recordings_make_folder(Arena *arena, const char *lab, const char **folder, Error *error);
+
 // For a run that is about to be recorded. It removes the recordings that the lab has no more use for.
 CaptureOrder recordings_order(Job *job);
 

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/version.h"
 #include "worker/code_job.h"
+#include "worker/exec_job.h"
 #include "worker/own_reference.h"
 #include "worker/prepare_job.h"
 #include "worker/replay_job.h"
@@ -21,8 +22,6 @@ static const double SANITIZER_SECONDS = 60;
 
 // A job that has not stopped this long after it was told to ends the process: a GPU's kernels end no other way.
 static const double KERNEL_GRACE_SECONDS = 0.5, HOST_GRACE_SECONDS = 3;
-
-enum { JOB_STACK_BYTES = 64 << 20 }; // compilers and flow graphs recurse deeply
 
 enum { LEAVING_MS = 1000 };
 
@@ -76,11 +75,22 @@ static double patience_of(const Server *server) {
     return stall_seconds(bytes);
 }
 
+static bool pass_on_streams(Server *server) {
+    json_t *event = attachment_next_event(&server->programs.attachment);
+    if (event)
+        say(server, event);
+    return event != NULL;
+}
+
 static void send_result(Server *server, const json_t *request, Outcome *outcome, bool restart) {
     if (outcome->failed && outcome->error.kind == ERROR_STOPPED && server->timed_out)
         timeout_explain(&server->timeout, &outcome->error);
     if (outcome->failed && server->job.in_reference)
         own_reference_blame(&server->job, outcome);
+    while (!server->busy && pass_on_streams(server)) {
+    }
+    if (!server->busy)
+        attachment_close(&server->programs.attachment);
     stream_drain(&server->programs.output, &outcome->printed);
     json_t *result = json_pack("{ss sO}", "event", "result", "id", id_of(request));
     json_object_update_new(result, outcome_json(outcome));
@@ -94,7 +104,10 @@ static void send_result(Server *server, const json_t *request, Outcome *outcome,
 
 static void *do_job(void *context) {
     Server *server = context;
-    if (prepare_job_is_asked(server->job.message))
+    if (server->programs.attachment.is_open)
+        exec_job_execute(&server->device, &server->programs, server->options->profile, &server->job, &server->control,
+                         &server->outcome);
+    else if (prepare_job_is_asked(server->job.message))
         prepare_job_execute(&server->device, &server->programs, &server->job, &server->control, &server->outcome);
     else if (code_job_is_asked(server->job.message))
         code_job_execute(&server->device, &server->programs, &server->job, &server->control, &server->outcome);
@@ -129,14 +142,9 @@ static void start_job(Server *server, json_t *request) {
     server->timed_out = false;
     server->timeout = (Timeout){0};
     server->report_time = clock_seconds();
-    if (read_job(server, request, &refusal.error)) {
-        pthread_attr_t attributes;
-        pthread_attr_init(&attributes);
-        pthread_attr_setstacksize(&attributes, JOB_STACK_BYTES);
-        server->busy = pthread_create(&server->thread, &attributes, do_job, server) == 0 ||
-                       FAIL(&refusal.error, ERROR_UNAVAILABLE, "cannot start a thread");
-        pthread_attr_destroy(&attributes);
-    }
+    server->busy = read_job(server, request, &refusal.error) &&
+                   (!exec_job_is_asked(request) || attachment_open(&server->programs.attachment, &refusal.error)) &&
+                   job_start_thread(&server->thread, do_job, server, &refusal.error);
     if (!server->busy) {
         send_result(server, request, &refusal, false);
         outcome_free(&refusal);
@@ -220,6 +228,8 @@ static void take_requests(Server *server) {
         const char *op = json_text_at(request, "op");
         if (text_is(op, "run") || is_program(request))
             json_array_append(server->queue, request);
+        else if (text_is(op, "input"))
+            attachment_take_input(&server->programs.attachment, request);
         else if (text_is(op, "relay"))
             become_relay(server, request);
         else if (text_is(op, "hold") || text_is(op, "resume"))
@@ -239,9 +249,11 @@ static void serve(Server *server) {
             json_array_remove(server->queue, 0);
             continue;
         }
-        struct pollfd watched[] = {{server->inbox.closed ? -1 : STDIN_FILENO, POLLIN, 0},
-                                   {server->finished, POLLIN, 0}};
+        struct pollfd watched[2 + STREAM_COUNT] = {{server->inbox.closed ? -1 : STDIN_FILENO, POLLIN, 0},
+                                                   {server->finished, POLLIN, 0}};
+        attachment_watch(&server->programs.attachment, watched + 2);
         poll(watched, COUNT_OF(watched), server->busy ? HEARTBEAT_MS : -1);
+        pass_on_streams(server);
         if (watched[1].revents)
             finish_job(server);
         if (watched[0].revents) {

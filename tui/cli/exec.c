@@ -2,9 +2,11 @@
 #include "base/file.h"
 #include "base/typed.h"
 #include "tui/cli/commands.h"
+#include "tui/cli/exec_remote.h"
 #include "tui/cli/exec_report.h"
 #include "tui/cli/exec_words.h"
 #include "tui/command/say.h"
+#include "worker/analysed_run.h"
 #include "worker/worker.h"
 
 #include <signal.h>
@@ -39,19 +41,38 @@ static bool build(ProgramSources sources, Arena *arena, const char **executable,
     return ok;
 }
 
-static int run(const Options *options, ProgramRun program, const char *why_simulated) {
-    ProgramReport report;
+static bool exec_here(const Options *options, Arena *arena, ExecOutcome *outcome, Error *error) {
+    const WorkerOptions *worker = &options->lab.worker;
+    const DeviceFacts *facts = &outcome->facts;
+    if (!backend_choose(worker, &outcome->on_gpu, &outcome->facts, &outcome->why_simulated, error))
+        return false;
+    ProgramSources sources = options->sources;
+    sources.architecture = 10 * facts->major + facts->minor;
+    sources.simulated = !outcome->on_gpu;
+    ProgramRun run = {.arguments = ARENA_NEW(arena, const char *, options->passed_count + 2),
+                      .simulated = outcome->on_gpu ? NULL : facts,
+                      .gpu = outcome->on_gpu ? facts : NULL,
+                      .device = worker->device,
+                      .timeout = options->lab.timeout,
+                      .no_analysis = worker->no_analysis,
+                      .lock_step = worker->lock_step};
+    const char *name = file_name(sources.files[0]);
+    run.arguments[0] = arena_copy(arena, sources.files[0], (size_t)(name - sources.files[0]) + strcspn(name, "."));
+    for (int i = 0; i < options->passed_count; i++)
+        run.arguments[i + 1] = options->passed[i];
+    return build(sources, arena, &run.executable, error) &&
+           analysed_run(&run, run.gpu && !run.no_analysis ? worker->profile : NULL, &control, &outcome->report, error);
+}
+
+static int conclude(const Options *options, const ExecOutcome *outcome) {
+    const ProgramReport *report = &outcome->report;
     Error error;
-    bool ran = program_run(&program, &control, &report, &error);
-    if (ran && !options->report && !report.lacking[0])
-        exec_say_work(&program, &report, why_simulated);
-    if (ran)
-        exec_say_troubles(&program, &report);
-    int code = report.lacking[0] ? ERROR_UNAVAILABLE : report.findings.count ? ERROR_RUN : report.exit_status;
-    if (!ran || (options->report && !exec_report_write(options->report, &program, &report, &error)))
-        code = say_error(&error);
-    program_report_free(&report);
-    return code;
+    if (!options->report && !report->lacking[0])
+        exec_say_work(outcome);
+    exec_say_troubles(outcome);
+    if (options->report && !exec_report_write(options->report, outcome, &error))
+        return say_error(&error);
+    return report->lacking[0] ? ERROR_UNAVAILABLE : report->findings.count ? ERROR_RUN : report->exit_status;
 }
 
 int command_exec(const Options *options) {
@@ -59,30 +80,14 @@ int command_exec(const Options *options) {
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], &(struct sigaction){.sa_handler = stop}, NULL);
     Arena arena = {0};
-    Text note = {0};
     Error error;
-    DeviceFacts facts;
-    bool on_gpu = false;
-    ProgramSources sources = options->sources;
-    ProgramRun program = {.device = options->lab.worker.device,
-                          .timeout = options->lab.timeout,
-                          .no_analysis = options->lab.worker.no_analysis,
-                          .lock_step = options->lab.worker.lock_step};
-    program.arguments = ARENA_NEW(&arena, const char *, options->passed_count + 2);
-    program.arguments[0] = arena_copy(&arena, sources.files[0],
-                                      (size_t)(file_name(sources.files[0]) - sources.files[0]) +
-                                          strcspn(file_name(sources.files[0]), "."));
-    for (int i = 0; i < options->passed_count; i++)
-        program.arguments[i + 1] = options->passed[i];
-    bool ok = !options->report || exec_report_prepare(options->report, &sources, &error);
-    ok = ok && backend_choose(&options->lab.worker, &on_gpu, &facts, &note, &error);
-    sources.architecture = ok ? 10 * facts.major + facts.minor : 0;
-    sources.simulated = !on_gpu;
-    program.simulated = on_gpu ? NULL : &facts;
-    program.gpu = on_gpu ? &facts : NULL;
-    int code = ok && build(sources, &arena, &program.executable, &error) ? run(options, program, text_string(&note))
-                                                                         : say_error(&error);
-    text_free(&note);
+    ExecOutcome outcome = {0};
+    bool ok = (!options->report || exec_report_prepare(options->report, &options->sources, &error)) &&
+              (options->lab.worker.link ? exec_remotely(options, &control, &outcome, &error)
+                                        : exec_here(options, &arena, &outcome, &error));
+    int code = ok ? conclude(options, &outcome) : say_error(&error);
+    program_report_free(&outcome.report);
+    text_free(&outcome.why_simulated);
     arena_free(&arena);
     return stop_signal ? SIGNALLED + stop_signal : code;
 }

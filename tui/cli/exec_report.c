@@ -12,17 +12,28 @@
 enum { MOST_INDENTED = 1000, LAUNCHES_AT_ONCE = 256 };
 
 // A file is known as a report by its keys, so a new one in report_json belongs here too.
-#define REPORT_KEYS "backend device exit_status time_kind calibrated span_us launches copies findings left_out"
+#define REPORT_KEYS                                                                                                    \
+    "backend device exit_status time_kind calibrated span_us launches copies findings left_out analysed not_analysed"
 
-static json_t *report_json(const ProgramRun *run, const ProgramReport *report) {
-    const DeviceFacts *simulated = run->simulated;
-    return json_pack("{ss ss si ss so so so so so sI}", "backend", simulated ? "sim" : "gpu", "device",
-                     (simulated ? simulated : run->gpu)->name, "exit_status", report->exit_status, "time_kind",
-                     simulated ? "estimated" : "measured", "calibrated",
-                     simulated ? json_boolean(simulated->calibrated) : json_null(), "span_us",
-                     report->span_us > 0 ? json_real(report->span_us) : json_null(), "launches",
-                     launches_json(&report->launches), "copies", copies_json(&report->copies), "findings",
-                     findings_json(&report->findings), "left_out", (json_int_t)report->left_out);
+static json_t *lines_json(const Text *text) {
+    json_t *lines = json_array();
+    Arena arena = {0};
+    for (char *rest = arena_string(&arena, text_string(text)); rest && rest[0];)
+        json_array_append_new(lines, json_of_text(strsep(&rest, "\n")));
+    arena_free(&arena);
+    return lines;
+}
+
+static json_t *report_json(const ExecOutcome *outcome) {
+    const ProgramReport *report = &outcome->report;
+    bool simulated = !outcome->on_gpu;
+    return json_pack(
+        "{ss ss si ss so so so so so sI sb so}", "backend", simulated ? "sim" : "gpu", "device", outcome->facts.name,
+        "exit_status", report->exit_status, "time_kind", simulated ? "estimated" : "measured", "calibrated",
+        simulated ? json_boolean(outcome->facts.calibrated) : json_null(), "span_us",
+        report->span_us > 0 ? json_real(report->span_us) : json_null(), "launches", launches_json(&report->launches),
+        "copies", copies_json(&report->copies), "findings", findings_json(&report->findings), "left_out",
+        (json_int_t)report->left_out, "analysed", report->analysed, "not_analysed", lines_json(&report->not_analysed));
 }
 
 // One to which somebody has added a key or a line holds more than a report.
@@ -113,11 +124,12 @@ static bool dump(json_t *packed, FILE *stream, size_t flags) {
 
 // Indenting doubles the size, and nobody reads a long report by eye. Its launches become JSON a few at a time, since
 // that takes several times the memory of their records.
-static bool dump_long(FILE *stream, const ProgramRun *run, const ProgramReport *report) {
+static bool dump_long(FILE *stream, const ExecOutcome *outcome) {
     const size_t flags = (JSON_FOR_SCRIPTS & ~JSON_MAX_INDENT) | JSON_COMPACT | JSON_EMBED;
-    ProgramReport rest = *report;
-    rest.launches = (Launches){0};
-    json_t *head = report_json(run, &rest);
+    const ProgramReport *report = &outcome->report;
+    ExecOutcome rest = *outcome;
+    rest.report.launches = (Launches){0};
+    json_t *head = report_json(&rest);
     json_object_del(head, "launches");
     fputc('{', stream);
     bool ok = dump(head, stream, flags);
@@ -133,17 +145,17 @@ static bool dump_long(FILE *stream, const ProgramRun *run, const ProgramReport *
     return ok && !ferror(stream);
 }
 
-static bool print(FILE *stream, const ProgramRun *run, const ProgramReport *report) {
-    bool is_long = report->launches.count + report->copies.count > MOST_INDENTED;
-    return (is_long ? dump_long(stream, run, report) : dump(report_json(run, report), stream, JSON_FOR_SCRIPTS)) &&
+static bool print(FILE *stream, const ExecOutcome *outcome) {
+    bool is_long = outcome->report.launches.count + outcome->report.copies.count > MOST_INDENTED;
+    return (is_long ? dump_long(stream, outcome) : dump(report_json(outcome), stream, JSON_FOR_SCRIPTS)) &&
            fflush(stream) == 0;
 }
 
-bool exec_report_write(const char *path, const ProgramRun *run, const ProgramReport *report, Error *error) {
+bool exec_report_write(const char *path, const ExecOutcome *outcome, Error *error) {
     struct stat file;
     bool exists = stat(path, &file) == 0;
     if (exists && stream_to(&file))
-        return print(stream_to(&file), run, report) || cannot_write(path, errno, error);
+        return print(stream_to(&file), outcome) || cannot_write(path, errno, error);
     if (exists && !is_replaceable(path, &file))
         return FAIL_AT(error, ERROR_INPUT, path, 0,
                        "this file was written while the program ran, and is left as it is. There is no report: give "
@@ -151,7 +163,7 @@ bool exec_report_write(const char *path, const ProgramRun *run, const ProgramRep
     FILE *stream = fopen(path, "we");
     if (!stream)
         return cannot_write(path, errno, error);
-    bool ok = print(stream, run, report) || cannot_write(path, errno, error);
+    bool ok = print(stream, outcome) || cannot_write(path, errno, error);
     ok = (fclose(stream) == 0 || cannot_write(path, errno, error)) && ok;
     if (!ok)
         clear(path); // the next run would refuse half a report

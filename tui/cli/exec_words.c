@@ -90,25 +90,29 @@ static void add_caveat(Page *page, const DeviceFacts *simulated, bool of_events)
     page_wrap(page, NAME);
 }
 
-void exec_say_work(const ProgramRun *run, const ProgramReport *report, const char *why_simulated) {
+void exec_say_work(const ExecOutcome *outcome) {
+    const ProgramReport *report = &outcome->report;
+    const char *why_simulated = text_string(&outcome->why_simulated);
+    bool simulated = !outcome->on_gpu;
     Page page = page_for_stderr();
     size_t count = report->launches.count;
     const char *work =
         arena_format(&page.arena,
-                     run->simulated ? MP_("%s launch on a simulated %s", "%s launches on a simulated %s", count)
-                                    : MP_("%s launch on the %s", "%s launches on the %s", count),
-                     label_count(count).text, (run->simulated ? run->simulated : run->gpu)->name);
+                     simulated ? MP_("%s launch on a simulated %s", "%s launches on a simulated %s", count)
+                               : MP_("%s launch on the %s", "%s launches on the %s", count),
+                     label_count(count).text, outcome->facts.name);
     page_add(&page, STYLE_PLAIN, why_simulated[0] ? "cudalab: " M_("%s, because %s") : "cudalab: %s", work,
              why_simulated);
     page_wrap(&page, NAME);
     Groups groups = groups_of_launches(&report->launches);
-    bool timed = report->span_us > 0;
+    bool timed = report->span_us > 0, any_borrowed = false;
     if (count) {
         add_row(&page, "", "", "", "", "", M_("theoretical"));
         add_row(&page, M_("kernel"), M_("grid"), M_("block"), M_("launches"), M_("mean time"), M_("occupancy"));
     }
     for (int i = 0; i < groups.count; i++) {
-        add_launches(&page, &groups.items[i], run->simulated);
+        add_launches(&page, &groups.items[i], simulated);
+        any_borrowed |= groups.items[i].launch->counters_from != NULL;
         timed |= groups.items[i].time > 0;
     }
     if (groups.others)
@@ -119,17 +123,38 @@ void exec_say_work(const ProgramRun *run, const ProgramReport *report, const cha
         page_paragraph(&page, STYLE_FAINT, NAME,
                        arena_format(&page.arena, M_("and %s launches and copies past the limit of a report"),
                                     label_count(report->left_out).text));
-    add_totals(&page, report, run->simulated);
-    if (run->simulated && timed && !report->timed_events)
-        add_caveat(&page, run->simulated, false);
+    add_totals(&page, report, simulated);
+    if (simulated && timed && !report->timed_events)
+        add_caveat(&page, &outcome->facts, false);
+    if (any_borrowed)
+        page_paragraph(&page, STYLE_PLAIN, 0,
+                       "cudalab: " M_("the times are measured, and the lines' figures are counted by the simulator"));
     say_to_stderr(&page);
 }
 
-void exec_say_troubles(const ProgramRun *run, const ProgramReport *report) {
+static void add_findings(Page *page, const Findings *findings) {
+    for (int i = 0, is_labelled = false; i < findings->count; i++) {
+        if (findings->items[i].backend && !is_labelled++)
+            page_paragraph(page, STYLE_PLAIN, 0,
+                           "cudalab: " M_("found by the simulator, which has replayed the launches:"));
+        finding_render(page, &findings->items[i], 0);
+    }
+}
+
+static void add_not_analysed(Page *page, const Text *lines) {
+    if (lines->length)
+        page_paragraph(page, STYLE_PLAIN, 0, "cudalab: " M_("not analysed:"));
+    for (char *rest = arena_string(&page->arena, text_string(lines)); rest && rest[0];)
+        page_paragraph(page, STYLE_PLAIN, NAME, strsep(&rest, "\n"));
+}
+
+void exec_say_troubles(const ExecOutcome *outcome) {
+    const ProgramReport *report = &outcome->report;
     Page page = page_for_stderr();
-    if (run->simulated && report->timed_events)
-        add_caveat(&page, run->simulated, true);
-    findings_render(&page, &report->findings, 0);
+    if (!outcome->on_gpu && report->timed_events)
+        add_caveat(&page, &outcome->facts, true);
+    add_not_analysed(&page, &report->not_analysed);
+    add_findings(&page, &report->findings);
     say_to_stderr(&page);
     const char *const notes[] = {report->note, report->lacking, report->ending};
     for (size_t i = 0; i < COUNT_OF(notes); i++)

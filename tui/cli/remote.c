@@ -81,8 +81,8 @@ static void tell(Link *link) {
 }
 
 bool remote_set_up(Options *options, Link *link, Error *error) {
-    bool was_given = options->remote != NULL;
     CommandId id = options->command->id;
+    // A program reads and writes files where it runs, so `exec` leaves this machine only when it is told to.
     if (id != COMMAND_WORKER && id != COMMAND_EXEC && !read_settings(options, error))
         return false;
     const char *line = options->remote ? options->remote + strspn(options->remote, BLANKS) : "";
@@ -92,11 +92,10 @@ bool remote_set_up(Options *options, Link *link, Error *error) {
     line = arena_copy(&options->arena, line, length);
     if (!*line || text_is(line, "none"))
         return true;
-    if (was_given && (id == COMMAND_WORKER || id == COMMAND_EXEC))
+    if (id == COMMAND_WORKER)
         return FAIL(error, ERROR_INPUT,
-                    "%s works on the machine that it is started on, and does not go with --remote. Start it there, as "
-                    "in `ssh gpu-box cudalab %s`",
-                    options->command->name, id == COMMAND_EXEC ? "exec homework.cu" : "worker");
+                    "worker works on the machine that it is started on, and does not go with --remote. Start it there, "
+                    "as in `ssh gpu-box cudalab worker`");
     *link = (Link){.line = line, .idle_seconds = options->idle > 0 ? options->idle : USUAL_IDLE_SECONDS, .tell = tell};
     options->lab.worker.link = link;
     return true;
