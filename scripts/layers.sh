@@ -24,8 +24,9 @@ engine/sanitizer engine/profiler engine/trace
 engine/observe
 engine/sim engine/compile engine/capture
 engine/sandbox engine/ptx engine/device checks
-assets/runtime engine/toolkit engine/report
-engine/base'
+engine/toolkit engine/report
+engine/base
+assets/runtime'
 
 find tui engine checks \( -name '*.[ch]' -o -name '*.def' \) -exec grep -Hn '^#include ".*/.*"' {} + |
     awk -F'[:"]' -v layers="${layers//$'\n'/;}" '

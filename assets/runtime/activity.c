@@ -2,6 +2,7 @@
 // one JSON object a line, to the descriptor in CUDALAB_RECORD_FD. It makes no CUDA call itself, so it cannot disturb
 // the program's last error.
 #include "capture.h"
+#include "marks.h"
 #include "pause.h"
 #include "stack.h"
 
@@ -153,22 +154,25 @@ static void check_result(cudaError_t result) {
         cudaError_t code;
         const char *kind, *what;
     } faults[] = {
-        {cudaErrorIllegalAddress, "out-of-bounds", "used an address outside its memory"},
-        {cudaErrorMisalignedAddress, "misaligned", "used a misaligned address"},
-        {cudaErrorAssert, "assert", "failed an assertion"},
-        {cudaErrorLaunchFailure, "assert", "trapped or was stopped by the GPU"},
-        {cudaErrorIllegalInstruction, "bad-call", "ran an illegal instruction"},
-        {cudaErrorInvalidPc, "bad-call", "jumped to an address that holds no code"},
-        {cudaErrorHardwareStackError, "bad-call", "overflowed or damaged its call stack"},
-        {cudaErrorInvalidAddressSpace, "out-of-bounds", "used an address in the wrong kind of memory"},
+        {cudaErrorIllegalAddress, "out-of-bounds",
+         M_OPEN("A kernel used an address outside its memory (CUDA error %d).")},
+        {cudaErrorMisalignedAddress, "misaligned", M_OPEN("A kernel used a misaligned address (CUDA error %d).")},
+        {cudaErrorAssert, "assert", M_OPEN("A kernel failed an assertion (CUDA error %d).")},
+        {cudaErrorLaunchFailure, "assert", M_OPEN("A kernel trapped or was stopped by the GPU (CUDA error %d).")},
+        {cudaErrorIllegalInstruction, "bad-call", M_OPEN("A kernel ran an illegal instruction (CUDA error %d).")},
+        {cudaErrorInvalidPc, "bad-call", M_OPEN("A kernel jumped to an address that holds no code (CUDA error %d).")},
+        {cudaErrorHardwareStackError, "bad-call",
+         M_OPEN("A kernel overflowed or damaged its call stack (CUDA error %d).")},
+        {cudaErrorInvalidAddressSpace, "out-of-bounds",
+         M_OPEN("A kernel used an address in the wrong kind of memory (CUDA error %d).")},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         if (result != faults[i].code || atomic_exchange(&faulted, true))
             continue;
         drain(); // Now, because many programs answer an error with abort().
-        emit("{\"finding\":{\"kind\":\"%s\",\"file\":null,\"line\":null,\"message\":\"A kernel %s (CUDA error %d). "
-             "The simulator (--backend sim) names the line and thread.\"}}\n",
-             faults[i].kind, faults[i].what, (int)result);
+        emit("{\"finding\":{\"kind\":\"%s\",\"file\":null,\"line\":null,\"message\":\"%s%d" MARK_END " %s\"}}\n",
+             faults[i].kind, faults[i].what, (int)result,
+             M_("The simulator (--backend sim) names the line and thread."));
     }
 }
 
@@ -193,14 +197,15 @@ static void describe_arguments(FILE *out, const CUpti_CallbackData *call, cudaEr
                 call->symbolName ? call->symbolName : "", p->gridDim.x, p->gridDim.y, p->gridDim.z, p->blockDim.x,
                 p->blockDim.y, p->blockDim.z, (long long)p->sharedMem);
     } else if (result == cudaErrorInvalidValue && (!strcmp(name, "cudaMemcpy") || !strcmp(name, "cudaMemcpyAsync"))) {
-        fprintf(out,
-                ",\"reason\":\"its %zu bytes run past an allocation, or its pointers do not fit its direction. The "
-                "destination comes first, and sizes are in bytes. The simulator (--backend sim) says which it is\"",
-                ((const cudaMemcpy_v3020_params *)call->functionParams)->count);
+        fprintf(
+            out, ",\"reason\":\"%s%zu" MARK_END "\"",
+            M_OPEN("its %zu bytes run past an allocation, or its pointers do not fit its direction. The "
+                   "destination comes first, and sizes are in bytes. The simulator (--backend sim) says which it is"),
+            ((const cudaMemcpy_v3020_params *)call->functionParams)->count);
     } else if (result == cudaErrorInvalidValue && !strncmp(name, "cudaFree", strlen("cudaFree"))) {
-        fputs(",\"reason\":\"its pointer is freed already, or is not the start of an allocation of this kind. The "
-              "simulator (--backend sim) says which it is\"",
-              out);
+        fprintf(out, ",\"reason\":\"%s\"",
+                M_("its pointer is freed already, or is not the start of an allocation of this kind. The "
+                   "simulator (--backend sim) says which it is"));
     }
 }
 
@@ -314,14 +319,15 @@ __attribute__((constructor(101))) static void start_recording(void) {
     if (!*end && fd > STDERR_FILENO && fd <= INT_MAX && fcntl((int)fd, F_SETFD, FD_CLOEXEC) == 0) {
         record_fd = (int)fd;
         recorder = getpid();
-        const char *name = "unknown error";
+        const char *name = M_("unknown error");
         CUptiResult result = subscribe();
         if (result == CUPTI_SUCCESS) {
             atexit(drain); // For work started by the destructors of global objects.
             start_progress();
         } else {
             cuptiGetResultString(result, &name);
-            emit("{\"note\":\"Launches and copies are not listed, because CUPTI cannot record here (%s).\"}\n", name);
+            emit("{\"note\":\"%s%s" MARK_END "\"}\n",
+                 M_OPEN("Launches and copies are not listed, because CUPTI cannot record here (%s)."), name);
         }
     }
     unsetenv("CUDALAB_RECORD_FD");

@@ -1,6 +1,7 @@
 // The calls of the simulated runtime whose types differ from toolkit to toolkit. `cudalab exec` compiles this file
 // against the toolkit's own headers, together with the program.
 #include "attributes.h"
+#include "marks.h"
 #include "simulated.h"
 
 #include <cuda_runtime_api.h>
@@ -95,7 +96,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
         const cudaLaunchAttribute *attribute = &config->attrs[i];
         if (attribute->id == cudaLaunchAttributeClusterDimension ||
             (attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative))
-            cudalab_lacks("thread block clusters and cooperative launches");
+            cudalab_lacks(M_("thread block clusters and cooperative launches"));
     }
     return cudaLaunchKernel(func, config->gridDim, config->blockDim, args, config->dynamicSmemBytes, config->stream);
 }
@@ -107,7 +108,7 @@ static cudaError_t take_advice(const void *pointer) {
     if (status != cudaSuccess || kind == POINTER_MANAGED)
         return answer(status);
     return (cudaError_t)cudalab_refuse(cudaErrorInvalidValue,
-                                       "its pointer is not to managed memory. Allocate with cudaMallocManaged");
+                                       M_("its pointer is not to managed memory. Allocate with cudaMallocManaged"));
 }
 
 #if CUDART_VERSION >= 13000

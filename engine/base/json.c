@@ -22,6 +22,17 @@ json_t *json_of_text(const char *string) {
     return json;
 }
 
+json_t *json_format(const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&text, format, arguments);
+    va_end(arguments);
+    json_t *json = json_string(text_string(&text));
+    text_free(&text);
+    return json;
+}
+
 // Only what has a message in it is copied: a long report shares most of its values.
 json_t *json_in_english(json_t *json) {
     if (json_is_string(json) && message_is_in(json_string_value(json))) {

@@ -2,6 +2,8 @@
 // joined, sent over a pipe, or be a value of another message, and is put into words only where it is shown.
 // docs/messages.md says how to write one.
 #pragma once
+#include "assets/runtime/marks.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -76,17 +78,7 @@ const char *finding_kind(MessageId id); // NULL for an error that is no finding
 
 enum { MESSAGE_SIZE = 2048 }; // of an array that holds one
 
-// BEGIN msgid [PLURAL msgid_plural PLURAL count] [VALUE text]… END. The marks are U+FDD0 to U+FDD3, which Unicode keeps
-// for a program's internal use.
-#define MARK_BEGIN "\xef\xb7\x90"
-#define MARK_VALUE "\xef\xb7\x91"
-#define MARK_PLURAL "\xef\xb7\x92"
-#define MARK_END "\xef\xb7\x93"
-
-// A message without values, or a format for text_format and all that is built on it. It is a string literal.
-#define M_(msgid) MARK_BEGIN msgid MARK_END
-
-// The same with ngettext's plurals. It is only a format, and lasts to the end of the block.
+// As M_, with ngettext's plurals. It is only a format, and lasts to the end of the block.
 #define MP_(one, many, count) message_plural((char[sizeof(one) + sizeof(many) + 32]){0}, one, many, (uint64_t)(count))
 const char *message_plural(char *room, const char *one, const char *many, uint64_t count)
     __attribute__((format_arg(2), format_arg(3), returns_nonnull));

@@ -59,6 +59,3 @@ typedef struct {
 Label label_count(uint64_t count); // 1,048,576
 Label label_bytes(double bytes);   // 1.5 GiB
 Label label_time(double microseconds);
-static inline const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}

@@ -96,10 +96,13 @@ Status context_refuse_with(Context *context, Status status, json_t *details) {
 }
 
 Status context_refuse(Context *context, Status status, const char *format, ...) {
+    Text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    json_t *reason = json_vsprintf(format, arguments);
+    text_format_list(&text, format, arguments);
     va_end(arguments);
+    json_t *reason = json_string(text_string(&text));
+    text_free(&text);
     return context_refuse_with(context, status, json_pack("{so?}", "reason", reason));
 }
 

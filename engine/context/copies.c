@@ -1,3 +1,4 @@
+#include "base/json.h"
 #include "context/context.h"
 #include "profiler/estimate.h"
 #include "sim/written.h"
@@ -36,11 +37,11 @@ static void note_unwritten_source(Context *context, const Move *move) {
         uint64_t start = (uintptr_t)move->from.pointer + row * move->from.pitch - region.address;
         const uint8_t *gap = memchr(region.written + start / WRITTEN_WORD, 0, move->width / WRITTEN_WORD);
         if (gap && !atomic_exchange(&context->told_of_unwritten, true))
-            context_record(context, "note",
-                           json_sprintf("a copy to the host takes memory that nothing has written, first at byte %s of "
-                                        "%s. If that should be a result: does the grid cover all the data?",
-                                        label_count((uint64_t)(gap - region.written) * WRITTEN_WORD).text,
-                                        region.name));
+            context_record(
+                context, "note",
+                json_format(M_("a copy to the host takes memory that nothing has written, first at byte %s of "
+                               "%s. If that should be a result: does the grid cover all the data?"),
+                            label_count((uint64_t)(gap - region.written) * WRITTEN_WORD).text, region.name));
     }
 }
 
@@ -55,7 +56,7 @@ static void check_overlaps(const Work *work, const Stream *stream) {
             touches_add(&touches, ACCESS_READ, (uintptr_t)move->from.pointer + row * move->from.pitch, move->width,
                         (TouchPlace){0});
     }
-    overlaps_check(work, stream, move->from.host ? "a copy" : "a memset", &touches);
+    overlaps_check(work, stream, move->from.host ? M_("a copy") : M_("a memset"), &touches);
 }
 
 static void run_transfer(Work *work, Stream *stream) {

@@ -14,8 +14,8 @@ struct Event {
 
 static Status refuse_event(Context *context) {
     return context_refuse(context, INVALID_HANDLE,
-                          "its event was never created, or is destroyed. Call cudaEventCreate before an event's "
-                          "first use, and cudaEventDestroy after its last");
+                          M_("its event was never created, or is destroyed. Call cudaEventCreate before an event's "
+                             "first use, and cudaEventDestroy after its last"));
 }
 
 // Without the analysis, times are estimated only from here on. The clock lets all earlier work end first, with the
@@ -113,12 +113,14 @@ Status event_elapsed(Context *context, const Event *first, const Event *second, 
         return refuse_event(context);
     if (!start.mark.stream || !end.mark.stream)
         return context_refuse(context, INVALID_HANDLE,
-                              "its %s event was never recorded. Call cudaEventRecord before and after the work, "
-                              "and cudaEventSynchronize on the second event",
-                              start.mark.stream ? "second" : "first");
+                              start.mark.stream
+                                  ? M_("its second event was never recorded. Call cudaEventRecord before and after the "
+                                       "work, and cudaEventSynchronize on the second event")
+                                  : M_("its first event was never recorded. Call cudaEventRecord before and after the "
+                                       "work, and cudaEventSynchronize on the second event"));
     if ((start.flags | end.flags) & EVENT_WITHOUT_TIMING)
         return context_refuse(context, INVALID_HANDLE,
-                              "one of its events was created with cudaEventDisableTiming. Use cudaEventCreate");
+                              M_("one of its events was created with cudaEventDisableTiming. Use cudaEventCreate"));
     Status started = mark_query(context, start.mark), ended = mark_query(context, end.mark);
     Status status = started ? started : ended;
     if (status == NOT_READY &&

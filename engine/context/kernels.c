@@ -93,7 +93,7 @@ void kernel_run(Work *work, Stream *stream) {
     }
     analysed_free(&analysed);
     if (work->may_overlap)
-        overlaps_check(work, stream, "a kernel", &touches);
+        overlaps_check(work, stream, M_("a kernel"), &touches);
     if (ok)
         return;
     // The fault may end the program, whose report is to list this launch all the same.

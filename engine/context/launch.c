@@ -47,12 +47,12 @@ Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {
     if (attribute == ATTRIBUTE_CARVEOUT)
         return value >= -1 && value <= 100 ? SUCCESS : context_refuse_plainly(context, INVALID_VALUE);
     if (attribute != ATTRIBUTE_MAX_DYNAMIC_SHARED)
-        context_lacks(context, "thread block clusters");
+        context_lacks(context, M_("thread block clusters"));
     uint64_t most = shared_most(&context->sim.facts) - kernel->program->static_shared;
     if (value < 0 || (uint64_t)value > most)
         return context_refuse(
             context, INVALID_VALUE,
-            "it asks for %d bytes of dynamic shared memory, and this GPU allows this kernel %s. Use smaller tiles",
+            M_("it asks for %d bytes of dynamic shared memory, and this GPU allows this kernel %s. Use smaller tiles"),
             value, label_count(most).text);
     kernel->max_shared = (uint64_t)value + kernel->program->static_shared;
     return SUCCESS;

@@ -1,3 +1,4 @@
+#include "base/json.h"
 #include "context/context.h"
 #include "report/site_names.h"
 
@@ -15,13 +16,14 @@ static Status refuse_size(Context *context, uint64_t size) {
     bool negative = size > INT64_MAX;
     json_t *reason =
         negative
-            ? json_sprintf("its size is the negative number %lld. An int has overflowed: compute sizes as size_t",
-                           (long long)size)
-            : json_sprintf("it asks for %s, and %s, so the pointer is not set. Check the size, and free what is "
-                           "no longer needed",
-                           label_bytes((double)size).text,
-                           size > context_free_bytes(context) ? "the device has less left"
-                                                              : "this computer cannot give the simulator that much");
+            ? json_format(M_("its size is the negative number %lld. An int has overflowed: compute sizes as size_t"),
+                          (long long)size)
+            : json_format(size > context_free_bytes(context)
+                              ? M_("it asks for %s, and the device has less left, so the pointer is not set. Check the "
+                                   "size, and free what is no longer needed")
+                              : M_("it asks for %s, and this computer cannot give the simulator that much, so the "
+                                   "pointer is not set. Check the size, and free what is no longer needed"),
+                          label_bytes((double)size).text);
     return context_refuse_with(context, MEMORY_ALLOCATION, json_pack("{so sb}", "reason", reason, "certain", negative));
 }
 
@@ -39,7 +41,7 @@ bool context_place(Context *context, SimRegion *region, Error *error) {
 static Status allocate(Context *context, void **pointer, SimRegion region) {
     if (!pointer)
         return context_refuse(context, INVALID_VALUE,
-                              "its first argument is null. Pass the address of the pointer, as in &data");
+                              M_("its first argument is null. Pass the address of the pointer, as in &data"));
     snprintf(region.name, sizeof region.name, SITE_NAME "%d", context_call_site(context, pointer));
     if (region.size && !context_place(context, &region, &(Error){0}))
         return refuse_size(context, region.size);
@@ -75,21 +77,21 @@ Status context_register(Context *context, void *pointer, size_t size, unsigned f
 }
 
 static Status refuse_release(Context *context, const void *pointer, Status status) {
-    static const char *const cures[] = {[FROM_MODULE] = "A __device__ variable is never freed",
-                                        [FROM_MALLOC] = "Free it with cudaFree",
-                                        [FROM_MANAGED] = "Free it with cudaFree",
-                                        [FROM_HOST_ALLOC] = "Free it with cudaFreeHost",
-                                        [FROM_REGISTER] = "Give it to cudaHostUnregister, and then to free"};
+    static const char *const cures[] = {[FROM_MODULE] = M_("A __device__ variable is never freed"),
+                                        [FROM_MALLOC] = M_("Free it with cudaFree"),
+                                        [FROM_MANAGED] = M_("Free it with cudaFree"),
+                                        [FROM_HOST_ALLOC] = M_("Free it with cudaFreeHost"),
+                                        [FROM_REGISTER] = M_("Give it to cudaHostUnregister, and then to free")};
     SimRegion region;
     PointerWords words = pointer_words(context, pointer);
     bool held = region_holding(context, pointer, &region);
     return context_refuse(
-        context, status, "it is given %s. %s", words.text,
-        words.freed                                    ? "Free it only once, and set the pointer to NULL then"
+        context, status, M_("it is given %s. %s"), words.text,
+        words.freed                                    ? M_("Free it only once, and set the pointer to NULL then")
         : held && region.address == (uintptr_t)pointer ? cures[region.origin]
         : held || pointer_is_devices(context, pointer)
-            ? "Keep the pointer that the allocation gave, and pass that"
-            : "What came from malloc goes to free, and from new to delete. Pass CUDA's own pointers without &");
+            ? M_("Keep the pointer that the allocation gave, and pass that")
+            : M_("What came from malloc goes to free, and from new to delete. Pass CUDA's own pointers without &"));
 }
 
 // Checks that the pointer is the start of memory of either origin, and notes where it is freed.
@@ -144,7 +146,7 @@ Status context_check_mapped(Context *context, const void *pointer) {
         return SUCCESS;
     return context_refuse(
         context, INVALID_VALUE,
-        "it is given %s, and only pinned memory can be mapped. Allocate it with cudaHostAlloc, or pin "
-        "it with cudaHostRegister",
+        M_("it is given %s, and only pinned memory can be mapped. Allocate it with cudaHostAlloc, or pin "
+           "it with cudaHostRegister"),
         pointer_words(context, pointer).text);
 }

@@ -1,5 +1,7 @@
 #include "context/context.h"
 
+#include "sim/fault.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -12,15 +14,14 @@ static bool precedes(const DoneWork *done, const VectorClock *later) {
 }
 
 static Label stream_label(int number) {
-    Label label = {"the default stream"};
+    Label label = {M_("the default stream")};
     if (number)
-        snprintf(label.text, sizeof label.text, "stream %d", number);
+        text_print(label.text, sizeof label.text, M_("stream %d"), number);
     return label;
 }
 
 // The finding stands at a kernel's line, and at the reading one if both are kernels.
 static void report(Context *context, const DoneWork *const pair[2], Overlap overlap) {
-    static const char *const verbs[] = {"reads", "writes", "updates"};
     int own = !overlap.places[0].file || (overlap.places[1].file && overlap.accesses[1] == ACCESS_READ);
     TouchPlace place = overlap.places[own], other = overlap.places[!own];
     SimRegion region;
@@ -36,13 +37,20 @@ static void report(Context *context, const DoneWork *const pair[2], Overlap over
     snprintf(finding.file, sizeof finding.file, "%s", place.file);
     snprintf(finding.other_file, sizeof finding.other_file, "%s", other.file ? other.file : "");
     snprintf(finding.buffer, sizeof finding.buffer, "%s", region.name);
-    snprintf(finding.summary, sizeof finding.summary, "line %d races with another stream", place.line);
-    snprintf(finding.message, sizeof finding.message,
-             "a kernel in %s %s %s[%" PRId64 "], which %s in %s %s, and nothing orders the two. Work in different "
-             "streams may run in any order, or at once. Put both in one stream, or record an event after the first and "
-             "let the other stream wait for it with cudaStreamWaitEvent.",
-             stream_label(pair[own]->stream).text, verbs[overlap.accesses[own]], region.name, finding.index,
-             pair[!own]->what, stream_label(pair[!own]->stream).text, verbs[overlap.accesses[!own]]);
+    text_print(finding.summary, sizeof finding.summary, M_("line %d races with another stream"), place.line);
+    text_print(finding.message, sizeof finding.message, M_("a kernel in %s"), stream_label(pair[own]->stream).text);
+    char element[256];
+    snprintf(element, sizeof element, "%s[%" PRId64 "]", region.name, finding.index);
+    finding_say_access(&finding, overlap.accesses[own], element);
+    FINDING_SAY(&finding,
+                BY_ACCESS(overlap.accesses[!own], M_("%s, which %s in %s reads, and nothing orders the two."),
+                          M_("%s, which %s in %s writes, and nothing orders the two."),
+                          M_("%s, which %s in %s updates, and nothing orders the two.")),
+                pair[!own]->what, stream_label(pair[!own]->stream).text);
+    FINDING_SAY(
+        &finding,
+        "%s " M_("Work in different streams may run in any order, or at once. Put both in one stream, or record an "
+                 "event after the first and let the other stream wait for it with cudaStreamWaitEvent."));
     context_record_finding(context, &finding);
 }
 

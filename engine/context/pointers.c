@@ -25,32 +25,39 @@ bool pointer_is_devices(Context *context, const void *pointer) {
     return (uintptr_t)pointer >= SIM_PARAM_WINDOW && (uintptr_t)pointer < context->sim.memory.next_address;
 }
 
+Label site_line(int site) {
+    Label label;
+    snprintf(label.text, sizeof label.text, SITE_LINE "%d", site);
+    return label;
+}
+
 PointerWords pointer_words(Context *context, const void *pointer) {
-    static const char *const origins[] = {[FROM_MODULE] = "a variable on the device",
-                                          [FROM_MALLOC] = "device memory",
-                                          [FROM_MANAGED] = "managed memory",
-                                          [FROM_HOST_ALLOC] = "pinned host memory",
-                                          [FROM_REGISTER] = "registered host memory"};
-    PointerWords words = {.text = "a null pointer"};
+    static const char *const origins[] = {[FROM_MODULE] = M_("a variable on the device"),
+                                          [FROM_MALLOC] = M_("device memory"),
+                                          [FROM_MANAGED] = M_("managed memory"),
+                                          [FROM_HOST_ALLOC] = M_("pinned host memory"),
+                                          [FROM_REGISTER] = M_("registered host memory")};
+    PointerWords words = {.text = M_("a null pointer")};
     uint64_t address = (uintptr_t)pointer;
     SimRegion region;
     Freed gone;
     if (region_holding(context, pointer, &region)) {
-        int length = address == region.address
-                         ? 0
-                         : snprintf(words.text, sizeof words.text, "byte %" PRIu64 " of ", address - region.address);
-        snprintf(words.text + length, sizeof words.text - (size_t)length, "%s (%s)", region.name,
-                 origins[region.origin]);
+        if (address == region.address)
+            text_print(words.text, sizeof words.text, "%s (%s)", region.name, origins[region.origin]);
+        else
+            text_print(words.text, sizeof words.text, M_("byte %" PRIu64 " of %s (%s)"), address - region.address,
+                       region.name, origins[region.origin]);
     } else if (find_freed(context, address, &gone)) {
         words.freed = true;
-        snprintf(words.text, sizeof words.text, "%s, which was freed on " SITE_LINE "%d", gone.region.name, gone.site);
+        text_print(words.text, sizeof words.text, M_("%s, which was freed on %s"), gone.region.name,
+                   site_line(gone.site).text);
     } else if (pointer_is_devices(context, pointer) && memory_nearest(&context->sim.memory, address, &region)) {
-        snprintf(words.text, sizeof words.text, "byte %" PRId64 " of %s, which has only %" PRIu64 " bytes",
-                 (int64_t)(address - region.address), region.name, region.size);
+        text_print(words.text, sizeof words.text, M_("byte %" PRId64 " of %s, which has only %" PRIu64 " bytes"),
+                   (int64_t)(address - region.address), region.name, region.size);
     } else if (pointer) {
-        snprintf(words.text, sizeof words.text, "%s",
-                 pointer_is_devices(context, pointer) ? "a device address in no allocation"
-                                                      : "an ordinary host address");
+        text_print(words.text, sizeof words.text, "%s",
+                   pointer_is_devices(context, pointer) ? M_("a device address in no allocation")
+                                                        : M_("an ordinary host address"));
     }
     return words;
 }

@@ -17,10 +17,11 @@ typedef struct {
 } FreedRegions;
 
 typedef struct {
-    char text[160];
+    char text[320];
     bool freed;
 } PointerWords;
 
+Label site_line(int site); // a value for a message, which `cudalab exec` turns into the line of that call
 PointerWords pointer_words(Context *context, const void *pointer);
 bool pointer_is_devices(Context *context, const void *pointer); // whether or not it is allocated
 void pointer_note_freed(Context *context, const SimRegion *region, int site);

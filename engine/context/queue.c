@@ -295,7 +295,7 @@ void queue_finish_at_exit(Context *context) {
     timeline_force(context, UINT64_MAX);
     if (context->printed.length)
         context_record(context, "note",
-                       json_string("a kernel printed, and that was lost: the program ended without waiting for it "
-                                   "(cudaDeviceSynchronize)"));
+                       json_string(M_("a kernel printed, and that was lost: the program ended without waiting for it "
+                                      "(cudaDeviceSynchronize)")));
     pthread_mutex_unlock(&context->lock);
 }

@@ -36,7 +36,7 @@ Status context_set_limit(Context *context, int limit, size_t value) {
     if (!is_limit(limit))
         return context_refuse_plainly(context, UNSUPPORTED_LIMIT);
     if (limit == LIMIT_STACK && value > LARGEST_STACK)
-        return context_refuse(context, INVALID_VALUE, "a thread's stack can have at most %d bytes", LARGEST_STACK);
+        return context_refuse(context, INVALID_VALUE, M_("a thread's stack can have at most %d bytes"), LARGEST_STACK);
     Status status = queue_drain(context);
     context->settings.limits[limit] = value;
     if (limit == LIMIT_HEAP)

@@ -1,4 +1,5 @@
 #include "context/context.h"
+#include "context/pointers.h"
 #include "report/site_names.h"
 
 #include <stdlib.h>
@@ -30,13 +31,13 @@ static Stream *look_up(Context *context, const void *handle) {
 Status stream_find(Context *context, const void *handle, Stream **found) {
     *found = (uintptr_t)handle <= LEGACY_HANDLE ? &context->default_stream : look_up(context, handle);
     if (!*found) {
-        context_refuse(context, INVALID_HANDLE, "its stream was never created. Call cudaStreamCreate first");
+        context_refuse(context, INVALID_HANDLE, M_("its stream was never created. Call cudaStreamCreate first"));
         return INVALID_HANDLE;
     }
     if ((*found)->destroyed)
         return context_refuse(context, INVALID_HANDLE,
-                              "its stream was destroyed on " SITE_LINE "%d. Destroy a stream only after its last use",
-                              (*found)->destroyed_at);
+                              M_("its stream was destroyed on %s. Destroy a stream only after its last use"),
+                              site_line((*found)->destroyed_at).text);
     return SUCCESS;
 }
 
@@ -59,7 +60,7 @@ Status stream_destroy(Context *context, const void *handle) {
         return status;
     if (stream != handle)
         return context_refuse(context, INVALID_HANDLE,
-                              "the default stream cannot be destroyed. Pass one from cudaStreamCreate");
+                              M_("the default stream cannot be destroyed. Pass one from cudaStreamCreate"));
     int site = context_call_site(context, NULL);
     pthread_mutex_lock(&context->lock);
     stream->destroyed_at = site;

@@ -1,5 +1,7 @@
 #include "context/context.h"
 
+#include "base/json.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,11 +18,15 @@ static bool is_unmapped(uint64_t address, uint64_t size) {
 
 static Status refuse_overrun(Context *context, const char *role, const SimRegion *region, uint64_t offset,
                              uint64_t size) {
-    json_t *reason = json_sprintf(
-        "it needs %s bytes of its %s%s%s, but %s has only %s bytes. Sizes are in bytes and pointer offsets "
-        "in elements: allocate and copy the same count * sizeof(element)",
-        label_count(size).text, role, offset ? " from byte " : "", offset ? label_count(offset).text : "", region->name,
-        label_count(region->size).text);
+    Label needed = label_count(size), held = label_count(region->size);
+    json_t *reason =
+        offset
+            ? json_format(M_("it needs %s bytes of its %s from byte %s, but %s has only %s bytes. Sizes are in bytes "
+                             "and pointer offsets in elements: allocate and copy the same count * sizeof(element)"),
+                          needed.text, role, label_count(offset).text, region->name, held.text)
+            : json_format(M_("it needs %s bytes of its %s, but %s has only %s bytes. Sizes are in bytes and pointer "
+                             "offsets in elements: allocate and copy the same count * sizeof(element)"),
+                          needed.text, role, region->name, held.text);
     return context_refuse_with(context, INVALID_VALUE,
                                json_pack("{so? ss?}", "reason", reason, "buffer", region->name));
 }
@@ -31,8 +37,9 @@ static Status find_side(Context *context, Side *side, const char *role, size_t w
     uint64_t address = (uintptr_t)side->pointer, size = 0;
     if (__builtin_mul_overflow(side->pitch, height - 1, &size) || __builtin_add_overflow(size, width, &size) ||
         size > INT64_MAX)
-        return context_refuse(context, INVALID_VALUE,
-                              "its size is beyond all memory. Has an int overflowed, or become negative?");
+        return context_refuse(
+            context, INVALID_VALUE,
+            M_("its size is beyond all memory. Check whether an int has overflowed, or become negative"));
     side->pageable = !region_holding(context, side->pointer, &region);
     side->on_device = !side->pageable && !region.pinned;
     side->host = side->pageable ? as_pointer(address) : region.host + (address - region.address);
@@ -43,16 +50,16 @@ static Status find_side(Context *context, Side *side, const char *role, size_t w
     if (!address || pointer_is_devices(context, side->pointer)) {
         PointerWords words = pointer_words(context, side->pointer);
         return context_refuse(
-            context, INVALID_VALUE, "its %s is %s. %s", role, words.text,
-            words.freed ? "Free memory only after its last use"
-            : address   ? "An offset to a pointer counts elements, not bytes"
-                        : "Allocate it first, and check that cudaMalloc got the address of this very pointer");
+            context, INVALID_VALUE, M_("its %s is %s. %s"), role, words.text,
+            words.freed ? M_("Free memory only after its last use")
+            : address   ? M_("An offset to a pointer counts elements, not bytes")
+                        : M_("Allocate it first, and check that cudaMalloc got the address of this very pointer"));
     }
     if (is_unmapped(address, size))
         return context_refuse(
             context, INVALID_VALUE,
-            "the %s bytes of its %s are not all in the host's memory, and on a GPU the program may crash "
-            "here. Is the host's array that large, and was the pointer ever set?",
+            M_("the %s bytes of its %s are not all in the host's memory, and on a GPU the program may crash "
+               "here. Check that the host's array is that large, and that the pointer was set"),
             label_count(size).text, role);
     return SUCCESS;
 }
@@ -63,40 +70,41 @@ static Status check_direction(Context *context, const Move *t, int kind) {
          from_wrong = t->from.pageable && (kind == DEVICE_TO_HOST || kind == DEVICE_TO_DEVICE);
     if (!to_wrong && !from_wrong)
         return SUCCESS;
-    const char *cure =
-        !t->to.on_device && !t->from.on_device ? "The device's side must be a pointer from cudaMalloc, passed without &"
-        : t->to.on_device ? "The destination comes first: swap the pointers, or write cudaMemcpyHostToDevice"
-                          : "The destination comes first: swap the pointers, or write cudaMemcpyDeviceToHost";
+    const char *cure = !t->to.on_device && !t->from.on_device
+                           ? M_("The device's side must be a pointer from cudaMalloc, passed without &")
+                       : t->to.on_device
+                           ? M_("The destination comes first: swap the pointers, or write cudaMemcpyHostToDevice")
+                           : M_("The destination comes first: swap the pointers, or write cudaMemcpyDeviceToHost");
     return context_refuse(
-        context, INVALID_VALUE, "the direction is cudaMemcpy%s, but the destination is %s and the source is %s. %s",
+        context, INVALID_VALUE, M_("the direction is cudaMemcpy%s, but the destination is %s and the source is %s. %s"),
         names[kind], pointer_words(context, t->to.pointer).text, pointer_words(context, t->from.pointer).text, cure);
 }
 
 static Status refuse_pitch(Context *context, Status status, const char *role, size_t width, size_t pitch) {
     return context_refuse(
         context, status,
-        "a row is %zu bytes wide, but the pitch of its %s is only %zu. Both are in bytes: pass the pitch from "
-        "cudaMallocPitch for the device, and the length of a row for the host",
+        M_("a row is %zu bytes wide, but the pitch of its %s is only %zu. Both are in bytes: pass the pitch from "
+           "cudaMallocPitch for the device, and the length of a row for the host"),
         width, role, pitch);
 }
 
 Status transfer_check_copy(Context *context, Move *t, int kind) {
     if (t->width > t->to.pitch || t->width > t->from.pitch)
-        return t->width > t->to.pitch ? refuse_pitch(context, INVALID_PITCH, "destination", t->width, t->to.pitch)
-                                      : refuse_pitch(context, INVALID_PITCH, "source", t->width, t->from.pitch);
-    Status status = find_side(context, &t->to, "destination", t->width, t->height);
-    status = status ? status : find_side(context, &t->from, "source", t->width, t->height);
+        return t->width > t->to.pitch ? refuse_pitch(context, INVALID_PITCH, M_("destination"), t->width, t->to.pitch)
+                                      : refuse_pitch(context, INVALID_PITCH, M_("source"), t->width, t->from.pitch);
+    Status status = find_side(context, &t->to, M_("destination"), t->width, t->height);
+    status = status ? status : find_side(context, &t->from, M_("source"), t->width, t->height);
     return status ? status : check_direction(context, t, kind);
 }
 
 Status transfer_check_set(Context *context, Move *t) {
     if (t->width > t->to.pitch)
-        return refuse_pitch(context, INVALID_VALUE, "destination", t->width, t->to.pitch);
-    Status status = find_side(context, &t->to, "destination", t->width, t->height);
+        return refuse_pitch(context, INVALID_VALUE, M_("destination"), t->width, t->to.pitch);
+    Status status = find_side(context, &t->to, M_("destination"), t->width, t->height);
     if (status || !t->to.pageable)
         return status;
     return context_refuse(
         context, INVALID_VALUE,
-        "its destination is %s. Pass a pointer from cudaMalloc, without &, or use memset for the host's memory",
+        M_("its destination is %s. Pass a pointer from cudaMalloc, without &, or use memset for the host's memory"),
         pointer_words(context, t->to.pointer).text);
 }

@@ -77,7 +77,7 @@ void watch_start_thread(Context *context, void *(*function)(void *), void *state
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     if (pthread_create(&thread, &attributes, function, state) != 0)
-        context_lacks(context, "threads for so many streams");
+        context_lacks(context, M_("threads for so many streams"));
     pthread_attr_destroy(&attributes);
     context->thread_count++;
 }

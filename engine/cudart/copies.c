@@ -55,8 +55,8 @@ static Status copy_symbol(const void *symbol, size_t offset, const void *other, 
         return refuse_plainly(INVALID_SYMBOL);
     if (!range_holds(0, length, offset, size))
         return refuse(INVALID_VALUE,
-                      "it copies %zu bytes at offset %zu, but the variable has only %" PRIu64
-                      " bytes. Copy at most its sizeof",
+                      M_("it copies %zu bytes at offset %zu, but the variable has only %" PRIu64
+                         " bytes. Copy at most its sizeof"),
                       size, offset, length);
     if (kind != usual_kind && kind != DEVICE_TO_DEVICE && kind != BY_ADDRESS)
         return refuse_plainly(INVALID_DIRECTION);

@@ -30,9 +30,10 @@ Status cudaGetDevice(int *device) {
 Status cudaSetDevice(int device) {
     return device == 0
                ? SUCCESS
-               : refuse(INVALID_DEVICE,
-                        "there is no device %d: the only one is number 0. cudaGetDeviceCount says how many there are",
-                        device);
+               : refuse(
+                     INVALID_DEVICE,
+                     M_("there is no device %d: the only one is number 0. cudaGetDeviceCount says how many there are"),
+                     device);
 }
 
 Status cudaChooseDevice(int *device, const void *wanted) {

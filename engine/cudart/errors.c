@@ -34,7 +34,7 @@ static const char *ask_nvidia(const char *function, Status status) {
     void *library = dlopen(shim_setting("cudart"), RTLD_LAZY | RTLD_LOCAL),
          *address = library ? dlsym(library, function) : NULL;
     if (!address)
-        context_lacks(shim_context(), "the names of errors, which it takes from the toolkit's libcudart");
+        context_lacks(shim_context(), M_("the names of errors, which it takes from the toolkit's libcudart"));
     const char *(*ask)(Status) = NULL;
     memcpy((void *)&ask, (const void *)&address, sizeof ask);
     return ask(status);

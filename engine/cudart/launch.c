@@ -33,7 +33,7 @@ Status cudaLaunchKernel(const void *function, Dim3 grid, Dim3 block, void **argu
 // NOLINTBEGIN(bugprone-reserved-identifier): these names are NVIDIA's
 unsigned __cudaPushCallConfiguration(Dim3 grid, Dim3 block, size_t shared, void *stream) {
     if (configuration_count == DEEPEST_CONFIGURATION)
-        context_lacks(shim_context(), "room for launches nested so deeply in each other's arguments");
+        context_lacks(shim_context(), M_("room for launches nested so deeply in each other's arguments"));
     configurations[configuration_count++] = (Configuration){grid, block, shared, stream};
     return 0;
 }

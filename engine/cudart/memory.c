@@ -49,7 +49,7 @@ Status cudaFreeAsync(void *pointer, void *handle) {
 
 Status cudaHostGetDevicePointer(void **device, void *host, unsigned flags) {
     Status status = CALL(context_check_mapped, host);
-    return status ? status : flags ? refuse(INVALID_VALUE, "its flags must be 0") : GIVE(device, host);
+    return status ? status : flags ? refuse(INVALID_VALUE, M_("its flags must be 0")) : GIVE(device, host);
 }
 
 Status cudaMemGetInfo(size_t *available, size_t *total) {

@@ -32,7 +32,7 @@ Status answer(Status status);
 // The status of a call that answers through a pointer.
 #define GIVE(pointer, value)                                                                                           \
     ((pointer) ? (*(pointer) = (value), SUCCESS)                                                                       \
-               : refuse(INVALID_VALUE, "the pointer for its answer is null. Pass the address of a variable"))
+               : refuse(INVALID_VALUE, M_("the pointer for its answer is null. Pass the address of a variable")))
 
 // modules.c: what the program knows by a host address
 Kernel *kernel_of(const void *host); // NULL if it is no kernel

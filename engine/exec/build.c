@@ -173,7 +173,7 @@ bool program_build(const ProgramSources *sources, Control *control, Arena *arena
         !build_afresh(&builder, recipe, executable))
         return false;
     if (builder.choices.other_architecture)
-        text_format(log, "The program is built for the device, which is sm_%d, and not for sm_%d.\n",
+        text_format(log, M_("The program is built for the device, which is sm_%d, and not for sm_%d.") "\n",
                     sources->architecture, builder.choices.other_architecture);
     return true;
 }

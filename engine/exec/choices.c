@@ -155,7 +155,7 @@ bool choices_add_libraries(Builder *builder, Words *command) {
         if (!flag_is_plain(folder))
             return FAIL_AT(builder->error, ERROR_INPUT, folder, 0,
                            "nvcc would hand this folder of shared libraries to a shell, so its path may hold "
-                           "only " PLAIN_CHARACTERS);
+                           "only letters, digits and _-+=./:");
         words_add(builder, command, "-Xlinker=-rpath=%s", folder);
     }
     for (int i = 0; i < choices->libraries.count; i++)

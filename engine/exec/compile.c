@@ -103,7 +103,7 @@ static bool compile_file(Builder *builder, int index, const char *defines) {
     words_add(builder, &builder->objects, "%s.o", stem);
     words_add(builder, &builder->headers, "%s", sources->files[index]);
     return add_source(builder, sources->files[index], stem, &command) &&
-           builder_run(builder, &command, "the program does not compile") &&
+           builder_run(builder, &command, M_("the program does not compile")) &&
            headers_read(builder, arena_format(builder->arena, "%s.d", stem));
 }
 
@@ -124,14 +124,15 @@ static bool explain_failure(Builder *builder) {
         const char *lacking; // what no change to the program's spelling would give the simulator
     } cases[] = {
         {"texture is not a template",
-         "texture references were removed in CUDA 12, and texture objects took their place", "textures"},
-        {"identifier \"__reduce_", "this function needs compute capability 8.0",
-         "__reduce_add_sync and its kin, which are newer than compute capability 7.5"},
+         M_("texture references were removed in CUDA 12, and texture objects took their place"), M_("textures")},
+        {"identifier \"__reduce_", M_("this function needs compute capability 8.0"),
+         M_("__reduce_add_sync and its kin, which are newer than compute capability 7.5")},
         {"\"cudaThreadSynchronize\" is undefined",
-         "CUDA 13 has removed cudaThreadSynchronize: write cudaDeviceSynchronize", NULL},
+         M_("CUDA 13 has removed cudaThreadSynchronize: write cudaDeviceSynchronize"), NULL},
         {"\"cudaDeviceProp\" has no member",
-         "CUDA 13 has removed such fields as clockRate from cudaDeviceProp: cudaDeviceGetAttribute gives them", NULL},
-        {"No such file or directory", "-I DIR says where the program's own headers are", NULL},
+         M_("CUDA 13 has removed such fields as clockRate from cudaDeviceProp: cudaDeviceGetAttribute gives them"),
+         NULL},
+        {"No such file or directory", M_("-I DIR says where the program's own headers are"), NULL},
     };
     for (size_t i = 0; builder->error->kind == ERROR_RUN && i < COUNT_OF(cases); i++) {
         if (!strstr(text_string(builder->log), cases[i].sign))

@@ -108,8 +108,8 @@ static bool check_value(const Rule *rule, const char *name, const char *value, E
         use == FLAG_LIBRARY_PATH)
         return true;
     if (!flag_is_plain(value))
-        return FAIL(error, ERROR_INPUT, "nvcc would hand \"%.80s\" to a shell, so %s takes only " PLAIN_CHARACTERS,
-                    value, name);
+        return FAIL(error, ERROR_INPUT,
+                    "nvcc would hand \"%.80s\" to a shell, so %s takes only letters, digits and _-+=./:", value, name);
     if (use != FLAG_HOST && use != FLAG_LINKER)
         return true;
     if (text_word_index(no_executable, value) >= 0)

@@ -34,8 +34,7 @@ typedef struct {
 // Reads one of ProgramSources.flags. They may have come from another machine, so it checks them again.
 bool flag_read(const char *word, Flag *flag, Error *error);
 
-// nvcc pastes most values into shell commands without quotes. These mean nothing to a shell.
-#define PLAIN_CHARACTERS "letters, digits and _-+=./:"
+// nvcc pastes most values into shell commands without quotes. Letters, digits and _-+=./: mean nothing to a shell.
 bool flag_is_plain(const char *value);
 
 int flag_architecture(const char *value); // 86 for arch=compute_80,code=sm_86; 0 if it names none

@@ -11,7 +11,7 @@ static const struct {
 } libraries[] = {
     {"cublas_api.h", "cublas", "cublas", "cuBLAS"},
     {"cufft.h", "cufft", "cufft", "cuFFT"},
-    {"curand.h", "curand", "curand", "cuRAND's host API"},
+    {"curand.h", "curand", "curand", M_("cuRAND's host API")},
     {"cusparse.h", "cusparse", "cusparse", "cuSPARSE"},
     {"cusolver_common.h", "cusolver", "cusolver", "cuSOLVER"},
     {"cudnn.h", "cudnn", "cudnn", "cuDNN"},
@@ -21,26 +21,26 @@ static const struct {
 // What a function belongs to, or NULL if it is none of NVIDIA's.
 static const char *feature_of(const char *function) {
     static const char *const parts[][2] = {{"_pt", "--default-stream per-thread"},
-                                           {"Texture", "textures"},
-                                           {"Surface", "surfaces"},
-                                           {"ChannelDesc", "textures"},
-                                           {"Array", "CUDA arrays, as textures use them"},
-                                           {"Graphics", "graphics interoperability"},
-                                           {"Graph", "graphs"},
-                                           {"Capture", "graphs"},
-                                           {"Cooperative", "cooperative launches"},
-                                           {"Peer", "a second GPU"},
-                                           {"Pool", "memory pools"}};
+                                           {"Texture", M_("textures")},
+                                           {"Surface", M_("surfaces")},
+                                           {"ChannelDesc", M_("textures")},
+                                           {"Array", M_("CUDA arrays, as textures use them")},
+                                           {"Graphics", M_("graphics interoperability")},
+                                           {"Graph", M_("graphs")},
+                                           {"Capture", M_("graphs")},
+                                           {"Cooperative", M_("cooperative launches")},
+                                           {"Peer", M_("a second GPU")},
+                                           {"Pool", M_("memory pools")}};
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         if (text_starts(function, libraries[i].prefix))
             return libraries[i].name;
     const char *name = function + strspn(function, "_");
     if (!text_starts(name, "cuda") || !isupper((unsigned char)name[4]))
-        return text_starts(name, "cu") && isupper((unsigned char)name[2]) ? "the driver API" : NULL;
+        return text_starts(name, "cu") && isupper((unsigned char)name[2]) ? M_("the driver API") : NULL;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (strstr(name, parts[i][0]))
             return parts[i][1];
-    return "this part of the Runtime API";
+    return M_("this part of the Runtime API");
 }
 
 // A grade tells a program that does not link from one that does not compile.
@@ -192,7 +192,7 @@ static bool compile_helper(Builder *builder, const char *cupti_header, const cha
     words_add(builder, &command, "--output-file=%s", object);
     words_add(builder, &command, "%s", runtime_source(builder->arena, cupti_header ? "activity.c" : "toolkit_types.c"));
     bool ok = (cupti_header || add_assembler_report(builder, &command)) &&
-              builder_run(builder, &command, "cudalab's runtime does not compile with this toolkit");
+              builder_run(builder, &command, M_("cudalab's runtime does not compile with this toolkit"));
     if (!ok && builder->error->kind == ERROR_RUN)
         builder->error->kind = ERROR_UNAVAILABLE;
     return ok;
@@ -226,7 +226,7 @@ bool builder_link(Builder *builder, const char *executable) {
         if (!compile_helper(builder, cupti_header, command.words[command.count - 1]))
             return false;
     } else {
-        text_add(builder->log, "This toolkit has no CUPTI, so the program's launches cannot be listed.\n");
+        text_add(builder->log, M_("This toolkit has no CUPTI, so the program's launches cannot be listed.") "\n");
     }
     if (for_gpu)
         add_nvidia(builder, &command, cupti);

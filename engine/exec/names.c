@@ -178,9 +178,9 @@ SiteType sites_element_type(Sites *sites, int site) {
 static void add_line(Sites *sites, Text *text, const json_t *stack) {
     Caller caller = stack ? sites_caller(sites, stack) : (Caller){0};
     if (caller.count)
-        text_format(text, "line %d of %s", caller.places[0].line, file_name(caller.places[0].file));
+        text_format(text, M_("line %d of %s"), caller.places[0].line, file_name(caller.places[0].file));
     else
-        text_add(text, "an earlier line");
+        text_add(text, M_("an earlier line"));
 }
 
 json_t *sites_fill_in(Sites *sites, const char *words) {

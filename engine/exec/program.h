@@ -65,7 +65,7 @@ typedef struct {
 
 typedef struct {
     int exit_status;            // 128 plus the number of a signal that ended it
-    char ending[256];           // in words, if it did not end by itself
+    char ending[MESSAGE_SIZE];  // in words, if it did not end by itself
     char lacking[MESSAGE_SIZE]; // what the simulator lacks, if that ended it
     char note[MESSAGE_SIZE];    // what the runtime has to say besides
     Launches launches;

@@ -18,35 +18,38 @@ typedef struct {
 // Other codes tell of the machine, or of a kernel's fault. Only cudaEventElapsedTime reports NOT_READY here.
 static const Refusal refusals[] = {
     {1, false, "cudaErrorInvalidValue",
-     "an argument is null, out of range, or a pointer of the wrong kind. Compare each with the function's "
-     "documentation"},
+     M_("an argument is null, out of range, or a pointer of the wrong kind. Compare each with the function's "
+        "documentation")},
     {OUT_OF_MEMORY, true, "cudaErrorMemoryAllocation",
-     "there is not that much memory, and the pointer is not set. Check the size, and free what is no longer needed"},
-    {9, false, "cudaErrorInvalidConfiguration", "the device cannot run this grid or block"},
+     M_("there is not that much memory, and the pointer is not set. Check the size, and free what is no longer "
+        "needed")},
+    {9, false, "cudaErrorInvalidConfiguration", M_("the device cannot run this grid or block")},
     {12, false, "cudaErrorInvalidPitchValue",
-     "a row is wider than its pitch. Both are in bytes, and the device's pitch is the one from cudaMallocPitch"},
+     M_("a row is wider than its pitch. Both are in bytes, and the device's pitch is the one from cudaMallocPitch")},
     {13, false, "cudaErrorInvalidSymbol",
-     "the symbol is no __device__ or __constant__ variable. Pass the variable itself, without & or quotes"},
-    {17, false, "cudaErrorInvalidDevicePointer", "the pointer is not the device's. Pass one from cudaMalloc"},
+     M_("the symbol is no __device__ or __constant__ variable. Pass the variable itself, without & or quotes")},
+    {17, false, "cudaErrorInvalidDevicePointer", M_("the pointer is not the device's. Pass one from cudaMalloc")},
     {21, false, "cudaErrorInvalidMemcpyDirection",
-     "this call cannot copy in that direction. Check the cudaMemcpyKind and the order of the arguments"},
+     M_("this call cannot copy in that direction. Check the cudaMemcpyKind and the order of the arguments")},
     {52, false, "cudaErrorMissingConfiguration",
-     "a kernel was called like a function. Launch it with <<<grid, block>>>"},
-    {98, false, "cudaErrorInvalidDeviceFunction", "the function is no kernel. Pass one that is declared __global__"},
+     M_("a kernel was called like a function. Launch it with <<<grid, block>>>")},
+    {98, false, "cudaErrorInvalidDeviceFunction",
+     M_("the function is no kernel. Pass one that is declared __global__")},
     {101, false, "cudaErrorInvalidDevice",
-     "there is no device with that number. They count from 0, and cudaGetDeviceCount says how many there are"},
-    {215, true, "cudaErrorUnsupportedLimit", "this device has no such limit"},
+     M_("there is no device with that number. They count from 0, and cudaGetDeviceCount says how many there are")},
+    {215, true, "cudaErrorUnsupportedLimit", M_("this device has no such limit")},
     {400, false, "cudaErrorInvalidResourceHandle",
-     "a stream or an event was never created, is destroyed, or has no recorded time. Create it before its first use, "
-     "and destroy it after its last"},
+     M_("a stream or an event was never created, is destroyed, or has no recorded time. Create it before its first "
+        "use, "
+        "and destroy it after its last")},
     {NOT_READY, true, "cudaErrorNotReady",
-     "it is called before its events have completed, so it gives no time. Call cudaEventSynchronize on the second "
-     "event first"},
+     M_("it is called before its events have completed, so it gives no time. Call cudaEventSynchronize on the second "
+        "event first")},
     {701, false, "cudaErrorLaunchOutOfResources",
-     "the block needs more registers than an SM has. Use fewer threads a block, or __launch_bounds__"},
-    {712, true, "cudaErrorHostMemoryAlreadyRegistered", "this memory is registered already. Register it only once"},
+     M_("the block needs more registers than an SM has. Use fewer threads a block, or __launch_bounds__")},
+    {712, true, "cudaErrorHostMemoryAlreadyRegistered", M_("this memory is registered already. Register it only once")},
     {713, true, "cudaErrorHostMemoryNotRegistered",
-     "this memory is not registered. Pass the pointer that cudaHostRegister was given, once"},
+     M_("this memory is not registered. Pass the pointer that cudaHostRegister was given, once")},
 };
 
 // The statement is the bare call, and the next lines ask neither for the error nor about the outcome.
@@ -67,15 +70,15 @@ static bool is_for_the_user(const char *call) {
 static const char *launch_cure(Shape grid, Shape block, const KernelNeeds *needs) {
     for (int i = 0; i < 3; i++)
         if (grid.axis[i] < 1 || block.axis[i] < 1)
-            return "Division rounds down: write (n + threads - 1) / threads, and launch nothing when n is 0";
+            return M_("Division rounds down: write (n + threads - 1) / threads, and launch nothing when n is 0");
     if (!limits_check_block(block, &(Error){0}))
-        return "Take a smaller block, such as 256 threads, and more blocks. The order is <<<blocks, threads>>>";
+        return M_("Take a smaller block, such as 256 threads, and more blocks. The order is <<<blocks, threads>>>");
     if (!limits_check_grid(grid, &(Error){0}))
-        return "Put the long side along x, or let each thread loop over several elements";
+        return M_("Put the long side along x, or let each thread loop over several elements");
     if (shape_volume(block) > needs->max_threads)
-        return "Take a smaller block, or name this size in the kernel's __launch_bounds__";
-    return "Use smaller tiles, or raise the limit with cudaFuncSetAttribute and "
-           "cudaFuncAttributeMaxDynamicSharedMemorySize";
+        return M_("Take a smaller block, or name this size in the kernel's __launch_bounds__");
+    return M_("Use smaller tiles, or raise the limit with cudaFuncSetAttribute and "
+              "cudaFuncAttributeMaxDynamicSharedMemorySize");
 }
 
 static void describe_launch(Text *text, const json_t *launch, const Refusal *refusal) {
@@ -88,26 +91,27 @@ static void describe_launch(Text *text, const json_t *launch, const Refusal *ref
                          (uint64_t)json_number_at(launch, "static_shared"), (int)json_number_at(launch, "registers"),
                          known ? (uint64_t)json_number_at(launch, "max_shared") : UINT64_MAX};
     json_t *name = kernel_name_of(json_text_at(launch, "symbol"));
-    text_format(text, "%s never runs (%s): ", json_string_length(name) ? json_string_value(name) : "the kernel",
-                refusal->name);
+    text_format(text, M_("%s never runs (%s):") " ",
+                json_string_length(name) ? json_string_value(name) : M_("the kernel"), refusal->name);
     json_decref(name);
     Error error;
     if (needs.registers)
-        text_format(text,
-                    "block %s is refused: each thread needs %d registers, so an SM's registers suffice for a limit of "
-                    "%d threads a block. "
-                    "Take a smaller block, or name this size in the kernel's __launch_bounds__",
-                    shape_label(block).text, needs.registers, (int)needs.max_threads);
+        text_format(
+            text,
+            M_("block %s is refused: each thread needs %d registers, so an SM's registers suffice for a limit of "
+               "%d threads a block. "
+               "Take a smaller block, or name this size in the kernel's __launch_bounds__"),
+            shape_label(block).text, needs.registers, (int)needs.max_threads);
     else if (!limits_check_launch(grid, block, shared, &needs, &error))
         text_format(text, "%s. %s", error.message, launch_cure(grid, block, &needs));
     else if (refusal->status == 1)
         text_format(text,
-                    "block %s with %s bytes of dynamic shared memory is more than this kernel may have. Check its "
-                    "__launch_bounds__, and use cudaFuncSetAttribute for more than 48 KiB",
+                    M_("block %s with %s bytes of dynamic shared memory is more than this kernel may have. Check its "
+                       "__launch_bounds__, and use cudaFuncSetAttribute for more than 48 KiB"),
                     shape_label(block).text, label_count(shared).text);
     else
         text_add(text, refusal->reason);
-    text_add(text, ". A launch reports this only through cudaGetLastError()");
+    text_add(text, ". " M_("A launch reports this only through cudaGetLastError()"));
 }
 
 // Running out of memory and a time that is missing explain a wrong output too. The rest matter if the program fails.
@@ -117,11 +121,11 @@ static void note_refusal(Reporter *reporter, const Refusal *refusal, const char 
     char *note = always ? reporter->report->note : reporter->last_refusal;
     size_t size = always ? sizeof reporter->report->note : sizeof reporter->last_refusal;
     if (refusal->status == OUT_OF_MEMORY)
-        snprintf(note, size, "%s on line %d of %s ran out of memory%s%s", call, place.line, file_name(place.file),
-                 reason[0] ? ": " : "", reason);
+        text_print(note, size, M_("%s on line %d of %s ran out of memory") "%s%s", call, place.line,
+                   file_name(place.file), reason[0] ? ": " : "", reason);
     else
-        snprintf(note, size, "%s on line %d of %s fails with %s: %s", call, place.line, file_name(place.file),
-                 refusal->name, reason[0] ? reason : refusal->reason);
+        text_print(note, size, M_("%s on line %d of %s fails with %s: %s"), call, place.line, file_name(place.file),
+                   refusal->name, reason[0] ? reason : refusal->reason);
 }
 
 bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding) {
@@ -147,17 +151,16 @@ bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding)
     if (launch)
         describe_launch(&message, launch, refusal);
     else
-        text_format(&message, "%s fails with %s: %s",
-                    strstr(call, "LaunchKernel") ? "the launch"
+        text_format(&message, M_("%s fails with %s: %s"),
+                    strstr(call, "LaunchKernel") ? M_("the launch")
                     : call[0]                    ? call
-                                                 : "the call",
+                                                 : M_("the call"),
                     refusal->name, reason[0] ? reason : refusal->reason);
     MessageId id = launch || strstr(call, "LaunchKernel") ? MESSAGE_REFUSED_LAUNCH : MESSAGE_REFUSED_CALL;
     *finding = (Finding){.kind = finding_kind(id), .id = id, .line = place.line, .count = 1};
     snprintf(finding->file, sizeof finding->file, "%s", place.file ? place.file : "");
     snprintf(finding->buffer, sizeof finding->buffer, "%s", json_text_at(record, "buffer"));
-    text_print(finding->message, sizeof finding->message, "%s%s", message.data,
-               text_ends(message_english(&sites->arena, message.data), "?") ? "" : ".");
+    text_print(finding->message, sizeof finding->message, "%s.", message.data);
     text_free(&message);
     return true;
 }

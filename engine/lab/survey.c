@@ -21,7 +21,7 @@ static void survey_host_compiler(Survey *survey) {
     Text fix = {0};
     Error error;
     bool works = host_compiler_works(&fix, &error);
-    survey_add(survey, "compiler", works ? HEALTH_GOOD : HEALTH_BROKEN,
+    survey_add(survey, M_("compiler"), works ? HEALTH_GOOD : HEALTH_BROKEN,
                works ? M_("nvcc accepts the host compiler") : error_line(&error).text, fix.data);
     text_free(&fix);
 }
@@ -36,7 +36,7 @@ static void survey_toolkit(Survey *survey) {
     Error error;
     int major = 0, minor = 0;
     if (!toolkit_find(&toolkit, &error) || !nvrtc_version(&major, &minor, &error)) {
-        survey_add(survey, "toolkit", HEALTH_BROKEN, error.message, fix);
+        survey_add(survey, M_("toolkit"), HEALTH_BROKEN, error.message, fix);
         return;
     }
     const char *found = arena_format(&survey->arena, M_("CUDA %d.%d in %s"), major, minor, toolkit->root);
@@ -47,7 +47,7 @@ static void survey_toolkit(Survey *survey) {
             fix);
         return;
     }
-    survey_add(survey, "toolkit", HEALTH_GOOD, found, NULL);
+    survey_add(survey, M_("toolkit"), HEALTH_GOOD, found, NULL);
     if (toolkit->nvcc) {
         survey_add(survey, "nvcc", HEALTH_GOOD, toolkit->nvcc, NULL);
         survey_host_compiler(survey);
@@ -72,28 +72,28 @@ static void survey_gpu(Survey *survey, const WorkerOptions *options, const Devic
     bool usable = false;
     Text fix = {0};
     if (gpu_driver(&version, &count, &fix, &error)) {
-        survey_add(survey, "driver", HEALTH_GOOD,
+        survey_add(survey, M_("driver"), HEALTH_GOOD,
                    arena_format(arena, MP_("for CUDA %d.%d, with %d GPU", "for CUDA %d.%d, with %d GPUs", count),
                                 version / 1000, version % 1000 / 10, count),
                    NULL);
         usable = backend_gpu_usable(options->device, &facts, &fix, &error);
         if (usable)
-            survey_add(survey, "GPU", HEALTH_GOOD,
+            survey_add(survey, M_("GPU"), HEALTH_GOOD,
                        arena_format(arena, M_("%s, compute capability %d.%d, %d SMs, %s"), facts.name, facts.major,
                                     facts.minor, facts.multiprocessors, label_bytes((double)facts.memory).text),
                        NULL);
         else
-            survey_add(survey, "GPU", lacking, error.message, fix.data);
+            survey_add(survey, M_("GPU"), lacking, error.message, fix.data);
     } else {
-        survey_add(survey, "driver", lacking, error.message, fix.data);
-        survey_add(survey, "GPU", lacking, M_("none can be used"), NULL);
+        survey_add(survey, M_("driver"), lacking, error.message, fix.data);
+        survey_add(survey, M_("GPU"), lacking, M_("none can be used"), NULL);
     }
     text_free(&fix);
     if (usable && options->backend != BACKEND_SIM)
-        survey_add(survey, "back end", HEALTH_GOOD, M_("the GPU"), NULL);
+        survey_add(survey, M_("back end"), HEALTH_GOOD, M_("the GPU"), NULL);
     else if (options->backend != BACKEND_GPU)
-        survey_add(survey, "back end", HEALTH_GOOD, arena_format(arena, M_("the simulator, as the %s"), profile->name),
-                   NULL);
+        survey_add(survey, M_("back end"), HEALTH_GOOD,
+                   arena_format(arena, M_("the simulator, as the %s"), profile->name), NULL);
 }
 
 void survey_cuda(Survey *survey, const WorkerOptions *options) {
@@ -101,12 +101,12 @@ void survey_cuda(Survey *survey, const WorkerOptions *options) {
     Error error;
     survey_toolkit(survey);
     bool confines = sandbox_is_possible(SANDBOX_REQUIRED, &error);
-    survey_add(survey, "sandbox", confines ? HEALTH_GOOD : HEALTH_ABSENT,
+    survey_add(survey, M_("sandbox"), confines ? HEALTH_GOOD : HEALTH_ABSENT,
                confines ? M_("Landlock keeps graded code from your files")
                         : M_("this kernel has no Landlock, so other people's code needs --trust"),
                confines ? NULL : M_("use Linux 5.13 or later, with landlock in its lsm= boot option"));
     if (profile_load(options->profile, &profile, &error))
         survey_gpu(survey, options, &profile);
     else
-        survey_add(survey, "profile", HEALTH_BROKEN, error_line(&error).text, NULL);
+        survey_add(survey, M_("profile"), HEALTH_BROKEN, error_line(&error).text, NULL);
 }

@@ -51,7 +51,7 @@ static void survey_folder(Survey *survey, const char *subject, char *folder, con
 }
 
 void survey_folders(Survey *survey) {
-    survey_folder(survey, "cache", path_cache(&survey->arena, ""), "XDG_CACHE_HOME");
-    survey_folder(survey, "state", path_state(&survey->arena, ""), "XDG_STATE_HOME");
-    survey_folder(survey, "workspace", path_data(&survey->arena, "work"), "XDG_DATA_HOME");
+    survey_folder(survey, M_("cache"), path_cache(&survey->arena, ""), "XDG_CACHE_HOME");
+    survey_folder(survey, M_("state"), path_state(&survey->arena, ""), "XDG_STATE_HOME");
+    survey_folder(survey, M_("workspace"), path_data(&survey->arena, "work"), "XDG_DATA_HOME");
 }

@@ -13,13 +13,13 @@ void survey_remote(Survey *survey, const WorkerOptions *options) {
     if (lab.has_device) {
         const char *device =
             arena_format(arena, lab.settings.target == ON_GPU ? "%s" : M_("a simulated %s"), lab.device);
-        survey_add(survey, "remote", HEALTH_GOOD,
+        survey_add(survey, M_("remote"), HEALTH_GOOD,
                    arena_format(arena, M_("`%s` starts cudalab %s"), options->link->line, CUDALAB_VERSION), NULL);
-        survey_add(survey, "back end", lab.note[0] ? HEALTH_ABSENT : HEALTH_GOOD,
+        survey_add(survey, M_("back end"), lab.note[0] ? HEALTH_ABSENT : HEALTH_GOOD,
                    lab.note[0] ? arena_format(arena, M_("%s, because there %s"), device, lab.note) : device,
                    lab.note[0] ? M_("run `cudalab doctor` at the far end") : NULL);
     } else {
-        survey_add(survey, "remote", HEALTH_BROKEN, arena_string(arena, lab.runner.failure.message), there);
+        survey_add(survey, M_("remote"), HEALTH_BROKEN, arena_string(arena, lab.runner.failure.message), there);
     }
     lab_close(&lab);
 }

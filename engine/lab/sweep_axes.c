@@ -63,8 +63,11 @@ static bool add_value(Sweep *sweep, SweepAxis *axis, const char *item, Error *er
     *ARENA_PUSH(&sweep->arena, axis->values, axis->count) = arena_string(&sweep->arena, label.text);
     int most = sweep->budget ? MOST_SEARCHED_POINTS : MOST_SWEEP_POINTS;
     return (int64_t)axis->count * sweep_point_count(sweep) <= most ||
-           FAIL(error, ERROR_INPUT, "too many points: a sweep may have %d, and the values of %.80s take it past that%s",
-                most, axis->name, sweep->budget ? "" : ". With --budget N it searches more, in N runs");
+           FAIL(error, ERROR_INPUT,
+                sweep->budget ? M_("too many points: a sweep may have %d, and the values of %.80s take it past that")
+                              : M_("too many points: a sweep may have %d, and the values of %.80s take it past that. "
+                                   "With --budget N it searches more, in N runs"),
+                most, axis->name);
 }
 
 static bool covers(const char *whole, const char *part) {

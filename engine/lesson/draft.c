@@ -369,18 +369,19 @@ static const char *hindrance(Draft *draft, const Signature *signature) {
     for (int i = 0; i < signature->argument_count; i++) {
         const Formal *formal = &signature->arguments[i];
         if (formal->pointers > 1 || (!formal->pointers && (!formal->type.element || formal->type.width > 1)))
-            return arena_format(&draft->arena, "its argument %d is neither a number nor a pointer to numbers", i + 1);
+            return arena_format(&draft->arena, M_("its argument %d is neither a number nor a pointer to numbers"),
+                                i + 1);
     }
     for (int i = 0; i < signature->parameter_count; i++)
         if (!signature->parameters[i].is_type && !signature->parameters[i].has_default &&
             !signature->parameters[i].type.element)
-            return "its template takes more than types and integers";
+            return M_("its template takes more than types and integers");
     for (const Item *other = draft->outline.items; other < draft->outline.items + draft->outline.item_count; other++)
         if (other != signature->item && other->is_kernel && other->body && !other->is_conditional &&
             text_is(other->name, signature->item->name) &&
             text_is(signature_of(&draft->arena, &draft->outline, other).name, signature->name))
-            return "another kernel has the same name";
-    return draft->variant_count == MOST_VARIANTS ? "the subject has no room for more variants" : NULL;
+            return M_("another kernel has the same name");
+    return draft->variant_count == MOST_VARIANTS ? M_("the subject has no room for more variants") : NULL;
 }
 
 static void write_entries(const Draft *draft, bool buffers, const char *heading, Text *yaml) {
@@ -431,11 +432,12 @@ static bool read_kernels(Draft *draft, Error *error) {
             write_variant(&kernel);
             continue;
         }
-        text_format(&draft->left_out, "# The kernel %s is left out: %s.\n", item->name, reason);
-        first = first ? first : arena_format(&draft->arena, "a subject cannot launch %s: %s", item->name, reason);
+        text_format(&draft->left_out, "# The kernel %s is left out: %s.\n", item->name,
+                    message_english(&draft->arena, reason));
+        first = first ? first : arena_format(&draft->arena, M_("a subject cannot launch %s: %s"), item->name, reason);
     }
     return draft->variant_count ||
-           FAIL(error, ERROR_INPUT, "%s", first ? first : "this file defines no __global__ function");
+           FAIL(error, ERROR_INPUT, "%s", first ? first : M_("this file defines no __global__ function"));
 }
 
 bool draft_subject(const char *name, const char *text, Text *yaml, Error *error) {

@@ -23,15 +23,17 @@ static bool convert(Argument *argument, const PtxVariable *parameter) {
 
 bool arguments_convert(JobStep *step, const char *name, const PtxFunction *kernel, Error *error) {
     if (kernel->parameter_count != step->argument_count)
-        return FAIL(error, ERROR_INPUT, "%s takes %d argument%s, and the lesson gives it %d", name,
-                    kernel->parameter_count, plural((uint64_t)kernel->parameter_count), step->argument_count);
+        return FAIL(error, ERROR_INPUT,
+                    MP_("%s takes %d argument, and the lesson gives it %d",
+                        "%s takes %d arguments, and the lesson gives it %d", kernel->parameter_count),
+                    name, kernel->parameter_count, step->argument_count);
     for (int i = 0; i < step->argument_count; i++) {
-        static const char *const kinds[] = {"a buffer", "this integer", "a real number"};
+        static const char *const kinds[] = {M_("a buffer"), M_("this integer"), M_("a real number")};
         const PtxVariable *parameter = ptx_parameter(kernel, i);
         if (!convert(&step->arguments[i], parameter))
             return FAIL(error, ERROR_INPUT, "argument %d of %s is %s of %" PRIu64 " bytes, and cannot take %s", i + 1,
-                        name, ptx_type_kind(parameter->type) == 'f' ? "a real number" : "a value", parameter->size,
-                        kinds[step->arguments[i].kind]);
+                        name, ptx_type_kind(parameter->type) == 'f' ? M_("a real number") : M_("a value"),
+                        parameter->size, kinds[step->arguments[i].kind]);
     }
     return true;
 }

@@ -9,23 +9,26 @@
 static bool refuse_card(const DeviceFacts *facts, int major, int minor, Text *fix, Error *error) {
     int architecture = 10 * facts->major + facts->minor;
     bool too_old = architecture < 75;
-    text_add(fix,
-             architecture < 50
-                 ? "no toolkit that cudalab works with supports this card: use the simulator, or another machine's GPU"
-             : too_old ? "install CUDA 12.9, the last that supports this card, and set CUDA_HOME to it"
-                       : "install a newer toolkit, and set CUDA_HOME to it");
-    return FAIL(error, ERROR_UNAVAILABLE, "the %s (compute capability %d.%d) is too %s for CUDA %d.%d", facts->name,
-                facts->major, facts->minor, too_old ? "old" : "new", major, minor);
+    text_add(
+        fix,
+        architecture < 50
+            ? M_("no toolkit that cudalab works with supports this card: use the simulator, or another machine's GPU")
+        : too_old ? M_("install CUDA 12.9, the last that supports this card, and set CUDA_HOME to it")
+                  : M_("install a newer toolkit, and set CUDA_HOME to it"));
+    return FAIL(error, ERROR_UNAVAILABLE,
+                too_old ? M_("the %s (compute capability %d.%d) is too old for CUDA %d.%d")
+                        : M_("the %s (compute capability %d.%d) is too new for CUDA %d.%d"),
+                facts->name, facts->major, facts->minor, major, minor);
 }
 
 // Within a major version any driver will do, since kernels are compiled to machine code and never left to the driver.
 static bool refuse_driver(int driver, int major, int minor, Text *fix, Error *error) {
-    text_format(fix, "update the driver to one for CUDA %d%s", major,
-                major == 12   ? " (series 525 or later)"
-                : major == 13 ? " (series 580 or later)"
-                              : "");
+    text_format(fix,
+                major == 12 || major == 13 ? M_("update the driver to one for CUDA %d (series %d or later)")
+                                           : M_("update the driver to one for CUDA %d"),
+                major, major == 12 ? 525 : 580);
     if (driver / 1000 >= OLDEST_TOOLKIT)
-        text_format(fix, ", or install CUDA %d and set CUDA_HOME to it", driver / 1000);
+        text_format(fix, ", " M_("or install CUDA %d and set CUDA_HOME to it"), driver / 1000);
     return FAIL(error, ERROR_UNAVAILABLE, "the NVIDIA driver is for CUDA %d.%d, older than the toolkit's %d.%d",
                 driver / 1000, driver % 1000 / 10, major, minor);
 }

@@ -88,7 +88,9 @@ typedef struct {
     bool modelled_clock, lazy, skips_kernels; // as in ProgramRun
 } Job;
 
-#define MALFORMED(error, ...) FAIL(error, ERROR_INPUT, "the worker cannot use this request: " __VA_ARGS__)
+#define MALFORMED(error, ...)                                                                                          \
+    (FAIL(error, ERROR_INPUT, __VA_ARGS__) ||                                                                          \
+     FAIL(error, ERROR_INPUT, "the worker cannot use this request: %s", (error)->message))
 
 // Keeps a reference to the message, even if it fails.
 bool job_read(json_t *message, Job *job, Error *error);

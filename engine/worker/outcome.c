@@ -59,15 +59,17 @@ void outcome_take_records(Outcome *outcome, ProgramReport *report) {
 }
 
 bool outcome_leave_unchecked(Outcome *outcome) {
-    text_add(&outcome->message, "There is no check, so the output may be right or wrong.\n");
+    text_add(&outcome->message, M_("There is no check, so the output may be right or wrong.") "\n");
     return outcome->correct = outcome->unchecked = true;
 }
 
 void findings_overrule(const Findings *findings, Text *message) {
     Text rest = *message;
     *message = (Text){0};
-    text_format(message, "The output happens to be right, but that cannot be relied on: see the finding%s.%s%s",
-                plural((uint64_t)findings->count), rest.length ? "\n" : "", text_string(&rest));
+    text_format(message, MP_("The output happens to be right, but that cannot be relied on: see the finding.",
+                             "The output happens to be right, but that cannot be relied on: see the findings.",
+                             findings->count));
+    text_format(message, "%s%s", rest.length ? "\n" : "", text_string(&rest));
     text_free(&rest);
 }
 

@@ -54,7 +54,7 @@ static bool add_worker(Wrapping *w, const ProgramHost *host, const char *folder,
 
 // A report of no errors says nothing about kernels that never ran, so the worker's last word goes with it.
 static json_t *worker_failure(Arena *arena, const char *output) {
-    json_t *failure = json_string("The worker ended without a result.");
+    json_t *failure = json_string(M_("The worker ended without a result."));
     for (char *rest = arena_string(arena, output); rest;) {
         json_t *event = json_loads(strsep(&rest, "\n"), 0, NULL);
         bool is_result = text_is(json_text_at(event, "event"), "result");

@@ -16,7 +16,7 @@ static void occupancy_is_the_toolkits_for_every_profile(void **state) {
     (void)state;
     const Toolkit *toolkit = NULL;
     assert_true(toolkit_find(&toolkit, &(Error){0}));
-    Ran ran = shell("cd \"$ROOT\" && cc -O1 -D_GNU_SOURCE -DWITH_TOOLKIT -Iengine -I'%s' -o \"$OLDPWD/check\" "
+    Ran ran = shell("cd \"$ROOT\" && cc -O1 -D_GNU_SOURCE -DWITH_TOOLKIT -I. -Iengine -I'%s' -o \"$OLDPWD/check\" "
                     "tests/occupancy_check.c engine/device/occupancy.c engine/base/text.c engine/base/error.c "
                     "engine/base/arena.c engine/base/shape.c engine/device/limits.c -lm && ls assets/profiles",
                     toolkit->include);

@@ -9,21 +9,12 @@ static int new_subject(const Options *options) {
     Error error;
     const char *id = pack_create_subject(&arena, options->lesson, options->from, &error),
                *option = pack_option(&arena, options->lesson);
-    if (id)
-        say(stdout,
-            M_("%s/%s.yaml is a subject for %s. Its comments say what was guessed.") "\n\n"
-                                                                                     "  cudalab %s %s       # " M_(
-                                                                                         "opens it, and follows each "
-                                                                                         "file that you save") "\n"
-                                                                                                               "  "
-                                                                                                               "cudalab"
-                                                                                                               " run "
-                                                                                                               "%s %s  "
-                                                                                                               " # " M_(
-                                                                                                                   "run"
-                                                                                                                   "s "
-                                                                                                                   "it") "\n",
-            options->lesson, id, options->from, id, option, id, option);
+    if (id) {
+        say(stdout, M_("%s/%s.yaml is a subject for %s. Its comments say what was guessed.") "\n\n", options->lesson,
+            id, options->from);
+        say(stdout, "  cudalab %s %s       # %s\n", id, option, M_("opens it, and follows each file that you save"));
+        say(stdout, "  cudalab run %s %s   # %s\n", id, option, M_("runs it"));
+    }
     arena_free(&arena);
     return id ? 0 : say_error(&error);
 }
@@ -36,44 +27,10 @@ int command_new(const Options *options) {
         return say_error(&error);
     Arena arena = {0};
     const char *option = pack_option(&arena, options->lesson);
-    say(stdout,
-        M_("%s is a new pack, with one lesson to start from. Its README.md says what each file is for.") "\n\n"
-                                                                                                         "  cudalab %s "
-                                                                                                         "         "
-                                                                                                         "# " M_(
-                                                                                                             "opens "
-                                                                                                             "it, and "
-                                                                                                             "follows "
-                                                                                                             "each "
-                                                                                                             "file "
-                                                                                                             "that you "
-                                                                                                             "save") "\n"
-                                                                                                                     " "
-                                                                                                                     " "
-                                                                                                                     "c"
-                                                                                                                     "u"
-                                                                                                                     "d"
-                                                                                                                     "a"
-                                                                                                                     "l"
-                                                                                                                     "a"
-                                                                                                                     "b"
-                                                                                                                     " "
-                                                                                                                     "v"
-                                                                                                                     "e"
-                                                                                                                     "r"
-                                                                                                                     "i"
-                                                                                                                     "f"
-                                                                                                                     "y"
-                                                                                                                     " "
-                                                                                                                     "%"
-                                                                                                                     "s"
-                                                                                                                     " "
-                                                                                                                     " "
-                                                                                                                     " "
-                                                                                                                     "#"
-                                                                                                                     " " M_(
-                                                                                                                         "proves it") "\n",
-        options->lesson, option, option);
+    say(stdout, M_("%s is a new pack, with one lesson to start from. Its README.md says what each file is for.") "\n\n",
+        options->lesson);
+    say(stdout, "  cudalab %s          # %s\n", option, M_("opens it, and follows each file that you save"));
+    say(stdout, "  cudalab verify %s   # %s\n", option, M_("proves it"));
     arena_free(&arena);
     return 0;
 }

@@ -13,7 +13,7 @@ static bool find_row(const Lab *lab, const char *name, int *row, Error *error) {
         *row = text_is(whole, name) || text_is(brief, name) ? i : *row;
         names = text_word_index(names, brief) < 0 ? arena_format(&arena, "%s %s", brief, names) : names;
     }
-    bool ok = !name || *row >= 0 || !names[0] || FAIL_UNKNOWN(error, "kernel", name, names);
+    bool ok = !name || *row >= 0 || !names[0] || FAIL_UNKNOWN(error, M_("unknown kernel"), name, names);
     arena_free(&arena);
     return ok;
 }
