@@ -6,7 +6,7 @@
 #include "capture/blob.h"
 #include "checks/array.h"
 
-enum { MOST_ARGUMENT_BYTES = 32768, MOST_CAPTURED_ARGUMENTS = 1024 };
+enum { MOST_ARGUMENT_BYTES = 32768, MOST_CAPTURED_ARGUMENTS = 1024, MOST_FIELD_WORDS = 127 };
 
 typedef struct {
     char name[64];    // as the program calls it, and no other buffer of the capture
@@ -14,8 +14,9 @@ typedef struct {
     uint64_t address; // in the program
     Blob contents;    // before the launch. On the simulator, words that have no value yet hold POISON
     ElementType type;
-    bool is_typed; // by the program, and not by a guess
-    bool is_const; // every parameter that points to it says so
+    char fields[MOST_FIELD_WORDS + 1]; // if it holds structs, a letter for each 4 bytes of one: f, d, or else i
+    bool is_typed;                     // by the program, and not by a guess
+    bool is_const;                     // every parameter that points to it says so
     bool on_host, holds_pointers, holds_poison;
 } CapturedBuffer;
 
@@ -59,7 +60,7 @@ typedef struct {
         uint64_t number;
         Hash kernel; // of its name without template arguments, which a macro may change
     } captures[MOST_CAPTURES];
-    int exit_status;
+    char trouble[MESSAGE_SIZE]; // why the run failed, or else its first finding; empty if all went well
 } Recording;
 
 typedef struct {

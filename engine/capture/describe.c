@@ -31,6 +31,16 @@ void captured_buffer_type(CapturedBuffer *buffer, const char *name) {
     }
 }
 
+void captured_buffer_fields(CapturedBuffer *buffer, const char *fields) {
+    size_t count = strlen(fields);
+    if (buffer->is_typed || !count || buffer->contents.size % (count * sizeof(uint32_t)))
+        return;
+    if (strspn(fields, "f") == count || strspn(fields, "d") == count)
+        captured_buffer_type(buffer, fields[0] == 'f' ? "float" : "double");
+    if (count <= MOST_FIELD_WORDS)
+        memcpy(buffer->fields, fields, count + 1);
+}
+
 // "float" for "float const* restrict"; NULL for what is no pointer.
 static const char *pointee_of(char *parameter, bool *is_const) {
     char *star = strrchr(parameter, '*');
@@ -75,6 +85,7 @@ static void describe_variables(Arena *arena, const PtxModule *module, Capture *c
             buffer->is_const = variable->space == PTX_CONST;
             captured_buffer_type(buffer, variable->type == PTX_f32   ? "float"
                                          : variable->type == PTX_f64 ? "double"
+                                         : variable->type == PTX_u32 ? "int"
                                                                      : "");
         }
         capture->buffers[kept++] = *buffer;

@@ -4,6 +4,7 @@
 
 // Gives a buffer the element type with this C++ name, unless it has one. A struct's name gives none.
 void captured_buffer_type(CapturedBuffer *buffer, const char *name);
+void captured_buffer_fields(CapturedBuffer *buffer, const char *fields); // of a struct, as CapturedBuffer has them
 
 // Fills in the kernel's place, and the buffers' types and constness. It names variables, and leaves out those that
 // only the loader can fill in.

@@ -19,6 +19,8 @@ static void name_buffer(Sites *sites, const Capture *capture, CapturedBuffer *bu
     SiteType type = site > 0 && site <= MOST_SITES ? sites_element_type(sites, (int)site) : (SiteType){0};
     if (type.name)
         captured_buffer_type(buffer, type.name);
+    if (type.fields)
+        captured_buffer_fields(buffer, type.fields);
     json_t *name = sites_fill_in(sites, buffer->name);
     snprintf(buffer->name, sizeof buffer->name, "%.56s", json_string_value(name));
     for (int number = 2; is_taken(capture, buffer); number++)
@@ -36,7 +38,7 @@ bool recording_keep(Receiver *receiver, Sites *sites, ProgramReport *report, Err
     RecordingPlace place = receiver->order.place;
     Arena arena = {0};
     bool ok = true;
-    *recording = (Recording){.exit_status = report->exit_status};
+    *recording = (Recording){0};
     for (size_t i = 0; i < json_array_size(receiver->sites); i++) {
         sites_add(sites, json_array_get(json_array_get(receiver->sites, i), 0));
         sites_add_pointer(sites, json_array_get(json_array_get(receiver->sites, i), 1));

@@ -9,6 +9,7 @@
 typedef struct {
     const char *name; // as in C++: "float", "unsigned char", "float4" or a struct's. NULL if it is not known
     size_t size;
+    const char *fields; // of a struct, a letter for each 4 bytes: f in a float, d in a double, else i. May be NULL
 } SiteType;
 
 typedef struct {

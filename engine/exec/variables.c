@@ -4,7 +4,7 @@
 
 #include <dwarf.h>
 
-enum { MOST_DIMENSIONS = 8 };
+enum { MOST_DIMENSIONS = 8, WORD = 4, LARGEST_STRUCT = 4096 };
 
 #define EACH_CHILD(child, parent)                                                                                      \
     for (int more = dwarf_child(parent, &(child)) == 0; more; more = dwarf_siblingof(&(child), &(child)) == 0)
@@ -48,6 +48,39 @@ static const char *usual_spelling(const char *name) {
     return name;
 }
 
+static bool is_part(Dwarf_Die *member) {
+    return dwarf_tag(member) == DW_TAG_inheritance ||
+           (dwarf_tag(member) == DW_TAG_member && !dwarf_hasattr(member, DW_AT_declaration));
+}
+
+// A union may hold anything, and so counts as integers.
+static void mark_fields(Dwarf_Die *type, Dwarf_Word start, char *fields, Dwarf_Word room) {
+    Dwarf_Die member, inner;
+    Dwarf_Word size = size_of(type);
+    int tag = dwarf_tag(type);
+    if (start > room || size > room - start || tag == DW_TAG_union_type)
+        return;
+    if (tag == DW_TAG_base_type && die_number(type, DW_AT_encoding) == DW_ATE_float && start % WORD == 0)
+        memset(fields + start / WORD, size == sizeof(float) ? 'f' : size == sizeof(double) ? 'd' : 'i', size / WORD);
+    Dwarf_Word each = tag == DW_TAG_array_type && type_of(type, &inner) ? size_of(&inner) : 0;
+    for (Dwarf_Word at = 0; each && at < size; at += each)
+        mark_fields(&inner, start + at, fields, room);
+    EACH_CHILD(member, type) {
+        if (is_part(&member) && type_of(&member, &inner))
+            mark_fields(&inner, start + die_number(&member, DW_AT_data_member_location), fields, room);
+    }
+}
+
+static const char *fields_of(Arena *arena, Dwarf_Die *type) {
+    Dwarf_Word size = size_of(type);
+    if ((dwarf_tag(type) != DW_TAG_structure_type && dwarf_tag(type) != DW_TAG_class_type) || size % WORD ||
+        size > LARGEST_STRUCT)
+        return NULL;
+    char *fields = memset(ARENA_NEW(arena, char, size / WORD + 1), 'i', size / WORD);
+    mark_fields(type, 0, fields, size);
+    return fields;
+}
+
 // Of the type that `user` refers to. A struct without a name has its typedef's, and rows count as their elements.
 static SiteType describe_type(Arena *arena, Dwarf_Die *user) {
     Dwarf_Die declared, type;
@@ -57,12 +90,13 @@ static SiteType describe_type(Arena *arena, Dwarf_Die *user) {
         return describe_type(arena, &type);
     if (dwarf_tag(&type) == DW_TAG_pointer_type) {
         const char *target = describe_type(arena, &type).name;
-        return (SiteType){arena_format(arena, "%s *", target ? target : "void"), size_of(&type)};
+        return (SiteType){arena_format(arena, "%s *", target ? target : "void"), size_of(&type), NULL};
     }
     const char *name = usual_spelling(dwarf_diename(&type));
     while (!name && !(name = dwarf_diename(&declared)) && declared_type(&declared, &declared)) {
     }
-    return name && size_of(&type) ? (SiteType){arena_string(arena, name), size_of(&type)} : (SiteType){0};
+    return name && size_of(&type) ? (SiteType){arena_string(arena, name), size_of(&type), fields_of(arena, &type)}
+                                  : (SiteType){0};
 }
 
 static int read_extents(Dwarf_Die *array, Dwarf_Word *extents) {
@@ -93,11 +127,9 @@ static PointerVariable pointer_within(Arena *arena, Dwarf_Die *holder, Dwarf_Wor
         return pointer_within(arena, &type, offset, name);
     }
     EACH_CHILD(member, &type) {
-        bool is_part = dwarf_tag(&member) == DW_TAG_inheritance ||
-                       (dwarf_tag(&member) == DW_TAG_member && !dwarf_hasattr(&member, DW_AT_declaration));
         Dwarf_Word start = die_number(&member, DW_AT_data_member_location);
         const char *own = dwarf_diename(&member);
-        if (found.name || !is_part || start > offset)
+        if (found.name || !is_part(&member) || start > offset)
             continue;
         bool is_users = own && !text_starts(own, "_M_"); // and not the inside of a std::array
         found =

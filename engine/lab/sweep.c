@@ -44,6 +44,17 @@ static Result *job_of(Sweep *sweep) {
     return sweep->current->awaits_check ? &sweep->simulation : &sweep->current->result;
 }
 
+// A value of a macro is held against the file's own, with those macros that are not swept as they are set.
+static void hold_other_macros(const Sweep *sweep, json_t *request) {
+    json_t *replay = json_object_get(request, "replay");
+    if (!replay)
+        return;
+    json_t *held = json_copy(json_object_get(request, "macros"));
+    for (int i = 0; i < sweep->axis_count; i++)
+        json_object_del(held, sweep->axes[i].name);
+    json_object_set_new(replay, "held", held);
+}
+
 static void submit(Sweep *sweep, Lab *lab) {
     Trial *trial = sweep->current;
     Settings settings = sweep_settings_for(sweep, trial->point, lab_row_settings(lab, trial->row).subject);
@@ -55,6 +66,7 @@ static void submit(Sweep *sweep, Lab *lab) {
         lab_plan(lab, job, &small, trial->row,
                  trial->awaits_check ? lab_check_timeout(lab, &trial->result) : lab->options.timeout);
     }
+    hold_other_macros(sweep, job->plan.request);
     lab_submit(lab, job, JOB_OF_SWEEP);
 }
 

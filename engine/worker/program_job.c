@@ -166,6 +166,15 @@ static double time_of(const Job *job, const ProgramReport *report) {
     return launches_time(&report->launches) + (job->time == TIME_SUM ? copies_time(&report->copies) : 0);
 }
 
+// A later job that finds its launch missing says why.
+static void note_trouble(const Outcome *outcome, bool ok, RecordingPlace place, Recording *recording) {
+    if (ok && !outcome->findings.count)
+        return;
+    snprintf(recording->trouble, sizeof recording->trouble, "%s",
+             outcome->findings.count ? outcome->findings.items->message : outcome->error.message);
+    recording_write(place, recording, &(Error){0});
+}
+
 static void list_captures(const ProgramExecution *e, RecordingPlace place, const ProgramReport *report) {
     const Recording *recording = &report->recording;
     Text *message = &e->outcome->message;
@@ -205,8 +214,10 @@ static bool run(ProgramExecution *e, const char *executable) {
         ok = ended_well(e, &report, &outcome->error);
         if (report.exit_status == 0 && !report.lacking[0])
             judge(e, &report);
-        if (how.captures)
+        if (how.captures) {
+            note_trouble(outcome, ok, order.place, &report.recording);
             list_captures(e, order.place, &report);
+        }
         text_add(&outcome->message, report.note);
         if (!how.simulated)
             outcome->timing = (Timing){time, time, time, time > 0};

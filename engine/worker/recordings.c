@@ -23,13 +23,12 @@ static const char *lab_folder(Job *job) {
     return captures_folder(&job->arena, getenv(PRIVATE_FOLDER_VARIABLE), json_text_at(order_of(job), "lab"));
 }
 
-RecordingPlace recordings_place(Job *job, bool with_macros) {
+RecordingPlace recordings_place(Job *job, const json_t *macros) {
     static const char *const keys[] = {"source", "program", "args", "input", "lock_step", "capture"};
     Hash key = HASH_START;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         key = hash_json(key, json_object_get(job->message, keys[i]));
-    const json_t *macros = json_object_get(job->message, "macros");
-    key = hash_json(key, with_macros && json_object_size(macros) ? macros : NULL);
+    key = hash_json(key, json_object_size(macros) ? macros : NULL);
     return (RecordingPlace){arena_format(&job->arena, "%s/%d", lab_folder(job), json_int_at(order_of(job), "run")),
                             arena_string(&job->arena, hash_label(key).text)};
 }
@@ -45,7 +44,7 @@ bool recordings_make_folder(Arena *arena, const char *lab, const char **folder, 
 }
 
 CaptureOrder recordings_order(Job *job) {
-    RecordingPlace place = recordings_place(job, true);
+    RecordingPlace place = recordings_place(job, json_object_get(job->message, "macros"));
     const char *folder = NULL;
     glob_t earlier;
     // What is wrong shows when the run starts.

@@ -5,8 +5,8 @@
 
 bool recordings_are_asked(const Job *job);
 
-// Of the job's program. `with_macros` is false for the one with the values that the user's files have.
-RecordingPlace recordings_place(Job *job, bool with_macros);
+// Of the job's program, with these macros changed. NULL changes none.
+RecordingPlace recordings_place(Job *job, const json_t *macros);
 
 // For the recordings of the lab with this name, where only the user can read them.
 bool recordings_make_folder(Arena *arena, const char *lab, const char **folder, Error *error);

@@ -17,9 +17,10 @@ static bool is_plausible(double value) {
     return fabs(value) > 1e-12 && fabs(value) < 1e12;
 }
 
-// Most words of real numbers read as such of a usual size, and those of small integers and of addresses do not.
+// Most words of real numbers read as such of a usual size, and those of small integers and of addresses do not. An
+// index followed by a float reads as a double too, but the low word of a double is seldom a small integer.
 static ElementType guess_type(const char *folder, const Blob *blob) {
-    enum { SAMPLE_WORDS = 4096, MOST_IN_TEN = 9 };
+    enum { SAMPLE_WORDS = 4096, MOST_IN_TEN = 9, SMALL_INTEGER = 1 << 24 };
     union {
         uint32_t words[SAMPLE_WORDS];
         float floats[SAMPLE_WORDS];
@@ -32,7 +33,8 @@ static ElementType guess_type(const char *folder, const Blob *blob) {
     for (int i = 0; i < SAMPLE_WORDS; i++) {
         words[i % 2] += sample.words[i] && sample.words[i] != POISON;
         floats += is_plausible(sample.floats[i]);
-        doubles += i % 2 && is_plausible(sample.doubles[i / 2]);
+        doubles += i % 2 && is_plausible(sample.doubles[i / 2]) &&
+                   (!sample.words[i - 1] || sample.words[i - 1] >= SMALL_INTEGER);
     }
     if (words[0] && 10 * floats >= MOST_IN_TEN * (words[0] + words[1]))
         return ELEMENT_f32;
@@ -44,11 +46,14 @@ void replay_guess_types(Replay *replay) {
     for (int i = 0; i < replay->capture.buffer_count; i++) {
         CapturedBuffer *buffer = &replay->capture.buffers[i];
         bool is_known = replay->has_result && !replay->result.faults;
-        if (!buffer->is_typed)
-            buffer->type =
-                buffer->holds_pointers && buffer->contents.size % sizeof(uint64_t) == 0
-                    ? ELEMENT_u64
-                    : guess_type(replay->place.folder, is_known ? &replay->result.contents[i] : &buffer->contents);
+        if (buffer->is_typed)
+            continue;
+        if (buffer->fields[0])
+            buffer->type = buffer->fields[0] == 'f' ? ELEMENT_f32 : ELEMENT_i32;
+        else if (buffer->holds_pointers && buffer->contents.size % sizeof(uint64_t) == 0)
+            buffer->type = ELEMENT_u64;
+        else
+            buffer->type = guess_type(replay->place.folder, is_known ? &replay->result.contents[i] : &buffer->contents);
     }
 }
 

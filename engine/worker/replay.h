@@ -33,5 +33,6 @@ bool replay_read(const Device *device, const Job *job, int buffer, uint64_t offs
 bool replay_check(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
 Tolerance replay_tolerance(const Replay *replay, int buffer);
 
-// Whether two runs from the same inputs have left different values in a buffer. NULL, or its name.
-const char *replay_differs_from(const Replay *replay, const Replay *other);
+// What two runs have left. False if they cannot be compared, as from other inputs. `differing` names a buffer, or is
+// NULL.
+bool replay_compare(const Replay *replay, const Replay *other, const char **differing);

@@ -5,8 +5,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+// Floats that differ by a smaller part than this may have been added in another order.
+static const double NEAR = 1e-2;
+
 typedef struct {
     uint64_t wrong, unwritten, rounded; // the last differ within the tolerance
+    uint64_t near;                      // of the wrong ones: floats that rounding may explain all the same
     uint64_t first;                     // of the first two kinds
     Label got, expected;
 } Difference;
@@ -17,6 +21,8 @@ Tolerance replay_tolerance(const Replay *replay, int buffer) {
     enum { SAMPLES = 16, SAMPLE_BYTES = 4096 };
     const CapturedBuffer *captured = &replay->capture.buffers[buffer];
     const Blob *blob = &replay->result.contents[buffer];
+    if (captured->fields[0] && !captured->is_typed)
+        return (Tolerance){0, captured->type == ELEMENT_f32 ? replay->tolerance : 0};
     if (!element_is_real(captured->type))
         return (Tolerance){0};
     double sum = 0, count = 0, values[SAMPLE_BYTES / sizeof(double)];
@@ -46,33 +52,43 @@ static Label value_of(const Array *array, uint64_t index) {
 }
 
 // Where the type is a guess, a word that reads as a tiny float may be an integer.
-static bool is_close(const CapturedBuffer *captured, double got, double expected, Tolerance tolerance) {
-    if (!element_is_real(captured->type))
+static bool is_close(ElementType type, bool is_sure, double got, double expected, Tolerance tolerance) {
+    if (!element_is_real(type) || (!is_sure && !(isnormal((float)got) && isnormal((float)expected))))
         return false;
-    if (!captured->is_typed && !(isnormal((float)got) && isnormal((float)expected)))
-        return false;
-    return (isnan(got) && isnan(expected)) ||
-           (isfinite(expected) && element_is_right(got, expected, captured->type, tolerance));
+    return (isnan(got) && isnan(expected)) || (isfinite(expected) && element_is_right(got, expected, type, tolerance));
 }
 
-static void compare_chunk(const CapturedBuffer *captured, Tolerance tolerance, const Array *got, const Array *expected,
+// Of the element at that byte. In a struct, both halves of a double have its type.
+static ElementType type_at(const CapturedBuffer *captured, uint64_t offset) {
+    if (captured->is_typed || !captured->fields[0])
+        return captured->type;
+    char field = captured->fields[offset / sizeof(uint32_t) % strlen(captured->fields)];
+    return field == 'f' ? ELEMENT_f32 : field == 'd' ? ELEMENT_f64 : ELEMENT_i32;
+}
+
+static void compare_chunk(const CapturedBuffer *captured, Tolerance tolerance, Array got, Array expected,
                           uint64_t offset, uint64_t size, Difference *difference) {
-    unsigned each = element_size(got->type);
-    for (uint64_t i = 0; i < size / each; i++) {
-        if (!memcmp((const char *)got->data + i * each, (const char *)expected->data + i * each, each))
+    unsigned each = element_size(captured->type);
+    bool is_sure = captured->is_typed || captured->fields[0];
+    for (uint64_t at = 0; at + each <= size; at += each) {
+        if (!memcmp((const char *)got.data + at, (const char *)expected.data + at, each))
             continue;
-        bool is_unwritten = array_is_poison(got, i), has_value = !array_is_poison(expected, i);
-        if (!is_unwritten && has_value && is_close(captured, array_get(got, i), array_get(expected, i), tolerance)) {
+        got.type = expected.type = type_at(captured, offset + at);
+        uint64_t i = at / element_size(got.type);
+        double value = array_get(&got, i), right = array_get(&expected, i);
+        bool is_unwritten = array_is_poison(&got, i), has_value = !array_is_poison(&expected, i);
+        if (!is_unwritten && has_value && is_close(got.type, is_sure, value, right, tolerance)) {
             difference->rounded++;
             continue;
         }
         if (!difference->wrong && !difference->unwritten) {
-            difference->first = offset / each + i;
-            difference->got = is_unwritten ? (Label){""} : value_of(got, i);
-            difference->expected = has_value ? value_of(expected, i) : (Label){""};
+            difference->first = (offset + at) / each;
+            difference->got = is_unwritten ? (Label){""} : value_of(&got, i);
+            difference->expected = has_value ? value_of(&expected, i) : (Label){""};
         }
         difference->unwritten += is_unwritten;
         difference->wrong += !is_unwritten;
+        difference->near += !is_unwritten && is_close(got.type, is_sure, value, right, (Tolerance){0, NEAR});
     }
 }
 
@@ -80,7 +96,7 @@ static bool compare_buffer(const Replay *replay, int buffer, BlobSource *source,
                            Error *error) {
     const CapturedBuffer *captured = &replay->capture.buffers[buffer];
     const Blob *blob = &replay->result.contents[buffer];
-    Tolerance tolerance = replay_tolerance(replay, buffer);
+    Tolerance tolerance = {replay_tolerance(replay, buffer).absolute, replay->tolerance};
     Array got = {.type = captured->type, .data = must(malloc(CAPTURE_CHUNK))},
           expected = {.type = captured->type, .data = must(malloc(CAPTURE_CHUNK))};
     bool ok = true;
@@ -90,7 +106,7 @@ static bool compare_buffer(const Replay *replay, int buffer, BlobSource *source,
         ok = source(context, at, got.data, size, error) &&
              blob_read(replay->place.folder, blob, at, expected.data, size, error);
         if (ok && memcmp(got.data, expected.data, size) != 0)
-            compare_chunk(captured, tolerance, &got, &expected, at, size, difference);
+            compare_chunk(captured, tolerance, got, expected, at, size, difference);
     }
     free(got.data);
     free(expected.data);
@@ -134,6 +150,11 @@ static void describe(const CapturedBuffer *buffer, const Difference *difference,
     else
         text_format(words, " " M_("The first is %s[%llu]: got %s, expected %s.") "\n", buffer->name,
                     (unsigned long long)difference->first, difference->got.text, difference->expected.text);
+    if (strlen(buffer->fields) > 1)
+        text_format(words, M_("%s holds structs of %zu bytes. An element is here a part of one, of %u bytes.") "\n",
+                    buffer->name, strlen(buffer->fields) * sizeof(uint32_t), element_size(buffer->type));
+    if (difference->near == count)
+        text_add(words, M_("They are all near. If the kernel only adds in another order, raise the tolerance.") "\n");
 }
 
 // A large buffer that has passed with the same fingerprint need not be fetched from a GPU again.
@@ -212,17 +233,21 @@ static bool has_the_same_inputs(const Capture *a, const Capture *b) {
     return same;
 }
 
-const char *replay_differs_from(const Replay *replay, const Replay *other) {
+bool replay_compare(const Replay *replay, const Replay *other, const char **differing) {
+    bool is_whole = true;
+    *differing = NULL;
     if (!replay->has_result || replay->result.faults || !other->has_result || other->result.faults ||
         !has_the_same_inputs(&replay->capture, &other->capture))
-        return NULL;
-    for (int i = 0; i < replay->capture.buffer_count; i++) {
+        return false;
+    for (int i = 0; !*differing && i < replay->capture.buffer_count; i++) {
         const Blob *own = &replay->result.contents[i], *others = &other->result.contents[i];
-        Difference difference;
-        if (own->size == others->size && !blob_is(own, others) && !replay->capture.buffers[i].holds_pointers &&
-            compare_buffer(replay, i, from_blob, &(InFolder){other->place.folder, others}, &difference, &(Error){0}) &&
-            (difference.wrong || difference.unwritten))
-            return replay->capture.buffers[i].name;
+        Difference difference = {0};
+        if (blob_is(own, others))
+            continue;
+        is_whole &=
+            own->size == others->size && !replay->capture.buffers[i].holds_pointers &&
+            compare_buffer(replay, i, from_blob, &(InFolder){other->place.folder, others}, &difference, &(Error){0});
+        *differing = difference.wrong || difference.unwritten ? replay->capture.buffers[i].name : NULL;
     }
-    return NULL;
+    return is_whole || *differing;
 }

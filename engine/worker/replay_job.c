@@ -24,19 +24,20 @@ static bool is_own_recording(const Replaying *r) {
     return text_is(json_text_at(json_object_get(r->job->message, "capture"), "backend"), r->device->ops->backend);
 }
 
-// -1 if there is none.
+// -1 if there is none. With other macros, a launch's number may be that of another kernel.
 static int index_in(const Recording *recording, const json_t *asked) {
     uint64_t number = (uint64_t)json_integer_value(json_object_get(asked, "number"));
-    Hash kernel = capture_kernel_key(json_text_at(asked, "kernel"));
+    const char *kernel = json_text_at(asked, "kernel");
     for (int i = 0, earlier = json_int_at(asked, "occurrence"); i < recording->count; i++)
-        if (number ? recording->captures[i].number == number : recording->captures[i].kernel == kernel && !earlier--)
+        if ((!kernel[0] || recording->captures[i].kernel == capture_kernel_key(kernel)) &&
+            (number ? recording->captures[i].number == number : !earlier--))
             return i;
     return -1;
 }
 
 // A run that has failed may still have got as far as the launch.
 static bool find_capture(Replaying *r) {
-    RecordingPlace place = recordings_place(r->job, true);
+    RecordingPlace place = recordings_place(r->job, json_object_get(r->job->message, "macros"));
     Outcome *outcome = r->outcome, run = {0};
     Text printed = {0};
     bool is_recorded = recording_read(place, &r->recording);
@@ -49,7 +50,9 @@ static bool find_capture(Replaying *r) {
     r->index = is_recorded ? index_in(&r->recording, r->asked) : -1;
     if (r->index >= 0)
         r->job->replay = recordings_open(&r->job->arena, place, &r->recording, r->index);
-    if (!r->job->replay && run.failed) {
+    if (is_recorded && r->index < 0 && r->recording.trouble[0]) {
+        (void)FAIL(&outcome->error, ERROR_RUN, "%s", r->recording.trouble);
+    } else if (!r->job->replay && run.failed) {
         outcome->error = run.error;
         text_add(&outcome->message, text_string(&run.message));
     } else if (is_recorded && r->index < 0) {
@@ -123,26 +126,49 @@ static bool prepare(Replaying *r) {
     return true;
 }
 
+// With those macros changed. NULL if the program has not run so.
+static const Replay *other_run(const Replaying *r, const json_t *macros, Recording *recording) {
+    RecordingPlace place = recordings_place(r->job, macros);
+    int index = recording_read(place, recording) ? index_in(recording, r->asked) : -1;
+    return index < 0 ? NULL : recordings_open(&r->job->arena, place, recording, index);
+}
+
 // Each value of a macro has a launch of its own to be checked against, so a value that breaks the kernel would pass.
 static void doubt_macros(Replaying *r) {
-    Job *job = r->job;
+    const json_t *macros = json_object_get(r->job->message, "macros"), *held = json_object_get(r->asked, "held");
+    Text *message = &r->outcome->message;
     Recording usual;
-    RecordingPlace place = recordings_place(job, false);
-    if (!json_object_size(json_object_get(job->message, "macros")) || !recording_read(place, &usual))
+    const char *buffer = NULL;
+    if (!json_object_size(macros))
         return;
-    int index = index_in(&usual, r->asked);
-    const Replay *other = index < 0 ? NULL : recordings_open(&job->arena, place, &usual, index);
-    const char *buffer = other ? replay_differs_from(job->replay, other) : NULL;
-    r->outcome->is_doubted = buffer || (r->recording.exit_status && !usual.exit_status);
+    const Replay *other = held && !json_equal(held, macros) ? other_run(r, held, &usual) : NULL;
+    other = other ? other : other_run(r, NULL, &usual);
+    bool is_compared = other && replay_compare(r->job->replay, other, &buffer);
+    r->outcome->is_doubted = buffer || (other && r->recording.trouble[0] && !usual.trouble[0]);
     if (buffer)
-        text_format(&r->outcome->message,
+        text_format(message,
                     M_("But from the same inputs it leaves other values in %s than with the file's own macros.") "\n",
                     buffer);
     else if (r->outcome->is_doubted)
-        text_format(
-            &r->outcome->message,
-            M_("But with these macros the program exits with status %d, and with the file's own it does not.") "\n",
-            r->recording.exit_status);
+        text_format(message, M_("But with these macros the program goes wrong: %s") "\n", r->recording.trouble);
+    else
+        text_format(message, "%s\n",
+                    is_compared ? M_("It leaves the same values as with the file's own macros.")
+                    : other     ? M_("With the file's own macros it has other buffers, so the two are not compared.")
+                                : M_("It is not compared with the file's own macros. A sweep of the macro does that."));
+}
+
+// The program has run this launch, and the program's result has what was found then. So it is no error.
+static void excuse_own_launch(const Replaying *r) {
+    const Capture *capture = &r->job->replay->capture;
+    Outcome *outcome = r->outcome;
+    if (!outcome->failed || outcome->error.kind != ERROR_UNAVAILABLE || picture_job_is_asked(r->job) || r->job->bare ||
+        !is_own_recording(r) || !(capture->obstacle || capture->uses_hidden_state) ||
+        json_object_get(r->asked, "block") || json_object_get(r->asked, "grid") || json_object_get(r->asked, "shared"))
+        return;
+    text_format(&outcome->message, M_("Only the program's row shows this launch: %s") "\n", outcome->error.message);
+    outcome->failed = false;
+    outcome->correct = outcome->unchecked = true;
 }
 
 static void add_caveats(Replaying *r) {
@@ -150,7 +176,8 @@ static void add_caveats(Replaying *r) {
     const DeviceLaunch *launch = &r->job->steps->launch;
     Text *message = &r->outcome->message;
     bool is_wrong = r->outcome->failed || !r->outcome->correct || r->outcome->findings.count;
-    if (is_wrong && capture->shared && launch->shared == capture->shared && !shape_is(launch->block, capture->block))
+    if (is_wrong && capture->shared && launch->shared == capture->shared &&
+        shape_volume(launch->block) > shape_volume(capture->block))
         text_format(message,
                     M_("The dynamic shared memory is still %s bytes. If it depends on the block, set shared too.") "\n",
                     label_count(capture->shared).text);
@@ -170,7 +197,10 @@ void replay_job_execute(const Device *device, Store *store, ProgramHost *host, J
         if (!outcome->failed && outcome->correct && job->replay->is_checked && !picture_job_is_asked(job))
             doubt_macros(&r);
         add_caveats(&r);
+        outcome->unchecked |= job->replay->is_own_launch && outcome->findings.count; // nothing shows its output right
     }
-    if (job->replay)
-        recordings_summarise(job, &r.recording, r.index, job->replay, &outcome->captures);
+    if (!job->replay)
+        return;
+    excuse_own_launch(&r);
+    recordings_summarise(job, &r.recording, r.index, job->replay, &outcome->captures);
 }

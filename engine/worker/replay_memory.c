@@ -76,6 +76,18 @@ static bool write_buffer(const Device *device, const Job *job, const JobBuffer *
     return ok;
 }
 
+// A pointer to memory that the program had freed must not reach a buffer that now lies there.
+static void keep_dangling(const Job *job, uint8_t *bytes, uint64_t size) {
+    static const uint64_t FAR_AWAY = (uint64_t)1 << 44;
+    for (uint64_t at = 0, word = 0; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        bool is_unknown = word > UINT32_MAX && capture_buffer_at(&job->replay->capture, word) < 0;
+        for (int i = 0; is_unknown && i < job->buffer_count; i++)
+            if (word - job->buffers[i].on_device.address < job->buffers[i].on_device.size)
+                memcpy(bytes + at, &(uint64_t){word + FAR_AWAY}, sizeof word);
+    }
+}
+
 bool replay_place(const Device *device, Store *store, Job *job, Error *error) {
     const Capture *capture = &job->replay->capture;
     for (int i = 0; i < job->buffer_count; i++) {
@@ -90,9 +102,11 @@ bool replay_place(const Device *device, Store *store, Job *job, Error *error) {
         if (!buffer->is_input && !write_buffer(device, job, buffer, error))
             return false;
     memcpy(job->replay->arguments, capture->arguments, sizeof capture->arguments);
-    for (int i = 0; i < capture->argument_count; i++)
-        to_this_run(job, job->replay->arguments + capture_argument_start(capture, i),
-                    capture->argument_ends[i] - capture_argument_start(capture, i));
+    for (int i = 0; i < capture->argument_count; i++) {
+        uint32_t start = capture_argument_start(capture, i);
+        keep_dangling(job, job->replay->arguments + start, capture->argument_ends[i] - start);
+        to_this_run(job, job->replay->arguments + start, capture->argument_ends[i] - start);
+    }
     return true;
 }
 

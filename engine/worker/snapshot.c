@@ -70,9 +70,10 @@ bool snapshot_is_input(const Job *job, int buffer) {
     return job->replay ? !replay_changes(job->replay, buffer) : job->buffers[buffer].is_input && buffer != job->output;
 }
 
+// The program's own launch is not held against itself: that it matches would not make it right.
 static void expect_result(BufferCopy *shot, const Replay *replay, int index) {
     const Blob *blob = &replay->result.contents[index];
-    void *data = replay->has_result && !replay->result.faults ? malloc(blob->size) : NULL;
+    void *data = replay->has_result && !replay->result.faults && !replay->is_own_launch ? malloc(blob->size) : NULL;
     bool ok = data && blob_read(replay->place.folder, blob, 0, data, blob->size, &(Error){0});
     shot->expected = shot->array;
     shot->expected.data = ok ? data : NULL;
