@@ -42,6 +42,7 @@ static void report(Context *context, const DoneWork *const pair[2], Overlap over
     char element[256];
     snprintf(element, sizeof element, "%s[%" PRId64 "]", region.name, finding.index);
     finding_say_access(&finding, overlap.accesses[own], element);
+    // TRANSLATORS: a clause such as "a kernel in stream 1 writes a[0]", then "a copy" or the like, and its stream.
     FINDING_SAY(&finding,
                 BY_ACCESS(overlap.accesses[!own], M_("%s, which %s in %s reads, and nothing orders the two."),
                           M_("%s, which %s in %s writes, and nothing orders the two."),

@@ -99,8 +99,7 @@ static void describe_launch(Text *text, const json_t *launch, const Refusal *ref
         text_format(
             text,
             M_("block %s is refused: each thread needs %d registers, so an SM's registers suffice for a limit of "
-               "%d threads a block. "
-               "Take a smaller block, or name this size in the kernel's __launch_bounds__"),
+               "%d threads a block. Take a smaller block, or name this size in the kernel's __launch_bounds__"),
             shape_label(block).text, needs.registers, (int)needs.max_threads);
     else if (!limits_check_launch(grid, block, shared, &needs, &error))
         text_format(text, "%s. %s", error.message, launch_cure(grid, block, &needs));

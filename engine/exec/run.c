@@ -236,9 +236,11 @@ static void describe_ending(Running *running, ProgramReport *report, int status,
     if (late || running->stopped.kind)
         report_timeout(running, report);
     else if (number)
-        snprintf(report->ending, sizeof report->ending, "the program's host code was ended by a signal: %s%s",
-                 strsignal(number),
-                 number == SIGSEGV ? ". Does the host use a device pointer, or run past an array?" : "");
+        text_print(report->ending, sizeof report->ending,
+                   number == SIGSEGV ? M_("the program's host code was ended by a signal: %s. Does the host use a "
+                                          "device pointer, or run past an array?")
+                                     : M_("the program's host code was ended by a signal: %s"),
+                   strsignal(number));
 }
 
 static bool exceeds_limits(Running *running) {
@@ -303,6 +305,7 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     const DeviceFacts *facts = run->simulated ? run->simulated : run->gpu;
     launches_note_idle(&report->launches, facts ? facts->multiprocessors : 0);
     if (running.excess.kind)
-        snprintf(report->ending, sizeof report->ending, "the sandbox ended the program: %s", running.excess.message);
+        text_print(report->ending, sizeof report->ending, M_("the sandbox ended the program: %s"),
+                   running.excess.message);
     return ok && machine_let_it_run(&running, status, late || running.excess.kind, error);
 }

@@ -187,14 +187,13 @@ static bool same_answer(const Search *search, const File *first, const File *sec
 }
 
 static const char *unclear_lesson(Arena *arena, const Catalog *catalog, const File *file) {
-    Text ids = {0};
+    const char *ids = NULL;
     for (int i = 0; i < catalog->count; i++)
         if (file->fits[i])
-            text_format(&ids, ids.length ? " " M_("or for %s") : "%s", catalog->entries[i].id);
-    const char *words = arena_format(arena, M_("%s may be for %s. Name it after the lesson's whole id."), file->name,
-                                     text_string(&ids));
-    text_free(&ids);
-    return words;
+            // TRANSLATORS: the ids of lessons, within "%s may be for %s."
+            ids = ids ? arena_format(arena, M_("%s or for %s"), ids, catalog->entries[i].id) : catalog->entries[i].id;
+    return arena_format(arena, M_("%s may be for %s. Name it after the lesson's whole id."), file->name,
+                        ids ? ids : "");
 }
 
 // Students hand in their copy of a pack too. Its sources count only once they have been changed or renamed.

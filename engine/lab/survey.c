@@ -58,7 +58,7 @@ static void survey_toolkit(Survey *survey) {
                    M_("not found, so there is no picture of SASS"),
                    M_("put it on the PATH, from the full CUDA Toolkit or conda-forge's cuda-nvdisasm"));
     survey_program(
-        survey, "sanitizer", toolkit_program(&survey->arena, "compute-sanitizer"),
+        survey, M_("sanitizer"), toolkit_program(&survey->arena, "compute-sanitizer"),
         M_("not found; it is of use only with a GPU"),
         M_("put compute-sanitizer on the PATH, from the full CUDA Toolkit or conda-forge's cuda-sanitizer-api"));
 }

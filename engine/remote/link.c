@@ -122,6 +122,7 @@ void link_drop(Link *link, const char *format, ...) {
 
 static void greet(Link *link, const json_t *hello) {
     const char *version = json_text_at(hello, "version");
+    // TRANSLATORS: in place of a version's number, as in "starts cudalab %s".
     Label theirs = {M_("of another version")};
     if (*version)
         snprintf(theirs.text, sizeof theirs.text, "%.40s", version);

@@ -23,12 +23,11 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     if (info->si_code <= 0) { // it was sent, so nothing will repeat it
         raise(number);
     } else if (pointer_is_devices(shim_context(), info->si_addr)) {
-        json_t *words = json_format(M_("host code uses a pointer to %s, and crashes. Only kernels can reach memory "
-                                       "from cudaMalloc: copy it to or "
-                                       "from a host array with cudaMemcpy, or allocate it with cudaMallocManaged. That "
-                                       "goes for the members of a "
-                                       "struct on the device too."),
-                                    pointer_words(shim_context(), info->si_addr).text);
+        json_t *words =
+            json_format(M_("host code uses a pointer to %s, and crashes. Only kernels can reach memory from "
+                           "cudaMalloc: copy it to or from a host array with cudaMemcpy, or allocate it with "
+                           "cudaMallocManaged. That goes for the members of a struct on the device too."),
+                        pointer_words(shim_context(), info->si_addr).text);
         shim_record("crash",
                     json_pack("{so? so}", "message", words, "stack", caller_stack_at(interrupted_at(context))));
     }

@@ -23,12 +23,15 @@ static bool refuse_card(const DeviceFacts *facts, int major, int minor, Text *fi
 
 // Within a major version any driver will do, since kernels are compiled to machine code and never left to the driver.
 static bool refuse_driver(int driver, int major, int minor, Text *fix, Error *error) {
+    Label wanted;
+    text_print(wanted.text, sizeof wanted.text,
+               major == 12 || major == 13 ? M_("CUDA %d (series %d or later)") : "CUDA %d", major,
+               major == 12 ? 525 : 580);
     text_format(fix,
-                major == 12 || major == 13 ? M_("update the driver to one for CUDA %d (series %d or later)")
-                                           : M_("update the driver to one for CUDA %d"),
-                major, major == 12 ? 525 : 580);
-    if (driver / 1000 >= OLDEST_TOOLKIT)
-        text_format(fix, ", " M_("or install CUDA %d and set CUDA_HOME to it"), driver / 1000);
+                driver / 1000 >= OLDEST_TOOLKIT
+                    ? M_("update the driver to one for %s, or install CUDA %d and set CUDA_HOME to it")
+                    : M_("update the driver to one for %s"),
+                wanted.text, driver / 1000);
     return FAIL(error, ERROR_UNAVAILABLE, "the NVIDIA driver is for CUDA %d.%d, older than the toolkit's %d.%d",
                 driver / 1000, driver % 1000 / 10, major, minor);
 }

@@ -26,12 +26,12 @@ static bool check_architecture(int architecture, json_t *answer, Error *error) {
         if (!nvrtc_supports(i))
             continue;
         json_array_append_new(known, json_integer(i));
-        text_format(&names, " sm_%d", i);
+        text_format(&names, "%ssm_%d", names.length ? " " : "", i);
     }
     json_object_update_new(
         answer, json_pack("{so so}", "architectures", known, "toolkit", json_sprintf("%d.%d", major, minor)));
     bool ok = !architecture || nvrtc_supports(architecture) ||
-              FAIL(error, ERROR_UNAVAILABLE, "CUDA %d.%d cannot compile for sm_%d. It knows%s.", major, minor,
+              FAIL(error, ERROR_UNAVAILABLE, "CUDA %d.%d cannot compile for sm_%d. It knows %s.", major, minor,
                    architecture, text_string(&names));
     text_free(&names);
     return ok;

@@ -59,7 +59,7 @@ bool program_job_read(json_t *message, Job *job, Error *error) {
     int time =
         json_object_get(message, "time") ? text_word_index(PROGRAM_TIME_NAMES, json_text_at(message, "time")) : 0;
     if (time < 0)
-        return MALFORMED(error, "a program's time is one of: " PROGRAM_TIME_NAMES);
+        return MALFORMED(error, "a program's time is one of: %s", PROGRAM_TIME_NAMES);
     job->time = (ProgramTime)time;
     job->modelled_clock = json_is_true(json_object_get(message, "modelled_clock"));
     job->lazy = json_is_true(json_object_get(message, "lazy"));
@@ -152,7 +152,8 @@ static void judge(const ProgramExecution *e, const ProgramReport *report) {
     if (e->job->graded)
         e->outcome->usage = json_pack("{sO? so}", "runtime", report->usage, "right_lines", right_lines(&e->job->lines));
     if (report->left_out)
-        text_format(message, "%s more launches and copies are not listed.\n", label_count(report->left_out).text);
+        text_format(message, M_("%s more launches and copies are not listed.") "\n",
+                    label_count(report->left_out).text);
 }
 
 // A sum over a part of the work would pass for the time of all of it.

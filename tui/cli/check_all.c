@@ -69,11 +69,12 @@ static void print_row(const Marking *marking, const json_t *mark, int id_width) 
         say(stdout, ", " M_("seed %.0f"), json_number_value(seed));
     if (marking->folder && file[0])
         say(stdout, "  (%s)", file + (text_starts(file, marking->folder) ? strlen(marking->folder) + 1 : 0));
-    message = message_shown(&arena, message);
-    const char *error = text_is(json_text_at(mark, "reason"), "compile") ? strstr(message, "error") : NULL;
-    while (error && error > message && error[-1] != '\n')
+    // The compiler's first error says more than the sentence before it.
+    const char *log = message_english(&arena, message);
+    const char *error = text_is(json_text_at(mark, "reason"), "compile") ? strstr(log, "error") : NULL;
+    while (error && error > log && error[-1] != '\n')
         error--;
-    message = error ? error : message;
+    message = error ? error : message_shown(&arena, message);
     say(stdout, "%s%.*s\n", message[0] ? "\n    " : "", (int)strcspn(message, "\n"), message);
     arena_free(&arena);
     fflush(stdout);

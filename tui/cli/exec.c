@@ -25,7 +25,7 @@ static void stop(int number) {
 static bool build(ProgramSources sources, Arena *arena, const char **executable, Error *error) {
     Text log = {0};
     if (isatty(STDERR_FILENO))
-        say(stderr, "building…");
+        say(stderr, M_("building…"));
     bool ok = program_build(&sources, &control, arena, executable, &log, error);
     if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);

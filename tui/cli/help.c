@@ -29,18 +29,11 @@ void options_print_help(void) {
         "cudalab: " M_("learn CUDA by changing a launch and watching what happens, with a GPU or without.") "\n\n");
     for (int i = 0; i < COMMAND_COUNT; i++)
         say(stdout, "  cudalab %-23s  %s\n", commands[i].usage, commands[i].help);
-    say(stdout, "\n" M_("LESSON is an id such as italian/04-shared-transpose, or a part that fits only one.") "\n" M_(
-                    "TARGET "
-                    "is a "
-                    "LESSON, "
-                    "or a "
-                    "program "
-                    "as exec "
-                    "takes "
-                    "it.") "\n" M_("A program may have nvcc's usual options "
-                                   "too, such as -O3, -std, -arch, -l and "
-                                   "-Xcompiler.") "\n\n" M_("Options, before or "
-                                                            "after the command:") "\n");
+    say(stdout, "\n%s\n", M_("LESSON is an id such as italian/04-shared-transpose, or a part that fits only one."));
+    say(stdout, "%s\n", M_("TARGET is a LESSON, or a program as exec takes it."));
+    say(stdout, "%s\n",
+        M_("A program may have nvcc's usual options too, such as -O3, -std, -arch, -l and -Xcompiler."));
+    say(stdout, "\n%s\n", M_("Options, before or after the command:"));
     for (int i = 0; i < known_option_count; i++)
         print_option(&known_options[i]);
     say(stdout, "\n" M_("Exit codes: 0 all as it should be; 1 a wrong result, a finding, a compile error or\n"

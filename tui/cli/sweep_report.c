@@ -91,7 +91,8 @@ static void add_trial(Page *page, const Sweep *sweep, const Lab *lab, const Tria
         if (shows_flops(sweep))
             right_render(page, STYLE_PLAIN, GFLOPS_WIDTH, label_gflops(score).text);
         if (trial->rank)
-            page_add(page, STYLE_PLAIN, "  %s %s", trial_mark(trial), rank_names[trial->rank]);
+            page_add(page, STYLE_PLAIN, "  %s %s", trial_mark(trial),
+                     trial->rank == RANK_BEST ? M_("best") : M_("close"));
     }
     page_wrap(page, verdict + 2);
 }
