@@ -4,6 +4,7 @@
 # make test-quick  the unit tests and a few quick tests of the whole lab, for the edit loop: under a minute
 # make test-remote  tests --remote against OpenSSH and Slurm, which it installs and starts; needs root or sudo
 # make lint   checks format, style and the layers; make format fixes the format
+# make pot    extracts the messages for translators into build/cudalab.pot
 # make fuzz   runs libFuzzer on the parsers (ARGS="600 ptx" for 600 s of one)
 # make setup  only installs
 # make lessons  compiles every lesson for this machine, so that no first run waits
@@ -42,7 +43,7 @@ TOOLKIT_FILES = assets/runtime/recorder.c assets/runtime/clocks.c assets/runtime
 FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu assets/pack/*.cu examples/*/*.cu tests/fixtures/kernels/*.cu)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/fixtures/*/*.sh bench/*.sh)
 
-.PHONY: all fuzz lessons bench run setup test test-quick test-remote test-programs lint format clean
+.PHONY: all fuzz lessons bench pot run setup test test-quick test-remote test-programs lint format clean
 .SECONDARY:
 
 # A user's program cannot load a sanitized library, so that build goes without.
@@ -86,6 +87,10 @@ fuzz: setup
 	@scripts/setup.sh libraries fuzz
 	@$(AGAIN) $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang WARNINGS= CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow -DARENA_UNPOOLED"
 	@tests/fuzz.sh $(BUILD) $(ARGS)
+
+pot:
+	@scripts/setup.sh libraries pot
+	@scripts/pot.sh $(BUILD)/cudalab.pot
 
 test-programs: all $(TESTS)
 

@@ -5,7 +5,7 @@
 set -u
 
 toolkit=$(cd "$(dirname "$0")/.." && pwd)/.toolkit
-groups="tests remote bench linters fuzz deb"
+groups="tests remote bench linters fuzz deb pot"
 apt_install=(apt-get install -y --no-install-recommends)
 sudo=sudo
 [[ $(id -u) == 0 ]] && sudo=
@@ -62,6 +62,9 @@ find_missing() {
     fi
     if [[ " $* " == *" deb "* ]] || { [[ " $* " == *" tests "* ]] && has dpkg; }; then
         need dpkg-dev "makes the Debian package" has dpkg-shlibdeps
+    fi
+    if [[ " $* " == *" pot "* || " $* " == *" tests "* ]]; then
+        need gettext "extracts and checks the messages" has xgettext
     fi
     if [[ " $* " == *" remote "* ]]; then
         local PATH=$PATH:/usr/sbin:/sbin
