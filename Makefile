@@ -110,7 +110,8 @@ clean:
 
 include packaging/rules.mk
 
-$(BUILD)/cudalab: $(call objects,tui/main.c) $(BUILD)/libcudalab.a
+# From the objects, since a link from the archive would not notice two functions of one name.
+$(BUILD)/cudalab: $(call objects,tui/main.c $(SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/libcudalab-runtime.so: $(call objects,$(RUNTIME_SOURCES)) $(BUILD)/libcudalab.a

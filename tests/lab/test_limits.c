@@ -73,7 +73,7 @@ static void a_report_counts_what_it_cannot_hold(void **state) {
     for (int i = 0; i < 100003; i++)
         report_take(&reporter, record);
     report_finish(&reporter, false);
-    assert_int_equal(json_array_size(report.copies), 100000);
+    assert_int_equal(report.copies.count, 100000);
     assert_int_equal(report.left_out, 3);
     program_report_free(&report);
     json_decref(record);

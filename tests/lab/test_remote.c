@@ -203,7 +203,51 @@ static void the_settings_file_names_it(void **state) {
         assert_int_equal(ran.code, 2);
     }
     assert_int_equal(shell("cudalab worker --backend sim; rm " SETTINGS).code, 0);
-    assert_has(shell("cudalab exec a.cu --remote true").err, "does not go with --remote");
+    assert_has(shell("cudalab worker --remote true").err, "does not go with --remote");
+}
+
+// The far side has a working folder of its own.
+#define FAR "--remote 'mkdir -p there && cd there && exec cudalab worker' "
+#define ECHO "\"$ROOT/tests/fixtures/own/echo.cu\" "
+
+static void exec_keeps_the_programs_streams_and_status(void **state) {
+    (void)state;
+    Ran ran = shell("head -c 3000000 /dev/urandom >in; cudalab exec --backend %s " FAR ECHO "-- a 'b c' <in >out",
+                    shell_backend());
+    assert_int_equal(ran.code, 2);
+    assert_has(ran.err, "copied for b c\n");
+    assert_has(ran.err, "1 launch on");
+    assert_int_equal(shell("cmp in out").code, 0);
+    ran = shell("cudalab exec --backend %s " FAR ECHO "--report /dev/stdout -- 1 2 3 </dev/null", shell_backend());
+    const json_t *finding = json_array_get(json_object_get(ran.json, "findings"), 0);
+    assert_int_equal(ran.code, 1);
+    assert_int_equal(json_int_at(ran.json, "exit_status"), 3);
+    assert_string_equal(json_text_at(ran.json, "backend"), shell_backend());
+    assert_string_equal(json_text_at(finding, "id"), "out-of-bounds-write");
+    assert_string_equal(json_text_at(finding, "file"), shell("printf %%s " ECHO).out);
+    assert_int_equal(json_int_at(finding, "line"), 7);
+}
+
+static void exec_tells_of_a_compile_error_and_of_a_lost_link(void **state) {
+    (void)state;
+    shell_write("bad.cu", "int main() { return missing; }\n");
+    Ran ran = shell("cudalab exec " FAR "bad.cu");
+    assert_int_equal(ran.code, 1);
+    assert_has(ran.err, "bad.cu(1): error");
+    ran = shell("echo x | cudalab exec " ECHO "--remote 'echo >>links; cudalab worker | sed -u /printed/Q'");
+    assert_int_equal(ran.code, 3);
+    assert_has(ran.err, "is not run again");
+    assert_string_equal(shell("cat links").out, "\n");
+}
+
+static void an_own_program_is_swept_there(void **state) {
+    (void)state;
+    Ran ran = shell("cudalab sweep --backend %s " FAR "\"$ROOT/tests/fixtures/own/matmul.cu\" --variant scale "
+                    "--over block=64,128 -- notes",
+                    shell_backend());
+    assert_int_equal(ran.code, 0);
+    assert_has(ran.out, "128");
+    assert_string_equal(shell("cat there/notes").out, "ran\n");
 }
 
 static void the_lab_stays_open_without_its_worker(void **state) {
@@ -240,6 +284,9 @@ int main(void) {
         cmocka_unit_test(faults_and_hangs_need_no_new_link),
         cmocka_unit_test(options_reach_the_far_side),
         cmocka_unit_test(the_settings_file_names_it),
+        cmocka_unit_test(exec_keeps_the_programs_streams_and_status),
+        cmocka_unit_test(exec_tells_of_a_compile_error_and_of_a_lost_link),
+        cmocka_unit_test(an_own_program_is_swept_there),
         cmocka_unit_test_teardown(the_lab_stays_open_without_its_worker, stop),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);

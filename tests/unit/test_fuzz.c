@@ -9,7 +9,7 @@ enum { CHANGES = 1500, CHANGES_IN_A_ROW = 3 };
 
 static void replay_faults(const FuzzTarget *target) {
     glob_t found = {0};
-    glob(arena_format(shell_arena(), "%s/tests/fuzz/faults/%s-*", path_home(), target->name), 0, NULL, &found);
+    glob(arena_format(shell_arena(), "%s/tests/fixtures/fuzz_faults/%s-*", path_home(), target->name), 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char *input = NULL;
         size_t size = 0;
