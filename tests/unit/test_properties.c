@@ -118,6 +118,8 @@ static int respell(Speller *speller, json_t *json) {
     int node = (int)json_number_at(speller->numbers, flat), style = (int)dice_roll(speller->dice, 30);
     if (!node || dice_roll(speller->dice, 2)) {
         const char *text = json_is_string(json) ? json_string_value(json) : flat;
+        if (strstr(text, "\n ") && 1 + style % 5 == YAML_FOLDED_SCALAR_STYLE)
+            style--; // libyaml would fold an indented line, which changes the text
         node = json_is_object(json) ? yaml_document_add_mapping(&speller->document, NULL, 1 + style % 2)
                : json_is_array(json)
                    ? yaml_document_add_sequence(&speller->document, NULL, 1 + style % 2)

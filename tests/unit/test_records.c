@@ -3,7 +3,9 @@
 #include "tests/support/shell.h"
 
 #define SHAPES "\"grid\":[4,1,1],\"block\":[32,2,1],\"shared_bytes\":0,"
-#define UNKNOWN "\"flops\":null,\"dram_bytes\":null,\"limit\":null,\"registers\":null,\"occupancy_percent\":null,\"occupancy_limit\":null,"
+#define UNKNOWN                                                                                                        \
+    "\"flops\":null,\"dram_bytes\":null,\"limit\":null,\"registers\":null,\"occupancy_percent\":null,\"occupancy_"     \
+    "limit\":null,"
 #define MAIN(value)                                                                                                    \
     "\"counters\":{\"global_load_requests\":" value ",\"global_load_sectors\":" value                                  \
     ",\"global_store_requests\":" value ",\"global_store_sectors\":" value ",\"shared_requests\":" value               \

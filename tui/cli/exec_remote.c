@@ -74,8 +74,9 @@ static bool may_read_input(const Exchange *exchange) {
     return exchange->wants_input && (foreground < 0 || foreground == getpgrp());
 }
 
+// The request must fit into a pipe, or the relay would wait for a worker that is waiting to print.
 static void send_input(Exchange *exchange) {
-    char bytes[1 << 16];
+    char bytes[1 << 14];
     ssize_t got = read(STDIN_FILENO, bytes, sizeof bytes);
     if (got < 0 && (errno == EINTR || errno == EAGAIN))
         return;
