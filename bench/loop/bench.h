@@ -64,6 +64,7 @@ const char *peer_nvcc_name(const Bench *bench);
 void bench_screen(Bench *bench);
 void bench_save(Bench *bench);
 void bench_block(Bench *bench);
+void bench_own(Bench *bench);
 void bench_programs(Bench *bench);
 void bench_growth(Bench *bench);
 void bench_sizes(Bench *bench);

@@ -11,9 +11,9 @@ static const struct {
     void (*measure)(Bench *bench);
     bool by_default, keeps_cache;
 } parts[] = {
-    {"screen", bench_screen, true, false}, {"block", bench_block, true, false},
-    {"save", bench_save, true, false},     {"programs", bench_programs, true, true},
-    {"growth", bench_growth, true, false}, {"sizes", bench_sizes, false, true},
+    {"screen", bench_screen, true, false},    {"block", bench_block, true, false},   {"save", bench_save, true, false},
+    {"programs", bench_programs, true, true}, {"growth", bench_growth, true, false}, {"own", bench_own, true, false},
+    {"sizes", bench_sizes, false, true},
 };
 
 static bool greet(Bench *bench, Error *error) {
@@ -65,7 +65,7 @@ static bool parse(int count, char **arguments, Bench *bench, bool *chosen, Error
     for (size_t i = 0; !any && i < COUNT_OF(parts); i++)
         chosen[i] = parts[i].by_default;
     return ok ||
-           FAIL(error, ERROR_INPUT, "usage: bench-loop sim|gpu [-v] [screen|block|save|programs|growth|sizes]...");
+           FAIL(error, ERROR_INPUT, "usage: bench-loop sim|gpu [-v] [screen|block|save|programs|growth|own|sizes]...");
 }
 
 int main(int count, char **arguments) {

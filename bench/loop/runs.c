@@ -1,7 +1,11 @@
 // What is measured on a session with a real worker, as the screen drives it.
+#include "base/file.h"
 #include "bench/loop/bench.h"
+#include "subject/own_program.h"
 
-enum { PROGRAM_REPEATS = 3, RERUNS = 1000 };
+#include <ftw.h>
+
+enum { PROGRAM_REPEATS = 3, RERUNS = 1000, BLOCK_CHANGES = 20 };
 
 static void open_lab(const Bench *bench, Lab *lab) {
     lab_open(lab, &bench->options);
@@ -72,6 +76,64 @@ void bench_block(Bench *bench) {
     figure_print((Figure){"  the worst", "ms", first.worst, name, peer, 500, first.worst_at});
     figure_print((Figure){"  to all rows and findings, median", "ms", samples_quantile(&all, 0.5), name, peer, 0,
                           arena_format(&bench->arena, "worst %.0f", all.worst)});
+}
+
+static double median_of_block_changes(Bench *bench, Lab *lab, int row) {
+    Samples samples = {0};
+    for (int i = 0; i < BLOCK_CHANGES; i++) {
+        set_block(lab, i % 2 ? 1 : -1);
+        double milliseconds = run(lab, row, row);
+        if (lab->results[row].verdict != VERDICT_CORRECT)
+            bench_fail(bench, lab->settings.subject->id, text_string(&lab->results[row].message));
+        samples_add(bench, &samples, lab->settings.subject->id, milliseconds);
+    }
+    return samples_quantile(&samples, 0.5);
+}
+
+static double folder_bytes;
+
+static int add_size(const char *path, const struct stat *status, int kind) {
+    (void)path;
+    folder_bytes += kind == FTW_F ? (double)status->st_size : 0;
+    return 0;
+}
+
+static void measure_own(Bench *bench, Lab *lab, int64_t n, double in_lesson) {
+    char *arguments[] = {arena_format(&bench->arena, "%lld", (long long)n)};
+    const char *files[] = {arena_format(&bench->arena, "%s/bench/loop/own.cu", path_home())};
+    OwnTarget target = {{.files = files, .file_count = 1}, arguments, 1, .tolerance = -1};
+    OwnProgram program;
+    Error error;
+    if (own_program_load(&target, &program, &error)) {
+        lab->settings = (Settings){.subject = &program.subject, .target = lab->settings.target};
+        run(lab, ALL_VARIANTS, 0);
+        if (lab_row_count(lab) > 1)
+            figure_print((Figure){"changed block in an own program", "ms", median_of_block_changes(bench, lab, 1),
+                                  "in a lesson", in_lesson, 1.5 * in_lesson, ""});
+        else
+            bench_fail(bench, "own.cu", text_string(&lab->results[0].message));
+        ftw(path_cache(&bench->arena, CAPTURES_FOLDER), add_size, BLOCK_CHANGES);
+        figure_print((Figure){"  its captures and their results", "MB", folder_bytes / 1e6, "its device memory",
+                              3.0 * sizeof(float) * (double)n / 1e6, 0, ""});
+    } else {
+        bench_fail(bench, "own.cu", error.message);
+    }
+    lab_close(lab);
+    own_program_free(&program);
+}
+
+void bench_own(Bench *bench) {
+    Lab lab;
+    int index = 0;
+    open_lab(bench, &lab);
+    catalog_find(&bench->catalog, "italian/01", &index, &(Error){0});
+    int row = choose(&lab, bench->catalog.entries[index].lesson, SUBJECT_KERNEL);
+    run(&lab, row, row);
+    double in_lesson = median_of_block_changes(bench, &lab, row);
+    int64_t n = settings_value(&lab.settings, 0);
+    lab_close(&lab);
+    open_lab(bench, &lab);
+    measure_own(bench, &lab, n, in_lesson);
 }
 
 void bench_programs(Bench *bench) {
