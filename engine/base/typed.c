@@ -50,6 +50,13 @@ static int line_of_error(const char *place) {
     return line > 0 && text_starts(end + strspn(end, "):0123456789"), " error") ? line : 0;
 }
 
+int typed_next_error(const char **log, const char *name) {
+    int line = 0;
+    for (; !line && **log; *log = typed_line(*log, 2))
+        line = text_starts(*log, name) ? line_of_error(*log + strlen(name)) : 0;
+    return line;
+}
+
 void typed_explain_lookalike(const char *path, const char *source, const char *log, Text *words) {
     const char *name = file_name(path);
     for (const char *at = log; name[0] && (at = strstr(at, name)); at++) {

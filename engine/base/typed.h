@@ -18,5 +18,8 @@ const Lookalike *typed_lookalike(const char *bytes, size_t length);
 // A compiler says "unrecognized token" of a character that looks right. This adds a line on the first such in its log.
 void typed_explain_lookalike(const char *path, const char *source, const char *log, Text *words);
 
+// The line of that file that a compiler's log has its next error on, or 0. `log` moves past it.
+int typed_next_error(const char **log, const char *name);
+
 const char *typed_line(const char *text, int line); // where it starts, or the end of the text
 int typed_line_of(const char *text, size_t offset);

@@ -59,6 +59,29 @@ void lab_tune(Lab *lab, int row) {
     lab->tuned = row;
 }
 
+// Kernels that read nothing, or only what they write, have too little in common to be called alike.
+static bool does_like_work(const Result *a, const Result *b) {
+    if (!a->captures.count || !b->captures.count || a->work.problem != b->work.problem)
+        return false;
+    const SummaryBuffers *own = &a->captures.items->buffers, *others = &b->captures.items->buffers;
+    bool is_alike = own->count == others->count, has_input = false;
+    for (size_t i = 0; is_alike && i < own->count; i++) {
+        is_alike = own->items[i].is_output == others->items[i].is_output &&
+                   (own->items[i].is_output || text_is(own->items[i].name, others->items[i].name));
+        has_input |= !own->items[i].is_output;
+    }
+    return is_alike && has_input;
+}
+
+const Result *lab_baseline_of(const Lab *lab, const Result *result) {
+    if (!lab->captured)
+        return lab_baseline(lab);
+    for (const Result *other = lab->results + 1; other < result; other++)
+        if (lab_can_compare(lab, other) && other->verdict == VERDICT_CORRECT && does_like_work(other, result))
+            return other;
+    return NULL;
+}
+
 // A kernel of a library is in none of the user's files.
 static SourceFile source_of(const OwnProgram *own, const CaptureSummary *capture) {
     const SourceFile *file = own_program_file(own, capture->file);
@@ -87,24 +110,27 @@ static int row_like(const Captures *captures, const CaptureSummary *capture) {
     return 0;
 }
 
-// A row keeps its settings if the run before had one like it.
+// A row keeps its settings if the last run that launched anything had one like it, so that a typing error loses none.
 static void take_rows(Lab *lab) {
     CapturedRows *rows = lab->captured;
     const OwnProgram *own = lab->settings.subject->own;
     Settings before[MOST_ROWS];
-    int tuned = lab->tuned;
+    if (rows->captures.count) {
+        captures_free(&rows->earlier);
+        rows->earlier = rows->captures;
+        rows->earlier_tuned = lab->tuned;
+    }
     lab_tune(lab, 0);
     rows->rows[0].settings = lab->settings;
     for (int row = 0; row < MOST_ROWS; row++)
         before[row] = rows->rows[row].settings;
-    Captures old = rows->captures;
+    const Captures *old = &rows->earlier;
     rows->captures = captures_copy(&lab->results[0].captures);
     rows->captures.count = rows->captures.count < MOST_ROWS ? rows->captures.count : MOST_ROWS - 1;
     for (size_t i = 0; i < rows->captures.count; i++)
-        fill_row(&rows->rows[i + 1], own, &rows->captures.items[i], before[row_like(&old, &rows->captures.items[i])]);
-    int like = tuned ? row_like(&rows->captures, &old.items[tuned - 1]) : 0;
+        fill_row(&rows->rows[i + 1], own, &rows->captures.items[i], before[row_like(old, &rows->captures.items[i])]);
+    int like = rows->earlier_tuned ? row_like(&rows->captures, &old->items[rows->earlier_tuned - 1]) : 0;
     lab_tune(lab, like ? like : rows->captures.count > 0);
-    captures_free(&old);
 }
 
 static void clear_row(Lab *lab, int row) {
@@ -197,8 +223,10 @@ void captured_free(Lab *lab) {
     Arena arena = {0};
     file_remove_tree(captures_folder(&arena, NULL, lab->token.text));
     arena_free(&arena);
-    if (lab->captured)
+    if (lab->captured) {
         captures_free(&lab->captured->captures);
+        captures_free(&lab->captured->earlier);
+    }
     free(lab->captured);
     lab->captured = NULL;
 }

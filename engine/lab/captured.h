@@ -12,6 +12,8 @@ typedef struct {
 
 struct CapturedRows {
     Captures captures;
+    Captures earlier; // of the last run before that had any
+    int earlier_tuned;
     CapturedRow rows[MOST_ROWS]; // the first stands for the program, with the settings that new rows begin with
     bool are_current;            // they are from the run that the first row has
 };

@@ -152,6 +152,10 @@ bool lab_can_compare(const Lab *lab, const Result *result);
 // The result that speed-ups are counted from: the first correct one of those. NULL if there is none.
 const Result *lab_baseline(const Lab *lab);
 
+// The same for one row. The kernels of the user's program do different work, so there it is the first row whose buffers
+// are like its own.
+const Result *lab_baseline_of(const Lab *lab, const Result *result);
+
 // Where the learner stopped in the pack of that scope; NULL if that is not known.
 const char *lab_last_lesson(Arena *arena, const char *scope);
 void lab_remember_lesson(const char *scope, const char *id);

@@ -100,6 +100,17 @@ static void add_powers(Range *range, const Parameter *parameter, int64_t present
         add(range, value);
 }
 
+// Each value of a macro costs a build and a run of the program, and 0 and 1 often switch something off and on.
+static void add_neighbours(Range *range, const Parameter *parameter, int64_t present) {
+    enum { EACH_WAY = 2 };
+    for (int direction = -1; direction <= 1; direction += 2) {
+        int64_t value = present;
+        for (int i = 0; i < EACH_WAY; i++)
+            if ((value = step_by_powers(value, direction, parameter->min, parameter->max)) || present == 1)
+                add(range, value);
+    }
+}
+
 void sweep_suggest_parameter(Sweep *sweep, int index) {
     const Parameter *parameter = &sweep->base.subject->parameters[index];
     int64_t present = settings_value(&sweep->base, index);
@@ -113,6 +124,8 @@ void sweep_suggest_parameter(Sweep *sweep, int index) {
     }
     if (parameter->step)
         add_steps(&range, parameter, parameter->step, present);
+    else if (sweep->base.subject->own)
+        add_neighbours(&range, parameter, present);
     else
         add_powers(&range, parameter, present);
     add_axis(sweep, parameter->name, &range, NULL, 0, NULL);

@@ -21,11 +21,17 @@ static bool is_named(const OwnTarget *target, const char *name) {
     return false;
 }
 
-static void add_macro(OwnProgram *program, const char *name, int64_t value, const char *about, bool only_named) {
+// With no file it is from -D.
+static void add_macro(OwnProgram *program, const IntegerMacro *macro, const SourceFile *file, bool only_named) {
     Subject *subject = &program->subject;
+    const char *name = macro->name;
+    int64_t value = macro->value;
     if (subject->parameter_count == MOST_PARAMETERS - 1 || subject_parameter(subject, name) ||
         text_word_index("block grid tolerance", name) >= 0 || (only_named && !is_named(&program->target, name)))
         return;
+    const char *about = file ? arena_format(&program->arena, "%s:%d", file_name(file->name), macro->line) : M_("from -D");
+    program->definitions[subject->parameter_count].file = file;
+    program->definitions[subject->parameter_count].line = macro->line;
     subject->parameters[subject->parameter_count++] = (Parameter){.name = name,
                                                                   .about = about,
                                                                   .min = value < 0 ? -INT64_MAX : 0,
@@ -43,12 +49,11 @@ static void add_macros(OwnProgram *program, bool only_named) {
         const char *line = arena_format(arena, "#define %.*s %s\n", length, sources->defines[i],
                                         sources->defines[i] + length + (sources->defines[i][length] == '='));
         if (source_integer_macros(arena, line, &macros))
-            add_macro(program, macros->name, macros->value, M_("from -D"), only_named);
+            add_macro(program, macros, NULL, only_named);
     }
     for (const SourceFile *file = program->files; file < program->files + program->file_count; file++)
         for (int i = 0, count = source_integer_macros(arena, file->text, &macros); i < count; i++)
-            add_macro(program, macros[i].name, macros[i].value,
-                      arena_format(arena, "%s:%d", file_name(file->name), macros[i].line), only_named);
+            add_macro(program, &macros[i], file, only_named);
 }
 
 static Parameter tolerance_parameter(Arena *arena, double chosen) {
@@ -128,6 +133,11 @@ void own_program_free(OwnProgram *program) {
     json_decref(program->request);
     arena_free(&program->arena);
     *program = (OwnProgram){0};
+}
+
+bool own_program_defines_at(const OwnProgram *program, int parameter, const SourceFile *file, int line) {
+    const SourceFile *own = program->definitions[parameter].file;
+    return own && program->definitions[parameter].line == line && text_is(own->name, file->name);
 }
 
 const SourceFile *own_program_file(const OwnProgram *program, const char *name) {

@@ -24,6 +24,10 @@ struct OwnProgram {
     OwnTarget target;
     SourceFile *files; // those that are compiled, and then the headers of the user's that they include
     int file_count;
+    struct {
+        const SourceFile *file; // NULL if it is no macro of a file
+        int line;
+    } definitions[MOST_PARAMETERS];
     json_t *request; // what all requests for it have in common
     Hash stamp;      // of all that was read
     Subject subject;
@@ -34,6 +38,7 @@ bool own_program_load(const OwnTarget *target, OwnProgram *program, Error *error
 void own_program_free(OwnProgram *program);
 
 const SourceFile *own_program_file(const OwnProgram *program, const char *name); // NULL if it has none of that name
+bool own_program_defines_at(const OwnProgram *program, int parameter, const SourceFile *file, int line);
 
 // plan_own.c. As plan_make.
 bool plan_own_program(const Settings *settings, const Variant *variant, Plan *plan, Error *error);

@@ -18,8 +18,8 @@ static void offer(Widths *widths, int64_t width) {
 }
 
 // The likeliest first: two of the kernel's arguments that multiply to its size, and of those the one that the grid's x
-// covers; then any one of them; a square; the threads along x; and powers of two.
-static Widths widths_of(const CaptureSummary *capture, int64_t elements) {
+// covers; then any one of them; the threads along x; a square; a macro; powers of two; and what divides it.
+static Widths widths_of(const Settings *settings, const CaptureSummary *capture, int64_t elements) {
     const Amounts integers = capture->integers;
     int64_t across = capture->grid.axis[0] * capture->block.axis[0];
     Widths widths = {.elements = elements};
@@ -34,20 +34,24 @@ static Widths widths_of(const CaptureSummary *capture, int64_t elements) {
     for (size_t i = 0; i < integers.count; i++)
         offer(&widths, (int64_t)integers.items[i].value);
     int64_t root = llround(sqrt((double)elements));
-    offer(&widths, root * root == elements ? root : 0);
     offer(&widths, across);
+    offer(&widths, root * root == elements ? root : 0);
+    for (int i = 0; i < settings->subject->parameter_count; i++)
+        offer(&widths, settings->subject->parameters[i].choices ? 0 : settings_value(settings, i));
     offer(&widths, capture->block.axis[0]);
     for (int64_t width = WARP_SIZE; width < elements; width *= 2)
         offer(&widths, width);
+    for (int64_t rows = root; rows > 1 && widths.count < MOST_WIDTHS; rows--)
+        offer(&widths, elements % rows ? 0 : elements / rows);
     return widths;
 }
 
 // A launch in two dimensions opens as matrices.
-static Sheet sheet_of(const CaptureSummary *capture, const SummaryBuffer *buffer, const Viewpoint *viewpoint) {
+static Sheet sheet_of(const CaptureSummary *capture, const SummaryBuffer *buffer, const Scene *scene) {
     int64_t elements = (int64_t)buffer->count;
-    Widths widths = widths_of(capture, elements);
+    Widths widths = widths_of(&scene->lab->settings, capture, elements);
     bool is_flat = capture->grid.axis[1] * capture->block.axis[1] == 1;
-    int64_t choice = picture_wrap(viewpoint->shape + !is_flat, widths.count + 1),
+    int64_t choice = picture_wrap(scene->viewpoint->shape + !is_flat, widths.count + 1),
             columns = choice ? widths.values[choice - 1] : elements;
     return (Sheet){buffer->name, choice > 0, buffer->type[0] == 'f', elements / columns, columns, NULL};
 }
@@ -65,7 +69,7 @@ void sheets_of_capture(Sheets *sheets, const Scene *scene, AnswerSource source) 
         sheets->planned.plan.block = capture->block;
     for (int i = 0; i < (int)capture->buffers.count && i < MOST_JOB_BUFFERS; i++) {
         const SummaryBuffer *buffer = &capture->buffers.items[i];
-        sheets->sheets[sheets->count++] = sheet_of(capture, buffer, scene->viewpoint);
+        sheets->sheets[sheets->count++] = sheet_of(capture, buffer, scene);
         if (buffer->is_output && (sheets->output < 0 || buffer->count > capture->buffers.items[sheets->output].count))
             sheets->output = i;
     }

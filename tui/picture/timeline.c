@@ -239,6 +239,8 @@ static void draw(Page *page, const Scene *scene) {
     chart_render(page, scene, schedule);
     if (!tree_first && !child_grids_render(page, result))
         kernels_render(page, result);
+    if (scene->lab->captured && scene->row)
+        page_paragraph(page, STYLE_FAINT, 0, M_("The first row, the program's, has all its launches and copies."));
     if (result->printed.length) {
         page_gap(page);
         page_paragraph(page, STYLE_HEADING, 0, M_("It printed"));

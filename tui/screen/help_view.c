@@ -24,12 +24,23 @@ static const char reading_results[] =
             "8.") "\n"
     "- " M_("`90%% collide`: atomics that meet another lane of their warp at one address.") "\n"
     "- " M_("`50%% diverge`: branches at which a warp's lanes part. `3 lanes`: how many of the 32 are active.") "\n";
+
+static const char own_program[] =
+    "## " M_("Your own program") "\n"
+    M_("The first row is the whole program. Each other row is the first launch of a kernel at one grid and block, "
+       "captured with its memory.") "\n\n"
+    "- " M_("Another block, grid or shared size runs only that launch again. It is `✓ correct` if it has no finding "
+            "and leaves what the program's own launch leaves. Whether that is the right answer, only you know.") "\n"
+    "- " M_("Another value of a macro builds and runs the program again, from a copy of its files. `? in doubt` "
+            "means that it does not do what the file's own value does.") "\n\n";
 // clang-format on
 
 static void draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_THEORY, 0, 0).whole;
     Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Help"));
     keys_render(&page);
+    if (app->own.program)
+        markdown_render(&page, message_shown(&page.arena, own_program));
     markdown_render(&page, message_shown(&page.arena, reading_results));
     pane_draw(box, true, &title, &page, &app->help_scroll);
     page_free(&page);

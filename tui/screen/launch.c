@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { NAME_WIDTH = 8, NOTE_COLUMN = 27 };
+enum { NAME_WIDTH = 8, LONGEST_ALIGNED_NAME = 21, VALUE_WIDTH = 19 };
 
 // The arrows go one step past what a GPU allows, so that its refusal can be seen.
 static const int64_t farthest[FIELD_PARAMETERS] = {2048, 2048, 128, (int64_t)1 << 31, 1 << 16, 1 << 16};
@@ -156,18 +156,27 @@ static void add_note(Page *page, const Lab *lab, int variant, int first, bool re
     }
 }
 
+static int name_width(const Subject *subject) {
+    int width = NAME_WIDTH;
+    for (int i = 0; subject->own && i < subject->parameter_count; i++) {
+        int own = text_width(subject->parameters[i].name) + 1;
+        width = own > width && own <= LONGEST_ALIGNED_NAME ? own : width;
+    }
+    return width;
+}
+
 int launch_render(Page *page, const Lab *lab, int variant, int field, bool reticent) {
     const Settings *settings = &lab->settings;
-    int selected_line = 0;
+    int selected_line = 0, names = name_width(settings->subject);
     for (int first = 0; first < FIELD_PARAMETERS + settings->subject->parameter_count;
          first += first < FIELD_PARAMETERS ? 3 : 1) {
         selected_line = row_start(field) == first ? page->count : selected_line;
         page_spot(page, 0, page->width, (Spot){.kind = SPOT_FIELD, .value = first});
         page_add(page, STYLE_PLAIN, "%s ", field_name(settings, first));
-        page_pad(page, NAME_WIDTH);
+        page_pad(page, names);
         add_row(page, settings, first, field);
         page_add(page, STYLE_PLAIN, "  ");
-        page_pad(page, NOTE_COLUMN);
+        page_pad(page, names + VALUE_WIDTH);
         add_note(page, lab, variant, first, reticent);
         page_end(page);
     }

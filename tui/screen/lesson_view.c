@@ -1,4 +1,5 @@
 // A lesson: its theory, its launch and its results.
+#include "base/file.h"
 #include "tui/screen/exercise.h"
 #include "tui/screen/launch.h"
 #include "tui/text/pages.h"
@@ -45,6 +46,8 @@ void lesson_reading_draw(App *app, Box box) {
     Page title = pane_title(box, titles[shows_source ? READING_CODE : app->shown]);
     if (shows_source)
         page_add(&title, STYLE_PLAIN, M_("of %s") " ", row_name(&title.arena, &app->lab, app->variant));
+    if (app->own.program && app->own.program->file_count > 1)
+        page_add(&title, STYLE_FAINT, "· %s ", file_name(own_source_of(&app->lab, app->variant)->name));
     mouse_note(box, (Spot){.kind = SPOT_PANE, .value = PANE_THEORY});
     pane_draw(box, app->focus == PANE_THEORY, &title, page, scroll);
 }
@@ -59,8 +62,11 @@ static void draw_launch(App *app, Box box) {
     page_free(&page);
 }
 
-// The first result that the lesson did not expect, or NULL.
-static const Result *surprise(const Lab *lab) {
+// The first result that the lesson did not expect, or NULL. In the user's program the selected one goes first.
+static const Result *surprise(const App *app) {
+    const Lab *lab = &app->lab;
+    if (lab->captured && lab->results[app->variant].state == RESULT_DONE && lab->results[app->variant].exit_code)
+        return &lab->results[app->variant];
     for (const Result *result = lab->results; result < lab->results + MOST_ROWS; result++)
         if (result->state == RESULT_DONE && result->exit_code)
             return result;
@@ -86,6 +92,13 @@ static bool results_render(Page *page, App *app) {
     return true;
 }
 
+// The user's program may have more rows than there is room for.
+static void draw_strip(App *app, Box box, Page *title, const Page *page) {
+    Scroll scroll = {0};
+    scroll_reveal(&scroll, box, app->variant);
+    pane_draw(box, false, title, page, app->own.program ? &scroll : &app->scrolls[PANE_RESULTS]);
+}
+
 // With the launch pane hidden, the results are a strip under the theory, whose title shows what the arrows change.
 static void draw(App *app) {
     if (app->picture.fills_screen) {
@@ -103,8 +116,8 @@ static void draw(App *app) {
         page_add(&title, STYLE_PLAIN, M_("for") " ");
         field_render(&title, &app->lab, app->field);
         page_add(&title, STYLE_FAINT, "  " M_("Tab shows all") " ");
-        if (has_rows && surprise(&app->lab) && app->shown != READING_EXERCISE)
-            result_verdict_render(&page, surprise(&app->lab), 0);
+        if (has_rows && surprise(app) && app->shown != READING_EXERCISE)
+            result_verdict_render(&page, surprise(app), 0);
         layout = layout_make(app->columns, app->rows, app->focus, launch_lines, page.count);
     }
     if (layout.panes[PANE_THEORY].height)
@@ -113,7 +126,7 @@ static void draw(App *app) {
     if (has_rows && layout.panes[PANE_LAUNCH].height)
         picture_pane_draw(app, layout.panes[PANE_RESULTS], &title, &page);
     else
-        pane_draw(layout.panes[PANE_RESULTS], false, &title, &page, &app->scrolls[PANE_RESULTS]);
+        draw_strip(app, layout.panes[PANE_RESULTS], &title, &page);
     page_free(&page);
 }
 
@@ -133,6 +146,8 @@ void lesson_move_in_pane(App *app, Pane pane, Action action) {
 static void step(App *app, int direction, bool by_one) {
     if (field_step(&app->lab, app->variant, app->field, direction, by_one))
         app_rerun(app);
+    else if (app->own.program && !app->lab.tuned && app->field <= FIELD_PARAMETERS)
+        app_notify(app, false, M_("There is no launch to change yet."));
     else
         app_notify(app, false,
                    direction > 0 ? M_("The arrows take %s no higher. Enter types a value.")
@@ -195,7 +210,7 @@ static void act(App *app, Action action, int key) {
         if (key - '1' < app->opened->experiment_count)
             start_from_defaults(app, &app->opened->experiments[key - '1']);
         else
-            app_notify(app, false, M_("This lesson has no experiment %c. To type a value, press Enter first."), key);
+            app_notify(app, false, app->own.program ? M_("To type a value, press Enter first.") : M_("This lesson has no experiment %c. To type a value, press Enter first."), key);
         break;
     case ACTION_DEFAULTS: start_from_defaults(app, NULL); break;
     case ACTION_RERUN: app_open_lesson(app, app->lesson); break;

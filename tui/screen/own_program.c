@@ -4,6 +4,7 @@
 #include "learner/workspace.h"
 #include "tui/screen/app.h"
 #include "tui/screen/launch.h"
+#include "tui/text/pages.h"
 
 #include <stdlib.h>
 
@@ -77,7 +78,7 @@ static bool read_again(App *app, bool is_asked) {
 
 static void offer_subject(App *app) {
     OwnSession *own = &app->own;
-    const char *name = own->program->files->name;
+    const char *name = file_name(own->program->files->name);
     Arena arena = {0};
     own->has_offered = true;
     snprintf(own->folder, sizeof own->folder, "%.*s-lab", (int)(strrchr(name, '.') - name), name);
@@ -121,7 +122,9 @@ bool own_program_advance(App *app) {
         app->field = lab->settings.has_grid || app->field <= FIELD_GRID || app->field >= FIELD_PARAMETERS ? app->field
                                                                                                           : FIELD_GRID;
     }
-    own->seeks_kernel |= app->variant != own->row;
+    bool fails_to_compile = lab->results->id == MESSAGE_COMPILE_ERROR;
+    own->seeks_kernel |= app->variant != own->row || (fails_to_compile && !own->fails_to_compile);
+    own->fails_to_compile = fails_to_compile;
     news |= app->variant != own->row;
     own->row = app->variant;
     own->tuned = lab->tuned;
@@ -135,7 +138,7 @@ bool own_program_advance(App *app) {
 static void edit(App *app) {
     Error error;
     terminal_lend();
-    bool ok = editor_run(lab_variant(&app->lab, app->variant)->source.path, &error);
+    bool ok = editor_run(own_source_of(&app->lab, app->variant)->path, &error);
     terminal_take_back();
     read_again(app, false);
     if (!ok)

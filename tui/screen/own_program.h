@@ -11,6 +11,7 @@ typedef struct {
     Lesson lesson;       // with nothing to teach
     int row, tuned;      // as last seen
     bool seeks_kernel;   // the source is to be scrolled to the row's kernel
+    bool fails_to_compile; // as last seen
     bool has_offered;    // a subject, for a file with no main
     bool opens_folder;   // with that subject, once this screen has closed
     char folder[4096];

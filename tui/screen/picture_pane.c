@@ -130,7 +130,7 @@ bool picture_pane_footer(App *app, Page *page) {
                                    "%s%s" HINT("v picture") "%s%s" HINT("↑↓ result")
                                        HINT("←→ adjust") "%s" HINT("Space read on") HINT("? help") HINT("q quit"),
                                    lab_is_running(&app->lab) ? HINT("Esc stop") : "",
-                                   fills ? HINT("z back") : HINT("z enlarge"), picture_pane_keys(app),
-                                   shapes ? HINT("M matrix") : "", fills ? "" : HINT("Tab pane")));
+                                   fills ? HINT("z back") : HINT("z enlarge"), shapes ? HINT("M matrix") : "",
+                                   picture_pane_keys(app), fills ? "" : HINT("Tab pane")));
     return true;
 }

@@ -1,4 +1,5 @@
 // The view of a sweep: what is swept, its keys, and keeping it for the next look.
+#include "subject/own_program.h"
 #include "tui/picture/sweep.h"
 #include "tui/screen/app.h"
 #include "tui/screen/launch.h"
@@ -128,6 +129,13 @@ static int partner_of(const Sweep *sweep) {
     return -1;
 }
 
+// In the user's program the tolerance changes no time, and dynamic shared memory that is not there is no choice.
+static bool is_worth_pairing(const Settings *settings, int field) {
+    int parameter = field - FIELD_PARAMETERS;
+    return !settings->subject->own || (parameter != settings->subject->parameter_count - 1 &&
+                                       (parameter != PARAMETER_SHARED || settings_value(settings, parameter)));
+}
+
 // The selected value by the next other one that the row uses, and after the last of them alone again.
 static void show_next_pair(App *app) {
     const Settings *settings = &app->lab.settings;
@@ -136,7 +144,7 @@ static void show_next_pair(App *app) {
         Sweep sweep = {.base = *settings};
         suggest(app, &sweep, app->field);
         suggest(app, &sweep, field);
-        if (sweep.axis_count == 2 && sweep.axes[1].count > 1 &&
+        if (sweep.axis_count == 2 && sweep.axes[1].count > 1 && is_worth_pairing(settings, field) &&
             sweep_find_use(&sweep, lab_variant(&app->lab, app->variant), 1) == AXIS_USED) {
             show(app, &sweep);
             return;
@@ -183,7 +191,7 @@ static void title_render(Page *title, const App *app) {
     json_t *fixed = settings_json(&sweep->base);
     for (int i = 0; i < sweep->axis_count; i++)
         json_object_del(fixed, text_starts(sweep->axes[i].name, "block.") ? "block" : sweep->axes[i].name);
-    page_add(title, STYLE_PLAIN, M_("of %s") " · ", lab_variant(&app->lab, row_of(sweep))->name);
+    page_add(title, STYLE_PLAIN, M_("of %s") " · ", row_name(&title->arena, &app->lab, row_of(sweep)));
     page_add(title, sweep_is_complete(sweep) ? STYLE_PLAIN : STYLE_WARNING,
              sweep_is_complete(sweep) ? M_("%d of %d done")
              : sweep->running         ? M_("%d of %d")

@@ -155,7 +155,7 @@ static void simulation_render(Page *page, const Lab *lab, int variant, int inden
 }
 
 static void timing_render(Page *page, const Lab *lab, const Result *result, int indent) {
-    const Result *baseline = lab_baseline(lab);
+    const Result *baseline = lab_baseline_of(lab, result);
     page_pad(page, indent);
     if (result->simulated)
         page_add(page, STYLE_FAINT, M_("Estimated at %s in all."), label_time_as(result->time, true).text);
@@ -169,11 +169,11 @@ static void timing_render(Page *page, const Lab *lab, const Result *result, int 
         page_add(page, STYLE_FAINT, " " M_("Of that, %s is for the CPU, reckoned from how many numbers it adds."),
                  label_time_as(result->host_time, true).text);
     if (!lab->pin.params && baseline && baseline != result && result->verdict == VERDICT_CORRECT &&
-        lab_can_compare(lab, result) && (!lab->captured || result->work.problem == baseline->work.problem))
+        lab_can_compare(lab, result) && !result->is_doubted)
         page_add(page, STYLE_FAINT,
                  results_too_close(baseline, result) ? " " M_("Too close to call against %s.")
                                                      : " " M_("The speed-up is over %s."),
-                 lab_variant(lab, (int)(baseline - lab->results))->name);
+                 row_name(&page->arena, lab, (int)(baseline - lab->results)));
     page_wrap(page, indent);
 }
 

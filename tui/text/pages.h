@@ -13,7 +13,9 @@ void supposed_render(Page *page, const Lesson *lesson); // the key for the exper
 
 // source.c. The variant's source first, with its counters and findings in the margin, and then the lesson's others.
 void sources_render(Page *page, const Lab *lab, int variant);
-int own_sources_render(Page *page, const Lab *lab, int row); // of the user's program. Yields the row's kernel's line
+// Those of the user's program. Yields where the first compile error is on the page, or else the row's kernel.
+int own_sources_render(Page *page, const Lab *lab, int row);
+const SourceFile *own_source_of(const Lab *lab, int row); // the file that has that
 void plain_sources_render(Page *page, const Lesson *lesson); // of all variants, where a subject has no theory
 // Counters by line number: the sums over the launches of that kernel, or with NULL over all.
 Table source_counters_by_line(const Launches *launches, const char *kernel, const char *file);
@@ -24,6 +26,7 @@ void source_notes_render(Page *page, const Lab *lab, int row, const Table *by_li
 void result_rows_render(Page *page, const Lab *lab, int selected);
 const char *row_name(Arena *arena, const Lab *lab, int row); // short, and like no other row's
 const char *row_about(Arena *arena, const Lab *lab, int row);
+char *result_gist(Arena *arena, const Result *result); // its message, with only the first error of a compiler's log
 void device_render(Page *page, const Lab *lab); // adds to the open line
 
 // details.c. One result in full, or only its message and findings.

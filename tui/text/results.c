@@ -1,4 +1,5 @@
 // Results as rows.
+#include "base/typed.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 #include "tui/text/tuning.h"
@@ -40,8 +41,7 @@ void device_render(Page *page, const Lab *lab) {
 }
 
 static void add_speed_up(Page *page, const Result *result, const Result *baseline) {
-    if (!baseline || baseline == result || result->verdict != VERDICT_CORRECT ||
-        (result->captures.count && result->work.problem != baseline->work.problem))
+    if (!baseline || baseline == result || result->verdict != VERDICT_CORRECT || result->is_doubted)
         return;
     double ratio = baseline->time / result->time;
     const char *text = ratio > 0 && ratio < 0.05
@@ -131,7 +131,7 @@ static void add_figures(Page *page, const Lab *lab, int row) {
     if (lab_meets_pin(lab, row))
         add_pace(page, lab, row);
     else if (has_bar(lab, result))
-        add_speed_up(page, result, lab_baseline(lab));
+        add_speed_up(page, result, lab_baseline_of(lab, result));
 }
 
 static void add_progress(Page *page, const Result *result) {
@@ -152,6 +152,8 @@ static bool is_unchecked(const Result *result) {
 }
 
 static Style verdict_style(const Result *result) {
+    if (result->verdict == VERDICT_CORRECT && result->is_doubted)
+        return STYLE_WARNING;
     if (is_unchecked(result))
         return STYLE_PLAIN;
     return result->verdict == VERDICT_CORRECT ? STYLE_GOOD : result->exit_code ? STYLE_BAD : STYLE_WARNING;
@@ -174,7 +176,21 @@ static void add_finding(Page *page, const Lab *lab, const Result *result) {
 const char *verdict_words(const Result *result) {
     static const char *const words[] = {
         [VERDICT_CORRECT] = M_("correct"), [VERDICT_WRONG] = M_("wrong"), [VERDICT_ERROR] = M_("error")};
-    return result->verdict == VERDICT_CORRECT && result->plan.unchecked ? M_("unchecked") : words[result->verdict];
+    if (result->verdict == VERDICT_CORRECT && result->is_doubted)
+        return M_("in doubt");
+    return is_unchecked(result) ? M_("unchecked") : words[result->verdict];
+}
+
+// Warnings may come before a compiler's first error.
+char *result_gist(Arena *arena, const Result *result) {
+    char *message = message_shown(arena, text_string(&result->message));
+    const char *log = typed_line(message, 2);
+    for (; result->id == MESSAGE_COMPILE_ERROR && *log; log = typed_line(log, 2)) {
+        const char *line = arena_copy(arena, log, strcspn(log, "\n"));
+        if (strstr(line, ": error") || strstr(line, ": fatal error") || text_starts(line, "ptxas error"))
+            return arena_format(arena, "%.*s: %s", (int)strcspn(message, ":\n"), message, line);
+    }
+    return message;
 }
 
 static void add_verdict(Page *page, const Lab *lab, const Result *result) {
@@ -183,7 +199,7 @@ static void add_verdict(Page *page, const Lab *lab, const Result *result) {
     if (result->plan.expected == VERDICT_ERROR)
         page_add(page, style, "- " M_("not run"));
     else
-        page_add(page, style, "%s %s", is_unchecked(result) ? "?" : marks[result->verdict], verdict_words(result));
+        page_add(page, style, "%s %s", is_unchecked(result) || (result->verdict == VERDICT_CORRECT && result->is_doubted) ? "?" : marks[result->verdict], verdict_words(result));
     page_pad(page, start + (result->plan.unchecked || lab->captured ? UNCHECKED_WIDTH : VERDICT_WIDTH));
 }
 
@@ -191,8 +207,8 @@ static void add_verdict(Page *page, const Lab *lab, const Result *result) {
 static void add_summary(Page *page, const Result *result) {
     const LaunchRecord *first = result->launches.items;
     size_t count = result->launches.count;
-    if (result->verdict != VERDICT_CORRECT)
-        page_add(page, STYLE_PLAIN, "%s", text_string(&result->message));
+    if (result->verdict != VERDICT_CORRECT || (result->captures.count && is_unchecked(result)))
+        page_add(page, STYLE_PLAIN, "%s", result->is_program ? result_gist(&page->arena, result) : text_string(&result->message));
     else if (count)
         page_add(page, STYLE_FAINT, MP_("%s block of %s", "%s blocks of %s", shape_volume(first->grid)),
                  shape_label(first->grid).text, shape_label(first->block).text);

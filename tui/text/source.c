@@ -1,4 +1,5 @@
 // A lesson's sources, with what the analysis says of each line in the margin.
+#include "base/typed.h"
 #include "subject/own_program.h"
 #include "tui/text/code.h"
 #include "tui/text/counters.h"
@@ -7,7 +8,7 @@
 #include <stdio.h>
 
 enum { MARGIN_WIDTH = FIGURE_WIDTH + 1, NARROWEST_CODE = 44, NUMBER_WIDTH = 4, MOST_MARKS = 3 };
-enum { MOST_NOTES = MOST_MARKS + MOST_FIGURES + 1 };
+enum { MOST_NOTES = MOST_MARKS + MOST_FIGURES + 3 };
 
 typedef struct {
     Label words;
@@ -105,11 +106,15 @@ static bool has_margin(const Page *page) {
     return page->width >= MARGIN_WIDTH + NARROWEST_CODE;
 }
 
-// The notes go down the margin, beside the rows of one source line and below them if need be.
-static void set_side_by_side(Page *page, const Note *notes, int count, const Page *code) {
+// The notes go down the margin, beside the rows of one source line and below them if need be. A finding whose name is
+// too long for it has only its mark there.
+static void set_side_by_side(Page *page, const Note *notes, int count, Page *code) {
     Page margin = {.width = FIGURE_WIDTH};
     for (int i = 0; i < count; i++) {
-        page_add(&margin, notes[i].style, "%s", notes[i].words.text);
+        bool goes_below = notes[i].style == STYLE_BAD && text_starts(notes[i].words.text, "✗") &&
+                          text_width(message_shown(&margin.arena, notes[i].words.text)) > FIGURE_WIDTH;
+        page_add(&margin, notes[i].style, "%s", goes_below ? "✗" : notes[i].words.text);
+        set_below(code, &notes[i], goes_below, NUMBER_WIDTH);
         page_end(&margin);
     }
     for (int row = 0; row < margin.count || row < code->count; row++) {
@@ -143,8 +148,35 @@ static const char *shown_text(Arena *arena, const Lab *lab, int row) {
     return kept;
 }
 
+static int next_compile_error(const Result *result, const char **log, const SourceFile *source) {
+    return result->id == MESSAGE_COMPILE_ERROR ? typed_next_error(log, source->name) : 0;
+}
+
+// The user's file shows its own values of macros, and so the margin has those that the launch pane has changed.
+static int own_notes(const Lab *lab, const SourceFile *source, int line, Note *notes) {
+    const Subject *subject = lab->settings.subject;
+    const char *log = text_string(&lab->results->message);
+    int count = 0, wrong = 0;
+    while ((wrong = next_compile_error(lab->results, &log, source)) && wrong != line) {
+    }
+    if (wrong)
+        notes[count++] = (Note){{"✗ " M_("error")}, STYLE_BAD};
+    for (int i = PARAMETER_SHARED + 1; i < subject->parameter_count - 1; i++) {
+        int64_t value = settings_value(&lab->settings, i);
+        if (value == subject->parameters[i].defaults[ON_SIM] ||
+            !own_program_defines_at(subject->own, i, source, line))
+            continue;
+        notes[count].style = STYLE_WARNING;
+        text_print(notes[count].words.text, sizeof(Label), M_("now %s"),
+                   parameter_label(&subject->parameters[i], value).text);
+        return count + 1;
+    }
+    return count;
+}
+
 // Yields where on the page the line `sought` is.
-static int annotated_render(Page *page, const SourceFile *source, const Result *result, int sought) {
+static int annotated_render(Page *page, const SourceFile *source, const Lab *lab, int row, int sought) {
+    const Result *result = &lab->results[row];
     int place = 0;
     Table by_line = source_counters_by_line(result_counted_launches(result), NULL, source->name);
     Page code = {.width = page->width - MARGIN_WIDTH};
@@ -153,6 +185,7 @@ static int annotated_render(Page *page, const SourceFile *source, const Result *
     for (int line = 1; *rest; line++) {
         Note notes[MOST_NOTES];
         int count = line_notes(result, source->name, &by_line, line, notes);
+        count += lab->captured ? own_notes(lab, source, line, notes + count) : 0;
         place = line == sought ? page->count : place;
         rest = code_line_render(has_margin(page) ? &code : page, rest, true, line, &in_comment);
         if (has_margin(page))
@@ -190,19 +223,33 @@ void plain_sources_render(Page *page, const Lesson *lesson) {
     }
 }
 
+static int first_compile_error(const Lab *lab, const SourceFile *source) {
+    const char *log = text_string(&lab->results->message);
+    return next_compile_error(lab->results, &log, source);
+}
+
+const SourceFile *own_source_of(const Lab *lab, int row) {
+    const OwnProgram *program = lab->settings.subject->own;
+    for (int i = program->file_count; i-- > 0;) // a header's error often causes those of the file that includes it
+        if (first_compile_error(lab, &program->files[i]))
+            return &program->files[i];
+    return &lab_variant(lab, row)->source;
+}
+
 int own_sources_render(Page *page, const Lab *lab, int row) {
     enum { MOST_SHOWN_BYTES = 256 << 10 }; // of the other files, since the page is made anew for each frame
     const OwnProgram *program = lab->settings.subject->own;
-    const Variant *variant = lab_variant(lab, row);
-    bool is_there = variant->capture && own_program_file(program, variant->capture->file);
+    const CaptureSummary *capture = lab_variant(lab, row)->capture;
+    const SourceFile *first = own_source_of(lab, row);
+    bool is_there = capture && own_program_file(program, capture->file);
     size_t bytes = 0;
-    heading(page, &variant->source);
-    int place = annotated_render(page, &variant->source, &lab->results[row], is_there ? variant->capture->line : 0);
+    heading(page, first);
+    int place = annotated_render(page, first, lab, row, is_there ? capture->line : first_compile_error(lab, first));
     for (const SourceFile *file = program->files; file < program->files + program->file_count; file++) {
-        if (text_is(file->name, variant->source.name) || (bytes += strlen(file->text)) > MOST_SHOWN_BYTES)
+        if (text_is(file->name, first->name) || (bytes += strlen(file->text)) > MOST_SHOWN_BYTES)
             continue;
         heading(page, file);
-        annotated_render(page, file, &lab->results[row], 0);
+        annotated_render(page, file, lab, row, 0);
     }
     return place;
 }
@@ -221,7 +268,7 @@ void sources_render(Page *page, const Lab *lab, int variant) {
     if (lab->options.worker.no_analysis)
         code_render(page, own->text, true, true);
     else
-        annotated_render(page, own, &lab->results[variant], 0);
+        annotated_render(page, own, lab, variant, 0);
     for (int i = 0; i < subject->variant_count; i++) {
         const SourceFile *source = &subject->variants[i].source;
         if (!is_first_with_its_source(subject, i) || text_is(source->name, own->name))

@@ -1,6 +1,7 @@
 // The points of a sweep in words.
 #include "base/json.h"
 #include "subject/own_program.h"
+#include "base/typed.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 #include "tui/text/tuning.h"
@@ -56,14 +57,16 @@ void trial_verdict_render(Page *page, const Trial *trial) {
     page_add(page, trial_style(trial), "%s %s", verdict_mark(result),
              result_is_refusal(result)                ? M_("illegal")
              : result->plan.expected == VERDICT_ERROR ? M_("not run")
-             : result_is_lucky(result)                ? (result->plan.unchecked ? M_("in doubt") : M_("by luck"))
+             : result_is_lucky(result)                ? (result->plan.unchecked || result->is_doubted ? M_("in doubt") : M_("by luck"))
                                                       : verdict_words(result));
 }
 
 const char *trial_reason(Arena *arena, const Trial *trial) {
     const Result *result = &trial->result;
     const Finding *finding = result_is_refusal(result) ? NULL : result->findings.items;
-    char *reason = message_shown(arena, text_string(&result->message));
+    char *reason = result_gist(arena, result);
+    if (result->verdict == VERDICT_CORRECT && result->is_doubted)
+        return arena_copy(arena, typed_line(reason, 2), strcspn(typed_line(reason, 2), "\n"));
     if (result->verdict == VERDICT_CORRECT)
         return result->plan.because ? result->plan.because : result->plan.shortfall;
     if (finding && finding->line > 0)
@@ -110,7 +113,7 @@ static const char *why_none_is_best(const Sweep *sweep, int row, Goal goal) {
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
         any_correct |= trial->row == row && trial->result.state == RESULT_DONE &&
                        trial->result.verdict == VERDICT_CORRECT && !result_is_lucky(&trial->result);
-    return goal == GOAL_NONE ? M_("none, as the points differ in work and the lesson counts no bytes.")
+    return goal == GOAL_NONE && sweep->base.subject->own ? M_("none, as the points differ in work.") : goal == GOAL_NONE ? M_("none, as the points differ in work and the lesson counts no bytes.")
            : any_correct     ? M_("none, as no correct point has a time.")
            : sweep->running  ? M_("none yet.")
                              : M_("none, as no point is surely correct.");
