@@ -16,7 +16,7 @@
 
 enum { MOST_THREADS = 1024, MOST_FILES = 256, MOST_DESCRIPTORS = 512, COMPILER_SECONDS = 300 };
 static const uint64_t PROGRAM_MEMORY = 8 * GIB, PROGRAM_FILE = 16 * MIB, PROGRAM_DISK = 64 * MIB;
-static const uint64_t COMPILER_MEMORY = 4 * GIB, COMPILER_FILE = 256 * MIB;
+static const uint64_t COMPILER_FILE = 256 * MIB;
 
 // Stacks and the simulator's tables are reserved long before they are used, and most of them never are.
 enum { RESERVED_PER_USED = 4 };
@@ -31,6 +31,7 @@ static bool lower(int resource, uint64_t most) {
 
 static bool lower_for_compiler(void) {
 #ifndef __SANITIZE_ADDRESS__ // which reserves terabytes
+    const uint64_t COMPILER_MEMORY = 4 * GIB;
     if (!lower(RLIMIT_DATA, COMPILER_MEMORY))
         return false;
 #endif
