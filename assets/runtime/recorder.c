@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     uint64_t address, size;
+    unsigned long long id; // the driver's, which no later allocation at this address has
     int site;
 } Allocation;
 
@@ -71,8 +72,9 @@ static CUstream copying;
     X(cuEventRecord)                                                                                                   \
     X(cuEventQuery)                                                                                                    \
     X(cuEventElapsedTime)                                                                                              \
-    X(cuFuncGetAttribute) X(cuMemcpyDtoHAsync) X(cuPointerGetAttribute) X(cuStreamCreate) X(cuStreamDestroy)           \
-        X(cuStreamIsCapturing) X(cuStreamSynchronize)
+    X(cuFuncGetAttribute)                                                                                              \
+    X(cuMemcpyDtoHAsync) X(cuPointerGetAttribute) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamIsCapturing)          \
+        X(cuStreamSynchronize)
 #define QUOTED(name) #name
 
 static struct {
@@ -113,6 +115,13 @@ static const Allocation *allocation_near(uint64_t address) {
                : NULL;
 }
 
+static unsigned long long id_at(uint64_t address) {
+    unsigned long long id = 0;
+    return load_driver() && !driver.cuPointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, address) ? id : 0;
+}
+
+// The driver is asked about an address with no known allocation near it only if that is an argument: asking about
+// every word in memory would take too long.
 static bool find(void *unused, uint64_t address, bool is_argument, CaptureRegion *region) {
     (void)unused;
     for (int i = 0; i < recorder.region_count; i++)
@@ -122,8 +131,10 @@ static bool find(void *unused, uint64_t address, bool is_argument, CaptureRegion
         }
     const Allocation *known = allocation_near(address);
     unsigned type = 0;
-    if ((!known && !is_argument) ||
-        driver.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, known ? known->address : address))
+    if (!known && !is_argument)
+        return false;
+    known = known && known->id == id_at(known->address) ? known : NULL;
+    if (driver.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, known ? known->address : address))
         return false;
     *region = (CaptureRegion){.kind = type == CU_MEMORYTYPE_HOST ? PIECE_HOST_MEMORY : PIECE_DEVICE_MEMORY};
     snprintf(region->name, sizeof region->name, "allocation#%d", known ? known->site : 0);
@@ -170,7 +181,8 @@ static cudaError_t allocated(cudaError_t status, void *const *pointer, const voi
     if (status || !size || !recorder_is_on(&recorder))
         return status;
     pthread_mutex_lock(&recorder.lock);
-    Allocation new = {(uintptr_t)(pointer ? *pointer : given), size, site_of_caller(pointer)};
+    uint64_t address = (uintptr_t)(pointer ? *pointer : given);
+    Allocation new = {address, size, id_at(address), site_of_caller(pointer)};
     size_t first = allocations_up_to(new.address), end = allocations_up_to(new.address + size - 1);
     first -= first && allocations.items[first - 1].address + allocations.items[first - 1].size > new.address;
     size_t later = allocations.count - end;
@@ -389,6 +401,11 @@ WRAP(cudaError_t, cudaMallocAsync, void **pointer, size_t size, cudaStream_t str
 WRAP(cudaError_t, cudaMallocPitch, void **pointer, size_t *pitch, size_t width, size_t height) {
     cudaError_t status = __real_cudaMallocPitch(pointer, pitch, width, height);
     return allocated(status, pointer, NULL, status ? 0 : *pitch * height);
+}
+
+WRAP(cudaError_t, cudaMalloc3D, struct cudaPitchedPtr *box, struct cudaExtent extent) {
+    cudaError_t status = __real_cudaMalloc3D(box, extent);
+    return allocated(status, status ? NULL : &box->ptr, NULL, status ? 0 : box->pitch * extent.height * extent.depth);
 }
 
 WRAP(cudaError_t, cudaDeviceReset, void) {

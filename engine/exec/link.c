@@ -131,6 +131,7 @@ static void add_recorder(Builder *builder, Words *command) {
                                           "cudaHostRegister",
                                           "cudaMallocAsync",
                                           "cudaMallocPitch",
+                                          "cudaMalloc3D",
                                           "cudaDeviceReset",
                                           "cudaEventElapsedTime",
                                           "clock_gettime",

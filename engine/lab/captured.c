@@ -59,29 +59,6 @@ void lab_tune(Lab *lab, int row) {
     lab->tuned = row;
 }
 
-// Kernels that read nothing, or only what they write, have too little in common to be called alike.
-static bool does_like_work(const Result *a, const Result *b) {
-    if (!a->captures.count || !b->captures.count || a->work.problem != b->work.problem)
-        return false;
-    const SummaryBuffers *own = &a->captures.items->buffers, *others = &b->captures.items->buffers;
-    bool is_alike = own->count == others->count, has_input = false;
-    for (size_t i = 0; is_alike && i < own->count; i++) {
-        is_alike = own->items[i].is_output == others->items[i].is_output &&
-                   (own->items[i].is_output || text_is(own->items[i].name, others->items[i].name));
-        has_input |= !own->items[i].is_output;
-    }
-    return is_alike && has_input;
-}
-
-const Result *lab_baseline_of(const Lab *lab, const Result *result) {
-    if (!lab->captured)
-        return lab_baseline(lab);
-    for (const Result *other = lab->results + 1; other < result; other++)
-        if (lab_can_compare(lab, other) && other->verdict == VERDICT_CORRECT && does_like_work(other, result))
-            return other;
-    return NULL;
-}
-
 // A kernel of a library is in none of the user's files.
 static SourceFile source_of(const OwnProgram *own, const CaptureSummary *capture) {
     const SourceFile *file = own_program_file(own, capture->file);

@@ -343,7 +343,7 @@ bool lab_can_compare(const Lab *lab, const Result *result) {
 }
 
 const Result *lab_baseline(const Lab *lab) {
-    for (const Result *result = lab->results; result < lab->results + MOST_ROWS; result++)
+    for (const Result *result = lab->results; !lab->captured && result < lab->results + MOST_ROWS; result++)
         if (lab_can_compare(lab, result) && result->verdict == VERDICT_CORRECT)
             return result;
     return NULL;

@@ -149,12 +149,9 @@ bool lab_is_simulating(const Lab *lab, int variant);
 // measurement.
 bool lab_can_compare(const Lab *lab, const Result *result);
 
-// The result that speed-ups are counted from: the first correct one of those. NULL if there is none.
+// The result that speed-ups are counted from: the first correct one of those. NULL if there is none, and for the user's
+// program, where nothing says that two kernels do the same work.
 const Result *lab_baseline(const Lab *lab);
-
-// The same for one row. The kernels of the user's program do different work, so there it is the first row whose buffers
-// are like its own.
-const Result *lab_baseline_of(const Lab *lab, const Result *result);
 
 // Where the learner stopped in the pack of that scope; NULL if that is not known.
 const char *lab_last_lesson(Arena *arena, const char *scope);

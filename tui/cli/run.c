@@ -33,13 +33,23 @@ void run_show_progress(const Lab *lab) {
         say(stderr, " %.0f%%", 100 * result->fraction);
 }
 
+// The whole program has no launch settings of its own.
+static json_t *program_json(const Lab *lab) {
+    json_t *json = result_json(lab->results, lab->settings.subject->variants->name);
+    json_t *params = json_copy(lab->results->params);
+    json_object_del(params, "block");
+    json_object_del(params, "grid");
+    json_object_del(params, "shared");
+    json_object_set_new(json, "params", params);
+    return json;
+}
+
 json_t *run_json(const Lab *lab, json_t *results) {
     const Subject *subject = lab->settings.subject;
     return json_pack("{so ss ss so so so so*}", "lesson", json_of_text(subject->id), "backend",
                      lab->settings.target == ON_GPU ? "gpu" : "sim", "device", lab->device, "backend_reason",
                      lab->note[0] ? json_of_text(lab->note) : json_null(), "params", settings_json(&lab->settings),
-                     "results", results, "program",
-                     subject->own ? result_json(lab->results, subject->variants->name) : NULL);
+                     "results", results, "program", subject->own ? program_json(lab) : NULL);
 }
 
 static void report_as_json(const Lab *lab) {
@@ -169,6 +179,8 @@ bool run_choose(const Options *options, Catalog *catalog, Settings *settings, Ru
         return false;
     const Lesson *lesson = choice->lesson = catalog->entries[index].lesson;
     *settings = (Settings){.subject = &lesson->subject};
+    if (options->launch && lesson->subject.kind != SUBJECT_PROGRAM)
+        return FAIL(error, ERROR_INPUT, "--launch goes with a program. In this lesson, choose a row with --variant");
     return find_variant(lesson, options->variant, &choice->row, error) &&
            read_own(&catalog->arena, lesson, choice, error) &&
            settings_assign_all(settings, options->assignments, options->assignment_count, error) &&

@@ -29,7 +29,7 @@ static bool exercise_is_open(const Subject *subject) {
 // A picture asks its questions by being drawn, and one answer may lead to another question.
 void run_picture_print(Lab *lab, Picture picture, int row) {
     const Painter *painter = picture_painter(picture);
-    for (int earlier = 0; painter->of_all_rows && earlier < row; earlier++)
+    for (int earlier = lab_first_kernel_row(lab); painter->of_all_rows && earlier < row; earlier++)
         if (lab->results[earlier].state != RESULT_NOT_ASKED)
             return;
     Scene scene = {.lab = lab, .row = row, .height = PRINTED_HEIGHT, .viewpoint = &(Viewpoint){0}, .printed = true};

@@ -157,8 +157,11 @@ static bool check_options(const Parser *parser) {
                               : options->passed        ? "--"
                                                        : NULL;
     const char *misplaced = takes_programs(command) ? NULL : for_program;
-    for (int i = parser->given_count - 1; i >= 0; i--)
-        misplaced = option_goes_with(parser->given[i], command) ? misplaced : parser->given[i]->name;
+    for (int i = parser->given_count - 1; i >= 0; i--) {
+        const char *name = parser->given[i]->name;
+        misplaced = option_goes_with(parser->given[i], command) ? misplaced : name;
+        for_program = text_word_index("--input --tolerance", name) >= 0 ? name : for_program;
+    }
     if (misplaced)
         return FAIL(parser->error, ERROR_INPUT, "%.80s does not go with `cudalab %s`", misplaced, command->usage);
     return !for_program || sources->file_count || command->id == COMMAND_EXEC ||

@@ -155,7 +155,7 @@ static void simulation_render(Page *page, const Lab *lab, int variant, int inden
 }
 
 static void timing_render(Page *page, const Lab *lab, const Result *result, int indent) {
-    const Result *baseline = lab_baseline_of(lab, result);
+    const Result *baseline = lab_baseline(lab);
     page_pad(page, indent);
     if (result->simulated)
         page_add(page, STYLE_FAINT, M_("Estimated at %s in all."), label_time_as(result->time, true).text);

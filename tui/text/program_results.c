@@ -40,8 +40,9 @@ static void groups_render(Page *page, Groups groups, bool estimated, int indent)
         page_pad(page, indent);
         add_first(page, group);
         if (group->count > 1)
-            page_add(page, STYLE_PLAIN, ", %s",
-                     arena_format(&page->arena, MP_("%zu time", "%zu times", group->count), group->count));
+            page_add(
+                page, STYLE_PLAIN, ", %s",
+                arena_format(&page->arena, MP_("%s time", "%s times", group->count), label_count(group->count).text));
         if (group->time > 0)
             page_add(page, STYLE_PLAIN, group->count > 1 ? ", " M_("%s in all") : ", %s",
                      label_time_as(group->time, estimated).text);
@@ -73,14 +74,14 @@ static void work_render(Page *page, const Result *result, int indent) {
     size_t launches = result->launches.count, copies = result->copies.count;
     if (launches) {
         page_pad(page, indent);
-        page_add(page, STYLE_STRONG, MP_("%zu launch", "%zu launches", launches), launches);
+        page_add(page, STYLE_STRONG, MP_("%s launch", "%s launches", launches), label_count(launches).text);
         add_share(page, result, launches_time(&result->launches));
         page_wrap(page, indent);
         groups_render(page, groups_of_launches(&result->launches), result->simulated, indent + 2);
     }
     if (copies) {
         page_pad(page, indent);
-        page_add(page, STYLE_STRONG, MP_("%zu copy, %s", "%zu copies, %s", copies), copies,
+        page_add(page, STYLE_STRONG, MP_("%s copy, %s", "%s copies, %s", copies), label_count(copies).text,
                  label_bytes(copies_bytes(&result->copies)).text);
         add_share(page, result, copies_time(&result->copies));
         page_wrap(page, indent);
@@ -122,9 +123,9 @@ void program_details_render(Page *page, const Result *result, int indent) {
 
 void program_summary_render(Page *page, const Result *result) {
     size_t launches = result->launches.count, copies = result->copies.count;
-    page_add(page, STYLE_FAINT, MP_("%zu launch", "%zu launches", launches), launches);
+    page_add(page, STYLE_FAINT, MP_("%s launch", "%s launches", launches), label_count(launches).text);
     page_add(page, STYLE_FAINT, ", ");
-    page_add(page, STYLE_FAINT, MP_("%zu copy", "%zu copies", copies), copies);
+    page_add(page, STYLE_FAINT, MP_("%s copy", "%s copies", copies), label_count(copies).text);
     if (copies)
         page_add(page, STYLE_FAINT, ", %s", label_bytes(copies_bytes(&result->copies)).text);
 }

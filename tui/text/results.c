@@ -131,7 +131,7 @@ static void add_figures(Page *page, const Lab *lab, int row) {
     if (lab_meets_pin(lab, row))
         add_pace(page, lab, row);
     else if (has_bar(lab, result))
-        add_speed_up(page, result, lab_baseline_of(lab, result));
+        add_speed_up(page, result, lab_baseline(lab));
 }
 
 static void add_progress(Page *page, const Result *result) {
