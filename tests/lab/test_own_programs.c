@@ -137,7 +137,7 @@ static void a_program_that_goes_wrong_says_how(void **state) {
     shell_write("broken.cu", "__global__ void k() { nowhere = 1; }\nint main() {}\n");
     ran = cudalab("run", "broken.cu");
     assert_int_not_equal(ran.code, 0);
-    assert_has(ran.out, "broken.cu:1");
+    assert_has(ran.out, "broken.cu(1): error");
 }
 
 static void input_comes_from_a_file(void **state) {

@@ -121,7 +121,7 @@ static void output_is_cleaned_and_cut_but_all_checked(void **state) {
 static void thousands_of_launches_fit_in_a_result(void **state) {
     (void)state;
     Ran ran = shell("cudalab run " MOODS " --variant busy --backend %s", shell_backend());
-    assert_has(ran.out, "15000 times");
+    assert_has(ran.out, "15,000 times");
     assert_int_equal(ran.code, 0);
 }
 
