@@ -7,8 +7,6 @@
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 
-enum { SIMULATED_PTX = 75 };
-
 static cudaError_t answer(cudaError_t status) {
     return (cudaError_t)cudalab_answer((int)status);
 }
@@ -67,7 +65,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
         *attr = (struct cudaFuncAttributes){.sharedSizeBytes = kernel.static_shared,
                                             .numRegs = kernel.registers,
                                             .maxThreadsPerBlock = kernel.max_threads,
-                                            .ptxVersion = SIMULATED_PTX,
+                                            .ptxVersion = 10 * major + minor,
                                             .binaryVersion = 10 * major + minor,
                                             .maxDynamicSharedSizeBytes = (int)kernel.max_dynamic_shared,
                                             .preferredShmemCarveout = -1};

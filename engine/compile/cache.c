@@ -10,7 +10,7 @@ enum { PART_PTX, PART_CUBIN, PART_REPORT, PART_SYMBOLS, PARTS };
 enum { CACHE_BYTES = 64 << 20 };
 
 // Change it when kernels are compiled or stored differently, so that those in the cache are not taken.
-static const char entry_version[] = "2";
+static const char entry_version[] = "3";
 
 // What the source includes with quotes may be the user's own file, which can change unseen.
 static bool includes_own_file(const char *text) {

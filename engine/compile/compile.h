@@ -4,8 +4,10 @@
 #include "device/device.h"
 #include "sandbox/sandbox.h"
 
-// What the simulator's PTX is compiled for: the lowest target of CUDA 13, which keeps newer instructions out.
-#define SIMULATED_ARCHITECTURE "compute_75"
+// What follows sm_ or compute_. From 9.0 on it is the target with all of that one GPU's instructions, such as wgmma.
+static inline const char *architecture_name(Arena *arena, int architecture) {
+    return arena_format(arena, "%d%s", architecture, architecture >= 90 ? "a" : "");
+}
 
 // What a whole program is compiled with besides.
 #define PROGRAM_OPTIONS "-O2", "--extended-lambda", "--expt-relaxed-constexpr"
@@ -18,8 +20,8 @@ typedef struct {
     const char *private_folder; // NULL, or where all that is made of it goes in place of the cache
     SandboxMode sandbox;
     Compiler compiler;
-    int architecture;     // 90 for sm_90, or 0 for the simulator
-    int simulated;        // for the simulator: the architecture whose registers are wanted, or 0
+    int architecture;     // 90 for sm_90, if its machine code is wanted; or 0
+    int simulated;        // the same, if the assembler's report is wanted, as for the simulator
     const char **kernels; // as written in C++, with any template arguments
     int kernel_count;
     bool is_program, relocatable; // for nvcc: the device code of a whole program, and with -rdc
@@ -32,6 +34,10 @@ typedef struct {
     Image image;
     const char **symbols; // one for each of the source's kernels
 } Compiled;
+
+static inline const char *source_target(Arena *arena, const Source *source) {
+    return architecture_name(arena, source->architecture ? source->architecture : source->simulated);
+}
 
 // The name goes inside the text and into no path: nvcc hands paths to a shell, and both look for headers beside them.
 const char *source_named_text(Arena *arena, const Source *source);

@@ -27,12 +27,11 @@ typedef struct {
 
 static Command command_for(const char *nvcc, const Source *source, Stage stage, const char *stem, Arena *arena) {
     static const char *const for_programs[] = {PROGRAM_OPTIONS};
-    int architecture = stage == STAGE_REPORT ? source->simulated : source->architecture;
     Command command = {ARENA_NEW(arena, const char *, MOST_OWN_WORDS + source->option_count)};
     const char **word = command.words;
     *word++ = nvcc;
     *word++ = stage == STAGE_PTX ? "-ptx" : "-cubin";
-    *word++ = architecture ? arena_format(arena, "-arch=sm_%d", architecture) : "-arch=" SIMULATED_ARCHITECTURE;
+    *word++ = arena_format(arena, "-arch=sm_%s", source_target(arena, source));
     *word++ = stage == STAGE_REPORT ? "-Xptxas=-v" : "-std=c++17";
     *word++ = "-lineinfo";
     for (size_t i = 0; source->is_program && stage == STAGE_PTX && i < COUNT_OF(for_programs); i++)

@@ -6,10 +6,6 @@
 #include "compile/nvrtc_api.h"
 #include "toolkit/toolkit.h"
 
-#include <pthread.h>
-
-enum { COMPILER_STACK_BYTES = 64 << 20 };
-
 #define X(name, ...) unsigned (*name)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses)
 typedef struct {
     NVRTC_FUNCTIONS(X)
@@ -107,25 +103,17 @@ typedef struct {
     int count;
 } Options;
 
-static Options options_for(const Toolkit *toolkit, int architecture, bool reports, Arena *arena) {
+static Options options_for(const Toolkit *toolkit, const Source *source, Arena *arena) {
     int major = 0, minor = 0;
     const char *include = toolkit->include ? toolkit->include : toolkit->root;
     Options options = {
-        .words = {architecture ? arena_format(arena, "-arch=sm_%d", architecture) : "-arch=" SIMULATED_ARCHITECTURE,
+        .words = {arena_format(arena, "-arch=sm_%s", source_target(arena, source)),
                   "-std=c++17", "-lineinfo", arena_format(arena, "-I%s", include),
                   arena_format(arena, "-I%s/cccl", include), "--ptxas-options=-v", "--no-cache"}};
     // From CUDA 12.9 on, NVRTC may answer from the driver's cache, and then the assembler has nothing to say.
     api.nvrtcVersion(&major, &minor);
-    options.count = (int)COUNT_OF(options.words) - (!reports ? 2 : 100 * major + minor < 1209);
+    options.count = (int)COUNT_OF(options.words) - (!source->simulated ? 2 : 100 * major + minor < 1209);
     return options;
-}
-
-static unsigned compile(NvrtcProgram program, const Toolkit *toolkit, int architecture, bool reports) {
-    Arena arena = {0};
-    Options options = options_for(toolkit, architecture, reports, &arena);
-    unsigned status = api.nvrtcCompileProgram(program, options.count, options.words);
-    arena_free(&arena);
-    return status;
 }
 
 void nvrtc_commands(const Source *source, Text *lines) {
@@ -133,50 +121,10 @@ void nvrtc_commands(const Source *source, Text *lines) {
     if (!load(&toolkit, &(Error){0}))
         return;
     Arena arena = {0};
-    for (int reports = 0; reports <= (source->simulated != 0); reports++) {
-        Options options = options_for(toolkit, reports ? source->simulated : source->architecture, reports, &arena);
-        for (int i = 0; i < options.count; i++)
-            text_format(lines, "%s%c", options.words[i], i + 1 < options.count ? ' ' : '\n');
-    }
+    Options options = options_for(toolkit, source, &arena);
+    for (int i = 0; i < options.count; i++)
+        text_format(lines, "%s%c", options.words[i], i + 1 < options.count ? ' ' : '\n');
     arena_free(&arena);
-}
-
-typedef struct {
-    const Source *source;
-    const Toolkit *toolkit;
-    pthread_t thread;
-    bool started;
-    NvrtcProgram program;
-    unsigned status;
-} Assembly;
-
-static void *assemble(void *context) {
-    Assembly *assembly = context;
-    if (create(assembly->source, &assembly->program))
-        assembly->status = compile(assembly->program, assembly->toolkit, assembly->source->simulated, true);
-    return NULL;
-}
-
-// Registers are allotted after the PTX, so the source is compiled a second time, down to machine code, beside the
-// first.
-static void assembly_start(Assembly *assembly) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
-    assembly->started =
-        assembly->source->simulated && pthread_create(&assembly->thread, &attributes, assemble, assembly) == 0;
-    pthread_attr_destroy(&attributes);
-}
-
-static const char *assembly_report(Assembly *assembly, Arena *arena) {
-    if (assembly->started)
-        pthread_join(assembly->thread, NULL);
-    if (!assembly->program)
-        return NULL;
-    const char *report =
-        fetch(arena, assembly->program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, &(size_t){0});
-    api.nvrtcDestroyProgram(&assembly->program);
-    return report;
 }
 
 static void add_errors(Text *log, const char *words, const Source *source) {
@@ -196,17 +144,12 @@ bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Err
     if (!create(source, &program))
         return FAIL(error, ERROR_UNAVAILABLE, "NVRTC cannot take %s", source->name);
     Arena arena = {0};
-    Assembly assembly = {.source = source, .toolkit = toolkit};
-    assembly_start(&assembly);
-    unsigned status = compile(program, toolkit, source->architecture, false);
-    compiled->image.assembler_report = assembly_report(&assembly, &compiled->arena);
+    Options options = options_for(toolkit, source, &arena);
+    unsigned status = api.nvrtcCompileProgram(program, options.count, options.words);
     size_t size = 0;
     const char *words = fetch(&arena, program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, &size);
-    if (status == 0 && assembly.status != 0) { // the simulated GPU refuses it
-        status = assembly.status;
-        words = compiled->image.assembler_report;
-    }
     if (status == 0) {
+        compiled->image.assembler_report = source->simulated ? arena_string(&compiled->arena, words) : NULL;
         collect(program, source, compiled);
     } else if (status == NVRTC_DID_NOT_COMPILE && blames_a_name(words)) {
         const char *cause = strstr(words, ": error") + strlen(": error: ");

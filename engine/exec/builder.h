@@ -66,5 +66,6 @@ bool header_is_installed(const Builder *builder, const char *path); // with the 
 bool headers_list(Builder *builder, Text *list);
 
 // compile.c and link.c
+void builder_add_architecture(Builder *builder, Words *command);
 bool builder_compile(Builder *builder);
 bool builder_link(Builder *builder, const char *executable);

@@ -21,16 +21,18 @@ static bool write_defines(Builder *builder, const char *path) {
     return ok;
 }
 
+// -arch would also ask for PTX for later GPUs, for which this one's own instructions do not compile.
+void builder_add_architecture(Builder *builder, Words *command) {
+    const char *name = architecture_name(builder->arena, builder->sources->architecture);
+    words_add(builder, command, "-gencode=arch=compute_%s,code=[compute_%s,sm_%s]", name, name, name);
+}
+
 // The simulator runs the PTX. The assembler is asked all the same: it allots the registers, and refuses what the GPU
 // has no room for.
 static void add_options(Builder *builder, Words *command) {
-    if (builder->sources->simulated) {
-        words_add(builder, command, "-gencode=arch=%s,code=[%s,sm_%d]", SIMULATED_ARCHITECTURE, SIMULATED_ARCHITECTURE,
-                  builder->sources->architecture);
+    builder_add_architecture(builder, command);
+    if (builder->sources->simulated)
         words_add(builder, command, "-Xptxas=-v");
-    } else {
-        words_add(builder, command, "-arch=sm_%d", builder->sources->architecture);
-    }
     words_add(builder, command, "--no-compress"); // the simulator reads the PTX, beside a GPU too
     static const char *const usual[] = {"-std=c++17", "-lineinfo", PROGRAM_OPTIONS, "-Xcompiler=-fopenmp", "-MD", "-c"};
     for (size_t i = 0; i < COUNT_OF(usual); i++)
@@ -125,8 +127,7 @@ static bool explain_failure(Builder *builder) {
     } cases[] = {
         {"texture is not a template",
          M_("texture references were removed in CUDA 12, and texture objects took their place"), M_("textures")},
-        {"identifier \"__reduce_", M_("this function needs compute capability 8.0"),
-         M_("__reduce_add_sync and its kin, which are newer than compute capability 7.5")},
+        {"identifier \"__reduce_", M_("this function needs compute capability 8.0"), NULL},
         {"\"cudaThreadSynchronize\" is undefined",
          M_("CUDA 13 has removed cudaThreadSynchronize: write cudaDeviceSynchronize"), NULL},
         {"\"cudaDeviceProp\" has no member",

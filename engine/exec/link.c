@@ -150,7 +150,7 @@ static void add_recorder(Builder *builder, Words *command) {
 
 static void add_nvidia(Builder *builder, Words *command, const char *cupti) {
     add_recorder(builder, command);
-    words_add(builder, command, "-arch=sm_%d", builder->sources->architecture);
+    builder_add_architecture(builder, command);
     add_folder(builder, command, builder->toolkit->nvrtc);
     if (cupti) {
         add_folder(builder, command, cupti);

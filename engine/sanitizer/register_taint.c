@@ -89,8 +89,8 @@ static uint32_t lanes_settled_by(const RegisterTaint *registers, const Warp *war
 }
 
 static Taint result_of(const RegisterTaint *registers, const Warp *warp, const Insn *insn, const Operands *operands) {
-    Taint taints[COUNT_OF(operands->sources)] = {{0}}, result = {0};
-    for (int i = 0; i < operands->source_count; i++)
+    Taint taints[2] = {{0}}, result = {0};
+    for (int i = 0; i < 2 && i < operands->source_count; i++)
         taints[i] = taint_of(registers, operands->sources[i]);
     if ((taints[0].lanes | taints[1].lanes) && insn_is(insn, "selp") && insn->op[3] != ROW_TRUE &&
         insn->op[3] != ROW_ZERO) {
@@ -101,7 +101,7 @@ static Taint result_of(const RegisterTaint *registers, const Warp *warp, const I
         taints[1].lanes &= ~lanes_settled_by(registers, warp, insn, insn->op[1]);
     }
     for (int i = 0; i < operands->source_count; i++)
-        result = either(result, taints[i]);
+        result = either(result, i < 2 ? taints[i] : taint_of(registers, operands->sources[i]));
     return result;
 }
 

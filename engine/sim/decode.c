@@ -29,6 +29,16 @@ uint32_t emit_typed(Decoder *decoder, const char *name, PtxType type, uint32_t r
                     result, a, b, 0);
 }
 
+const Operands *decoder_fragments(Decoder *decoder, const uint32_t *results, int result_count, const uint32_t *sources,
+                                  int source_count) {
+    Operands *operands = ARENA_NEW(decoder->arena, Operands, 1);
+    uint32_t *rows = ARENA_NEW(decoder->arena, uint32_t, result_count + source_count + 1);
+    for (int i = 0; i < result_count + source_count; i++)
+        rows[i] = i < result_count ? results[i] : sources[i - result_count];
+    *operands = (Operands){rows, rows + result_count, result_count, source_count};
+    return operands;
+}
+
 SimFunction *decoder_reach(Decoder *decoder, PtxFunction *ptx) {
     SimFunction **function = &decoder->program->functions[ptx->index];
     if (!*function) {

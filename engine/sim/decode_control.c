@@ -66,6 +66,9 @@ static void emit_exchange(Decoder *decoder, Insn insn, SimHandler *finish) {
     insn.role = ROLE_EXCHANGE;
     insn.inner = finish;
     insn.op[MEMBERS_OPERAND] = row_source(decoder, operand_at(decoder, decoder->statement->operand_count - 1), PTX_u32);
+    const uint32_t *op = insn.op;
+    insn.fragments = decoder_fragments(decoder, (uint32_t[]){op[0], op[4]}, op[4] == ROW_TRUE ? 1 : 2,
+                                       (uint32_t[]){op[1], op[2], op[3], op[MEMBERS_OPERAND]}, 4);
     emit(decoder, insn);
 }
 

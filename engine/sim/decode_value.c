@@ -207,5 +207,7 @@ void decode_carrying(Decoder *decoder, const char *name) {
         insn.op[2] = row_source(decoder, operand_at(decoder, 3), type);
     }
     insn.op[0] = row_result(decoder, operand_at(decoder, 0), type);
+    insn.fragments = decoder_fragments(decoder, (uint32_t[]){insn.op[0], ROW_CARRY}, insn.mode & CARRY_OUT ? 2 : 1,
+                                       (uint32_t[]){insn.op[1], insn.op[2], ROW_CARRY}, insn.mode & CARRY_IN ? 3 : 2);
     emit(decoder, insn);
 }

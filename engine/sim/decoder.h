@@ -79,6 +79,9 @@ uint32_t local_array_of(Decoder *decoder, const PtxOperand *pointer); // an ARRA
 void emit(Decoder *decoder, Insn insn);
 uint32_t emit_row(Decoder *decoder, const char *opcode, uint32_t result, uint32_t a, uint32_t b, uint32_t c);
 uint32_t emit_typed(Decoder *decoder, const char *name, PtxType type, uint32_t result, uint32_t a, uint32_t b);
+// A copy of both lists, for Insn.fragments.
+const Operands *decoder_fragments(Decoder *decoder, const uint32_t *results, int result_count, const uint32_t *sources,
+                                  int source_count);
 SimFunction *decoder_reach(Decoder *decoder, PtxFunction *ptx);
 
 // One for each class of instructions. The opcode's first part has been taken by the caller, except for decode_row.

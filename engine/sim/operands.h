@@ -2,11 +2,6 @@
 #pragma once
 #include "sim/barrier.h"
 
-typedef struct {
-    uint32_t results[4], sources[5]; // the sources leave out the guard and an address
-    int result_count, source_count;
-} Operands;
-
 static inline bool insn_is_whole_barrier(const Insn *insn) {
     return insn->role == ROLE_BARRIER && insn->mode != BARRIER_ARRIVE && insn->op[1] == ROW_ZERO &&
            insn->op[2] == ROW_ZERO;

@@ -46,6 +46,12 @@ typedef enum {
 
 typedef struct SimCall SimCall;
 
+// The rows that an instruction writes and reads. The sources leave out the guard and an address.
+typedef struct {
+    const uint32_t *results, *sources;
+    int result_count, source_count;
+} Operands;
+
 struct Insn {
     SimHandler *run;
     SimHandler
@@ -57,6 +63,7 @@ struct Insn {
         int64_t jump;      // of a branch, in instructions from itself
         SimHandler *inner; // the operation that a wrapper runs
         const SimCall *call;
+        const void *details; // what its handler needs besides, in the program's arena
         const char *message; // of an instruction that the simulator lacks
     };
     uint32_t site;        // numbers the memory accesses, each of which remembers the allocation it touched last
@@ -68,6 +75,7 @@ struct Insn {
     uint8_t role;
     uint32_t leap; // bytes of code to the next instruction that has work to do
     const PtxStatement *source;
+    const Operands *fragments; // if its rows are more than `op` holds, or lie otherwise there than its role says
 };
 
 static inline const Insn *insn_after_leap(const Insn *insn) {

@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { SIMULATED_PTX_VERSION = 75, ASSUMED_REGISTERS = 32 };
+enum { ASSUMED_REGISTERS = 32 };
 
 static DeviceStatus lacks(const Caller *caller, const char *what, uint64_t number) {
     Error error;
@@ -172,7 +172,7 @@ static DeviceStatus get_function_attributes(const Caller *caller, uint64_t *valu
         .local = program->kernel->frame_size,
         .threads = (int32_t)sim_needs(program).max_threads,
         .registers = ASSUMED_REGISTERS,
-        .ptx_version = SIMULATED_PTX_VERSION,
+        .ptx_version = 10 * facts->major + facts->minor,
         .binary_version = 10 * facts->major + facts->minor,
         .dynamic_shared = MOST_SHARED_BYTES - (int32_t)program->static_shared,
     };

@@ -43,7 +43,7 @@ static bool is_unguarded(const Insn *insn) {
 // Much of a kernel is arithmetic on parameters and on the thread's place in its block. Rows outlive a block, so where a
 // register has no other writer, that is done once.
 static bool can_hoist(const Insn *insn, RowUse *uses) {
-    if (insn->role != ROLE_VALUE || insn->run == op_clock || insn->run == op_active_mask || insn->run == op_carrying ||
+    if (insn->role != ROLE_VALUE || insn->run == op_clock || insn->run == op_active_mask || insn->fragments ||
         !is_unguarded(insn) || use_of(uses, insn->op[0])->writers != 1)
         return false;
     Operands operands = insn_operands(insn);

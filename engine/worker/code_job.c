@@ -30,7 +30,7 @@ static bool check_architecture(int architecture, json_t *answer, Error *error) {
     }
     json_object_update_new(
         answer, json_pack("{so so}", "architectures", known, "toolkit", json_sprintf("%d.%d", major, minor)));
-    bool ok = !architecture || nvrtc_supports(architecture) ||
+    bool ok = nvrtc_supports(architecture) ||
               FAIL(error, ERROR_UNAVAILABLE, "CUDA %d.%d cannot compile for sm_%d. It knows %s.", major, minor,
                    architecture, text_string(&names));
     text_free(&names);
@@ -41,10 +41,9 @@ static bool check_architecture(int architecture, json_t *answer, Error *error) {
 static Source source_for(const Device *device, Job *job, CodeView view) {
     const json_t *question = json_object_get(job->message, "picture"), *launched = json_object_get(question, "kernels");
     Source source = job->source;
-    source.architecture = json_int_at(question, "architecture");
-    if (!source.architecture && (view != VIEW_PTX || device->ops->clock))
-        source.architecture = 10 * device->facts.major + device->facts.minor;
-    source.simulated = source.architecture;
+    int chosen = json_int_at(question, "architecture");
+    source.simulated = chosen ? chosen : 10 * device->facts.major + device->facts.minor;
+    source.architecture = chosen || view != VIEW_PTX || device->ops->clock ? source.simulated : 0;
     source.is_program = job->command_line != NULL;
     source.compiler = source.is_program ? COMPILER_NVCC : source.compiler;
     for (size_t i = 0; source.is_program && i < json_array_size(launched); i++)
@@ -85,8 +84,8 @@ static void add_commands(const Device *device, const Listing *listing, json_t *a
     Source ran = listing->source;
     bool by_nvcc = ran.compiler == COMPILER_NVCC;
     Text built = {0}, asked = {0};
-    ran.architecture = device->ops->clock ? 10 * device->facts.major + device->facts.minor : 0;
-    ran.simulated = 0;
+    ran.architecture = ran.simulated = 0;
+    *(device->ops->clock ? &ran.architecture : &ran.simulated) = 10 * device->facts.major + device->facts.minor;
     if (ran.is_program)
         program_command(ran.name, 10 * device->facts.major + device->facts.minor, !device->ops->clock, ran.relocatable,
                         &built);
@@ -105,12 +104,10 @@ static void add_commands(const Device *device, const Listing *listing, json_t *a
 static bool list(const Device *device, Job *job, CodeView view, Control *control, json_t *answer, Error *error) {
     Source source = source_for(device, job, view);
     json_object_set_new(answer, "target",
-                        source.architecture
-                            ? json_sprintf("%s_%d", view == VIEW_PTX ? "compute" : "sm", source.architecture)
-                            : json_string(SIMULATED_ARCHITECTURE));
+                        json_sprintf("%s_%d", view == VIEW_PTX ? "compute" : "sm", source.simulated));
     json_object_set_new(answer, "chosen",
                         json_boolean(json_number_at(json_object_get(job->message, "picture"), "architecture")));
-    if (!check_architecture(source.architecture, answer, error) ||
+    if (!check_architecture(source.simulated, answer, error) ||
         (json_object_get(job->message, "program") && !take_own_program(job, &source, error)))
         return false;
     if (!source.is_program && !source.kernel_count)

@@ -44,7 +44,7 @@ theory: |
   `-arch=sm_90` compiles for compute capability 9.0. The PTX is packed in too, so the driver can compile it for a
   newer card. An older card cannot run the program. `-arch=native` compiles for the cards in this machine, and packs
   no PTX. Without the option, CUDA 13 aims at 7.5, the oldest that it supports; the `sm_20` and `sm_35` of old texts
-  are refused. The lab's simulator always runs PTX for 7.5.
+  are refused. The lab compiles for your card, or for the simulated one.
 
   `--compiler-options`, or `-Xcompiler`, passes options on to the host's compiler. `--shared` makes a shared library,
   which another language can load. On Linux they go together:

@@ -62,7 +62,7 @@ static void unload(Rig *rig) {
 
 void rig_load(Rig *rig, const char *name, const char *source) {
     const DeviceFacts *facts = &rig->device.facts;
-    Source request = {.name = name, .text = source, .architecture = on_gpu(rig) ? 10 * facts->major + facts->minor : 0};
+    Source request = {.name = name, .text = source, .architecture = 10 * facts->major + facts->minor};
     Compiled compiled = {0};
     Text log = {0};
     Error error;

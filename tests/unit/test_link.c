@@ -59,7 +59,7 @@ static const Run runs[] = {
     {"by_hand", 1, 1, 1, 1, {15}, ""},
     {"refused", 100, 1, 0, 0, {0, 9, 9, 0}, "cudaErrorInvalidConfiguration: invalid configuration argument\n"},
     {"transfers", 1, 1, 1, 1, {0, 2, 12, 0x101, 7, 0, 7}, ""},
-    {"questions", 1, 1, 0, 0, {1, 0, 32, 132, 75, 8}, ""},
+    {"questions", 1, 1, 0, 0, {1, 0, 32, 132, 90, 8}, ""},
     {"jump_table", 1, 4, 0, 0, {10, 20, 30, 40}, ""},
     {"heap_runs_out", 1, 1, 0, 0, {8}, ""},
 };
@@ -175,7 +175,7 @@ static bool compile(const char *name, Text *ptx, Error *error) {
     Arena arena = {0};
     const char *path = arena_format(&arena, "%s/tests/fixtures/kernels/%s", path_home(), name);
     const char *command[] = {
-        toolkit->nvcc, "-arch", SIMULATED_ARCHITECTURE, "-rdc=true", "-lineinfo", "-w", "-ptx", path, "-o", "-", NULL};
+        toolkit->nvcc, "-arch", "compute_90", "-rdc=true", "-lineinfo", "-w", "-ptx", path, "-o", "-", NULL};
     int status = 0;
     bool ran = process_run(command, &(Control){0}, ptx, &status, error);
     arena_free(&arena);
