@@ -5,6 +5,7 @@
 #include "simulated.h"
 
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 static cudaError_t answer(cudaError_t status) {
@@ -152,11 +153,48 @@ cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct 
     return status;
 }
 
+// Puts an array's memory in its place. `unit` becomes the bytes of its texels, which a position and a width count.
+static cudaError_t open_array(cudaArray_t array, struct cudaExtent extent, struct cudaPitchedPtr *memory,
+                              struct cudaPos *at, size_t *unit) {
+    SimulatedArray inside = {0};
+    if (!array)
+        return cudaSuccess;
+    size_t box[] = {at->x, at->y, at->z, extent.width, extent.height, extent.depth};
+    cudaError_t status = (cudaError_t)cudalab_array(array, box, &inside);
+    if (status == cudaSuccess && (memory->ptr || (*unit && *unit != inside.texel_bytes)))
+        return refuse(cudaErrorInvalidValue);
+    *memory = (struct cudaPitchedPtr){inside.start, inside.pitch, inside.pitch, inside.rows};
+    *unit = inside.texel_bytes;
+    at->x *= inside.texel_bytes;
+    return status;
+}
+
+// The same copy between plain memory.
+static cudaError_t without_arrays(const struct cudaMemcpy3DParms *given, struct cudaMemcpy3DParms *p) {
+    size_t unit = 0;
+    if (!given)
+        return refuse(cudaErrorInvalidValue);
+    *p = *given;
+    if (!p->extent.width || !p->extent.height || !p->extent.depth)
+        return cudaSuccess;
+    cudaError_t status = open_array(p->srcArray, p->extent, &p->srcPtr, &p->srcPos, &unit);
+    status = status == cudaSuccess ? open_array(p->dstArray, p->extent, &p->dstPtr, &p->dstPos, &unit) : status;
+    p->extent.width *= unit ? unit : 1;
+    p->srcArray = p->dstArray = NULL;
+    bool overlaps = p->extent.depth > 1 && (p->extent.height > p->srcPtr.ysize || p->extent.height > p->dstPtr.ysize);
+    if (status != cudaSuccess || !overlaps)
+        return status;
+    return (cudaError_t)cudalab_refuse(
+        cudaErrorInvalidPitchValue, M_("it copies more rows than a slice has. Check the height in its cudaPitchedPtr"));
+}
+
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *p, cudaStream_t stream) {
-    cudaError_t status = p ? cudaSuccess : refuse(cudaErrorInvalidValue);
-    for (size_t z = 0; p && z < p->extent.depth && status == cudaSuccess; z++)
-        status = cudaMemcpy2DAsync(slice(p->dstPtr, p->dstPos, z), p->dstPtr.pitch, slice(p->srcPtr, p->srcPos, z),
-                                   p->srcPtr.pitch, p->extent.width, p->extent.height, p->kind, stream);
+    struct cudaMemcpy3DParms plain = {0};
+    cudaError_t status = without_arrays(p, &plain);
+    for (size_t z = 0; z < plain.extent.depth && status == cudaSuccess; z++)
+        status = cudaMemcpy2DAsync(slice(plain.dstPtr, plain.dstPos, z), plain.dstPtr.pitch,
+                                   slice(plain.srcPtr, plain.srcPos, z), plain.srcPtr.pitch, plain.extent.width,
+                                   plain.extent.height, plain.kind, stream);
     return status;
 }
 

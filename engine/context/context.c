@@ -37,6 +37,9 @@ void context_reset(Context *context) {
     context_free_all(context);
     heap_close(&context->sim.heap);
     heap_open(&context->sim.heap);
+    arrays_forget_all(context);
+    textures_close(&context->sim.textures);
+    textures_open(&context->sim.textures);
     settings_restore(context);
     // After a fault only a new process can use the GPU again.
     context->sticky = context->fault = context->fault ? DEVICES_UNAVAILABLE : SUCCESS;
@@ -49,6 +52,7 @@ void context_close(Context *context) {
         event_destroy(context, context->events);
     streams_close(context);
     overlaps_forget_all(context);
+    arrays_forget_all(context);
     while (context->modules.first)
         module_free(context->modules.first);
     sim_close(&context->sim);

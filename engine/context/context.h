@@ -15,6 +15,7 @@
 #include "context/recorder.h"
 #include "context/settings.h"
 #include "context/streams.h"
+#include "context/textures.h"
 #include "context/usage.h"
 #include "context/watch.h"
 
@@ -60,6 +61,7 @@ struct Context {
     Stream *streams; // the default stream is the last
     Stream default_stream;
     Event *events;
+    CudaArray *arrays;
     Timeline timeline;
     Usage usage;
     struct Waiter *waiters;

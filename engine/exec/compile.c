@@ -123,27 +123,20 @@ static bool compile_all(Builder *builder) {
 static bool explain_failure(Builder *builder) {
     static const struct {
         const char *sign, *hint;
-        const char *lacking; // what no change to the program's spelling would give the simulator
     } cases[] = {
         {"texture is not a template",
-         M_("texture references were removed in CUDA 12, and texture objects took their place"), M_("textures")},
-        {"identifier \"__reduce_", M_("this function needs compute capability 8.0"), NULL},
+         M_("texture references were removed in CUDA 12, and texture objects took their place")},
+        {"identifier \"__reduce_", M_("this function needs compute capability 8.0")},
         {"\"cudaThreadSynchronize\" is undefined",
-         M_("CUDA 13 has removed cudaThreadSynchronize: write cudaDeviceSynchronize"), NULL},
+         M_("CUDA 13 has removed cudaThreadSynchronize: write cudaDeviceSynchronize")},
         {"\"cudaDeviceProp\" has no member",
-         M_("CUDA 13 has removed such fields as clockRate from cudaDeviceProp: cudaDeviceGetAttribute gives them"),
-         NULL},
-        {"No such file or directory", M_("-I DIR says where the program's own headers are"), NULL},
+         M_("CUDA 13 has removed such fields as clockRate from cudaDeviceProp: cudaDeviceGetAttribute gives them")},
+        {"No such file or directory", M_("-I DIR says where the program's own headers are")},
     };
-    for (size_t i = 0; builder->error->kind == ERROR_RUN && i < COUNT_OF(cases); i++) {
-        if (!strstr(text_string(builder->log), cases[i].sign))
-            continue;
-        if (!cases[i].lacking || !builder->sources->simulated)
+    for (size_t i = 0; builder->error->kind == ERROR_RUN && i < COUNT_OF(cases); i++)
+        if (strstr(text_string(builder->log), cases[i].sign))
             return FAIL_AS(builder->error, MESSAGE_COMPILE_ERROR, ERROR_RUN, "the program does not compile. %s",
                            cases[i].hint);
-        text_free(builder->log);
-        return FAIL(builder->error, ERROR_UNAVAILABLE, "the simulator lacks %s", cases[i].lacking);
-    }
     return false;
 }
 

@@ -21,10 +21,8 @@ static const struct {
 // What a function belongs to, or NULL if it is none of NVIDIA's.
 static const char *feature_of(const char *function) {
     static const char *const parts[][2] = {{"_pt", "--default-stream per-thread"},
-                                           {"Texture", M_("textures")},
-                                           {"Surface", M_("surfaces")},
-                                           {"ChannelDesc", M_("textures")},
-                                           {"Array", M_("CUDA arrays, as textures use them")},
+                                           {"Mipmapped", M_("mipmapped arrays")},
+                                           {"ResourceView", M_("resource views of textures")},
                                            {"Graphics", M_("graphics interoperability")},
                                            {"Graph", M_("graphs")},
                                            {"Capture", M_("graphs")},

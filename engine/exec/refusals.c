@@ -29,8 +29,16 @@ static const Refusal refusals[] = {
     {13, false, "cudaErrorInvalidSymbol",
      M_("the symbol is no __device__ or __constant__ variable. Pass the variable itself, without & or quotes")},
     {17, false, "cudaErrorInvalidDevicePointer", M_("the pointer is not the device's. Pass one from cudaMalloc")},
+    {20, false, "cudaErrorInvalidChannelDescriptor",
+     M_("a texel has 1, 2 or 4 channels of one size: 8, 16 or 32 bits, and 16 or 32 for floats. Make the descriptor "
+        "with cudaCreateChannelDesc<T>()")},
     {21, false, "cudaErrorInvalidMemcpyDirection",
      M_("this call cannot copy in that direction. Check the cudaMemcpyKind and the order of the arguments")},
+    {26, false, "cudaErrorInvalidFilterSetting",
+     M_("linear filtering needs a texture that gives floats. Use cudaFilterModePoint, or for integers of 8 or 16 bits "
+        "cudaReadModeNormalizedFloat")},
+    {27, false, "cudaErrorInvalidNormSetting",
+     M_("only integers of 8 or 16 bits can be read as normalized floats. Use cudaReadModeElementType")},
     {52, false, "cudaErrorMissingConfiguration",
      M_("a kernel was called like a function. Launch it with <<<grid, block>>>")},
     {98, false, "cudaErrorInvalidDeviceFunction",

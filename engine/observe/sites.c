@@ -127,7 +127,7 @@ static Site site_of(const Destinations *destinations, const Insn *insn) {
     uint8_t destination = result->bracketed ? 0 : destination_of(destinations, result);
     site.steers = destination & (TO_BRANCH | TO_COMPARISON);
     site.computed_with = !result->item_count && destination & TO_ARITHMETIC;
-    if (opcode_is(statement, "st"))
+    if (opcode_is(statement, "st") || opcode_is(statement, "sust"))
         site.use = ordered ? USE_ATOMIC : site.is_volatile ? USE_FLAG : USE_WRITE;
     else if (is_atomic(statement))
         site.use = USE_ATOMIC;

@@ -42,7 +42,8 @@ static void sketch_function(Sketcher *sketcher) {
     uint32_t end =
         sketcher->end < program->basic_block_count ? basic_blocks[sketcher->end].entry : (uint32_t)program->insn_count;
     for (const Insn *insn = program->code + basic_blocks[sketcher->first].entry; insn < program->code + end; insn++) {
-        if (insn->count && statement_is(insn->source, "ld ldu st atom red") && statement_address(insn->source))
+        if (insn->count && statement_is(insn->source, "ld ldu st atom red tex tld4 suld sust") &&
+            statement_address(insn->source))
             sketch_site(sketcher, insn);
         sketcher->sketch->fences |= insn->run == op_fence;
     }

@@ -41,11 +41,11 @@ static bool is_global(const PtxStatement *statement) {
 // A load stays behind the stores that may be to its address.
 static Moment place_access(Schedule *schedule, SiteSketch *site, Moment start) {
     const PtxStatement *statement = site->statement;
-    bool global = is_global(statement), writes = !statement_is(statement, "ld ldu");
+    bool global = is_global(statement), writes = !statement_is(statement, "ld ldu tex tld4 suld");
     if (!global && !strstr(statement->opcode, ".shared"))
         return start;
     Moment *stored = global ? &schedule->global_stored : &schedule->shared_stored;
-    if (!strstr(statement->opcode, ".nc"))
+    if (!strstr(statement->opcode, ".nc") && !statement_is(statement, "tex tld4"))
         start = later(start, *stored);
     if (writes)
         *stored = start;

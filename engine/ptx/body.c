@@ -146,21 +146,31 @@ static bool list_item(Body *body, PtxOperand *list) {
     return simple_operand(body, ARENA_PUSH(body->lexer.arena, list->items, list->item_count));
 }
 
-// operand = simple ["|" simple] | "[" simple ["," anything] "]" | "{" simples "}" | "(" simples ")"
+static bool list_items(Body *body, PtxOperand *list, const char *close) {
+    for (bool first = true; !lexer_accept(&body->lexer, close); first = false)
+        if ((!first && !lexer_expect(&body->lexer, ",")) || !list_item(body, list))
+            return false;
+    return true;
+}
+
+// operand = simple ["|" simple] | "[" simple {"," (simple | "{" simples "}")} "]" | "{" simples "}" | "(" simples ")"
 static bool operand(Body *body, PtxOperand *out) {
     Lexer *lexer = &body->lexer;
     if (lexer_accept(lexer, "[")) {
         out->bracketed = true;
-        return simple_operand(body, out) &&
-               (lexer_at(lexer, ",") ? lexer_skip_past(lexer, "]") : lexer_expect(lexer, "]"));
+        if (!simple_operand(body, out))
+            return false;
+        while (lexer_accept(lexer, ","))
+            if (!(lexer_accept(lexer, "{") ? list_items(body, out, "}") : list_item(body, out)))
+                return false;
+        return lexer_expect(lexer, "]");
     }
     if (lexer_at(lexer, "{") || lexer_at(lexer, "(")) {
         const char *close = lexer_at(lexer, "{") ? "}" : ")";
         lexer_advance(lexer);
         out->kind = PTX_LIST;
-        while (!lexer_accept(lexer, close))
-            if ((out->item_count && !lexer_expect(lexer, ",")) || !list_item(body, out))
-                return false;
+        if (!list_items(body, out, close))
+            return false;
     } else if (!simple_operand(body, out)) {
         return false;
     }

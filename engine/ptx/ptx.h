@@ -68,7 +68,7 @@ typedef enum {
 typedef struct PtxOperand {
     PtxOperandKind kind;
     bool negated;   // !p
-    bool bracketed; // [x + value]
+    bool bracketed; // [x + value], or [x, {items}]
     const char *name;
     const PtxVariable *variable;
     int number;

@@ -71,6 +71,9 @@ static Decode *decoder_for(const Decoder *decoder) {
         {"match", decode_match},
         {"activemask", decode_active_mask},
         {"nanosleep", decode_sleep},
+        {"tex tld4", decode_texture},
+        {"suld sust", decode_surface},
+        {"txq suq", decode_texture_query},
     };
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (text_word_index(classes[i].names, decoder->parts[0]) >= 0)

@@ -18,9 +18,7 @@ void decoder_lacks(Decoder *decoder, const char *format, ...) {
 
 void decoder_lacks_instruction(Decoder *decoder) {
     const char *opcode = decoder->statement->opcode, *name = decoder->opcode;
-    if (text_word_index("tex tld4 txq suld sust sured suq", name) >= 0)
-        decoder_lacks(decoder, "textures and surfaces, which %s needs", opcode);
-    else if (text_word_index("wmma mma wgmma ldmatrix stmatrix movmatrix", name) >= 0)
+    if (text_word_index("wmma mma wgmma ldmatrix stmatrix movmatrix", name) >= 0)
         decoder_lacks(decoder, "tensor cores, which %s needs", opcode);
     else
         decoder_lacks(decoder, "the instruction %s", opcode);

@@ -90,3 +90,4 @@ Decode decode_row, decode_convert, decode_compare, decode_move, decode_carrying;
 Decode decode_load_store, decode_atomic, decode_address_conversion, decode_fence, decode_hint;
 Decode decode_leave, decode_call, decode_barrier, decode_shuffle, decode_vote, decode_match, decode_active_mask,
     decode_sleep;
+Decode decode_texture, decode_surface, decode_texture_query;

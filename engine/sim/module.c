@@ -11,9 +11,11 @@ void sim_open(Sim *sim, const DeviceFacts *facts) {
     *sim = (Sim){.facts = *facts, .stack_bytes = DEFAULT_STACK_BYTES, .heap_bytes = DEFAULT_HEAP_BYTES};
     memory_open(&sim->memory, facts->memory);
     heap_open(&sim->heap);
+    textures_open(&sim->textures);
 }
 
 void sim_close(Sim *sim) {
+    textures_close(&sim->textures);
     heap_close(&sim->heap);
     memory_close(&sim->memory);
 }

@@ -5,11 +5,13 @@
 #include "report/finding.h"
 #include "sim/heap.h"
 #include "sim/memory.h"
+#include "sim/texture.h"
 
 typedef struct {
     DeviceFacts facts;
     SimMemory memory;
     SimHeap heap;
+    Textures textures;
     uint32_t stack_bytes; // a thread's room for calls, beyond what its kernel's own frame takes
     uint64_t heap_bytes;  // what kernels may hold from malloc at one time
     _Atomic uint64_t launch_count;

@@ -182,9 +182,8 @@ static void bad_programs_end_with_a_message(void **state) {
 static void the_simulator_names_what_it_lacks(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"int main() { cudaTextureObject_t t; return cudaCreateTextureObject(&t, 0, 0, 0); }", "lacks textures"},
+        {"int main() { return cudaFreeMipmappedArray(0); }", "lacks mipmapped arrays"},
         {"__global__ void k(int *x) { *x = __reduce_add_sync(~0u, *x); } int main() {}", "lacks __reduce_add_sync"},
-        {"texture<float> t; int main() {}", "lacks textures"},
         {"int main() { cudaGraph_t g; return cudaGraphCreate(&g, 0); }", "lacks graphs"},
         {"extern \"C\" int cublasCreate_v2(void *); int main() { return cublasCreate_v2(0); }", "lacks cuBLAS"},
         {"#include <mma.h>\nusing namespace nvcuda::wmma; __global__ void k(float *c) { fragment<accumulator, 16, 16, "
