@@ -34,7 +34,7 @@ static const Rule rules[] = {
     {NULL, "line", 0, INT32_MAX, false},
     {NULL, "launch marks repeats", 0, PLACES, false},
     {NULL, "registers architecture architectures", 0, 0x1p16, false},
-    {NULL, "count shared_bytes stack_bytes spill_store_bytes spill_load_bytes", 0, COUNT, false},
+    {NULL, "count left_out shared_bytes stack_bytes spill_store_bytes spill_load_bytes", 0, COUNT, false},
     {NULL, "median low high total host", -TIME, TIME, false},
     {NULL, "fraction", 0, PLACES, false},
     {NULL, "code", 0, ERROR_STOPPED, false},

@@ -140,6 +140,7 @@ void result_from_reply(Result *result, const json_t *reply) {
     result->plan.unchecked |= text_is(verdict, "unchecked");
     result->is_doubted = json_is_true(json_object_get(reply, "doubted"));
     result->is_program = json_object_get(reply, "copies") != NULL;
+    result->left_out = (uint64_t)json_number_at(reply, "left_out");
     result->usage = json_incref(json_object_get(reply, "usage"));
     result->picture = json_incref(json_object_get(reply, "picture"));
     result->id = message_id_named(json_text_at(reply, "message_id"));

@@ -39,6 +39,7 @@ typedef struct {
     Findings findings;
     bool is_program; // and its worker has answered
     Copies copies;
+    uint64_t left_out;      // launches and copies after those that are listed
     Captures captures;      // that a program's run has made, or the one that was replayed
     bool is_doubted;        // by the worker, though it is correct
     json_t *usage;          // of a program that is graded and has ended well, as in docs/worker.md

@@ -12,9 +12,9 @@ static bool run(const Device *device, ProgramHost *host, const char *profile, Jo
     ProgramReport report = {0};
     how.streams = host->attachment.programs;
     bool ok = analysed_run(&how, how.gpu && !job->no_analysis ? profile : NULL, control, &report, &outcome->error);
+    outcome_take_records(outcome, &report);
     outcome->ending = program_ending_json(&report);
     json_object_set_new(outcome->ending, "facts", json_of_facts(&device->facts));
-    outcome_take_records(outcome, &report);
     program_report_free(&report);
     return ok;
 }

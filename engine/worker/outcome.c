@@ -1,12 +1,14 @@
 #include "worker/outcome.h"
 
 #include "base/arena.h"
+#include "base/json_lines.h"
 #include "device/device.h"
 
 #include <stdlib.h>
 
 // A result is one line of the protocol, which a program's thousands of launches would overflow with all their details.
 enum { MOST_LINES = 20000, MOST_WITH_COUNTERS = 4096 };
+enum { ROOM_FOR_RECORDS = LONGEST_MESSAGE - (2 << 20), ROOM_FOR_LAUNCHES = ROOM_FOR_RECORDS - (2 << 20) };
 
 static const char *own_name(Job *job, const char *file) {
     const char *name = job->source.name;
@@ -50,7 +52,49 @@ void outcome_rename(Outcome *outcome, Job *job) {
         rename_lines(job, &outcome->launches.items[i].lines, &outcome->launches.pool);
 }
 
+static void thin_out(Launches *launches) {
+    static const Counters unknown;
+    for (size_t i = 0, lines = 0; i < launches->count; i++) {
+        LaunchRecord *launch = &launches->items[i];
+        lines += launch->lines.count;
+        if (lines > MOST_LINES || i >= MOST_WITH_COUNTERS) {
+            launch->lines = (CountedLines){0};
+            launch->instructions = (Amounts){0};
+        }
+        if (i >= MOST_WITH_COUNTERS) {
+            launch->occupancy_limit = NULL;
+            launch->counters = &unknown;
+        }
+    }
+}
+
+// Frees the record. If it fits into `room` with those before it, its bytes are added to theirs.
+static bool record_fits(json_t *record, size_t *used, size_t room) {
+    size_t size = json_dumpb(record, NULL, 0, JSON_COMPACT | JSON_ENSURE_ASCII) + 1;
+    json_decref(record);
+    if (*used + size > room)
+        return false;
+    *used += size;
+    return true;
+}
+
+static void leave_out_the_rest(ProgramReport *report) {
+    size_t used = 0, launches = 0, copies = 0;
+    thin_out(&report->launches);
+    while (launches < report->launches.count &&
+           record_fits(launch_json(&report->launches.items[launches]), &used, ROOM_FOR_LAUNCHES))
+        launches++;
+    while (copies < report->copies.count &&
+           record_fits(copy_json(&report->copies.items[copies]), &used, ROOM_FOR_RECORDS))
+        copies++;
+    report->left_out += report->launches.count - launches + report->copies.count - copies;
+    report->launches.count = launches;
+    report->copies.count = copies;
+}
+
 void outcome_take_records(Outcome *outcome, ProgramReport *report) {
+    leave_out_the_rest(report);
+    outcome->left_out = report->left_out;
     outcome->launches = report->launches;
     outcome->copies = report->copies;
     outcome->findings = findings_copy(&report->findings);
@@ -104,22 +148,6 @@ static json_t *message_json(const Outcome *outcome) {
     return json;
 }
 
-static void thin_out(Launches *launches) {
-    static const Counters unknown;
-    for (size_t i = 0, lines = 0; i < launches->count; i++) {
-        LaunchRecord *launch = &launches->items[i];
-        lines += launch->lines.count;
-        if (lines > MOST_LINES || i >= MOST_WITH_COUNTERS) {
-            launch->lines = (CountedLines){0};
-            launch->instructions = (Amounts){0};
-        }
-        if (i >= MOST_WITH_COUNTERS) {
-            launch->occupancy_limit = NULL;
-            launch->counters = &unknown;
-        }
-    }
-}
-
 json_t *outcome_json(Outcome *outcome) {
     const Error *error = &outcome->error;
     const Timing *timing = &outcome->timing;
@@ -142,6 +170,8 @@ json_t *outcome_json(Outcome *outcome) {
         json_object_set_new(result, "message_id", json_string(message_id_name(error->id)));
     if (outcome->captures.count)
         json_object_set_new(result, "captures", captures_json(&outcome->captures));
+    if (outcome->left_out)
+        json_object_set_new(result, "left_out", json_integer((json_int_t)outcome->left_out));
     if (outcome->is_doubted)
         json_object_set_new(result, "doubted", json_true());
     if (outcome->ending)

@@ -24,6 +24,7 @@ typedef struct {
     Launches launches;
     Findings findings; // a fault in `error` need not be among the findings
     Copies copies;     // of a program
+    uint64_t left_out; // of its launches and copies
     Captures captures; // that a program's run has made, or the one that was replayed
     bool is_doubted;   // it is correct by its check, and its message says why that may not be enough
     json_t *usage;     // of one that is graded
@@ -35,7 +36,10 @@ typedef struct {
 // before it. This puts that name into the error, the findings and the lines.
 void outcome_rename(Outcome *outcome, Job *job);
 
-void outcome_take_records(Outcome *outcome, ProgramReport *report); // its launches and copies move
+// The report's launches and copies move. Those that do not fit into one line of the protocol are added to its
+// `left_out`.
+void outcome_take_records(Outcome *outcome, ProgramReport *report);
+
 void outcome_put_fault_first(Outcome *outcome); // the one that ended the run comes first among the findings, and once
 bool outcome_leave_unchecked(Outcome *outcome); // in place of a check; always true
 

@@ -58,6 +58,8 @@ static ProgramTime time_meant(const Result *result) {
 }
 
 static void add_share(Page *page, const Result *result, double time) {
+    if (result->left_out)
+        return;
     if (result->time > 0)
         page_add(page, STYLE_STRONG, ", %s", label_time_as(time, result->simulated).text);
     if (result->time > 0 && time_meant(result) == TIME_SUM)
@@ -123,6 +125,12 @@ void program_details_render(Page *page, const Result *result, int indent) {
 
 void program_summary_render(Page *page, const Result *result) {
     size_t launches = result->launches.count, copies = result->copies.count;
+    if (result->left_out && copies) {
+        page_add(page, STYLE_FAINT, M_("%s launches and copies"),
+                 label_count(launches + copies + result->left_out).text);
+        return;
+    }
+    launches += result->left_out;
     page_add(page, STYLE_FAINT, MP_("%s launch", "%s launches", launches), label_count(launches).text);
     page_add(page, STYLE_FAINT, ", ");
     page_add(page, STYLE_FAINT, MP_("%s copy", "%s copies", copies), label_count(copies).text);
