@@ -1,5 +1,6 @@
 // The values that a sweep tries when the user has named none. Each range has the present value in it.
 #include "lab/sweep.h"
+#include "subject/own_program.h"
 
 #include <stdlib.h>
 
@@ -100,15 +101,27 @@ static void add_powers(Range *range, const Parameter *parameter, int64_t present
         add(range, value);
 }
 
-// Each value of a macro costs a build and a run of the program, and 0 and 1 often switch something off and on.
+// Each value of a macro costs a build and a run of the program, so there are few. 0 and 1 often switch something off
+// and on. As a size, 1 is the slowest to run and never the best, so a larger value takes its place.
 static void add_neighbours(Range *range, const Parameter *parameter, int64_t present) {
     enum { EACH_WAY = 2 };
-    for (int direction = -1; direction <= 1; direction += 2) {
-        int64_t value = present;
-        for (int i = 0; i < EACH_WAY; i++)
-            if ((value = step_by_powers(value, direction, parameter->min, parameter->max)) || present == 1)
-                add(range, value);
-    }
+    int64_t value = present;
+    for (int i = 0; i < EACH_WAY && (present < 0 || present == 1 || value > (present > 2 ? 3 : 1)); i++)
+        add(range, value = step_by_powers(value, -1, parameter->min, parameter->max));
+    value = present;
+    while (range->count < (present == 0 ? 1 + EACH_WAY : 1 + 2 * EACH_WAY))
+        add(range, value = step_by_powers(value, 1, parameter->min, parameter->max));
+}
+
+// Up to what every GPU gives a block unasked. Memory that the kernel does not use still lowers its occupancy.
+static Range shared_sizes(int64_t present) {
+    enum { USUAL_LEAST = 1 << 10, USUAL_MOST = 48 << 10, SMALLEST = 64 };
+    int64_t least = USUAL_LEAST;
+    while (present && least > SMALLEST && 4 * least > present)
+        least /= 2;
+    Range range = powers(least, USUAL_MOST, present);
+    add(&range, USUAL_MOST);
+    return range;
 }
 
 void sweep_suggest_parameter(Sweep *sweep, int index) {
@@ -124,6 +137,8 @@ void sweep_suggest_parameter(Sweep *sweep, int index) {
     }
     if (parameter->step)
         add_steps(&range, parameter, parameter->step, present);
+    else if (sweep->base.subject->own && index == PARAMETER_SHARED)
+        range = shared_sizes(present);
     else if (sweep->base.subject->own)
         add_neighbours(&range, parameter, present);
     else

@@ -1,5 +1,6 @@
 #include "tui/picture/sweep.h"
 
+#include "subject/own_program.h"
 #include "tui/picture/picture.h"
 #include "tui/text/analysis.h"
 #include "tui/text/tuning.h"
@@ -74,15 +75,35 @@ static void cursor_render(Page *page, const Plot *plot) {
     page_wrap(page, 2);
 }
 
+// What to try next in the user's program, where a macro gets few values and shared memory does not follow the block.
+static void advice_render(Page *page, const Plot *plot, const Trial *best) {
+    const Sweep *sweep = plot->sweep;
+    const Subject *subject = sweep->base.subject;
+    if (!subject->own || sweep->axis_count > 1 || !sweep_is_complete(sweep))
+        return;
+    const Parameter *parameter = subject_parameter(subject, sweep->axes->name);
+    bool is_macro = parameter && parameter != &subject->parameters[PARAMETER_SHARED] && !parameter->choices;
+    int64_t shared = settings_value(&sweep->base, PARAMETER_SHARED);
+    if (is_macro && best && sweep->axes->count > 2 && best->point == sweep->axes->count - 1)
+        page_paragraph(page, STYLE_FAINT, 0, M_("The best is the last value tried. t takes other values."));
+    else if (text_is(sweep->axes->name, "block") && shared)
+        page_paragraph(page, STYLE_FAINT, 0,
+                       arena_format(&page->arena,
+                                    M_("Each block has %s bytes of dynamic shared memory. x sweeps that too."),
+                                    label_count((uint64_t)shared).text));
+}
+
 void plot_render(Page *page, const Plot *plot, int height) {
     Page words = {.width = page->width};
+    const Trial *best = sweep_best_for(plot->sweep, &plot->sweep->trials[plot->cursor]);
     best_paragraph(&words, plot->sweep, plot->lab, plot->sweep->trials[0].row, plot->goal,
-                   sweep_is_complete(plot->sweep) ? M_("Best") : M_("Best so far"),
-                   sweep_best_for(plot->sweep, &plot->sweep->trials[plot->cursor]));
+                   sweep_is_complete(plot->sweep) ? M_("Best") : M_("Best so far"), best);
     if (plot->copied)
         trial_source_render(&words, plot->sweep, plot->lab, plot->copied);
     else
         cursor_render(&words, plot);
+    if (!plot->copied)
+        advice_render(&words, plot, best);
     int room = height - (words.count > USUAL_WORDS ? words.count : USUAL_WORDS);
     room = room < LEAST_PLOT ? LEAST_PLOT : room;
     (plot->sweep->axis_count > 1 ? plot_map_render : plot_bars_render)(page, plot, room);

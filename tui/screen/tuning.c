@@ -1,4 +1,5 @@
 #include "tui/screen/app.h"
+#include "tui/text/pages.h"
 
 #include <stdlib.h>
 
@@ -15,10 +16,9 @@ static void note_history(App *app) {
 }
 
 void tuning_apply(App *app, Settings settings, const char *format) {
-    Text words = {0};
-    settings_describe(&settings, &words);
-    app_notify(app, false, format, words.data);
-    text_free(&words);
+    Arena arena = {0};
+    app_notify(app, false, format, settings_words(&arena, &settings));
+    arena_free(&arena);
     app->lab.settings = settings;
     app->view = &lesson_view;
     app_rerun(app);

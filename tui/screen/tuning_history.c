@@ -2,17 +2,14 @@
 #include "tui/picture/picture.h"
 #include "tui/screen/app.h"
 #include "tui/text/analysis.h"
+#include "tui/text/pages.h"
 #include "tui/text/tuning.h"
 
 enum { TIME_WIDTH = 9, PACE_WIDTH = 20 };
 
 static const char *settings_text(Page *page, const History *history, int attempt, const Subject *subject) {
-    Text words = {0};
     Settings settings = history_settings(history, attempt, subject);
-    settings_describe(&settings, &words);
-    const char *text = arena_string(&page->arena, words.data);
-    text_free(&words);
-    return text;
+    return settings_words(&page->arena, &settings);
 }
 
 static bool is_pinned(const App *app, const History *history, int attempt) {
@@ -50,7 +47,7 @@ static void draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_RESULTS, 0, 0).whole;
     Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Settings tried"));
     app->tuning.chosen = (int)picture_clamp(app->tuning.chosen, 0, history->count - 1);
-    page_add(&title, STYLE_PLAIN, M_("with the times of %s") " ", lab_variant(&app->lab, app->variant)->name);
+    page_add(&title, STYLE_PLAIN, M_("with the times of %s") " ", row_name(&title.arena, &app->lab, app->variant));
     for (int i = 0; i < history->count; i++) {
         bool chosen = i == app->tuning.chosen;
         page_spot(&page, 0, page.width, (Spot){.kind = SPOT_ATTEMPT, .value = i});

@@ -188,7 +188,7 @@ static Goal rank(SweepPane *pane) {
 static void title_render(Page *title, const App *app) {
     const Sweep *sweep = &app->tuning.pane.sweep;
     SweepTally tally = sweep_tally(sweep);
-    json_t *fixed = settings_json(&sweep->base);
+    json_t *fixed = settings_shown(&sweep->base);
     for (int i = 0; i < sweep->axis_count; i++)
         json_object_del(fixed, text_starts(sweep->axes[i].name, "block.") ? "block" : sweep->axes[i].name);
     page_add(title, STYLE_PLAIN, M_("of %s") " · ", row_name(&title->arena, &app->lab, row_of(sweep)));
@@ -199,7 +199,7 @@ static void title_render(Page *title, const App *app) {
              tally.done, sweep->trial_count);
     if (tally.unchecked && tally.done == sweep->trial_count)
         page_add(title, STYLE_WARNING, ", " M_("%d to search for races"), tally.unchecked);
-    page_add(title, STYLE_PLAIN, " · ");
+    page_add(title, STYLE_PLAIN, "%s", json_object_size(fixed) ? " · " : "");
     params_render(title, STYLE_PLAIN, fixed);
     page_add(title, STYLE_PLAIN, " ");
     json_decref(fixed);

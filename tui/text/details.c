@@ -1,4 +1,5 @@
 // One result in full: its verdict and findings, its launches, and what the simulator saw in them.
+#include "subject/own_program.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 #include "tui/text/tuning.h"
@@ -16,6 +17,37 @@ const char *params_words(Arena *arena, const json_t *params) {
                                  ? shape_label(shape).text
                                  : parameter_label(&(Parameter){0}, json_integer_value(value)).text);
     }
+    return words;
+}
+
+json_t *settings_shown(const Settings *settings) {
+    const Subject *subject = settings->subject;
+    json_t *params = settings_json(settings);
+    if (!subject->own)
+        return params;
+    int last = subject->parameter_count - 1;
+    if (!settings->has_block)
+        json_object_del(params, "block");
+    if (!settings->has_grid)
+        json_object_del(params, "grid");
+    if (!settings->has_value[PARAMETER_SHARED])
+        json_object_del(params, subject->parameters[PARAMETER_SHARED].name);
+    if (settings_value(settings, last) == subject->parameters[last].defaults[settings->target])
+        json_object_del(params, subject->parameters[last].name);
+    return params;
+}
+
+const char *settings_words(Arena *arena, const Settings *settings) {
+    if (settings->subject->own) {
+        json_t *params = settings_shown(settings);
+        const char *words = params_words(arena, params);
+        json_decref(params);
+        return words[0] ? words : M_("the program's own values");
+    }
+    Text text = {0};
+    settings_describe(settings, &text);
+    const char *words = arena_string(arena, text.data);
+    text_free(&text);
     return words;
 }
 
