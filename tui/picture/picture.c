@@ -25,7 +25,11 @@ void picture_draw(Page *page, const Painter *painter, Scene scene) {
     const Launches *launches = &scene.lab->results[scene.row].launches;
     uint64_t count = lab_launch_count(scene.lab, scene.row), shown = lab_shown_launch(scene.lab, scene.row);
     if (chooses_launch(painter, &scene) && !count) {
-        picture_lack_render(page, &scene, M_("The program launches no kernel."));
+        const Result *result = &scene.lab->results[scene.row];
+        picture_lack_render(page, &scene,
+                            findings_of_kind(&result->findings, "invalid-launch")
+                                ? M_("No kernel of the program runs: its launch is refused. Details says why.")
+                                : M_("The program launches no kernel."));
         return;
     }
     if (chooses_launch(painter, &scene)) {

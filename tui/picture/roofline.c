@@ -35,7 +35,7 @@ static Dot dot_of(const Lab *lab, int row) {
     bool same_size = !result->simulation || result->simulation->same_size;
     if (dot.score.flops <= 0 && !same_size)
         dot.score = (Score){.time = launches_time(counted), .flops = (double)work.flops, .estimated = true};
-    else if (lab->settings.subject->kind == SUBJECT_PROGRAM)
+    else if (lab_is_whole_program(lab, row))
         dot.score.time = launches_time(&result->launches);
     dot.intensity = (same_size ? dot.score.flops : (double)work.flops) / fmax((double)work.dram_bytes, 1);
     dot.lack = result->state == RESULT_STOPPED                               ? M_("stopped")
@@ -94,6 +94,12 @@ static Style style_of(const Roofline *plot, const Dot *dot) {
     return dot->row == plot->scene->row && !plot->scene->printed ? STYLE_SELECTED : STYLE_ACCENT;
 }
 
+// The user's program may have more rows than there are capitals.
+static wchar_t letter_of(const Dot *dot) {
+    static const wchar_t letters[] = L"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789@&";
+    return letters[(size_t)dot->row % (COUNT_OF(letters) - 1)];
+}
+
 static void put_cell(Page *page, const Roofline *plot, int column, int line) {
     const Dot *shown = NULL;
     int count = 0;
@@ -104,7 +110,7 @@ static void put_cell(Page *page, const Roofline *plot, int column, int line) {
     }
     double intensity = pow(10, plot->left + (plot->right - plot->left) * column / (plot->columns - 1));
     if (shown)
-        page_put(page, style_of(plot, shown), count > 1 ? L'*' : L'A' + shown->row);
+        page_put(page, style_of(plot, shown), count > 1 ? L'*' : letter_of(shown));
     else if (line_of(plot, roof_at(plot, intensity, false)) == line)
         page_put(page, STYLE_PLAIN, plot->bandwidth * intensity < plot->single ? L'·' : L'─');
     else
@@ -145,10 +151,10 @@ static void plot_lines_render(Page *page, const Roofline *plot) {
 static void legend_render(Page *page, const Roofline *plot) {
     int width = 0;
     for (int i = 0; i < plot->count; i++)
-        width = (int)fmax(width, text_width(lab_variant(plot->scene->lab, plot->dots[i].row)->name));
+        width = (int)fmax(width, text_width(row_name(&page->arena, plot->scene->lab, plot->dots[i].row)));
     for (const Dot *dot = plot->dots; dot < plot->dots + plot->count; dot++) {
-        page_put(page, style_of(plot, dot), L'A' + dot->row);
-        page_add(page, STYLE_STRONG, " %s", lab_variant(plot->scene->lab, dot->row)->name);
+        page_put(page, style_of(plot, dot), letter_of(dot));
+        page_add(page, STYLE_STRONG, " %s", row_name(&page->arena, plot->scene->lab, dot->row));
         page_pad(page, width + 3);
         if (dot->lack) {
             page_add(page, STYLE_FAINT, "%s", dot->lack);
@@ -157,11 +163,12 @@ static void legend_render(Page *page, const Roofline *plot) {
             page_add(page, STYLE_PLAIN, M_("%s%.*f GFLOP/s at ~%.*f FLOP/B") ", ", dot->score.estimated ? "~" : "",
                      (rate < 9.95) + (rate < 0.995), rate, (dot->intensity < 9.95) + (dot->intensity < 0.995),
                      dot->intensity);
+            double percent = 100 * rate / roof;
             page_add(page, STYLE_PLAIN,
-                     roof == plot->bandwidth * dot->intensity ? M_("~%.0f%% of the memory roof")
-                     : dot->in_double                         ? M_("~%.0f%% of the FP64 roof")
-                                                              : M_("~%.0f%% of the FP32 roof"),
-                     100 * rate / roof);
+                     roof == plot->bandwidth * dot->intensity ? M_("~%.*f%% of the memory roof")
+                     : dot->in_double                         ? M_("~%.*f%% of the FP64 roof")
+                                                              : M_("~%.*f%% of the FP32 roof"),
+                     (percent < 0.95) + (percent < 0.095), percent);
         }
         page_wrap(page, 2);
     }

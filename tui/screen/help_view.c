@@ -3,10 +3,12 @@
 #include "tui/text/markdown.h"
 
 // clang-format off
-static const char reading_results[] =
+static const char mouse[] =
     "## " M_("The mouse") "\n"
     M_("The wheel scrolls the pane under it. A click chooses a pane, a value, an arrow, a result, a picture, an "
-       "element or a lesson, or presses a key of the bottom line. Hold Shift to select text.") "\n\n"
+       "element or a lesson, or presses a key of the bottom line. Hold Shift to select text.") "\n\n";
+
+static const char reading_results[] =
     "## " M_("Reading a result") "\n"
     M_("Every element of the output is compared with a reference from the CPU.") "\n\n"
     "- " M_("`✓ correct` is a right output with no finding. `✗` is a wrong output, or a finding such as a race, even "
@@ -16,14 +18,17 @@ static const char reading_results[] =
     "- " M_("Counters and findings always come from the simulator. Beside a GPU it runs afterwards, at a smaller "
             "size.") "\n"
     "- " M_("GB/s counts the bytes that any solution must read and write. The %% after it is of a large copy's.") "\n"
-    "- " M_("`2.1x` is the speed-up over the first correct row, and `≈` is too close to call.") "\n\n"
+    "- " M_("`2.1x` is the speed-up over the first correct row, and `≈` is too close to call.") "\n\n";
+
+static const char reading_counters[] =
     "## " M_("Reading the counters") "\n"
     M_("A request is one load or store by one warp. In the source's margin, for the selected result:") "\n\n"
     "- " M_("`ld 4 sect` and `st 4 sect`: the 32-byte sectors of global memory that a load or a store touches.") "\n"
     "- " M_("`sh 8 wf`: the wavefronts (steps) that a request to shared memory takes. An 8-way bank conflict takes "
             "8.") "\n"
     "- " M_("`90%% collide`: atomics that meet another lane of their warp at one address.") "\n"
-    "- " M_("`50%% diverge`: branches at which a warp's lanes part. `3 lanes`: how many of the 32 are active.") "\n";
+    "- " M_("`50%% diverge`: branches at which a warp's lanes part. `3 lanes`: how many of the 32 are active.") "\n"
+    "- " M_("`~40%% time`: the line's share of the estimated time of all lines.") "\n";
 
 static const char own_program[] =
     "## " M_("Your own program") "\n"
@@ -32,16 +37,18 @@ static const char own_program[] =
     "- " M_("Another block, grid or shared size runs only that launch again. It is `✓ correct` if it has no finding "
             "and leaves what the program's own launch leaves. Whether that is the right answer, only you know.") "\n"
     "- " M_("Another value of a macro builds and runs the program again, from a copy of its files. `? in doubt` "
-            "means that it does not do what the file's own value does.") "\n\n";
+            "means that it does not do what the file's own value does.") "\n"
+    "- " M_("On a GPU a kernel's time is the median of repeated runs, with the cache flushed. A time with `~` is the "
+            "simulator's estimate. Counters and findings always come from the simulator.") "\n\n";
 // clang-format on
 
 static void draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_THEORY, 0, 0).whole;
     Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Help"));
-    keys_render(&page);
-    if (app->own.program)
-        markdown_render(&page, message_shown(&page.arena, own_program));
-    markdown_render(&page, message_shown(&page.arena, reading_results));
+    keys_render(&page, app->own.program != NULL);
+    markdown_render(&page, message_shown(&page.arena, mouse));
+    markdown_render(&page, message_shown(&page.arena, app->own.program ? own_program : reading_results));
+    markdown_render(&page, message_shown(&page.arena, reading_counters));
     pane_draw(box, true, &title, &page, &app->help_scroll);
     page_free(&page);
 }

@@ -19,13 +19,34 @@ Action action_of(int key) {
     return ACTION_NONE;
 }
 
-void keys_render(Page *page) {
+bool action_is_for_lessons(Action action) {
+    return action == ACTION_LIST || action == ACTION_SEARCH || action == ACTION_PRESENT ||
+           action == ACTION_NEXT_LESSON || action == ACTION_PREVIOUS_LESSON || action == ACTION_ANSWER ||
+           action == ACTION_CODE || (action >= ACTION_TASK && action <= ACTION_RESET && action != ACTION_EDIT);
+}
+
+// NULL if the key does nothing there.
+static const char *help_in_own_program(Action action) {
+    switch (action) {
+    case ACTION_UP: return M_("scroll the source, or choose a value or a kernel");
+    case ACTION_PAGE_DOWN: return M_("page through the source or a result (also PgDn, PgUp)");
+    case ACTION_EXPERIMENT: return NULL;
+    case ACTION_DEFAULTS: return M_("go back to the program's own macros, and its own launch of this kernel");
+    case ACTION_RERUN: return M_("read the files and run the whole program again");
+    case ACTION_BACK: return M_("stop the run, or leave a sweep or this help");
+    case ACTION_EDIT: return M_("edit the source; saving it or a header from any editor runs the program again");
+    default: return action_is_for_lessons(action) ? NULL : actions[action].help;
+    }
+}
+
+void keys_render(Page *page, bool in_own_program) {
     for (size_t action = 0; action < COUNT_OF(actions); action++) {
-        if (!actions[action].label)
+        const char *help = in_own_program ? help_in_own_program((Action)action) : actions[action].help;
+        if (!help)
             continue;
         page_add(page, STYLE_HEADING, "%s", actions[action].label);
         page_pad(page, HELP_COLUMN);
-        page_add(page, STYLE_PLAIN, "%s", actions[action].help);
+        page_add(page, STYLE_PLAIN, "%s", help);
         page_wrap(page, HELP_COLUMN);
     }
 }

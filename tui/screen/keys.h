@@ -66,7 +66,8 @@ typedef enum { ACTIONS(X) ACTION_NONE } Action;
 #undef X
 
 Action action_of(int key);
-void keys_render(Page *page);
+bool action_is_for_lessons(Action action); // and not for the user's own program
+void keys_render(Page *page, bool in_own_program);
 
 // A line being typed.
 typedef struct {

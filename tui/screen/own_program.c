@@ -148,11 +148,9 @@ static void edit(App *app) {
 bool own_program_act(App *app, Action action) {
     if (!app->own.program)
         return false;
-    bool is_for_lessons =
-        action == ACTION_LIST || action == ACTION_SEARCH || action == ACTION_PRESENT ||
-        (app->view == &lesson_view &&
-         (action == ACTION_NEXT_LESSON || action == ACTION_PREVIOUS_LESSON || action == ACTION_ANSWER ||
-          action == ACTION_CODE || (action >= ACTION_TASK && action <= ACTION_RESET && action != ACTION_EDIT)));
+    // Other views have their own uses for some of those keys.
+    bool is_for_lessons = action_is_for_lessons(action) && (app->view == &lesson_view || action == ACTION_LIST ||
+                                                            action == ACTION_SEARCH || action == ACTION_PRESENT);
     if (is_for_lessons)
         app_notify(app, false, M_("That key is for lessons. For those, start cudalab with no file."));
     if (is_for_lessons || app->view != &lesson_view)
