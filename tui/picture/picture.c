@@ -38,7 +38,9 @@ void picture_draw(Page *page, const Painter *painter, Scene scene) {
         const char *kernel = inquiry->row == scene.row && inquiry->captures.count ? inquiry->captures.items->kernel
                              : count == 1                                         ? launches->items->kernel
                                                                                   : "";
-        page_add(page, STYLE_STRONG, M_("launch %s of %s"), label_count(shown).text, label_count(count).text);
+        page_add(page, STYLE_STRONG,
+                 scene.lab->results[scene.row].left_out ? M_("launch %s of the first %s") : M_("launch %s of %s"),
+                 label_count(shown).text, label_count(count).text);
         page_add(page, STYLE_CODE, "  %s", kernel_short_name(&page->arena, kernel));
         if (count > 1)
             page_add(page, STYLE_FAINT, "  %s",

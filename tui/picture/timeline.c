@@ -216,6 +216,10 @@ static void chart_render(Page *page, const Scene *scene, Schedule planned) {
         axis_render(page, &chart);
         legend_render(page, &chart);
     }
+    if (result->left_out)
+        page_paragraph(page, STYLE_WARNING, 0,
+                       arena_format(&page->arena, M_("Later launches and copies that are not drawn: %s."),
+                                    label_count(result->left_out).text));
     if (schedule->untimed)
         page_paragraph(page, STYLE_FAINT, 0,
                        arena_format(&page->arena, M_("Launches and copies that have no time, and are not drawn: %s."),
