@@ -99,6 +99,7 @@ void snapshot_take(Snapshot *snapshot, const Device *device, const Job *job, con
         BufferCopy *shot = &snapshot->shots[i];
         bool is_input = snapshot_is_input(job, i);
         *shot = (BufferCopy){.array = job->buffers[i].array, .is_input = is_input, .may_differ = !is_input};
+        shot->array.name = arena_string(&snapshot->names, shot->array.name);
         if (!is_input || !shot->array.data || job->unchecked) // where any buffer may be the one that is written
             read_back(shot, device, job, i);
         if (job->replay && !is_input && shot->array.data)
@@ -115,6 +116,7 @@ void snapshot_free(Snapshot *snapshot) {
         free(shot->owns_data ? shot->array.data : NULL);
         free(snapshot->is_replay ? shot->expected.data : NULL);
     }
+    arena_free(&snapshot->names);
     authors_free(&snapshot->authors);
     json_decref(snapshot->request);
     json_decref(snapshot->launches);

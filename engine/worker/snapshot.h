@@ -17,6 +17,7 @@ typedef struct {
     json_t *request; // without its question; NULL while there is no snapshot
     BufferCopy shots[MOST_JOB_BUFFERS];
     int count;
+    Arena names;    // of the buffers, since a replay's go with its job
     bool is_replay; // so it owns what is expected, which may be a NaN or no value
     bool faulted;
     Authors authors;  // which follows each buffer on the simulator, and none on a GPU
