@@ -102,6 +102,7 @@ static void print_facts() {
     printf("clock_mhz: %d\n", attribute(cudaDevAttrClockRate) / 1000);
     printf("memory_clock_mhz: %d\n", attribute(cudaDevAttrMemoryClockRate) / 1000);
     printf("memory_bus_bits: %d\ncopy_engines: %d\n", p.memoryBusWidth, p.asyncEngineCount);
+    printf("ecc: %s\n", p.ECCEnabled ? "true" : "false");
 }
 
 static void print_kernel_speeds(char *a, char *b) {

@@ -12,6 +12,7 @@ clock_mhz: 1980
 memory_clock_mhz: 2619
 memory_bus_bits: 5120
 copy_engines: 3
+ecc: true
 block_start_ns: 0.601
 dram_gbs: 3043
 l2_gbs: 6742

@@ -12,6 +12,7 @@ clock_mhz: 1980
 memory_clock_mhz: 3201
 memory_bus_bits: 6016
 copy_engines: 3
+ecc: true
 block_start_ns: 0.601
 dram_gbs: 4284
 l2_gbs: 8196

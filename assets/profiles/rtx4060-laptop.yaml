@@ -13,6 +13,7 @@ clock_mhz: 1890
 memory_clock_mhz: 8001
 memory_bus_bits: 128
 copy_engines: 2
+ecc: false
 block_start_ns: 3.5
 dram_gbs: 218
 l2_gbs: 1170

@@ -13,6 +13,7 @@ clock_mhz: 1590
 memory_clock_mhz: 5001
 memory_bus_bits: 256
 copy_engines: 3
+ecc: true
 block_start_ns: 2.5
 dram_gbs: 272
 l2_gbs: 1300

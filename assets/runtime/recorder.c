@@ -73,8 +73,8 @@ static CUstream copying;
     X(cuEventQuery)                                                                                                    \
     X(cuEventElapsedTime)                                                                                              \
     X(cuFuncGetAttribute)                                                                                              \
-    X(cuMemcpyDtoHAsync) X(cuPointerGetAttribute) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamIsCapturing)          \
-        X(cuStreamSynchronize)
+    X(cuMemcpyDtoHAsync)                                                                                               \
+    X(cuPointerGetAttribute) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamIsCapturing) X(cuStreamSynchronize)
 #define QUOTED(name) #name
 
 static struct {
@@ -290,7 +290,11 @@ static LaunchSeen before_launch(const void *name, dim3 grid, dim3 block, void **
     pthread_mutex_lock(&recorder.lock);
     const Symbol *kernel = recorder_wants(&recorder, name, shape) ? kernel_known_as(name) : NULL;
     if (kernel) {
+        // Otherwise our waits would invalidate a graph that another stream is capturing.
+        enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+        cudaThreadExchangeStreamCaptureMode(&mode);
         capture(kernel, shape, arguments, stream, is_plain);
+        cudaThreadExchangeStreamCaptureMode(&mode);
         return LAUNCH_CAPTURED;
     }
     pthread_mutex_unlock(&recorder.lock);

@@ -9,7 +9,7 @@ typedef struct {
 
 typedef struct {
     int registers, max_threads;
-    size_t static_shared, max_dynamic_shared;
+    size_t static_shared, max_dynamic_shared, constant;
 } SimulatedKernel;
 
 // The memory of a CUDA array, in which the texels lie row by row.
@@ -22,11 +22,12 @@ typedef enum { POINTER_UNREGISTERED, POINTER_HOST, POINTER_DEVICE, POINTER_MANAG
 
 void cudalab_device(SimulatedDevice *device);
 int cudalab_attribute(int attribute); // 0 for one that is not in attributes.h
-int cudalab_kernel(const void *function, SimulatedKernel *kernel);
+int cudalab_kernel(const void *function, SimulatedKernel *described);
 int cudalab_pointer(const void *pointer, SimulatedPointer *kind);
 // Refuses a copy that leaves the array. `box` is its position and then its extent, in texels.
 int cudalab_array(const void *handle, const size_t box[6], SimulatedArray *memory);
 int cudalab_answer(int status);                     // also makes it the thread's last error
 int cudalab_refuse(int status, const char *reason); // the same, and reports the call; the reason may be NULL
+void cudalab_use_per_thread_streams(void);
 void cudalab_lacks(const char *what);
 void cudalab_register_linked(void (*register_symbols)(void *), const void *wrapper);

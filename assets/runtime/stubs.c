@@ -9,3 +9,20 @@
     }
 
 LACKING(STUB)
+
+// With --default-stream per-thread, the headers give calls other names. Each becomes the usual call, and the runtime is
+// told what the null stream means.
+#define ALIAS(function, usual)                                                                                         \
+    void usual(void);                                                                                                  \
+    static void (*resolve_##function(void))(void) {                                                                    \
+        return usual;                                                                                                  \
+    }                                                                                                                  \
+    void function(void) __attribute__((ifunc("resolve_" #function)));
+
+#ifdef PER_THREAD
+PER_THREAD(ALIAS)
+
+__attribute__((constructor(101))) static void use_per_thread_streams(void) {
+    cudalab_use_per_thread_streams();
+}
+#endif

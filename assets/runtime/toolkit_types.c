@@ -21,7 +21,6 @@ DEVICE_ATTRIBUTES(X)
 OLD_DEVICE_ATTRIBUTES(X)
 #undef X
 
-// What is not listed is 0: the simulator has no textures, no clusters and no cooperative launch.
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
     if (!prop || device != 0)
         return refuse(prop ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
@@ -33,8 +32,11 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
     DEVICE_ATTRIBUTES(X)
 #if CUDART_VERSION < 13000
     OLD_DEVICE_ATTRIBUTES(X)
+#else
+    NEW_DEVICE_ATTRIBUTES(X)
 #endif
 #undef X
+    prop->unifiedFunctionPointers = prop->major >= 9;
     return cudaSuccess;
 }
 
@@ -64,6 +66,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
         minor = cudalab_attribute(cudaDevAttrComputeCapabilityMinor);
     if (status == cudaSuccess)
         *attr = (struct cudaFuncAttributes){.sharedSizeBytes = kernel.static_shared,
+                                            .constSizeBytes = kernel.constant,
                                             .numRegs = kernel.registers,
                                             .maxThreadsPerBlock = kernel.max_threads,
                                             .ptxVersion = 10 * major + minor,
@@ -91,13 +94,17 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {
     if (!config)
         return refuse(cudaErrorInvalidValue);
+    int cooperative = 0;
     for (unsigned i = 0; i < config->numAttrs; i++) {
         const cudaLaunchAttribute *attribute = &config->attrs[i];
-        if (attribute->id == cudaLaunchAttributeClusterDimension ||
-            (attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative))
-            cudalab_lacks(M_("thread block clusters and cooperative launches"));
+        if (attribute->id == cudaLaunchAttributeClusterDimension)
+            cudalab_lacks(M_("thread block clusters"));
+        if (attribute->id == cudaLaunchAttributeProgrammaticEvent)
+            cudalab_lacks(M_("events that a launch attribute records"));
+        cooperative |= attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative;
     }
-    return cudaLaunchKernel(func, config->gridDim, config->blockDim, args, config->dynamicSmemBytes, config->stream);
+    return (cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel)(func, config->gridDim, config->blockDim, args,
+                                                                          config->dynamicSmemBytes, config->stream);
 }
 
 // Managed memory is in one place here, so advice on where to keep it changes nothing.
@@ -202,6 +209,17 @@ cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *p) {
     cudaError_t status = cudaMemcpy3DAsync(p, NULL);
     return status == cudaSuccess ? cudaStreamSynchronize(NULL) : status;
 }
+
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent,
+                              cudaStream_t stream) {
+    cudaError_t status = cudaSuccess;
+    for (size_t z = 0; z < extent.depth && status == cudaSuccess; z++)
+        status = cudaMemset2DAsync(slice(pitchedDevPtr, (struct cudaPos){0, 0, 0}, z), pitchedDevPtr.pitch, value,
+                                   extent.width, extent.height, stream);
+    return status;
+}
+
+#include "graph_calls.h"
 
 // With -rdc each file registers through a function of its own name. The linker makes them all this one.
 void cudalab_linked_binary(void (*register_symbols)(void *), const void *wrapper) {

@@ -53,6 +53,7 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
     SimRun run = {.control = control,
                   .findings = &findings,
                   .lock_step = options->lock_step,
+                  .grid_workspace = options->grid_workspace,
                   .undisturbed = options->undisturbed ? undisturbed : NULL,
                   .context = &analysis};
     run.observers[run.observer_count++] = &lister;

@@ -6,9 +6,14 @@
 static void keep_printed(void *state, const char *text, size_t length) {
     Context *context = state;
     pthread_mutex_lock(&context->lock);
-    if (context->printed.length <= context->options.most_printed)
-        text_append(&context->printed, text, length);
+    context->settings.has_printed = true;
+    if (context->printed.text.length <= context->options.most_printed)
+        printed_add(&context->printed, text, length, context->settings.limits[LIMIT_PRINTF]);
     pthread_mutex_unlock(&context->lock);
+}
+
+Text context_take_printed(Context *context, uint64_t *lost) {
+    return printed_take(&context->printed, context->settings.limits[LIMIT_PRINTF], lost);
 }
 
 Context *context_open(const DeviceFacts *facts, ContextOptions options, ContextOwner owner) {
@@ -27,12 +32,21 @@ Context *context_open(const DeviceFacts *facts, ContextOptions options, ContextO
     pthread_mutex_init(&context->modules.lock, NULL);
     pthread_mutex_init(&context->freed.lock, NULL);
     pthread_mutex_init(&context->history.lock, NULL);
+    pthread_mutex_init(&context->pools.lock, NULL);
+    graphs_open(context);
+    pools_open(context);
     settings_restore(context);
     return context;
 }
 
 void context_reset(Context *context) {
     queue_drain(context);
+    graphs_close(context);
+    pools_close(context);
+    pools_open(context);
+    while (context->events)
+        event_destroy(context, context->events);
+    streams_reset(context);
     modules_reset(context);
     context_free_all(context);
     heap_close(&context->sim.heap);
@@ -48,6 +62,8 @@ void context_reset(Context *context) {
 void context_close(Context *context) {
     if (context->work_count)
         queue_drain(context);
+    graphs_close(context);
+    pools_close(context);
     while (context->events)
         event_destroy(context, context->events);
     streams_close(context);
@@ -56,7 +72,8 @@ void context_close(Context *context) {
     while (context->modules.first)
         module_free(context->modules.first);
     sim_close(&context->sim);
-    text_free(&context->printed);
+    text_free(&context->printed.text);
+    text_free(&context->printed.lengths);
     if (context->utf8)
         freelocale(context->utf8);
     free(context);

@@ -5,15 +5,19 @@
 #pragma once
 #include "context/copies.h"
 #include "context/events.h"
+#include "context/executable.h"
 #include "context/kernels.h"
 #include "context/launch.h"
 #include "context/memory.h"
 #include "context/modules.h"
 #include "context/overlaps.h"
 #include "context/pointers.h"
+#include "context/pools.h"
+#include "context/printed.h"
 #include "context/queue.h"
 #include "context/recorder.h"
 #include "context/settings.h"
+#include "context/stream_capture.h"
 #include "context/streams.h"
 #include "context/textures.h"
 #include "context/usage.h"
@@ -49,12 +53,15 @@ struct Context {
     locale_t utf8; // the locale is the program's own, so a thread takes ours only while it makes JSON of text
     DeviceSettings settings;
     Modules modules;
+    Graphs graphs;
+    MemoryPools pools;
     FreedRegions freed;
     WorkHistory history;
     Recorder *recorder; // NULL unless launches are captured
     atomic_bool times;  // with the analysis, and without it once the program may ask for a time
     atomic_bool has_timing_events, told_of_events, told_too_early, told_of_unwritten;
-    _Atomic Status sticky; // `fault`, once the host has learnt of it. Most calls then fail with it
+    atomic_bool null_is_per_thread; // the stream, as with --default-stream per-thread
+    _Atomic Status sticky;          // `fault`, once the host has learnt of it. Most calls then fail with it
 
     pthread_mutex_t lock; // over what follows, and the streams and events themselves
     pthread_cond_t changed;
@@ -68,15 +75,16 @@ struct Context {
     uint64_t work_count;
     VectorClock host_knows;
     Status fault; // what a kernel has done
-    Text printed;
+    Printed printed;
     int thread_count;
     bool closing;
 };
 
 Context *context_open(const DeviceFacts *facts, ContextOptions options, ContextOwner owner);
-void context_reset(Context *context); // frees all memory, and unloads the modules
+void context_reset(Context *context); // destroys all that the program has made, and unloads the modules
 void context_close(Context *context); // after all its work
 
+Text context_take_printed(Context *context, uint64_t *lost); // as printed_take, with the lock held
 int context_call_site(const Context *context, void *const *pointer);
 void context_record(Context *context, const char *kind, json_t *details);
 void context_record_launch(Context *context, const LaunchRecord *launch);

@@ -12,6 +12,9 @@ static void move_bytes(const Move *transfer) {
         uint8_t *to = transfer->to.host + row * transfer->to.pitch;
         if (transfer->from.host)
             memmove(to, transfer->from.host + row * transfer->from.pitch, transfer->width);
+        else if (transfer->value_size > 1)
+            for (size_t at = 0; at < transfer->width; at += (size_t)transfer->value_size)
+                memcpy(to + at, &transfer->value, (size_t)transfer->value_size);
         else
             memset(to, transfer->value, transfer->width);
     }
@@ -93,20 +96,33 @@ static Step step_of(Context *context, const Move *move, bool waits) {
                   .microseconds = context->times ? microseconds : -1};
 }
 
+// The memory may have been freed since the graph was made.
+static Status renew_transfer(Work *work, Context *context, Step *step) {
+    Move *move = work->details;
+    Status status =
+        move->from.pointer ? transfer_check_copy(context, move, BY_ADDRESS) : transfer_check_set(context, move);
+    if (!status)
+        *step = step_of(context, move, false);
+    return status;
+}
+
 static Status queue_transfer(Move transfer, Stream *stream, bool waits) {
     Work *work = work_new(run_transfer, sizeof transfer);
+    work->type = transfer.from.pointer ? NODE_COPY : NODE_MEMSET;
+    work->renew = renew_transfer;
     Step step = step_of(stream->context, &transfer, waits);
     size_t bytes = transfer.width * transfer.height;
     transfer.pageable = transfer.from.pageable || transfer.to.pageable;
-    // Pageable memory is read before the call returns, however late the copy itself comes.
-    if (!waits && transfer.from.pageable) {
+    // Pageable memory is read before the call returns, however late the copy itself comes. A graph reads it when it
+    // runs.
+    if (!waits && transfer.from.pageable && !stream_keeps_work(stream)) {
         Side staged = {.pitch = transfer.width, .host = arena_alloc(&work->arena, bytes)};
-        move_bytes(&(Move){staged, transfer.from, transfer.width, transfer.height, 0, false});
+        move_bytes(&(Move){.to = staged, .from = transfer.from, .width = transfer.width, .height = transfer.height});
         transfer.from = staged;
     }
     *(Move *)work->details = transfer;
     Mark done = stream_enqueue(stream, work, &step);
-    return waits ? mark_wait(stream->context, done) : SUCCESS;
+    return waits && done.stream ? mark_wait(stream->context, done) : SUCCESS;
 }
 
 Status stream_copy(Stream *stream, Move move, int kind, bool asynchronous) {
@@ -114,7 +130,8 @@ Status stream_copy(Stream *stream, Move move, int kind, bool asynchronous) {
         return context_refuse_plainly(stream->context, INVALID_DIRECTION);
     if (!move.width || !move.height)
         return SUCCESS;
-    Status status = transfer_check_copy(stream->context, &move, kind);
+    Status status = asynchronous ? SUCCESS : capture_forbid_in(stream);
+    status = status ? status : transfer_check_copy(stream->context, &move, kind);
     if (status)
         return status;
     // The host can see managed memory, so only a copy within memory that it cannot see may return early.
@@ -125,8 +142,13 @@ Status stream_copy(Stream *stream, Move move, int kind, bool asynchronous) {
 
 Status stream_set(Stream *stream, void *to, size_t pitch, int value, size_t width, size_t height, bool asynchronous) {
     Move move = {.to = {.pointer = to, .pitch = pitch}, .width = width, .height = height, .value = value};
-    if (!width || !height)
+    return stream_fill(stream, move, asynchronous);
+}
+
+Status stream_fill(Stream *stream, Move move, bool asynchronous) {
+    if (!move.width || !move.height)
         return SUCCESS;
-    Status status = transfer_check_set(stream->context, &move);
-    return status ? status : queue_transfer(move, stream, !asynchronous && move.to.host == to);
+    Status status = asynchronous ? SUCCESS : capture_forbid_in(stream);
+    status = status ? status : transfer_check_set(stream->context, &move);
+    return status ? status : queue_transfer(move, stream, !asynchronous && move.to.host == move.to.pointer);
 }

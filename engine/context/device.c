@@ -163,9 +163,9 @@ static bool check_bounds(void *state, const DeviceBuffer *buffer, Error *error) 
 }
 
 static void take_output(void *state, Text *output) {
-    Text *printed = &context_of(state)->printed;
-    text_append(output, text_string(printed), printed->length);
-    text_free(printed);
+    Text printed = context_take_printed(context_of(state), &(uint64_t){0});
+    text_append(output, text_string(&printed), printed.length);
+    text_free(&printed);
 }
 
 static void close_device(void *state) {
@@ -202,5 +202,7 @@ void sim_device_open(const DeviceFacts *facts, Device *device) {
     SimDevice *state = must(calloc(1, sizeof *state));
     state->context =
         context_open(facts, (ContextOptions){.analyses = true, .most_printed = DEVICE_OUTPUT_LIMIT}, (ContextOwner){0});
+    // A replay does not know what limit its program has set.
+    state->context->sim.most_pending = SIM_MOST_PENDING;
     *device = (Device){&ops, state, *facts};
 }

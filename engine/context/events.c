@@ -2,13 +2,14 @@
 
 #include <stdlib.h>
 
-enum { EVENT_FLAGS = 7, EVENT_WITHOUT_TIMING = 2 };
+enum { EVENT_FLAGS = 7, EVENT_WITHOUT_TIMING = 2, EVENT_INTERPROCESS = 4 };
 
 struct Event {
     unsigned flags;
     Mark mark;          // with no stream until it is recorded
     Nanoseconds *stamp; // holds its time once `steps` are placed
     uint64_t steps;
+    CapturePoint point; // if it was last recorded in a capture
     struct Event *next;
 };
 
@@ -28,7 +29,7 @@ static void start_timing(Context *context) {
 }
 
 Status event_create(Context *context, Event **created, unsigned flags) {
-    if (!created || flags & ~EVENT_FLAGS)
+    if (!created || flags & ~EVENT_FLAGS || (flags & EVENT_INTERPROCESS && !(flags & EVENT_WITHOUT_TIMING)))
         return context_refuse_plainly(context, INVALID_VALUE);
     if (!(flags & EVENT_WITHOUT_TIMING))
         start_timing(context);
@@ -42,7 +43,7 @@ Status event_create(Context *context, Event **created, unsigned flags) {
 
 typedef enum { EVENT_READ, EVENT_RECORD, EVENT_DESTROY } EventUse;
 
-// `copy` gives the mark to record, and takes the event as it was found.
+// `copy` gives the mark and the point to record, and takes the event as it was found.
 static bool use_event(Context *context, const Event *handle, EventUse use, Event *copy) {
     pthread_mutex_lock(&context->lock);
     Event **link = &context->events;
@@ -52,6 +53,7 @@ static bool use_event(Context *context, const Event *handle, EventUse use, Event
     bool found = event != NULL;
     if (event && use == EVENT_RECORD) {
         event->mark = copy->mark;
+        event->point = copy->point;
         event->steps = timeline_added(context);
     }
     if (event)
@@ -69,12 +71,32 @@ Status event_destroy(Context *context, Event *handle) {
     return use_event(context, handle, EVENT_DESTROY, &(Event){0}) ? SUCCESS : refuse_event(context);
 }
 
-Status event_record(Event *handle, Stream *stream) {
+Status event_check(Context *context, const Event *handle) {
+    return use_event(context, handle, EVENT_READ, &(Event){0}) ? SUCCESS : refuse_event(context);
+}
+
+static Status add_node(Stream *stream, NodeType type, Event *event) {
+    if (!stream->capture)
+        return context_refuse(stream->context, INVALID_VALUE,
+                              M_("its flag is only for a stream that is being captured"));
+    capture_add(stream, (NodeAction){.type = type, .event = event});
+    return SUCCESS;
+}
+
+Status event_record(Event *handle, Stream *stream, bool external) {
     Context *context = stream->context;
     Event recorded;
     if (!use_event(context, handle, EVENT_READ, &recorded))
         return refuse_event(context);
-    recorded.mark = stream_enqueue(stream, work_new(NULL, 0), &(Step){.kind = STEP_RECORD, .stamp = recorded.stamp});
+    if (external)
+        return add_node(stream, NODE_RECORD, handle);
+    CaptureState state = {0};
+    if (stream->capture)
+        capture_state(stream, &state);
+    else
+        recorded.mark =
+            stream_enqueue(stream, work_new(NULL, 0), &(Step){.kind = STEP_RECORD, .stamp = recorded.stamp});
+    recorded.point = state.point;
     return use_event(context, handle, EVENT_RECORD, &recorded) ? SUCCESS : refuse_event(context);
 }
 
@@ -82,9 +104,12 @@ static Status ask_after(Context *context, const Event *handle, Status (*ask)(Con
     Event event;
     if (!use_event(context, handle, EVENT_READ, &event))
         return refuse_event(context);
-    Status status = ask(context, event.mark);
-    if (status == SUCCESS)
+    Status status = capture_forbid_event(context, event.point);
+    status = status ? status : ask(context, event.mark);
+    if (status == SUCCESS) {
         queue_note(context, (Step){.kind = STEP_HOST_WAITS, .stamp = event.stamp});
+        pools_note_wait(context);
+    }
     return status;
 }
 
@@ -96,14 +121,16 @@ Status event_query(Context *context, const Event *handle) {
     return ask_after(context, handle, mark_query);
 }
 
-Status event_await_in(const Event *handle, Stream *stream) {
+Status event_await_in(Event *handle, Stream *stream, bool external) {
     Context *context = stream->context;
     Event event;
     if (!use_event(context, handle, EVENT_READ, &event))
         return refuse_event(context);
-    Work *work = work_new(NULL, 0);
-    *ARENA_PUSH(&work->arena, work->after, work->after_count) = event.mark;
-    stream_enqueue(stream, work, &(Step){.kind = STEP_STREAM_WAITS, .stamp = event.stamp});
+    if (external)
+        return add_node(stream, NODE_WAIT, handle);
+    if (event.point.id || stream->capture)
+        return event.point.id || event.mark.stream ? capture_await(stream, event.point) : SUCCESS;
+    stream_await(stream, event.mark, event.stamp, false);
     return SUCCESS;
 }
 
@@ -111,6 +138,8 @@ Status event_elapsed(Context *context, const Event *first, const Event *second, 
     Event start, end;
     if (!use_event(context, first, EVENT_READ, &start) || !use_event(context, second, EVENT_READ, &end))
         return refuse_event(context);
+    if (start.point.id || end.point.id)
+        return capture_forbid_event(context, start.point.id ? start.point : end.point);
     if (!start.mark.stream || !end.mark.stream)
         return context_refuse(context, INVALID_HANDLE,
                               start.mark.stream

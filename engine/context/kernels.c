@@ -69,6 +69,24 @@ static void fill_step(const Stream *stream, const DeviceLaunch *launch, Launches
     step->share = timed && grids->count == 1 ? share_of(&stream->context->sim.facts, launch, grids->items) : 1;
 }
 
+// Where the blocks of a cooperative launch count their arrivals at a barrier. Its layout is cooperative_groups'.
+static uint64_t allocate_workspace(Context *context) {
+    SimRegion region = {.size = 2 * sizeof(uint32_t), .element_size = sizeof(uint32_t), .name = "grid_barrier"};
+    Error error;
+    if (!memory_allocate(&context->sim.memory, &region, &error))
+        context_fail(context, &error, false);
+    return region.address;
+}
+
+static void note_refused_children(Context *context) {
+    uint64_t count = atomic_exchange(&context->sim.refused_children, 0);
+    if (count)
+        context_record(context, "note",
+                       json_format(M_("%s launches from a kernel were refused, because %d were pending already. Raise "
+                                      "cudaLimitDevRuntimePendingLaunchCount"),
+                                   label_count(count).text, context->sim.most_pending));
+}
+
 void kernel_run(Work *work, Stream *stream) {
     const QueuedLaunch *queued = work->details;
     Context *context = stream->context;
@@ -77,15 +95,19 @@ void kernel_run(Work *work, Stream *stream) {
                                .counts = queued->counts,
                                .threads = context->options.graded,
                                .lock_step = context->options.lock_step,
-                               .touches = work->may_overlap ? &touches : NULL};
+                               .touches = work->may_overlap ? &touches : NULL,
+                               .grid_workspace = queued->cooperative ? allocate_workspace(context) : 0};
     Analysed analysed = {0};
     Error error;
     if (queued->captured_as)
-        context_capture(queued->kernel, &queued->launch, queued->captured_as);
+        context_capture(queued->kernel, &queued->launch, queued->captured_as, queued->cooperative);
     stream->control.kernels_since = clock_seconds();
     bool ok = context_run(context, &queued->launch, stream, options, &stream->control, &analysed, &error), told = false;
     stream->control.kernels_since = 0;
     stream->control.launches++;
+    if (options.grid_workspace)
+        memory_release(&context->sim.memory, options.grid_workspace);
+    note_refused_children(context);
     fill_step(stream, &queued->launch, &analysed.grids, work->step);
     for (int i = 0; i < analysed.findings.count; i++) {
         context_record_finding(context, &analysed.findings.items[i]);

@@ -10,6 +10,7 @@ static Status refuse_launch(Context *context, const Kernel *kernel, const Device
     KernelNeeds without_registers = *needs;
     without_registers.max_threads = sim_needs(launch->kernel.handle).max_threads;
     bool for_registers =
+        launch->shared <= kernel_most_dynamic_shared(kernel) &&
         limits_check_launch(launch->grid, launch->block, launch->shared, &without_registers, &(Error){0});
     return context_refuse_with(
         context, for_registers ? OUT_OF_RESOURCES : INVALID_VALUE,
@@ -19,27 +20,79 @@ static Status refuse_launch(Context *context, const Kernel *kernel, const Device
                   (json_int_t)needs->max_threads, "registers", for_registers ? needs->registers : 0));
 }
 
-Status stream_launch(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared, void **arguments) {
-    Context *context = stream->context;
-    const SimFunction *function = kernel->program->kernel;
-    DeviceLaunch launch = {{kernel->program, kernel_needs(kernel)}, grid, block, shared, NULL};
-    int count = function->ptx->parameter_count;
-    if (!limits_check_launch(grid, block, shared, &launch.kernel.needs, &(Error){0}))
-        return refuse_launch(context, kernel, &launch);
-    if (count && !arguments)
+static Status check_launch(Context *context, const QueuedLaunch *queued) {
+    const Kernel *kernel = queued->kernel;
+    const DeviceLaunch *launch = &queued->launch;
+    if (!limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, &(Error){0}) ||
+        launch->shared > kernel_most_dynamic_shared(kernel))
+        return refuse_launch(context, kernel, launch);
+    if (kernel->program->kernel->ptx->parameter_count && !launch->arguments)
         return context_refuse_plainly(context, INVALID_VALUE);
-    Work *work = work_new(context->options.skips_kernels ? NULL : kernel_run, sizeof(QueuedLaunch));
-    launch.arguments = ARENA_NEW(&work->arena, void *, count);
-    for (int i = 0; i < count; i++)
-        launch.arguments[i] = arena_copy(&work->arena, arguments[i], function->slots[i].size);
-    *(QueuedLaunch *)work->details =
-        (QueuedLaunch){launch, context->times, kernel, context_count_launch(kernel, &launch)};
-    usage_note_launch(context, stream_enqueue(stream, work, &(Step){.kind = STEP_KERNEL}));
+    if (!queued->cooperative)
+        return SUCCESS;
+    int most = kernel_resident_blocks(kernel, (int)shape_volume(launch->block), launch->shared) *
+               context->sim.facts.multiprocessors;
+    if (shape_volume(launch->grid) <= most)
+        return SUCCESS;
+    return context_refuse(context, COOPERATIVE_TOO_LARGE,
+                          M_("its grid has %s blocks, and only %d can be resident at once. Launch at most "
+                             "cudaOccupancyMaxActiveBlocksPerMultiprocessor times the number of SMs"),
+                          label_count((uint64_t)shape_volume(launch->grid)).text, most);
+}
+
+static Status renew_launch(Work *work, Context *context, Step *step) {
+    (void)step;
+    ((QueuedLaunch *)work->details)->counts = context->times;
     return SUCCESS;
 }
 
+// Its arguments are still the caller's.
+static Status queue_launch(Stream *stream, QueuedLaunch queued) {
+    Context *context = stream->context;
+    const SimFunction *function = queued.kernel->program->kernel;
+    void **arguments = queued.launch.arguments;
+    Status status = check_launch(context, &queued);
+    if (status) {
+        capture_invalidate(stream);
+        return status;
+    }
+    Work *work = work_new(context->options.skips_kernels ? NULL : kernel_run, sizeof(QueuedLaunch));
+    work->renew = renew_launch;
+    queued.launch.arguments = ARENA_NEW(&work->arena, void *, function->ptx->parameter_count);
+    for (int i = 0; i < function->ptx->parameter_count; i++)
+        queued.launch.arguments[i] = arena_copy(&work->arena, arguments[i], function->slots[i].size);
+    queued.counts = context->times;
+    queued.captured_as = stream_keeps_work(stream) ? 0 : context_count_launch(queued.kernel, &queued.launch);
+    *(QueuedLaunch *)work->details = queued;
+    Mark end = stream_enqueue(stream, work, &(Step){.kind = STEP_KERNEL});
+    if (!end.stream)
+        return SUCCESS;
+    usage_note_launch(context, end);
+    if (!launches_block(context))
+        return SUCCESS;
+    status = mark_wait(context, end);
+    queue_note(context, (Step){.kind = STEP_HOST_WAITS, .stream = stream});
+    return status;
+}
+
+static QueuedLaunch launch_of(const Kernel *kernel, Shape grid, Shape block, uint64_t shared, void **arguments) {
+    return (QueuedLaunch){.launch = {{kernel->program, kernel_needs(kernel)}, grid, block, shared, arguments},
+                          .kernel = kernel};
+}
+
+Status stream_launch(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared, void **arguments) {
+    return queue_launch(stream, launch_of(kernel, grid, block, shared, arguments));
+}
+
+Status stream_launch_cooperative(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared,
+                                 void **arguments) {
+    QueuedLaunch queued = launch_of(kernel, grid, block, shared, arguments);
+    queued.cooperative = true;
+    return queue_launch(stream, queued);
+}
+
 uint64_t kernel_most_dynamic_shared(const Kernel *kernel) {
-    return (kernel->max_shared ? kernel->max_shared : MOST_SHARED_BYTES) - kernel->program->static_shared;
+    return (kernel->has_max_shared ? kernel->max_shared : MOST_SHARED_BYTES) - kernel->program->static_shared;
 }
 
 Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {
@@ -55,6 +108,7 @@ Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {
             M_("it asks for %d bytes of dynamic shared memory, and this GPU allows this kernel %s. Use smaller tiles"),
             value, label_count(most).text);
     kernel->max_shared = (uint64_t)value + kernel->program->static_shared;
+    kernel->has_max_shared = true;
     return SUCCESS;
 }
 

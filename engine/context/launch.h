@@ -5,6 +5,9 @@
 
 // `arguments` has the address of each one's value, which is copied before the call returns.
 Status stream_launch(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared, void **arguments);
+// All its blocks are resident at once, so they may wait for each other.
+Status stream_launch_cooperative(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared,
+                                 void **arguments);
 
 uint64_t kernel_most_dynamic_shared(const Kernel *kernel);
 Status kernel_set_attribute(Kernel *kernel, int attribute, int value);          // by its number in either API

@@ -38,7 +38,7 @@ bool context_place(Context *context, SimRegion *region, Error *error) {
     return memory_allocate(&context->sim.memory, region, error);
 }
 
-static Status allocate(Context *context, void **pointer, SimRegion region) {
+static Status place_named(Context *context, void **pointer, SimRegion region) {
     if (!pointer)
         return context_refuse(context, INVALID_VALUE,
                               M_("its first argument is null. Pass the address of the pointer, as in &data"));
@@ -50,10 +50,19 @@ static Status allocate(Context *context, void **pointer, SimRegion region) {
     return SUCCESS;
 }
 
+Status context_allocate_at_once(Context *context, void **pointer, size_t size, Origin origin) {
+    return place_named(context, pointer, (SimRegion){.size = size, .origin = (int)origin});
+}
+
+static Status allocate(Context *context, void **pointer, SimRegion region) {
+    Status status = capture_forbid_unsafe(context);
+    return status ? status : place_named(context, pointer, region);
+}
+
 Status context_allocate(Context *context, void **pointer, size_t size, Origin origin, unsigned flags) {
     if (origin == FROM_MANAGED ? flags != ATTACH_GLOBAL && flags != ATTACH_HOST : flags & ~HOST_ALLOC_FLAGS)
         return context_refuse_plainly(context, INVALID_VALUE);
-    return allocate(context, pointer, (SimRegion){.size = size, .origin = (int)origin});
+    return allocate(context, pointer, (SimRegion){.size = size, .origin = (int)origin, .flags = flags});
 }
 
 Status context_allocate_rows(Context *context, void **pointer, size_t *pitch, size_t width, size_t height) {
@@ -66,14 +75,27 @@ Status context_allocate_rows(Context *context, void **pointer, size_t *pitch, si
                : allocate(context, pointer, (SimRegion){.size = size, .origin = FROM_MALLOC, .pitched = true});
 }
 
+static bool find_overlap(Context *context, uint64_t address, uint64_t size, SimRegion *found) {
+    SimMemory *memory = &context->sim.memory;
+    bool any = false;
+    pthread_rwlock_rdlock(&memory->lock);
+    for (size_t i = 0; i < memory->count && !any; i++) {
+        *found = memory->regions[i];
+        any = found->address - address < size || address - found->address < found->size;
+    }
+    pthread_rwlock_unlock(&memory->lock);
+    return any;
+}
+
 Status context_register(Context *context, void *pointer, size_t size, unsigned flags) {
     SimRegion region;
     if (!pointer || !size || flags & ~REGISTER_FLAGS)
         return context_refuse_plainly(context, INVALID_VALUE);
-    if (region_holding(context, pointer, &region) || region_holding(context, (char *)pointer + size - 1, &region))
+    if (find_overlap(context, (uintptr_t)pointer, size, &region))
         return context_refuse_plainly(context, region.origin == FROM_REGISTER ? ALREADY_REGISTERED : INVALID_VALUE);
-    return allocate(context, &pointer,
-                    (SimRegion){.size = size, .host = pointer, .borrowed = true, .origin = FROM_REGISTER});
+    return allocate(
+        context, &pointer,
+        (SimRegion){.size = size, .host = pointer, .borrowed = true, .origin = FROM_REGISTER, .flags = flags});
 }
 
 static Status refuse_release(Context *context, const void *pointer, Status status) {
@@ -94,24 +116,29 @@ static Status refuse_release(Context *context, const void *pointer, Status statu
             : M_("What came from malloc goes to free, and from new to delete. Pass CUDA's own pointers without &"));
 }
 
-// Checks that the pointer is the start of memory of either origin, and notes where it is freed.
-static Status begin_release(Context *context, void *pointer, Origin origin, Origin other_origin) {
+// Checks that the pointer is the start of memory of either origin, and notes where it is freed. A graph's memory
+// `stays`.
+static Status begin_release(Context *context, void *pointer, Origin origin, Origin other_origin, bool *stays) {
     SimRegion region;
-    if (!region_holding(context, pointer, &region) || region.address != (uintptr_t)pointer ||
-        (region.origin != (int)origin && region.origin != (int)other_origin))
-        return refuse_release(context, pointer, origin == FROM_REGISTER ? NOT_REGISTERED : INVALID_VALUE);
+    bool is_such = region_holding(context, pointer, &region) &&
+                   (region.origin == (int)origin || region.origin == (int)other_origin);
+    if (!is_such || region.address != (uintptr_t)pointer)
+        return refuse_release(context, pointer, origin == FROM_REGISTER && !is_such ? NOT_REGISTERED : INVALID_VALUE);
     pointer_note_freed(context, &region, context_call_site(context, NULL));
-    return SUCCESS;
+    return pools_note_free(context, pointer, stays);
 }
 
 Status context_free(Context *context, void *pointer, Origin origin) {
-    if (!pointer)
-        return origin == FROM_REGISTER ? context_refuse_plainly(context, INVALID_VALUE) : SUCCESS;
-    Status status = begin_release(context, pointer, origin, origin == FROM_MALLOC ? FROM_MANAGED : origin);
+    bool stays = false;
+    Status status = capture_forbid_unsafe(context);
+    if (status || !pointer)
+        return !status && origin == FROM_REGISTER ? context_refuse_plainly(context, INVALID_VALUE) : status;
+    status = begin_release(context, pointer, origin, origin == FROM_MALLOC ? FROM_MANAGED : origin, &stays);
     if (status)
         return status;
     status = queue_drain(context);
-    memory_release(&context->sim.memory, (uintptr_t)pointer);
+    if (!stays)
+        memory_release(&context->sim.memory, (uintptr_t)pointer);
     return status;
 }
 
@@ -119,9 +146,20 @@ static void free_in_order(Work *work, Stream *stream) {
     memory_release(&stream->context->sim.memory, *(uint64_t *)work->details);
 }
 
+static Status capture_free(Stream *stream, void *pointer) {
+    Status status = pools_name_in_node(stream->context, pointer);
+    if (!status)
+        capture_add(stream, (NodeAction){.type = NODE_FREE, .memory = pointer});
+    return status;
+}
+
 Status stream_free(Stream *stream, void *pointer) {
-    Status status = pointer ? begin_release(stream->context, pointer, FROM_MALLOC, FROM_MALLOC) : SUCCESS;
-    if (status || !pointer)
+    bool stays = false;
+    if (!pointer || stream->capture)
+        return pointer ? capture_free(stream, pointer) : SUCCESS;
+    Origin other_origin = pools_is_allocated(stream->context, pointer) ? FROM_HOST_ALLOC : FROM_MALLOC;
+    Status status = begin_release(stream->context, pointer, FROM_MALLOC, other_origin, &stays);
+    if (status || stays)
         return status;
     Work *work = work_new(free_in_order, sizeof(uint64_t));
     *(uint64_t *)work->details = (uintptr_t)pointer;

@@ -14,6 +14,7 @@ bool context_place(Context *context, SimRegion *region, Error *error);
 
 // Each names the memory after the place of the call.
 Status context_allocate(Context *context, void **pointer, size_t size, Origin origin, unsigned flags);
+Status context_allocate_at_once(Context *context, void **pointer, size_t size, Origin origin); // in a capture too
 Status context_allocate_rows(Context *context, void **pointer, size_t *pitch, size_t width, size_t height);
 Status context_register(Context *context, void *pointer, size_t size, unsigned flags);
 

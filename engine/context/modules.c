@@ -47,8 +47,12 @@ void module_free(Module *module) {
 
 // This and the next are called with the lock held.
 static bool load(Module *module, Error *error) {
-    return module->loaded ||
-           sim_load_linked(&module->context->sim, module->texts, module->text_count, &module->loaded, error);
+    if (module->loaded)
+        return true;
+    if (!sim_load_linked(&module->context->sim, module->texts, module->text_count, &module->loaded, error))
+        return false;
+    module->loaded->assembler_report = module->assembler_report;
+    return true;
 }
 
 static Kernel *kernel_named(Module *module, const char *name) {
@@ -102,13 +106,24 @@ KernelNeeds kernel_needs(const Kernel *kernel) {
     return needs;
 }
 
+uint64_t module_constant_bytes(const Module *module) {
+    const PtxModule *ptx = &module->loaded->ptx;
+    uint64_t bytes = 0;
+    for (int i = 0; i < ptx->variable_count; i++)
+        if (ptx->variables[i]->space == PTX_CONST)
+            bytes = ROUND_UP(bytes, ptx->variables[i]->align) + ptx->variables[i]->size;
+    return bytes;
+}
+
 void modules_reset(Context *context) {
     pthread_mutex_lock(&context->modules.lock);
     for (Module *module = context->modules.first; module; module = module->next) {
         if (!module->stays_loaded)
             unload(module);
-        for (int i = 0; i < module->kernel_count; i++)
+        for (int i = 0; i < module->kernel_count; i++) {
             module->kernels[i]->max_shared = 0;
+            module->kernels[i]->has_max_shared = false;
+        }
     }
     pthread_mutex_unlock(&context->modules.lock);
 }

@@ -12,6 +12,7 @@ typedef struct {
     SimProgram *program;         // NULL while its module is not loaded
     int registers;               // 0 if they are not known
     uint64_t max_shared;         // 0 unless the program has set it
+    bool has_max_shared;         // it has, perhaps to 0
     _Atomic uint64_t grid_count; // that have run
 } Kernel;
 
@@ -48,5 +49,7 @@ bool module_variable(Module *module, const char *name, uint64_t *address, uint64
 // A kernel of the module that the program is from, such as one that it launches.
 Kernel *kernel_beside(Context *context, const SimProgram *program, const char *name);
 KernelNeeds kernel_needs(const Kernel *kernel);
+
+uint64_t module_constant_bytes(const Module *module); // of a loaded module
 
 void modules_reset(Context *context); // variables get their initial values again

@@ -13,10 +13,12 @@ static bool precedes(const DoneWork *done, const VectorClock *later) {
     return done->after.serial[done->stream % STREAM_SLOTS] <= later->serial[done->stream % STREAM_SLOTS];
 }
 
-static Label stream_label(int number) {
+static Label stream_label(const DoneWork *done) {
     Label label = {M_("the default stream")};
-    if (number)
-        text_print(label.text, sizeof label.text, M_("stream %d"), number);
+    if (done->in_graph)
+        text_print(label.text, sizeof label.text, M_("a graph"));
+    else if (done->stream)
+        text_print(label.text, sizeof label.text, M_("stream %d"), done->stream);
     return label;
 }
 
@@ -38,7 +40,7 @@ static void report(Context *context, const DoneWork *const pair[2], Overlap over
     snprintf(finding.other_file, sizeof finding.other_file, "%s", other.file ? other.file : "");
     snprintf(finding.buffer, sizeof finding.buffer, "%s", region.name);
     text_print(finding.summary, sizeof finding.summary, M_("line %d races with another stream"), place.line);
-    text_print(finding.message, sizeof finding.message, M_("a kernel in %s"), stream_label(pair[own]->stream).text);
+    text_print(finding.message, sizeof finding.message, M_("a kernel in %s"), stream_label(pair[own]).text);
     char element[256];
     snprintf(element, sizeof element, "%s[%" PRId64 "]", region.name, finding.index);
     finding_say_access(&finding, overlap.accesses[own], element);
@@ -47,11 +49,16 @@ static void report(Context *context, const DoneWork *const pair[2], Overlap over
                 BY_ACCESS(overlap.accesses[!own], M_("%s, which %s in %s reads, and nothing orders the two."),
                           M_("%s, which %s in %s writes, and nothing orders the two."),
                           M_("%s, which %s in %s updates, and nothing orders the two.")),
-                pair[!own]->what, stream_label(pair[!own]->stream).text);
-    FINDING_SAY(
-        &finding,
-        "%s " M_("Work in different streams may run in any order, or at once. Put both in one stream, or record an "
-                 "event after the first and let the other stream wait for it with cudaStreamWaitEvent."));
+                pair[!own]->what, stream_label(pair[!own]).text);
+    if (pair[0]->in_graph && pair[1]->in_graph)
+        FINDING_SAY(&finding,
+                    "%s " M_("Nodes with no dependency between them may run in any order, or at once. Add one: in a "
+                             "capture, record an event after the first and let the other stream wait for it."));
+    else
+        FINDING_SAY(
+            &finding,
+            "%s " M_("Work in different streams may run in any order, or at once. Put both in one stream, or record an "
+                     "event after the first and let the other stream wait for it with cudaStreamWaitEvent."));
     context_record_finding(context, &finding);
 }
 
@@ -65,7 +72,7 @@ static void forget(WorkHistory *history, int index) {
 void overlaps_check(const Work *work, const Stream *stream, const char *what, Touches *touches) {
     Context *context = stream->context;
     WorkHistory *history = &context->history;
-    DoneWork done = {*touches, work->happened, stream->number, what};
+    DoneWork done = {*touches, work->happened, stream->number, what, work->task != NULL};
     pthread_mutex_lock(&history->lock);
     for (int i = history->count - 1; i >= 0; i--) {
         const DoneWork *earlier = &history->kept[i];

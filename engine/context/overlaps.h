@@ -11,6 +11,7 @@ typedef struct {
     VectorClock after;
     int stream;
     const char *what;
+    bool in_graph;
 } DoneWork;
 
 typedef struct {

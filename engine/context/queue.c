@@ -26,7 +26,14 @@ Work *work_new(void (*run)(Work *, Stream *), size_t details_size) {
     Work *work = must(calloc(1, sizeof *work));
     work->run = run;
     work->details = details_size ? arena_alloc(&work->arena, details_size) : NULL;
+    work->details_size = details_size;
     return work;
+}
+
+void work_free(Work *work) {
+    task_release(work->task);
+    arena_free(&work->arena);
+    free(work);
 }
 
 static bool reached(Mark mark) {
@@ -83,8 +90,7 @@ static void *serve_stream(void *state) {
                 timeline_done(context, work->step);
             stream->first = work->next;
             stream->done++;
-            arena_free(&work->arena);
-            free(work);
+            work_free(work);
             pthread_cond_broadcast(&context->changed);
         }
     }
@@ -159,8 +165,18 @@ static void place_in_order(Context *context, Stream *stream, Work *work) {
     work->happened = stream->happened;
 }
 
+static Mark keep(Stream *stream, Work *work, const Step *step) {
+    Task *task = stream->collects ? stream->collects : task_new();
+    task_add(task, work, step);
+    if (!stream->collects)
+        capture_add(stream, (NodeAction){.type = work->type, .task = task});
+    return (Mark){0};
+}
+
 Mark stream_enqueue(Stream *stream, Work *work, const Step *step) {
     Context *context = stream->context;
+    if (stream_keeps_work(stream))
+        return keep(stream, work, step);
     pthread_mutex_lock(&context->lock);
     place_in_order(context, stream, work);
     if (step) {
@@ -185,6 +201,13 @@ Mark stream_enqueue(Stream *stream, Work *work, const Step *step) {
     }
     pthread_mutex_unlock(&context->lock);
     return mark;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): a step's stamp is not const
+void stream_await(Stream *stream, Mark mark, Nanoseconds *stamp, bool in_graph) {
+    Work *work = work_new(NULL, 0);
+    *ARENA_PUSH(&work->arena, work->after, work->after_count) = mark;
+    stream_enqueue(stream, work, &(Step){.kind = STEP_STREAM_WAITS, .stamp = stamp, .in_graph = in_graph});
 }
 
 // That of the default stream lies after the blocking streams' work too.
@@ -212,16 +235,21 @@ static Status settle(Context *context, Mark mark, bool waits) {
         await(context, mark, 0);
     Status status = context->fault ? context->fault : reached(mark) ? SUCCESS : NOT_READY;
     Text printed = {0};
+    uint64_t lost = 0;
     context->sticky = context->fault;
     if (status != NOT_READY) {
         vector_clock_join(&context->host_knows, &mark.happened);
-        printed = context->printed;
-        context->printed = (Text){0};
+        printed = context_take_printed(context, &lost);
     }
     pthread_mutex_unlock(&context->lock);
     if (printed.length)
         context->owner.print(context->owner.data, printed.data, printed.length);
     text_free(&printed);
+    if (lost)
+        context_record(context, "note",
+                       json_format(M_("kernels printed more than their buffer holds, and the output of the first %s "
+                                      "calls of printf was lost. Print less, or raise cudaLimitPrintfFifoSize"),
+                                   label_count(lost).text));
     return status;
 }
 
@@ -247,7 +275,17 @@ Status queue_drain(Context *context) {
     for (Stream *stream = urge_all(context); stream; stream = stream->next)
         status = mark_wait(context, stream_end(stream));
     queue_note(context, (Step){.kind = STEP_HOST_WAITS});
+    pools_note_wait(context);
     return status;
+}
+
+bool queue_is_empty(Context *context) {
+    pthread_mutex_lock(&context->lock);
+    const Stream *stream = context->streams;
+    while (stream && !stream->first)
+        stream = stream->next;
+    pthread_mutex_unlock(&context->lock);
+    return !stream;
 }
 
 void queue_note(Context *context, Step step) {
@@ -293,7 +331,7 @@ void queue_finish_at_exit(Context *context) {
             await(context, end_of(stream), clock_seconds() + PATIENCE_SECONDS);
         }
     timeline_force(context, UINT64_MAX);
-    if (context->printed.length)
+    if (context->printed.text.length)
         context_record(context, "note",
                        json_string(M_("a kernel printed, and that was lost: the program ended without waiting for it "
                                       "(cudaDeviceSynchronize)")));

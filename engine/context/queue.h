@@ -2,12 +2,34 @@
 #pragma once
 #include "base/arena.h"
 #include "base/control.h"
+#include "context/hints.h"
 #include "context/timeline.h"
 
 #include <sys/types.h>
 
 typedef struct Stream Stream;
-enum { STREAM_NON_BLOCKING = 1 };
+typedef struct Task Task;
+typedef struct Node Node;
+enum { STREAM_NON_BLOCKING = 1, MOST_BRANCHES = 8 };
+
+// The numbers are those of cudaGraphNodeType.
+typedef enum {
+    NODE_KERNEL,
+    NODE_COPY,
+    NODE_MEMSET,
+    NODE_HOST,
+    NODE_CHILD,
+    NODE_EMPTY,
+    NODE_WAIT,
+    NODE_RECORD,
+    NODE_ALLOCATE = 10,
+    NODE_FREE
+} NodeType;
+
+typedef struct {
+    Node **items;
+    int count;
+} NodeList;
 
 // What is sure to be over by some point: for each stream, its work up to a serial number. Streams that share a slot
 // count as one, which can hide a race and not invent one.
@@ -27,6 +49,11 @@ typedef struct Work {
     void (*run)(struct Work *work, Stream *stream); // on the stream's thread, with no lock held; may be NULL
     Arena arena;                                    // freed with the work
     void *details;
+    size_t details_size;
+    NodeType type; // of its node, if it is captured
+    // Brings a copy of the details and of the step up to date, each time that a graph issues the work. May be NULL.
+    Status (*renew)(struct Work *work, Context *context, Step *step);
+    Task *task; // that it is a copy from, or NULL
     Step *step; // on the modelled clock; may be NULL
     Mark *after;
     int after_count;
@@ -40,7 +67,7 @@ typedef struct Work {
 struct Stream {
     Context *context;
     pid_t host_thread; // whose default stream it is, or 0
-    int number, priority;
+    int number;
     unsigned flags;
     atomic_bool destroyed;
     bool has_thread;
@@ -50,19 +77,34 @@ struct Stream {
     VectorClock happened; // with the end of its last work
     Nanoseconds free_at;  // on the modelled clock
     Control control;
+    Hints hints;
+    struct StreamCapture *_Atomic capture; // that it is part of, or NULL
+    NodeList last_nodes;                   // there, which its next node follows
+    Task *collects;                        // its work goes there, as in task.h
+    Stream *branches[MOST_BRANCHES];       // for its graphs, once they are needed
+    bool is_branch;
     Stream *next;
 };
 
 void vector_clock_join(VectorClock *clock, const VectorClock *other);
 
 Work *work_new(void (*run)(Work *, Stream *), size_t details_size);
-Mark stream_enqueue(Stream *stream, Work *work, const Step *step); // the step may be NULL
+void work_free(Work *work); // that is in no stream
+
+static inline bool stream_keeps_work(const Stream *stream) { // for a graph, and does not run it now
+    return stream->capture || stream->collects;
+}
+
+// The step may be NULL. Work that is kept yields a mark that is reached.
+Mark stream_enqueue(Stream *stream, Work *work, const Step *step);
+void stream_await(Stream *stream, Mark mark, Nanoseconds *stamp, bool in_graph); // `stamp` has the mark's time
 Mark stream_end(Stream *stream);
 Status mark_wait(Context *context, Mark mark);
 Status mark_query(Context *context, Mark mark);
 Status queue_drain(Context *context);
 void queue_note(Context *context, Step step);          // one that is no work
 void queue_catch_up(Context *context, uint64_t steps); // returns when the modelled clock has placed so many
+bool queue_is_empty(Context *context);
 void queue_finish_at_exit(Context *context);
 bool queue_runs_only(const Stream *stream); // is it certain that nothing else runs, on the host or on the device?
 

@@ -73,18 +73,25 @@ static void add_variables(Recorder *recorder, const SimModule *module) {
     }
 }
 
-void context_capture(const Kernel *kernel, const DeviceLaunch *launch, uint64_t number) {
+static void send_launch(Recorder *recorder, const Kernel *kernel, const DeviceLaunch *launch) {
     const Module *module = kernel->module;
     const SimFunction *function = kernel->program->kernel;
-    Recorder *recorder = module->context->recorder;
-    pthread_mutex_lock(&recorder->lock);
-    recorder_begin(recorder, number, kernel->name, shape_of(kernel, launch));
     for (int i = 0; i < module->text_count; i++)
         recorder_send(recorder, PIECE_PTX, 0, "", module->texts[i], strlen(module->texts[i]));
     add_variables(recorder, module->loaded);
     for (int i = 0; i < function->ptx->parameter_count; i++)
         recorder_add_argument(recorder, launch->arguments[i], function->slots[i].size);
     recorder_send_memory(recorder);
+}
+
+void context_capture(const Kernel *kernel, const DeviceLaunch *launch, uint64_t number, bool cooperative) {
+    Recorder *recorder = kernel->module->context->recorder;
+    pthread_mutex_lock(&recorder->lock);
+    recorder_begin(recorder, number, kernel->name, shape_of(kernel, launch));
+    if (cooperative)
+        recorder->obstacle = OBSTACLE_KIND_OF_LAUNCH;
+    else
+        send_launch(recorder, kernel, launch);
     recorder_end(recorder);
     pthread_mutex_unlock(&recorder->lock);
 }

@@ -7,6 +7,8 @@
 
 enum { LEGACY_HANDLE = 1, PER_THREAD_HANDLE = 2 };
 
+static _Thread_local bool is_calling_back;
+
 // With the lock held.
 static Stream *add_stream(Context *context) {
     Stream *stream = must(malloc(sizeof *stream));
@@ -17,19 +19,23 @@ static Stream *add_stream(Context *context) {
 static Stream *look_up(Context *context, const void *handle) {
     pid_t thread = (uintptr_t)handle == PER_THREAD_HANDLE ? gettid() : 0;
     pthread_mutex_lock(&context->lock);
-    Stream *stream = context->streams;
-    while (stream && (thread ? stream->host_thread != thread : stream != handle))
+    Stream *stream = context->streams, *last = &context->default_stream;
+    while (stream != last && (thread ? stream->host_thread != thread : stream != handle))
         stream = stream->next;
-    if (!stream && thread) {
+    if (stream == last && thread) {
         stream = add_stream(context);
         stream->host_thread = thread;
     }
     pthread_mutex_unlock(&context->lock);
-    return stream;
+    return stream == last && handle != last ? NULL : stream;
 }
 
-Status stream_find(Context *context, const void *handle, Stream **found) {
-    *found = (uintptr_t)handle <= LEGACY_HANDLE ? &context->default_stream : look_up(context, handle);
+Status stream_look_up(Context *context, const void *handle, Stream **found) {
+    if (!handle && context->null_is_per_thread)
+        handle = as_pointer(PER_THREAD_HANDLE);
+    *found = (uintptr_t)handle <= LEGACY_HANDLE ? &context->default_stream
+             : task_is_collected_by(handle)     ? (Stream *)handle
+                                                : look_up(context, handle);
     if (!*found) {
         context_refuse(context, INVALID_HANDLE, M_("its stream was never created. Call cudaStreamCreate first"));
         return INVALID_HANDLE;
@@ -41,33 +47,67 @@ Status stream_find(Context *context, const void *handle, Stream **found) {
     return SUCCESS;
 }
 
+Status stream_find(Context *context, const void *handle, Stream **found) {
+    Status status = stream_look_up(context, handle, found);
+    return status ? status : capture_admit(*found);
+}
+
+Stream *stream_branch(Stream *stream, int index) {
+    pthread_mutex_lock(&stream->context->lock);
+    Stream *branch = stream->branches[index];
+    if (!branch) {
+        branch = stream->branches[index] = add_stream(stream->context);
+        branch->flags = STREAM_NON_BLOCKING;
+        branch->is_branch = true;
+    }
+    pthread_mutex_unlock(&stream->context->lock);
+    return branch;
+}
+
 Status stream_create(Context *context, Stream **created, unsigned flags, int priority) {
     if (!created || flags & ~STREAM_NON_BLOCKING)
         return context_refuse_plainly(context, INVALID_VALUE);
     pthread_mutex_lock(&context->lock);
     Stream *stream = *created = add_stream(context);
     stream->flags = flags;
-    stream->priority = priority > 0 ? 0 : priority < HIGHEST_PRIORITY ? HIGHEST_PRIORITY : priority;
+    stream->hints.priority = priority > 0 ? 0 : priority < HIGHEST_PRIORITY ? HIGHEST_PRIORITY : priority;
     pthread_mutex_unlock(&context->lock);
     return SUCCESS;
 }
 
-// Its work still gets done, and events may point at it, so it stays in the list.
+// With the lock held. Its work still gets done, and events may point at it, so it stays in the list.
+static void destroy(Stream *stream, int site) {
+    stream->destroyed_at = site;
+    stream->destroyed = true;
+    for (int i = 0; i < MOST_BRANCHES; i++)
+        if (stream->branches[i])
+            destroy(stream->branches[i], site);
+    pthread_cond_broadcast(&stream->context->changed);
+}
+
 Status stream_destroy(Context *context, const void *handle) {
     Stream *stream = NULL;
-    Status status = stream_find(context, handle, &stream);
+    Status status = stream_look_up(context, handle, &stream);
     if (status)
         return status;
     if (stream != handle)
         return context_refuse(context, INVALID_HANDLE,
                               M_("the default stream cannot be destroyed. Pass one from cudaStreamCreate"));
     int site = context_call_site(context, NULL);
+    captures_abandon(context, stream);
     pthread_mutex_lock(&context->lock);
-    stream->destroyed_at = site;
-    stream->destroyed = true;
-    pthread_cond_broadcast(&context->changed);
+    destroy(stream, site);
     pthread_mutex_unlock(&context->lock);
     return SUCCESS;
+}
+
+void streams_reset(Context *context) {
+    int site = context_call_site(context, NULL);
+    pthread_mutex_lock(&context->lock);
+    for (Stream *stream = context->streams; stream != &context->default_stream; stream = stream->next)
+        if (!stream->destroyed && !stream->host_thread && !stream->is_branch)
+            destroy(stream, site);
+    pthread_mutex_unlock(&context->lock);
 }
 
 void streams_close(Context *context) {
@@ -87,34 +127,48 @@ void streams_close(Context *context) {
 }
 
 // A question that is answered with "not yet" takes no time on the modelled clock, however often the host has asked it.
-static Status waited(Stream *stream, Status status) {
-    if (status == SUCCESS)
-        queue_note(stream->context, (Step){.kind = STEP_HOST_WAITS, .stream = stream});
+static Status ask_after(Stream *stream, Status (*ask)(Context *, Mark)) {
+    Context *context = stream->context;
+    Status status = stream->capture ? capture_forbid_in(stream) : capture_forbid_unsafe(context);
+    status = status ? status : ask(context, stream_end(stream));
+    if (status == SUCCESS) {
+        queue_note(context, (Step){.kind = STEP_HOST_WAITS, .stream = stream});
+        pools_note_wait(context);
+    }
     return status;
 }
 
 Status stream_wait(Stream *stream) {
-    return waited(stream, mark_wait(stream->context, stream_end(stream)));
+    return ask_after(stream, mark_wait);
 }
 
 Status stream_query(Stream *stream) {
-    return waited(stream, mark_query(stream->context, stream_end(stream)));
+    return ask_after(stream, mark_query);
 }
 
 static void call_back(Work *work, Stream *stream) {
     const Callback *callback = work->details;
     // The callback may tell the host in any way that the work before it is over.
     Status status = mark_query(stream->context, (Mark){.happened = work->happened});
+    is_calling_back = true;
     if (callback->plain)
         callback->plain(callback->data);
     else
         callback->with_status(callback->handle, status, callback->data);
+    is_calling_back = false;
+}
+
+bool stream_is_calling_back(void) {
+    return is_calling_back;
 }
 
 Status stream_call_back(Stream *stream, Callback callback) {
     if (!callback.plain && !callback.with_status)
         return context_refuse_plainly(stream->context, INVALID_VALUE);
+    if (!callback.plain && stream->capture)
+        return capture_forbid_in(stream);
     Work *work = work_new(call_back, sizeof callback);
+    work->type = NODE_HOST;
     *(Callback *)work->details = callback;
     work->runs_after_fault = !callback.plain;
     stream_enqueue(stream, work, NULL);

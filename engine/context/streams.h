@@ -12,10 +12,15 @@ typedef struct {
 } Callback;
 
 // A stream is its own handle. NULL and 1 stand for the default stream, and 2 for that of the calling thread.
+// The first is for issuing work or waiting for it, which a capture may forbid.
 Status stream_find(Context *context, const void *handle, Stream **found);
+Status stream_look_up(Context *context, const void *handle, Stream **found);
+Stream *stream_branch(Stream *stream, int index); // where one branch of its graphs runs
 Status stream_create(Context *context, Stream **created, unsigned flags, int priority);
 Status stream_destroy(Context *context, const void *handle);
 Status stream_wait(Stream *stream);
 Status stream_query(Stream *stream);
 Status stream_call_back(Stream *stream, Callback callback);
+bool stream_is_calling_back(void);    // on this thread, which may then make no CUDA call
+void streams_reset(Context *context); // destroys those that the program has created
 void streams_close(Context *context); // ends the context's threads, and frees its streams

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+// The part of an empty kernel's time that a kernel in a graph saves. On an H100, 2.05 microseconds become 0.80.
+static const double SAVED_IN_GRAPH = 0.61;
+
 static Nanoseconds nanoseconds(double microseconds) {
     return microseconds > 0 ? llround(microseconds * 1000) : 0;
 }
@@ -27,12 +30,17 @@ static Span book(Context *context, const Step *step, Nanoseconds ready, Nanoseco
     resource_forget(&context->timeline.multiprocessors, context->timeline.host);
     switch (step->kind) {
     case STEP_KERNEL:
-        return resource_share(&context->timeline.multiprocessors, ready + nanoseconds(estimate_launch_gap(facts)),
-                              length, (int)fmax(1, fmin(step->share, 1) * WHOLE_SHARE));
+        if (step->in_graph)
+            length = later(length / 4, length - nanoseconds(SAVED_IN_GRAPH * facts->speeds.empty_kernel_us));
+        else
+            ready += nanoseconds(estimate_launch_gap(facts));
+        return resource_share(&context->timeline.multiprocessors, ready, length,
+                              (int)fmax(1, fmin(step->share, 1) * WHOLE_SHARE));
     case STEP_ON_DEVICE: return resource_share(&context->timeline.multiprocessors, ready, length, WHOLE_SHARE);
     case STEP_TO_DEVICE:
     case STEP_TO_HOST: return resource_take(engine, ready, length);
-    case STEP_RECORD: return (Span){ready, *step->stamp = ready + nanoseconds(estimate_event(facts))};
+    case STEP_RECORD:
+        return (Span){ready, *step->stamp = ready + (step->in_graph ? 0 : nanoseconds(estimate_event(facts)))};
     case STEP_STREAM_WAITS: return (Span){ready, later(ready, *step->stamp)};
     default: return (Span){ready, ready + length};
     }
@@ -45,8 +53,8 @@ static void host_waits(Context *context, Nanoseconds end) {
 // A launch's grids follow one another, and are all drawn out alike where it had to share the GPU.
 static void report(Context *context, const Step *step, Span span, bool has_start) {
     double start = (double)span.start / 1000;
-    bool drawn_out = span.end - span.start > nanoseconds(step->microseconds) && step->microseconds > 0;
-    double factor = drawn_out ? (double)(span.end - span.start) / 1000 / step->microseconds : 1;
+    bool differs = span.end - span.start > (step->in_graph ? 0 : nanoseconds(step->microseconds));
+    double factor = differs && step->microseconds > 0 ? (double)(span.end - span.start) / 1000 / step->microseconds : 1;
     for (size_t i = 0; i < step->launches.count; i++) {
         LaunchRecord launch = step->launches.items[i];
         launch.in_program = true;
@@ -63,8 +71,9 @@ static void report(Context *context, const Step *step, Span span, bool has_start
 static void place_work(Context *context, Step *step) {
     const DeviceFacts *facts = &context->sim.facts;
     Stream *stream = step->stream;
-    context->timeline.host +=
-        nanoseconds(step->kind == STEP_KERNEL ? estimate_launch_call(facts) : estimate_copy_call(facts));
+    if (!step->in_graph)
+        context->timeline.host +=
+            nanoseconds(step->kind == STEP_KERNEL ? estimate_launch_call(facts) : estimate_copy_call(facts));
     Span span = book(context, step, later(context->timeline.host, stream_free_at(context, stream)),
                      step->done ? nanoseconds(step->microseconds) : 0);
     stream->free_at = span.end;

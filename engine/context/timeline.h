@@ -27,6 +27,7 @@ typedef struct Step {
     struct Stream *stream;
     Nanoseconds *stamp; // an event's
     bool holds_host;    // the call returns only when the work is done
+    bool in_graph;      // it needs no call of its own
     // These may be filled in for as long as the work runs.
     double microseconds; // below 0 if not known
     double share;        // of the SMs

@@ -88,7 +88,15 @@ static Status refuse_pitch(Context *context, Status status, const char *role, si
         width, role, pitch);
 }
 
+// A single row needs no pitch.
+static void supply_pitch(const Move *t, Side *side) {
+    if (t->height == 1 && !side->pitch)
+        side->pitch = t->width;
+}
+
 Status transfer_check_copy(Context *context, Move *t, int kind) {
+    supply_pitch(t, &t->to);
+    supply_pitch(t, &t->from);
     if (t->width > t->to.pitch || t->width > t->from.pitch)
         return t->width > t->to.pitch ? refuse_pitch(context, INVALID_PITCH, M_("destination"), t->width, t->to.pitch)
                                       : refuse_pitch(context, INVALID_PITCH, M_("source"), t->width, t->from.pitch);
@@ -98,6 +106,7 @@ Status transfer_check_copy(Context *context, Move *t, int kind) {
 }
 
 Status transfer_check_set(Context *context, Move *t) {
+    supply_pitch(t, &t->to);
     if (t->width > t->to.pitch)
         return refuse_pitch(context, INVALID_VALUE, M_("destination"), t->width, t->to.pitch);
     Status status = find_side(context, &t->to, M_("destination"), t->width, t->height);

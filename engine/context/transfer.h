@@ -18,7 +18,8 @@ typedef struct {
     Side to, from; // a memset has no `from`
     size_t width, height;
     int value;
-    bool pageable; // either side, as the program gave it
+    bool pageable;  // either side, as the program gave it
+    int value_size; // of a memset whose elements are wider than a byte, else 0
 } Move;
 
 // Each finds the bytes behind the pointers, or refuses the call.

@@ -40,8 +40,15 @@ Status cudaChooseDevice(int *device, const void *wanted) {
     return wanted ? GIVE(device, 0) : refuse_plainly(INVALID_VALUE);
 }
 
-Status cudaDeviceCanAccessPeer(int *can, int device, int peer) {
-    return device || peer ? refuse_plainly(INVALID_DEVICE) : GIVE(can, 0);
+Status cudaSetValidDevices(const int *devices, int count) {
+    if (count < 0 || count > 1 || (count && !devices))
+        return refuse_plainly(INVALID_VALUE);
+    return cudaSetDevice(count ? devices[0] : 0);
+}
+
+Status cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+    ENTER_DEVICE(device);
+    return flags ? answer(context_set_flags(shim_context(), device_flags)) : SUCCESS;
 }
 
 Status cudaSetDeviceFlags(unsigned flags) {
@@ -72,7 +79,14 @@ Status cudaDeviceSetLimit(int limit, size_t value) {
 
 Status cudaDeviceSynchronize(void) {
     ENTER();
+    REQUIRE(capture_forbid_always(shim_context()));
     return answer(queue_drain(shim_context()));
+}
+
+// Persistence in L2 is only a hint here, so there is nothing to undo.
+Status cudaCtxResetPersistingL2Cache(void) {
+    ENTER();
+    return SUCCESS;
 }
 
 Status cudaDeviceReset(void) {

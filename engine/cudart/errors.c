@@ -11,6 +11,11 @@ Status answer(Status status) {
     return status;
 }
 
+Status refuse_barred(void) {
+    Status sticky = shim_context()->sticky;
+    return sticky ? sticky : context_refuse_plainly(shim_context(), NOT_PERMITTED);
+}
+
 int cudalab_answer(int status) {
     return (int)answer((Status)status);
 }

@@ -1,6 +1,8 @@
 // The calls on events.
 #include "cudart/runtime.h"
 
+enum { EXTERNAL = 1 }; // the one flag of a record or a wait
+
 Status cudaEventCreateWithFlags(Event **created, unsigned flags) {
     return CALL(event_create, created, flags);
 }
@@ -13,26 +15,28 @@ Status cudaEventDestroy(Event *event) {
     return CALL(event_destroy, event);
 }
 
-Status cudaEventRecord(Event *event, void *handle) {
+Status cudaEventRecordWithFlags(Event *event, void *handle, unsigned flags) {
     ENTER_STREAM(stream, handle);
-    return answer(event_record(event, stream));
+    return flags > EXTERNAL ? refuse_plainly(INVALID_VALUE) : answer(event_record(event, stream, flags));
 }
 
-Status cudaEventRecordWithFlags(Event *event, void *handle, unsigned flags) {
-    return flags ? refuse_plainly(INVALID_VALUE) : cudaEventRecord(event, handle);
+Status cudaEventRecord(Event *event, void *handle) {
+    return cudaEventRecordWithFlags(event, handle, 0);
 }
 
 Status cudaEventSynchronize(Event *event) {
     return CALL(event_wait, event);
 }
 
+// Even a host function may ask this.
 Status cudaEventQuery(Event *event) {
-    return CALL(event_query, event);
+    Status sticky = shim_context()->sticky;
+    return answer(sticky ? sticky : event_query(shim_context(), event));
 }
 
 Status cudaStreamWaitEvent(void *handle, Event *event, unsigned flags) {
     ENTER_STREAM(stream, handle);
-    return flags ? refuse_plainly(INVALID_VALUE) : answer(event_await_in(event, stream));
+    return flags > EXTERNAL ? refuse_plainly(INVALID_VALUE) : answer(event_await_in(event, stream, flags));
 }
 
 Status cudaEventElapsedTime(float *milliseconds, Event *first, Event *second) {

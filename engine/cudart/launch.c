@@ -10,10 +10,6 @@
 enum { DEEPEST_CONFIGURATION = 16 };
 
 typedef struct {
-    unsigned x, y, z;
-} Dim3;
-
-typedef struct {
     Dim3 grid, block;
     size_t shared;
     void *stream;
@@ -28,6 +24,14 @@ Status cudaLaunchKernel(const void *function, Dim3 grid, Dim3 block, void **argu
     ENTER_KERNEL(kernel, function);
     return answer(stream_launch(stream, kernel, (Shape){{grid.x, grid.y, grid.z}}, (Shape){{block.x, block.y, block.z}},
                                 shared, arguments));
+}
+
+Status cudaLaunchCooperativeKernel(const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared,
+                                   void *handle) {
+    ENTER_STREAM(stream, handle);
+    ENTER_KERNEL(kernel, function);
+    return answer(stream_launch_cooperative(stream, kernel, (Shape){{grid.x, grid.y, grid.z}},
+                                            (Shape){{block.x, block.y, block.z}}, shared, arguments));
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these names are NVIDIA's
@@ -67,7 +71,7 @@ int cudalab_kernel(const void *function, SimulatedKernel *described) {
     ENTER_KERNEL(kernel, function);
     KernelNeeds needs = kernel_needs(kernel);
     *described = (SimulatedKernel){needs.registers, (int)needs.max_threads, needs.static_shared,
-                                   kernel_most_dynamic_shared(kernel)};
+                                   kernel_most_dynamic_shared(kernel), module_constant_bytes(kernel->module)};
     return SUCCESS;
 }
 
@@ -92,4 +96,20 @@ Status cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const
 
 Status cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function, int threads, size_t shared) {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared, 0);
+}
+
+// Like NVIDIA's, this leaves out the shared memory that the system takes for each block.
+Status cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *function, int blocks, int threads) {
+    ENTER_KERNEL(kernel, function);
+    if (blocks < 1 || threads < 1 || blocks > kernel_resident_blocks(kernel, threads, 0))
+        return refuse_plainly(INVALID_VALUE);
+    uint64_t share = shim_context()->sim.facts.shared_per_multiprocessor / (uint64_t)blocks -
+                     kernel_needs(kernel).static_shared,
+             most = kernel_most_dynamic_shared(kernel);
+    return GIVE(bytes, share < most ? share : most);
+}
+
+Status cudaFuncGetName(const char **name, const void *function) {
+    ENTER_KERNEL(kernel, function);
+    return GIVE(name, kernel->name);
 }

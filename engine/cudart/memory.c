@@ -5,11 +5,6 @@ Status cudaMalloc(void **pointer, size_t size) {
     return CALL(context_allocate, pointer, size, FROM_MALLOC, 0);
 }
 
-Status cudaMallocAsync(void **pointer, size_t size, void *handle) {
-    ENTER_STREAM(stream, handle);
-    return cudaMalloc(pointer, size);
-}
-
 Status cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
     return CALL(context_allocate_rows, pointer, pitch, width, height);
 }
@@ -42,9 +37,13 @@ Status cudaHostUnregister(void *pointer) {
     return CALL(context_free, pointer, FROM_REGISTER);
 }
 
-Status cudaFreeAsync(void *pointer, void *handle) {
-    ENTER_STREAM(stream, handle);
-    return answer(stream_free(stream, pointer));
+// All pinned memory is mapped.
+Status cudaHostGetFlags(unsigned *flags, void *host) {
+    enum { MAPPED = 2 };
+    ENTER();
+    SimRegion region;
+    return region_holding(shim_context(), host, &region) && region.pinned ? GIVE(flags, region.flags | MAPPED)
+                                                                          : refuse_plainly(INVALID_VALUE);
 }
 
 Status cudaHostGetDevicePointer(void **device, void *host, unsigned flags) {

@@ -111,6 +111,16 @@ Kernel *kernel_of(const void *host) {
     return NULL;
 }
 
+const void *host_of_kernel(const Kernel *kernel) {
+    const void *host = NULL;
+    pthread_mutex_lock(&registry.lock);
+    for (const Symbol *symbol = registry.symbols; !host && symbol < registry.symbols + registry.count; symbol++)
+        if (symbol->module == kernel->module && text_is(symbol->name, kernel->name))
+            host = symbol->host;
+    pthread_mutex_unlock(&registry.lock);
+    return host;
+}
+
 bool variable_of(const void *host, uint64_t *address, uint64_t *size) {
     Symbol symbol = find(host, false);
     return symbol.module && find_variable(&symbol, address, size);

@@ -9,22 +9,33 @@
 // Every call returns through this, which keeps the thread's last error.
 Status answer(Status status);
 
-// After a kernel's fault most calls fail. They begin with ENTER, or are one CALL of a function on the context.
-#define CALL(function, ...)                                                                                            \
-    answer(shim_context()->sticky ? shim_context()->sticky : function(shim_context(), __VA_ARGS__))
-#define ENTER()                                                                                                        \
+static inline bool is_barred(void) {
+    return shim_context()->sticky || stream_is_calling_back();
+}
+Status refuse_barred(void);
+
+// After a kernel's fault, and in a host function, most calls fail. They begin with ENTER, or are one CALL of a function
+// on the context.
+#define CALL(function, ...) answer(is_barred() ? refuse_barred() : function(shim_context(), __VA_ARGS__))
+#define REQUIRE(call)                                                                                                  \
     do {                                                                                                               \
-        Status sticky = shim_context()->sticky;                                                                        \
-        if (sticky)                                                                                                    \
-            return answer(sticky);                                                                                     \
+        Status refusal = (call);                                                                                       \
+        if (refusal) {                                                                                                 \
+            answer(refusal);                                                                                           \
+            return refusal;                                                                                            \
+        }                                                                                                              \
     } while (0)
+#define ENTER() REQUIRE(is_barred() ? refuse_barred() : SUCCESS)
 #define ENTER_STREAM(stream, handle)                                                                                   \
     Stream *stream = NULL; /* NOLINT(bugprone-macro-parentheses) */                                                    \
-    do {                                                                                                               \
-        Status refusal = CALL(stream_find, handle, &(stream));                                                         \
-        if (refusal)                                                                                                   \
-            return refusal;                                                                                            \
-    } while (0)
+    ENTER();                                                                                                           \
+    REQUIRE(stream_find(shim_context(), handle, &(stream)))
+// For a call that neither issues work nor waits for any.
+#define ENTER_STREAM_TO_ASK(stream, handle)                                                                            \
+    Stream *stream = NULL; /* NOLINT(bugprone-macro-parentheses) */                                                    \
+    ENTER();                                                                                                           \
+    REQUIRE(stream_look_up(shim_context(), handle, &(stream)))
+#define ENTER_DEVICE(device) REQUIRE((device) ? refuse_plainly(INVALID_DEVICE) : SUCCESS)
 
 #define refuse(status, ...) answer(context_refuse(shim_context(), status, __VA_ARGS__))
 #define refuse_plainly(status) answer(context_refuse_plainly(shim_context(), status))
@@ -37,3 +48,36 @@ Status answer(Status status);
 // modules.c: what the program knows by a host address
 Kernel *kernel_of(const void *host); // NULL if it is no kernel
 bool variable_of(const void *host, uint64_t *address, uint64_t *size);
+const void *host_of_kernel(const Kernel *kernel);
+
+typedef struct {
+    unsigned x, y, z;
+} Dim3;
+
+// Calls that others are built on. Nodes are made by the call that would issue their work, as in context/task.h.
+Status cudaLaunchKernel(const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared, void *handle);
+Status cudaLaunchCooperativeKernel(const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared,
+                                   void *handle);
+Status cudaLaunchHostFunc(void *handle, void (*function)(void *), void *data);
+Status cudaMemcpyAsync(void *to, const void *from, size_t size, int kind, void *stream);
+Status cudaMemcpy(void *to, const void *from, size_t size, int kind);
+Status cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset, int kind,
+                               void *stream);
+Status cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset, int kind, void *stream);
+
+// pools.c. These are cudaMemLocation and cudaMemPoolProps.
+typedef struct {
+    enum { LOCATION_DEVICE = 1, LOCATION_HOST, LOCATION_NUMA_NODE } type;
+    int id;
+} Location;
+
+typedef struct {
+    enum { ALLOCATION_PINNED = 1, ALLOCATION_MANAGED } type;
+    int handle_types;
+    Location location;
+    void *security;
+    size_t limit;
+    unsigned char reserved[56];
+} PoolProperties;
+
+Status check_pool_properties(const PoolProperties *properties);

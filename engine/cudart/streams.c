@@ -27,19 +27,44 @@ Status cudaStreamDestroy(void *handle) {
 }
 
 Status cudaStreamGetFlags(void *handle, unsigned *flags) {
-    ENTER_STREAM(stream, handle);
+    ENTER_STREAM_TO_ASK(stream, handle);
     return GIVE(flags, stream->flags);
 }
 
 Status cudaStreamGetPriority(void *handle, int *priority) {
-    ENTER_STREAM(stream, handle);
-    return GIVE(priority, stream->priority);
+    ENTER_STREAM_TO_ASK(stream, handle);
+    return GIVE(priority, stream->hints.priority);
 }
 
-// There are no graphs, so no stream is ever being captured into one.
-Status cudaStreamIsCapturing(void *handle, int *capturing) {
-    ENTER_STREAM(stream, handle);
-    return GIVE(capturing, 0);
+Status cudaStreamGetId(void *handle, unsigned long long *id) {
+    ENTER_STREAM_TO_ASK(stream, handle);
+    return GIVE(id, (unsigned long long)stream->number + 1);
+}
+
+Status cudaStreamGetDevice(void *handle, int *device) {
+    ENTER_STREAM_TO_ASK(stream, handle);
+    return GIVE(device, 0);
+}
+
+Status cudaStreamGetAttribute(void *handle, int attribute, void *value) {
+    ENTER_STREAM_TO_ASK(stream, handle);
+    return CALL(hints_get, &stream->hints, attribute, value);
+}
+
+Status cudaStreamSetAttribute(void *handle, int attribute, const void *value) {
+    ENTER_STREAM_TO_ASK(stream, handle);
+    return CALL(hints_set, &stream->hints, attribute, value);
+}
+
+Status cudaStreamCopyAttributes(void *to_handle, void *from_handle) {
+    ENTER_STREAM_TO_ASK(to, to_handle);
+    ENTER_STREAM_TO_ASK(from, from_handle);
+    to->hints = from->hints;
+    return SUCCESS;
+}
+
+void cudalab_use_per_thread_streams(void) {
+    shim_context()->null_is_per_thread = true;
 }
 
 Status cudaStreamSynchronize(void *handle) {

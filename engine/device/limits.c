@@ -52,6 +52,14 @@ int registers_in_report(const char *report, const char *kernel) {
     return used ? (int)strtol(used + strlen("Used "), NULL, 10) : 0;
 }
 
+uint32_t frame_in_report(const char *report, const char *function) {
+    Arena arena = {0};
+    const char *heading = arena_format(&arena, "Function properties for %s\n", function), *at = strstr(report, heading);
+    uint32_t bytes = at ? (uint32_t)strtoul(at + strlen(heading), NULL, 10) : 0;
+    arena_free(&arena);
+    return bytes;
+}
+
 bool limits_check_launch(Shape grid, Shape block, uint64_t dynamic_shared, const KernelNeeds *needs, Error *error) {
     if (!limits_check_block(block, error) || !limits_check_grid(grid, error))
         return false;

@@ -24,6 +24,7 @@ int threads_by_registers(int registers);
 
 // A kernel's registers in the words of `ptxas -v`, or 0.
 int registers_in_report(const char *report, const char *kernel);
+uint32_t frame_in_report(const char *report, const char *function); // the bytes of its stack frame, or 0
 
 bool limits_check_launch(Shape grid, Shape block, uint64_t dynamic_shared, const KernelNeeds *needs, Error *error);
 
@@ -53,6 +54,7 @@ typedef struct {
     uint64_t memory, l2_cache;
     // The rest is known of a profile only.
     int clock_mhz, memory_clock_mhz, memory_bus_bits, copy_engines;
+    bool ecc;
     bool calibrated; // its speeds were measured on such a card, and not taken from data sheets
     DeviceSpeeds speeds;
 } DeviceFacts;

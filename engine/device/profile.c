@@ -68,6 +68,7 @@ bool profile_load(const char *name, DeviceFacts *facts, Error *error) {
             .memory_bus_bits = (int)number(&reader, root, "memory_bus_bits"),
             .l2_cache = (uint64_t)number(&reader, root, "l2_cache_mib") << 20,
             .copy_engines = (int)number(&reader, root, "copy_engines"),
+            .ecc = yaml_flag(&reader, yaml_get(root, "ecc")),
             .calibrated = yaml_choice(&reader, yaml_require(&reader, root, "calibrated"), M_("unknown answer"),
                                       "false true") == 1,
         };

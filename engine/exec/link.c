@@ -20,15 +20,16 @@ static const struct {
 
 // What a function belongs to, or NULL if it is none of NVIDIA's.
 static const char *feature_of(const char *function) {
-    static const char *const parts[][2] = {{"_pt", "--default-stream per-thread"},
-                                           {"Mipmapped", M_("mipmapped arrays")},
+    static const char *const parts[][2] = {{"Mipmapped", M_("mipmapped arrays")},
                                            {"ResourceView", M_("resource views of textures")},
                                            {"Graphics", M_("graphics interoperability")},
-                                           {"Graph", M_("graphs")},
-                                           {"Capture", M_("graphs")},
-                                           {"Cooperative", M_("cooperative launches")},
-                                           {"Peer", M_("a second GPU")},
-                                           {"Pool", M_("memory pools")}};
+                                           {"External", M_("external memory and semaphores")},
+                                           {"Conditional", M_("conditional nodes of graphs")},
+                                           {"UserObject", M_("user objects of graphs")},
+                                           {"MultiDevice", M_("a second GPU")},
+                                           {"Ipc", M_("memory and events that processes share")},
+                                           {"PoolExport", M_("memory and events that processes share")},
+                                           {"PoolImport", M_("memory and events that processes share")}};
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         if (text_starts(function, libraries[i].prefix))
             return libraries[i].name;
@@ -54,21 +55,37 @@ static bool is_identifier(const char *name) {
     return !*name;
 }
 
+// The usual name of a call that --default-stream per-thread has renamed, if the runtime has it. Else NULL.
+static const char *usual_name(Builder *builder, const ElfSymbols *symbols, const char *name) {
+    if (!text_ends(name, "_ptsz") && !text_ends(name, "_ptds"))
+        return NULL;
+    const char *usual = arena_copy(builder->arena, name, strlen(name) - strlen("_ptsz"));
+    return symbols_define(symbols, usual) ? usual : NULL;
+}
+
 // What is named of NVIDIA's and defined nowhere gets a stub, except the function through which a relocatable object
 // registers its code, which has a name of its own in each.
 static bool supply_missing(Builder *builder, const ElfSymbols *symbols, Words *command) {
-    Text list = {0};
+    Text list = {0}, aliases = {0};
     text_add(&list, "#define LACKING(X)");
     size_t empty = list.length;
     for (const ElfSymbol *symbol = symbols->items; symbol < symbols->items + symbols->count; symbol++) {
         const char *name = symbol->name, *feature = symbol->is_defined ? NULL : feature_of(name);
         if (!feature || !is_identifier(name) || symbols_define(symbols, name))
             continue;
-        if (text_starts(name, "__cudaRegisterLinkedBinary_"))
+        const char *usual = usual_name(builder, symbols, name), *entry = arena_format(builder->arena, "X(%s,", name);
+        if (strstr(list.data, entry) || strstr(text_string(&aliases), entry))
+            continue;
+        if (usual)
+            text_format(&aliases, " %s %s)", entry, usual);
+        else if (text_starts(name, "__cudaRegisterLinkedBinary_"))
             words_add(builder, command, "-Xlinker=--defsym=%s=cudalab_linked_binary", name);
-        else if (!strstr(list.data, arena_format(builder->arena, "X(%s,", name)))
+        else
             text_format(&list, " X(%s, \"%s\")", name, feature);
     }
+    if (aliases.length)
+        text_format(&list, "\n#define PER_THREAD(X)%s", aliases.data);
+    text_free(&aliases);
     bool ok = true;
     if (list.length > empty) {
         const char *path = scratch_path(&builder->scratch, "lacking.h");

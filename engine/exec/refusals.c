@@ -50,6 +50,7 @@ static const Refusal refusals[] = {
      M_("a stream or an event was never created, is destroyed, or has no recorded time. Create it before its first "
         "use, "
         "and destroy it after its last")},
+    {401, false, "cudaErrorIllegalState", M_("the stream is being captured already, or is not being captured")},
     {NOT_READY, true, "cudaErrorNotReady",
      M_("it is called before its events have completed, so it gives no time. Call cudaEventSynchronize on the second "
         "event first")},
@@ -58,6 +59,30 @@ static const Refusal refusals[] = {
     {712, true, "cudaErrorHostMemoryAlreadyRegistered", M_("this memory is registered already. Register it only once")},
     {713, true, "cudaErrorHostMemoryNotRegistered",
      M_("this memory is not registered. Pass the pointer that cudaHostRegister was given, once")},
+    {720, false, "cudaErrorCooperativeLaunchTooLarge",
+     M_("not all blocks of the grid can be resident at once. Launch at most "
+        "cudaOccupancyMaxActiveBlocksPerMultiprocessor times the number of SMs")},
+    {800, false, "cudaErrorNotPermitted", M_("a host function in a stream may make no CUDA call")},
+    {801, true, "cudaErrorNotSupported", M_("CUDA does not support this here")},
+    {900, false, "cudaErrorStreamCaptureUnsupported",
+     M_("this call is not allowed while a stream is being captured, and the capture fails. Allocate, wait and launch "
+        "graphs before cudaStreamBeginCapture or after cudaStreamEndCapture")},
+    {902, false, "cudaErrorStreamCaptureMerge",
+     M_("the stream and the event belong to different captures. Begin the capture in only one of the streams")},
+    {903, false, "cudaErrorStreamCaptureUnmatched", M_("the capture began in another stream. End it there")},
+    {904, false, "cudaErrorStreamCaptureUnjoined",
+     M_("another stream has captured work that this one does not wait for. Record an event there, and wait for it here "
+        "with cudaStreamWaitEvent")},
+    {905, false, "cudaErrorStreamCaptureIsolation",
+     M_("the stream is being captured, and the event was recorded outside of the capture. Wait for it before the "
+        "capture, or with cudaEventWaitExternal")},
+    {906, false, "cudaErrorStreamCaptureImplicit",
+     M_("it uses the default stream, which would have to wait for a stream that is being captured. Pass the captured "
+        "stream, and use the Async form of a copy")},
+    {907, false, "cudaErrorCapturedEvent",
+     M_("the event was recorded in a capture, where nothing runs. Ask after the stream once the graph is launched")},
+    {908, false, "cudaErrorStreamCaptureWrongThread",
+     M_("another thread began the capture. End it there, or use cudaStreamCaptureModeRelaxed")},
 };
 
 // The statement is the bare call, and the next lines ask neither for the error nor about the outcome.

@@ -16,6 +16,7 @@ typedef struct {
     void *context;
     const SimObserver *spectator; // one more observer, for a picture; may be NULL
     void *spectator_context;
+    uint64_t grid_workspace; // as in SimRun
 } AnalysisOptions;
 
 // Zero it, and it gathers over any number of launches.

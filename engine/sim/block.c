@@ -18,6 +18,7 @@ static uint64_t preset_value(const Launch *launch, const Warp *warp, const Prese
     switch (preset->kind) {
     case PRESET_CONSTANT: return preset->value;
     case PRESET_PARAMETER: return parameter_value(launch, preset);
+    case PRESET_WORKSPACE: return launch->tree->depth ? 0 : (uint32_t)(launch->run->grid_workspace >> preset->value);
     case PRESET_tid:
         return (uint64_t)shape_coordinates(launch->block, (uint64_t)warp->index * WARP_SIZE + (uint64_t)lane)
             .axis[preset->value];

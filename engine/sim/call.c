@@ -11,6 +11,7 @@ typedef struct {
     const Insn *site;
     const SimFunction *callee;
     uint32_t frame, top; // the caller's
+    uint32_t gpu_top;    // how much stack a GPU would be using, with the callee's frame
     size_t saved_bytes;
 } CallRecord;
 
@@ -104,8 +105,14 @@ static const SimFunction *find_callee(Warp *warp, const Insn *insn, uint32_t lan
 
 static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction *callee) {
     Text *calls = &warp->calls[lane];
-    CallRecord record = {insn, callee, (uint32_t)row64(warp, ROW_FRAME)[lane], warp->stack_top[lane], 0};
-    if (record.top + callee->frame_size > warp->executor->launch->stack_bytes || warp->depth == UINT16_MAX) {
+    const Launch *launch = warp->executor->launch;
+    uint32_t gpu_top = callee->gpu_frame_size + (calls->length ? record_before(calls, calls->length).gpu_top
+                                                               : launch->program->kernel->gpu_frame_size);
+    CallRecord record = {insn, callee, (uint32_t)row64(warp, ROW_FRAME)[lane], warp->stack_top[lane], gpu_top, 0};
+    // The driver makes room for calls whose depth the compiler knows, so only recursion meets the limit.
+    bool recurs = under_way(calls, callee);
+    if ((recurs && gpu_top > launch->sim->stack_limit) || record.top + callee->frame_size > launch->stack_bytes ||
+        warp->depth == UINT16_MAX) {
         WARP_FAULT(
             warp, insn, lane, MESSAGE_STACK_OVERFLOW,
             M_("%s overflows its stack, %d calls deep. Check that the recursion ends; if it does, make it a loop or "
@@ -114,7 +121,7 @@ static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction
         return false;
     }
     size_t before = calls->length;
-    if (under_way(calls, callee))
+    if (recurs)
         save_registers(warp, lane, callee);
     record.saved_bytes = calls->length - before;
     text_append(calls, (const char *)&record, sizeof record);

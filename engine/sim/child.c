@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-// A GPU has room for fewer, but drains them while the parent runs.
-enum { MOST_PENDING = 1 << 20 };
 enum { TAIL_STREAM = 3, COPY_DEVICE_TO_DEVICE = 3, COPY_DEFAULT = 4, LARGEST_PARAMETERS = 32764 };
 
 typedef struct {
@@ -34,7 +32,7 @@ static DeviceStatus enqueue(const Caller *caller, Child *child, uint64_t stream)
     child->source = caller->insn->source;
     child->depth = tree->depth + 1;
     pthread_mutex_lock(&launch->lock);
-    bool fits = tree->pending < MOST_PENDING;
+    bool fits = tree->pending < launch->sim->most_pending;
     if (fits) {
         ChildList *list = stream == TAIL_STREAM ? &tree->tails : &tree->children;
         *(list->last ? &list->last->next : &list->first) = child;
@@ -42,8 +40,10 @@ static DeviceStatus enqueue(const Caller *caller, Child *child, uint64_t stream)
         tree->pending++;
     }
     pthread_mutex_unlock(&launch->lock);
-    if (!fits)
+    if (!fits) {
+        launch->sim->refused_children++;
         free(child);
+    }
     return fits ? DEVICE_cudaSuccess : DEVICE_cudaErrorLaunchPendingCountExceeded;
 }
 

@@ -173,6 +173,8 @@ static bool lay_out_frame(Decoder *decoder, Error *error) {
                                 "%s needs more local memory than the limit of 512 KiB a thread", ptx->name);
     }
     function->frame_size = (uint32_t)ROUND_UP(frame + !ptx->is_kernel, FRAME_ALIGN);
+    if (decoder->module->assembler_report)
+        function->gpu_frame_size = frame_in_report(decoder->module->assembler_report, ptx->name);
     if (ptx->is_kernel)
         decoder->program->parameter_bytes = (uint32_t)parameters;
     else

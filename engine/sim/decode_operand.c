@@ -168,6 +168,10 @@ static uint32_t named_row(Decoder *decoder, const char *name, PtxType type) {
         return row_constant(decoder, type, function_address(decoder->module, function));
     if (text_is(name, "WARP_SZ"))
         return row_constant(decoder, type, WARP_SIZE);
+    int half = text_word_index("%envreg2 %envreg1", name); // of the address of a cooperative launch's workspace
+    if (half >= 0)
+        return resized(decoder, row_preset(decoder, (Preset){PRESET_WORKSPACE, PTX_u32, 32 * (uint64_t)half, 0}),
+                       PTX_u32, type);
     if (text_starts(name, "%envreg"))
         return ROW_ZERO;
     // The global timer counts nanoseconds, taken here as two cycles each.

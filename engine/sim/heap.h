@@ -24,6 +24,7 @@ typedef struct {
     _Atomic uint32_t slot_count;
     struct HeapSlot *spare[HEAP_SIZE_CLASSES];
     uint64_t used;
+    bool has_served; // malloc has been called
 } SimHeap;
 
 typedef struct {

@@ -230,6 +230,13 @@ static bool conclude(Launch *launch) {
     return !launch->failed && !stopped;
 }
 
+// Frames of PTX hold arguments that a GPU keeps in registers, so they get more room than the limit says.
+static uint32_t room_for_calls(const Sim *sim) {
+    enum { LEAST_BYTES = 16 * 1024, TIMES_THE_LIMIT = 4, ALIGN = 64 };
+    return (uint32_t)clamp(ROUND_UP((int64_t)TIMES_THE_LIMIT * sim->stack_limit, ALIGN), LEAST_BYTES, INT32_MAX) +
+           ALIGN;
+}
+
 bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error) {
     Control *control = run->control;
     const SimProgram *program = grid->program;
@@ -245,7 +252,7 @@ bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error)
         .dynamic_shared = grid->shared,
         .shared_bytes = program->dynamic_shared_offset + grid->shared,
         .stack_bytes = program->kernel->frame_size +
-                       (program->callee_frame_bytes ? program->callee_frame_bytes + sim->stack_bytes : 0),
+                       (program->callee_frame_bytes ? program->callee_frame_bytes + room_for_calls(sim) : 0),
         .warps_per_block = (int)((shape_volume(grid->block) + WARP_SIZE - 1) / WARP_SIZE),
         .parameters = grid->parameters,
         .run = run,

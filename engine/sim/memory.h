@@ -28,6 +28,7 @@ typedef struct {
     bool pitched;          // its rows are padded
     uint8_t *written;      // which of its bytes have a value, as in sim/written.h; NULL if that is not followed
     int origin;            // for whoever allocates: which of its calls made it
+    unsigned flags;        // and that call's flags
 } SimRegion;
 
 enum { MOST_FREED_KEPT = 256 };

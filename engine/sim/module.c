@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_STACK_BYTES = 16 * 1024 + 64, DEFAULT_HEAP_BYTES = 8 << 20, MODULE_CODE_SHIFT = 22 };
+enum { DEFAULT_STACK_LIMIT = 1024, DEFAULT_HEAP_BYTES = 8 << 20, MODULE_CODE_SHIFT = 22 };
 
 void sim_open(Sim *sim, const DeviceFacts *facts) {
-    *sim = (Sim){.facts = *facts, .stack_bytes = DEFAULT_STACK_BYTES, .heap_bytes = DEFAULT_HEAP_BYTES};
+    *sim = (Sim){.facts = *facts,
+                 .stack_limit = DEFAULT_STACK_LIMIT,
+                 .most_pending = SIM_MOST_PENDING,
+                 .heap_bytes = DEFAULT_HEAP_BYTES};
     memory_open(&sim->memory, facts->memory);
     heap_open(&sim->heap);
     textures_open(&sim->textures);

@@ -90,7 +90,7 @@ static inline const Insn *insn_after_leap(const Insn *insn) {
 // clang-format on
 
 #define X(name) PRESET_##name,
-typedef enum { PRESET_CONSTANT, PRESET_PARAMETER, SIM_SPECIALS(X) } PresetKind;
+typedef enum { PRESET_CONSTANT, PRESET_PARAMETER, PRESET_WORKSPACE, SIM_SPECIALS(X) } PresetKind;
 #undef X
 
 // A row that is filled before the kernel starts.
@@ -115,8 +115,9 @@ typedef struct {
     PtxFunction *ptx;
     uint32_t entry;
     uint32_t frame_size;
-    Slot *slots;         // by variable: its place in the frame, or among a kernel's parameters
-    Register *registers; // what a recursive call must save
+    uint32_t gpu_frame_size; // by the assembler's report; 0 if there is none
+    Slot *slots;             // by variable: its place in the frame, or among a kernel's parameters
+    Register *registers;     // what a recursive call must save
     int register_count;
 } SimFunction;
 
@@ -179,6 +180,7 @@ struct SimProgram {
 struct SimModule {
     Sim *sim;
     PtxModule ptx;
+    const char *assembler_report; // of `ptxas -v`; may be NULL
     uint64_t code_address;
     uint64_t *addresses;   // by variable; 0 for shared ones
     pthread_mutex_t lock;  // over what follows, and the parsing of bodies

@@ -7,13 +7,17 @@
 #include "sim/memory.h"
 #include "sim/texture.h"
 
+enum { SIM_MOST_PENDING = 1 << 20 };
+
 typedef struct {
     DeviceFacts facts;
     SimMemory memory;
     SimHeap heap;
     Textures textures;
-    uint32_t stack_bytes; // a thread's room for calls, beyond what its kernel's own frame takes
-    uint64_t heap_bytes;  // what kernels may hold from malloc at one time
+    uint32_t stack_limit;              // a thread's, in bytes of a GPU's frames
+    int most_pending;                  // launches by kernels
+    _Atomic uint64_t refused_children; // for want of room there
+    uint64_t heap_bytes;               // what kernels may hold from malloc at one time
     _Atomic uint64_t launch_count;
     _Atomic int module_count;
     void (*print)(void *context, const char *text,
@@ -45,6 +49,7 @@ typedef struct {
     bool lock_step; // as before Volta: a lane that spins holds up its whole warp
     const SimObserver *observers[MOST_OBSERVERS];
     int observer_count;
+    uint64_t grid_workspace; // the address of that of a cooperative launch, else 0
     // Is it certain that nothing but this launch will write memory? Without it, that is assumed of all memory that the
     // host cannot reach directly.
     bool (*undisturbed)(void *context);

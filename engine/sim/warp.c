@@ -219,12 +219,23 @@ const Insn *op_exit(Warp *warp, const Insn *insn, uint32_t mask) {
     return SIM_SWITCH;
 }
 
+static bool misses_workspace(const Launch *launch) {
+    for (int i = 0; !launch->run->grid_workspace && i < launch->program->preset_count; i++)
+        if (launch->program->presets[i].kind == PRESET_WORKSPACE)
+            return true;
+    return false;
+}
+
 const Insn *op_trap(Warp *warp, const Insn *insn, uint32_t mask) {
+    bool may_be_grid_sync = misses_workspace(warp->executor->launch);
     EACH_LANE_IN(lane, mask)
-        WARP_FAULT(
-            warp, insn, lane, MESSAGE_TRAP,
-            M_("%s ran into a trap instruction. __trap() is how a kernel or a library gives up: look at the condition "
-               "that leads here."));
+        WARP_FAULT(warp, insn, lane, MESSAGE_TRAP,
+                   may_be_grid_sync
+                       ? M_("%s ran into a trap instruction. A grid's sync() does that unless the kernel is launched "
+                            "with cudaLaunchCooperativeKernel.")
+                       : M_("%s ran into a trap instruction. __trap() is how a kernel or a library gives up: look at "
+                            "the condition "
+                            "that leads here."));
     return warp_go_on(warp, insn);
 }
 

@@ -184,7 +184,7 @@ static void the_simulator_names_what_it_lacks(void **state) {
     static const char *const cases[][2] = {
         {"int main() { return cudaFreeMipmappedArray(0); }", "lacks mipmapped arrays"},
         {"__global__ void k(int *x) { *x = __reduce_add_sync(~0u, *x); } int main() {}", "lacks __reduce_add_sync"},
-        {"int main() { cudaGraph_t g; return cudaGraphCreate(&g, 0); }", "lacks graphs"},
+        {"int main() { return cudaIpcGetMemHandle(0, 0); }", "lacks memory and events that processes share"},
         {"extern \"C\" int cublasCreate_v2(void *); int main() { return cublasCreate_v2(0); }", "lacks cuBLAS"},
         {"#include <mma.h>\nusing namespace nvcuda::wmma; __global__ void k(float *c) { fragment<accumulator, 16, 16, "
          "16, float> f;\n"
@@ -204,12 +204,24 @@ static void the_simulator_names_what_it_lacks(void **state) {
 static void openmp_works_and_a_call_that_is_never_made_does_no_harm(void **state) {
     (void)state;
     shell_write("host.cu",
-                "#include <omp.h>\nint main(int count, char **) { if (count > 1) cudaDeviceEnablePeerAccess(1, 0);\n"
+                "#include <omp.h>\nint main(int count, char **) { if (count > 1) cudaImportExternalMemory(0, 0);\n"
                 "int threads = cudaDeviceSetSharedMemConfig(cudaSharedMemBankSizeFourByte);\n"
                 "#pragma omp parallel num_threads(4) reduction(+ : threads)\nthreads += omp_in_parallel();\nreturn "
                 "threads; }\n");
     assert_int_equal(exec("host.cu").code, 4);
-    assert_has(shell("cudalab exec host.cu --backend sim -- peer").err, "lacks a second GPU");
+    assert_has(shell("cudalab exec host.cu --backend sim -- import").err, "lacks external memory");
+}
+
+static void each_thread_can_have_a_default_stream(void **state) {
+    (void)state;
+    shell_write("own.cu",
+                "__global__ void count(int *x) { ++*x; }\n"
+                "int main() { int *d, x; cudaGraph_t g; cudaGraphExec_t e; cudaMalloc(&d, 4); cudaMemset(d, 0, 4);\n"
+                "cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal); count<<<1, 1>>>(d);\n"
+                "cudaStreamEndCapture(cudaStreamPerThread, &g); cudaGraphInstantiate(&e, g);\n"
+                "for (int i = 0; i < 5; i++) cudaGraphLaunch(e, 0);\n"
+                "cudaMemcpy(&x, d, 4, cudaMemcpyDeviceToHost); return x; }\n");
+    assert_int_equal(exec("--default-stream per-thread own.cu").code, 5);
 }
 
 static void simulated_work_is_asynchronous(void **state) {
@@ -237,6 +249,7 @@ int main(void) {
         cmocka_unit_test(bad_programs_end_with_a_message),
         cmocka_unit_test(the_simulator_names_what_it_lacks),
         cmocka_unit_test(openmp_works_and_a_call_that_is_never_made_does_no_harm),
+        cmocka_unit_test(each_thread_can_have_a_default_stream),
         cmocka_unit_test(simulated_work_is_asynchronous),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);

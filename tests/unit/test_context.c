@@ -3,7 +3,7 @@
 #include "device/attributes.h"
 #include "tests/support/rig.h"
 
-enum { THREADS = 64, MULTIPROCESSOR_COUNT = 16, SHARED_OPT_IN = 97, MAX_TEXTURE_WIDTH = 21 };
+enum { THREADS = 64, MULTIPROCESSOR_COUNT = 16, SHARED_OPT_IN = 97, ECC = 32, COPY_ENGINES = 40, UNKNOWN = 1000 };
 
 // Each thread adds `step` to its element.
 static const char ptx[] = ".version 7.0\n.target sm_75\n.address_size 64\n"
@@ -94,7 +94,7 @@ static void handles_of_another_context_are_refused(void **state) {
     Event *event = NULL;
     Stream *stream = NULL;
     assert_int_equal(event_create(other.context, &event, 0), SUCCESS);
-    assert_int_equal(event_record(event, own.stream), INVALID_HANDLE);
+    assert_int_equal(event_record(event, own.stream, false), INVALID_HANDLE);
     assert_int_equal(stream_find(own.context, other.stream, &stream), INVALID_HANDLE);
     assert_int_equal(launch(&own, MOST_BLOCK_THREADS + 1), INVALID_VALUE);
     assert_int_equal(own.refusals, 3);
@@ -103,7 +103,7 @@ static void handles_of_another_context_are_refused(void **state) {
     context_close(other.context);
 }
 
-static void a_reset_frees_memory_and_restores_variables(void **state) {
+static void a_reset_destroys_what_the_program_has_made(void **state) {
     (void)state;
     Program program = {0};
     begin(&program, "h100");
@@ -113,13 +113,112 @@ static void a_reset_frees_memory_and_restores_variables(void **state) {
     assert_int_equal(stream_set(program.stream, as_pointer(address), size, 1, 1, 1, true), SUCCESS);
     assert_int_equal(launch(&program, THREADS), SUCCESS);
     assert_int_equal(last_element(&program), 1);
+    Event *event = NULL;
+    Graph *graph = graph_new(context);
+    assert_int_equal(event_create(context, &event, 0), SUCCESS);
     context_reset(context);
+    assert_int_equal(event_query(context, event), INVALID_HANDLE);
+    assert_int_equal(handle_check(context, graph, HANDLE_GRAPH), INVALID_VALUE);
+    assert_int_equal(stream_find(context, program.stream, &program.stream), INVALID_HANDLE);
+    assert_int_equal(stream_create(context, &program.stream, 0, 0), SUCCESS);
     assert_int_equal(context_free_bytes(context), context->sim.facts.memory);
     assert_int_equal(context_free(context, program.data, FROM_MALLOC), INVALID_VALUE);
     assert_int_equal(context_allocate(context, &program.data, THREADS * sizeof(int), FROM_MANAGED, 1), SUCCESS);
     assert_int_equal(launch(&program, THREADS), SUCCESS);
     assert_int_equal(last_element(&program), 3);
     context_close(context);
+}
+
+static Node *add_launch(Program *program, Graph *graph, Node *before) {
+    Stream *stream = program->stream;
+    program->stream = task_begin(program->context);
+    assert_int_equal(launch(program, THREADS), SUCCESS);
+    program->stream = stream;
+    return graph_add(graph, &before, before != NULL, (NodeAction){.type = NODE_KERNEL, .task = task_end()});
+}
+
+// In milliseconds.
+static float time_graph(Program *program, const Graph *graph) {
+    Executable *executable = NULL;
+    Event *start = NULL, *end = NULL;
+    float time = 0;
+    assert_int_equal(event_create(program->context, &start, 0) | event_create(program->context, &end, 0), SUCCESS);
+    assert_int_equal(executable_new(graph, 0, &executable), SUCCESS);
+    assert_int_equal(event_record(start, program->stream, false), SUCCESS);
+    assert_int_equal(executable_launch(executable, program->stream), SUCCESS);
+    assert_int_equal(event_record(end, program->stream, false), SUCCESS);
+    executable_free(executable);
+    assert_int_equal(event_wait(program->context, end), SUCCESS);
+    assert_int_equal(event_elapsed(program->context, start, end, &time), SUCCESS);
+    return time;
+}
+
+static void nodes_without_a_dependency_overlap_and_race(void **state) {
+    (void)state;
+    enum { NODES = 20 };
+    Program program = {0};
+    begin(&program, "h100");
+    Graph *chain = graph_new(program.context), *wide = graph_new(program.context);
+    Node *last = NULL;
+    for (int i = 0; i < NODES; i++) {
+        last = add_launch(&program, chain, last);
+        add_launch(&program, wide, NULL);
+    }
+    float in_order = time_graph(&program, chain);
+    assert_int_equal(last_element(&program), 3 * NODES);
+    assert_int_equal(program.findings, 0);
+    assert_true(in_order * 1e3 < NODES * program.context->sim.facts.speeds.host_launch_us);
+    assert_true(time_graph(&program, wide) < in_order / 2);
+    assert_true(program.findings > 0);
+    context_close(program.context);
+    assert_int_equal(program.launches, 2 * NODES);
+}
+
+static void a_graph_refuses_to_use_freed_memory(void **state) {
+    (void)state;
+    Program program = {0};
+    Graph *graph = NULL;
+    Executable *executable = NULL;
+    begin(&program, "h100");
+    assert_int_equal(capture_begin(program.stream, CAPTURE_GLOBAL, NULL, NULL, 0), SUCCESS);
+    assert_int_equal(stream_set(program.stream, program.data, 4, 1, 4, 1, true), SUCCESS);
+    assert_int_equal(capture_end(program.stream, &graph), SUCCESS);
+    assert_int_equal(executable_new(graph, 0, &executable), SUCCESS);
+    assert_int_equal(executable_launch(executable, program.stream), SUCCESS);
+    assert_int_equal(context_free(program.context, program.data, FROM_MALLOC), SUCCESS);
+    assert_int_equal(executable_launch(executable, program.stream), INVALID_VALUE);
+    context_close(program.context);
+}
+
+static void the_printf_buffer_keeps_the_newest_lines(void **state) {
+    (void)state;
+    enum { BUFFER_BYTES = 8650752 };
+    static const int cases[][2] = {{20000, 20000}, {65536, 8448}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Printed printed = {0};
+        uint64_t lost = 0;
+        for (int line = 1; line <= cases[i][0]; line++)
+            printed_add(&printed, line == cases[i][0] ? "z\n" : "a\n", 2, BUFFER_BYTES);
+        Text text = printed_take(&printed, BUFFER_BYTES, &lost);
+        assert_int_equal(text.length, 2 * cases[i][1]);
+        assert_int_equal(lost, cases[i][0] - cases[i][1]);
+        assert_true(text_ends(text.data, "a\nz\n"));
+        text_free(&text);
+    }
+}
+
+static void the_heap_holds_about_as_many_blocks_as_an_h100s(void **state) {
+    (void)state;
+    static const int measured[][2] = {{1024, 3778}, {65536, 78}, {7 << 20, 1}, {8 << 20, 0}};
+    for (size_t i = 0; i < COUNT_OF(measured); i++) {
+        SimHeap heap;
+        int count = 0;
+        heap_open(&heap);
+        while (heap_allocate(&heap, (HeapRequest){.size = (uint64_t)measured[i][0], .limit = 8 << 20}, &(HeapBlock){0}))
+            count++;
+        assert_in_range(count, measured[i][1], measured[i][1] * 11 / 10);
+        heap_close(&heap);
+    }
 }
 
 static void attributes_follow_the_profile(void **state) {
@@ -131,14 +230,23 @@ static void attributes_follow_the_profile(void **state) {
     assert_int_equal(value, 132);
     assert_true(device_attribute(&facts, SHARED_OPT_IN, &value));
     assert_int_equal(value, 227 * 1024);
-    assert_false(device_attribute(&facts, MAX_TEXTURE_WIDTH, &value));
+    assert_true(device_attribute(&facts, ECC, &value) && value);
+    assert_false(device_attribute(&facts, UNKNOWN, &value));
+    assert_true(profile_load("rtx4060-laptop", &facts, &(Error){0}));
+    assert_true(device_attribute(&facts, ECC, &value) && !value);
+    assert_true(device_attribute(&facts, COPY_ENGINES, &value));
+    assert_int_equal(value, 2);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_stays_in_its_context),
         cmocka_unit_test(handles_of_another_context_are_refused),
-        cmocka_unit_test(a_reset_frees_memory_and_restores_variables),
+        cmocka_unit_test(a_reset_destroys_what_the_program_has_made),
+        cmocka_unit_test(nodes_without_a_dependency_overlap_and_race),
+        cmocka_unit_test(a_graph_refuses_to_use_freed_memory),
+        cmocka_unit_test(the_printf_buffer_keeps_the_newest_lines),
+        cmocka_unit_test(the_heap_holds_about_as_many_blocks_as_an_h100s),
         cmocka_unit_test(attributes_follow_the_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,7 +61,7 @@ static const Run runs[] = {
     {"transfers", 1, 1, 1, 1, {0, 2, 12, 0x101, 7, 0, 7}, ""},
     {"questions", 1, 1, 0, 0, {1, 0, 32, 132, 90, 8}, ""},
     {"jump_table", 1, 4, 0, 0, {10, 20, 30, 40}, ""},
-    {"heap_runs_out", 1, 1, 0, 0, {8}, ""},
+    {"heap_runs_out", 1, 1, 0, 0, {7}, ""},
 };
 
 static void gives_its_answer(void **state) {
@@ -76,6 +76,17 @@ static void gives_its_answer(void **state) {
     assert_string_equal(text_string(&printed), run->printed);
     assert_int_equal(child_count, run->children);
     assert_int_equal(deepest, run->depth);
+}
+
+static void launches_beyond_the_pending_limit_are_refused(void **state) {
+    (void)state;
+    int out[OUT_COUNT];
+    sim.most_pending = 100;
+    bool ok = launch("wide", 10, 50, out, &(Error){0});
+    sim.most_pending = SIM_MOST_PENDING;
+    assert_true(ok);
+    assert_int_equal(child_count, 100);
+    assert_int_equal(sim.refused_children, 400);
 }
 
 typedef struct {
@@ -174,8 +185,8 @@ static bool compile(const char *name, Text *ptx, Error *error) {
         return FAIL(error, ERROR_UNAVAILABLE, "this test needs nvcc");
     Arena arena = {0};
     const char *path = arena_format(&arena, "%s/tests/fixtures/kernels/%s", path_home(), name);
-    const char *command[] = {
-        toolkit->nvcc, "-arch", "compute_90", "-rdc=true", "-lineinfo", "-w", "-ptx", path, "-o", "-", NULL};
+    const char *command[] = {toolkit->nvcc, "-arch", "compute_90", "-rdc=true", "-lineinfo", "-w",
+                             "-ptx",        path,    "-o",         "-",         NULL};
     int status = 0;
     bool ran = process_run(command, &(Control){0}, ptx, &status, error);
     arena_free(&arena);
@@ -199,12 +210,13 @@ int main(void) {
     }
     sim.print = collect;
     sim.print_context = &printed;
-    struct CMUnitTest tests[3 + COUNT_OF(runs) + COUNT_OF(faults)] = {
+    struct CMUnitTest tests[4 + COUNT_OF(runs) + COUNT_OF(faults)] = {
         cmocka_unit_test(a_managed_variable_has_the_hosts_address),
         cmocka_unit_test(a_strong_definition_beats_a_weak_and_a_private_one),
+        cmocka_unit_test(launches_beyond_the_pending_limit_are_refused),
         cmocka_unit_test(what_cannot_be_linked_is_named),
     };
-    struct CMUnitTest *next = tests + 3;
+    struct CMUnitTest *next = tests + 4;
     for (const Run *run = runs; run < runs + COUNT_OF(runs); run++)
         *next++ = (struct CMUnitTest){run->kernel, gives_its_answer, .initial_state = (void *)run};
     for (const Fault *fault = faults; fault < faults + COUNT_OF(faults); fault++)
