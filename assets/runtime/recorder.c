@@ -146,9 +146,8 @@ static bool find(void *unused, uint64_t address, bool is_argument, CaptureRegion
 
 static bool read_region(void *unused, const CaptureRegion *region, uint64_t offset, void *bytes, uint64_t size) {
     (void)unused;
-    if (region->kind == PIECE_HOST_MEMORY)
-        return memcpy(bytes, (const void *)(uintptr_t)(region->address + offset),
-                      size); // NOLINT(performance-no-int-to-ptr)
+    if (region->kind == PIECE_HOST_MEMORY) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        return memcpy(bytes, (const void *)(uintptr_t)(region->address + offset), size);
     return !driver.cuMemcpyDtoHAsync(bytes, region->address + offset, size, copying) &&
            !driver.cuStreamSynchronize(copying);
 }

@@ -82,9 +82,9 @@ static void note_refused_children(Context *context) {
     uint64_t count = atomic_exchange(&context->sim.refused_children, 0);
     if (count)
         context_record(context, "note",
-                       json_format(M_("%s launches from a kernel were refused, because %d were pending already. Raise "
+                       json_format(M_("%s launches from a kernel were refused, because %s were pending already. Raise "
                                       "cudaLimitDevRuntimePendingLaunchCount"),
-                                   label_count(count).text, context->sim.most_pending));
+                                   label_count(count).text, label_count((uint64_t)context->sim.most_pending).text));
 }
 
 void kernel_run(Work *work, Stream *stream) {
