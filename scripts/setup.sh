@@ -47,6 +47,7 @@ find_missing() {
     need libdw-dev "reads the debug information of programs" builds elfutils/libdw.h -ldw
     need libelf-dev "reads object files" builds gelf.h -lelf
     need libxxhash-dev "names what is in the caches" builds xxhash.h
+    need libopenblas0 "computes cuBLAS's calls on the simulator" builds stdio.h -l:libopenblas.so.0
     if [[ " $* " == *" tests "* ]]; then
         # cmocka.h of some versions compiles only after these.
         need libcmocka-dev "runs the unit tests" builds cmocka.h -include stdarg.h -include stddef.h -include stdint.h -include setjmp.h -lcmocka

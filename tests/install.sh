@@ -63,6 +63,7 @@ clone_builds() {
 
 package_builds() {
     user 'cd clone; make -s deb; dpkg-deb --field build/*.deb Depends >../depends; dpkg-deb --extract build/*.deb ../package
+        dpkg-deb --field build/*.deb Recommends | grep libopenblas0
         grep "libc6.*libdw.*libelf.*libjansson.*libmd4c.*libncursesw.*libseccomp.*libyaml" ../depends; ! grep -i "cuda\|nvidia" ../depends'
 }
 

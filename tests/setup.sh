@@ -52,6 +52,7 @@ test_library_with_sudo() { user && program sudo '"$@"' && lacks md4c.h && setup 
 test_library_without_sudo() { user && lacks md4c.h && setup 1 libraries && said 'sudo apt-get install.* libmd4c-dev$' && ! ran apt; }
 test_library_for_the_sandbox() { lacks seccomp.h && setup 0 libraries && ran 'apt-get install.* libseccomp-dev$'; }
 test_libraries_for_programs() { lacks gelf.h xxhash.h && setup 0 libraries && ran 'apt-get install.* libelf-dev libxxhash-dev$'; }
+test_library_for_cublas() { lacks libopenblas.so.0 && setup 0 libraries && ran 'apt-get install.* libopenblas0$'; }
 test_library_apt_fails() { program apt-get false && lacks yaml.h && setup 1 libraries && said 'apt-get install.* libyaml-dev$'; }
 test_library_still_missing() { program apt-get && lacks yaml.h && setup 1 libraries && said 'still not usable: libyaml-dev'; }
 test_groups_only_when_asked() { lacks cmocka.h && setup 0 libraries && ! ran apt && setup 0 libraries tests && ran 'apt-get install.* libcmocka-dev$'; }

@@ -121,6 +121,13 @@ static bool compile_all(Builder *builder) {
 
 // Programs from books use things that toolkits have since dropped, and the compiler does not say so.
 static bool explain_failure(Builder *builder) {
+    const char *log = text_string(builder->log);
+    if (strstr(log, "cublas_v2.h: No such file") || strstr(log, "cublas.h: No such file")) {
+        text_free(builder->log);
+        return FAIL(builder->error, ERROR_UNAVAILABLE,
+                    "the program uses cuBLAS, and this CUDA Toolkit has no headers for it: add the toolkit's "
+                    "libcublas-dev package, or set CUDA_HOME to a full toolkit");
+    }
     static const struct {
         const char *sign, *hint;
     } cases[] = {
@@ -134,7 +141,7 @@ static bool explain_failure(Builder *builder) {
         {"No such file or directory", M_("-I DIR says where the program's own headers are")},
     };
     for (size_t i = 0; builder->error->kind == ERROR_RUN && i < COUNT_OF(cases); i++)
-        if (strstr(text_string(builder->log), cases[i].sign))
+        if (strstr(log, cases[i].sign))
             return FAIL_AS(builder->error, MESSAGE_COMPILE_ERROR, ERROR_RUN, "the program does not compile. %s",
                            cases[i].hint);
     return false;

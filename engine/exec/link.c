@@ -9,7 +9,7 @@
 static const struct {
     const char *header, *library, *prefix, *name;
 } libraries[] = {
-    {"cublas_api.h", "cublas", "cublas", "cuBLAS"},
+    {"cublas_api.h", "cublas", "cublas", M_("this part of cuBLAS")},
     {"cufft.h", "cufft", "cufft", "cuFFT"},
     {"curand.h", "curand", "curand", M_("cuRAND's host API")},
     {"cusparse.h", "cusparse", "cusparse", "cuSPARSE"},

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+enum { BLAS_NOT_INITIALIZED = 10001, BLAS_INVALID_VALUE = 10007, BLAS_NOT_SUPPORTED = 10015 }; // as in context/blas.h
 enum { OUT_OF_MEMORY = 2, NOT_READY = 600, LINES_TO_CHECK = 3 };
 
 typedef struct {
@@ -83,6 +84,11 @@ static const Refusal refusals[] = {
      M_("the event was recorded in a capture, where nothing runs. Ask after the stream once the graph is launched")},
     {908, false, "cudaErrorStreamCaptureWrongThread",
      M_("another thread began the capture. End it there, or use cudaStreamCaptureModeRelaxed")},
+    {BLAS_NOT_INITIALIZED, false, "CUBLAS_STATUS_NOT_INITIALIZED",
+     M_("its handle was never created, or is destroyed. Call cublasCreate first")},
+    {BLAS_INVALID_VALUE, false, "CUBLAS_STATUS_INVALID_VALUE", M_("an argument is null or out of range")},
+    {BLAS_NOT_SUPPORTED, false, "CUBLAS_STATUS_NOT_SUPPORTED",
+     M_("cuBLAS has no such combination of types. The inputs have one type, and the compute type must suit it")},
 };
 
 // The statement is the bare call, and the next lines ask neither for the error nor about the outcome.

@@ -12,6 +12,16 @@ double estimate_copy(const DeviceFacts *facts, Transfer transfer, bool pinned, u
 double estimate_fill(const DeviceFacts *facts, uint64_t bytes);
 int estimate_copy_engines(const DeviceFacts *facts); // with two or more, copies in the two directions overlap
 
+// A call of a library such as cuBLAS, whose kernels are not simulated.
+typedef struct {
+    enum { LIBRARY_ELEMENTWISE, LIBRARY_REDUCTION, LIBRARY_PRODUCT } kind;
+    double flops, bytes;
+    int element_bytes; // of its inputs
+    bool in_tf32;
+} LibraryWork;
+
+double estimate_library_call(const DeviceFacts *facts, LibraryWork work);
+
 // On the host.
 double estimate_launch_call(const DeviceFacts *facts);
 double estimate_copy_call(const DeviceFacts *facts); // asking for a copy, a fill or an event

@@ -45,6 +45,7 @@ static const Field fields[] = {
     FIELD(LaunchRecord, registers, .zero = ZERO_IS_NULL, .most = UINT16_MAX),
     FIELD(LaunchRecord, occupancy_percent, .zero = ZERO_IS_NULL, .most = 100),
     FIELD(LaunchRecord, occupancy_limit, .zero = ZERO_IS_NULL),
+    FIELD(LaunchRecord, is_library_call, .zero = ZERO_IS_ABSENT),
     FIELD(LaunchRecord, idle_sms, .zero = ZERO_IS_ABSENT, .most = UINT16_MAX),
     FIELD_AS("flops", LaunchRecord, work.flops, WITH_WORK),
     FIELD_AS("fp64_flops", LaunchRecord, work.fp64_flops, .zero = ZERO_IS_ABSENT, .most = MOST_COUNT),
@@ -106,7 +107,8 @@ LaunchWork launches_work(const Launches *launches) {
 void launches_note_idle(Launches *launches, int multiprocessors) {
     for (size_t i = 0; i < launches->count; i++) {
         int64_t blocks = shape_volume(launches->items[i].grid);
-        launches->items[i].idle_sms = blocks < multiprocessors ? multiprocessors - (int)blocks : 0;
+        bool has_idle = blocks < multiprocessors && !launches->items[i].is_library_call;
+        launches->items[i].idle_sms = has_idle ? multiprocessors - (int)blocks : 0;
     }
 }
 

@@ -53,8 +53,9 @@ typedef struct {
     const char *kernel; // from the simulator or a runtime, its symbol
     Shape grid, block;
     uint64_t shared_bytes;
-    bool in_program; // only then has it a stream, a depth and a start
-    int depth;       // above 0 if a kernel has made it
+    bool in_program;      // only then has it a stream, a depth and a start
+    int depth;            // above 0 if a kernel has made it
+    bool is_library_call; // on the simulator it stands for the library's kernels, and its shapes mean nothing
     Activity activity;
     int registers;
     double occupancy_percent;

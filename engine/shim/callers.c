@@ -70,7 +70,9 @@ void caller_refused(void *unused, Status status, json_t *details) {
     (void)unused;
     CallStack stack;
     stack_take(&stack);
-    json_object_update_new(details, json_pack("{si ss? so}", "status", (int)status, "call", called_function(&stack),
-                                              "stack", calls_json(&stack)));
+    const char *call = called_function(&stack); // the headers add _v2 to some names
+    json_t *name = call ? json_stringn(call, strlen(call) - (text_ends(call, "_v2") ? strlen("_v2") : 0)) : NULL;
+    json_object_update_new(details,
+                           json_pack("{si so? so}", "status", (int)status, "call", name, "stack", calls_json(&stack)));
     shim_record("refusal", details);
 }

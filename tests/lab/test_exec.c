@@ -20,6 +20,8 @@ static bool is_left_out(const char *name) {
     assert_true(toolkit_find(&toolkit, &(Error){0}));
     if (text_is(name, "monte_carlo.cu")) // a small toolkit has no cuRAND
         return !file_match(shell_arena(), toolkit->include, "curand_kernel.h");
+    if (text_is(name, "cublas.cu")) // nor cuBLAS
+        return !file_match(shell_arena(), toolkit->include, "cublas_v2.h");
     return text_is(name, "no_wait.cu") && !on_simulator(); // CUPTI's flush at exit prints what would be lost
 }
 
@@ -123,13 +125,14 @@ static void own_libraries_are_linked_and_a_changed_one_is_noticed(void **state) 
                          .code,
                      0);
     assert_has(shell("cudalab exec --backend sim linked.cu -L. -lone -ltwo -lcublas").err,
-               "lacks cuBLAS, and the program calls cublasInit");
+               "lacks this part of cuBLAS, and the program calls cublasInit");
     shell_write("maps.cu", "#include <cstdio>\nint main() { FILE *maps = fopen(\"/proc/self/maps\", \"r\");\n"
                            "for (int c; (c = getc(maps)) != EOF;) putchar(c); }\n");
     Ran ran = shell("cudalab exec --backend sim maps.cu -Wl,--no-as-needed -lcudart -lcublas -lcufft_static -lcuda");
     assert_has(ran.out, "libcudalab-runtime");
     assert_null(strstr(ran.out, "libcudart"));
     assert_null(strstr(ran.out, "libcublas"));
+    assert_null(strstr(ran.out, "openblas"));
 }
 
 static void bad_programs_end_with_a_message(void **state) {
@@ -185,7 +188,8 @@ static void the_simulator_names_what_it_lacks(void **state) {
         {"int main() { return cudaFreeMipmappedArray(0); }", "lacks mipmapped arrays"},
         {"__global__ void k(int *x) { *x = __reduce_add_sync(~0u, *x); } int main() {}", "lacks __reduce_add_sync"},
         {"int main() { return cudaIpcGetMemHandle(0, 0); }", "lacks memory and events that processes share"},
-        {"extern \"C\" int cublasCreate_v2(void *); int main() { return cublasCreate_v2(0); }", "lacks cuBLAS"},
+        {"extern \"C\" int cublasLtCreate(void *); int main() { return cublasLtCreate(0); }",
+         "lacks this part of cuBLAS"},
         {"#include <mma.h>\nusing namespace nvcuda::wmma; __global__ void k(float *c) { fragment<accumulator, 16, 16, "
          "16, float> f;\n"
          "fill_fragment(f, 0); store_matrix_sync(c, f, 16, mem_row_major); }\nint main() { k<<<1, 32>>>(0); "
@@ -199,6 +203,45 @@ static void the_simulator_names_what_it_lacks(void **state) {
         assert_string_equal(strchr(ran.err, '\n'), "\n");
         assert_int_equal(ran.code, 3);
     }
+}
+
+// It declares what it calls, so that it needs no header of cuBLAS.
+static void cublas_calls_are_checked_and_estimated(void **state) {
+    (void)state;
+    shell_write(
+        "blas.cu",
+        "#include <cstdio>\nextern \"C\" { int cublasCreate_v2(void **), cublasSgemm_v2(void *, int, int, int, int, "
+        "int,"
+        " float *, float *, int, float *, int, float *, float *, int), cublasSgemmBatched(void *, int, int, int, int,"
+        " int, float *, float **, int, float **, int, float *, float **, int, int); }\n"
+        "__global__ void use(float *c) { if (c[0] + c[15] != 0) printf(\"wrong\"); }\n"
+        "int main() { void *h; float *a, *c, **list, one = 1, zero = 0, host[16]; cublasCreate_v2(&h);\n"
+        "cudaMalloc(&a, 64); cudaMalloc(&c, 64); cudaMalloc(&list, 8); cudaMemset(a, 0, 64); cudaMemset(list, 0, 8);\n"
+        "printf(\"%d\", cublasSgemm_v2(h, 0, 0, 4, 4, 4, &one, a, 4, a, 4, &zero, c, 4)); use<<<1, 1>>>(c);\n"
+        "printf(\" %d\", cublasSgemm_v2(h, 0, 0, 4, 5, 2, &one, a, 4, a, 2, &zero, c, 4));\n"
+        "printf(\" %d\", cublasSgemm_v2(h, 1, 0, 2, 2, 4, &one, a, 2, a, 4, &zero, c, 2));\n"
+        "printf(\" %d\", cublasSgemm_v2(h, 0, 0, 4, 4, 4, &one, host, 4, a, 4, &zero, c, 4));\n"
+        "printf(\" %d\", cublasSgemm_v2(h, 0, 0, 4, 4, 4, a, a, 4, a, 4, &zero, c, 4));\n"
+        "printf(\" %d\", cublasSgemm_v2(a, 0, 0, 4, 4, 4, &one, a, 4, a, 4, &zero, c, 4));\n"
+        "cublasSgemmBatched(h, 0, 0, 4, 4, 4, &one, list, 4, list, 4, &zero, list, 4, 1);\n"
+        "printf(\" %d\", cudaDeviceSynchronize()); }\n");
+    Ran ran = shell("cudalab exec blas.cu --backend sim");
+    assert_string_equal(ran.out, "0 7 7 7 7 1 700");
+    assert_has(ran.err,
+               "blas.cu:7: invalid-api-call: cublasSgemm fails with CUBLAS_STATUS_INVALID_VALUE: its C spans 20 "
+               "elements, but c has only 16");
+    assert_has(ran.err, "its A is stored as 4 rows by 2 columns, but its leading dimension is only 2");
+    assert_has(ran.err, "its A is an ordinary host address");
+    assert_has(ran.err, "its alpha is a (device memory)");
+    assert_has(ran.err, "CUBLAS_STATUS_NOT_INITIALIZED");
+    assert_has(ran.err, "cublasSgemmBatched on line 12 of blas.cu fails when it runs: its A is a null pointer");
+    assert_has(ran.err, "a library call: its time is estimated");
+    assert_null(strstr(ran.err, "uninitialized"));
+    assert_int_equal(ran.code, 1);
+    ran = shell("mkdir empty && cc -shared -x c /dev/null -o empty/libopenblas.so.0 && "
+                "LD_LIBRARY_PATH=\"$PWD/empty:$LD_LIBRARY_PATH\" cudalab exec blas.cu --backend sim");
+    assert_has(ran.err, "cuBLAS needs OpenBLAS");
+    assert_int_equal(ran.code, 3);
 }
 
 static void openmp_works_and_a_call_that_is_never_made_does_no_harm(void **state) {
@@ -248,6 +291,7 @@ int main(void) {
         cmocka_unit_test(own_libraries_are_linked_and_a_changed_one_is_noticed),
         cmocka_unit_test(bad_programs_end_with_a_message),
         cmocka_unit_test(the_simulator_names_what_it_lacks),
+        cmocka_unit_test(cublas_calls_are_checked_and_estimated),
         cmocka_unit_test(openmp_works_and_a_call_that_is_never_made_does_no_harm),
         cmocka_unit_test(each_thread_can_have_a_default_stream),
         cmocka_unit_test(simulated_work_is_asynchronous),

@@ -50,7 +50,8 @@ static void add_launches(Page *page, const Group *group, bool estimated) {
     const char *name = launch->kernel;
     double occupancy = launch->occupancy_percent;
     add_row(page, strlen(name) > LONGEST_NAME ? kernel_short_name(&page->arena, name) : name,
-            shape_label(launch->grid).text, shape_label(launch->block).text, label_count(group->count).text,
+            launch->is_library_call ? "-" : shape_label(launch->grid).text,
+            launch->is_library_call ? "-" : shape_label(launch->block).text, label_count(group->count).text,
             group->time > 0 ? label_time_as(group->time / (double)group->count, estimated).text : "-",
             occupancy > 0 ? arena_format(&page->arena, "%.0f%%", occupancy) : "-");
     if (launch->limit)
