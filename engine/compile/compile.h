@@ -35,8 +35,10 @@ typedef struct {
     const char **symbols; // one for each of the source's kernels
 } Compiled;
 
+// A source that is for no device gets the oldest architecture that every toolkit knows.
 static inline const char *source_target(Arena *arena, const Source *source) {
-    return architecture_name(arena, source->architecture ? source->architecture : source->simulated);
+    int architecture = source->architecture ? source->architecture : source->simulated;
+    return architecture_name(arena, architecture ? architecture : 75);
 }
 
 // The name goes inside the text and into no path: nvcc hands paths to a shell, and both look for headers beside them.
