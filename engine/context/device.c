@@ -204,5 +204,5 @@ void sim_device_open(const DeviceFacts *facts, Device *device) {
         context_open(facts, (ContextOptions){.analyses = true, .most_printed = DEVICE_OUTPUT_LIMIT}, (ContextOwner){0});
     // A replay does not know what limit its program has set.
     state->context->sim.most_pending = SIM_MOST_PENDING;
-    *device = (Device){&ops, state, *facts};
+    *device = (Device){&ops, state, *facts, false};
 }

@@ -86,6 +86,8 @@ typedef struct {
     // May be NULL. Where it is not, it is far quicker than `read`.
     bool (*fingerprint)(void *state, const DeviceBuffer *buffer, uint64_t *fingerprint, Error *error);
     void (*take_output)(void *state, Text *output); // what kernels have printed
+    void (*vacate)(
+        void *state); // of an exclusive one: leaves it to others, with all its memory, until the next `attach`
     void (*close)(void *state);
 } DeviceOps;
 
@@ -93,6 +95,7 @@ typedef struct {
     const DeviceOps *ops;
     void *state;
     DeviceFacts facts;
+    bool is_exclusive; // it serves one process at a time, as clusters set their GPUs
 } Device;
 
 enum { DEVICE_OUTPUT_LIMIT = 64 * 1024 };

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 enum { BLAS_NOT_INITIALIZED = 10001, BLAS_INVALID_VALUE = 10007, BLAS_NOT_SUPPORTED = 10015 }; // as in context/blas.h
-enum { OUT_OF_MEMORY = 2, NOT_READY = 600, LINES_TO_CHECK = 3 };
+enum { OUT_OF_MEMORY = 2, NOT_READY = 600, WATCHDOG = 702, LINES_TO_CHECK = 3 };
 
 typedef struct {
     int status;
@@ -57,6 +57,9 @@ static const Refusal refusals[] = {
         "event first")},
     {701, false, "cudaErrorLaunchOutOfResources",
      M_("the block needs more registers than an SM has. Use fewer threads a block, or __launch_bounds__")},
+    {WATCHDOG, true, "cudaErrorLaunchTimeout",
+     M_("this GPU drives a display, and its watchdog has ended a kernel that ran for a few seconds. The kernel may be "
+        "only slow: take a smaller size, or ask the simulator (--backend sim) whether it ends")},
     {712, true, "cudaErrorHostMemoryAlreadyRegistered", M_("this memory is registered already. Register it only once")},
     {713, true, "cudaErrorHostMemoryNotRegistered",
      M_("this memory is not registered. Pass the pointer that cudaHostRegister was given, once")},
@@ -152,10 +155,15 @@ static void describe_launch(Text *text, const json_t *launch, const Refusal *ref
     text_add(text, ". " M_("A launch reports this only through cudaGetLastError()"));
 }
 
-// Running out of memory and a time that is missing explain a wrong output too. The rest matter if the program fails.
+static bool is_no_mistake(const Refusal *refusal) {
+    return refusal->status == NOT_READY || refusal->status == WATCHDOG;
+}
+
+// Running out of memory, a missing time and the watchdog explain a wrong output too. The rest matter if the program
+// fails.
 static void note_refusal(Reporter *reporter, const Refusal *refusal, const char *call, SourceLine place,
                          const char *reason) {
-    bool always = refusal->status == OUT_OF_MEMORY || refusal->status == NOT_READY;
+    bool always = refusal->status == OUT_OF_MEMORY || is_no_mistake(refusal);
     char *note = always ? reporter->report->note : reporter->last_refusal;
     size_t size = always ? sizeof reporter->report->note : sizeof reporter->last_refusal;
     if (refusal->status == OUT_OF_MEMORY)
@@ -180,7 +188,7 @@ bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding)
     if (caller.through_library && !is_for_the_user(call))
         return false;
     if (refusal->probed && !json_is_true(json_object_get(record, "certain")) &&
-        (refusal->status == NOT_READY || !is_ignored(sites_source(sites, place), call))) {
+        (is_no_mistake(refusal) || !is_ignored(sites_source(sites, place), call))) {
         if (place.file)
             note_refusal(reporter, refusal, call, place, reason);
         return false;

@@ -13,10 +13,14 @@
 
 enum { GUARD_BYTES = 64 * 1024 };
 
+// For an exclusive GPU, which another of the lab's workers gives up when it has been idle for a while.
+enum { BUSY_TRIES = 30, BUSY_PAUSE_MICROSECONDS = 100000 };
+
 typedef struct {
     int device;
     DeviceFacts facts;
-    DriverContext context;
+    DriverContext context; // NULL while it is vacated
+    bool is_exclusive;
     Flusher flusher;
     Fingerprinter fingerprinter;
     Arena arena;
@@ -25,6 +29,32 @@ typedef struct {
     int printed; // a file in memory that stands in for stdout; -1 before the first attach
 } Gpu;
 
+static void vacate(void *state) {
+    Gpu *gpu = state;
+    if (gpu->context)
+        driver.cuDevicePrimaryCtxRelease_v2(gpu->device);
+    gpu->context = NULL;
+    gpu->mark_count = 0;
+    gpu->marks = NULL;
+    arena_free(&gpu->arena);
+}
+
+static bool open_context(Gpu *gpu, Error *error) {
+    DriverContext context = NULL;
+    unsigned status = driver.cuDevicePrimaryCtxRetain(&context, gpu->device);
+    for (int tries = 0; status == DRIVER_ERROR_DEVICE_UNAVAILABLE && gpu->is_exclusive && tries < BUSY_TRIES; tries++) {
+        usleep(BUSY_PAUSE_MICROSECONDS);
+        status = driver.cuDevicePrimaryCtxRetain(&context, gpu->device);
+    }
+    gpu->context = status ? NULL : context;
+    if (driver_check(status, error) && driver_check(driver.cuCtxSetCurrent(context), error) &&
+        flusher_open(&gpu->flusher, gpu->facts.l2_cache, error) && fingerprinter_open(&gpu->fingerprinter, error))
+        return true;
+    vacate(gpu);
+    error->kind = ERROR_UNAVAILABLE;
+    return false;
+}
+
 static bool attach(void *state, Control *control, Error *error) {
     (void)control; // a kernel on a GPU can be stopped only by ending the process
     Gpu *gpu = state;
@@ -32,7 +62,7 @@ static bool attach(void *state, Control *control, Error *error) {
         gpu->printed = memfd_create("printed", MFD_CLOEXEC);
         dup2(gpu->printed, STDOUT_FILENO);
     }
-    return driver_check(driver.cuCtxSetCurrent(gpu->context), error);
+    return gpu->context ? driver_check(driver.cuCtxSetCurrent(gpu->context), error) : open_context(gpu, error);
 }
 
 static uint64_t free_memory(void *state) {
@@ -137,8 +167,9 @@ static bool launch(void *state, const DeviceLaunch *request, Error *error) {
 }
 
 static bool finish(void *state, Error *error) {
-    (void)state;
-    return driver_check(driver.cuCtxSynchronize(), error);
+    const Gpu *gpu = state;
+    return !gpu->context || (driver_check(driver.cuCtxSetCurrent(gpu->context), error) &&
+                             driver_check(driver.cuCtxSynchronize(), error));
 }
 
 static bool check_guard(void *state, const DeviceBuffer *buffer, int64_t offset, Error *error) {
@@ -187,10 +218,8 @@ static void take_output(void *state, Text *output) {
 }
 
 static void close_device(void *state) {
-    Gpu *gpu = state;
-    driver.cuDevicePrimaryCtxRelease_v2(gpu->device);
-    arena_free(&gpu->arena);
-    free(gpu);
+    vacate(state);
+    free(state);
 }
 
 static bool flush_cache(void *state, Error *error) {
@@ -244,17 +273,19 @@ bool gpu_device_open(int ordinal, Device *device, Error *error) {
         .check_bounds = check_bounds,
         .fingerprint = fingerprint,
         .take_output = take_output,
+        .vacate = vacate,
         .close = close_device,
     };
     Gpu gpu = {.printed = -1};
-    bool ok = gpu_facts(ordinal, &gpu.facts, error) && driver_check(driver.cuDeviceGet(&gpu.device, ordinal), error) &&
-              driver_check(driver.cuDevicePrimaryCtxRetain(&gpu.context, gpu.device), error) &&
-              driver_check(driver.cuCtxSetCurrent(gpu.context), error) &&
-              flusher_open(&gpu.flusher, gpu.facts.l2_cache, error) && fingerprinter_open(&gpu.fingerprinter, error);
-    if (!ok) {
+    int mode = 0;
+    if (!gpu_facts(ordinal, &gpu.facts, error) || !driver_check(driver.cuDeviceGet(&gpu.device, ordinal), error)) {
         error->kind = ERROR_UNAVAILABLE;
         return false;
     }
-    *device = (Device){&ops, memcpy(must(malloc(sizeof gpu)), &gpu, sizeof gpu), gpu.facts};
+    driver.cuDeviceGetAttribute(&mode, DRIVER_DEVICE_ATTRIBUTE_COMPUTE_MODE, gpu.device);
+    gpu.is_exclusive = mode == DRIVER_COMPUTEMODE_EXCLUSIVE_PROCESS;
+    if (!gpu.is_exclusive && !open_context(&gpu, error))
+        return false;
+    *device = (Device){&ops, memcpy(must(malloc(sizeof gpu)), &gpu, sizeof gpu), gpu.facts, gpu.is_exclusive};
     return true;
 }

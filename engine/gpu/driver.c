@@ -18,10 +18,18 @@ bool driver_check(unsigned status, Error *error) {
         {DRIVER_ERROR_LAUNCH_FAILED, MESSAGE_TRAP},
         {DRIVER_ERROR_INVALID_PC, MESSAGE_INVALID_FUNCTION_POINTER},
         {DRIVER_ERROR_ILLEGAL_INSTRUCTION, MESSAGE_ILLEGAL_INSTRUCTION},
-        {DRIVER_ERROR_LAUNCH_TIMEOUT, MESSAGE_TIME_OUT},
     };
     if (status == 0)
         return true;
+    if (status == DRIVER_ERROR_LAUNCH_TIMEOUT)
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "this GPU drives a display, and its watchdog has ended a kernel that ran for a few seconds (error "
+                    "702). The kernel may be only slow: take a smaller size, or ask the simulator (--backend sim) "
+                    "whether it ends");
+    if (status == DRIVER_ERROR_DEVICE_UNAVAILABLE)
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "the GPU takes one process at a time, and another has it (error 46). nvidia-smi says which. The "
+                    "simulator needs no GPU: --backend sim");
     const char *words = NULL;
     if (driver.cuGetErrorString(status, &words) != 0)
         words = M_("unknown error");

@@ -208,6 +208,7 @@ static bool run(ProgramExecution *e, const char *executable) {
     how.output = take_output;
     how.context = e;
     ProgramReport report = {0};
+    store_vacate(e->host->store, e->device);
     bool ok = program_run(&how, e->control, &report, &outcome->error);
     if (ok) {
         double time = time_of(e->job, &report);

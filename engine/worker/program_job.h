@@ -7,7 +7,8 @@
 
 // What lasts from one program to the next.
 typedef struct {
-    int device; // the GPU's ordinal
+    int device;   // the GPU's ordinal
+    Store *store; // the worker's, which must leave an exclusive GPU before a program starts
     BuildThread builder;
     Stream output;
     Attachment attachment; // open while `exec` has a program here

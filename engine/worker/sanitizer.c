@@ -116,6 +116,7 @@ bool sanitizer_run(const Device *device, ProgramHost *host, Job *job, Control *c
     for (size_t i = 0; i < COUNT_OF(words); i++)
         add(&w, words[i]);
     json_object_set_new(answer, "tool", json_string(tool));
+    store_vacate(host->store, device);
     bool ok = (is_program ? add_program(&w, device, host, error) : add_worker(&w, host, folder, error)) &&
               run(&w, log_path, answer, error);
     if (w.input >= 0)

@@ -25,6 +25,9 @@ static const double KERNEL_GRACE_SECONDS = 0.5, HOST_GRACE_SECONDS = 3;
 
 enum { LEAVING_MS = 1000 };
 
+// An idle worker keeps an exclusive GPU no longer than this, since the one that grades may be waiting for it.
+enum { KEEPING_MS = 1000 };
+
 typedef struct {
     const WorkerOptions *options;
     int out, finished;
@@ -252,7 +255,9 @@ static void serve(Server *server) {
         struct pollfd watched[2 + STREAM_COUNT] = {{server->inbox.closed ? -1 : STDIN_FILENO, POLLIN, 0},
                                                    {server->finished, POLLIN, 0}};
         attachment_watch(&server->programs.attachment, watched + 2);
-        poll(watched, COUNT_OF(watched), server->busy ? HEARTBEAT_MS : -1);
+        int patience = server->busy ? HEARTBEAT_MS : server->device.is_exclusive ? KEEPING_MS : -1;
+        if (poll(watched, COUNT_OF(watched), patience) == 0 && !server->busy)
+            store_vacate(&server->store, &server->device);
         pass_on_streams(server);
         if (watched[1].revents)
             finish_job(server);
@@ -276,10 +281,11 @@ static void greet(Server *server, json_t *facts) {
 
 int worker_serve(const WorkerOptions *options, double *idle_seconds) {
     signal(SIGPIPE, SIG_IGN);
-    Server server = {.options = options,
-                     .out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0),
-                     .inbox.descriptor = STDIN_FILENO,
-                     .programs = {.device = options->device, .output.lock = PTHREAD_MUTEX_INITIALIZER}};
+    Server server = {
+        .options = options,
+        .out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0),
+        .inbox.descriptor = STDIN_FILENO,
+        .programs = {.device = options->device, .store = &server.store, .output.lock = PTHREAD_MUTEX_INITIALIZER}};
     Text note = {0};
     Error error;
     if (!backend_open(options, &server.device, &note, &error)) {

@@ -67,6 +67,14 @@ void store_evict(Kept *kept, const Device *device) {
     kept->on_device = (DeviceBuffer){0};
 }
 
+void store_vacate(Store *store, const Device *device) {
+    if (!device->is_exclusive)
+        return;
+    for (int i = 0; i < KEPT_DATA; i++)
+        store->data[i].on_device = store->spare[i].on_device = (DeviceBuffer){0};
+    device->ops->vacate(device->state);
+}
+
 uint64_t store_resident_bytes(const Store *store) {
     uint64_t bytes = 0;
     for (int i = 0; i < KEPT_DATA; i++)

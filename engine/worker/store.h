@@ -39,8 +39,9 @@ bool store_program(Store *store, const Source *source, Control *control, const P
 // Sets aside the inputs and references that the job has no use for, and yields the bytes of those that it still lacks.
 uint64_t store_make_room(Store *store, const Device *device, const Job *job);
 void store_drop_spare(Store *store, const Device *device);
-uint64_t store_resident_bytes(const Store *store);  // of the job's inputs
-void store_evict(Kept *kept, const Device *device); // from the device
+uint64_t store_resident_bytes(const Store *store);     // of the job's inputs
+void store_evict(Kept *kept, const Device *device);    // from the device
+void store_vacate(Store *store, const Device *device); // if the device is exclusive, so that another process can use it
 
 // Points the job's inputs at their contents, and yields the reference's answer. The store owns all of them.
 bool store_data(Store *store, Job *job, Control *control, const double **expected, Error *error);

@@ -72,6 +72,43 @@ static void a_card_that_cuda_13_dropped_is_sent_to_cuda_12(void **state) {
     assert_has(shell(MACHINE CARD "cudalab doctor").out, "back end  the GPU");
 }
 
+#define KERNEL_JOB                                                                                                     \
+    "{\"op\": \"run\", \"source\": {\"name\": \"k.cu\", \"compiler\": \"nvrtc\", \"text\": \"__global__ void k() "     \
+    "{}\"}, "                                                                                                          \
+    "\"steps\": [{\"kernel\": \"k\", \"grid\": [1, 1, 1], \"block\": [1, 1, 1], \"args\": []}], "                      \
+    "\"check\": {\"unchecked\": true}}\n"
+#define WORKER " cudalab worker --backend gpu"
+#define RESULTS " | grep '\"event\":\"result\"'"
+
+// The program fails if the GPU's lock is held, as its own context would.
+static void an_exclusive_gpu_is_left_to_programs_and_to_other_workers(void **state) {
+    (void)state;
+    shell_write("kernel", KERNEL_JOB);
+    shell_write("program", "{\"op\": \"exec\", \"check\": {\"unchecked\": true}, \"source\": {\"name\": \"p.cu\", "
+                           "\"text\": \"#include <cstdlib>\\nint main() { return system(\\\"flock -n \\\\\\\"$EXCLUSIVE"
+                           "\\\\\\\" true\\\") != 0; }\"}}\n");
+    Ran ran = shell("cat kernel program kernel | " MACHINE CARD "EXCLUSIVE=\"$PWD/gpu\"" WORKER RESULTS
+                    " | grep -c '\"verdict\":\"unchecked\"'; cat gpu");
+    assert_string_equal(ran.out, "3\ncontext\ncontext\n");
+    // Its input stays open until the lock has been taken and given up.
+    ran = shell("{ cat kernel; timeout 60 sh -c 'until test -s idle; do sleep 0.1; done'; flock -w 60 idle echo free "
+                ">&2; } | " MACHINE CARD "EXCLUSIVE=\"$PWD/idle\"" WORKER);
+    assert_has(ran.err, "free");
+    ran = shell("flock gpu " MACHINE CARD "EXCLUSIVE=\"$PWD/gpu\"" WORKER " <kernel" RESULTS);
+    assert_has(json_text_at(ran.json, "message"), "takes one process at a time");
+    assert_int_equal(json_number_at(ran.json, "code"), 3);
+}
+
+static void a_displays_watchdog_is_no_hang(void **state) {
+    (void)state;
+    shell_write("kernel", KERNEL_JOB);
+    Ran ran = shell(MACHINE CARD "SYNCHRONIZE=702" WORKER " <kernel" RESULTS);
+    assert_has(json_text_at(ran.json, "message"), "drives a display");
+    assert_int_equal(json_array_size(json_object_get(ran.json, "findings")), 0);
+    assert_int_equal(json_number_at(ran.json, "code"), 3);
+    assert_true(json_is_true(json_object_get(ran.json, "restart")));
+}
+
 static void a_toolkit_before_cuda_12_is_too_old(void **state) {
     (void)state;
     shell_write("old/lib/version.c", "int nvrtcVersion(int *major, int *minor) { *major = 11, *minor = 8; return 0; }");
@@ -204,6 +241,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fault_of_the_gpu_has_its_fix_and_leads_to_the_simulator),
         cmocka_unit_test(a_card_that_cuda_13_dropped_is_sent_to_cuda_12),
+        cmocka_unit_test(an_exclusive_gpu_is_left_to_programs_and_to_other_workers),
+        cmocka_unit_test(a_displays_watchdog_is_no_hang),
         cmocka_unit_test(a_toolkit_before_cuda_12_is_too_old),
         cmocka_unit_test(a_refused_compiler_is_not_blamed_on_the_program),
         cmocka_unit_test(the_variable_that_decides_the_locale_is_named),
