@@ -188,6 +188,7 @@ static void the_simulator_names_what_it_lacks(void **state) {
         {"int main() { return cudaFreeMipmappedArray(0); }", "lacks mipmapped arrays"},
         {"__global__ void k(int *x) { *x = __reduce_add_sync(~0u, *x); } int main() {}", "lacks __reduce_add_sync"},
         {"int main() { return cudaIpcGetMemHandle(0, 0); }", "lacks memory and events that processes share"},
+        {"#include \"absent/cublas_v2.h\"", "this CUDA Toolkit has no headers for it"},
         {"extern \"C\" int cublasLtCreate(void *); int main() { return cublasLtCreate(0); }",
          "lacks this part of cuBLAS"},
         {"#include <mma.h>\nusing namespace nvcuda::wmma; __global__ void k(float *c) { fragment<accumulator, 16, 16, "

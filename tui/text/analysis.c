@@ -73,8 +73,11 @@ Label label_time_as(double microseconds, bool estimated) {
 }
 
 void launch_facts_render(Page *page, const LaunchRecord *launch, bool estimated) {
-    page_add(page, STYLE_PLAIN, ": " M_("grid %s, block %s"), shape_label(launch->grid).text,
-             shape_label(launch->block).text);
+    if (launch->is_library_call)
+        page_add(page, STYLE_PLAIN, ": " M_("a library call"));
+    else
+        page_add(page, STYLE_PLAIN, ": " M_("grid %s, block %s"), shape_label(launch->grid).text,
+                 shape_label(launch->block).text);
     if (launch->shared_bytes > 0)
         page_add(page, STYLE_PLAIN, ", %s",
                  arena_format(&page->arena, MP_("%.0f byte shared", "%.0f bytes shared", launch->shared_bytes),
