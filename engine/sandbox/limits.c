@@ -16,7 +16,7 @@
 
 enum { MOST_THREADS = 1024, MOST_FILES = 256, MOST_DESCRIPTORS = 512, COMPILER_SECONDS = 300 };
 static const uint64_t PROGRAM_MEMORY = 8 * GIB, PROGRAM_FILE = 16 * MIB, PROGRAM_DISK = 64 * MIB;
-static const uint64_t COMPILER_FILE = 256 * MIB;
+static const uint64_t COMPILER_MEMORY = 4 * GIB, COMPILER_FILE = 256 * MIB;
 
 // Stacks and the simulator's tables are reserved long before they are used, and most of them never are.
 enum { RESERVED_PER_USED = 4 };
@@ -29,22 +29,20 @@ static bool lower(int resource, uint64_t most) {
     return setrlimit(resource, &limit) == 0;
 }
 
-static bool lower_for_compiler(void) {
-#ifndef __SANITIZE_ADDRESS__ // which reserves terabytes
-    const uint64_t COMPILER_MEMORY = 4 * GIB;
-    if (!lower(RLIMIT_DATA, COMPILER_MEMORY))
-        return false;
+static bool lower_memory(uint64_t most) {
+#ifdef __SANITIZE_ADDRESS__ // which reserves terabytes
+    most = RLIM_INFINITY;
 #endif
-    return lower(RLIMIT_CPU, COMPILER_SECONDS);
+    return lower(RLIMIT_DATA, most);
 }
 
 // The address space has no limit, because NVIDIA's driver reserves more of it than any machine has memory.
 bool restrict_resources(SandboxRole role, Error *error) {
     bool ok = lower(RLIMIT_CORE, 0) && lower(RLIMIT_FSIZE, role == ROLE_PROGRAM ? PROGRAM_FILE : COMPILER_FILE);
     if (role == ROLE_COMPILER)
-        ok = ok && lower_for_compiler();
+        ok = ok && lower_memory(COMPILER_MEMORY) && lower(RLIMIT_CPU, COMPILER_SECONDS);
     if (role == ROLE_PROGRAM)
-        ok = ok && lower(RLIMIT_DATA, RESERVED_PER_USED * PROGRAM_MEMORY) && lower(RLIMIT_NOFILE, MOST_DESCRIPTORS);
+        ok = ok && lower_memory(RESERVED_PER_USED * PROGRAM_MEMORY) && lower(RLIMIT_NOFILE, MOST_DESCRIPTORS);
     return ok || FAIL(error, ERROR_UNAVAILABLE, "the limits cannot be set: %s", strerror(errno));
 }
 

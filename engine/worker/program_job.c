@@ -158,8 +158,6 @@ static void judge(const ProgramExecution *e, const ProgramReport *report) {
 
 // A sum over a part of the work would pass for the time of all of it.
 static double time_of(const Job *job, const ProgramReport *report) {
-    if (job->time == TIME_PRINTED)
-        return 1000 * job->lines.milliseconds;
     if (report->left_out)
         return 0;
     if (job->time == TIME_BUSY)
@@ -221,6 +219,7 @@ static bool run(ProgramExecution *e, const char *executable) {
             list_captures(e, order.place, &report);
         }
         text_add(&outcome->message, report.note);
+        time = e->job->time == TIME_PRINTED ? 1000 * e->job->lines.milliseconds : time; // the verdict reads the last line
         if (!how.simulated)
             outcome->timing = (Timing){time, time, time, time > 0};
         else if (!how.no_analysis)

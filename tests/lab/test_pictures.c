@@ -102,7 +102,7 @@ static void blocks_are_dealt_to_multiprocessors_in_waves(void **state) {
         see(" 18%");
         see("SM 1       1  133  265");
         press("m");
-        see("▲ 50% at 1 thread, limited by small blocks");
+        see("▲ 50% theoretical at 1 thread, limited by small blocks");
         press("Enter 256 Enter");
         see("▲ 100% at 256 threads");
     }

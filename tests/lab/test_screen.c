@@ -188,7 +188,7 @@ static void a_program_takes_its_arguments_from_the_launch_pane(void **state) {
     (void)state;
     start(100, 30, "device-memory --set n=4096");
     see("[Timeline]");
-    press("V");
+    show_picture("Details");
     assert_has(see("count_up: grid 16, block 256, 8 times"), "18 copies");
     press("Right");
     assert_has(see("count_up: grid 8, block 512, 8 times"), "found: 1");

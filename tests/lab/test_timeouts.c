@@ -51,7 +51,7 @@ static void the_graders_limit_is_named(void **state) {
     shell_write("request", "{\"op\": \"exec\", \"timeout\": 0.5, \"timeout_by\": \"grader\", \"source\": {\"name\": "
                            "\"idle.cu\", \"text\": \"#include <unistd.h>\\nint main() { pause(); }\"}, "
                            "\"check\": {\"lines\": [{\"label\": \"sum\", \"value\": 1}]}}\n");
-    assert_has(shell("cudalab worker --backend sim <request").out,
+    assert_has(json_text_at(shell("cudalab worker --backend sim <request | tail -n 1").json, "message"),
                "time-out after 0.5 s, the grader's limit for one case: the host's code");
 }
 
@@ -74,7 +74,7 @@ static void of_a_gpu_no_more_is_said_than_is_known(void **state) {
                                    .latest = {.launches = 7, .seconds = cases[i].seconds},
                                    .active_seconds = cases[i].active_seconds},
                         &error);
-        assert_true(text_starts(error.message, "time-out after 10 s, the default limit: "));
+        assert_true(text_starts(english(error.message), "time-out after 10 s, the default limit: "));
         assert_has(error.message, cases[i].words);
     }
 }
