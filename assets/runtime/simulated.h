@@ -12,6 +12,13 @@ typedef struct {
     size_t static_shared, max_dynamic_shared, constant;
 } SimulatedKernel;
 
+typedef struct {
+    unsigned grid[3], block[3], cluster[3];
+    int cooperative;
+    size_t shared;
+    void *stream, **arguments;
+} SimulatedLaunch;
+
 // The memory of a CUDA array, in which the texels lie row by row.
 typedef struct {
     void *start;
@@ -23,6 +30,7 @@ typedef enum { POINTER_UNREGISTERED, POINTER_HOST, POINTER_DEVICE, POINTER_MANAG
 void cudalab_device(SimulatedDevice *device);
 int cudalab_attribute(int attribute); // 0 for one that is not in attributes.h
 int cudalab_kernel(const void *function, SimulatedKernel *described);
+int cudalab_launch(const void *function, const SimulatedLaunch *launch);
 int cudalab_pointer(const void *pointer, SimulatedPointer *kind);
 // Refuses a copy that leaves the array. `box` is its position and then its extent, in texels.
 int cudalab_array(const void *handle, const size_t box[6], SimulatedArray *memory);

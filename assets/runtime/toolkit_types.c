@@ -7,6 +7,7 @@
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 static cudaError_t answer(cudaError_t status) {
     return (cudaError_t)cudalab_answer((int)status);
@@ -94,17 +95,21 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {
     if (!config)
         return refuse(cudaErrorInvalidValue);
-    int cooperative = 0;
+    const dim3 grid = config->gridDim, block = config->blockDim;
+    SimulatedLaunch launch = {{grid.x, grid.y, grid.z},
+                              {block.x, block.y, block.z},
+                              .shared = config->dynamicSmemBytes,
+                              .stream = config->stream,
+                              .arguments = args};
     for (unsigned i = 0; i < config->numAttrs; i++) {
         const cudaLaunchAttribute *attribute = &config->attrs[i];
         if (attribute->id == cudaLaunchAttributeClusterDimension)
-            cudalab_lacks(M_("thread block clusters"));
+            memcpy(launch.cluster, &attribute->val.clusterDim, sizeof launch.cluster);
         if (attribute->id == cudaLaunchAttributeProgrammaticEvent)
             cudalab_lacks(M_("events that a launch attribute records"));
-        cooperative |= attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative;
+        launch.cooperative |= attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative;
     }
-    return (cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel)(func, config->gridDim, config->blockDim, args,
-                                                                          config->dynamicSmemBytes, config->stream);
+    return (cudaError_t)cudalab_launch(func, &launch);
 }
 
 // Managed memory is in one place here, so advice on where to keep it changes nothing.

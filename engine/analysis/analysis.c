@@ -64,6 +64,7 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
         run.observers[run.observer_count++] = &unwritten_observer;
         run.observers[run.observer_count++] = &divergence_observer;
         run.observers[run.observer_count++] = &masks_observer;
+        run.observers[run.observer_count++] = &accumulators_observer;
     }
     if (options->checks && options->threads)
         run.observers[run.observer_count++] = &threads_observer;

@@ -25,6 +25,8 @@
     X(GLOBAL_READ_WRITE_RACE, "global-read-write-race", "race") \
     X(ATOMIC_PLAIN_RACE, "atomic-plain-race", "race") \
     X(BLOCK_ATOMIC_RACE, "block-atomic-race", "race") \
+    X(ASYNC_RACE, "async-race", "race") \
+    X(WGMMA_RESULT_RACE, "wgmma-result-race", "race") \
     X(STREAM_RACE, "stream-race", "race") \
     X(UNINITIALIZED_SHARED, "uninitialized-shared", "uninitialized") \
     X(UNINITIALIZED_GLOBAL, "uninitialized-global", "uninitialized") \

@@ -106,10 +106,9 @@ typedef struct {
 static Options options_for(const Toolkit *toolkit, const Source *source, Arena *arena) {
     int major = 0, minor = 0;
     const char *include = toolkit->include ? toolkit->include : toolkit->root;
-    Options options = {
-        .words = {arena_format(arena, "-arch=sm_%s", source_target(arena, source)),
-                  "-std=c++17", "-lineinfo", arena_format(arena, "-I%s", include),
-                  arena_format(arena, "-I%s/cccl", include), "--ptxas-options=-v", "--no-cache"}};
+    Options options = {.words = {arena_format(arena, "-arch=sm_%s", source_target(arena, source)), "-std=c++17",
+                                 "-lineinfo", arena_format(arena, "-I%s", include),
+                                 arena_format(arena, "-I%s/cccl", include), "--ptxas-options=-v", "--no-cache"}};
     // From CUDA 12.9 on, NVRTC may answer from the driver's cache, and then the assembler has nothing to say.
     api.nvrtcVersion(&major, &minor);
     options.count = (int)COUNT_OF(options.words) - (!source->simulated ? 2 : 100 * major + minor < 1209);

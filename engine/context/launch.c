@@ -3,7 +3,12 @@
 #include "device/occupancy.h"
 #include "sim/program.h"
 
-enum { ATTRIBUTE_MAX_DYNAMIC_SHARED = 8, ATTRIBUTE_CARVEOUT = 9 };
+enum {
+    ATTRIBUTE_MAX_DYNAMIC_SHARED = 8,
+    ATTRIBUTE_CARVEOUT = 9,
+    ATTRIBUTE_LARGE_CLUSTERS = 14,
+    ATTRIBUTE_CLUSTER_POLICY = 15
+};
 
 static Status refuse_launch(Context *context, const Kernel *kernel, const DeviceLaunch *launch) {
     const KernelNeeds *needs = &launch->kernel.needs;
@@ -20,6 +25,22 @@ static Status refuse_launch(Context *context, const Kernel *kernel, const Device
                   (json_int_t)needs->max_threads, "registers", for_registers ? needs->registers : 0));
 }
 
+static Status check_cluster(Context *context, const Kernel *kernel, const DeviceLaunch *launch) {
+    const Shape own = launch->kernel.needs.cluster, cluster = shape_volume(launch->cluster) ? launch->cluster : own;
+    Error error;
+    if (!shape_volume(cluster))
+        return SUCCESS;
+    if (context->sim.facts.major < 9)
+        return context_refuse(context, INVALID_CLUSTER_SIZE, M_("clusters need compute capability 9.0"));
+    if (shape_volume(own) && !shape_is(own, cluster))
+        return context_refuse(context, INVALID_CLUSTER_SIZE,
+                              M_("its cluster is not that of the kernel's __cluster_dims__"));
+    if (!limits_check_cluster(launch->grid, cluster,
+                              kernel->takes_large_clusters ? MOST_CLUSTER_BLOCKS : PORTABLE_CLUSTER_BLOCKS, &error))
+        return context_refuse(context, INVALID_CLUSTER_SIZE, "%s", error.message);
+    return SUCCESS;
+}
+
 static Status check_launch(Context *context, const QueuedLaunch *queued) {
     const Kernel *kernel = queued->kernel;
     const DeviceLaunch *launch = &queued->launch;
@@ -28,8 +49,9 @@ static Status check_launch(Context *context, const QueuedLaunch *queued) {
         return refuse_launch(context, kernel, launch);
     if (kernel->program->kernel->ptx->parameter_count && !launch->arguments)
         return context_refuse_plainly(context, INVALID_VALUE);
-    if (!queued->cooperative)
-        return SUCCESS;
+    Status status = check_cluster(context, kernel, launch);
+    if (status || !queued->cooperative)
+        return status;
     int most = kernel_resident_blocks(kernel, (int)shape_volume(launch->block), launch->shared) *
                context->sim.facts.multiprocessors;
     if (shape_volume(launch->grid) <= most)
@@ -76,18 +98,20 @@ static Status queue_launch(Stream *stream, QueuedLaunch queued) {
 }
 
 static QueuedLaunch launch_of(const Kernel *kernel, Shape grid, Shape block, uint64_t shared, void **arguments) {
-    return (QueuedLaunch){.launch = {{kernel->program, kernel_needs(kernel)}, grid, block, shared, arguments},
-                          .kernel = kernel};
+    return (QueuedLaunch){
+        .launch = {{kernel->program, kernel_needs(kernel)}, grid, block, shared, .arguments = arguments},
+        .kernel = kernel};
 }
 
 Status stream_launch(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared, void **arguments) {
     return queue_launch(stream, launch_of(kernel, grid, block, shared, arguments));
 }
 
-Status stream_launch_cooperative(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared,
-                                 void **arguments) {
+Status stream_launch_with(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared,
+                          void **arguments, LaunchAttributes attributes) {
     QueuedLaunch queued = launch_of(kernel, grid, block, shared, arguments);
-    queued.cooperative = true;
+    queued.cooperative = attributes.cooperative;
+    queued.launch.cluster = attributes.cluster;
     return queue_launch(stream, queued);
 }
 
@@ -99,8 +123,12 @@ Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {
     Context *context = kernel->module->context;
     if (attribute == ATTRIBUTE_CARVEOUT)
         return value >= -1 && value <= 100 ? SUCCESS : context_refuse_plainly(context, INVALID_VALUE);
+    if (attribute == ATTRIBUTE_LARGE_CLUSTERS)
+        kernel->takes_large_clusters = value;
+    if (attribute == ATTRIBUTE_LARGE_CLUSTERS || attribute == ATTRIBUTE_CLUSTER_POLICY)
+        return SUCCESS;
     if (attribute != ATTRIBUTE_MAX_DYNAMIC_SHARED)
-        context_lacks(context, M_("thread block clusters"));
+        context_lacks(context, M_("a cluster's size as an attribute of a function"));
     uint64_t most = shared_most(&context->sim.facts) - kernel->program->static_shared;
     if (value < 0 || (uint64_t)value > most)
         return context_refuse(

@@ -9,10 +9,11 @@ typedef struct Module Module;
 typedef struct {
     Module *module;
     const char *name;
-    SimProgram *program;         // NULL while its module is not loaded
-    int registers;               // 0 if they are not known
-    uint64_t max_shared;         // 0 unless the program has set it
-    bool has_max_shared;         // it has, perhaps to 0
+    SimProgram *program; // NULL while its module is not loaded
+    int registers;       // 0 if they are not known
+    uint64_t max_shared; // 0 unless the program has set it
+    bool has_max_shared; // it has, perhaps to 0
+    bool takes_large_clusters;
     _Atomic uint64_t grid_count; // that have run
 } Kernel;
 

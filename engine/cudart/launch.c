@@ -26,12 +26,26 @@ Status cudaLaunchKernel(const void *function, Dim3 grid, Dim3 block, void **argu
                                 shared, arguments));
 }
 
+static Shape shape_of(const unsigned *sizes) {
+    return (Shape){{sizes[0], sizes[1], sizes[2]}};
+}
+
+int cudalab_launch(const void *function, const SimulatedLaunch *launch) {
+    ENTER_STREAM(stream, launch->stream);
+    ENTER_KERNEL(kernel, function);
+    return answer(stream_launch_with(stream, kernel, shape_of(launch->grid), shape_of(launch->block), launch->shared,
+                                     launch->arguments,
+                                     (LaunchAttributes){launch->cooperative, shape_of(launch->cluster)}));
+}
+
 Status cudaLaunchCooperativeKernel(const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared,
                                    void *handle) {
-    ENTER_STREAM(stream, handle);
-    ENTER_KERNEL(kernel, function);
-    return answer(stream_launch_cooperative(stream, kernel, (Shape){{grid.x, grid.y, grid.z}},
-                                            (Shape){{block.x, block.y, block.z}}, shared, arguments));
+    return cudalab_launch(function, &(SimulatedLaunch){{grid.x, grid.y, grid.z},
+                                                       {block.x, block.y, block.z},
+                                                       .cooperative = true,
+                                                       .shared = shared,
+                                                       .stream = handle,
+                                                       .arguments = arguments});
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these names are NVIDIA's

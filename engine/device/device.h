@@ -34,6 +34,7 @@ typedef struct {
     Shape grid, block;
     uint64_t shared;
     void **arguments; // the address of each one's value
+    Shape cluster;    // 0 if the launch names none
 } DeviceLaunch;
 
 // Only a real GPU has one. The marks are points in its stream of work.

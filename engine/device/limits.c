@@ -38,6 +38,17 @@ bool limits_check_grid(Shape grid, Error *error) {
     return check_axes(true, grid, (Shape){{INT32_MAX, 65535, 65535}}, error);
 }
 
+bool limits_check_cluster(Shape grid, Shape cluster, int most_blocks, Error *error) {
+    for (int i = 0; i < 3; i++)
+        if (cluster.axis[i] < 1 || cluster.axis[i] > most_blocks || shape_volume(cluster) > most_blocks ||
+            grid.axis[i] % cluster.axis[i])
+            return FAIL_FINDING(error, MESSAGE_INVALID_DIMENSION,
+                                "grid %s is refused with clusters of %s: a cluster must divide the grid along each "
+                                "axis, and have at most %d blocks",
+                                shape_label(grid).text, shape_label(cluster).text, most_blocks);
+    return true;
+}
+
 // An SM's registers are in four parts, and a warp takes its share of one in units of 256.
 int threads_by_registers(int registers) {
     return REGISTERS_PER_PART / ROUND_UP(registers * WARP_SIZE, REGISTER_UNIT) * REGISTER_PARTS * WARP_SIZE;

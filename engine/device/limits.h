@@ -6,6 +6,8 @@ enum {
     WARP_SIZE = 32,
     MOST_BLOCK_THREADS = 1024,
     MOST_SHARED_BYTES = 48 * 1024, // for a block whose kernel has not asked for more
+    PORTABLE_CLUSTER_BLOCKS = 8,   // likewise
+    MOST_CLUSTER_BLOCKS = 16,
 };
 
 // These limits are the same on every GPU that CUDA 12 supports.
@@ -17,7 +19,10 @@ typedef struct {
     uint64_t static_shared;
     int registers;       // 0 when not known
     uint64_t max_shared; // 0 unless the kernel has asked for another limit
+    Shape cluster;       // from __cluster_dims__; 0 if it names none
 } KernelNeeds;
+
+bool limits_check_cluster(Shape grid, Shape cluster, int most_blocks, Error *error);
 
 // The most threads that a block can have if each takes so many registers.
 int threads_by_registers(int registers);
@@ -65,6 +70,11 @@ static inline uint64_t shared_reserved(const DeviceFacts *facts) {
 }
 static inline uint64_t shared_most(const DeviceFacts *facts) {
     return facts->shared_per_multiprocessor - shared_reserved(facts);
+}
+
+// What an SM's tensor cores do in a cycle, dense and in half precision, by NVIDIA's figures for the architecture.
+static inline int tensor_flops_per_cycle(const DeviceFacts *facts) {
+    return facts->major == 9 ? 4096 : facts->major == 8 && !facts->minor ? 2048 : 1024;
 }
 
 // How many blocks one SM holds at once, as far as their threads and shared memory decide it, and at least one.

@@ -47,7 +47,6 @@ Hash hash_words(Hash hash, const char **words, int count);
 bool words_are_safe(const Words *command, Error *error);
 bool builder_run(Builder *builder, Words *command, const char *failure);
 bool builder_uses(const Builder *builder, const char *header);
-const char *runtime_library(Arena *arena);
 const char *runtime_source(Arena *arena, const char *name); // in assets/runtime
 
 // choices.c

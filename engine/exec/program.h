@@ -92,3 +92,5 @@ void program_ending_read(const json_t *json, ProgramReport *report);
 
 // NAME=VALUE, for the environment of a program that is to see only this GPU.
 const char *program_device_variable(Arena *arena, int device);
+
+const char *runtime_library(Arena *arena); // the path of the simulated runtime

@@ -63,6 +63,8 @@ static const Refusal refusals[] = {
     {712, true, "cudaErrorHostMemoryAlreadyRegistered", M_("this memory is registered already. Register it only once")},
     {713, true, "cudaErrorHostMemoryNotRegistered",
      M_("this memory is not registered. Pass the pointer that cudaHostRegister was given, once")},
+    {912, false, "cudaErrorInvalidClusterSize",
+     M_("a cluster must divide the grid along each axis, and have at most 8 blocks")},
     {720, false, "cudaErrorCooperativeLaunchTooLarge",
      M_("not all blocks of the grid can be resident at once. Launch at most "
         "cudaOccupancyMaxActiveBlocksPerMultiprocessor times the number of SMs")},
@@ -129,9 +131,10 @@ static void describe_launch(Text *text, const json_t *launch, const Refusal *ref
     json_to_shape(json_object_get(launch, "block"), &block);
     bool known = json_object_get(launch, "max_threads") != NULL;
     uint64_t shared = (uint64_t)json_integer_value(json_object_get(launch, "shared"));
-    KernelNeeds needs = {known ? (int64_t)json_number_at(launch, "max_threads") : MOST_BLOCK_THREADS,
-                         (uint64_t)json_number_at(launch, "static_shared"), (int)json_number_at(launch, "registers"),
-                         known ? (uint64_t)json_number_at(launch, "max_shared") : UINT64_MAX};
+    KernelNeeds needs = {.max_threads = known ? (int64_t)json_number_at(launch, "max_threads") : MOST_BLOCK_THREADS,
+                         .static_shared = (uint64_t)json_number_at(launch, "static_shared"),
+                         .registers = (int)json_number_at(launch, "registers"),
+                         .max_shared = known ? (uint64_t)json_number_at(launch, "max_shared") : UINT64_MAX};
     json_t *name = kernel_name_of(json_text_at(launch, "symbol"));
     text_format(text, M_("%s never runs (%s):") " ",
                 json_string_length(name) ? json_string_value(name) : M_("the kernel"), refusal->name);

@@ -95,7 +95,8 @@ static bool find_kernel(void *state, void *module, const char *symbol, DeviceKer
                      error) &&
         driver_check(driver.cuFuncGetAttribute(&shared, DRIVER_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function), error) &&
         driver_check(driver.cuFuncGetAttribute(&registers, DRIVER_FUNC_ATTRIBUTE_NUM_REGS, function), error);
-    *kernel = (DeviceKernel){function, {threads, (uint64_t)shared, registers, 0}};
+    *kernel =
+        (DeviceKernel){function, {.max_threads = threads, .static_shared = (uint64_t)shared, .registers = registers}};
     return ok;
 }
 

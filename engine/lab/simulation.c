@@ -69,6 +69,8 @@ void simulation_merge(Result *measured, const Result *simulated) {
         measured->time = measured->time_low = measured->time_high = 0;
     }
     if (findings.count && measured->verdict == VERDICT_CORRECT) {
+        if (measured->is_program && !measured->plan.unchecked) // which lines are right now says little
+            text_free(&measured->message);
         if (!measured->plan.unchecked)
             findings_overrule(&findings, &measured->message);
         measured->verdict = VERDICT_WRONG;

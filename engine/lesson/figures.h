@@ -57,6 +57,9 @@
         "Its warps go to constant memory %s times", count)) \
     X(host_sectors, MP_("Its kernels reach %s sector of the host's memory over the bus", \
         "Its kernels reach %s sectors of the host's memory over the bus", count)) \
+    X(async_bytes, MP_("Its asynchronous copies write %s byte", "Its asynchronous copies write %s bytes", count)) \
+    X(matrix_instructions, MP_("Its warps run %s instruction on the tensor cores", \
+        "Its warps run %s instructions on the tensor cores", count)) \
     X(warp_instructions, MP_("Its warps run %s instruction", "Its warps run %s instructions", count)) \
     X(active_lanes, MP_("Its threads run %s instruction", "Its threads run %s instructions", count)) \
     X(branches, MP_("Its warps come to %s branch", "Its warps come to %s branches", count)) \

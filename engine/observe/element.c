@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 Label element_name(const Launch *launch, Element element, Finding *finding) {
-    const SharedVariable *shared = element.in_shared ? shared_variable_at(launch->program, element.window) : NULL;
+    const SharedVariable *shared = element.in_shared ? shared_variable_at(launch, element.window) : NULL;
     SimRegion region = {.name = "memory", .size = UINT64_MAX};
     if (!shared)
         memory_nearest(&launch->sim->memory, element.window, &region);

@@ -37,4 +37,4 @@ typedef struct {
 
 extern const SimObserver counters_observer, threads_observer;
 extern const SimObserver races_observer, touches_observer, unwritten_observer;
-extern const SimObserver divergence_observer, masks_observer;
+extern const SimObserver divergence_observer, masks_observer, accumulators_observer;

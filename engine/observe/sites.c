@@ -1,6 +1,8 @@
 #include "observe/sites.h"
 
-#include "sim/machine.h"
+#include "sim/atomic.h"
+#include "sim/opcodes.h"
+#include "sim/operands.h"
 
 // Where a register's value ends up.
 enum { TO_BRANCH = 1, TO_MEMORY = 2, TO_COMPARE_AND_SWAP = 4, TO_ARITHMETIC = 8, TO_COMPARISON = 16 };
@@ -11,17 +13,14 @@ typedef struct {
     bool changed, has_waiting_loop;
 } Destinations;
 
-static bool opcode_is(const PtxStatement *statement, const char *name) {
-    return text_starts(statement->opcode, name) && strchr(".", statement->opcode[strlen(name)]);
-}
-
 static bool is_atomic(const PtxStatement *statement) {
-    return opcode_is(statement, "atom") || opcode_is(statement, "red");
+    return statement_is(statement, "atom red");
 }
 
 static bool is_volatile(const PtxStatement *statement) {
-    return strstr(statement->opcode, ".volatile") || strstr(statement->opcode, ".cg") ||
-           strstr(statement->opcode, ".cv");
+    const char *opcode = statement->opcode;
+    return statement_is(statement, "ld st") &&
+           (strstr(opcode, ".volatile") || strstr(opcode, ".cg") || strstr(opcode, ".cv"));
 }
 
 static uint8_t destination_of(const Destinations *destinations, const PtxOperand *operand) {
@@ -47,9 +46,9 @@ static void follow_backwards(Destinations *destinations, const PtxStatement *sta
         return;
     bool has_result = !statement->operands[0].bracketed, stores = !has_result || is_atomic(statement);
     uint8_t destination = stores ? TO_MEMORY : destination_of(destinations, &statement->operands[0]);
-    if (!opcode_is(statement, "mov") && !opcode_is(statement, "st"))
+    if (!statement_is(statement, "mov st"))
         destination |= TO_ARITHMETIC;
-    if (opcode_is(statement, "setp"))
+    if (statement_is(statement, "setp"))
         destination |= TO_COMPARISON;
     for (int i = has_result; i < statement->operand_count; i++)
         add_destination(destinations, &statement->operands[i], destination);
@@ -70,7 +69,7 @@ static Destinations destinations_of(Arena *arena, const PtxFunction *function) {
         const PtxOperand *first = statement->operand_count ? statement->operands : NULL;
         if (first && first->kind == PTX_LABEL && first->number < top)
             top = first->number;
-        destinations.has_waiting_loop |= first && top <= i && opcode_is(statement, "ld") && is_volatile(statement) &&
+        destinations.has_waiting_loop |= first && top <= i && statement_is(statement, "ld") && is_volatile(statement) &&
                                          destination_of(&destinations, first) & TO_BRANCH;
     }
     return destinations;
@@ -84,7 +83,7 @@ static bool atomic_follows(const Destinations *destinations, const PtxStatement 
     const PtxStatement *end = destinations->function->statements + destinations->function->statement_count;
     for (const PtxStatement *later = load + 1; later < end; later++)
         if (later->operand_count > 1 && is_atomic(later) &&
-            same_operand(&later->operands[opcode_is(later, "atom")], &load->operands[1]))
+            same_operand(&later->operands[statement_is(later, "atom")], &load->operands[1]))
             return true;
     return false;
 }
@@ -100,7 +99,7 @@ static bool polls(const Destinations *destinations, const PtxStatement *load, ui
 }
 
 static bool keeps_value(const PtxStatement *statement) {
-    if (!opcode_is(statement, "atom") || statement->operand_count < 3)
+    if (!statement_is(statement, "atom") || statement->operand_count < 3)
         return false;
     const char *opcode = statement->opcode;
     const PtxOperand *operand = &statement->operands[2];
@@ -117,6 +116,13 @@ static bool keeps_value(const PtxStatement *statement) {
 static Site site_of(const Destinations *destinations, const Insn *insn) {
     const PtxStatement *statement = insn->source;
     const char *opcode = statement->opcode;
+    if (opcode_has(statement, OPCODE_MBARRIER) || (insn->role == ROLE_ATOMIC && insn->mode == ATOMIC_ARRIVE))
+        return (Site){.insn = insn,
+                      .use = insn->role == ROLE_LOAD    ? USE_POLL
+                             : insn->role == ROLE_STORE ? USE_WRITE
+                                                        : USE_ATOMIC};
+    if (insn->async)
+        return (Site){.insn = insn, .use = insn->role == ROLE_LOAD ? USE_READ : USE_WRITE};
     Site site = {.insn = insn,
                  .is_volatile = is_volatile(statement),
                  .releases = strstr(opcode, ".release") || strstr(opcode, ".acq_rel"),
@@ -127,13 +133,13 @@ static Site site_of(const Destinations *destinations, const Insn *insn) {
     uint8_t destination = result->bracketed ? 0 : destination_of(destinations, result);
     site.steers = destination & (TO_BRANCH | TO_COMPARISON);
     site.computed_with = !result->item_count && destination & TO_ARITHMETIC;
-    if (opcode_is(statement, "st") || opcode_is(statement, "sust"))
+    if (insn->role == ROLE_STORE)
         site.use = ordered ? USE_ATOMIC : site.is_volatile ? USE_FLAG : USE_WRITE;
-    else if (is_atomic(statement))
+    else if (insn->role == ROLE_ATOMIC)
         site.use = USE_ATOMIC;
     else
         site.use = ordered || polls(destinations, statement, destination) ? USE_POLL : USE_READ;
-    for (int i = 0; i < result->item_count; i++)
+    for (int i = 0; i < result->item_count && i < insn->count; i++)
         site.computed_with |= (uint8_t)((destination_of(destinations, &result->items[i]) & TO_ARITHMETIC ? 1 : 0) << i);
     return site;
 }
@@ -147,7 +153,7 @@ Site *sites_find(Arena *arena, const SimProgram *program) {
         if (!destinations.of || destinations.function != basic_block->function)
             destinations = destinations_of(arena, basic_block->function);
         for (const Insn *insn = program->code + basic_block->entry; insn < program->code + end; insn++)
-            if (insn->role == ROLE_LOAD || insn->role == ROLE_STORE || insn->role == ROLE_ATOMIC)
+            if (insn_accesses(insn))
                 sites[insn->site] = site_of(&destinations, insn);
     }
     return sites;

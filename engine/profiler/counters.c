@@ -21,7 +21,7 @@ static SoloTime sum(SoloTime a, SoloTime b) {
 }
 
 // Ties are broken, so that the order of the cores does not matter.
-static SoloTime longer(SoloTime a, SoloTime b) {
+SoloTime solo_longer(SoloTime a, SoloTime b) {
     uint64_t first = a.cycles + a.misses * NOMINAL_MISS_CYCLES + a.link_misses * NOMINAL_LINK_CYCLES;
     uint64_t second = b.cycles + b.misses * NOMINAL_MISS_CYCLES + b.link_misses * NOMINAL_LINK_CYCLES;
     if (first != second)
@@ -86,9 +86,11 @@ static void end_core(void *state) {
         own->footprint = (Footprint){0};
     }
     all->all_blocks = sum(all->all_blocks, own->all_blocks);
-    all->longest_block = longer(all->longest_block, own->longest_block);
+    all->longest_block = solo_longer(all->longest_block, own->longest_block);
     tally_free(own);
     free(core->warps);
+    free(core->async);
+    table_free(&core->barrier_times);
     free(core->wavefronts);
     free(core);
 }
@@ -97,9 +99,13 @@ static void begin_block(void *state, const Block *block) {
     CountingCore *core = state;
     if (block->slot >= core->slot_count) {
         core->slot_count = 2 * block->slot + 1;
-        core->warps = must(
-            reallocarray(core->warps, (size_t)core->slot_count * (size_t)core->warps_per_block, sizeof(WarpTally)));
+        size_t count = (size_t)core->slot_count * (size_t)core->warps_per_block;
+        core->warps = must(reallocarray(core->warps, count, sizeof *core->warps));
+        if (core->grid->launch->program->is_async)
+            core->async = must(reallocarray(core->async, count, sizeof *core->async));
     }
+    for (int i = 0; core->async && i < core->warps_per_block; i++)
+        core->async[block->slot * core->warps_per_block + i].commits = 0;
     for (const Warp *warp = block->warps; warp < block->warps + core->warps_per_block; warp++)
         *warp_tally(core, warp) = (WarpTally){.clock_at_start = warp->cycles, .basic_block = UINT32_MAX};
 }
@@ -109,12 +115,12 @@ static void end_block(void *state, const Block *block) {
     SoloTime time = {0};
     for (const Warp *warp = block->warps; warp < block->warps + core->warps_per_block; warp++) {
         const WarpTally *own = warp_tally(core, warp);
-        time = longer(time, own->time);
+        time = solo_longer(time, own->time);
         if (core->sketch->follows_clock)
-            time = longer(time, (SoloTime){.cycles = warp->cycles - own->clock_at_start});
+            time = solo_longer(time, (SoloTime){.cycles = warp->cycles - own->clock_at_start});
     }
     core->tally.all_blocks = sum(core->tally.all_blocks, time);
-    core->tally.longest_block = longer(core->tally.longest_block, time);
+    core->tally.longest_block = solo_longer(core->tally.longest_block, time);
 }
 
 VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
@@ -163,7 +169,7 @@ static void pass_barrier(void *state, const Block *block, uint32_t warps, uint32
     WarpTally *all = warp_tally(state, block->warps);
     SoloTime last = {0};
     EACH_LANE_IN(i, warps)
-        last = longer(last, all[i].time);
+        last = solo_longer(last, all[i].time);
     EACH_LANE_IN(i, warps)
         all[i].time = last;
 }
@@ -177,4 +183,9 @@ const SimObserver counters_observer = {.grid_begin = begin_grid,
                                        .basic_block = enter_basic_block,
                                        .diverged = diverge,
                                        .access = counters_access,
-                                       .barrier = pass_barrier};
+                                       .barrier = pass_barrier,
+                                       .committed = counters_commit,
+                                       .awaited = counters_await,
+                                       .tracked = counters_track,
+                                       .released = counters_release,
+                                       .acquired = counters_acquire};

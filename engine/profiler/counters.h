@@ -1,5 +1,6 @@
 // What the counting observer gathers of a grid. Each core has a Tally of its own, and they are added up at the end.
 #pragma once
+#include "base/table.h"
 #include "observe/observers.h"
 #include "profiler/footprint.h"
 #include "profiler/sketch.h"
@@ -8,7 +9,7 @@
 // clang-format off
 #define TRAFFIC_COUNTERS(X) \
     X(l1_cycles) X(constant_cycles) X(shared_atomic_cycles) \
-    X(fetched_lines) X(fetched_sectors) X(far_fetches) X(waits) \
+    X(fetched_lines) X(fetched_sectors) X(bulk_sectors) X(far_fetches) X(waits) \
     X(store_slots) X(store_cycles) X(stored_lines) X(far_stores) X(atomic_sectors) X(local_lines) \
     X(link_bytes_in) X(link_bytes_out)
 // clang-format on
@@ -61,6 +62,16 @@ typedef struct {
     SoloTime pending;         // for a deferred load
 } WarpTally;
 
+enum { KNOWN_GROUPS = 8 };
+
+// When a warp's last groups of asynchronous copies are over.
+typedef struct {
+    SoloTime over[KNOWN_GROUPS];
+    uint32_t commits;
+} AsyncTimes;
+
+SoloTime solo_longer(SoloTime a, SoloTime b);
+
 enum { L1_LINES = 1024 };
 
 // L1 as one block sees it.
@@ -86,7 +97,9 @@ typedef struct {
     CountedGrid *grid;
     const Sketch *sketch;
     Tally tally;
-    WarpTally *warps; // by the block's slot, then the warp
+    WarpTally *warps;  // by the block's slot, then the warp
+    AsyncTimes *async; // likewise, if the program has asynchronous work
+    Table barrier_times;
     int warps_per_block, slot_count;
     KnownWavefronts *wavefronts; // by site
     KnownSpread spreads[KNOWN_SPREADS];
@@ -100,6 +113,13 @@ static inline WarpTally *warp_tally(const CountingCore *core, const Warp *warp) 
 // counters_access.c
 void counters_access(void *state, const AccessEvent *event);
 
+// counters_async.c
+void counters_commit(void *state, const Warp *warp, const Insn *insn, uint32_t mask);
+void counters_await(void *state, const Warp *warp, const Insn *insn, uint32_t mask);
+void counters_track(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier);
+void counters_release(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier);
+void counters_acquire(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier);
+
 // What a source line can ask of the GPU. Each bound of the time model is charged to one of these.
 typedef enum {
     DEMAND_NONE,
@@ -110,6 +130,7 @@ typedef enum {
     DEMAND_ISSUE,
     DEMAND_FP64,
     DEMAND_SPECIAL,
+    DEMAND_TENSOR,
     DEMAND_ATOMICS,
     DEMAND_STORES,
     DEMAND_COUNT

@@ -279,7 +279,7 @@ ALWAYS_INLINE void count_shared(const Request *request) {
     uint64_t key = event->pattern * WIDEST_CELL + (event->window.address + event->start) % (size > 4 ? WIDEST_CELL : 4);
     if (!event->pattern || known->key != key)
         *known = (KnownWavefronts){key, lanes_banks(event, size, request->site->lead)};
-    request->counts->shared_requests += request->begins;
+    request->counts->shared_requests += request->begins && !event->insn->async;
     request->counts->shared_wavefronts += (uint64_t)known->wavefronts.count;
     request->counts->shared_ideal_wavefronts += (uint64_t)known->wavefronts.ideal;
     pass_through_l1(request, known->wavefronts.count);
@@ -312,11 +312,39 @@ VECTORISED static void count_other(CountingCore *core, const AccessEvent *event)
     }
 }
 
+// A copy engine or a tensor core holds up no warp. Nsight Compute counts only the second's accesses. The first's take
+// little from the others' turns at shared memory.
+static void count_pieces(CountingCore *core, const AccessEvent *event) {
+    WarpTally unaffected = *warp_tally(core, event->warp);
+    AccessCounts uncounted = {0};
+    Request request = request_of(core, event);
+    bool multiplies = event->insn->async == ASYNC_PRODUCT;
+    uint64_t bytes = (uint64_t)__builtin_popcount(event->mask) * event->size,
+             lines = (bytes + LINE_BYTES - 1) / LINE_BYTES;
+    request.warp = &unaffected;
+    request.counts = multiplies ? request.counts : &uncounted;
+    if (event->space == PTX_SHARED) {
+        request.counts->shared_requests += request.begins;
+        request.counts->shared_wavefronts += lines;
+        request.counts->shared_ideal_wavefronts += lines;
+        request.traffic->l1_cycles += multiplies ? lines : lines / 4;
+    } else if (event->access == ACCESS_READ) {
+        load_global(&request, spread_of(core, event));
+        request.traffic->bulk_sectors += uncounted.global_load_sectors;
+    } else {
+        store_global(&request, spread_of(core, event));
+    }
+}
+
 void counters_access(void *state, const AccessEvent *event) {
     const Request request = request_of(state, event);
     if (request.site->absent || request.warp->muted || event->space == PTX_PARAM)
         return;
-    if (event->space == PTX_SHARED && event->access != ACCESS_ATOMIC)
+    if (event->insn->async && event->access == ACCESS_WRITE)
+        request.counts->async_bytes += (uint64_t)__builtin_popcount(event->mask) * event->size;
+    if (event->issuer)
+        count_pieces(state, event);
+    else if (event->space == PTX_SHARED && event->access != ACCESS_ATOMIC)
         count_shared(&request);
     else
         count_other(state, event);

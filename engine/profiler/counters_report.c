@@ -2,6 +2,7 @@
 #include "device/occupancy.h"
 #include "profiler/costs.h"
 #include "profiler/counters.h"
+#include "sim/opcodes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,7 +47,9 @@ static void add_basic_block(Rows *rows, const BasicBlock *basic_block, const Cos
     for (int i = basic_block->first; counts->runs && i < basic_block->end; i++) {
         const PtxStatement *statement = &basic_block->function->statements[i];
         bool branches = statement->guard && statement_is(statement, "bra");
-        bool barrier = statement_is(statement, "bar barrier") && !statement_is(statement, "bar.warp");
+        bool barrier =
+            statement_is(statement, "bar barrier") && !statement_is(statement, "bar.warp barrier.cluster.arrive");
+        bool multiplies = opcode_has(statement, OPCODE_MULTIPLIES);
         Counters counters = {
             .warp_instructions = counts->runs,
             .active_lanes = counts->lanes,
@@ -55,7 +58,9 @@ static void add_basic_block(Rows *rows, const BasicBlock *basic_block, const Cos
             .barriers = barrier ? counts->runs : 0,
             .shuffles = statement_is(statement, "shfl") ? counts->runs : 0,
             .votes = statement_is(statement, "vote match") ? counts->runs : 0,
-            .fences = statement_is(statement, "membar fence") ? counts->lanes : 0,
+            .fences =
+                statement_is(statement, "membar fence") && opcode_has(statement, OPCODE_ORDERS) ? counts->lanes : 0,
+            .matrix_instructions = multiplies ? counts->runs : 0,
         };
         const Cost *cost = &costs[i - basic_block->first];
         double runs = (double)counts->runs;
@@ -64,11 +69,13 @@ static void add_basic_block(Rows *rows, const BasicBlock *basic_block, const Cos
                                                                    {[DEMAND_WAITING] = runs * cost->latency,
                                                                     [DEMAND_L1] = runs * cost->load.l1,
                                                                     [DEMAND_ISSUE] = runs * cost->load.issue,
+                                                                    [DEMAND_TENSOR] = runs * cost->load.tensor,
                                                                     [DEMAND_FP64] = runs * cost->load.fp64,
                                                                     [DEMAND_SPECIAL] = runs * cost->load.special}};
         uint64_t flops = counts->lanes * (uint64_t)flops_of(statement);
         rows->work->flops += flops;
         rows->work->fp64_flops += flops && strstr(statement->opcode, ".f64") ? flops : 0;
+        rows->work->tensor_flops += multiplies ? flops : 0;
         count_opcode(rows, counted_opcode(statement), counts->runs);
     }
 }

@@ -15,6 +15,8 @@ static const double DRAM_EFFICIENCY = 0.92; // of a usual kernel, beside the pla
 static const double SM_EFFICIENCY = 0.94;   // no unit of an SM is busy in every cycle
 static const double L2_KEEPS_WRITES = 0.35; // the share of L2 that may still be unwritten to memory when a grid ends
 
+static const double BULK_SPARED = 0.45; // of the sectors of bulk copies: L2 delivers those faster than loads
+
 static const double SLOWEST_LINE = 0.04; // a wait ends with its slowest line: longer by this for each doubling of them
 
 // Where a warp's lines each lie in another row of memory: what a read costs more, and for how many stores a slice of L2
@@ -80,6 +82,8 @@ static void bound_units(Model *model) {
     model->bounds[BOUND_issue] =
         on_busiest_sm(model, fmax(fmax(all.issue, all.logic) / quarters, all.fp32 * share / speeds->fp32_lanes));
     model->bounds[BOUND_fp64] = on_busiest_sm(model, all.fp64 * share / speeds->fp64_lanes);
+    model->bounds[BOUND_tensor] =
+        on_busiest_sm(model, all.tensor * QUARTERS / quarters / tensor_flops_per_cycle(model->facts));
     model->bounds[BOUND_special] = on_busiest_sm(model, all.special / quarters);
     model->bounds[BOUND_l1] =
         on_busiest_sm(model, all.l1 + (double)(traffic->l1_cycles + traffic->shared_atomic_cycles) / SM_EFFICIENCY);
@@ -128,7 +132,9 @@ static void bound_l2(Model *model) {
                     WARP_SIZE * launch->program->kernel->frame_size;
     model->local_overflow = fmin(1, fmax(0, 2 * frames / (double)facts->shared_per_multiprocessor - 1));
     double fits = fmin(1, (double)facts->shared_per_multiprocessor / fmax(footprint->shared * SECTOR_BYTES, 1));
-    double sectors = fmax((double)traffic->fetched_sectors - fits * footprint->spared, 0);
+    double sectors = fmax((double)traffic->fetched_sectors -
+                              fmax(fits * footprint->spared, BULK_SPARED * (double)traffic->bulk_sectors),
+                          0);
     double lines = (double)traffic->fetched_lines * sectors / fmax((double)traffic->fetched_sectors, 1);
     double loads = fmax(lines / 2 / facts->speeds.l2_stores_per_ns, sectors * SECTOR_BYTES / facts->speeds.l2_gbs);
     double local = model->local_overflow * (double)traffic->local_lines, atomics = (double)traffic->atomic_sectors;
@@ -219,11 +225,19 @@ static double rounded(double microseconds) {
 
 // The bounds share the time as they add up to it, so the largest gets most.
 static TimeParts divide(const Model *model, double work) {
-    static const Demand demands[BOUND_COUNT] = {
-        [BOUND_latency] = DEMAND_WAITING, [BOUND_dram] = DEMAND_MEMORY,   [BOUND_l2] = DEMAND_MEMORY,
-        [BOUND_link] = DEMAND_MEMORY,     [BOUND_l1] = DEMAND_L1,         [BOUND_constant] = DEMAND_CONSTANT,
-        [BOUND_issue] = DEMAND_ISSUE,     [BOUND_fp64] = DEMAND_FP64,     [BOUND_special] = DEMAND_SPECIAL,
-        [BOUND_atomics] = DEMAND_ATOMICS, [BOUND_locks] = DEMAND_ATOMICS, [BOUND_same_address_stores] = DEMAND_STORES};
+    static const Demand demands[BOUND_COUNT] = {[BOUND_latency] = DEMAND_WAITING,
+                                                [BOUND_dram] = DEMAND_MEMORY,
+                                                [BOUND_l2] = DEMAND_MEMORY,
+                                                [BOUND_link] = DEMAND_MEMORY,
+                                                [BOUND_l1] = DEMAND_L1,
+                                                [BOUND_constant] = DEMAND_CONSTANT,
+                                                [BOUND_issue] = DEMAND_ISSUE,
+                                                [BOUND_fp64] = DEMAND_FP64,
+                                                [BOUND_special] = DEMAND_SPECIAL,
+                                                [BOUND_tensor] = DEMAND_TENSOR,
+                                                [BOUND_atomics] = DEMAND_ATOMICS,
+                                                [BOUND_locks] = DEMAND_ATOMICS,
+                                                [BOUND_same_address_stores] = DEMAND_STORES};
     TimeParts parts = {.miss_cycles = model->miss_cycles};
     double powers = 0;
     for (Bound bound = 0; bound < BOUND_COUNT; bound++)

@@ -7,7 +7,7 @@
 // Those from l2 to special are units that each SM has for itself.
 // clang-format off
 #define BOUNDS(X) \
-    X(block_start) X(latency) X(dram) X(l2) X(l1) X(constant) X(issue) X(fp64) X(special) X(atomics) \
+    X(block_start) X(latency) X(dram) X(l2) X(l1) X(constant) X(issue) X(fp64) X(tensor) X(special) X(atomics) \
     X(same_address_stores) X(locks) X(link)
 // clang-format on
 

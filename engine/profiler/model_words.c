@@ -88,6 +88,7 @@ static const char *explain(const Model *model, Bound bound) {
     case BOUND_constant: return M_("lanes read different constants: constant memory serves one address at a time");
     case BOUND_issue: return explain_issue(model);
     case BOUND_fp64: return M_("arithmetic in double: this GPU has fewer units for it than for float");
+    case BOUND_tensor: return M_("matrix products: the tensor cores are the limit");
     case BOUND_special: return M_("divisions, roots, sines or conversions: the few units for those are the limit");
     case BOUND_atomics: return M_("many atomics on few addresses: they queue, and go one at a time");
     case BOUND_same_address_stores: return M_("many threads write the same few addresses: their stores queue");

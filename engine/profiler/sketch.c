@@ -1,5 +1,7 @@
 #include "profiler/sketch.h"
 #include "sim/atomic.h"
+#include "sim/opcodes.h"
+#include "sim/operands.h"
 #include "sim/warp.h"
 
 static bool has(const PtxStatement *statement, const char *modifier) {
@@ -25,12 +27,17 @@ static void sketch_site(const Sketcher *sketcher, const Insn *insn) {
     Registers named = statement_registers(statement);
     sketcher->sites[statement - sketcher->function->statements] = site;
     site->statement = statement;
-    site->absent = has(statement, ".param");
-    site->polls = has(statement, ".volatile") || has(statement, ".relaxed") || has(statement, ".acquire") ||
-                  has(statement, ".cg") || has(statement, ".cv");
+    site->stores = insn->role != ROLE_LOAD;
+    bool at_mbarrier =
+        opcode_has(statement, OPCODE_MBARRIER) || (insn->role == ROLE_ATOMIC && insn->mode == ATOMIC_ARRIVE);
+    site->absent = has(statement, ".param") || at_mbarrier;
+    site->polls = at_mbarrier ? !site->stores
+                              : statement_is(statement, "cp.async.bulk") || has(statement, ".volatile") ||
+                                    has(statement, ".relaxed") || has(statement, ".acquire") || has(statement, ".cg") ||
+                                    has(statement, ".cv");
     for (int i = 0; i < named.result_count; i++)
         site->answers |= sketcher->values[named.results[i]].used;
-    if (insn->run == op_atomic)
+    if (insn->run == op_atomic && !at_mbarrier)
         sketch_atomic(sketcher, insn, site);
 }
 
@@ -42,8 +49,7 @@ static void sketch_function(Sketcher *sketcher) {
     uint32_t end =
         sketcher->end < program->basic_block_count ? basic_blocks[sketcher->end].entry : (uint32_t)program->insn_count;
     for (const Insn *insn = program->code + basic_blocks[sketcher->first].entry; insn < program->code + end; insn++) {
-        if (insn->count && statement_is(insn->source, "ld ldu st atom red tex tld4 suld sust") &&
-            statement_address(insn->source))
+        if (insn_accesses(insn))
             sketch_site(sketcher, insn);
         sketcher->sketch->fences |= insn->run == op_fence;
     }

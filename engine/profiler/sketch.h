@@ -9,10 +9,11 @@ typedef enum { NOT_SERIALISED, SERIALISED_BY_LOCK, SERIALISED_BY_RETRY } Seriali
 // A load, a store or an atomic.
 typedef struct {
     const PtxStatement *statement;
-    bool absent;           // from the machine code: it is joined to a neighbour, or passes an argument in registers
-    bool polls;            // other threads' writes must reach it, so it goes past L1
-    bool aggregated;       // an atomic for which the warp adds up first, and one lane goes to memory
-    bool counts;           // an atomic that adds 1, for which shared memory counts lanes in one go
+    bool absent;     // from the machine code: it is joined to a neighbour, or passes an argument in registers
+    bool polls;      // other threads' writes must reach it, so it goes past L1
+    bool aggregated; // an atomic for which the warp adds up first, and one lane goes to memory
+    bool counts;     // an atomic that adds 1, for which shared memory counts lanes in one go
+    bool stores;
     bool answers;          // its result is used
     bool deferred;         // and first in a later basic block
     uint8_t joined;        // the bytes of the wider access that it stands for, or 0
@@ -28,12 +29,14 @@ typedef struct {
     double special;    // the quarter's unit for sines, roots and conversions
     double l1;         // the SM's L1, through which shuffles and barriers go too
     double logic;      // the quarter's unit for bits, comparisons and choices, which has half the lanes
+    double tensor;     // the quarter's tensor core, as FLOP in half precision
 } UnitLoad;
 
 static inline void load_add(UnitLoad *to, const UnitLoad *load, double times) {
     *to =
         (UnitLoad){to->issue + times * load->issue,     to->fp32 + times * load->fp32, to->fp64 + times * load->fp64,
-                   to->special + times * load->special, to->l1 + times * load->l1,     to->logic + times * load->logic};
+                   to->special + times * load->special, to->l1 + times * load->l1,     to->logic + times * load->logic,
+                   to->tensor + times * load->tensor};
 }
 
 enum { WHOLE_FLIGHT = 100 };

@@ -1,6 +1,7 @@
 // How long each basic block takes a warp. The assembler starts every instruction as early as its operands allow, so
 // loads that do not depend on each other wait together, in one round.
 #include "profiler/costs.h"
+#include "sim/opcodes.h"
 
 #include <math.h>
 
@@ -41,7 +42,7 @@ static bool is_global(const PtxStatement *statement) {
 // A load stays behind the stores that may be to its address.
 static Moment place_access(Schedule *schedule, SiteSketch *site, Moment start) {
     const PtxStatement *statement = site->statement;
-    bool global = is_global(statement), writes = !statement_is(statement, "ld ldu tex tld4 suld");
+    bool global = is_global(statement), writes = site->stores;
     if (!global && !strstr(statement->opcode, ".shared"))
         return start;
     Moment *stored = global ? &schedule->global_stored : &schedule->shared_stored;
@@ -64,8 +65,8 @@ static void place(const Sketcher *sketcher, Schedule *schedule, Written *written
     const PtxStatement *statement = &sketcher->function->statements[index];
     SiteSketch *site = sketcher->sites[index];
     Registers named = statement_registers(statement);
-    Cost cost = cost_of(statement, sketcher->values);
-    bool fences = statement_is(statement, "bar barrier membar fence call");
+    Cost cost = cost_of(statement, sketcher->values, &sketcher->program->module->sim->facts);
+    bool fences = opcode_has(statement, OPCODE_ORDERS);
     Moment start = fences ? schedule->last : schedule->fenced;
     for (int i = 0; i < named.source_count; i++) {
         const Written *source = &written[named.sources[i]];
@@ -75,7 +76,9 @@ static void place(const Sketcher *sketcher, Schedule *schedule, Written *written
         if (source->load && !statement_is(statement, "mov"))
             source->load->deferred = false;
     }
-    start = site ? place_access(schedule, site, start) : start;
+    start = site && statement_address(statement) && !opcode_has(statement, OPCODE_MBARRIER)
+                ? place_access(schedule, site, start)
+                : start;
     const PtxOperand *address = site && site->round ? statement_address(statement) : NULL;
     if (address && address->kind == PTX_REG) {
         schedule->addresses += written[address->number].addressed != schedule->basic_block + 1;
@@ -88,7 +91,7 @@ static void place(const Sketcher *sketcher, Schedule *schedule, Written *written
     // An exact division or root branches off for its rare cases, and nothing is moved ahead of a branch.
     if (fences || (statement_is(statement, "div sqrt rcp") && strstr(statement->opcode, ".rn.")))
         schedule->fenced = ready;
-    if (site && site->absent)
+    if (site && site->absent && !opcode_has(statement, OPCODE_MBARRIER))
         return;
     BasicBlockSketch *sketch = &sketcher->sketch->basic_blocks[schedule->basic_block];
     load_add(&sketch->load, &cost.load, 1);

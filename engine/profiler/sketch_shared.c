@@ -1,5 +1,6 @@
 // The assembler joins neighbouring shared accesses into one of 8 or 16 bytes, where it can prove them aligned.
 #include "profiler/sketch.h"
+#include "sim/opcodes.h"
 
 enum { WIDEST = 16, FURTHEST = 256 }; // bytes; statements
 
@@ -38,9 +39,8 @@ static bool same_base(const PtxOperand *a, const PtxOperand *b) {
 static bool blocks(const Sketcher *sketcher, int index, const Piece *first, int64_t start, int width) {
     const PtxStatement *statement = &sketcher->function->statements[index];
     const PtxOperand *address = statement_address(statement), *result = statement->operands;
-    if (statement_is(statement, "bar barrier membar fence call") ||
-        (statement->operand_count && !result->bracketed && result->kind == PTX_REG &&
-         same_base(result, first->address)))
+    if (opcode_has(statement, OPCODE_ORDERS) || (statement->operand_count && !result->bracketed &&
+                                                 result->kind == PTX_REG && same_base(result, first->address)))
         return true;
     if (!address || !strstr(statement->opcode, ".shared") || statement_is(statement, first->stores ? "st" : "ld"))
         return false;

@@ -71,13 +71,14 @@ static Serialisation serialisation_of(const Sketcher *sketcher, const PtxStateme
     return strstr(statement->opcode, ".exch") ? SERIALISED_BY_LOCK : NOT_SERIALISED;
 }
 
-// A loop that also reads other memory on every round, or meets at a barrier, does work.
+// A loop that also reads other memory on every round, meets at a barrier or starts a copy or a product, does work.
 static bool works(const Loop *loop) {
     const Sketcher *sketcher = loop->sketcher;
     EACH_STATEMENT(i, loop) {
         const SiteSketch *site = sketcher->sites[i];
         bool always = part == sketcher->program->basic_blocks + loop->head;
-        if (statement_is(&sketcher->function->statements[i], "bar.sync bar.red barrier") ||
+        if (statement_is(&sketcher->function->statements[i],
+                         "bar.sync bar.red barrier mbarrier.arrive cp.async mma wmma wgmma") ||
             (always && site && !site->absent && !site->polls))
             return true;
     }

@@ -1,15 +1,6 @@
 #include "profiler/values.h"
 #include "base/text.h"
-
-bool statement_is(const PtxStatement *statement, const char *names) {
-    for (size_t length = 0; *names; names += length + (names[length] == ' ')) {
-        length = strcspn(names, " ");
-        if (strncmp(statement->opcode, names, length) == 0 &&
-            (statement->opcode[length] == '.' || !statement->opcode[length]))
-            return true;
-    }
-    return false;
-}
+#include "sim/opcodes.h"
 
 int statement_bytes(const PtxStatement *statement) {
     const char *opcode = statement->opcode, *type = strrchr(opcode, '.');
@@ -33,11 +24,10 @@ static void gather(const PtxOperand *operand, int *numbers, int *count) {
 
 Registers statement_registers(const PtxStatement *statement) {
     Registers named = {0};
-    bool yields = statement->operand_count && !statement->operands[0].bracketed &&
-                  (!statement_is(statement, "bar barrier nanosleep call brx") || strstr(statement->opcode, ".red"));
+    bool yields = opcode_yields(statement);
     if (yields)
         gather(statement->operands, named.results, &named.result_count);
-    for (int i = yields; i < statement->operand_count; i++)
+    for (int i = yields && !opcode_has(statement, OPCODE_ACCUMULATES); i < statement->operand_count; i++)
         gather(&statement->operands[i], named.sources, &named.source_count);
     if (statement->guard)
         gather(statement->guard, named.sources, &named.source_count);
@@ -98,7 +88,7 @@ static Effect effect_of(const PtxStatement *statement) {
     for (Rule rule = RULE_SAME; rule <= RULE_MASK && !effect.rule; rule++)
         effect.rule = statement_is(statement, names[rule]) && !strstr(statement->opcode, ".f") ? rule : RULE_NONE;
     const PtxOperand *from = statement->operand_count == 2 ? &statement->operands[1] : NULL;
-    effect.varies = statement_is(statement, "atom shfl ld.local") ||
+    effect.varies = statement_is(statement, "atom shfl ld.local elect") ||
                     (from && from->kind == PTX_NAME && (strstr(from->name, "%tid") || strstr(from->name, "%lane")));
     return effect;
 }

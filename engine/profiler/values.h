@@ -20,12 +20,10 @@ int values_zeros(const PtxFunction *function, const Value *values, const PtxOper
 uint64_t values_shared_offset(const PtxFunction *function, const PtxVariable *variable);
 bool values_constant(const Value *values, const PtxOperand *operand, int64_t *number);
 
-// Is the opcode one of the space-separated names, with or without modifiers?
-bool statement_is(const PtxStatement *statement, const char *names);
 int statement_bytes(const PtxStatement *statement);                 // of an access
 const PtxOperand *statement_address(const PtxStatement *statement); // NULL if it has none
 
-enum { MOST_NAMED = 12 };
+enum { MOST_NAMED = 24 };
 
 typedef struct {
     int results[MOST_NAMED], sources[MOST_NAMED];

@@ -34,10 +34,11 @@ static bool parameters(Lexer *lexer, PtxFunction *function, int *count) {
     return true;
 }
 
-// tuning = {".maxntid" integer {"," integer} | any other directive with its numbers}
+// tuning = {(".maxntid" | ".reqnctapercluster") integer {"," integer} | any other directive with its numbers}
 static bool tuning(Lexer *lexer, PtxFunction *function) {
     while (lexer->token.kind == TOKEN_DIRECTIVE) {
         bool bounds = lexer_at(lexer, ".maxntid") || lexer_at(lexer, ".reqntid");
+        int axis = lexer_at(lexer, ".reqnctapercluster") ? 0 : 3;
         if (lexer_accept(lexer, ".pragma") && !lexer_skip_past(lexer, ";"))
             return false;
         if (lexer->token.kind == TOKEN_DIRECTIVE)
@@ -47,6 +48,8 @@ static bool tuning(Lexer *lexer, PtxFunction *function) {
             if (!lexer_integer(lexer, &factor))
                 return false;
             product *= (uint32_t)factor;
+            if (axis < 3)
+                function->cluster[axis++] = factor;
         }
         function->max_threads = bounds ? product : function->max_threads;
     }
@@ -55,7 +58,7 @@ static bool tuning(Lexer *lexer, PtxFunction *function) {
 
 // function = (".entry" | ".func" [parameters]) name [parameters] tuning (";" | "{" body "}")
 static bool function(Lexer *lexer, PtxModule *module, PtxLinkage linkage) {
-    PtxFunction parsed = {.is_kernel = lexer_at(lexer, ".entry"), .linkage = linkage};
+    PtxFunction parsed = {.is_kernel = lexer_at(lexer, ".entry"), .linkage = linkage, .is_debug = module->is_debug};
     lexer_advance(lexer);
     if (!parameters(lexer, &parsed, &parsed.result_count) || !lexer_word(lexer, &parsed.name) ||
         !parameters(lexer, &parsed, &parsed.parameter_count) || !tuning(lexer, &parsed))
@@ -130,6 +133,7 @@ static PtxLinkage linkage(Lexer *lexer) {
 
 static bool top_level(Lexer *lexer, PtxModule *module) {
     if (lexer_at(lexer, ".version") || lexer_at(lexer, ".target")) {
+        module->is_debug |= memmem(lexer->rest, strcspn(lexer->rest, "\n"), "debug", strlen("debug")) != NULL;
         lexer_skip_line(lexer);
         return true;
     }
@@ -169,4 +173,18 @@ bool ptx_parse(const char *text, PtxModule *module, Error *error) {
 void ptx_free(PtxModule *module) {
     arena_free(&module->arena);
     *module = (PtxModule){0};
+}
+
+bool statement_is(const PtxStatement *statement, const char *names) {
+    const char *opcode = statement->opcode;
+    while (*names) {
+        size_t same = 0;
+        while (opcode[same] && names[same] == opcode[same])
+            same++;
+        if ((names[same] == ' ' || !names[same]) && (opcode[same] == '.' || !opcode[same]))
+            return true;
+        for (names += same; *names && *names++ != ' ';)
+            ;
+    }
+    return false;
 }

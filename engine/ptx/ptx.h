@@ -11,7 +11,8 @@
     X(pred, 1, 'p') X(b8, 1, 'b') X(b16, 2, 'b') X(b32, 4, 'b') X(b64, 8, 'b') X(b128, 16, 'b') \
     X(u8, 1, 'u') X(u16, 2, 'u') X(u32, 4, 'u') X(u64, 8, 'u') \
     X(s8, 1, 's') X(s16, 2, 's') X(s32, 4, 's') X(s64, 8, 's') \
-    X(f16, 2, 'f') X(f16x2, 4, 'f') X(bf16, 2, 'f') X(bf16x2, 4, 'f') X(f32, 4, 'f') X(f64, 8, 'f')
+    X(f16, 2, 'f') X(f16x2, 4, 'f') X(bf16, 2, 'f') X(bf16x2, 4, 'f') X(f32, 4, 'f') X(f64, 8, 'f') \
+    X(u16x2, 4, 'u') X(s16x2, 4, 's') X(tf32, 4, 'f') X(e4m3, 1, 'f') X(e5m2, 1, 'f') X(e4m3x2, 2, 'f') X(e5m2x2, 2, 'f')
 // clang-format on
 
 #define X(name, bytes, kind) PTX_##name,
@@ -97,6 +98,8 @@ typedef struct {
     PtxVariable **variables; // the results, then the parameters, then what the body declares
     int variable_count, result_count, parameter_count;
     int64_t max_threads; // from __launch_bounds__; 0 if there is no bound
+    int64_t cluster[3];  // from __cluster_dims__; 0 if it names none
+    bool is_debug;       // it is from nvcc -G
     const char *body;    // NULL for a function that is only declared
     int body_line;
     bool parsed; // the rest is filled by ptx_parse_body
@@ -123,6 +126,7 @@ typedef struct {
     PtxFile *files;
     PtxAlias *aliases;
     int variable_count, function_count, file_count, alias_count;
+    bool is_debug;
 } PtxModule;
 
 // Reads the declarations. Bodies wait for ptx_parse_body: a library's module holds far more than is ever launched.
@@ -137,6 +141,9 @@ const char *ptx_linked_name(const PtxModule *module, int unit, const char *name)
 
 PtxFunction *ptx_function(const PtxModule *module, const char *name);
 const PtxVariable *ptx_variable(const PtxModule *module, const char *name);
+
+// Is the opcode one of the space-separated names, with or without further modifiers?
+bool statement_is(const PtxStatement *statement, const char *names);
 
 static inline const PtxVariable *ptx_parameter(const PtxFunction *function, int index) {
     return function->variables[function->result_count + index];

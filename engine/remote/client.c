@@ -1,4 +1,5 @@
 #include "remote/client.h"
+#include "exec/program.h"
 
 #include "base/file.h"
 #include "base/process.h"
@@ -36,6 +37,7 @@ static bool start_child(Client *client, const WorkerOptions *options, bool quiet
         *flags++ = "--no-analysis";
     if (options->lock_step)
         *flags = "--lock-step";
+    scratch.sandbox.readable = (const char *[]){runtime_library(&scratch.arena), NULL};
     const char *const *command = sandbox_command(&scratch.arena, &scratch.sandbox, arguments);
     *client = (Client){.to_worker = requests[1], .inbox.descriptor = replies[0], .scratch = scratch};
     signal(SIGPIPE, SIG_IGN); // a worker that has died shows as the end of its output

@@ -11,10 +11,10 @@
 #define OTHER_ACCESS_COUNTERS(X) \
     X(global_load_ideal_sectors) X(global_store_ideal_sectors) X(shared_ideal_wavefronts) \
     X(global_atomic_requests) X(global_atomics) X(shared_atomics) X(atomic_collisions) \
-    X(local_requests) X(constant_requests) X(host_sectors)
+    X(local_requests) X(constant_requests) X(host_sectors) X(async_bytes)
 #define FLOW_COUNTERS(X) \
     X(warp_instructions) X(active_lanes) X(branches) X(divergent_branches) X(barriers) X(shuffles) X(votes) \
-    X(fences)
+    X(fences) X(matrix_instructions)
 // clang-format on
 #define ACCESS_COUNTERS(X) MAIN_COUNTERS(X) OTHER_ACCESS_COUNTERS(X)
 #define ALL_COUNTERS(X) ACCESS_COUNTERS(X) FLOW_COUNTERS(X)

@@ -48,6 +48,7 @@ static const Field fields[] = {
     FIELD(LaunchRecord, is_library_call, .zero = ZERO_IS_ABSENT),
     FIELD(LaunchRecord, idle_sms, .zero = ZERO_IS_ABSENT, .most = UINT16_MAX),
     FIELD_AS("flops", LaunchRecord, work.flops, WITH_WORK),
+    FIELD_AS("tensor_flops", LaunchRecord, work.tensor_flops, .zero = ZERO_IS_ABSENT, .most = MOST_COUNT),
     FIELD_AS("fp64_flops", LaunchRecord, work.fp64_flops, .zero = ZERO_IS_ABSENT, .most = MOST_COUNT),
     FIELD_AS("dram_bytes", LaunchRecord, work.dram_bytes, WITH_WORK),
     FIELD(LaunchRecord, counters, .record = &counters_type),
@@ -98,6 +99,7 @@ LaunchWork launches_work(const Launches *launches) {
         if (!work->is_known)
             return (LaunchWork){0};
         all.flops += work->flops;
+        all.tensor_flops += work->tensor_flops;
         all.fp64_flops += work->fp64_flops;
         all.dram_bytes += work->dram_bytes;
     }

@@ -44,8 +44,8 @@ typedef struct {
 // What the simulator finds of a launch's place on a roofline.
 typedef struct {
     bool is_known;
-    uint64_t flops, fp64_flops; // the second are among the first
-    uint64_t dram_bytes;        // as the time model has them
+    uint64_t flops, fp64_flops, tensor_flops; // the others are among the first
+    uint64_t dram_bytes;                      // as the time model has them
 } LaunchWork;
 
 // What is not known is 0 or NULL.

@@ -62,6 +62,8 @@ static const Field step_fields[] = {
     FIELD(WarpStep, size, .most = LARGEST_ACCESS),
     FIELD(WarpStep, cost, .most = LARGEST_ACCESS),
     FIELD(WarpStep, ideal, .most = LARGEST_ACCESS),
+    FIELD(WarpStep, holders, .zero = ZERO_IS_VALUE),
+    FIELD(WarpStep, columns, .zero = ZERO_IS_ABSENT, .most = LARGEST_ACCESS),
     LANES(addresses),
     LANES(elements),
     LANES(values),

@@ -2,7 +2,7 @@
 #pragma once
 #include "report/record.h"
 
-enum { LANE_COUNT = 32 };
+enum { LANE_COUNT = 32, HOLDER_ZERO = '0' };
 
 // A number for each lane that has one. The masks say which of the two it is.
 typedef struct {
@@ -20,7 +20,8 @@ static inline bool lane_has_integer(const LaneValues *values, int lane) {
 // clang-format off
 #define WARP_STEP_KINDS(X) \
     X(LINE, "line") X(LOAD, "load") X(STORE, "store") X(ATOMIC, "atomic") X(BRANCH, "branch") X(BARRIER, "barrier") \
-    X(SHUFFLE, "shuffle") X(VOTE, "vote") X(MATCH, "match") X(SYNCWARP, "syncwarp") X(FAULT, "fault")
+    X(SHUFFLE, "shuffle") X(VOTE, "vote") X(MATCH, "match") X(SYNCWARP, "syncwarp") X(FAULT, "fault") \
+    X(FRAGMENT, "fragment")
 // clang-format on
 
 #define X(kind, name) WARP_##kind,
@@ -34,10 +35,13 @@ typedef struct {
     int launch, line;
     uint64_t lanes, chosen; // masks; the second of those that jump, vote yes, or shuffle from an absent lane
     const char *fault;      // the kind of its finding, or ""
-    const char *array;      // of an access, or ""
+    const char *array;      // of an access; A, B or D of a fragment; or ""
     bool shared;            // or else it goes to global memory
     int size, cost, ideal;  // bytes for each lane; sectors or wavefronts
     const LaneValues *addresses, *elements, *values, *sources, *results; // NULL where the step has none
+    // Of a fragment, row by row, two characters for each element: its lane, and its place there, from HOLDER_ZERO on.
+    const char *holders;
+    int columns;
 } WarpStep;
 
 typedef struct {

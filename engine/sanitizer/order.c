@@ -31,6 +31,8 @@ void order_start(BlockOrder *order, uint64_t block) {
         warp->seen.count = 0;
         warp->seen.any_word = warp->fencing = 0;
         warp->news = ALL_LANES;
+        if (order->knows_ranks)
+            memset(warp->ranks, 0, sizeof warp->ranks);
         for (int reach = 0; reach < FENCE_COUNT; reach++)
             warp->last_fence[reach] = warp->fenced[reach] = 0;
     }
@@ -57,17 +59,25 @@ static void meet_all(Meetings *meetings, uint32_t time) {
     meetings->in_groups = false;
 }
 
-// `hearers` learn all that the `group` has done and knows.
-static void meet(Meetings *meetings, uint32_t group, uint32_t hearers, uint32_t time) {
+static void learn_all(uint32_t *known, const uint32_t *other, int count) {
+    for (int i = 0; i < count; i++)
+        known[i] = later(known[i], other[i]);
+}
+
+static void begin_groups(Meetings *meetings) {
     if (!meetings->known)
         meetings->known = must(malloc(WARP_SIZE * sizeof *meetings->known));
     if (!meetings->in_groups)
         memset(meetings->known, 0, WARP_SIZE * sizeof *meetings->known);
     meetings->in_groups = true;
+}
+
+// `hearers` learn all that the `group` has done and knows.
+static void meet(Meetings *meetings, uint32_t group, uint32_t hearers, uint32_t time) {
+    begin_groups(meetings);
     uint32_t pooled[WARP_SIZE] = {0};
     EACH_LANE_IN(member, group) {
-        EACH_LANE(other)
-            pooled[other] = later(pooled[other], meetings->known[member][other]);
+        learn_all(pooled, meetings->known[member], WARP_SIZE);
         pooled[member] = time;
     }
     EACH_LANE_IN(member, hearers)
@@ -104,6 +114,41 @@ void order_barrier(BlockOrder *order, const Block *block, uint32_t warps, uint32
         if (!seen_signals_is_empty(&pooled))
             order->warps[index].seen = pooled;
     }
+    if (!order->knows_ranks)
+        return;
+    uint32_t ranks[MOST_CLUSTER_BLOCKS] = {0};
+    EACH_LANE_IN(index, warps)
+        learn_all(ranks, order->warps[index].ranks, MOST_CLUSTER_BLOCKS);
+    EACH_LANE_IN(index, hearers)
+        memcpy(order->warps[index].ranks, ranks, sizeof ranks);
+}
+
+void order_release(BlockOrder *order, const Warp *warp, Released *released, bool to_cluster) {
+    const WarpOrder *own = &order->warps[warp->index];
+    uint32_t time = tick(order);
+    learn_all(released->ranks, own->ranks, MOST_CLUSTER_BLOCKS);
+    seen_signals_join(&released->seen, &own->seen);
+    if (to_cluster) {
+        released->ranks[warp->block->rank] = time;
+        return;
+    }
+    if (order->barriers.in_groups)
+        learn_all(released->warps, order->barriers.known[warp->index], WARP_SIZE);
+    released->warps[warp->index] = time;
+}
+
+void order_acquire(BlockOrder *order, const Warp *warp, const Released *released) {
+    WarpOrder *own = &order->warps[warp->index];
+    begin_groups(&order->barriers);
+    uint32_t *known = order->barriers.known[warp->index];
+    learn_all(known, released->warps, WARP_SIZE);
+    EACH_LANE(other)
+        known[other] = later(known[other], released->ranks[warp->block->rank]);
+    learn_all(own->ranks, released->ranks, MOST_CLUSTER_BLOCKS);
+    seen_signals_join(&own->seen, &released->seen);
+    own->news = ALL_LANES;
+    order->knows_ranks = true;
+    memcpy(order->fenced, order->last_fence, sizeof order->fenced);
 }
 
 void order_exchange(BlockOrder *order, const Warp *warp, uint32_t mask, bool orders_stores) {

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t last_fence[FENCE_COUNT], fenced[FENCE_COUNT]; // by any lane; the same as of the last meeting
     Fenced by_lane[WARP_SIZE];
     uint64_t last_word[WARP_SIZE];
+    uint32_t ranks[MOST_CLUSTER_BLOCKS]; // up to when it knows of each block of its cluster, on that block's clock
 } WarpOrder;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     bool touched;             // memory has been accessed at this time
     Meetings barriers;
     uint32_t last_fence[FENCE_COUNT], fenced[FENCE_COUNT];
+    bool knows_ranks; // some warp does
     int warp_count;
     WarpOrder warps[];
 } BlockOrder;
@@ -39,6 +41,16 @@ void order_start(BlockOrder *order, uint64_t block);
 void order_barrier(BlockOrder *order, const Block *block, uint32_t warps, uint32_t number);
 void order_exchange(BlockOrder *order, const Warp *warp, uint32_t mask, bool orders_stores);
 void order_fence(BlockOrder *order, const Warp *warp, uint32_t mask, FenceScope reach);
+
+// What those who have arrived at an mbarrier or a cluster's barrier vouch for. A lane stands for its whole warp, and
+// towards other blocks for its whole block.
+typedef struct {
+    uint32_t warps[WARP_SIZE], ranks[MOST_CLUSTER_BLOCKS];
+    SeenSignals seen;
+} Released;
+
+void order_release(BlockOrder *order, const Warp *warp, Released *released, bool to_cluster);
+void order_acquire(BlockOrder *order, const Warp *warp, const Released *released);
 
 // A thread writes a word through which others may learn of what it has fenced.
 void order_signal(BlockOrder *order, Handovers *handovers, uint32_t thread, uint64_t word);

@@ -1,4 +1,5 @@
 #include "sanitizer/race_check.h"
+#include "sim/cluster.h"
 
 enum { THREAD_MASK = (1 << STAMP_THREAD_BITS) - 1, WORD = 4 };
 
@@ -15,7 +16,8 @@ typedef struct {
     Stamp own;       // of lane 0
     // The block's stamps lie from `first` on. Those from `open` to the block's last came after its last barrier.
     Stamp first, open, open_span, identity;
-    Stamp foreign; // all ones if other blocks share this memory. In shared memory their stamps are leftovers.
+    Stamp foreign; // all ones if other blocks share this memory. In shared memory their stamps are leftovers,
+                   // unless they are of the same cluster.
 } Check;
 
 // Most stamps are told from a race by this alone.
@@ -45,6 +47,11 @@ static bool is_ordered(const Check *check, Accessor earlier, uint32_t time, Acce
     if (time == order->last_time ||
         (same_block && order_holds(order, later.thread, earlier.thread, time, use == USE_READ || use == USE_POLL)))
         return true;
+    if (!same_block && rules->launch->cluster_size > 1) {
+        int rank = cluster_rank_beside(rules->launch, earlier.block, later.block);
+        if (rank < 0 ? check->event->space == PTX_SHARED : time < order->warps[later.thread / WARP_SIZE].ranks[rank])
+            return true;
+    }
     if (rules->launch->run->lock_step && same_block && earlier.thread / WARP_SIZE == later.thread / WARP_SIZE &&
         earlier.site->is_volatile && later.site->is_volatile)
         return true;
@@ -85,7 +92,7 @@ static bool examine(const Check *check, Stamp stamp, uint32_t lane, uint64_t wit
     const RaceRules *rules = check->checker->rules;
     uint64_t block_bits = stamp >> rules->block_shift, below = stamp - (block_bits << rules->block_shift);
     uint32_t time = (uint32_t)(below >> rules->time_shift);
-    Accessor later = {check->site, check->order->index, (uint32_t)(check->own & THREAD_MASK) + lane};
+    Accessor later = {check->site, check->order->index, (uint32_t)((check->own + lane) & THREAD_MASK)};
     Accessor earlier = {&rules->sites[(below & ((1ULL << rules->time_shift) - 1)) >> STAMP_THREAD_BITS],
                         block_bits == check->own >> rules->block_shift ? later.block : block_bits,
                         (uint32_t)(stamp & THREAD_MASK)};
@@ -132,7 +139,9 @@ ALWAYS_INLINE void check_lane(const Check *check, ShadowPage *page, uint32_t lan
     const Stamp own = check->own + lane;
     uint8_t bytes[WIDEST_ACCESS];
     bool raced = false;
-    if (stores)
+    if (stores && event->issuer)
+        memset(bytes, 0, sizeof bytes); // so two bulk copies to one place are never a race
+    else if (stores)
         gather_stored(event, lane, bytes);
     for (uint32_t within = 0; within < event->size; within += width) {
         uint32_t cell = (at + within) >> page->cell_shift;
@@ -239,7 +248,7 @@ ALWAYS_INLINE Check check_of(RaceChecker *checker, const BlockOrder *order, uint
                    .open = first + (closed ? closed : 1),
                    .open_span = span - (closed ? closed : 1),
                    .identity = ~(span - 1) | THREAD_MASK,
-                   .foreign = event->space != PTX_SHARED};
+                   .foreign = event->space != PTX_SHARED || rules->launch->cluster_size > 1};
 }
 
 VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32_t time, const AccessEvent *event,
@@ -265,6 +274,13 @@ VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32
                 shadow_prepare(page, shift, &checker->pool);
             shadow_plane(page, check.plane, &checker->pool);
         }
+        if (event->issuer) {
+            Check piece = check;
+            piece.own = piece.own + event->issuer - 1 - lane;
+            check_lane(&piece, page, lane, at);
+            left &= left - 1;
+            continue;
+        }
         if (event->layout == LANES_SAME_IN_EIGHTS && lane % EIGHT == 0 && !(check.rivals & page->plane_set))
             left &= ~middle_lanes(event, lane);
         const uint32_t before = left;
@@ -279,4 +295,17 @@ VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32
     }
     if (held)
         shadow_unlock(held);
+}
+
+void race_restamp(RaceChecker *checker, BlockOrder *order, const AccessEvent *event, ShadowPage *pages,
+                  uint64_t start) {
+    const Stamp own = check_of(checker, order, order->time, event).own;
+    order->touched = true;
+    EACH_LANE_IN(lane, event->mask) {
+        uint64_t offset = start + event_offset(event, lane);
+        ShadowPage *page = &pages[offset >> SHADOW_PAGE_SHIFT];
+        for (uint32_t within = 0; page->planes[PLANE_STORE] && within < event->size; within += 1U << page->cell_shift)
+            page->planes[PLANE_STORE][(offset % SHADOW_PAGE + within) >> page->cell_shift] =
+                own + (event->issuer ? event->issuer - 1 : lane);
+    }
 }

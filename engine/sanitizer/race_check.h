@@ -33,3 +33,6 @@ static inline uint64_t race_word(const AccessEvent *event, uint32_t lane) {
 // `pages` shadow the event's window, which begins `start` bytes into them.
 void race_check(RaceChecker *checker, const BlockOrder *order, uint32_t time, const AccessEvent *event,
                 ShadowPage *pages, uint64_t start);
+
+// A store to shared memory that has been checked counts as made only now.
+void race_restamp(RaceChecker *checker, BlockOrder *order, const AccessEvent *event, ShadowPage *pages, uint64_t start);

@@ -48,13 +48,16 @@ static const char *cause(Accessor first, Accessor second, bool lost_updates) {
                              : M_("Threads run at their own pace, so either value may be the one that stays.");
 }
 
-static const char *cure(Accessor first, Accessor second, bool lost_updates) {
+static const char *cure(Accessor first, Accessor second, bool lost_updates, bool in_shared) {
     if (first.site->use == USE_ATOMIC && second.site->use == USE_ATOMIC)
         return M_("Use the plain form, such as atomicAdd.");
     if (lost_updates)
         return M_("Use an atomic such as atomicAdd, or give each thread an element of its own.");
     if (!loads(first.site) && first.site == second.site)
         return M_("Give each thread an element of its own: does the index depend on both the thread and the block?");
+    if (first.block != second.block && in_shared)
+        return M_("__syncthreads() does not reach across the blocks of a cluster: put cluster.sync() between the two "
+                  "accesses.");
     if (first.block != second.block)
         return M_(
             "__syncthreads() does not reach across blocks: keep what is read apart from what is written, or do the "
@@ -135,7 +138,7 @@ static Finding describe(const Launch *launch, const Site *sites, const Race *rac
                 may_signal ? "%s %s " M_("If a lock, a flag or a counter is meant to order them, it needs "
                                          "__threadfence() between the data and the signal. If not: %s")
                            : "%s %s %s",
-                cause(first, second, lost_updates), cure(first, second, lost_updates));
+                cause(first, second, lost_updates), cure(first, second, lost_updates, race->element.in_shared));
     return finding;
 }
 

@@ -1,10 +1,11 @@
 // The observer that finds races: two accesses to the same bytes by different threads, not both reads and not both
 // atomic, that nothing orders. Each grid starts with a clean slate, since a launch's end orders all.
 #include "observe/observers.h"
-#include "sanitizer/race_check.h"
+#include "sanitizer/in_flight.h"
 #include "sanitizer/targets.h"
 #include "sim/exchange.h"
 #include "sim/warp.h"
+#include "sim/window.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     RaceRules rules;
     Targets written, plainly_used;
     bool has_fences;
+    bool is_async; // or it has clusters
     Arena arena;
     pthread_mutex_t lock; // over the allocations' shadows
     Table shadows;        // by address: ShadowPage *
@@ -51,6 +53,7 @@ typedef struct {
 typedef struct {
     Races *races;
     RaceChecker checker;
+    InFlight flights;
     BlockState *slots;
     int slot_count;
     Remembered *remembered;    // by site
@@ -79,6 +82,7 @@ static void *begin_grid(void *context, const Launch *launch) {
                                                                                         : time_shift + MOST_TIME_BITS};
     handovers_open(&races->rules.handovers);
     races->has_fences = analysis->has_fences;
+    races->is_async = launch->program->is_async || launch->cluster_size > 1;
     races->written = targets_find(&races->arena, launch, TARGETS_OF_WRITES);
     races->plainly_used = targets_find(&races->arena, launch, TARGETS_OF_PLAIN_ACCESSES);
     pthread_mutex_init(&races->lock, NULL);
@@ -103,6 +107,7 @@ static void *begin_core(void *grid) {
     RaceCore *core = must(calloc(1, sizeof *core));
     core->races = grid;
     core->checker.rules = &core->races->rules;
+    core->flights.checker = &core->checker;
     core->remembered = ARENA_NEW(&core->checker.arena, Remembered, core->races->rules.launch->program->site_count);
     core->checker.races_at = ARENA_NEW(&core->checker.arena, uint32_t, core->races->rules.launch->program->site_count);
     return core;
@@ -111,6 +116,7 @@ static void *begin_core(void *grid) {
 static void end_core(void *state) {
     RaceCore *core = state;
     Races *races = core->races;
+    in_flight_close(&core->flights);
     pthread_mutex_lock(&races->lock);
     *ARENA_PUSH(&races->arena, races->stocks, races->stock_count) = core->checker.pool;
     for (int i = 0; i < core->checker.race_count; i++)
@@ -142,7 +148,10 @@ static void begin_block(void *state, const Block *block) {
                          new_pages(core->races, rules->launch->shared_bytes), false};
         pthread_mutex_unlock(&core->races->lock);
     }
-    order_start(core->slots[block->slot].order, block->index);
+    const BlockState *own = &core->slots[block->slot];
+    order_start(own->order, block->index);
+    if (core->races->is_async)
+        in_flight_begin_block(&core->flights, block, own->order, own->shared);
 }
 
 // NULL for memory that this launch only reads or only updates with atomics, and for the kernels' own heap.
@@ -212,6 +221,13 @@ static void check_shared(RaceCore *core, BlockState *state, const AccessEvent *e
         (DeferredLoad){keep(core, event), event->warp, event->start, state->order->time};
 }
 
+static void check_async_shared(RaceCore *core, BlockOrder *order, const AccessEvent *event) {
+    const Block *owner = event_owner(event);
+    race_check(&core->checker, order, order->time, event, core->slots[owner->slot].shared,
+               (uint64_t)(event->window.host - owner->shared));
+    in_flight_access(&core->flights, event);
+}
+
 static void settle_shared(RaceCore *core, const Block *block) {
     core->slots[block->slot].stored = false;
     if (core->put_off_block == block)
@@ -242,6 +258,8 @@ static void on_access(void *state, const AccessEvent *event) {
     ShadowPage *pages = event->space == PTX_GLOBAL ? global_pages(core, event) : NULL;
     if (pages)
         race_check(&core->checker, slot->order, slot->order->time, event, pages, 0);
+    else if (event->space == PTX_SHARED && core->races->is_async)
+        check_async_shared(core, slot->order, event);
     else if (event->space == PTX_SHARED)
         check_shared(core, slot, event);
     if (site->use != USE_READ && site->use != USE_WRITE && core->races->has_fences)
@@ -275,6 +293,28 @@ static void on_exchange(void *state, const Warp *warp, const Insn *insn, uint32_
     order_exchange(((RaceCore *)state)->slots[warp->block->slot].order, warp, mask, insn->inner == finish_sync);
 }
 
+static void on_committed(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
+    in_flight_commit(&((RaceCore *)state)->flights, warp, insn, mask);
+}
+
+static void on_awaited(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
+    in_flight_await(&((RaceCore *)state)->flights, warp, insn, mask);
+}
+
+static void on_tracked(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier) {
+    in_flight_track(&((RaceCore *)state)->flights, warp, insn, mask, barrier);
+}
+
+static void on_released(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier) {
+    (void)insn, (void)mask;
+    in_flight_release(&((RaceCore *)state)->flights, warp, barrier);
+}
+
+static void on_acquired(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier) {
+    (void)insn, (void)mask;
+    in_flight_acquire(&((RaceCore *)state)->flights, warp, barrier);
+}
+
 const SimObserver races_observer = {.grid_begin = begin_grid,
                                     .grid_end = end_grid,
                                     .core_begin = begin_core,
@@ -285,4 +325,9 @@ const SimObserver races_observer = {.grid_begin = begin_grid,
                                     .polled = on_polled,
                                     .fence = on_fence,
                                     .barrier = on_barrier,
-                                    .exchange = on_exchange};
+                                    .exchange = on_exchange,
+                                    .committed = on_committed,
+                                    .awaited = on_awaited,
+                                    .tracked = on_tracked,
+                                    .released = on_released,
+                                    .acquired = on_acquired};

@@ -6,6 +6,7 @@
 #include "sim/atomic.h"
 #include "sim/builtin.h"
 #include "sim/fault.h"
+#include "sim/window.h"
 #include "sim/written.h"
 
 #include <stdio.h>
@@ -120,6 +121,8 @@ static void begin_block(void *state, const Block *block) {
     if (block->slot == core->slot_count)
         *ARENA_PUSH(&core->arena, core->maps, core->slot_count) = arena_alloc(&core->arena, size);
     memset(core->maps[block->slot], 0, size);
+    written_mark(core->maps[block->slot], launch->program->reserved_shared.offset,
+                 launch->program->reserved_shared.size);
     memory_taint_begin_block(&core->memory, block);
 }
 
@@ -222,16 +225,18 @@ __attribute__((noinline)) static void access_local(UnwrittenCore *core, const Ac
 
 VECTORISED static void on_access(void *state, const AccessEvent *event) {
     UnwrittenCore *core = state;
-    const Block *block = event->warp->block;
     const Insn *insn = event->insn;
     bool in_shared = event->space == PTX_SHARED;
+    const Block *block = in_shared ? event_owner(event) : event->warp->block;
     uint8_t *map = in_shared ? core->maps[block->slot] : event->window.written;
     uint64_t start = in_shared ? (uint64_t)(event->window.host - block->shared) : 0;
     if (event->space == PTX_LOCAL && core->grid->stack_map_size)
         access_local(core, event);
     if (!map)
         return;
-    if (in_shared && core->memory.has_any)
+    if (event->issuer && event->access == ACCESS_READ) // whole tiles, of which some parts may never count
+        return;
+    if (in_shared && core->memory.has_any && block == event->warp->block && !event->issuer)
         memory_taint_access_shared(&core->memory, event, start);
     // Thrust and CUB move whole tiles through shared memory, and drop the part beyond the data.
     bool reads = event->access == ACCESS_READ || (event->access == ACCESS_ATOMIC && insn->mode != ATOMIC_EXCH);

@@ -3,6 +3,7 @@
 #include "sim/fault.h"
 #include "sim/hang.h"
 #include "sim/locate.h"
+#include "sim/mbarrier.h"
 #include "sim/number.h"
 #include "sim/route.h"
 
@@ -11,10 +12,15 @@
 // Of an allocation that additions are gathered for, and how many of them one addition pays for looking through.
 enum { MOST_PENDING_WORDS = 16384, WORDS_PER_ADDITION = 4 };
 
+static uint16_t combine_narrow(const Insn *insn, uint16_t old, uint16_t b) {
+    bool is_half = insn->type == PTX_f16 || insn->type == PTX_f16x2;
+    double x = (is_half ? half_to_real : bfloat_to_real)(old), y = (is_half ? half_to_real : bfloat_to_real)(b);
+    double result = insn->mode == ATOMIC_ADD ? x + y : insn->mode == ATOMIC_MIN ? REAL_MIN(x, y) : REAL_MAX(x, y);
+    return (is_half ? half_from_real : bfloat_from_real)(result);
+}
+
 static uint64_t add(const Insn *insn, uint64_t old, uint64_t b, bool in_shared) {
     switch (insn->type) {
-    case PTX_f16: return half_from_real(half_to_real((uint16_t)old) + half_to_real((uint16_t)b));
-    case PTX_f16x2: return half_pair((uint32_t)old, (uint32_t)b, 0, real_add);
     case PTX_f64: {
         double x = double_of_bits(old), y = double_of_bits(b);
         if (!in_shared && (isnan(x) || isnan(y))) // global memory's adder passes on even a signalling NaN
@@ -34,6 +40,10 @@ static bool less(const Insn *insn, uint64_t a, uint64_t b) {
 }
 
 ALWAYS_INLINE uint64_t combine(const Insn *insn, uint64_t old, uint64_t b, uint64_t c, bool in_shared) {
+    if (insn->type >= PTX_f16 && insn->type <= PTX_bf16x2)
+        return combine_narrow(insn, (uint16_t)old, (uint16_t)b) |
+               (insn->width == 4 ? (uint32_t)combine_narrow(insn, (uint16_t)(old >> 16), (uint16_t)(b >> 16)) << 16
+                                 : 0);
     switch ((AtomicMode)insn->mode) {
     case ATOMIC_ADD: return add(insn, old, b, in_shared);
     case ATOMIC_MIN: return less(insn, old, b) ? old : b;
@@ -45,6 +55,7 @@ ALWAYS_INLINE uint64_t combine(const Insn *insn, uint64_t old, uint64_t b, uint6
     case ATOMIC_XOR: return old ^ b;
     case ATOMIC_EXCH: return b;
     case ATOMIC_CAS: return old == b ? c : old;
+    case ATOMIC_ARRIVE: return mbarrier_after(old, b);
     }
     return old;
 }

@@ -13,7 +13,8 @@ typedef enum {
     ATOMIC_OR,
     ATOMIC_XOR,
     ATOMIC_EXCH,
-    ATOMIC_CAS
+    ATOMIC_CAS,
+    ATOMIC_ARRIVE // at an mbarrier
 } AtomicMode;
 SimHandler op_atomic, op_defer_add;
 void pending_adds_flush(PendingAdds *pending_adds);

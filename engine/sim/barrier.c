@@ -3,22 +3,30 @@
 #include "sim/fault.h"
 #include "sim/observer.h"
 
-// op[0] takes a reduction's result, op[1] is the barrier's number, op[2] its thread count, op[3] the predicate.
-const Insn *op_barrier(Warp *warp, const Insn *insn, uint32_t mask) {
-    uint32_t first = (uint32_t)__builtin_ctz(mask), number = row32(warp, insn->op[1])[first];
-    if (number >= BARRIER_COUNT) {
-        EACH_LANE_IN(lane, mask)
-            WARP_FAULT(warp, insn, lane, MESSAGE_INVALID_BARRIER,
-                       M_("%s names barrier %u, and a block has %d, counted from 0."), number, BARRIER_COUNT);
-        return warp_go_on(warp, insn);
-    }
+static const Insn *arrive(Warp *warp, const Insn *insn, uint32_t mask, uint32_t number) {
     warp->arrived[number] |= mask;
     warp->block->barriers_in_use |= 1U << number;
-    warp->block->barrier_warps[number] = (int)(row32(warp, insn->op[2])[first] / WARP_SIZE);
+    warp->block->barrier_warps[number] = (int)(row32(warp, insn->op[2])[__builtin_ctz(mask)] / WARP_SIZE);
     if (insn->mode != BARRIER_ARRIVE)
         return warp_divert(warp, insn, mask, (Path){.at = insn, .state = PATH_AT_BARRIER, .barrier = (uint8_t)number});
     warp->turn = TURN_PAUSED; // so that this arrival is counted before the next one
     return warp_divert(warp, insn, mask, (Path){.at = insn + 1});
+}
+
+// op[0] takes a reduction's result, op[1] is the barrier's number, op[2] its thread count, op[3] the predicate.
+const Insn *op_barrier(Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t number = row32(warp, insn->op[1])[__builtin_ctz(mask)];
+    if (number >= NAMED_BARRIERS) {
+        EACH_LANE_IN(lane, mask)
+            WARP_FAULT(warp, insn, lane, MESSAGE_INVALID_BARRIER,
+                       M_("%s names barrier %u, and a block has %d, counted from 0."), number, NAMED_BARRIERS);
+        return warp_go_on(warp, insn);
+    }
+    return arrive(warp, insn, mask, number);
+}
+
+const Insn *op_warpgroup_barrier(Warp *warp, const Insn *insn, uint32_t mask) {
+    return arrive(warp, insn, mask, NAMED_BARRIERS + (uint32_t)warp_thread(warp, 0) / WARPGROUP_THREADS);
 }
 
 const Insn *op_sync_threads(Warp *warp, const Insn *insn, uint32_t mask) {

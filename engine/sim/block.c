@@ -1,5 +1,6 @@
 #include "sim/block.h"
 #include "sim/barrier.h"
+#include "sim/cluster.h"
 #include "sim/warp.h"
 
 #include <stdlib.h>
@@ -35,6 +36,13 @@ static uint64_t preset_value(const Launch *launch, const Warp *warp, const Prese
     case PRESET_lanemask_ge: return ~(own_bit - 1);
     case PRESET_dynamic_smem_size: return launch->dynamic_shared;
     case PRESET_total_smem_size: return launch->shared_bytes;
+    case PRESET_cluster_nctaid: return (uint64_t)launch->cluster.axis[preset->value];
+    case PRESET_nclusterid: return (uint64_t)(launch->grid.axis[preset->value] / launch->cluster.axis[preset->value]);
+    case PRESET_cluster_nctarank: return launch->cluster_size;
+    case PRESET_is_explicit_cluster: return launch->names_cluster;
+    case PRESET_cluster_ctaid: return warp->block->id[preset->value] % (uint64_t)launch->cluster.axis[preset->value];
+    case PRESET_clusterid: return warp->block->id[preset->value] / (uint64_t)launch->cluster.axis[preset->value];
+    case PRESET_cluster_ctarank: return warp->block->rank;
     case PRESET_ctaid: return warp->block->id[preset->value];
     case PRESET_smid: return warp->block->index % multiprocessors;
     case PRESET_warpid: {
@@ -109,9 +117,10 @@ VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) 
         block->id[axis] = (uint32_t)id.axis[axis];
     block->live_warps = launch->warps_per_block;
     block->deaths = 0;
-    block->corrupted = false;
+    block->corrupted = block->awaits_cluster = false;
     // What the last block left must not make a kernel look right that reads shared memory too early.
     memset(block->shared, SHARED_POISON, launch->shared_bytes);
+    memset(block->shared + program->reserved_shared.offset, 0, program->reserved_shared.size);
     int64_t threads = shape_volume(launch->block);
     for (Warp *warp = block->warps; threads > 0; warp++, threads -= WARP_SIZE) {
         warp->live = threads >= WARP_SIZE ? ALL_LANES : (1U << threads) - 1;
@@ -123,6 +132,7 @@ VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) 
         warp->traced = warp->trace_asked = warp->polled = warp->polled_on_this_fuel = warp->polled_since_clock = false;
         if (block->barriers_in_use)
             memset(warp->arrived, 0, sizeof warp->arrived);
+        warp->arrived[CLUSTER_BARRIER] = 0;
         if (warp->calls)
             reset_stacks(warp, program);
     }
@@ -139,19 +149,29 @@ VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) 
     block->barriers_in_use = 0;
 }
 
-Turn block_run(Block *block, const Launch *launch) {
+Turn block_run(Block *leader, const Launch *launch) {
     for (;;) {
-        Turn outcome = warps_run(block->warps, launch->warps_per_block);
-        if (outcome == TURN_FAULTED)
-            return outcome;
-        if (!block->live_warps)
+        Turn outcome = TURN_BLOCKED;
+        bool released = false, is_live = false;
+        for (Block *block = leader; block && block->leader == leader; block = block->next) {
+            Turn turn = warps_run(block->warps, launch->warps_per_block);
+            if (turn == TURN_FAULTED)
+                return turn;
+            if (!block->live_warps)
+                continue;
+            is_live = true;
+            outcome = turn > outcome ? turn : outcome;
+            released |= block->barriers_in_use && barrier_release(block, launch->warps_per_block);
+        }
+        if (!is_live)
             return TURN_BLOCKED;
-        bool released = block->barriers_in_use && barrier_release(block, launch->warps_per_block);
+        released |= leader->awaits_cluster && cluster_release(leader, launch);
         if (outcome != TURN_BLOCKED)
             return outcome;
-        if (!released) {
+        if (released)
+            continue;
+        for (Block *block = leader; block && block->leader == leader; block = block->next)
             barrier_report_deadlock(block, launch->warps_per_block);
-            return TURN_BLOCKED;
-        }
+        return TURN_BLOCKED;
     }
 }

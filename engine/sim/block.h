@@ -5,4 +5,4 @@
 Block *block_create(Executor *executor);
 void block_destroy(Block *block, const Launch *launch);
 void block_start(Block *block, const Launch *launch, uint64_t index);
-Turn block_run(Block *block, const Launch *launch); // TURN_BLOCKED once it has finished
+Turn block_run(Block *leader, const Launch *launch); // its whole cluster. TURN_BLOCKED once that has finished

@@ -88,7 +88,8 @@ static DeviceStatus enqueue_grid(const Caller *caller, Configuration configurati
     DeviceStatus status = caller_kernel(caller, configuration.kernel, &program);
     if (status)
         return status;
-    Grid grid = {program, shape_of(configuration.grid), shape_of(configuration.block), configuration.shared, NULL, 0};
+    Grid grid = {program, shape_of(configuration.grid), shape_of(configuration.block), configuration.shared,
+                 .parameters = NULL};
     KernelNeeds needs = sim_needs(program);
     Error refusal;
     if (!limits_check_launch(grid.grid, grid.block, grid.shared, &needs, &refusal))

@@ -1,5 +1,4 @@
 // Decodes a kernel and the functions that it can reach into one program.
-#include "ptx/flow.h"
 #include "sim/decoder.h"
 #include "sim/observer.h"
 #include "sim/warp.h"
@@ -10,6 +9,7 @@ void emit(Decoder *decoder, Insn insn) {
     insn.guard = decoder->guard;
     insn.guard_flip = decoder->guard_flip;
     insn.source = decoder->statement;
+    decoder->program->is_async |= insn.async != ASYNC_NONE;
     *ARENA_PUSH(&decoder->scratch, decoder->program->code, decoder->program->insn_count) = insn;
 }
 
@@ -49,36 +49,22 @@ SimFunction *decoder_reach(Decoder *decoder, PtxFunction *ptx) {
     return *function;
 }
 
-static Decode *decoder_for(const Decoder *decoder) {
-    static const struct {
-        const char *names;
-        Decode *decode;
-    } classes[] = {
-        {"mov", decode_move},
-        {"ld ldu st", decode_load_store},
-        {"cvt", decode_convert},
-        {"cvta", decode_address_conversion},
-        {"setp set", decode_compare},
-        {"addc subc madc", decode_carrying},
-        {"atom red", decode_atomic},
-        {"membar fence", decode_fence},
-        {"prefetch prefetchu pmevent", decode_hint},
-        {"ret exit trap", decode_leave},
-        {"call", decode_call},
-        {"bar barrier", decode_barrier},
-        {"shfl", decode_shuffle},
-        {"vote", decode_vote},
-        {"match", decode_match},
-        {"activemask", decode_active_mask},
-        {"nanosleep", decode_sleep},
-        {"tex tld4", decode_texture},
-        {"suld sust", decode_surface},
-        {"txq suq", decode_texture_query},
-    };
-    for (size_t i = 0; i < COUNT_OF(classes); i++)
-        if (text_word_index(classes[i].names, decoder->parts[0]) >= 0)
-            return classes[i].decode;
-    return strstr(decoder->statement->opcode, ".cc") ? decode_carrying : decode_row;
+uint32_t emit_with(Decoder *decoder, const char *opcode, uint32_t a, uint32_t constant) {
+    return emit_row(decoder, opcode, row_scratch(decoder), a, row_constant(decoder, PTX_u32, constant), 0);
+}
+
+Guard guard_narrow(Decoder *decoder, uint32_t predicate) {
+    Guard before = {decoder->guard, decoder->guard_flip};
+    guard_restore(decoder, (Guard){ROW_TRUE, 0});
+    uint32_t own = before.flip ? emit_row(decoder, "not.pred", row_scratch(decoder), before.row, 0, 0) : before.row;
+    decoder->guard =
+        own == ROW_TRUE ? predicate : emit_row(decoder, "and.pred", row_scratch(decoder), own, predicate, 0);
+    return before;
+}
+
+void guard_restore(Decoder *decoder, Guard guard) {
+    decoder->guard = guard.row;
+    decoder->guard_flip = guard.flip;
 }
 
 static void begin_statement(Decoder *decoder, const PtxStatement *statement) {
@@ -98,11 +84,8 @@ static void begin_statement(Decoder *decoder, const PtxStatement *statement) {
 
 static void decode_statement(Decoder *decoder) {
     int before = decoder->program->insn_count;
-    const char *name = decoder->parts[0];
-    Decode *decode = decoder_for(decoder);
-    if (decode != decode_row)
-        opcode_take(decoder, name);
-    decode(decoder, name);
+    const Opcode *opcode = opcode_of(decoder->statement);
+    opcode->decode(decoder, opcode_take_name(decoder, opcode));
     emit_widenings(decoder);
     if (decoder->part_count)
         decoder_lacks_instruction(decoder);
@@ -191,6 +174,7 @@ static bool decode_function(Decoder *decoder, SimFunction *function, Error *erro
     local_arrays_find(decoder);
     function->entry = (uint32_t)program->insn_count;
     Flow flow = flow_order(&decoder->scratch, function->ptx);
+    fusions_find(decoder, &flow);
     int *starts = ARENA_NEW(&decoder->scratch, int, flow.count);
     for (int position = 0; position < flow.count; position++) {
         starts[position] = program->insn_count;
@@ -206,8 +190,10 @@ static bool decode_function(Decoder *decoder, SimFunction *function, Error *erro
     return true;
 }
 
-bool program_decode(SimModule *module, PtxFunction *kernel, SimProgram *program, Error *error) {
-    *program = (SimProgram){.module = module, .row_bytes = FIRST_FREE_ROW};
+// Where the dynamic shared memory begins is known only at the end. A kernel whose code depends on it is decoded again.
+static bool decode_all(SimModule *module, PtxFunction *kernel, uint32_t dynamic_offset, SimProgram *program,
+                       Error *error) {
+    *program = (SimProgram){.module = module, .row_bytes = FIRST_FREE_ROW, .dynamic_shared_offset = dynamic_offset};
     Decoder decoder = {.module = module, .program = program, .arena = &program->arena, .next_predicate = ROW_CARRY + 4};
     program->functions = ARENA_NEW(decoder.arena, SimFunction *, module->ptx.function_count);
     program->kernel = decoder_reach(&decoder, kernel);
@@ -219,7 +205,15 @@ bool program_decode(SimModule *module, PtxFunction *kernel, SimProgram *program,
                                (size_t)program->insn_count * sizeof(Insn));
         program_find_shortcuts(program);
     }
-    program->dynamic_shared_offset = ROUND_UP(program->static_shared, DYNAMIC_SHARED_ALIGN);
+    uint64_t align = decoder.dynamic_align > DYNAMIC_SHARED_ALIGN ? decoder.dynamic_align : DYNAMIC_SHARED_ALIGN;
+    uint32_t offset = program->dynamic_shared_offset = (uint32_t)ROUND_UP(decoder.shared_end, align);
     arena_free(&decoder.scratch);
-    return ok;
+    if (!ok || !decoder.dynamic_align || offset == dynamic_offset || dynamic_offset)
+        return ok;
+    arena_free(&program->arena);
+    return decode_all(module, kernel, offset, program, error);
+}
+
+bool program_decode(SimModule *module, PtxFunction *kernel, SimProgram *program, Error *error) {
+    return decode_all(module, kernel, 0, program, error);
 }

@@ -2,6 +2,7 @@
 #include "sim/barrier.h"
 #include "sim/builtin.h"
 #include "sim/call.h"
+#include "sim/cluster.h"
 #include "sim/decoder.h"
 #include "sim/exchange.h"
 #include "sim/warp.h"
@@ -72,6 +73,18 @@ static void emit_exchange(Decoder *decoder, Insn insn, SimHandler *finish) {
     emit(decoder, insn);
 }
 
+void emit_warp_wide(Decoder *decoder, Insn insn, SimHandler *finish) {
+    insn.run = op_exchange;
+    insn.role = ROLE_EXCHANGE;
+    insn.inner = finish;
+    insn.width = 4;
+    insn.op[0] = ROW_SINK;
+    insn.op[1] = ROW_ZERO;
+    insn.op[MEMBERS_OPERAND] = row_constant(decoder, PTX_u32, ALL_LANES);
+    insn.fragments = insn.fragments ? insn.fragments : decoder_fragments(decoder, NULL, 0, NULL, 0);
+    emit(decoder, insn);
+}
+
 // bar.sync number [, threads] and bar.red result, number [, threads], predicate
 void decode_barrier(Decoder *decoder, const char *name) {
     (void)name;
@@ -130,6 +143,54 @@ void decode_match(Decoder *decoder, const char *name) {
     int all = opcode_take_any(decoder, "any all");
     emit_exchange(decoder, exchange_of(decoder, PTX_u32, opcode_take_type(decoder), all),
                   all ? finish_match_all : finish_match_any);
+}
+
+void decode_reduction(Decoder *decoder, const char *name) {
+    (void)name;
+    PtxType type = opcode_take_type(decoder);
+    Insn insn = exchange_of(decoder, PTX_u32, PTX_u32, opcode_take_any(decoder, "add min max and or xor"));
+    insn.type = (uint8_t)type;
+    if (ptx_type_kind(type) == 'f')
+        decoder_lacks_instruction(decoder);
+    emit_exchange(decoder, insn, finish_reduction);
+}
+
+void decode_election(Decoder *decoder, const char *name) {
+    (void)name;
+    emit_exchange(decoder, exchange_of(decoder, PTX_u32, PTX_u32, 0), finish_election);
+}
+
+void decode_cluster_barrier(Decoder *decoder, const char *name) {
+    (void)name;
+    opcode_take(decoder, "aligned");
+    opcode_take(decoder, "release acquire relaxed");
+    int waits = opcode_take_any(decoder, "arrive wait");
+    if (waits < 0)
+        decoder_lacks_instruction(decoder);
+    uint32_t number = row_constant(decoder, PTX_u32, CLUSTER_BARRIER);
+    decoder->program->is_async = true;
+    emit(decoder, (Insn){.run = waits ? op_cluster_wait : op_cluster_arrive,
+                         .role = ROLE_BARRIER,
+                         .mode = waits ? BARRIER_SYNC : BARRIER_ARRIVE,
+                         .op = {ROW_SINK, number, ROW_ZERO}});
+}
+
+// mapa d, address, rank and getctarank d, address. A generic address keeps its upper half.
+void decode_cluster_address(Decoder *decoder, const char *name) {
+    opcode_take_space(decoder);
+    PtxType type = opcode_take_type(decoder);
+    uint32_t whole = row_source(decoder, operand_at(decoder, 1), type),
+             own = row_special(decoder, PRESET_cluster_ctarank);
+    uint32_t low = type == PTX_u64 ? emit_row(decoder, "cvt.u32.u64", row_scratch(decoder), whole, 0, 0) : whole;
+    if (text_is(name, "getctarank")) {
+        emit_row(decoder, "_getctarank.u32", row_result(decoder, operand_at(decoder, 0), PTX_u32), low, own, 0);
+        return;
+    }
+    low = emit_row(decoder, "_mapa.u32", row_scratch(decoder), low,
+                   row_source(decoder, operand_at(decoder, 2), PTX_u32), own);
+    uint32_t high = type == PTX_u64 ? emit_row(decoder, "_high.u32", row_scratch(decoder), whole, 0, 0) : 0;
+    emit_row(decoder, type == PTX_u64 ? "_pack.u32" : "mov.u32", row_result(decoder, operand_at(decoder, 0), type), low,
+             high, 0);
 }
 
 void decode_active_mask(Decoder *decoder, const char *name) {

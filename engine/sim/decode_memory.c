@@ -4,20 +4,27 @@
 #include "sim/decoder.h"
 #include "sim/warp.h"
 
-// Cache hints change no result. True if the access is one through which threads may signal to each other.
+// Cache hints change no result. A cache policy is a last operand, which nothing reads.
+void opcode_take_hints(Decoder *decoder) {
+    opcode_take(decoder, "L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate");
+    opcode_take(decoder, "L2::evict_normal L2::evict_first L2::evict_last");
+    opcode_take(decoder, "L2::64B L2::128B L2::256B");
+    opcode_take(decoder, "L2::cache_hint");
+}
+
+// True if the access is one through which threads may signal to each other.
 static bool take_qualifiers(Decoder *decoder) {
     opcode_take(decoder, "nc");
     opcode_take(decoder, "weak");
     opcode_take(decoder, "mmio");
     opcode_take(decoder, "cta cluster gpu sys");
-    opcode_take(decoder, "L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate");
-    opcode_take(decoder, "L2::64B L2::128B L2::256B");
+    opcode_take_hints(decoder);
     bool past_the_cache = opcode_take(decoder, "cg cv");
     opcode_take(decoder, "ca cs lu wb wt");
     return opcode_take(decoder, "volatile relaxed acquire release acq_rel") || past_the_cache;
 }
 
-static void emit_poll(Decoder *decoder, const Insn *access) {
+void emit_poll(Decoder *decoder, const Insn *access) {
     emit(decoder, (Insn){.run = op_poll,
                          .role = ROLE_NONE,
                          .op = {access->op[0], access->op[ADDRESS_OPERAND]},
@@ -61,29 +68,40 @@ void decode_load_store(Decoder *decoder, const char *name) {
         emit_poll(decoder, &insn);
 }
 
+// Each element of a vector is atomic by itself. Of pairs of 16 bits, atomic.c knows both halves.
 void decode_atomic(Decoder *decoder, const char *name) {
     int first = text_is(name, "atom"); // red has no result
     take_qualifiers(decoder);
     opcode_take(decoder, "noftz");
     PtxType type = opcode_take_type(decoder);
-    int mode = opcode_take_any(decoder, ATOMIC_NAMES);
-    Insn insn = {.run = op_atomic,
-                 .role = ROLE_ATOMIC,
-                 .space = (uint8_t)opcode_take_space(decoder),
-                 .type = (uint8_t)type,
-                 .width = (uint8_t)ptx_type_size(type),
-                 .count = 1,
-                 .mode = (uint8_t)mode};
-    bool known_real = mode == ATOMIC_ADD && type != PTX_bf16 && type != PTX_bf16x2;
-    if (mode < 0 || insn.width < 2 || insn.width > 8 || (ptx_type_kind(type) == 'f' && !known_real))
+    int mode = opcode_take_any(decoder, ATOMIC_NAMES), count = 1 << (opcode_take_any(decoder, "v2 v4 v8") + 1);
+    const Insn element = {.run = op_atomic,
+                          .role = ROLE_ATOMIC,
+                          .space = (uint8_t)opcode_take_space(decoder),
+                          .type = (uint8_t)type,
+                          .width = (uint8_t)ptx_type_size(type),
+                          .count = 1,
+                          .mode = (uint8_t)mode};
+    bool is_narrow = type == PTX_f16 || type == PTX_bf16 || type == PTX_f16x2 || type == PTX_bf16x2;
+    bool known_real = mode == ATOMIC_ADD || (is_narrow && (mode == ATOMIC_MIN || mode == ATOMIC_MAX));
+    if (mode < 0 || element.width < 2 || element.width > 8 || (ptx_type_kind(type) == 'f' && !known_real))
         decoder_lacks_instruction(decoder);
-    operand_address(decoder, operand_at(decoder, first), &insn);
-    insn.op[1] = row_source(decoder, operand_at(decoder, first + 1), type);
-    insn.op[2] = mode == ATOMIC_CAS ? row_source(decoder, operand_at(decoder, first + 2), type) : ROW_ZERO;
-    insn.op[0] = first ? row_result(decoder, operand_at(decoder, 0), type) : ROW_SINK;
-    emit(decoder, insn);
-    if (first)
-        emit_poll(decoder, &insn);
+    uint32_t olds[8];
+    for (int i = 0; i < count; i++) {
+        Insn insn = element;
+        operand_address(decoder, operand_at(decoder, first), &insn);
+        insn.offset += (int64_t)i * insn.width;
+        insn.op[1] = row_source(decoder, operand_item(operand_at(decoder, first + 1), i), type);
+        insn.op[2] = mode == ATOMIC_CAS ? row_source(decoder, operand_at(decoder, first + 2), type) : ROW_ZERO;
+        insn.op[0] = olds[i] = !first      ? ROW_SINK
+                               : count > 1 ? row_scratch(decoder)
+                                           : row_result(decoder, operand_at(decoder, 0), type);
+        emit(decoder, insn);
+        if (first)
+            emit_poll(decoder, &insn);
+    }
+    for (int i = 0; first && count > 1 && i < count; i++)
+        emit_row(decoder, "mov.u32", row_result(decoder, operand_item(operand_at(decoder, 0), i), type), olds[i], 0, 0);
 }
 
 void decode_address_conversion(Decoder *decoder, const char *name) {
@@ -101,10 +119,17 @@ void decode_fence(Decoder *decoder, const char *name) {
     (void)name;
     take_qualifiers(decoder);
     opcode_take(decoder, "sc gl");
+    opcode_take(decoder, "sync_restrict::shared::cta sync_restrict::shared::cluster");
     emit(decoder, (Insn){.run = op_fence, .role = ROLE_NONE});
 }
 
-// Prefetches and profiler events have no effect that a program could see.
+void decode_policy(Decoder *decoder, const char *name) {
+    decode_hint(decoder, name);
+    emit_row(decoder, "mov.u64", row_result(decoder, operand_at(decoder, 0), PTX_u64), ROW_ZERO, 0, 0);
+}
+
+// Prefetches and their like have no effect that a program could see. Nor have the fences between kinds of access, nor
+// the waits for the grid before: here those are always in order.
 void decode_hint(Decoder *decoder, const char *name) {
     (void)name;
     decoder->part_count = 0;

@@ -17,11 +17,7 @@ void decoder_lacks(Decoder *decoder, const char *format, ...) {
 }
 
 void decoder_lacks_instruction(Decoder *decoder) {
-    const char *opcode = decoder->statement->opcode, *name = decoder->opcode;
-    if (text_word_index("wmma mma wgmma ldmatrix stmatrix movmatrix", name) >= 0)
-        decoder_lacks(decoder, "tensor cores, which %s needs", opcode);
-    else
-        decoder_lacks(decoder, "the instruction %s", opcode);
+    decoder_lacks(decoder, "the instruction %s", decoder->statement->opcode);
 }
 
 void opcode_split(Decoder *decoder) {
@@ -49,6 +45,18 @@ int opcode_take_any(Decoder *decoder, const char *parts) {
     return -1;
 }
 
+const char *opcode_take_name(Decoder *decoder, const Opcode *opcode) {
+    char *names = arena_string(&decoder->scratch, opcode->names);
+    for (const char *name; opcode->names[0] && (name = strsep(&names, " "));) {
+        if (!statement_is(decoder->statement, name))
+            continue;
+        for (const char *part = name; part; part = strchr(part + 1, '.'))
+            remove_part(decoder, 0);
+        return name;
+    }
+    return decoder->parts[0];
+}
+
 bool opcode_take(Decoder *decoder, const char *part) {
     return opcode_take_any(decoder, part) >= 0;
 }
@@ -66,7 +74,7 @@ PtxType opcode_take_type(Decoder *decoder) {
 }
 
 PtxSpace opcode_take_space(Decoder *decoder) {
-    if (opcode_take(decoder, "shared::cta"))
+    if (opcode_take(decoder, "shared::cta shared::cluster"))
         return PTX_SHARED;
     if (opcode_take(decoder, "param::entry param::func"))
         return PTX_PARAM;

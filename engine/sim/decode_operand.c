@@ -25,14 +25,14 @@ static uint8_t lane_bytes(PtxType type) {
 }
 
 // Predicates are packed, 32 to a row.
-static uint32_t new_row(Decoder *decoder, PtxType type) {
+uint32_t row_new(Decoder *decoder, PtxType type) {
     uint32_t row = decoder->program->row_bytes;
     if (type != PTX_pred) {
         decoder->program->row_bytes += lane_bytes(type) * WARP_SIZE;
         return row;
     }
     if (decoder->next_predicate % ROW_BYTES == 0)
-        decoder->next_predicate = new_row(decoder, PTX_u32);
+        decoder->next_predicate = row_new(decoder, PTX_u32);
     decoder->next_predicate += sizeof(uint32_t);
     return decoder->next_predicate - (uint32_t)sizeof(uint32_t);
 }
@@ -46,9 +46,13 @@ uint32_t row_preset(Decoder *decoder, Preset preset) {
         if ((*presets)[i].kind == preset.kind && (*presets)[i].type == preset.type &&
             (*presets)[i].value == preset.value)
             return (*presets)[i].row;
-    preset.row = new_row(decoder, preset.type);
+    preset.row = row_new(decoder, preset.type);
     *ARENA_PUSH(decoder->arena, *presets, *count) = preset;
     return preset.row;
+}
+
+uint32_t row_special(Decoder *decoder, PresetKind kind) {
+    return row_preset(decoder, (Preset){kind, PTX_u32, 0, 0});
 }
 
 uint32_t row_constant(Decoder *decoder, PtxType type, uint64_t bits) {
@@ -63,7 +67,7 @@ uint32_t row_constant(Decoder *decoder, PtxType type, uint64_t bits) {
 
 uint32_t row_scratch(Decoder *decoder) {
     if (decoder->scratch_used == decoder->scratch_count)
-        *ARENA_PUSH(&decoder->scratch, decoder->scratch_rows, decoder->scratch_count) = new_row(decoder, PTX_u64);
+        *ARENA_PUSH(&decoder->scratch, decoder->scratch_rows, decoder->scratch_count) = row_new(decoder, PTX_u64);
     return decoder->scratch_rows[decoder->scratch_used++];
 }
 
@@ -73,7 +77,7 @@ static uint32_t register_row(Decoder *decoder, const PtxOperand *operand) {
     if (ptx_type_size(type) > 8)
         decoder_lacks(decoder, "128-bit registers");
     if (!*row) {
-        *row = new_row(decoder, type);
+        *row = row_new(decoder, type);
         SimFunction *function = decoder->function;
         *ARENA_PUSH(decoder->arena, function->registers, function->register_count) = (Register){*row, lane_bytes(type)};
     }
@@ -104,20 +108,30 @@ uint64_t space_window(PtxSpace space) {
                                 : 0;
 }
 
-// Dynamic arrays all stand for the memory behind the static ones: see shared_window.
+// Of what the system takes for each block, the part that cooperative groups use.
+static const PtxVariable reserved = {.name = "reserved", .space = PTX_SHARED, .size = 288, .align = 16};
+
+// Dynamic arrays all stand for the memory behind the static ones.
 static uint32_t shared_address(Decoder *decoder, const PtxVariable *variable) {
     SimProgram *program = decoder->program;
     for (int i = 0; i < decoder->shared_count; i++)
         if (decoder->shared[i].variable == variable)
             return decoder->shared[i].address;
     bool dynamic = variable->external && variable->size == 0;
-    uint32_t offset = dynamic ? 0 : (uint32_t)ROUND_UP(program->static_shared, variable->align);
+    uint32_t offset =
+        dynamic ? program->dynamic_shared_offset : (uint32_t)ROUND_UP(decoder->shared_end, variable->align);
     if (program->shared_count == MOST_SHARED_VARIABLES || offset + variable->size >= 1 << (SHARED_SLOT_SHIFT - 1)) {
         decoder_lacks(decoder, "room for so much shared memory");
         return 0;
     }
+    if (variable == &reserved)
+        program->reserved_shared = (Slot){offset, (uint32_t)variable->size};
+    else if (!dynamic)
+        program->static_shared = (uint32_t)(ROUND_UP(program->static_shared, variable->align) + variable->size);
     if (!dynamic)
-        program->static_shared = offset + (uint32_t)variable->size;
+        decoder->shared_end = offset + (uint32_t)variable->size;
+    else if (variable->align > decoder->dynamic_align)
+        decoder->dynamic_align = variable->align;
     uint32_t address = shared_slot_start(program->shared_count) + offset;
     *ARENA_PUSH(decoder->arena, program->shared, program->shared_count) = (SharedVariable){
         demangle_unqualified(decoder->arena, variable->name), offset, (uint32_t)variable->size, dynamic};
@@ -172,6 +186,10 @@ static uint32_t named_row(Decoder *decoder, const char *name, PtxType type) {
     if (half >= 0)
         return resized(decoder, row_preset(decoder, (Preset){PRESET_WORKSPACE, PTX_u32, 32 * (uint64_t)half, 0}),
                        PTX_u32, type);
+    if (text_is(name, "%reserved_smem_offset_1"))
+        return row_constant(decoder, type, shared_address(decoder, &reserved));
+    if (text_is(name, "%is_explicit_cluster"))
+        return emit_with(decoder, "setp.ne.u32", row_special(decoder, PRESET_is_explicit_cluster), 0);
     if (text_starts(name, "%envreg"))
         return ROW_ZERO;
     // The global timer counts nanoseconds, taken here as two cycles each.

@@ -1,134 +1,97 @@
-// Instructions that compute values: a row of the table, with its modifiers spelt out as rows before and after it.
-#include "sim/decoder.h"
+// Instructions that compute values: rows of the table, comparisons, moves and carry chains.
+#include "sim/modifiers.h"
 
-typedef struct {
-    int rounding; // an index into "rn rz rm rp"
-    bool approximate, flush, flush_only_f32, saturate;
-} Modifiers;
-
-static Modifiers take_modifiers(Decoder *decoder) {
-    Modifiers modifiers = {.rounding = opcode_take_any(decoder, "rn rz rm rp")};
-    modifiers.approximate = opcode_take_any(decoder, "approx full") == 0;
-    modifiers.flush = opcode_take(decoder, "ftz");
-    return modifiers;
+static int source_count(const Row *row) {
+    int count = 0;
+    while (count + 1 < MOST_ROW_OPERANDS && row->types[count + 1] != PTX_none)
+        count++;
+    return count;
 }
 
-static const Row *modified_row(Decoder *decoder, const char *opcode, Modifiers modifiers) {
-    const Row *row = modifiers.approximate ? row_find(arena_format(&decoder->scratch, "_approx.%s", opcode)) : NULL;
-    if (!row && modifiers.flush)
-        row = row_find(arena_format(&decoder->scratch, "_ftz.%s", opcode));
-    return row ? row : row_find(opcode);
+static uint32_t emit_operation(Decoder *decoder, const Row *row, uint32_t result, const uint32_t *sources,
+                               Modifiers modifiers) {
+    Insn insn = {.op = {result}};
+    for (int i = 0; i < source_count(row); i++)
+        insn.op[1 + i] = modifiers_source(decoder, sources[i], row->types[1 + i], modifiers);
+    modifiers_emit(decoder, row, insn, modifiers);
+    return result;
 }
 
-static bool flushes(Modifiers modifiers, PtxType type) {
-    return modifiers.flush && (modifiers.flush_only_f32 ? type == PTX_f32 : ptx_type_kind(type) == 'f');
-}
-
-static uint32_t flushed_source(Decoder *decoder, int index, PtxType type, Modifiers modifiers) {
-    uint32_t row = row_source(decoder, operand_at(decoder, index), type);
-    return flushes(modifiers, type) ? emit_typed(decoder, "_ftz", type, row_scratch(decoder), row, 0) : row;
-}
-
-static void emit_modified(Decoder *decoder, const Row *row, Insn insn, Modifiers modifiers) {
-    insn.run = row->run;
-    if (modifiers.rounding > 0) {
-        insn.run = op_rounded;
-        insn.inner = row->run;
-        insn.mode = (uint8_t)modifiers.rounding;
+static void emit_by_halves(Decoder *decoder, const Row *row, uint32_t result, const uint32_t *sources,
+                           Modifiers modifiers) {
+    uint32_t halves[2], parts[MOST_ROW_OPERANDS] = {0};
+    for (int which = 0; which < 2; which++) {
+        for (int i = 0; i < source_count(row); i++)
+            parts[i] = pair_source(decoder, sources[i], PTX_u16, which);
+        halves[which] = emit_operation(decoder, row, row_scratch(decoder), parts, modifiers);
     }
-    emit(decoder, insn);
-    if (flushes(modifiers, row->types[0]))
-        emit_typed(decoder, "_ftz", row->types[0], insn.op[0], insn.op[0], 0);
-    if (modifiers.saturate)
-        emit_typed(decoder, "_sat", row->types[0], insn.op[0], insn.op[0], 0);
+    emit_row(decoder, "_pack.u16", result, halves[0], halves[1], 0);
 }
 
 void decode_row(Decoder *decoder, const char *name) {
-    static char fma[] = "fma";
-    bool real = ptx_type_kind(ptx_type_named(decoder->parts[decoder->part_count - 1])) == 'f';
-    if (real && text_is(name, "mad"))
+    static char fma[] = "fma", shared[] = "shared";
+    Modifiers modifiers = modifiers_take(decoder);
+    char **last = &decoder->parts[decoder->part_count ? decoder->part_count - 1 : 0];
+    PtxType type = ptx_type_named(*last), half = pair_half(type);
+    bool real = ptx_type_kind(type) == 'f';
+    uint32_t sources[MOST_ROW_OPERANDS] = {0};
+    if (real && fusion_absorbs(decoder, type)) {
+        decoder->part_count = 0;
+        return;
+    }
+    bool fused = real && fusion_sources(decoder, type, sources);
+    *last = half                             ? arena_string(&decoder->scratch, ptx_type_name(half))
+            : text_starts(*last, "shared::") ? shared
+                                             : *last;
+    if (fused || (real && text_is(name, "mad")))
         decoder->parts[0] = fma;
-    Modifiers modifiers = take_modifiers(decoder);
     modifiers.saturate = real && opcode_take(decoder, "sat");
-    const Row *row = name[0] == '_' ? NULL : modified_row(decoder, opcode_rest(decoder).text, modifiers);
-    int count = 1;
-    while (row && count < MOST_ROW_OPERANDS && row->types[count] != PTX_none)
-        count++;
-    if (!row || count != decoder->statement->operand_count) {
+    const Row *row = name[0] == '_' ? NULL : modifiers_row(decoder, opcode_rest(decoder).text, modifiers);
+    if (!row || 1 + source_count(row) != decoder->statement->operand_count + fused) {
         decoder_lacks_instruction(decoder);
         return;
     }
-    Insn insn = {0};
-    for (int i = 1; i < count; i++)
-        insn.op[i] = flushed_source(decoder, i, row->types[i], modifiers);
-    insn.op[0] = row_result(decoder, operand_at(decoder, 0), row->types[0]);
-    emit_modified(decoder, row, insn, modifiers);
-}
-
-// Brings an integer into the range of type `to`, as a 64-bit value.
-static uint32_t saturated_integer(Decoder *decoder, uint32_t value, PtxType from, PtxType to) {
-    bool from_signed = ptx_type_kind(from) == 's', to_signed = ptx_type_kind(to) == 's';
-    PtxType wide = from_signed ? PTX_s64 : PTX_u64;
-    uint64_t highest = UINT64_MAX >> (64 - 8 * ptx_type_size(to) + to_signed);
-    uint32_t row = row_scratch(decoder);
-    emit_typed(decoder, from_signed ? "cvt.s64" : "cvt.u64", from, row, value, 0);
-    if (!from_signed || highest <= INT64_MAX)
-        emit_typed(decoder, "min", wide, row, row, row_constant(decoder, wide, highest));
-    if (from_signed)
-        emit_typed(decoder, "max", wide, row, row, row_constant(decoder, wide, to_signed ? ~highest : 0));
-    return row;
-}
-
-void decode_convert(Decoder *decoder, const char *name) {
-    static const char *const whole_roundings[] = {"_rni", "_rzi", "_rmi", "_rpi"};
-    Modifiers modifiers = take_modifiers(decoder);
-    modifiers.flush_only_f32 = true;
-    int whole = opcode_take_any(decoder, "rni rzi rmi rpi");
-    bool saturate = opcode_take(decoder, "sat");
-    PtxType from = opcode_take_type(decoder), to = opcode_take_type(decoder);
-    modifiers.flush &= to != PTX_f16; // an H100 ignores it there, though the PTX ISA says otherwise
-    uint32_t value = flushed_source(decoder, 1, from, modifiers);
-    if (whole >= 0)
-        value = emit_typed(decoder, whole_roundings[whole], from, row_scratch(decoder), value, 0);
-    modifiers.saturate = saturate && ptx_type_kind(to) == 'f';
-    if (saturate && ptx_type_kind(to) != 'f' && ptx_type_kind(from) != 'f') {
-        value = saturated_integer(decoder, value, from, to);
-        from = PTX_u64;
-    }
-    const char *opcode = arena_format(&decoder->scratch, "%s.%s.%s", name, ptx_type_name(to), ptx_type_name(from));
-    const Row *row = modified_row(decoder, opcode, modifiers);
-    if (row && decoder->statement->operand_count == 2)
-        emit_modified(decoder, row, (Insn){.op = {row_result(decoder, operand_at(decoder, 0), to), value}}, modifiers);
+    for (int i = 0; !fused && i < source_count(row); i++)
+        sources[i] = row_source(decoder, operand_at(decoder, 1 + i), row->types[1 + i]);
+    uint32_t result = row_result(decoder, operand_at(decoder, 0), row->types[0]);
+    if (half)
+        emit_by_halves(decoder, row, result, sources, modifiers);
     else
-        decoder_lacks_instruction(decoder);
+        emit_operation(decoder, row, result, sources, modifiers);
+}
+
+static uint32_t flushed_source(Decoder *decoder, int index, PtxType type, Modifiers modifiers, int which) {
+    uint32_t row = row_source(decoder, operand_at(decoder, index), type);
+    return modifiers_source(decoder, pair_source(decoder, row, type, which), type, modifiers);
 }
 
 // The bits that set writes for "true".
 static uint32_t truth_of(PtxType type) {
-    return type == PTX_f32 ? 0x3f800000 : type == PTX_f16 || type == PTX_f16x2 ? 0x3c00 : UINT32_MAX;
+    type = pair_half(type) ? pair_half(type) : type;
+    return type == PTX_f32 ? 0x3f800000 : type == PTX_f16 ? 0x3c00 : type == PTX_bf16 ? 0x3f80 : UINT32_MAX;
 }
 
-// set and setp. The first answer is the comparison. The second is its negation, or for f16x2 that of the upper halves.
+// set and setp. The first answer is the comparison. The second is its negation, or for pairs that of the upper halves.
 void decode_compare(Decoder *decoder, const char *name) {
     static const char *const combinations[] = {"and.pred", "or.pred", "xor.pred"};
-    Modifiers modifiers = take_modifiers(decoder);
+    Modifiers modifiers = modifiers_take(decoder);
     int combination = opcode_take_any(decoder, "and or xor");
     bool is_set = text_is(name, "set");
     PtxType type = opcode_take_type(decoder), result_type = is_set ? opcode_take_type(decoder) : PTX_pred;
     const char *comparison = arena_format(&decoder->scratch, "setp.%s", opcode_rest(decoder).text);
     const PtxOperand *result = operand_at(decoder, 0), *second = operand_item(result, 1);
-    uint32_t a = flushed_source(decoder, 1, type, modifiers), b = flushed_source(decoder, 2, type, modifiers);
-    bool halves = type == PTX_f16x2;
+    bool halves = pair_half(type);
+    type = halves ? pair_half(type) : type;
+    uint32_t a = flushed_source(decoder, 1, type, modifiers, 0), b = flushed_source(decoder, 2, type, modifiers, 0);
     if (!is_set && !second && combination < 0 && !halves) {
         emit_typed(decoder, comparison, type, row_result(decoder, result, PTX_pred), a, b);
         return;
     }
     uint32_t answers[2] = {row_scratch(decoder), row_scratch(decoder)};
-    emit_typed(decoder, comparison, halves ? PTX_f16 : type, answers[0], a, b);
+    emit_typed(decoder, comparison, type, answers[0], a, b);
     if (halves) {
-        a = emit_row(decoder, "_high.u16", row_scratch(decoder), a, 0, 0);
-        emit_typed(decoder, comparison, PTX_f16, answers[1], a,
-                   emit_row(decoder, "_high.u16", row_scratch(decoder), b, 0, 0));
+        a = flushed_source(decoder, 1, type, modifiers, 1);
+        emit_typed(decoder, comparison, type, answers[1], a, flushed_source(decoder, 2, type, modifiers, 1));
     } else {
         emit_row(decoder, "not.pred", answers[1], answers[0], 0, 0);
     }
@@ -197,12 +160,13 @@ void decode_move(Decoder *decoder, const char *name) {
 void decode_carrying(Decoder *decoder, const char *name) {
     PtxType type = opcode_take_type(decoder);
     Insn insn = {.run = op_carrying, .width = (uint8_t)ptx_type_size(type)};
-    insn.mode = (uint8_t)((text_ends(name, "c") ? CARRY_IN : 0) | (opcode_take(decoder, "cc") ? CARRY_OUT : 0) |
+    insn.mode = (uint8_t)((name[3] == 'c' ? CARRY_IN : 0) |
+                          (opcode_take(decoder, "cc") || strstr(name, ".cc") ? CARRY_OUT : 0) |
                           (text_starts(name, "sub") ? CARRY_SUBTRACTS : 0));
     insn.op[1] = row_source(decoder, operand_at(decoder, 1), type);
     insn.op[2] = row_source(decoder, operand_at(decoder, 2), type);
     if (text_starts(name, "mad")) {
-        const char *product = opcode_take_any(decoder, "lo hi") == 1 ? "mul.hi" : "mul.lo";
+        const char *product = opcode_take_any(decoder, "lo hi") == 1 || strstr(name, ".hi") ? "mul.hi" : "mul.lo";
         insn.op[1] = emit_typed(decoder, product, type, row_scratch(decoder), insn.op[1], insn.op[2]);
         insn.op[2] = row_source(decoder, operand_at(decoder, 3), type);
     }

@@ -27,7 +27,7 @@ static Array array_named(const char *name, Window window) {
 static bool array_near(const LaneAccess *access, uint64_t address, Array *array) {
     const Launch *launch = access->warp->executor->launch;
     if (access->space == PTX_SHARED) {
-        const SharedVariable *shared = shared_variable_at(launch->program, address);
+        const SharedVariable *shared = shared_variable_at(launch, address);
         if (!shared)
             return false;
         *array = array_named(shared->name, shared_window(access->warp, address));
@@ -208,6 +208,11 @@ static void say_local(Finding *finding, const LaneAccess *access) {
     say_overrun(finding, access, &array, false);
 }
 
+static bool is_in_absent_block(const LaneAccess *access) {
+    const Block *owner = shared_owner(access->warp, access->address);
+    return access->address <= UINT32_MAX && owner != access->warp->block && (!owner || !owner->live_warps);
+}
+
 void describe_bad_access(Finding *finding, const LaneAccess *access) {
     const Insn *insn = access->insn;
     HeapBlock block;
@@ -226,6 +231,12 @@ void describe_bad_access(Finding *finding, const LaneAccess *access) {
                 M_("%s reads outside the kernel's parameters. Check the index of an array that is passed by value."),
                 M_("%s writes a kernel parameter, which is read-only. Change a copy of it."),
                 M_("%s updates a kernel parameter, which is read-only. Change a copy of it.")));
+    } else if (access->space == PTX_SHARED && is_in_absent_block(access)) {
+        say_access(finding, access, M_("the shared memory of block %u of its cluster"),
+                   shared_rank_of((uint32_t)access->address));
+        FINDING_SAY(finding, shared_owner(access->warp, access->address)
+                                 ? M_("%s, which has already ended. Call cluster.sync() before any block returns.")
+                                 : M_("%s, and the cluster has no such block. Check the rank."));
     } else if (in_heap == HEAP_FREED) {
         finding->id = MESSAGE_USE_AFTER_FREE;
         say_access(finding, access, M_("memory that a kernel has freed"));

@@ -68,6 +68,10 @@ const Insn *finish_sync(Warp *warp, const Insn *insn, uint32_t mask) {
     return insn + 1;
 }
 
+const Insn *finish_meeting(Warp *warp, const Insn *insn, uint32_t mask) {
+    return finish_sync(warp, insn, mask);
+}
+
 // op[2] is the lane or the distance, op[3] the clamp and the segment mask, and op[4] takes "the source was in range".
 // What a lane that takes no part would have supplied is undefined; here it is 0.
 VECTORISED const Insn *finish_shuffle(Warp *warp, const Insn *insn, uint32_t mask) {
@@ -135,5 +139,43 @@ const Insn *finish_match_all(Warp *warp, const Insn *insn, uint32_t mask) {
         agreed |= (uint32_t)same << lane;
     }
     set_predicate(warp, insn->op[4], agreed, mask);
+    return insn + 1;
+}
+
+static uint32_t reduced(const Insn *insn, uint32_t a, uint32_t b) {
+    bool less = insn->type == PTX_s32 ? (int32_t)a < (int32_t)b : a < b;
+    switch (insn->mode) {
+    case REDUCE_ADD: return a + b;
+    case REDUCE_MIN: return less ? a : b;
+    case REDUCE_MAX: return less ? b : a;
+    case REDUCE_AND: return a & b;
+    case REDUCE_OR: return a | b;
+    default: return a ^ b;
+    }
+}
+
+const Insn *finish_reduction(Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t group = 0, total = 0;
+    EACH_LANE_IN(lane, mask) {
+        uint32_t members = (warp->members[lane] & warp->exchanging) | 1U << lane;
+        if (members != group) {
+            total = (uint32_t)warp->posted[__builtin_ctz(members)];
+            EACH_LANE_IN(other, members & (members - 1))
+                total = reduced(insn, total, (uint32_t)warp->posted[other]);
+        }
+        group = members;
+        row32(warp, insn->op[0])[lane] = total;
+    }
+    return insn + 1;
+}
+
+const Insn *finish_election(Warp *warp, const Insn *insn, uint32_t mask) {
+    uint32_t leaders = 0;
+    EACH_LANE_IN(lane, mask) {
+        uint32_t leader = (uint32_t)__builtin_ctz((warp->members[lane] & warp->exchanging) | 1U << lane);
+        row32(warp, insn->op[0])[lane] = leader;
+        leaders |= 1U << leader;
+    }
+    set_predicate(warp, insn->op[4], leaders, mask);
     return insn + 1;
 }

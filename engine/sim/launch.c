@@ -4,6 +4,7 @@
 #include "sim/atomic.h"
 #include "sim/block.h"
 #include "sim/child.h"
+#include "sim/cluster.h"
 #include "sim/fault.h"
 #include "sim/hang.h"
 #include "sim/route.h"
@@ -31,7 +32,7 @@ typedef struct {
     double counting_since; // when it learnt of a fault
 } Core;
 
-static bool start_block(Core *core) {
+static bool start_cluster(Core *core) {
     Launch *launch = core->executor.launch;
     if (core->next == core->end) {
         launch->control->done += core->finished;
@@ -45,15 +46,22 @@ static bool start_block(Core *core) {
         core->end = first + launch->blocks_per_claim < launch->block_count ? first + launch->blocks_per_claim
                                                                            : launch->block_count;
     }
-    Block *block = core->spare ? core->spare : block_create(&core->executor);
-    core->spare = block->next;
-    block->next = core->running;
-    core->running = block;
+    for (uint32_t rank = (uint32_t)launch->cluster_size; rank-- > 0;) {
+        Block *block = core->spare ? core->spare : block_create(&core->executor);
+        core->spare = block->next;
+        block->next = core->running;
+        block->rank = rank;
+        core->running = block;
+        block_start(block, launch, cluster_block_index(launch, core->next + rank));
+        observers_begin_block(&core->executor, block);
+    }
+    Block *member = core->running;
+    for (uint64_t i = 0; i < launch->cluster_size; i++, member = member->next)
+        member->leader = core->running;
+    core->next += launch->cluster_size;
     core->running_count++;
     core->full = false;
     hang_note_start(&core->watch);
-    block_start(block, launch, core->next++);
-    observers_begin_block(&core->executor, block);
     core->spinning_since = 0;
     return true;
 }
@@ -62,7 +70,7 @@ static bool has_blocks_left(const Core *core) {
     return core->next < core->end || core->executor.launch->next_block < core->executor.launch->block_count;
 }
 
-// `resident` counts one block for each core that has work, and every block that a core has taken on besides.
+// `resident` counts one cluster for each core that has work, and every one that a core has taken on besides.
 static void make_room_for_spinners(Core *core) {
     Launch *launch = core->executor.launch;
     double now = clock_seconds();
@@ -76,7 +84,7 @@ static void make_room_for_spinners(Core *core) {
     // Batches grow, or the thousands of blocks of a grid that waits for all of them would take a round each.
     int batch = now - core->watch.stalled_since > PATIENT_SECONDS ? 1 + core->running_count / 2 : 1;
     for (; batch > 0; batch--) {
-        if (launch->resident++ >= launch->most_resident || !start_block(core)) {
+        if (launch->resident++ >= launch->most_resident / (int)launch->cluster_size || !start_cluster(core)) {
             launch->resident--;
             core->full = true;
             sched_yield();
@@ -90,18 +98,20 @@ static Turn run_round(Core *core) {
     Launch *launch = core->executor.launch;
     Turn outcome = TURN_BLOCKED;
     for (Block **link = &core->running; *link && outcome != TURN_FAULTED;) {
-        Block *block = *link;
-        Turn turn = block_run(block, launch);
+        Turn turn = block_run(*link, launch);
         outcome = turn > outcome ? turn : outcome;
-        if (turn != TURN_BLOCKED) {
-            link = &block->next;
+        for (uint64_t i = 0; turn != TURN_BLOCKED && i < launch->cluster_size; i++)
+            link = &(*link)->next;
+        if (turn != TURN_BLOCKED)
             continue;
+        for (uint64_t i = 0; i < launch->cluster_size; i++) {
+            Block *block = *link;
+            OBSERVE(&core->executor, block_end, block);
+            *link = block->next;
+            block->next = core->spare;
+            core->spare = block;
+            core->finished++;
         }
-        OBSERVE(&core->executor, block_end, block);
-        *link = block->next;
-        block->next = core->spare;
-        core->spare = block;
-        core->finished++;
         core->running_count--;
         core->full = false;
         hang_note_finish(&core->watch);
@@ -167,7 +177,7 @@ static void run_core(void *context) {
     observers_begin_core(&core.executor);
     hang_begin(&core.watch, &core.executor);
     launch->resident++;
-    while (core.running || start_block(&core)) {
+    while (core.running || start_cluster(&core)) {
         Turn turn = run_round(&core);
         if (turn != TURN_BLOCKED)
             pending_adds_flush(&core.executor.pending_adds);
@@ -260,13 +270,23 @@ bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .error = error,
     };
+    launch.names_cluster = grid->cluster.axis[0] || program->kernel->ptx->cluster[0];
+    launch.cluster = shape_volume(grid->cluster) ? grid->cluster : sim_needs(program).cluster;
+    launch.cluster = launch.names_cluster ? launch.cluster : (Shape){{1, 1, 1}};
+    launch.cluster_size = (uint64_t)shape_volume(launch.cluster);
+    if (!limits_check_cluster(launch.grid, launch.cluster, MOST_CLUSTER_BLOCKS, error))
+        return false;
+    if (launch.cluster_size > 1 && program->shared_count > MOST_CLUSTER_VARIABLES)
+        return FAIL(error, ERROR_UNAVAILABLE, "the simulator lacks room for more than %d shared variables in a cluster",
+                    MOST_CLUSTER_VARIABLES);
     Occupancy occupancy =
         occupancy_of(&sim->facts, (int)shape_volume(grid->block), grid->registers, launch.shared_bytes);
     launch.blocks_per_multiprocessor = occupancy.blocks > 0 ? occupancy.blocks : 1;
     launch.most_resident = launch.blocks_per_multiprocessor * sim->facts.multiprocessors;
-    int64_t threads = clamp((int64_t)launch.block_count, 1, parallel_width());
+    int64_t threads = clamp((int64_t)(launch.block_count / launch.cluster_size), 1, parallel_width());
     launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.block_count / (threads * CLAIMS_PER_THREAD), 1,
                                               WARPS_PER_CLAIM / launch.warps_per_block);
+    launch.blocks_per_claim = ROUND_UP(launch.blocks_per_claim, launch.cluster_size);
 
     control_begin(control, control->phase, launch.block_count);
     observers_begin_grid(&launch);
@@ -286,8 +306,10 @@ bool sim_launch(const DeviceLaunch *launch, const SimRun *run, Error *error) {
     uint8_t *parameters = must(calloc(1, program->parameter_bytes + sizeof(uint64_t)));
     for (int i = 0; i < program->kernel->ptx->parameter_count; i++)
         memcpy(parameters + program->kernel->slots[i].offset, launch->arguments[i], program->kernel->slots[i].size);
-    Grid grid = {
-        program, launch->grid, launch->block, (uint32_t)launch->shared, parameters, launch->kernel.needs.registers};
+    Grid grid = {program,        launch->grid,
+                 launch->block,  (uint32_t)launch->shared,
+                 parameters,     launch->kernel.needs.registers,
+                 launch->cluster};
     bool ok = grid_tree_run(&grid, run, error);
     if (!ok && error->kind == ERROR_RUN && error->finding && run->findings && !is_listed(run->findings, error)) {
         Finding fault = finding_of_error(error);

@@ -3,7 +3,10 @@
 #include "sim/lanes.h"
 #include "sim/program.h"
 
-enum { WIDEST_ACCESS = 32, BARRIER_COUNT = 16, LOOP_FUEL = 4096, SHARED_POISON = 0xcd };
+enum { WIDEST_ACCESS = 32, LOOP_FUEL = 4096, SHARED_POISON = 0xcd, WARPGROUP_THREADS = 4 * WARP_SIZE };
+
+// After those that a kernel can name, there is one for each warpgroup, and one for the cluster.
+enum { NAMED_BARRIERS = 16, CLUSTER_BARRIER = NAMED_BARRIERS + MOST_BLOCK_THREADS / WARPGROUP_THREADS, BARRIER_COUNT };
 
 typedef enum {
     PATH_READY,
@@ -76,6 +79,9 @@ struct Block {
     bool met;       // a barrier has opened since the watch for a hang began
     uint32_t barriers_in_use;
     int barrier_warps[BARRIER_COUNT]; // how many it waits for; 0 for the whole block
+    Block *leader;                    // of its cluster: see sim/cluster.h
+    uint32_t rank;
+    bool awaits_cluster; // of a leader: some thread has arrived at the cluster's barrier
     Block *next;
 };
 
@@ -86,6 +92,7 @@ typedef struct {
     uint32_t shared;
     uint8_t *parameters; // with a word to spare
     int registers;       // a thread's; 0 if they are not known
+    Shape cluster;       // 0 if the launch names none
 } Grid;
 
 typedef struct Child Child;
@@ -120,8 +127,9 @@ typedef struct {
     const SimProgram *program;
     Sim *sim;
     GridTree *tree;
-    Shape grid, block;
-    uint64_t block_count, id;
+    Shape grid, block, cluster;
+    uint64_t block_count, cluster_size, id;
+    bool names_cluster;
     uint32_t dynamic_shared, shared_bytes, stack_bytes;
     int warps_per_block, blocks_per_multiprocessor;
     int most_resident; // how many blocks the GPU holds at once

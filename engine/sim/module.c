@@ -137,5 +137,9 @@ bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint
 
 KernelNeeds sim_needs(const SimProgram *program) {
     int64_t bound = program->kernel->ptx->max_threads;
-    return (KernelNeeds){.max_threads = bound ? bound : MOST_BLOCK_THREADS, .static_shared = program->static_shared};
+    const int64_t *cluster = program->kernel->ptx->cluster;
+    KernelNeeds needs = {.max_threads = bound ? bound : MOST_BLOCK_THREADS, .static_shared = program->static_shared};
+    for (int axis = 0; cluster[0] && axis < 3; axis++)
+        needs.cluster.axis[axis] = cluster[axis] ? cluster[axis] : 1;
+    return needs;
 }

@@ -58,12 +58,34 @@ uint16_t bfloat_from_real(double value) {
     return from_real(value, BFLOAT_MANTISSA);
 }
 
-uint32_t half_pair(uint32_t a, uint32_t b, uint32_t c, RealOperation *operation) {
-    uint32_t pair = 0;
-    for (int shift = 0; shift < 32; shift += 16)
-        pair |= (uint32_t)half_from_real(operation(half_to_real((uint16_t)(a >> shift)),
-                                                   half_to_real((uint16_t)(b >> shift)),
-                                                   half_to_real((uint16_t)(c >> shift))))
-                << shift;
-    return pair;
+// To the nearest value with so many bits of mantissa, in the current rounding mode.
+static double shortened(double value, int mantissa, int least_exponent) {
+    int exponent = value == 0 || ilogb(value) < least_exponent ? least_exponent : ilogb(value);
+    return ldexp(nearbyint(ldexp(value, mantissa - exponent)), exponent - mantissa);
+}
+
+uint32_t tf32_from_real(double value) {
+    return isnan(value) ? 0x7fffe000
+                        : bits_of_float((float)(isinf(value) ? value : shortened(value, HALF_MANTISSA, -126)));
+}
+
+// It is a half with other limits: its exponent is less by 8, and the highest one has numbers too.
+double e4m3_to_real(uint8_t bits) {
+    return (bits & 0x7f) == 0x7f ? NAN : 256 * half_to_real((uint16_t)((bits & 0x80) << 8 | (bits & 0x7f) << 7));
+}
+
+uint8_t e4m3_from_real(double value) {
+    if (isnan(value))
+        return 0x7f;
+    return (uint8_t)((signbit(value) ? 0x80 : 0) | half_from_real(shortened(fmin(fabs(value), 448), 3, -6) / 256) >> 7);
+}
+
+uint8_t e5m2_from_real(double value) {
+    return isnan(value) ? 0x7f : half_from_real(shortened(copysign(fmin(fabs(value), 57344), value), 2, -14)) >> 8;
+}
+
+double sticky_sum(double a, double b) {
+    double sum = a + b, b_part = sum - a, lost = (a - (sum - b_part)) + (b - b_part);
+    bool stays = !isfinite(sum) || lost == 0 || bits_of_double(sum) & 1;
+    return stays ? sum : nextafter(sum, copysign(INFINITY, lost));
 }

@@ -53,13 +53,18 @@ uint16_t half_keeping_nan(double value);
 double bfloat_to_real(uint16_t bits);
 uint16_t bfloat_from_real(double value);
 
-typedef double RealOperation(double a, double b, double c);
-uint32_t half_pair(uint32_t a, uint32_t b, uint32_t c, RealOperation *operation);
-
-static inline double real_add(double a, double b, double c) {
-    (void)c;
-    return a + b;
+// A tf32 is a float whose last 13 bits do not count. The 8-bit formats round to nearest, and never to an infinity.
+uint32_t tf32_from_real(double value);
+double e4m3_to_real(uint8_t bits);
+uint8_t e4m3_from_real(double value);
+uint8_t e5m2_from_real(double value);
+static inline double e5m2_to_real(uint8_t bits) {
+    return half_to_real((uint16_t)(bits << 8));
 }
+
+// A sum whose last bit is set if it is inexact, so that rounding it again to a narrow format gives what one rounding
+// would.
+double sticky_sum(double a, double b);
 
 // A NaN loses to a number, and -0 is below +0.
 #define REAL_MIN(a, b) ((b) != (b) || (a) < (b) || ((a) == (b) && signbit(a)) ? (a) : (b))

@@ -21,7 +21,13 @@ typedef struct {
     uint64_t start;  // a lane's bytes begin at start + offset[lane] in the window
     const uint32_t *offset;
     uint64_t pattern; // a core's events with the same number have the same site, mask and offsets; 0 is no number
+    uint32_t issuer;  // if the lanes are only pieces of what one lane has asked for, that lane plus 1: see sim/pieces.h
 } AccessEvent;
+
+typedef struct {
+    const Block *owner;
+    uint64_t *state; // NULL stands for the barrier of the cluster that `owner` leads
+} Mbarrier;
 
 static inline uint64_t event_offset(const AccessEvent *event, uint32_t lane) {
     return event->start + event->offset[lane];
@@ -48,7 +54,14 @@ struct SimObserver {
     void (*fence)(void *core, const Warp *warp, const Insn *insn, uint32_t mask);
     void (*barrier)(void *core, const Block *block, uint32_t warps, uint32_t number); // about to let them through
     void (*exchange)(void *core, const Warp *warp, const Insn *insn, uint32_t mask);  // the lanes have met
-    bool (*follows)(void *core, const Warp *warp);                                    // asked as a block begins
+    // The lanes close a group of the instruction's AsyncKind, or have waited for all groups but the last `mode`.
+    void (*committed)(void *core, const Warp *warp, const Insn *insn, uint32_t mask);
+    void (*awaited)(void *core, const Warp *warp, const Insn *insn, uint32_t mask);
+    // The barrier's phase is to end only after the lanes' work of that kind; they arrive; they have seen a phase end.
+    void (*tracked)(void *core, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier);
+    void (*released)(void *core, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier);
+    void (*acquired)(void *core, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier);
+    bool (*follows)(void *core, const Warp *warp); // asked as a block begins
     // These two come only from a warp that an observer follows, from a warp's first shuffle that reads a lane that
     // takes no part, or from a load at which an observer asks for them, and until the warp ends.
     // `sources` has the lane that each one has read, and `absent` the readers whose source took no part.

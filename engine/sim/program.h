@@ -37,12 +37,17 @@ typedef enum {
     ROLE_STORE,
     ROLE_ATOMIC,
     ROLE_EXCHANGE,
+    ROLE_PRODUCT, // of matrices in registers
     ROLE_BARRIER,
     ROLE_BRANCH,
     ROLE_CALL,
     ROLE_LEAVE, // a return, an exit or a trap
     ROLE_NONE,  // it neither reads nor writes a register that matters
 } Role;
+
+// Asynchronous work is done at once, and observers hear when a GPU would be sure to have done it: after a wait for its
+// group, or for the last kind, after a wait at the mbarrier that tracks it.
+typedef enum { ASYNC_NONE, ASYNC_COPY, ASYNC_BULK_COPY, ASYNC_PRODUCT, ASYNC_TRACKED } AsyncKind;
 
 typedef struct SimCall SimCall;
 
@@ -73,6 +78,7 @@ struct Insn {
     bool narrow;          // the address is a 32-bit row
     uint8_t mode;         // which operation of its class
     uint8_t role;
+    uint8_t async; // AsyncKind: of an access that is over only after a wait, or of that wait
     uint32_t leap; // bytes of code to the next instruction that has work to do
     const PtxStatement *source;
     const Operands *fragments; // if its rows are more than `op` holds, or lie otherwise there than its role says
@@ -86,7 +92,9 @@ static inline const Insn *insn_after_leap(const Insn *insn) {
 // clang-format off
 #define SIM_SPECIALS(X) \
     X(tid) X(ntid) X(nctaid) X(laneid) X(nwarpid) X(nsmid) X(gridid) X(lanemask_eq) X(lanemask_lt) X(lanemask_le) \
-    X(lanemask_gt) X(lanemask_ge) X(dynamic_smem_size) X(total_smem_size) X(ctaid) X(smid) X(warpid)
+    X(lanemask_gt) X(lanemask_ge) X(dynamic_smem_size) X(total_smem_size) X(cluster_nctaid) X(nclusterid) \
+    X(cluster_nctarank) X(is_explicit_cluster) X(ctaid) X(smid) X(warpid) X(cluster_ctaid) X(clusterid) \
+    X(cluster_ctarank)
 // clang-format on
 
 #define X(name) PRESET_##name,
@@ -133,7 +141,7 @@ struct SimCall {
 };
 
 // Each shared variable has addresses of its own, so that an index out of bounds cannot land in its neighbour unseen.
-// The low bits remain its offset in the block's static or dynamic memory, so that it keeps its alignment.
+// The low bits remain its offset in the block's memory, so that it keeps its alignment and its banks.
 typedef struct {
     const char *name;
     uint32_t offset, size;
@@ -144,6 +152,19 @@ enum { SHARED_SLOT_SHIFT = 20, MOST_SHARED_VARIABLES = 4000 };
 
 static inline uint32_t shared_slot_start(int index) {
     return (uint32_t)(2 * index + 3) << (SHARED_SLOT_SHIFT - 1);
+}
+
+// In a cluster, the top bits of a shared address are 0 for the thread's own block, and else the block's rank plus 1.
+enum { SHARED_RANK_SHIFT = 27, MOST_CLUSTER_VARIABLES = (1 << (SHARED_RANK_SHIFT - SHARED_SLOT_SHIFT)) - 2 };
+
+static inline uint32_t shared_in_own_block(uint32_t address) {
+    return address & ((1U << SHARED_RANK_SHIFT) - 1);
+}
+static inline uint32_t shared_rank_bits(uint32_t rank) {
+    return rank < 30 ? (rank + 1) << SHARED_RANK_SHIFT : UINT32_MAX << SHARED_RANK_SHIFT;
+}
+static inline uint32_t shared_rank_of(uint32_t address) {
+    return (address >> SHARED_RANK_SHIFT) - 1;
 }
 
 // A basic block: statements that are entered at the first and run to the last.
@@ -175,6 +196,8 @@ struct SimProgram {
     SharedVariable *shared;
     int shared_count;
     uint32_t static_shared, dynamic_shared_offset;
+    Slot reserved_shared; // which the system clears for each block
+    bool is_async;        // it has asynchronous work, an mbarrier, or a barrier of its cluster
 };
 
 struct SimModule {

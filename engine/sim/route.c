@@ -62,7 +62,8 @@ VECTORISED bool route_learn(Route *route, const Warp *warp, const Insn *insn, ui
     uint64_t given = lane_address(warp, insn, first), address = given;
     PtxSpace space = insn->space == PTX_GENERIC ? space_of_generic(&address) : insn->space;
     uint32_t steps[WARP_SIZE], least = UINT32_MAX, most = 0, bits = 0, *offset = route->offset;
-    if (space == PTX_LOCAL || !measure(warp, insn, mask, steps))
+    if (space == PTX_LOCAL || (space == PTX_SHARED && shared_owner(warp, address) != warp->block) ||
+        !measure(warp, insn, mask, steps))
         return false;
     ALL_AT_ONCE(lane) {
         least = steps[lane] < least ? steps[lane] : least;

@@ -36,7 +36,9 @@ LANE_TYPE(u64, uint64_t, 64, word, value)
 LANE_TYPE(s64, int64_t, 64, word, value)
 LANE_TYPE(f16, double, 32, half_to_real((uint16_t)word), half_from_real(value))
 LANE_TYPE(bf16, double, 32, bfloat_to_real((uint16_t)word), bfloat_from_real(value))
-LANE_TYPE(f16x2, uint32_t, 32, word, value)
+LANE_TYPE(e4m3, double, 32, e4m3_to_real((uint8_t)word), e4m3_from_real(value))
+LANE_TYPE(e5m2, double, 32, e5m2_to_real((uint8_t)word), e5m2_from_real(value))
+LANE_TYPE(tf32, double, 32, float_of_bits(word), tf32_from_real(value))
 LANE_TYPE(f32, float, 32, float_of_bits(word), bits_of_float(canonical(value)))
 LANE_TYPE(f64, double, 64, double_of_bits(word), bits_of_double(value))
 
@@ -44,6 +46,8 @@ LANE_TYPE(f64, double, 64, double_of_bits(word), bits_of_double(value))
 LANE_TYPE(raw_f16, double, 32, half_to_real((uint16_t)word), half_keeping_nan(value))
 LANE_TYPE(raw_bf16, float, 32, float_of_bits(word << 16), bits_of_float(value) >> 16)
 LANE_TYPE(raw_f32, float, 32, float_of_bits(word), bits_of_float(value))
+LANE_TYPE(raw_tf32, uint32_t, 32, word, value)
+#define PTX_raw_tf32 PTX_tf32
 #define PTX_raw_f16 PTX_f16
 #define PTX_raw_bf16 PTX_bf16
 #define PTX_raw_f32 PTX_f32

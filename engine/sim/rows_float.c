@@ -1,13 +1,6 @@
 // Floating-point arithmetic. The .approx instructions are computed exactly, which is within what each promises.
 #include "sim/row_skeleton.h"
 
-#define ON_HALVES(name, expression)                                                                                    \
-    static double real_##name(double a, double b, double c) {                                                          \
-        (void)b, (void)c;                                                                                              \
-        return expression;                                                                                             \
-    }
-#define HALF_FLUSHED(a) (fabs(a) < 0x1p-14 ? copysign(0, a) : (a))
-
 // See unless_tiny. Halves only round to nearest, so the limit is a constant.
 static inline double half_unless_tiny(double exact) {
     return fabs(exact) < 0x1.ffep-15 ? copysign(0, exact) : exact;
@@ -22,18 +15,6 @@ static inline double upper_word(double value) {
 static inline float fast_divisor(float value) {
     return fabsf(value) > 0x1p126F ? copysignf(INFINITY, value) : value;
 }
-
-ON_HALVES(sub, a - b)
-ON_HALVES(mul, (a * b))
-ON_HALVES(fma, fma(a, b, c))
-ON_HALVES(mul_ftz, half_unless_tiny(a *b))
-ON_HALVES(fma_ftz, half_unless_tiny(fma(a, b, c)))
-ON_HALVES(neg, -a)
-ON_HALVES(abs, fabs(a))
-ON_HALVES(ex2, exp2(a))
-ON_HALVES(tanh, tanh(a))
-ON_HALVES(flush, HALF_FLUSHED(a))
-ON_HALVES(saturate, SATURATED(a))
 
 #define ROW4 ROW_HANDLER
 #include "sim/rows_float.def"

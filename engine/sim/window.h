@@ -13,23 +13,43 @@ ALWAYS_INLINE PtxSpace space_of_generic(uint64_t *address) {
     return space;
 }
 
-ALWAYS_INLINE const SharedVariable *shared_variable_at(const SimProgram *program, uint64_t address) {
-    uint64_t index = (address >> SHARED_SLOT_SHIFT) - 1;
+ALWAYS_INLINE uint64_t rank_bits_of(const Launch *launch, uint64_t shared_address) {
+    return launch->cluster_size == 1 ? 0 : shared_address >> SHARED_RANK_SHIFT << SHARED_RANK_SHIFT;
+}
+
+ALWAYS_INLINE const SharedVariable *shared_variable_at(const Launch *launch, uint64_t address) {
+    const SimProgram *program = launch->program;
+    uint64_t index = ((address - rank_bits_of(launch, address)) >> SHARED_SLOT_SHIFT) - 1;
     return index < (uint64_t)program->shared_count ? &program->shared[index] : NULL;
 }
 
+// NULL if the cluster has no such block.
+ALWAYS_INLINE const Block *shared_owner(const Warp *warp, uint64_t address) {
+    const Launch *launch = warp->executor->launch;
+    if (!rank_bits_of(launch, address))
+        return warp->block;
+    const Block *owner = address >> SHARED_RANK_SHIFT <= launch->cluster_size ? warp->block->leader : NULL;
+    while (owner && owner->rank != shared_rank_of((uint32_t)address))
+        owner = owner->next;
+    return owner;
+}
+
+ALWAYS_INLINE const Block *event_owner(const AccessEvent *event) {
+    return shared_owner(event->warp, event->window.address);
+}
+
+// A block's memory goes with its last thread.
 ALWAYS_INLINE Window shared_window(const Warp *warp, uint64_t address) {
     const Launch *launch = warp->executor->launch;
-    const SharedVariable *variable = shared_variable_at(launch->program, address);
-    if (!variable)
+    const Block *owner = shared_owner(warp, address);
+    uint64_t rank_bits = rank_bits_of(launch, address);
+    const SharedVariable *variable = shared_variable_at(launch, address);
+    if (!variable || !owner || (rank_bits && !owner->live_warps))
         return (Window){0};
-    uint32_t start = shared_slot_start((int)(variable - launch->program->shared));
-    if (variable->dynamic)
-        return (Window){.address = start,
-                        .size = launch->dynamic_shared,
-                        .host = warp->block->shared + launch->program->dynamic_shared_offset};
-    return (Window){
-        .address = start + variable->offset, .size = variable->size, .host = warp->block->shared + variable->offset};
+    return (Window){.address =
+                        rank_bits + shared_slot_start((int)(variable - launch->program->shared)) + variable->offset,
+                    .size = variable->dynamic ? launch->dynamic_shared : variable->size,
+                    .host = owner->shared + variable->offset};
 }
 
 // The window that holds or is nearest to the address; one of size 0 if there is none.

@@ -29,7 +29,8 @@ static void add_macro(OwnProgram *program, const IntegerMacro *macro, const Sour
     if (subject->parameter_count == MOST_PARAMETERS - 1 || subject_parameter(subject, name) ||
         text_word_index("block grid tolerance", name) >= 0 || (only_named && !is_named(&program->target, name)))
         return;
-    const char *about = file ? arena_format(&program->arena, "%s:%d", file_name(file->name), macro->line) : M_("from -D");
+    const char *about =
+        file ? arena_format(&program->arena, "%s:%d", file_name(file->name), macro->line) : M_("from -D");
     program->definitions[subject->parameter_count].file = file;
     program->definitions[subject->parameter_count].line = macro->line;
     subject->parameters[subject->parameter_count++] = (Parameter){.name = name,

@@ -3,15 +3,18 @@
 #include "observe/element.h"
 #include "observe/lanes.h"
 #include "observe/observers.h"
+#include "sim/barrier.h"
 #include "sim/exchange.h"
 #include "sim/fault.h"
 #include "sim/number.h"
+#include "sim/product.h"
 
-enum { MOST_STEPS = 2000, MOST_ROUNDS = 40 };
+enum { MOST_STEPS = 2000, MOST_ROUNDS = 40, MOST_COLUMNS = 64 };
 
 struct TraceStep {
     WarpStepKind kind;
-    const char *array, *fault;
+    const char *array, *fault, *holders;
+    int columns;
     bool shared;
     int launch, line;
     uint32_t lanes, chosen; // those that take a branch, or vote yes
@@ -73,6 +76,28 @@ static TraceStep *add_step(Trace *trace, const Insn *insn, uint32_t lanes, WarpS
     return &trace->steps[trace->step_count++];
 }
 
+static void note_fragment(Trace *trace, const Insn *insn, const char *name, const Fragment *fragment) {
+    TraceStep *step = fragment->rows ? add_step(trace, insn, ALL_LANES, WARP_FRAGMENT) : NULL;
+    if (!step)
+        return;
+    int rows = fragment->of_columns ? fragment->length : fragment->lines,
+        all = fragment->lines * fragment->length / rows;
+    step->array = name;
+    step->columns = all < MOST_COLUMNS ? all : MOST_COLUMNS;
+    char *holders = arena_alloc(&trace->arena, 2 * (size_t)(rows * step->columns) + 1);
+    for (int element = 0; element < fragment_elements(fragment); element++) {
+        FragmentPlace place = fragment_place(fragment, element);
+        EACH_LANE(lane) {
+            int line = place.line + lane / LANES_IN_LINE, along = place.along + lane % LANES_IN_LINE * fragment->run;
+            int row = fragment->of_columns ? along : line, column = fragment->of_columns ? line : along;
+            if (column < step->columns)
+                memcpy(holders + (ptrdiff_t)2 * (row * step->columns + column),
+                       (char[]){(char)(HOLDER_ZERO + lane), (char)(HOLDER_ZERO + element)}, 2);
+        }
+    }
+    step->holders = holders;
+}
+
 static void note_step(void *state, const Warp *warp, const Insn *insn) {
     Trace *trace = state;
     if (!follows(trace, warp))
@@ -87,7 +112,12 @@ static void note_step(void *state, const Warp *warp, const Insn *insn) {
     follower_step(&trace->follower, warp, insn, lanes);
     if (!lanes || !insn->source)
         return;
-    if (insn->role == ROLE_BARRIER)
+    const Product *product = insn_product(insn);
+    if (product) {
+        note_fragment(trace, insn, "A", &product->a);
+        note_fragment(trace, insn, "B", &product->b);
+        note_fragment(trace, insn, "D", &product->d);
+    } else if (insn->role == ROLE_BARRIER && insn->run != op_warpgroup_barrier)
         add_step(trace, insn, lanes, WARP_BARRIER);
     else if (insn->role == ROLE_VALUE && insn->source->line > 0 &&
              find_visit(trace, insn->source->line, warp->active, true) < 0)
@@ -118,7 +148,7 @@ static void note_access(void *state, const AccessEvent *event) {
     Trace *trace = state;
     const Warp *warp = event->warp;
     const Insn *insn = event->insn;
-    if (!follows(trace, warp) || (event->space != PTX_GLOBAL && event->space != PTX_SHARED))
+    if (!follows(trace, warp) || (event->space != PTX_GLOBAL && event->space != PTX_SHARED) || event->issuer)
         return;
     TraceStep *step = add_step(trace, insn, event->mask, kinds[event->access]);
     if (!step)
@@ -149,7 +179,7 @@ static void note_access(void *state, const AccessEvent *event) {
 
 static void note_exchange(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
     Trace *trace = state;
-    if (!follows(trace, warp))
+    if (!follows(trace, warp) || !statement_is(insn->source, "shfl vote match bar"))
         return;
     bool shuffles = insn->inner == finish_shuffle, votes = insn->inner == finish_vote,
          syncs = insn->inner == finish_sync;
@@ -268,6 +298,8 @@ static WarpStep shown_step(Trace *trace, const TraceStep *step) {
                       .chosen = step->chosen,
                       .fault = step->fault ? step->fault : "",
                       .array = step->array ? step->array : "",
+                      .holders = step->holders ? step->holders : "",
+                      .columns = step->columns,
                       .shared = step->shared,
                       .size = step->size,
                       .cost = step->cost,

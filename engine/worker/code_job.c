@@ -103,8 +103,7 @@ static void add_commands(const Device *device, const Listing *listing, json_t *a
 
 static bool list(const Device *device, Job *job, CodeView view, Control *control, json_t *answer, Error *error) {
     Source source = source_for(device, job, view);
-    json_object_set_new(answer, "target",
-                        json_sprintf("%s_%d", view == VIEW_PTX ? "compute" : "sm", source.simulated));
+    json_object_set_new(answer, "target", json_sprintf("%s_%d", view == VIEW_PTX ? "compute" : "sm", source.simulated));
     json_object_set_new(answer, "chosen",
                         json_boolean(json_number_at(json_object_get(job->message, "picture"), "architecture")));
     if (!check_architecture(source.simulated, answer, error) ||

@@ -219,7 +219,8 @@ static bool run(ProgramExecution *e, const char *executable) {
             list_captures(e, order.place, &report);
         }
         text_add(&outcome->message, report.note);
-        time = e->job->time == TIME_PRINTED ? 1000 * e->job->lines.milliseconds : time; // the verdict reads the last line
+        time =
+            e->job->time == TIME_PRINTED ? 1000 * e->job->lines.milliseconds : time; // the verdict reads the last line
         if (!how.simulated)
             outcome->timing = (Timing){time, time, time, time > 0};
         else if (!how.no_analysis)

@@ -33,7 +33,9 @@ static void seed_from(Seeds *seeds, json_t *request) {
     Compiled compiled = {0};
     Text log = {0};
     Error error;
-    if (json_object_get(request, "steps") && job_read(request, &job, &error) && job.source.compiler == COMPILER_NVRTC &&
+    bool is_read = json_object_get(request, "steps") && job_read(request, &job, &error);
+    job.source.simulated = 90;
+    if (is_read && job.source.compiler == COMPILER_NVRTC &&
         compile_cached(&job.source, &(Control){0}, &compiled, &log, &error) &&
         strlen(compiled.image.ptx) < LONGEST_SEED)
         seeds_add(seeds, compiled.image.ptx);

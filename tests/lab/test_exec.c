@@ -186,16 +186,13 @@ static void the_simulator_names_what_it_lacks(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"int main() { return cudaFreeMipmappedArray(0); }", "lacks mipmapped arrays"},
-        {"__global__ void k(int *x) { *x = __reduce_add_sync(~0u, *x); } int main() {}", "lacks __reduce_add_sync"},
         {"int main() { return cudaIpcGetMemHandle(0, 0); }", "lacks memory and events that processes share"},
         {"#include \"absent/cublas_v2.h\"", "this CUDA Toolkit has no headers for it"},
         {"extern \"C\" int cublasLtCreate(void *); int main() { return cublasLtCreate(0); }",
          "lacks this part of cuBLAS"},
-        {"#include <mma.h>\nusing namespace nvcuda::wmma; __global__ void k(float *c) { fragment<accumulator, 16, 16, "
-         "16, float> f;\n"
-         "fill_fragment(f, 0); store_matrix_sync(c, f, 16, mem_row_major); }\nint main() { k<<<1, 32>>>(0); "
-         "cudaDeviceSynchronize(); }",
-         "lacks.cu:3: the simulator lacks tensor cores"},
+        {"__global__ void k(int *x) {\nasm volatile(\"vshl.u32.u32.u32.clamp %0, %0, %0;\" : \"+r\"(*x)); }\n"
+         "int main() { int *x; cudaMalloc(&x, 4); cudaMemset(x, 0, 4); k<<<1, 1>>>(x); cudaDeviceSynchronize(); }",
+         "lacks.cu:2: the simulator lacks the instruction vshl"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         shell_write("lacks.cu", cases[i][0]);

@@ -24,9 +24,9 @@ void forms_of_integer_rows(Forms *forms);
 void forms_of_float_rows(Forms *forms);
 void forms_of_compare_rows(Forms *forms);
 void forms_of_convert_rows(Forms *forms);
-void forms_of_bfloat_rows(Forms *forms);
 void forms_composed(Forms *forms);
 void forms_atomic(Forms *forms);
+void forms_since_ampere(Forms *forms);
 
 // instructions_operands.c
 typedef struct {

@@ -6,6 +6,9 @@
 #define MAYBE_ROUNDED "{,.rn,.rz,.rm,.rp}"
 #define FTZ "{,.ftz}"
 #define SAT "{,.sat}"
+#define ONE "OP %d, %a;"
+#define TWO "OP %d, %a, %b;"
+#define THREE "OP %d, %a, %b, %c;"
 
 // OP in the form's code stands for its opcode.
 static void add(Forms *forms, Form form) {
@@ -31,16 +34,16 @@ static const char *arithmetic_modifiers(const char *name, const char *last_type)
     } rules[] = {
         {"add sub mul", "f32", MAYBE_ROUNDED FTZ SAT},
         {"add sub mul", "f64", MAYBE_ROUNDED},
-        {"add sub mul", "f16 f16x2", "{,.rn}" FTZ SAT},
+        {"add sub mul", "f16", "{,.rn}" FTZ SAT},
         {"fma", "f32", ROUNDED FTZ SAT},
-        {"fma", "f16 f16x2", ".rn" FTZ SAT},
+        {"fma", "f16", ".rn" FTZ SAT},
         {"fma div sqrt", "f64", ROUNDED},
         {"div", "f32", "{.approx,.full,.rn,.rz,.rm,.rp}" FTZ},
         {"rcp sqrt", "f32", "{.approx,.rn,.rz,.rm,.rp}" FTZ},
         {"rcp", "f64", "{.approx.ftz,.rn,.rz,.rm,.rp}"},
         {"rsqrt sin cos ex2 lg2", "f32 f64", ".approx" FTZ},
-        {"ex2 tanh", "f16 f16x2 f32", ".approx"},
-        {"neg abs min max setp slct", "f16 f16x2 f32", FTZ},
+        {"ex2 tanh", "f16 f32", ".approx"},
+        {"neg abs min max setp slct", "f16 f32", FTZ},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (text_word_index(rules[i].names, name) >= 0 && text_word_index(rules[i].types, last_type) >= 0)
@@ -49,8 +52,6 @@ static const char *arithmetic_modifiers(const char *name, const char *last_type)
 }
 
 static const char *conversion_modifiers(Arena *arena, PtxType to, PtxType from) {
-    if (to == PTX_bf16 || from == PTX_bf16)
-        return to == PTX_bf16 ? "{.rn,.rz}" : "";
     char to_kind = ptx_type_kind(to), from_kind = ptx_type_kind(from);
     unsigned to_size = ptx_type_size(to), from_size = ptx_type_size(from);
     if (to_kind != 'f' && from_kind != 'f') {
@@ -104,34 +105,38 @@ static void add_opcode(Forms *forms, char *opcode, const Row *row) {
     }
 }
 
-static void add_rows(Forms *forms, const Row *rows, bool bfloat) {
+// Those are in forms_since_ampere.
+static bool is_newer(const char *opcode) {
+    static const char *const signs[] = {"bf16", "tf32", "e4m3", "e5m2", "NaN", "xorsign", "min.f16", "max.f16"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(opcode, signs[i]))
+            return true;
+    return false;
+}
+
+static void add_rows(Forms *forms, const Row *rows) {
     for (const Row *row = rows; row->opcodes; row++) {
         char *rest = arena_string(&forms->arena, row->opcodes);
         for (char *opcode; (opcode = strsep(&rest, " "));)
-            if (opcode[0] != '_' && bfloat == (strstr(opcode, "bf16") != NULL))
+            if (opcode[0] != '_' && !is_newer(opcode))
                 add_opcode(forms, opcode, row);
     }
 }
 
 void forms_of_integer_rows(Forms *forms) {
-    add_rows(forms, integer_rows, false);
+    add_rows(forms, integer_rows);
 }
 
 void forms_of_float_rows(Forms *forms) {
-    add_rows(forms, float_rows, false);
+    add_rows(forms, float_rows);
 }
 
 void forms_of_compare_rows(Forms *forms) {
-    add_rows(forms, compare_rows, false);
+    add_rows(forms, compare_rows);
 }
 
 void forms_of_convert_rows(Forms *forms) {
-    add_rows(forms, convert_rows, false);
-}
-
-void forms_of_bfloat_rows(Forms *forms) {
-    forms->architecture = 80;
-    add_rows(forms, convert_rows, true);
+    add_rows(forms, convert_rows);
 }
 
 #define BOOLEAN "{.and,.or,.xor}"
@@ -187,6 +192,9 @@ void forms_composed(Forms *forms) {
     static const Form others[] = {
         {"mad" ROUNDED FTZ SAT ".f32", "OP %d, %a, %b, %c;", {PTX_f32, PTX_f32, PTX_f32, PTX_f32}},
         {"mad" ROUNDED ".f64", "OP %d, %a, %b, %c;", {PTX_f64, PTX_f64, PTX_f64, PTX_f64}},
+        {"{add,sub,mul}{,.rn}" FTZ SAT ".f16x2", TWO, {PTX_f16x2, PTX_f16x2, PTX_f16x2}},
+        {"fma.rn" FTZ SAT ".f16x2", THREE, {PTX_f16x2, PTX_f16x2, PTX_f16x2, PTX_f16x2}},
+        {"{neg,neg.ftz,abs,abs.ftz,ex2.approx,tanh.approx}.f16x2", ONE, {PTX_f16x2, PTX_f16x2}},
         {"set{.lt,.neu}" FTZ ".f16.f16", "OP %d, %a, %b;", {PTX_u16, PTX_f16, PTX_f16}},
         {"set{.lt,.neu}" FTZ ".f16.f32", "OP %d, %a, %b;", {PTX_u16, PTX_f32, PTX_f32}},
         {"set{.lt,.neu}{.u16,.s16}.f16", "OP %d, %a, %b;", {PTX_u16, PTX_f16, PTX_f16}},
@@ -257,4 +265,66 @@ void forms_atomic(Forms *forms) {
             add_atomic(forms, ".shared", all[i].operations, all[i].types[t]);
         }
     }
+}
+
+#define EXTREME "{,.NaN}{,.xorsign.abs}"
+#define CLAMPED "{.rn,.rz}{,.relu}{,.satfinite}"
+#define COMPARED "{.eq,.ne,.lt,.le,.gt,.ge,.equ,.neu,.ltu,.leu,.gtu,.geu,.num,.nan}"
+#define WHOLE "{.rni,.rzi,.rmi,.rpi}"
+
+static void add_narrow(Forms *forms, PtxType type, bool is_bfloat) {
+    const Form all[] = {
+        {is_bfloat ? "{min,max}" EXTREME : "{min,max}" FTZ EXTREME, TWO, {type, type, type}},
+        {is_bfloat ? "fma.rn{,.relu}" : "fma.rn" FTZ ".relu", THREE, {type, type, type, type}},
+        {"{add,sub,mul}", TWO, {type, type, type}},
+        {"{neg,abs,ex2.approx.ftz,tanh.approx}", ONE, {type, type}},
+    };
+    for (size_t i = 0; i < (is_bfloat ? COUNT_OF(all) : 2); i++) {
+        Form form = all[i];
+        form.name = arena_format(&forms->arena, "%s.%s", form.name, ptx_type_name(type));
+        add(forms, form);
+    }
+    for (int shared = 0; is_bfloat && shared < 2; shared++)
+        add_atomic(forms, shared ? ".shared" : ".global", ".add.noftz", type);
+}
+
+void forms_since_ampere(Forms *forms) {
+    static const Form all[] = {
+        {"{min,max}" FTZ "{.NaN,.xorsign.abs,.NaN.xorsign.abs}.f32", TWO, {PTX_f32, PTX_f32, PTX_f32}},
+        {"setp" COMPARED ".bf16", TWO, {PTX_pred, PTX_bf16, PTX_bf16}},
+        {"set{.lt,.geu}{.bf16x2,.u32}.bf16x2", TWO, {PTX_u32, PTX_bf16x2, PTX_bf16x2}},
+        {"setp.lt.bf16x2:both", "OP %p|%q, %a, %b;" BOTH_PREDICATES, {PTX_u32, PTX_bf16x2, PTX_bf16x2}},
+        {"{add,min,max}{.u16x2,.s16x2}", TWO, {PTX_u32, PTX_u32, PTX_u32}},
+        {"{min,max}.relu{.s16x2,.s32}", TWO, {PTX_u32, PTX_u32, PTX_u32}},
+        {"cvt" CLAMPED "{.f16,.bf16}.f32", ONE, {PTX_u16, PTX_f32}},
+        {"cvt" CLAMPED "{.f16x2,.bf16x2}.f32", TWO, {PTX_u32, PTX_f32, PTX_f32}},
+        {"cvt{.rna,.rna.satfinite,.rn,.rz,.rn.relu}.tf32.f32", ONE, {PTX_u32, PTX_f32}},
+        {"cvt.rn.satfinite{,.relu}{.e4m3x2,.e5m2x2}.f32", TWO, {PTX_u16, PTX_f32, PTX_f32}},
+        {"cvt.rn.satfinite{,.relu}{.e4m3x2,.e5m2x2}.f16x2", ONE, {PTX_u16, PTX_f16x2}},
+        {"cvt.rn{,.relu}.f16x2{.e4m3x2,.e5m2x2}", ONE, {PTX_u32, PTX_u16}},
+        {"cvt.f32.bf16", ONE, {PTX_f32, PTX_bf16}},
+        {"cvt.f64.bf16", ONE, {PTX_f64, PTX_bf16}},
+        {"cvt{.rn,.rz}.f16.bf16", ONE, {PTX_f16, PTX_bf16}},
+        {"cvt{.rn,.rz}.bf16.f16", ONE, {PTX_bf16, PTX_f16}},
+        {"cvt" ROUNDED ".bf16.f64", ONE, {PTX_bf16, PTX_f64}},
+        {"cvt" WHOLE ".bf16.bf16", ONE, {PTX_bf16, PTX_bf16}},
+        {"cvt" ROUNDED ".bf16{.u16,.s16}", ONE, {PTX_bf16, PTX_u16}},
+        {"cvt" ROUNDED ".bf16{.u32,.s32}", ONE, {PTX_bf16, PTX_u32}},
+        {"cvt" ROUNDED ".bf16{.u64,.s64}", ONE, {PTX_bf16, PTX_u64}},
+        {"cvt" WHOLE "{.u16,.s16}.bf16", ONE, {PTX_u16, PTX_bf16}},
+        {"cvt" WHOLE "{.u32,.s32}.bf16", ONE, {PTX_u32, PTX_bf16}},
+        {"cvt" WHOLE "{.u64,.s64}.bf16", ONE, {PTX_u64, PTX_bf16}},
+        {"cvt.pack.sat{.u16,.s16}.s32", TWO, {PTX_u32, PTX_s32, PTX_s32}},
+        {"cvt.pack.sat{.u8,.s8}.s32.b32", THREE, {PTX_u32, PTX_s32, PTX_s32, PTX_u32}},
+        {"redux.sync{.add,.min,.max}{.u32,.s32}", "OP %d, %a, -1;", {PTX_u32, PTX_u32}},
+        {"redux.sync" BOOLEAN ".b32", "OP %d, %a, -1;", {PTX_u32, PTX_u32}},
+        {"elect.sync", "OP %t|%p, -1; selp.u32 %d, %a, %t, %p;", {PTX_u32, PTX_u32}},
+    };
+    forms->architecture = 90;
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        add(forms, all[i]);
+    add_narrow(forms, PTX_f16, false);
+    add_narrow(forms, PTX_f16x2, false);
+    add_narrow(forms, PTX_bf16, true);
+    add_narrow(forms, PTX_bf16x2, true);
 }

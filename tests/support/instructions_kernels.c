@@ -39,7 +39,7 @@ static void write_kernel(Text *ptx, const Form *form, int index) {
 
 void forms_load(const Forms *forms, Rig *rig) {
     Text ptx = {0};
-    text_format(&ptx, ".version 7.8\n.target sm_%d\n.address_size 64\n.const .b32 in_const;\n", forms->architecture);
+    text_format(&ptx, ".version 8.1\n.target sm_%d\n.address_size 64\n.const .b32 in_const;\n", forms->architecture);
     for (int i = 0; i < forms->count; i++)
         write_kernel(&ptx, &forms->items[i], i);
     if (rig->module)

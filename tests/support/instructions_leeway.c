@@ -1,12 +1,14 @@
 // Where the simulator may differ from a GPU: within the error of an approximate instruction, and on the few inputs for
 // which PTX promises nothing and the hardware's answer is not worth copying. Everything else must agree bit for bit.
+#include "sim/modifiers.h"
 #include "sim/number.h"
 #include "tests/support/instructions.h"
 
 static double real_of(PtxType type, uint64_t bits) {
-    return type == PTX_f64   ? double_of_bits(bits)
-           : type == PTX_f32 ? float_of_bits((uint32_t)bits)
-                             : half_to_real((uint16_t)bits);
+    return type == PTX_f64    ? double_of_bits(bits)
+           : type == PTX_f32  ? float_of_bits((uint32_t)bits)
+           : type == PTX_bf16 ? bfloat_to_real((uint16_t)bits)
+                              : half_to_real((uint16_t)bits);
 }
 
 static bool is_wave(const Form *form) {
@@ -41,6 +43,8 @@ static double allowed_error(const Form *form, PtxType type, double operand, doub
     double size = fabs(result);
     if (type == PTX_f16)
         return text_starts(name, "tanh") ? exp2(-10.987) : fmax(size * exp2(-9.9), 0x1p-24);
+    if (type == PTX_bf16)
+        return text_starts(name, "tanh") ? 0x1p-8 : size * 0x1p-7;
     if (type == PTX_f64) // with .ftz only the upper 32 bits count
         return size * (strstr(name, ".ftz") ? 0x1p-19 : 0x1p-51);
     if (is_wave(form))
@@ -65,8 +69,9 @@ bool form_answers_agree(const Form *form, const uint64_t *operands, uint64_t sim
         return true;
     if (!form_is_approximate(form))
         return false;
-    if (form->types[0] != PTX_f16x2)
+    PtxType half = pair_half(form->types[0]);
+    if (!half)
         return near(form, form->types[0], operands[0], simulated, real);
-    return near(form, PTX_f16, operands[0] & 0xffff, simulated & 0xffff, real & 0xffff) &&
-           near(form, PTX_f16, operands[0] >> 16, simulated >> 16, real >> 16);
+    return near(form, half, operands[0] & 0xffff, simulated & 0xffff, real & 0xffff) &&
+           near(form, half, operands[0] >> 16, simulated >> 16, real >> 16);
 }

@@ -1,5 +1,6 @@
 // The operands of a form: every combination of the sharpest edge values, and then draws from all of them and at random.
 // Any change here changes the answers, so they must be recorded anew.
+#include "sim/modifiers.h"
 #include "sim/number.h"
 #include "tests/support/instructions.h"
 
@@ -108,8 +109,8 @@ static uint64_t edge(PtxType type, unsigned index) {
     unsigned bits = 8 * ptx_type_size(type);
     if (type == PTX_pred)
         return index & 1;
-    if (type == PTX_f16x2)
-        return edge(PTX_f16, index) | edge(PTX_f16, index ^ 7) << 16;
+    if (pair_half(type))
+        return edge(pair_half(type), index) | edge(pair_half(type), index ^ 7) << 16;
     if (is_real(type))
         return real_magnitude(type, index / 2) | (uint64_t)(index & 1) << (bits - 1);
     return integer_edge(bits, index);
@@ -123,9 +124,9 @@ static uint64_t next_random(uint64_t *state) { // SplitMix64
 }
 
 static uint64_t drawn(PtxType type, uint64_t *state) {
-    if (type == PTX_f16x2) {
-        uint64_t low = drawn(PTX_f16, state) & 0xffff;
-        return low | drawn(PTX_f16, state) << 16;
+    if (pair_half(type)) {
+        uint64_t low = drawn(pair_half(type), state) & 0xffff;
+        return low | drawn(pair_half(type), state) << 16;
     }
     uint64_t kind = next_random(state) % 4, random = next_random(state);
     if (kind == 0 || type == PTX_pred)

@@ -133,7 +133,7 @@ static bool launch(const Case *test, AnalysisOptions options, Analysed *analysed
                             {{test->blocks, 1, 1}},
                             {{test->threads, 1, 1}},
                             test->shared,
-                            (void *[]){&out.address, &n, &host, &freed.address}};
+                            .arguments = (void *[]){&out.address, &n, &host, &freed.address}};
     options.lock_step = test->lock_step;
     bool ok = analysis_launch(&request, &options, &(Control){0}, analysed, error);
     memory_release(&sim.memory, out.address);
@@ -200,7 +200,7 @@ static void load(const char *name) {
     Error error;
     if (module)
         sim_unload(module);
-    if (!compile_with_nvrtc(&(Source){.name = name, .text = source}, &compiled, &log, &error) ||
+    if (!compile_with_nvrtc(&(Source){.name = name, .text = source, .simulated = 90}, &compiled, &log, &error) ||
         !sim_load(&sim, compiled.image.ptx, &module, &error)) {
         fprintf(stderr, "%s\n%s", error_line(&error).text, text_string(&log));
         exit(EXIT_FAILURE);

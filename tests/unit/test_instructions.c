@@ -21,13 +21,10 @@ typedef struct {
 } Group;
 
 static const Group groups[] = {
-    {"integer rows", forms_of_integer_rows},
-    {"float rows", forms_of_float_rows},
-    {"compare rows", forms_of_compare_rows},
-    {"convert rows", forms_of_convert_rows},
-    {"bfloat rows", forms_of_bfloat_rows},
-    {"composed instructions", forms_composed},
-    {"atomics", forms_atomic},
+    {"integer rows", forms_of_integer_rows},   {"float rows", forms_of_float_rows},
+    {"compare rows", forms_of_compare_rows},   {"convert rows", forms_of_convert_rows},
+    {"composed instructions", forms_composed}, {"atomics", forms_atomic},
+    {"since Ampere", forms_since_ampere},
 };
 
 // A line of a recording, with the indented lines after it.
@@ -157,12 +154,14 @@ static void test_group(void **state) {
 
 // A form's opcode as the tables spell it.
 static const char *table_opcode(const Form *form) {
-    static const char modifiers[] = "rn rz rm rp rni rzi rmi rpi ftz approx full";
+    static const char modifiers[] = "rn rz rm rp rni rzi rmi rpi ftz approx full relu satfinite";
     char *rest = arena_copy(&arena, form->name, strcspn(form->name, ":"));
     const char *opcode = strsep(&rest, ".");
     for (char *part; (part = strsep(&rest, "."));) {
         if (text_word_index("b16 b32 b64", part) >= 0)
             part[0] = 'u';
+        if (text_ends(part, "x2"))
+            part[strlen(part) - 2] = '\0';
         if (text_word_index(modifiers, part) < 0)
             opcode = arena_format(&arena, "%s.%s", opcode, part);
     }

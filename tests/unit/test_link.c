@@ -35,7 +35,8 @@ static bool launch(const char *kernel, int blocks, int threads, int *out, Error 
     text_free(&printed);
     child_count = deepest = 0;
     assert_true(sim_kernel(module, kernel, &program, error) && memory_allocate(&sim.memory, &region, error));
-    DeviceLaunch request = {{.handle = program}, {{blocks, 1, 1}}, {{threads, 1, 1}}, 0, (void *[]){&region.address}};
+    DeviceLaunch request = {
+        {.handle = program}, {{blocks, 1, 1}}, {{threads, 1, 1}}, .arguments = (void *[]){&region.address}};
     bool ok =
         sim_launch(&request, &(SimRun){.control = &control, .observers = {&child_counter}, .observer_count = 1}, error);
     memcpy(out, region.host, region.size);

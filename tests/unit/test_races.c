@@ -1,4 +1,5 @@
-// Every kernel of tests/fixtures/kernels/races.cu draws the findings that its comments mark, and no others.
+// Every kernel of tests/fixtures/kernels/races.cu and async_races.cu draws the findings that its comments mark, and no
+// others.
 #include "analysis/analysis.h"
 #include "tests/support/rig.h"
 
@@ -26,8 +27,10 @@ static Analysed analyse(const char *kernel, AnalysisOptions options, int *data) 
     assert_true(sim_kernel(module, kernel, &program, &error));
     assert_true(memory_allocate(&sim.memory, &zeroed, &error));
     assert_true(memory_allocate(&sim.memory, &fresh, &error));
-    DeviceLaunch launch = {
-        {.handle = program}, {{BLOCKS, 1, 1}}, {{THREADS, 1, 1}}, 0, (void *[]){&zeroed.address, &fresh.address}};
+    DeviceLaunch launch = {{.handle = program},
+                           {{BLOCKS, 1, 1}},
+                           {{THREADS, 1, 1}},
+                           .arguments = (void *[]){&zeroed.address, &fresh.address}};
     if (!analysis_launch(&launch, &options, &(Control){0}, &analysed, &error))
         fail_msg("%s", error_line(&error).text);
     if (data)
@@ -140,7 +143,10 @@ static Case *cases_in(const char *source, int *count) {
 
 int main(void) {
     text_use_utf8();
-    Source source = {.name = "races.cu", .text = rig_source(&arena, "races.cu")};
+    Source source = {
+        .name = "races.cu",
+        .text = arena_format(&arena, "%s%s", rig_source(&arena, "races.cu"), rig_source(&arena, "async_races.cu")),
+        .simulated = 90};
     Compiled compiled = {0};
     Text log = {0};
     DeviceFacts facts;

@@ -42,6 +42,10 @@ static const Fault faults[] = {
     ROW(bad_function_pointer, 1, 1, "bad-call", "no device function"),
     ROW(endless_recursion, 1, 2, "out-of-bounds", "overflows its stack"),
     ROW(lanes_never_come, 1, 32, "warp-mask", "lanes 0xffff0000 never come"),
+    ROW(neighbour_has_ended, 2, 1, "out-of-bounds", "block 0 of its cluster, which has already ended"),
+    ROW(no_such_neighbour, 2, 1, "out-of-bounds", "the cluster has no such block"),
+    ROW(bulk_copy_past_end, 1, 1, "out-of-bounds", "writes out[100], past its end"),
+    ROW(bulk_copy_of_odd_size, 1, 1, "misaligned", "a bulk copy of 100 bytes"),
     ROW(different_barriers, 1, 64, "barrier-divergence", "waits at a barrier"),
 };
 
@@ -110,7 +114,7 @@ static void can_be_stopped(void **state) {
 
 static void an_unknown_instruction_is_named(void **state) {
     (void)state;
-    const Fault fault = ROW(unknown_instruction, 1, 1, "", "lacks the instruction frobnicate.b32");
+    const Fault fault = ROW(unknown_instruction, 1, 1, "", "lacks the instruction vshl.u32.u32.u32.clamp");
     Error error;
     assert_false(launch(&fault, &error));
     assert_reported(&fault, &error, ERROR_UNAVAILABLE);

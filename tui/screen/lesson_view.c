@@ -210,7 +210,10 @@ static void act(App *app, Action action, int key) {
         if (key - '1' < app->opened->experiment_count)
             start_from_defaults(app, &app->opened->experiments[key - '1']);
         else
-            app_notify(app, false, app->own.program ? M_("To type a value, press Enter first.") : M_("This lesson has no experiment %c. To type a value, press Enter first."), key);
+            app_notify(app, false,
+                       app->own.program ? M_("To type a value, press Enter first.")
+                                        : M_("This lesson has no experiment %c. To type a value, press Enter first."),
+                       key);
         break;
     case ACTION_DEFAULTS: start_from_defaults(app, NULL); break;
     case ACTION_RERUN: app_open_lesson(app, app->lesson); break;

@@ -7,13 +7,13 @@
 typedef struct App App;
 
 typedef struct {
-    OwnProgram *program; // NULL if the lab is on lessons
-    Lesson lesson;       // with nothing to teach
-    int row, tuned;      // as last seen
-    bool seeks_kernel;   // the source is to be scrolled to the row's kernel
+    OwnProgram *program;   // NULL if the lab is on lessons
+    Lesson lesson;         // with nothing to teach
+    int row, tuned;        // as last seen
+    bool seeks_kernel;     // the source is to be scrolled to the row's kernel
     bool fails_to_compile; // as last seen
-    bool has_offered;    // a subject, for a file with no main
-    bool opens_folder;   // with that subject, once this screen has closed
+    bool has_offered;      // a subject, for a file with no main
+    bool opens_folder;     // with that subject, once this screen has closed
     char folder[4096];
 } OwnSession;
 

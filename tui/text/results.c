@@ -199,7 +199,11 @@ static void add_verdict(Page *page, const Lab *lab, const Result *result) {
     if (result->plan.expected == VERDICT_ERROR)
         page_add(page, style, "- " M_("not run"));
     else
-        page_add(page, style, "%s %s", is_unchecked(result) || (result->verdict == VERDICT_CORRECT && result->is_doubted) ? "?" : marks[result->verdict], verdict_words(result));
+        page_add(page, style, "%s %s",
+                 is_unchecked(result) || (result->verdict == VERDICT_CORRECT && result->is_doubted)
+                     ? "?"
+                     : marks[result->verdict],
+                 verdict_words(result));
     page_pad(page, start + (result->plan.unchecked || lab->captured ? UNCHECKED_WIDTH : VERDICT_WIDTH));
 }
 
@@ -208,7 +212,8 @@ static void add_summary(Page *page, const Result *result) {
     const LaunchRecord *first = result->launches.items;
     size_t count = result->launches.count;
     if (result->verdict != VERDICT_CORRECT || (result->captures.count && is_unchecked(result)))
-        page_add(page, STYLE_PLAIN, "%s", result->is_program ? result_gist(&page->arena, result) : text_string(&result->message));
+        page_add(page, STYLE_PLAIN, "%s",
+                 result->is_program ? result_gist(&page->arena, result) : text_string(&result->message));
     else if (count)
         page_add(page, STYLE_FAINT, MP_("%s block of %s", "%s blocks of %s", shape_volume(first->grid)),
                  shape_label(first->grid).text, shape_label(first->block).text);

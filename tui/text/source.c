@@ -163,8 +163,7 @@ static int own_notes(const Lab *lab, const SourceFile *source, int line, Note *n
         notes[count++] = (Note){{"✗ " M_("error")}, STYLE_BAD};
     for (int i = PARAMETER_SHARED + 1; i < subject->parameter_count - 1; i++) {
         int64_t value = settings_value(&lab->settings, i);
-        if (value == subject->parameters[i].defaults[ON_SIM] ||
-            !own_program_defines_at(subject->own, i, source, line))
+        if (value == subject->parameters[i].defaults[ON_SIM] || !own_program_defines_at(subject->own, i, source, line))
             continue;
         notes[count].style = STYLE_WARNING;
         text_print(notes[count].words.text, sizeof(Label), M_("now %s"),

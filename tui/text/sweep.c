@@ -1,7 +1,7 @@
 // The points of a sweep in words.
 #include "base/json.h"
-#include "subject/own_program.h"
 #include "base/typed.h"
+#include "subject/own_program.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 #include "tui/text/tuning.h"
@@ -57,8 +57,8 @@ void trial_verdict_render(Page *page, const Trial *trial) {
     page_add(page, trial_style(trial), "%s %s", verdict_mark(result),
              result_is_refusal(result)                ? M_("illegal")
              : result->plan.expected == VERDICT_ERROR ? M_("not run")
-             : result_is_lucky(result)                ? (result->plan.unchecked || result->is_doubted ? M_("in doubt") : M_("by luck"))
-                                                      : verdict_words(result));
+             : result_is_lucky(result) ? (result->plan.unchecked || result->is_doubted ? M_("in doubt") : M_("by luck"))
+                                       : verdict_words(result));
 }
 
 const char *trial_reason(Arena *arena, const Trial *trial) {
@@ -113,10 +113,11 @@ static const char *why_none_is_best(const Sweep *sweep, int row, Goal goal) {
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
         any_correct |= trial->row == row && trial->result.state == RESULT_DONE &&
                        trial->result.verdict == VERDICT_CORRECT && !result_is_lucky(&trial->result);
-    return goal == GOAL_NONE && sweep->base.subject->own ? M_("none, as the points differ in work.") : goal == GOAL_NONE ? M_("none, as the points differ in work and the lesson counts no bytes.")
-           : any_correct     ? M_("none, as no correct point has a time.")
-           : sweep->running  ? M_("none yet.")
-                             : M_("none, as no point is surely correct.");
+    return goal == GOAL_NONE && sweep->base.subject->own ? M_("none, as the points differ in work.")
+           : goal == GOAL_NONE ? M_("none, as the points differ in work and the lesson counts no bytes.")
+           : any_correct       ? M_("none, as no correct point has a time.")
+           : sweep->running    ? M_("none yet.")
+                               : M_("none, as no point is surely correct.");
 }
 
 const char *unused_sentence(Arena *arena, const Sweep *sweep, const Lab *lab, int row, int axis) {
