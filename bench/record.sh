@@ -1,6 +1,6 @@
 #!/bin/sh
 # Prints what Nsight Compute reads for each launch of a CUDA program on this machine's GPU, as in tests/fixtures/recorded.
-# Usage: bench/record.sh FILE.cu [MORE,METRICS]
+# Usage: bench/record.sh FILE.cu [MORE,METRICS]. For wgmma: ARCH=-gencode=arch=compute_90a,code=sm_90a
 set -eu
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
@@ -12,7 +12,7 @@ shared_requests=smsp__sass_inst_executed_op_shared.sum shared_wavefronts=memory_
 registers=launch__registers_per_thread occupancy_percent=sm__maximum_warps_per_active_cycle_pct
 $(echo "${2:-}" | sed 's/[^,][^,]*/&=&/g; s/,/ /g')"
 columns=$(echo "$columns" | xargs)
-nvcc -O2 -arch=native -o "$folder/program" "$1"
+nvcc -O2 -std=c++17 "${ARCH:--arch=native}" -o "$folder/program" "$1"
 # The time comes from a run of its own: counting instructions slows a kernel down.
 measure() {
     ncu --clock-control none --csv --page raw --print-units base --log-file "$folder/$1" --metrics "$2" \
