@@ -77,6 +77,21 @@ static void the_roofline_has_every_row_once(void **state) {
     assert_true(strchr(plot, 'B') < strchr(plot, 'A') && strchr(plot, 'A') < end); // the faster is higher
 }
 
+static void the_tensor_cores_have_a_roof_and_their_fragments_a_picture(void **state) {
+    (void)state;
+    shell_write("mma.cu",
+                "__global__ void k(float *d) { asm volatile(\"mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+                "{%0,%1,%2,%3},{%4,%4},{%4},{%0,%1,%2,%3};\" : \"+f\"(d[threadIdx.x]), \"+f\"(d[32 + threadIdx.x]), "
+                "\"+f\"(d[64 + threadIdx.x]), \"+f\"(d[96 + threadIdx.x]) : \"r\"(0)); }\n"
+                "int main() { float *d; cudaMalloc(&d, 512); cudaMemset(d, 0, 512); k<<<1, 32>>>(d); "
+                "return cudaDeviceSynchronize(); }\n");
+    const json_t *launch = json_array_get(json_object_get(result_of(shell_run("mma.cu"), "k"), "launches"), 0);
+    assert_int_equal(json_number_at(launch, "tensor_flops"), 2 * 16 * 8 * 8);
+    assert_int_equal(json_number_at(json_object_get(launch, "counters"), "matrix_instructions"), 1);
+    assert_has(shell("cudalab run mma.cu --picture roofline").out, "1070531 on the");
+    assert_has(shell("cudalab run mma.cu --picture warp").out, " 9   4.2   4.3   5.2   5.3");
+}
+
 static void the_lab_shows_rates_and_shares_as_estimates(void **state) {
     (void)state;
     write_work();
@@ -114,6 +129,7 @@ int main(void) {
         cmocka_unit_test(operations_and_bytes_are_counted),
         cmocka_unit_test(a_small_grid_says_that_it_leaves_sms_idle),
         cmocka_unit_test(the_roofline_has_every_row_once),
+        cmocka_unit_test(the_tensor_cores_have_a_roof_and_their_fragments_a_picture),
         cmocka_unit_test_teardown(the_lab_shows_rates_and_shares_as_estimates, stop),
         cmocka_unit_test(exec_names_the_worst_line),
     };

@@ -8,11 +8,13 @@
 
 enum { AXIS_WIDTH = 7, LINES_AROUND = 5, SHORTEST_PLOT = 5, TALLEST_PLOT = 18, WIDEST_PLOT = 90 };
 
+typedef enum { ROOF_FP32, ROOF_FP64, ROOF_TENSOR, ROOF_COUNT } Roof;
+
 typedef struct {
     int row;
     double intensity; // FLOP for each byte to or from DRAM
     Score score;
-    bool in_double;   // most of its operations are
+    Roof roof;        // of most of its operations
     const char *lack; // why it is not on the plot; or NULL
 } Dot;
 
@@ -20,8 +22,8 @@ typedef struct {
     const Scene *scene;
     Dot dots[MOST_ROWS + 1];
     int count, columns, lines;
-    double bandwidth, single, dual; // the roofs: GB/s, and GFLOP/s in float and in double
-    bool shows_dual;
+    double bandwidth, roofs[ROOF_COUNT]; // GB/s and GFLOP/s
+    bool shows[ROOF_COUNT];
     double left, right, bottom, top; // as powers of ten
 } Roofline;
 
@@ -31,7 +33,11 @@ static Dot dot_of(const Lab *lab, int row) {
     const Result *result = &lab->results[row];
     const Launches *counted = result_counted_launches(result);
     LaunchWork work = launches_work(counted);
-    Dot dot = {.row = row, .score = result_score(result), .in_double = 2 * work.fp64_flops > work.flops};
+    Dot dot = {.row = row,
+               .score = result_score(result),
+               .roof = 2 * work.fp64_flops > work.flops     ? ROOF_FP64
+                       : 2 * work.tensor_flops > work.flops ? ROOF_TENSOR
+                                                            : ROOF_FP32};
     bool same_size = !result->simulation || result->simulation->same_size;
     if (dot.score.flops <= 0 && !same_size)
         dot.score = (Score){.time = launches_time(counted), .flops = (double)work.flops, .estimated = true};
@@ -48,8 +54,8 @@ static Dot dot_of(const Lab *lab, int row) {
     return dot;
 }
 
-static double roof_at(const Roofline *plot, double intensity, bool in_double) {
-    return fmin(plot->bandwidth * intensity, in_double ? plot->dual : plot->single);
+static double roof_at(const Roofline *plot, double intensity, Roof roof) {
+    return fmin(plot->bandwidth * intensity, plot->roofs[roof]);
 }
 
 static Roofline roofline_of(const Scene *scene, int width) {
@@ -57,9 +63,10 @@ static Roofline roofline_of(const Scene *scene, int width) {
     double fused = 2.0 * facts->multiprocessors * facts->clock_mhz / 1000;
     Roofline plot = {.scene = scene,
                      .bandwidth = facts->speeds.dram_gbs,
-                     .single = fused * facts->speeds.fp32_lanes,
-                     .dual = fused * facts->speeds.fp64_lanes};
-    double least = 1, most = 4 * plot.single / plot.bandwidth, lowest = plot.bandwidth / 10, highest = plot.single;
+                     .roofs = {fused * facts->speeds.fp32_lanes, fused * facts->speeds.fp64_lanes,
+                               fused / 2 * tensor_flops_per_cycle(facts)}};
+    double least = 1, most = 4 * plot.roofs[ROOF_FP32] / plot.bandwidth, lowest = plot.bandwidth / 10,
+           highest = plot.roofs[ROOF_FP32];
     for (int row = 0; row < lab_row_count(scene->lab); row++) {
         if (scene->lab->results[row].state == RESULT_NOT_ASKED)
             continue;
@@ -70,7 +77,9 @@ static Roofline roofline_of(const Scene *scene, int width) {
         most = fmax(most, dot.intensity);
         lowest = fmin(lowest, score_gflops(dot.score));
         highest = fmax(highest, score_gflops(dot.score));
-        plot.shows_dual |= dot.in_double;
+        most = fmax(most, 4 * plot.roofs[dot.roof] / plot.bandwidth);
+        highest = fmax(highest, plot.roofs[dot.roof]);
+        plot.shows[dot.roof] = true;
     }
     plot.left = floor(log10(least / 1.5));
     plot.right = log10(most * 1.5);
@@ -100,6 +109,10 @@ static wchar_t letter_of(const Dot *dot) {
     return letters[(size_t)dot->row % (COUNT_OF(letters) - 1)];
 }
 
+static bool is_on_roof(const Roofline *plot, Roof roof, double intensity, int line) {
+    return plot->shows[roof] && line_of(plot, roof_at(plot, intensity, roof)) == line;
+}
+
 static void put_cell(Page *page, const Roofline *plot, int column, int line) {
     const Dot *shown = NULL;
     int count = 0;
@@ -111,11 +124,12 @@ static void put_cell(Page *page, const Roofline *plot, int column, int line) {
     double intensity = pow(10, plot->left + (plot->right - plot->left) * column / (plot->columns - 1));
     if (shown)
         page_put(page, style_of(plot, shown), count > 1 ? L'*' : letter_of(shown));
-    else if (line_of(plot, roof_at(plot, intensity, false)) == line)
-        page_put(page, STYLE_PLAIN, plot->bandwidth * intensity < plot->single ? L'·' : L'─');
+    else if (line_of(plot, roof_at(plot, intensity, ROOF_FP32)) == line)
+        page_put(page, STYLE_PLAIN, plot->bandwidth * intensity < plot->roofs[ROOF_FP32] ? L'·' : L'─');
     else
         page_put(page, STYLE_FAINT,
-                 plot->shows_dual && line_of(plot, roof_at(plot, intensity, true)) == line ? L'-' : L' ');
+                 is_on_roof(plot, ROOF_FP64, intensity, line) || is_on_roof(plot, ROOF_TENSOR, intensity, line) ? L'-'
+                                                                                                                : L' ');
 }
 
 static Label label_power(int power) {
@@ -159,14 +173,15 @@ static void legend_render(Page *page, const Roofline *plot) {
         if (dot->lack) {
             page_add(page, STYLE_FAINT, "%s", dot->lack);
         } else {
-            double roof = roof_at(plot, dot->intensity, dot->in_double), rate = score_gflops(dot->score);
+            double roof = roof_at(plot, dot->intensity, dot->roof), rate = score_gflops(dot->score);
             page_add(page, STYLE_PLAIN, M_("%s%.*f GFLOP/s at ~%.*f FLOP/B") ", ", dot->score.estimated ? "~" : "",
                      (rate < 9.95) + (rate < 0.995), rate, (dot->intensity < 9.95) + (dot->intensity < 0.995),
                      dot->intensity);
             double percent = 100 * rate / roof;
             page_add(page, STYLE_PLAIN,
                      roof == plot->bandwidth * dot->intensity ? M_("~%.*f%% of the memory roof")
-                     : dot->in_double                         ? M_("~%.*f%% of the FP64 roof")
+                     : dot->roof == ROOF_TENSOR               ? M_("~%.*f%% of the tensor cores' roof")
+                     : dot->roof == ROOF_FP64                 ? M_("~%.*f%% of the FP64 roof")
                                                               : M_("~%.*f%% of the FP32 roof"),
                      (percent < 0.95) + (percent < 0.095), percent);
         }
@@ -189,9 +204,11 @@ static void draw(Page *page, const Scene *scene) {
              lab->settings.target == ON_GPU
                  ? M_("Roofs of the %s profile, not measured on this GPU: %.0f GB/s, %.0f GFLOP/s in FP32")
                  : M_("Roofs of the %s profile: %.0f GB/s, %.0f GFLOP/s in FP32"),
-             gpu_short_name(lab->profile.name).text, plot.bandwidth, plot.single);
-    if (plot.shows_dual)
-        page_add(page, STYLE_FAINT, ", " M_("%.0f in FP64"), plot.dual);
+             gpu_short_name(lab->profile.name).text, plot.bandwidth, plot.roofs[ROOF_FP32]);
+    if (plot.shows[ROOF_FP64])
+        page_add(page, STYLE_FAINT, ", " M_("%.0f in FP64"), plot.roofs[ROOF_FP64]);
+    if (plot.shows[ROOF_TENSOR])
+        page_add(page, STYLE_FAINT, ", " M_("%.0f on the tensor cores in half precision"), plot.roofs[ROOF_TENSOR]);
     page_add(page, STYLE_FAINT, ". %s",
              lab->settings.target == ON_GPU ? M_("~ is an estimate at the simulator's size, and * is several rows.")
                                             : M_("~ is an estimate, and * is several rows."));

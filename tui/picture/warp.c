@@ -28,8 +28,8 @@ static int shrinkings(WarpSteps steps, size_t first) {
     return count;
 }
 
-// The picture opens at what has most to tell: a fault, shuffles, lanes that drop out round by round, the worst access,
-// a vote, a branch that parts the lanes, or else the first access.
+// The picture opens at what has most to tell: a fault, a fragment, shuffles, lanes that drop out round by round, the
+// worst access, a vote, a branch that parts the lanes, or else the first access.
 static Opening opening_of(WarpSteps steps) {
     Opening opening = {0, PART_PATH};
     double best = 0;
@@ -38,17 +38,20 @@ static Opening opening_of(WarpSteps steps) {
         double waste = step_is_wasteful(step) ? (double)step->cost / step->ideal : 0;
         bool shuffles = step->kind == WARP_SHUFFLE,
              halves = step->kind == WARP_STORE && best < 50 && shrinkings(steps, i) > 2;
-        double interest = step->kind == WARP_FAULT    ? 70
-                          : shuffles                  ? 60
-                          : halves                    ? 50
-                          : waste >= 2                ? 10 + waste
-                          : step->kind == WARP_VOTE   ? 3
-                          : step->kind == WARP_BRANCH ? 2
-                          : step->addresses           ? 1
-                                                      : 0;
+        double interest = step->kind == WARP_FAULT      ? 70
+                          : step->kind == WARP_FRAGMENT ? 65
+                          : shuffles                    ? 60
+                          : halves                      ? 50
+                          : waste >= 2                  ? 10 + waste
+                          : step->kind == WARP_VOTE     ? 3
+                          : step->kind == WARP_BRANCH   ? 2
+                          : step->addresses             ? 1
+                                                        : 0;
         if (interest > best) {
             best = interest;
-            opening = (Opening){(int)i, shuffles || halves ? PART_ROUNDS : waste >= 2 ? PART_ADDRESSES : PART_PATH};
+            opening = (Opening){(int)i, shuffles || halves            ? PART_ROUNDS
+                                        : waste >= 2 || step->columns ? PART_ADDRESSES
+                                                                      : PART_PATH};
         }
     }
     return opening;
@@ -75,6 +78,8 @@ static void part_render(Page *page, const Scene *scene, WarpSteps steps, int cur
         path_render(page, scene, steps, current, lines);
     else if (part == PART_ROUNDS)
         rounds_render(page, steps, current, lines);
+    else if (part == PART_ADDRESSES && step->kind == WARP_FRAGMENT)
+        fragment_render(page, step, lines);
     else if (part == PART_ADDRESSES)
         addresses_render(page, step, lines);
     else

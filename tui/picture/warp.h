@@ -19,3 +19,6 @@ void rounds_render(Page *page, WarpSteps steps, int current, int lines);
 void addresses_render(Page *page, const WarpStep *step, int lines);
 void values_render(Page *page, const WarpStep *step);
 void lane_value_render(Page *page, Style style, const LaneValues *values, int lane, int width);
+
+// warp_fragment.c
+void fragment_render(Page *page, const WarpStep *step, int lines);

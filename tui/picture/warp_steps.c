@@ -62,6 +62,9 @@ void step_sentence_render(Page *page, const WarpStep *step) {
         page_add(page, STYLE_WARNING, ", " M_("and %d the other ▒"), chosen);
     } else if (step->kind == WARP_FAULT) {
         page_add(page, STYLE_BAD, MP_("%d lane ends here: × %s", "%d lanes end here: × %s", lanes), lanes, step->fault);
+    } else if (step->kind == WARP_FRAGMENT) {
+        page_add(page, STYLE_PLAIN, M_("The warp computes D = A B + C on the tensor cores. This is the fragment %s"),
+                 step->array);
     } else if (step->kind == WARP_VOTE) {
         page_add(page, STYLE_PLAIN,
                  MP_("%d lane votes: %d say yes, which is the ballot 0x%08x",
