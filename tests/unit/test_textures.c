@@ -1,6 +1,7 @@
-// Textures on the simulated context: their faults, and what the analysis sees of them. The values that they give are
-// held against an H100's by tests/fixtures/programs/textures.cu.
+// Textures on the simulated context: their values, their faults, and what the analysis sees of them.
+#include "base/file.h"
 #include "context/context.h"
+#include "sim/sampler.h"
 #include "tests/support/rig.h"
 
 #include <stdlib.h>
@@ -219,10 +220,81 @@ static void impossible_arrays_and_textures_are_refused(void **state) {
     assert_int_equal(texture_create(context, &handle, &line, &(TextureSettings){0}), INVALID_VALUE);
 }
 
+// A case in the recording is these numbers, its texels' channels, and for each lookup 3 coordinates and 4 results. All
+// are bits in hexadecimal. A lookup of 1 to 3 has that many dimensions.
+enum { LOOKUP_CUBE = 4, LOOKUP_GATHER = 5, LOOKUP_LAYERED = 7 };
+typedef struct {
+    uint32_t lookup, size[3], bits, kind, channels, mode, filters, normalized, value_count, lookup_count;
+} RecordedCase;
+
+static void read_words(char **text, void *words, size_t size) {
+    for (size_t at = 0; at < size; at += sizeof(uint32_t)) {
+        uint32_t word = (uint32_t)strtoul(*text, text, 16);
+        memcpy((char *)words + at, &word, size - at < sizeof word ? size - at : sizeof word);
+    }
+}
+
+static const Texture *recorded_texture(Context *context, const RecordedCase *test) {
+    int bits = (int)test->bits;
+    ChannelDescriptor channels = {{bits, bits, bits, bits}, (int)test->kind};
+    TextureResource resource = {.kind = RESOURCE_ARRAY};
+    TextureSettings settings = {.modes = {test->mode, test->mode, test->mode},
+                                .filter_mode = test->filters,
+                                .read_mode = test->kind != CHANNEL_FLOAT,
+                                .border = {0.3F, -0.7F, 5.1F, 0.123456F},
+                                .normalized_coordinates = (int)test->normalized};
+    unsigned flags = test->lookup == LOOKUP_CUBE ? ARRAY_CUBEMAP : test->lookup == LOOKUP_LAYERED ? ARRAY_LAYERED : 0;
+    uint64_t handle = 0;
+    assert_int_equal(array_create(context, &resource.memory, &channels,
+                                  (Extent){test->size[0], test->size[1], test->size[2]}, flags),
+                     SUCCESS);
+    assert_int_equal(texture_create(context, &handle, &resource, &settings), SUCCESS);
+    return texture_find(&context->sim.textures, handle);
+}
+
+static void check_lookup(char **text, const RecordedCase *test, const Texture *texture, const uint8_t *texels) {
+    static const int gathered[] = {2, 3, 1, 0};
+    Lookup lookup = {.gathers = test->lookup == LOOKUP_GATHER};
+    uint32_t wanted[TEXEL_CHANNELS];
+    Taps taps;
+    read_words(text, lookup.coordinates, sizeof lookup.coordinates);
+    read_words(text, wanted, sizeof wanted);
+    lookup.coordinates[1] = test->lookup == 1 ? 0 : lookup.coordinates[1];
+    lookup.layer = test->lookup == LOOKUP_LAYERED ? (uint32_t)(int)lookup.coordinates[2] : 0;
+    if (test->lookup == LOOKUP_CUBE)
+        sampler_aim_at_cube(texture, &lookup);
+    sampler_taps(texture, &lookup, &taps);
+    for (uint32_t i = 0; i < TEXEL_CHANNELS; i++)
+        assert_int_equal(lookup.gathers ? sampler_texel(texture, texels, taps.offset[gathered[i]], 1)
+                                        : sampler_filter(texture, texels, &taps, i),
+                         wanted[i]);
+}
+
+// Recorded on an H100 with CUDA 13.0: every format and mode, with infinities, subnormal numbers and texels' edges.
+static void lookups_give_the_bits_that_an_h100_gave(void **state) {
+    Context *context = ((Program *)*state)->context;
+    Arena arena = {0};
+    char *text = NULL;
+    int count = 0;
+    const char *path = arena_format(&arena, "%s/tests/fixtures/recorded/texture_lookups.txt", path_home());
+    assert_true(file_read(&arena, path, 1 << 20, &text, NULL, &(Error){0}));
+    for (RecordedCase test; read_words(&text, &test, sizeof test), test.lookup; count++) {
+        const Texture *texture = recorded_texture(context, &test);
+        uint8_t *texels = memory_host(&context->sim.memory, texture->grid.address, 1);
+        for (size_t i = 0; i < test.value_count; i++)
+            read_words(&text, texels + i * test.bits / 8, test.bits / 8);
+        for (uint32_t i = 0; i < test.lookup_count; i++)
+            check_lookup(&text, &test, texture, texels);
+    }
+    assert_true(count > 100);
+    arena_free(&arena);
+}
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, begin, end)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(lookups_give_the_bits_that_an_h100_gave),
         TEST(a_lookup_is_one_request_with_the_sectors_of_all_its_texels),
         TEST(offsets_and_queries_are_understood),
         TEST(texels_count_as_written_once_a_surface_has_stored_them),
