@@ -33,13 +33,6 @@ double estimate_fill(const DeviceFacts *facts, uint64_t bytes) {
     return facts->speeds.fill_us + moving(bytes, facts->speeds.dram_gbs);
 }
 
-// For an SM and a cycle, with inputs of 16 bits and sums in floats, as the data sheets have it; 0 with no tensor cores.
-static double tensor_flops(const DeviceFacts *facts) {
-    if (facts->major == 8)
-        return facts->minor ? 512 : 2048;
-    return facts->major >= 9 ? 4096 : facts->major == 7 ? 1024 : 0;
-}
-
 // The shares of the peaks are those that cuBLAS reaches on an H100.
 static double library_flops(const DeviceFacts *facts, LibraryWork work) {
     const double plain = 0.8, tensor = 0.77, tensor_fp64 = 0.94;
@@ -47,8 +40,8 @@ static double library_flops(const DeviceFacts *facts, LibraryWork work) {
          has_tensor_fp64 = facts->major == 9 || (facts->major == 8 && !facts->minor);
     if (work.element_bytes == 8)
         return 2 * facts->speeds.fp64_lanes * (is_product && has_tensor_fp64 ? 2 * tensor_fp64 : plain);
-    if (is_product && tensor_flops(facts) > 0 && (work.element_bytes < 4 || work.in_tf32))
-        return tensor * tensor_flops(facts) * 2 / work.element_bytes;
+    if (is_product && tensor_flops_per_cycle(facts) > 0 && (work.element_bytes < 4 || work.in_tf32))
+        return tensor * tensor_flops_per_cycle(facts) * 2 / work.element_bytes;
     return 2 * facts->speeds.fp32_lanes * plain;
 }
 
