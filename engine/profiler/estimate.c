@@ -40,7 +40,7 @@ static double library_flops(const DeviceFacts *facts, LibraryWork work) {
          has_tensor_fp64 = facts->major == 9 || (facts->major == 8 && !facts->minor);
     if (work.element_bytes == 8)
         return 2 * facts->speeds.fp64_lanes * (is_product && has_tensor_fp64 ? 2 * tensor_fp64 : plain);
-    if (is_product && tensor_flops_per_cycle(facts) > 0 && (work.element_bytes < 4 || work.in_tf32))
+    if (is_product && (work.element_bytes < 4 || work.in_tf32))
         return tensor * tensor_flops_per_cycle(facts) * 2 / work.element_bytes;
     return 2 * facts->speeds.fp32_lanes * plain;
 }
