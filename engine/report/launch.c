@@ -22,8 +22,8 @@ const RecordType thread_counts_type = RECORD_TYPE(ThreadCounts, thread_fields);
 static const Field origin_fields[] = {
     FIELD(CountersOrigin, backend, .zero = ZERO_IS_VALUE),
     FIELD(CountersOrigin, params, .zero = ZERO_IS_NULL, .never_read = true),
-    FIELD(CountersOrigin, grid, .zero = ZERO_IS_VALUE),
-    FIELD(CountersOrigin, block, .zero = ZERO_IS_VALUE),
+    FIELD(CountersOrigin, grid, .least = 1, .most = INT32_MAX),
+    FIELD(CountersOrigin, block, .least = 1, .most = LARGEST_BLOCK),
     FIELD(CountersOrigin, same_size, .zero = ZERO_IS_VALUE),
 };
 static const RecordType origin_type = RECORD_TYPE(CountersOrigin, origin_fields);

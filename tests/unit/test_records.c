@@ -49,6 +49,20 @@ static void a_copy_of_what_was_read_gives_the_same_json(void **state) {
     launches_free(&copy);
 }
 
+static void counters_that_the_simulator_lent_to_a_gpu_are_read(void **state) {
+    (void)state;
+    LaunchRecord launch = bare, read;
+    CountersOrigin origin = {"sim", NULL, {{70000, 2, 1}}, {{32, 4, 1}}, true};
+    launch.counters = &(Counters){0};
+    launch.counters_from = &origin;
+    json_t *json = launch_json(&launch);
+    Launches kept = {0};
+    assert_true(launch_read(json, &read, &kept.pool, &(Error){0}));
+    assert_true(shape_is(read.counters_from->grid, origin.grid) && shape_is(read.counters_from->block, origin.block));
+    launches_free(&kept);
+    json_decref(json);
+}
+
 static void launches_share_what_is_equal(void **state) {
     (void)state;
     Launches launches = {0};
@@ -71,6 +85,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_not_known_is_null),
         cmocka_unit_test(a_copy_of_what_was_read_gives_the_same_json),
+        cmocka_unit_test(counters_that_the_simulator_lent_to_a_gpu_are_read),
         cmocka_unit_test(launches_share_what_is_equal),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
