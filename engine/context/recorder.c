@@ -88,7 +88,7 @@ void context_capture(const Kernel *kernel, const DeviceLaunch *launch, uint64_t 
     Recorder *recorder = kernel->module->context->recorder;
     pthread_mutex_lock(&recorder->lock);
     recorder_begin(recorder, number, kernel->name, shape_of(kernel, launch));
-    if (cooperative)
+    if (cooperative || shape_volume(launch->cluster))
         recorder->obstacle = OBSTACLE_KIND_OF_LAUNCH;
     else
         send_launch(recorder, kernel, launch);

@@ -116,6 +116,15 @@ static void a_freed_allocation_does_not_bound_the_next(void **state) {
     assert_int_equal(cudalab("exec", CASES "-- reuse").code, 0);
 }
 
+static void a_launch_that_cannot_be_captured_is_not_replayed(void **state) {
+    (void)state;
+    Ran ran = shell_run("\"$ROOT/tests/fixtures/programs/async_copies.cu\"");
+    assert_int_equal(ran.code, 0);
+    assert_string_equal(verdict_of(ran, "neighbours"), "correct");
+    assert_has(json_text_at(result_of(ran, "sizes"), "message"), "one with clusters");
+    assert_has(json_text_at(result_of(ran, "boxes"), "message"), "tensor maps");
+}
+
 static void a_replay_has_the_constants_and_follows_pointers(void **state) {
     (void)state;
     assert_string_equal(verdict_of(shell_run(CASES "--set block=32 -- table"), "through_table"), "correct");
@@ -183,6 +192,7 @@ int main(void) {
         cmocka_unit_test(every_picture_is_drawn),
         cmocka_unit_test(a_write_past_the_end_names_its_buffer),
         cmocka_unit_test(a_freed_allocation_does_not_bound_the_next),
+        cmocka_unit_test(a_launch_that_cannot_be_captured_is_not_replayed),
         cmocka_unit_test(a_replay_has_the_constants_and_follows_pointers),
         cmocka_unit_test(a_program_that_goes_wrong_says_how),
         cmocka_unit_test(input_comes_from_a_file),
