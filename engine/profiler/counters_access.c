@@ -275,6 +275,9 @@ ALWAYS_INLINE void count_shared(const Request *request) {
     enum { WIDEST_CELL = 16 };
     const AccessEvent *event = request->event;
     const uint32_t size = request->site->joined ? request->site->joined : event->size;
+    if (request->site->joins_rounds &&
+        (event_address(event, (uint32_t)__builtin_ctz(event->mask)) - request->site->lead) % size)
+        return;
     KnownWavefronts *known = &request->core->wavefronts[event->insn->site];
     uint64_t key = event->pattern * WIDEST_CELL + (event->window.address + event->start) % (size > 4 ? WIDEST_CELL : 4);
     if (!event->pattern || known->key != key)

@@ -17,6 +17,7 @@ typedef struct {
     bool answers;          // its result is used
     bool deferred;         // and first in a later basic block
     uint8_t joined;        // the bytes of the wider access that it stands for, or 0
+    bool joins_rounds;     // of its loop: only the round in which that wider access begins counts
     uint8_t lead;          // and how many of those come before its own
     uint8_t serialisation; // Serialisation
     uint32_t round;        // in its basic block: global loads of one round are under way together
@@ -76,6 +77,17 @@ typedef struct {
     Value *values;
     SiteSketch **sites; // by statement; NULL for those that are no access
 } Sketcher;
+
+// How a register changes in a loop of one basic block, as the statement `user` sees it.
+typedef struct {
+    int64_t step; // in each round
+    int zeros;    // its low bits that are 0 in the first
+} Stride;
+
+bool sketch_loop_is_counted(const Sketcher *sketcher, const BasicBlock *loop);
+bool sketch_loop_joins_rounds(const Sketcher *sketcher, const BasicBlock *loop);
+bool sketch_loop_stride(const Sketcher *sketcher, const BasicBlock *loop, const PtxStatement *user,
+                        const PtxOperand *operand, Stride *stride);
 
 void sketch_join_shared(const Sketcher *sketcher, const BasicBlock *basic_block);
 void sketch_find_waits(const Sketcher *sketcher);

@@ -98,20 +98,6 @@ static void place(const Sketcher *sketcher, Schedule *schedule, Written *written
     sketch->costs[index - sketcher->program->basic_blocks[schedule->basic_block].first] = cost;
 }
 
-// The assembler unrolls a loop of one basic block further if a counter with a fixed step ends it.
-static bool is_counted_loop(const Sketcher *sketcher, int number) {
-    const BasicBlock *basic_block = &sketcher->program->basic_blocks[number];
-    if (basic_block->taken != number)
-        return false;
-    const PtxOperand *guard = sketcher->function->statements[basic_block->end - 1].guard;
-    const PtxStatement *test = guard && guard->kind == PTX_REG ? sketcher->values[guard->number].definition : NULL;
-    if (!test || test->operand_count != 3 || test->operands[1].kind != PTX_REG)
-        return false;
-    const PtxStatement *step = sketcher->values[test->operands[1].number].definition;
-    return step && statement_is(step, "add") && step->operand_count == 3 && step->operands[1].kind == PTX_REG &&
-           step->operands[1].number == step->operands[0].number && step->operands[2].kind == PTX_INTEGER;
-}
-
 // For vectors the assembler takes more registers instead of waiting more often.
 static double flight_of(const Schedule *schedule) {
     double room = 2 * schedule->addresses > schedule->loads ? ADDRESSED_IN_FLIGHT : LOADS_IN_FLIGHT;
@@ -148,7 +134,8 @@ void sketch_schedule(const Sketcher *sketcher) {
         for (int i = basic_block->first; i < basic_block->end; i++)
             place(sketcher, &schedule, written, i);
         bool unrolled = schedule.reads && !schedule.stores && !schedule.fenced.cycles && schedule.last.rounds <= 1 &&
-                        basic_block->end - basic_block->first <= LONGEST_UNROLLED && is_counted_loop(sketcher, number);
+                        basic_block->end - basic_block->first <= LONGEST_UNROLLED &&
+                        sketch_loop_is_counted(sketcher, basic_block);
         sketch->flight = (uint8_t)(WHOLE_FLIGHT * (unrolled ? flight_of(&schedule) : 1));
         double chain = schedule.last.cycles * (unrolled ? UNROLLED_SHARE : 1);
         sketch->cycles = (uint32_t)fmax(chain, fmax(1.5 * sketch->load.issue, sketch->load.logic));

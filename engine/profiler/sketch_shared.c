@@ -76,10 +76,26 @@ static bool join(const Sketcher *sketcher, int index, int end, const Piece *firs
     return true;
 }
 
+// A load that goes on in the next round where it ended in this one.
+static void join_rounds(const Sketcher *sketcher, const BasicBlock *loop, const Piece *piece) {
+    SiteSketch *site = piece->site;
+    int width = site->joined ? site->joined : piece->size;
+    Stride stride;
+    site->joins_rounds = width < WIDEST && (piece->offset - site->lead) % WIDEST == 0 &&
+                         sketch_loop_stride(sketcher, loop, site->statement, piece->address, &stride) &&
+                         stride.step == width && 1 << stride.zeros >= WIDEST;
+    site->joined = site->joins_rounds ? WIDEST : site->joined;
+}
+
 void sketch_join_shared(const Sketcher *sketcher, const BasicBlock *basic_block) {
+    bool joins_rounds = sketch_loop_joins_rounds(sketcher, basic_block);
     for (int i = basic_block->first; i < basic_block->end; i++) {
         Piece piece;
-        if (piece_at(sketcher, i, &piece) && !join(sketcher, i, basic_block->end, &piece, WIDEST))
+        if (!piece_at(sketcher, i, &piece))
+            continue;
+        if (!join(sketcher, i, basic_block->end, &piece, WIDEST))
             join(sketcher, i, basic_block->end, &piece, WIDEST / 2);
+        if (joins_rounds)
+            join_rounds(sketcher, basic_block, &piece);
     }
 }

@@ -124,7 +124,7 @@ Value *values_of(Arena *arena, const PtxFunction *function) {
         for (int k = 0; k < named->result_count; k++) {
             Value *value = &values[named->results[k]];
             value->zeros = MOST_ZEROS;
-            value->definitions++;
+            value->first = value->definitions++ ? value->first : &function->statements[i];
             value->definition = &function->statements[i];
         }
     }

@@ -9,7 +9,7 @@ typedef struct {
     bool varies;   // among the lanes of a warp
     bool used;
     int definitions;
-    const PtxStatement *definition; // the last
+    const PtxStatement *first, *definition; // the second is the last
 } Value;
 
 // One for each register.

@@ -46,7 +46,7 @@ typedef struct {
     JumpTable *tables;
     int location_count, table_count;
     SourcePosition place;
-    bool in_library;
+    bool in_library, keeps_loop;
 } Body;
 
 static const char *file_path(const Body *body, int64_t number) {
@@ -263,6 +263,8 @@ static bool statement(Body *body) {
         if ((parsed.operand_count && !lexer_expect(lexer, ",")) ||
             !operand(body, ARENA_PUSH(lexer->arena, parsed.operands, parsed.operand_count)))
             return false;
+    parsed.keeps_loop = body->keeps_loop;
+    body->keeps_loop = false;
     const JumpTable *table = table_of(body, &parsed);
     if (table)
         expand_jump(body, parsed, &table->labels);
@@ -315,6 +317,11 @@ static void resolve_labels(Body *body, Scope *scope, int first_statement) {
     }
 }
 
+static bool pragma(Body *body) {
+    body->keeps_loop |= lexer_at(&body->lexer, "\"nounroll\"");
+    return lexer_skip_past(&body->lexer, ";");
+}
+
 // block = "{" {block | declaration | location | pragma | statement} "}"
 static bool block(Body *body) {
     Lexer *lexer = &body->lexer;
@@ -331,7 +338,7 @@ static bool block(Body *body) {
         else if (lexer_accept(lexer, ".loc"))
             ok = location(body);
         else if (lexer_accept(lexer, ".pragma") || lexer_at(lexer, ";"))
-            ok = lexer_skip_past(lexer, ";");
+            ok = pragma(body);
         else if (declaration_space(lexer) != PTX_GENERIC)
             ok = declaration(body);
         else

@@ -87,6 +87,7 @@ typedef struct {
     const char *file; // the CUDA source; code inlined from the toolkit's headers counts as its caller's line
     int line;
     bool in_library; // it comes from Thrust or CUB
+    bool keeps_loop; // the pragma "nounroll" stands before it
 } PtxStatement;
 
 typedef struct {
