@@ -104,7 +104,7 @@ static void blocks_are_dealt_to_multiprocessors_in_waves(void **state) {
         press("m");
         see("▲ 50% theoretical at 1 thread, limited by small blocks");
         press("Enter 256 Enter");
-        see("▲ 100% at 256 threads");
+        see("▲ 100% theoretical at 256 threads");
     }
 }
 
