@@ -33,7 +33,7 @@ static const Case cases[] = {
     {"doubles", "f64", "shuffle", 1, 5, JSON_REAL, 20, 56},
     {"copied_doubles", "f64", "shuffle", 0, 1, JSON_REAL, 2, NO_RESULT},
     {"halves", "f32", "shuffle", 0, 1, JSON_REAL, 0.5, 1.25},
-    {"bfloats", "f32", "shuffle", 0, 1, JSON_REAL, 0.5, NO_RESULT},
+    {"bfloats", "f32", "shuffle", 0, 1, JSON_REAL, 0.5, 1.25},
     {"long_integers", "i64", "shuffle", 0, 1, JSON_INTEGER, 2LL << 33, 5LL << 33},
     {"copied_integers", "i32", "shuffle", 0, 1, JSON_INTEGER, 2, NO_RESULT},
 };

@@ -44,7 +44,7 @@ static void the_largest_launch_and_any_value_are_believed(void **state) {
     Result result = result_of_fields(
         "\"launches\": [{\"kernel\": \"k\", \"grid\": [2147483647, 65535, 65535], \"block\": [1024, 1, 1], "
         "\"registers\": null}], \"picture\": {\"steps\": [{\"kind\": \"load\", \"fault\": \"\", \"array\": \"a\", "
-        "\"values\": [-1e300]}]}");
+        "\"holders\": \"\", \"values\": [-1e300]}]}");
     assert_int_equal(result.verdict, VERDICT_CORRECT);
     assert_int_equal(result.launches.count, 1);
     assert_true(result.trace.steps.items->values->items[0].real == -1e300);

@@ -18,8 +18,8 @@ static void occupancy_is_the_toolkits_for_every_profile(void **state) {
     assert_true(toolkit_find(&toolkit, &(Error){0}));
     Ran ran = shell("cd \"$ROOT\" && cc -O1 -D_GNU_SOURCE -DWITH_TOOLKIT -I. -Iengine -I'%s' -o \"$OLDPWD/check\" "
                     "tests/occupancy_check.c engine/device/occupancy.c engine/base/text.c engine/base/error.c "
-                    "engine/base/arena.c engine/base/message.c engine/base/shape.c engine/device/limits.c -lm && ls "
-                    "assets/profiles",
+                    "engine/base/arena.c engine/base/message.c engine/base/shape.c engine/device/limits.c -lm "
+                    "-ffunction-sections -Wl,--gc-sections && ls assets/profiles",
                     toolkit->include);
     assert_string_equal(ran.err, "");
     int profiles = 0;
