@@ -39,6 +39,7 @@ static Status take_resource(Context *context, const TextureResource *resource, T
         texture->grid = array.grid;
         texture->is_3d = array.extent.depth && !(array.flags & (ARRAY_LAYERED | ARRAY_CUBEMAP));
         texture->is_cubemap = array.flags & ARRAY_CUBEMAP;
+        texture->is_layered_1d = array.flags & ARRAY_LAYERED && !array.extent.height;
         return status;
     }
     if (texture->is_surface)
@@ -71,6 +72,8 @@ static Status take_settings(Context *context, const TextureSettings *settings, T
         AddressMode mode = (AddressMode)settings->modes[axis];
         texture->modes[axis] = settings->normalized_coordinates || mode == ADDRESS_BORDER ? mode : ADDRESS_CLAMP;
     }
+    if (texture->is_layered_1d) // its filter sees no border above the row, though that of a plain 1D texture does
+        texture->modes[1] = ADDRESS_CLAMP;
     memcpy(texture->border, settings->border, sizeof texture->border);
     return SUCCESS;
 }

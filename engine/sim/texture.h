@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     TexelGrid grid;
-    bool is_surface, is_linear_memory, is_3d, is_cubemap;
+    bool is_surface, is_linear_memory, is_3d, is_cubemap, is_layered_1d;
     bool filters, normalized_coordinates, normalized_values;
     AddressMode modes[3];
     float border[TEXEL_CHANNELS];
