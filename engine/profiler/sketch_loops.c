@@ -2,7 +2,8 @@
 #include "profiler/sketch.h"
 #include "sim/opcodes.h"
 
-enum { LONGEST_JOINED = 60, ROUNDS_JOINED = 4 }; // statements; rounds
+enum { LONGEST_JOINED = 64, DEEPEST_ADDRESS = 6 }; // statements
+enum { ROUNDS_JOINED = 4, LONGEST_SHIFT = 31 };
 
 static bool is_within(const Sketcher *sketcher, const BasicBlock *loop, const PtxStatement *statement) {
     const PtxStatement *statements = sketcher->function->statements;
@@ -54,28 +55,47 @@ bool sketch_loop_joins_rounds(const Sketcher *sketcher, const BasicBlock *loop) 
            (int64_t)(int32_t)((uint64_t)end - (uint64_t)start) / step_of(counter) % ROUNDS_JOINED == 0;
 }
 
-static bool own_stride(const Sketcher *sketcher, const BasicBlock *loop, const PtxStatement *user,
-                       const PtxOperand *operand, Stride *stride) {
+static Stride scaled(Stride stride, int64_t factor) {
+    return (Stride){(int64_t)((uint64_t)stride.step * (uint64_t)factor),
+                    stride.zeros + (factor ? __builtin_ctzll((uint64_t)factor) : MOST_ZEROS)};
+}
+
+static Stride summed(Stride a, Stride b) {
+    return (Stride){(int64_t)((uint64_t)a.step + (uint64_t)b.step), a.zeros < b.zeros ? a.zeros : b.zeros};
+}
+
+static bool stride_of(const Sketcher *sketcher, const BasicBlock *loop, const PtxStatement *user,
+                      const PtxOperand *operand, int depth, Stride *stride) {
     const Value *value = operand->kind == PTX_REG ? &sketcher->values[operand->number] : NULL;
-    bool changes = value && is_within(sketcher, loop, value->definition);
-    if (changes && !(step_of(value) && start_of(value) && value->definition > user))
+    const PtxStatement *from = value ? value->definition : NULL;
+    if (!is_within(sketcher, loop, from)) {
+        *stride = (Stride){0, values_zeros(sketcher->function, sketcher->values, operand)};
+        return true;
+    }
+    if (step_of(value) && start_of(value) && from > user) {
+        *stride = (Stride){step_of(value), values_zeros(sketcher->function, sketcher->values, start_of(value))};
+        return true;
+    }
+    if (value->definitions != 1 || depth == DEEPEST_ADDRESS || from->operand_count < 3 ||
+        !stride_of(sketcher, loop, from, &from->operands[1], depth + 1, stride))
         return false;
-    *stride = (Stride){changes ? step_of(value) : 0,
-                       values_zeros(sketcher->function, sketcher->values, changes ? start_of(value) : operand)};
+    int64_t number = 0;
+    bool by_number = values_constant(sketcher->values, &from->operands[2], &number);
+    if (statement_is(from, "shl") && by_number)
+        *stride = scaled(*stride, (int64_t)1 << (number & LONGEST_SHIFT));
+    else if (statement_is(from, "mul.lo mad.lo") && by_number)
+        *stride = scaled(*stride, number);
+    else if (!statement_is(from, "add"))
+        return false;
+    Stride added = {0, MOST_ZEROS};
+    if (statement_is(from, "add mad") &&
+        !stride_of(sketcher, loop, from, &from->operands[from->operand_count - 1], depth + 1, &added))
+        return false;
+    *stride = summed(*stride, added);
     return true;
 }
 
 bool sketch_loop_stride(const Sketcher *sketcher, const BasicBlock *loop, const PtxStatement *user,
                         const PtxOperand *operand, Stride *stride) {
-    if (own_stride(sketcher, loop, user, operand, stride))
-        return true;
-    const Value *value = &sketcher->values[operand->number];
-    const PtxStatement *sum = value->definition;
-    Stride a, b;
-    if (value->definitions != 1 || !statement_is(sum, "add") || sum->operand_count != 3 ||
-        !own_stride(sketcher, loop, sum, &sum->operands[1], &a) ||
-        !own_stride(sketcher, loop, sum, &sum->operands[2], &b))
-        return false;
-    *stride = (Stride){(int64_t)((uint64_t)a.step + (uint64_t)b.step), a.zeros < b.zeros ? a.zeros : b.zeros};
-    return true;
+    return stride_of(sketcher, loop, user, operand, 0, stride);
 }

@@ -33,6 +33,7 @@ static const Recorded recorded[] = {
     {"records_and_arithmetic", "bench/model/records_and_arithmetic.cu", "h100", false, "", 0},
     {"unit_probes", "bench/model/unit_probes.cu", "h100", false, "add_shared<float>", 2},
     {"occupancy_probes", "bench/model/occupancy_probes.cu", "h100", true, "add_in_block add_in_warp<double>", 0},
+    {"unrolled_loops", "bench/model/unrolled_loops.cu", "h100", true, "product<5, 32, 0>", 0},
     {"held_out", "bench/model/held_out.cu", "h100", false, "squares", 1},
     {"tensor_kernels", "bench/model/tensor_kernels.cu", "h100", false, "pipelined<1> pipelined<3>", 0},
     {"tensor_held_out", "bench/model/tensor_held_out.cu", "h100", false, "two_buffers<8>", 0},
@@ -80,7 +81,7 @@ static void check_program(const Recorded *set) {
     double errors[MOST_ROWS];
     for (int row = 1; row <= count; row++) {
         const json_t *launch = json_array_get(launches, (size_t)row - 1);
-        if (text_word_index(set->unequal, table->cells[row][0]) < 0)
+        if (text_word_index(set->unequal, table->cells[row][0]) < 0 && !text_is(set->unequal, table->cells[row][0]))
             check_counters(table, row, launch);
         double occupancy = strtod(table->cells[row][OCCUPANCY], NULL); // Nsight Compute gave none for one launch
         assert_true(!occupancy || fabs(json_number_at(launch, "occupancy_percent") - occupancy) < 0.01);
