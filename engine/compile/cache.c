@@ -4,13 +4,14 @@
 #include "base/hash.h"
 #include "compile/compile.h"
 #include "compile/environment.h"
+#include "compile/run.h"
 #include "toolkit/toolkit.h"
 
 enum { PART_PTX, PART_CUBIN, PART_REPORT, PART_SYMBOLS, PARTS };
 enum { CACHE_BYTES = 64 << 20 };
 
 // Change it when kernels are compiled or stored differently, so that those in the cache are not taken.
-static const char entry_version[] = "3";
+static const char entry_version[] = "4";
 
 // What the source includes with quotes may be the user's own file, which can change unseen.
 static bool includes_own_file(const char *text) {
@@ -114,6 +115,8 @@ bool compile_cached(const Source *source, Control *control, Compiled *compiled, 
         return true;
     compiled->image = (Image){0};
     bool ok = compile(source, control, compiled, log, error);
+    if (ok && !source->is_program && compiled->image.assembler_report)
+        ok = assembler_check_shared(compiled->image.assembler_report, M_("The kernel does not compile:"), log, error);
     if (ok && path)
         keep(path, source, compiled);
     return ok;

@@ -3,7 +3,10 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "compile/host_compiler.h"
+#include "device/limits.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 
 enum { LONGEST_LOG = 16 << 20, LONGEST_SHOWN_LOG = 1 << 20, LARGEST_OUTPUT = 1 << 30 };
@@ -61,4 +64,21 @@ void assembler_split(const char *words, Text *report, Text *rest) {
         if (!reports || report)
             text_append(reports ? report : rest, words, length);
     }
+}
+
+bool assembler_check_shared(const char *report, const char *failure, Text *log, Error *error) {
+    for (const char *at = report; (at = strstr(at, " bytes smem")); at++) {
+        const char *digits = at;
+        while (digits > report && isdigit((unsigned char)digits[-1]))
+            digits--;
+        unsigned long bytes = strtoul(digits, NULL, 10);
+        if (bytes <= MOST_SHARED_BYTES)
+            continue;
+        text_format(log,
+                    M_("a kernel uses too much shared data: %lu bytes of static shared memory, where the limit is %d. "
+                       "Only dynamic shared memory may be larger.") "\n",
+                    bytes, MOST_SHARED_BYTES);
+        return FAIL_AS(error, MESSAGE_COMPILE_ERROR, ERROR_RUN, "%s", failure);
+    }
+    return true;
 }

@@ -116,7 +116,8 @@ Status stream_launch_with(Stream *stream, const Kernel *kernel, Shape grid, Shap
 }
 
 uint64_t kernel_most_dynamic_shared(const Kernel *kernel) {
-    return (kernel->has_max_shared ? kernel->max_shared : MOST_SHARED_BYTES) - kernel->program->static_shared;
+    uint64_t fixed = kernel->program->static_shared;
+    return (kernel->has_max_shared ? kernel->max_shared : usual_shared_limit(fixed)) - fixed;
 }
 
 Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {

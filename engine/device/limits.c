@@ -79,7 +79,7 @@ bool limits_check_launch(Shape grid, Shape block, uint64_t dynamic_shared, const
                             "block %s is refused: this kernel's registers or launch bounds set a limit of %" PRId64
                             " threads a block",
                             shape_label(block).text, needs->max_threads);
-    uint64_t allowed = needs->max_shared ? needs->max_shared : MOST_SHARED_BYTES;
+    uint64_t allowed = needs->max_shared ? needs->max_shared : usual_shared_limit(needs->static_shared);
     if (dynamic_shared > allowed || needs->static_shared + dynamic_shared > allowed)
         return FAIL_FINDING(error, MESSAGE_TOO_MUCH_SHARED_MEMORY,
                             "the launch is refused: it needs %" PRIu64

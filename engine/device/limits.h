@@ -77,6 +77,11 @@ static inline int tensor_flops_per_cycle(const DeviceFacts *facts) {
     return facts->major == 9 ? 4096 : facts->major == 8 && !facts->minor ? 2048 : 1024;
 }
 
+// For a kernel that has not asked for more. Only code for a target such as sm_90a can have so much static memory.
+static inline uint64_t usual_shared_limit(uint64_t static_shared) {
+    return static_shared > MOST_SHARED_BYTES ? static_shared : MOST_SHARED_BYTES;
+}
+
 // How many blocks one SM holds at once, as far as their threads and shared memory decide it, and at least one.
 int resident_blocks(const DeviceFacts *facts, int warps, uint64_t shared_bytes);
 

@@ -22,6 +22,7 @@ typedef struct {
     Words tool, compile, link; // for every run of nvcc, for those that compile the user's files, and for the last
     Words folders, libraries;
     bool relocatable, all_cuda, shows_assembler;
+    bool names_own_target;  // such as sm_90a
     int other_architecture; // one that was asked for, if the device's was not
 } Choices;
 

@@ -98,6 +98,8 @@ bool choices_read(Builder *builder) {
             int asked = flag_architecture(flag.value);
             has_ours |= !asked || asked == sources->architecture ||
                         strstr(flag.value, arena_format(builder->arena, "sm_%d", sources->architecture));
+            builder->choices.names_own_target |=
+                strstr(flag.value, arena_format(builder->arena, "_%da", sources->architecture)) != NULL;
             builder->choices.other_architecture = has_ours ? 0 : asked;
         }
     }

@@ -2,6 +2,7 @@
 #include "compile/compile.h"
 #include "base/file.h"
 #include "base/typed.h"
+#include "compile/run.h"
 #include "exec/builder.h"
 
 // nvcc would split a -D at its commas and show it to a shell, so the definitions go through a header.
@@ -31,8 +32,7 @@ void builder_add_architecture(Builder *builder, Words *command) {
 // has no room for.
 static void add_options(Builder *builder, Words *command) {
     builder_add_architecture(builder, command);
-    if (builder->sources->simulated)
-        words_add(builder, command, "-Xptxas=-v");
+    words_add(builder, command, "-Xptxas=-v");
     words_add(builder, command, "--no-compress"); // the simulator reads the PTX, beside a GPU too
     static const char *const usual[] = {"-std=c++17", "-lineinfo", PROGRAM_OPTIONS, "-Xcompiler=-fopenmp", "-MD", "-c"};
     for (size_t i = 0; i < COUNT_OF(usual); i++)
@@ -42,11 +42,10 @@ static void add_options(Builder *builder, Words *command) {
     words_add(builder, command, "-rdc=%s", builder->relocatable ? "true" : "false");
 }
 
-void program_command(const char *file, int architecture, bool simulated, bool relocatable, Text *line) {
+void program_command(const char *file, int architecture, bool relocatable, Text *line) {
     Arena arena = {0};
-    Builder builder = {.sources = &(ProgramSources){.architecture = architecture, .simulated = simulated},
-                       .arena = &arena,
-                       .relocatable = relocatable};
+    Builder builder = {
+        .sources = &(ProgramSources){.architecture = architecture}, .arena = &arena, .relocatable = relocatable};
     Words options = {0};
     add_options(&builder, &options);
     text_add(line, "nvcc");
@@ -116,7 +115,9 @@ static bool compile_all(Builder *builder) {
     bool ok = write_defines(builder, defines);
     for (int i = 0; ok && i < builder->sources->file_count; i++)
         ok = compile_file(builder, i, defines);
-    return ok;
+    return ok && (builder->choices.names_own_target ||
+                  assembler_check_shared(text_string(&builder->assembled), M_("the program does not compile"),
+                                         builder->log, builder->error));
 }
 
 // Programs from books use things that toolkits have since dropped, and the compiler does not say so.

@@ -39,7 +39,7 @@ bool program_device_options(const ProgramSources *sources, Arena *arena, const c
                             Error *error);
 
 // Adds the line with which that compiles one file, without the options that name temporary files.
-void program_command(const char *file, int architecture, bool simulated, bool relocatable, Text *line);
+void program_command(const char *file, int architecture, bool relocatable, Text *line);
 
 typedef struct {
     const char *executable;

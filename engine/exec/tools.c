@@ -47,7 +47,7 @@ bool builder_run(Builder *builder, Words *command, const char *failure) {
     *ARENA_PUSH(builder->arena, command->words, command->count) = NULL;
     Text words = {0};
     bool ok = compiler_run(&builder->scratch, command->words, failure, builder->control, &words, builder->error);
-    bool hides_assembler = builder->sources->simulated && !builder->choices.shows_assembler;
+    bool hides_assembler = !builder->choices.shows_assembler;
     Text rest = {0};
     assembler_split(text_string(&words), &builder->assembled, &rest);
     text_add(builder->log, text_string(hides_assembler ? &rest : &words));

@@ -87,8 +87,7 @@ static void add_commands(const Device *device, const Listing *listing, json_t *a
     ran.architecture = ran.simulated = 0;
     *(device->ops->clock ? &ran.architecture : &ran.simulated) = 10 * device->facts.major + device->facts.minor;
     if (ran.is_program)
-        program_command(ran.name, 10 * device->facts.major + device->facts.minor, !device->ops->clock, ran.relocatable,
-                        &built);
+        program_command(ran.name, 10 * device->facts.major + device->facts.minor, ran.relocatable, &built);
     else
         (by_nvcc ? nvcc_commands : nvrtc_commands)(&ran, &built);
     (by_nvcc ? nvcc_commands : nvrtc_commands)(&listing->source, &asked);

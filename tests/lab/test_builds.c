@@ -117,6 +117,16 @@ static void what_the_assembler_refuses_does_not_compile(void **state) {
     }
 }
 
+static void more_static_shared_memory_needs_the_gpus_own_target(void **state) {
+    (void)state;
+    shell("sed 's/k<<<1, 32>>>(0)/float *p; cudaMalloc(\\&p, 128); cudaMemset(p, 0, 128); k<<<1, 32>>>(p); return "
+          "cudaDeviceSynchronize()/' \"$ROOT/tests/fixtures/faults/too-much-shared.cu\" >large.cu");
+    assert_has(shell(EXEC "large.cu -arch=sm_90").err, "too much shared data");
+    Ran ran = shell(EXEC "large.cu -arch=sm_90a --no-analysis");
+    assert_has(ran.err, "1 launch on");
+    assert_int_equal(ran.code, 0);
+}
+
 static pid_t lab;
 
 static int end_lab(void **state) {
@@ -218,6 +228,7 @@ int main(void) {
         cmocka_unit_test(the_environment_decides_the_build),
         cmocka_unit_test(damaged_entries_are_built_again),
         cmocka_unit_test(what_the_assembler_refuses_does_not_compile),
+        cmocka_unit_test(more_static_shared_memory_needs_the_gpus_own_target),
         cmocka_unit_test_teardown(an_interrupted_build_leaves_nothing, end_lab),
         cmocka_unit_test(a_program_with_no_cu_file_says_what_it_lacks),
         cmocka_unit_test(a_refusal_for_want_of_host_memory_says_so),
