@@ -194,7 +194,7 @@ static void find_sizes(Kernel *kernel) {
          formal && formal < signature->arguments + signature->argument_count; formal++)
         if (!formal->pointers && !formal->is_flag && !is_real(formal->type) && is_size(kernel, formal->name))
             *ARENA_PUSH(kernel->arena, kernel->sizes, kernel->size_count) = (Size){formal->name, NULL};
-    for (int i = 0, arguments = kernel->size_count; i < draft->macro_count && !arguments; i++) {
+    for (int i = 0, arguments = kernel->size_count; draft->macros && i < draft->macro_count && !arguments; i++) {
         const char *name = draft->macros[i].name;
         if (HAS(kernel, "%s", name) && is_size(kernel, name) &&
             !has_part(kernel->arena, name, "tile block thread warp"))
@@ -213,6 +213,7 @@ static void find_sizes(Kernel *kernel) {
 }
 
 static const char *quoted(Arena *arena, const char *expression) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): find_sizes leaves no size without a name
     return strchr(expression, ',') ? arena_format(arena, "\"%s\"", expression) : expression;
 }
 
@@ -223,11 +224,13 @@ static const char *times(Arena *arena, int factor, const char *expression) {
 // A matrix is as wide as the one size in its indices, and tall enough for any size.
 static const char *shape_of(Kernel *kernel, const char *name, PointerUse use, int width) {
     Arena *arena = kernel->arena;
-    const char *count = use.only_first      ? "1"
-                        : use.only_by_block ? "blocks"
-                        : kernel->rank == 1 ? kernel->largest
-                                            : NULL,
-               *columns = NULL;
+    if (use.only_first || use.only_by_block || kernel->rank == 1)
+        return arena_format(arena, "count: %s",
+                            times(arena, width,
+                                  use.only_first      ? "1"
+                                  : use.only_by_block ? "blocks"
+                                                      : kernel->largest));
+    const char *count = NULL, *columns = NULL;
     for (const Size *size = kernel->sizes; !count && size < kernel->sizes + kernel->size_count; size++) {
         if (use.index &&
             (HAS(kernel, "%s < %s ;", use.index, size->word) || HAS(kernel, "%s < %s )", use.index, size->word) ||

@@ -83,7 +83,7 @@ static bool is_intact(const Completion *c) {
 
 // As a declaration or as a macro.
 static bool answer_has(const Completion *c, const char *name) {
-    for (int i = 0; i < c->answer.item_count; i++)
+    for (int i = 0; c->answer.items && i < c->answer.item_count; i++)
         if (text_is(c->answer.items[i].name, name))
             return true;
     return false;

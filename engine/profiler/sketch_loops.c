@@ -49,10 +49,10 @@ bool sketch_loop_joins_rounds(const Sketcher *sketcher, const BasicBlock *loop) 
             return false;
     }
     const Value *counter = &sketcher->values[test->operands[1].number];
-    int64_t start = 0, end = 0;
-    return start_of(counter) && values_constant(sketcher->values, start_of(counter), &start) &&
+    int64_t start = 0, end = 0, step = step_of(counter);
+    return step && start_of(counter) && values_constant(sketcher->values, start_of(counter), &start) &&
            values_constant(sketcher->values, &test->operands[2], &end) &&
-           (int64_t)(int32_t)((uint64_t)end - (uint64_t)start) / step_of(counter) % ROUNDS_JOINED == 0;
+           (int64_t)(int32_t)((uint64_t)end - (uint64_t)start) / step % ROUNDS_JOINED == 0;
 }
 
 static Stride scaled(Stride stride, int64_t factor) {

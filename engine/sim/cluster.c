@@ -43,16 +43,16 @@ const Insn *op_cluster_wait(Warp *warp, const Insn *insn, uint32_t mask) {
     return insn + 1;
 }
 
-#define EACH_WARP_OF_CLUSTER(warp, leader, launch)                                                                     \
+// Declares `warp`.
+#define EACH_WARP_OF_CLUSTER(leader, launch)                                                                           \
     for (Block *member = (leader); member && member->leader == (leader); member = member->next)                        \
-        for (Warp *warp = member->warps; (warp) < member->warps + (launch)->warps_per_block;                           \
-             (warp)++) // NOLINT(bugprone-macro-parentheses)
+        for (Warp *warp = member->warps; warp < member->warps + (launch)->warps_per_block; warp++)
 
 bool cluster_release(Block *leader, const Launch *launch) {
-    EACH_WARP_OF_CLUSTER(warp, leader, launch)
+    EACH_WARP_OF_CLUSTER(leader, launch)
     if (warp->live & ~warp->arrived[CLUSTER_BARRIER])
         return false;
-    EACH_WARP_OF_CLUSTER(warp, leader, launch) {
+    EACH_WARP_OF_CLUSTER(leader, launch) {
         warp->arrived[CLUSTER_BARRIER] = 0;
         member->met = true;
         for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++)

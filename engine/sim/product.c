@@ -30,6 +30,7 @@ static double real_of(PtxType type, uint64_t bits) {
     }
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it supposes shapes with no elements
 // Into signed mantissas and exponents. True if an infinity or a NaN is among them.
 VECTORISED static bool take_apart(PtxType type, const uint64_t *elements, int count, float *mantissas,
                                   int32_t *exponents) {
@@ -98,6 +99,8 @@ VECTORISED static void add_block(const Product *product, const Factors *factors,
         }
     }
 }
+
+// NOLINTEND(clang-analyzer-core.*)
 
 // Where an infinity or a NaN takes part, it decides the result.
 static void mend_special(const Product *product, const Matrices *matrices, int row, const uint64_t *before,
