@@ -33,13 +33,18 @@ static Made refuse_null(void) {
     return refused(refuse(INVALID_VALUE, M_("the pointer to its parameters is null")));
 }
 
-static Made make_launch(const KernelParameters *p, bool cooperative) {
+// `launch` brings the attributes.
+static Made make_launch(const KernelParameters *p, SimulatedLaunch launch) {
     if (!p)
         return refuse_null();
     if (p->extra)
         context_lacks(shim_context(), M_("arguments of a kernel node that are packed into \"extra\""));
-    return made(NODE_KERNEL, (cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel)(
-                                 p->function, p->grid, p->block, p->arguments, p->shared, begin()));
+    memcpy(launch.grid, &p->grid, sizeof launch.grid);
+    memcpy(launch.block, &p->block, sizeof launch.block);
+    launch.shared = p->shared;
+    launch.arguments = p->arguments;
+    launch.stream = begin();
+    return made(NODE_KERNEL, (Status)cudalab_launch(p->function, &launch));
 }
 
 static Made make_copy(const CopyParameters *p) {
@@ -98,12 +103,12 @@ static Made make_free(void *pointer) {
     return (Made){CALL(pools_name_in_node, pointer), {.type = NODE_FREE, .memory = pointer}};
 }
 
-static Made make_any(NodeParameters *p, bool cooperative) {
+static Made make_any(NodeParameters *p, SimulatedLaunch attributes) {
     enum { SIGNAL = 8, AWAIT_SIGNAL = 9, CONDITIONAL = 13 };
     if (!p)
         return refuse_null();
     switch (p->type) {
-    case NODE_KERNEL: return make_launch(&p->kernel, cooperative);
+    case NODE_KERNEL: return make_launch(&p->kernel, attributes);
     case NODE_COPY: return make_copy(&p->copy.parameters);
     case NODE_MEMSET: return make_memset(&p->memset);
     case NODE_HOST: return make_host(&p->host);
@@ -193,39 +198,43 @@ NODE_CALLS(cudaGraphAddEventWaitNode, cudaGraphEventWaitNodeSetEvent, cudaGraphE
 
 Status cudaGraphAddKernelNode(Node **added, Graph *graph, Node *const *before, size_t count,
                               const KernelParameters *parameters) {
-    return add(added, graph, before, count, make_launch(parameters, false));
+    return add(added, graph, before, count, make_launch(parameters, (SimulatedLaunch){0}));
 }
 
-// New parameters leave that as it is.
-static bool is_cooperative(const Node *node) {
-    return node_launch(node) && node_launch(node)->cooperative;
+// New parameters leave them as they are.
+static SimulatedLaunch attributes_of(const Node *node) {
+    const QueuedLaunch *queued = node_launch(node);
+    SimulatedLaunch launch = {.cooperative = queued && queued->cooperative};
+    for (int axis = 0; queued && axis < 3; axis++)
+        launch.cluster[axis] = (unsigned)queued->launch.cluster.axis[axis];
+    return launch;
 }
 
 Status cudaGraphKernelNodeSetParams(Node *node, const KernelParameters *parameters) {
     ENTER_NODE(node);
-    return set(node, make_launch(parameters, is_cooperative(node)));
+    return set(node, make_launch(parameters, attributes_of(node)));
 }
 
 Status cudaGraphExecKernelNodeSetParams(const Executable *executable, const Node *node,
                                         const KernelParameters *parameters) {
     ENTER_NODE(node);
-    return set_in(executable, node, make_launch(parameters, is_cooperative(node)));
+    return set_in(executable, node, make_launch(parameters, attributes_of(node)));
 }
 
 Status cudaGraphAddNode_v2(Node **added, Graph *graph, Node *const *before, const EdgeData *data, size_t count,
                            NodeParameters *parameters) {
     (void)data;
-    return add(added, graph, before, count, make_any(parameters, false));
+    return add(added, graph, before, count, make_any(parameters, (SimulatedLaunch){0}));
 }
 
 Status cudaGraphNodeSetParams(Node *node, NodeParameters *parameters) {
     ENTER_NODE(node);
-    return set(node, make_any(parameters, is_cooperative(node)));
+    return set(node, make_any(parameters, attributes_of(node)));
 }
 
 Status cudaGraphExecNodeSetParams(const Executable *executable, const Node *node, NodeParameters *parameters) {
     ENTER_NODE(node);
-    return set_in(executable, node, make_any(parameters, is_cooperative(node)));
+    return set_in(executable, node, make_any(parameters, attributes_of(node)));
 }
 
 Status cudaGraphAddChildGraphNode(Node **added, Graph *graph, Node *const *before, size_t count, const Graph *child) {
@@ -252,23 +261,31 @@ Status cudaGraphAddMemFreeNode(Node **added, Graph *graph, Node *const *before, 
 Status cudaGraphKernelNodeSetAttribute(Node *node, int attribute, const void *value) {
     KernelParameters parameters;
     REQUIRE(cudaGraphKernelNodeGetParams(node, &parameters));
+    if (!value || (attribute != ATTRIBUTE_COOPERATIVE && attribute != ATTRIBUTE_CLUSTER))
+        return CALL(hints_set, &node->hints, attribute, value);
+    SimulatedLaunch launch = attributes_of(node);
     if (attribute == ATTRIBUTE_CLUSTER)
-        context_lacks(shim_context(), M_("clusters as an attribute of a kernel node"));
-    if (attribute == ATTRIBUTE_COOPERATIVE && value)
-        return set(node, make_launch(&parameters, *(const int *)value));
-    return CALL(hints_set, &node->hints, attribute, value);
+        memcpy(launch.cluster, value, sizeof launch.cluster);
+    else
+        launch.cooperative = *(const int *)value;
+    return set(node, make_launch(&parameters, launch));
 }
 
 Status cudaGraphKernelNodeGetAttribute(Node *node, int attribute, void *value) {
     REQUIRE(check_node_type(node, NODE_KERNEL));
+    const SimulatedLaunch launch = attributes_of(node);
     if (attribute == ATTRIBUTE_COOPERATIVE)
-        return GIVE((int *)value, is_cooperative(node));
+        return GIVE((int *)value, launch.cooperative);
+    if (attribute == ATTRIBUTE_CLUSTER)
+        return GIVE((Dim3 *)value, ((Dim3){launch.cluster[0], launch.cluster[1], launch.cluster[2]}));
     return CALL(hints_get, &node->hints, attribute, value);
 }
 
 Status cudaGraphKernelNodeCopyAttributes(Node *to, const Node *from) {
     REQUIRE(check_node_type(from, NODE_KERNEL));
-    REQUIRE(cudaGraphKernelNodeSetAttribute(to, ATTRIBUTE_COOPERATIVE, &(int){is_cooperative(from)}));
+    KernelParameters parameters;
+    REQUIRE(cudaGraphKernelNodeGetParams(to, &parameters));
+    REQUIRE(set(to, make_launch(&parameters, attributes_of(from))));
     to->hints = from->hints;
     return SUCCESS;
 }

@@ -56,8 +56,6 @@ typedef struct {
 
 // Calls that others are built on. Nodes are made by the call that would issue their work, as in context/task.h.
 Status cudaLaunchKernel(const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared, void *handle);
-Status cudaLaunchCooperativeKernel(const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared,
-                                   void *handle);
 Status cudaLaunchHostFunc(void *handle, void (*function)(void *), void *data);
 Status cudaMemcpyAsync(void *to, const void *from, size_t size, int kind, void *stream);
 Status cudaMemcpy(void *to, const void *from, size_t size, int kind);
