@@ -113,6 +113,7 @@ static void begin_block(void *state, const Block *block) {
 static void end_block(void *state, const Block *block) {
     CountingCore *core = state;
     SoloTime time = {0};
+    stages_finish(core);
     for (const Warp *warp = block->warps; warp < block->warps + core->warps_per_block; warp++) {
         const WarpTally *own = warp_tally(core, warp);
         time = solo_longer(time, own->time);
@@ -127,6 +128,8 @@ VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t
     CountingCore *core = state;
     WarpTally *own = warp_tally(core, warp);
     const BasicBlockSketch *sketch = &core->sketch->basic_blocks[number];
+    if (sketch->stages.step || own->stage.is_ragged)
+        stages_enter(core, warp, number, mask);
     if (sketch->wait_head)
         own->repeats = !(mask & ~own->waiting);
     own->waiting = sketch->waits ? own->waiting | mask : own->waiting & ~mask;

@@ -49,8 +49,16 @@ typedef struct {
     Tally tally;
 } CountedGrid;
 
+// Where a warp is in a loop with Stages.
+typedef struct {
+    uint32_t round;
+    uint32_t two, one; // the lanes that are in the stages of so many rounds
+    bool is_ragged;    // its lanes go round unequally often
+} StagePlace;
+
 typedef struct {
     SoloTime time;
+    StagePlace stage;
     uint64_t clock_at_start;
     uint64_t stored_line; // where its last store began, unless it has loaded since
     uint32_t basic_block;
@@ -93,6 +101,15 @@ typedef struct {
     Wavefronts wavefronts;
 } KnownWavefronts;
 
+// A request of a late stage. Its lanes come in different rounds here, and together on a GPU.
+typedef struct {
+    AccessEvent event;
+    int place; // in the stages: 0 or 1 for that of two rounds, and 2 for the last
+    uint32_t offset[WARP_SIZE];
+} LateRequest;
+
+enum { MOST_LATE_REQUESTS = 64 };
+
 typedef struct {
     CountedGrid *grid;
     const Sketch *sketch;
@@ -104,6 +121,8 @@ typedef struct {
     KnownWavefronts *wavefronts; // by site
     KnownSpread spreads[KNOWN_SPREADS];
     CachedLine l1[L1_LINES];
+    int late_count;
+    LateRequest late[MOST_LATE_REQUESTS];
 } CountingCore;
 
 static inline WarpTally *warp_tally(const CountingCore *core, const Warp *warp) {
@@ -112,6 +131,15 @@ static inline WarpTally *warp_tally(const CountingCore *core, const Warp *warp) 
 
 // counters_access.c
 void counters_access(void *state, const AccessEvent *event);
+
+// counters_stages.c
+void stages_enter(CountingCore *core, const Warp *warp, uint32_t number, uint32_t mask);
+void stages_count(CountingCore *core, const AccessEvent *event); // a global access in a ragged loop
+void stages_finish(CountingCore *core);
+
+static inline bool stage_goes_on(const StagePlace *stage, uint32_t mask) {
+    return !(stage->one & mask) && stage->round % (stage->two & mask ? 2 : 4) != (stage->two & mask ? 1 : 3);
+}
 
 // counters_async.c
 void counters_commit(void *state, const Warp *warp, const Insn *insn, uint32_t mask);

@@ -278,6 +278,8 @@ ALWAYS_INLINE void count_shared(const Request *request) {
     if (request->site->joins_rounds &&
         (event_address(event, (uint32_t)__builtin_ctz(event->mask)) - request->site->lead) % size)
         return;
+    if (request->site->joins_next_round && stage_goes_on(&request->warp->stage, event->mask))
+        return;
     KnownWavefronts *known = &request->core->wavefronts[event->insn->site];
     uint64_t key = event->pattern * WIDEST_CELL + (event->window.address + event->start) % (size > 4 ? WIDEST_CELL : 4);
     if (!event->pattern || known->key != key)
@@ -299,13 +301,18 @@ ALWAYS_INLINE Request request_of(CountingCore *core, const AccessEvent *event) {
 }
 
 VECTORISED static void count_other(CountingCore *core, const AccessEvent *event) {
-    const Request request = request_of(core, event);
+    Request request = request_of(core, event);
     if (event->access == ACCESS_ATOMIC) {
         count_atomic(&request);
     } else if (event->space == PTX_GLOBAL) {
         const Spread *spread = spread_of(core, event);
         pass_through_l1(&request, spread->wavefronts);
         request.counts->host_sectors += event->window.pinned ? (uint64_t)spread->sector_count : 0;
+        AccessCounts uncounted;
+        if (request.warp->stage.is_ragged) {
+            stages_count(core, event);
+            request.counts = memset(&uncounted, 0, sizeof uncounted);
+        }
         if (event->access == ACCESS_READ)
             load_global(&request, spread);
         else

@@ -53,8 +53,10 @@ static void sketch_function(Sketcher *sketcher) {
             sketch_site(sketcher, insn);
         sketcher->sketch->fences |= insn->run == op_fence;
     }
-    for (int i = sketcher->first; i < sketcher->end; i++)
+    for (int i = sketcher->first; i < sketcher->end; i++) {
+        sketcher->sketch->basic_blocks[i].stages = sketch_loop_stages(sketcher, &basic_blocks[i]);
         sketch_join_shared(sketcher, &basic_blocks[i]);
+    }
     sketch_find_waits(sketcher);
     sketch_schedule(sketcher);
 }

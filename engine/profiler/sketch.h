@@ -18,6 +18,7 @@ typedef struct {
     bool deferred;         // and first in a later basic block
     uint8_t joined;        // the bytes of the wider access that it stands for, or 0
     bool joins_rounds;     // of its loop: only the round in which that wider access begins counts
+    bool joins_next_round; // it is part of a wider load there, if the two rounds are in one stage
     uint8_t lead;          // and how many of those come before its own
     uint8_t serialisation; // Serialisation
     uint32_t round;        // in its basic block: global loads of one round are under way together
@@ -47,8 +48,16 @@ typedef struct {
     UnitLoad load;
 } Cost;
 
+// Of a short loop with an unknown number of rounds, the assembler makes stages: four rounds at a time while there are
+// so many, then two, then one.
+typedef struct {
+    uint32_t counter, bound; // rows
+    int32_t step;            // 0 if the loop has no stages
+} Stages;
+
 typedef struct {
     UnitLoad load;
+    Stages stages;
     Cost *costs;     // of each of its statements
     uint32_t cycles; // from start to end for a warp alone, if all loads hit L1
     bool settles;    // it needs the result of a deferred load
@@ -86,6 +95,7 @@ typedef struct {
 
 bool sketch_loop_is_counted(const Sketcher *sketcher, const BasicBlock *loop);
 bool sketch_loop_joins_rounds(const Sketcher *sketcher, const BasicBlock *loop);
+Stages sketch_loop_stages(const Sketcher *sketcher, const BasicBlock *loop);
 bool sketch_loop_stride(const Sketcher *sketcher, const BasicBlock *loop, const PtxStatement *user,
                         const PtxOperand *operand, Stride *stride);
 

@@ -2,7 +2,7 @@
 #include "profiler/sketch.h"
 #include "sim/opcodes.h"
 
-enum { LONGEST_JOINED = 64, DEEPEST_ADDRESS = 6 }; // statements
+enum { LONGEST_JOINED = 64, LONGEST_STAGED = 29, DEEPEST_ADDRESS = 6 }; // statements
 enum { ROUNDS_JOINED = 4, LONGEST_SHIFT = 31 };
 
 static bool is_within(const Sketcher *sketcher, const BasicBlock *loop, const PtxStatement *statement) {
@@ -38,21 +38,39 @@ bool sketch_loop_is_counted(const Sketcher *sketcher, const BasicBlock *loop) {
     return test_of(sketcher, loop);
 }
 
-// It does so for a short loop with a known number of rounds, which it can take in fours.
-bool sketch_loop_joins_rounds(const Sketcher *sketcher, const BasicBlock *loop) {
-    const PtxStatement *test = test_of(sketcher, loop);
-    if (!test || loop->end - loop->first > LONGEST_JOINED)
-        return false;
-    for (int i = loop->first; i < loop->end - 1; i++) {
+static bool may_unroll(const Sketcher *sketcher, const BasicBlock *loop, int longest) {
+    bool may = test_of(sketcher, loop) && loop->end - loop->first <= longest;
+    for (int i = loop->first; may && i < loop->end - 1; i++) {
         const PtxStatement *statement = &sketcher->function->statements[i];
-        if (statement->keeps_loop || opcode_has(statement, OPCODE_ORDERS) || statement_is(statement, "st.shared"))
-            return false;
+        may = !statement->keeps_loop && !opcode_has(statement, OPCODE_ORDERS) && !statement_is(statement, "st.shared");
     }
+    return may;
+}
+
+// 0 if their number is unknown.
+static int64_t rounds_of(const Sketcher *sketcher, const PtxStatement *test) {
     const Value *counter = &sketcher->values[test->operands[1].number];
     int64_t start = 0, end = 0, step = step_of(counter);
-    return step && start_of(counter) && values_constant(sketcher->values, start_of(counter), &start) &&
-           values_constant(sketcher->values, &test->operands[2], &end) &&
-           (int64_t)(int32_t)((uint64_t)end - (uint64_t)start) / step % ROUNDS_JOINED == 0;
+    bool is_known = step && start_of(counter) && values_constant(sketcher->values, start_of(counter), &start) &&
+                    values_constant(sketcher->values, &test->operands[2], &end);
+    return is_known ? (int64_t)(int32_t)((uint64_t)end - (uint64_t)start) / step : 0;
+}
+
+// It does so for a short loop with a known number of rounds, which it can take in fours.
+bool sketch_loop_joins_rounds(const Sketcher *sketcher, const BasicBlock *loop) {
+    int64_t rounds = may_unroll(sketcher, loop, LONGEST_JOINED) ? rounds_of(sketcher, test_of(sketcher, loop)) : 0;
+    return rounds && rounds % ROUNDS_JOINED == 0;
+}
+
+Stages sketch_loop_stages(const Sketcher *sketcher, const BasicBlock *loop) {
+    const PtxStatement *test = may_unroll(sketcher, loop, LONGEST_STAGED) ? test_of(sketcher, loop) : NULL;
+    if (!test || rounds_of(sketcher, test) || !statement_is(test, "setp.lt.s32 setp.gt.s32 setp.ne.s32"))
+        return (Stages){0};
+    const SimProgram *program = sketcher->program;
+    for (const Insn *insn = program->code + loop->entry; insn < program->code + program->insn_count; insn++)
+        if (insn->source == test)
+            return (Stages){insn->op[1], insn->op[2], (int16_t)step_of(&sketcher->values[test->operands[1].number])};
+    return (Stages){0};
 }
 
 static Stride scaled(Stride stride, int64_t factor) {
@@ -70,6 +88,15 @@ static bool stride_of(const Sketcher *sketcher, const BasicBlock *loop, const Pt
     const PtxStatement *from = value ? value->definition : NULL;
     if (!is_within(sketcher, loop, from)) {
         *stride = (Stride){0, values_zeros(sketcher->function, sketcher->values, operand)};
+        return true;
+    }
+    const PtxStatement *next =
+        statement_is(from, "mov") && from->operand_count == 2 && from->operands[1].kind == PTX_REG
+            ? sketcher->values[from->operands[1].number].definition
+            : NULL;
+    if (is_within(sketcher, loop, next) && statement_is(next, "add") && next->operand_count == 3 &&
+        next->operands[1].number == operand->number && next->operands[2].kind == PTX_INTEGER) { // by way of a copy
+        *stride = (Stride){next->operands[2].value, value->zeros};
         return true;
     }
     if (step_of(value) && start_of(value) && from > user) {

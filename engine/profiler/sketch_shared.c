@@ -87,6 +87,20 @@ static void join_rounds(const Sketcher *sketcher, const BasicBlock *loop, const 
     site->joined = site->joins_rounds ? WIDEST : site->joined;
 }
 
+// The first word of what a wide load of the next round would leave unused.
+static bool completes_next_round(const Sketcher *sketcher, const BasicBlock *loop, const Piece *piece) {
+    Stride stride;
+    if (piece->site->joined || !sketch_loop_stride(sketcher, loop, piece->site->statement, piece->address, &stride))
+        return false;
+    for (int i = loop->first; i < loop->end; i++) {
+        const SiteSketch *wide = sketcher->sites[i];
+        const PtxOperand *address = wide && wide->joined && wide->lead ? statement_address(wide->statement) : NULL;
+        if (address && same_base(address, piece->address) && address->value - wide->lead == piece->offset - stride.step)
+            return true;
+    }
+    return false;
+}
+
 void sketch_join_shared(const Sketcher *sketcher, const BasicBlock *basic_block) {
     bool joins_rounds = sketch_loop_joins_rounds(sketcher, basic_block);
     for (int i = basic_block->first; i < basic_block->end; i++) {
@@ -97,5 +111,7 @@ void sketch_join_shared(const Sketcher *sketcher, const BasicBlock *basic_block)
             join(sketcher, i, basic_block->end, &piece, WIDEST / 2);
         if (joins_rounds)
             join_rounds(sketcher, basic_block, &piece);
+        else if (sketcher->sketch->basic_blocks[basic_block - sketcher->program->basic_blocks].stages.step)
+            piece.site->joins_next_round = completes_next_round(sketcher, basic_block, &piece);
     }
 }
