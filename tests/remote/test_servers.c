@@ -106,7 +106,7 @@ static void the_lab_asks_once_for_all_its_workers(void **state) {
     assert_null(strstr(screen(), "ifre"));
     press("Enter");
     see("plain ✓ correct");
-    shell("VISUAL=true cudalab " DOUBLING "edit doubling");
+    shell("VISUAL=\"sed -i '1i __device__ int started;'\" cudalab " DOUBLING "edit doubling");
     see("Case 1 of 2 fails");
     assert_string_equal(shell("grep -c Accepted /run/site/sshd.log").out, "1\n");
     press("q");
