@@ -34,7 +34,8 @@ static bool launch(const char *kernel, int blocks, int threads, int *out, Error 
     Control control = {0};
     text_free(&printed);
     child_count = deepest = 0;
-    assert_true(sim_kernel(module, kernel, &program, error) && memory_allocate(&sim.memory, &region, error));
+    assert_true(sim_kernel(module, kernel, &program, error));
+    assert_true(memory_allocate(&sim.memory, &region, error));
     DeviceLaunch request = {
         {.handle = program}, {{blocks, 1, 1}}, {{threads, 1, 1}}, .arguments = (void *[]){&region.address}};
     bool ok =
