@@ -2,18 +2,19 @@
 
 // Numbers keys in the order in which they first come. Lanes mostly ascend, and then there is nothing to search.
 typedef struct {
-    uint64_t highest, seen;
+    uint64_t highest;
     int count;
+    uint8_t after[256]; // by a key's hash: the number of the last key with it, plus 1
 } Numbering;
 
 ALWAYS_INLINE int number_of(Numbering *numbering, uint64_t *keys, uint64_t key) {
-    uint64_t bit = (uint64_t)1 << ((uint32_t)key * 0x9e3779b1U >> 26);
-    if (key <= numbering->highest && numbering->seen & bit)
-        for (int i = numbering->count - 1; i >= 0; i--)
+    uint8_t *after = &numbering->after[(uint32_t)key * 0x9e3779b1U >> 24];
+    if (key <= numbering->highest)
+        for (int i = *after - 1; i >= 0; i--)
             if (keys[i] == key)
                 return i;
     numbering->highest = key > numbering->highest ? key : numbering->highest;
-    numbering->seen |= bit;
+    *after = (uint8_t)(numbering->count + 1);
     keys[numbering->count] = key;
     return numbering->count++;
 }

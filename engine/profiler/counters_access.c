@@ -143,20 +143,21 @@ static void count_serialised(const Request *request) {
 static void update_global(const Request *request, const DistinctAddresses *addresses) {
     Footprint *footprint = &request->core->tally.footprint;
     const AccessEvent *event = request->event;
-    uint64_t sectors[WARP_SIZE], seen = 0;
+    uint64_t sectors[WARP_SIZE];
     uint32_t wavefronts[WARP_SIZE];
+    uint8_t first[64] = {0}; // by a sector's low bits: where the search begins, plus 1
     bool real = ptx_type_kind(event->insn->type) == 'f';
     int count = 0;
     for (int i = 0; i < addresses->count; i++) {
         uint64_t sector = addresses->address[i] / SECTOR_BYTES;
-        int at = seen >> sector % 64 & 1 ? 0 : count;
+        int at = first[sector % 64] ? first[sector % 64] - 1 : count;
         while (at < count && sectors[at] != sector)
             at++;
         uint32_t lanes = request->site->aggregated ? 1 : addresses->lanes[i];
         wavefronts[at] = at < count && wavefronts[at] > lanes ? wavefronts[at] : lanes;
         sectors[at] = sector;
         count += at == count;
-        seen |= (uint64_t)1 << sector % 64;
+        first[sector % 64] = first[sector % 64] ? first[sector % 64] : (uint8_t)count;
     }
     for (int i = 0; i < count; i++) {
         request->traffic->atomic_sectors += wavefronts[i];
