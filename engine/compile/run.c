@@ -66,16 +66,21 @@ void assembler_split(const char *words, Text *report, Text *rest) {
     }
 }
 
+long long assembler_number(const char *report, const char *words) {
+    const char *at = strstr(report, words);
+    while (at && at > report && isdigit((unsigned char)at[-1]))
+        at--;
+    return at ? strtoll(at, NULL, 10) : 0;
+}
+
 bool assembler_check_shared(const char *report, const char *failure, Text *log, Error *error) {
-    for (const char *at = report; (at = strstr(at, " bytes smem")); at++) {
-        const char *digits = at;
-        while (digits > report && isdigit((unsigned char)digits[-1]))
-            digits--;
-        unsigned long bytes = strtoul(digits, NULL, 10);
+    static const char words[] = " bytes smem";
+    for (const char *at; (at = strstr(report, words)); report = at + 1) {
+        long long bytes = assembler_number(report, words);
         if (bytes <= MOST_SHARED_BYTES)
             continue;
         text_format(log,
-                    M_("a kernel uses too much shared data: %lu bytes of static shared memory, where the limit is %d. "
+                    M_("a kernel uses too much shared data: %lld bytes of static shared memory, where the limit is %d. "
                        "Only dynamic shared memory may be larger.") "\n",
                     bytes, MOST_SHARED_BYTES);
         return FAIL_AS(error, MESSAGE_COMPILE_ERROR, ERROR_RUN, "%s", failure);

@@ -2,17 +2,7 @@
 #include "listing/listing.h"
 
 #include "base/json.h"
-
-#include <ctype.h>
-#include <stdlib.h>
-
-// The number in front of `words`. ptxas leaves out what is 0.
-static json_int_t number_before(const char *report, const char *words) {
-    const char *at = strstr(report, words);
-    while (at && at > report && isdigit((unsigned char)at[-1]))
-        at--;
-    return at ? strtoll(at, NULL, 10) : 0;
-}
+#include "compile/run.h"
 
 // From the line that opens the kernel to the one that opens the next. Warnings are left out, as they quote the source.
 static void take_section(const char *report, const char *symbol, Text *section) {
@@ -47,7 +37,7 @@ void listing_report(const Listing *listing, json_t *json) {
         json_object_del(kernel, "rows");
         json_object_set_new(kernel, "report", json_of_text(section.data));
         for (size_t f = 0; f < COUNT_OF(figures); f++)
-            json_object_set_new(kernel, figures[f].key, json_integer(number_before(section.data, figures[f].words)));
+            json_object_set_new(kernel, figures[f].key, json_integer(assembler_number(section.data, figures[f].words)));
         json_array_append_new(kernels, kernel);
         text_free(&section);
     }
