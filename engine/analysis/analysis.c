@@ -75,7 +75,7 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
 
     bool ok = sim_launch(launch, &run, error);
     // The example of a fault that several launches commit comes from the first.
-    for (int i = 0; i < findings.count; i++) {
+    for (int i = 0; i < findings_total(&findings); i++) {
         findings.items[i].rank = 0;
         if (!follows_from_race(&findings, &findings.items[i]))
             findings_add(&analysed->findings, &findings.items[i]);

@@ -11,6 +11,8 @@
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
+#define REMARK "remark" // in the place of a finding's kind
+
 // The ids of errors, results and findings. Logic asks for the id, and never reads the words.
 // The constant, its name, and the kind of finding that it is, or NULL for an error. The names are public: see
 // docs/findings.md.
@@ -19,6 +21,9 @@
     X(COMPILE_ERROR, "compile-error", NULL) \
     X(NO_MAIN, "no-main", NULL) \
     X(NO_GPU, "no-gpu", NULL) \
+    X(UNFENCED_READER, "unfenced-reader", REMARK) \
+    X(BENIGN_RACE, "benign-race", REMARK) \
+    X(DYNAMIC_SHARED_OVERLAP, "dynamic-shared-overlap", REMARK) \
     X(SHARED_WRITE_WRITE_RACE, "shared-write-write-race", "race") \
     X(SHARED_READ_WRITE_RACE, "shared-read-write-race", "race") \
     X(GLOBAL_WRITE_WRITE_RACE, "global-write-write-race", "race") \
@@ -28,6 +33,10 @@
     X(ASYNC_RACE, "async-race", "race") \
     X(WGMMA_RESULT_RACE, "wgmma-result-race", "race") \
     X(STREAM_RACE, "stream-race", "race") \
+    X(MISSING_ACQUIRE, "missing-acquire", "race") \
+    X(CHILD_GRID_RACE, "child-grid-race", "race") \
+    X(RESTRICT_ALIASING, "restrict-aliasing", "aliasing") \
+    X(UNINITIALIZED_VARIABLE, "uninitialized-variable", "uninitialized") \
     X(UNINITIALIZED_SHARED, "uninitialized-shared", "uninitialized") \
     X(UNINITIALIZED_GLOBAL, "uninitialized-global", "uninitialized") \
     X(UNINITIALIZED_LOCAL, "uninitialized-local", "uninitialized") \

@@ -109,7 +109,7 @@ void kernel_run(Work *work, Stream *stream) {
         memory_release(&context->sim.memory, options.grid_workspace);
     note_refused_children(context);
     fill_step(stream, &queued->launch, &analysed.grids, work->step);
-    for (int i = 0; i < analysed.findings.count; i++) {
+    for (int i = 0; i < findings_total(&analysed.findings); i++) {
         context_record_finding(context, &analysed.findings.items[i]);
         told |= !ok && error.finding && text_is(error.finding, analysed.findings.items[i].kind);
     }

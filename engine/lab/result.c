@@ -101,7 +101,7 @@ static bool read_records(Result *result, const json_t *reply) {
         launches_read(json_object_get(reply, "launches"), &result->launches, &error) &&
         copies_read(json_object_get(reply, "copies"), &result->copies, &error) &&
         captures_read(json_object_get(reply, "captures"), &result->captures, &error) &&
-        findings_read(json_object_get(reply, "findings"), &result->findings, &error))
+        findings_read(reply, &result->findings, &error))
         return true;
     free_records(result);
     error_fill(&error, error.kind, NULL, NULL, 0, "the worker's answer is damaged: %s", error.message);
@@ -202,7 +202,7 @@ static json_t *simulation_json(const Simulation *simulation) {
 json_t *result_json(const Result *result, const char *variant) {
     bool has_spread = result->time > 0 && !result->is_program && !result->simulated;
     return json_pack(
-        "{ss ss ss so ss sO? so ss so so so so so so so* so*}", "variant", variant, "verdict",
+        "{ss ss ss so ss sO? so ss so so so so so so so so* so*}", "variant", variant, "verdict",
         verdict_name(result, result->verdict), "expected",
         verdict_name(result, result_is_expected(result) ? result->verdict : result->plan.expected), "message",
         json_of_text(text_string(&result->message)), "backend", result->simulated ? "sim" : "gpu", "params",
@@ -210,6 +210,7 @@ json_t *result_json(const Result *result, const char *variant) {
         "time_spread_us", has_spread ? json_pack("[ff]", result->time_low, result->time_high) : json_null(), "gb_per_s",
         known(result_bandwidth(result)), "gflop_per_s", known(score_gflops(result_score(result))), "output",
         json_of_text(text_string(&result->printed)), "launches", launches_json(&result->launches), "findings",
-        findings_json(&result->findings), "copies", result->is_program ? copies_json(&result->copies) : NULL,
-        "simulation", result->simulation ? simulation_json(result->simulation) : NULL);
+        findings_json(&result->findings), "remarks", remarks_json(&result->findings), "copies",
+        result->is_program ? copies_json(&result->copies) : NULL, "simulation",
+        result->simulation ? simulation_json(result->simulation) : NULL);
 }

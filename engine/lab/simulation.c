@@ -39,7 +39,7 @@ static Findings findings_that_apply(const Result *measured, const Result *simula
     Findings findings = {0};
     // A lesson may declare a variant wrong at the simulator's size alone.
     bool wrong_only_there = simulated->plan.expected == VERDICT_WRONG && measured->plan.expected != VERDICT_WRONG;
-    for (int i = 0; !wrong_only_there && i < simulated->findings.count; i++) {
+    for (int i = 0; !wrong_only_there && i < findings_total(&simulated->findings); i++) {
         Finding finding = simulated->findings.items[i];
         finding.backend = "sim";
         finding.params = simulated->params;
@@ -76,7 +76,7 @@ void simulation_merge(Result *measured, const Result *simulated) {
         measured->verdict = VERDICT_WRONG;
         measured->exit_code = measured->plan.expected == VERDICT_WRONG ? 0 : ERROR_RUN;
     }
-    for (int i = 0; i < findings.count; i++)
+    for (int i = 0; i < findings_total(&findings); i++)
         findings_append(&measured->findings, &findings.items[i]);
     findings_free(&findings);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #define X(kind) kind,
-static const char *const kinds[] = {FINDING_KINDS(X) NULL};
+static const char *const kinds[] = {FINDING_KINDS(X) REMARK, NULL};
 #undef X
 #define X(id, name, kind) name,
 static const char *const ids[] = {"", MESSAGE_IDS(X) NULL};
@@ -35,13 +35,19 @@ static const RecordType type = RECORD_TYPE(Finding, fields);
 // A run's own, and the one that has ended it.
 enum { MOST_READ = 2 * MOST_KEPT_FINDINGS };
 
+bool finding_is_remark(const Finding *finding) {
+    return text_is(finding->kind, REMARK);
+}
+
 static bool same_finding(const Finding *a, const Finding *b) {
+    if (finding_is_remark(a) && a->id != b->id)
+        return false;
     return a->line == b->line && a->other_line == b->other_line && text_is(a->kind, b->kind) &&
            text_is(a->file, b->file) && text_is(a->buffer, b->buffer) && (a->line || text_is(a->message, b->message));
 }
 
 void findings_add(Findings *findings, const Finding *finding) {
-    for (Finding *kept = findings->items; kept && kept < findings->items + findings->count; kept++) {
+    for (Finding *kept = findings->items; kept && kept < findings->items + findings_total(findings); kept++) {
         if (!same_finding(kept, finding))
             continue;
         uint64_t count = kept->count + finding->count;
@@ -55,19 +61,22 @@ void findings_add(Findings *findings, const Finding *finding) {
         kept->cut_short = cut_short;
         return;
     }
-    if (findings->count < MOST_KEPT_FINDINGS)
+    if ((finding_is_remark(finding) ? findings->remark_count : findings->count) < MOST_KEPT_FINDINGS)
         findings_append(findings, finding);
 }
 
 void findings_append(Findings *findings, const Finding *finding) {
-    findings->items = must(reallocarray(findings->items, (size_t)findings->count + 1, sizeof *finding));
-    findings->items[findings->count++] = *finding;
+    int total = findings_total(findings), place = finding_is_remark(finding) ? total : findings->count;
+    findings->items = must(reallocarray(findings->items, (size_t)total + 1, sizeof *finding));
+    memmove(findings->items + place + 1, findings->items + place, (size_t)(total - place) * sizeof *finding);
+    findings->items[place] = *finding;
+    ++*(finding_is_remark(finding) ? &findings->remark_count : &findings->count);
     json_incref(finding->params);
 }
 
 Findings findings_copy(const Findings *findings) {
     Findings copy = {0};
-    for (int i = 0; i < findings->count; i++)
+    for (int i = 0; i < findings_total(findings); i++)
         findings_append(&copy, &findings->items[i]);
     return copy;
 }
@@ -80,7 +89,7 @@ const Finding *findings_of_kind(const Findings *findings, const char *wanted) {
 }
 
 void findings_free(Findings *findings) {
-    for (int i = 0; i < findings->count; i++)
+    for (int i = 0; i < findings_total(findings); i++)
         json_decref(findings->items[i].params);
     free(findings->items);
     *findings = (Findings){0};
@@ -100,11 +109,19 @@ json_t *finding_json(const Finding *finding) {
     return json;
 }
 
-json_t *findings_json(const Findings *findings) {
+static json_t *list_json(const Findings *findings, int first, int end) {
     json_t *list = json_array();
-    for (int i = 0; i < findings->count; i++)
+    for (int i = first; i < end; i++)
         json_array_append_new(list, finding_json(&findings->items[i]));
     return list;
+}
+
+json_t *findings_json(const Findings *findings) {
+    return list_json(findings, 0, findings->count);
+}
+
+json_t *remarks_json(const Findings *findings) {
+    return list_json(findings, findings->count, findings_total(findings));
 }
 
 bool finding_read(const json_t *json, Finding *finding, Error *error) {
@@ -112,7 +129,7 @@ bool finding_read(const json_t *json, Finding *finding, Error *error) {
     return record_read(&type, json, finding, NULL, error);
 }
 
-bool findings_read(const json_t *json, Findings *findings, Error *error) {
+static bool read_list(const json_t *json, Findings *findings, Error *error) {
     if (json_array_size(json) > MOST_READ)
         return FAIL_IMPOSSIBLE(error, "findings");
     for (size_t i = 0; i < json_array_size(json); i++) {
@@ -122,6 +139,11 @@ bool findings_read(const json_t *json, Findings *findings, Error *error) {
         findings_append(findings, &finding);
     }
     return true;
+}
+
+bool findings_read(const json_t *result, Findings *findings, Error *error) {
+    return read_list(json_object_get(result, "findings"), findings, error) &&
+           read_list(json_object_get(result, "remarks"), findings, error);
 }
 
 const char *message_id_name(MessageId id) {

@@ -1,4 +1,5 @@
 // What is wrong with a kernel or a program. A fault that many threads commit is one finding with a count.
+// A remark has the same form. It is a likely mistake, or a harmless one, and changes no verdict.
 #pragma once
 #include "base/shape.h"
 
@@ -7,11 +8,11 @@
 // clang-format off
 #define FINDING_KINDS(X) \
     X("out-of-bounds") X("misaligned") X("uninitialized") X("race") X("barrier-divergence") X("warp-mask") X("hang") \
-    X("bad-call") X("invalid-launch") X("invalid-api-call") X("assert")
+    X("bad-call") X("invalid-launch") X("invalid-api-call") X("assert") X("aliasing")
 // clang-format on
 
 typedef struct {
-    const char *kind; // one of FINDING_KINDS
+    const char *kind; // one of FINDING_KINDS, or REMARK
     MessageId id;     // where its kind has several messages
     char file[512], other_file[512];
     int line, other_line; // 0 when not known
@@ -33,9 +34,14 @@ enum { MOST_KEPT_FINDINGS = 100 };
 
 // A zeroed list is ready for use. It has no lock of its own.
 typedef struct {
-    Finding *items;
-    int count;
+    Finding *items; // the findings, and then the remarks
+    int count, remark_count;
 } Findings;
+
+static inline int findings_total(const Findings *findings) {
+    return findings->count + findings->remark_count;
+}
+bool finding_is_remark(const Finding *finding);
 
 // One of the same kind, lines and buffer takes it in.
 void findings_add(Findings *findings, const Finding *finding);
@@ -51,8 +57,9 @@ Finding finding_of_error(const Error *error);
 // FINDING of docs/commands.md.
 json_t *finding_json(const Finding *finding);
 json_t *findings_json(const Findings *findings);
+json_t *remarks_json(const Findings *findings);
 bool finding_read(const json_t *json, Finding *finding, Error *error);
-bool findings_read(const json_t *json, Findings *findings, Error *error);
+bool findings_read(const json_t *result, Findings *findings, Error *error); // its "findings" and "remarks"
 
 // An id in JSON.
 const char *message_id_name(MessageId id);

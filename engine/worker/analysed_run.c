@@ -66,7 +66,7 @@ static bool comes_from_replaying(const Finding *finding) {
 static bool take_findings(Analysis *analysis, Outcome *outcome) {
     bool is_fault = outcome->failed && outcome->error.kind == ERROR_RUN && outcome->error.finding;
     outcome_put_fault_first(outcome);
-    for (int i = 0; i < outcome->findings.count; i++) {
+    for (int i = 0; i < findings_total(&outcome->findings); i++) {
         Finding finding = outcome->findings.items[i];
         finding.backend = "sim";
         if (!comes_from_replaying(&finding) || (analysis->report->exit_status && !text_is(finding.kind, "hang")))

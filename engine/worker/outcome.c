@@ -42,7 +42,7 @@ void outcome_rename(Outcome *outcome, Job *job) {
         rename_in(job, outcome->error.file, sizeof outcome->error.file, true);
         rename_in(job, outcome->error.message, sizeof outcome->error.message, false);
     }
-    for (int i = 0; i < outcome->findings.count; i++) {
+    for (int i = 0; i < findings_total(&outcome->findings); i++) {
         Finding *finding = &outcome->findings.items[i];
         rename_in(job, finding->file, sizeof finding->file, true);
         rename_in(job, finding->other_file, sizeof finding->other_file, true);
@@ -161,9 +161,10 @@ json_t *outcome_json(Outcome *outcome) {
     const char *verdict = !outcome->failed ? (outcome->correct && !outcome->findings.count ? good : "wrong")
                           : error->kind == ERROR_STOPPED ? "stopped"
                                                          : "error";
-    json_t *result = json_pack("{ss so so so so}", "verdict", verdict, "message", message_json(outcome), "output",
+    json_t *result = json_pack("{ss so so so so so}", "verdict", verdict, "message", message_json(outcome), "output",
                                json_clean(text_string(&outcome->printed), outcome->printed.length), "findings",
-                               findings_json(&outcome->findings), "launches", launches_json(&outcome->launches));
+                               findings_json(&outcome->findings), "remarks", remarks_json(&outcome->findings),
+                               "launches", launches_json(&outcome->launches));
     if (outcome->reference_failed)
         json_object_set_new(result, "reference_failed", json_true());
     if (outcome->failed && error->id)

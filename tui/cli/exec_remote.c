@@ -56,7 +56,7 @@ static bool take_result(Exchange *exchange, const json_t *result) {
             FAIL(exchange->error, ERROR_UNAVAILABLE, "the worker's answer does not describe its device")) &&
            launches_read(json_object_get(result, "launches"), &report->launches, exchange->error) &&
            copies_read(json_object_get(result, "copies"), &report->copies, exchange->error) &&
-           findings_read(json_object_get(result, "findings"), &report->findings, exchange->error);
+           findings_read(result, &report->findings, exchange->error);
 }
 
 static bool take_event(Exchange *exchange, json_t *event) {

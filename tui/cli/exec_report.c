@@ -13,7 +13,8 @@ enum { MOST_INDENTED = 1000, LAUNCHES_AT_ONCE = 256 };
 
 // A file is known as a report by its keys, so a new one in report_json belongs here too.
 #define REPORT_KEYS                                                                                                    \
-    "backend device exit_status time_kind calibrated span_us launches copies findings left_out analysed not_analysed"
+    "backend device exit_status time_kind calibrated span_us launches copies findings remarks left_out analysed "      \
+    "not_analysed"
 
 static json_t *lines_json(const Text *text) {
     json_t *lines = json_array();
@@ -28,12 +29,13 @@ static json_t *report_json(const ExecOutcome *outcome) {
     const ProgramReport *report = &outcome->report;
     bool simulated = !outcome->on_gpu;
     return json_pack(
-        "{ss ss si ss so so so so so sI sb so}", "backend", simulated ? "sim" : "gpu", "device", outcome->facts.name,
+        "{ss ss si ss so so so so so so sI sb so}", "backend", simulated ? "sim" : "gpu", "device", outcome->facts.name,
         "exit_status", report->exit_status, "time_kind", simulated ? "estimated" : "measured", "calibrated",
         simulated ? json_boolean(outcome->facts.calibrated) : json_null(), "span_us",
         report->span_us > 0 ? json_real(report->span_us) : json_null(), "launches", launches_json(&report->launches),
-        "copies", copies_json(&report->copies), "findings", findings_json(&report->findings), "left_out",
-        (json_int_t)report->left_out, "analysed", report->analysed, "not_analysed", lines_json(&report->not_analysed));
+        "copies", copies_json(&report->copies), "findings", findings_json(&report->findings), "remarks",
+        remarks_json(&report->findings), "left_out", (json_int_t)report->left_out, "analysed", report->analysed,
+        "not_analysed", lines_json(&report->not_analysed));
 }
 
 // One to which somebody has added a key or a line holds more than a report.

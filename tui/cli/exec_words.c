@@ -134,7 +134,7 @@ void exec_say_work(const ExecOutcome *outcome) {
 }
 
 static void add_findings(Page *page, const Findings *findings) {
-    for (int i = 0, is_labelled = false; i < findings->count; i++) {
+    for (int i = 0, is_labelled = false; i < findings_total(findings); i++) {
         if (findings->items[i].backend && !is_labelled++)
             page_paragraph(page, STYLE_PLAIN, 0,
                            "cudalab: " M_("found by the simulator, which has replayed the launches:"));

@@ -24,7 +24,7 @@ void finding_render(Page *page, const Finding *finding, int indent) {
     page_pad(page, indent);
     add_place(page, STYLE_STRONG, file, line);
     page_add(page, STYLE_PLAIN, "%s", file[0] || line ? ": " : "");
-    page_add(page, STYLE_BAD, "%s", finding->kind);
+    page_add(page, finding_is_remark(finding) ? STYLE_WARNING : STYLE_BAD, "%s", finding->kind);
     page_add(page, STYLE_PLAIN, ": %s", finding->message);
     if (other_line && (other_line != line || (other_file[0] && !text_is(other_file, file)))) {
         page_add(page, STYLE_FAINT, "\n" M_("The other line is %s.") "%s",
@@ -41,7 +41,7 @@ void finding_render(Page *page, const Finding *finding, int indent) {
 }
 
 void findings_render(Page *page, const Findings *findings, int indent) {
-    for (int i = 0; i < findings->count; i++)
+    for (int i = 0; i < findings_total(findings); i++)
         finding_render(page, &findings->items[i], indent);
 }
 

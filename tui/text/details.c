@@ -97,7 +97,7 @@ void result_verdict_render(Page *page, const Result *result, int indent) {
         if (!repeats_a_finding(&page->arena, line, findings))
             page_paragraph(page, STYLE_PLAIN, indent, line);
     }
-    for (int i = 0; i < findings->count; i++) {
+    for (int i = 0; i < findings_total(findings); i++) {
         const Finding *finding = &findings->items[i];
         if (finding->params && !labelled) {
             page_pad(page, indent);

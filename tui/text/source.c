@@ -58,12 +58,12 @@ static bool names_line(const Finding *finding, const char *file, int line) {
 // One for each kind. Yields how many there are.
 static int finding_notes(const Findings *findings, const char *file, int line, Note *notes) {
     int count = 0;
-    for (int i = 0; i < findings->count && count < MOST_MARKS; i++) {
+    for (int i = 0; i < findings_total(findings) && count < MOST_MARKS; i++) {
         const Finding *finding = &findings->items[i];
         if (!names_line(finding, file, line))
             continue;
-        notes[count].style = STYLE_BAD;
-        snprintf(notes[count].words.text, sizeof(Label), "✗ %s", finding->kind);
+        notes[count].style = finding_is_remark(finding) ? STYLE_WARNING : STYLE_BAD;
+        snprintf(notes[count].words.text, sizeof(Label), finding_is_remark(finding) ? "? %s" : "✗ %s", finding->kind);
         int first = 0;
         while (!text_is(notes[first].words.text, notes[count].words.text))
             first++;
