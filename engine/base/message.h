@@ -24,6 +24,15 @@
     X(UNFENCED_READER, "unfenced-reader", REMARK) \
     X(BENIGN_RACE, "benign-race", REMARK) \
     X(DYNAMIC_SHARED_OVERLAP, "dynamic-shared-overlap", REMARK) \
+    X(SAME_STORES_IN_STREAMS, "same-stores-in-streams", REMARK) \
+    X(UNREAD_RESULT, "unread-result", REMARK) \
+    X(OVERWRITTEN_RESULT, "overwritten-result", REMARK) \
+    X(SHORT_COPY, "short-copy", REMARK) \
+    X(UNWRITTEN_COPY, "unwritten-copy", REMARK) \
+    X(MEMORY_LEAK, "memory-leak", REMARK) \
+    X(MEMSET_VALUE, "memset-value", REMARK) \
+    X(LOST_PRINTF, "lost-printf", REMARK) \
+    X(PRINTF_OVERFLOW, "printf-overflow", REMARK) \
     X(SHARED_WRITE_WRITE_RACE, "shared-write-write-race", "race") \
     X(SHARED_READ_WRITE_RACE, "shared-read-write-race", "race") \
     X(GLOBAL_WRITE_WRITE_RACE, "global-write-write-race", "race") \
@@ -33,6 +42,8 @@
     X(ASYNC_RACE, "async-race", "race") \
     X(WGMMA_RESULT_RACE, "wgmma-result-race", "race") \
     X(STREAM_RACE, "stream-race", "race") \
+    X(HOST_RACE, "host-race", "race") \
+    X(FREE_RACE, "free-race", "race") \
     X(MISSING_ACQUIRE, "missing-acquire", "race") \
     X(CHILD_GRID_RACE, "child-grid-race", "race") \
     X(RESTRICT_ALIASING, "restrict-aliasing", "aliasing") \
@@ -62,6 +73,7 @@
     X(INVALID_FREE, "invalid-free", "out-of-bounds") \
     X(STACK_OVERFLOW, "stack-overflow", "out-of-bounds") \
     X(OUT_OF_BOUNDS_COPY, "out-of-bounds-copy", "out-of-bounds") \
+    X(HOST_ARRAY_OVERRUN, "host-array-overrun", "out-of-bounds") \
     X(MISALIGNED_ACCESS, "misaligned-access", "misaligned") \
     X(INVALID_FUNCTION_POINTER, "invalid-function-pointer", "bad-call") \
     X(WRONG_SIGNATURE, "wrong-signature", "bad-call") \
@@ -78,6 +90,7 @@
     X(TOO_MUCH_SHARED_MEMORY, "too-much-shared-memory", "invalid-launch") \
     X(TOO_MUCH_LOCAL_MEMORY, "too-much-local-memory", "invalid-launch") \
     X(REFUSED_LAUNCH, "refused-launch", "invalid-launch") \
+    X(WRONG_FREE, "wrong-free", "invalid-api-call") \
     X(REFUSED_CALL, "refused-call", "invalid-api-call")
 // clang-format on
 
