@@ -98,28 +98,69 @@ static int add_size(const char *path, const struct stat *status, int kind) {
     return 0;
 }
 
-static void measure_own(Bench *bench, Lab *lab, int64_t n, double in_lesson) {
-    char *arguments[] = {arena_format(&bench->arena, "%lld", (long long)n)};
-    const char *files[] = {arena_format(&bench->arena, "%s/bench/loop/own.cu", path_home())};
-    OwnTarget target = {{.files = files, .file_count = 1}, arguments, 1, .tolerance = -1};
-    OwnProgram program;
+static double capture_megabytes(Bench *bench, const Lab *lab) {
+    folder_bytes = 0;
+    ftw(captures_folder(&bench->arena, NULL, lab->token.text), add_size, BLOCK_CHANGES);
+    return folder_bytes / 1e6;
+}
+
+// Runs the program and all its rows in a new lab. If that works, the caller closes both.
+static bool open_own(Bench *bench, const char *file, char **arguments, int count, Lab *lab, OwnProgram *program) {
+    const char **files = ARENA_NEW(&bench->arena, const char *, 1);
+    files[0] = arena_format(&bench->arena, "%s/%s", path_home(), file);
     Error error;
-    if (own_program_load(&target, &program, &error)) {
-        lab->settings = (Settings){.subject = &program.subject, .target = lab->settings.target};
-        run(lab, ALL_VARIANTS, 0);
-        if (lab_row_count(lab) > 1)
-            figure_print((Figure){"changed block in an own program", "ms", median_of_block_changes(bench, lab, 1),
-                                  "in a lesson", in_lesson, 1.5 * in_lesson, ""});
-        else
-            bench_fail(bench, "own.cu", text_string(&lab->results[0].message));
-        ftw(path_cache(&bench->arena, CAPTURES_FOLDER), add_size, BLOCK_CHANGES);
-        figure_print((Figure){"  its captures and their results", "MB", folder_bytes / 1e6, "its device memory",
-                              3.0 * sizeof(float) * (double)n / 1e6, 0, ""});
-    } else {
-        bench_fail(bench, "own.cu", error.message);
+    if (!own_program_load(&(OwnTarget){{.files = files, .file_count = 1}, arguments, count, .tolerance = -1}, program,
+                          &error)) {
+        bench_fail(bench, file, error.message);
+        own_program_free(program);
+        return false;
     }
+    open_lab(bench, lab);
+    lab->settings = (Settings){.subject = &program->subject, .target = lab->settings.target};
+    run(lab, ALL_VARIANTS, 0);
+    if (lab_row_count(lab) > 1)
+        return true;
+    bench_fail(bench, file, text_string(&lab->results[0].message));
     lab_close(lab);
+    own_program_free(program);
+    return false;
+}
+
+static void measure_own(Bench *bench, int64_t n, double in_lesson) {
+    char *arguments[] = {arena_format(&bench->arena, "%lld", (long long)n)};
+    Lab lab;
+    OwnProgram program;
+    if (!open_own(bench, "bench/loop/own.cu", arguments, 1, &lab, &program))
+        return;
+    figure_print((Figure){"changed block in an own program", "ms", median_of_block_changes(bench, &lab, 1),
+                          "in a lesson", in_lesson, 1.5 * in_lesson, ""});
+    figure_print((Figure){"  its captures and their results", "MB", capture_megabytes(bench, &lab), "its device memory",
+                          3.0 * sizeof(float) * (double)n / 1e6, 0, ""});
+    lab_close(&lab);
     own_program_free(&program);
+}
+
+// Each kernel rewrites all of the memory in place.
+static void measure_chains(Bench *bench) {
+    static const double MEGABYTES = 64 * 1.048576, CONSTANT_MEGABYTES = 16;
+    static char *const counts[] = {"1", "4", "12"};
+    double with_one = 0;
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        char *arguments[] = {"in-place", counts[i], "64"};
+        Lab lab;
+        OwnProgram program;
+        if (!open_own(bench, "tests/fixtures/own/chain.cu", arguments, COUNT_OF(arguments), &lab, &program))
+            return;
+        double peak = process_megabytes(lab.runner.client.process, "VmHWM:");
+        figure_print((Figure){arena_format(&bench->arena, "captures, kernels in place: %s", counts[i]), "MB",
+                              capture_megabytes(bench, &lab), "its device memory", MEGABYTES,
+                              MEGABYTES + CONSTANT_MEGABYTES, ""});
+        if (i)
+            figure_print((Figure){"  the worker's peak memory", "MB", peak, "with one kernel", with_one, 0, ""});
+        with_one = i ? with_one : peak;
+        lab_close(&lab);
+        own_program_free(&program);
+    }
 }
 
 void bench_own(Bench *bench) {
@@ -132,8 +173,8 @@ void bench_own(Bench *bench) {
     double in_lesson = median_of_block_changes(bench, &lab, row);
     int64_t n = settings_value(&lab.settings, 0);
     lab_close(&lab);
-    open_lab(bench, &lab);
-    measure_own(bench, &lab, n, in_lesson);
+    measure_own(bench, n, in_lesson);
+    measure_chains(bench);
 }
 
 void bench_programs(Bench *bench) {

@@ -1,18 +1,24 @@
 #include "capture/blob.h"
 
-#include "assets/runtime/capture.h"
-
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 typedef struct {
     char text[PATH_MAX];
 } BlobPath;
 
-static BlobPath path_in(const char *folder, const char *name) {
+static BlobPath path_of(const char *folder, const Blob *blob) {
     BlobPath path;
-    snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
+    snprintf(path.text, sizeof path.text, "%s/%s", folder, hash_label(blob->hash).text);
     return path;
+}
+
+static bool is_there(const char *folder, const Blob *blob) {
+    return blob->is_uniform || access(path_of(folder, blob).text, F_OK) == 0;
 }
 
 static bool repeats(const uint8_t *bytes, uint64_t size, uint32_t word) {
@@ -25,48 +31,56 @@ static void fill(uint8_t *bytes, uint64_t size, uint32_t word) {
         memcpy(bytes + at, &word, size - at < sizeof word ? size - at : sizeof word);
 }
 
-// The file is begun only when the bytes turn out to differ, with all that went before.
-static bool append(FILE **file, const char *path, const Blob *blob, uint64_t offset, const uint8_t *bytes,
-                   uint64_t size) {
-    if (!*file) {
-        *file = fopen(path, "we");
-        uint32_t words[1024];
-        fill((uint8_t *)words, sizeof words, blob->word);
-        for (uint64_t at = 0; *file && at < offset; at += sizeof words)
-            fwrite(words, sizeof words, 1, *file);
-    }
-    return *file && fwrite(bytes, size, 1, *file) == 1 && !ferror(*file);
+// Yields an errno. Another worker may read the folder meanwhile, so the file gets its name when it is whole.
+static int write_file(BlobKeeper *keeper, const Blob *blob, const void *bytes, uint64_t size) {
+    BlobPath new;
+    snprintf(new.text, sizeof new.text, "%s/new-%d", keeper->folder, gettid());
+    FILE *file = fopen(new.text, "we");
+    int failure = file && fwrite(bytes, size, 1, file) == 1 ? 0 : errno;
+    if (file && fclose(file) != 0 && !failure)
+        failure = errno;
+    if (!failure && rename(new.text, path_of(keeper->folder, blob).text) != 0)
+        failure = errno;
+    if (failure)
+        unlink(new.text);
+    keeper->room -= failure ? 0 : (int64_t)size;
+    return failure;
 }
 
-bool blob_keep_from(const char *folder, uint64_t size, BlobSource *source, void *context, Blob *blob, Error *error) {
-    Label name;
-    snprintf(name.text, sizeof name.text, "new-%d", gettid());
-    BlobPath new = path_in(folder, name.text);
-    uint8_t *chunk = must(malloc(CAPTURE_CHUNK));
-    FILE *file = NULL;
+static int keep_piece(BlobKeeper *keeper, uint64_t offset, const uint8_t *bytes, uint64_t size, Blob *piece) {
+    piece->hash = hash_bytes(HASH_START, bytes, size);
+    piece->size = size;
+    memcpy(&piece->word, bytes, size < sizeof piece->word ? size : sizeof piece->word);
+    piece->is_uniform = repeats(bytes, size, piece->word);
+    if (is_there(keeper->folder, piece))
+        return 0;
+    piece->has_gaps = offset && keeper->room < (int64_t)size && keeper->can_be_remade &&
+                      keeper->can_be_remade(keeper->context, offset, bytes, size);
+    return piece->has_gaps ? 0 : write_file(keeper, piece, bytes, size);
+}
+
+bool blob_keep_from(BlobKeeper *keeper, uint64_t size, Blob *blob, Error *error) {
+    uint64_t count = (size + BLOB_PIECE - 1) / BLOB_PIECE;
+    Blob *pieces = must(calloc(count + 1, sizeof *pieces));
+    uint8_t *bytes = must(malloc(BLOB_PIECE));
     bool ok = true;
     int failure = 0;
     *blob = (Blob){.hash = HASH_START, .size = size, .is_uniform = true};
-    for (uint64_t at = 0; ok && at < size; at += CAPTURE_CHUNK) {
-        uint64_t length = size - at < CAPTURE_CHUNK ? size - at : CAPTURE_CHUNK;
-        if (!(ok = source(context, at, chunk, length, error)))
+    for (uint64_t i = 0, at = 0; i < count; i++, at += BLOB_PIECE) {
+        if (!(ok = keeper->source(keeper->context, at, bytes, blob_piece_size(size, at), error)))
             break;
-        memcpy(&blob->word, chunk, at ? 0 : length < sizeof blob->word ? length : sizeof blob->word);
-        blob->hash = hash_bytes(blob->hash, chunk, length);
-        blob->is_uniform = blob->is_uniform && repeats(chunk, length, blob->word);
-        if (!blob->is_uniform && !failure && !append(&file, new.text, blob, at, chunk, length))
-            failure = errno;
+        failure = failure ? failure : keep_piece(keeper, at, bytes, blob_piece_size(size, at), &pieces[i]);
+        blob->hash = count == 1 ? pieces[i].hash : hash_bytes(blob->hash + 1, &pieces[i].hash, sizeof(Hash));
+        blob->word = pieces[0].word;
+        blob->is_uniform &= pieces[i].is_uniform && pieces[i].word == blob->word;
+        blob->has_gaps |= pieces[i].has_gaps;
     }
-    free(chunk);
-    if (file && fclose(file) != 0 && !failure)
-        failure = errno;
-    // A file that is there stays: to replace it would make some file systems write the new one out at once.
-    BlobPath path = path_in(folder, hash_label(blob->hash).text);
-    if (file && ok && !failure && access(path.text, F_OK) != 0 && rename(new.text, path.text) != 0)
-        failure = errno;
-    unlink(new.text);
-    return ok && (!failure || FAIL_AT(error, ERROR_UNAVAILABLE, folder, 0, "captured memory cannot be kept here: %s",
-                                      strerror(failure)));
+    if (ok && !failure && !is_there(keeper->folder, blob))
+        failure = write_file(keeper, blob, pieces, count * sizeof *pieces);
+    free(bytes);
+    free(pieces);
+    return ok && (!failure || FAIL_AT(error, ERROR_UNAVAILABLE, keeper->folder, 0,
+                                      "captured memory cannot be kept here: %s", strerror(failure)));
 }
 
 static bool from_memory(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error) {
@@ -75,22 +89,64 @@ static bool from_memory(void *context, uint64_t offset, void *bytes, uint64_t si
 }
 
 bool blob_keep(const char *folder, const void *bytes, uint64_t size, Blob *blob, Error *error) {
-    return blob_keep_from(folder, size, from_memory, (void *)bytes, blob, error);
+    return blob_keep_from(&(BlobKeeper){folder, from_memory, NULL, (void *)bytes, 0}, size, blob, error);
 }
 
-bool blob_read(const char *folder, const Blob *blob, uint64_t offset, void *bytes, uint64_t size, Error *error) {
-    if (blob->is_uniform || !size) {
+static bool read_file(const char *folder, const Blob *blob, uint64_t offset, void *bytes, uint64_t size) {
+    if (blob->is_uniform) {
         fill(bytes, size, blob->word);
         return true;
     }
-    FILE *file = fopen(path_in(folder, hash_label(blob->hash).text).text, "re");
-    bool ok = file && fseeko(file, (off_t)offset, SEEK_SET) == 0 && fread(bytes, size, 1, file) == 1;
+    FILE *file = fopen(path_of(folder, blob).text, "re");
+    bool ok = file && setvbuf(file, NULL, _IONBF, 0) == 0 && fseeko(file, (off_t)offset, SEEK_SET) == 0 &&
+              fread(bytes, size, 1, file) == 1;
     if (file)
         fclose(file);
-    return ok || FAIL(error, ERROR_UNAVAILABLE, "the captured launch is no longer in the cache: run the program again");
+    return ok;
+}
+
+// Of a uniform blob, the piece has the hash of the whole.
+static bool find_piece(const char *folder, const Blob *blob, uint64_t offset, Blob *piece) {
+    *piece = *blob;
+    return blob->is_uniform || blob->size <= BLOB_PIECE ||
+           read_file(folder, blob, offset / BLOB_PIECE * sizeof *piece, piece, sizeof *piece);
+}
+
+bool blob_read_with(const char *folder, const Blob *blob, BlobSource *gaps, void *context, uint64_t offset, void *bytes,
+                    uint64_t size, Error *error) {
+    for (uint64_t done = 0, length = 0; done < size; done += length) {
+        uint64_t at = offset + done, within = at % BLOB_PIECE;
+        Blob piece;
+        length = size - done < BLOB_PIECE - within ? size - done : BLOB_PIECE - within;
+        bool is_known = find_piece(folder, blob, at, &piece);
+        if (is_known && read_file(folder, &piece, within, (char *)bytes + done, length))
+            continue;
+        if (!is_known || !gaps || !blob->has_gaps)
+            return FAIL(error, ERROR_UNAVAILABLE,
+                        "the captured launch is no longer in the cache: run the program again");
+        if (!gaps(context, at, (char *)bytes + done, length, error))
+            return false;
+    }
+    return true;
+}
+
+bool blob_read(const char *folder, const Blob *blob, uint64_t offset, void *bytes, uint64_t size, Error *error) {
+    return blob_read_with(folder, blob, NULL, NULL, offset, bytes, size, error);
 }
 
 bool blob_load(Arena *arena, const char *folder, const Blob *blob, char **bytes, Error *error) {
     *bytes = ARENA_NEW(arena, char, blob->size + 1);
     return blob_read(folder, blob, 0, *bytes, blob->size, error);
+}
+
+bool blob_piece_is(const char *folder, const Blob *blob, uint64_t offset, const void *bytes) {
+    Blob piece;
+    uint64_t size = blob_piece_size(blob->size, offset);
+    return find_piece(folder, blob, offset, &piece) &&
+           (piece.is_uniform ? repeats(bytes, size, piece.word) : piece.hash == hash_bytes(HASH_START, bytes, size));
+}
+
+bool blob_piece_is_gap(const char *folder, const Blob *blob, uint64_t offset) {
+    Blob piece;
+    return blob->has_gaps && find_piece(folder, blob, offset, &piece) && !is_there(folder, &piece);
 }

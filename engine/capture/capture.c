@@ -3,9 +3,12 @@
 #include "base/cache.h"
 #include "base/file.h"
 
+#include <dirent.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 enum { SLACK_BYTES = 4096 };
+enum { ALLOWANCE_BYTES = 8 << 20 }; // so that a small program has no gaps
 
 // A pointer may also lie at the end of its array, or a little outside it, as for an array that is counted from 1.
 int capture_buffer_at(const Capture *capture, uint64_t address) {
@@ -50,6 +53,18 @@ bool capture_can_be_replayed(const Capture *capture, Error *error) {
 char *captures_folder(Arena *arena, const char *private_folder, const char *lab) {
     return path_cache_or(arena, private_folder,
                          arena_format(arena, CAPTURES_FOLDER "/%s", hash_label(hash_string(HASH_START, lab)).text));
+}
+
+int64_t captures_room(const char *folder, uint64_t memory) {
+    int64_t room = (int64_t)memory + ALLOWANCE_BYTES;
+    DIR *files = opendir(folder);
+    struct stat status;
+    for (const struct dirent *entry; files && (entry = readdir(files));)
+        if (fstatat(dirfd(files), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+            room -= status.st_size;
+    if (files)
+        closedir(files);
+    return room;
 }
 
 static const char *path_of(Arena *arena, RecordingPlace place, const char *what, uint64_t number) {

@@ -13,6 +13,7 @@ typedef struct {
     char symbol[256]; // of a variable; empty for an allocation
     uint64_t address; // in the program
     Blob contents;    // before the launch. On the simulator, words that have no value yet hold POISON
+    uint64_t left_by; // if those have gaps: the last launch before this one that has the buffer, which leaves them
     ElementType type;
     char fields[MOST_FIELD_WORDS + 1]; // if it holds structs, a letter for each 4 bytes of one: f, d, or else i
     bool is_typed;                     // by the program, and not by a guess
@@ -22,6 +23,7 @@ typedef struct {
 
 typedef struct {
     uint64_t number; // among the launches that the host made, from 1
+    int turn;        // among the captures, as they arrived. Streams run in any order
     CaptureObstacle obstacle;
     Shape grid, block;
     uint64_t shared;
@@ -32,6 +34,7 @@ typedef struct {
     Blob ptx;               // the texts that are linked together, each with a NUL after it
     Blob machine_code;      // empty on the simulator
     bool uses_hidden_state; // the device's heap or pointers to functions, which a capture lacks
+    bool depends_on_others; // it has atomics or the like, so it may wait for others, or leave something else each time
     int argument_count, buffer_count;
     uint32_t argument_ends[MOST_CAPTURED_ARGUMENTS]; // each starts at the next multiple of 8
     _Alignas(uint64_t) uint8_t arguments[MOST_ARGUMENT_BYTES];
@@ -60,6 +63,7 @@ typedef struct {
         uint64_t number;
         Hash kernel; // of its name without template arguments, which a macro may change
     } captures[MOST_CAPTURES];
+    uint64_t memory;            // of all the buffers that they reach
     char trouble[MESSAGE_SIZE]; // why the run failed, or else its first finding; empty if all went well
 } Recording;
 
@@ -67,7 +71,15 @@ typedef struct {
     const char *folder, *name;
 } RecordingPlace;
 
+// Reads what a captured launch leaves in its buffer at the program's `address`, by a replay. `memory` is the
+// recording's so far. False if that cannot be done.
+typedef bool CaptureLeft(void *context, uint64_t memory, uint64_t launch, uint64_t address, uint64_t offset,
+                         void *bytes, uint64_t size);
+
 #define CAPTURES_FOLDER "captures"
+
+// What a folder may still take before it holds more than one copy of that much memory, and a small allowance.
+int64_t captures_room(const char *folder, uint64_t memory);
 
 // Of one lab, in the cache or else in the `private_folder`.
 char *captures_folder(Arena *arena, const char *private_folder, const char *lab);

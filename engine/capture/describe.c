@@ -93,6 +93,11 @@ static void describe_variables(Arena *arena, const PtxModule *module, Capture *c
     capture->buffer_count = kept;
 }
 
+static bool meets_other_threads(const char *opcode) {
+    bool is_ordered = strstr(opcode, ".volatile") || strstr(opcode, ".acquire") || strstr(opcode, ".relaxed");
+    return text_starts(opcode, "atom.") || text_starts(opcode, "red.") || (is_ordered && !strstr(opcode, ".shared"));
+}
+
 static void describe_code(PtxModule *module, Capture *capture) {
     PtxFunction *kernel = ptx_function(module, capture->symbol);
     if (!kernel || !kernel->body || !ptx_parse_body(module, kernel, &(Error){0}))
@@ -102,6 +107,7 @@ static void describe_code(PtxModule *module, Capture *capture) {
         static const char *const unknown[] = {"tex.", "tld4.", "suld.", "sust.", "cp.async.bulk.tensor"};
         for (size_t i = 0; i < COUNT_OF(unknown); i++)
             capture->obstacle = text_starts(statement->opcode, unknown[i]) ? OBSTACLE_TEXTURES : capture->obstacle;
+        capture->depends_on_others |= meets_other_threads(statement->opcode);
         if (capture->line || !statement->file || !statement->line)
             continue;
         snprintf(capture->file, sizeof capture->file, "%s", statement->file);

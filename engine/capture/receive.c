@@ -1,6 +1,7 @@
 #include "capture/receive.h"
 
 #include "base/file.h"
+#include "capture/describe.h"
 #include "ptx/fat_binary.h"
 
 #include <inttypes.h>
@@ -62,6 +63,7 @@ static bool take_launch(Receiver *receiver, const Piece *piece) {
         capture->grid.axis[i] = shape.grid[i];
         capture->block.axis[i] = shape.block[i];
     }
+    capture->turn = receiver->count;
     capture->number = piece->number & INT64_MAX;
     capture->shared = shape.shared & INT32_MAX;
     capture->registers = (int)(shape.registers & UINT8_MAX);
@@ -91,6 +93,8 @@ static bool take_code(Receiver *receiver, const Piece *piece) {
 
 typedef struct {
     Receiver *receiver;
+    const Capture *earlier; // the last to have had this buffer; NULL if none has
+    uint64_t address;
     bool holds_poison;
 } Arrival;
 
@@ -102,35 +106,84 @@ static bool arrive(void *context, uint64_t offset, void *bytes, uint64_t size, E
     return ok;
 }
 
+// All are written again when the program has ended, with the names and types that only then are known.
+static void publish(Receiver *receiver) {
+    Capture *copy = must(malloc(sizeof *copy));
+    for (; receiver->published < receiver->count; receiver->published++) {
+        *copy = *receiver->captures[receiver->published];
+        capture_describe(receiver->order.place.folder, copy);
+        bool is_repeatable = !copy->obstacle && !copy->uses_hidden_state && !copy->depends_on_others;
+        for (int i = 0; i < copy->buffer_count; i++)
+            is_repeatable &= !copy->buffers[i].on_host;
+        receiver->is_repeatable[receiver->published] =
+            is_repeatable && capture_write(receiver->order.place, copy, &(Error){0});
+    }
+    free(copy);
+}
+
+// The host or a launch that is not captured may have written since, so only a replay can tell. The program waits.
+static bool is_left_by_earlier(void *context, uint64_t offset, const void *bytes, uint64_t size) {
+    const Arrival *arrival = context;
+    Receiver *receiver = arrival->receiver;
+    if (!arrival->earlier || !receiver->order.read_left)
+        return false;
+    publish(receiver);
+    bool *is_repeatable = &receiver->is_repeatable[arrival->earlier->turn];
+    void *left = must(malloc(size));
+    *is_repeatable =
+        *is_repeatable && receiver->order.read_left(receiver->order.context, receiver->memory, arrival->earlier->number,
+                                                    arrival->address, offset, left, size);
+    bool is_same = *is_repeatable && !memcmp(left, bytes, size);
+    free(left);
+    return is_same;
+}
+
 static bool take_blob(Arrival *arrival, Capture *capture, uint64_t size, Blob *blob) {
     Receiver *receiver = arrival->receiver;
+    BlobKeeper keeper = {receiver->order.place.folder, arrive, is_left_by_earlier, arrival, receiver->room};
     Error error;
     if (size > receiver->order.most_bytes || receiver->bytes > CAPTURES_OF_FULL_SIZE * receiver->order.most_bytes)
         capture->obstacle = OBSTACLE_TOO_LARGE;
     if (capture->obstacle)
         return skip(receiver, size);
-    if (!blob_keep_from(receiver->order.place.folder, size, arrive, arrival, blob, &error)) {
-        capture->obstacle = OBSTACLE_DISK;
-        return error.kind != ERROR_STOPPED;
+    bool ok = blob_keep_from(&keeper, size, blob, &error);
+    receiver->bytes += (uint64_t)(receiver->room - keeper.room);
+    receiver->room = keeper.room;
+    capture->obstacle = ok ? OBSTACLE_NONE : OBSTACLE_DISK;
+    return ok || error.kind != ERROR_STOPPED;
+}
+
+// Memory that no capture has had yet makes room for one copy of itself.
+static Arrival expect_memory(Receiver *receiver, const Piece *piece) {
+    Arrival arrival = {.receiver = receiver, .address = piece->number};
+    uint64_t known = 0;
+    for (int turn = 0; turn < receiver->count; turn++) {
+        const Capture *capture = receiver->captures[turn];
+        for (int i = 0; i < capture->buffer_count; i++) {
+            uint64_t size = capture->buffers[i].contents.size;
+            if (capture->buffers[i].address != piece->number)
+                continue;
+            arrival.earlier = size == piece->size ? capture : NULL;
+            known = size > known ? size : known;
+        }
     }
-    bool is_new = !blob->is_uniform;
-    for (int i = 0; i < receiver->count; i++)
-        for (int k = 0; k < receiver->captures[i]->buffer_count; k++)
-            is_new &= !blob_is(blob, &receiver->captures[i]->buffers[k].contents);
-    receiver->bytes += is_new ? size : 0;
-    return true;
+    uint64_t more = piece->size > known && piece->size <= receiver->order.most_bytes ? piece->size - known : 0;
+    receiver->memory += more;
+    receiver->room += (int64_t)more;
+    return arrival;
 }
 
 static bool take_memory(Receiver *receiver, Capture *capture, const Piece *piece) {
     if (capture->buffer_count == MOST_CAPTURED_BUFFERS || !piece->size)
         return false;
     CapturedBuffer *buffer = &capture->buffers[capture->buffer_count++];
-    Arrival arrival = {receiver, false};
+    Arrival arrival = expect_memory(receiver, piece);
     bool is_variable = piece->kind == PIECE_VARIABLE,
          ok = take_name(receiver, piece, is_variable ? buffer->symbol : buffer->name,
                         is_variable ? sizeof buffer->symbol : sizeof buffer->name) &&
               take_blob(&arrival, capture, piece->size, &buffer->contents);
     buffer->address = piece->number;
+    buffer->left_by = arrival.earlier && buffer->contents.has_gaps ? arrival.earlier->number : 0;
     buffer->on_host = piece->kind == PIECE_HOST_MEMORY;
     buffer->holds_poison = arrival.holds_poison;
     return ok;
@@ -156,7 +209,7 @@ static bool take_piece(Receiver *receiver, const Piece *piece) {
     case PIECE_PTX:
     case PIECE_FAT_BINARY: return take_code(receiver, piece);
     case PIECE_MACHINE_CODE:
-        return take_blob(&(Arrival){receiver, false}, capture, piece->size, &capture->machine_code);
+        return take_blob(&(Arrival){.receiver = receiver}, capture, piece->size, &capture->machine_code);
     case PIECE_DEVICE_MEMORY:
     case PIECE_HOST_MEMORY:
     case PIECE_VARIABLE: return take_memory(receiver, capture, piece);
@@ -177,7 +230,7 @@ static void *receive(void *context) {
 }
 
 bool receiver_open(Receiver *receiver, const CaptureOrder *order, Arena *arena, const char **variable, Error *error) {
-    *receiver = (Receiver){.order = *order, .sites = json_array()};
+    *receiver = (Receiver){.order = *order, .room = captures_room(order->place.folder, 0), .sites = json_array()};
     if (!file_make_folders(order->place.folder, error))
         return false;
     if (pipe2(receiver->pipe, O_CLOEXEC) != 0)

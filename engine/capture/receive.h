@@ -6,8 +6,10 @@
 
 typedef struct {
     RecordingPlace place;
-    uint64_t only;       // the one launch to capture; 0 for the first of each kernel and shape
-    uint64_t most_bytes; // of one capture
+    uint64_t only;          // the one launch to capture; 0 for the first of each kernel and shape
+    uint64_t most_bytes;    // of one capture
+    CaptureLeft *read_left; // may be NULL, and then all is stored
+    void *context;
 } CaptureOrder;
 
 typedef struct {
@@ -18,8 +20,11 @@ typedef struct {
     Capture *captures[MOST_CAPTURES + 1]; // after those that have ended comes the one under way
     int count;
     Text ptx;
-    uint64_t bytes; // of all captures
-    json_t *sites;  // each a "site" and its "pointer", as the simulator sends them among its records
+    uint64_t bytes, memory;            // that all captures have stored, and that they reach
+    int64_t room;                      // as in BlobKeeper
+    int published;                     // so many captures are in the folder already, for `read_left`
+    bool is_repeatable[MOST_CAPTURES]; // of those
+    json_t *sites;                     // each a "site" and its "pointer", as the simulator sends them among its records
 } Receiver;
 
 // Yields NAME=VALUE for the program's environment. The program must inherit pipe[1].

@@ -38,7 +38,7 @@ bool recording_keep(Receiver *receiver, Sites *sites, ProgramReport *report, Err
     RecordingPlace place = receiver->order.place;
     Arena arena = {0};
     bool ok = true;
-    *recording = (Recording){0};
+    *recording = (Recording){.memory = receiver->memory};
     for (size_t i = 0; i < json_array_size(receiver->sites); i++) {
         sites_add(sites, json_array_get(json_array_get(receiver->sites, i), 0));
         sites_add_pointer(sites, json_array_get(json_array_get(receiver->sites, i), 1));

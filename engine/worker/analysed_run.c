@@ -89,7 +89,7 @@ static void analyse_capture(Analysis *analysis, Replay *replay, double seconds) 
     Outcome *outcome = &attempt.outcome;
     replay->is_own_launch = true;
     if (capture_can_be_replayed(&replay->capture, &outcome->error)) {
-        replay_fill_job(&attempt.job);
+        replay_fill_job(&analysis->device, &attempt.job);
         replay_within(&attempt, seconds);
     }
     bool is_fault = take_findings(analysis, outcome);

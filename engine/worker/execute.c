@@ -84,7 +84,7 @@ static bool prepare_buffers(Execution *e) {
         return false;
     control_begin(e->control, PHASE_COPYING, (uint64_t)job->buffer_count);
     if (job->replay)
-        return replay_place(device, e->store, job, e->error);
+        return replay_place(device, e->store, job, e->control, e->error);
     for (JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++, e->control->done++) {
         DeviceBuffer *there = &buffer->on_device;
         there->unguarded = job->bare;

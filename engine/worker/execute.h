@@ -5,8 +5,11 @@
 
 void execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
 
-// steps.c. Once through, waiting after each launch so that a fault is charged to it.
+// steps.c. Once through, waiting after each launch so that a fault is charged to it. The second keeps neither findings
+// nor what is printed, and the simulator tells only `observer`, which may be NULL.
 bool steps_run(const Device *device, Job *job, Control *control, Error *error);
+bool steps_watch(const Device *device, Job *job, const struct SimObserver *observer, void *context, Control *control,
+                 Error *error);
 bool steps_time(const Device *device, Job *job, Control *control, Timing *timing, Error *error);
 double steps_estimate_host(const Job *job); // microseconds that a usual CPU takes for the host's steps
 

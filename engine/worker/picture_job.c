@@ -29,25 +29,6 @@ bool picture_job_recall(const Store *store, const Job *job, Control *control, Ou
     return true;
 }
 
-static bool run_watched(const Device *device, Job *job, const SimObserver *observer, void *context, Control *control,
-                        Error *error) {
-    const DeviceAnalyser *analyser = device->ops->analyser;
-    DeviceAnalysis analysis = {0};
-    Text printed = {0};
-    if (analyser) {
-        analyser->begin(device->state, false, false, job->lock_step);
-        analyser->spectate(device->state, observer, context);
-    }
-    bool ok = steps_run(device, job, control, error);
-    if (analyser)
-        analyser->end(device->state, &analysis);
-    device->ops->take_output(device->state, &printed);
-    text_free(&printed);
-    launches_free(&analysis.launches);
-    findings_free(&analysis.findings);
-    return ok;
-}
-
 static PtxType element_type_at(const void *context, uint64_t address) {
     const Job *job = context;
     for (const JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++)
@@ -63,7 +44,7 @@ static bool trace_warp(const Device *device, Job *job, Control *control, Outcome
                    .warp = (int)fmin(fmax(json_number_at(question_of(job), "warp"), 0), MOST_BLOCK_THREADS),
                    .element_type = element_type_at,
                    .context = job};
-    outcome->correct = run_watched(device, job, &trace_observer, &trace, control, &outcome->error);
+    outcome->correct = steps_watch(device, job, &trace_observer, &trace, control, &outcome->error);
     WarpTrace finished = trace_finish(&trace);
     finished.faulted = !outcome->correct;
     outcome->picture = warp_trace_json(&finished);
@@ -79,7 +60,7 @@ bool picture_job_run(const Device *device, Store *store, Job *job, const double 
     Snapshot *snapshot = &store->snapshot;
     for (int i = 0; device->ops->analyser && i < job->buffer_count; i++)
         authors_follow(&snapshot->authors, &job->buffers[i].on_device, !snapshot_is_input(job, i));
-    snapshot->faulted = !run_watched(device, job, &authors_observer, &snapshot->authors, control, &outcome->error);
+    snapshot->faulted = !steps_watch(device, job, &authors_observer, &snapshot->authors, control, &outcome->error);
     if (snapshot->faulted && outcome->error.kind == ERROR_STOPPED)
         return false;
     snapshot_take(snapshot, device, job, expected, control);

@@ -207,6 +207,13 @@ static bool run(ProgramExecution *e, const char *executable) {
     how.context = e;
     ProgramReport report = {0};
     store_vacate(e->host->store, e->device);
+    Remake *remake = &e->host->store->remake;
+    remake_release(remake);
+    if (how.captures && !e->device->is_exclusive) {
+        remake_open(remake, e->device, order.place, e->control, e->job->lock_step);
+        order.read_left = remake_read_while_recording;
+        order.context = remake;
+    }
     bool ok = program_run(&how, e->control, &report, &outcome->error);
     if (ok) {
         double time = time_of(e->job, &report);

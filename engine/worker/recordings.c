@@ -54,13 +54,15 @@ CaptureOrder recordings_order(Job *job) {
             if (!text_is(earlier.gl_pathv[i], place.folder))
                 file_remove_tree(earlier.gl_pathv[i]);
     globfree(&earlier);
-    return (CaptureOrder){place, (uint64_t)json_integer_value(json_object_get(order_of(job), "only")),
-                          MOST_CAPTURE_BYTES};
+    return (CaptureOrder){.place = place,
+                          .only = (uint64_t)json_integer_value(json_object_get(order_of(job), "only")),
+                          .most_bytes = MOST_CAPTURE_BYTES};
 }
 
 Replay *recordings_open(Arena *arena, RecordingPlace place, const Recording *recording, int index) {
     Replay *replay = ARENA_NEW(arena, Replay, 1);
     replay->place = place;
+    replay->memory = recording->memory;
     if (!capture_read(place, recording->captures[index].number, &replay->capture))
         return NULL;
     replay->has_result = capture_result_read(place, replay->capture.number, &replay->result);

@@ -57,26 +57,34 @@ void replay_guess_types(Replay *replay) {
     }
 }
 
+// The simulator's memory is the host's, so there a large input is read from its files for each job.
+static bool may_keep_inputs(const Device *device, const Replay *replay) {
+    uint64_t bytes = 0;
+    for (int i = 0; i < replay->capture.buffer_count; i++)
+        bytes += replay->capture.buffers[i].contents.size;
+    return !replay->is_remaking && (!device->ops->uses_host_memory || bytes <= SMALL_CAPTURE_BYTES);
+}
+
 // Plain contents are an input like a lesson's, which the store keeps from job to job.
-static JobBuffer job_buffer(const CapturedBuffer *captured) {
+static JobBuffer job_buffer(const CapturedBuffer *captured, bool may_be_kept) {
     uint64_t count = captured->contents.size / element_size(captured->type);
     return (JobBuffer){
         .array = {.name = captured->name, .type = captured->type, .rows = 1, .columns = count, .pitch = count},
-        .is_input = !captured->contents.is_uniform && !captured->holds_pointers && !captured->holds_poison &&
-                    !captured->symbol[0],
+        .is_input = may_be_kept && !captured->contents.has_gaps && !captured->contents.is_uniform &&
+                    !captured->holds_pointers && !captured->holds_poison && !captured->symbol[0],
         .captured = captured,
         .on_device = {
             .name = captured->name, .size = captured->contents.size, .element_size = element_size(captured->type)}};
 }
 
-void replay_fill_job(Job *job) {
+void replay_fill_job(const Device *device, Job *job) {
     static const Reference unused = {.name = "replay"};
     Replay *replay = job->replay;
     const Capture *capture = &replay->capture;
     replay_guess_types(replay);
     job->buffers = ARENA_NEW(&job->arena, JobBuffer, capture->buffer_count);
     for (int i = 0; i < capture->buffer_count; i++)
-        job->buffers[i] = job_buffer(&capture->buffers[i]);
+        job->buffers[i] = job_buffer(&capture->buffers[i], may_keep_inputs(device, replay));
     job->buffer_count = capture->buffer_count;
     job->reference = &unused;
     job->output = -1;
@@ -131,8 +139,17 @@ bool replay_load(const Device *device, Job *job, void **module, Error *error) {
 void replay_execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {
     Replay *replay = job->replay;
     execute(device, store, job, control, outcome);
+    if (replay->has_other_inputs && replay->is_checked)
+        remake_release(&store->remake); // so that the next job tries again
     if (!outcome->failed || outcome->error.kind != ERROR_RUN || !replay->is_own_launch)
         return;
+    if (replay->has_other_inputs) {
+        findings_free(&outcome->findings);
+        (void)FAIL(&outcome->error, ERROR_UNAVAILABLE,
+                   "the launch fails here, where its inputs are not the program's: %s",
+                   error_line(&outcome->error).text);
+        return;
+    }
     if (replay->is_checked && !replay->has_result) {
         replay->has_result = replay->result.faults = true;
         capture_result_write(replay->place, replay->capture.number, &replay->result, &(Error){0});

@@ -15,6 +15,28 @@ typedef struct {
     Label got, expected;
 } Difference;
 
+typedef struct {
+    const Replay *replay;
+    int buffer;
+} InResult;
+
+static bool remake_result(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error) {
+    const InResult *in = context;
+    const Capture *capture = &in->replay->capture;
+    return remake_read(in->replay->remake, capture->number, capture->buffers[in->buffer].address, offset, bytes, size,
+                       error);
+}
+
+static bool from_result(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error) {
+    const InResult *in = context;
+    return blob_read_with(in->replay->place.folder, &in->replay->result.contents[in->buffer], remake_result, context,
+                          offset, bytes, size, error);
+}
+
+bool replay_read_result(const Replay *replay, int buffer, uint64_t offset, void *bytes, uint64_t size, Error *error) {
+    return from_result(&(InResult){replay, buffer}, offset, bytes, size, error);
+}
+
 // A sum in another order is off by a part of its terms, however small the sum is. Their size is not known, so the
 // buffer's mean stands for it.
 Tolerance replay_tolerance(const Replay *replay, int buffer) {
@@ -29,7 +51,7 @@ Tolerance replay_tolerance(const Replay *replay, int buffer) {
     Array sample = {.type = captured->type, .data = values};
     for (uint64_t at = 0; at < blob->size; at += ROUND_UP(blob->size / SAMPLES + 1, SAMPLE_BYTES)) {
         uint64_t size = blob->size - at < SAMPLE_BYTES ? blob->size - at : SAMPLE_BYTES;
-        size = blob_read(replay->place.folder, blob, at, values, size, &(Error){0}) ? size : 0;
+        size = replay_read_result(replay, buffer, at, values, size, &(Error){0}) ? size : 0;
         for (uint64_t i = 0; i < size / element_size(sample.type); i++) {
             double magnitude = fabs(array_get(&sample, i));
             sum += isfinite(magnitude) && magnitude > 0 ? log(magnitude) : 0;
@@ -96,17 +118,21 @@ static bool compare_buffer(const Replay *replay, int buffer, BlobSource *source,
                            Error *error) {
     const CapturedBuffer *captured = &replay->capture.buffers[buffer];
     const Blob *blob = &replay->result.contents[buffer];
-    Tolerance tolerance = {replay_tolerance(replay, buffer).absolute, replay->tolerance};
-    Array got = {.type = captured->type, .data = must(malloc(CAPTURE_CHUNK))},
-          expected = {.type = captured->type, .data = must(malloc(CAPTURE_CHUNK))};
+    Tolerance tolerance = {NAN, replay->tolerance};
+    Array got = {.type = captured->type, .data = must(malloc(BLOB_PIECE))},
+          expected = {.type = captured->type, .data = must(malloc(BLOB_PIECE))};
     bool ok = true;
     *difference = (Difference){0};
-    for (uint64_t at = 0; ok && at < blob->size; at += CAPTURE_CHUNK) {
-        uint64_t size = blob->size - at < CAPTURE_CHUNK ? blob->size - at : CAPTURE_CHUNK;
-        ok = source(context, at, got.data, size, error) &&
-             blob_read(replay->place.folder, blob, at, expected.data, size, error);
-        if (ok && memcmp(got.data, expected.data, size) != 0)
-            compare_chunk(captured, tolerance, got, expected, at, size, difference);
+    // The result's values may have to be made again, so they are asked for only where a hash differs.
+    for (uint64_t at = 0; ok && at < blob->size; at += BLOB_PIECE) {
+        uint64_t size = blob_piece_size(blob->size, at);
+        if (!(ok = source(context, at, got.data, size, error)) ||
+            blob_piece_is(replay->place.folder, blob, at, got.data) ||
+            !(ok = replay_read_result(replay, buffer, at, expected.data, size, error)))
+            continue;
+        if (isnan(tolerance.absolute))
+            tolerance.absolute = replay_tolerance(replay, buffer).absolute;
+        compare_chunk(captured, tolerance, got, expected, at, size, difference);
     }
     free(got.data);
     free(expected.data);
@@ -126,10 +152,18 @@ static bool from_device(void *context, uint64_t offset, void *bytes, uint64_t si
            replay_read(there->device, there->job, there->buffer, offset, bytes, size, error);
 }
 
+static bool is_left_by_the_launch(void *context, uint64_t offset, const void *bytes, uint64_t size) {
+    (void)offset, (void)bytes, (void)size;
+    const OnDevice *there = context;
+    return remake_fits(there->device, there->job->replay->memory);
+}
+
 static bool keep_result(OnDevice *there, Replay *replay, Error *error) {
+    const char *folder = replay->place.folder;
+    BlobKeeper keeper = {folder, from_device, is_left_by_the_launch, there, captures_room(folder, replay->memory)};
     for (there->buffer = 0; there->buffer < replay->capture.buffer_count; there->buffer++)
-        if (!blob_keep_from(replay->place.folder, replay->capture.buffers[there->buffer].contents.size, from_device,
-                            there, &replay->result.contents[there->buffer], error))
+        if (!blob_keep_from(&keeper, replay->capture.buffers[there->buffer].contents.size,
+                            &replay->result.contents[there->buffer], error))
             return false;
     return replay->has_result = capture_result_write(replay->place, replay->capture.number, &replay->result, error);
 }
@@ -180,7 +214,7 @@ bool replay_check(const Device *device, Store *store, Job *job, Control *control
     Replay *replay = job->replay;
     OnDevice there = {device, job, control, 0};
     Text *words = &outcome->message;
-    if (!replay->is_checked)
+    if (!replay->is_checked || replay->has_other_inputs)
         return outcome->correct = outcome->unchecked = true;
     if (replay->is_own_launch) {
         text_add(words,
@@ -213,16 +247,6 @@ bool replay_check(const Device *device, Store *store, Job *job, Control *control
     return true;
 }
 
-typedef struct {
-    const char *folder;
-    const Blob *blob;
-} InFolder;
-
-static bool from_blob(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error) {
-    const InFolder *kept = context;
-    return blob_read(kept->folder, kept->blob, offset, bytes, size, error);
-}
-
 // Memory that holds one word all over is an output that has been cleared, or was never set.
 static bool has_the_same_inputs(const Capture *a, const Capture *b) {
     bool same = a->buffer_count == b->buffer_count;
@@ -233,21 +257,26 @@ static bool has_the_same_inputs(const Capture *a, const Capture *b) {
     return same;
 }
 
-bool replay_compare(const Replay *replay, const Replay *other, const char **differing) {
+bool replay_compare(const Replay *replay, Replay *other, const char **differing) {
     bool is_whole = true;
     *differing = NULL;
     if (!replay->has_result || replay->result.faults || !other->has_result || other->result.faults ||
         !has_the_same_inputs(&replay->capture, &other->capture))
         return false;
+    // The job's own buffers are gone by now, so there is room for the other run's.
+    Remake remake = {0};
+    remake_open(other->remake = &remake, replay->remake->device, other->place, replay->remake->control,
+                replay->remake->lock_step);
     for (int i = 0; !*differing && i < replay->capture.buffer_count; i++) {
         const Blob *own = &replay->result.contents[i], *others = &other->result.contents[i];
         Difference difference = {0};
         if (blob_is(own, others))
             continue;
-        is_whole &=
-            own->size == others->size && !replay->capture.buffers[i].holds_pointers &&
-            compare_buffer(replay, i, from_blob, &(InFolder){other->place.folder, others}, &difference, &(Error){0});
+        is_whole &= own->size == others->size && !replay->capture.buffers[i].holds_pointers &&
+                    compare_buffer(replay, i, from_result, &(InResult){other, i}, &difference, &(Error){0});
         *differing = difference.wrong || difference.unwritten ? replay->capture.buffers[i].name : NULL;
     }
+    remake_release(&remake);
+    other->remake = NULL;
     return is_whole || *differing;
 }

@@ -89,9 +89,9 @@ static bool make_result(Replaying *r) {
     Replay *replay = own.replay;
     Outcome ran;
     replay->is_own_launch = true;
-    replay_fill_job(&own);
+    replay_fill_job(r->device, &own);
     execute(r->device, r->store, &own, r->control, &ran);
-    bool faults = ran.failed && ran.error.kind == ERROR_RUN,
+    bool faults = ran.failed && ran.error.kind == ERROR_RUN && !replay->has_other_inputs,
          ok = !ran.failed || (faults && !r->device->ops->fault_is_fatal);
     if (faults)
         replay->has_result = replay->result.faults = true;
@@ -120,14 +120,14 @@ static bool prepare(Replaying *r) {
     replay->is_own_launch = is_own_launch;
     job->command_line = NULL;
     job->unchecked = false;
-    replay_fill_job(job);
+    replay_fill_job(r->device, job);
     launch.arguments = job->steps->launch.arguments;
     job->steps->launch = launch;
     return true;
 }
 
 // With those macros changed. NULL if the program has not run so.
-static const Replay *other_run(const Replaying *r, const json_t *macros, Recording *recording) {
+static Replay *other_run(const Replaying *r, const json_t *macros, Recording *recording) {
     RecordingPlace place = recordings_place(r->job, macros);
     int index = recording_read(place, recording) ? index_in(recording, r->asked) : -1;
     return index < 0 ? NULL : recordings_open(&r->job->arena, place, recording, index);
@@ -141,7 +141,7 @@ static void doubt_macros(Replaying *r) {
     const char *buffer = NULL;
     if (!json_object_size(macros))
         return;
-    const Replay *other = held && !json_equal(held, macros) ? other_run(r, held, &usual) : NULL;
+    Replay *other = held && !json_equal(held, macros) ? other_run(r, held, &usual) : NULL;
     other = other ? other : other_run(r, NULL, &usual);
     bool is_compared = other && replay_compare(r->job->replay, other, &buffer);
     r->outcome->is_doubted = buffer || (other && r->recording.trouble[0] && !usual.trouble[0]);
@@ -181,6 +181,9 @@ static void add_caveats(Replaying *r) {
         text_format(message,
                     M_("The dynamic shared memory is still %s bytes. If it depends on the block, set shared too.") "\n",
                     label_count(capture->shared).text);
+    if (r->job->replay->has_other_inputs)
+        text_add(message,
+                 M_("Its inputs were made again by replaying earlier launches, and differ from the program's.") "\n");
     for (int i = 0; !is_wrong && i < capture->buffer_count; i++)
         if (capture->buffers[i].on_host)
             text_format(message,
@@ -194,7 +197,8 @@ void replay_job_execute(const Device *device, Store *store, ProgramHost *host, J
     Replaying r = {device, store, host, job, control, outcome, json_object_get(job->message, "replay"), {0}, -1};
     if (prepare(&r)) {
         replay_execute(device, store, job, control, outcome);
-        if (!outcome->failed && outcome->correct && job->replay->is_checked && !picture_job_is_asked(job))
+        if (!outcome->failed && outcome->correct && job->replay->is_checked && !job->replay->has_other_inputs &&
+            !picture_job_is_asked(job))
             doubt_macros(&r);
         add_caveats(&r);
         outcome->unchecked |= job->replay->is_own_launch && outcome->findings.count; // nothing shows its output right

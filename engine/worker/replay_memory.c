@@ -27,12 +27,16 @@ static void to_the_programs(const Job *job, uint8_t *bytes, uint64_t size) {
 }
 
 // A kernel may also leave pointers where there were none, unless the buffer's type rules that out.
+bool replay_may_hold_pointers(const CapturedBuffer *buffer) {
+    return buffer->holds_pointers || (!buffer->is_typed && buffer->contents.is_uniform);
+}
+
 bool replay_read(const Device *device, const Job *job, int buffer, uint64_t offset, void *bytes, uint64_t size,
                  Error *error) {
     const CapturedBuffer *captured = job->buffers[buffer].captured;
     if (!device->ops->read(device->state, bytes, job->buffers[buffer].on_device.address + offset, size, error))
         return false;
-    if (captured->holds_pointers || (!captured->is_typed && captured->contents.is_uniform))
+    if (replay_may_hold_pointers(captured))
         to_the_programs(job, bytes, size);
     return true;
 }
@@ -55,25 +59,56 @@ static bool write_values(const Device *device, uint64_t address, const uint32_t 
     return true;
 }
 
+typedef struct {
+    Replay *replay;
+    const CapturedBuffer *buffer;
+} Gap;
+
+// Another device rounds otherwise, and a race may end otherwise.
+static bool remake_gap(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error) {
+    const Gap *gap = context;
+    Replay *replay = gap->replay;
+    if (!remake_read(replay->remake, gap->buffer->left_by, gap->buffer->address, offset, bytes, size, error))
+        return false;
+    replay->has_other_inputs |= !blob_piece_is(replay->place.folder, &gap->buffer->contents, offset, bytes);
+    return true;
+}
+
 static bool write_buffer(const Device *device, const Job *job, const JobBuffer *buffer, Error *error) {
     const CapturedBuffer *captured = buffer->captured;
     const DeviceBuffer *there = &buffer->on_device;
+    const char *folder = job->replay->place.folder;
+    bool is_plain = !captured->holds_pointers && !captured->symbol[0],
+         holds_poison = captured->holds_poison && !job->replay->is_remaking;
     if (buffer->is_input)
         return device->ops->write(device->state, there->address, buffer->array.data, there->size, error);
-    if (captured->holds_poison && !job->bare && !device->ops->poison(device->state, there, POISON, error))
+    if (holds_poison && !job->bare && !device->ops->poison(device->state, there, POISON, error))
         return false;
-    if (captured->contents.is_uniform && !captured->holds_pointers && !captured->symbol[0])
-        return captured->holds_poison || device->ops->fill(device->state, there, captured->contents.word, error);
-    uint32_t *chunk = must(malloc(CAPTURE_CHUNK));
+    if (captured->contents.is_uniform && is_plain)
+        return holds_poison || device->ops->fill(device->state, there, captured->contents.word, error);
+    uint32_t *piece = must(malloc(BLOB_PIECE));
     bool ok = true;
-    for (uint64_t at = 0; ok && at < there->size; at += CAPTURE_CHUNK) {
-        uint64_t size = there->size - at < CAPTURE_CHUNK ? there->size - at : CAPTURE_CHUNK;
-        ok = blob_read(job->replay->place.folder, &captured->contents, at, chunk, size, error);
-        to_this_run(job, (uint8_t *)chunk, ok && captured->holds_pointers ? size : 0);
-        ok = ok && write_values(device, there->address + at, chunk, size, captured->holds_poison, error);
+    for (uint64_t at = 0; ok && at < there->size; at += BLOB_PIECE) {
+        uint64_t size = blob_piece_size(there->size, at);
+        if (job->replay->is_remaking && is_plain && blob_piece_is_gap(folder, &captured->contents, at))
+            continue;
+        ok = blob_read_with(folder, &captured->contents, remake_gap, &(Gap){job->replay, captured}, at, piece, size,
+                            error);
+        to_this_run(job, (uint8_t *)piece, ok && captured->holds_pointers ? size : 0);
+        ok = ok && write_values(device, there->address + at, piece, size, holds_poison, error);
     }
-    free(chunk);
+    free(piece);
     return ok;
+}
+
+static bool is_in_use(const Job *job, uint64_t address) {
+    const Remake *remake = job->replay->remake;
+    bool is_inside = false;
+    for (int i = 0; i < job->buffer_count; i++)
+        is_inside |= address - job->buffers[i].on_device.address < job->buffers[i].on_device.size;
+    for (int i = 0; i < remake->count; i++)
+        is_inside |= address - remake->buffers[i].on_device.address < remake->buffers[i].on_device.size;
+    return is_inside;
 }
 
 // A pointer to memory that the program had freed must not reach a buffer that now lies there.
@@ -81,15 +116,14 @@ static void keep_dangling(const Job *job, uint8_t *bytes, uint64_t size) {
     static const uint64_t FAR_AWAY = (uint64_t)1 << 44;
     for (uint64_t at = 0, word = 0; at + sizeof word <= size; at += sizeof word) {
         memcpy(&word, bytes + at, sizeof word);
-        bool is_unknown = word > UINT32_MAX && capture_buffer_at(&job->replay->capture, word) < 0;
-        for (int i = 0; is_unknown && i < job->buffer_count; i++)
-            if (word - job->buffers[i].on_device.address < job->buffers[i].on_device.size)
-                memcpy(bytes + at, &(uint64_t){word + FAR_AWAY}, sizeof word);
+        if (word > UINT32_MAX && capture_buffer_at(&job->replay->capture, word) < 0 && is_in_use(job, word))
+            memcpy(bytes + at, &(uint64_t){word + FAR_AWAY}, sizeof word);
     }
 }
 
-bool replay_place(const Device *device, Store *store, Job *job, Error *error) {
-    const Capture *capture = &job->replay->capture;
+bool replay_place(const Device *device, Store *store, Job *job, Control *control, Error *error) {
+    job->replay->remake = &store->remake;
+    remake_open(&store->remake, device, job->replay->place, control, job->lock_step);
     for (int i = 0; i < job->buffer_count; i++) {
         JobBuffer *buffer = &job->buffers[i];
         buffer->on_device.unguarded |= job->bare;
@@ -98,6 +132,11 @@ bool replay_place(const Device *device, Store *store, Job *job, Error *error) {
                 : !buffer->on_device.address && !device->ops->allocate(device->state, &buffer->on_device, error))
             return false;
     }
+    return replay_write(device, job, error);
+}
+
+bool replay_write(const Device *device, Job *job, Error *error) {
+    const Capture *capture = &job->replay->capture;
     for (const JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++)
         if (!buffer->is_input && !write_buffer(device, job, buffer, error))
             return false;

@@ -162,7 +162,8 @@ static void finish_job(Server *server) {
     server->busy = false;
     Error sticky;
     const DeviceOps *ops = server->device.ops;
-    bool poisoned = server->outcome.failed && ops->fault_is_fatal && !ops->finish(server->device.state, &sticky);
+    bool poisoned = (server->outcome.failed || server->store.remake.has_failed) && ops->fault_is_fatal &&
+                    !ops->finish(server->device.state, &sticky);
     send_result(server, server->job.message, &server->outcome, poisoned);
     outcome_free(&server->outcome);
     job_free(&server->job);

@@ -74,7 +74,7 @@ bool snapshot_is_input(const Job *job, int buffer) {
 static void expect_result(BufferCopy *shot, const Replay *replay, int index) {
     const Blob *blob = &replay->result.contents[index];
     void *data = replay->has_result && !replay->result.faults && !replay->is_own_launch ? malloc(blob->size) : NULL;
-    bool ok = data && blob_read(replay->place.folder, blob, 0, data, blob->size, &(Error){0});
+    bool ok = data && replay_read_result(replay, index, 0, data, blob->size, &(Error){0});
     shot->expected = shot->array;
     shot->expected.data = ok ? data : NULL;
     shot->tolerance = ok ? replay_tolerance(replay, index) : (Tolerance){0};

@@ -53,6 +53,25 @@ bool steps_run(const Device *device, Job *job, Control *control, Error *error) {
     return ok;
 }
 
+bool steps_watch(const Device *device, Job *job, const struct SimObserver *observer, void *context, Control *control,
+                 Error *error) {
+    const DeviceAnalyser *analyser = device->ops->analyser;
+    DeviceAnalysis analysis = {0};
+    Text printed = {0};
+    if (analyser) {
+        analyser->begin(device->state, false, false, job->lock_step);
+        analyser->spectate(device->state, observer, context);
+    }
+    bool ok = steps_run(device, job, control, error);
+    if (analyser)
+        analyser->end(device->state, &analysis);
+    device->ops->take_output(device->state, &printed);
+    text_free(&printed);
+    launches_free(&analysis.launches);
+    findings_free(&analysis.findings);
+    return ok;
+}
+
 double steps_estimate_host(const Job *job) {
     double microseconds = 0;
     for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)

@@ -70,6 +70,7 @@ void store_evict(Kept *kept, const Device *device) {
 void store_vacate(Store *store, const Device *device) {
     if (!device->is_exclusive)
         return;
+    remake_release(&store->remake);
     for (int i = 0; i < KEPT_DATA; i++)
         store->data[i].on_device = store->spare[i].on_device = (DeviceBuffer){0};
     device->ops->vacate(device->state);
@@ -103,7 +104,7 @@ static void claim(Kept *kept, Kept *among) {
     }
 }
 
-static void set_aside(Store *store, const Device *device) {
+static void set_aside(Store *store, const Device *device, uint64_t most_bytes) {
     uint64_t bytes = 0;
     for (int i = 0; i < KEPT_DATA; i++)
         bytes += store->data[i].data ? store->data[i].size : 0;
@@ -111,7 +112,7 @@ static void set_aside(Store *store, const Device *device) {
         return;
     store_drop_spare(store, device);
     memcpy(store->spare, store->data, sizeof store->spare);
-    if (bytes > (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / SPARE_SHARE)
+    if (bytes > most_bytes)
         store_drop_spare(store, device);
 }
 
@@ -127,7 +128,11 @@ uint64_t store_make_room(Store *store, const Device *device, const Job *job) {
         claim(kept, store->spare);
         lacking += kept->complete ? 0 : kept->size;
     }
-    set_aside(store, device);
+    if (!job->replay)
+        remake_release(&store->remake);
+    set_aside(store, device,
+              job->replay ? SMALL_CAPTURE_BYTES
+                          : (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / SPARE_SHARE);
     memcpy(store->data, arranged, sizeof arranged);
     if (store->output.size != output_bytes(job)) {
         free(store->output.data);
@@ -177,6 +182,7 @@ bool store_data(Store *store, Job *job, Control *control, const double **expecte
 
 void store_free(Store *store) {
     free(store->output.data);
+    arena_free(&store->remake.arena);
     snapshot_free(&store->snapshot);
     for (int i = 0; i < KEPT_PROGRAMS; i++)
         forget_program(&store->programs[i]);

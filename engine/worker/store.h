@@ -2,6 +2,7 @@
 #pragma once
 #include "base/hash.h"
 #include "ptx/ptx.h"
+#include "worker/remake.h"
 #include "worker/snapshot.h"
 
 enum { KEPT_PROGRAMS = 16, KEPT_DATA = MOST_JOB_BUFFERS + 1 };
@@ -30,6 +31,7 @@ typedef struct {
     Kept output;           // room for it on the host
     Hash passed[16];       // of replays: buffers that held just what they should, as resident_key has them
     size_t next_passed;
+    Remake remake;     // of the last replay's recording
     Snapshot snapshot; // of the last job, if that was for a picture
 } Store;
 
