@@ -207,6 +207,25 @@ static void a_macro_is_tuned_and_its_file_is_not_written(void **state) {
     assert_string_equal(fingerprint(), before);
 }
 
+static void a_map_takes_another_macro_before_the_size(void **state) {
+    (void)state;
+    shell("echo '#define ROUNDS 3' >>own/sizes.h; sed -i 's/round < 3/round < ROUNDS/' own/matmul.cu");
+    open_matmul(140, 40);
+    press(TO_TILE "s x");
+    see("ROUNDS →");
+}
+
+static void many_rows_scroll_and_leave_room_for_the_picture(void **state) {
+    (void)state;
+    shell_write("own/many.cu", "__global__ void nothing() {}\n"
+                               "int main() { for (int i = 1; i <= 25; i++) nothing<<<i, 32>>>(); }\n");
+    start(140, 40, "own/many.cu");
+    see("✓ correct");
+    assert_lacks(settled(), "nothing #12");
+    press("Tab Down Down Down Down Down Down Down Down Down Down Down");
+    assert_lacks(see("Launch of nothing #12"), "? unchecked");
+}
+
 static void saving_a_source_or_a_header_runs_it_again(void **state) {
     (void)state;
     shell_write("editor", "#!/bin/sh\nsed -i 's/c.i. .= factor/c[i] *= missing/' \"$1\"\n");
@@ -370,6 +389,8 @@ int main(void) {
         TEST(sweeping_the_block_repeats_no_side_effect),
         TEST(shared_memory_changes_and_is_swept),
         TEST(a_macro_is_tuned_and_its_file_is_not_written),
+        TEST(a_map_takes_another_macro_before_the_size),
+        TEST(many_rows_scroll_and_leave_room_for_the_picture),
         TEST(saving_a_source_or_a_header_runs_it_again),
         TEST(every_picture_shows_a_launch),
         TEST(buffers_have_their_names_and_types),

@@ -4,7 +4,7 @@
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 
-enum { LEAST_PICTURE_HEIGHT = 4 };
+enum { LEAST_PICTURE_HEIGHT = 4, FEW_ROWS = 5 };
 
 static const Painter *painter_of(App *app) {
     return picture_painter(app->picture.shown);
@@ -22,7 +22,10 @@ static Box below_rows(Box box, int rows) {
 // The rows keep the top of the box, and the picture's title takes the place of their bottom line.
 void picture_pane_draw(App *app, Box box, Page *title, const Page *rows) {
     bool focused = app->focus == PANE_RESULTS || app->picture.fills_screen;
-    int most = box.height - LEAST_PICTURE_HEIGHT - 1, shown = rows->count < most ? rows->count : most;
+    // A lesson's rows are there to be compared. A program may have dozens, and they scroll.
+    int most = box.height - LEAST_PICTURE_HEIGHT - 1, share = box.height / 3 > FEW_ROWS ? box.height / 3 : FEW_ROWS;
+    most = app->own.program && share < most ? share : most;
+    int shown = rows->count < most ? rows->count : most;
     Box upper = {box.top, box.left, shown + 2, box.width};
     Scroll scroll = {0};
     scroll_reveal(&scroll, upper, app->variant);

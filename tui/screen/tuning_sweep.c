@@ -115,15 +115,34 @@ void tuning_show_sweep(App *app) {
         show_field(app);
 }
 
-// The fields that can go across a map, in turn: the parameters, the block and the grid. Past those it is -1.
-static int nth_partner(const Subject *subject, int nth) {
-    int past = nth - subject->parameter_count;
-    return past < 0 ? FIELD_PARAMETERS + nth : past == 0 ? FIELD_BLOCK : past == 1 ? FIELD_GRID : -1;
+// Whether a macro seems to set how much work there is, and not how it is done.
+static bool is_size(const App *app, int parameter) {
+    const CaptureSummary *capture = lab_variant(&app->lab, app->variant)->capture;
+    if (!capture || parameter == PARAMETER_SHARED)
+        return false;
+    double value = (double)settings_value(&app->lab.settings, parameter);
+    bool seems_so = false;
+    for (size_t i = 0; i < capture->integers.count; i++)
+        seems_so |= capture->integers.items[i].value == value;
+    for (const SummaryBuffer *buffer = capture->buffers.items; buffer < capture->buffers.items + capture->buffers.count;
+         buffer++)
+        seems_so |= (double)buffer->count == value || (double)buffer->count == value * value;
+    return seems_so;
+}
+
+// The fields that can go across a map, in turn: the parameters with the sizes last, the block and the grid. Past those
+// it is -1.
+static int nth_partner(const App *app, int nth) {
+    for (int sizes = 0; sizes < 2; sizes++)
+        for (int i = 0; i < app->lab.settings.subject->parameter_count; i++)
+            if (is_size(app, i) == sizes && !nth--)
+                return FIELD_PARAMETERS + i;
+    return nth == 0 ? FIELD_BLOCK : nth == 1 ? FIELD_GRID : -1;
 }
 
 // Which of those the sweep has, or -1.
-static int partner_of(const Sweep *sweep) {
-    for (int nth = 0, field; sweep->axis_count > 1 && (field = nth_partner(sweep->base.subject, nth)) >= 0; nth++)
+static int partner_of(const App *app, const Sweep *sweep) {
+    for (int nth = 0, field; sweep->axis_count > 1 && (field = nth_partner(app, nth)) >= 0; nth++)
         if (text_is(field_name(&sweep->base, field), sweep->axes[1].name))
             return nth;
     return -1;
@@ -139,8 +158,8 @@ static bool is_worth_pairing(const Settings *settings, int field) {
 // The selected value by the next other one that the row uses, and after the last of them alone again.
 static void show_next_pair(App *app) {
     const Settings *settings = &app->lab.settings;
-    int shown = partner_of(&app->tuning.pane.sweep);
-    for (int nth = shown + 1, field; (field = nth_partner(settings->subject, nth)) >= 0; nth++) {
+    int shown = partner_of(app, &app->tuning.pane.sweep);
+    for (int nth = shown + 1, field; (field = nth_partner(app, nth)) >= 0; nth++) {
         Sweep sweep = {.base = *settings};
         suggest(app, &sweep, app->field);
         suggest(app, &sweep, field);
@@ -346,8 +365,8 @@ static void type(App *app, int key) {
     const char *values = prompt_text(&app->prompt, &sweep.arena);
     if (sweep_add_axis(&sweep, arena_format(&sweep.arena, "%s=%s", field_name(&sweep.base, app->field), values),
                        &error)) {
-        if (partner_of(&app->tuning.pane.sweep) >= 0)
-            suggest(app, &sweep, nth_partner(sweep.base.subject, partner_of(&app->tuning.pane.sweep)));
+        if (partner_of(app, &app->tuning.pane.sweep) >= 0)
+            suggest(app, &sweep, nth_partner(app, partner_of(app, &app->tuning.pane.sweep)));
         show(app, &sweep);
     } else {
         app_notify(app, true, "%s", error.message);
