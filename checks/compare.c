@@ -99,8 +99,11 @@ static const char *values_words(Arena *arena, const Array *got, const double *ex
 
 static void add_differences(Arena *arena, const Comparison *c, const Array *got, const double *expected, Text *words) {
     uint64_t differing = c->wrong + c->unwritten;
-    text_format(words, MP_("%s of %s elements differs:", "%s of %s elements differ:", differing),
-                label_count(differing).text, label_count(array_count(got)).text);
+    if (array_count(got) == 1)
+        text_add(words, M_("The only element differs:"));
+    else
+        text_format(words, MP_("%s of %s elements differs:", "%s of %s elements differ:", differing),
+                    label_count(differing).text, label_count(array_count(got)).text);
     if (c->wrong)
         text_format(words, " %s%s",
                     arena_format(arena, MP_("%s wrong, first %s", "%s wrong, first %s", c->wrong),

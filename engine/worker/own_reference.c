@@ -124,6 +124,8 @@ static bool check_whole(Computation *c, const json_t *request, const double *ans
         }
     }
     free(second);
+    if (ok && unwritten && count == 1)
+        return FAIL(c->error, ERROR_RUN, "it never writes %s", c->output.name);
     if (ok && unwritten)
         return FAIL(c->error, ERROR_RUN, "it never writes %s of the %s elements of %s, first number %s",
                     label_count(unwritten).text, label_count(count).text, c->output.name, label_count(first).text);

@@ -170,12 +170,17 @@ static bool keep_result(OnDevice *there, Replay *replay, Error *error) {
 
 static void describe(const CapturedBuffer *buffer, const Difference *difference, Text *words) {
     uint64_t count = difference->wrong + difference->unwritten;
-    text_format(words,
-                MP_("%s of the %s elements of %s differs from what the program's own launch leaves.",
-                    "%s of the %s elements of %s differ from what the program's own launch leaves.", count),
-                label_count(count).text, label_count(buffer->contents.size / element_size(buffer->type)).text,
-                buffer->name);
-    if (!difference->got.text[0])
+    uint64_t elements = buffer->contents.size / element_size(buffer->type);
+    if (elements == 1)
+        text_format(words, M_("%s differs from what the program's own launch leaves."), buffer->name);
+    else
+        text_format(words,
+                    MP_("%s of the %s elements of %s differs from what the program's own launch leaves.",
+                        "%s of the %s elements of %s differ from what the program's own launch leaves.", count),
+                    label_count(count).text, label_count(elements).text, buffer->name);
+    if (elements == 1 && difference->got.text[0] && difference->expected.text[0])
+        text_format(words, " " M_("Got %s, expected %s.") "\n", difference->got.text, difference->expected.text);
+    else if (!difference->got.text[0])
         text_format(words, " " M_("The first is %s[%llu], which is never written: expected %s.") "\n", buffer->name,
                     (unsigned long long)difference->first, difference->expected.text);
     else if (!difference->expected.text[0])

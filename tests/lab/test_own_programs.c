@@ -61,6 +61,13 @@ static void a_changed_launch_is_checked_against_the_programs(void **state) {
     assert_string_not_equal(verdict_of(shell_run(MATMUL "--variant matmul --set block=4x4"), "matmul"), "correct");
 }
 
+static void a_single_value_is_not_counted(void **state) {
+    (void)state;
+    Ran ran = shell_run(OWN "sums.cu\" --variant sum --set grid=4");
+    assert_has(json_text_at(result_of(ran, "sum"), "message"),
+               "d_total differs from what the program's own launch leaves. Got 640, expected 1250.");
+}
+
 static void floats_may_differ_by_the_tolerance(void **state) {
     (void)state;
     assert_string_equal(verdict_of(shell_run(CASES "--set block=32 -- near"), "near"), "correct");
@@ -89,8 +96,9 @@ static void a_macro_is_swept_to_a_line_of_source(void **state) {
 
 static void every_picture_is_drawn(void **state) {
     (void)state;
-    static const char *const pictures[][2] = {{"output", "d_c"},    {"launch", "8x8"},      {"warp", "lane"},
-                                              {"ptx", "ld.global"}, {"roofline", "matmul"}, {"timeline", "scale"}};
+    static const char *const pictures[][2] = {{"output", "d_c"},    {"output", "type f32"}, {"launch", "8x8"},
+                                              {"warp", "lane"},     {"ptx", "ld.global"},   {"roofline", "matmul"},
+                                              {"timeline", "scale"}};
     for (size_t i = 0; i < COUNT_OF(pictures); i++) {
         Ran ran = cudalab("run", arena_format(shell_arena(), MATMUL "--picture %s", pictures[i][0]));
         const char *after_rows = strstr(ran.out, ":\n");
@@ -186,6 +194,7 @@ int main(void) {
         cmocka_unit_test(each_kernel_and_shape_has_a_row),
         cmocka_unit_test(one_launch_can_be_chosen),
         cmocka_unit_test(a_changed_launch_is_checked_against_the_programs),
+        cmocka_unit_test(a_single_value_is_not_counted),
         cmocka_unit_test(floats_may_differ_by_the_tolerance),
         cmocka_unit_test(sweeping_the_block_runs_the_program_once),
         cmocka_unit_test(a_macro_is_swept_to_a_line_of_source),

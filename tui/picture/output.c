@@ -210,7 +210,7 @@ static void verdict_render(Page *page, const json_t *answer) {
     page_end(page);
 }
 
-static void element_render(Page *page, const json_t *cursor) {
+static void element_render(Page *page, const Sheets *sheets, const Sheet *sheet, const json_t *cursor) {
     int marks = (int)json_number_at(cursor, "marks");
     element_name_render(page, cursor);
     if (marks & MARK_UNWRITTEN)
@@ -219,6 +219,9 @@ static void element_render(Page *page, const json_t *cursor) {
         page_add(page, marks & MARK_WRONG ? STYLE_BAD : STYLE_PLAIN, " = %s", json_text_at(cursor, "got"));
     if (json_object_get(cursor, "expected"))
         page_add(page, STYLE_PLAIN, ", " M_("expected %s"), json_text_at(cursor, "expected"));
+    if (sheets->planned.captures.count) // a lesson's own text says what its buffers hold
+        page_add(page, STYLE_FAINT, "  " M_("type %s"),
+                 sheets->planned.captures.items->buffers.items[sheet - sheets->sheets].type);
     page_end(page);
 }
 
@@ -253,7 +256,7 @@ static void draw(Page *page, const Scene *scene) {
         } else if (answer) {
             panels_render(page, answer);
             verdict_render(page, answer);
-            element_render(page, json_object_get(answer, "cursor"));
+            element_render(page, &layout.sheets, layout.map.sheet, json_object_get(answer, "cursor"));
             author_render(page, scene, &layout, answer);
         }
     }
