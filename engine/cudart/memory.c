@@ -1,15 +1,24 @@
 // The calls that allocate memory of each kind, free it, and tell of it.
 #include "cudart/runtime.h"
 
+void note_asked(size_t size) {
+    static _Atomic size_t last;
+    if (shim_context()->options.graded && atomic_exchange(&last, size) != size)
+        shim_record("asked", json_integer(size > INT64_MAX ? INT64_MAX : (json_int_t)size));
+}
+
 Status cudaMalloc(void **pointer, size_t size) {
+    note_asked(size);
     return CALL(context_allocate, pointer, size, FROM_MALLOC, 0);
 }
 
 Status cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
+    note_asked(width * height);
     return CALL(context_allocate_rows, pointer, pitch, width, height);
 }
 
 Status cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
+    note_asked(size);
     return CALL(context_allocate, pointer, size, FROM_MANAGED, flags);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 Status cudaMallocFromPoolAsync(void **pointer, size_t size, MemoryPool *pool, void *handle) {
     ENTER_STREAM(stream, handle);
     REQUIRE(CALL(pool_check, pool));
+    note_asked(size);
     return answer(stream_allocate(stream, pool, pointer, size));
 }
 

@@ -45,6 +45,9 @@ Status refuse_barred(void);
     ((pointer) ? (*(pointer) = (value), SUCCESS)                                                                       \
                : refuse(INVALID_VALUE, M_("the pointer for its answer is null. Pass the address of a variable")))
 
+// memory.c. Tells a grade that the program has asked for device memory, whether or not it gets it.
+void note_asked(size_t size);
+
 // modules.c: what the program knows by a host address
 Kernel *kernel_of(const void *host); // NULL if it is no kernel
 bool variable_of(const void *host, uint64_t *address, uint64_t *size);

@@ -180,6 +180,8 @@ void report_take(Reporter *reporter, const json_t *record) {
         snprintf(report->lacking, sizeof report->lacking, "%s", json_text_at(record, "lacking"));
     else if (json_object_get(record, "note"))
         take_note(report, sites, json_text_at(record, "note"));
+    else if (json_object_get(record, "asked"))
+        reporter->asked_bytes += json_number_at(record, "asked");
     else if (!report->usage)
         report->usage = json_incref(json_object_get(record, "usage"));
     report->timed_events |= json_object_get(record, "timed_events") != NULL;
@@ -193,6 +195,9 @@ void report_finish(Reporter *reporter, bool program_failed) {
     ProgramReport *report = reporter->report;
     if (program_failed && reporter->last_refusal[0])
         take_note(report, &reporter->sites, reporter->last_refusal);
+    if (report->usage)
+        json_object_set_new(report->usage, "asked_bytes",
+                            json_integer((json_int_t)fmin(reporter->asked_bytes, 0x1p62)));
     for (size_t i = 0; i < report->launches.count; i++)
         count_from(&report->launches.items[i].activity, reporter->first_start);
     for (size_t i = 0; i < report->copies.count; i++)

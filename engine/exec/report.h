@@ -11,7 +11,7 @@ typedef struct {
     ProgramReport *report;
     Sites sites;
     Table names; // of kernels, by the address of the symbol in the launches' pool
-    double first_start, last_end;
+    double first_start, last_end, asked_bytes;
     bool has_untimed;
     char last_refusal[512]; // of a call that was no mistake in itself, but may be why the program fails
 } Reporter;

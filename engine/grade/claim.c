@@ -113,6 +113,11 @@ ClaimVerdict claim_judge(const Claim *claim, const Lab *lab, int row, const doub
 }
 
 ClaimVerdict requirement_judge(const Claim *claim, const Attempt *attempt, Text *words) {
+    Attempt simulated = *attempt;
+    simulated.result = attempt->simulated;
+    if (claim->target == ON_GPU && attempt->result == attempt->simulated)
+        return CLAIM_HOLDS;
+    attempt = claim->target == ON_SIM ? &simulated : attempt;
     Computed computed;
     if (!compute(claim, attempt, &computed, words))
         return CLAIM_BROKEN;

@@ -117,6 +117,14 @@ static double launches_of(const Launches *launches, const char *word) {
     return count;
 }
 
+static double functions_of(const Launches *launches, const char *word) {
+    double most = 0;
+    for (size_t i = 0; i < launches->count; i++)
+        if (launches->items[i].threads && has_word(launches->items[i].kernel, word))
+            most = fmax(most, (double)launches->items[i].threads->functions);
+    return most;
+}
+
 static double thread_figure(const Launches *launches, const char *name) {
     double figure = 0;
     for (size_t i = 0; i < launches->count; i++) {
@@ -136,6 +144,8 @@ static double figure_of_grade(const Attempt *attempt, const char *name) {
         return json_number_at(json_object_get(usage, "calls"), name + strlen(CALLS_OF));
     if (text_starts(name, LAUNCHES_OF))
         return launches_of(launches, name + strlen(LAUNCHES_OF));
+    if (text_starts(name, FUNCTIONS_OF))
+        return functions_of(launches, name + strlen(FUNCTIONS_OF));
     if (text_starts(name, RUNS_OF))
         return figures_runs_of(attempt->result, name + strlen(RUNS_OF), NULL);
     return text_word_index(THREAD_FIGURES(NAME_OF), name) >= 0  ? thread_figure(launches, name)
@@ -183,6 +193,9 @@ bool figure_tell(const char *name, int64_t count, Text *words) {
         text_format(words, MP_("It calls %s %s time", "It calls %s %s times", count), subject, number.text);
     else if (text_starts(name, LAUNCHES_OF))
         text_format(words, MP_("It launches %s %s time", "It launches %s %s times", count), subject, number.text);
+    else if (text_starts(name, FUNCTIONS_OF))
+        text_format(words, MP_("Its %s calls %s function", "Its %s calls %s different functions", count), subject,
+                    number.text);
     else if (text_starts(name, RUNS_OF))
         text_format(
             words,

@@ -78,8 +78,12 @@
         "One of its threads makes %s loads from global memory", count)) \
     X(thread_stores, MP_("One of its threads makes %s store to global memory", \
         "One of its threads makes %s stores to global memory", count)) \
-    X(thread_shared_loads, MP_("One of its threads makes %s load from shared memory", \
-        "One of its threads makes %s loads from shared memory", count)) \
+    X(thread_shared_bytes, MP_("One of its threads loads %s byte from shared memory", \
+        "One of its threads loads %s bytes from shared memory", count)) \
+    X(all_masks_in_branches, MP_("A part of a warp asks for the active mask %s time", \
+        "A part of a warp asks for the active mask %s times", count)) \
+    X(template_instances, MP_("Its kernel has code from at most %s instance of any template", \
+        "Its kernel has code from at most %s instances of any template", count)) \
     X(all_loads, MP_("Its threads make %s load from global memory in all", \
         "Its threads make %s loads from global memory in all", count)) \
     X(thread_atomics, MP_("One of its threads makes %s atomic that can change memory", \
@@ -88,6 +92,8 @@
 #define USAGE_FIGURES(X) \
     X(device_bytes, MP_("It holds %s byte of device memory at once", \
         "It holds %s bytes of device memory at once", count)) \
+    X(asked_bytes, MP_("The sizes of device memory that it asks for add up to %s byte", \
+        "The sizes of device memory that it asks for add up to %s bytes", count)) \
     X(unfreed_bytes, MP_("It ends with %s byte of device memory not freed", \
         "It ends with %s bytes of device memory not freed", count)) \
     X(unfreed_pinned_bytes, MP_("It ends with %s byte of pinned memory not freed", \
@@ -97,8 +103,9 @@
 // clang-format on
 
 // A requirement may also name NAME after each of these: the solution's figure, a function of the Runtime API, a word in
-// a kernel's name, and a PTX opcode.
+// a kernel's name for the next two, and a PTX opcode.
 #define OF_SOLUTION "solution."
 #define CALLS_OF "calls."
 #define LAUNCHES_OF "launches."
+#define FUNCTIONS_OF "functions."
 #define RUNS_OF "runs."

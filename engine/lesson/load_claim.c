@@ -72,7 +72,7 @@ static int load_verdict(Loader *loader, const YamlNode *node) {
 static Claim load_claim(Loader *loader, const YamlNode *node, bool is_requirement) {
     YamlReader *yaml = &loader->yaml;
     node = yaml_map(yaml, node,
-                    is_requirement ? TESTS " writes omits template recursive when because"
+                    is_requirement ? TESTS " writes omits template recursive when on because"
                                    : TESTS
                         " when variant on verdict finding says by same_instructions_as " RELATION_NAMES);
     Claim claim = {.target = ANY_TARGET, .verdict = ANY_VERDICT, .relation = RELATION_NONE, .line = node->line};
@@ -109,7 +109,7 @@ static Claim load_claim(Loader *loader, const YamlNode *node, bool is_requiremen
 static bool is_figure_of_grade(const void *figures, const char *name, int64_t *value) {
     name += text_starts(name, OF_SOLUTION) ? strlen(OF_SOLUTION) : 0;
     return scope_get(figures, name, value) || text_starts(name, CALLS_OF "cuda") || text_starts(name, LAUNCHES_OF) ||
-           text_starts(name, RUNS_OF);
+           text_starts(name, FUNCTIONS_OF) || text_starts(name, RUNS_OF);
 }
 
 Claims load_claims(Loader *loader, const YamlNode *node, bool are_requirements) {

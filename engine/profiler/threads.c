@@ -1,11 +1,12 @@
 // The observer for grading: how much the single threads of a grid do. A loop that only waits runs no instructions here,
 // but its atomics count, since a lock that tries again and again shows in them.
 #include "observe/observers.h"
+#include "profiler/instances.h"
 #include "profiler/sketch.h"
 
 #include <stdlib.h>
 
-typedef enum { INSTRUCTIONS, LOADS, STORES, SHARED_LOADS, ATOMICS, MEASURES } Measure;
+typedef enum { INSTRUCTIONS, LOADS, STORES, SHARED_BYTES, ATOMICS, MEASURES } Measure;
 
 typedef struct {
     uint64_t counts[MEASURES][WARP_SIZE];
@@ -13,7 +14,7 @@ typedef struct {
 } WarpWork;
 
 typedef struct {
-    uint64_t most[MEASURES], all_instructions, all_loads;
+    uint64_t most[MEASURES], all_instructions, all_loads, masks_in_branches;
     uint64_t block, thread, loads; // of the first thread with the most instructions
 } Work;
 
@@ -23,6 +24,7 @@ typedef struct {
     const Launch *launch;
     Sketch sketch;
     Work work;
+    _Atomic bool *entered; // by basic block, but only for the first of a function that is called
 } WatchedGrid;
 
 typedef struct {
@@ -47,6 +49,7 @@ static void add_work(Work *to, const Work *other) {
         to->most[measure] = other->most[measure] > to->most[measure] ? other->most[measure] : to->most[measure];
     to->all_instructions += other->all_instructions;
     to->all_loads += other->all_loads;
+    to->masks_in_branches += other->masks_in_branches;
 }
 
 static void *begin_grid(void *context, const Launch *launch) {
@@ -54,6 +57,7 @@ static void *begin_grid(void *context, const Launch *launch) {
     grid->analysis = context;
     grid->launch = launch;
     grid->sketch = sketch_of(&grid->arena, launch->program);
+    grid->entered = ARENA_NEW(&grid->arena, _Atomic bool, launch->program->basic_block_count);
     return grid;
 }
 
@@ -63,13 +67,17 @@ static void end_grid(void *state, bool completed) {
     ThreadCounts counts = {.thread_instructions = work->most[INSTRUCTIONS],
                            .thread_loads = work->most[LOADS],
                            .thread_stores = work->most[STORES],
-                           .thread_shared_loads = work->most[SHARED_LOADS],
+                           .thread_shared_bytes = work->most[SHARED_BYTES],
                            .thread_atomics = work->most[ATOMICS],
                            .all_instructions = work->all_instructions,
                            .all_loads = work->all_loads,
+                           .all_masks_in_branches = work->masks_in_branches,
                            .busiest_block = work->block,
                            .busiest_thread = work->thread,
-                           .busiest_loads = work->loads};
+                           .busiest_loads = work->loads,
+                           .template_instances = instances_most(grid->launch->program)};
+    for (int i = 0; i < grid->launch->program->basic_block_count; i++)
+        counts.functions += grid->entered[i];
     if (completed)
         grid->analysis->grid->threads = pool_share(&grid->analysis->analysed->grids.pool, &counts, sizeof counts);
     arena_free(&grid->arena);
@@ -117,11 +125,24 @@ static void count(WarpWork *warp, Measure measure, uint32_t mask, uint64_t amoun
         warp->counts[measure][lane] += amount;
 }
 
+// Where only some lanes ask for the active mask, it tells them how the others have decided, as a vote does.
+static uint64_t masks_in_branch(const BasicBlock *basic_block, bool is_whole_warp) {
+    uint64_t masks = 0;
+    for (int i = basic_block->first; i < basic_block->end; i++) {
+        const PtxStatement *statement = &basic_block->function->statements[i];
+        masks += (!is_whole_warp || statement->guard) && text_starts(statement->opcode, "activemask");
+    }
+    return masks;
+}
+
 static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
-    const Core *core = state;
+    Core *core = state;
     const BasicBlock *basic_block = &core->grid->launch->program->basic_blocks[number];
     const BasicBlockSketch *sketch = &core->grid->sketch.basic_blocks[number];
     WarpWork *work = work_of(core, warp);
+    core->work.masks_in_branches += masks_in_branch(basic_block, mask == warp->live);
+    if (basic_block->first == 0 && !basic_block->function->is_kernel && !core->grid->entered[number])
+        core->grid->entered[number] = true;
     work->waits = sketch->waits && !sketch->wait_work;
     if (!work->waits)
         count(work, INSTRUCTIONS, mask, (uint64_t)(basic_block->end - basic_block->first));
@@ -135,7 +156,7 @@ static void take_access(void *state, const AccessEvent *event) {
     else if (event->space == PTX_GLOBAL && !work->waits)
         count(work, event->access == ACCESS_READ ? LOADS : STORES, event->mask, 1);
     else if (event->space == PTX_SHARED && event->access == ACCESS_READ && !work->waits)
-        count(work, SHARED_LOADS, event->mask, 1);
+        count(work, SHARED_BYTES, event->mask, event->size);
 }
 
 const SimObserver threads_observer = {.grid_begin = begin_grid,

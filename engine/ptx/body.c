@@ -77,10 +77,14 @@ static bool location(Body *body) {
         return false;
     here.shown = here.stated;
     here.in_library = is_thrust_or_cub(file_path(body, here.stated.file));
+    PtxOrigin origin = {(int)here.stated.file, (int)here.stated.line, (int)here.stated.column, NULL};
+    bool is_users = !is_library_header(file_path(body, here.stated.file));
     if (lexer_accept(&body->lexer, ",")) {
+        if (is_users && lexer_accept(&body->lexer, "function_name") && !lexer_word(&body->lexer, &origin.inlined))
+            return false;
         if (!lexer_skip_past(&body->lexer, "inlined_at") || !place(&body->lexer, &caller))
             return false;
-        if (is_library_header(file_path(body, here.stated.file))) {
+        if (!is_users) {
             int i = body->location_count - 1;
             while (i >= 0 && memcmp(&body->locations[i].stated, &caller, sizeof caller) != 0)
                 i--;
@@ -89,6 +93,8 @@ static bool location(Body *body) {
         }
     }
     *ARENA_PUSH(&body->scratch, body->locations, body->location_count) = here;
+    if (is_users && origin.line)
+        *ARENA_PUSH(&body->module->arena, body->function->origins, body->function->origin_count) = origin;
     if (here.shown.line) {
         body->place = here.shown;
         body->in_library = here.in_library;

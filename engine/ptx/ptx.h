@@ -90,6 +90,12 @@ typedef struct {
     bool keeps_loop; // the pragma "nounroll" stands before it
 } PtxStatement;
 
+// A place in the user's source that a function has code from.
+typedef struct {
+    int file, line, column;
+    const char *inlined; // the label of the name of the function that was inlined there; NULL for the function's own
+} PtxOrigin;
+
 typedef struct {
     const char *name;
     bool is_kernel;
@@ -105,7 +111,8 @@ typedef struct {
     int body_line;
     bool parsed; // the rest is filled by ptx_parse_body
     PtxStatement *statements;
-    int statement_count, register_count;
+    PtxOrigin *origins;
+    int statement_count, origin_count, register_count;
 } PtxFunction;
 
 typedef struct {

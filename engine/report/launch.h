@@ -16,13 +16,14 @@ typedef struct {
     size_t count;
 } CountedLines;
 
-// What single threads do, for a grade: the most of any one, the sums over all, and the first with the most
-// instructions.
+// What single threads do, for a grade: the most of any one, the sums over all, the first with the most
+// instructions, and what code they run.
 // clang-format off
 #define THREAD_COUNTS(X) \
-    X(thread_instructions) X(thread_loads) X(thread_stores) X(thread_shared_loads) X(thread_atomics) \
-    X(all_instructions) X(all_loads) \
-    X(busiest_block) X(busiest_thread) X(busiest_loads)
+    X(thread_instructions) X(thread_loads) X(thread_stores) X(thread_shared_bytes) X(thread_atomics) \
+    X(all_instructions) X(all_loads) X(all_masks_in_branches) \
+    X(busiest_block) X(busiest_thread) X(busiest_loads) \
+    X(functions) X(template_instances)
 // clang-format on
 
 typedef struct {

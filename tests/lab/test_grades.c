@@ -32,6 +32,7 @@ static const Sentence sentences[] = {
     {"none", "holds: barriers + thread_loads == 0", "makes 1 load from global memory, and the task allows none."},
     {"kernel", "holds: launches.twice + launches.twi == 3", "It launches twice 1 time, and the task asks for 3."},
     {"opcode", "holds: runs.st.global < 8", "the PTX instruction st.global 8 times, and the task allows at most 7."},
+    {"simulator", "on: sim, holds: launches > 2", "It makes 1 launch, and the task asks for at least 3."},
     {"word", "omits: in", "Its code has the word in, which the task rules out."},
     {"template", "template: twice", "It uses no template named twice."},
 };
