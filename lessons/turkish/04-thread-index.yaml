@@ -198,5 +198,5 @@ exercise:
     - {n: 50001, block: 1024}
   require:
     - holds: thread_stores <= 1
-      avoids: [st.v2, st.v4]
+      avoids: [st.global.v2, st.global.v4]
       because: Each thread should move one element at most, with no loop and no vector type.

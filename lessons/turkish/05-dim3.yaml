@@ -202,4 +202,5 @@ exercise:
     - {width: 100, height: 99, depth: 5, block: 32x8x4}
   require:
     - holds: thread_stores <= 1
-      because: Each thread should move one value at most, with no loop.
+      avoids: [st.global.v2, st.global.v4]
+      because: Each thread should move one value at most, with no loop and no vector type.
