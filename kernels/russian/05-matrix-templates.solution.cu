@@ -27,12 +27,12 @@ __device__ Matrix<R * P, C * Q, T> kronecker(const Matrix<R, C, T> &a, const Mat
     return product;
 }
 
-template <int N>
+template <int A_ROWS, int A_COLS, int B_ROWS, int B_COLS>
 __global__ void products(const float *left, const float *right, float *out, size_t n) {
     size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) {
-        Matrix<N, 2, float> a;
-        Matrix<3, N, float> b;
+        Matrix<A_ROWS, A_COLS, float> a;
+        Matrix<B_ROWS, B_COLS, float> b;
         a.load(left + i, n);
         b.load(right + i, n);
         kronecker(a, b).store(out + i, n);

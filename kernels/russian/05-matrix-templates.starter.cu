@@ -16,16 +16,20 @@ struct Matrix {
     }
 };
 
-// TODO: write kronecker(a, b), for two matrices of any shapes.
+// TODO: this only returns a. Take two matrices of any shapes, and return one of the shape that their product has.
+template <typename A, typename B>
+__device__ A kronecker(const A &a, const B &b) {
+    return a;
+}
 
-template <int N>
+template <int A_ROWS, int A_COLS, int B_ROWS, int B_COLS>
 __global__ void products(const float *left, const float *right, float *out, size_t n) {
     size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) {
-        Matrix<N, 2, float> a;
-        Matrix<3, N, float> b;
+        Matrix<A_ROWS, A_COLS, float> a;
+        Matrix<B_ROWS, B_COLS, float> b;
         a.load(left + i, n);
         b.load(right + i, n);
-        // TODO: kronecker(a, b).store(out + i, n);
+        kronecker(a, b).store(out + i, n);
     }
 }

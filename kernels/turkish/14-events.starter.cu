@@ -4,11 +4,15 @@
 
 const int LAPS = 4;
 
-// Each thread walks `steps` places round a ring of n, from its own.
+// Each thread walks `steps` places round a ring of n, from its own. In one of its walks, thread 0 loses its way and
+// goes round many more times.
 __global__ void walk(int *places, int n, int steps) {
     size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;
+    static int walks; // it keeps its value from launch to launch
+    if (i == 0 && ++walks == 6)
+        steps += 3 * steps / n * n;
     int place = i;
     for (int step = 0; step < steps; step++)
         place = place + 1 == n ? 0 : place + 1;

@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
     check(cudaMallocHost(&starts, (rows + 1) * sizeof(int)));
     starts[0] = 0;
     for (int r = 0; r < rows; r++)
-        starts[r + 1] = starts[r] + (r % 100 == 0 ? 2003 : 3);
+        starts[r + 1] = starts[r] + (r % 100 == 0 ? 2003 : r % 100 == 40 ? 32 : r % 100 == 70 ? 33 : 3);
 
     long long total = 0, *d_total;
     check(cudaMalloc(&d_starts, (rows + 1) * sizeof(int)));

@@ -218,9 +218,13 @@ exercise:
   cases:
     - {n: 1}
     - {n: 3500, block: 100}
+    - {n: 1000, block: 31}
     - {n: 1500, block: 33}
     - {n: 4500, block: 1024}
     - {n: 2^17}
   require:
     - holds: global_atomics <= blocks && shared_atomics == 0
       because: Add up the block by a tree, and let one thread add its sum to the total.
+    - when: threads == 31
+      holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
+      because: Add the last cells by a tree too, and not by a walk of one thread.

@@ -168,7 +168,7 @@ exercise:
     The last day may be short.
 
     The starter gives a day to each thread. It is right, but neighbouring lanes read 96 elements apart. **Give each
-    day to a warp**, whose lanes read it side by side and then reduce their peaks into one.
+    day to a warp**, whose lanes read it side by side and then reduce their peaks into one, by a tree.
 
     The grid is fixed, so a warp may get many days or none. A block is a whole number of warps. The loads must
     coalesce, with at most 8 requests a day, and you may use neither `__syncthreads()` nor atomics.
@@ -194,6 +194,7 @@ exercise:
     - {kernel: daily_peaks, args: [in, peaks, n]}
   cases:
     - {n: 1, block: 32, grid: 1}
+    - {n: 90, block: 32, grid: 1}
     - {n: 1001, block: 64, grid: 2}
     - {n: 9605, block: 96, grid: 5}
     - {n: 5000, block: 1024, grid: 3}
@@ -204,3 +205,6 @@ exercise:
       because: The 32 lanes of a warp should read 32 neighbouring readings at once.
     - holds: barriers == 0 && shared_atomics == 0 && global_atomics == 0
       because: A day belongs to one warp, so its lanes can reduce their peaks with no more than __syncwarp().
+    - when: n == 90
+      holds: thread_shared_bytes + 4 * shuffles <= 112 && shared_requests <= 48
+      because: Do not go through the 32 peaks one by one. Five rounds of a tree reduce them to one.

@@ -176,8 +176,8 @@ exercise:
     The kernel is written for you. It holds two ballots, one straight after the other, and every lane uses both
     answers. So your function must be safe to call again at once.
 
-    You may not use a built-in that passes values between lanes (a vote, match, shuffle or warp-reduce), nor atomics
-    in global memory, nor `__syncthreads()`: a ballot concerns one warp.
+    You may not use a built-in that passes values between lanes (a vote, match, shuffle or warp-reduce, or
+    `__activemask()` inside a branch), nor atomics in global memory, nor `__syncthreads()`: a ballot concerns one warp.
   starter: italian/07-ballot.starter.cu
   solution: italian/07-ballot.solution.cu
   fails: wrong
@@ -210,6 +210,8 @@ exercise:
   require:
     - avoids: [vote, match, redux, shfl]
       because: The exercise is to build the ballot without the instructions that pass values between lanes.
+    - holds: all_masks_in_branches == 0
+      because: Inside a branch, __activemask() is a vote on the branch's condition. Gather the votes in shared memory.
     - when: n > 1
       holds: shared_atomics >= n && global_atomics == 0
       because: Each lane should set its own bit with an atomic, in a word of shared memory.

@@ -191,3 +191,5 @@ exercise:
     - writes: virtual
       holds: 32 * runs.call.indirect >= 8 * n
       because: Each element should pass each stage by a virtual call, and not by a test of the stage's kind.
+    - holds: functions.run_stages >= solution.functions.run_stages
+      because: Each kind of stage should be a class with its own apply, so that no object has to test its kind.

@@ -124,6 +124,13 @@ parameters:
   n: {about: matrices, min: 1, max: 2^24, default: {gpu: 2^21, sim: 2^15}}
   size: {about: rows and columns of each, min: 1, max: 10, step: 1, default: 3}
 
+let: # the exercise's shapes, which change in all four numbers
+  a_columns: 1 + size % 3
+  b_rows: 1 + (size + 2) % 4
+  b_columns: 1 + (size + 1) % 5
+  a_cells: size * a_columns
+  b_cells: b_rows * b_columns
+
 block: 128
 grid: {cover: n, unit: matrices}
 
@@ -165,13 +172,14 @@ exercise:
      a       b      kronecker(a, b)
     ```
 
-    Write it as a function template for any two shapes, so that the compiler works out the shape of the result. Then
-    finish the kernel, where `a` is N x 2 and `b` is 3 x N.
+    Write it as a function template for any two shapes, so that the compiler works out the shape of the result. The
+    kernel is written for you, and is tried with several shapes.
 
     Everything must stay in registers: no local memory, and each input loaded once.
   starter: russian/05-matrix-templates.starter.cu
   solution: russian/05-matrix-templates.solution.cu
   fails: wrong
+  given: products
   hints:
     - The two shapes are independent, so the template needs four numbers. A template argument may be an expression.
     - >-
@@ -181,23 +189,24 @@ exercise:
       In two loops, each under `#pragma unroll`, set cell `[r][c]` to `a.cell[r / P][c / Q] * b.cell[r % P][c % Q]`.
       The compiler does the divisions.
   buffers:
-    left: {type: f32, rows: size * 2, columns: n, fill: {kind: whole, low: 1, high: 100}}
-    right: {type: f32, rows: 3 * size, columns: n, fill: {kind: whole, low: 1, high: 100}}
-    out: {type: f32, rows: 6 * size * size, columns: n}
-  bytes: 4 * (5 * size + 6 * size * size) * n
+    left: {type: f32, rows: a_cells, columns: n, fill: {kind: whole, low: 1, high: 100}}
+    right: {type: f32, rows: b_cells, columns: n, fill: {kind: whole, low: 1, high: 100}}
+    out: {type: f32, rows: a_cells * b_cells, columns: n}
+  bytes: 4 * (a_cells + b_cells + a_cells * b_cells) * n
   steps:
-    - {kernel: "products<{size}>", args: [left, right, out, n]}
-  check: {reference: kronecker, inputs: [left, right], numbers: [2, size], output: out}
+    - {kernel: "products<{size}, {a_columns}, {b_rows}, {b_columns}>", args: [left, right, out, n]}
+  check: {reference: kronecker, inputs: [left, right], numbers: [a_columns, b_columns], output: out}
   cases:
     - {n: 1, size: 1}
     - {n: 33, size: 2, block: 7}
+    - {n: 100, size: 3}
     - {n: 1000, size: 5, block: 64}
     - {n: 8192, size: 4}
   require:
     - holds: local_requests == 0
       because: An index that is not known at compile time has put a matrix in local memory. Unroll the loops.
     - when: block.x % 32 == 0
-      holds: global_load_requests <= 5 * size * ceil_div(n, 32)
+      holds: global_load_requests <= (a_cells + b_cells) * ceil_div(n, 32)
       because: Load each cell of a and b once, and multiply from registers.
     - template: kronecker
       because: Write the product as a function template, so that the compiler works out the shape of its result.

@@ -198,3 +198,6 @@ exercise:
       because: An index that is not known at compile time has put the array in local memory.
     - recursive: transform
       because: Build the transform from two of half the size, by template recursion.
+    - when: levels == 5
+      holds: template_instances >= 2
+      because: The compiler should unfold the recursion. Pass the next size as a template argument, not at run time.

@@ -207,6 +207,7 @@ exercise:
     - {n: 1}
     - {n: 1001, block: 1}
     - {n: 20001, block: 7}
+    - {n: 500, block: 32}
     - {n: 100003, block: 96}
     - {n: 9000, block: 1024}
     - {n: 2^18}
@@ -222,3 +223,6 @@ exercise:
     - when: block.x == 1024
       holds: thread_instructions <= 4 * solution.thread_instructions
       because: Combine the threads' peaks by a tree, in which no thread reads them all.
+    - when: block.x == 32
+      holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
+      because: Combine the last 32 peaks by a tree too, and not by a walk of one thread.

@@ -207,6 +207,7 @@ exercise:
     - {n: 1, block: 1}
     - {n: 1001, block: 96, grid: 3}
     - {n: 77, block: 7, grid: 20}
+    - {n: 100, block: 32, grid: 1}
     - {n: 5000, block: 1000, grid: 2}
     - {n: 2^17, block: 256, grid: 40}
   require:
@@ -218,3 +219,6 @@ exercise:
     - when: n >= 2^16
       holds: global_load_sectors <= 5 * solution.global_load_sectors / 4
       because: Find both sums in one pass, in which neighbouring threads read neighbouring elements of a and b.
+    - when: block.x == 32
+      holds: thread_shared_bytes + 4 * shuffles <= 224
+      because: Add the last 32 cells by a tree too, and not by a walk of one thread.

@@ -173,9 +173,10 @@ exercise:
     - {mistake: none, n: 1000, block: 64}
     - {mistake: none, n: 50001, block: 1024}
   require:
-    - holds: >-
-        calls.cudaMalloc + calls.cudaMallocManaged + calls.cudaMallocAsync + calls.cudaMallocPitch > (seed + 2) % 4
-      because: Ask the device for each size in turn. Only it knows what it has room for.
+    - holds: asked_bytes == 2^49 * ((seed + 2) % 4) * ((seed + 2) % 4 + 1) + 8 * n
+      because: >-
+        Ask the device for the sizes of the list in turn, and stop at the first that it grants. Only it knows what it
+        has room for.
     - when: (seed + 2) % 4 > 0
       holds: calls.cudaGetErrorString > 0
       because: The words for the error should be CUDA's own.

@@ -142,9 +142,8 @@ exercise:
     `train` runs four laps. Each is a jog and then a sprint, which has a third of the jog's steps. It should return
     **the time of the four sprints together**, without the jogs.
 
-    Keep the eight launches. You pass if the time that the program prints is about a quarter of the kernels' own. A
-    host clock between waits can do that, but stops the host in every lap. Use events, and see that you need no wait
-    inside the loop.
+    Keep the eight launches. The laps do not all take the same time, so measure every sprint. A host clock between
+    waits can do that, but stops the host in every lap. Use events, and see that you need no wait inside the loop.
   starter: turkish/14-events.starter.cu
   solution: turkish/14-events.solution.cu
   fails: technique
@@ -174,7 +173,10 @@ exercise:
       because: Give each lap its own events, and wait only once, after the loop.
     - holds: calls.cudaEventCreate + calls.cudaEventCreateWithFlags >= 8
       because: Recording an event again replaces its time, so each lap needs its own pair of events.
-    - holds: 6 * time_ns > kernel_ns
+    # With the detour in the third lap, the sprints are 7 of 19 parts of the work.
+    - on: sim
+      holds: 100 * time_ns > 35 * kernel_ns
       because: The printed time is too short for four sprints. Does it cover the work, and every lap?
-    - holds: 2 * time_ns < kernel_ns
-      because: The printed time is too long for four sprints. Does it count the jogs?
+    - on: sim
+      holds: 100 * time_ns < 40 * kernel_ns
+      because: The printed time is too long for four sprints. Does it count the jogs, or one sprint several times?

@@ -109,6 +109,8 @@ let:
   run: ceil_div(n, changes + 1)
   rows: min(n, 1000)
   long_rows: ceil_div(rows, 100)
+  rows_of_32: (rows + 59) / 100
+  rows_of_33: (rows + 29) / 100
 
 block: 256
 grid: {cover: n}
@@ -133,8 +135,8 @@ expect:
 
 exercise:
   task: |
-    A table has up to 1,000 rows. Most have 3 cells, and a few have thousands. `fill_rows` gives each row one thread,
-    so a few threads work on long after the rest have finished. And nobody computes the total yet.
+    A table has up to 1,000 rows. Most have 3 cells, and a few have dozens or thousands. `fill_rows` gives each row
+    one thread, so a few threads work on long after the rest have finished. Nobody computes the total yet.
 
     Change only `fill_rows`. A thread whose row has **more than 32 cells** should launch `fill` for it, and the others
     fill their rows themselves. Then have `add_up` run **once, after every row is full**. The host makes no further
@@ -156,12 +158,15 @@ exercise:
   grid: {cover: rows, unit: rows}
   args: [grid.x, block.x, rows]
   check:
-    lines: {total: 3 * rows * (rows + 1) / 2 + 2000 * (50 * long_rows * (long_rows - 1) + long_rows)}
+    lines:
+      total: >-
+        3 * rows * (rows + 1) / 2 + 2000 * long_rows * (50 * long_rows - 49) +
+        29 * rows_of_32 * (50 * rows_of_32 - 9) + 30 * rows_of_33 * (50 * rows_of_33 + 21)
   cases:
     - {n: 1}
     - {n: 101, block: 32}
     - {n: 333, block: 7}
     - {n: 1000}
   require:
-    - holds: launches == 1 && launches.fill == long_rows && launches.add_up == 1
-      because: The host launches once. The kernel launches fill for each long row, and add_up for the total.
+    - holds: launches == 1 && launches.fill == long_rows + rows_of_33 && launches.add_up == 1
+      because: The host launches once. The kernel launches fill for each row of over 32 cells, and add_up for the total.
