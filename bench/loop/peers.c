@@ -41,8 +41,9 @@ static double time_commands(Bench *bench, const char *const *first, const char *
         Error error = {0};
         int status = 0;
         double started = clock_seconds();
-        bool ok = process_run(first, &control, &output, &status, &error) &&
-                  (status || !second || process_run(second, &control, &output, &status, &error)) && !status;
+        bool ok = process_filter(first, -1, 1 << 20, &control, &output, &status, &error) &&
+                  (status || !second || process_filter(second, -1, 1 << 20, &control, &output, &status, &error)) &&
+                  !status;
         samples.values[samples.count] = milliseconds_since(started);
         if (!ok)
             bench_fail(bench, first[0], output.length ? output.data : error.message);

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <stdalign.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,10 +52,7 @@ char *arena_string(Arena *arena, const char *text) {
 
 char *arena_format(Arena *arena, const char *format, ...) {
     Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&text, format);
     char *kept = arena_copy(arena, text_string(&text), text.length);
     text_free(&text);
     return kept;

@@ -24,10 +24,7 @@ json_t *json_of_text(const char *string) {
 
 json_t *json_format(const char *format, ...) {
     Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&text, format);
     json_t *json = json_string(text_string(&text));
     text_free(&text);
     return json;

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OUTPUT_LIMIT = 1 << 20, POLL_MS = 20 };
+enum { POLL_MS = 20 };
 
 bool process_start(const char *const *arguments, int in, int out, int err, pid_t *child, Error *error) {
     posix_spawn_file_actions_t actions;
@@ -103,10 +103,6 @@ static void strike_off(const Running *one) {
         link = &(*link)->next;
     *link = one->next;
     pthread_mutex_unlock(&running.lock);
-}
-
-bool process_run(const char *const *arguments, Control *control, Text *output, int *status, Error *error) {
-    return process_filter(arguments, -1, OUTPUT_LIMIT, control, output, status, error);
 }
 
 bool process_filter(const char *const *arguments, int in, size_t limit, Control *control, Text *output, int *status,

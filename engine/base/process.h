@@ -14,12 +14,10 @@ int process_end(pid_t child);
 int process_end_within(pid_t child, int milliseconds); // the same, after it has had so long to end by itself
 Label process_ending(int status);                      // in words
 
-// Runs to the end, collecting stdout and stderr together. `status` is 0 for success.
-bool process_run(const char *const *arguments, Control *control, Text *output, int *status, Error *error);
-
-// The same, with `in` as its stdin, and keeping about `limit` bytes of its output.
+// Runs to the end with `in` as its stdin, keeping about `limit` bytes of stdout and stderr together. `status` is 0 for
+// success.
 bool process_filter(const char *const *arguments, int in, size_t limit, Control *control, Text *output, int *status,
                     Error *error);
 
-// Holds still, or lets go on, the processes of those two: the present ones and those to come.
+// Holds still, or lets go on, the processes of process_filter: the present ones and those to come.
 void process_hold(bool held);

@@ -45,18 +45,12 @@ void text_format_list(Text *text, const char *format, va_list arguments) {
 }
 
 void text_format(Text *text, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(text, format);
 }
 
 void text_print(char *array, size_t size, const char *format, ...) {
     Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&text, format);
     message_store(array, size, text_string(&text));
     text_free(&text);
 }

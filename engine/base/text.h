@@ -19,6 +19,15 @@ void text_add(Text *text, const char *string);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_format_list(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void text_print(char *array, size_t size, const char *format, ...) PRINTF_LIKE(3, 4); // as snprintf
+
+// In a function whose parameters end with `format, ...`.
+#define TEXT_FORMAT_REST(text, format)                                                                                 \
+    do {                                                                                                               \
+        va_list rest;                                                                                                  \
+        va_start(rest, format);                                                                                        \
+        text_format_list(text, format, rest);                                                                          \
+        va_end(rest);                                                                                                  \
+    } while (0)
 const char *text_string(const Text *text);
 void text_free(Text *text);
 

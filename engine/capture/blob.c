@@ -122,8 +122,7 @@ bool blob_read_with(const char *folder, const Blob *blob, BlobSource *gaps, void
         if (is_known && read_file(folder, &piece, within, (char *)bytes + done, length))
             continue;
         if (!is_known || !gaps || !blob->has_gaps)
-            return FAIL(error, ERROR_UNAVAILABLE,
-                        "the captured launch is no longer in the cache: run the program again");
+            return FAIL_AS_GONE(error);
         if (!gaps(context, at, (char *)bytes + done, length, error))
             return false;
     }

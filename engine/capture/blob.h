@@ -19,6 +19,9 @@ static inline bool blob_is(const Blob *a, const Blob *b) {
     return a->hash == b->hash && a->size == b->size;
 }
 
+#define FAIL_AS_GONE(error)                                                                                            \
+    FAIL(error, ERROR_UNAVAILABLE, "the captured launch is no longer in the cache: run the program again")
+
 // Gives the `size` bytes that start at `offset`.
 typedef bool BlobSource(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error);
 

@@ -25,13 +25,6 @@ int ahead_descriptor(const Ahead *ahead) {
     return runner_descriptor(&ahead->runner);
 }
 
-int ahead_lessons_left(const Ahead *ahead) {
-    int left = 0;
-    for (int i = 0; ahead->catalog && !ahead->finished && i < ahead->catalog->count; i++)
-        left += !ahead->settled[i];
-    return left;
-}
-
 // All that the compiler gets to see of a request.
 static uint64_t key_of(const json_t *request, int architecture) {
     const json_t *source = json_object_get(request, "source"), *steps = json_object_get(request, "steps");

@@ -28,4 +28,3 @@ void ahead_close(Ahead *ahead);
 void ahead_advance(Ahead *ahead, const Lab *lab, int open, bool busy);
 
 int ahead_descriptor(const Ahead *ahead); // -1 if there is none
-int ahead_lessons_left(const Ahead *ahead);

@@ -12,12 +12,8 @@ void captured_order(const Lab *lab, json_t *request, Target target, uint64_t onl
 
 // The user's program may have side effects, so it runs again only for a launch that its run has not captured.
 void captured_ask_launch(const Lab *lab, int row, Result *job) {
-    const Captures *captures = &lab->results[row].captures;
     uint64_t number = lab_shown_launch(lab, row);
-    bool is_captured = false;
-    for (size_t i = 0; i < captures->count; i++)
-        is_captured |= captures->items[i].number == number;
-    if (!is_captured)
+    if (!captures_have(&lab->results[row].captures, number))
         captured_order(lab, job->plan.request, job->simulated ? ON_SIM : ON_GPU, number);
     json_object_set_new(job->plan.request, "replay", json_pack("{sI}", "number", (json_int_t)number));
 }

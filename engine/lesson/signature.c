@@ -133,10 +133,7 @@ Signature signature_of(Arena *arena, const Outline *outline, const Item *kernel)
 
 int signature_find(Arena *arena, const Signature *signature, int from, const char *format, ...) {
     Text pattern = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&pattern, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&pattern, format);
     const char **words = NULL;
     int count = 0;
     for (char *rest = arena_string(arena, text_string(&pattern)); rest;)

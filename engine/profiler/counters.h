@@ -129,6 +129,13 @@ static inline WarpTally *warp_tally(const CountingCore *core, const Warp *warp) 
     return &core->warps[warp->block->slot * core->warps_per_block + warp->index];
 }
 
+ALWAYS_INLINE void count_global(AccessCounts *counts, bool loads, bool begins, const Spread *spread) {
+    *(loads ? &counts->global_load_requests : &counts->global_store_requests) += begins;
+    *(loads ? &counts->global_load_sectors : &counts->global_store_sectors) += (uint64_t)spread->sector_count;
+    *(loads ? &counts->global_load_ideal_sectors : &counts->global_store_ideal_sectors) +=
+        (uint64_t)(spread->bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+}
+
 // counters_access.c
 void counters_access(void *state, const AccessEvent *event);
 

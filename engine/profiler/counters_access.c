@@ -69,9 +69,7 @@ ALWAYS_INLINE uint64_t link_bytes(unsigned sectors) {
 ALWAYS_INLINE void load_global(const Request *request, const Spread *spread) {
     uint64_t block = request->event->warp->block->index;
     request->warp->stored_line = 0;
-    request->counts->global_load_requests += request->begins;
-    request->counts->global_load_sectors += (uint64_t)spread->sector_count;
-    request->counts->global_load_ideal_sectors += (uint64_t)(spread->bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    count_global(request->counts, true, request->begins, spread);
     for (int i = 0; i < spread->line_count; i++) {
         unsigned missing = request->site->polls ? spread->sectors[i]
                                                 : look_up(request->core, block, spread->line[i], spread->sectors[i]);
@@ -109,9 +107,7 @@ ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
     bool scatters = spread->sector_count > 1 && (overlaps || spread->bytes < spread->sector_count * SECTOR_BYTES / 2);
     bool same = spread->bytes == (int)request->event->size;
     uint32_t bytes_each = (uint32_t)(spread->bytes / spread->sector_count);
-    request->counts->global_store_requests += request->begins;
-    request->counts->global_store_sectors += (uint64_t)spread->sector_count;
-    request->counts->global_store_ideal_sectors += (uint64_t)(spread->bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    count_global(request->counts, false, request->begins, spread);
     send_store(request, spread);
     for (int i = 0; i < spread->line_count; i++) {
         if (request->event->window.pinned) {

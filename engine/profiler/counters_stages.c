@@ -6,14 +6,9 @@
 enum { FULL_STAGE = 4, LAST_PLACE = 2 };
 
 static void count(CountingCore *core, const AccessEvent *event) {
-    AccessCounts *counts = &core->tally.sites[event->insn->site];
-    bool loads = event->access == ACCESS_READ;
     Spread spread;
     lanes_spread(event, &spread);
-    *(loads ? &counts->global_load_requests : &counts->global_store_requests) += !event->continues;
-    *(loads ? &counts->global_load_sectors : &counts->global_store_sectors) += (uint64_t)spread.sector_count;
-    *(loads ? &counts->global_load_ideal_sectors : &counts->global_store_ideal_sectors) +=
-        (uint64_t)(spread.bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    count_global(&core->tally.sites[event->insn->site], event->access == ACCESS_READ, !event->continues, &spread);
 }
 
 void stages_finish(CountingCore *core) {

@@ -105,10 +105,7 @@ void link_send(Link *link, json_t *message) {
 
 void link_drop(Link *link, const char *format, ...) {
     Text why = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&why, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&why, format);
     RemoteWords words = remote_command_words(&link->command, LINES_QUOTED);
     if (text_ends(words.text, "."))
         words.text[strlen(words.text) - 1] = '\0';

@@ -40,6 +40,13 @@ Captures captures_copy(const Captures *captures) {
     return copy;
 }
 
+bool captures_have(const Captures *captures, uint64_t number) {
+    for (size_t i = 0; i < captures->count; i++)
+        if (captures->items[i].number == number)
+            return true;
+    return false;
+}
+
 void captures_free(Captures *captures) {
     free(captures->items);
     pool_free(&captures->pool);

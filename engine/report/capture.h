@@ -36,6 +36,7 @@ typedef struct {
 
 void captures_add(Captures *captures, const CaptureSummary *capture); // a copy, which points into the list's own pool
 Captures captures_copy(const Captures *captures);
+bool captures_have(const Captures *captures, uint64_t number);
 void captures_free(Captures *captures);
 
 json_t *captures_json(const Captures *captures);

@@ -55,7 +55,7 @@ static bool add_to_chain(Remake *remake, Chain *chain, uint64_t launch, Error *e
     Replay *replay = ARENA_NEW(&chain->arena, Replay, 1);
     const Capture *capture = &replay->capture;
     if (!capture_read(remake->place, launch, &replay->capture))
-        return FAIL(error, ERROR_UNAVAILABLE, "the captured launch is no longer in the cache: run the program again");
+        return FAIL_AS_GONE(error);
     replay->place = remake->place;
     replay->remake = remake;
     replay->is_remaking = true;
@@ -153,7 +153,7 @@ bool remake_read(Remake *remake, uint64_t launch, uint64_t address, uint64_t off
     }
     const RemadeBuffer *kept = buffer_at(remake, address);
     if (kept->left_by != launch || offset + size > kept->on_device.size)
-        return FAIL(error, ERROR_UNAVAILABLE, "the captured launch is no longer in the cache: run the program again");
+        return FAIL_AS_GONE(error);
     return remake->device->ops->read(remake->device->state, bytes, kept->on_device.address + offset, size, error);
 }
 

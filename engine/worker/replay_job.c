@@ -58,8 +58,7 @@ static bool find_capture(Replaying *r) {
     } else if (is_recorded && r->index < 0) {
         (void)FAIL(&outcome->error, ERROR_RUN, "At these settings the program does not make this launch.");
     } else if (!r->job->replay) {
-        (void)FAIL(&outcome->error, ERROR_UNAVAILABLE,
-                   "the captured launch is no longer in the cache: run the program again");
+        (void)FAIL_AS_GONE(&outcome->error);
     }
     outcome_free(&run);
     text_free(&printed);

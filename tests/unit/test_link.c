@@ -190,7 +190,7 @@ static bool compile(const char *name, Text *ptx, Error *error) {
     const char *command[] = {toolkit->nvcc, "-arch", "compute_90", "-rdc=true", "-lineinfo", "-w",
                              "-ptx",        path,    "-o",         "-",         NULL};
     int status = 0;
-    bool ran = process_run(command, &(Control){0}, ptx, &status, error);
+    bool ran = process_filter(command, -1, 1 << 20, &(Control){0}, ptx, &status, error);
     arena_free(&arena);
     return ran && (status == 0 || FAIL(error, ERROR_RUN, "%s", text_string(ptx)));
 }

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "tui/text/ascii.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -13,10 +12,7 @@ enum { USUAL_WIDTH = 80, NARROWEST = 30, WIDEST = 100 };
 void say(FILE *stream, const char *format, ...) {
     Arena arena = {0};
     Text raw = {0}, clean = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&raw, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&raw, format);
     const char *words = message_shown(&arena, text_string(&raw));
     text_add_clean(&clean, words, strlen(words));
     if (ascii_only())

@@ -12,15 +12,10 @@
 #include "tui/screen/slides.h"
 #include "tui/text/pages.h"
 
-#include <stdarg.h>
-
 void app_notify(App *app, bool is_error, const char *format, ...) {
     Arena arena = {0};
     Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&text, format);
     snprintf(app->notice, sizeof app->notice, "%s", message_shown(&arena, text_string(&text)));
     text_free(&text);
     arena_free(&arena);

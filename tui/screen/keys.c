@@ -60,6 +60,12 @@ void prompt_edit(Prompt *prompt, int key) {
     prompt->characters[prompt->count] = L'\0';
 }
 
+bool prompt_take(Prompt *prompt, int key) {
+    prompt_edit(prompt, key);
+    prompt->active = key != '\n' && key != ESCAPE;
+    return key == '\n' && prompt->count;
+}
+
 const char *prompt_text(const Prompt *prompt, Arena *arena) {
     return arena_format(arena, "%ls", prompt->characters);
 }

@@ -77,4 +77,5 @@ typedef struct {
 } Prompt;
 
 void prompt_edit(Prompt *prompt, int key);
+bool prompt_take(Prompt *prompt, int key); // also ends it at Enter or Esc. True if something is entered
 const char *prompt_text(const Prompt *prompt, Arena *arena);

@@ -231,9 +231,7 @@ static void act(App *app, Action action, int key) {
 }
 
 static void type(App *app, int key) {
-    prompt_edit(&app->prompt, key);
-    app->prompt.active = key != '\n' && key != ESCAPE;
-    if (key != '\n' || !app->prompt.count)
+    if (!prompt_take(&app->prompt, key))
         return;
     Arena arena = {0};
     Error error;

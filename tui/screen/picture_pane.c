@@ -80,14 +80,6 @@ static void steer(App *app, Steer direction) {
     page_free(&page);
 }
 
-static bool is_captured(const Lab *lab, uint64_t number) {
-    const Captures *captures = &lab->results->captures;
-    for (size_t i = 0; i < captures->count; i++)
-        if (captures->items[i].number == number)
-            return true;
-    return false;
-}
-
 // A kernel's row has only its own launch.
 static void take_launch(App *app, int direction) {
     Lab *lab = &app->lab;
@@ -99,7 +91,7 @@ static void take_launch(App *app, int direction) {
     }
     lab->launch =
         (uint64_t)picture_wrap((int64_t)lab_shown_launch(lab, app->variant) - 1 + direction, (int64_t)count) + 1;
-    if (app->own.program && !is_captured(lab, lab->launch))
+    if (app->own.program && !captures_have(&lab->results->captures, lab->launch))
         app_notify(app, false, M_("Launch %s is captured in another run of the program."),
                    label_count(lab->launch).text);
     lab_drop_inquiries(lab, true);

@@ -356,9 +356,7 @@ static void act(App *app, Action action, int key) {
 }
 
 static void type(App *app, int key) {
-    prompt_edit(&app->prompt, key);
-    app->prompt.active = key != '\n' && key != ESCAPE;
-    if (key != '\n' || !app->prompt.count)
+    if (!prompt_take(&app->prompt, key))
         return;
     Sweep sweep = {.base = app->lab.settings};
     Error error;

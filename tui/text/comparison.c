@@ -9,20 +9,19 @@ static const char *tilde(Score score) {
     return score.estimated ? "~" : "";
 }
 
-Label label_bandwidth(Score score) {
+static Label label_rate(Score score, double rate, const char *unit) {
     Label label = {{0}};
-    double bandwidth = score_bandwidth(score);
-    if (bandwidth >= 0.05)
-        snprintf(label.text, sizeof label.text, "%s%.*f GB/s", tilde(score), bandwidth < 9.95, bandwidth);
+    if (rate >= 0.05)
+        snprintf(label.text, sizeof label.text, "%s%.*f %s", tilde(score), rate < 9.95, rate, unit);
     return label;
 }
 
+Label label_bandwidth(Score score) {
+    return label_rate(score, score_bandwidth(score), "GB/s");
+}
+
 Label label_gflops(Score score) {
-    Label label = {{0}};
-    double rate = score_gflops(score);
-    if (rate >= 0.05)
-        snprintf(label.text, sizeof label.text, "%s%.*f GFLOP/s", tilde(score), rate < 9.95, rate);
-    return label;
+    return label_rate(score, score_gflops(score), "GFLOP/s");
 }
 
 Label label_share(const Lab *lab, Score score) {

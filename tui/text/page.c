@@ -2,7 +2,6 @@
 
 #include "tui/text/ascii.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -45,10 +44,7 @@ void page_append(Page *page, Style style, const char *bytes, size_t length) {
 
 void page_add(Page *page, Style style, const char *format, ...) {
     Text raw = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&raw, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&raw, format);
     const char *words = message_is_in(text_string(&raw)) ? message_shown(&page->arena, raw.data) : NULL;
     page_append(page, style, words ? words : raw.data, words ? strlen(words) : raw.length);
     text_free(&raw);
