@@ -116,7 +116,7 @@ $(BUILD)/cudalab: $(call objects,tui/main.c $(SOURCES))
 
 $(BUILD)/libcudalab-runtime.so: $(call objects,$(RUNTIME_SOURCES)) $(BUILD)/libcudalab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,--wrap=clock_gettime,--version-script=engine/cudart/exports.map \
-	    -o $@ $^ -ljansson -lm -ldl -pthread
+	    -o $@ $^ -ljansson -ldw -lm -ldl -pthread
 
 $(TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libcudalab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(LIBRARIES)
@@ -136,6 +136,8 @@ $(BUILD)/libcudalab.a: $(call objects,$(SOURCES))
 $(BUILD)/engine/sim/%.o: OWN_FLAGS := $(SIM_FLAGS)
 # The runtime reads from the stack which of its functions the program has called, and usage.c counts the calls.
 $(BUILD)/engine/cudart/%.o $(BUILD)/engine/shim/%.o: OWN_FLAGS := -fno-optimize-sibling-calls -finstrument-functions
+# These are called by the program's own code, and are no calls of CUDA.
+$(BUILD)/engine/shim/host_accesses.o $(BUILD)/engine/shim/host_heap.o: OWN_FLAGS := -fno-builtin
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)

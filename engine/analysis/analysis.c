@@ -70,6 +70,8 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
         run.observers[run.observer_count++] = &threads_observer;
     if (options->touches)
         run.observers[run.observer_count++] = &touches_observer;
+    if (options->reach)
+        run.observers[run.observer_count++] = &reach_observer;
     if (options->spectator)
         run.observers[run.observer_count++] = options->spectator;
 

@@ -60,6 +60,7 @@ static bool is_used(const BlasCall *call, BlasRole role, const double *scalars) 
 static void note_access(Context *context, const BlasOperand *operand, uint64_t address, Access access,
                         Touches *touches) {
     uint64_t size = blas_type_size(operand->type), step = (uint64_t)llabs(operand->leading) * size;
+    buffer_log_library(context, address);
     bool is_dense = llabs(operand->leading) == operand->rows;
     uint64_t length = size * (is_dense ? span_of(operand) : (uint64_t)operand->rows);
     for (uint64_t column = 0; column < (is_dense ? 1 : (uint64_t)operand->columns); column++) {
@@ -164,9 +165,10 @@ static void run_blas(Work *work, Stream *stream) {
     const QueuedBlas *queued = work->details;
     Touches touches = {0};
     Error error;
-    bool ok = blas_load_library(&error) && compute_batch(queued, stream, work->may_overlap ? &touches : NULL, &error);
-    if (work->may_overlap)
-        overlaps_check(work, stream, M_("a cuBLAS call"), &touches);
+    bool is_followed = work->may_overlap || work->may_meet_host;
+    bool ok = blas_load_library(&error) && compute_batch(queued, stream, is_followed ? &touches : NULL, &error);
+    if (is_followed)
+        overlaps_check(work, stream, (WorkDone){.what = M_("a cuBLAS call"), .site = queued->site}, &touches);
     if (ok) {
         fill_step(queued, stream, work->step);
         return;

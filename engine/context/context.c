@@ -1,12 +1,18 @@
 #include "context/context.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-static void keep_printed(void *state, const char *text, size_t length) {
+static void keep_printed(void *state, const char *text, size_t length, const PtxStatement *source) {
     Context *context = state;
     pthread_mutex_lock(&context->lock);
     context->settings.has_printed = true;
+    if (!context->printed.first.line) {
+        context->printed.first.line = source->line;
+        snprintf(context->printed.first.file, sizeof context->printed.first.file, "%s",
+                 source->file ? source->file : "");
+    }
     if (context->printed.text.length <= context->options.most_printed)
         printed_add(&context->printed, text, length, context->settings.limits[LIMIT_PRINTF]);
     pthread_mutex_unlock(&context->lock);
@@ -32,6 +38,8 @@ Context *context_open(const DeviceFacts *facts, ContextOptions options, ContextO
     pthread_mutex_init(&context->modules.lock, NULL);
     pthread_mutex_init(&context->freed.lock, NULL);
     pthread_mutex_init(&context->history.lock, NULL);
+    pthread_mutex_init(&context->host_log.lock, NULL);
+    pthread_mutex_init(&context->buffer_log.lock, NULL);
     pthread_mutex_init(&context->pools.lock, NULL);
     graphs_open(context);
     pools_open(context);
@@ -59,6 +67,11 @@ void context_reset(Context *context) {
     context->sticky = context->fault = context->fault ? DEVICES_UNAVAILABLE : SUCCESS;
 }
 
+void context_finish(Context *context) {
+    overlaps_finish(context);
+    remarks_finish(context);
+}
+
 void context_close(Context *context) {
     if (context->work_count)
         queue_drain(context);
@@ -68,6 +81,7 @@ void context_close(Context *context) {
         event_destroy(context, context->events);
     streams_close(context);
     overlaps_forget_all(context);
+    buffer_log_close(&context->buffer_log);
     arrays_forget_all(context);
     while (context->modules.first)
         module_free(context->modules.first);
@@ -156,6 +170,7 @@ void context_fail(Context *context, const Error *cause, bool told) {
         pthread_mutex_lock(&context->lock);
         timeline_force(context, UINT64_MAX);
         pthread_mutex_unlock(&context->lock);
+        overlaps_finish(context);
         end_program(context, error.finding ? ERROR_RUN : ERROR_UNAVAILABLE);
     }
     static const Status statuses[] = {LAUNCH_FAILURE, ILLEGAL_ADDRESS, MISALIGNED_ADDRESS, ASSERTED, INVALID_PC};

@@ -3,6 +3,7 @@
 //
 // A function that yields a Status has the rules of CUDA's own call, and reports a refusal to the context's owner.
 #pragma once
+#include "context/buffer_log.h"
 #include "context/copies.h"
 #include "context/events.h"
 #include "context/executable.h"
@@ -32,6 +33,7 @@ typedef struct {
     bool times;                       // estimates them from the start, with no analysis too
     double deadline;                  // for kernels; 0 if there is none
     size_t most_printed;              // bytes that kernels may print before they are taken
+    HostFilter *host_filter;          // NULL unless the program tells of its loads and stores
 } ContextOptions;
 
 // Whom the context tells what happens. Any thread may call these, and each takes over its `details`. A front that uses
@@ -44,6 +46,7 @@ typedef struct {
     void (*print)(void *data, const char *text, size_t length); // what kernels have printed
     void (*end)(void *data, ErrorKind kind);                    // ends the process, since the work cannot go on
     void *data;
+    bool (*host_array)(void *data, const void *pointer, HostArray *array); // false if it is not known; may be NULL
 } ContextOwner;
 
 struct Context {
@@ -57,9 +60,11 @@ struct Context {
     MemoryPools pools;
     FreedRegions freed;
     WorkHistory history;
+    HostLog host_log;
+    BufferLog buffer_log;
     Recorder *recorder; // NULL unless launches are captured
     atomic_bool times;  // with the analysis, and without it once the program may ask for a time
-    atomic_bool has_timing_events, told_of_events, told_too_early, told_of_unwritten;
+    atomic_bool has_timing_events, told_of_events, told_too_early;
     atomic_bool null_is_per_thread; // the stream, as with --default-stream per-thread
     _Atomic Status sticky;          // `fault`, once the host has learnt of it. Most calls then fail with it
 
@@ -72,17 +77,19 @@ struct Context {
     Timeline timeline;
     Usage usage;
     struct Waiter *waiters;
-    uint64_t work_count;
+    _Atomic uint64_t work_count;
     VectorClock host_knows;
-    Status fault; // what a kernel has done
+    VectorClock last_exposed; // each stream's last work that may touch memory which the host can reach
+    Status fault;             // what a kernel has done
     Printed printed;
     int thread_count;
     bool closing;
 };
 
 Context *context_open(const DeviceFacts *facts, ContextOptions options, ContextOwner owner);
-void context_reset(Context *context); // destroys all that the program has made, and unloads the modules
-void context_close(Context *context); // after all its work
+void context_reset(Context *context);  // destroys all that the program has made, and unloads the modules
+void context_finish(Context *context); // reports what is left to report when the program ends
+void context_close(Context *context);  // after all its work
 
 Text context_take_printed(Context *context, uint64_t *lost); // as printed_take, with the lock held
 int context_call_site(const Context *context, void *const *pointer);

@@ -1,17 +1,21 @@
-#include "base/json.h"
 #include "context/context.h"
 #include "profiler/estimate.h"
-#include "sim/written.h"
 
 // The driver sends so much from pageable memory along with the command. Any more passes through its buffers piece by
 // piece, while the call waits.
-enum { INLINE_BYTES = 64 * 1024 };
+enum { INLINE_BYTES = 64 * 1024, LAST_PIECE_BYTES = 1 << 20 };
+
+static size_t within_array(const Side *side, size_t row, size_t width) {
+    uint64_t left = side->held > row * side->pitch ? side->held - row * side->pitch : 0;
+    return side->overruns && left < width ? left : width;
+}
 
 static void move_bytes(const Move *transfer) {
     for (size_t row = 0; row < transfer->height; row++) {
         uint8_t *to = transfer->to.host + row * transfer->to.pitch;
         if (transfer->from.host)
-            memmove(to, transfer->from.host + row * transfer->from.pitch, transfer->width);
+            memmove(to, transfer->from.host + row * transfer->from.pitch,
+                    within_array(&transfer->to, row, within_array(&transfer->from, row, transfer->width)));
         else if (transfer->value_size > 1)
             for (size_t at = 0; at < transfer->width; at += (size_t)transfer->value_size)
                 memcpy(to + at, &transfer->value, (size_t)transfer->value_size);
@@ -31,35 +35,48 @@ static void note_written(Context *context, const Move *transfer) {
     }
 }
 
-// No finding, since a correct program may copy a whole buffer and use a part. But it is how too small a grid shows.
-static void note_unwritten_source(Context *context, const Move *move) {
-    SimRegion region;
-    if (context->told_of_unwritten || !region_holding(context, move->from.pointer, &region) || !region.written)
-        return;
-    for (size_t row = 0; row < move->height; row++) {
-        uint64_t start = (uintptr_t)move->from.pointer + row * move->from.pitch - region.address;
-        const uint8_t *gap = memchr(region.written + start / WRITTEN_WORD, 0, move->width / WRITTEN_WORD);
-        if (gap && !atomic_exchange(&context->told_of_unwritten, true))
-            context_record(
-                context, "note",
-                json_format(M_("a copy to the host takes memory that nothing has written, first at byte %s of "
-                               "%s. If that should be a result: does the grid cover all the data?"),
-                            label_count((uint64_t)(gap - region.written) * WRITTEN_WORD).text, region.name));
+// Another stream may have written the destination again by now, so the values are taken from the source.
+static void add_stores(Touches *touches, const Move *move, size_t row) {
+    uint64_t to = (uintptr_t)move->to.pointer + row * move->to.pitch;
+    uint8_t filled[TOUCH_PAGE];
+    if (move->from.overruns) {
+        touches_add(touches, ACCESS_WRITE, to, move->width, (TouchPlace){0});
+    } else if (move->from.host) {
+        touches_add_store(touches, to, move->width, move->from.host + row * move->from.pitch, (TouchPlace){0});
+    } else {
+        size_t length = move->width < sizeof filled ? move->width : sizeof filled;
+        move_bytes(&(Move){
+            .to.host = filled, .width = length, .height = 1, .value = move->value, .value_size = move->value_size});
+        for (size_t at = 0; at < move->width; at += length)
+            touches_add_store(touches, to + at, move->width - at < length ? move->width - at : length, filled,
+                              (TouchPlace){0});
     }
 }
 
 static void check_overlaps(const Work *work, const Stream *stream) {
     const Move *move = work->details;
-    Touches touches = {0};
+    Touches touches = {.drops_values = !work->may_overlap};
     for (size_t row = 0; row < move->height; row++) {
         if (!move->to.pageable)
-            touches_add(&touches, ACCESS_WRITE, (uintptr_t)move->to.pointer + row * move->to.pitch, move->width,
-                        (TouchPlace){0});
+            add_stores(&touches, move, row);
         if (move->from.pointer && !move->from.pageable)
             touches_add(&touches, ACCESS_READ, (uintptr_t)move->from.pointer + row * move->from.pitch, move->width,
                         (TouchPlace){0});
     }
-    overlaps_check(work, stream, move->from.host ? M_("a copy") : M_("a memset"), &touches);
+    overlaps_check(work, stream,
+                   (WorkDone){move->from.host ? M_("a copy") : M_("a memset"), move->site, move->lands_late, false},
+                   &touches);
+}
+
+// A stream that does not wait for it may be created later, and by then only its end can be on the way.
+static void keep_last_piece(const Work *work, const Stream *stream) {
+    const Move *move = work->details;
+    Touches touches = {0};
+    size_t size = move->width < LAST_PIECE_BYTES ? move->width : LAST_PIECE_BYTES;
+    touches_add(&touches, ACCESS_WRITE,
+                (uintptr_t)move->to.pointer + (move->height - 1) * move->to.pitch + move->width - size, size,
+                (TouchPlace){0});
+    overlaps_check(work, stream, (WorkDone){M_("a copy"), move->site, true, false}, &touches);
 }
 
 static void run_transfer(Work *work, Stream *stream) {
@@ -68,12 +85,13 @@ static void run_transfer(Work *work, Stream *stream) {
     Context *context = stream->context;
     const Move *transfer = work->details;
     move_bytes(transfer);
-    if (work->may_overlap)
+    if (work->may_overlap || work->may_meet_host)
         check_overlaps(work, stream);
+    else if (transfer->lands_late && context->options.analyses)
+        keep_last_piece(work, stream);
     if (transfer->to.on_device)
         note_written(context, transfer);
-    else if (transfer->from.on_device)
-        note_unwritten_source(context, transfer);
+    buffer_log_transfer(context, work, transfer);
     work->step->has_copy = transfer->from.host != NULL;
     work->step->copy = (CopyRecord){.kind = kinds[transfer->from.on_device][transfer->to.on_device],
                                     .pageable = transfer->pageable,
@@ -106,6 +124,10 @@ static Status renew_transfer(Work *work, Context *context, Step *step) {
     return status;
 }
 
+static bool is_shared(const Side *side) {
+    return side->pointer && !side->pageable && side->host == side->pointer;
+}
+
 static Status queue_transfer(Move transfer, Stream *stream, bool waits) {
     Work *work = work_new(run_transfer, sizeof transfer);
     work->type = transfer.from.pointer ? NODE_COPY : NODE_MEMSET;
@@ -113,6 +135,9 @@ static Status queue_transfer(Move transfer, Stream *stream, bool waits) {
     Step step = step_of(stream->context, &transfer, waits);
     size_t bytes = transfer.width * transfer.height;
     transfer.pageable = transfer.from.pageable || transfer.to.pageable;
+    transfer.site = stream->context->options.analyses ? context_call_site(stream->context, NULL) : 0;
+    transfer.lands_late = waits && transfer.from.pageable && !transfer.to.pageable && !is_shared(&transfer.to);
+    work->stays_on_device = !is_shared(&transfer.to) && !is_shared(&transfer.from);
     // Pageable memory is read before the call returns, however late the copy itself comes. A graph reads it when it
     // runs.
     if (!waits && transfer.from.pageable && !stream_keeps_work(stream)) {
@@ -122,6 +147,9 @@ static Status queue_transfer(Move transfer, Stream *stream, bool waits) {
     }
     *(Move *)work->details = transfer;
     Mark done = stream_enqueue(stream, work, &step);
+    // Such a call returns once the driver has the data. The host then knows only that all before the copy is over.
+    if (transfer.lands_late && done.stream)
+        done.happened.serial[stream->number % STREAM_SLOTS]--;
     return waits && done.stream ? mark_wait(stream->context, done) : SUCCESS;
 }
 

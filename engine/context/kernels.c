@@ -90,12 +90,15 @@ static void note_refused_children(Context *context) {
 void kernel_run(Work *work, Stream *stream) {
     const QueuedLaunch *queued = work->details;
     Context *context = stream->context;
-    Touches touches = {0};
+    bool is_followed = work->may_overlap || work->may_meet_host;
+    Touches touches = {.drops_values = !work->may_overlap};
+    Reach reach = {0};
     AnalysisOptions options = {.checks = context->options.analyses,
                                .counts = queued->counts,
                                .threads = context->options.graded,
                                .lock_step = context->options.lock_step,
-                               .touches = work->may_overlap ? &touches : NULL,
+                               .touches = is_followed ? &touches : NULL,
+                               .reach = context->options.analyses ? &reach : NULL,
                                .grid_workspace = queued->cooperative ? allocate_workspace(context) : 0};
     Analysed analysed = {0};
     Error error;
@@ -110,12 +113,15 @@ void kernel_run(Work *work, Stream *stream) {
     note_refused_children(context);
     fill_step(stream, &queued->launch, &analysed.grids, work->step);
     for (int i = 0; i < findings_total(&analysed.findings); i++) {
+        pointer_explain_freed(context, &analysed.findings.items[i]);
         context_record_finding(context, &analysed.findings.items[i]);
         told |= !ok && error.finding && text_is(error.finding, analysed.findings.items[i].kind);
     }
     analysed_free(&analysed);
-    if (work->may_overlap)
-        overlaps_check(work, stream, M_("a kernel"), &touches);
+    buffer_log_kernel(context, work, &reach);
+    arena_free(&reach.arena);
+    if (is_followed)
+        overlaps_check(work, stream, (WorkDone){.what = M_("a kernel")}, &touches);
     if (ok)
         return;
     // The fault may end the program, whose report is to list this launch all the same.

@@ -42,11 +42,16 @@ static Status place_named(Context *context, void **pointer, SimRegion region) {
     if (!pointer)
         return context_refuse(context, INVALID_VALUE,
                               M_("its first argument is null. Pass the address of the pointer, as in &data"));
-    snprintf(region.name, sizeof region.name, SITE_NAME "%d", context_call_site(context, pointer));
+    int site = context_call_site(context, pointer);
+    snprintf(region.name, sizeof region.name, SITE_NAME "%d", site);
     if (region.size && !context_place(context, &region, &(Error){0}))
         return refuse_size(context, region.size);
     *pointer = as_pointer(region.address);
     usage_note_memory(context);
+    if (region.size)
+        buffer_log_allocated(context, &region, site, pointer);
+    if (region.shared_with_host)
+        host_log_watch(context, region.address, region.size);
     return SUCCESS;
 }
 
@@ -98,18 +103,19 @@ Status context_register(Context *context, void *pointer, size_t size, unsigned f
         (SimRegion){.size = size, .host = pointer, .borrowed = true, .origin = FROM_REGISTER, .flags = flags});
 }
 
+static const char *const cures[] = {[FROM_MODULE] = M_("A __device__ variable is never freed"),
+                                    [FROM_MALLOC] = M_("Free it with cudaFree"),
+                                    [FROM_MANAGED] = M_("Free it with cudaFree"),
+                                    [FROM_HOST_ALLOC] = M_("Free it with cudaFreeHost"),
+                                    [FROM_REGISTER] = M_("Give it to cudaHostUnregister, and then to free")};
+
 static Status refuse_release(Context *context, const void *pointer, Status status) {
-    static const char *const cures[] = {[FROM_MODULE] = M_("A __device__ variable is never freed"),
-                                        [FROM_MALLOC] = M_("Free it with cudaFree"),
-                                        [FROM_MANAGED] = M_("Free it with cudaFree"),
-                                        [FROM_HOST_ALLOC] = M_("Free it with cudaFreeHost"),
-                                        [FROM_REGISTER] = M_("Give it to cudaHostUnregister, and then to free")};
     SimRegion region;
     PointerWords words = pointer_words(context, pointer);
     bool held = region_holding(context, pointer, &region);
     return context_refuse(
         context, status, M_("it is given %s. %s"), words.text,
-        words.freed                                    ? M_("Free it only once, and set the pointer to NULL then")
+        words.freed                                    ? site_mark(SITE_FREE_CURE, words.freed_at).text
         : held && region.address == (uintptr_t)pointer ? cures[region.origin]
         : held || pointer_is_devices(context, pointer)
             ? M_("Keep the pointer that the allocation gave, and pass that")
@@ -125,6 +131,9 @@ static Status begin_release(Context *context, void *pointer, Origin origin, Orig
     if (!is_such || region.address != (uintptr_t)pointer)
         return refuse_release(context, pointer, origin == FROM_REGISTER && !is_such ? NOT_REGISTERED : INVALID_VALUE);
     pointer_note_freed(context, &region, context_call_site(context, NULL));
+    buffer_log_freed(context, region.address);
+    if (region.shared_with_host)
+        host_log_unwatch(context, region.address, region.size);
     return pools_note_free(context, pointer, stays);
 }
 
@@ -142,8 +151,32 @@ Status context_free(Context *context, void *pointer, Origin origin) {
     return status;
 }
 
+bool context_forbids_free(Context *context, const void *pointer) {
+    SimRegion region;
+    bool is_devices = pointer_is_devices(context, pointer);
+    if (!is_devices && (uintptr_t)pointer % HOST_ALIGN)
+        return false;
+    bool is_held = region_holding(context, pointer, &region);
+    if (!is_devices && (!is_held || region.borrowed))
+        return false;
+    Finding finding = finding_at_site(MESSAGE_WRONG_FREE, context_call_site(context, NULL), is_held ? region.name : "");
+    text_print(finding.message, sizeof finding.message,
+               M_("free or delete is given %s, which is not theirs, and beside a GPU the program may crash here. %s."),
+               pointer_words(context, pointer).text, is_held ? cures[region.origin] : M_("Leave this call out"));
+    context_record_finding(context, &finding);
+    if (is_held)
+        buffer_log_freed(context, region.address);
+    return true;
+}
+
+typedef struct {
+    uint64_t address;
+    int site;
+} QueuedFree;
+
 static void free_in_order(Work *work, Stream *stream) {
-    memory_release(&stream->context->sim.memory, *(uint64_t *)work->details);
+    const QueuedFree *queued = work->details;
+    overlaps_free(work, stream, queued->address, queued->site);
 }
 
 static Status capture_free(Stream *stream, void *pointer) {
@@ -161,8 +194,8 @@ Status stream_free(Stream *stream, void *pointer) {
     Status status = begin_release(stream->context, pointer, FROM_MALLOC, other_origin, &stays);
     if (status || stays)
         return status;
-    Work *work = work_new(free_in_order, sizeof(uint64_t));
-    *(uint64_t *)work->details = (uintptr_t)pointer;
+    Work *work = work_new(free_in_order, sizeof(QueuedFree));
+    *(QueuedFree *)work->details = (QueuedFree){(uintptr_t)pointer, context_call_site(stream->context, NULL)};
     stream_enqueue(stream, work, NULL);
     return SUCCESS;
 }

@@ -20,6 +20,8 @@ Status context_register(Context *context, void *pointer, size_t size, unsigned f
 
 // Like NVIDIA's, this waits for all work, some of which may be using the memory. FROM_MALLOC takes managed memory too.
 Status context_free(Context *context, void *pointer, Origin origin);
+// For the C library's free: true, with a finding, if the memory is CUDA's.
+bool context_forbids_free(Context *context, const void *pointer);
 Status stream_free(Stream *stream, void *pointer);
 void context_free_all(Context *context); // but the modules' variables
 

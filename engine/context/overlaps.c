@@ -1,65 +1,114 @@
 #include "context/context.h"
 
-#include "sim/fault.h"
+#include <stdlib.h>
 
-#include <inttypes.h>
-#include <stdio.h>
+// Beyond MOST_WORK_KEPT and these, the oldest is forgotten. The pages may add up to a few times the device memory in
+// use.
+enum { SPARE_PAGES = 1 << 14, TIMES_THE_MEMORY = 4, MOST_HOST_USES = 4096, MOST_ALIKE = 64 };
 
-// Beyond MOST_WORK_KEPT and these, the oldest work is forgotten. The pages may add up to a few times the device memory
-// in use.
-enum { SPARE_PAGES = 1 << 14, TIMES_THE_MEMORY = 4 };
-
-static bool precedes(const DoneWork *done, const VectorClock *later) {
-    return done->after.serial[done->stream % STREAM_SLOTS] <= later->serial[done->stream % STREAM_SLOTS];
+static uint64_t serial_of(const Party *work) {
+    return work->after.serial[work->stream % STREAM_SLOTS];
 }
 
-static Label stream_label(const DoneWork *done) {
-    Label label = {M_("the default stream")};
-    if (done->in_graph)
-        text_print(label.text, sizeof label.text, M_("a graph"));
-    else if (done->stream)
-        text_print(label.text, sizeof label.text, M_("stream %d"), done->stream);
-    return label;
+static bool precedes(const Party *work, const VectorClock *later) {
+    return serial_of(work) <= later->serial[work->stream % STREAM_SLOTS];
 }
 
-// The finding stands at a kernel's line, and at the reading one if both are kernels.
-static void report(Context *context, const DoneWork *const pair[2], Overlap overlap) {
-    int own = !overlap.places[0].file || (overlap.places[1].file && overlap.accesses[1] == ACCESS_READ);
-    TouchPlace place = overlap.places[own], other = overlap.places[!own];
-    SimRegion region;
-    if (!place.file || !region_holding(context, as_pointer(overlap.address), &region))
+static void note_acquire(Signals *signals, const Party *work) {
+    uint64_t *first = &signals->acquired[work->stream % STREAM_SLOTS];
+    *first = *first && *first < serial_of(work) ? *first : serial_of(work);
+}
+
+static bool has_released(const Signals *signals, const Party *party) {
+    return party->is_host ? signals->host_released : precedes(party, &signals->released);
+}
+
+static bool has_acquired(const Signals *signals, const Party *party) {
+    bool any = signals->host_acquired && (party->is_host || serial_of(party) > signals->host_acquired);
+    for (int i = 0; !party->is_host && i < STREAM_SLOTS; i++)
+        any |= signals->acquired[i] && signals->acquired[i] <= party->after.serial[i];
+    return any;
+}
+
+// Which signal was whose, and when it came, is not asked: a race can be missed, and none is invented.
+static bool may_be_handed_over(const Signals *signals, const Party parties[2]) {
+    return (has_released(signals, &parties[0]) && has_acquired(signals, &parties[1])) ||
+           (has_released(signals, &parties[1]) && has_acquired(signals, &parties[0]));
+}
+
+static void suspect(Context *context, const Party *earlier, const Party *later, Overlap overlap) {
+    WorkHistory *history = &context->history;
+    Suspect found = {.parties = {*earlier, *later}, .issued = context->work_count};
+    if (!(overlap.bytes || overlap.same_bytes) || !overlap_finding(context, found.parties, overlap, &found.finding))
         return;
-    Finding finding = {.kind = "race",
-                       .id = MESSAGE_STREAM_RACE,
-                       .line = place.line,
-                       .other_line = other.line,
-                       .has_index = true,
-                       .index = (int64_t)((overlap.address - region.address) / place.element_size),
-                       .count = ROUND_UP(overlap.bytes, place.element_size) / place.element_size};
-    snprintf(finding.file, sizeof finding.file, "%s", place.file);
-    snprintf(finding.other_file, sizeof finding.other_file, "%s", other.file ? other.file : "");
-    snprintf(finding.buffer, sizeof finding.buffer, "%s", region.name);
-    text_print(finding.summary, sizeof finding.summary, M_("line %d races with another stream"), place.line);
-    text_print(finding.message, sizeof finding.message, M_("a kernel in %s"), stream_label(pair[own]).text);
-    char element[256];
-    snprintf(element, sizeof element, "%s[%" PRId64 "]", region.name, finding.index);
-    finding_say_access(&finding, overlap.accesses[own], element);
-    // TRANSLATORS: a clause such as "a kernel in stream 1 writes a[0]", then "a copy" or the like, and its stream.
-    FINDING_SAY(&finding,
-                BY_ACCESS(overlap.accesses[!own], M_("%s, which %s in %s reads, and nothing orders the two."),
-                          M_("%s, which %s in %s writes, and nothing orders the two."),
-                          M_("%s, which %s in %s updates, and nothing orders the two.")),
-                pair[!own]->what, stream_label(pair[!own]).text);
-    if (pair[0]->in_graph && pair[1]->in_graph)
-        FINDING_SAY(&finding,
-                    "%s " M_("Nodes with no dependency between them may run in any order, or at once. Add one: in a "
-                             "capture, record an event after the first and let the other stream wait for it."));
-    else
-        FINDING_SAY(
-            &finding,
-            "%s " M_("Work in different streams may run in any order, or at once. Put both in one stream, or record an "
-                     "event after the first and let the other stream wait for it with cudaStreamWaitEvent."));
+    int alike = 0;
+    for (int i = 0; i < history->suspect_count; i++) {
+        Finding *other = &history->suspects[i].finding;
+        alike += other->id == found.finding.id && other->line == found.finding.line &&
+                 text_is(other->file, found.finding.file) && text_is(other->buffer, found.finding.buffer);
+        if (alike == MOST_ALIKE) {
+            other->cut_short = true;
+            return;
+        }
+    }
+    history->suspects = must(reallocarray(history->suspects, (size_t)history->suspect_count + 1, sizeof found));
+    history->suspects[history->suspect_count++] = found;
+}
+
+static void compare_work(Context *context, const DoneWork *a, const DoneWork *b) {
+    const DoneWork *pair[] = {a, b};
+    if (serial_of(&a->party) > serial_of(&b->party)) {
+        pair[0] = b;
+        pair[1] = a;
+    }
+    if (precedes(&pair[0]->party, &pair[1]->party.after))
+        return;
+    Overlap overlap = touches_overlap(&pair[0]->touches, &pair[1]->touches);
+    for (int i = 0; i < 2; i++) {
+        if (!overlap.signals[i])
+            continue;
+        vector_clock_join(&context->history.signals.released, &pair[i]->party.after);
+        note_acquire(&context->history.signals, &pair[!i]->party);
+    }
+    suspect(context, &pair[0]->party, &pair[1]->party, overlap);
+}
+
+static void compare_host(Context *context, const DoneWork *work, const HostUse *use) {
+    Signals *signals = &context->history.signals;
+    if (serial_of(&work->party) > use->issued || precedes(&work->party, &use->knew))
+        return;
+    Overlap overlap = touches_overlap(&work->touches, &use->touches);
+    if (overlap.signals[0]) {
+        vector_clock_join(&signals->released, &work->party.after);
+        if (!signals->host_acquired || use->issued < signals->host_acquired)
+            signals->host_acquired = use->issued;
+    }
+    if (overlap.signals[1]) {
+        signals->host_released = true;
+        note_acquire(signals, &work->party);
+    }
+    suspect(context, &work->party, &(Party){.done.site = use->site, .is_host = true}, overlap);
+}
+
+static void compare_free(Context *context, const DoneWork *work, const PendingFree *freed) {
+    if (precedes(&work->party, &freed->party.after))
+        return;
+    Overlap overlap = touches_within(&work->touches, freed->region.address, freed->region.size);
+    if (!overlap.bytes)
+        return;
+    Finding finding = overlap_with_free(&work->party, freed, overlap);
     context_record_finding(context, &finding);
+}
+
+static void take_host_uses(Context *context) {
+    WorkHistory *history = &context->history;
+    for (HostUse *use = host_log_take(context), *next = NULL; use; use = next) {
+        next = use->next;
+        for (int i = 0; i < history->count; i++)
+            compare_host(context, &history->kept[i], use);
+        use->next = history->host_uses;
+        history->host_uses = use;
+    }
 }
 
 static void forget(WorkHistory *history, int index) {
@@ -69,31 +118,133 @@ static void forget(WorkHistory *history, int index) {
     memmove(done, done + 1, (size_t)(--history->count - index) * sizeof *done);
 }
 
-void overlaps_check(const Work *work, const Stream *stream, const char *what, Touches *touches) {
-    Context *context = stream->context;
+static Party party_of(const Work *work, const Stream *stream, WorkDone done) {
+    return (Party){done, work->happened, stream->number, work->task != NULL, false};
+}
+
+static void keep(Context *context, const DoneWork *done) {
     WorkHistory *history = &context->history;
-    DoneWork done = {*touches, work->happened, stream->number, what, work->task != NULL};
-    pthread_mutex_lock(&history->lock);
-    for (int i = history->count - 1; i >= 0; i--) {
-        const DoneWork *earlier = &history->kept[i];
-        if (precedes(earlier, &done.after) || precedes(&done, &earlier->after))
-            continue;
-        Overlap overlap = touches_overlap(&earlier->touches, &done.touches);
-        if (overlap.bytes)
-            report(context, (const DoneWork *[]){earlier, &done}, overlap);
-    }
-    for (int i = history->count - 1; i >= 0; i--)
-        if (precedes(&history->kept[i], &work->host_knew))
-            forget(history, i);
     uint64_t most_pages = SPARE_PAGES + TIMES_THE_MEMORY * context->sim.memory.used / TOUCH_PAGE;
     while (history->count == MOST_WORK_KEPT || history->pages > most_pages)
         forget(history, 0);
-    history->pages += (uint64_t)done.touches.page_count;
-    history->kept[history->count++] = done;
+    history->pages += (uint64_t)done->touches.page_count;
+    history->kept[history->count++] = *done;
+}
+
+void overlaps_check(const Work *work, const Stream *stream, WorkDone done, Touches *touches) {
+    Context *context = stream->context;
+    WorkHistory *history = &context->history;
+    DoneWork own = {party_of(work, stream, done), *touches};
+    pthread_mutex_lock(&history->lock);
+    take_host_uses(context);
+    if (done.waits_for_host) {
+        history->signals.host_released = true;
+        note_acquire(&history->signals, &own.party);
+    }
+    for (int i = 0; i < history->count; i++)
+        compare_work(context, &history->kept[i], &own);
+    for (const HostUse *use = history->host_uses; use; use = use->next)
+        compare_host(context, &own, use);
+    for (int i = 0; i < history->free_count; i++)
+        compare_free(context, &own, &history->frees[i]);
+    if (own.touches.page_count)
+        keep(context, &own);
     pthread_mutex_unlock(&history->lock);
 }
 
+void overlaps_free(const Work *work, const Stream *stream, uint64_t address, int site) {
+    Context *context = stream->context;
+    WorkHistory *history = &context->history;
+    PendingFree freed = {party_of(work, stream, (WorkDone){.site = site}), .issued = context->work_count};
+    if (!work->may_overlap || !region_holding(context, as_pointer(address), &freed.region)) {
+        memory_release(&context->sim.memory, address);
+        return;
+    }
+    pthread_mutex_lock(&history->lock);
+    for (int i = 0; i < history->count; i++)
+        compare_free(context, &history->kept[i], &freed);
+    history->frees = must(reallocarray(history->frees, (size_t)history->free_count + 1, sizeof freed));
+    history->frees[history->free_count++] = freed;
+    pthread_mutex_unlock(&history->lock);
+}
+
+static void judge_suspects(Context *context, uint64_t oldest) {
+    WorkHistory *history = &context->history;
+    int judged = 0;
+    for (; judged < history->suspect_count && history->suspects[judged].issued < oldest; judged++)
+        if (!may_be_handed_over(&history->signals, history->suspects[judged].parties))
+            context_record_finding(context, &history->suspects[judged].finding);
+    history->suspect_count -= judged;
+    if (judged)
+        memmove(history->suspects, history->suspects + judged, (size_t)history->suspect_count * sizeof(Suspect));
+}
+
+static void release_frees(Context *context, uint64_t oldest) {
+    WorkHistory *history = &context->history;
+    int left = 0;
+    for (int i = 0; i < history->free_count; i++)
+        if (history->frees[i].issued < oldest)
+            memory_release(&context->sim.memory, history->frees[i].region.address);
+        else
+            history->frees[left++] = history->frees[i];
+    history->free_count = left;
+}
+
+// One that is dropped for want of room may have been a signal.
+static void forget_host_uses(WorkHistory *history, uint64_t oldest) {
+    HostUse **link = &history->host_uses;
+    for (int count = 0; *link && (*link)->issued >= oldest && count < MOST_HOST_USES; count++)
+        link = &(*link)->next;
+    history->signals.host_released |= *link && (*link)->issued >= oldest;
+    while (*link) {
+        HostUse *use = *link;
+        *link = use->next;
+        host_use_free(use);
+    }
+}
+
+static void settle_up_to(Context *context, const QueueState *state) {
+    WorkHistory *history = &context->history;
+    pthread_mutex_lock(&history->lock);
+    take_host_uses(context);
+    judge_suspects(context, state->oldest);
+    release_frees(context, state->oldest);
+    forget_host_uses(history, state->oldest);
+    for (int i = history->count - 1; i >= 0; i--)
+        if (precedes(&history->kept[i].party, &state->all_know))
+            forget(history, i);
+    if (state->is_idle && state->oldest > context->work_count)
+        history->signals = (Signals){0};
+    pthread_mutex_unlock(&history->lock);
+}
+
+void overlaps_settle(Context *context) {
+    if (!context->options.analyses)
+        return;
+    QueueState state = queue_state(context);
+    settle_up_to(context, &state);
+}
+
+void overlaps_finish(Context *context) {
+    pthread_mutex_lock(&context->history.lock);
+    take_host_uses(context);
+    judge_suspects(context, UINT64_MAX);
+    pthread_mutex_unlock(&context->history.lock);
+}
+
+bool overlaps_await_work(Context *context) {
+    pthread_mutex_lock(&context->history.lock);
+    take_host_uses(context);
+    bool awaits = context->history.host_uses != NULL;
+    pthread_mutex_unlock(&context->history.lock);
+    return awaits;
+}
+
 void overlaps_forget_all(Context *context) {
-    while (context->history.count)
-        forget(&context->history, context->history.count - 1);
+    WorkHistory *history = &context->history;
+    while (history->count)
+        forget(history, history->count - 1);
+    forget_host_uses(history, UINT64_MAX);
+    free(history->suspects);
+    free(history->frees);
 }

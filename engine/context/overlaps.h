@@ -1,26 +1,79 @@
-// Races between streams. What each piece of work has touched is kept until the host has waited for it, and held against
-// all other work that is not ordered with it, whichever ran first.
+// Races between streams, and between the host and a stream. What each piece of work has touched is kept until the host
+// has waited for it, and held against all that is not ordered with it, whichever ran first.
+//
+// Two that conflict may yet be ordered by a flag in memory, which work that ends later shows. So a conflict is only a
+// suspect until all work that was issued by then has run.
 #pragma once
-#include "context/queue.h"
-#include "sanitizer/touches.h"
+#include "context/host_log.h"
+#include "report/finding.h"
+#include "sim/memory.h"
 
 enum { MOST_WORK_KEPT = 256 };
 
 typedef struct {
-    Touches touches;
+    const char *what;    // "a kernel" or the like
+    int site;            // of its call, unless it is a kernel
+    bool lands_late;     // it is a synchronous copy that returns before it is over
+    bool waits_for_host; // in a way that no touch shows
+} WorkDone;
+
+// One side of a conflict.
+typedef struct {
+    WorkDone done;
     VectorClock after;
     int stream;
-    const char *what;
-    bool in_graph;
+    bool in_graph, is_host;
+} Party;
+
+typedef struct {
+    Party party;
+    Touches touches;
 } DoneWork;
+
+typedef struct {
+    Finding finding;
+    Party parties[2];
+    uint64_t issued; // the serial number of the last work when it was found
+} Suspect;
+
+// A free in a stream. The memory stays while other streams have work that was issued before the free ran, so that it
+// makes no difference which of them runs first.
+typedef struct {
+    Party party;
+    SimRegion region;
+    uint64_t issued;
+} PendingFree;
+
+// Who has signalled through memory, and who has waited for such a signal.
+typedef struct {
+    VectorClock released;
+    uint64_t acquired[STREAM_SLOTS]; // each stream's first work that has, or 0
+    uint64_t host_acquired;          // the serial number of the last work before it first did, or 0
+    bool host_released;
+} Signals;
 
 typedef struct {
     pthread_mutex_t lock;
     DoneWork kept[MOST_WORK_KEPT];
     int count;
     uint64_t pages;
+    HostUse *host_uses; // the newest first. They are kept until the work before them has run
+    Suspect *suspects;
+    int suspect_count;
+    PendingFree *frees;
+    atomic_int free_count;
+    Signals signals;
 } WorkHistory;
 
-// Takes over the touches. `what` is "a kernel" or the like.
-void overlaps_check(const Work *work, const Stream *stream, const char *what, Touches *touches);
+void overlaps_check(const Work *work, const Stream *stream, WorkDone done, Touches *touches); // takes over the touches
+void overlaps_free(const Work *work, const Stream *stream, uint64_t address, int site);       // frees it, now or later
+
+// With no lock held. The first is for when work has ended or the host has waited, and the second for when no more will.
+void overlaps_settle(Context *context);
+void overlaps_finish(Context *context);
+bool overlaps_await_work(Context *context); // has the host touched what work that has not run may touch?
 void overlaps_forget_all(Context *context);
+
+// overlap_words.c. The first yields false if the bytes are in no allocation.
+bool overlap_finding(Context *context, const Party parties[2], Overlap overlap, Finding *finding);
+Finding overlap_with_free(const Party *user, const PendingFree *freed, Overlap overlap);

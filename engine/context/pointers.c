@@ -1,5 +1,6 @@
 #include "context/context.h"
 #include "report/site_names.h"
+#include "sim/fault.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,10 +26,35 @@ bool pointer_is_devices(Context *context, const void *pointer) {
     return (uintptr_t)pointer >= SIM_PARAM_WINDOW && (uintptr_t)pointer < context->sim.memory.next_address;
 }
 
-Label site_line(int site) {
+Label site_mark(const char *mark, int site) {
     Label label;
-    snprintf(label.text, sizeof label.text, SITE_LINE "%d", site);
+    snprintf(label.text, sizeof label.text, "%s%d", mark, site);
     return label;
+}
+
+Label site_line(int site) {
+    return site_mark(SITE_LINE, site);
+}
+
+Finding finding_at_site(MessageId id, int site, const char *buffer) {
+    Finding finding = {.kind = finding_kind(id), .id = id, .count = 1};
+    snprintf(finding.file, sizeof finding.file, "%s", site_line(site).text);
+    snprintf(finding.buffer, sizeof finding.buffer, "%s", buffer);
+    return finding;
+}
+
+// Allocations from one site have one name, and the one that was freed last stands for them.
+void pointer_explain_freed(Context *context, Finding *finding) {
+    if (finding->id != MESSAGE_USE_AFTER_FREE || !text_starts(finding->buffer, SITE_NAME))
+        return;
+    int site = 0;
+    pthread_mutex_lock(&context->freed.lock);
+    for (uint64_t back = 1; !site && back <= context->freed.count && back <= FREED_KEPT; back++) {
+        const Freed *freed = &context->freed.last[(context->freed.count - back) % FREED_KEPT];
+        site = text_is(freed->region.name, finding->buffer) ? freed->site : 0;
+    }
+    pthread_mutex_unlock(&context->freed.lock);
+    FINDING_SAY(finding, "%s " M_("That was on %s. %s."), site_line(site).text, site_mark(SITE_USE_CURE, site).text);
 }
 
 PointerWords pointer_words(Context *context, const void *pointer) {
@@ -49,6 +75,7 @@ PointerWords pointer_words(Context *context, const void *pointer) {
                        region.name, origins[region.origin]);
     } else if (find_freed(context, address, &gone)) {
         words.freed = true;
+        words.freed_at = gone.site;
         text_print(words.text, sizeof words.text, M_("%s, which was freed on %s"), gone.region.name,
                    site_line(gone.site).text);
     } else if (pointer_is_devices(context, pointer) && memory_nearest(&context->sim.memory, address, &region)) {

@@ -3,6 +3,12 @@
 #include "base/text.h"
 
 typedef struct {
+    char file[512];
+    int line;
+} PrintPlace;
+
+typedef struct {
+    PrintPlace first; // of the earliest call
     Text text;
     Text lengths;  // a size_t for each call of printf
     uint64_t lost; // calls whose output was overwritten

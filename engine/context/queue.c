@@ -6,6 +6,7 @@
 #include "context/context.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { LONGEST_QUEUE = 1024 };
@@ -92,6 +93,11 @@ static void *serve_stream(void *state) {
             stream->done++;
             work_free(work);
             pthread_cond_broadcast(&context->changed);
+            if (runs) {
+                pthread_mutex_unlock(&context->lock);
+                overlaps_settle(context);
+                pthread_mutex_lock(&context->lock);
+            }
         }
     }
     watch_end_thread(context);
@@ -154,15 +160,22 @@ static void place_in_order(Context *context, Stream *stream, Work *work) {
     vector_clock_join(&stream->happened, &context->host_knows);
     for (int i = 0; i < work->after_count; i++)
         vector_clock_join(&stream->happened, &work->after[i].happened);
+    // A stream that it is not ordered with may be created later.
+    work->may_overlap = context->options.analyses && (stream->number || context->history.free_count);
+    work->may_meet_host = context->host_log.has_memory && !work->stays_on_device;
     for (Stream *other = context->streams; other; other = other->next) {
-        work->may_overlap |= context->options.analyses && other != stream && !are_ordered(stream, other);
+        if (context->options.analyses && other != stream && !are_ordered(stream, other))
+            work->may_overlap = true;
         if (are_ordered(stream, other))
             vector_clock_join(&stream->happened, &other->happened);
         if (are_ordered(stream, other) && other->first)
             *ARENA_PUSH(&work->arena, work->after, work->after_count) = end_of(other);
     }
-    stream->happened.serial[stream->number % STREAM_SLOTS] = ++context->work_count;
+    stream->happened.serial[stream->number % STREAM_SLOTS] = work->serial = ++context->work_count;
     work->happened = stream->happened;
+    if (work->run && !work->stays_on_device)
+        context->last_exposed.serial[stream->number % STREAM_SLOTS] = work->serial;
+    host_log_note_order(context);
 }
 
 static Mark keep(Stream *stream, Work *work, const Step *step) {
@@ -227,6 +240,22 @@ Mark stream_end(Stream *stream) {
     return others_busy ? stream_enqueue(stream, work_new(NULL, 0), NULL) : mark;
 }
 
+static void remark_on_printf(Context *context, MessageId id, const PrintPlace *place, uint64_t lost) {
+    Finding remark = {.kind = REMARK, .id = id, .line = place->line, .count = 1};
+    snprintf(remark.file, sizeof remark.file, "%s", place->file);
+    if (lost)
+        text_print(
+            remark.message, sizeof remark.message,
+            M_("kernels printed more than their buffer holds, and the output of the first %s calls of printf was "
+               "lost. Print less between two waits, or raise cudaLimitPrintfFifoSize."),
+            label_count(lost).text);
+    else
+        text_print(remark.message, sizeof remark.message,
+                   M_("a kernel printed, and that was lost: the program ended without waiting for it. Call "
+                      "cudaDeviceSynchronize after the last launch."));
+    context_record_finding(context, &remark);
+}
+
 // This is where the host learns of a fault, and where what kernels have printed comes out.
 static Status settle(Context *context, Mark mark, bool waits) {
     pthread_mutex_lock(&context->lock);
@@ -236,9 +265,11 @@ static Status settle(Context *context, Mark mark, bool waits) {
     Status status = context->fault ? context->fault : reached(mark) ? SUCCESS : NOT_READY;
     Text printed = {0};
     uint64_t lost = 0;
+    PrintPlace place = context->printed.first;
     context->sticky = context->fault;
     if (status != NOT_READY) {
         vector_clock_join(&context->host_knows, &mark.happened);
+        host_log_note_order(context);
         printed = context_take_printed(context, &lost);
     }
     pthread_mutex_unlock(&context->lock);
@@ -246,10 +277,9 @@ static Status settle(Context *context, Mark mark, bool waits) {
         context->owner.print(context->owner.data, printed.data, printed.length);
     text_free(&printed);
     if (lost)
-        context_record(context, "note",
-                       json_format(M_("kernels printed more than their buffer holds, and the output of the first %s "
-                                      "calls of printf was lost. Print less, or raise cudaLimitPrintfFifoSize"),
-                                   label_count(lost).text));
+        remark_on_printf(context, MESSAGE_PRINTF_OVERFLOW, &place, lost);
+    if (status != NOT_READY)
+        overlaps_settle(context);
     return status;
 }
 
@@ -277,6 +307,26 @@ Status queue_drain(Context *context) {
     queue_note(context, (Step){.kind = STEP_HOST_WAITS});
     pools_note_wait(context);
     return status;
+}
+
+bool queue_host_knows_all(const Context *context) {
+    for (int i = 0; i < STREAM_SLOTS; i++)
+        if (context->last_exposed.serial[i] > context->host_knows.serial[i])
+            return false;
+    return true;
+}
+
+QueueState queue_state(Context *context) {
+    pthread_mutex_lock(&context->lock);
+    QueueState state = {context->work_count + 1, context->host_knows, queue_host_knows_all(context)};
+    for (const Stream *stream = context->streams; stream; stream = stream->next) {
+        if (!stream->first || stream->first->serial >= state.oldest)
+            continue;
+        state.oldest = stream->first->serial;
+        state.all_know = stream->first->host_knew;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return state;
 }
 
 bool queue_is_empty(Context *context) {
@@ -332,8 +382,6 @@ void queue_finish_at_exit(Context *context) {
         }
     timeline_force(context, UINT64_MAX);
     if (context->printed.text.length)
-        context_record(context, "note",
-                       json_string(M_("a kernel printed, and that was lost: the program ended without waiting for it "
-                                      "(cudaDeviceSynchronize)")));
+        remark_on_printf(context, MESSAGE_LOST_PRINTF, &context->printed.first, 0);
     pthread_mutex_unlock(&context->lock);
 }

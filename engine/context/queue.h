@@ -58,7 +58,10 @@ typedef struct Work {
     Mark *after;
     int after_count;
     bool runs_after_fault;
-    bool may_overlap;                // with work in another stream, so the analysis follows what it touches
+    bool stays_on_device;            // it touches no memory that the host can reach
+    atomic_bool may_overlap;         // with work in another stream, so the analysis follows what it touches
+    bool may_meet_host;              // the same, for the host's loads and stores
+    uint64_t serial;                 // its number among all work
     VectorClock happened, host_knew; // with its end, and before it was issued
     double not_before;
     struct Work *next;
@@ -104,6 +107,15 @@ Status mark_query(Context *context, Mark mark);
 Status queue_drain(Context *context);
 void queue_note(Context *context, Step step);          // one that is no work
 void queue_catch_up(Context *context, uint64_t steps); // returns when the modelled clock has placed so many
+
+typedef struct {
+    uint64_t oldest;      // the serial number of the first work that has not run
+    VectorClock all_know; // what the host has waited for, and had before it issued any such work
+    bool is_idle;         // as queue_host_knows_all
+} QueueState;
+
+QueueState queue_state(Context *context);
+bool queue_host_knows_all(const Context *context); // of the work that it can race with; with the lock held
 bool queue_is_empty(Context *context);
 void queue_finish_at_exit(Context *context);
 bool queue_runs_only(const Stream *stream); // is it certain that nothing else runs, on the host or on the device?

@@ -70,6 +70,8 @@ Status stream_create(Context *context, Stream **created, unsigned flags, int pri
     pthread_mutex_lock(&context->lock);
     Stream *stream = *created = add_stream(context);
     stream->flags = flags;
+    for (Work *work = context->default_stream.first; work && flags && context->options.analyses; work = work->next)
+        work->may_overlap = true;
     stream->hints.priority = priority > 0 ? 0 : priority < HIGHEST_PRIORITY ? HIGHEST_PRIORITY : priority;
     pthread_mutex_unlock(&context->lock);
     return SUCCESS;
@@ -148,6 +150,7 @@ Status stream_query(Stream *stream) {
 
 static void call_back(Work *work, Stream *stream) {
     const Callback *callback = work->details;
+    host_log_begin_callback(stream->context);
     // The callback may tell the host in any way that the work before it is over.
     Status status = mark_query(stream->context, (Mark){.happened = work->happened});
     is_calling_back = true;
@@ -156,6 +159,7 @@ static void call_back(Work *work, Stream *stream) {
     else
         callback->with_status(callback->handle, status, callback->data);
     is_calling_back = false;
+    host_log_end_callback(work, stream);
 }
 
 bool stream_is_calling_back(void) {

@@ -42,6 +42,7 @@ static Status issue(Task *task, const Work *kept, Stream *stream) {
     Step step = kept->step ? *kept->step : (Step){0};
     if (kept->details_size)
         memcpy(work->details, kept->details, kept->details_size);
+    work->stays_on_device = kept->stays_on_device;
     work->task = task_share(task);
     Status status = kept->renew ? kept->renew(work, stream->context, &step) : SUCCESS;
     step.in_graph = true;

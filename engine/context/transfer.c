@@ -1,12 +1,14 @@
 #include "context/context.h"
 
 #include "base/json.h"
+#include "report/site_names.h"
+#include "sim/fault.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-// The copy would crash the program. A shorter overrun of a host array cannot be seen.
+// The copy would crash the program.
 static bool is_unmapped(uint64_t address, uint64_t size) {
     uint64_t lead = address % (uint64_t)sysconf(_SC_PAGESIZE);
     int saved = errno;
@@ -31,6 +33,42 @@ static Status refuse_overrun(Context *context, const char *role, const SimRegion
                                json_pack("{so? ss?}", "reason", reason, "buffer", region->name));
 }
 
+// CUDA cannot know the array's size, and does not refuse the call.
+static void report_host_overrun(Context *context, const HostArray *array, bool writes, uint64_t offset, uint64_t size) {
+    Finding finding =
+        finding_at_site(MESSAGE_HOST_ARRAY_OVERRUN, context_call_site(context, NULL), array->name ? array->name : "");
+    const char *name = array->name ? array->name : M_("an array on the host's heap");
+    Label needed = label_count(size), start = label_count(offset), held = label_count(array->size);
+    if (offset)
+        text_print(finding.message, sizeof finding.message,
+                   writes ? M_("the copy writes %s bytes from byte %s of %s, which has only %s bytes.")
+                          : M_("the copy reads %s bytes from byte %s of %s, which has only %s bytes."),
+                   needed.text, start.text, name, held.text);
+    else
+        text_print(finding.message, sizeof finding.message,
+                   writes ? M_("the copy writes %s bytes to %s, which has only %s bytes.")
+                          : M_("the copy reads %s bytes of %s, which has only %s bytes."),
+                   needed.text, name, held.text);
+    FINDING_SAY(&finding, "%s %s",
+                array->is_pointer ? M_("That is the pointer itself: pass it without &.")
+                                  : M_("CUDA does not check that, and goes on into whatever lies behind it. Make the "
+                                       "array as large as the copy, or copy less."));
+    context_record_finding(context, &finding);
+}
+
+// A graph's copy is checked again at each launch, when its array may be on no stack that can be searched.
+static void find_host_array(Context *context, Side *side, bool writes, uint64_t size) {
+    HostArray array;
+    if (side->held || side->overruns || !context->owner.host_array ||
+        !context->owner.host_array(context->owner.data, side->pointer, &array))
+        return;
+    uint64_t offset = (uintptr_t)side->pointer - array.address;
+    side->held = offset < array.size ? array.size - offset : 0;
+    side->overruns = size > side->held;
+    if (side->overruns)
+        report_host_overrun(context, &array, writes, offset, size);
+}
+
 // The range must lie within one allocation, or else in the host's ordinary memory.
 static Status find_side(Context *context, Side *side, const char *role, size_t width, size_t height) {
     SimRegion region;
@@ -44,6 +82,8 @@ static Status find_side(Context *context, Side *side, const char *role, size_t w
     side->on_device = !side->pageable && !region.pinned;
     side->host = side->pageable ? as_pointer(address) : region.host + (address - region.address);
     if (!side->pageable)
+        side->held = region.size - (address - region.address);
+    if (!side->pageable)
         return range_holds(region.address, region.size, address, size)
                    ? SUCCESS
                    : refuse_overrun(context, role, &region, address - region.address, size);
@@ -51,17 +91,24 @@ static Status find_side(Context *context, Side *side, const char *role, size_t w
         PointerWords words = pointer_words(context, side->pointer);
         return context_refuse(
             context, INVALID_VALUE, M_("its %s is %s. %s"), role, words.text,
-            words.freed ? M_("Free memory only after its last use")
+            words.freed ? site_mark(SITE_USE_CURE, words.freed_at).text
             : address   ? M_("An offset to a pointer counts elements, not bytes")
                         : M_("Allocate it first, and check that cudaMalloc got the address of this very pointer"));
     }
-    if (is_unmapped(address, size))
-        return context_refuse(
-            context, INVALID_VALUE,
-            M_("the %s bytes of its %s are not all in the host's memory, and on a GPU the program may crash "
-               "here. Check that the host's array is that large, and that the pointer was set"),
-            label_count(size).text, role);
     return SUCCESS;
+}
+
+static Status check_host_side(Context *context, Side *side, bool writes, const Move *t) {
+    uint64_t size = side->pitch * (t->height - 1) + t->width;
+    if (!side->pageable)
+        return SUCCESS;
+    find_host_array(context, side, writes, size);
+    if (side->overruns || !is_unmapped((uintptr_t)side->pointer, size))
+        return SUCCESS;
+    return context_refuse(context, INVALID_VALUE,
+                          M_("the %s bytes of its %s are not all in the host's memory, and on a GPU the program may "
+                             "crash here. Check that the host's array is that large, and that the pointer was set"),
+                          label_count(size).text, writes ? M_("destination") : M_("source"));
 }
 
 static Status check_direction(Context *context, const Move *t, int kind) {
@@ -102,7 +149,9 @@ Status transfer_check_copy(Context *context, Move *t, int kind) {
                                       : refuse_pitch(context, INVALID_PITCH, M_("source"), t->width, t->from.pitch);
     Status status = find_side(context, &t->to, M_("destination"), t->width, t->height);
     status = status ? status : find_side(context, &t->from, M_("source"), t->width, t->height);
-    return status ? status : check_direction(context, t, kind);
+    status = status ? status : check_direction(context, t, kind);
+    status = status ? status : check_host_side(context, &t->to, true, t);
+    return status ? status : check_host_side(context, &t->from, false, t);
 }
 
 Status transfer_check_set(Context *context, Move *t) {

@@ -14,6 +14,11 @@ void watch_own_thread(void) {
     pthread_setname_np(pthread_self(), THREAD_NAME);
 }
 
+bool watch_is_own_thread(void) {
+    char name[sizeof THREAD_NAME + 1] = "";
+    return pthread_getname_np(pthread_self(), name, sizeof name) == 0 && text_is(name, THREAD_NAME);
+}
+
 uint64_t watch_progress(Context *context) {
     uint64_t sum = 0;
     for (const Stream *stream = context->streams; stream; stream = stream->next)

@@ -67,6 +67,7 @@ void __cudaRegisterVar(Module *module, const void *host, const char *unused, con
 void __cudaRegisterManagedVar(Module *module, void **pointer, const char *unused, const char *name) {
     (void)unused;
     module->stays_loaded = true;
+    host_log_watch(shim_context(), 0, 0); // a kernel may be launched before the variable has an address
     add_symbol((Symbol){.name = name, .module = module, .managed = pointer});
 }
 
@@ -75,8 +76,10 @@ char __cudaInitModule(Module *module) {
     pthread_mutex_lock(&registry.lock);
     for (Symbol *symbol = registry.symbols; symbol < registry.symbols + registry.count; symbol++) {
         uint64_t address = 0, size = 0;
-        if (symbol->module == module && symbol->managed && find_variable(symbol, &address, &size))
+        if (symbol->module == module && symbol->managed && find_variable(symbol, &address, &size)) {
             symbol->host = *symbol->managed = as_pointer(address);
+            host_log_watch(shim_context(), address, size);
+        }
     }
     pthread_mutex_unlock(&registry.lock);
     return 1;

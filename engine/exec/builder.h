@@ -36,6 +36,7 @@ typedef struct {
     Choices choices;
     Scratch scratch;        // for what is made on the way
     bool relocatable;       // device code is linked across files
+    bool watches_host;      // its loads and stores call the runtime
     Words objects, headers; // the headers include the sources
     Text assembled;         // what the assembler has reported of each kernel
 } Builder;
@@ -64,6 +65,12 @@ bool header_is_installed(const Builder *builder, const char *path); // with the 
 // Adds, a line for each, the headers that were read, and the places where a new file would be read in their stead.
 // False if those places cannot all be told.
 bool headers_list(Builder *builder, Text *list);
+
+// watching.c. The sources tell whether it is likely to be needed, and a compilation whether that guess was wrong.
+bool watching_is_likely(const Builder *builder);
+bool watching_is_wrong(Builder *builder, bool compiled);
+void watching_add_options(Builder *builder, Words *command);
+void watching_add_link_options(Builder *builder, Words *command);
 
 // compile.c and link.c
 void builder_add_architecture(Builder *builder, Words *command);

@@ -96,6 +96,7 @@ static bool compile_file(Builder *builder, int index, const char *defines) {
     const char *stem = arena_format(builder->arena, "%s/%d", builder->scratch.sandbox.folder, index);
     Words command = builder_nvcc(builder);
     add_options(builder, &command);
+    watching_add_options(builder, &command);
     for (int i = 0; i < sources->include_count; i++)
         words_add(builder, &command, "-I%s", sources->includes[i]);
     words_add(builder, &command, "--pre-include=%s", defines);
@@ -108,7 +109,7 @@ static bool compile_file(Builder *builder, int index, const char *defines) {
            headers_read(builder, arena_format(builder->arena, "%s.d", stem));
 }
 
-static bool compile_all(Builder *builder) {
+static bool compile_files(Builder *builder) {
     const char *defines = scratch_path(&builder->scratch, "defines.h");
     text_free(&builder->assembled);
     builder->objects = builder->headers = (Words){0};
@@ -118,6 +119,19 @@ static bool compile_all(Builder *builder) {
     return ok && (builder->choices.names_own_target ||
                   assembler_check_shared(text_string(&builder->assembled), M_("the program does not compile"),
                                          builder->log, builder->error));
+}
+
+// The second round corrects a guess that it need not watch the host, and the third one that it can.
+static bool compile_all(Builder *builder) {
+    bool ok = compile_files(builder);
+    for (int round = 0; round < 2 && watching_is_wrong(builder, ok); round++) {
+        builder->watches_host = !builder->watches_host;
+        text_free(builder->log);
+        ok = compile_files(builder);
+        if (!builder->watches_host)
+            break;
+    }
+    return ok;
 }
 
 // Programs from books use things that toolkits have since dropped, and the compiler does not say so.
@@ -155,6 +169,7 @@ bool builder_compile(Builder *builder) {
     for (int i = 0; i < builder->sources->file_count; i++)
         cuda_files += builder->choices.all_cuda || text_ends(builder->sources->files[i], ".cu");
     builder->relocatable = builder->choices.relocatable || cuda_files > 1;
+    builder->watches_host = watching_is_likely(builder);
     if (compile_all(builder))
         return true;
     if (builder->relocatable || !nvcc_wants_relocatable(text_string(builder->log)))

@@ -115,6 +115,7 @@ static bool add_simulator(Builder *builder, Words *command) {
         !symbols_read(builder->arena, runtime_library(builder->arena), &symbols, builder->error) ||
         !supply_missing(builder, &symbols, command))
         return false;
+    watching_add_link_options(builder, command);
     words_add(builder, command, "-cudart=none");
     words_add(builder, command, "--no-device-link");
     words_add(builder, command, "-Xlinker=--export-dynamic-symbol=cuda*"); // so that it can name the helper's functions

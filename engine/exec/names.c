@@ -183,11 +183,44 @@ static void add_line(Sites *sites, Text *text, const json_t *stack) {
         text_add(text, M_("an earlier line"));
 }
 
+// The compiler puts a destructor's call on the line that ends the object's life. That is a call, and no closing brace,
+// for the copy that an argument is.
+static void add_cure(Sites *sites, Text *text, const json_t *stack, const char *usual) {
+    Caller caller = stack ? sites_caller(sites, stack) : (Caller){0};
+    int last = -1;
+    for (int i = 0; i + 1 < caller.count; i++)
+        if (caller.frames[i]->function[0] == '~' && (last < 0 || last == i - 1))
+            last = i;
+    const char *line = last < 0 ? "" : sites_source(sites, caller.places[last + 1]);
+    line = arena_copy(&sites->arena, line, strcspn(line, "\n"));
+    if (last < 0 || strstr(line, "delete")) {
+        text_add(text, usual);
+        return;
+    }
+    const char *destructor = caller.frames[last]->function;
+    if (strstr(line, "<<<"))
+        text_format(text,
+                    M_("The launch on line %d takes an object by value, and the destructor %s of that copy frees the "
+                       "memory that the original still points to. Pass the kernel the pointer itself, or a struct "
+                       "that has no destructor"),
+                    caller.places[last + 1].line, destructor);
+    else
+        text_format(text,
+                    M_("The destructor %s did that, for an object whose life ended on line %d. A copy of an object, "
+                       "such as an argument that is passed by value, has the same pointer and frees it too. Pass it "
+                       "by reference, and keep its owner alive until the last use"),
+                    destructor, caller.places[last + 1].line);
+}
+
 json_t *sites_fill_in(Sites *sites, const char *words) {
     Text text = {0};
     while (*words) {
         bool is_name = text_starts(words, SITE_NAME);
-        if (!is_name && !text_starts(words, SITE_LINE)) {
+        const char *cure = text_starts(words, SITE_USE_CURE) ? M_("Free memory only after its last use")
+                           : text_starts(words, SITE_FREE_CURE)
+                               ? M_("Free it only once, and set the pointer to NULL then")
+                               : NULL;
+        if (!is_name && !cure && !text_starts(words, SITE_LINE)) {
             text_append(&text, words++, 1);
             continue;
         }
@@ -196,6 +229,8 @@ json_t *sites_fill_in(Sites *sites, const char *words) {
         const json_t *stack = site >= 1 && site <= (size_t)sites->count ? sites->items[site - 1].stack : NULL;
         if (is_name)
             text_add(&text, stack ? described(sites, (int)site)->name : "a_buffer");
+        else if (cure)
+            add_cure(sites, &text, stack, cure);
         else
             add_line(sites, &text, stack);
         words = end;

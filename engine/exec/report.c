@@ -120,19 +120,9 @@ static void take_copy(Reporter *reporter, const json_t *record) {
         copies_add(&reporter->report->copies, &copy);
 }
 
-// Puts names and lines in the place of the sites' numbers.
-static void fill_in(Sites *sites, char *words, size_t size) {
-    if (!strchr(words, '#'))
-        return;
-    json_t *filled = sites_fill_in(sites, words);
-    snprintf(words, size, "%s", json_string_value(filled));
-    json_decref(filled);
-}
-
 static void take_finding(ProgramReport *report, Sites *sites, Finding *finding) {
-    fill_in(sites, finding->message, sizeof finding->message);
-    fill_in(sites, finding->buffer, sizeof finding->buffer);
-    findings_add(&report->findings, finding);
+    if (host_finding_complete(sites, finding))
+        findings_add(&report->findings, finding);
 }
 
 static void take_refusal(Reporter *reporter, const json_t *refusal) {

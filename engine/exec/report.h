@@ -23,3 +23,6 @@ json_t *kernel_name_of(const char *symbol);
 
 // refusals.c. False if the call was no mistake, and then there may be a note.
 bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding);
+
+// host_findings.c. Puts names and lines in the place of the sites' numbers. False for a remark that the source refutes.
+bool host_finding_complete(Sites *sites, Finding *finding);

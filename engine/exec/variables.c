@@ -138,19 +138,27 @@ static PointerVariable pointer_within(Arena *arena, Dwarf_Die *holder, Dwarf_Wor
     return found;
 }
 
-// Among the variables of one scope whose location is of this kind: DW_OP_fbreg or DW_OP_addr.
+// False unless it is a variable whose location is of this kind: DW_OP_fbreg or DW_OP_addr.
+static bool place_of(Dwarf_Die *variable, unsigned kind, Dwarf_Word *place) {
+    Dwarf_Attribute attribute;
+    Dwarf_Op *location = NULL;
+    size_t length = 0;
+    if (!is_variable(variable) || !dwarf_diename(variable) ||
+        dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &attribute), &location, &length) != 0 || length != 1)
+        return false;
+    *place = location->number;
+    return location->atom == kind;
+}
+
+// Among the variables of one scope whose location is of this kind.
 static PointerVariable pointer_in_scope(Arena *arena, Dwarf_Die *scope, unsigned kind, int64_t offset) {
     Dwarf_Die child;
     PointerVariable found = {0};
     EACH_CHILD(child, scope) {
-        Dwarf_Attribute attribute;
-        Dwarf_Op *location = NULL;
-        size_t length = 0;
-        if (is_variable(&child) && dwarf_diename(&child) &&
-            dwarf_getlocation(dwarf_attr(&child, DW_AT_location, &attribute), &location, &length) == 0 && length == 1 &&
-            location->atom == kind)
-            found = pointer_within(arena, &child, (Dwarf_Word)offset - location->number,
-                                   arena_string(arena, dwarf_diename(&child)));
+        Dwarf_Word place = 0;
+        if (place_of(&child, kind, &place))
+            found =
+                pointer_within(arena, &child, (Dwarf_Word)offset - place, arena_string(arena, dwarf_diename(&child)));
         else if (kind == DW_OP_addr) // a static variable outlasts its scope
             found = pointer_in_scope(arena, &child, kind, offset);
         if (found.name)
@@ -176,6 +184,51 @@ PointerVariable variable_at_address(Arena *arena, DebugInfo *info, int64_t addre
     for (Dwarf_CU *unit = NULL; !found.name && debug_info_next_unit(info, &unit, &top);)
         found = pointer_in_scope(arena, &top, DW_OP_addr, address);
     return found;
+}
+
+static void list_variables(Arena *arena, Dwarf_Die *scope, unsigned kind, HostVariables *list) {
+    Dwarf_Die child, type;
+    EACH_CHILD(child, scope) {
+        Dwarf_Word place = 0;
+        int tag = dwarf_tag(&child);
+        if (place_of(&child, kind, &place) && type_of(&child, &type) && size_of(&type))
+            *ARENA_PUSH(arena, list->items, list->count) =
+                (HostVariable){arena_string(arena, dwarf_diename(&child)), (int64_t)place,
+                               (int64_t)(place + size_of(&type)), dwarf_tag(&type) == DW_TAG_pointer_type};
+        else if (kind == DW_OP_addr &&
+                 (tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block))
+            list_variables(arena, &child, kind, list);
+    }
+}
+
+// The unwinder gives the base that GCC counts from, and other compilers count from a register.
+static bool counts_from_call(Dwarf_Die *function) {
+    Dwarf_Op *base = NULL;
+    size_t length = 0;
+    return dwarf_getlocation(dwarf_attr(function, DW_AT_frame_base, &(Dwarf_Attribute){0}), &base, &length) == 0 &&
+           length == 1 && base->atom == DW_OP_call_frame_cfa;
+}
+
+HostVariables variables_local(Arena *arena, HostFrames frames) {
+    HostVariables list = {0};
+    if (!frames.items[frames.count - 1].file[0] || !counts_from_call(&frames.items[frames.count - 1].die))
+        return list;
+    for (const HostFrame *frame = frames.items; frame < frames.items + frames.count; frame++) {
+        Dwarf_Die scope = frame->die, block = scope;
+        for (bool more = frame->file[0]; more; scope = block) {
+            list_variables(arena, &scope, DW_OP_fbreg, &list);
+            more = enter_block(&scope, frame, &block);
+        }
+    }
+    return list;
+}
+
+HostVariables variables_static(Arena *arena, DebugInfo *info) {
+    HostVariables list = {0};
+    Dwarf_Die top;
+    for (Dwarf_CU *unit = NULL; debug_info_next_unit(info, &unit, &top);)
+        list_variables(arena, &top, DW_OP_addr, &list);
+    return list;
 }
 
 // A variable of the scope or of its namespaces, or a member of the class or of its bases.

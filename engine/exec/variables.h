@@ -14,3 +14,19 @@ PointerVariable variable_at_address(Arena *arena, DebugInfo *info, int64_t addre
 
 // The elements of what an expression such as "p->rows[i]" means in that frame: a pointer, an array or a vector.
 SiteType variable_elements(Arena *arena, const HostFrame *frame, const char *expression);
+
+// Where a variable lies: from its frame's base, or in the executable.
+typedef struct {
+    const char *name;
+    int64_t start, end;
+    bool is_pointer;
+} HostVariable;
+
+typedef struct {
+    HostVariable *items;
+    int count;
+} HostVariables;
+
+// Those that have a fixed place and size. The first takes the frames of one address, and lists what is in scope there.
+HostVariables variables_local(Arena *arena, HostFrames frames);
+HostVariables variables_static(Arena *arena, DebugInfo *info);

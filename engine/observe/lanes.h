@@ -34,3 +34,15 @@ typedef struct {
 } DistinctAddresses;
 
 void lanes_distinct(const AccessEvent *event, DistinctAddresses *addresses);
+
+// What a lane of a store instruction is about to write.
+ALWAYS_INLINE void lanes_gather_stored(const AccessEvent *event, uint32_t lane, uint8_t *bytes) {
+    const Insn *insn = event->insn;
+    for (size_t i = 0; i < insn->count; i++) {
+        const uint8_t *row = event->warp->rows + insn->op[i];
+        if (insn->width == 4)
+            memcpy(bytes + 4 * i, row + (size_t)4 * lane, 4);
+        else
+            memcpy(bytes + i * insn->width, row + (size_t)lane * (insn->width == 8 ? 8 : 4), insn->width);
+    }
+}

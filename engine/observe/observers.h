@@ -10,6 +10,7 @@ typedef struct {
     bool threads;            // with the checks: measures what single threads do, for a grade
     bool lock_step;          // as before Volta
     struct Touches *touches; // optional: takes what it reads and writes
+    struct Reach *reach;     // optional, with the checks: takes which allocations those are
                              // Both are optional. A kernel's registers on the simulated GPU, or 0; and see SimRun.
     int (*registers)(void *context, const char *symbol);
     bool (*undisturbed)(void *context);
@@ -36,5 +37,5 @@ typedef struct {
 } Analysis;
 
 extern const SimObserver counters_observer, threads_observer;
-extern const SimObserver races_observer, touches_observer, unwritten_observer;
+extern const SimObserver races_observer, touches_observer, reach_observer, unwritten_observer;
 extern const SimObserver divergence_observer, masks_observer, accumulators_observer;

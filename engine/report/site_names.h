@@ -4,4 +4,7 @@
 
 #define SITE_NAME "allocation#"
 #define SITE_LINE "line#"
+// These stand for advice on memory that was freed there, and is then used or freed again.
+#define SITE_USE_CURE "use-cure#"
+#define SITE_FREE_CURE "free-cure#"
 enum { MOST_SITES = 4096 };

@@ -1,4 +1,5 @@
 #include "sanitizer/race_check.h"
+#include "observe/lanes.h"
 #include "sim/cluster.h"
 
 enum { THREAD_MASK = (1 << STAMP_THREAD_BITS) - 1, WORD = 4 };
@@ -121,17 +122,6 @@ ALWAYS_INLINE void record_among_others(const Check *check, ShadowPage *page, uin
     *last = own;
 }
 
-ALWAYS_INLINE void gather_stored(const AccessEvent *event, uint32_t lane, uint8_t *bytes) {
-    const Insn *insn = event->insn;
-    for (size_t i = 0; i < insn->count; i++) {
-        const uint8_t *row = event->warp->rows + insn->op[i];
-        if (insn->width == 4)
-            memcpy(bytes + 4 * i, row + (size_t)4 * lane, 4);
-        else
-            memcpy(bytes + i * insn->width, row + (size_t)lane * (insn->width == 8 ? 8 : 4), insn->width);
-    }
-}
-
 ALWAYS_INLINE void check_lane(const Check *check, ShadowPage *page, uint32_t lane, uint32_t at) {
     const AccessEvent *event = check->event;
     const bool stores = check->plane == PLANE_STORE;
@@ -142,7 +132,7 @@ ALWAYS_INLINE void check_lane(const Check *check, ShadowPage *page, uint32_t lan
     if (stores && event->issuer)
         memset(bytes, 0, sizeof bytes); // so two bulk copies to one place are never a race
     else if (stores)
-        gather_stored(event, lane, bytes);
+        lanes_gather_stored(event, lane, bytes);
     for (uint32_t within = 0; within < event->size; within += width) {
         uint32_t cell = (at + within) >> page->cell_shift;
         EACH_LANE_IN(plane, check->rivals & page->plane_set) {
@@ -189,7 +179,7 @@ ALWAYS_INLINE bool check_eight(const Check *check, ShadowPage *page, uint32_t la
         *(Eight *)(void *)(page->stored + at) = *(const Eight *)(row32(event->warp, event->insn->op[0]) + lane);
     else if (check->plane == PLANE_STORE)
         for (uint32_t i = 0; i < EIGHT; i++)
-            gather_stored(event, lane + i, page->stored + at + (size_t)i * event->size);
+            lanes_gather_stored(event, lane + i, page->stored + at + (size_t)i * event->size);
     return true;
 }
 

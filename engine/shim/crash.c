@@ -33,8 +33,22 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     }
 }
 
+// A failed assert on a wrong result is how many a mistake shows, so what explains it is still reported. The allocator
+// aborts with its lock held, and the simulator may hold any.
+static void on_abort(int number) {
+    Context *context = shim_context();
+    if (!host_heap_is_entered() && !watch_is_own_thread()) {
+        if (overlaps_await_work(context))
+            queue_finish_at_exit(context);
+        context_finish(context);
+    }
+    raise(number);
+}
+
 void crash_watch(void) {
     struct sigaction before, ours = {.sa_sigaction = on_crash, .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)};
     if (sigaction(SIGSEGV, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
         sigaction(SIGSEGV, &ours, NULL);
+    if (sigaction(SIGABRT, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = (int)SA_RESETHAND}, NULL);
 }

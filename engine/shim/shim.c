@@ -41,6 +41,7 @@ static void end_program(void *unused, ErrorKind kind) {
 
 static void finish(void) {
     queue_finish_at_exit(context);
+    context_finish(context);
 }
 
 static bool is_set(const char *name) {
@@ -66,8 +67,9 @@ static void open_context(void) {
                               .times = host_clock_is_modelled(),
                               .deadline = json_number_at(settings, "deadline"),
                               .most_printed = PRINTF_BUFFER_BYTES};
-    context =
-        context_open(&facts, options, (ContextOwner){record, caller_refused, caller_site, print, end_program, NULL});
+    options.host_filter = options.analyses ? host_accesses_filter() : NULL;
+    context = context_open(
+        &facts, options, (ContextOwner){record, caller_refused, caller_site, print, end_program, NULL, host_array_at});
     context_open_recorder(context);
     crash_watch();
     atexit(finish);

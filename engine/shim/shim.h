@@ -20,3 +20,13 @@ void crash_watch(void);
 
 // host_clock.c
 bool host_clock_is_modelled(void);
+
+// host_accesses.c
+HostFilter *host_accesses_filter(void); // NULL if the program was not compiled to tell of them
+
+// host_arrays.c, for ContextOwner
+bool host_array_at(void *unused, const void *pointer, HostArray *array);
+
+// host_heap.c
+bool host_heap_find(uintptr_t address, HostArray *array); // also for an address just behind a block
+bool host_heap_is_entered(void);                          // by this thread

@@ -1,5 +1,6 @@
 #include "sim/describe.h"
 
+#include "report/site_names.h"
 #include "sim/fault.h"
 #include "sim/operands.h"
 
@@ -253,7 +254,10 @@ void describe_bad_access(Finding *finding, const LaneAccess *access) {
     } else if (array.freed) {
         finding->id = MESSAGE_USE_AFTER_FREE;
         say_access(finding, access, "%s", name_element(finding, access, &array, access->address).text);
-        FINDING_SAY(finding, M_("%s, but %s has been freed. Free memory only after the last kernel that uses it."),
+        FINDING_SAY(finding,
+                    text_starts(array.name, SITE_NAME) // the context knows where, and adds the cure
+                        ? M_("%s, but %s has been freed.")
+                        : M_("%s, but %s has been freed. Free memory only after the last kernel that uses it."),
                     array.name);
     } else if (array.read_only && access->kind != ACCESS_READ) {
         finding->id = MESSAGE_READ_ONLY_WRITE;

@@ -9,7 +9,7 @@
 #define GAP ((uint64_t)1 << 24)
 
 // Among the host's addresses, only the bytes just around an allocation are sure to be nothing else's.
-enum { HOST_ALIGN = 512, HOST_SLACK = 4096, HOST_LEAD = 16 };
+enum { HOST_SLACK = 4096, HOST_LEAD = 16 };
 
 static void free_region(SimMemory *memory, const SimRegion *region) {
     if (region->borrowed)

@@ -31,7 +31,7 @@ typedef struct {
     unsigned flags;        // and that call's flags
 } SimRegion;
 
-enum { MOST_FREED_KEPT = 256 };
+enum { MOST_FREED_KEPT = 256, HOST_ALIGN = 512 }; // the second for memory that is shared with the host
 
 typedef struct {
     pthread_rwlock_t lock;

@@ -107,7 +107,7 @@ bool builtin_printf(Warp *warp, const Insn *insn, int lane, const uint64_t *argu
     Launch *launch = warp->executor->launch;
     if (!printer.failed && launch->sim->print) {
         pthread_mutex_lock(&launch->lock);
-        launch->sim->print(launch->sim->print_context, text_string(&printer.out), printer.out.length);
+        launch->sim->print(launch->sim->print_context, text_string(&printer.out), printer.out.length, insn->source);
         pthread_mutex_unlock(&launch->lock);
     }
     *result = (uint64_t)printer.taken;

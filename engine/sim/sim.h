@@ -20,8 +20,8 @@ typedef struct {
     uint64_t heap_bytes;               // what kernels may hold from malloc at one time
     _Atomic uint64_t launch_count;
     _Atomic int module_count;
-    void (*print)(void *context, const char *text,
-                  size_t length); // one printf's text; a launch makes one call at a time
+    // One printf's text. A launch makes one call at a time.
+    void (*print)(void *context, const char *text, size_t length, const PtxStatement *source);
     void *print_context;
 } Sim;
 
@@ -40,7 +40,7 @@ bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint
 KernelNeeds sim_needs(const SimProgram *program);
 
 typedef struct SimObserver SimObserver; // see sim/observer.h
-enum { MOST_OBSERVERS = 10 };
+enum { MOST_OBSERVERS = 11 };
 
 // How a launch is to be run. All but `control` may be left out.
 typedef struct {

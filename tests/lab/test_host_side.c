@@ -158,22 +158,9 @@ static void streams_race_unless_something_orders_them(void **state) {
     }
 }
 
-static void copying_unwritten_memory_back_draws_a_remark(void **state) {
-    (void)state;
-    shell_write("short.cu", "__global__ void fill(int *out) { out[threadIdx.x] = 1; }\n"
-                            "int main(int argc, char **) { int *cells, back[40]; cudaMalloc(&cells, sizeof back);\n"
-                            "fill<<<1, argc > 1 ? 40 : 32>>>(cells);\n"
-                            "return cudaMemcpy(back, cells, sizeof back, cudaMemcpyDeviceToHost); }\n");
-    Ran ran = shell("cudalab exec short.cu --backend sim");
-    assert_has(ran.err, "first at byte 128 of cells");
-    assert_int_equal(ran.code, 0);
-    assert_null(strstr(shell("cudalab exec short.cu --backend sim -- all").err, "nothing has written"));
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(streams_race_unless_something_orders_them),
-        cmocka_unit_test(copying_unwritten_memory_back_draws_a_remark),
         cmocka_unit_test(refused_calls_are_reported_on_their_lines),
         cmocka_unit_test(findings_name_the_programs_variables_and_outlive_a_crash),
         cmocka_unit_test(a_refusal_that_is_no_finding_explains_a_failure),

@@ -15,7 +15,8 @@ static SimModule *module;
 static Text printed;
 static int child_count, deepest;
 
-static void collect(void *context, const char *text, size_t length) {
+static void collect(void *context, const char *text, size_t length, const PtxStatement *source) {
+    (void)source;
     text_append(context, text, length);
 }
 
