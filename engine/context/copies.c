@@ -5,6 +5,8 @@
 // piece, while the call waits.
 enum { INLINE_BYTES = 64 * 1024, LAST_PIECE_BYTES = 1 << 20 };
 
+enum { LARGEST_COMPARED = 16 << 20 }; // the values of a larger copy are not kept, to compare with another stream's
+
 static size_t within_array(const Side *side, size_t row, size_t width) {
     uint64_t left = side->held > row * side->pitch ? side->held - row * side->pitch : 0;
     return side->overruns && left < width ? left : width;
@@ -55,7 +57,7 @@ static void add_stores(Touches *touches, const Move *move, size_t row) {
 
 static void check_overlaps(const Work *work, const Stream *stream) {
     const Move *move = work->details;
-    Touches touches = {.drops_values = !work->may_overlap};
+    Touches touches = {.drops_values = !work->may_overlap || move->width * move->height > LARGEST_COMPARED};
     for (size_t row = 0; row < move->height; row++) {
         if (!move->to.pageable)
             add_stores(&touches, move, row);

@@ -4,7 +4,7 @@
 
 // Beyond MOST_WORK_KEPT and these, the oldest is forgotten. The pages may add up to a few times the device memory in
 // use.
-enum { SPARE_PAGES = 1 << 14, TIMES_THE_MEMORY = 4, MOST_HOST_USES = 4096, MOST_ALIKE = 64 };
+enum { SPARE_PAGES = 1 << 14, TIMES_THE_MEMORY = 2, MOST_HOST_USES = 4096, MOST_ALIKE = 64 };
 
 static uint64_t serial_of(const Party *work) {
     return work->after.serial[work->stream % STREAM_SLOTS];

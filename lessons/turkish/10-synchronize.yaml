@@ -79,10 +79,10 @@ predict:
 try:
   - text: >-
       Let no-wait sleep for a second before it reads. The kernel ends meanwhile, and the answer is right, by luck. A
-      longer kernel or a busier GPU would break it again.
+      longer kernel or a busier GPU would break it again, so the simulator still reports a race.
     set: {sleep: one-second}
     variant: no-wait
-    expect: {variant: no-wait, verdict: correct}
+    expect: {variant: no-wait, verdict: wrong, finding: race, prints: "stale: 0"}
   - text: >-
       Less data is no cure. With a single element, the host still reads it long before the thread has done counting.
     set: {n: 1, block: 1}
@@ -110,7 +110,7 @@ grid: {cover: n}
 variants:
   - name: no-wait
     about: Reads the results straight after the launch.
-    wrong: {when: sleep == 0, because: the host reads before the kernel has written.}
+    wrong: {because: the host reads without waiting for the kernel.}
     args: [grid.x, block.x, n, 0, sleep]
   - name: synchronize
     about: Calls cudaDeviceSynchronize first.
@@ -136,7 +136,7 @@ exercise:
     launches and the one array `in`, and add no copies. Leave `add_slowly` and `read_batch` as they are.
   starter: turkish/10-synchronize.starter.cu
   solution: turkish/10-synchronize.solution.cu
-  fails: wrong
+  fails: race
   given: [add_slowly, read_batch]
   hints:
     - Suppose that the GPU starts only after the host has left the loop. What does each kernel find in `in`?
