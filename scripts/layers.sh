@@ -22,7 +22,7 @@ engine/exec engine/context engine/gpu
 engine/analysis
 engine/sanitizer engine/profiler engine/trace
 engine/observe
-engine/sim engine/compile engine/capture
+engine/sim engine/compile engine/capture engine/dwarf
 engine/sandbox engine/ptx engine/device checks
 engine/toolkit engine/report
 engine/base

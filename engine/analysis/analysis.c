@@ -1,9 +1,9 @@
 #include "analysis/analysis.h"
+#include "sanitizer/children.h"
 #include "sim/warp.h"
 
 static void study_program(Analysis *analysis, const SimProgram *program) {
-    arena_free(&analysis->arena);
-    analysis->sites = sites_find(&analysis->arena, program);
+    analysis->sites = sites_of(program);
     analysis->has_fences = false;
     for (int i = 0; i < program->insn_count; i++)
         analysis->has_fences |= program->code[i].run == op_fence;
@@ -52,6 +52,7 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
     Findings findings = {0};
     SimRun run = {.control = control,
                   .findings = &findings,
+                  .one_core = options->variables != NULL,
                   .lock_step = options->lock_step,
                   .grid_workspace = options->grid_workspace,
                   .undisturbed = options->undisturbed ? undisturbed : NULL,
@@ -65,9 +66,14 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
         run.observers[run.observer_count++] = &divergence_observer;
         run.observers[run.observer_count++] = &masks_observer;
         run.observers[run.observer_count++] = &accumulators_observer;
+        run.observers[run.observer_count++] = &aliasing_observer;
+        run.observers[run.observer_count++] = &children_observer;
+        run.observers[run.observer_count++] = &dynamic_shared_observer;
     }
     if (options->checks && options->threads)
         run.observers[run.observer_count++] = &threads_observer;
+    if (options->variables)
+        run.observers[run.observer_count++] = &variables_observer;
     if (options->touches)
         run.observers[run.observer_count++] = &touches_observer;
     if (options->reach)
@@ -76,6 +82,7 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
         run.observers[run.observer_count++] = options->spectator;
 
     bool ok = sim_launch(launch, &run, error);
+    children_finish(&analysis, ok);
     // The example of a fault that several launches commit comes from the first.
     for (int i = 0; i < findings_total(&findings); i++) {
         findings.items[i].rank = 0;
@@ -83,7 +90,8 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
             findings_add(&analysed->findings, &findings.items[i]);
     }
     findings_free(&findings);
-    arena_free(&analysis.arena);
+    if (options->variables && options->variables->steps < 0)
+        return FAIL(error, ERROR_STOPPED, "stopped");
     return ok;
 }
 

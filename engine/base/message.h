@@ -22,7 +22,8 @@
     X(NO_MAIN, "no-main", NULL) \
     X(NO_GPU, "no-gpu", NULL) \
     X(UNFENCED_READER, "unfenced-reader", REMARK) \
-    X(BENIGN_RACE, "benign-race", REMARK) \
+    X(TEST_BEFORE_ATOMIC, "test-before-atomic", REMARK) \
+    X(UNUSED_GARBAGE, "unused-garbage", REMARK) \
     X(DYNAMIC_SHARED_OVERLAP, "dynamic-shared-overlap", REMARK) \
     X(SAME_STORES_IN_STREAMS, "same-stores-in-streams", REMARK) \
     X(UNREAD_RESULT, "unread-result", REMARK) \

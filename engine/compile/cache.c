@@ -30,9 +30,9 @@ static const char *entry_path(const Source *source, Arena *arena) {
         (source->compiler == COMPILER_NVRTC && includes_own_file(source->text)))
         return NULL;
     Hash key = hash_string(environment_hash(toolkit),
-                           arena_format(arena, "%s %d %d %d %d %d %d %s", entry_version, source->compiler,
+                           arena_format(arena, "%s %d %d %d %d %d %d %d %s", entry_version, source->compiler,
                                         source->sandbox != SANDBOX_OFF, source->architecture, source->simulated,
-                                        source->is_program, source->relocatable, source->name));
+                                        source->is_program, source->relocatable, source->is_debug, source->name));
     key = hash_string(key, source->text);
     for (int i = 0; i < source->kernel_count; i++)
         key = hash_string(key, source->kernels[i]);

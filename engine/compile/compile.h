@@ -24,6 +24,7 @@ typedef struct {
     int simulated;        // the same, if the assembler's report is wanted, as for the simulator
     const char **kernels; // as written in C++, with any template arguments
     int kernel_count;
+    bool is_debug;                // with -G, and only to PTX
     bool is_program, relocatable; // for nvcc: the device code of a whole program, and with -rdc
     const char **options;         // for nvcc too: those of the user's own program
     int option_count;

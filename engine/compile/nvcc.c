@@ -33,7 +33,7 @@ static Command command_for(const char *nvcc, const Source *source, Stage stage, 
     *word++ = stage == STAGE_PTX ? "-ptx" : "-cubin";
     *word++ = arena_format(arena, "-arch=sm_%s", source_target(arena, source));
     *word++ = stage == STAGE_REPORT ? "-Xptxas=-v" : "-std=c++17";
-    *word++ = "-lineinfo";
+    *word++ = source->is_debug ? "-G" : "-lineinfo";
     for (size_t i = 0; source->is_program && stage == STAGE_PTX && i < COUNT_OF(for_programs); i++)
         *word++ = for_programs[i];
     for (int i = 0; i < source->option_count; i++)
@@ -175,7 +175,7 @@ bool compile_with_nvcc(const Source *source, Control *control, Compiled *compile
                     build.toolkit->root);
     bool ok = scratch_open(&build.scratch, source->sandbox, ROLE_COMPILER, error) && make_ptx(&build, log) &&
               read_ptx(&build) && (!source->architecture || make_cubin(&build, log)) &&
-              (!source->simulated || ask_assembler(&build, log));
+              (!source->simulated || source->is_debug || ask_assembler(&build, log));
     scratch_close(&build.scratch);
     return ok;
 }

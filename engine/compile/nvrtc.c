@@ -111,7 +111,12 @@ static Options options_for(const Toolkit *toolkit, const Source *source, Arena *
                                  arena_format(arena, "-I%s/cccl", include), "--ptxas-options=-v", "--no-cache"}};
     // From CUDA 12.9 on, NVRTC may answer from the driver's cache, and then the assembler has nothing to say.
     api.nvrtcVersion(&major, &minor);
-    options.count = (int)COUNT_OF(options.words) - (!source->simulated ? 2 : 100 * major + minor < 1209);
+    options.count =
+        (int)COUNT_OF(options.words) - (!source->simulated || source->is_debug ? 2 : 100 * major + minor < 1209);
+    if (source->is_debug) {
+        options.words[0] = arena_format(arena, "-arch=compute_%s", source_target(arena, source));
+        options.words[2] = "-G";
+    }
     return options;
 }
 
@@ -148,7 +153,8 @@ bool compile_with_nvrtc(const Source *source, Compiled *compiled, Text *log, Err
     size_t size = 0;
     const char *words = fetch(&arena, program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, &size);
     if (status == 0) {
-        compiled->image.assembler_report = source->simulated ? arena_string(&compiled->arena, words) : NULL;
+        compiled->image.assembler_report =
+            source->simulated && !source->is_debug ? arena_string(&compiled->arena, words) : NULL;
         collect(program, source, compiled);
     } else if (status == NVRTC_DID_NOT_COMPILE && blames_a_name(words)) {
         const char *cause = strstr(words, ": error") + strlen(": error: ");

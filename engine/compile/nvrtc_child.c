@@ -17,7 +17,7 @@ enum { LONGEST_LOG = 1 << 20, COMPILER_STACK_BYTES = 64 << 20, FAILED_WITH_KIND 
 
 static bool write_request(Scratch *scratch, const Source *source, const Toolkit *toolkit, Error *error) {
     Text words = {0};
-    text_format(&words, "%d %d", source->architecture, source->simulated);
+    text_format(&words, "%d %d %d", source->architecture, source->simulated, source->is_debug);
     const char *const strings[] = {toolkit->root, source->name, source->text};
     for (int i = 0; i < (int)COUNT_OF(strings) + source->kernel_count; i++) {
         text_append(&words, "", 1);
@@ -38,6 +38,7 @@ static bool read_request(Arena *arena, Source *source, Error *error) {
     int count = 0;
     source->architecture = (int)strtol(at, &at, 10);
     source->simulated = (int)strtol(at, &at, 10);
+    source->is_debug = strtol(at, &at, 10);
     for (; at < end; at += strlen(at))
         *ARENA_PUSH(arena, strings, count) = ++at;
     if (count < 3)

@@ -60,6 +60,10 @@ typedef struct {
 // Returns how many there are.
 int source_integer_macros(Arena *arena, const char *text, IntegerMacro **macros);
 
+// unset.c. Whether its device code may declare a local variable with no value.
+bool source_may_leave_unset(const char *text);
+bool source_may_make_nans(const char *text); // as constants
+
 // Comments and layout aside.
 bool sources_equal(const char *a, const char *b);
 bool items_equal(const Outline *a, const Item *in_a, const Outline *b, const Item *in_b);

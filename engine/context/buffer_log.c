@@ -166,7 +166,7 @@ static void note_unwritten(Buffer *buffer, const SimRegion *region, const Move *
     CopyNote gap = gaps.open.bytes > 2 * gaps.widest ? gaps.open : gaps.count == 1 ? gaps.last : (CopyNote){0};
     bool has_members = buffer->write_widths & (buffer->write_widths - 1), is_all = gap.bytes >= move->width;
     bool may_be_padding = has_members || (!is_all && move->width <= LARGEST_ELEMENT);
-    if (gap.bytes > (may_be_padding ? LARGEST_PADDING : 0) && !(region->pitched && move->height == 1 && buffer->line))
+    if (gap.bytes > (may_be_padding ? LARGEST_PADDING : 0) && !(region->pitch && move->height == 1 && buffer->line))
         buffer->unwritten = (CopyNote){move->site, gap.offset, gap.bytes};
 }
 

@@ -117,6 +117,18 @@ void context_record_finding(Context *context, const Finding *finding) {
     record_in_utf8(context, "finding", finding, NULL);
 }
 
+void context_record_garbage(Context *context, bool at_exit) {
+    Findings findings = {0};
+    uint16_t marks = atomic_exchange(&context->sim.memory.taken_marks, 0);
+    if (marks)
+        garbage_confirm(&context->garbage, marks, &findings);
+    if (at_exit)
+        garbage_close(&context->garbage, &findings);
+    for (int i = 0; i < findings_total(&findings); i++)
+        context_record_finding(context, &findings.items[i]);
+    findings_free(&findings);
+}
+
 static void record_error(Context *context, const Error *error) {
     Finding finding = finding_of_error(error);
     if (error->kind == ERROR_UNAVAILABLE)

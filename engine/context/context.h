@@ -23,6 +23,7 @@
 #include "context/textures.h"
 #include "context/usage.h"
 #include "context/watch.h"
+#include "sanitizer/garbage.h"
 
 #include <locale.h>
 
@@ -62,6 +63,7 @@ struct Context {
     WorkHistory history;
     HostLog host_log;
     BufferLog buffer_log;
+    Garbage garbage;
     Recorder *recorder; // NULL unless launches are captured
     atomic_bool times;  // with the analysis, and without it once the program may ask for a time
     atomic_bool has_timing_events, told_of_events, told_too_early;
@@ -96,6 +98,7 @@ int context_call_site(const Context *context, void *const *pointer);
 void context_record(Context *context, const char *kind, json_t *details);
 void context_record_launch(Context *context, const LaunchRecord *launch);
 void context_record_finding(Context *context, const Finding *finding);
+void context_record_garbage(Context *context, bool at_exit); // the findings whose garbage a copy has taken, or a remark
 
 // Each reports a call that is at fault itself, and yields `status`. The first takes what is wrong and the cure, the
 // second is for a code that says it all, and the third takes details as exec/refusals.c reads them.

@@ -32,7 +32,7 @@ static void note_written(Context *context, const Move *transfer) {
         if (transfer->from.on_device)
             memory_note_copied(&context->sim.memory, to, (uintptr_t)transfer->from.pointer + row * transfer->from.pitch,
                                transfer->width);
-        else
+        else if (transfer->to.on_device)
             memory_note_written(&context->sim.memory, to, transfer->width);
     }
 }
@@ -91,8 +91,8 @@ static void run_transfer(Work *work, Stream *stream) {
         check_overlaps(work, stream);
     else if (transfer->lands_late && context->options.analyses)
         keep_last_piece(work, stream);
-    if (transfer->to.on_device)
-        note_written(context, transfer);
+    note_written(context, transfer);
+    context_record_garbage(context, false);
     buffer_log_transfer(context, work, transfer);
     work->step->has_copy = transfer->from.host != NULL;
     work->step->copy = (CopyRecord){.kind = kinds[transfer->from.on_device][transfer->to.on_device],

@@ -13,6 +13,7 @@ typedef struct {
     Control *control;
     AnalysisOptions options;
     Analysed analysed;
+    VariableSearch variables;
     double between; // estimated microseconds outside the kernels, since the analysis began
 } SimDevice;
 
@@ -128,12 +129,15 @@ static bool launch(void *state, const DeviceLaunch *request, Error *error) {
     return context_run(device->context, request, NULL, device->options, device->control, &device->analysed, error);
 }
 
-static void begin_analysis(void *state, bool analyse, bool graded, bool lock_step) {
+static void begin_analysis(void *state, AnalysisWish wish) {
     SimDevice *device = state;
     analysed_free(&device->analysed);
     device->between = 0;
-    device->options =
-        (AnalysisOptions){.checks = analyse, .counts = analyse, .threads = graded, .lock_step = lock_step};
+    device->variables = wish.variables;
+    device->options = wish.variables.steps
+                          ? (AnalysisOptions){.variables = &device->variables}
+                          : (AnalysisOptions){.checks = wish.analyse, .counts = wish.analyse, .threads = wish.graded};
+    device->options.lock_step = wish.lock_step;
 }
 
 static void spectate(void *state, const SimObserver *observer, void *context) {

@@ -99,6 +99,7 @@ void kernel_run(Work *work, Stream *stream) {
                                .lock_step = context->options.lock_step,
                                .touches = is_followed ? &touches : NULL,
                                .reach = context->options.analyses ? &reach : NULL,
+                               .garbage = &context->garbage,
                                .grid_workspace = queued->cooperative ? allocate_workspace(context) : 0};
     Analysed analysed = {0};
     Error error;

@@ -77,7 +77,8 @@ Status context_allocate_rows(Context *context, void **pointer, size_t *pitch, si
     *pitch = ROUND_UP(width, PITCH_UNIT);
     return *pitch < width || __builtin_mul_overflow(*pitch, height, &size)
                ? context_refuse_plainly(context, MEMORY_ALLOCATION)
-               : allocate(context, pointer, (SimRegion){.size = size, .origin = FROM_MALLOC, .pitched = true});
+               : allocate(context, pointer,
+                          (SimRegion){.size = size, .origin = FROM_MALLOC, .pitch = *pitch, .row_bytes = width});
 }
 
 static bool find_overlap(Context *context, uint64_t address, uint64_t size, SimRegion *found) {

@@ -384,4 +384,5 @@ void queue_finish_at_exit(Context *context) {
     if (context->printed.text.length)
         remark_on_printf(context, MESSAGE_LOST_PRINTF, &context->printed.first, 0);
     pthread_mutex_unlock(&context->lock);
+    context_record_garbage(context, true);
 }

@@ -54,9 +54,21 @@ typedef struct {
 
 struct SimObserver;
 
-// Only the simulator has one. With no `analyse` it finds nothing but faults.
+// A run of a debug build that looks only for variables with no value.
 typedef struct {
-    void (*begin)(void *state, bool analyse, bool graded, bool lock_step);
+    int64_t steps;   // of warps, after which it stops; 0 for any other run
+    bool makes_nans; // the source may do so on purpose
+} VariableSearch;
+
+typedef struct {
+    bool analyse; // without it, nothing is found but faults
+    bool graded, lock_step;
+    VariableSearch variables;
+} AnalysisWish;
+
+// Only the simulator has one.
+typedef struct {
+    void (*begin)(void *state, AnalysisWish wish);
     void (*end)(void *state, DeviceAnalysis *analysis);
     void (*spectate)(void *state, const struct SimObserver *observer, void *context); // between the two
 } DeviceAnalyser;

@@ -33,8 +33,8 @@ static Hash hash_file(const Builder *builder, Hash hash, const char *path) {
 static Hash hash_recipe(const Builder *builder) {
     const ProgramSources *sources = builder->sources;
     Hash hash = hash_string(environment_hash(builder->toolkit),
-                            arena_format(builder->arena, "%s %d %d %d", recipe_version, sources->architecture,
-                                         sources->simulated, sources->sandbox != SANDBOX_OFF));
+                            arena_format(builder->arena, "%s %d %d %d %d", recipe_version, builder->is_debug,
+                                         sources->architecture, sources->simulated, sources->sandbox != SANDBOX_OFF));
     hash = hash_words(hash_words(hash, sources->files, sources->file_count), sources->includes, sources->include_count);
     hash = choices_hash(builder, hash_words(hash, sources->defines, sources->define_count));
     glob_t ours;
@@ -100,7 +100,7 @@ static bool build_afresh(Builder *builder, Hash recipe, const char **executable)
     builder->scratch.sandbox.readable = readable_files(builder);
     control_begin(builder->control, PHASE_BUILDING_AFRESH, 0);
     const char *made = scratch_path(&builder->scratch, "program");
-    bool ok = builder_compile(builder) && builder_link(builder, made);
+    bool ok = builder_compile(builder) && (builder->is_debug ? builder_join_texts : builder_link)(builder, made);
     if (ok) {
         Text list = {0};
         bool complete = headers_list(builder, &list);
@@ -154,26 +154,47 @@ static bool resolve(Builder *builder, const char ***paths, int count, bool are_f
     return true;
 }
 
+static bool build(Builder *builder, ProgramSources *resolved, const char **made) {
+    if (!sandbox_is_possible(resolved->sandbox, builder->error) ||
+        !resolve(builder, &resolved->files, resolved->file_count, false) ||
+        !resolve(builder, &resolved->includes, resolved->include_count, true) || !choices_read(builder) ||
+        !toolkit_find(&builder->toolkit, builder->error))
+        return false;
+    if (!builder->toolkit->nvcc || !builder->toolkit->include)
+        return FAIL(builder->error, ERROR_UNAVAILABLE,
+                    "a whole program needs nvcc and its headers, and the toolkit in %s lacks them",
+                    builder->toolkit->root);
+    Hash recipe = hash_recipe(builder);
+    // The assembler reports only when it runs.
+    return (!builder->choices.shows_assembler && find_built(builder, recipe, made)) ||
+           build_afresh(builder, recipe, made);
+}
+
 bool program_build(const ProgramSources *sources, Control *control, Arena *arena, const char **executable, Text *log,
                    Error *error) {
     ProgramSources resolved = *sources;
     Builder builder = {.sources = &resolved, .control = control, .arena = arena, .log = log, .error = error};
-    if (!sandbox_is_possible(sources->sandbox, error) ||
-        !resolve(&builder, &resolved.files, resolved.file_count, false) ||
-        !resolve(&builder, &resolved.includes, resolved.include_count, true) || !choices_read(&builder) ||
-        !toolkit_find(&builder.toolkit, error))
-        return false;
-    if (!builder.toolkit->nvcc || !builder.toolkit->include)
-        return FAIL(error, ERROR_UNAVAILABLE,
-                    "a whole program needs nvcc and its headers, and the toolkit in %s lacks them",
-                    builder.toolkit->root);
-    Hash recipe = hash_recipe(&builder);
-    // The assembler reports only when it runs.
-    if ((builder.choices.shows_assembler || !find_built(&builder, recipe, executable)) &&
-        !build_afresh(&builder, recipe, executable))
+    if (!build(&builder, &resolved, executable))
         return false;
     if (builder.choices.other_architecture)
         text_format(log, M_("The program is built for the device, which is sm_%d, and not for sm_%d.") "\n",
                     sources->architecture, builder.choices.other_architecture);
     return true;
+}
+
+bool program_debug_build(const ProgramSources *sources, Control *control, Arena *arena, const char ***texts, int *count,
+                         Error *error) {
+    ProgramSources resolved = *sources;
+    Text log = {0};
+    Builder builder = {
+        .sources = &resolved, .control = control, .arena = arena, .log = &log, .error = error, .is_debug = true};
+    const char *path = NULL;
+    char *all = NULL;
+    size_t size = 0;
+    bool ok = build(&builder, &resolved, &path) &&
+              (cache_read(arena, path, &all, &size) || FAIL(error, ERROR_UNAVAILABLE, "the compiler's output is lost"));
+    for (size_t at = 0; ok && at < size; at += strlen(all + at) + 1)
+        *ARENA_PUSH(arena, *texts, *count) = all + at;
+    text_free(&log);
+    return ok;
 }

@@ -35,6 +35,7 @@ typedef struct {
     Error *error;
     Choices choices;
     Scratch scratch;        // for what is made on the way
+    bool is_debug;          // the objects are texts of PTX, and what is made of them is one file with a NUL after each
     bool relocatable;       // device code is linked across files
     bool watches_host;      // its loads and stores call the runtime
     Words objects, headers; // the headers include the sources
@@ -75,4 +76,5 @@ void watching_add_link_options(Builder *builder, Words *command);
 // compile.c and link.c
 void builder_add_architecture(Builder *builder, Words *command);
 bool builder_compile(Builder *builder);
+bool builder_join_texts(Builder *builder, const char *path);
 bool builder_link(Builder *builder, const char *executable);

@@ -31,12 +31,19 @@ void builder_add_architecture(Builder *builder, Words *command) {
 // The simulator runs the PTX. The assembler is asked all the same: it allots the registers, and refuses what the GPU
 // has no room for.
 static void add_options(Builder *builder, Words *command) {
-    builder_add_architecture(builder, command);
-    words_add(builder, command, "-Xptxas=-v");
-    words_add(builder, command, "--no-compress"); // the simulator reads the PTX, beside a GPU too
-    static const char *const usual[] = {"-std=c++17", "-lineinfo", PROGRAM_OPTIONS, "-Xcompiler=-fopenmp", "-MD", "-c"};
+    if (builder->is_debug) {
+        words_add(builder, command, "-arch=compute_%s",
+                  architecture_name(builder->arena, builder->sources->architecture));
+        words_add(builder, command, "-G");
+    } else {
+        builder_add_architecture(builder, command);
+        words_add(builder, command, "-Xptxas=-v");
+        words_add(builder, command, "--no-compress"); // the simulator reads the PTX, beside a GPU too
+    }
+    static const char *const usual[] = {"-std=c++17", "-lineinfo", PROGRAM_OPTIONS, "-Xcompiler=-fopenmp", "-MD"};
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         choices_add_default(builder, command, usual[i]);
+    words_add(builder, command, builder->is_debug ? "-ptx" : "-c");
     words_add_all(builder, command, &builder->choices.compile);
     words_add(builder, command, "%s", HOST_DEBUG_OPTIONS);
     words_add(builder, command, "-rdc=%s", builder->relocatable ? "true" : "false");
@@ -109,13 +116,31 @@ static bool compile_file(Builder *builder, int index, const char *defines) {
            headers_read(builder, arena_format(builder->arena, "%s.d", stem));
 }
 
+static bool has_device_code(const Builder *builder, int index) {
+    const char *file = builder->sources->files[index];
+    return text_ends(file, ".cu") || (builder->choices.all_cuda && !text_ends(file, ".c"));
+}
+
+bool builder_join_texts(Builder *builder, const char *path) {
+    Text all = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < builder->objects.count; i++) {
+        char *text = NULL;
+        if ((ok = compiler_read(builder->arena, builder->objects.words[i], &text, NULL, builder->error)))
+            text_append(&all, text, strlen(text) + 1);
+    }
+    ok = ok && file_write(path, text_string(&all), all.length, builder->error);
+    text_free(&all);
+    return ok;
+}
+
 static bool compile_files(Builder *builder) {
     const char *defines = scratch_path(&builder->scratch, "defines.h");
     text_free(&builder->assembled);
     builder->objects = builder->headers = (Words){0};
     bool ok = write_defines(builder, defines);
     for (int i = 0; ok && i < builder->sources->file_count; i++)
-        ok = compile_file(builder, i, defines);
+        ok = (builder->is_debug && !has_device_code(builder, i)) || compile_file(builder, i, defines);
     return ok && (builder->choices.names_own_target ||
                   assembler_check_shared(text_string(&builder->assembled), M_("the program does not compile"),
                                          builder->log, builder->error));
@@ -124,7 +149,7 @@ static bool compile_files(Builder *builder) {
 // The second round corrects a guess that it need not watch the host, and the third one that it can.
 static bool compile_all(Builder *builder) {
     bool ok = compile_files(builder);
-    for (int round = 0; round < 2 && watching_is_wrong(builder, ok); round++) {
+    for (int round = 0; round < 2 && !builder->is_debug && watching_is_wrong(builder, ok); round++) {
         builder->watches_host = !builder->watches_host;
         text_free(builder->log);
         ok = compile_files(builder);

@@ -60,11 +60,6 @@ void debug_info_close(DebugInfo *info) {
     free(info);
 }
 
-Dwarf_Word die_number(Dwarf_Die *die, unsigned name) {
-    Dwarf_Word number = 0;
-    return dwarf_formudata(dwarf_attr(die, name, &(Dwarf_Attribute){0}), &number) == 0 ? number : 0;
-}
-
 static const char *whole_path(DebugInfo *info, Dwarf_Die *unit, const char *file) {
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &(Dwarf_Attribute){0}));
     char whole[PATH_MAX];

@@ -1,8 +1,7 @@
 // An executable's debug information, through libdw: what the code at an address was written as.
 #pragma once
 #include "base/table.h"
-
-#include <elfutils/libdw.h>
+#include "dwarf/types.h"
 
 typedef struct HostFrame {
     Dwarf_Die die;        // of the function, or of its inlined copy
@@ -26,5 +25,4 @@ HostFrames debug_info_frames(DebugInfo *info, uint64_t address);             // 
 void debug_info_close(DebugInfo *info);                                      // takes NULL too
 bool debug_info_next_unit(DebugInfo *info, Dwarf_CU **unit, Dwarf_Die *top); // start with NULL
 
-Dwarf_Word die_number(Dwarf_Die *die, unsigned name);                       // an attribute, or 0
 bool die_enter_scope(Dwarf_Die *outer, uint64_t address, Dwarf_Die *inner); // the child that has the address

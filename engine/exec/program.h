@@ -31,6 +31,13 @@ typedef struct {
 bool program_build(const ProgramSources *sources, Control *control, Arena *arena, const char **executable, Text *log,
                    Error *error);
 
+// The PTX of a debug build, a text for each file with device code. It is cached in the same way.
+bool program_debug_build(const ProgramSources *sources, Control *control, Arena *arena, const char ***texts, int *count,
+                         Error *error);
+
+// own_text.c. Its files and their own headers, one after another.
+const char *program_own_text(Arena *arena, const ProgramSources *sources);
+
 // The whole path of a source, or of a folder of headers. It fails for one that a program cannot be built from.
 bool program_resolve(Arena *arena, const char *path, bool is_folder, const char **whole, Error *error);
 
@@ -43,6 +50,7 @@ void program_command(const char *file, int architecture, bool relocatable, Text 
 
 typedef struct {
     const char *executable;
+    const ProgramSources *sources; // that it was built from; NULL if they are not known
     SandboxMode sandbox;
     const char **arguments;       // argv, ending with NULL
     const DeviceFacts *simulated; // NULL for a real GPU

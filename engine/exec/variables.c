@@ -1,35 +1,9 @@
 #include "exec/variables.h"
 
-#include "base/text.h"
-
-#include <dwarf.h>
-
-enum { MOST_DIMENSIONS = 8, WORD = 4, LARGEST_STRUCT = 4096 };
-
-#define EACH_CHILD(child, parent)                                                                                      \
-    for (int more = dwarf_child(parent, &(child)) == 0; more; more = dwarf_siblingof(&(child), &(child)) == 0)
-
-static bool is_variable(Dwarf_Die *die) {
-    return dwarf_tag(die) == DW_TAG_variable || dwarf_tag(die) == DW_TAG_formal_parameter;
-}
+enum { WORD = 4, LARGEST_STRUCT = 4096 };
 
 static bool is_named(Dwarf_Die *die, const char *name) {
     return dwarf_diename(die) && text_is(dwarf_diename(die), name);
-}
-
-static bool declared_type(Dwarf_Die *die, Dwarf_Die *type) {
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) != NULL;
-}
-
-// Without typedefs and qualifiers. False for void.
-static bool type_of(Dwarf_Die *die, Dwarf_Die *type) {
-    return declared_type(die, type) && dwarf_peel_type(type, type) == 0;
-}
-
-static Dwarf_Word size_of(Dwarf_Die *type) {
-    Dwarf_Word size = 0;
-    return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
 }
 
 // The block within the scope that has the frame's code. An inlined function is a frame of its own.
@@ -48,31 +22,26 @@ static const char *usual_spelling(const char *name) {
     return name;
 }
 
-static bool is_part(Dwarf_Die *member) {
-    return dwarf_tag(member) == DW_TAG_inheritance ||
-           (dwarf_tag(member) == DW_TAG_member && !dwarf_hasattr(member, DW_AT_declaration));
-}
-
 // A union may hold anything, and so counts as integers.
 static void mark_fields(Dwarf_Die *type, Dwarf_Word start, char *fields, Dwarf_Word room) {
     Dwarf_Die member, inner;
-    Dwarf_Word size = size_of(type);
+    Dwarf_Word size = type_size(type);
     int tag = dwarf_tag(type);
     if (start > room || size > room - start || tag == DW_TAG_union_type)
         return;
     if (tag == DW_TAG_base_type && die_number(type, DW_AT_encoding) == DW_ATE_float && start % WORD == 0)
         memset(fields + start / WORD, size == sizeof(float) ? 'f' : size == sizeof(double) ? 'd' : 'i', size / WORD);
-    Dwarf_Word each = tag == DW_TAG_array_type && type_of(type, &inner) ? size_of(&inner) : 0;
+    Dwarf_Word each = tag == DW_TAG_array_type && die_type(type, &inner) ? type_size(&inner) : 0;
     for (Dwarf_Word at = 0; each && at < size; at += each)
         mark_fields(&inner, start + at, fields, room);
     EACH_CHILD(member, type) {
-        if (is_part(&member) && type_of(&member, &inner))
-            mark_fields(&inner, start + die_number(&member, DW_AT_data_member_location), fields, room);
+        if (die_is_part(&member) && die_type(&member, &inner))
+            mark_fields(&inner, start + die_member_offset(&member), fields, room);
     }
 }
 
 static const char *fields_of(Arena *arena, Dwarf_Die *type) {
-    Dwarf_Word size = size_of(type);
+    Dwarf_Word size = type_size(type);
     if ((dwarf_tag(type) != DW_TAG_structure_type && dwarf_tag(type) != DW_TAG_class_type) || size % WORD ||
         size > LARGEST_STRUCT)
         return NULL;
@@ -84,42 +53,32 @@ static const char *fields_of(Arena *arena, Dwarf_Die *type) {
 // Of the type that `user` refers to. A struct without a name has its typedef's, and rows count as their elements.
 static SiteType describe_type(Arena *arena, Dwarf_Die *user) {
     Dwarf_Die declared, type;
-    if (!declared_type(user, &declared) || dwarf_peel_type(&declared, &type) != 0)
+    if (!die_declared_type(user, &declared) || dwarf_peel_type(&declared, &type) != 0)
         return (SiteType){0};
     if (dwarf_tag(&type) == DW_TAG_array_type)
         return describe_type(arena, &type);
     if (dwarf_tag(&type) == DW_TAG_pointer_type) {
         const char *target = describe_type(arena, &type).name;
-        return (SiteType){arena_format(arena, "%s *", target ? target : "void"), size_of(&type), NULL};
+        return (SiteType){arena_format(arena, "%s *", target ? target : "void"), type_size(&type), NULL};
     }
     const char *name = usual_spelling(dwarf_diename(&type));
-    while (!name && !(name = dwarf_diename(&declared)) && declared_type(&declared, &declared)) {
+    while (!name && !(name = dwarf_diename(&declared)) && die_declared_type(&declared, &declared)) {
     }
-    return name && size_of(&type) ? (SiteType){arena_string(arena, name), size_of(&type), fields_of(arena, &type)}
-                                  : (SiteType){0};
-}
-
-static int read_extents(Dwarf_Die *array, Dwarf_Word *extents) {
-    Dwarf_Die range;
-    int count = 0;
-    EACH_CHILD(range, array) {
-        if (count < MOST_DIMENSIONS)
-            extents[count++] = die_number(&range, DW_AT_upper_bound) + 1;
-    }
-    return count;
+    return name && type_size(&type) ? (SiteType){arena_string(arena, name), type_size(&type), fields_of(arena, &type)}
+                                    : (SiteType){0};
 }
 
 // Goes down through members and elements to the pointer at that offset of `holder`, whose name is `name`.
 static PointerVariable pointer_within(Arena *arena, Dwarf_Die *holder, Dwarf_Word offset, const char *name) {
     Dwarf_Die type, member;
-    Dwarf_Word size = type_of(holder, &type) ? size_of(&type) : 0, extents[MOST_DIMENSIONS];
+    Dwarf_Word size = die_type(holder, &type) ? type_size(&type) : 0, extents[MOST_DIMENSIONS];
     PointerVariable found = {0};
     if (offset >= size)
         return found;
     if (dwarf_tag(&type) == DW_TAG_pointer_type && offset == 0)
         return (PointerVariable){name, describe_type(arena, &type)};
     if (dwarf_tag(&type) == DW_TAG_array_type) {
-        for (int i = 0, count = read_extents(&type, extents); i < count; i++, offset %= size) {
+        for (int i = 0, count = type_extents(&type, extents); i < count; i++, offset %= size) {
             if (!extents[i] || !(size /= extents[i]))
                 return found;
             name = arena_format(arena, "%s[%llu]", name, (unsigned long long)(offset / size));
@@ -127,9 +86,9 @@ static PointerVariable pointer_within(Arena *arena, Dwarf_Die *holder, Dwarf_Wor
         return pointer_within(arena, &type, offset, name);
     }
     EACH_CHILD(member, &type) {
-        Dwarf_Word start = die_number(&member, DW_AT_data_member_location);
+        Dwarf_Word start = die_member_offset(&member);
         const char *own = dwarf_diename(&member);
-        if (found.name || !is_part(&member) || start > offset)
+        if (found.name || !die_is_part(&member) || start > offset)
             continue;
         bool is_users = own && !text_starts(own, "_M_"); // and not the inside of a std::array
         found =
@@ -143,7 +102,7 @@ static bool place_of(Dwarf_Die *variable, unsigned kind, Dwarf_Word *place) {
     Dwarf_Attribute attribute;
     Dwarf_Op *location = NULL;
     size_t length = 0;
-    if (!is_variable(variable) || !dwarf_diename(variable) ||
+    if (!die_is_variable(variable) || !dwarf_diename(variable) ||
         dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &attribute), &location, &length) != 0 || length != 1)
         return false;
     *place = location->number;
@@ -191,10 +150,10 @@ static void list_variables(Arena *arena, Dwarf_Die *scope, unsigned kind, HostVa
     EACH_CHILD(child, scope) {
         Dwarf_Word place = 0;
         int tag = dwarf_tag(&child);
-        if (place_of(&child, kind, &place) && type_of(&child, &type) && size_of(&type))
+        if (place_of(&child, kind, &place) && die_type(&child, &type) && type_size(&type))
             *ARENA_PUSH(arena, list->items, list->count) =
                 (HostVariable){arena_string(arena, dwarf_diename(&child)), (int64_t)place,
-                               (int64_t)(place + size_of(&type)), dwarf_tag(&type) == DW_TAG_pointer_type};
+                               (int64_t)(place + type_size(&type)), dwarf_tag(&type) == DW_TAG_pointer_type};
         else if (kind == DW_OP_addr &&
                  (tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block))
             list_variables(arena, &child, kind, list);
@@ -236,13 +195,13 @@ static bool find_named(Dwarf_Die *scope, const char *name, Dwarf_Die *found) {
     Dwarf_Die child, base;
     EACH_CHILD(child, scope) {
         int tag = dwarf_tag(&child);
-        if ((is_variable(&child) || tag == DW_TAG_member) && is_named(&child, name)) {
+        if ((die_is_variable(&child) || tag == DW_TAG_member) && is_named(&child, name)) {
             *found = child;
             return true;
         }
         if (tag == DW_TAG_namespace
                 ? !is_named(&child, "std") && find_named(&child, name, found)
-                : tag == DW_TAG_inheritance && type_of(&child, &base) && find_named(&base, name, found))
+                : tag == DW_TAG_inheritance && die_type(&child, &base) && find_named(&base, name, found))
             return true;
     }
     return false;
@@ -250,7 +209,7 @@ static bool find_named(Dwarf_Die *scope, const char *name, Dwarf_Die *found) {
 
 // A reference counts as what it refers to.
 static bool value_type(Dwarf_Die *die, Dwarf_Die *type) {
-    return type_of(die, type) && (dwarf_tag(type) != DW_TAG_reference_type || type_of(type, type));
+    return die_type(die, type) && (dwarf_tag(type) != DW_TAG_reference_type || die_type(type, type));
 }
 
 // An inlined copy leaves out the variables that it does without, and the original lists them.
@@ -265,7 +224,7 @@ static bool find_local(Dwarf_Die *scope, const HostFrame *frame, const char *nam
 static bool find_variable(const HostFrame *frame, const char *name, Dwarf_Die *found) {
     Dwarf_Die function = frame->die, self, pointer, class, unit;
     return find_local(&function, frame, name, found) ||
-           (find_local(&function, frame, "this", &self) && type_of(&self, &pointer) && type_of(&pointer, &class) &&
+           (find_local(&function, frame, "this", &self) && die_type(&self, &pointer) && die_type(&pointer, &class) &&
             find_named(&class, name, found)) ||
            (dwarf_diecu(&function, &unit, NULL, NULL) && find_named(&unit, name, found));
 }
@@ -307,13 +266,13 @@ static bool follow(Arena *arena, const char **at, Dwarf_Die *value) {
     if (!value_type(value, &type))
         return false;
     if (**at == '[') {
-        for (int left = dwarf_tag(&type) == DW_TAG_array_type ? read_extents(&type, extents) : 0; left > 1; left--)
+        for (int left = dwarf_tag(&type) == DW_TAG_array_type ? type_extents(&type, extents) : 0; left > 1; left--)
             *at = past_subscript(*at);
         *at = past_subscript(*at);
         return find_elements(&type, value);
     }
     bool is_arrow = text_starts(*at, "->");
-    if (is_arrow && !(find_elements(&type, value) && type_of(value, &type)))
+    if (is_arrow && !(find_elements(&type, value) && die_type(value, &type)))
         return false;
     *at += is_arrow ? 2 : 1;
     return find_named(&type, take_word(arena, at), value);

@@ -4,13 +4,14 @@
 
 // Enough of an access to name its element later, while the grid lasts.
 typedef struct {
-    const Insn *insn;
-    bool in_shared;
+    unsigned width;
+    bool in_shared, in_library;
     uint64_t window, offset;
 } Element;
 
 static inline Element element_of(const AccessEvent *event, uint64_t offset) {
-    return (Element){event->insn, event->space == PTX_SHARED, event->window.address, offset};
+    return (Element){event->insn->width, event->space == PTX_SHARED, event->insn->source->in_library,
+                     event->window.address, offset};
 }
 
 // Fills in the finding's buffer and index, and yields "tile[3]".

@@ -1,5 +1,6 @@
 #include "observe/sites.h"
 
+#include "observe/dataflow.h"
 #include "sim/atomic.h"
 #include "sim/opcodes.h"
 #include "sim/operands.h"
@@ -75,15 +76,17 @@ static Destinations destinations_of(Arena *arena, const PtxFunction *function) {
     return destinations;
 }
 
-static bool same_operand(const PtxOperand *a, const PtxOperand *b) {
-    return a->kind == b->kind && a->value == b->value && a->variable == b->variable && a->number == b->number;
+// An addition whose result is dropped settles nothing: two threads that both pass the look both add.
+static bool settles(const Destinations *destinations, const PtxStatement *atomic) {
+    return (statement_is(atomic, "atom") && destination_of(destinations, atomic->operands)) ||
+           !(strstr(atomic->opcode, ".add") || strstr(atomic->opcode, ".inc") || strstr(atomic->opcode, ".dec"));
 }
 
 static bool atomic_follows(const Destinations *destinations, const PtxStatement *load) {
     const PtxStatement *end = destinations->function->statements + destinations->function->statement_count;
     for (const PtxStatement *later = load + 1; later < end; later++)
-        if (later->operand_count > 1 && is_atomic(later) &&
-            same_operand(&later->operands[statement_is(later, "atom")], &load->operands[1]))
+        if (later->operand_count > 1 && is_atomic(later) && settles(destinations, later) &&
+            have_same_address(destinations->function, later, load))
             return true;
     return false;
 }
@@ -104,7 +107,7 @@ static bool keeps_value(const PtxStatement *statement) {
     const char *opcode = statement->opcode;
     const PtxOperand *operand = &statement->operands[2];
     if (strstr(opcode, ".cas"))
-        return statement->operand_count > 3 && same_operand(operand, operand + 1);
+        return statement->operand_count > 3 && operands_equal(operand, operand + 1);
     if (operand->kind != PTX_INTEGER)
         return false;
     if (strstr(opcode, ".and"))
@@ -126,6 +129,8 @@ static Site site_of(const Destinations *destinations, const Insn *insn) {
     Site site = {.insn = insn,
                  .is_volatile = is_volatile(statement),
                  .releases = strstr(opcode, ".release") || strstr(opcode, ".acq_rel"),
+                 .acquires = strstr(opcode, ".acquire") || strstr(opcode, ".acq_rel"),
+                 .is_read_only = strstr(opcode, ".nc") != NULL,
                  .keeps_value = keeps_value(statement),
                  .within_block = strstr(opcode, ".cta") != NULL};
     bool ordered = site.releases || strstr(opcode, ".relaxed") || strstr(opcode, ".acquire");
@@ -133,28 +138,57 @@ static Site site_of(const Destinations *destinations, const Insn *insn) {
     uint8_t destination = result->bracketed ? 0 : destination_of(destinations, result);
     site.steers = destination & (TO_BRANCH | TO_COMPARISON);
     site.computed_with = !result->item_count && destination & TO_ARITHMETIC;
-    if (insn->role == ROLE_STORE)
+    site.is_strong = ordered || site.is_volatile;
+    if (insn->role == ROLE_STORE) {
         site.use = ordered ? USE_ATOMIC : site.is_volatile ? USE_FLAG : USE_WRITE;
-    else if (insn->role == ROLE_ATOMIC)
+    } else if (insn->role == ROLE_ATOMIC) {
         site.use = USE_ATOMIC;
-    else
+        site.only_counts =
+            !site.keeps_value && (insn->mode == ATOMIC_ADD || insn->mode == ATOMIC_INC || insn->mode == ATOMIC_DEC);
+        site.is_on_part = insn->width == 4 && ptx_type_kind(insn->type) != 'f' &&
+                          atomic_is_on_part(destinations->function, statement);
+    } else {
         site.use = ordered || polls(destinations, statement, destination) ? USE_POLL : USE_READ;
+        site.only_steers = site.steers && !(destination & TO_MEMORY);
+        site.keeps_other_bits = load_keeps_other_bits(destinations->function, statement);
+        site.span = load_span(destinations->function, insn);
+    }
     for (int i = 0; i < result->item_count && i < insn->count; i++)
         site.computed_with |= (uint8_t)((destination_of(destinations, &result->items[i]) & TO_ARITHMETIC ? 1 : 0) << i);
     return site;
 }
 
-Site *sites_find(Arena *arena, const SimProgram *program) {
-    Site *sites = ARENA_NEW(arena, Site, program->site_count + 1);
+static Site *find_sites(SimProgram *program) {
+    Site *sites = ARENA_NEW(&program->arena, Site, program->site_count + 1);
+    Arena arena = {0};
     Destinations destinations = {0};
     for (int number = 0; number < program->basic_block_count; number++) {
         const BasicBlock *basic_block = &program->basic_blocks[number];
         uint32_t end = number + 1 < program->basic_block_count ? basic_block[1].entry : (uint32_t)program->insn_count;
         if (!destinations.of || destinations.function != basic_block->function)
-            destinations = destinations_of(arena, basic_block->function);
+            destinations = destinations_of(&arena, basic_block->function);
         for (const Insn *insn = program->code + basic_block->entry; insn < program->code + end; insn++)
             if (insn_accesses(insn))
                 sites[insn->site] = site_of(&destinations, insn);
     }
+    arena_free(&arena);
     return sites;
+}
+
+const Site *sites_of(const SimProgram *program) {
+    SimModule *module = program->module;
+    pthread_mutex_lock(&module->lock);
+    SimProgram *own = module->programs[program->kernel->ptx->index];
+    own->sites = own->sites ? own->sites : find_sites(own);
+    pthread_mutex_unlock(&module->lock);
+    return own->sites;
+}
+
+const PtxFunction *function_of(const SimProgram *program, const Insn *insn) {
+    int low = 0;
+    for (int high = program->basic_block_count; high - low > 1;) {
+        int middle = (low + high) / 2;
+        *(program->code + program->basic_blocks[middle].entry <= insn ? &low : &high) = middle;
+    }
+    return program->basic_blocks[low].function;
 }

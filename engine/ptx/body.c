@@ -247,6 +247,7 @@ static bool statement(Body *body) {
                            .file = file_path(body, body->place.file),
                            .line = (int)body->place.line,
                            .in_library = body->in_library};
+    parsed.in_toolkit = is_library_header(parsed.file);
     if (lexer_accept(lexer, "@")) {
         parsed.guard = ARENA_NEW(lexer->arena, PtxOperand, 1);
         if (!simple_operand(body, parsed.guard))

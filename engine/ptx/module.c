@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "ptx/lexer.h"
 
+#include <stdio.h>
+
 PtxFunction *ptx_function(const PtxModule *module, const char *name) {
     for (int i = 0; i < module->function_count; i++)
         if (text_is(module->functions[i]->name, name))
@@ -187,4 +189,21 @@ bool statement_is(const PtxStatement *statement, const char *names) {
             ;
     }
     return false;
+}
+
+bool operand_names(const PtxOperand *operand, int number) {
+    bool names = operand->kind == PTX_REG && operand->number == number;
+    for (int i = 0; i < operand->item_count; i++)
+        names |= operand_names(&operand->items[i], number);
+    return names;
+}
+
+void ptx_register_name(const PtxFunction *function, int number, char name[REGISTER_NAME_SIZE]) {
+    name[0] = '\0';
+    for (int i = 0; i < function->variable_count; i++) {
+        const PtxVariable *variable = function->variables[i];
+        int index = number - variable->first_register;
+        if (variable->space == PTX_REGISTER && index >= 0 && (index < variable->registers || !index))
+            snprintf(name, REGISTER_NAME_SIZE, variable->registers ? "%s%d" : "%s", variable->name, index);
+    }
 }

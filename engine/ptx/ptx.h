@@ -87,6 +87,7 @@ typedef struct {
     const char *file; // the CUDA source; code inlined from the toolkit's headers counts as its caller's line
     int line;
     bool in_library; // it comes from Thrust or CUB
+    bool in_toolkit; // even its line is not the user's: it is in a header's function that was not inlined, or unknown
     bool keeps_loop; // the pragma "nounroll" stands before it
 } PtxStatement;
 
@@ -150,8 +151,12 @@ const char *ptx_linked_name(const PtxModule *module, int unit, const char *name)
 PtxFunction *ptx_function(const PtxModule *module, const char *name);
 const PtxVariable *ptx_variable(const PtxModule *module, const char *name);
 
+enum { REGISTER_NAME_SIZE = 16 };
+void ptx_register_name(const PtxFunction *function, int number, char name[REGISTER_NAME_SIZE]); // "%r12"
+
 // Is the opcode one of the space-separated names, with or without further modifiers?
 bool statement_is(const PtxStatement *statement, const char *names);
+bool operand_names(const PtxOperand *operand, int number); // that register, perhaps in a list
 
 static inline const PtxVariable *ptx_parameter(const PtxFunction *function, int index) {
     return function->variables[function->result_count + index];

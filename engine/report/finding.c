@@ -1,5 +1,6 @@
 #include "report/finding.h"
 
+#include "base/hash.h"
 #include "report/fields.h"
 
 #include <stdio.h>
@@ -22,6 +23,11 @@ static const Field fields[] = {
     FIELD(Finding, block, .known = FLAG(Finding, has_thread), .most = INT32_MAX),
     FIELD(Finding, buffer, .zero = ZERO_IS_NULL),
     FIELD(Finding, index, .known = FLAG(Finding, has_index), .least = -0x1p63, .most = 0x1p63),
+    FIELD(Finding, place.symbol, .zero = ZERO_IS_ABSENT, .most = MOST_COUNT),
+    FIELD(Finding, place.parameter, .zero = ZERO_IS_ABSENT, .most = INT32_MAX),
+    FIELD(Finding, place.offset, .zero = ZERO_IS_ABSENT, .least = -0x1p63, .most = 0x1p63),
+    FIELD(Finding, place.size, .zero = ZERO_IS_ABSENT, .most = MOST_COUNT),
+    FIELD(Finding, place.unit, .zero = ZERO_IS_ABSENT, .most = INT32_MAX),
     FIELD(Finding, count, .most = MOST_COUNT),
     FIELD(Finding, cut_short, .zero = ZERO_IS_VALUE),
     FIELD(Finding, summary, .zero = ZERO_IS_ABSENT),
@@ -93,6 +99,14 @@ void findings_free(Findings *findings) {
         json_decref(findings->items[i].params);
     free(findings->items);
     *findings = (Findings){0};
+}
+
+int64_t source_place_key(const char *symbol) {
+    return (int64_t)(hash_string(HASH_START, symbol) & ((1ULL << 52) - 1)) + 1;
+}
+
+const char *words_for_elements(Arena *arena, uint64_t count) {
+    return arena_format(arena, MP_("%s element", "%s elements", count), label_count(count).text);
 }
 
 Finding finding_of_error(const Error *error) {

@@ -1,6 +1,7 @@
 // What is wrong with a kernel or a program. A fault that many threads commit is one finding with a count.
 // A remark has the same form. It is a likely mistake, or a harmless one, and changes no verdict.
 #pragma once
+#include "base/arena.h"
 #include "base/shape.h"
 
 #include <jansson.h>
@@ -11,6 +12,19 @@
     X("bad-call") X("invalid-launch") X("invalid-api-call") X("assert") X("aliasing")
 // clang-format on
 
+// Where a finding's element or variable lies, so that a debug build can tell what the source calls it. The worker does
+// that (worker/spelling.h), and clears this.
+typedef struct {
+    int64_t symbol;      // the key of a variable of the module, or of a function; 0 if there is nothing to tell
+    int parameter;       // of that kernel, from 1: the one that points to the array
+    int64_t offset;      // in bytes: from the array's start, or in the function's local memory
+    uint64_t size, unit; // the array's bytes, and those of what the message calls its elements
+    char holder[16], copied_from[16]; // the names of the registers that hold it, if any do
+} SourcePlace;
+
+#define UNNAMED_VARIABLE M_("a local variable")
+int64_t source_place_key(const char *symbol);
+
 typedef struct {
     const char *kind; // one of FINDING_KINDS, or REMARK
     MessageId id;     // where its kind has several messages
@@ -20,6 +34,7 @@ typedef struct {
     Shape thread, block; // of one that commits it
     char buffer[128];    // empty if there is none
     int64_t index;
+    SourcePlace place;
     uint64_t count;             // how often it happened
     bool cut_short;             // and it would have happened more often
     uint64_t rank;              // of two that are one finding, the lower is kept as the example
@@ -51,6 +66,8 @@ void findings_free(Findings *findings);
 
 // The first whose kind is among the space-separated `wanted`, or NULL.
 const Finding *findings_of_kind(const Findings *findings, const char *wanted);
+
+const char *words_for_elements(Arena *arena, uint64_t count); // "100 elements", as a message
 
 Finding finding_of_error(const Error *error);
 

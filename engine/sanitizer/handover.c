@@ -39,6 +39,7 @@ static void learn(SeenSignals *seen, Signal signal) {
 
 void seen_signals_join(SeenSignals *seen, const SeenSignals *other) {
     seen->any_word = larger(seen->any_word, other->any_word);
+    seen->awaited |= other->awaited;
     for (int i = 0; i < other->count; i++)
         learn(seen, other->words[i]);
 }
@@ -95,11 +96,12 @@ void handover_signal(Handovers *handovers, uint64_t word, uint64_t block, uint32
     pthread_mutex_unlock(&handovers->lock);
 }
 
-void handover_receive(Handovers *handovers, uint64_t word, SeenSignals *seen) {
+void handover_receive(Handovers *handovers, uint64_t word, bool awaited, SeenSignals *seen) {
     pthread_mutex_lock(&handovers->lock);
     const SeenSignals *carried = table_find(&handovers->words, word);
     if (carried)
         seen_signals_join(seen, carried);
+    seen->awaited |= carried && awaited;
     pthread_mutex_unlock(&handovers->lock);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     Signal words[KNOWN_WORDS];
     int count;
     uint64_t any_word; // all signals up to this serial number
+    bool awaited;      // some that no fence has followed came from a lock or a flag, and not from a mere counter
 } SeenSignals;
 
 // Whose accesses a signal orders.
@@ -55,7 +56,7 @@ bool seen_signals_has_word(const SeenSignals *seen, uint64_t word);
 
 void handover_signal(Handovers *handovers, uint64_t word, uint64_t block, uint32_t thread, uint32_t time,
                      const Fenced *fenced, const SeenSignals *seen);
-void handover_receive(Handovers *handovers, uint64_t word, SeenSignals *seen);
+void handover_receive(Handovers *handovers, uint64_t word, bool awaited, SeenSignals *seen);
 
 // Has a thread that knows this much been handed what another did at `time`?
 bool handover_orders(Handovers *handovers, const SeenSignals *seen, uint64_t block, uint32_t thread, uint32_t time,

@@ -28,8 +28,9 @@ void order_start(BlockOrder *order, uint64_t block) {
     for (WarpOrder *warp = order->warps; warp < order->warps + order->warp_count; warp++) {
         forget(&warp->after_stores);
         forget(&warp->after_loads);
-        warp->seen.count = 0;
-        warp->seen.any_word = warp->fencing = 0;
+        if (!seen_signals_is_empty(&warp->seen))
+            warp->seen = warp->acquired[FENCE_BLOCK] = warp->acquired[FENCE_DEVICE] = (SeenSignals){0};
+        warp->fencing = 0;
         warp->news = ALL_LANES;
         if (order->knows_ranks)
             memset(warp->ranks, 0, sizeof warp->ranks);
@@ -99,6 +100,32 @@ static uint32_t waiting_warps(const Block *block, uint32_t warps, uint32_t numbe
     return waiting;
 }
 
+// A barrier is a fence within the block.
+static void pool_signals(BlockOrder *order, uint32_t warps, uint32_t hearers) {
+    SeenSignals seen = {0}, acquired = {0};
+    EACH_LANE_IN(index, warps) {
+        if (seen_signals_is_empty(&order->warps[index].seen))
+            continue;
+        seen_signals_join(&seen, &order->warps[index].seen);
+        seen_signals_join(&acquired, &order->warps[index].acquired[FENCE_DEVICE]);
+    }
+    EACH_LANE_IN(index, hearers) {
+        WarpOrder *hearer = &order->warps[index];
+        hearer->news = ALL_LANES;
+        if (seen_signals_is_empty(&seen))
+            continue;
+        hearer->seen = hearer->acquired[FENCE_BLOCK] = seen;
+        hearer->acquired[FENCE_DEVICE] = acquired;
+    }
+}
+
+void order_acquire_seen(BlockOrder *order, const Warp *warp, FenceScope reach) {
+    WarpOrder *own = &order->warps[warp->index];
+    for (FenceScope within = 0; within <= reach; within++)
+        own->acquired[within] = own->seen;
+    own->seen.awaited &= reach != FENCE_DEVICE;
+}
+
 void order_barrier(BlockOrder *order, const Block *block, uint32_t warps, uint32_t number) {
     uint32_t time = tick(order), hearers = block->barrier_warps[number] ? waiting_warps(block, warps, number) : warps;
     if (!block->barrier_warps[number] || __builtin_popcount(hearers) == order->warp_count)
@@ -106,14 +133,7 @@ void order_barrier(BlockOrder *order, const Block *block, uint32_t warps, uint32
     else
         meet(&order->barriers, warps, hearers, time);
     memcpy(order->fenced, order->last_fence, sizeof order->fenced);
-    SeenSignals pooled = {0};
-    EACH_LANE_IN(index, warps)
-        seen_signals_join(&pooled, &order->warps[index].seen);
-    EACH_LANE_IN(index, hearers) {
-        order->warps[index].news = ALL_LANES;
-        if (!seen_signals_is_empty(&pooled))
-            order->warps[index].seen = pooled;
-    }
+    pool_signals(order, warps, hearers);
     if (!order->knows_ranks)
         return;
     uint32_t ranks[MOST_CLUSTER_BLOCKS] = {0};
@@ -146,6 +166,7 @@ void order_acquire(BlockOrder *order, const Warp *warp, const Released *released
         known[other] = later(known[other], released->ranks[warp->block->rank]);
     learn_all(own->ranks, released->ranks, MOST_CLUSTER_BLOCKS);
     seen_signals_join(&own->seen, &released->seen);
+    order_acquire_seen(order, warp, FENCE_DEVICE);
     own->news = ALL_LANES;
     order->knows_ranks = true;
     memcpy(order->fenced, order->last_fence, sizeof order->fenced);
@@ -188,6 +209,12 @@ void order_fence(BlockOrder *order, const Warp *warp, uint32_t mask, FenceScope 
     }
     own->fencing |= mask;
     own->news |= mask;
+}
+
+void order_known_times(BlockOrder *order, const Warp *warp, uint32_t lane, uint32_t before[SIGNAL_COUNT]) {
+    before[SIGNAL_THREAD] = tick(order);
+    before[SIGNAL_BLOCK] = known_until(&order->barriers, (uint32_t)warp->index, (uint32_t)warp->index);
+    before[SIGNAL_WARP] = later(before[SIGNAL_BLOCK], known_until(&order->warps[warp->index].after_loads, lane, lane));
 }
 
 // Other threads' fences count too, if a barrier or a meeting has come between them and the signal.

@@ -15,6 +15,7 @@ typedef struct {
     // A shuffle or a vote promises nothing about stores. But a lane that comes to one has its loads behind it.
     Meetings after_stores, after_loads;
     SeenSignals seen;
+    SeenSignals acquired[FENCE_COUNT]; // of those, what a fence of each reach has followed
     uint32_t fencing,
         news; // the lanes that have fenced, and those that have more to vouch for than at their last signal
     uint32_t last_fence[FENCE_COUNT], fenced[FENCE_COUNT]; // by any lane; the same as of the last meeting
@@ -41,6 +42,7 @@ void order_start(BlockOrder *order, uint64_t block);
 void order_barrier(BlockOrder *order, const Block *block, uint32_t warps, uint32_t number);
 void order_exchange(BlockOrder *order, const Warp *warp, uint32_t mask, bool orders_stores);
 void order_fence(BlockOrder *order, const Warp *warp, uint32_t mask, FenceScope reach);
+void order_acquire_seen(BlockOrder *order, const Warp *warp, FenceScope reach); // for its later plain loads
 
 // What those who have arrived at an mbarrier or a cluster's barrier vouch for. A lane stands for its whole warp, and
 // towards other blocks for its whole block.
@@ -51,6 +53,9 @@ typedef struct {
 
 void order_release(BlockOrder *order, const Warp *warp, Released *released, bool to_cluster);
 void order_acquire(BlockOrder *order, const Warp *warp, const Released *released);
+
+// Up to when a lane knows of its own accesses, of its warp's and of its block's.
+void order_known_times(BlockOrder *order, const Warp *warp, uint32_t lane, uint32_t before[SIGNAL_COUNT]);
 
 // A thread writes a word through which others may learn of what it has fenced.
 void order_signal(BlockOrder *order, Handovers *handovers, uint32_t thread, uint64_t word);

@@ -1,8 +1,9 @@
 #include "sanitizer/race_check.h"
 #include "observe/lanes.h"
+#include "sim/atomic.h"
 #include "sim/cluster.h"
 
-enum { THREAD_MASK = (1 << STAMP_THREAD_BITS) - 1, WORD = 4 };
+enum { THREAD_MASK = (1 << STAMP_THREAD_BITS) - 1, WORD = 4, SECTOR = 32 };
 
 // A race costs many times what an ordered access does, so an instruction that has had so many is no longer watched.
 enum { MOST_RACES_AT_SITE = 1 << 15 };
@@ -34,44 +35,94 @@ static bool can_race(const Site *a, const Site *b, bool same_block) {
         [USE_WRITE] = {true, true, true, true, true}};
     if ((a->use == USE_READ && b->keeps_value) || (b->use == USE_READ && a->keeps_value))
         return false;
+    // A look at a whole word, of which an atomic is to change one byte, does not concern the other bytes.
+    if ((a->use == USE_POLL && a->insn->width > b->insn->width) ||
+        (b->use == USE_POLL && b->insn->width > a->insn->width))
+        return false;
     bool out_of_scope =
         !same_block && (a->within_block || b->within_block) && (a->use == USE_ATOMIC || b->use == USE_ATOMIC);
     return always[a->use][b->use] || always[b->use][a->use] || out_of_scope;
 }
 
-static bool is_ordered(const Check *check, Accessor earlier, uint32_t time, Accessor later) {
-    RaceRules *rules = check->checker->rules;
-    const BlockOrder *order = check->order;
-    const SeenSignals *seen = &order->warps[later.thread / WARP_SIZE].seen;
-    Use use = earlier.site->use;
-    bool same_block = earlier.block == later.block;
-    if (time == order->last_time ||
-        (same_block && order_holds(order, later.thread, earlier.thread, time, use == USE_READ || use == USE_POLL)))
-        return true;
-    if (!same_block && rules->launch->cluster_size > 1) {
-        int rank = cluster_rank_beside(rules->launch, earlier.block, later.block);
-        if (rank < 0 ? check->event->space == PTX_SHARED : time < order->warps[later.thread / WARP_SIZE].ranks[rank])
-            return true;
+Earlier race_read_stamp(const RaceRules *rules, Stamp stamp) {
+    uint64_t block = stamp >> rules->block_shift, below = stamp - (block << rules->block_shift);
+    return (Earlier){{&rules->sites[(below & ((1ULL << rules->time_shift) - 1)) >> STAMP_THREAD_BITS], block,
+                      (uint32_t)(stamp & THREAD_MASK)},
+                     (uint32_t)(below >> rules->time_shift)};
+}
+
+// A stamp has room for only the low bits of a block's index.
+static Earlier earlier_of(const Check *check, Stamp stamp) {
+    const RaceRules *rules = check->checker->rules;
+    uint64_t block_bits = stamp >> rules->block_shift;
+    Earlier earlier = race_read_stamp(rules, stamp);
+    if (block_bits == check->own >> rules->block_shift)
+        earlier.who.block = check->order->index;
+    return earlier;
+}
+
+// Could the reader's L1 hold the sector from before the write? A block's own loads count up to its last fence.
+static bool may_be_cached(const Check *check, const ShadowPage *page, uint32_t at, uint64_t writer) {
+    for (Plane plane = PLANE_LOAD; plane <= PLANE_OTHER_LOAD; plane++) {
+        for (uint32_t i = 0; page->planes[plane] && i < SECTOR; i += 1U << page->cell_shift) {
+            uint32_t cell = (at / SECTOR * SECTOR + i) >> page->cell_shift;
+            Earlier load = earlier_of(check, page->planes[plane][cell]);
+            if (page->planes[plane][cell] && !load.who.site->is_strong &&
+                (load.who.block == check->order->index ? load.time < check->order->last_fence[FENCE_DEVICE]
+                                                       : load.who.block != writer && cell == at >> page->cell_shift))
+                return true;
+        }
     }
-    if (rules->launch->run->lock_step && same_block && earlier.thread / WARP_SIZE == later.thread / WARP_SIZE &&
-        earlier.site->is_volatile && later.site->is_volatile)
-        return true;
-    if (seen_signals_is_empty(seen))
-        return false;
+    return false;
+}
+
+static Order order_by_signals(const Check *check, Earlier earlier, Accessor later) {
+    Handovers *handovers = &check->checker->rules->handovers;
+    const WarpOrder *warp = &check->order->warps[later.thread / WARP_SIZE];
+    const Accessor who = earlier.who;
+    FenceScope reach = who.block == later.block ? FENCE_BLOCK : FENCE_DEVICE;
     // Signals come after their fences. But whoever has seen them may reset their word, as a last block does its
     // counter.
     uint64_t word = race_word(check->event, later.thread % WARP_SIZE);
-    if (use != USE_READ && use != USE_WRITE && seen_signals_has_word(seen, word))
-        return true;
-    if (use == USE_READ && handover_follows_load(&rules->handovers, seen, earlier.block, earlier.thread, time, word))
-        return true;
-    return handover_orders(&rules->handovers, seen, earlier.block, earlier.thread, time,
-                           same_block ? FENCE_BLOCK : FENCE_DEVICE);
+    if (who.site->use != USE_READ && who.site->use != USE_WRITE && seen_signals_has_word(&warp->seen, word))
+        return ORDER_HOLDS;
+    if (who.site->use == USE_READ &&
+        handover_follows_load(handovers, &warp->seen, who.block, who.thread, earlier.time, word))
+        return ORDER_HOLDS;
+    if (handover_orders(handovers, &warp->acquired[reach], who.block, who.thread, earlier.time, reach))
+        return ORDER_HOLDS;
+    if (!handover_orders(handovers, &warp->seen, who.block, who.thread, earlier.time, reach))
+        return ORDER_NONE;
+    if (later.site->use != USE_READ || later.site->is_strong || later.site->insn->source->in_library)
+        return ORDER_HOLDS;
+    return warp->seen.awaited && check->event->space != PTX_SHARED ? ORDER_LACKS_ACQUIRE
+                                                                   : ORDER_LACKS_ACQUIRE_HARMLESSLY;
 }
 
-static void note_race(const Check *check, Accessor earlier, Accessor later, uint64_t offset, bool harmless) {
+static Order order_of(const Check *check, Earlier earlier, Accessor later) {
+    const RaceRules *rules = check->checker->rules;
+    const BlockOrder *order = check->order;
+    const WarpOrder *warp = &order->warps[later.thread / WARP_SIZE];
+    const Accessor who = earlier.who;
+    bool same_block = who.block == later.block, was_load = site_loads(who.site);
+    if (earlier.time == order->last_time ||
+        (same_block && order_holds(order, later.thread, who.thread, earlier.time, was_load)))
+        return ORDER_HOLDS;
+    if (!same_block && rules->launch->cluster_size > 1) {
+        int rank = cluster_rank_beside(rules->launch, who.block, later.block);
+        if (rank < 0 ? check->event->space == PTX_SHARED : earlier.time < warp->ranks[rank])
+            return ORDER_HOLDS;
+    }
+    if (rules->launch->run->lock_step && same_block && who.thread / WARP_SIZE == later.thread / WARP_SIZE &&
+        who.site->is_volatile && later.site->is_volatile)
+        return ORDER_HOLDS;
+    return seen_signals_is_empty(&warp->seen) ? ORDER_NONE : order_by_signals(check, earlier, later);
+}
+
+static void note_race(const Check *check, Race found, bool harmless) {
     RaceChecker *checker = check->checker;
-    uint64_t key = (uint64_t)earlier.site->insn->site << 32 | later.site->insn->site;
+    const Accessor earlier = found.earlier, later = found.later;
+    uint64_t key = ((uint64_t)earlier.site->insn->site << 30 | later.site->insn->site) << 2 | found.order;
     int *number = table_get(&checker->race_numbers, key, sizeof *number);
     if (!*number) {
         *ARENA_PUSH(&checker->arena, checker->races, checker->race_count) = (Race){0};
@@ -82,26 +133,36 @@ static void note_race(const Check *check, Accessor earlier, Accessor later, uint
     bool wider = !harmless && race->earlier.block == race->later.block &&
                  (earlier.block != later.block || (race->earlier.thread / WARP_SIZE == race->later.thread / WARP_SIZE &&
                                                    earlier.thread / WARP_SIZE != later.thread / WARP_SIZE));
+    found.count = race->count;
+    found.cut_short = race->cut_short;
     if (!race->count || wider)
-        *race = (Race){earlier, later, element_of(check->event, offset), race->count, race->cut_short};
+        *race = found;
     race->count += !harmless;
     race->cut_short |= !harmless && ++checker->races_at[later.site->insn->site] >= MOST_RACES_AT_SITE;
 }
 
+// One lane's part of an access, at one cell.
+typedef struct {
+    const ShadowPage *page;
+    uint32_t lane, at, within; // where the lane's bytes begin in the page, and the cell among them
+} Spot;
+
 // True if it is a race.
-static bool examine(const Check *check, Stamp stamp, uint32_t lane, uint64_t within, bool same_value) {
-    const RaceRules *rules = check->checker->rules;
-    uint64_t block_bits = stamp >> rules->block_shift, below = stamp - (block_bits << rules->block_shift);
-    uint32_t time = (uint32_t)(below >> rules->time_shift);
-    Accessor later = {check->site, check->order->index, (uint32_t)((check->own + lane) & THREAD_MASK)};
-    Accessor earlier = {&rules->sites[(below & ((1ULL << rules->time_shift) - 1)) >> STAMP_THREAD_BITS],
-                        block_bits == check->own >> rules->block_shift ? later.block : block_bits,
-                        (uint32_t)(stamp & THREAD_MASK)};
-    bool both_flags = earlier.site->use == USE_FLAG && later.site->use == USE_FLAG, harmless = same_value || both_flags;
-    if (!(both_flags || can_race(earlier.site, later.site, earlier.block == later.block)) ||
-        is_ordered(check, earlier, time, later))
+static bool examine(const Check *check, Stamp stamp, Spot spot, bool same_value) {
+    Accessor later = {check->site, check->order->index, (uint32_t)((check->own + spot.lane) & THREAD_MASK)};
+    Earlier earlier = earlier_of(check, stamp);
+    bool both_flags = earlier.who.site->use == USE_FLAG && later.site->use == USE_FLAG,
+         harmless = same_value || both_flags;
+    if (!both_flags && !can_race(earlier.who.site, later.site, earlier.who.block == later.block))
         return false;
-    note_race(check, earlier, later, event_offset(check->event, lane) + within, harmless);
+    Order order = order_of(check, earlier, later);
+    if (order == ORDER_HOLDS)
+        return false;
+    if (order == ORDER_LACKS_ACQUIRE_HARMLESSLY && check->event->space != PTX_SHARED &&
+        may_be_cached(check, spot.page, spot.at + spot.within, earlier.who.block))
+        order = ORDER_LACKS_ACQUIRE;
+    Element element = element_of(check->event, event_offset(check->event, spot.lane) + spot.within);
+    note_race(check, (Race){earlier.who, later, element, .order = order}, harmless);
     return !harmless;
 }
 
@@ -139,7 +200,7 @@ ALWAYS_INLINE void check_lane(const Check *check, ShadowPage *page, uint32_t lan
             if (!suspect(check, page->planes[plane][cell], own) || (raced && within))
                 continue;
             bool same = stores && plane == PLANE_STORE && !memcmp(page->stored + at + within, bytes + within, width);
-            raced |= examine(check, page->planes[plane][cell], lane, within, same);
+            raced |= examine(check, page->planes[plane][cell], (Spot){page, lane, at, within}, same);
         }
         if (stores)
             page->planes[PLANE_STORE][cell] = own;
@@ -241,10 +302,40 @@ ALWAYS_INLINE Check check_of(RaceChecker *checker, const BlockOrder *order, uint
                    .foreign = event->space != PTX_SHARED || rules->launch->cluster_size > 1};
 }
 
+static uint32_t bits_changed(const AccessEvent *event, uint32_t lane) {
+    const Insn *insn = event->insn;
+    uint32_t value = row32(event->warp, insn->op[1])[lane];
+    if (insn->mode == ATOMIC_CAS)
+        return value ^ row32(event->warp, insn->op[2])[lane];
+    if (insn->mode == ATOMIC_ADD && (int32_t)value < 0)
+        return -value;
+    return insn->mode == ATOMIC_AND                                                          ? ~value
+           : insn->mode == ATOMIC_ADD || insn->mode == ATOMIC_OR || insn->mode == ATOMIC_XOR ? value
+                                                                                             : UINT32_MAX;
+}
+
+static void check_changed_bytes(RaceChecker *checker, const BlockOrder *order, const AccessEvent *event,
+                                ShadowPage *pages, uint64_t start) {
+    for (uint32_t byte = 0; byte < event->size; byte++) {
+        AccessEvent part = *event;
+        part.size = 1;
+        part.start += byte;
+        part.layout = LANES_SOME;
+        EACH_LANE_IN(lane, event->mask)
+            part.mask &= ~((uint32_t) !(uint8_t)(bits_changed(event, lane) >> 8 * byte) << lane);
+        race_check(checker, order, order->time, &part, pages, start);
+    }
+}
+
 VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32_t time, const AccessEvent *event,
                            ShadowPage *pages, uint64_t start) {
     if (checker->races_at[event->insn->site] >= MOST_RACES_AT_SITE)
         return;
+    if (event->size == WORD && checker->rules->has_narrow_accesses &&
+        checker->rules->sites[event->insn->site].is_on_part) {
+        check_changed_bytes(checker, order, event, pages, start);
+        return;
+    }
     const Check check = check_of(checker, order, time, event);
     const unsigned shift = (unsigned)__builtin_ctz(event->size);
     ShadowPage *held = NULL;

@@ -10,6 +10,7 @@ typedef struct {
     const Launch *launch;
     const Site *sites;
     unsigned time_shift, block_shift; // of a Stamp
+    bool has_narrow_accesses;         // of less than a word
     Handovers handovers;
 } RaceRules;
 
@@ -23,6 +24,14 @@ typedef struct {
     ShadowPool pool;
     uint32_t *races_at; // by the site of the later access
 } RaceChecker;
+
+// The access that has left a stamp.
+typedef struct {
+    Accessor who;
+    uint32_t time;
+} Earlier;
+
+Earlier race_read_stamp(const RaceRules *rules, Stamp stamp);
 
 // The name under which a lane's address takes part in handovers.
 static inline uint64_t race_word(const AccessEvent *event, uint32_t lane) {

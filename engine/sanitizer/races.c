@@ -1,8 +1,10 @@
 // The observer that finds races: two accesses to the same bytes by different threads, not both reads and not both
 // atomic, that nothing orders. Each grid starts with a clean slate, since a launch's end orders all.
+#include "sanitizer/races.h"
+
 #include "observe/observers.h"
 #include "sanitizer/in_flight.h"
-#include "sanitizer/targets.h"
+#include "sim/builtin.h"
 #include "sim/exchange.h"
 #include "sim/warp.h"
 #include "sim/window.h"
@@ -10,20 +12,6 @@
 #include <stdlib.h>
 
 enum { MOST_BLOCK_BITS = 26, MOST_TIME_BITS = 32, MOST_PUT_OFF = 4096, USUAL_KEPT = 256 };
-
-typedef struct {
-    RaceRules rules;
-    Targets written, plainly_used;
-    bool has_fences;
-    bool is_async; // or it has clusters
-    Arena arena;
-    pthread_mutex_t lock; // over the allocations' shadows
-    Table shadows;        // by address: ShadowPage *
-    ShadowPage **page_arrays;
-    ShadowPool *stocks;
-    Race *races;
-    int page_array_count, stock_count, race_count;
-} Races;
 
 typedef struct {
     BlockOrder *order;
@@ -59,6 +47,7 @@ typedef struct {
     Remembered *remembered;    // by site
     uint64_t asked[WARP_SIZE]; // the words that the last instruction polls
     int asked_count;
+    const Site *asker;
     const Block *put_off_block;
     DeferredLoad *put_off;
     KeptEvent *kept;
@@ -70,7 +59,7 @@ static unsigned bits_for(uint64_t count) {
 }
 
 static void *begin_grid(void *context, const Launch *launch) {
-    const Analysis *analysis = context;
+    Analysis *analysis = context;
     Races *races = must(calloc(1, sizeof *races));
     unsigned block_bits = bits_for(launch->block_count),
              time_shift = STAMP_THREAD_BITS + bits_for(launch->program->site_count);
@@ -80,27 +69,40 @@ static void *begin_grid(void *context, const Launch *launch) {
                                .time_shift = time_shift,
                                .block_shift = block_shift < time_shift + MOST_TIME_BITS ? block_shift
                                                                                         : time_shift + MOST_TIME_BITS};
+    for (const Site *site = analysis->sites; site < analysis->sites + launch->program->site_count; site++)
+        races->rules.has_narrow_accesses |= site->insn && site->insn->width < sizeof(uint32_t);
     handovers_open(&races->rules.handovers);
     races->has_fences = analysis->has_fences;
     races->is_async = launch->program->is_async || launch->cluster_size > 1;
     races->written = targets_find(&races->arena, launch, TARGETS_OF_WRITES);
     races->plainly_used = targets_find(&races->arena, launch, TARGETS_OF_PLAIN_ACCESSES);
+    if (program_calls_runtime(launch->program)) // its children may touch anything
+        races->written.any = races->plainly_used.any = true;
+    races->keeper = &analysis->parents_races;
     pthread_mutex_init(&races->lock, NULL);
     return races;
 }
 
-static void end_grid(void *grid, bool completed) {
-    (void)completed;
-    Races *races = grid;
-    races_report(races->rules.launch, races->rules.sites, races->races, races->race_count);
+void races_free(Races *races) {
     for (int i = 0; i < races->stock_count; i++)
         shadow_free(&races->stocks[i]);
     for (int i = 0; i < races->page_array_count; i++)
         free(races->page_arrays[i]);
     handovers_free(&races->rules.handovers);
     table_free(&races->shadows);
+    table_free(&races->launch_points);
     arena_free(&races->arena);
     free(races);
+}
+
+static void end_grid(void *grid, bool completed) {
+    (void)completed;
+    Races *races = grid;
+    races_report(races->rules.launch, races->races, races->race_count);
+    if (races->launch_points.count)
+        *races->keeper = races;
+    else
+        races_free(races);
 }
 
 static void *begin_core(void *grid) {
@@ -236,6 +238,7 @@ static void settle_shared(RaceCore *core, const Block *block) {
 
 // A signal is noted before it is written, and received after it is read, so no core can see one that is not noted.
 static void handle_signals(RaceCore *core, BlockOrder *order, const Site *site, const AccessEvent *event) {
+    core->asker = site;
     bool fenced = order->last_fence[FENCE_BLOCK] && event->access != ACCESS_READ;
     EACH_LANE_IN(lane, event->mask) {
         uint64_t word = race_word(event, lane);
@@ -266,17 +269,32 @@ static void on_access(void *state, const AccessEvent *event) {
         handle_signals(core, slot->order, site, event);
 }
 
-// The reader's own fence is not asked for: NVIDIA's own last-block reduction has none.
 static void on_polled(void *state, const Warp *warp) {
     RaceCore *core = state;
     Handovers *handovers = &core->races->rules.handovers;
+    BlockOrder *order = core->slots[warp->block->slot].order;
     for (int i = 0; i < core->asked_count && handovers->serial; i++)
-        handover_receive(handovers, core->asked[i], &core->slots[warp->block->slot].order->warps[warp->index].seen);
+        handover_receive(handovers, core->asked[i], !core->asker->only_counts, &order->warps[warp->index].seen);
+    if (core->asked_count && core->asker->acquires)
+        order_acquire_seen(order, warp, core->asker->within_block ? FENCE_BLOCK : FENCE_DEVICE);
 }
 
 static void on_fence(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
-    order_fence(((RaceCore *)state)->slots[warp->block->slot].order, warp, mask,
-                strstr(insn->source->opcode, ".cta") ? FENCE_BLOCK : FENCE_DEVICE);
+    BlockOrder *order = ((RaceCore *)state)->slots[warp->block->slot].order;
+    FenceScope reach = strstr(insn->source->opcode, ".cta") ? FENCE_BLOCK : FENCE_DEVICE;
+    order_fence(order, warp, mask, reach);
+    if (!strstr(insn->source->opcode, ".release"))
+        order_acquire_seen(order, warp, reach);
+}
+
+static void on_launched(void *state, const Warp *warp, uint32_t lane, uint64_t child) {
+    RaceCore *core = state;
+    BlockOrder *order = core->slots[warp->block->slot].order;
+    LaunchPoint point = {warp->block->index, (uint32_t)warp_thread(warp, lane), .seen = order->warps[warp->index].seen};
+    order_known_times(order, warp, lane, point.before);
+    pthread_mutex_lock(&core->races->lock);
+    *(LaunchPoint *)table_get(&core->races->launch_points, child, sizeof point) = point;
+    pthread_mutex_unlock(&core->races->lock);
 }
 
 static void on_barrier(void *state, const Block *block, uint32_t warps, uint32_t number) {
@@ -324,6 +342,7 @@ const SimObserver races_observer = {.grid_begin = begin_grid,
                                     .access = on_access,
                                     .polled = on_polled,
                                     .fence = on_fence,
+                                    .launched = on_launched,
                                     .barrier = on_barrier,
                                     .exchange = on_exchange,
                                     .committed = on_committed,

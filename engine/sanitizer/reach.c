@@ -18,7 +18,7 @@ static void *begin_grid(void *context, const Launch *launch) {
         const Insn *insn = analysis->sites[i].insn;
         analysis->options->reach->has_atomics |= insn && insn->role == ROLE_ATOMIC;
     }
-    ReachCore *model = ARENA_NEW(&analysis->arena, ReachCore, 1);
+    ReachCore *model = ARENA_NEW(&analysis->options->reach->arena, ReachCore, 1);
     *model = (ReachCore){.all = analysis->options->reach, .count = (int)launch->program->site_count};
     return model;
 }

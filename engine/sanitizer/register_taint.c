@@ -21,9 +21,13 @@ static Taint taint_of(const RegisterTaint *registers, uint32_t row) {
     return registers->rows[row / 4];
 }
 
-static void assign(RegisterTaint *registers, uint32_t row, Taint taint, uint32_t mask) {
+void register_taint_set(RegisterTaint *registers, uint32_t row, Taint taint, uint32_t mask) {
     if (row != ROW_SINK)
         registers->rows[row / 4] = either(only(taint, mask), only(taint_of(registers, row), ~mask));
+}
+
+Taint register_taint_of(const RegisterTaint *registers, uint32_t row, uint32_t lanes) {
+    return only(taint_of(registers, row), lanes);
 }
 
 static Absence absence_of(const Warp *warp, uint32_t source) {
@@ -39,17 +43,26 @@ static void begin_use(RegisterTaint *registers, const SimProgram *program) {
                                      .in_use = true};
 }
 
+void register_taint_all(RegisterTaint *registers, const Warp *warp, const SimFunction *function, Taint taint,
+                        uint32_t lanes) {
+    begin_use(registers, warp->executor->launch->program);
+    registers->may_be_nan = true;
+    for (int i = 0; i < function->register_count; i++)
+        register_taint_set(registers, function->registers[i].row, taint, lanes);
+}
+
 void register_taint_loaded(RegisterTaint *registers, const Warp *warp, uint32_t row, Taint taint) {
     begin_use(registers, warp->executor->launch->program);
     registers->may_be_nan = true;
-    assign(registers, row, taint, taint.lanes);
+    register_taint_set(registers, row, taint, taint.lanes);
 }
 
 void register_taint_shuffled(RegisterTaint *registers, const Warp *warp, const Insn *insn, uint32_t mask,
                              const uint8_t *sources, uint32_t absent) {
     const SimProgram *program = warp->executor->launch->program;
     begin_use(registers, program);
-    Taint passed_on = only(registers->posted, 0), read = {absent, (uint32_t)(insn - program->code), 0, 0, 0};
+    Taint passed_on = only(registers->posted, 0),
+          read = {absent, (uint32_t)(insn - program->code), .kind = TAINT_VALUE};
     EACH_LANE_IN(lane, mask & ~absent)
         passed_on.lanes |= (registers->posted.lanes >> sources[lane] & 1) << lane;
     if (absent) {
@@ -61,8 +74,8 @@ void register_taint_shuffled(RegisterTaint *registers, const Warp *warp, const I
                           : ABSENT_UNNAMED);
     }
     Taint chosen = only(taint_of(registers, insn->op[2]), mask);
-    assign(registers, insn->op[0], either(either(passed_on, read), chosen), mask);
-    assign(registers, insn->op[4], chosen, mask);
+    register_taint_set(registers, insn->op[0], either(either(passed_on, read), chosen), mask);
+    register_taint_set(registers, insn->op[4], chosen, mask);
 }
 
 void register_taint_voted(RegisterTaint *registers, const Warp *warp, const Insn *insn, uint32_t mask) {
@@ -71,7 +84,7 @@ void register_taint_voted(RegisterTaint *registers, const Warp *warp, const Insn
         result.lanes |= (uint32_t)((warp->members[lane] & warp->exchanging & registers->posted.lanes) != 0) << lane;
     Operands operands = insn_operands(insn);
     for (int i = 0; i < operands.result_count; i++)
-        assign(registers, operands.results[i], result, mask);
+        register_taint_set(registers, operands.results[i], result, mask);
 }
 
 // The lanes in which a defined operand settles the result alone, as a false one does for "and".
@@ -88,6 +101,13 @@ static uint32_t lanes_settled_by(const RegisterTaint *registers, const Warp *war
     return lanes & ~taint_of(registers, row).lanes;
 }
 
+// It puts parts side by side. Where one has a value, the other may well be dropped later.
+static bool packs(const Insn *insn) {
+    const PtxStatement *statement = insn->source;
+    return statement_is(statement, "prmt bfi") ||
+           (statement_is(statement, "mov") && statement->operands[statement->operand_count - 1].kind == PTX_LIST);
+}
+
 static Taint result_of(const RegisterTaint *registers, const Warp *warp, const Insn *insn, const Operands *operands) {
     Taint taints[2] = {{0}}, result = {0};
     for (int i = 0; i < 2 && i < operands->source_count; i++)
@@ -102,6 +122,10 @@ static Taint result_of(const RegisterTaint *registers, const Warp *warp, const I
     }
     for (int i = 0; i < operands->source_count; i++)
         result = either(result, i < 2 ? taints[i] : taint_of(registers, operands->sources[i]));
+    for (int i = 0; result.lanes && i < 2 && packs(insn); i++)
+        result.lanes &= operands->sources[i] == ROW_ZERO ? ALL_LANES : taints[i].lanes;
+    if (result.lanes && result.kind == TAINT_PART && !statement_is(insn->source, "mov ld"))
+        result.kind = TAINT_VALUE;
     return result;
 }
 
@@ -124,7 +148,7 @@ static bool guess(RegisterTaint *registers, const Insn *branch, Taint taint) {
         return false;
     for (const Insn *insn = branch; insn < end; insn++)
         if (insn->role == ROLE_VALUE)
-            assign(registers, insn->op[0], taint, taint.lanes);
+            register_taint_set(registers, insn->op[0], taint, taint.lanes);
     if (!registers->guessing.lanes || end > registers->guessing_until)
         registers->guessing_until = end;
     registers->guessing = either(registers->guessing, taint);
@@ -167,7 +191,10 @@ void register_taint_step(RegisterTaint *registers, const Warp *warp, const Insn 
     default: break;
     }
     for (int i = 0; i < operands.result_count; i++)
-        assign(registers, operands.results[i], insn->role == ROLE_VALUE ? sources : guard, mask);
+        register_taint_set(
+            registers, operands.results[i],
+            insn->role == ROLE_VALUE || (insn->role == ROLE_PRODUCT && registers->follows_products) ? sources : guard,
+            mask);
 }
 
 void register_taint_free(RegisterTaint *registers) {

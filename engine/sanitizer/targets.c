@@ -52,6 +52,8 @@ static bool is_of_kind(const PtxStatement *statement, TargetKind kind) {
     if ((!statement->operands[0].bracketed && !statement->operands[1].bracketed) || strstr(opcode, ".shared") ||
         strstr(opcode, ".local") || strstr(opcode, ".param"))
         return false;
+    if (kind == TARGETS_OF_READ_ONLY_LOADS)
+        return strstr(opcode, ".nc") && !statement->in_library;
     return kind == TARGETS_OF_WRITES ? is_atomic || statement->operands[0].bracketed
                                      : !is_atomic || strstr(opcode, ".cta");
 }

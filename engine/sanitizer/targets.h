@@ -10,7 +10,7 @@ typedef struct {
 } Targets;
 
 // An atomic that is one only within its block counts as plain.
-typedef enum { TARGETS_OF_WRITES, TARGETS_OF_PLAIN_ACCESSES } TargetKind;
+typedef enum { TARGETS_OF_WRITES, TARGETS_OF_PLAIN_ACCESSES, TARGETS_OF_READ_ONLY_LOADS } TargetKind;
 
 Targets targets_find(Arena *arena, const Launch *launch, TargetKind kind);
 bool targets_hold(const Targets *targets, uint64_t allocation);

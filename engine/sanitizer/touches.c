@@ -211,16 +211,22 @@ static void merge_page(Touches *into, const TouchPage *own) {
             page->stored[64 * word + __builtin_ctzll(left)] = own->stored[64 * word + __builtin_ctzll(left)];
 }
 
+void touches_merge(Touches *into, const Touches *from) {
+    for (int i = 0; i < from->page_count; i++)
+        merge_page(into, from->pages[i]);
+}
+
 static void end_core(void *state) {
     ToucherCore *core = state;
-    for (int i = 0; i < core->touches.page_count; i++)
-        merge_page(core->analysis->options->touches, core->touches.pages[i]);
+    touches_merge(core->analysis->options->touches, &core->touches);
     touches_free(&core->touches);
     free(core);
 }
 
 // Lanes that lie one after another, or at one address, are added together.
-static void add_lanes(Touches *touches, const AccessEvent *event, int kind, TouchPlace place) {
+void touches_add_lanes(Touches *touches, const AccessEvent *event, int kind) {
+    const PtxStatement *source = event->insn->source;
+    const TouchPlace place = {source->file ? source->file : "", source->line, event->insn->width};
     bool with_values = kind == ACCESS_WRITE && !touches->drops_values && event->insn->role == ROLE_STORE &&
                        !event->issuer && !event->insn->async && event->size == event->insn->width * event->insn->count;
     bool in_groups = event->layout == LANES_IN_EIGHTS || event->layout == LANES_SAME_IN_EIGHTS;
@@ -233,20 +239,21 @@ static void add_lanes(Touches *touches, const AccessEvent *event, int kind, Touc
     }
 }
 
-static void on_access(void *state, const AccessEvent *event) {
-    ToucherCore *core = state;
+void touches_add_access(Touches *touches, const Site *site, const AccessEvent *event) {
     if ((event->space != PTX_GLOBAL && event->space != PTX_CONST) || heap_claims(event->window.address))
         return;
-    const PtxStatement *source = event->insn->source;
-    const Site *site = &core->analysis->sites[event->insn->site];
-    TouchPlace place = {source->file ? source->file : "", source->line, event->insn->width};
     int kind = site->use == USE_POLL || site->keeps_value ? TOUCH_POLL
                : site->use == USE_FLAG                    ? TOUCH_FLAG
                : site->use == USE_ATOMIC                  ? ACCESS_ATOMIC
                                                           : (int)event->access;
-    add_lanes(&core->touches, event, kind, place);
+    touches_add_lanes(touches, event, kind);
     if (kind == ACCESS_ATOMIC && site->steers)
-        add_lanes(&core->touches, event, TOUCH_POLL, place);
+        touches_add_lanes(touches, event, TOUCH_POLL);
+}
+
+static void on_access(void *state, const AccessEvent *event) {
+    ToucherCore *core = state;
+    touches_add_access(&core->touches, &core->analysis->sites[event->insn->site], event);
 }
 
 const SimObserver touches_observer = {

@@ -2,7 +2,8 @@
 // that nothing orders with it.
 #pragma once
 #include "base/table.h"
-#include "sim/access.h"
+#include "observe/sites.h"
+#include "sim/observer.h"
 
 // The kinds of touch are those of Access, and two for signals: a load that waits for one, and a volatile store.
 enum { TOUCH_POLL = ACCESS_ATOMIC + 1, TOUCH_FLAG, TOUCH_KINDS };
@@ -38,6 +39,9 @@ typedef struct Touches {
 
 void touches_add(Touches *touches, int kind, uint64_t address, uint64_t size, TouchPlace place);
 void touches_add_store(Touches *touches, uint64_t address, uint64_t size, const uint8_t *values, TouchPlace place);
+void touches_add_lanes(Touches *touches, const AccessEvent *event, int kind);
+void touches_add_access(Touches *touches, const Site *site, const AccessEvent *event); // of the kinds that its site is
+void touches_merge(Touches *into, const Touches *from);
 void touches_free(Touches *touches);
 
 // Bytes that one writes and the other touches, unless both use them as signals or store the same values there.

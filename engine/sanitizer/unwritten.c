@@ -1,37 +1,24 @@
 // The observer that finds reads of shared, global and local memory that nothing has written.
-#include "observe/element.h"
-#include "observe/observers.h"
-#include "observe/sites.h"
-#include "sanitizer/memory_taint.h"
+#include "sanitizer/unwritten_report.h"
 #include "sim/atomic.h"
 #include "sim/builtin.h"
-#include "sim/fault.h"
 #include "sim/window.h"
 #include "sim/written.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-// One instruction's reads, with the first as the example.
-typedef struct {
-    uint64_t count, block;
-    uint32_t thread;
-    Element element;
-    bool is_local;
-    bool certain; // it counts whether or not the value is used
-} Tally;
+// Following garbage is slow. An instruction that has read so much of it on one core is taken to have used it.
+enum { MOST_FOLLOWED = 1 << 18 };
 
 typedef struct {
-    const Launch *launch;
+    UnwrittenReport report;
     const Site *sites;
-    Findings findings;
     size_t stack_map_size; // a thread's; 0 if local memory is not followed
 } Unwritten;
 
 typedef struct {
     Unwritten *grid;
     Arena arena;
-    Tally *tallies; // by site
     uint8_t **maps; // for each block's slot: that of its shared memory, then those of its threads' stacks
     int slot_count;
     MemoryTaint memory;
@@ -39,16 +26,14 @@ typedef struct {
 
 // The device's runtime writes its answers unseen.
 static bool can_follow_local_arrays(const SimProgram *program) {
-    for (const Insn *insn = program->code; insn < program->code + program->insn_count; insn++)
-        if (insn->role == ROLE_CALL && insn->call->builtin == builtin_runtime)
-            return false;
-    return program->local_array_count > 0;
+    return program->local_array_count > 0 && !program_calls_runtime(program);
 }
 
 static void *begin_grid(void *context, const Launch *launch) {
     Unwritten *grid = must(calloc(1, sizeof *grid));
-    grid->launch = launch;
-    grid->sites = ((const Analysis *)context)->sites;
+    grid->report.launch = launch;
+    grid->report.garbage = ((const Analysis *)context)->options->garbage;
+    grid->sites = sites_of(launch->program);
     grid->stack_map_size = can_follow_local_arrays(launch->program) ? written_map_size(launch->stack_bytes) : 0;
     return grid;
 }
@@ -56,58 +41,20 @@ static void *begin_grid(void *context, const Launch *launch) {
 // Threads that a fault has ended have left their part unwritten.
 static void end_grid(void *state, bool completed) {
     Unwritten *grid = state;
-    for (int i = 0; completed && i < grid->findings.count; i++)
-        findings_add(grid->launch->run->findings, &grid->findings.items[i]);
-    findings_free(&grid->findings);
-
+    unwritten_finish(&grid->report, completed);
     free(grid);
 }
 
 static void *begin_core(void *grid) {
     UnwrittenCore *core = must(calloc(1, sizeof *core));
     core->grid = grid;
-    core->memory.launch = core->grid->launch;
-    core->tallies = ARENA_NEW(&core->arena, Tally, core->grid->launch->program->site_count);
+    core->memory.launch = core->grid->report.launch;
     return core;
-}
-
-static Finding describe(const Launch *launch, const Tally *tally) {
-    static const char in_shared[] =
-        M_("Shared memory starts each block with garbage. Write every element that will be read, also in a block that "
-           "has too few threads or too little data to fill it, and then call __syncthreads().");
-    static const char in_global[] = M_(
-        "New device memory holds garbage, even if it often looks like zeros. Clear it with cudaMemset or copy data to "
-        "it first, and check that the copy or the kernel that fills it covers every element.");
-    static const char in_local[] = M_("An array that a thread declares starts with garbage. Declare it with = {0}, or "
-                                      "write every element before it is read.");
-    const Insn *insn = tally->element.insn;
-    MessageId id = tally->element.in_shared ? MESSAGE_UNINITIALIZED_SHARED
-                   : tally->is_local        ? MESSAGE_UNINITIALIZED_LOCAL
-                                            : MESSAGE_UNINITIALIZED_GLOBAL;
-    Finding finding = launch_finding(launch, id, insn->source, tally->block, tally->thread);
-    char object[256] = M_("an element of its local array");
-    if (!tally->is_local)
-        text_print(object, sizeof object, tally->element.in_shared ? M_("%s in shared memory") : "%s",
-                   element_name(launch, tally->element, &finding).text);
-    finding.count = tally->count;
-    finding.rank = finding.rank << 20 | (uint64_t)finding.index % (1 << 20);
-    finding_say_access(&finding, insn->run == op_atomic ? ACCESS_ATOMIC : ACCESS_READ, object);
-    FINDING_SAY(&finding, M_("%s, which nothing has written.") " %s",
-                tally->element.in_shared ? in_shared
-                : tally->is_local        ? in_local
-                                         : in_global);
-    return finding;
 }
 
 static void end_core(void *state) {
     UnwrittenCore *core = state;
-    const Launch *launch = core->grid->launch;
-    for (const Tally *tally = core->tallies; tally < core->tallies + launch->program->site_count; tally++) {
-        if (tally->count && (tally->certain || core->memory.used[tally - core->tallies])) {
-            Finding finding = describe(launch, tally);
-            findings_add(&core->grid->findings, &finding);
-        }
-    }
+    unwritten_take(&core->grid->report, &core->memory);
     memory_taint_free(&core->memory);
     arena_free(&core->arena);
     free(core);
@@ -115,7 +62,7 @@ static void end_core(void *state) {
 
 static void begin_block(void *state, const Block *block) {
     UnwrittenCore *core = state;
-    const Launch *launch = core->grid->launch;
+    const Launch *launch = core->grid->report.launch;
     size_t size =
         written_map_size(launch->shared_bytes) + core->grid->stack_map_size * (size_t)shape_volume(launch->block);
     if (block->slot == core->slot_count)
@@ -126,34 +73,78 @@ static void begin_block(void *state, const Block *block) {
     memory_taint_begin_block(&core->memory, block);
 }
 
-// A vector may take a struct's padding along, or elements that are then dropped. So a part of one counts only if it is
-// computed with, and so does anything in local memory, where structs are copied piece by piece. A bit for each element.
-static unsigned unwritten_elements(const Site *site, const uint8_t *map, uint64_t at, bool is_local) {
-    const Insn *insn = site->insn;
-    unsigned lacking = 0;
-    for (unsigned i = 0; i < insn->count; i++)
-        lacking |= (unsigned)!written_any(map, at + (uint64_t)i * insn->width, insn->width) << i;
-    return is_local || lacking != (1U << insn->count) - 1 ? lacking & site->computed_with : lacking;
+static bool has_value_in(const AccessEvent *event, const uint8_t *map, uint64_t start, uint32_t lane, LoadSpan span) {
+    int64_t first = (int64_t)event_offset(event, lane) + span.start;
+    for (int64_t at = first < 0 ? 0 : first; at < first + span.size && at < (int64_t)event->window.size; at++)
+        if (written_any(map, start + (uint64_t)at, 1))
+            return true;
+    return false;
 }
 
-static void check_lane(UnwrittenCore *core, const AccessEvent *event, uint32_t lane, const uint8_t *map,
-                       uint64_t start) {
-    const Insn *insn = event->insn;
-    uint64_t offset = event_offset(event, lane);
-    bool is_local = event->space == PTX_LOCAL;
-    unsigned elements = unwritten_elements(&core->grid->sites[insn->site], map, start + offset, is_local);
-    if (!elements)
+// A struct is copied with its padding, and with members that are then dropped. So a part of one counts only if it is
+// computed with, and so does anything in local memory, where structs are copied piece by piece.
+static uint32_t unwritten_lanes(const Site *site, const AccessEvent *event, unsigned element, const uint8_t *map,
+                                uint64_t start) {
+    const unsigned width = site->insn->width;
+    bool may_be_part = !(site->computed_with >> element & 1) && event->access == ACCESS_READ;
+    uint32_t lanes = 0;
+    EACH_LANE_IN(lane, may_be_part && event->space == PTX_LOCAL ? 0 : event->mask)
+        if (!written_any(map, start + event_offset(event, lane) + (uint64_t)element * width, width) &&
+            !(may_be_part && has_value_in(event, map, start, lane, site->span)))
+            lanes |= 1U << lane;
+    return lanes;
+}
+
+static void take_example(GarbageRead *read, const AccessEvent *event, uint32_t lane, uint64_t offset) {
+    SimRegion region = {0};
+    read->block = event->warp->block->index;
+    read->thread = (uint32_t)warp_thread(event->warp, lane);
+    read->element = element_of(event, offset);
+    if (event->space != PTX_GLOBAL)
         return;
-    Tally *tally = &core->tallies[insn->site];
-    if (!tally->count++)
-        *tally = (Tally){.count = 1,
-                         .block = event->warp->block->index,
-                         .thread = (uint32_t)warp_thread(event->warp, lane),
-                         .element = element_of(event, offset + (uint64_t)__builtin_ctz(elements) * insn->width),
-                         .is_local = is_local};
-    tally->certain |= event->space == PTX_GLOBAL || event->access == ACCESS_ATOMIC;
-    if (!tally->certain)
-        memory_taint_read(&core->memory, event, lane, elements);
+    memory_nearest(&event->warp->executor->launch->sim->memory, event->window.address, &region);
+    read->is_partly_written = event->window.written[0] & WRITTEN_WHOLE;
+    read->indexing = region.pitch ? indexing_of(event->warp, event->insn, lane, &region) : (Indexing){0};
+    read->is_shown |= indexing_mistakes_pitch(read->indexing); // a fault even if the result stays in the padding
+}
+
+__attribute__((noinline)) static void check_reads(UnwrittenCore *core, const AccessEvent *event, const uint8_t *map,
+                                                  uint64_t start) {
+    const Insn *insn = event->insn;
+    const Site *site = &core->grid->sites[insn->site];
+    const uint32_t origin = (uint32_t)(insn - core->memory.launch->program->code);
+    for (unsigned element = 0; element < insn->count && !site->keeps_other_bits; element++) {
+        uint32_t lanes = unwritten_lanes(site, event, element, map, start);
+        if (!lanes)
+            continue;
+        GarbageRead *read = memory_taint_read_of(&core->memory, origin);
+        read->space = event->space;
+        EACH_LANE_IN(lane, lanes) {
+            uint64_t offset = event_offset(event, lane) + (uint64_t)element * insn->width;
+            int mark = map[(start + offset) / WRITTEN_WORD] >> WRITTEN_MARK_SHIFT;
+            read->inherited |= (uint16_t)(mark ? 1 << mark : 0);
+            if (!mark && !read->count++)
+                take_example(read, event, lane, offset);
+        }
+        read->followed += (uint64_t)__builtin_popcount(lanes);
+        read->is_used |= event->space == PTX_GLOBAL && (read->followed > MOST_FOLLOWED || read->is_shown);
+        memory_taint_load(&core->memory, event, element, (Taint){lanes, origin, .kind = TAINT_VALUE});
+    }
+}
+
+// After the store has been marked as a write. In a program, what comes from global memory is followed further.
+__attribute__((noinline)) static void store_garbage(UnwrittenCore *core, const AccessEvent *event) {
+    const unsigned width = event->insn->width;
+    for (unsigned element = 0; element < event->insn->count; element++) {
+        Taint stored = memory_taint_stored(&core->memory, event, element);
+        GarbageRead *read = stored.lanes ? memory_taint_read_of(&core->memory, stored.origin) : NULL;
+        bool is_followed = read && core->grid->report.garbage && read->space == PTX_GLOBAL && event->window.written;
+        if (read)
+            *(is_followed ? &read->is_stored : &read->is_shown) = true;
+        EACH_LANE_IN(lane, is_followed ? stored.lanes : 0)
+            written_mark_garbage(event->window.written, event_offset(event, lane) + (uint64_t)element * width, width,
+                                 unwritten_mark(&core->grid->report));
+    }
 }
 
 ALWAYS_INLINE uint64_t map_bytes(const uint8_t *map, size_t count) {
@@ -185,13 +176,6 @@ ALWAYS_INLINE bool all_written(const AccessEvent *event, const uint8_t *map, uin
     return all == whole;
 }
 
-__attribute__((noinline)) static void check_reads(UnwrittenCore *core, const AccessEvent *event, const uint8_t *map,
-                                                  uint64_t start) {
-    EACH_LANE_IN(lane, event->mask)
-        if (event->size > WRITTEN_WORD || map[(start + event_offset(event, lane)) / WRITTEN_WORD] != WRITTEN_WHOLE)
-            check_lane(core, event, lane, map, start);
-}
-
 __attribute__((noinline)) static void mark_writes(const AccessEvent *event, uint8_t *map, uint64_t start) {
     if (event->layout == LANES_IN_EIGHTS && event->size == WRITTEN_WORD) {
         EACH_EIGHT(lane)
@@ -212,41 +196,49 @@ __attribute__((noinline)) static void mark_writes(const AccessEvent *event, uint
 // Only loads from a known array are checked: the rest of a stack holds what calls put there.
 __attribute__((noinline)) static void access_local(UnwrittenCore *core, const AccessEvent *event) {
     const Unwritten *grid = core->grid;
-    uint8_t *stacks = core->maps[event->warp->block->slot] + written_map_size(grid->launch->shared_bytes);
+    uint8_t *stacks = core->maps[event->warp->block->slot] + written_map_size(grid->report.launch->shared_bytes);
     EACH_LANE_IN(lane, event->mask) {
         uint8_t *map = stacks + warp_thread(event->warp, lane) * grid->stack_map_size;
         if (event->access != ACCESS_READ)
             written_mark(map, event_offset(event, lane), event->size);
         else if (event->insn->op[ARRAY_OPERAND] && !event->insn->source->in_library &&
-                 (event->size > WRITTEN_WORD || map[event_offset(event, lane) / WRITTEN_WORD] != WRITTEN_WHOLE))
-            check_lane(core, event, lane, map, 0);
+                 (event->size > WRITTEN_WORD || map[event_offset(event, lane) / WRITTEN_WORD] != WRITTEN_WHOLE)) {
+            AccessEvent own = *event;
+            own.mask = 1U << lane;
+            check_reads(core, &own, map, 0);
+        }
     }
+}
+
+ALWAYS_INLINE void access_mapped(UnwrittenCore *core, const AccessEvent *event, uint8_t *map, uint64_t start) {
+    const Insn *insn = event->insn;
+    // Thrust and CUB move whole tiles through shared memory, and drop the part beyond the data.
+    bool reads = event->access == ACCESS_READ || (event->access == ACCESS_ATOMIC && insn->mode != ATOMIC_EXCH);
+    uint64_t first = start + event->start;
+    if (reads && all_written(event, map + first / WRITTEN_WORD, first % WRITTEN_WORD))
+        return;
+    if (reads && !(event->space == PTX_SHARED && insn->source->in_library))
+        check_reads(core, event, map, start);
+    if (event->access != ACCESS_READ)
+        mark_writes(event, map, start);
 }
 
 VECTORISED static void on_access(void *state, const AccessEvent *event) {
     UnwrittenCore *core = state;
-    const Insn *insn = event->insn;
     bool in_shared = event->space == PTX_SHARED;
     const Block *block = in_shared ? event_owner(event) : event->warp->block;
     uint8_t *map = in_shared ? core->maps[block->slot] : event->window.written;
     uint64_t start = in_shared ? (uint64_t)(event->window.host - block->shared) : 0;
     if (event->space == PTX_LOCAL && core->grid->stack_map_size)
         access_local(core, event);
-    if (!map)
+    if (map && !(event->issuer && event->access == ACCESS_READ)) // whole tiles, of which some parts may never count
+        access_mapped(core, event, map, start);
+    if (!core->memory.has_any || event->issuer)
         return;
-    if (event->issuer && event->access == ACCESS_READ) // whole tiles, of which some parts may never count
-        return;
-    if (in_shared && core->memory.has_any && block == event->warp->block && !event->issuer)
-        memory_taint_access_shared(&core->memory, event, start);
-    // Thrust and CUB move whole tiles through shared memory, and drop the part beyond the data.
-    bool reads = event->access == ACCESS_READ || (event->access == ACCESS_ATOMIC && insn->mode != ATOMIC_EXCH);
-    uint64_t first = start + event->start;
-    if (reads && all_written(event, map + first / WRITTEN_WORD, first % WRITTEN_WORD))
-        return;
-    if (reads && !(in_shared && insn->source->in_library))
-        check_reads(core, event, map, start);
-    if (event->access != ACCESS_READ)
-        mark_writes(event, map, start);
+    if (event->space == PTX_LOCAL || (in_shared && block == event->warp->block))
+        memory_taint_access(&core->memory, event, start);
+    else if (event->access == ACCESS_WRITE)
+        store_garbage(core, event);
 }
 
 static void on_exchange(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
@@ -257,6 +249,10 @@ static void on_shuffled(void *state, const Warp *warp, const Insn *insn, uint32_
                         uint32_t absent) {
     (void)absent;
     memory_taint_shuffled(&((UnwrittenCore *)state)->memory, warp, insn, mask, sources);
+}
+
+static void on_called(void *state, const CallEvent *call) {
+    memory_taint_call(&((UnwrittenCore *)state)->memory, call);
 }
 
 static void on_step(void *state, const Warp *warp, const Insn *insn) {
@@ -271,4 +267,5 @@ const SimObserver unwritten_observer = {.grid_begin = begin_grid,
                                         .access = on_access,
                                         .exchange = on_exchange,
                                         .shuffled = on_shuffled,
+                                        .called = on_called,
                                         .step = on_step};

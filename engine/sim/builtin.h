@@ -43,5 +43,6 @@ bool caller_free(const Caller *caller, uint64_t address);
 
 // runtime.c
 SimBuiltin builtin_runtime;
+bool program_calls_runtime(const SimProgram *program);
 int runtime_index(const char *name); // -1 if the simulator lacks it
 DeviceStatus caller_kernel(const Caller *caller, uint64_t address, SimProgram **program);

@@ -103,6 +103,13 @@ static const SimFunction *find_callee(Warp *warp, const Insn *insn, uint32_t lan
     return NULL;
 }
 
+static void tell_call(const Warp *warp, uint32_t lane, CallRecord record, bool returns) {
+    CallEvent event = {warp,         lane,       record.site, record.callee,
+                       record.frame, record.top, returns,     returns && record.saved_bytes};
+    if (warp->traced)
+        OBSERVE(warp->executor, called, &event);
+}
+
 static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction *callee) {
     Text *calls = &warp->calls[lane];
     const Launch *launch = warp->executor->launch;
@@ -130,6 +137,7 @@ static bool enter(Warp *warp, const Insn *insn, uint32_t lane, const SimFunction
         copy_slot(stack + record.top, callee->slots[i], stack + record.frame, insn->call->slots[i]);
     row64(warp, ROW_FRAME)[lane] = record.top;
     warp->stack_top[lane] = record.top + callee->frame_size;
+    tell_call(warp, lane, record, false);
     return true;
 }
 
@@ -197,6 +205,7 @@ const Insn *op_return(Warp *warp, const Insn *insn, uint32_t mask) {
             copy_slot(stack + record.frame, record.site->call->slots[i], stack + record.top, record.callee->slots[i]);
         if (record.saved_bytes)
             restore_registers(warp, lane, record.callee, calls->data + calls->length);
+        tell_call(warp, lane, record, true);
         row64(warp, ROW_FRAME)[lane] = record.frame;
         warp->stack_top[lane] = record.top;
         send_lane(warp, lane, record.site + 1, warp->depth - 1);

@@ -1,10 +1,18 @@
 #include "sim/child.h"
 #include "sim/builtin.h"
 #include "sim/launch.h"
+#include "sim/observer.h"
 
 #include <stdlib.h>
 
-enum { TAIL_STREAM = 3, COPY_DEVICE_TO_DEVICE = 3, COPY_DEFAULT = 4, LARGEST_PARAMETERS = 32764 };
+enum {
+    THREADS_STREAM = 2,
+    TAIL_STREAM = 3,
+    FIRE_AND_FORGET = 4,
+    COPY_DEVICE_TO_DEVICE = 3,
+    COPY_DEFAULT = 4,
+    LARGEST_PARAMETERS = 32764
+};
 
 typedef struct {
     uint64_t to, to_pitch, from, from_pitch, width, height;
@@ -14,6 +22,7 @@ typedef struct {
 struct Child {
     Child *next;
     int depth;
+    GridOrigin origin;
     const PtxStatement *source;
     Transfer transfer; // if the grid has no program
     Grid grid;
@@ -26,6 +35,18 @@ typedef struct {
     uint32_t grid[3], block[3], shared;
 } Configuration;
 
+// The default stream is a block's own. The two low bits tell the kinds of stream apart.
+static GridOrigin origin_of(const Caller *caller, uint64_t stream, uint64_t number) {
+    uint64_t block = caller->warp->block->index,
+             thread = block * MOST_BLOCK_THREADS + warp_thread(caller->warp, caller->lane);
+    return (GridOrigin){number,
+                        stream == FIRE_AND_FORGET  ? number << 2
+                        : stream < THREADS_STREAM  ? block << 2 | 1
+                        : stream == THREADS_STREAM ? thread << 2 | 2
+                                                   : stream << 2 | 3,
+                        stream == TAIL_STREAM};
+}
+
 static DeviceStatus enqueue(const Caller *caller, Child *child, uint64_t stream) {
     Launch *launch = caller->launch;
     GridTree *tree = launch->tree;
@@ -33,7 +54,9 @@ static DeviceStatus enqueue(const Caller *caller, Child *child, uint64_t stream)
     child->depth = tree->depth + 1;
     pthread_mutex_lock(&launch->lock);
     bool fits = tree->pending < launch->sim->most_pending;
+    uint64_t number = ++tree->child_count;
     if (fits) {
+        child->origin = origin_of(caller, stream, number);
         ChildList *list = stream == TAIL_STREAM ? &tree->tails : &tree->children;
         *(list->last ? &list->last->next : &list->first) = child;
         list->last = child;
@@ -43,8 +66,10 @@ static DeviceStatus enqueue(const Caller *caller, Child *child, uint64_t stream)
     if (!fits) {
         launch->sim->refused_children++;
         free(child);
+        return DEVICE_cudaErrorLaunchPendingCountExceeded;
     }
-    return fits ? DEVICE_cudaSuccess : DEVICE_cudaErrorLaunchPendingCountExceeded;
+    OBSERVE(caller->warp->executor, launched, caller->warp, caller->lane, number);
+    return DEVICE_cudaSuccess;
 }
 
 // The kernel is the first argument, and the shapes and the shared bytes follow one another.
@@ -211,6 +236,8 @@ static bool run_child(Sim *sim, const Child *child, GridTree *tree, const SimRun
     if (!grid->program)
         return run_transfer(sim, child, error);
     tree->depth = child->depth;
+    tree->origin = child->origin;
+    tree->waits_for_events = false;
     return grid_run(grid, tree, run, error);
 }
 

@@ -4,13 +4,6 @@
 
 enum { FURTHEST_USE = 4096 }; // statements
 
-static bool names_register(const PtxOperand *operand, int number) {
-    bool names = operand->kind == PTX_REG && operand->number == number;
-    for (int i = 0; i < operand->item_count; i++)
-        names |= names_register(&operand->items[i], number);
-    return names;
-}
-
 static void count_names(const PtxOperand *operand, int *counts) {
     if (operand->kind == PTX_REG)
         counts[operand->number]++;
@@ -50,8 +43,8 @@ static int follow(const Fuser *fuser, int product, int from, bool negated, bool 
             return -1;
         int side = 0, times = 0;
         for (int o = 0; o < user->operand_count; o++) {
-            side = names_register(&user->operands[o], number) ? o : side;
-            times += names_register(&user->operands[o], number);
+            side = operand_names(&user->operands[o], number) ? o : side;
+            times += operand_names(&user->operands[o], number);
         }
         if (!times)
             continue;
@@ -75,7 +68,7 @@ static bool loses_to_rival(const Fuser *fuser, int first, int product, int sums)
         const PtxStatement *user = &fuser->statements[i];
         if (user->operand_count != 3 || !can_take(user, &fuser->statements[product]))
             continue;
-        int side = names_register(&user->operands[1], number) ? 1 : names_register(&user->operands[2], number) ? 2 : 0;
+        int side = operand_names(&user->operands[1], number) ? 1 : operand_names(&user->operands[2], number) ? 2 : 0;
         left -= side != 0;
         const PtxOperand *other = &user->operands[side == 1 ? 2 : 1];
         for (int rival = i - 1; side && other->kind == PTX_REG && rival > product && rival >= first; rival--) {
@@ -121,7 +114,7 @@ static bool is_overwritten(const Decoder *decoder, const PtxOperand *factor) {
         if (written && decoder->fusions[i].side && decoder->fusions[i].product == product)
             return true;
         written |=
-            function->statements[i].operand_count && names_register(function->statements[i].operands, factor->number);
+            function->statements[i].operand_count && operand_names(function->statements[i].operands, factor->number);
         if (statement_is(&function->statements[i], "bra") && !function->statements[i].guard)
             break;
     }

@@ -79,7 +79,8 @@ static uint32_t register_row(Decoder *decoder, const PtxOperand *operand) {
     if (!*row) {
         *row = row_new(decoder, type);
         SimFunction *function = decoder->function;
-        *ARENA_PUSH(decoder->arena, function->registers, function->register_count) = (Register){*row, lane_bytes(type)};
+        *ARENA_PUSH(decoder->arena, function->registers, function->register_count) =
+            (Register){*row, lane_bytes(type), operand->number};
     }
     return *row;
 }
@@ -133,8 +134,9 @@ static uint32_t shared_address(Decoder *decoder, const PtxVariable *variable) {
     else if (variable->align > decoder->dynamic_align)
         decoder->dynamic_align = variable->align;
     uint32_t address = shared_slot_start(program->shared_count) + offset;
-    *ARENA_PUSH(decoder->arena, program->shared, program->shared_count) = (SharedVariable){
-        demangle_unqualified(decoder->arena, variable->name), offset, (uint32_t)variable->size, dynamic};
+    *ARENA_PUSH(decoder->arena, program->shared, program->shared_count) =
+        (SharedVariable){demangle_unqualified(decoder->arena, variable->name), variable->name, offset,
+                         (uint32_t)variable->size, dynamic};
     *ARENA_PUSH(&decoder->scratch, decoder->shared, decoder->shared_count) = (SharedPlace){variable, address};
     return address;
 }

@@ -2,6 +2,7 @@
 
 #include "report/site_names.h"
 #include "sim/fault.h"
+#include "sim/indexing.h"
 #include "sim/operands.h"
 
 #include <inttypes.h>
@@ -16,7 +17,8 @@ typedef struct {
     char name[sizeof((Finding *)0)->buffer];
     uint64_t address, size;
     unsigned element_size; // 0 if it is not known
-    bool dynamic, read_only, freed, pitched;
+    bool dynamic, read_only, freed;
+    SimRegion region; // in global memory
 } Array;
 
 static Array array_named(const char *name, Window window) {
@@ -47,7 +49,7 @@ static bool array_near(const LaneAccess *access, uint64_t address, Array *array)
     *array = array_named(region.name, (Window){.address = region.address, .size = region.size});
     array->element_size = region.element_size;
     array->read_only = region.read_only;
-    array->pitched = region.pitched;
+    array->region = region;
     array->freed = !live;
     return true;
 }
@@ -75,11 +77,33 @@ static unsigned unit_of(const LaneAccess *access, const Array *array) {
     return array->element_size ? array->element_size : access->insn->width ? access->insn->width : access->size;
 }
 
+SourcePlace source_place_of(const Launch *launch, PtxSpace space, uint64_t array) {
+    const SimProgram *program = launch->program;
+    const SimModule *module = program->module;
+    const SharedVariable *shared = space == PTX_SHARED ? shared_variable_at(launch, array) : NULL;
+    if (space == PTX_SHARED || space == PTX_LOCAL)
+        return (SourcePlace){.symbol = shared ? source_place_key(shared->symbol) : 0};
+    for (int i = 0; i < module->ptx.variable_count; i++)
+        if (module->addresses[i] == array)
+            return (SourcePlace){.symbol = source_place_key(module->ptx.variables[i]->name)};
+    for (int i = 0; i < program->kernel->ptx->parameter_count; i++) {
+        Slot slot = program->kernel->slots[i];
+        if (slot.size == sizeof array && !memcmp(launch->parameters + slot.offset, &array, sizeof array))
+            return (SourcePlace){.symbol = source_place_key(program->kernel->ptx->name), .parameter = i + 1};
+    }
+    return (SourcePlace){0};
+}
+
 static ElementWords name_element(Finding *finding, const LaneAccess *access, const Array *array, uint64_t address) {
     int64_t offset = (int64_t)(address - array->address), unit = unit_of(access, array);
     memcpy(finding->buffer, array->name, sizeof finding->buffer);
     finding->has_index = true;
     finding->index = offset < 0 ? (offset + 1) / unit - 1 : offset / unit;
+    if (!access->insn->source->in_library)
+        finding->place = source_place_of(access->warp->executor->launch, access->space, array->address);
+    finding->place.offset = offset;
+    finding->place.size = array->size;
+    finding->place.unit = (uint64_t)unit;
     ElementWords element;
     snprintf(element.text, sizeof element.text, "%s[%" PRId64 "]", array->name, finding->index);
     return element;
@@ -104,8 +128,9 @@ static void say_access(Finding *finding, const LaneAccess *access, const char *f
     text_free(&object);
 }
 
-static const char *cure_for(int64_t index, const LaneAccess *access, const Array *array) {
-    if (array->dynamic)
+static const char *usual_cure(int64_t index, const LaneAccess *access, const Array *array, Indexing indexing) {
+    uint64_t threads = (uint64_t)shape_volume(access->warp->executor->launch->block);
+    if (array->dynamic && index >= 0 && array->size < threads * unit_of(access, array))
         return M_("An extern __shared__ array gets its size from the third value in <<<grid, block, bytes>>>, which "
                   "counts bytes: give the number of elements times their sizeof.");
     if (index > INT32_MAX && index <= UINT32_MAX)
@@ -115,18 +140,41 @@ static const char *cure_for(int64_t index, const LaneAccess *access, const Array
         return M_("An index so far off has usually overflowed, or comes from memory that was never set: check how it "
                   "is computed.");
     if (index < 0)
-        return M_("Test the index before you use it: i - 1 is negative in the first thread, and n - 1 - i in the spare "
-                  "ones.");
+        return M_("Test the index against 0 before you use it: i - 1 is negative in the first thread, and n - 1 - i in "
+                  "the spare ones.");
     if (access->space == PTX_LOCAL || array->read_only)
         return M_("Check the index, and the bounds of its loop, against the size that the array is declared with.");
-    if (array->pitched)
-        return M_("The pitch counts bytes, so row y begins at (char *)pointer + y * pitch. Check that, and guard the "
-                  "access, as in if (x < width && y < height).");
     if (access->space == PTX_SHARED)
-        return M_("A shared array belongs to one block: index it by threadIdx, and make it large enough for the block "
-                  "and any border.");
-    return M_("A grid usually has more threads than there are elements: guard the access, as in if (i < n), and check "
-              "that the allocation's size is the count times sizeof.");
+        return M_("A shared array belongs to one block, and must be large enough for all its threads and any border. "
+                  "Its index counts within the block, and not within the grid.");
+    if (indexing.test)
+        return NULL;
+    return array->region.pitch
+               ? M_("A grid usually has more threads than there are elements: guard the access, as in if (x < width && "
+                    "y < height).")
+               : M_("A grid usually has more threads than there are elements: guard the access, as in if (i < n), and "
+                    "check that the allocation's size is the count times sizeof.");
+}
+
+static void advise(Finding *finding, const LaneAccess *access, const Array *array) {
+    Indexing indexing = indexing_of(access->warp, access->insn, access->lane, &array->region);
+    const char *cure = usual_cure(finding->index, access, array, indexing);
+    if (indexing.overflow)
+        FINDING_SAY(finding,
+                    "%s " M_("The index overflows 32 bits on line %d, where it should be %s. Compute it in 64 bits: "
+                             "cast to size_t before you multiply, as in (size_t)row * width."),
+                    indexing.overflow->source->line, label_count((uint64_t)indexing.true_value).text);
+    else if (indexing_advise_pitch(finding, indexing))
+        return;
+    else if (cure)
+        FINDING_SAY(finding, "%s %s", cure);
+    else
+        FINDING_SAY(
+            finding,
+            "%s " M_("The test on line %d lets this index through. Check it for <= in place of <, for an offset "
+                     "such as i + 1, and for an axis that it leaves out. Or else the allocation is too small: "
+                     "its size is the count times sizeof."),
+            indexing.test->source->line);
 }
 
 static void say_overrun(Finding *finding, const LaneAccess *access, const Array *array, bool in_heap) {
@@ -141,7 +189,7 @@ static void say_overrun(Finding *finding, const LaneAccess *access, const Array 
                                              : "%s",
                name_element(finding, access, array, outside).text);
     Arena arena = {0};
-    const char *size = arena_format(&arena, MP_("%s element", "%s elements", length), label_count(length).text);
+    const char *size = words_for_elements(&arena, length);
     if (unit == 1 || (int64_t)offset % unit)
         size = arena_format(&arena, MP_("%s of %u byte", "%s of %u bytes", unit), size, unit);
     if (array->dynamic)
@@ -150,9 +198,9 @@ static void say_overrun(Finding *finding, const LaneAccess *access, const Array 
                                 "%s (the launch gave it %s bytes of dynamic shared memory)", array->size),
                             size, label_count(array->size).text);
     FINDING_SAY(finding,
-                finding->index < 0 ? M_("%s, before its start: %s has %s.") " %s"
-                                   : M_("%s, past its end: %s has %s.") " %s",
-                array->name, size, cure_for(finding->index, access, array));
+                finding->index < 0 ? M_("%s, before its start: %s has %s.") : M_("%s, past its end: %s has %s."),
+                array->name, size);
+    advise(finding, access, array);
     arena_free(&arena);
 }
 

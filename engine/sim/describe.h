@@ -22,6 +22,8 @@ void describe_bad_access(Finding *finding, const LaneAccess *access);
 void describe_misaligned(Finding *finding, const LaneAccess *access);
 ElementWords describe_element(Finding *finding, const LaneAccess *access); // "flags[3]", of an access that is in bounds
 
+SourcePlace source_place_of(const Launch *launch, PtxSpace space, uint64_t array); // without the offset and the sizes
+
 bool address_is_the_hosts(uint64_t address);
 
 // The array that the instruction's ARRAY_OPERAND names.

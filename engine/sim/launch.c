@@ -283,9 +283,10 @@ bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error)
         occupancy_of(&sim->facts, (int)shape_volume(grid->block), grid->registers, launch.shared_bytes);
     launch.blocks_per_multiprocessor = occupancy.blocks > 0 ? occupancy.blocks : 1;
     launch.most_resident = launch.blocks_per_multiprocessor * sim->facts.multiprocessors;
-    int64_t threads = clamp((int64_t)(launch.block_count / launch.cluster_size), 1, parallel_width());
+    int64_t threads =
+        clamp((int64_t)(launch.block_count / launch.cluster_size), 1, run->one_core ? 1 : parallel_width());
     launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.block_count / (threads * CLAIMS_PER_THREAD), 1,
-                                              WARPS_PER_CLAIM / launch.warps_per_block);
+                                              run->one_core ? 1 : WARPS_PER_CLAIM / launch.warps_per_block);
     launch.blocks_per_claim = ROUND_UP(launch.blocks_per_claim, launch.cluster_size);
 
     control_begin(control, control->phase, launch.block_count);

@@ -101,11 +101,21 @@ typedef struct {
     Child *first, *last;
 } ChildList;
 
+// How a kernel has launched a child grid.
+typedef struct {
+    uint64_t number; // from 1
+    uint64_t stream; // equal for those children of one parent that run in order
+    bool is_tail;    // it runs after its parent and all the parent's other children
+} GridOrigin;
+
 // A launch by the host with all its descendants. One grid of it runs at a time.
 typedef struct {
-    int depth;                 // of the running grid
-    ChildList children, tails; // what that has asked for, under its lock
+    int depth;                    // of the running grid
+    ChildList children, tails;    // what that has asked for, under its lock
+    GridOrigin origin;            // of the running grid too
+    atomic_bool waits_for_events; // that grid has called cudaStreamWaitEvent
     int pending;
+    uint64_t child_count;
     _Atomic uint64_t handle_count;
 } GridTree;
 

@@ -155,8 +155,12 @@ void memory_note_written(SimMemory *memory, uint64_t address, uint64_t size) {
 
 void memory_note_copied(SimMemory *memory, uint64_t to, uint64_t from, uint64_t size) {
     uint8_t *to_map = written_map(memory, &to, size), *from_map = written_map(memory, &from, size);
-    if (to_map && from_map && (to | from | size) % WRITTEN_WORD == 0)
+    if (to_map && from_map && (to | from | size) % WRITTEN_WORD == 0) {
         memmove(to_map + to / WRITTEN_WORD, from_map + from / WRITTEN_WORD, size / WRITTEN_WORD);
-    else if (to_map)
+        return;
+    }
+    if (from_map)
+        memory->taken_marks |= written_marks(from_map, from, size);
+    if (to_map)
         written_mark(to_map, to, size);
 }

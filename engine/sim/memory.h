@@ -21,14 +21,14 @@ typedef struct {
     char name[48];
     unsigned element_size;
     bool read_only;
-    bool shared_with_host; // its address is the host's, as for managed and pinned memory
-    bool borrowed;         // `host` is given, and stays its owner's
-    bool starts_unwritten; // asks for `written`
-    bool pinned;           // it lies in the host's memory, and kernels reach it over the link
-    bool pitched;          // its rows are padded
-    uint8_t *written;      // which of its bytes have a value, as in sim/written.h; NULL if that is not followed
-    int origin;            // for whoever allocates: which of its calls made it
-    unsigned flags;        // and that call's flags
+    bool shared_with_host;     // its address is the host's, as for managed and pinned memory
+    bool borrowed;             // `host` is given, and stays its owner's
+    bool starts_unwritten;     // asks for `written`
+    bool pinned;               // it lies in the host's memory, and kernels reach it over the link
+    uint64_t pitch, row_bytes; // if its rows are padded; else 0
+    uint8_t *written;          // which of its bytes have a value, as in sim/written.h; NULL if that is not followed
+    int origin;                // for whoever allocates: which of its calls made it
+    unsigned flags;            // and that call's flags
 } SimRegion;
 
 enum { MOST_FREED_KEPT = 256, HOST_ALIGN = 512 }; // the second for memory that is shared with the host
@@ -40,6 +40,7 @@ typedef struct {
     uint64_t next_address, used, capacity;
     SimRegion *freed; // the last ones, in a ring
     size_t freed_count;
+    _Atomic uint16_t taken_marks; // of garbage that a copy has taken where it is not followed: see sim/written.h
 } SimMemory;
 
 void memory_open(SimMemory *memory, uint64_t capacity);

@@ -29,6 +29,17 @@ typedef struct {
     uint64_t *state; // NULL stands for the barrier of the cluster that `owner` leads
 } Mbarrier;
 
+// A lane enters a function, or returns from it. Frames are offsets into its stack.
+typedef struct {
+    const Warp *warp;
+    uint32_t lane;
+    const Insn *site;
+    const SimFunction *callee;
+    uint32_t caller_frame, callee_frame;
+    bool returns;
+    bool restores_registers; // the callee's, on the return from a recursive call
+} CallEvent;
+
 static inline uint64_t event_offset(const AccessEvent *event, uint32_t lane) {
     return event->start + event->offset[lane];
 }
@@ -52,6 +63,7 @@ struct SimObserver {
     void (*access)(void *core, const AccessEvent *event);
     void (*polled)(void *core, const Warp *warp); // the last access, a volatile load or an atomic, has its answer
     void (*fence)(void *core, const Warp *warp, const Insn *insn, uint32_t mask);
+    void (*launched)(void *core, const Warp *warp, uint32_t lane, uint64_t child);    // as GridOrigin.number
     void (*barrier)(void *core, const Block *block, uint32_t warps, uint32_t number); // about to let them through
     void (*exchange)(void *core, const Warp *warp, const Insn *insn, uint32_t mask);  // the lanes have met
     // The lanes close a group of the instruction's AsyncKind, or have waited for all groups but the last `mode`.
@@ -62,11 +74,12 @@ struct SimObserver {
     void (*released)(void *core, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier);
     void (*acquired)(void *core, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier);
     bool (*follows)(void *core, const Warp *warp); // asked as a block begins
-    // These two come only from a warp that an observer follows, from a warp's first shuffle that reads a lane that
+    // These three come only from a warp that an observer follows, from a warp's first shuffle that reads a lane that
     // takes no part, or from a load at which an observer asks for them, and until the warp ends.
     // `sources` has the lane that each one has read, and `absent` the readers whose source took no part.
     void (*shuffled)(void *core, const Warp *warp, const Insn *insn, uint32_t mask, const uint8_t *sources,
                      uint32_t absent);
+    void (*called)(void *core, const CallEvent *call);
     void (*step)(void *core, const Warp *warp, const Insn *insn); // the active lanes are about to run it
     bool outlasts_faults;                                         // it only shows what happens, and judges nothing
     void (*faulted)(void *core, const Warp *warp, const Insn *insn, uint32_t lane, const char *kind);
@@ -91,5 +104,8 @@ void observers_mute(Executor *executor);
 static inline void observers_trace_from(const AccessEvent *load) {
     Warp *warp = &load->warp->block->warps[load->warp->index];
     warp->trace_asked = !warp->traced;
+}
+static inline void observers_end_launch(const Warp *warp) { // soon, and with no fault
+    warp->executor->launch->ending = true;
 }
 void observe_scattered(const Warp *warp, const Insn *insn, uint32_t mask, Access access); // lanes in bounds only

@@ -116,6 +116,7 @@ typedef struct {
 typedef struct {
     uint32_t row;
     uint8_t lane_bytes; // 0 for a predicate
+    int number;         // in the PTX
 } Register;
 
 // Functions have fixed rows, as on a GPU, so lanes in the same function share instructions whoever called them.
@@ -143,7 +144,7 @@ struct SimCall {
 // Each shared variable has addresses of its own, so that an index out of bounds cannot land in its neighbour unseen.
 // The low bits remain its offset in the block's memory, so that it keeps its alignment and its banks.
 typedef struct {
-    const char *name;
+    const char *name, *symbol;
     uint32_t offset, size;
     bool dynamic;
 } SharedVariable;
@@ -196,8 +197,9 @@ struct SimProgram {
     SharedVariable *shared;
     int shared_count;
     uint32_t static_shared, dynamic_shared_offset;
-    Slot reserved_shared; // which the system clears for each block
-    bool is_async;        // it has asynchronous work, an mbarrier, or a barrier of its cluster
+    Slot reserved_shared;     // which the system clears for each block
+    bool is_async;            // it has asynchronous work, an mbarrier, or a barrier of its cluster
+    const struct Site *sites; // see observe/sites.h; NULL until an observer asks
 };
 
 struct SimModule {

@@ -106,6 +106,12 @@ static DeviceStatus succeed(const Caller *caller, uint64_t *value) {
     return DEVICE_cudaSuccess;
 }
 
+// Children run in the order of their launches, so there is nothing to wait for.
+static DeviceStatus wait_for_event(const Caller *caller, uint64_t *value) {
+    caller->launch->tree->waits_for_events = true;
+    return succeed(caller, value);
+}
+
 // Of a stream or an event. It only has to differ from the streams that have names.
 static DeviceStatus create_handle(const Caller *caller, uint64_t *value) {
     (void)value;
@@ -218,7 +224,8 @@ static const struct {
     {"GetErrorString", get_error_string, true},
     {"GetErrorName", get_error_name, true},
     {"StreamCreateWithFlags EventCreateWithFlags", create_handle, false},
-    {"StreamDestroy StreamWaitEvent StreamWaitEvent_ptsz", succeed, false},
+    {"StreamDestroy", succeed, false},
+    {"StreamWaitEvent StreamWaitEvent_ptsz", wait_for_event, false},
     {"EventDestroy EventRecord EventRecord_ptsz EventRecordWithFlags EventRecordWithFlags_ptsz", succeed, false},
     {"Malloc", allocate, false},
     {"Free", release, false},
@@ -249,4 +256,11 @@ bool builtin_runtime(Warp *warp, const Insn *insn, int lane, const uint64_t *arg
     if (!calls[insn->mode].yields_value)
         *result = (uint64_t)status;
     return true;
+}
+
+bool program_calls_runtime(const SimProgram *program) {
+    for (const Insn *insn = program->code; insn < program->code + program->insn_count; insn++)
+        if (insn->role == ROLE_CALL && insn->call->builtin == builtin_runtime)
+            return true;
+    return false;
 }

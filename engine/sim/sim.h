@@ -40,12 +40,13 @@ bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint
 KernelNeeds sim_needs(const SimProgram *program);
 
 typedef struct SimObserver SimObserver; // see sim/observer.h
-enum { MOST_OBSERVERS = 11 };
+enum { MOST_OBSERVERS = 14 };
 
 // How a launch is to be run. All but `control` may be left out.
 typedef struct {
     Control *control;
     Findings *findings;
+    bool one_core;  // so blocks run in order, and the same way each time
     bool lock_step; // as before Volta: a lane that spins holds up its whole warp
     const SimObserver *observers[MOST_OBSERVERS];
     int observer_count;

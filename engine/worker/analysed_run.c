@@ -2,12 +2,14 @@
 
 #include "base/demangle.h"
 #include "base/file.h"
+#include "compile/outline.h"
 #include "context/device.h"
+#include "worker/debug_pass.h"
 #include "worker/recordings.h"
 
 #include <math.h>
 
-enum { MOST_CAPTURE_BYTES = 512 << 20, POLL_MICROSECONDS = 2000 };
+enum { MOST_CAPTURE_BYTES = 512 << 20, MOST_BYTES_FOR_VARIABLES = 64 << 20, POLL_MICROSECONDS = 2000 };
 
 // The first is for all replays, unless the user has given a time-out. A replay that is far from fitting into its share
 // ends after the second.
@@ -199,20 +201,25 @@ static void analyse(RecordingPlace place, const DeviceFacts *profile, double sec
 
 bool analysed_run(const ProgramRun *run, const char *profile, Control *control, ProgramReport *report, Error *error) {
     Arena arena = {0};
-    DeviceFacts facts;
+    DeviceFacts facts = run->simulated ? *run->simulated : (DeviceFacts){0};
     Error hindrance = {0};
-    CaptureOrder order = {.place.name = "exec", .most_bytes = MOST_CAPTURE_BYTES};
+    CaptureOrder order = {.place.name = "exec", .most_bytes = profile ? MOST_CAPTURE_BYTES : MOST_BYTES_FOR_VARIABLES};
     ProgramRun captured = *run;
-    if (profile && profile_load(profile, &facts, &hindrance) &&
-        recordings_make_folder(&arena, arena_format(&arena, "%d %f", getpid(), clock_seconds()), &order.place.folder,
-                               &hindrance))
-        captured.captures = &order;
+    bool has_facts = run->simulated || (profile && profile_load(profile, &facts, &hindrance));
+    bool may_leave_unset = has_facts && run->sources && !run->no_analysis && !run->skips_kernels && !run->captures &&
+                           source_may_leave_unset(program_own_text(&arena, run->sources));
+    bool captures = has_facts && (profile || may_leave_unset) &&
+                    recordings_make_folder(&arena, arena_format(&arena, "%d %f", getpid(), clock_seconds()),
+                                           &order.place.folder, &hindrance);
+    captured.captures = captures ? &order : run->captures;
     bool ok = program_run(&captured, control, report, error);
-    if (ok && captured.captures)
+    if (ok && profile && captures)
         analyse(order.place, &facts, run->timeout > 0 ? run->timeout : USUAL_SECONDS, control, report);
     else if (profile)
         text_format(&report->not_analysed, M_("all launches: %s"), error_line(&hindrance).text);
-    if (captured.captures)
+    ok = ok && debug_pass_after_program(run, has_facts ? &facts : NULL,
+                                        captures && may_leave_unset ? &order.place : NULL, control, report, error);
+    if (captures)
         file_remove_tree(order.place.folder);
     arena_free(&arena);
     return ok && (!control_stopped(control) || FAIL(error, ERROR_STOPPED, "stopped"));

@@ -106,7 +106,8 @@ static bool prepare_buffers(Execution *e) {
 static bool run(Execution *e) {
     const DeviceAnalyser *analyser = e->device->ops->analyser;
     if (analyser)
-        analyser->begin(e->device->state, !e->job->no_analysis, e->job->graded, e->job->lock_step);
+        analyser->begin(e->device->state,
+                        (AnalysisWish){!e->job->no_analysis, e->job->graded, e->job->lock_step, e->job->variables});
     bool ok = steps_run(e->device, e->job, e->control, e->error);
     if (analyser)
         analyser->end(e->device->state, &e->analysis);
@@ -179,7 +180,7 @@ static bool carry_out(Execution *e) {
         return picture_job_run(e->device, e->store, e->job, e->expected, e->control, e->outcome);
     if (own_reference_is_job(e->job))
         return run(e) && read_output(e) && own_reference_take(e->device, e->job, &e->got, e->error);
-    return run(e) && (e->job->bare || (check(e) && measure(e)));
+    return run(e) && (e->job->bare || e->job->variables.steps || (check(e) && measure(e)));
 }
 
 // A lesson's kernels launch no others, so the grids that the simulator has started are the first of these, in order.

@@ -80,6 +80,10 @@ typedef struct {
     Replay *replay; // the captured launch that its buffers and its one step are made from; else NULL
     bool is_untimed;
 
+    // A run of a debug build, with no check and no time: see worker/debug_pass.h.
+    const Image *debug_image; // of a replay
+    VariableSearch variables;
+
     // A program has these in place of buffers, steps and their check.
     const char **command_line; // ends with NULL
     ProgramFiles files;        // once they are written

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "exec/program.h"
+#include "worker/analysed_run.h"
 #include "worker/own_reference.h"
 #include "worker/recordings.h"
 
@@ -88,6 +89,7 @@ bool program_job_build(const Device *device, ProgramHost *host, Job *job, Contro
 
 ProgramRun program_job_run_of(const Device *device, const ProgramHost *host, const Job *job, const char *executable) {
     return (ProgramRun){.executable = executable,
+                        .sources = &job->files.sources,
                         .sandbox = job->source.sandbox,
                         .arguments = job->command_line,
                         .simulated = device->ops->clock ? NULL : &device->facts,
@@ -214,7 +216,7 @@ static bool run(ProgramExecution *e, const char *executable) {
         order.read_left = remake_read_while_recording;
         order.context = remake;
     }
-    bool ok = program_run(&how, e->control, &report, &outcome->error);
+    bool ok = analysed_run(&how, NULL, e->control, &report, &outcome->error);
     if (ok) {
         double time = time_of(e->job, &report);
         outcome_take_records(outcome, &report);

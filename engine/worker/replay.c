@@ -104,6 +104,10 @@ static bool load_image(const Device *device, Job *job, Image *image, Error *erro
     const Replay *replay = job->replay;
     char *code = NULL;
     *image = (Image){.cubin_size = replay->capture.machine_code.size, .registers = replay->capture.registers};
+    if (job->debug_image) {
+        *image = *job->debug_image;
+        return true;
+    }
     if (device->ops->clock)
         return blob_load(&job->arena, replay->place.folder, &replay->capture.machine_code, &code, error) &&
                (image->cubin = code);

@@ -1,6 +1,7 @@
 #include "worker/replay_job.h"
 
 #include "capture/describe.h"
+#include "worker/debug_pass.h"
 #include "worker/recordings.h"
 
 typedef struct {
@@ -196,6 +197,7 @@ void replay_job_execute(const Device *device, Store *store, ProgramHost *host, J
     Replaying r = {device, store, host, job, control, outcome, json_object_get(job->message, "replay"), {0}, -1};
     if (prepare(&r)) {
         replay_execute(device, store, job, control, outcome);
+        debug_pass_after_job(device, store, job, control, outcome);
         if (!outcome->failed && outcome->correct && job->replay->is_checked && !job->replay->has_other_inputs &&
             !picture_job_is_asked(job))
             doubt_macros(&r);

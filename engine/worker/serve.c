@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/version.h"
 #include "worker/code_job.h"
+#include "worker/debug_pass.h"
 #include "worker/exec_job.h"
 #include "worker/own_reference.h"
 #include "worker/prepare_job.h"
@@ -105,6 +106,11 @@ static void send_result(Server *server, const json_t *request, Outcome *outcome,
         leave(server, 0);
 }
 
+static void execute_kernels(Server *server) {
+    execute(&server->device, &server->store, &server->job, &server->control, &server->outcome);
+    debug_pass_after_job(&server->device, &server->store, &server->job, &server->control, &server->outcome);
+}
+
 static void *do_job(void *context) {
     Server *server = context;
     if (server->programs.attachment.is_open)
@@ -120,7 +126,7 @@ static void *do_job(void *context) {
     else if (is_program(server->job.message))
         program_job_execute(&server->device, &server->programs, &server->job, &server->control, &server->outcome);
     else
-        execute(&server->device, &server->store, &server->job, &server->control, &server->outcome);
+        execute_kernels(server);
     eventfd_write(server->finished, 1);
     return NULL;
 }

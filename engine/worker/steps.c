@@ -59,7 +59,7 @@ bool steps_watch(const Device *device, Job *job, const struct SimObserver *obser
     DeviceAnalysis analysis = {0};
     Text printed = {0};
     if (analyser) {
-        analyser->begin(device->state, false, false, job->lock_step);
+        analyser->begin(device->state, (AnalysisWish){.lock_step = job->lock_step});
         analyser->spectate(device->state, observer, context);
     }
     bool ok = steps_run(device, job, control, error);

@@ -16,7 +16,8 @@ static void forget_program(Program *program) {
 
 bool store_program(Store *store, const Source *source, Control *control, const Program **found, Text *log,
                    Error *error) {
-    Hash key = hash_string(hash_string(HASH_START + source->compiler, source->name), source->text);
+    Hash key = hash_string(hash_string(HASH_START + 2 * (Hash)source->compiler + source->is_debug, source->name),
+                           source->text);
     for (int i = 0; i < source->kernel_count; i++)
         key = hash_string(key, source->kernels[i]);
     for (int i = 0; i < KEPT_PROGRAMS; i++) {

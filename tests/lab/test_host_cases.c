@@ -55,7 +55,8 @@ static void read_cases(Arena *arena, const char *file, const char *prefix, HostC
 
 // With an argument, only the cases or files whose names begin so.
 int main(int count, char **arguments) {
-    static const char *const files[] = {"host_races.cu", "stream_races.cu", "host_arrays.cu", "remarks.cu"};
+    static const char *const files[] = {"host_races.cu", "stream_races.cu", "host_arrays.cu", "remarks.cu",
+                                        "variables.cu",  "garbage.cu",      "advice.cu",      "child_grids.cu"};
     Arena arena = {0};
     HostCase *cases = NULL;
     int case_count = 0;

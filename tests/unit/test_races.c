@@ -1,5 +1,5 @@
-// Every kernel of tests/fixtures/kernels/races.cu and async_races.cu draws the findings that its comments mark, and no
-// others.
+// Every kernel of tests/fixtures/kernels/races.cu, and of the files that continue it, draws the findings and remarks
+// that its comments mark, and no others.
 #include "analysis/analysis.h"
 #include "tests/support/rig.h"
 
@@ -45,7 +45,7 @@ static void test_case(void **state) {
     Analysed analysed = analyse(test->name, (AnalysisOptions){.checks = true}, NULL);
     int first = test->lines[0], last = test->line_count ? test->lines[test->line_count - 1] : 0;
     bool found = false;
-    for (int i = 0; i < analysed.findings.count; i++) {
+    for (int i = 0; i < findings_total(&analysed.findings); i++) {
         const Finding *f = &analysed.findings.items[i];
         int other = f->other_line ? f->other_line : f->line;
         if (!test->kind || !text_is(f->kind, test->kind) || (f->line != first && f->line != last))
@@ -68,6 +68,10 @@ static void test_words(void **state) {
         {"shift_across_blocks", "data", "two launches"},
         {"index_without_block", "data", "an element of its own"},
         {"lock_without_fence", "data", "__threadfence()"},
+        {"lock_with_a_fence_of_the_block", "data", "reaches only its own block"},
+        {"access_after_unlock", "data", "before its fence and its signal"},
+        {"lock_with_no_acquire", "data", "does not acquire"},
+        {"tile_reused_too_early", "tile", "of the next round"},
         {"local_bins_not_cleared", "", "Declare it with = {0}"},
         {"cleared_while_counting", "data", "only against other atomics"},
         {"sum_into_fresh_memory", "fresh", "thread 0 of block 0 reads fresh[0], which nothing has written"},
@@ -131,6 +135,7 @@ static Case *cases_in(const char *source, int *count) {
             ARENA_PUSH(&arena, cases, *count)->name = arena_copy(&arena, name, strcspn(name, ")"));
         const char *kind = text_ends(line, "// race")        ? "race"
                            : text_ends(line, "// unwritten") ? "uninitialized"
+                           : text_ends(line, "// remark")    ? REMARK
                                                              : NULL;
         Case *last = cases ? &cases[*count - 1] : NULL;
         if (kind && last && last->line_count < MOST_MARKS) {
@@ -143,10 +148,10 @@ static Case *cases_in(const char *source, int *count) {
 
 int main(void) {
     text_use_utf8();
-    Source source = {
-        .name = "races.cu",
-        .text = arena_format(&arena, "%s%s", rig_source(&arena, "races.cu"), rig_source(&arena, "async_races.cu")),
-        .simulated = 90};
+    static const char *const files[] = {"races.cu", "signals.cu", "guards.cu", "unwritten.cu", "async_races.cu"};
+    Source source = {.name = "races.cu", .text = "", .simulated = 90};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        source.text = arena_format(&arena, "%s%s", source.text, rig_source(&arena, files[i]));
     Compiled compiled = {0};
     Text log = {0};
     DeviceFacts facts;

@@ -49,7 +49,8 @@ static bool exec_here(const Options *options, Arena *arena, ExecOutcome *outcome
     ProgramSources sources = options->sources;
     sources.architecture = 10 * facts->major + facts->minor;
     sources.simulated = !outcome->on_gpu;
-    ProgramRun run = {.arguments = ARENA_NEW(arena, const char *, options->passed_count + 2),
+    ProgramRun run = {.sources = &sources,
+                      .arguments = ARENA_NEW(arena, const char *, options->passed_count + 2),
                       .simulated = outcome->on_gpu ? NULL : facts,
                       .gpu = outcome->on_gpu ? facts : NULL,
                       .device = worker->device,
