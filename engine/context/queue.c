@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST_QUEUE = 1024 };
+enum { LONGEST_QUEUE = 1024, FIRST_WORK_FOLLOWED = 8 };
 static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2, POLLING_SECONDS = 2;
 
 // A thread of the host that cannot go on before a mark is reached.
@@ -160,8 +160,9 @@ static void place_in_order(Context *context, Stream *stream, Work *work) {
     vector_clock_join(&stream->happened, &context->host_knows);
     for (int i = 0; i < work->after_count; i++)
         vector_clock_join(&stream->happened, &work->after[i].happened);
-    // A stream that it is not ordered with may be created later.
-    work->may_overlap = context->options.analyses && (stream->number || context->history.free_count);
+    // A program may create its second stream only after it has given work to the first.
+    work->may_overlap = context->options.analyses &&
+                        ((stream->number && stream->queued < FIRST_WORK_FOLLOWED) || context->history.free_count);
     work->may_meet_host = context->host_log.has_memory && !work->stays_on_device;
     for (Stream *other = context->streams; other; other = other->next) {
         if (context->options.analyses && other != stream && !are_ordered(stream, other))
