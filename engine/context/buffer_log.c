@@ -176,6 +176,7 @@ static void note_copy_from(Context *context, Buffer *buffer, const SimRegion *re
     note_consumed(buffer);
     if (is_too_short)
         buffer->short_copy = (CopyNote){move->site, 0, move->width};
+    context->buffer_log.fetches_input |= !move->to.on_device && buffer->is_kernels_input && !buffer->line;
     buffer->has_other_copies |= !is_too_short;
     check_memset(context, buffer, move->from.host, move->width);
     if (!move->to.on_device)

@@ -49,7 +49,8 @@ typedef struct {
     int count;
     uint32_t counts[COUNTS_KEPT]; // the last single numbers that were copied to the host, in a ring
     unsigned count_total;
-    bool has_output; // some result has reached the host
+    bool has_output;    // some result has reached the host
+    bool fetches_input; // a kernel's input was copied to the host as it was
     atomic_bool reads_clock;
 } BufferLog;
 

@@ -50,6 +50,7 @@ static void on_unread(Context *context, const Buffer *buffer) {
     const BufferLog *log = &context->buffer_log;
     if (!buffer->line || buffer->is_consumed || buffer->is_shared)
         return;
+    bool wants_results = !is_timed(context) || (log->fetches_input && !buffer->is_kernels_input);
     if (buffer->overwritten_at && !(is_timed(context) && buffer->overwrites > 1)) {
         Finding remark = remark_at(MESSAGE_OVERWRITTEN_RESULT, buffer->overwritten_at, buffer);
         SAY(remark,
@@ -59,7 +60,7 @@ static void on_unread(Context *context, const Buffer *buffer) {
                "cudaMemcpyDeviceToHost."),
             remark.buffer);
         record_with_writer(context, &remark, buffer);
-    } else if (!is_timed(context) && !context->settings.has_printed && !(buffer->has_siblings && log->has_output) &&
+    } else if (wants_results && !context->settings.has_printed && !(buffer->has_siblings && log->has_output) &&
                !is_warm_up(log, buffer)) {
         Finding remark = remark_at(MESSAGE_UNREAD_RESULT, 0, buffer);
         remark.line = buffer->line;

@@ -28,7 +28,7 @@ static __attribute__((noinline)) void log_access(int kind, uintptr_t address, si
     if (is_logging)
         return;
     is_logging = true;
-    host_log_access(shim_context(), kind, address, size, instruction);
+    host_log_access(shim_context_if_open(), kind, address, size, instruction);
     is_logging = false;
 }
 

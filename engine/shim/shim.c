@@ -82,7 +82,8 @@ Context *shim_context(void) {
     return context;
 }
 
-Context *shim_context_if_open(void) {
+// It is called at each free and at many loads of the host, which shim/usage.c need not hear of.
+__attribute__((no_instrument_function)) Context *shim_context_if_open(void) {
     return context;
 }
 
