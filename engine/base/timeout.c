@@ -16,12 +16,21 @@ void timeout_note(Timeout *timeout, KernelProgress progress) {
     }
     if (progress.done != timeout->latest.done)
         timeout->block_at = now;
+    if (progress.launches != timeout->latest.launches)
+        timeout->launch_at = now;
     timeout->latest = progress;
     timeout->noted_at = now;
 }
 
+bool timeout_has_passed(const Timeout *timeout, double started, double now) {
+    if (timeout->kind != LIMIT_OF_STANDSTILL)
+        return now - started > timeout->limit;
+    return timeout->seen != SEEN_NOTHING &&
+           now - fmax(started, fmax(timeout->block_at, timeout->launch_at)) > timeout->limit;
+}
+
 static bool blocks_keep_finishing(const Timeout *timeout) {
-    return timeout->kind != LIMIT_OF_STALL && timeout->latest.done > 0 &&
+    return timeout->kind != LIMIT_OF_STALL && timeout->kind != LIMIT_OF_STANDSTILL && timeout->latest.done > 0 &&
            timeout->noted_at - timeout->block_at < timeout->latest.seconds / 2;
 }
 
@@ -98,7 +107,8 @@ static bool say_cause(const Timeout *timeout, const Error *stopped, Text *words)
         say_long_block(timeout, stopped, words);
     else if (one_launch)
         (timeout->seen == SEEN_BLOCKS ? say_large_launch : say_long_on_gpu)(timeout, words);
-    else if (timeout->active_seconds < timeout->limit / 2 || timeout->noted_at - timeout->active_at > long_time)
+    else if (timeout->kind == LIMIT_OF_STANDSTILL || timeout->active_seconds < timeout->limit / 2 ||
+             timeout->noted_at - timeout->active_at > long_time)
         say_host(timeout, words);
     else
         say_many_launches(timeout, words);
@@ -106,11 +116,12 @@ static bool say_cause(const Timeout *timeout, const Error *stopped, Text *words)
 }
 
 void timeout_explain(const Timeout *timeout, Error *error) {
-    static const char *const limits[] = {[LIMIT_OF_OPTION] = M_("the limit set by --timeout"),
-                                         [LIMIT_OF_GRADER] = M_("the grader's limit for one case"),
-                                         [LIMIT_BY_DEFAULT] = M_("the default limit"),
-                                         [LIMIT_OF_STALL] =
-                                             M_("the default limit for a time in which no block finishes")};
+    static const char *const limits[] = {
+        [LIMIT_OF_OPTION] = M_("the limit set by --timeout"),
+        [LIMIT_OF_GRADER] = M_("the grader's limit for one case"),
+        [LIMIT_BY_DEFAULT] = M_("the default limit"),
+        [LIMIT_OF_STANDSTILL] = M_("the default limit for a time in which no kernel is seen to make progress"),
+        [LIMIT_OF_STALL] = M_("the default limit for a time in which no block finishes")};
     Error stopped = *error;
     Text cause = {0};
     bool has_place = say_cause(timeout, &stopped, &cause);

@@ -58,6 +58,7 @@ typedef struct {
     int device;                   // which of the real ones
     double timeout;               // seconds; 0 for the defaults
     LimitKind timeout_kind;       // whose it is, if it is not 0
+    bool attended;                // someone can interrupt it, so the defaults let it go on while it makes progress
     bool no_analysis, lock_step;  // for the simulator
     bool modelled_clock;          // there too: the host's clocks read the modelled one
     bool graded;                  // there too: it measures what only requirements ask about

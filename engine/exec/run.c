@@ -156,11 +156,14 @@ static void take_progress(Running *running, const json_t *record) {
     timeout->seen = running->run->simulated ? SEEN_BLOCKS : SEEN_CALLS;
     timeout_note(timeout, progress);
     running->stall = stall_seconds((uint64_t)json_number_at(record, "bytes"));
-    if (!progress.total)
+    running->control->launches = progress.launches;
+    if (!progress.total) {
+        running->control->done = running->control->total;
         return;
+    }
     running->control->total = progress.total;
     running->control->done = progress.done;
-    if (timeout->kind == LIMIT_BY_DEFAULT)
+    if (running->run->timeout <= 0)
         timeout->limit = fmax(timeout->limit, DEFAULT_SECONDS * running->stall / STALL_SECONDS);
 }
 
@@ -221,7 +224,7 @@ static void end_descendants(void) {
 
 // Without a time-out from the caller, the simulator stops a kernel only for a stall.
 static void report_timeout(Running *running, ProgramReport *report) {
-    if (running->stopped.kind && running->timeout.kind == LIMIT_BY_DEFAULT) {
+    if (running->stopped.kind && running->run->timeout <= 0) {
         running->timeout.kind = LIMIT_OF_STALL;
         running->timeout.limit = running->stall;
     }
@@ -271,7 +274,9 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     Running running = {.run = run,
                        .control = control,
                        .timeout = {.limit = run->timeout > 0 ? run->timeout : DEFAULT_SECONDS,
-                                   .kind = run->timeout > 0 ? run->timeout_kind : LIMIT_BY_DEFAULT,
+                                   .kind = run->timeout > 0 ? run->timeout_kind
+                                           : run->attended  ? LIMIT_OF_STANDSTILL
+                                                            : LIMIT_BY_DEFAULT,
                                    .seen = run->simulated ? SEEN_BLOCKS : SEEN_NOTHING},
                        .records.descriptor = -1,
                        .output = -1,
@@ -280,10 +285,11 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     double started = clock_seconds();
     bool ok = start(&running, error), late = false;
     int status = 0;
+    control->launches = 0;
     control_begin(control, PHASE_RUNNING, 0);
     while (ok && waitpid(running.child, &status, WNOHANG) == 0) {
         collect(&running, POLL_MS);
-        late = clock_seconds() - started > running.timeout.limit + GRACE_SECONDS;
+        late = timeout_has_passed(&running.timeout, started, clock_seconds() - GRACE_SECONDS);
         if (late || control_stopped(control) || exceeds_limits(&running))
             kill(running.child, SIGKILL);
     }

@@ -11,6 +11,7 @@ static bool run(const Device *device, ProgramHost *host, const char *profile, Jo
     ProgramRun how = program_job_run_of(device, host, job, executable);
     ProgramReport report = {0};
     how.streams = host->attachment.programs;
+    how.attended = json_is_true(json_object_get(job->message, "attended"));
     store_vacate(host->store, device);
     bool ok = analysed_run(&how, how.gpu && !job->no_analysis ? profile : NULL, control, &report, &outcome->error);
     outcome_take_records(outcome, &report);

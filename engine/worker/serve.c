@@ -223,8 +223,8 @@ static void watch_job(Server *server) {
     server->report_time = now;
     send_output(server);
     uint64_t total = control->total;
-    say(server, json_pack("{ss sO ss so}", "event", "progress", "id", id_of(server->job.message), "phase",
-                          phase_name(control->phase), "fraction",
+    say(server, json_pack("{ss sO ss sI so}", "event", "progress", "id", id_of(server->job.message), "phase",
+                          phase_name(control->phase), "launches_so_far", (json_int_t)control->launches, "fraction",
                           total ? json_real((double)control->done / (double)total) : json_null()));
 }
 

@@ -1,7 +1,8 @@
 // A time-out says what took the time, and whose limit it was.
+#include "base/control.h"
 #include "base/json.h"
 #include "base/timeout.h"
-#include "tests/support/shell.h"
+#include "tests/support/tmux.h"
 
 #define PACK "\"$ROOT/tests/fixtures/slow_lessons\""
 #define RUN "cudalab run --backend sim --json --trust --lessons " PACK
@@ -79,6 +80,55 @@ static void of_a_gpu_no_more_is_said_than_is_known(void **state) {
     }
 }
 
+static void on_a_terminal_only_a_standstill_counts(void **state) {
+    (void)state;
+    double now = clock_seconds(), started = now - 500;
+    Timeout timeout = {.limit = 120, .kind = LIMIT_OF_STANDSTILL};
+    assert_false(timeout_has_passed(&timeout, started, now));
+    timeout.seen = SEEN_BLOCKS;
+    assert_true(timeout_has_passed(&timeout, started, now));
+    timeout_note(&timeout, (KernelProgress){.launches = 1});
+    assert_false(timeout_has_passed(&timeout, started, now + 100));
+    assert_true(timeout_has_passed(&timeout, started, now + 200));
+    timeout.launch_at = 0;
+    timeout_note(&timeout, (KernelProgress){.launches = 1, .done = 1, .total = 2});
+    assert_false(timeout_has_passed(&timeout, started, now + 100));
+    Error error = {0};
+    timeout.active_seconds = 400;
+    timeout.noted_at += 120;
+    timeout_explain(&timeout, &error);
+    assert_has(error.message, "no kernel is seen to make progress: the host's code took the time: no kernel was "
+                              "running for 120.0 s");
+    timeout.kind = LIMIT_BY_DEFAULT;
+    assert_true(timeout_has_passed(&timeout, started, now));
+}
+
+static const char talker[] =
+    "#include <cstdio>\n#include <unistd.h>\n__global__ void rest() {}\n"
+    "void work_until(const char *file) {\n"
+    "    while (access(file, F_OK)) { rest<<<1, 1>>>(); cudaDeviceSynchronize(); usleep(20000); }\n"
+    "}\n"
+    "int main() {\n"
+    "    printf(\"terminal %d\\n\", isatty(1));\n"
+    "    work_until(\"first\");\n"
+    "    fprintf(stderr, \"half\");\n"
+    "    work_until(\"second\");\n"
+    "    printf(\" a line\\nend\\n\");\n"
+    "}\n";
+
+static void progress_is_shown_and_leaves_no_trace(void **state) {
+    (void)state;
+    shell_write("talker.cu", talker);
+    shell(TMUX "new-session -d -x 100 -y 20 'cudalab exec --backend sim talker.cu; cat'");
+    see("running for");
+    shell("touch first");
+    see("half");
+    shell("sleep 1; touch second");
+    assert_has(see("end"), "terminal 1\nhalf a line\nend\n");
+    assert_null(strstr(screen(), "running for"));
+    shell(TMUX "kill-server");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exec_names_the_cause),
@@ -86,6 +136,8 @@ int main(void) {
         cmocka_unit_test(the_default_limit_is_named),
         cmocka_unit_test(the_graders_limit_is_named),
         cmocka_unit_test(of_a_gpu_no_more_is_said_than_is_known),
+        cmocka_unit_test(on_a_terminal_only_a_standstill_counts),
+        cmocka_unit_test(progress_is_shown_and_leaves_no_trace),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/typed.h"
 #include "tui/cli/commands.h"
+#include "tui/cli/exec_progress.h"
 #include "tui/cli/exec_remote.h"
 #include "tui/cli/exec_report.h"
 #include "tui/cli/exec_words.h"
@@ -55,14 +56,22 @@ static bool exec_here(const Options *options, Arena *arena, ExecOutcome *outcome
                       .gpu = outcome->on_gpu ? facts : NULL,
                       .device = worker->device,
                       .timeout = options->lab.timeout,
+                      .attended = isatty(STDERR_FILENO),
                       .no_analysis = worker->no_analysis,
                       .lock_step = worker->lock_step};
     const char *name = file_name(sources.files[0]);
     run.arguments[0] = arena_copy(arena, sources.files[0], (size_t)(name - sources.files[0]) + strcspn(name, "."));
     for (int i = 0; i < options->passed_count; i++)
         run.arguments[i + 1] = options->passed[i];
-    return build(sources, arena, &run.executable, error) &&
-           analysed_run(&run, run.gpu && !run.no_analysis ? worker->profile : NULL, &control, &outcome->report, error);
+    if (!build(sources, arena, &run.executable, error))
+        return false;
+    ProgressRelay relay;
+    run.streams = progress_relay_open(&relay, &control) ? relay.streams : NULL;
+    bool ok =
+        analysed_run(&run, run.gpu && !run.no_analysis ? worker->profile : NULL, &control, &outcome->report, error);
+    if (run.streams)
+        progress_relay_close(&relay);
+    return ok;
 }
 
 static int conclude(const Options *options, const ExecOutcome *outcome) {

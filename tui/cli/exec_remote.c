@@ -3,6 +3,7 @@
 #include "lab/event.h"
 #include "remote/client.h"
 #include "subject/own_program.h"
+#include "tui/cli/exec_progress.h"
 #include "tui/command/say.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ typedef struct {
     json_t *request;
     ExecOutcome *outcome;
     Error *error;
+    ProgressLine progress;
     bool is_sent, wants_input, ended;
 } Exchange;
 
@@ -35,6 +37,7 @@ static bool take_printed(Exchange *exchange, const json_t *event) {
     FILE *stream = json_int_at(event, "stream") == STDERR_FILENO ? stderr : stdout;
     Text bytes = {0};
     json_add_bytes(json_object_get(event, "bytes"), &bytes);
+    progress_line_give_way(&exchange->progress, fileno(stream), text_string(&bytes), bytes.length);
     bool ok = fwrite(text_string(&bytes), 1, bytes.length, stream) == bytes.length && fflush(stream) == 0;
     text_free(&bytes);
     return ok || FAIL(exchange->error, ERROR_RUN, "the program's output cannot be written: %s", strerror(errno));
@@ -46,6 +49,7 @@ static bool take_result(Exchange *exchange, const json_t *result) {
     const char *message = json_text_at(result, "message"), *log = message + strcspn(message, "\n");
     bool failed = json_object_get(result, "code") || !ending;
     exchange->ended = true;
+    progress_line_erase(&exchange->progress);
     log = !failed ? message : log[0] ? log + 1 : log; // the error, if there is one, is the first line
     say(stderr, "%s%s", log, log[0] ? "\n" : "");
     if (failed)
@@ -59,10 +63,23 @@ static bool take_result(Exchange *exchange, const json_t *result) {
            findings_read(result, &report->findings, exchange->error);
 }
 
+static void take_progress(Exchange *exchange, const json_t *event) {
+    const json_t *fraction = json_object_get(event, "fraction");
+    if (phase_named(json_text_at(event, "phase")) == PHASE_RUNNING) {
+        progress_line_show(&exchange->progress, (uint64_t)json_number_at(event, "launches_so_far"),
+                           json_is_number(fraction) ? json_number_value(fraction) : -1);
+    } else {
+        progress_line_erase(&exchange->progress);
+        exchange->progress.started = clock_seconds();
+    }
+}
+
 static bool take_event(Exchange *exchange, json_t *event) {
     event_vet(event);
     const char *name = json_text_at(event, "event");
     exchange->wants_input |= text_is(name, "wants-input");
+    if (text_is(name, "progress"))
+        take_progress(exchange, event);
     return text_is(name, "hello")     ? take_hello(exchange, event)
            : text_is(name, "printed") ? take_printed(exchange, event)
                                       : !text_is(name, "result") || take_result(exchange, event);
@@ -125,13 +142,15 @@ bool exec_remotely(const Options *options, const Control *control, ExecOutcome *
     OwnTarget target = {
         .sources = options->sources, .arguments = options->passed, .argument_count = options->passed_count};
     OwnProgram program;
-    Exchange exchange = {.outcome = outcome, .error = error};
+    Exchange exchange = {.outcome = outcome, .error = error, .progress = progress_line_new()};
     bool ok = own_program_load(&target, &program, error);
     exchange.request = program.request;
-    json_object_update_new(program.request, json_pack("{sb sf}", "attached", true, "timeout", options->lab.timeout));
+    json_object_update_new(program.request, json_pack("{sb sb sf}", "attached", true, "attended", isatty(STDERR_FILENO),
+                                                      "timeout", options->lab.timeout));
     signal(SIGPIPE, SIG_IGN);
     ok = ok && client_start(&exchange.client, &options->lab.worker, true, false, error) &&
          converse(&exchange, options->lab.worker.link, control);
+    progress_line_erase(&exchange.progress);
     client_end(&exchange.client);
     own_program_free(&program);
     return ok;
