@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The simulator beside PoCL and Oclgrind on the five kernels of bench/speed, and its growth with the data.
-# Usage: bench/simulator.sh [pocl] [oclgrind] [growth]
+# Usage: bench/simulator.sh [pocl] [oclgrind] [repeats] [growth]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -38,14 +38,23 @@ beside_pocl() {
         simulated --no-analysis >&3
         opencl
     done 3>"$work/ours" >"$work/peer"
-    compare PoCL "at most 3x the time"
+    compare PoCL "at most 1.2x the time, and 2.5x for each kernel"
 }
 
 beside_oclgrind() {
     echo "With all analysis, beside oclgrind --data-races, on $(nproc) cores"
-    for _ in $(seq $rounds); do simulated; done >"$work/ours"
+    for _ in $(seq $rounds); do CUDALAB_ANALYSE_REPEATS=1 simulated; done >"$work/ours"
     opencl oclgrind --data-races >"$work/peer"
-    compare Oclgrind "at least 100x faster"
+    compare Oclgrind "at least 600x faster"
+}
+
+repeats() {
+    echo "300 repeats of each launch with all analysis, beside --no-analysis, on $(nproc) cores"
+    for _ in 1 2; do
+        simulated -DREPEATS=300 >&3
+        simulated -DREPEATS=300 --no-analysis
+    done 3>"$work/ours" >"$work/peer"
+    compare "no analysis" "at most 1.3x the time"
 }
 
 # cost LESSON VARIANT SETTING: the least seconds and KiB of three runs, the worker's included.
@@ -72,13 +81,14 @@ END
     printf 'target: at most 12 times\n\n'
 }
 
-(($#)) || set -- pocl oclgrind growth
+(($#)) || set -- pocl oclgrind repeats growth
 for part; do
-    [[ $part == growth || -x $work/five_cl ]] || cc -O2 bench/speed/five_cl.c -o "$work/five_cl" -lOpenCL
+    [[ $part == growth || $part == repeats || -x $work/five_cl ]] || cc -O2 bench/speed/five_cl.c -o "$work/five_cl" -lOpenCL
     case $part in
     pocl) beside_pocl ;;
     oclgrind) beside_oclgrind ;;
+    repeats) repeats ;;
     growth) growth ;;
-    *) echo "Usage: $0 [pocl] [oclgrind] [growth]" >&2 && exit 2 ;;
+    *) echo "Usage: $0 [pocl] [oclgrind] [repeats] [growth]" >&2 && exit 2 ;;
     esac
 done

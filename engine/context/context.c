@@ -82,6 +82,7 @@ void context_close(Context *context) {
     streams_close(context);
     overlaps_forget_all(context);
     buffer_log_close(&context->buffer_log);
+    repeats_free(&context->repeats);
     arrays_forget_all(context);
     while (context->modules.first)
         module_free(context->modules.first);

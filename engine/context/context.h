@@ -3,6 +3,7 @@
 //
 // A function that yields a Status has the rules of CUDA's own call, and reports a refusal to the context's owner.
 #pragma once
+#include "analysis/repeats.h"
 #include "context/buffer_log.h"
 #include "context/copies.h"
 #include "context/events.h"
@@ -30,6 +31,7 @@
 // How work in streams is run.
 typedef struct {
     bool analyses, lock_step;
+    bool analyses_repeats;            // afresh: see analysis/repeats.h
     bool graded, lazy, skips_kernels; // as in ProgramRun
     bool times;                       // estimates them from the start, with no analysis too
     double deadline;                  // for kernels; 0 if there is none
@@ -64,6 +66,7 @@ struct Context {
     HostLog host_log;
     BufferLog buffer_log;
     Garbage garbage;
+    Repeats repeats;
     Recorder *recorder; // NULL unless launches are captured
     atomic_bool times;  // with the analysis, and without it once the program may ask for a time
     atomic_bool has_timing_events, told_of_events, told_too_early;

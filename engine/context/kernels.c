@@ -29,6 +29,8 @@ bool context_run(Context *context, const DeviceLaunch *launch, const Stream *str
     options.registers = registers_of;
     options.undisturbed = stream ? undisturbed : NULL;
     options.context = &(Running){context, launch->kernel.handle, stream};
+    if (options.reach && !context->options.analyses_repeats)
+        return repeats_launch(&context->repeats, launch, &options, control, analysed, error);
     return analysis_launch(launch, &options, control, analysed, error);
 }
 
@@ -98,7 +100,7 @@ void kernel_run(Work *work, Stream *stream) {
                                .threads = context->options.graded,
                                .lock_step = context->options.lock_step,
                                .touches = is_followed ? &touches : NULL,
-                               .reach = context->options.analyses ? &reach : NULL,
+                               .reach = context->options.analyses || queued->counts ? &reach : NULL,
                                .garbage = &context->garbage,
                                .grid_workspace = queued->cooperative ? allocate_workspace(context) : 0};
     Analysed analysed = {0};
@@ -119,7 +121,8 @@ void kernel_run(Work *work, Stream *stream) {
         told |= !ok && error.finding && text_is(error.finding, analysed.findings.items[i].kind);
     }
     analysed_free(&analysed);
-    buffer_log_kernel(context, work, &reach);
+    if (context->options.analyses)
+        buffer_log_kernel(context, work, &reach);
     arena_free(&reach.arena);
     if (is_followed)
         overlaps_check(work, stream, (WorkDone){.what = M_("a kernel")}, &touches);

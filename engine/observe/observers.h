@@ -12,7 +12,7 @@ typedef struct {
     struct Garbage *garbage;   // optional: keeps findings of unwritten global memory until their results are used
     VariableSearch *variables; // optional, in place of the checks. Its steps are used up
     struct Touches *touches;   // optional: takes what it reads and writes
-    struct Reach *reach;       // optional, with the checks: takes which allocations those are
+    struct Reach *reach;       // optional: takes which allocations those are
                                // Both are optional. A kernel's registers on the simulated GPU, or 0; and see SimRun.
     int (*registers)(void *context, const char *symbol);
     bool (*undisturbed)(void *context);

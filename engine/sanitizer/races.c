@@ -4,6 +4,7 @@
 
 #include "observe/observers.h"
 #include "sanitizer/in_flight.h"
+#include "sanitizer/reach.h"
 #include "sim/builtin.h"
 #include "sim/exchange.h"
 #include "sim/warp.h"
@@ -78,6 +79,7 @@ static void *begin_grid(void *context, const Launch *launch) {
     races->plainly_used = targets_find(&races->arena, launch, TARGETS_OF_PLAIN_ACCESSES);
     if (program_calls_runtime(launch->program)) // its children may touch anything
         races->written.any = races->plainly_used.any = true;
+    races->reach = analysis->options->reach;
     races->keeper = &analysis->parents_races;
     pthread_mutex_init(&races->lock, NULL);
     return races;
@@ -99,6 +101,8 @@ static void end_grid(void *grid, bool completed) {
     (void)completed;
     Races *races = grid;
     races_report(races->rules.launch, races->races, races->race_count);
+    if (races->reach) // those that are not reported may be harmless only for the values that were stored
+        races->reach->has_judged_values |= races->race_count > 0;
     if (races->launch_points.count)
         *races->keeper = races;
     else

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct Races {
     RaceRules rules;
     struct Races **keeper; // takes it at the grid's end, if it has launched children
+    struct Reach *reach;   // may be NULL
     Targets written, plainly_used;
     bool has_fences;
     bool is_async; // or it has clusters

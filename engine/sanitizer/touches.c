@@ -69,8 +69,18 @@ void touches_add_store(Touches *touches, uint64_t address, uint64_t size, const 
     add(touches, ACCESS_WRITE, address, size, touches->drops_values ? NULL : values, place);
 }
 
+Touches touches_share(Touches *touches) {
+    if (!touches->holders) {
+        touches->holders = ARENA_NEW(&touches->table.arena, atomic_int, 1);
+        *touches->holders = 1;
+    }
+    ++*touches->holders;
+    return *touches;
+}
+
 void touches_free(Touches *touches) {
-    table_free(&touches->table);
+    if (!touches->holders || --*touches->holders == 0)
+        table_free(&touches->table);
     *touches = (Touches){0};
 }
 

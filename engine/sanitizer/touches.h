@@ -33,8 +33,9 @@ typedef struct Touches {
     Table table;
     TouchPage **pages, *last;
     int page_count;
-    bool drops_values; // set it where stores of the same value need not be told from others
-    bool is_hosts;     // whose plain read of a flag counts as a poll
+    atomic_int *holders; // NULL unless it is shared
+    bool drops_values;   // set it where stores of the same value need not be told from others
+    bool is_hosts;       // whose plain read of a flag counts as a poll
 } Touches;
 
 void touches_add(Touches *touches, int kind, uint64_t address, uint64_t size, TouchPlace place);
@@ -42,6 +43,7 @@ void touches_add_store(Touches *touches, uint64_t address, uint64_t size, const 
 void touches_add_lanes(Touches *touches, const AccessEvent *event, int kind);
 void touches_add_access(Touches *touches, const Site *site, const AccessEvent *event); // of the kinds that its site is
 void touches_merge(Touches *into, const Touches *from);
+Touches touches_share(Touches *touches); // nothing is added after this, and each of the two is to be freed
 void touches_free(Touches *touches);
 
 // Bytes that one writes and the other touches, unless both use them as signals or store the same values there.

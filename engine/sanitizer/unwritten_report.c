@@ -144,6 +144,7 @@ void unwritten_finish(UnwrittenReport *report, bool counts) {
         if (report->is_shown || (report->steers && !mark_all_results(report)))
             garbage_confirm(report->garbage, (uint16_t)(1 << report->mark), findings);
     }
+    report->launch->sim->memory.unwritings += report->mark != 0;
     findings_free(&report->certain);
     findings_free(&report->deferred);
 }

@@ -61,6 +61,7 @@ static void open_context(void) {
     fcntl(record_descriptor, F_SETFD, FD_CLOEXEC);
     ContextOptions options = {.analyses = !is_set("no_analysis"),
                               .lock_step = is_set("lock_step"),
+                              .analyses_repeats = getenv("CUDALAB_ANALYSE_REPEATS") != NULL,
                               .graded = is_set("graded"),
                               .lazy = is_set("lazy"),
                               .skips_kernels = is_set("skips_kernels"),

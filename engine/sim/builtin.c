@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 // __assertfail(condition, file, line, function, character size)
-static bool builtin_assert(Warp *warp, const Insn *insn, int lane, const uint64_t *arguments, uint64_t *result) {
+bool builtin_assert(Warp *warp, const Insn *insn, int lane, const uint64_t *arguments, uint64_t *result) {
     *result = 0;
     Text condition = {0};
     if (locate_string(warp, insn, (uint32_t)lane, arguments[0], &condition))

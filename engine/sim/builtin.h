@@ -37,7 +37,7 @@ void caller_argument(const Caller *caller, int index, void *bytes, uint32_t size
 
 // builtin.c, and printf.c
 SimBuiltin *builtin_named(const char *name, uint8_t *mode); // `mode` is for the calling instruction
-SimBuiltin builtin_printf;
+SimBuiltin builtin_printf, builtin_assert;
 uint64_t caller_malloc(const Caller *caller, uint64_t size); // 0 if there is no room
 bool caller_free(const Caller *caller, uint64_t address);
 

@@ -40,6 +40,7 @@ typedef struct {
     uint64_t next_address, used, capacity;
     SimRegion *freed; // the last ones, in a ring
     size_t freed_count;
+    _Atomic uint64_t unwritings;  // counts the times that written bytes may have become unwritten
     _Atomic uint16_t taken_marks; // of garbage that a copy has taken where it is not followed: see sim/written.h
 } SimMemory;
 

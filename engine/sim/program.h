@@ -197,9 +197,10 @@ struct SimProgram {
     SharedVariable *shared;
     int shared_count;
     uint32_t static_shared, dynamic_shared_offset;
-    Slot reserved_shared;     // which the system clears for each block
-    bool is_async;            // it has asynchronous work, an mbarrier, or a barrier of its cluster
-    const struct Site *sites; // see observe/sites.h; NULL until an observer asks
+    Slot reserved_shared;            // which the system clears for each block
+    bool is_async;                   // it has asynchronous work, an mbarrier, or a barrier of its cluster
+    const struct Site *sites;        // see observe/sites.h; NULL until an observer asks
+    const struct Deciders *deciders; // likewise, of observe/deciders.h
 };
 
 struct SimModule {
