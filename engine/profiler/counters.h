@@ -108,7 +108,7 @@ typedef struct {
     uint32_t offset[WARP_SIZE];
 } LateRequest;
 
-enum { MOST_LATE_REQUESTS = 64 };
+enum { MOST_LATE_REQUESTS = 64, TABULATED_BYTES = 16384 };
 
 typedef struct {
     CountedGrid *grid;
@@ -121,6 +121,8 @@ typedef struct {
     KnownWavefronts *wavefronts; // by site
     KnownSpread spreads[KNOWN_SPREADS];
     CachedLine l1[L1_LINES];
+    // Of the atomic that is being counted, from its first sector on; otherwise all 0.
+    uint8_t lanes_at_word[(TABULATED_BYTES + SECTOR_BYTES) / 4], lanes_at_sector[TABULATED_BYTES / SECTOR_BYTES + 1];
     int late_count;
     LateRequest late[MOST_LATE_REQUESTS];
 } CountingCore;
@@ -138,6 +140,7 @@ ALWAYS_INLINE void count_global(AccessCounts *counts, bool loads, bool begins, c
 
 // counters_access.c
 void counters_access(void *state, const AccessEvent *event);
+AccessHandler *counters_access_for(void *state, const Insn *insn);
 
 // counters_stages.c
 void stages_enter(CountingCore *core, const Warp *warp, uint32_t number, uint32_t mask);

@@ -135,37 +135,78 @@ static void count_serialised(const Request *request) {
                                 event_address(event, lane));
 }
 
-// L2 takes a sector's different words together, and comes back for each further lane on one of them.
-static void update_global(const Request *request, const DistinctAddresses *addresses) {
-    Footprint *footprint = &request->core->tally.footprint;
-    const AccessEvent *event = request->event;
-    uint64_t sectors[WARP_SIZE];
-    uint32_t wavefronts[WARP_SIZE];
+// The different sectors of an atomic, each with the most lanes on one of its addresses.
+typedef struct {
+    uint64_t sectors[WARP_SIZE + 1];
+    uint32_t lanes[WARP_SIZE];
+    int count, addresses;
+} AtomicSectors;
+
+static void search_sectors(const AccessEvent *event, AtomicSectors *found) {
+    DistinctAddresses addresses;
     uint8_t first[64] = {0}; // by a sector's low bits: where the search begins, plus 1
-    bool real = ptx_type_kind(event->insn->type) == 'f';
     int count = 0;
-    for (int i = 0; i < addresses->count; i++) {
-        uint64_t sector = addresses->address[i] / SECTOR_BYTES;
+    lanes_distinct(event, &addresses);
+    for (int i = 0; i < addresses.count; i++) {
+        uint64_t sector = addresses.address[i] / SECTOR_BYTES;
         int at = first[sector % 64] ? first[sector % 64] - 1 : count;
-        while (at < count && sectors[at] != sector)
+        while (at < count && found->sectors[at] != sector)
             at++;
-        uint32_t lanes = request->site->aggregated ? 1 : addresses->lanes[i];
-        wavefronts[at] = at < count && wavefronts[at] > lanes ? wavefronts[at] : lanes;
-        sectors[at] = sector;
+        found->lanes[at] = at < count && found->lanes[at] > addresses.lanes[i] ? found->lanes[at] : addresses.lanes[i];
+        found->sectors[at] = sector;
         count += at == count;
         first[sector % 64] = first[sector % 64] ? first[sector % 64] : (uint8_t)count;
     }
-    for (int i = 0; i < count; i++) {
-        request->traffic->atomic_sectors += wavefronts[i];
-        footprint_queue(footprint, QUEUE_ATOMICS, sectors[i], wavefronts[i]);
-        if (real)
-            footprint_queue(footprint, QUEUE_REAL_ATOMICS, sectors[i], wavefronts[i]);
-        if (event->window.pinned)
-            request->traffic->link_bytes_in += (uint64_t)wavefronts[i] * LEAST_LINK_BYTES;
-        else
-            footprint_fetch(footprint, sectors[i] / SECTORS_PER_LINE, 1U << sectors[i] % SECTORS_PER_LINE,
-                            fetcher_of(request));
+    found->count = count;
+    found->addresses = addresses.count;
+}
+
+// Lanes that lie close together, as in a histogram, are counted in a table, with no branch on where they fall.
+ALWAYS_INLINE bool tabulate_sectors(CountingCore *core, const AccessEvent *event, AtomicSectors *found) {
+    const uint64_t start = event->window.address + event->start, words_per_sector = SECTOR_BYTES / 4;
+    uint32_t all = 0;
+    ALL_AT_ONCE(lane)
+        all |= event->offset[lane];
+    if (!all || all >= TABULATED_BYTES || event->size < 4)
+        return false;
+    int count = 0, addresses = 0;
+    EACH_LANE_IN(lane, event->mask) {
+        uint64_t word = (start % SECTOR_BYTES + event->offset[lane]) / 4, sector = word / words_per_sector;
+        uint8_t lanes = ++core->lanes_at_word[word], most = core->lanes_at_sector[sector];
+        core->lanes_at_sector[sector] = lanes > most ? lanes : most;
+        found->sectors[count] = sector;
+        count += !most;
+        addresses += lanes == 1;
     }
+    for (int i = 0; i < count; i++) {
+        uint64_t sector = found->sectors[i];
+        found->lanes[i] = core->lanes_at_sector[sector];
+        found->sectors[i] += start / SECTOR_BYTES;
+        core->lanes_at_sector[sector] = 0;
+        memset(&core->lanes_at_word[sector * words_per_sector], 0, words_per_sector);
+    }
+    found->count = count;
+    found->addresses = addresses;
+    return true;
+}
+
+// L2 takes a sector's different words together, and comes back for each further lane on one of them.
+VECTORISED static void update_global(const Request *request) {
+    Footprint *footprint = &request->core->tally.footprint;
+    const AccessEvent *event = request->event;
+    AtomicSectors found;
+    uint64_t wavefronts = 0;
+    if (!tabulate_sectors(request->core, event, &found))
+        search_sectors(event, &found);
+    for (int i = 0; i < found.count; i++)
+        wavefronts += found.lanes[i] = request->site->aggregated ? 1 : found.lanes[i];
+    for (int i = 0; ptx_type_kind(event->insn->type) == 'f' && i < found.count; i++)
+        footprint_queue(footprint, QUEUE_REAL_ATOMICS, found.sectors[i], found.lanes[i]);
+    Fetcher fetcher = fetcher_of(request);
+    footprint_update(footprint, found.sectors, found.lanes, found.count, event->window.pinned ? NULL : &fetcher);
+    request->traffic->atomic_sectors += wavefronts;
+    request->traffic->link_bytes_in += event->window.pinned ? wavefronts * LEAST_LINK_BYTES : 0;
+    request->counts->atomic_collisions += (uint64_t)(__builtin_popcount(event->mask) - found.addresses);
     request->counts->global_atomic_requests += request->begins;
     request->counts->global_atomics += (uint64_t)__builtin_popcount(event->mask);
     wait_for_memory(request);
@@ -230,10 +271,14 @@ static void update_shared(const Request *request, const DistinctAddresses *addre
 }
 
 static void count_atomic(const Request *request) {
+    if (request->event->space != PTX_SHARED) {
+        update_global(request);
+        return;
+    }
     DistinctAddresses addresses;
     lanes_distinct(request->event, &addresses);
     request->counts->atomic_collisions += (uint64_t)(__builtin_popcount(request->event->mask) - addresses.count);
-    (request->event->space == PTX_SHARED ? update_shared : update_global)(request, &addresses);
+    update_shared(request, &addresses);
 }
 
 // Local memory interleaves the lanes, so each different index is a line of its own. Constants come one at a time.
@@ -355,4 +400,17 @@ void counters_access(void *state, const AccessEvent *event) {
         count_shared(&request);
     else
         count_other(state, event);
+}
+
+static void count_plain_shared(void *state, const AccessEvent *event) {
+    const Request request = request_of(state, event);
+    if (!request.warp->muted)
+        count_shared(&request);
+}
+
+AccessHandler *counters_access_for(void *state, const Insn *insn) {
+    const CountingCore *core = state;
+    return core->sketch->sites[insn->site].absent ? NULL
+           : insn->space == PTX_SHARED            ? count_plain_shared
+                                                  : counters_access;
 }

@@ -90,14 +90,17 @@ static inline void add_sample(Sample *sample, const Sample *other) {
     }
 }
 
+ALWAYS_INLINE void note_fetcher(Page *page, unsigned sector, Fetcher fetcher) {
+    Span block = {fetcher.block, fetcher.block + 1};
+    widen(&page->blocks[sector / KIB_SECTORS], block);
+    add_sample(&page->sample, &(Sample){PAGE_SECTORS - sector, block, {fetcher.cycles, fetcher.cycles + 1}});
+}
+
 void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetcher fetcher) {
     Page *page = page_at(footprint, line / PAGE_LINES);
     mark(page->read, line, sectors);
     page->fetches += sectors_in(sectors);
-    unsigned sector = (unsigned)(line % PAGE_LINES) * SECTORS_PER_LINE + (unsigned)__builtin_ctz(sectors);
-    Span block = {fetcher.block, fetcher.block + 1};
-    widen(&page->blocks[sector / KIB_SECTORS], block);
-    add_sample(&page->sample, &(Sample){PAGE_SECTORS - sector, block, {fetcher.cycles, fetcher.cycles + 1}});
+    note_fetcher(page, (unsigned)(line % PAGE_LINES) * SECTORS_PER_LINE + (unsigned)__builtin_ctz(sectors), fetcher);
 }
 
 void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t bytes) {
@@ -106,12 +109,13 @@ void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint
     page->bytes_written += bytes;
 }
 
-static void join_queue(Footprint *footprint, Queue *queue, unsigned sector, uint32_t count) {
+static inline void join_queue(Footprint *footprint, Queue *queue, unsigned sector, uint32_t count) {
     uint64_t bit = (uint64_t)1 << sector % 64;
-    count -= !(queue->once[sector / 64] & bit);
-    queue->once[sector / 64] |= bit;
-    if (!count)
-        return;
+    if (!(queue->once[sector / 64] & bit)) {
+        queue->once[sector / 64] |= bit;
+        if (!--count)
+            return;
+    }
     if (!queue->more)
         queue->more = ARENA_NEW(&footprint->arena, uint32_t, PAGE_SECTORS);
     if (__builtin_add_overflow(queue->more[sector], count, &queue->more[sector]))
@@ -124,6 +128,27 @@ static uint32_t queue_length(const Queue *queue, unsigned sector) {
 
 void footprint_queue(Footprint *footprint, QueueKind kind, uint64_t sector, uint32_t count) {
     join_queue(footprint, &page_at(footprint, sector / PAGE_SECTORS)->queues[kind], sector % PAGE_SECTORS, count);
+}
+
+VECTORISED void footprint_update(Footprint *footprint, const uint64_t *sectors, const uint32_t *counts, int count,
+                                 const Fetcher *fetcher) {
+    for (int i = 0; i < count;) {
+        const uint64_t number = sectors[i] / PAGE_SECTORS;
+        Page *page = page_at(footprint, number);
+        unsigned __int128 met = 0;
+        for (; i < count && sectors[i] / PAGE_SECTORS == number; i++) {
+            join_queue(footprint, &page->queues[QUEUE_ATOMICS], sectors[i] % PAGE_SECTORS, counts[i]);
+            met |= (unsigned __int128)1 << sectors[i] % PAGE_SECTORS;
+        }
+        for (unsigned kib = 0; fetcher && kib < PAGE_KIB; kib++) {
+            uint32_t bits = (uint32_t)(met >> kib * KIB_SECTORS);
+            if (!bits)
+                continue;
+            page->read[kib * KIB_SECTORS / 64] |= (uint64_t)bits << kib * KIB_SECTORS % 64;
+            page->fetches += (uint64_t)__builtin_popcount(bits);
+            note_fetcher(page, kib * KIB_SECTORS + (unsigned)__builtin_ctz(bits), *fetcher);
+        }
+    }
 }
 
 // Words are counted as if they were sectors, in a range that no address reaches.

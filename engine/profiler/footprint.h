@@ -30,6 +30,9 @@ typedef struct {
 void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetcher fetcher); // they missed L1
 void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t bytes);
 void footprint_queue(Footprint *footprint, QueueKind kind, uint64_t sector, uint32_t count);
+// An atomic queues at each of these different sectors, and fetches them unless `fetcher` is NULL.
+void footprint_update(Footprint *footprint, const uint64_t *sectors, const uint32_t *counts, int count,
+                      const Fetcher *fetcher);
 void footprint_take_turn(Footprint *footprint, QueueKind kind, uint64_t address); // these queue for a word
 
 void footprint_merge(Footprint *into, const Footprint *from);

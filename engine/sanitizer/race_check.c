@@ -3,7 +3,7 @@
 #include "sim/atomic.h"
 #include "sim/cluster.h"
 
-enum { THREAD_MASK = (1 << STAMP_THREAD_BITS) - 1, WORD = 4, SECTOR = 32 };
+enum { THREAD_MASK = (1 << STAMP_THREAD_BITS) - 1, WORD = 4, SECTOR = 32, WIDEST_GROUPED = 16 };
 
 // A race costs many times what an ordered access does, so an instruction that has had so many is no longer watched.
 enum { MOST_RACES_AT_SITE = 1 << 15 };
@@ -327,20 +327,78 @@ static void check_changed_bytes(RaceChecker *checker, const BlockOrder *order, c
     }
 }
 
-VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32_t time, const AccessEvent *event,
-                           ShadowPage *pages, uint64_t start) {
-    if (checker->races_at[event->insn->site] >= MOST_RACES_AT_SITE)
-        return;
-    if (event->size == WORD && checker->rules->has_narrow_accesses &&
-        checker->rules->sites[event->insn->site].is_on_part) {
-        check_changed_bytes(checker, order, event, pages, start);
-        return;
+// Each lane's bytes go in one piece, as in sim/movers.h.
+static void store_eight(const AccessEvent *event, uint32_t first, uint8_t *memory) {
+    for (uint32_t lane = first; lane < first + EIGHT; lane++, memory += event->size) {
+        uint8_t bytes[WIDEST_ACCESS];
+        lanes_gather_stored(event, lane, bytes);
+        if (event->size == WIDEST_GROUPED)
+            memcpy(memory, bytes, WIDEST_GROUPED);
+        else
+            memcpy(memory, bytes, sizeof(uint64_t));
     }
+}
+
+// Eight lanes on a page that is in groups. False, with nothing done, if it can be so no longer.
+// A store's values go to memory here already, so that no other core finds the stamp without them.
+ALWAYS_INLINE bool check_group(const Check *check, ShadowPage *page, uint32_t lane, uint32_t at) {
+    const AccessEvent *event = check->event;
+    const unsigned shift = (unsigned)__builtin_ctz(event->size), group = at / EIGHT >> shift;
+    const Stamp own = check->own + lane;
+    if (page->is_ungrouped || at & (EIGHT * event->size - 1) || (page->group_set && page->group_shift != shift))
+        return false;
+    for (Plane plane = PLANE_STORE; plane <= PLANE_LOAD; plane++)
+        if (page->group_set >> plane & 1 && suspect(check, page->groups[plane][group], own))
+            return false;
+    if (!page->groups[check->plane])
+        shadow_new_groups(page, check->plane, &check->checker->pool);
+    page->group_set |= (uint8_t)(1 << check->plane);
+    page->group_shift = (uint8_t)shift;
+    page->groups[check->plane][group] = own;
+    uint8_t *memory = event->window.host + event_offset(event, lane);
+    if (check->plane == PLANE_STORE && event->size == WORD)
+        *(Eight *)(void *)memory = *(const Eight *)(row32(event->warp, event->insn->op[0]) + lane);
+    else if (check->plane == PLANE_STORE)
+        store_eight(event, lane, memory);
+    return true;
+}
+
+// Yields the lanes that are left.
+ALWAYS_INLINE uint32_t check_groups(RaceChecker *checker, const BlockOrder *order, uint32_t time,
+                                    const AccessEvent *event, ShadowPage *pages, uint64_t start) {
+    const Check check = check_of(checker, order, time, event);
+    ShadowPage *held = NULL;
+    uint32_t left = ALL_LANES;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane += EIGHT, left <<= EIGHT) {
+        uint64_t offset = start + event_offset(event, lane);
+        ShadowPage *page = &pages[offset >> SHADOW_PAGE_SHIFT];
+        if (check.foreign && page != held) {
+            if (held)
+                shadow_unlock(held);
+            shadow_lock(held = page);
+        }
+        if (!check_group(&check, page, lane, offset % SHADOW_PAGE))
+            break;
+    }
+    if (held)
+        shadow_unlock(held);
+    return left;
+}
+
+static void ungroup(const Check *check, ShadowPage *pages, ShadowPage *page, uint64_t start) {
+    const AccessEvent *event = check->event;
+    uint64_t from = (uint64_t)(page - pages) * SHADOW_PAGE,
+             size = event->space == PTX_SHARED ? check->checker->rules->launch->shared_bytes : event->window.size;
+    shadow_ungroup(page, event->window.host - start + from, size - from, &check->checker->pool);
+}
+
+VECTORISED static void check_cells(RaceChecker *checker, const BlockOrder *order, uint32_t time,
+                                   const AccessEvent *event, ShadowPage *pages, uint64_t start, uint32_t lanes) {
     const Check check = check_of(checker, order, time, event);
     const unsigned shift = (unsigned)__builtin_ctz(event->size);
     ShadowPage *held = NULL;
 
-    for (uint32_t left = event->mask; left;) {
+    for (uint32_t left = lanes; left;) {
         const uint32_t lane = (uint32_t)__builtin_ctz(left);
         uint64_t offset = start + event_offset(event, lane);
         ShadowPage *page = &pages[offset >> SHADOW_PAGE_SHIFT];
@@ -351,6 +409,8 @@ VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32
             if (check.foreign)
                 shadow_lock(page);
             held = page;
+            if (!page->is_ungrouped)
+                ungroup(&check, pages, page, start);
             if (!page->plane_set || page->cell_shift > shift)
                 shadow_prepare(page, shift, &checker->pool);
             shadow_plane(page, check.plane, &checker->pool);
@@ -376,6 +436,27 @@ VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32
     }
     if (held)
         shadow_unlock(held);
+}
+
+VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32_t time, const AccessEvent *event,
+                           ShadowPage *pages, uint64_t start) {
+    if (checker->races_at[event->insn->site] >= MOST_RACES_AT_SITE)
+        return;
+    if (event->size == WORD && checker->rules->has_narrow_accesses &&
+        checker->rules->sites[event->insn->site].is_on_part) {
+        check_changed_bytes(checker, order, event, pages, start);
+        return;
+    }
+    const RaceRules *rules = checker->rules;
+    uint32_t left = event->mask;
+    if (event->layout == LANES_IN_EIGHTS && event->size >= WORD && event->size <= WIDEST_GROUPED &&
+        event->insn->width >= WORD &&
+        (event->access == ACCESS_READ ||
+         (event->insn->run == op_store && rules->sites[event->insn->site].use == USE_WRITE)) &&
+        !event->issuer && (event->space == PTX_SHARED ? rules->groups_shared : rules->groups_global))
+        left = check_groups(checker, order, time, event, pages, start);
+    if (left)
+        check_cells(checker, order, time, event, pages, start, left);
 }
 
 void race_restamp(RaceChecker *checker, BlockOrder *order, const AccessEvent *event, ShadowPage *pages,

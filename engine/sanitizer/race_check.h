@@ -9,8 +9,9 @@ enum { STAMP_THREAD_BITS = 10 };
 typedef struct {
     const Launch *launch;
     const Site *sites;
-    unsigned time_shift, block_shift; // of a Stamp
-    bool has_narrow_accesses;         // of less than a word
+    unsigned time_shift, block_shift;  // of a Stamp
+    bool has_narrow_accesses;          // of less than a word
+    bool groups_shared, groups_global; // their pages may be kept in groups: see sanitizer/shadow.h
     Handovers handovers;
 } RaceRules;
 

@@ -77,7 +77,9 @@ static void *begin_grid(void *context, const Launch *launch) {
     races->is_async = launch->program->is_async || launch->cluster_size > 1;
     races->written = targets_find(&races->arena, launch, TARGETS_OF_WRITES);
     races->plainly_used = targets_find(&races->arena, launch, TARGETS_OF_PLAIN_ACCESSES);
-    if (program_calls_runtime(launch->program)) // its children may touch anything
+    races->rules.groups_shared = !races->is_async;
+    races->rules.groups_global = !program_calls_runtime(launch->program);
+    if (!races->rules.groups_global) // its children may touch anything, and are held against single cells
         races->written.any = races->plainly_used.any = true;
     races->reach = analysis->options->reach;
     races->keeper = &analysis->parents_races;
@@ -156,6 +158,8 @@ static void begin_block(void *state, const Block *block) {
     }
     const BlockState *own = &core->slots[block->slot];
     order_start(own->order, block->index);
+    for (uint32_t page = 0; rules->groups_shared && page <= rules->launch->shared_bytes / SHADOW_PAGE; page++)
+        shadow_regroup(&own->shared[page]);
     if (core->races->is_async)
         in_flight_begin_block(&core->flights, block, own->order, own->shared);
 }
@@ -191,11 +195,14 @@ static void catch_up(RaceCore *core) {
     core->put_off_count = 0;
 }
 
+ALWAYS_INLINE bool is_kept_as(const KeptEvent *kept, const AccessEvent *event) {
+    return event->pattern && kept->event.pattern == event->pattern && kept->event.window.host == event->window.host;
+}
+
 ALWAYS_INLINE KeptEvent *keep(RaceCore *core, const AccessEvent *event) {
     int *number = &core->remembered[event->insn->site].kept;
     KeptEvent *kept = &core->kept[*number];
-    if (*number < core->kept_count && event->pattern && kept->event.pattern == event->pattern &&
-        kept->event.window.host == event->window.host)
+    if (*number < core->kept_count && is_kept_as(kept, event))
         return kept;
     kept = &core->kept[ *number = core->kept_count++];
     kept->event = *event;
@@ -273,6 +280,30 @@ static void on_access(void *state, const AccessEvent *event) {
         handle_signals(core, slot->order, site, event);
 }
 
+// A further load that is put off, with the pattern of one that has been.
+static void on_shared_load(void *state, const AccessEvent *event) {
+    RaceCore *core = state;
+    const Block *block = event->warp->block;
+    const BlockState *slot = &core->slots[block->slot];
+    int number = core->remembered[event->insn->site].kept;
+    if (slot->stored || core->put_off_block != block || core->put_off_count == MOST_PUT_OFF || !core->put_off_count ||
+        number >= core->kept_count || !is_kept_as(&core->kept[number], event)) {
+        on_access(state, event);
+        return;
+    }
+    core->asked_count = 0;
+    slot->order->touched = true;
+    core->put_off[core->put_off_count++] =
+        (DeferredLoad){&core->kept[number], event->warp, event->start, slot->order->time};
+}
+
+static AccessHandler *access_for(void *state, const Insn *insn) {
+    const Races *races = ((const RaceCore *)state)->races;
+    const Site *site = &races->rules.sites[insn->site];
+    return insn->space == PTX_SHARED && site->use == USE_READ && !site->releases && !races->is_async ? on_shared_load
+                                                                                                     : on_access;
+}
+
 static void on_polled(void *state, const Warp *warp) {
     RaceCore *core = state;
     Handovers *handovers = &core->races->rules.handovers;
@@ -344,6 +375,7 @@ const SimObserver races_observer = {.grid_begin = begin_grid,
                                     .block_begin = begin_block,
                                     .block_end = end_block,
                                     .access = on_access,
+                                    .access_for = access_for,
                                     .polled = on_polled,
                                     .fence = on_fence,
                                     .launched = on_launched,

@@ -111,8 +111,14 @@ static void on_access(void *state, const AccessEvent *event) {
     note_writer(reached, event->insn->source, (first > last ? first : last) + event->size);
 }
 
+static AccessHandler *access_for(void *state, const Insn *insn) {
+    (void)state;
+    return insn->space == PTX_SHARED ? NULL : on_access;
+}
+
 const SimObserver reach_observer = {.grid_begin = begin_grid,
                                     .core_begin = begin_core,
                                     .core_end = end_core,
                                     .block_end = end_block,
-                                    .access = on_access};
+                                    .access = on_access,
+                                    .access_for = access_for};

@@ -2,8 +2,10 @@
 
 #include "base/arena.h"
 #include "base/bulk.h"
+#include "sim/lanes.h"
 
 #include <sched.h>
+#include <string.h>
 
 enum { SPINS_BEFORE_YIELDING = 200, CHUNK_HEAD = 64, FIRST_CHUNK = 32 << 10, LARGEST_CHUNK = 4 << 20 };
 
@@ -45,6 +47,29 @@ void shadow_prepare(ShadowPage *page, unsigned shift, ShadowPool *pool) {
         for (int cell = 0; coarse && cell < SHADOW_PAGE >> shift; cell++)
             fine[cell] = coarse[cell >> finer];
     }
+}
+
+void shadow_new_groups(ShadowPage *page, Plane plane, ShadowPool *pool) {
+    page->groups[plane] = take(pool, SHADOW_MOST_GROUPS * sizeof(Stamp));
+}
+
+VECTORISED void shadow_ungroup(ShadowPage *page, const uint8_t *memory, size_t size, ShadowPool *pool) {
+    page->is_ungrouped = true;
+    if (page->group_set && (!page->plane_set || page->cell_shift > page->group_shift))
+        shadow_prepare(page, page->group_shift, pool);
+    EACH_LANE_IN(plane, page->group_set) {
+        const unsigned finer = page->group_shift - page->cell_shift, cells = SHADOW_GROUP << finer;
+        Stamp *stamps = shadow_plane(page, plane, pool);
+        for (int group = 0; group < SHADOW_PAGE / SHADOW_GROUP >> page->group_shift; group++, stamps += cells) {
+            const Stamp first = page->groups[plane][group], used = first ? UINT64_MAX : 0;
+            for (Stamp cell = 0; !finer && cell < SHADOW_GROUP; cell++)
+                stamps[cell] = (first + cell) & used;
+            for (Stamp cell = 0; finer && cell < cells; cell++)
+                stamps[cell] = (first + (cell >> finer)) & used;
+        }
+    }
+    if (page->group_set & 1U << PLANE_STORE)
+        memcpy(page->stored, memory, size < SHADOW_PAGE ? size : SHADOW_PAGE);
 }
 
 void shadow_free(ShadowPool *pool) {

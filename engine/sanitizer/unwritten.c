@@ -159,10 +159,22 @@ ALWAYS_INLINE bool all_written(const AccessEvent *event, const uint8_t *map, uin
     const uint64_t whole = UINT64_MAX / UINT8_MAX * WRITTEN_WHOLE;
     const uint32_t *offset = event->offset, words = event->size / WRITTEN_WORD;
     uint64_t all = whole;
-    if (event->layout == LANES_IN_EIGHTS && words) {
+    if (event->layout == LANES_IN_EIGHTS && words == 1) {
+        EACH_EIGHT(lane)
+            all &= map_bytes(map + offset[lane] / WRITTEN_WORD, sizeof all);
+    } else if (event->layout == LANES_ALL && words == 1) {
+        uint8_t bits = WRITTEN_WHOLE;
+        ALL_AT_ONCE(lane)
+            bits &= map[offset[lane] / WRITTEN_WORD];
+        return bits == WRITTEN_WHOLE;
+    } else if (event->layout == LANES_IN_EIGHTS && words) {
         for (uint32_t word = 0; word < EIGHT * words; word += sizeof all)
             EACH_EIGHT(lane)
                 all &= map_bytes(map + offset[lane] / WRITTEN_WORD + word, sizeof all);
+    } else if (event->contiguous) {
+        for (uint32_t word = 0; word < EIGHT * event->size; word += sizeof all)
+            all &= map_bytes(map + word, sizeof all);
+        all &= lead ? map[(size_t)EIGHT * event->size] | ~(uint64_t)UINT8_MAX : whole;
     } else if (event->layout == LANES_SAME_IN_EIGHTS && words <= 1) {
         EACH_EIGHT(lane)
             all &= map[(offset[lane] + lead) / WRITTEN_WORD] | ~(uint64_t)UINT8_MAX;
@@ -241,6 +253,27 @@ VECTORISED static void on_access(void *state, const AccessEvent *event) {
         store_garbage(core, event);
 }
 
+// The usual loads: of whole words that are written.
+VECTORISED static void on_shared_load(void *state, const AccessEvent *event) {
+    const UnwrittenCore *core = state;
+    const Block *block = event->warp->block;
+    uint64_t first = (uint64_t)(event->window.host - block->shared) + event->start;
+    if (core->memory.has_any || !all_written(event, core->maps[block->slot] + first / WRITTEN_WORD, 0))
+        on_access(state, event);
+}
+
+VECTORISED static void on_global_load(void *state, const AccessEvent *event) {
+    if (event->window.written && !all_written(event, event->window.written + event->start / WRITTEN_WORD, 0))
+        on_access(state, event);
+}
+
+static AccessHandler *access_for(void *state, const Insn *insn) {
+    const UnwrittenCore *core = state;
+    if (insn->role != ROLE_LOAD || insn->width < WRITTEN_WORD || core->memory.launch->cluster_size > 1)
+        return on_access;
+    return insn->space == PTX_SHARED ? on_shared_load : insn->space == PTX_GLOBAL ? on_global_load : on_access;
+}
+
 static void on_exchange(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {
     memory_taint_exchange(&((UnwrittenCore *)state)->memory, warp, insn, mask);
 }
@@ -265,6 +298,7 @@ const SimObserver unwritten_observer = {.grid_begin = begin_grid,
                                         .core_end = end_core,
                                         .block_begin = begin_block,
                                         .access = on_access,
+                                        .access_for = access_for,
                                         .exchange = on_exchange,
                                         .shuffled = on_shuffled,
                                         .called = on_called,

@@ -3,6 +3,7 @@
 #include "sim/hang.h"
 #include "sim/locate.h"
 #include "sim/movers.h"
+#include "sim/written.h"
 
 // A traced warp runs in another loop, so it has to leave this one.
 static const Insn *begin_trace(Warp *warp, const Insn *insn) {
@@ -86,6 +87,23 @@ ALWAYS_INLINE const Insn *follow(Warp *warp, const Insn *insn, Route *route, uin
     return route->move(warp, insn, route, route_host(route, warp) + into);
 }
 
+// A warp's access mostly moves on by the same step, from block to block or from round to round. The host's caches are
+// asked for what it will need some steps on, since the interpreter hides that pattern from them.
+ALWAYS_INLINE void look_ahead(const Warp *warp, Route *route, uint64_t into) {
+    enum { STEPS_AHEAD = 2 };
+    const Window *window = &route->event.window;
+    uint64_t ahead = into + (uint64_t)((int64_t)(int32_t)((uint32_t)into - route->into[warp->index]) * STEPS_AHEAD);
+    route->into[warp->index] = (uint32_t)into;
+    if (ahead > route->room)
+        return;
+    EACH_EIGHT(lane)
+        __builtin_prefetch(window->host + ahead + route->offset[lane]);
+    if (window->written && warp->executor->watcher_count) {
+        __builtin_prefetch(window->written + (ahead + route->offset[0]) / WRITTEN_WORD);
+        __builtin_prefetch(window->written + (ahead + route->offset[WARP_SIZE - 1]) / WRITTEN_WORD);
+    }
+}
+
 ALWAYS_INLINE const Insn *move(Warp *warp, const Insn *insn, uint32_t mask, Access access) {
     Route *route = &warp->executor->routes[insn->site];
     uint64_t into = 0;
@@ -94,6 +112,8 @@ ALWAYS_INLINE const Insn *move(Warp *warp, const Insn *insn, uint32_t mask, Acce
     if (insn->quick == op_move_as_before && into <= UINT32_MAX) {
         route->fitting |= 1U << warp->index;
         route->into[warp->index] = (uint32_t)into;
+    } else if (insn->quick != op_move_as_before && route->event.space == PTX_GLOBAL) {
+        look_ahead(warp, route, into);
     }
     return follow(warp, insn, route, into);
 }

@@ -190,6 +190,7 @@ struct Executor {
     PendingAdds pending_adds;
     bool saw_change; // some poll has had a new answer
     Watcher watchers[MOST_OBSERVERS];
+    Watcher block_watchers[MOST_OBSERVERS + 1]; // those that hear of basic blocks, and then one with no state
     int watcher_count, slot_count;
     FaultSite *faults;
     int fault_count;

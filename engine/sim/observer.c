@@ -1,4 +1,4 @@
-#include "sim/window.h"
+#include "sim/route.h"
 
 void observers_begin_grid(Launch *launch) {
     const SimRun *run = launch->run;
@@ -15,6 +15,16 @@ void observers_end_grid(Launch *launch, bool completed) {
             watcher->observer->grid_end(watcher->state, completed);
 }
 
+static void choose_listeners(Executor *executor) {
+    Watcher *next = executor->block_watchers;
+    for (int i = 0; i < executor->watcher_count; i++)
+        if (executor->watchers[i].observer->basic_block)
+            *next++ = executor->watchers[i];
+    *next = (Watcher){0};
+    for (uint32_t site = 0; site < executor->launch->program->site_count; site++)
+        executor->routes[site].knows_listeners = false;
+}
+
 void observers_begin_core(Executor *executor) {
     const Launch *launch = executor->launch;
     executor->watcher_count = launch->watcher_count;
@@ -24,6 +34,7 @@ void observers_begin_core(Executor *executor) {
         if (watcher->observer->core_begin)
             watcher->state = watcher->observer->core_begin(watcher->state);
     }
+    choose_listeners(executor);
 }
 
 void observers_end_core(Executor *executor) {
@@ -51,11 +62,15 @@ void observers_mute(Executor *executor) {
             executor->watchers[kept++] = watcher;
         }
     }
+    if (kept == executor->watcher_count)
+        return;
     executor->watcher_count = kept;
+    choose_listeners(executor);
 }
 
 const Insn *op_basic_block(Warp *warp, const Insn *insn, uint32_t mask) {
-    OBSERVE(warp->executor, basic_block, warp, insn->site, mask);
+    for (const Watcher *watcher = warp->executor->block_watchers; watcher->state; watcher++)
+        watcher->observer->basic_block(watcher->state, warp, insn->site, mask);
     return warp->traced ? insn + 1 : insn_after_leap(insn);
 }
 

@@ -49,6 +49,8 @@ static inline uint64_t event_address(const AccessEvent *event, uint32_t lane) {
     return event->window.address + event_offset(event, lane);
 }
 
+typedef void AccessHandler(void *core, const AccessEvent *event);
+
 // Any of these but the first may be NULL. A grid's cores run at the same time, from core_begin to core_end, and each
 // may have several blocks under way: they differ in Block.slot.
 struct SimObserver {
@@ -60,7 +62,10 @@ struct SimObserver {
     void (*block_end)(void *core, const Block *block);
     void (*basic_block)(void *core, const Warp *warp, uint32_t number, uint32_t mask); // lanes enter a BasicBlock
     void (*diverged)(void *core, const Warp *warp, const Insn *branch, uint32_t taken);
-    void (*access)(void *core, const AccessEvent *event);
+    AccessHandler *access;
+    // Asked once for a plain load or store that names its space. The answer hears of its events on a route
+    // (sim/route.h), in place of `access`, and may be NULL.
+    AccessHandler *(*access_for)(void *core, const Insn *insn);
     void (*polled)(void *core, const Warp *warp); // the last access, a volatile load or an atomic, has its answer
     void (*fence)(void *core, const Warp *warp, const Insn *insn, uint32_t mask);
     void (*launched)(void *core, const Warp *warp, uint32_t lane, uint64_t child);    // as GridOrigin.number

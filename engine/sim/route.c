@@ -20,7 +20,24 @@ void routes_forget(Executor *executor) {
     for (uint32_t site = 0; site < executor->launch->program->site_count; site++) {
         executor->windows[site] = (Window){0};
         executor->routes[site].mask = 0;
+        memset(executor->routes[site].into, 0, sizeof executor->routes[site].into);
     }
+}
+
+void route_find_listeners(Route *route, const Executor *executor) {
+    const Insn *insn = route->event.insn;
+    bool is_plain = (insn->run == op_load || insn->run == op_store) && insn->space != PTX_GENERIC && !insn->async;
+    Listener *next = route->listeners;
+    for (const Watcher *watcher = executor->watchers; watcher < executor->watchers + executor->watcher_count;
+         watcher++) {
+        const SimObserver *observer = watcher->observer;
+        *next =
+            (Listener){is_plain && observer->access_for ? observer->access_for(watcher->state, insn) : observer->access,
+                       watcher->state};
+        next += next->hear != NULL;
+    }
+    *next = (Listener){0};
+    route->knows_listeners = true;
 }
 
 // Each lane's address less the first's, plus REACH. False if one is out of reach.

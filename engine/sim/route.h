@@ -6,6 +6,11 @@
 // `host` is where the lowest of the lanes points.
 typedef const Insn *Mover(Warp *warp, const Insn *insn, const Route *route, uint8_t *host);
 
+typedef struct {
+    AccessHandler *hear;
+    void *state;
+} Listener;
+
 struct Route {
     _Alignas(64) uint32_t offset[WARP_SIZE]; // from the lowest address
     uint32_t mask;                           // 0 if nothing is to be remembered
@@ -15,7 +20,10 @@ struct Route {
     Mover *move;
     AccessEvent event;
     // Where the addresses are the same in every block: the warps that have been seen to fit, and how far in each lies.
+    // Otherwise `into` has the low bits of where each was the last time.
     uint32_t fitting, into[MOST_BLOCK_THREADS / WARP_SIZE];
+    bool knows_listeners;
+    Listener listeners[MOST_OBSERVERS + 1]; // up to one that is empty
 };
 
 void routes_open(Executor *executor);
@@ -63,9 +71,14 @@ ALWAYS_INLINE uint8_t *route_host(const Route *route, const Warp *warp) {
     return route->event.space == PTX_SHARED ? warp->block->shared + route->in_block : route->event.window.host;
 }
 
+void route_find_listeners(Route *route, const Executor *executor);
+
 ALWAYS_INLINE void route_tell(Route *route, const Warp *warp, uint64_t into) {
     route->event.warp = warp;
     route->event.window.host = route_host(route, warp);
     route->event.start = into;
-    OBSERVE(warp->executor, access, &route->event);
+    if (!route->knows_listeners)
+        route_find_listeners(route, warp->executor);
+    for (const Listener *listener = route->listeners; listener->hear; listener++)
+        listener->hear(listener->state, &route->event);
 }
