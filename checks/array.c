@@ -86,18 +86,31 @@ static double draw(Fill fill, uint64_t seed, uint64_t index) {
     return 0;
 }
 
-typedef struct {
-    const Array *array;
-    Fill fill;
-    uint64_t seed;
-} Filling;
+static ArraySource source_of(const Array *array, Fill fill) {
+    return (ArraySource){fill, hash_lasting_seed(array->name) ^ (fill.seed ? random_bits(0, fill.seed) : 0), 0};
+}
 
-static void fill_piece(void *context, uint64_t first, uint64_t end) {
-    const Filling *filling = context;
-    const Array array = *filling->array;
+ArraySource *array_source(Arena *arena, const Array *array, Fill fill) {
+    ArraySource *source = ARENA_NEW(arena, ArraySource, 1);
+    *source = source_of(array, fill);
+    return source;
+}
+
+double array_draw(const Array *array, uint64_t index) {
+    const Array one = {.type = array->type, .data = &(uint64_t){0}};
+    array->source->reads++;
+    array_set(
+        &one, 0,
+        draw(array->source->fill, array->source->seed, index / array->pitch * array->columns + index % array->pitch));
+    return array_get(&one, 0);
+}
+
+void array_fill_part(const Array *whole, uint64_t first, uint64_t end) {
+    const Array array = *whole;
+    const ArraySource source = *array.source;
     for (uint64_t i = first, row = first / array.pitch, column = first % array.pitch; i < end; i++) {
         if (column < array.columns)
-            array_set(&array, i, draw(filling->fill, filling->seed, row * array.columns + column));
+            array_set(&array, i, draw(source.fill, source.seed, row * array.columns + column));
         else
             poison(&array, i);
         if (++column == array.pitch) {
@@ -107,7 +120,13 @@ static void fill_piece(void *context, uint64_t first, uint64_t end) {
     }
 }
 
+static void fill_piece(void *array, uint64_t first, uint64_t end) {
+    array_fill_part(array, first, end);
+}
+
 bool array_fill(const Array *array, Fill fill, Control *control) {
-    Filling filling = {array, fill, hash_lasting_seed(array->name) ^ (fill.seed ? random_bits(0, fill.seed) : 0)};
-    return parallel_for(control, array->rows * array->pitch, FILL_PIECE, fill_piece, &filling);
+    ArraySource source = source_of(array, fill);
+    Array filled = *array;
+    filled.source = &source;
+    return parallel_for(control, array->rows * array->pitch, FILL_PIECE, fill_piece, &filled);
 }

@@ -1,5 +1,6 @@
 // A buffer's contents on the host: a vector, or a matrix whose rows may be padded.
 #pragma once
+#include "base/arena.h"
 #include "base/control.h"
 #include "base/text.h"
 
@@ -18,7 +19,10 @@ typedef struct {
     uint64_t pitch;         // elements from one row to the next
     bool is_matrix;
     void *data;
+    struct ArraySource *source; // of an input that is made in parts. With no `data`, each read works out its element
 } Array;
+
+double array_draw(const Array *array, uint64_t index);
 
 // What memory holds before anything writes it: a NaN as a float and as a double, and an unlikely integer.
 #define POISON 0x7ffda5c3U
@@ -40,6 +44,8 @@ static inline uint64_t array_bytes(const Array *array) {
 
 // These take the index in memory, which counts padding.
 static inline double array_get(const Array *array, uint64_t index) {
+    if (__builtin_expect(!array->data, false))
+        return array_draw(array, index);
     switch (array->type) {
 #define X(name, Type)                                                                                                  \
     case ELEMENT_##name: return (double)((const Type *)array->data)[index];
@@ -86,3 +92,12 @@ typedef struct {
 
 // The same name and fill give the same numbers on every machine. Padding is poisoned. False if it was stopped.
 bool array_fill(const Array *array, Fill fill, Control *control);
+
+typedef struct ArraySource {
+    Fill fill;
+    uint64_t seed;
+    uint64_t reads; // by array_draw
+} ArraySource;
+
+ArraySource *array_source(Arena *arena, const Array *array, Fill fill);
+void array_fill_part(const Array *array, uint64_t first, uint64_t end); // from its source, by indices in memory

@@ -77,7 +77,7 @@ bool compare(const Array *got, const double *expected, Tolerance tolerance, Cont
     return finished;
 }
 
-static const char *element_words(Arena *arena, const Array *array, uint64_t index) {
+const char *comparison_element(Arena *arena, const Array *array, uint64_t index) {
     return array->is_matrix ? arena_format(arena, "%s[%" PRIu64 "][%" PRIu64 "]", array->name, index / array->pitch,
                                            index % array->pitch)
                             : arena_format(arena, "%s[%" PRIu64 "]", array->name, index);
@@ -89,12 +89,16 @@ static Label value_label(const Array *array, double value) {
     return label;
 }
 
-static const char *values_words(Arena *arena, const Array *got, const double *expected, uint64_t index) {
-    const char *element = element_words(arena, got, index);
-    Label wanted = value_label(got, expected[index / got->pitch * got->columns + index % got->pitch]);
+const char *comparison_values(Arena *arena, const Array *got, double expected, uint64_t index) {
+    const char *element = comparison_element(arena, got, index);
+    Label wanted = value_label(got, expected);
     return array_is_poison(got, index) ? arena_format(arena, M_("%s: got nothing, expected %s"), element, wanted.text)
                                        : arena_format(arena, M_("%s: got %s, expected %s"), element,
                                                       value_label(got, array_get(got, index)).text, wanted.text);
+}
+
+static const char *values_words(Arena *arena, const Array *got, const double *expected, uint64_t index) {
+    return comparison_values(arena, got, expected[index / got->pitch * got->columns + index % got->pitch], index);
 }
 
 static void add_differences(Arena *arena, const Comparison *c, const Array *got, const double *expected, Text *words) {
@@ -135,7 +139,7 @@ void comparison_describe(const Comparison *c, const Array *got, const double *ex
         text_format(words,
                     MP_("The padding between rows was written in %s place, first at %s.",
                         "The padding between rows was written in %s places, first at %s.", c->padding),
-                    label_count(c->padding).text, element_words(&arena, got, c->first_padding));
+                    label_count(c->padding).text, comparison_element(&arena, got, c->first_padding));
     }
     arena_free(&arena);
 }

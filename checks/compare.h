@@ -30,3 +30,7 @@ static inline bool comparison_passes(const Comparison *comparison) {
 }
 
 void comparison_describe(const Comparison *comparison, const Array *got, const double *expected, Text *words);
+
+// "c[2][3]", and "c[2][3]: got 1, expected 2".
+const char *comparison_element(Arena *arena, const Array *array, uint64_t index);
+const char *comparison_values(Arena *arena, const Array *got, double expected, uint64_t index);

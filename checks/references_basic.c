@@ -67,6 +67,27 @@ static void matrix_vector(const Problem *p, uint64_t first, uint64_t end) {
     }
 }
 
+static bool matrix_product_fits(const Problem *p) {
+    const Array *a = &p->inputs[0], *b = &p->inputs[1];
+    return a->columns == b->rows && array_has_shape(p->output, a->rows, b->columns);
+}
+
+// A row at a time, so that both inputs are read along their rows.
+static void matrix_product(const Problem *p, uint64_t first, uint64_t end) {
+    const Array a = p->inputs[0], b = p->inputs[1];
+    while (first < end) {
+        uint64_t row = first / b.columns, from = first % b.columns,
+                 count = end - first < b.columns - from ? end - first : b.columns - from;
+        double *totals = memset(p->expected + first, 0, count * sizeof *totals);
+        for (uint64_t k = 0; k < a.columns; k++) {
+            double factor = array_at(&a, row, k);
+            for (uint64_t i = 0; i < count; i++)
+                totals[i] += factor * array_at(&b, k, from + i);
+        }
+        first += count;
+    }
+}
+
 const Reference basic_references[] = {
     {"copy", 1, M_("an output with as many elements as the input"), copy_fits, .compute = copy},
     {"add", 2, M_("three buffers with equally many elements"), add_fits, .compute = add},
@@ -75,5 +96,7 @@ const Reference basic_references[] = {
     {"histogram", 1, M_("an input of integers"), histogram_fits, .compute = histogram, .whole = true},
     {"matrix-vector", 2, M_("a matrix, a vector as long as a row, and an output for each row"), matrix_vector_fits,
      .compute = matrix_vector},
+    {"matrix-product", 2, M_("matrices of m by k and k by n, and an output of m by n"), matrix_product_fits,
+     .compute = matrix_product},
     {0},
 };

@@ -58,6 +58,8 @@ bool analysis_launch(const DeviceLaunch *launch, const AnalysisOptions *options,
                   .undisturbed = options->undisturbed ? undisturbed : NULL,
                   .context = &analysis};
     run.observers[run.observer_count++] = &lister;
+    if (launch->sample)
+        run.observers[run.observer_count++] = launch->sample->observer;
     if (options->counts)
         run.observers[run.observer_count++] = &counters_observer;
     if (options->checks) {

@@ -10,3 +10,9 @@ static inline void pages_prefer_huge(void *start, uint64_t size) {
     if (size >= lead + HUGE_PAGE_BYTES)
         madvise((char *)start + lead, (size - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
 }
+
+// For a mapping of its own of which little will be touched.
+static inline void pages_prefer_small(void *start, uint64_t size) {
+    if (size >= HUGE_PAGE_BYTES)
+        madvise(start, size, MADV_NOHUGEPAGE);
+}

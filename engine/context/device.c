@@ -75,8 +75,12 @@ static bool allocate(void *state, DeviceBuffer *buffer, Error *error) {
     snprintf(region.name, sizeof region.name, "%s", buffer->name);
     bool ok = context_place(context_of(state), &region, error);
     buffer->address = region.address;
-    if (ok)
+    if (ok && buffer->is_sparse) {
+        pages_prefer_small(region.host, region.size);
+        pages_prefer_small(region.written, written_map_size(region.size));
+    } else if (ok) {
         pages_prefer_huge(region.host, region.size);
+    }
     return ok;
 }
 
@@ -119,6 +123,8 @@ static bool poison(void *state, const DeviceBuffer *buffer, uint32_t pattern, Er
 static bool fill(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error) {
     SimDevice *device = state;
     device->between += estimate_fill(&device->context->sim.facts, buffer->size);
+    if (buffer->is_sparse)
+        return true;
     memory_note_written(memory_of(state), buffer->address, buffer->size);
     return poison(state, buffer, pattern, error);
 }

@@ -22,6 +22,7 @@ typedef struct {
     unsigned element_size;
     uint64_t address; // filled by `allocate`
     bool unguarded;   // a GPU puts no guard zones around it
+    bool is_sparse;   // on the simulator: little of it will be touched, and its user fills that
 } DeviceBuffer;
 
 typedef struct {
@@ -33,8 +34,9 @@ typedef struct {
     DeviceKernel kernel;
     Shape grid, block;
     uint64_t shared;
-    void **arguments; // the address of each one's value
-    Shape cluster;    // 0 if the launch names none
+    void **arguments;                 // the address of each one's value
+    Shape cluster;                    // 0 if the launch names none
+    const struct BlockSample *sample; // NULL to run all blocks
 } DeviceLaunch;
 
 // Only a real GPU has one. The marks are points in its stream of work.

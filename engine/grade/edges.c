@@ -67,7 +67,7 @@ Edges edges_of(Arena *arena, const Subject *subject, Target target, bool full) {
                                        {{{1, 1, 1}}, {{7, 5, 1}}, {{32, 32, 1}}},
                                        {{{1, 1, 1}}, {{5, 3, 3}}, {{8, 8, 16}}}};
     Edges edges = {.capped = ""};
-    Settings base = settings_pinned(&(Settings){.subject = subject, .target = ON_SIM}, target);
+    Settings base = settings_pinned(&(Settings){.subject = subject, .target = ON_SIM, .is_small = true}, target);
     for (int i = 0; i < subject->parameter_count; i++) {
         const Parameter *parameter = &subject->parameters[i];
         int64_t top = full || parameter->choices ? parameter->max : highest_affordable(base, i);

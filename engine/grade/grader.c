@@ -58,7 +58,8 @@ void grader_close(Grader *grader) {
 Settings grader_case(const Grader *grader, int number, Target target) {
     const Lesson *lesson = grader->lesson;
     const Experiment *given = &lesson->exercise->cases[number];
-    Settings settings = {.subject = &lesson->subject, .target = ON_SIM, .seed = grader->seed + number + 1};
+    Settings settings = {
+        .subject = &lesson->subject, .target = ON_SIM, .is_small = true, .seed = grader->seed + number + 1};
     settings_assign_all(&settings, given->assignments, given->assignment_count, &(Error){0}); // checked on loading
     return settings_pinned(&settings, target);
 }

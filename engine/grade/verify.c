@@ -101,6 +101,8 @@ static void check_rows(Proof *proof, Claims claims, int line) {
 static void check_variants(Proof *proof) {
     const Lesson *lesson = proof->lesson;
     const Settings defaults = {.subject = &lesson->subject, .target = proof->verifier->lab.settings.target};
+    LabOptions *options = &proof->verifier->lab.options;
+    options->samples = lesson->subject.opens_at_gpu_size && !proof->verifier->full;
     run_all(proof, defaults);
     bool runs = true;
     for (int row = 0; row < lesson->subject.variant_count; row++) {
@@ -118,6 +120,7 @@ static void check_variants(Proof *proof) {
         run_all(proof, settings);
         check_rows(proof, experiment->claims, experiment->line);
     }
+    options->samples = false;
     Edges edges = edges_of(&proof->arena, &lesson->subject, defaults.target, proof->verifier->full);
     snprintf(proof->verified.capped, sizeof proof->verified.capped, "%s", edges.capped);
     for (int i = 0; i < edges.count; i++) {

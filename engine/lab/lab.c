@@ -35,6 +35,7 @@ void lab_open(Lab *lab, const LabOptions *options) {
 
 static void clear_results(Lab *lab) {
     lab_drop_inquiries(lab, true);
+    lab_drop_full_run(lab);
     for (int i = 0; i < MOST_ROWS; i++) {
         result_clear(&lab->results[i]);
         result_clear(&lab->simulations[i]);
@@ -108,6 +109,9 @@ static void plan(Lab *lab, Result *result, const Settings *settings, const Varia
         json_object_update_new(result->plan.request, json_pack("{sf ss*}", "timeout", timeout, "timeout_by", limit));
     else
         result_from_error(result, &error);
+    // What a short grid leaves out lies where no sample would look.
+    if (result->plan.request && lab->options.samples && lab->settings.target == ON_SIM && !result->plan.shortfall[0])
+        json_object_set_new(result->plan.request, "may_sample", json_true());
     if (settings->subject->own && result->plan.request)
         captured_order(lab, result->plan.request, lab->settings.target, settings->subject->own->target.launch);
     result->work = workload_of(settings, variant, &result->plan);
@@ -272,13 +276,14 @@ void lab_run_own(Lab *lab) {
         return;
     }
     lab_drop_inquiries(lab, true);
+    lab_drop_full_run(lab);
     result_clear(&lab->results[own]);
     result_clear(&lab->simulations[own]);
     start_rows(lab, own, own);
 }
 
 bool lab_is_running(const Lab *lab) {
-    return runner_is_running(&lab->runner) || runner_is_running(&lab->simulator);
+    return runner_is_running(&lab->runner) || (lab->settings.target == ON_GPU && runner_is_running(&lab->simulator));
 }
 
 bool lab_is_simulating(const Lab *lab, int variant) {
@@ -291,8 +296,8 @@ void lab_descriptors(const Lab *lab, int descriptors[LAB_WORKERS]) {
 }
 
 int lab_patience(const Lab *lab) {
-    if (lab_peak_is_due(lab))
-        return PEAK_PAUSE_MS;
+    if (lab_peak_is_due(lab) || lab_full_run_is_due(lab))
+        return PAUSE_MS;
     return runner_expects_news(&lab->runner) || runner_expects_news(&lab->simulator) ? WATCH_MS : -1;
 }
 
@@ -324,7 +329,14 @@ void lab_advance(Lab *lab) {
         change_device(lab);
     captured_advance(lab);
     dispatch(lab);
-    lab_measure_peak(lab, was_running);
+    // Neither a picture nor the next of a run of keys has to wait for what can be done later.
+    if (was_running || lab_is_running(lab))
+        lab->busy_at = clock_seconds();
+    lab_take_full_run(lab);
+    if (clock_seconds() - lab->busy_at >= PAUSE_MS / 1000.0) {
+        lab_measure_peak(lab);
+        lab_start_full_run(lab);
+    }
 }
 
 void lab_wait(Lab *lab) {

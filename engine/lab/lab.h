@@ -4,13 +4,14 @@
 #include "lab/runner.h"
 #include "lesson/lesson.h"
 
-enum { ALL_VARIANTS = -1, LAB_WORKERS = 2, PEAK_PAUSE_MS = 300 };
+enum { ALL_VARIANTS = -1, LAB_WORKERS = 2, PAUSE_MS = 300 };
 
 typedef struct {
     WorkerOptions worker;
     double timeout;          // 0 for the worker's own rule
     bool is_graders_timeout; // and not the user's
     bool quiet;
+    bool samples;  // a launch that would keep the simulator long may run as a sample of its blocks
     bool grades;   // so the simulator measures what requirements ask about, and beside a GPU runs the very same size
     bool has_seed; // for a grade, in place of a fresh one
     int64_t seed;
@@ -63,9 +64,11 @@ typedef struct {
     Label token;            // under which the workers keep what they capture for this lab
     int run_count;          // they keep that of one run
     Pin pin;
-    bool measures_peak; // a front end sets this while nothing else of its own uses the GPU
-    Result peak;        // of the copy that finds a GPU's peak bandwidth
-    double busy_at;     // when it last had a job
+    bool works_in_pauses; // a front end sets this while nothing else of its own uses the device
+    Result full;          // run of a row whose result is sampled
+    int full_row;
+    Result peak;    // of the copy that finds a GPU's peak bandwidth
+    double busy_at; // when it last had a job
 } Lab;
 
 void lab_open(Lab *lab, const LabOptions *options);
@@ -133,7 +136,13 @@ bool lab_is_pinned(const Lab *lab, int row); // that result is the pinned one
 double lab_peak(const Lab *lab);
 double lab_share_of_peak(const Lab *lab, Score score); // 0 if not known
 bool lab_peak_is_due(const Lab *lab);
-void lab_measure_peak(Lab *lab, bool was_running); // at the end of lab_advance
+void lab_measure_peak(Lab *lab); // in a pause
+
+// full_run.c. In a pause, sampled rows run in full one after the other, and those results take their place.
+bool lab_full_run_is_due(const Lab *lab);
+void lab_start_full_run(Lab *lab);
+void lab_take_full_run(Lab *lab);
+void lab_drop_full_run(Lab *lab);
 
 // switch.c. To the other back end. Call the second after each lab_advance until it has an outcome, and lab_run then.
 typedef enum { SWITCH_PENDING, SWITCH_DONE, SWITCH_FAILED } Switching;

@@ -1,5 +1,4 @@
 // The bandwidth that the device reaches at best: that of a plain copy, far larger than any cache.
-#include "base/control.h"
 #include "lab/lab.h"
 
 enum { FLOATS = 1 << 26, THREADS = 256, FLOATS_A_THREAD = 4 };
@@ -22,15 +21,12 @@ static json_t *copy_request(void) {
 }
 
 bool lab_peak_is_due(const Lab *lab) {
-    const Result *first = lab->measures_peak && lab->settings.subject ? lab_baseline(lab) : NULL;
+    const Result *first = lab->works_in_pauses && lab->settings.subject ? lab_baseline(lab) : NULL;
     return first && first->plan.bytes > 0 && !first->simulated && lab->peak.state == RESULT_NOT_ASKED;
 }
 
-// It waits for a pause, so that neither a picture nor the next of a run of keys has to wait for it.
-void lab_measure_peak(Lab *lab, bool was_running) {
-    if (was_running || lab_is_running(lab))
-        lab->busy_at = clock_seconds();
-    if (clock_seconds() - lab->busy_at < PEAK_PAUSE_MS / 1000.0 || !lab_peak_is_due(lab))
+void lab_measure_peak(Lab *lab) {
+    if (!lab_peak_is_due(lab))
         return;
     lab->peak =
         (Result){.state = RESULT_WAITING, .plan = {.request = copy_request(), .bytes = 2.0 * FLOATS * sizeof(float)}};

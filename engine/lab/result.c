@@ -70,6 +70,10 @@ const Launches *result_counted_launches(const Result *result) {
     return result->simulation ? &result->simulation->launches : &result->launches;
 }
 
+bool result_is_sampled(const Result *result) {
+    return result->state == RESULT_DONE && result->launches.count && result->launches.items->sampled;
+}
+
 bool result_is_refusal(const Result *result) {
     return result->verdict == VERDICT_ERROR && !result->is_program && result->findings.count &&
            text_is(result->findings.items->kind, "invalid-launch");
@@ -202,8 +206,8 @@ static json_t *simulation_json(const Simulation *simulation) {
 json_t *result_json(const Result *result, const char *variant) {
     bool has_spread = result->time > 0 && !result->is_program && !result->simulated;
     return json_pack(
-        "{ss ss ss so ss sO? so ss so so so so so so so so* so*}", "variant", variant, "verdict",
-        verdict_name(result, result->verdict), "expected",
+        "{ss ss sb ss so ss sO? so ss so so so so so so so so* so*}", "variant", variant, "verdict",
+        verdict_name(result, result->verdict), "sampled", result_is_sampled(result), "expected",
         verdict_name(result, result_is_expected(result) ? result->verdict : result->plan.expected), "message",
         json_of_text(text_string(&result->message)), "backend", result->simulated ? "sim" : "gpu", "params",
         result->params, "time_us", known(result->time), "time_kind", result->simulated ? "estimated" : "measured",

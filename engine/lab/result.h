@@ -42,6 +42,7 @@ typedef struct {
     uint64_t left_out;      // launches and copies after those that are listed
     Captures captures;      // that a program's run has made, or the one that was replayed
     bool is_doubted;        // by the worker, though it is correct
+    bool stays_sampled;     // its full run has been stopped, or has not got through
     json_t *usage;          // of a program that is graded and has ended well, as in docs/worker.md
     Simulation *simulation; // NULL until a result from a GPU has taken one in
     json_t *picture;        // the answer, if the request had a question
@@ -55,6 +56,9 @@ void result_from_reply(Result *result, const json_t *reply);
 
 // The launches that have counters: on a GPU, those of the simulator beside it.
 const Launches *result_counted_launches(const Result *result);
+
+// Only some blocks of its launch have run.
+bool result_is_sampled(const Result *result);
 
 // Its kernels were not started, because a launch goes beyond what the device allows.
 bool result_is_refusal(const Result *result);

@@ -6,9 +6,9 @@
 
 enum { MOST_ROWS = 1 + MOST_CAPTURES };
 
-// The rows, after them the two that a picture asks, and last a point of a sweep, the measuring of the peak, and a
-// grader's run besides the answer's.
-enum { JOB_OF_SWEEP = MOST_ROWS + 2, JOB_OF_PEAK, JOB_OF_GRADER, MOST_JOBS };
+// The rows, after them the two that a picture asks, and last a point of a sweep, the measuring of the peak, a
+// grader's run besides the answer's, and the full run of a sampled row.
+enum { JOB_OF_SWEEP = MOST_ROWS + 2, JOB_OF_PEAK, JOB_OF_GRADER, JOB_OF_FULL_RUN, MOST_JOBS };
 
 typedef struct {
     WorkerOptions options;

@@ -6,6 +6,7 @@ void lab_begin_switch(Lab *lab) {
     bool to_gpu = lab->settings.target == ON_SIM;
     if (!to_gpu)
         lab_stop(lab);
+    lab_drop_full_run(lab);
     runner_close(&lab->simulator);
     lab->simulator = lab_new_runner(lab, to_gpu ? BACKEND_GPU : BACKEND_SIM, false);
     lab->simulator.is_trial = true;

@@ -169,6 +169,7 @@ static void load_texts(Loader *loader, const YamlNode *root) {
         (Drawing)yaml_choice(yaml, yaml_get(root, "draw"), M_("unknown way to draw"), DRAWING_NAMES);
     lesson->subject.launch_view =
         (LaunchView)yaml_choice(yaml, yaml_get(root, "launch_view"), M_("unknown view"), LAUNCH_VIEW_NAMES);
+    lesson->subject.opens_at_gpu_size = yaml_flag(yaml, yaml_get(root, "opens_at_gpu_size"));
     if (yaml_get(root, "predict")) {
         const YamlNode *predict = yaml_map(yaml, yaml_get(root, "predict"), "question answer try");
         lesson->question = load_words(yaml, yaml_require(yaml, predict, "question"));
@@ -185,13 +186,13 @@ static void check_format(Loader *loader, const YamlNode *root) {
                       format->text, LESSON_FORMAT);
     loader->subject->kind =
         (SubjectKind)yaml_choice(yaml, yaml_get(root, "kind"), M_("unknown kind"), SUBJECT_KIND_NAMES);
-    yaml_map(
-        yaml, root,
-        arena_format(loader->arena,
-                     "format kind title summary theory predict try source parameters block let grid variants check "
-                     "defines expect exercise variant picture draw%s",
-                     loader->subject->kind == SUBJECT_KERNEL ? " compiler buffers bytes flops launch_view"
-                                                             : " time host_clock"));
+    yaml_map(yaml, root,
+             arena_format(
+                 loader->arena,
+                 "format kind title summary theory predict try source parameters block let grid variants check "
+                 "defines expect exercise variant picture draw%s",
+                 loader->subject->kind == SUBJECT_KERNEL ? " compiler buffers bytes flops launch_view opens_at_gpu_size"
+                                                         : " time host_clock"));
     yaml_require(yaml, root, "format");
 }
 

@@ -43,6 +43,8 @@ static void *begin_grid(void *context, const Launch *launch) {
 static void end_grid(void *state, bool completed) {
     CountedGrid *grid = state;
     if (completed) {
+        if (grid->launch->sample)
+            footprint_scale(&grid->tally.footprint, &grid->launch->sim->memory);
         TimeParts parts = model_report(grid);
         counters_report(grid, &parts);
     }
@@ -57,35 +59,54 @@ static void *begin_core(void *state) {
     core->grid = grid;
     core->sketch = &grid->sketch;
     core->tally = tally_new(grid->launch->program);
+    if (grid->launch->sample)
+        core->scaled = tally_new(grid->launch->program);
     core->wavefronts = must(calloc(grid->launch->program->site_count + 1, sizeof *core->wavefronts));
     core->warps_per_block = grid->launch->warps_per_block;
     return core;
 }
 
-static void end_core(void *state) {
-    CountingCore *core = state;
-    const SimProgram *program = core->grid->launch->program;
-    Tally *all = &core->grid->tally, *own = &core->tally;
-#define X(name) all->sites[i].name += own->sites[i].name;
+static void add_counts(const SimProgram *program, Tally *all, const Tally *own, uint64_t times) {
+#define X(name) all->sites[i].name += times * own->sites[i].name;
     for (uint32_t i = 0; i < program->site_count; i++) {
         ACCESS_COUNTERS(X)
     }
 #undef X
-#define X(name) all->traffic.name += own->traffic.name;
+#define X(name) all->traffic.name += times * own->traffic.name;
     TRAFFIC_COUNTERS(X)
 #undef X
     for (int i = 0; i < program->basic_block_count; i++) {
-        all->basic_blocks[i].runs += own->basic_blocks[i].runs;
-        all->basic_blocks[i].lanes += own->basic_blocks[i].lanes;
-        all->basic_blocks[i].diverged += own->basic_blocks[i].diverged;
+        all->basic_blocks[i].runs += times * own->basic_blocks[i].runs;
+        all->basic_blocks[i].lanes += times * own->basic_blocks[i].lanes;
+        all->basic_blocks[i].diverged += times * own->basic_blocks[i].diverged;
     }
+    const SoloTime *time = &own->all_blocks;
+    all->all_blocks =
+        sum(all->all_blocks, (SoloTime){times * time->cycles, times * time->misses, times * time->link_misses});
+}
+
+// The blocks of a sample do not wait for each other, so a core runs them one after the other.
+static void scale_block(CountingCore *core, const Block *block) {
+    const SimProgram *program = core->grid->launch->program;
+    Tally *own = &core->tally;
+    add_counts(program, &core->scaled, own, block->weight);
+    memset(own->sites, 0, program->site_count * sizeof *own->sites);
+    memset(own->basic_blocks, 0, (size_t)program->basic_block_count * sizeof *own->basic_blocks);
+    own->traffic = (Traffic){0};
+    own->all_blocks = (SoloTime){0};
+}
+
+static void end_core(void *state) {
+    CountingCore *core = state;
+    Tally *all = &core->grid->tally, *own = &core->tally;
+    add_counts(core->grid->launch->program, all, core->grid->launch->sample ? &core->scaled : own, 1);
+    tally_free(&core->scaled);
     if (all->footprint.count) {
         footprint_merge(&all->footprint, &own->footprint);
     } else {
         all->footprint = own->footprint;
         own->footprint = (Footprint){0};
     }
-    all->all_blocks = sum(all->all_blocks, own->all_blocks);
     all->longest_block = solo_longer(all->longest_block, own->longest_block);
     tally_free(own);
     free(core->warps);
@@ -97,6 +118,7 @@ static void end_core(void *state) {
 
 static void begin_block(void *state, const Block *block) {
     CountingCore *core = state;
+    core->tally.footprint.weight = block->weight;
     if (block->slot >= core->slot_count) {
         core->slot_count = 2 * block->slot + 1;
         size_t count = (size_t)core->slot_count * (size_t)core->warps_per_block;
@@ -122,6 +144,8 @@ static void end_block(void *state, const Block *block) {
     }
     core->tally.all_blocks = sum(core->tally.all_blocks, time);
     core->tally.longest_block = solo_longer(core->tally.longest_block, time);
+    if (core->grid->launch->sample)
+        scale_block(core, block);
 }
 
 VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {

@@ -114,6 +114,7 @@ typedef struct {
     CountedGrid *grid;
     const Sketch *sketch;
     Tally tally;
+    Tally scaled;      // of a sample: the counts of the blocks that have ended, times their weights
     WarpTally *warps;  // by the block's slot, then the warp
     AsyncTimes *async; // likewise, if the program has asynchronous work
     Table barrier_times;

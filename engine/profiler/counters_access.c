@@ -101,12 +101,29 @@ ALWAYS_INLINE void send_store(const Request *request, const Spread *spread) {
     traffic->stored_lines += (uint64_t)spread->line_count;
 }
 
+// How many of a request's bytes lie in each of its lines. Most requests fill their sectors alike.
+ALWAYS_INLINE void share_bytes(const AccessEvent *event, const Spread *spread, bool overlaps, uint32_t *bytes) {
+    uint32_t each = (uint32_t)(spread->bytes / spread->sector_count);
+    bool is_even = overlaps || spread->line_count == 1 ||
+                   each * (uint32_t)spread->sector_count == (uint32_t)spread->bytes || event->size > SECTOR_BYTES;
+    for (int i = 0; i < spread->line_count; i++)
+        bytes[i] = is_even ? each * sectors_in(spread->sectors[i]) : 0;
+    int at = 0;
+    EACH_LANE_IN(lane, is_even ? 0 : event->mask) {
+        uint64_t line = event_address(event, lane) / LINE_BYTES;
+        for (int tries = 1; tries < spread->line_count && spread->line[at] != line; tries++)
+            at = at + 1 == spread->line_count ? 0 : at + 1;
+        bytes[at] += event->size;
+    }
+}
+
 ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
     Footprint *footprint = &request->core->tally.footprint;
     bool overlaps = spread->bytes < __builtin_popcount(request->event->mask) * (int)request->event->size;
     bool scatters = spread->sector_count > 1 && (overlaps || spread->bytes < spread->sector_count * SECTOR_BYTES / 2);
     bool same = spread->bytes == (int)request->event->size;
-    uint32_t bytes_each = (uint32_t)(spread->bytes / spread->sector_count);
+    uint32_t bytes[WARP_SIZE];
+    share_bytes(request->event, spread, overlaps, bytes);
     count_global(request->counts, false, request->begins, spread);
     send_store(request, spread);
     for (int i = 0; i < spread->line_count; i++) {
@@ -115,7 +132,7 @@ ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
             continue;
         }
         request->traffic->far_stores += lies_far(spread, i);
-        footprint_write(footprint, spread->line[i], spread->sectors[i], bytes_each * sectors_in(spread->sectors[i]));
+        footprint_write(footprint, spread->line[i], spread->sectors[i], bytes[i]);
         if (scatters || same)
             EACH_LANE_IN(sector, spread->sectors[i])
                 footprint_queue(footprint, same ? QUEUE_SAME_STORES : QUEUE_STORES,

@@ -1,5 +1,7 @@
 #include "profiler/footprint.h"
 
+#include "base/table.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -11,6 +13,9 @@ enum { FEW_BLOCKS = 8, CROWD = 256 }; // fewer blocks, or stores to a sector, do
 
 // The share of L2 that random reads find their data in, and how often one sector is taken to be lost at most.
 static const double L2_USABLE = 0.4, MOST_LOSSES = 16;
+
+// A sample that, once scaled, has touched so much of an allocation stands for a grid that touches all of it.
+static const double WHOLE = 0.9;
 
 // Most sectors are met once, so a count for each is made only when one is met again.
 typedef struct {
@@ -36,6 +41,9 @@ struct Page {
     Span blocks[PAGE_KIB]; // that fetched
     Sample sample;
     Queue queues[QUEUE_KINDS];
+    // Of a sample of blocks: the two counts with each block's weight, and how many more pages are taken to be like it.
+    uint64_t scaled_fetches, scaled_bytes;
+    double others, other_queues;
 };
 
 static Page **slot_of(const Footprint *footprint, uint64_t number) {
@@ -100,6 +108,7 @@ void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetc
     Page *page = page_at(footprint, line / PAGE_LINES);
     mark(page->read, line, sectors);
     page->fetches += sectors_in(sectors);
+    page->scaled_fetches += sectors_in(sectors) * footprint->weight;
     note_fetcher(page, (unsigned)(line % PAGE_LINES) * SECTORS_PER_LINE + (unsigned)__builtin_ctz(sectors), fetcher);
 }
 
@@ -107,6 +116,7 @@ void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint
     Page *page = page_at(footprint, line / PAGE_LINES);
     mark(page->written, line, sectors);
     page->bytes_written += bytes;
+    page->scaled_bytes += bytes * footprint->weight;
 }
 
 static inline void join_queue(Footprint *footprint, Queue *queue, unsigned sector, uint32_t count) {
@@ -164,6 +174,8 @@ void footprint_merge(Footprint *into, const Footprint *from) {
         Page *page = page_at(into, other->number);
         page->fetches += other->fetches;
         page->bytes_written += other->bytes_written;
+        page->scaled_fetches += other->scaled_fetches;
+        page->scaled_bytes += other->scaled_bytes;
         add_sample(&page->sample, &other->sample);
         for (int kib = 0; kib < PAGE_KIB; kib++)
             widen(&page->blocks[kib], other->blocks[kib]);
@@ -197,6 +209,61 @@ static double groups(const uint64_t *bits, int size) {
     return count;
 }
 
+// What a sample has touched of one allocation. The sectors are scaled as if no two blocks shared one.
+typedef struct {
+    double pages, read, written, fetches, bytes_written;
+} Coverage;
+
+static double weight_of(uint64_t scaled, uint64_t count) {
+    return count ? (double)scaled / (double)count : 0;
+}
+
+static void scale_page(Page *page, const Coverage *all, double sectors) {
+    double reads = weight_of(page->scaled_fetches, page->fetches),
+           writes = weight_of(page->scaled_bytes, page->bytes_written);
+    double pages = fmax(all->pages, floor(sectors / PAGE_SECTORS));
+    page->others = page->other_queues = fmax(1, fmax(reads, writes)) - 1;
+    if (fmax(all->read, all->written) < WHOLE * sectors)
+        return;
+    for (int word = 0; sectors >= PAGE_SECTORS && word < WORDS; word++) {
+        page->read[word] |= all->read >= WHOLE * sectors ? UINT64_MAX : 0;
+        page->written[word] |= all->written >= WHOLE * sectors ? UINT64_MAX : 0;
+    }
+    page->others = pages / all->pages - 1;
+    page->fetches = (uint64_t)(all->fetches / pages);
+    page->bytes_written = (uint64_t)(all->bytes_written / pages);
+}
+
+static void cover(Coverage *all, const Page *page) {
+    all->pages++;
+    all->read += round(groups(page->read, 1) * weight_of(page->scaled_fetches, page->fetches));
+    all->written += round(groups(page->written, 1) * weight_of(page->scaled_bytes, page->bytes_written));
+    all->fetches += (double)page->scaled_fetches;
+    all->bytes_written += (double)page->scaled_bytes;
+}
+
+void footprint_scale(Footprint *footprint, SimMemory *memory) {
+    Table coverages = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < footprint->room; i++) {
+            SimRegion region;
+            Page *page = footprint->table[i];
+            if (!page || !memory_nearest(memory, page->number * PAGE_SECTORS * SECTOR_BYTES, &region))
+                continue;
+            Coverage *all = table_get(&coverages, region.address, sizeof *all);
+            if (pass)
+                scale_page(page, all, (double)region.size / SECTOR_BYTES);
+            else
+                cover(all, page);
+        }
+    }
+    table_free(&coverages);
+}
+
+static double with_others(double count, double others) {
+    return count + round(count * others);
+}
+
 static double length_of(Span span) {
     return (double)(span.end - span.first);
 }
@@ -218,13 +285,14 @@ static void summarise_slices(const Page *page, const Pace *pace, FootprintSummar
             unsigned sector = slice / 2 * KIB_SECTORS + i / 8 * 16 + slice % 2 * 8 + i % 8;
             updates += queue_length(atomics, sector);
             writes += queue_length(stores, sector);
-            summary->stored_sectors += queue_length(stores, sector) > 0;
+            summary->stored_sectors += with_others(queue_length(stores, sector) > 0, page->other_queues);
         }
         double blocks = length_of(page->blocks[slice / 2]);
         double share = fmin(1, fmax(blocks, pace->most_resident + blocks / 2) / pace->blocks);
         summary->hurried_slice = fmax(summary->hurried_slice, updates / share);
         summary->atomics = (SliceLoad){summary->atomics.all + updates, fmax(summary->atomics.most, updates)};
-        summary->stores = (SliceLoad){summary->stores.all + writes, fmax(summary->stores.most, writes)};
+        summary->stores = (SliceLoad){summary->stores.all + with_others(writes, page->other_queues),
+                                      fmax(summary->stores.most, writes)};
     }
 }
 
@@ -257,18 +325,21 @@ FootprintSummary footprint_summarise(const Footprint *footprint, const DeviceFac
         if (!page)
             continue;
         double read = groups(page->read, 1), written = groups(page->written, 1);
-        summary.read += read;
-        summary.read_in_pairs += 2 * groups(page->read, 2);
-        summary.written += written;
-        summary.written_in_lines += SECTORS_PER_LINE * groups(page->written, SECTORS_PER_LINE);
+        summary.read += with_others(read, page->others);
+        summary.read_in_pairs += with_others(2 * groups(page->read, 2), page->others);
+        summary.written += with_others(written, page->others);
+        summary.written_in_lines +=
+            with_others(SECTORS_PER_LINE * groups(page->written, SECTORS_PER_LINE), page->others);
         if ((double)page->bytes_written < 0.9 * written * SECTOR_BYTES)
-            summary.partly_written +=
-                groups((uint64_t[]){page->written[0] & ~page->read[0], page->written[1] & ~page->read[1]}, 1);
+            summary.partly_written += with_others(
+                groups((uint64_t[]){page->written[0] & ~page->read[0], page->written[1] & ~page->read[1]}, 1),
+                page->others);
         if ((double)page->fetches > read * facts->multiprocessors) {
-            summary.shared += read;
-            summary.spared += (double)page->fetches - read * facts->multiprocessors;
+            summary.shared += with_others(read, page->others);
+            summary.spared += with_others((double)page->fetches - read * facts->multiprocessors, page->others);
         }
-        summary.fresh += fmax(read, floor((double)page->fetches / occasions(&page->sample, pace)));
+        summary.fresh +=
+            with_others(fmax(read, floor((double)page->fetches / occasions(&page->sample, pace))), page->others);
         summarise_slices(page, pace, &summary);
         summarise_queues(page, 2 * (blocks_fetching(page) - 1) > pace->blocks + FEW_BLOCKS, &summary);
     }
@@ -282,7 +353,7 @@ FootprintSummary footprint_summarise(const Footprint *footprint, const DeviceFac
         double lost = fmax(0, 1 - L2_USABLE * (double)facts->l2_cache / between);
         // What many blocks read over and over stays, whatever streams past it.
         double read = groups(page->read, 1), again = (double)page->fetches - read;
-        summary.read_again += floor(lost * fmin(again, MOST_LOSSES * read));
+        summary.read_again += with_others(floor(lost * fmax(0, fmin(again, MOST_LOSSES * read))), page->others);
     }
     return summary;
 }

@@ -20,6 +20,7 @@ typedef struct {
     Arena arena;
     Page **table, *last;
     size_t count, room;
+    uint64_t weight; // of the block that runs, if it is of a sample
 } Footprint;
 
 typedef struct {
@@ -36,6 +37,7 @@ void footprint_update(Footprint *footprint, const uint64_t *sectors, const uint3
 void footprint_take_turn(Footprint *footprint, QueueKind kind, uint64_t address); // these queue for a word
 
 void footprint_merge(Footprint *into, const Footprint *from);
+void footprint_scale(Footprint *footprint, SimMemory *memory); // from a sample to its grid, after the last merge
 void footprint_free(Footprint *footprint);
 
 typedef struct {

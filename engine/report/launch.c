@@ -46,6 +46,7 @@ static const Field fields[] = {
     FIELD(LaunchRecord, occupancy_percent, .zero = ZERO_IS_NULL, .most = 100),
     FIELD(LaunchRecord, occupancy_limit, .zero = ZERO_IS_NULL),
     FIELD(LaunchRecord, is_library_call, .zero = ZERO_IS_ABSENT),
+    FIELD(LaunchRecord, sampled, .zero = ZERO_IS_VALUE),
     FIELD(LaunchRecord, idle_sms, .zero = ZERO_IS_ABSENT, .most = UINT16_MAX),
     FIELD_AS("flops", LaunchRecord, work.flops, WITH_WORK),
     FIELD_AS("tensor_flops", LaunchRecord, work.tensor_flops, .zero = ZERO_IS_ABSENT, .most = MOST_COUNT),

@@ -57,6 +57,7 @@ typedef struct {
     bool in_program;      // only then has it a stream, a depth and a start
     int depth;            // above 0 if a kernel has made it
     bool is_library_call; // on the simulator it stands for the library's kernels, and its shapes mean nothing
+    bool sampled;         // only some of its blocks ran, and all figures are scaled from those
     Activity activity;
     int registers;
     double occupancy_percent;

@@ -88,6 +88,29 @@ static uint64_t word_of(const TouchPage *page, int kind, int word) {
     return page->kinds[kind] ? page->kinds[kind]->bits[word] : 0;
 }
 
+bool touches_hold(const Touches *touches, int kind, uint64_t address) {
+    const TouchPage *page = table_find(&touches->table, address / TOUCH_PAGE);
+    return page && word_of(page, kind, (int)(address % TOUCH_PAGE / 64)) >> address % 64 & 1;
+}
+
+TouchedRuns touches_runs(const Touches *touches, int kind) {
+    TouchedRuns runs = {0, UINT64_MAX, UINT64_MAX};
+    for (int i = 0; i < touches->page_count; i++) {
+        for (int word = 0; word < PAGE_WORDS; word++) {
+            uint64_t bits = word_of(touches->pages[i], kind, word),
+                     address = touches->pages[i]->address + 64 * (uint64_t)word;
+            runs.bytes += (uint64_t)__builtin_popcountll(bits);
+            for (uint64_t starts = bits & ~(bits << 1 | (bits & 1 && touches_hold(touches, kind, address - 1))); starts;
+                 starts &= starts - 1) {
+                uint64_t start = address + (uint64_t)__builtin_ctzll(starts);
+                runs.second = start < runs.first ? runs.first : start < runs.second ? start : runs.second;
+                runs.first = start < runs.first ? start : runs.first;
+            }
+        }
+    }
+    return (TouchedRuns){runs.bytes, runs.bytes ? runs.first : 0, runs.second == UINT64_MAX ? 0 : runs.second};
+}
+
 static Access access_of(int kind) {
     return kind == TOUCH_POLL ? ACCESS_READ : kind == TOUCH_FLAG ? ACCESS_WRITE : (Access)kind;
 }

@@ -44,6 +44,14 @@ void touches_add_lanes(Touches *touches, const AccessEvent *event, int kind);
 void touches_add_access(Touches *touches, const Site *site, const AccessEvent *event); // of the kinds that its site is
 void touches_merge(Touches *into, const Touches *from);
 Touches touches_share(Touches *touches); // nothing is added after this, and each of the two is to be freed
+bool touches_hold(const Touches *touches, int kind, uint64_t address);
+
+// The bytes of one kind: how many, and where their first two runs begin. 0 for a run that there is not.
+typedef struct {
+    uint64_t bytes, first, second;
+} TouchedRuns;
+
+TouchedRuns touches_runs(const Touches *touches, int kind);
 void touches_free(Touches *touches);
 
 // Bytes that one writes and the other touches, unless both use them as signals or store the same values there.

@@ -37,14 +37,14 @@ static bool start_cluster(Core *core) {
     if (core->next == core->end) {
         launch->control->done += core->finished;
         core->finished = 0;
-        if (launch->next_block >= launch->block_count)
+        if (launch->next_block >= launch->blocks_to_run)
             return false;
         uint64_t first = atomic_fetch_add(&launch->next_block, launch->blocks_per_claim);
-        if (first >= launch->block_count)
+        if (first >= launch->blocks_to_run)
             return false;
         core->next = first;
-        core->end = first + launch->blocks_per_claim < launch->block_count ? first + launch->blocks_per_claim
-                                                                           : launch->block_count;
+        core->end = first + launch->blocks_per_claim < launch->blocks_to_run ? first + launch->blocks_per_claim
+                                                                             : launch->blocks_to_run;
     }
     for (uint32_t rank = (uint32_t)launch->cluster_size; rank-- > 0;) {
         Block *block = core->spare ? core->spare : block_create(&core->executor);
@@ -52,7 +52,10 @@ static bool start_cluster(Core *core) {
         block->next = core->running;
         block->rank = rank;
         core->running = block;
-        block_start(block, launch, cluster_block_index(launch, core->next + rank));
+        SampledBlock chosen = launch->sample ? launch->sample->blocks[core->next]
+                                             : (SampledBlock){cluster_block_index(launch, core->next + rank), 1};
+        block->weight = chosen.weight;
+        block_start(block, launch, chosen.index);
         observers_begin_block(&core->executor, block);
     }
     Block *member = core->running;
@@ -67,7 +70,7 @@ static bool start_cluster(Core *core) {
 }
 
 static bool has_blocks_left(const Core *core) {
-    return core->next < core->end || core->executor.launch->next_block < core->executor.launch->block_count;
+    return core->next < core->end || core->executor.launch->next_block < core->executor.launch->blocks_to_run;
 }
 
 // `resident` counts one cluster for each core that has work, and every one that a core has taken on besides.
@@ -185,7 +188,7 @@ static void run_core(void *context) {
             break;
         if (turn != TURN_BLOCKED && hang_look(&core.watch, core.running, core.full)) {
             launch->hang_vote.blocks_wait =
-                launch->control->done + (uint64_t)launch->most_resident < launch->block_count;
+                launch->control->done + (uint64_t)launch->most_resident < launch->blocks_to_run;
             launch->hang_vote.hangs = launch->ending = true;
             break;
         }
@@ -258,6 +261,8 @@ bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error)
         .grid = grid->grid,
         .block = grid->block,
         .block_count = (uint64_t)shape_volume(grid->grid),
+        .sample = grid->sample,
+        .blocks_to_run = grid->sample ? grid->sample->count : (uint64_t)shape_volume(grid->grid),
         .id = ++sim->launch_count,
         .dynamic_shared = grid->shared,
         .shared_bytes = program->dynamic_shared_offset + grid->shared,
@@ -284,12 +289,12 @@ bool grid_run(const Grid *grid, GridTree *tree, const SimRun *run, Error *error)
     launch.blocks_per_multiprocessor = occupancy.blocks > 0 ? occupancy.blocks : 1;
     launch.most_resident = launch.blocks_per_multiprocessor * sim->facts.multiprocessors;
     int64_t threads =
-        clamp((int64_t)(launch.block_count / launch.cluster_size), 1, run->one_core ? 1 : parallel_width());
-    launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.block_count / (threads * CLAIMS_PER_THREAD), 1,
+        clamp((int64_t)(launch.blocks_to_run / launch.cluster_size), 1, run->one_core ? 1 : parallel_width());
+    launch.blocks_per_claim = (uint64_t)clamp((int64_t)launch.blocks_to_run / (threads * CLAIMS_PER_THREAD), 1,
                                               run->one_core ? 1 : WARPS_PER_CLAIM / launch.warps_per_block);
     launch.blocks_per_claim = ROUND_UP(launch.blocks_per_claim, launch.cluster_size);
 
-    control_begin(control, control->phase, launch.block_count);
+    control_begin(control, control->phase, launch.blocks_to_run);
     observers_begin_grid(&launch);
     parallel_run((int)threads, run_core, &launch);
     return conclude(&launch);
@@ -307,10 +312,10 @@ bool sim_launch(const DeviceLaunch *launch, const SimRun *run, Error *error) {
     uint8_t *parameters = must(calloc(1, program->parameter_bytes + sizeof(uint64_t)));
     for (int i = 0; i < program->kernel->ptx->parameter_count; i++)
         memcpy(parameters + program->kernel->slots[i].offset, launch->arguments[i], program->kernel->slots[i].size);
-    Grid grid = {program,        launch->grid,
-                 launch->block,  (uint32_t)launch->shared,
-                 parameters,     launch->kernel.needs.registers,
-                 launch->cluster};
+    Grid grid = {program,         launch->grid,
+                 launch->block,   (uint32_t)launch->shared,
+                 parameters,      launch->kernel.needs.registers,
+                 launch->cluster, launch->sample};
     bool ok = grid_tree_run(&grid, run, error);
     if (!ok && error->kind == ERROR_RUN && error->finding && run->findings && !is_listed(run->findings, error)) {
         Finding fault = finding_of_error(error);

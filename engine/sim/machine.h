@@ -1,5 +1,6 @@
 // The state of a running launch: its executors (one a host thread), their blocks, and the blocks' warps.
 #pragma once
+#include "device/sample.h"
 #include "sim/lanes.h"
 #include "sim/program.h"
 
@@ -69,6 +70,7 @@ struct Warp {
 
 struct Block {
     uint64_t index;
+    uint64_t weight; // how many blocks it stands for: 1 unless it is of a sample
     uint32_t id[3];
     int slot; // numbers the storage, from 0 on each core
     Warp *warps;
@@ -90,9 +92,10 @@ typedef struct {
     const SimProgram *program;
     Shape grid, block;
     uint32_t shared;
-    uint8_t *parameters; // with a word to spare
-    int registers;       // a thread's; 0 if they are not known
-    Shape cluster;       // 0 if the launch names none
+    uint8_t *parameters;       // with a word to spare
+    int registers;             // a thread's; 0 if they are not known
+    Shape cluster;             // 0 if the launch names none
+    const BlockSample *sample; // or NULL
 } Grid;
 
 typedef struct Child Child;
@@ -139,6 +142,8 @@ typedef struct {
     GridTree *tree;
     Shape grid, block, cluster;
     uint64_t block_count, cluster_size, id;
+    const BlockSample *sample; // or NULL
+    uint64_t blocks_to_run;
     bool names_cluster;
     uint32_t dynamic_shared, shared_bytes, stack_bytes;
     int warps_per_block, blocks_per_multiprocessor;

@@ -40,7 +40,7 @@ bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint
 KernelNeeds sim_needs(const SimProgram *program);
 
 typedef struct SimObserver SimObserver; // see sim/observer.h
-enum { MOST_OBSERVERS = 14 };
+enum { MOST_OBSERVERS = 15 };
 
 // How a launch is to be run. All but `control` may be left out.
 typedef struct {

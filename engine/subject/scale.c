@@ -69,7 +69,7 @@ static Shape shrunk_grid(Shape grid, Shape automatic, Shape small_automatic) {
 Settings settings_for_simulator(const Settings *settings, const Variant *variant) {
     Settings small = *settings;
     small.target = ON_SIM;
-    small.has_block = true;
+    small.is_small = small.has_block = true;
     small.block = settings_block(settings);
     for (int i = 0; i < settings->subject->parameter_count; i++) {
         const Parameter *parameter = &settings->subject->parameters[i];

@@ -13,8 +13,9 @@ Shape settings_block(const Settings *settings) {
 }
 
 int64_t settings_value(const Settings *settings, int parameter) {
+    Target sizes = settings->subject->opens_at_gpu_size && !settings->is_small ? ON_GPU : settings->target;
     return settings->has_value[parameter] ? settings->values[parameter]
-                                          : settings->subject->parameters[parameter].defaults[settings->target];
+                                          : settings->subject->parameters[parameter].defaults[sizes];
 }
 
 bool parameter_parse(const Parameter *parameter, const char *text, int64_t *value, Error *error) {

@@ -7,6 +7,7 @@
 typedef struct {
     const Subject *subject;
     Target target;
+    bool is_small; // on the simulator it takes that one's defaults, even where the subject opens at a GPU's size
     bool has_block, has_grid; // with no grid, it is auto
     Shape block, grid;
     bool has_value[MOST_PARAMETERS];

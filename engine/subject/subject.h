@@ -162,6 +162,7 @@ struct Subject {
     int variant;         // the same, or -1 for the first that follows the user's launch
     Drawing drawing;
     LaunchView launch_view;
+    bool opens_at_gpu_size; // on the simulator too, whose own defaults then serve only Settings.is_small
     Shape block[2];
     Parameter *parameters;
     Definition *definitions;

@@ -205,7 +205,7 @@ bool analysed_run(const ProgramRun *run, const char *profile, Control *control, 
     Error hindrance = {0};
     CaptureOrder order = {.place.name = "exec", .most_bytes = profile ? MOST_CAPTURE_BYTES : MOST_BYTES_FOR_VARIABLES};
     ProgramRun captured = *run;
-    bool has_facts = run->simulated || (profile && profile_load(profile, &facts, &hindrance));
+    bool has_facts = profile ? profile_load(profile, &facts, &hindrance) : run->simulated != NULL;
     bool may_leave_unset = has_facts && run->sources && !run->no_analysis && !run->skips_kernels && !run->captures &&
                            source_may_leave_unset(program_own_text(&arena, run->sources));
     bool captures = has_facts && (profile || may_leave_unset) &&

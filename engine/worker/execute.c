@@ -3,63 +3,12 @@
 #include "base/demangle.h"
 #include "worker/own_reference.h"
 #include "worker/replay.h"
+#include "worker/sampled.h"
 
 #include <stdlib.h>
 
-typedef struct {
-    const Device *device;
-    Store *store;
-    Job *job;
-    Control *control;
-    Outcome *outcome;
-    Error *error;
-    void *module;
-    const double *expected;
-    Array got;
-    DeviceAnalysis analysis;
-} Execution;
-
-static bool prepare_launch(Execution *e, const Program *program, JobStep *step) {
-    const Source *source = &e->job->source;
-    const char *name = source->kernels[step->kernel], *symbol = program->compiled.symbols[step->kernel];
-    const PtxFunction *kernel = ptx_function(&program->declarations, symbol);
-    DeviceLaunch *launch = &step->launch;
-    if (!kernel || !kernel->is_kernel)
-        return FAIL(e->error, ERROR_INPUT, "%s has no extern \"C\" __global__ function %s", source->name, name);
-    return arguments_convert(step, name, kernel, e->error) &&
-           e->device->ops->find_kernel(e->device->state, e->module, symbol, &launch->kernel, e->error) &&
-           limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, e->error);
-}
-
-// Of the launch whose kernel the message names in quotes, or else of the first.
-static int line_of_kernel(Job *job, const char *message) {
-    int line = 0;
-    for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)
-        if (step->kind == STEP_LAUNCH &&
-            (!line || strstr(message, arena_format(&job->arena, "\"%s\"", job->source.kernels[step->kernel]))))
-            line = step->line;
-    return line;
-}
-
 static bool prepare_launches(Execution *e) {
-    Job *job = e->job;
-    const Device *device = e->device;
-    const Program *program = NULL;
-    if (job->replay)
-        return replay_load(device, job, &e->module, e->error);
-    if (!job->source.kernel_count)
-        return true;
-    *(device->ops->clock ? &job->source.architecture : &job->source.simulated) =
-        10 * device->facts.major + device->facts.minor;
-    if (!store_program(e->store, &job->source, e->control, &program, &e->outcome->message, e->error))
-        return job_blame(job, line_of_kernel(job, e->error->message), e->error);
-    // The module is loaded anew for each job, so that no __device__ variable remembers the last one.
-    if (!device->ops->load(device->state, &program->compiled.image, &e->module, e->error))
-        return false;
-    for (JobStep *step = job->steps; step < job->steps + job->step_count; step++)
-        if (step->kind == STEP_LAUNCH && !prepare_launch(e, program, step))
-            return job_blame(job, step->line, e->error);
-    return variables_find(device, e->module, &program->declarations, job, e->error);
+    return launches_prepare(e->device, e->store, e->job, e->control, &e->module, &e->outcome->message, e->error);
 }
 
 static bool make_room(Execution *e) {
@@ -103,7 +52,7 @@ static bool prepare_buffers(Execution *e) {
     return variables_copy_ahead(device, job, e->error);
 }
 
-static bool run(Execution *e) {
+bool execution_run(Execution *e) {
     const DeviceAnalyser *analyser = e->device->ops->analyser;
     if (analyser)
         analyser->begin(e->device->state,
@@ -161,7 +110,7 @@ static bool check(Execution *e) {
     return true;
 }
 
-static bool measure(Execution *e) {
+bool execution_measure(Execution *e) {
     if (e->analysis.microseconds > 0) {
         e->outcome->host_estimate = steps_estimate_host(e->job);
         e->outcome->estimate = e->analysis.microseconds + e->outcome->host_estimate;
@@ -179,8 +128,8 @@ static bool carry_out(Execution *e) {
     if (picture_job_is_asked(e->job))
         return picture_job_run(e->device, e->store, e->job, e->expected, e->control, e->outcome);
     if (own_reference_is_job(e->job))
-        return run(e) && read_output(e) && own_reference_take(e->device, e->job, &e->got, e->error);
-    return run(e) && (e->job->bare || e->job->variables.steps || (check(e) && measure(e)));
+        return execution_run(e) && read_output(e) && own_reference_take(e->device, e->job, &e->got, e->error);
+    return execution_run(e) && (e->job->bare || e->job->variables.steps || (check(e) && execution_measure(e)));
 }
 
 // A lesson's kernels launch no others, so the grids that the simulator has started are the first of these, in order.
@@ -233,10 +182,16 @@ void execute(const Device *device, Store *store, Job *job, Control *control, Out
         return;
     Execution e = {
         .device = device, .store = store, .job = job, .control = control, .outcome = outcome, .error = &outcome->error};
-    bool prepared = device->ops->attach(device->state, control, e.error) && make_room(&e) &&
-                    own_reference_compute(device, store, job, control, &outcome->message, e.error) &&
-                    prepare_launches(&e);
-    outcome->failed = !(prepared && prepare_buffers(&e) && carry_out(&e));
+    bool prepared = false, ok = device->ops->attach(device->state, control, e.error);
+    bool may_sample = ok && sampled_is_asked(&e);
+    if (may_sample)
+        ok = prepared = prepare_launches(&e);
+    if (ok && !(may_sample && sampled_run(&e, &ok))) {
+        prepared = make_room(&e) && own_reference_compute(device, store, job, control, &outcome->message, e.error) &&
+                   (prepared || prepare_launches(&e));
+        ok = prepared && prepare_buffers(&e) && carry_out(&e);
+    }
+    outcome->failed = !ok;
     outcome->correct |= job->bare;
     outcome->launches = describe_launches(&e, prepared);
     outcome->findings = e.analysis.findings;

@@ -1,9 +1,31 @@
 // Takes a job from its source to its verdict: compile, refuse what cannot run, run, check, time.
 #pragma once
+#include "device/sample.h"
 #include "worker/outcome.h"
 #include "worker/store.h"
 
 void execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
+
+// One call of that, and the parts of it that a sampled run shares.
+typedef struct {
+    const Device *device;
+    Store *store;
+    Job *job;
+    Control *control;
+    Outcome *outcome;
+    Error *error;
+    void *module;
+    const double *expected;
+    Array got;
+    DeviceAnalysis analysis;
+} Execution;
+
+bool execution_run(Execution *e);
+bool execution_measure(Execution *e);
+
+// launches.c. The caller unloads `module` if it is set.
+bool launches_prepare(const Device *device, Store *store, Job *job, Control *control, void **module, Text *log,
+                      Error *error);
 
 // steps.c. Once through, waiting after each launch so that a fault is charged to it. The second keeps neither findings
 // nor what is printed, and the simulator tells only `observer`, which may be NULL.
@@ -15,6 +37,8 @@ double steps_estimate_host(const Job *job); // microseconds that a usual CPU tak
 
 // picture_job.c. Runs the steps for the request's question, where that is about cells or a warp, in place of a verdict.
 bool picture_job_is_asked(const Job *job);
+bool picture_job_needs_all_blocks(const Job *job);
+void picture_job_add_block(const Job *job, BlockSample *sample); // the one that the question is about, if any
 bool picture_job_recall(const Store *store, const Job *job, Control *control, Outcome *outcome); // with no run
 bool picture_job_run(const Device *device, Store *store, Job *job, const double *expected, Control *control,
                      Outcome *outcome);
@@ -36,3 +60,4 @@ Hash resident_key(const Device *device, const Job *job, int position);
 
 // room.c. Refuses a job that the device or the host has no memory for.
 bool room_check(const Device *device, const Job *job, uint64_t lacking_on_host, uint64_t resident, Error *error);
+bool room_check_device(const Device *device, const Job *job, uint64_t resident, Error *error);

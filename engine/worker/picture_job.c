@@ -16,6 +16,23 @@ bool picture_job_is_asked(const Job *job) {
     return asks(job, "cells") || asks(job, "warp");
 }
 
+bool picture_job_needs_all_blocks(const Job *job) {
+    return asks(job, "cells");
+}
+
+static uint64_t block_asked(const Job *job) {
+    return (uint64_t)json_integer_value(json_object_get(question_of(job), "block"));
+}
+
+// It takes the place of its neighbour in the sample, which need not stand for the grid in a picture.
+void picture_job_add_block(const Job *job, BlockSample *sample) {
+    uint64_t place = 0;
+    while (place < sample->count && sample->blocks[place].index < block_asked(job))
+        place++;
+    if (asks(job, "warp") && place < sample->count)
+        sample->blocks[place].index = block_asked(job);
+}
+
 static bool view(const Store *store, const Job *job, Control *control, Outcome *outcome) {
     outcome->picture = store->snapshot.request ? snapshot_view(&store->snapshot, question_of(job), control) : NULL;
     outcome->correct = outcome->picture != NULL;
@@ -40,7 +57,7 @@ static PtxType element_type_at(const void *context, uint64_t address) {
 static bool trace_warp(const Device *device, Job *job, Control *control, Outcome *outcome) {
     if (!device->ops->analyser)
         return FAIL(&outcome->error, ERROR_UNAVAILABLE, "only the simulator follows a warp");
-    Trace trace = {.block = (uint64_t)json_integer_value(json_object_get(question_of(job), "block")),
+    Trace trace = {.block = block_asked(job),
                    .warp = (int)fmin(fmax(json_number_at(question_of(job), "warp"), 0), MOST_BLOCK_THREADS),
                    .element_type = element_type_at,
                    .context = job};

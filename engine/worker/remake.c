@@ -73,7 +73,8 @@ static bool place_buffer(Remake *remake, const Job *job, JobBuffer *buffer, Erro
         if (kept->address)
             device->ops->release(device->state, kept);
         *kept = (DeviceBuffer){0};
-        DeviceBuffer new = {arena_string(&remake->arena, buffer->array.name), buffer->on_device.size, 1, 0, false};
+        DeviceBuffer new = {arena_string(&remake->arena, buffer->array.name), buffer->on_device.size,
+                            .element_size = 1};
         Job alone = {.buffers = buffer, .buffer_count = 1, .steps = job->steps};
         if (!room_check(device, &alone, 0, 0, error) || !device->ops->allocate(device->state, &new, error))
             return false;

@@ -33,23 +33,37 @@ static double host_available(void) {
     return available * USABLE_SHARE;
 }
 
-bool room_check(const Device *device, const Job *job, uint64_t lacking_on_host, uint64_t resident, Error *error) {
-    double on_device = 0, on_host = (double)lacking_on_host;
+static double device_bytes(const Job *job) {
+    double bytes = 0;
     for (int i = 0; i < job->buffer_count; i++)
-        on_device += (double)job->buffers[i].on_device.size;
+        bytes += (double)job->buffers[i].on_device.size;
+    return bytes;
+}
+
+// A learner does not choose a case's size.
+static ErrorKind refusal_kind(const Job *job) {
+    return job->graded ? ERROR_UNAVAILABLE : ERROR_RUN;
+}
+
+bool room_check_device(const Device *device, const Job *job, uint64_t resident, Error *error) {
+    double free_on_device = (double)(device->ops->free_memory(device->state) + resident);
+    return device_bytes(job) <= free_on_device ||
+           FAIL(error, refusal_kind(job),
+                "This size is refused: its buffers need %s of device memory, and the %s has %s free",
+                label_bytes(device_bytes(job)).text, device->facts.name, label_bytes(free_on_device).text);
+}
+
+bool room_check(const Device *device, const Job *job, uint64_t lacking_on_host, uint64_t resident, Error *error) {
+    double on_host = (double)lacking_on_host + (device->ops->uses_host_memory ? device_bytes(job) : 0);
     for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)
         if (step->kind == STEP_HOST_SUM && !job->buffers[step->from].is_input)
             on_host += (double)job->buffers[step->from].on_device.size;
-    on_host += device->ops->uses_host_memory ? on_device : 0;
-    double free_on_device = (double)(device->ops->free_memory(device->state) + resident),
-           free_on_host = host_available();
-    ErrorKind kind = job->graded ? ERROR_UNAVAILABLE : ERROR_RUN; // a learner does not choose a case's size
-    if (on_device > free_on_device)
-        return FAIL(error, kind, "This size is refused: its buffers need %s of device memory, and the %s has %s free",
-                    label_bytes(on_device).text, device->facts.name, label_bytes(free_on_device).text);
+    if (!room_check_device(device, job, resident, error))
+        return false;
+    double free_on_host = host_available();
     if (on_host > free_on_host)
         return FAIL(
-            error, kind,
+            error, refusal_kind(job),
             "This size is refused: its buffers and their check need %s of this computer's memory, and %s is available",
             label_bytes(on_host).text, label_bytes(free_on_host).text);
     return true;

@@ -109,6 +109,7 @@ try:
 
 source: italian/03-transpose.cu
 
+opens_at_gpu_size: true
 parameters:
   n: {about: rows and columns, min: 1, max: 65535, default: {gpu: 8192, sim: 1024}}
 

@@ -122,7 +122,7 @@ try:
   - text: >-
       The tile need not be square. After the barrier the threads line up anew, 8 to a row, and tile and padded
       stay correct.
-    set: {block: 32x8}
+    set: {n: 1024, block: 32x8}
     variant: padded
     picture: launch
     expect: {verdict: correct}
@@ -143,6 +143,7 @@ try:
 
 source: italian/04-shared-transpose.cu
 
+opens_at_gpu_size: true
 parameters:
   n: {about: rows and columns, min: 1, max: 65535, default: {gpu: 8192, sim: 1280}}
 

@@ -7,7 +7,7 @@ draw: bars
 theory: |
   ## Counting in parallel
 
-  A histogram counts how often each value occurs. Here 2^24 integers (fewer on the simulator) fall into 256 bins,
+  A histogram counts how often each value occurs. Here 2^24 integers fall into 256 bins,
   with 256 threads a block. The data decides where each thread writes, so many threads want the same counter.
 
   ```cuda
@@ -78,7 +78,7 @@ theory: |
   2. **Ask for more at once.** A thread that counts each value before it loads the next keeps just 4 bytes in flight.
      Let it load a batch of four `int4`, 16 values, and only then count them: [27](?) µs.
 
-  Few, busy blocks need much data. At the simulator's smaller size they leave most SMs idle.
+  Few, busy blocks need much data. With 2^20 values they leave most SMs idle.
 
   NVIDIA's CUB library takes [49](?) µs. Where the bins outgrow shared memory, `tuned` cuts them into slices. Each row
   of its grid then reads all the values, and counts those of one slice.
@@ -142,6 +142,7 @@ try:
 
 source: slovak/01-histogram.cu
 
+opens_at_gpu_size: true
 parameters:
   n: {about: values, min: 1, max: 2^31, default: {gpu: 2^24, sim: 2^20}}
   bins: {about: counters, min: 1, max: 65536, default: 256}

@@ -6,7 +6,7 @@ picture: details
 theory: |
   ## The tree again, with floats
 
-  The tree reduction in `italian/05` added integers. Here we sum 2^25 floats (fewer on the simulator) in four ways: with a loop on the
+  The tree reduction in `italian/05` added integers. Here we sum 2^25 floats in four ways: with a loop on the
   CPU, with our own tree, with NVIDIA's CUB library, and with a tuned kernel. Compare the sums as well as the times:
   the picture Details has the selected row's.
 
@@ -121,6 +121,7 @@ try:
 
 source: slovak/02-reduction.cu
 
+opens_at_gpu_size: true
 parameters:
   n: {about: elements, min: 1, max: 2^40, default: {gpu: 2^25, sim: 2^22}}
 

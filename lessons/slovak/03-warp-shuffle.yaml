@@ -7,7 +7,7 @@ theory: |
   ## A warp for each row
 
   In a matrix times a vector, each `y[row]` is the sum of that row's elements, each multiplied by its partner in
-  `x`. Our matrix has 4096 rows of 8192 columns (fewer on the simulator), so there are 4096 separate reductions.
+  `x`. Our matrix has 4096 rows of 8192 columns, so there are 4096 separate reductions.
 
   Each row gets a block of 32 threads: exactly one warp. A lane takes every 32nd column, so the reads coalesce.
 
@@ -137,6 +137,7 @@ try:
 
 source: slovak/03-warp-shuffle.cu
 
+opens_at_gpu_size: true
 parameters:
   rows: {about: of the matrix, min: 1, max: 2^24, default: {gpu: 4096, sim: 512}}
   columns: {about: of the matrix, min: 1, max: 2^15, default: {gpu: 8192, sim: 4096}}

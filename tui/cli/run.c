@@ -115,6 +115,7 @@ static void report_as_text(const Lab *lab) {
 
 void run_open_lab(Lab *lab, const Options *options, const Settings *settings, const RunChoice *choice) {
     lab_open(lab, &options->lab);
+    lab->options.samples = !options->full;
     lab->settings = *settings;
     lab->exercise = choice->lesson ? choice->lesson->exercise : NULL;
     lab->launch = (uint64_t)options->launch;

@@ -217,7 +217,7 @@ static void sleep_until_news(App *app) {
 
 static bool run_screen(App *app, const Options *options, int first, const Settings *given, Error *error) {
     LabOptions lab = options->lab;
-    lab.quiet = true;
+    lab.quiet = lab.samples = true;
     if (lab.worker.link) {
         lab.worker.link->tell = NULL; // the screen shows it
         lab.worker.link->tries_anew = true;

@@ -159,7 +159,7 @@ bool tuning_advance(App *app) {
         lab_pin(&app->lab, -1);
         news = true;
     }
-    app->lab.measures_peak = app->answer.grader.state != GRADE_RUNNING;
+    app->lab.works_in_pauses = app->answer.grader.state != GRADE_RUNNING;
     note_history(app);
     news |= start_waiting_sweep(app);
     return tuning_advance_sweep(app) || news;

@@ -178,6 +178,8 @@ const char *verdict_words(const Result *result) {
         [VERDICT_CORRECT] = M_("correct"), [VERDICT_WRONG] = M_("wrong"), [VERDICT_ERROR] = M_("error")};
     if (result->verdict == VERDICT_CORRECT && result->is_doubted)
         return M_("in doubt");
+    if (result->verdict == VERDICT_CORRECT && result_is_sampled(result))
+        return M_("sampled");
     return is_unchecked(result) ? M_("unchecked") : words[result->verdict];
 }
 

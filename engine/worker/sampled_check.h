@@ -1,0 +1,16 @@
+// Checks what the blocks of a sample have written, with a reference that is made only for those elements.
+#pragma once
+#include "worker/outcome.h"
+#include "worker/sparse.h"
+#include "worker/store.h"
+
+typedef struct {
+    uint64_t checked, wrong;
+    uint64_t first_wrong; // its index in memory
+    double expected;      // of that one; NaN if it lies in the padding
+} SampledComparison;
+
+bool sampled_check_is_possible(const Job *job); // as far as is known before a reference of the lesson's own is loaded
+
+// False if the reference cannot tell.
+bool sampled_check(const Sparse *sparse, Store *store, Control *control, SampledComparison *comparison);
