@@ -6,7 +6,7 @@ cudalab=$(dirname "$0")/../build/cudalab
 
 # A variant's own time is the first after its name.
 times() {
-    "$cudalab" run "$@" --json --timeout 600 </dev/null |
+    "$cudalab" run "$@" --json --full --timeout 600 </dev/null |
         awk -F'[":, ]+' '$2 == "variant" { name = $3 } $2 == "time_us" && name { printf "%s\t%.1f\n", name, $3; name = "" }'
 }
 

@@ -60,7 +60,7 @@ repeats() {
 # cost LESSON VARIANT SETTING: the least seconds and KiB of three runs, the worker's included.
 cost() {
     for _ in 1 2 3; do
-        env time -f '%e %M' -o "$work/time" "$cudalab" run "$1" --variant "$2" --set "$3" --backend sim --remote none >/dev/null
+        env time -f '%e %M' -o "$work/time" "$cudalab" run "$1" --variant "$2" --set "$3" --full --backend sim --remote none >/dev/null
         cat "$work/time"
     done | sort -n | sed -n 1p
 }
