@@ -148,12 +148,8 @@ static void end_block(void *state, const Block *block) {
         scale_block(core, block);
 }
 
-VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
-    CountingCore *core = state;
-    WarpTally *own = warp_tally(core, warp);
+ALWAYS_INLINE void count_basic_block(CountingCore *core, WarpTally *own, uint32_t number, uint32_t mask) {
     const BasicBlockSketch *sketch = &core->sketch->basic_blocks[number];
-    if (sketch->stages.step || own->stage.is_ragged)
-        stages_enter(core, warp, number, mask);
     if (sketch->wait_head)
         own->repeats = !(mask & ~own->waiting);
     own->waiting = sketch->waits ? own->waiting | mask : own->waiting & ~mask;
@@ -176,6 +172,22 @@ VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t
     own->basic_block = number;
 }
 
+// It stays out of line, so that the usual way saves no registers.
+__attribute__((noinline)) static void enter_stages(CountingCore *core, const Warp *warp, uint32_t number,
+                                                   uint32_t mask) {
+    stages_enter(core, warp, number, mask);
+    count_basic_block(core, warp_tally(core, warp), number, mask);
+}
+
+VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
+    CountingCore *core = state;
+    WarpTally *own = warp_tally(core, warp);
+    if (core->sketch->basic_blocks[number].stages.step || own->stage.is_ragged)
+        enter_stages(core, warp, number, mask);
+    else
+        count_basic_block(core, own, number, mask);
+}
+
 // Lanes that a barrier or a call has held up go on without a new basic block, so the branch itself must say where it
 // is.
 static void diverge(void *state, const Warp *warp, const Insn *branch, uint32_t taken) {
@@ -196,7 +208,9 @@ static void pass_barrier(void *state, const Block *block, uint32_t warps, uint32
     WarpTally *all = warp_tally(state, block->warps);
     SoloTime last = {0};
     EACH_LANE_IN(i, warps)
-        last = solo_longer(last, all[i].time);
+        if (all[i].time.cycles > last.cycles || all[i].time.misses > last.misses ||
+            all[i].time.link_misses > last.link_misses)
+            last = solo_longer(last, all[i].time);
     EACH_LANE_IN(i, warps)
         all[i].time = last;
 }

@@ -316,7 +316,7 @@ static void count_private(const Request *request) {
         request->traffic->local_lines += (uint64_t)addresses.count * (uint64_t)words;
 }
 
-static const Spread *spread_of(CountingCore *core, const AccessEvent *event) {
+ALWAYS_INLINE const Spread *spread_of(CountingCore *core, const AccessEvent *event) {
     uint64_t address = event->window.address + event->start, line = address / LINE_BYTES;
     uint64_t key = event->pattern * LINE_BYTES + address % LINE_BYTES;
     KnownSpread *known = &core->spreads[((size_t)event->insn->site * 37 + address % LINE_BYTES / 4) % KNOWN_SPREADS];
@@ -330,25 +330,6 @@ static const Spread *spread_of(CountingCore *core, const AccessEvent *event) {
     return &known->spread;
 }
 
-ALWAYS_INLINE void count_shared(const Request *request) {
-    enum { WIDEST_CELL = 16 };
-    const AccessEvent *event = request->event;
-    const uint32_t size = request->site->joined ? request->site->joined : event->size;
-    if (request->site->joins_rounds &&
-        (event_address(event, (uint32_t)__builtin_ctz(event->mask)) - request->site->lead) % size)
-        return;
-    if (request->site->joins_next_round && stage_goes_on(&request->warp->stage, event->mask))
-        return;
-    KnownWavefronts *known = &request->core->wavefronts[event->insn->site];
-    uint64_t key = event->pattern * WIDEST_CELL + (event->window.address + event->start) % (size > 4 ? WIDEST_CELL : 4);
-    if (!event->pattern || known->key != key)
-        *known = (KnownWavefronts){key, lanes_banks(event, size, request->site->lead)};
-    request->counts->shared_requests += request->begins && !event->insn->async;
-    request->counts->shared_wavefronts += (uint64_t)known->wavefronts.count;
-    request->counts->shared_ideal_wavefronts += (uint64_t)known->wavefronts.ideal;
-    pass_through_l1(request, known->wavefronts.count);
-}
-
 ALWAYS_INLINE Request request_of(CountingCore *core, const AccessEvent *event) {
     return (Request){core,
                      event,
@@ -357,6 +338,41 @@ ALWAYS_INLINE Request request_of(CountingCore *core, const AccessEvent *event) {
                      &core->tally.traffic,
                      warp_tally(core, event->warp),
                      !event->continues};
+}
+
+ALWAYS_INLINE void add_wavefronts(const Request *request, Wavefronts wavefronts) {
+    request->counts->shared_requests += request->begins && !request->event->insn->async;
+    request->counts->shared_wavefronts += (uint64_t)wavefronts.count;
+    request->counts->shared_ideal_wavefronts += (uint64_t)wavefronts.ideal;
+    pass_through_l1(request, wavefronts.count);
+}
+
+// It stays out of line, so that the usual way saves no registers.
+__attribute__((noinline)) static void learn_wavefronts(CountingCore *core, const AccessEvent *event, uint32_t size,
+                                                       uint64_t key) {
+    const Request request = request_of(core, event);
+    KnownWavefronts *known = &core->wavefronts[event->insn->site];
+    *known = (KnownWavefronts){key, lanes_banks(event, size, request.site->lead)};
+    add_wavefronts(&request, known->wavefronts);
+}
+
+// Sizes are powers of two.
+static void count_shared(void *state, const AccessEvent *event) {
+    enum { WIDEST_CELL = 16 };
+    const Request request = request_of(state, event);
+    const uint32_t size = request.site->joined ? request.site->joined : event->size;
+    if (request.site->joins_rounds &&
+        (event_address(event, (uint32_t)__builtin_ctz(event->mask)) - request.site->lead) & (size - 1))
+        return;
+    if (request.warp->muted || (request.site->joins_next_round && stage_goes_on(&request.warp->stage, event->mask)))
+        return;
+    const KnownWavefronts *known = &request.core->wavefronts[event->insn->site];
+    uint64_t key =
+        event->pattern * WIDEST_CELL + ((event->window.address + event->start) & (size > 4 ? WIDEST_CELL - 1 : 3));
+    if (event->pattern && known->key == key)
+        add_wavefronts(&request, known->wavefronts);
+    else
+        learn_wavefronts(state, event, size, key);
 }
 
 VECTORISED static void count_other(CountingCore *core, const AccessEvent *event) {
@@ -414,20 +430,12 @@ void counters_access(void *state, const AccessEvent *event) {
     if (event->issuer)
         count_pieces(state, event);
     else if (event->space == PTX_SHARED && event->access != ACCESS_ATOMIC)
-        count_shared(&request);
+        count_shared(state, event);
     else
         count_other(state, event);
 }
 
-static void count_plain_shared(void *state, const AccessEvent *event) {
-    const Request request = request_of(state, event);
-    if (!request.warp->muted)
-        count_shared(&request);
-}
-
 AccessHandler *counters_access_for(void *state, const Insn *insn) {
     const CountingCore *core = state;
-    return core->sketch->sites[insn->site].absent ? NULL
-           : insn->space == PTX_SHARED            ? count_plain_shared
-                                                  : counters_access;
+    return core->sketch->sites[insn->site].absent ? NULL : insn->space == PTX_SHARED ? count_shared : counters_access;
 }

@@ -64,9 +64,7 @@ static void grow(Footprint *footprint) {
     free((void *)old);
 }
 
-static inline Page *page_at(Footprint *footprint, uint64_t number) {
-    if (footprint->last && footprint->last->number == number)
-        return footprint->last;
+__attribute__((noinline)) static Page *find_page(Footprint *footprint, uint64_t number) {
     if (2 * footprint->count >= footprint->room)
         grow(footprint);
     Page **slot = slot_of(footprint, number);
@@ -75,7 +73,14 @@ static inline Page *page_at(Footprint *footprint, uint64_t number) {
         (*slot)->number = number;
         footprint->count++;
     }
-    return footprint->last = *slot;
+    return *slot;
+}
+
+ALWAYS_INLINE Page *page_at(Footprint *footprint, uint64_t number) {
+    Page **recent = &footprint->recent[(uint32_t)number * 0x9e3779b1U / (UINT32_MAX / RECENT_PAGES + 1)];
+    if (!*recent || (*recent)->number != number)
+        *recent = find_page(footprint, number);
+    return *recent;
 }
 
 static void mark(uint64_t *bits, uint64_t line, unsigned sectors) {
@@ -198,7 +203,7 @@ void footprint_free(Footprint *footprint) {
 }
 
 // How many groups of 1, 2 or 4 neighbouring sectors have any bit set.
-static double groups(const uint64_t *bits, int size) {
+ALWAYS_INLINE double groups(const uint64_t *bits, int size) {
     int count = 0;
     for (int word = 0; word < WORDS; word++) {
         uint64_t pairs = (bits[word] | bits[word] >> 1) & 0x5555555555555555U;
@@ -318,7 +323,8 @@ static double occasions(const Sample *sample, const Pace *pace) {
 }
 
 // All sums are of whole numbers, so the order of the pages does not matter.
-FootprintSummary footprint_summarise(const Footprint *footprint, const DeviceFacts *facts, const Pace *pace) {
+VECTORISED FootprintSummary footprint_summarise(const Footprint *footprint, const DeviceFacts *facts,
+                                                const Pace *pace) {
     FootprintSummary summary = {0};
     for (size_t i = 0; i < footprint->room; i++) {
         const Page *page = footprint->table[i];

@@ -14,11 +14,12 @@ typedef enum {
 } QueueKind;
 
 typedef struct Page Page;
+enum { RECENT_PAGES = 256 };
 
 // Zeroed, it is empty.
 typedef struct {
     Arena arena;
-    Page **table, *last;
+    Page **table, *recent[RECENT_PAGES]; // the second by a hash of the number
     size_t count, room;
     uint64_t weight; // of the block that runs, if it is of a sample
 } Footprint;

@@ -102,18 +102,20 @@ static uint32_t waiting_warps(const Block *block, uint32_t warps, uint32_t numbe
 
 // A barrier is a fence within the block.
 static void pool_signals(BlockOrder *order, uint32_t warps, uint32_t hearers) {
-    SeenSignals seen = {0}, acquired = {0};
+    uint32_t knowing = 0;
     EACH_LANE_IN(index, warps) {
-        if (seen_signals_is_empty(&order->warps[index].seen))
-            continue;
+        knowing |= (uint32_t)!seen_signals_is_empty(&order->warps[index].seen) << index;
+        order->warps[index].news |= hearers >> index & 1 ? ALL_LANES : 0;
+    }
+    if (!knowing)
+        return;
+    SeenSignals seen = {0}, acquired = {0};
+    EACH_LANE_IN(index, knowing) {
         seen_signals_join(&seen, &order->warps[index].seen);
         seen_signals_join(&acquired, &order->warps[index].acquired[FENCE_DEVICE]);
     }
     EACH_LANE_IN(index, hearers) {
         WarpOrder *hearer = &order->warps[index];
-        hearer->news = ALL_LANES;
-        if (seen_signals_is_empty(&seen))
-            continue;
         hearer->seen = hearer->acquired[FENCE_BLOCK] = seen;
         hearer->acquired[FENCE_DEVICE] = acquired;
     }

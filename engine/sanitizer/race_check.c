@@ -215,25 +215,26 @@ ALWAYS_INLINE void check_lane(const Check *check, ShadowPage *page, uint32_t lan
 
 typedef Stamp FourStamps __attribute__((vector_size(4 * sizeof(Stamp)), aligned(8), may_alias));
 
+// As `suspect`, for four stamps in a row.
+ALWAYS_INLINE bool any_suspect(const Check *check, const Stamp *first, const FourStamps *own) {
+    FourStamps stamps = *(const FourStamps *)first;
+    FourStamps suspects = (FourStamps)(stamps - check->open < check->open_span) & (stamps ^ *own) & check->identity;
+    if (check->foreign)
+        suspects |= (FourStamps)(stamps - check->first >= check->open - check->first + check->open_span) & stamps;
+    return suspects[0] | suspects[1] | suspects[2] | suspects[3];
+}
+
 // Eight lanes on eight cells in a row. False, with nothing done, if any of them needs a closer look.
 ALWAYS_INLINE bool check_eight(const Check *check, ShadowPage *page, uint32_t lane, uint32_t at) {
     const AccessEvent *event = check->event;
     const uint32_t first = at >> page->cell_shift;
     const FourStamps low = (FourStamps){0, 1, 2, 3} + (check->own + lane), own[2] = {low, low + 4};
-    FourStamps suspects = {0};
     if (event->size != 1U << page->cell_shift || at + EIGHT * event->size > SHADOW_PAGE)
         return false;
-    EACH_LANE_IN(plane, (check->rivals | 1U << check->plane) & page->plane_set) {
-        for (int half = 0; half < 2; half++) { // as in `suspect`
-            FourStamps stamps = ((const FourStamps *)&page->planes[plane][first])[half];
-            suspects |= (FourStamps)(stamps - check->open < check->open_span) & (stamps ^ own[half]) & check->identity;
-            if (check->foreign)
-                suspects |=
-                    (FourStamps)(stamps - check->first >= check->open - check->first + check->open_span) & stamps;
-        }
-    }
-    if (suspects[0] | suspects[1] | suspects[2] | suspects[3])
-        return false;
+    EACH_LANE_IN(plane, (check->rivals | 1U << check->plane) & page->plane_set)
+        if (any_suspect(check, &page->planes[plane][first], &own[0]) ||
+            any_suspect(check, &page->planes[plane][first + 4], &own[1]))
+            return false;
     for (int half = 0; half < 2; half++)
         ((FourStamps *)&page->planes[check->plane][first])[half] = own[half];
     if (check->plane == PLANE_STORE && event->insn->count == 1 && event->size == 4)
@@ -339,45 +340,68 @@ static void store_eight(const AccessEvent *event, uint32_t first, uint8_t *memor
     }
 }
 
-// Eight lanes on a page that is in groups. False, with nothing done, if it can be so no longer.
+// So many groups in a row, on a page that is in groups. False, with nothing done, if it can be so no longer.
 // A store's values go to memory here already, so that no other core finds the stamp without them.
-ALWAYS_INLINE bool check_group(const Check *check, ShadowPage *page, uint32_t lane, uint32_t at) {
+ALWAYS_INLINE bool check_groups(const Check *check, ShadowPage *page, uint32_t lane, uint32_t at, uint32_t count) {
     const AccessEvent *event = check->event;
-    const unsigned shift = (unsigned)__builtin_ctz(event->size), group = at / EIGHT >> shift;
+    const uint32_t size = event->size, shift = (uint32_t)__builtin_ctz(size), group = at / EIGHT >> shift;
     const Stamp own = check->own + lane;
-    if (page->is_ungrouped || at & (EIGHT * event->size - 1) || (page->group_set && page->group_shift != shift))
+    const FourStamps four = (FourStamps){0, 1, 2, 3} * EIGHT + own;
+    if (page->is_ungrouped || at & (EIGHT * size - 1) || (page->group_set && page->group_shift != shift))
         return false;
-    for (Plane plane = PLANE_STORE; plane <= PLANE_LOAD; plane++)
-        if (page->group_set >> plane & 1 && suspect(check, page->groups[plane][group], own))
+    for (Plane plane = PLANE_STORE; plane <= PLANE_LOAD; plane++) {
+        if (!(page->group_set >> plane & 1))
+            continue;
+        const Stamp *stamps = &page->groups[plane][group];
+        if (count == 1 ? *stamps && suspect(check, *stamps, own) : any_suspect(check, stamps, &four))
             return false;
+    }
     if (!page->groups[check->plane])
         shadow_new_groups(page, check->plane, &check->checker->pool);
     page->group_set |= (uint8_t)(1 << check->plane);
     page->group_shift = (uint8_t)shift;
-    page->groups[check->plane][group] = own;
+    memcpy(&page->groups[check->plane][group], count == 1 ? (const void *)&own : &four, count * sizeof own);
+    if (check->plane != PLANE_STORE)
+        return true;
     uint8_t *memory = event->window.host + event_offset(event, lane);
-    if (check->plane == PLANE_STORE && event->size == WORD)
-        *(Eight *)(void *)memory = *(const Eight *)(row32(event->warp, event->insn->op[0]) + lane);
-    else if (check->plane == PLANE_STORE)
-        store_eight(event, lane, memory);
+    const Eight *words = (const Eight *)(row32(event->warp, event->insn->op[0]) + lane);
+    for (uint32_t i = 0; i < count; i++) {
+        if (size == WORD)
+            ((Eight *)(void *)memory)[i] = words[i];
+        else
+            store_eight(event, lane + i * EIGHT, memory + (size_t)i * EIGHT * size);
+    }
     return true;
 }
 
+ALWAYS_INLINE void prefetch_groups(const Check *check, const ShadowPage *pages, uint32_t lane) {
+    uint64_t offset = check->event->ahead + check->event->offset[lane];
+    const Stamp *groups = __atomic_load_n(&pages[offset >> SHADOW_PAGE_SHIFT].groups[check->plane], __ATOMIC_RELAXED);
+    if (groups)
+        __builtin_prefetch(&groups[offset % SHADOW_PAGE / EIGHT >> __builtin_ctz(check->event->size)]);
+}
+
 // Yields the lanes that are left.
-ALWAYS_INLINE uint32_t check_groups(RaceChecker *checker, const BlockOrder *order, uint32_t time,
-                                    const AccessEvent *event, ShadowPage *pages, uint64_t start) {
+ALWAYS_INLINE uint32_t check_in_groups(RaceChecker *checker, const BlockOrder *order, uint32_t time,
+                                       const AccessEvent *event, ShadowPage *pages, uint64_t start) {
     const Check check = check_of(checker, order, time, event);
     ShadowPage *held = NULL;
     uint32_t left = ALL_LANES;
     for (uint32_t lane = 0; lane < WARP_SIZE; lane += EIGHT, left <<= EIGHT) {
         uint64_t offset = start + event_offset(event, lane);
         ShadowPage *page = &pages[offset >> SHADOW_PAGE_SHIFT];
+        uint32_t at = offset % SHADOW_PAGE;
         if (check.foreign && page != held) {
             if (held)
                 shadow_unlock(held);
+            prefetch_groups(&check, pages, lane);
             shadow_lock(held = page);
         }
-        if (!check_group(&check, page, lane, offset % SHADOW_PAGE))
+        if (!lane && event->contiguous && at + WARP_SIZE * event->size <= SHADOW_PAGE) {
+            left = check_groups(&check, page, 0, at, WARP_SIZE / EIGHT) ? 0 : ALL_LANES;
+            break;
+        }
+        if (!check_groups(&check, page, lane, at, 1))
             break;
     }
     if (held)
@@ -454,7 +478,7 @@ VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32
         (event->access == ACCESS_READ ||
          (event->insn->run == op_store && rules->sites[event->insn->site].use == USE_WRITE)) &&
         !event->issuer && (event->space == PTX_SHARED ? rules->groups_shared : rules->groups_global))
-        left = check_groups(checker, order, time, event, pages, start);
+        left = check_in_groups(checker, order, time, event, pages, start);
     if (left)
         check_cells(checker, order, time, event, pages, start, left);
 }

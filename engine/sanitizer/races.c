@@ -297,11 +297,24 @@ static void on_shared_load(void *state, const AccessEvent *event) {
         (DeferredLoad){&core->kept[number], event->warp, event->start, slot->order->time};
 }
 
+// Most loads from global memory are of what the launch cannot write.
+static void on_global_load(void *state, const AccessEvent *event) {
+    RaceCore *core = state;
+    const Remembered *remembered = &core->remembered[event->insn->site];
+    if (remembered->pages || remembered->address != event->window.address) {
+        on_access(state, event);
+        return;
+    }
+    core->asked_count = 0;
+    core->slots[event->warp->block->slot].order->touched = true;
+}
+
 static AccessHandler *access_for(void *state, const Insn *insn) {
     const Races *races = ((const RaceCore *)state)->races;
     const Site *site = &races->rules.sites[insn->site];
-    return insn->space == PTX_SHARED && site->use == USE_READ && !site->releases && !races->is_async ? on_shared_load
-                                                                                                     : on_access;
+    if (site->use != USE_READ || site->releases || races->is_async)
+        return on_access;
+    return insn->space == PTX_SHARED ? on_shared_load : insn->space == PTX_GLOBAL ? on_global_load : on_access;
 }
 
 static void on_polled(void *state, const Warp *warp) {

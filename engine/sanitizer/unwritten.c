@@ -9,6 +9,7 @@
 
 // Following garbage is slow. An instruction that has read so much of it on one core is taken to have used it.
 enum { MOST_FOLLOWED = 1 << 18 };
+enum { LOADS_BETWEEN_LOOKS = 16 }; // at whether a block has filled its shared memory; more where that is large
 
 typedef struct {
     UnwrittenReport report;
@@ -21,6 +22,8 @@ typedef struct {
     Arena arena;
     uint8_t **maps; // for each block's slot: that of its shared memory, then those of its threads' stacks
     int slot_count;
+    const Block *filled;    // one whose shared memory is known to be all written
+    uint32_t loads_to_look; // until that is asked again
     MemoryTaint memory;
 } UnwrittenCore;
 
@@ -68,6 +71,8 @@ static void begin_block(void *state, const Block *block) {
     if (block->slot == core->slot_count)
         *ARENA_PUSH(&core->arena, core->maps, core->slot_count) = arena_alloc(&core->arena, size);
     memset(core->maps[block->slot], 0, size);
+    core->filled = NULL;
+    core->loads_to_look = LOADS_BETWEEN_LOOKS;
     written_mark(core->maps[block->slot], launch->program->reserved_shared.offset,
                  launch->program->reserved_shared.size);
     memory_taint_begin_block(&core->memory, block);
@@ -254,12 +259,23 @@ VECTORISED static void on_access(void *state, const AccessEvent *event) {
 }
 
 // The usual loads: of whole words that are written.
-VECTORISED static void on_shared_load(void *state, const AccessEvent *event) {
-    const UnwrittenCore *core = state;
+VECTORISED static void check_shared_load(UnwrittenCore *core, const AccessEvent *event) {
     const Block *block = event->warp->block;
+    const uint8_t *map = core->maps[block->slot];
     uint64_t first = (uint64_t)(event->window.host - block->shared) + event->start;
-    if (core->memory.has_any || !all_written(event, core->maps[block->slot] + first / WRITTEN_WORD, 0))
-        on_access(state, event);
+    if (core->memory.has_any || !all_written(event, map + first / WRITTEN_WORD, 0))
+        on_access(core, event);
+    if (--core->loads_to_look)
+        return;
+    uint32_t words = core->memory.launch->shared_bytes / WRITTEN_WORD;
+    core->filled = written_all(map, words) ? block : NULL;
+    core->loads_to_look = LOADS_BETWEEN_LOOKS + words / LOADS_BETWEEN_LOOKS;
+}
+
+static void on_shared_load(void *state, const AccessEvent *event) {
+    UnwrittenCore *core = state;
+    if (core->filled != event->warp->block || core->memory.has_any)
+        check_shared_load(core, event);
 }
 
 VECTORISED static void on_global_load(void *state, const AccessEvent *event) {

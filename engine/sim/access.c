@@ -73,6 +73,7 @@ __attribute__((noinline)) static const Insn *move_with_care(Warp *warp, const In
 __attribute__((noinline)) static const Insn *move_anew(Warp *warp, const Insn *insn, uint32_t mask, Access access) {
     Route *route = &warp->executor->routes[insn->site];
     uint64_t into = 0;
+    address_compute(warp, insn, mask);
     if (route_learn(route, warp, insn, mask, access, &into))
         return move_with_care(warp, insn, route, into);
     if ((insn->space == PTX_LOCAL || insn->space == PTX_GENERIC) && move_in_stacks(warp, insn, mask, access))
@@ -96,6 +97,7 @@ ALWAYS_INLINE void look_ahead(const Warp *warp, Route *route, uint64_t into) {
     route->into[warp->index] = (uint32_t)into;
     if (ahead > route->room)
         return;
+    route->event.ahead = ahead;
     EACH_EIGHT(lane)
         __builtin_prefetch(window->host + ahead + route->offset[lane]);
     if (window->written && warp->executor->watcher_count) {

@@ -124,7 +124,8 @@ VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) 
     int64_t threads = shape_volume(launch->block);
     for (Warp *warp = block->warps; threads > 0; warp++, threads -= WARP_SIZE) {
         warp->live = threads >= WARP_SIZE ? ALL_LANES : (1U << threads) - 1;
-        warp->paths[0] = (Path){.at = program->code, .lanes = warp->live};
+        warp->paths[0] =
+            (Path){.at = launch->watcher_count ? program->code : insn_after_leap(program->code), .lanes = warp->live};
         warp->path_count = 1;
         warp->exchanging = warp->dying = 0;
         warp->fuel = warp->executor->fuel;

@@ -55,6 +55,7 @@ const Insn *probe_write(Warp *warp, const Insn *insn, uint32_t mask) {
     Executor *executor = warp->executor;
     uint64_t addresses[WARP_SIZE];
     uint32_t distinct = 0, spaces = executor->probed_spaces;
+    address_compute(warp, insn, mask);
     EACH_LANE_IN(lane, mask) {
         addresses[lane] = lane_address(warp, insn, lane);
         if (!distinct || insn->space == PTX_LOCAL || insn->space == PTX_GENERIC ||

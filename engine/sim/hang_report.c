@@ -98,6 +98,7 @@ static uint32_t holders(const Warp *warp, const StuckLoop *stuck, uint32_t lane)
 
 static void say_awaited(Finding *finding, const StuckLoop *stuck) {
     const Insn *load = stuck->load;
+    address_compute(stuck->warp, load, 1U << stuck->lane);
     uint64_t address = lane_address(stuck->warp, load, stuck->lane), value = answer(stuck->warp, load, stuck->lane);
     PtxSpace space = load->space == PTX_GENERIC ? space_of_generic(&address) : load->space;
     ElementWords element = describe_element(

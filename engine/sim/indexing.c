@@ -94,6 +94,7 @@ static const Insn *test_before(const Walk *walk, const Insn *access) {
 }
 
 Indexing indexing_of(const Warp *warp, const Insn *access, uint32_t lane, const SimRegion *region) {
+    address_compute(warp, access, 1U << lane);
     Walk walk = {warp, lane, warp->executor->launch->program->code, region, .found.pitch = region ? region->pitch : 0};
     if (insn_accesses(access))
         follow(&walk, access, access->op[ADDRESS_OPERAND], 1, true, MOST_STEPS);

@@ -219,6 +219,14 @@ ALWAYS_INLINE uint8_t *lane_stack(const Warp *warp, uint32_t lane) {
     return warp->stacks + (size_t)lane * warp->executor->launch->stack_bytes;
 }
 
+ALWAYS_INLINE void address_compute(const Warp *warp, const Insn *access, uint32_t mask) {
+    if (!access->indexed)
+        return;
+    Warp *own = &warp->block->warps[warp->index];
+    access->indexed->widening->run(own, access->indexed->widening, mask);
+    access->indexed->sum->run(own, access->indexed->sum, mask);
+}
+
 static inline uint64_t warp_thread(const Warp *warp, uint32_t lane) {
     return (uint64_t)warp->index * WARP_SIZE + lane;
 }

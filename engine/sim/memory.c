@@ -153,18 +153,15 @@ void memory_note_written(SimMemory *memory, uint64_t address, uint64_t size) {
         written_mark(map, address, size);
 }
 
-static bool is_all_written(const uint8_t *map, uint64_t words) {
-    return !words || (map[0] == WRITTEN_WHOLE && !memcmp(map, map + 1, words - 1));
-}
-
 void memory_note_copied(SimMemory *memory, uint64_t to, uint64_t from, uint64_t size) {
     uint8_t *to_map = written_map(memory, &to, size), *from_map = written_map(memory, &from, size);
     if (to_map && from_map && (to | from | size) % WRITTEN_WORD == 0) {
-        memory->unwritings += !is_all_written(from_map + from / WRITTEN_WORD, size / WRITTEN_WORD);
+        memory->unwritings += !written_all(from_map + from / WRITTEN_WORD, size / WRITTEN_WORD);
         memmove(to_map + to / WRITTEN_WORD, from_map + from / WRITTEN_WORD, size / WRITTEN_WORD);
         return;
     }
-    if (from_map)
+    if (from_map &&
+        !written_all(from_map + from / WRITTEN_WORD, (from % WRITTEN_WORD + size + WRITTEN_WORD - 1) / WRITTEN_WORD))
         memory->taken_marks |= written_marks(from_map, from, size);
     if (to_map)
         written_mark(to_map, to, size);

@@ -20,6 +20,7 @@ typedef struct {
     Window window;   // the allocation or the shared array
     uint64_t start;  // a lane's bytes begin at start + offset[lane] in the window
     const uint32_t *offset;
+    uint64_t ahead;   // a guess at a later start, within the window, for prefetching
     uint64_t pattern; // a core's events with the same number have the same site, mask and offsets; 0 is no number
     uint32_t issuer;  // if the lanes are only pieces of what one lane has asked for, that lane plus 1: see sim/pieces.h
 } AccessEvent;

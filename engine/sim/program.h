@@ -57,6 +57,14 @@ typedef struct {
     int result_count, source_count;
 } Operands;
 
+// An address of the form base + (index << shift), with one base for all lanes. The two instructions that compute it may
+// be leapt over, since a route can be checked on the index. So address_compute comes before any look at their rows.
+typedef struct {
+    const Insn *widening, *sum;
+    uint32_t base, index; // rows
+    uint32_t shift, sign; // the second is the index's sign bit, or 0
+} IndexedAddress;
+
 struct Insn {
     SimHandler *run;
     SimHandler
@@ -78,8 +86,9 @@ struct Insn {
     bool narrow;          // the address is a 32-bit row
     uint8_t mode;         // which operation of its class
     uint8_t role;
-    uint8_t async; // AsyncKind: of an access that is over only after a wait, or of that wait
-    uint32_t leap; // bytes of code to the next instruction that has work to do
+    uint8_t async;                 // AsyncKind: of an access that is over only after a wait, or of that wait
+    uint32_t leap;                 // bytes of code to the next instruction that has work to do
+    const IndexedAddress *indexed; // of a load or a store; may be NULL
     const PtxStatement *source;
     const Operands *fragments; // if its rows are more than `op` holds, or lie otherwise there than its role says
 };

@@ -20,6 +20,7 @@ void routes_forget(Executor *executor) {
     for (uint32_t site = 0; site < executor->launch->program->site_count; site++) {
         executor->windows[site] = (Window){0};
         executor->routes[site].mask = 0;
+        executor->routes[site].event = (AccessEvent){.offset = executor->routes[site].offset};
         memset(executor->routes[site].into, 0, sizeof executor->routes[site].into);
     }
 }
@@ -101,16 +102,17 @@ VECTORISED bool route_learn(Route *route, const Warp *warp, const Insn *insn, ui
     route->room = window.size - route->extent;
     route->in_block = space == PTX_SHARED ? (uint64_t)(window.host - warp->block->shared) : 0;
     route->move = access == ACCESS_ATOMIC ? NULL : mover_for(insn, access, layout);
-    route->event = (AccessEvent){.insn = insn,
-                                 .access = access,
-                                 .space = space,
-                                 .mask = mask,
-                                 .size = size,
-                                 .contiguous = layout == LANES_IN_EIGHTS && !offset[0] && offset[8] == basic_block &&
-                                               offset[16] == 2 * basic_block && offset[24] == 3 * basic_block,
-                                 .layout = layout,
-                                 .window = window,
-                                 .offset = offset,
-                                 .pattern = ++warp->executor->pattern_count};
+    AccessEvent *event = &route->event; // filled in place, since lanes that scatter come here every time
+    event->insn = insn;
+    event->access = access;
+    event->space = space;
+    event->mask = mask;
+    event->size = size;
+    event->contiguous = layout == LANES_IN_EIGHTS && !offset[0] && offset[8] == basic_block &&
+                        offset[16] == 2 * basic_block && offset[24] == 3 * basic_block;
+    event->layout = layout;
+    event->window = window;
+    event->ahead = 0;
+    event->pattern = ++warp->executor->pattern_count;
     return route_reaches(route, given - offset[first], into);
 }

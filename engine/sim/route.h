@@ -60,8 +60,29 @@ ALWAYS_INLINE bool route_reaches(const Route *route, uint64_t lowest, uint64_t *
 ROUTE_FITS(32, uint32_t)
 ROUTE_FITS(64, uint64_t)
 
+ALWAYS_INLINE bool route_fits_indexed(const Route *route, const Warp *warp, const Insn *insn, uint64_t *into) {
+    const IndexedAddress *address = insn->indexed;
+    const uint32_t *index = row32(warp, address->index), shift = address->shift;
+    int first = __builtin_ctz(route->mask);
+    uint32_t lowest = index[first] - (route->offset[first] >> shift), differs = 0;
+    if (route->mask == ALL_LANES) {
+        ALL_AT_ONCE(lane)
+            differs |= (index[lane] - (route->offset[lane] >> shift)) ^ lowest;
+    } else {
+        ALL_AT_ONCE(lane)
+            differs |= ((index[lane] - (route->offset[lane] >> shift)) ^ lowest) & in_mask_32(route->mask, lane);
+    }
+    uint64_t biased = lowest ^ address->sign;
+    bool wraps = biased + (route->extent >> shift) > UINT32_MAX;
+    return !differs && !wraps &&
+           route_reaches(
+               route, *row64(warp, address->base) + ((biased - address->sign) << shift) + (uint64_t)insn->offset, into);
+}
+
 ALWAYS_INLINE bool route_fits(const Route *route, const Warp *warp, const Insn *insn, uint32_t mask, uint64_t *into) {
     uint32_t row = insn->op[ADDRESS_OPERAND];
+    if (insn->indexed)
+        return route->mask == mask && route_fits_indexed(route, warp, insn, into);
     return route->mask == mask && (insn->narrow ? route_fits_32(route, row32(warp, row), (uint32_t)insn->offset, into)
                                                 : route_fits_64(route, row64(warp, row), (uint64_t)insn->offset, into));
 }

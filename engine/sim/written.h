@@ -38,6 +38,10 @@ static inline bool written_any(const uint8_t *map, uint64_t at, uint32_t size) {
                                : word[0] >> at % WRITTEN_WORD & ((1U << size) - 1);
 }
 
+static inline bool written_all(const uint8_t *map, uint64_t words) {
+    return !words || (map[0] == WRITTEN_WHOLE && !memcmp(map, map + 1, words - 1));
+}
+
 // A bit for each mark on these bytes.
 static inline uint16_t written_marks(const uint8_t *map, uint64_t at, uint64_t size) {
     unsigned marks = 0;
