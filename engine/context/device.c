@@ -111,6 +111,10 @@ static bool read_bytes(void *state, void *bytes, uint64_t address, uint64_t size
     return copy(bytes, memory_host(memory_of(state), address, size), size, error);
 }
 
+static void *view(void *state, const DeviceBuffer *buffer) {
+    return memory_host(memory_of(state), buffer->address, buffer->size);
+}
+
 // An allocation has room for its last word to be whole.
 static bool poison(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error) {
     (void)error;
@@ -201,6 +205,7 @@ void sim_device_open(const DeviceFacts *facts, Device *device) {
         .release = release,
         .write = write_bytes,
         .read = read_bytes,
+        .view = view,
         .fill = fill,
         .poison = poison,
         .launch = launch,

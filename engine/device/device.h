@@ -93,6 +93,7 @@ typedef struct {
     void (*release)(void *state, DeviceBuffer *buffer);
     bool (*write)(void *state, uint64_t address, const void *bytes, uint64_t size, Error *error);
     bool (*read)(void *state, void *bytes, uint64_t address, uint64_t size, Error *error);
+    void *(*view)(void *state, const DeviceBuffer *buffer); // its bytes in place. May be NULL
     bool (*fill)(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error);
     bool (*poison)(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error); // a fill that is no value
     bool (*launch)(void *state, const DeviceLaunch *launch, Error *error);

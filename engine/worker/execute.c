@@ -69,6 +69,9 @@ bool execution_run(Execution *e) {
 static bool read_output(Execution *e) {
     const JobBuffer *output = &e->job->buffers[e->job->output];
     e->got = output->array;
+    e->got.data = e->device->ops->view ? e->device->ops->view(e->device->state, &output->on_device) : NULL;
+    if (e->got.data)
+        return true;
     e->got.data = store_output(e->store);
     return (e->got.data ||
             FAIL(e->error, ERROR_UNAVAILABLE, "out of memory: the host cannot hold a copy of %s", e->got.name)) &&

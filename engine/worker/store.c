@@ -139,7 +139,7 @@ uint64_t store_make_room(Store *store, const Device *device, const Job *job) {
         free(store->output.data);
         store->output = (Kept){.size = output_bytes(job)};
     }
-    return lacking + (store->output.data ? 0 : store->output.size);
+    return lacking + (store->output.data || device->ops->view ? 0 : store->output.size);
 }
 
 static void *room_for(Kept *kept) {

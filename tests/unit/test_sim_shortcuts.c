@@ -40,6 +40,10 @@ static int counted_by_all(int i) {
     return i < 256 ? 300 : 0;
 }
 
+static int indices_around_zero(int i) {
+    return i % 7 || i < 640 ? i : 0;
+}
+
 #define CASE(name, blocks, threads)                                                                                    \
     { #name, blocks, threads, name, 0 }
 static const RigCase kernels[] = {
@@ -48,6 +52,7 @@ static const RigCase kernels[] = {
     CASE(changing_windows, 1, 64),           CASE(alike_in_every_block, 70, 40),
     CASE(alike_addresses, 200, 120),         CASE(counted_then_read, 50, 64),
     CASE(counted_then_replaced, 50, 64),     CASE(counted_by_all, 300, 256),
+    CASE(indices_around_zero, 30, 64),
 };
 
 static void check(void **state) {
