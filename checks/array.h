@@ -100,4 +100,4 @@ typedef struct ArraySource {
 } ArraySource;
 
 ArraySource *array_source(Arena *arena, const Array *array, Fill fill);
-void array_fill_part(const Array *array, uint64_t first, uint64_t end); // from its source, by indices in memory
+void array_fill_part(const Array *whole, uint64_t first, uint64_t end); // from its source, by indices in memory

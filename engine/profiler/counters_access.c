@@ -122,7 +122,7 @@ ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
     bool overlaps = spread->bytes < __builtin_popcount(request->event->mask) * (int)request->event->size;
     bool scatters = spread->sector_count > 1 && (overlaps || spread->bytes < spread->sector_count * SECTOR_BYTES / 2);
     bool same = spread->bytes == (int)request->event->size;
-    uint32_t bytes[WARP_SIZE];
+    uint32_t bytes[WARP_SIZE] = {0};
     share_bytes(request->event, spread, overlaps, bytes);
     count_global(request->counts, false, request->begins, spread);
     send_store(request, spread);
