@@ -137,7 +137,7 @@ static Precedent *precedent_of(const Reach *reach, const Deciders *deciders) {
     Precedent *precedent = must(calloc(1, sizeof *precedent));
     precedent->all_counts = all_counts;
     copy_reach(&precedent->reach, reach);
-    if (reach->count)
+    if (precedent->reach.items)
         qsort(precedent->reach.items, (size_t)reach->count, sizeof(Reached), by_address);
     return precedent;
 }

@@ -54,10 +54,11 @@ static void on_access(void *state, const AccessEvent *event) {
     NamesCore *core = state;
     const SharedVariable *array =
         event->space == PTX_SHARED ? shared_variable_at(core->launch, event->window.address) : NULL;
+    const int slot = event->warp->block->slot;
     if (!array || !array->dynamic || event_owner(event) != event->warp->block)
         return;
     EACH_LANE_IN(lane, event->mask) {
-        NamedByte *bytes = core->blocks[event->warp->block->slot] + event_offset(event, lane);
+        NamedByte *bytes = core->blocks[slot] + event_offset(event, lane);
         if (event->access != ACCESS_WRITE && bytes->overwritten == array)
             FINDING_SAY(violations_add(&core->violations, MESSAGE_DYNAMIC_SHARED_OVERLAP, event->insn, bytes->store,
                                        event->warp, lane, 1),

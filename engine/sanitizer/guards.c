@@ -162,7 +162,7 @@ static bool is_harmless_store(Guard *own, const Site *writer) {
             continue;
         Guard other = guard_of(program, site);
         store = other.function == own->function && tests_equality(&other) ? same_store_of(&other) : NULL;
-        harmless = store == writer->insn->source && !operands_equal(own->compared, other.compared) &&
+        harmless = store && store == writer->insn->source && !operands_equal(own->compared, other.compared) &&
                    !have_same_value(own, own->compared, store);
         arena_free(&other.arena);
     }

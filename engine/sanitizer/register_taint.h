@@ -38,7 +38,7 @@ typedef void TaintUse(void *context, const Warp *warp, const Insn *use, Taint ta
 
 // The first two are for one that is in use.
 Taint register_taint_of(const RegisterTaint *registers, uint32_t row, uint32_t lanes);
-void register_taint_set(RegisterTaint *registers, uint32_t row, Taint taint, uint32_t lanes);
+void register_taint_set(RegisterTaint *registers, uint32_t row, Taint taint, uint32_t mask);
 void register_taint_all(RegisterTaint *registers, const Warp *warp, const SimFunction *function, Taint taint,
                         uint32_t lanes);
 

@@ -252,13 +252,38 @@ bool replay_check(const Device *device, Store *store, Job *job, Control *control
     return true;
 }
 
+// A GPU gives each run other addresses, so two pointers are alike if they lead to the same place of the same buffer.
+static bool words_are_alike(const Capture *a, uint64_t own, const Capture *b, uint64_t others) {
+    int buffer = capture_buffer_at(a, own);
+    return buffer < 0 ? own == others : own - a->buffers[buffer].address == others - b->buffers[buffer].address;
+}
+
+static bool hold_like_pointers(const Replay *a, const Replay *b, int buffer) {
+    const CapturedBuffer *own = &a->capture.buffers[buffer], *others = &b->capture.buffers[buffer];
+    bool same = own->holds_pointers && own->contents.size == others->contents.size;
+    Arena arena = {0};
+    uint64_t *words = ARENA_NEW(&arena, uint64_t, BLOB_PIECE / sizeof *words),
+             *other_words = ARENA_NEW(&arena, uint64_t, BLOB_PIECE / sizeof *words);
+    for (uint64_t at = 0; same && at < own->contents.size; at += BLOB_PIECE) {
+        uint64_t size = blob_piece_size(own->contents.size, at), count = (size + sizeof *words - 1) / sizeof *words;
+        words[count - 1] = other_words[count - 1] = 0;
+        same = blob_read(a->place.folder, &own->contents, at, words, size, &(Error){0}) &&
+               blob_read(b->place.folder, &others->contents, at, other_words, size, &(Error){0});
+        for (uint64_t i = 0; same && i < count; i++)
+            same = words_are_alike(&a->capture, words[i], &b->capture, other_words[i]);
+    }
+    arena_free(&arena);
+    return same;
+}
+
 // Memory that holds one word all over is an output that has been cleared, or was never set.
-static bool has_the_same_inputs(const Capture *a, const Capture *b) {
-    bool same = a->buffer_count == b->buffer_count;
-    for (int i = 0; same && i < a->buffer_count; i++)
-        same = blob_is(&a->buffers[i].contents, &b->buffers[i].contents) ||
-               (a->buffers[i].contents.is_uniform && b->buffers[i].contents.is_uniform &&
-                a->buffers[i].contents.word == b->buffers[i].contents.word);
+static bool has_the_same_inputs(const Replay *a, const Replay *b) {
+    bool same = a->capture.buffer_count == b->capture.buffer_count;
+    for (int i = 0; same && i < a->capture.buffer_count; i++) {
+        const Blob *own = &a->capture.buffers[i].contents, *others = &b->capture.buffers[i].contents;
+        same = blob_is(own, others) || (own->is_uniform && others->is_uniform && own->word == others->word) ||
+               hold_like_pointers(a, b, i);
+    }
     return same;
 }
 
@@ -266,7 +291,7 @@ bool replay_compare(const Replay *replay, Replay *other, const char **differing)
     bool is_whole = true;
     *differing = NULL;
     if (!replay->has_result || replay->result.faults || !other->has_result || other->result.faults ||
-        !has_the_same_inputs(&replay->capture, &other->capture))
+        !has_the_same_inputs(replay, other))
         return false;
     // The job's own buffers are gone by now, so there is room for the other run's.
     Remake remake = {0};
@@ -275,7 +300,8 @@ bool replay_compare(const Replay *replay, Replay *other, const char **differing)
     for (int i = 0; !*differing && i < replay->capture.buffer_count; i++) {
         const Blob *own = &replay->result.contents[i], *others = &other->result.contents[i];
         Difference difference = {0};
-        if (blob_is(own, others))
+        if (blob_is(own, others) || (blob_is(own, &replay->capture.buffers[i].contents) &&
+                                     blob_is(others, &other->capture.buffers[i].contents)))
             continue;
         is_whole &= own->size == others->size && !replay->capture.buffers[i].holds_pointers &&
                     compare_buffer(replay, i, from_result, &(InResult){other, i}, &difference, &(Error){0});

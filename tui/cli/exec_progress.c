@@ -21,6 +21,11 @@ static bool is_our_terminal(int descriptor) {
            own.st_rdev == other.st_rdev;
 }
 
+static bool terminal_can_redraw(void) {
+    const char *name = getenv("TERM");
+    return name && !text_is(name, "dumb");
+}
+
 // What goes into a pipe may come out on the terminal, at a time that we cannot know.
 static bool output_is_accounted_for(void) {
     struct stat output;
@@ -31,8 +36,7 @@ static bool output_is_accounted_for(void) {
 
 ProgressLine progress_line_new(void) {
     double now = clock_seconds();
-    return (ProgressLine){.is_enabled =
-                              isatty(STDERR_FILENO) && output_is_accounted_for() && !text_is(getenv("TERM"), "dumb"),
+    return (ProgressLine){.is_enabled = isatty(STDERR_FILENO) && output_is_accounted_for() && terminal_can_redraw(),
                           .started = now,
                           .printed_at = now};
 }
@@ -83,7 +87,9 @@ static void keep_terminals_alike(ProgressRelay *relay) {
     struct termios modes = relay->modes, real;
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0)
         ioctl(relay->ours, TIOCSWINSZ, &size);
-    if (tcgetattr(relay->theirs, &modes) != 0 || !memcmp(&modes, &relay->modes, sizeof modes) ||
+    if (tcgetattr(relay->theirs, &modes) != 0 ||
+        (modes.c_iflag == relay->modes.c_iflag && modes.c_lflag == relay->modes.c_lflag &&
+         !memcmp(modes.c_cc, relay->modes.c_cc, sizeof modes.c_cc)) ||
         tcgetattr(STDERR_FILENO, &real) != 0)
         return;
     relay->modes = modes;
