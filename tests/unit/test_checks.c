@@ -9,7 +9,7 @@
 static Control control;
 
 static Array matrix(void *data, uint64_t rows, uint64_t columns, uint64_t pitch) {
-    return (Array){"m", ELEMENT_i32, rows, columns, pitch, rows > 1, data};
+    return (Array){"m", ELEMENT_i32, rows, columns, pitch, rows > 1, data, NULL};
 }
 
 static void assert_reference(const char *name, const Array *inputs, Array output, const double *wanted) {
@@ -68,7 +68,7 @@ static void tolerances_hold_and_nan_never_passes(void **state) {
                  {INFINITY, {1e30, 1}, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Comparison comparison;
-        compare(&(Array){"x", ELEMENT_f32, 1, 1, 1, false, &(float){cases[i].got}}, &(double){100.1},
+        compare(&(Array){"x", ELEMENT_f32, 1, 1, 1, false, &(float){cases[i].got}, NULL}, &(double){100.1},
                 cases[i].tolerance, &control, &comparison);
         assert_int_equal(comparison_passes(&comparison), cases[i].passes);
     }
@@ -82,7 +82,7 @@ static void fills_have_their_distributions(void **state) {
         Distribution distribution;
         double mean, deviation;
     } cases[] = {{DISTRIBUTION_UNIFORM, 3, 0.577}, {DISTRIBUTION_NORMAL, 2, 2}, {DISTRIBUTION_SKEWED, 2.1, 0.351}};
-    Array array = {"x", ELEMENT_f64, 1, COUNT, COUNT, false, values};
+    Array array = {"x", ELEMENT_f64, 1, COUNT, COUNT, false, values, NULL};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_true(array_fill(&array, (Fill){cases[i].distribution, 2, 4, 0}, &control));
         double mean = array_sum(&array, COUNT) / COUNT, squares = 0;
