@@ -67,18 +67,19 @@ cost() {
 
 growth() {
     echo "Ten times the data, up to the course's full size, with all analysis: a whole cudalab run"
-    printf '%-22s %-14s %8s %6s %8s %6s\n' lesson size seconds times MiB times
-    while read -r lesson variant tenth whole; do
+    printf '%-22s %-14s %8s %6s %8s %6s %11s\n' lesson size seconds times MiB times 'of the data'
+    while read -r lesson variant tenth whole data; do
         echo "$lesson $variant $whole $(cost "$lesson" "$variant" "$tenth") $(cost "$lesson" "$variant" "$whole")" |
-            awk '{ printf "%-22s %-14s %8.2f %6.1f %8.0f %6.1f\n", $1 " " $2, $3, $6, $6 / $4, $7 / 1024, $7 / $5 }'
+            awk -v data="$data" '{ printf "%-22s %-14s %8.2f %6.1f %8.0f %6.1f %11.2f\n", $1 " " $2, $3, $6, $6 / $4,
+                $7 / 1024, $7 / $5, $7 / 1024 / data }'
     done <<'END'
-italian/01 your-block n=6710886 n=2^26
-italian/04 padded n=2590 n=8192
-slovak/01 shared-atomics n=1677722 n=2^24
-slovak/02 tree n=3355443 n=2^25
-slovak/03 warp-per-row rows=819 rows=8192
+italian/01 your-block n=6710886 n=2^26 768
+italian/04 padded n=2590 n=8192 512
+slovak/01 shared-atomics n=1677722 n=2^24 64
+slovak/02 tree n=3355443 n=2^25 128
+slovak/03 warp-per-row rows=819 rows=8192 128
 END
-    printf 'target: at most 12 times\n\n'
+    printf 'target: at most 12 times, and memory at most 3 times the device data\n\n'
 }
 
 (($#)) || set -- pocl oclgrind repeats growth
