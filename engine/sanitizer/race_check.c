@@ -391,7 +391,7 @@ ALWAYS_INLINE uint32_t check_in_groups(RaceChecker *checker, const BlockOrder *o
         uint64_t offset = start + event_offset(event, lane);
         ShadowPage *page = &pages[offset >> SHADOW_PAGE_SHIFT];
         uint32_t at = offset % SHADOW_PAGE;
-        if (check.foreign && page != held) {
+        if (check.foreign && (!held || page != held)) {
             if (held)
                 shadow_unlock(held);
             prefetch_groups(&check, pages, lane);
