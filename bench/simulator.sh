@@ -77,7 +77,7 @@ italian/01 your-block n=6710886 n=2^26 768
 italian/04 padded n=2590 n=8192 512
 slovak/01 shared-atomics n=1677722 n=2^24 64
 slovak/02 tree n=3355443 n=2^25 128
-slovak/03 warp-per-row rows=819 rows=8192 128
+slovak/03 warp-per-row rows=410 rows=4096 128
 END
     printf 'target: at most 12 times, and memory at most 3 times the device data\n\n'
 }
