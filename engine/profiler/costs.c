@@ -1,4 +1,4 @@
-// The figures are an H100's, from the chains of bench/model/unit_probes.cu.
+// The figures are an H100's, from the chains of unit_probes.cu and latency_probes.cu in bench/model.
 #include "profiler/costs.h"
 #include "sim/opcodes.h"
 
@@ -15,7 +15,7 @@ typedef struct {
 // clang-format off
 static const Rule rules[] = {
     // names                          with       latency  issue fp32 fp64 special l1  logic tensor
-    {"mov cvta ld.param st.param",    "",        {0,     {0.25, 0,   0,   0,      0,  0, 0}}},
+    {"mov cvta ld.param st.param",     "",        {0,     {0.15, 0,   0,   0,      0,  0, 0}}},
     {"ldmatrix wmma.load",            ".shared", {33,    {1,    0,   0,   0,      0,  0, 0}}},
     {"wmma.load",                     "",        {50,    {8,    0,   0,   0,      0,  0, 0}}},
     {"stmatrix wmma.store",           "",        {4,     {4,    0,   0,   0,      0,  0, 0}}},
@@ -29,7 +29,7 @@ static const Rule rules[] = {
     {"ld ldu atom",                   "",        {36,    {1,    0,   0,   0,      0,  0, 0}}},
     {"tex tld4 suld",                 "",        {115,   {1,    0,   0,   0,      0,  0, 0}}},
     {"st red sust",                   "",        {4,     {1,    0,   0,   0,      0,  0, 0}}},
-    {"bra",                           "",        {10,    {1,    0,   0,   0,      0,  0, 0}}},
+    {"bra",                           "",        {14,    {1,    0,   0,   0,      0,  0, 0}}},
     {"ret exit",                      "",        {8,     {1,    0,   0,   0,      0,  0, 0}}},
     {"call brx",                      "",        {50,    {6,    0,   0,   0,      0,  0, 0}}},
     {"bar.warp",                      "",        {4,     {1,    0,   0,   0,      0,  0, 0}}},
@@ -39,27 +39,32 @@ static const Rule rules[] = {
     {"shfl redux movmatrix",                        "",        {25,    {1,    0,   0,   0,      1,  0, 0}}},
     {"vote activemask",               "",        {13,    {2,    0,   0,   0,      0,  0, 0}}},
     {"match",                         "",        {40,    {16,   0,   0,   0,      0,  0, 0}}},
-    {"div rcp",                       ".f64",    {120,   {27,   0,   8,   8,      0,  0, 0}}},
-    {"sqrt rsqrt",                    ".f64",    {90,    {28,   0,   8,   8,      0,  0, 0}}},
-    {"div",                           ".rn.",    {57,    {17,   5,   0,   8,      0,  0, 0}}},
-    {"sqrt rcp",                      ".rn.",    {56,    {12,   4,   0,   8,      0,  0, 0}}},
+    {"rcp rsqrt",                      ".f64",    {70,    {13,   0,   5,   8,      0,  3, 0}}},
+    {"div",                            ".f64",    {120,   {18,   0,   8,   8,      0,  4, 0}}},
+    {"sqrt",                           ".f64",    {90,    {18,   0,   8,   8,      0,  4, 0}}},
+    {"div",                            ".rn.",    {57,    {11,   5,   0,   16,     0,  0, 0}}},
+    {"sqrt rcp",                       ".rn.",    {56,    {11,   4,   0,   8,      0,  4, 0}}},
+    {"sqrt rcp rsqrt ex2 lg2",         ".ftz",    {19,    {1,    0,   0,   8,      0,  0, 0}}},
+    {"sqrt rcp rsqrt ex2 lg2",         ".f32",    {38,    {4,    2,   0,   8,      0,  2, 0}}},
     {"div sqrt rcp rsqrt",             ".f",      {21,    {2,    1,   0,   8,      0,  0, 0}}},
     {"sin cos ex2 lg2 tanh",           "",        {21,    {2,    1,   0,   8,      0,  0, 0}}},
     {"div rem",                       "64",      {290,   {115,  0,   0,   24,     0,  0, 0}}},
     {"div rem",                        "",        {120,   {24,   0,   0,   24,     0,  22, 0}}},
-    {"cvt",                           ".f64",    {20,    {1,    0,   1,   8,      0,  0, 0}}},
+    {"cvt.sat.f32.f32",                "",        {0,     {0,    0,   0,   0,      0,  0, 0}}},
+    {"cvt",                            ".f64",    {18,    {1,    0,   0,   8,      0,  0, 0}}},
     {"cvt",                           "i.",      {18,    {1,    0,   0,   8,      0,  0, 0}}},
-    {"cvt",                           ".f",      {6,     {2,    0,   0,   0,      0,  0, 0}}},
+    {"cvt",                            ".f",      {6,     {1,    0,   0,   0,      0,  2, 0}}},
     {"cvt",                           "",        {2,     {0.5,  0,   0,   0,      0,  0, 0}}},
     {"popc clz bfind brev",           "",        {16,    {1,    0,   0,   8,      0,  0, 0}}},
-    {"abs neg",                       ".f",      {0,     {0.25, 0,   0,   0,      0,  0, 0}}},
+    {"abs neg",                        ".f",      {0,     {0.1,  0,   0,   0,      0,  0, 0}}},
+    {"and or xor not",                 ".pred",   {2,     {0.4,  0,   0,   0,      0,  0.8, 0}}},
     {"add sub mul fma mad setp min max", ".f64", {8,     {1,    0,   1,   0,      0,  0, 0}}},
     {"add sub mul fma mad",           ".f",      {4,     {1,    1,   0,   0,      0,  0, 0}}},
     {"mul.wide",                      "",        {2,     {1,    0,   0,   0,      0,  0, 0}}},
     {"mul mad",                       "64",      {12,    {6,    0,   0,   0,      0,  0, 0}}},
     {"mul mad",                        "",        {4,     {1.5,  0,   0,   0,      0,  0, 0}}},
     {"add sub",                        "64",      {4,     {1,    0,   0,   0,      0,  1.5, 0}}},
-    {"add sub",                        "",        {4,     {1,    0,   0,   0,      0,  1, 0}}},
+    {"add sub",                        "",        {4,     {0.9,  0,   0,   0,      0,  0.7, 0}}},
     {"setp",                           "64",      {10,    {2,    0,   0,   0,      0,  4, 0}}},
     {"setp",                           "",        {8,     {1,    0,   0,   0,      0,  2, 0}}},
     {"shl",                            "",        {3,     {0.5,  0,   0,   0,      0,  0.5, 0}}},
@@ -67,6 +72,7 @@ static const Rule rules[] = {
 // clang-format on
 
 static const Cost NARROW = {5, {.issue = 1, .logic = 2}}, WIDE = {6, {.issue = 2, .logic = 4}};
+static const Cost THREAD_INDEX = {20, {.issue = 1}};
 static const Cost INDIRECT_CALL = {100, {.issue = 32}};
 static const Cost DIVISION_AGAIN = {60, {.issue = 13, .special = 4, .logic = 14}};
 
@@ -77,6 +83,32 @@ static bool divides_again(const PtxStatement *statement, const Value *values) {
         return false;
     const Value *divisor = &values[statement->operands[2].number];
     return divisor->definitions == 1 && statement_is(divisor->definition, "ld.param mov");
+}
+
+// An instruction has room for half of a double. Each other constant of a library function takes two to make.
+static int wide_constants(const PtxStatement *statement, const Value *values) {
+    int count = 0;
+    for (int i = 1; i < statement->operand_count && statement_is(statement, "add mul fma"); i++) {
+        const Value *value = statement->operands[i].kind == PTX_REG ? &values[statement->operands[i].number] : NULL;
+        if (value && value->definitions == 1 && statement_is(value->definition, "mov.f64") &&
+            value->definition->operand_count == 2)
+            count +=
+                value->definition->operands[1].kind == PTX_DOUBLE && (uint32_t)value->definition->operands[1].value;
+    }
+    return count;
+}
+
+// A product becomes part of the sums that take it.
+static bool is_fused(const PtxStatement *statement, const Value *values) {
+    if (!statement_is(statement, "mul.f32 mul.f64") || statement->operands[0].kind != PTX_REG)
+        return false;
+    const Value *product = &values[statement->operands[0].number];
+    return product->definitions == 1 && product->only_summed;
+}
+
+static bool reads_index(const PtxStatement *statement) {
+    const PtxOperand *from = statement->operand_count == 2 ? &statement->operands[1] : NULL;
+    return from && from->kind == PTX_NAME && (text_starts(from->name, "%tid") || text_starts(from->name, "%ctaid"));
 }
 
 // Of one warp.
@@ -117,9 +149,17 @@ Cost cost_of(const PtxStatement *statement, const Value *values, const DeviceFac
             return INDIRECT_CALL;
     if (divides_again(statement, values))
         return DIVISION_AGAIN;
-    for (const Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
-        if (statement_is(statement, rule->names) && strstr(statement->opcode, rule->with))
-            return rule->cost;
+    if (is_fused(statement, values))
+        return (Cost){0};
+    if (reads_index(statement))
+        return THREAD_INDEX;
+    for (const Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
+        if (statement_is(statement, rule->names) && strstr(statement->opcode, rule->with)) {
+            Cost cost = rule->cost;
+            cost.load.issue += 2 * wide_constants(statement, values);
+            return cost;
+        }
+    }
     return strstr(statement->opcode, "64") ? WIDE : NARROW;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 enum { NOMINAL_MISS_CYCLES = 600, NOMINAL_LINK_CYCLES = 2400 };
+enum { SLOW_DIVISION_CYCLES = 220 };
 
 static Tally tally_new(const SimProgram *program) {
     return (Tally){.sites = must(calloc(program->site_count + 1, sizeof(AccessCounts))),
@@ -129,7 +130,23 @@ static void begin_block(void *state, const Block *block) {
     for (int i = 0; core->async && i < core->warps_per_block; i++)
         core->async[block->slot * core->warps_per_block + i].commits = 0;
     for (const Warp *warp = block->warps; warp < block->warps + core->warps_per_block; warp++)
-        *warp_tally(core, warp) = (WarpTally){.clock_at_start = warp->cycles, .basic_block = UINT32_MAX};
+        *warp_tally(core, warp) =
+            (WarpTally){.clock_at_start = warp->cycles, .basic_block = UINT32_MAX, .region = UINT32_MAX};
+}
+
+// An exact division calls a slow function for the rare cases. Of these, only a dividend of zero is usual.
+static void count_slow_divisions(CountingCore *core, const Warp *warp, WarpTally *own) {
+    const BasicBlockSketch *sketch = &core->sketch->basic_blocks[own->basic_block];
+    for (const Quotient *quotient = sketch->quotients; quotient < sketch->quotients + sketch->quotient_count;
+         quotient++) {
+        bool is_slow = false;
+        EACH_LANE_IN(lane, own->dividing)
+            is_slow |= quotient->is_double ? !(row64(warp, quotient->row)[lane] << 1)
+                                           : !(row32(warp, quotient->row)[lane] << 1);
+        own->time.cycles += is_slow ? SLOW_DIVISION_CYCLES : 0;
+        core->tally.traffic.slow_divisions += is_slow;
+    }
+    own->dividing = 0;
 }
 
 static void end_block(void *state, const Block *block) {
@@ -137,12 +154,15 @@ static void end_block(void *state, const Block *block) {
     SoloTime time = {0};
     stages_finish(core);
     for (const Warp *warp = block->warps; warp < block->warps + core->warps_per_block; warp++) {
-        const WarpTally *own = warp_tally(core, warp);
+        WarpTally *own = warp_tally(core, warp);
+        if (own->dividing)
+            count_slow_divisions(core, warp, own);
         time = solo_longer(time, own->time);
         if (core->sketch->follows_clock)
             time = solo_longer(time, (SoloTime){.cycles = warp->cycles - own->clock_at_start});
     }
     core->tally.all_blocks = sum(core->tally.all_blocks, time);
+    core->tally.traffic.squared_lengths += time.cycles / LENGTH_CYCLES * (time.cycles / LENGTH_CYCLES);
     core->tally.longest_block = solo_longer(core->tally.longest_block, time);
     if (core->grid->launch->sample)
         scale_block(core, block);
@@ -158,32 +178,40 @@ ALWAYS_INLINE void count_basic_block(CountingCore *core, WarpTally *own, uint32_
         return;
     core->tally.basic_blocks[number].runs++;
     core->tally.basic_blocks[number].lanes += (uint64_t)__builtin_popcount(mask);
+    own->basic_block = number;
+    own->dividing = sketch->quotient_count ? mask : 0;
+    if (sketch->place != REGION_HEAD)
+        return;
     own->time.cycles += sketch->cycles;
     if (sketch->settles) {
         own->time = sum(own->time, own->pending);
         own->pending = (SoloTime){0};
     }
-    own->flight = own->basic_block == number ? own->flight + sketch->flight : WHOLE_FLIGHT;
+    own->flight = own->region == number ? own->flight + sketch->flight : WHOLE_FLIGHT;
     if (own->flight >= WHOLE_FLIGHT) {
         own->flights = own->flight / WHOLE_FLIGHT;
         own->flight %= WHOLE_FLIGHT;
         own->missed_round = 0;
     }
-    own->basic_block = number;
+    own->region = number;
 }
 
 // It stays out of line, so that the usual way saves no registers.
-__attribute__((noinline)) static void enter_stages(CountingCore *core, const Warp *warp, uint32_t number,
-                                                   uint32_t mask) {
-    stages_enter(core, warp, number, mask);
-    count_basic_block(core, warp_tally(core, warp), number, mask);
+__attribute__((noinline)) static void enter_with_more(CountingCore *core, const Warp *warp, uint32_t number,
+                                                      uint32_t mask) {
+    WarpTally *own = warp_tally(core, warp);
+    if (own->dividing)
+        count_slow_divisions(core, warp, own);
+    if (core->sketch->basic_blocks[number].stages.step || own->stage.is_ragged)
+        stages_enter(core, warp, number, mask);
+    count_basic_block(core, own, number, mask);
 }
 
 VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
     CountingCore *core = state;
     WarpTally *own = warp_tally(core, warp);
-    if (core->sketch->basic_blocks[number].stages.step || own->stage.is_ragged)
-        enter_stages(core, warp, number, mask);
+    if (core->sketch->basic_blocks[number].stages.step || own->stage.is_ragged || own->dividing)
+        enter_with_more(core, warp, number, mask);
     else
         count_basic_block(core, own, number, mask);
 }

@@ -9,9 +9,9 @@
 // clang-format off
 #define TRAFFIC_COUNTERS(X) \
     X(l1_cycles) X(constant_cycles) X(shared_atomic_cycles) \
-    X(fetched_lines) X(fetched_sectors) X(bulk_sectors) X(far_fetches) X(waits) \
+    X(fetched_lines) X(fetched_sectors) X(bulk_sectors) X(far_fetches) X(waits) X(paired_waits) \
     X(store_slots) X(store_cycles) X(stored_lines) X(far_stores) X(atomic_sectors) X(local_lines) \
-    X(link_bytes_in) X(link_bytes_out)
+    X(link_bytes_in) X(link_bytes_out) X(squared_lengths) X(slow_divisions)
 // clang-format on
 
 #define X(name) uint64_t name;
@@ -61,9 +61,11 @@ typedef struct {
     StagePlace stage;
     uint64_t clock_at_start;
     uint64_t stored_line; // where its last store began, unless it has loaded since
-    uint32_t basic_block;
+    uint32_t basic_block, region;
+    uint32_t dividing;        // the lanes that ran it, if it has quotients
     uint32_t flight, flights; // of loads: how much of the last is used, and how many the next wait stands for
-    uint32_t missed_round;    // the last of this basic block that it has waited for
+    uint32_t missed_round;    // the last of this region that it has waited for
+    uint32_t paired;          // its flights, if it is only for sectors that came to L2 with their neighbours
     uint32_t waiting;         // lanes in a waiting loop
     bool repeats;             // they have been round it before
     bool muted;               // so this basic block does not count
@@ -80,7 +82,8 @@ typedef struct {
 
 SoloTime solo_longer(SoloTime a, SoloTime b);
 
-enum { L1_LINES = 1024 };
+enum { L1_SETS = 1024, L1_WAYS = 2 };
+enum { LENGTH_CYCLES = 16 }; // the unit of the blocks' lengths in Traffic.squared_lengths
 
 // L1 as one block sees it.
 typedef struct {
@@ -121,7 +124,7 @@ typedef struct {
     int warps_per_block, slot_count;
     KnownWavefronts *wavefronts; // by site
     KnownSpread spreads[KNOWN_SPREADS];
-    CachedLine l1[L1_LINES];
+    CachedLine l1[L1_SETS][L1_WAYS];
     // Of the atomic that is being counted, from its first sector on; otherwise all 0.
     uint8_t lanes_at_word[(TABULATED_BYTES + SECTOR_BYTES) / 4], lanes_at_sector[TABULATED_BYTES / SECTOR_BYTES + 1];
     int late_count;

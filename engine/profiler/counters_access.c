@@ -30,13 +30,20 @@ ALWAYS_INLINE void pass_through_l1(const Request *request, int wavefronts) {
     request->warp->time.cycles += (uint64_t)wavefronts - 1;
 }
 
-// Loads of one round wait together.
-ALWAYS_INLINE void wait_for_memory(const Request *request) {
+// Loads of one round wait together, and as long as the slowest.
+ALWAYS_INLINE void wait_for_memory(const Request *request, bool is_paired) {
     WarpTally *warp = request->warp;
     SoloTime *time = request->site->deferred ? &warp->pending : &warp->time;
     uint64_t *misses = request->event->window.pinned ? &time->link_misses : &time->misses;
-    if (request->site->round <= warp->missed_round)
+    if (request->site->round <= warp->missed_round) {
+        if (!is_paired) {
+            request->traffic->paired_waits -= warp->paired;
+            warp->paired = 0;
+        }
         return;
+    }
+    warp->paired = is_paired ? warp->flights : 0;
+    request->traffic->paired_waits += warp->paired;
     *misses = request->site->deferred ? warp->flights : *misses + warp->flights;
     warp->missed_round = request->site->round;
     request->traffic->waits += warp->flights;
@@ -51,14 +58,26 @@ ALWAYS_INLINE Fetcher fetcher_of(const Request *request) {
     return (Fetcher){request->event->warp->block->index, request->warp->time.cycles};
 }
 
-// Yields those of the sectors that the block has not met lately.
+ALWAYS_INLINE bool holds(const CachedLine *cached, uint64_t block, uint64_t line) {
+    return cached->line == line && cached->block_and_sectors >> SECTORS_PER_LINE == block;
+}
+
+// Yields the sectors of the line that the block has met lately, and adds these.
 ALWAYS_INLINE unsigned look_up(CountingCore *core, uint64_t block, uint64_t line, unsigned sectors) {
-    CachedLine *cached = &core->l1[(uint32_t)line * 0x9e3779b1U / (UINT32_MAX / L1_LINES + 1)];
-    if (cached->line != line || cached->block_and_sectors >> SECTORS_PER_LINE != block)
-        *cached = (CachedLine){line, block << SECTORS_PER_LINE};
-    unsigned missing = sectors & ~(unsigned)cached->block_and_sectors;
-    cached->block_and_sectors |= sectors;
-    return missing;
+    CachedLine *set = core->l1[(uint32_t)line * 0x9e3779b1U / (UINT32_MAX / L1_SETS + 1)];
+    if (!holds(&set[0], block, line)) {
+        CachedLine older = set[1];
+        set[1] = set[0];
+        set[0] = holds(&older, block, line) ? older : (CachedLine){line, block << SECTORS_PER_LINE};
+    }
+    unsigned present = (unsigned)set[0].block_and_sectors % (1U << SECTORS_PER_LINE);
+    set[0].block_and_sectors |= sectors;
+    return present;
+}
+
+// Memory gives L2 the other sector of a pair too.
+ALWAYS_INLINE unsigned partners_of(unsigned sectors) {
+    return (sectors & 5) << 1 | (sectors & 10) >> 1;
 }
 
 ALWAYS_INLINE uint64_t link_bytes(unsigned sectors) {
@@ -71,11 +90,12 @@ ALWAYS_INLINE void load_global(const Request *request, const Spread *spread) {
     request->warp->stored_line = 0;
     count_global(request->counts, true, request->begins, spread);
     for (int i = 0; i < spread->line_count; i++) {
-        unsigned missing = request->site->polls ? spread->sectors[i]
-                                                : look_up(request->core, block, spread->line[i], spread->sectors[i]);
+        unsigned present =
+            request->site->polls ? 0 : look_up(request->core, block, spread->line[i], spread->sectors[i]);
+        unsigned missing = spread->sectors[i] & ~present;
         if (!missing)
             continue;
-        wait_for_memory(request);
+        wait_for_memory(request, !(missing & ~partners_of(present)));
         if (request->event->window.pinned) {
             request->traffic->link_bytes_in += link_bytes(missing);
             continue;
@@ -131,6 +151,9 @@ ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
             request->traffic->link_bytes_out += link_bytes(spread->sectors[i]);
             continue;
         }
+        // L1 keeps the whole sectors that are written through it.
+        if (bytes[i] == SECTOR_BYTES * sectors_in(spread->sectors[i]) && !request->site->polls)
+            look_up(request->core, request->event->warp->block->index, spread->line[i], spread->sectors[i]);
         request->traffic->far_stores += lies_far(spread, i);
         footprint_write(footprint, spread->line[i], spread->sectors[i], bytes[i]);
         if (scatters || same)
@@ -226,7 +249,7 @@ VECTORISED static void update_global(const Request *request) {
     request->counts->atomic_collisions += (uint64_t)(__builtin_popcount(event->mask) - found.addresses);
     request->counts->global_atomic_requests += request->begins;
     request->counts->global_atomics += (uint64_t)__builtin_popcount(event->mask);
-    wait_for_memory(request);
+    wait_for_memory(request, false);
     if (request->site->serialisation)
         count_serialised(request);
 }
@@ -381,7 +404,8 @@ VECTORISED static void count_other(CountingCore *core, const AccessEvent *event)
         count_atomic(&request);
     } else if (event->space == PTX_GLOBAL) {
         const Spread *spread = spread_of(core, event);
-        pass_through_l1(&request, spread->wavefronts);
+        int least = event->size >= 8 && event->mask == ALL_LANES ? 2 : 1; // a wavefront gives a lane one word
+        pass_through_l1(&request, spread->wavefronts > least ? spread->wavefronts : least);
         request.counts->host_sectors += event->window.pinned ? (uint64_t)spread->sector_count : 0;
         AccessCounts uncounted;
         if (request.warp->stage.is_ragged) {

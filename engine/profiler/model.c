@@ -1,23 +1,26 @@
-// The constants here are fitted to the probes and fitted programs of bench/model on an H100, and hold for every
-// profile.
+// The constants here are fitted to the probes and fitted programs of bench/model on an H100 and an H200, and hold
+// for every profile.
 #include "profiler/model.h"
 #include "device/occupancy.h"
 
 #include <math.h>
 
-enum { QUARTERS = 4, USUAL_REGISTERS = 32 };
+enum { USUAL_REGISTERS = 32 };
 
-static const double OVERLAP = 3.6;          // bounds add up as powers of this
-static const double BLOCK_CYCLES = 330;     // from one block's end until the next in its place is under way
+static const double OVERLAP = 4.2;          // bounds add up as powers of this
+static const double WARP_START_CYCLES = 10; // for each warp of a block, until it has taken the place of the last block
 static const double REQUEST_CYCLES = 2;     // between two of an SM's requests to L2
-static const double COLD_CYCLES = 330;      // for the first access to global memory
-static const double DRAM_EFFICIENCY = 0.92; // of a usual kernel, beside the plain copy that a profile is measured with
-static const double SM_EFFICIENCY = 0.94;   // no unit of an SM is busy in every cycle
+static const double COLD_CYCLES = 1010;     // for the first instructions, parameters and page tables, all from memory
+static const double FETCH_CYCLES = 1.29;    // more for each instruction, the first time that it runs
 static const double L2_KEEPS_WRITES = 0.35; // the share of L2 that may still be unwritten to memory when a grid ends
+
+static const double SLOW_DIVISION_ISSUE = 100;
+static const double UNLUCKY_SM = 3; // standard deviations by which the busiest SM's blocks are longer than the mean
 
 static const double BULK_SPARED = 0.45; // of the sectors of bulk copies: L2 delivers those faster than loads
 
-static const double SLOWEST_LINE = 0.04; // a wait ends with its slowest line: longer by this for each doubling of them
+// A wait ends with its slowest line: it is longer than that of a lone thread, and more for each doubling of the lines.
+static const double USUAL_WAIT = 1.05, SLOWEST_LINE = 0.075;
 
 // Where a warp's lines each lie in another row of memory: what a read costs more, and for how many stores a slice of L2
 // stands still while it fetches the rest of a partly written sector.
@@ -30,8 +33,11 @@ static const double UNEVEN = 16, EVEN_PIECES = 220;
 static const double UNEVEN_ATOMICS = 0.15; // atomics feel this much of it, and stores all
 static const double L1_MERGES = 400;       // stores, the more the further their sectors stay below this many
 
-// How much of a block's own use of a unit, and of memory, adds to its latency.
-static const double OWN_WAIT = 1.15, OWN_WAIT_FOR_MEMORY = 1.6;
+// The blocks of an SM begin together, so they tend to work together and to wait together. These shares of the time of
+// a unit then add to their latency, and more of the SM's own units where barriers keep warps in step.
+static const double IN_STEP_ARITHMETIC = 0.17, IN_STEP_L1 = 0.39, IN_STEP_L2 = 0.14, IN_STEP_DRAM = 0.34;
+static const double IN_STEP_BARRIERS = 1.48;
+static const double LATE_ATOMICS = 0.3; // likewise, of atomics with which blocks hand in what they worked out together
 
 // What one member of a queue at a sector costs, in integer atomics.
 static const double REAL_ATOMIC_FACTOR = 2.4, SAME_STORE_FACTOR = 0.25;
@@ -40,12 +46,21 @@ static const double SPREAD_UPDATE_FACTOR = 0.25, MERGED_SECTORS = 128;
 
 static const double LOCK_TRIPS = 4, FENCE_TRIPS = 4, RETRY_TRIPS = 2; // to L2 and back, for each thread's turn
 
-// Work that spreads with the blocks takes as long as the SM that gets the most of them, the longest among them.
+static double blocks_on_sm(const Model *model) {
+    return ceil(fmin(model->blocks, model->most_resident) / model->facts->multiprocessors);
+}
+
+// Work that spreads with the blocks takes as long as the SM that gets the most of them: with the longest among them, or
+// with several long ones.
 static double on_busiest_sm(const Model *model, double cycles) {
     const Tally *tally = &model->grid->tally;
-    double longest = (double)tally->longest_block.cycles / fmax((double)tally->all_blocks.cycles, 1);
-    double others = ceil(model->blocks / model->facts->multiprocessors) - 1;
-    return cycles * fmin(1, others / model->blocks + fmax(longest, 1 / model->blocks)) / model->facts->clock_mhz;
+    double mean = fmax((double)tally->all_blocks.cycles / model->blocks, 1);
+    double squares = (double)tally->traffic.squared_lengths * LENGTH_CYCLES * LENGTH_CYCLES / model->blocks;
+    double variance = fmax(0, squares / (mean * mean) - 1);
+    double more =
+        fmax((double)tally->longest_block.cycles / mean - 1, UNLUCKY_SM * sqrt(variance * (blocks_on_sm(model) - 1)));
+    double blocks = ceil(model->blocks / model->facts->multiprocessors) + more;
+    return cycles * fmin(1, blocks / model->blocks) / model->facts->clock_mhz;
 }
 
 static double cycles_of(const Model *model, SoloTime time) {
@@ -53,29 +68,37 @@ static double cycles_of(const Model *model, SoloTime time) {
            (double)time.link_misses * model->facts->speeds.link_latency_cycles;
 }
 
-// One line from memory makes a wait long, so more waits are long than the share of such fetches says.
+// Where blocks share lines, the one that has waited for memory falls behind, and finds the next ones in L2.
 static void bound_latency(Model *model) {
     const Tally *tally = &model->grid->tally;
     const DeviceSpeeds *speeds = &model->facts->speeds;
     double fetched = (double)(tally->traffic.fetched_sectors + tally->traffic.atomic_sectors);
     double fresh = fmin(1, (model->footprint.fresh + model->footprint.read_again) / fmax(fetched, 1));
     double lines = fmax(1, (double)tally->traffic.fetched_lines / fmax((double)tally->traffic.waits, 1));
+    double unpaired = 1 - (double)tally->traffic.paired_waits / fmax((double)tally->traffic.waits, 1);
     double one_line = speeds->l2_latency_cycles - speeds->l1_latency_cycles +
-                      sqrt(fresh) * (speeds->dram_latency_cycles - speeds->l2_latency_cycles);
-    model->miss_cycles = one_line * (1 + SLOWEST_LINE * log2(lines));
+                      fresh * fresh * unpaired * (speeds->dram_latency_cycles - speeds->l2_latency_cycles);
+    model->miss_cycles = USUAL_WAIT * one_line * (1 + SLOWEST_LINE * log2(lines));
+    double start = WARP_START_CYCLES * model->grid->launch->warps_per_block;
     double mean = cycles_of(model, tally->all_blocks) / model->blocks, waves = model->blocks / model->most_resident;
-    double in_turn = (mean + BLOCK_CYCLES) * (waves < 4 ? ceil(waves) : waves);
+    double in_turn = (mean + start) * (waves < 4 ? ceil(waves) : waves);
     model->bounds[BOUND_latency] =
-        fmax(cycles_of(model, tally->longest_block) + BLOCK_CYCLES, in_turn) / model->facts->clock_mhz;
+        fmax(cycles_of(model, tally->longest_block) + start, in_turn) / model->facts->clock_mhz;
 }
 
+// Barriers are listed with L1, but do not hold up its other work.
 static void bound_units(Model *model) {
     const CountedGrid *grid = model->grid;
     const Traffic *traffic = &grid->tally.traffic;
     const DeviceSpeeds *speeds = &model->facts->speeds;
-    UnitLoad all = {0};
-    for (int i = 0; i < grid->launch->program->basic_block_count; i++)
-        load_add(&all, &grid->sketch.basic_blocks[i].load, (double)grid->tally.basic_blocks[i].runs / SM_EFFICIENCY);
+    UnitLoad all = {.issue = SLOW_DIVISION_ISSUE * (double)traffic->slow_divisions};
+    for (int i = 0; i < grid->launch->program->basic_block_count; i++) {
+        const BasicBlockSketch *sketch = &grid->sketch.basic_blocks[i];
+        double runs = (double)grid->tally.basic_blocks[i].runs;
+        load_add(&all, &sketch->load, runs);
+        model->barrier_cycles += runs * sketch->barrier_cycles;
+        model->instructions += runs ? sketch->load.issue : 0;
+    }
     double quarters =
         fmin(QUARTERS, grid->launch->warps_per_block * ceil(model->blocks / model->facts->multiprocessors));
     double share = QUARTERS / quarters * WARP_SIZE;
@@ -85,8 +108,8 @@ static void bound_units(Model *model) {
     model->bounds[BOUND_tensor] =
         on_busiest_sm(model, all.tensor * QUARTERS / quarters / tensor_flops_per_cycle(model->facts));
     model->bounds[BOUND_special] = on_busiest_sm(model, all.special / quarters);
-    model->bounds[BOUND_l1] =
-        on_busiest_sm(model, all.l1 + (double)(traffic->l1_cycles + traffic->shared_atomic_cycles) / SM_EFFICIENCY);
+    double wavefronts = all.l1 - model->barrier_cycles + (double)(traffic->l1_cycles + traffic->shared_atomic_cycles);
+    model->bounds[BOUND_l1] = on_busiest_sm(model, fmax(wavefronts, model->barrier_cycles));
     model->bounds[BOUND_constant] = on_busiest_sm(model, (double)traffic->constant_cycles);
 }
 
@@ -153,7 +176,7 @@ static void bound_memory(Model *model) {
     double reads = (footprint->read_in_pairs + 2 * footprint->read_again) * (1 + FAR_READ * far_reads);
     double writes = fmax(footprint->written, LEAST_WRITE * footprint->written_in_lines / SECTORS_PER_LINE);
     double sectors = reads + partial_sectors(model) + evicted(model, L2_KEEPS_WRITES) * writes;
-    model->bounds[BOUND_dram] = sectors * SECTOR_BYTES / (DRAM_EFFICIENCY * facts->speeds.dram_gbs) / 1e3;
+    model->bounds[BOUND_dram] = sectors * SECTOR_BYTES / facts->speeds.dram_gbs / 1e3;
     model->bounds[BOUND_link] =
         fmax((double)traffic->link_bytes_in, (double)traffic->link_bytes_out) / facts->speeds.mapped_gbs / 1e3;
 }
@@ -205,18 +228,39 @@ static Model model_of(const CountedGrid *grid) {
     return model;
 }
 
-// The fewer blocks an SM holds, the less one block's work hides behind another's waiting.
-static double combine(const Model *model) {
+// The units for arithmetic share one port for issue. A warp that has its quarter of the SM to itself queues behind no
+// other, and its latency has all its use of them.
+static double arithmetic_of(const Model *model) {
     const double *bounds = model->bounds;
-    double resident = ceil(fmin(model->blocks, model->most_resident) / model->facts->multiprocessors), busiest = 0,
-           powers = 0;
-    for (Bound bound = BOUND_l2; bound <= BOUND_special; bound++)
-        busiest = fmax(busiest, bounds[bound]);
-    double own = OWN_WAIT * busiest + OWN_WAIT_FOR_MEMORY * bounds[BOUND_dram];
-    own *= (1 - 1.0 / model->grid->launch->warps_per_block) / (resident + 1);
+    double warps = ceil(blocks_on_sm(model) * model->grid->launch->warps_per_block / QUARTERS);
+    double all = hypot(bounds[BOUND_issue], hypot(bounds[BOUND_fp64], bounds[BOUND_special]));
+    return all * pow(1 - pow(warps, -OVERLAP), 1 / OVERLAP);
+}
+
+// The work that does not hide behind the waiting of other warps.
+static double in_step(const Model *model, double arithmetic) {
+    const double *bounds = model->bounds;
+    bool meets = model->barrier_cycles > 0;
+    double units = IN_STEP_ARITHMETIC * fmax(arithmetic, bounds[BOUND_tensor]) +
+                   IN_STEP_L1 * fmax(bounds[BOUND_l1], bounds[BOUND_constant]);
+    double work =
+        (meets ? IN_STEP_BARRIERS : 1) * units + IN_STEP_L2 * bounds[BOUND_l2] + IN_STEP_DRAM * bounds[BOUND_dram];
+    double late = meets ? LATE_ATOMICS * bounds[BOUND_atomics] * fmin(1, model->most_resident / model->blocks) : 0;
+    return work * (1 - 1.0 / model->grid->launch->warps_per_block) + late;
+}
+
+// Nothing hides the first wait for memory, nor the fetching of the code.
+static double combine(const Model *model) {
+    const double *bounds = model->bounds, clock = model->facts->clock_mhz;
+    double first = fmin(1, (double)model->grid->tally.all_blocks.misses / model->blocks) * model->miss_cycles / clock;
+    double arithmetic = arithmetic_of(model);
+    double latency = fmax(0, bounds[BOUND_latency] - first) + in_step(model, arithmetic);
+    double powers = pow(latency, OVERLAP) + pow(arithmetic, OVERLAP);
     for (Bound bound = 0; bound < BOUND_COUNT; bound++)
-        powers += pow(bounds[bound] + (bound == BOUND_latency ? own : 0), OVERLAP);
-    return pow(powers, 1 / OVERLAP) + (bounds[BOUND_l2] > 0 ? COLD_CYCLES / model->facts->clock_mhz : 0);
+        if (bound != BOUND_latency && bound != BOUND_issue && bound != BOUND_fp64 && bound != BOUND_special)
+            powers += pow(bounds[bound], OVERLAP);
+    double cold = FETCH_CYCLES * model->instructions + (bounds[BOUND_l2] > 0 ? COLD_CYCLES : 0);
+    return pow(powers, 1 / OVERLAP) + first + cold / clock;
 }
 
 static double rounded(double microseconds) {

@@ -4,7 +4,6 @@
 #include "profiler/counters.h"
 #include "sim/block.h"
 
-// Those from l2 to special are units that each SM has for itself.
 // clang-format off
 #define BOUNDS(X) \
     X(block_start) X(latency) X(dram) X(l2) X(l1) X(constant) X(issue) X(fp64) X(tensor) X(special) X(atomics) \
@@ -21,7 +20,8 @@ typedef struct {
     AccessCounts counts; // of all sites together
     FootprintSummary footprint;
     double blocks, most_resident; // the second: how many the GPU holds at once
-    double miss_cycles;
+    double miss_cycles, barrier_cycles;
+    double instructions;        // of the machine code that ran, each once
     double local_overflow;      // the share of local memory that L1 has no room for
     double bounds[BOUND_COUNT]; // microseconds
 } Model;

@@ -58,15 +58,28 @@ static void sketch_function(Sketcher *sketcher) {
         sketch_join_shared(sketcher, &basic_blocks[i]);
     }
     sketch_find_waits(sketcher);
+    sketch_find_regions(sketcher);
     sketch_schedule(sketcher);
+}
+
+// A statement may be several instructions, of which the last gives its result.
+static void find_quotients(Arena *arena, const SimProgram *program, int number, BasicBlockSketch *sketch) {
+    const Insn *end = program->code + (number + 1 < program->basic_block_count ? program->basic_blocks[number + 1].entry
+                                                                               : (uint32_t)program->insn_count);
+    for (const Insn *insn = program->code + program->basic_blocks[number].entry; insn < end; insn++)
+        if (insn->source && statement_is(insn->source, "div.rn") && (insn + 1 == end || insn[1].source != insn->source))
+            *ARENA_PUSH(arena, sketch->quotients, sketch->quotient_count) =
+                (Quotient){insn->op[0], has(insn->source, ".f64")};
 }
 
 Sketch sketch_of(Arena *arena, const SimProgram *program) {
     Sketch sketch = {.sites = ARENA_NEW(arena, SiteSketch, program->site_count),
                      .basic_blocks = ARENA_NEW(arena, BasicBlockSketch, program->basic_block_count)};
-    for (int i = 0; i < program->basic_block_count; i++)
+    for (int i = 0; i < program->basic_block_count; i++) {
         sketch.basic_blocks[i].costs =
             ARENA_NEW(arena, Cost, program->basic_blocks[i].end - program->basic_blocks[i].first);
+        find_quotients(arena, program, i, &sketch.basic_blocks[i]);
+    }
     for (int first = 0, end = 0; first < program->basic_block_count; first = end) {
         Arena scratch = {0};
         const PtxFunction *function = program->basic_blocks[first].function;

@@ -15,14 +15,16 @@ typedef struct {
     bool counts;     // an atomic that adds 1, for which shared memory counts lanes in one go
     bool stores;
     bool answers;          // its result is used
-    bool deferred;         // and first in a later basic block
+    bool deferred;         // and first in a later region
     uint8_t joined;        // the bytes of the wider access that it stands for, or 0
     bool joins_rounds;     // of its loop: only the round in which that wider access begins counts
     bool joins_next_round; // it is part of a wider load there, if the two rounds are in one stage
     uint8_t lead;          // and how many of those come before its own
     uint8_t serialisation; // Serialisation
-    uint32_t round;        // in its basic block: global loads of one round are under way together
+    uint32_t round;        // in its region: global loads of one round are under way together
 } SiteSketch;
+
+enum { QUARTERS = 4 }; // of an SM, each with a scheduler
 
 // Cycles for which one warp keeps a unit busy.
 typedef struct {
@@ -55,16 +57,29 @@ typedef struct {
     int32_t step;            // 0 if the loop has no stages
 } Stages;
 
+// The result of an exact division.
+typedef struct {
+    uint32_t row;
+    bool is_double;
+} Quotient;
+
+// A region is basic blocks with no branch between them in the machine code. Its head has the load and the time of all.
+typedef enum { REGION_HEAD, REGION_PREDICATED, REGION_REST } RegionPlace;
+
 typedef struct {
     UnitLoad load;
+    RegionPlace place;
     Stages stages;
-    Cost *costs;     // of each of its statements
-    uint32_t cycles; // from start to end for a warp alone, if all loads hit L1
-    bool settles;    // it needs the result of a deferred load
-    uint8_t flight;  // of a loop: how much one round takes of a flight, the loads that the assembler starts together
-    bool waits;      // it is part of a loop that only waits for another thread, or for the clock
-    bool wait_head;  // and the first part
-    bool wait_work;  // or a part that runs once, when the wait is over
+    Quotient *quotients;
+    int quotient_count;
+    Cost *costs;           // of each of its statements
+    uint32_t cycles;       // from start to end for a warp alone, if all loads hit L1
+    double barrier_cycles; // of load.l1
+    bool settles;          // it needs the result of a deferred load
+    uint8_t flight; // of a loop: how much one round takes of a flight, the loads that the assembler starts together
+    bool waits;     // it is part of a loop that only waits for another thread, or for the clock
+    bool wait_head; // and the first part
+    bool wait_work; // or a part that runs once, when the wait is over
 } BasicBlockSketch;
 
 typedef struct {
@@ -101,4 +116,5 @@ bool sketch_loop_stride(const Sketcher *sketcher, const BasicBlock *loop, const 
 
 void sketch_join_shared(const Sketcher *sketcher, const BasicBlock *basic_block);
 void sketch_find_waits(const Sketcher *sketcher);
+void sketch_find_regions(const Sketcher *sketcher);
 void sketch_schedule(const Sketcher *sketcher);

@@ -25,7 +25,7 @@ static const PtxOperand *start_of(const Value *value) {
 
 // The comparison that ends the loop, if it is that of a counter with a fixed step.
 static const PtxStatement *test_of(const Sketcher *sketcher, const BasicBlock *loop) {
-    if (loop->taken != loop - sketcher->program->basic_blocks)
+    if (loop->taken < 0 || sketcher->program->basic_blocks[loop->taken].first != loop->first)
         return NULL;
     const PtxOperand *guard = sketcher->function->statements[loop->end - 1].guard;
     const PtxStatement *test = guard && guard->kind == PTX_REG ? sketcher->values[guard->number].definition : NULL;

@@ -1,33 +1,47 @@
-// How long each basic block takes a warp. The assembler starts every instruction as early as its operands allow, so
-// loads that do not depend on each other wait together, in one round.
+// How long each region takes a warp. The assembler starts every instruction as early as its operands allow, so loads
+// that do not depend on each other wait together, in one round.
 #include "profiler/costs.h"
 #include "sim/opcodes.h"
 
 #include <math.h>
 
-// For which a thread has registers to spare: fewer if most loads need two more for an address of their own.
-enum { LOADS_IN_FLIGHT = 16, ADDRESSED_IN_FLIGHT = 11 };
+// For which a thread has registers to spare: fewer in a loop, and if most loads need two for an address of their own.
+enum { LOADS_IN_FLIGHT = 16, LOOP_IN_FLIGHT = 13, ADDRESSED_IN_FLIGHT = 11 };
 
-enum { MOST_OVERLAP = 4, MOST_FLIGHTS = 2 };
-enum { LONGEST_UNROLLED = 40 };           // statements
-static const double UNROLLED_SHARE = 0.6; // of a round that the next does not overlap
+enum { UNROLLED_ROUNDS = 4, MOST_FLIGHTS = 2 };
+enum { LONGEST_UNROLLED = 35 }; // instructions
+enum { BRANCH_CYCLES = 15 };
+enum { MEETING_INSTRUCTIONS = 2 };            // bring lanes together again after a branch
+static const double LONE_ISSUE_CYCLES = 1.45; // between two instructions of one warp, with nothing to wait for
+enum { NO_BASE = -1, MANY_BASES = -2 };
 
-// A point in a basic block: after so many cycles and so many rounds of global loads.
+// A point in a region: after so many cycles and so many rounds of global loads.
 typedef struct {
     uint32_t cycles, rounds;
 } Moment;
 
 typedef struct {
-    int basic_block; // plus one: the last that wrote it
+    int region; // its head plus one: the last that wrote it
     Moment ready;
     SiteSketch *load; // the global load that did
-    int addressed;    // plus one: the last basic block in which it was a global load's address
+    int addressed;    // likewise the last region in which it was a global load's address
 } Written;
 
+// The stores to global or to shared memory.
 typedef struct {
-    int basic_block, loads, words, addresses; // the last three of global loads
-    Moment last, fenced, global_stored, shared_stored;
-    bool stores, reads;
+    Moment last;
+    int base; // the register of all their addresses
+} Stored;
+
+typedef struct {
+    int head, end;               // basic blocks
+    int loads, words, addresses; // of global loads
+    int load_base;
+    Moment last, fenced, predicate;
+    uint32_t last_start;
+    Stored global, shared;
+    bool is_repeat; // a further round of an unrolled loop, of which only the time counts
+    bool stays_rolled;
 } Schedule;
 
 static Moment later(Moment a, Moment b) {
@@ -39,70 +53,146 @@ static bool is_global(const PtxStatement *statement) {
     return !strstr(opcode, ".shared") && !strstr(opcode, ".const") && !strstr(opcode, ".param");
 }
 
-// A load stays behind the stores that may be to its address.
+static int common_base(int so_far, int base) {
+    return so_far == NO_BASE || so_far == base ? base : MANY_BASES;
+}
+
+// A load stays behind the stores that may be to its address. Those at other offsets from the same register are not.
 static Moment place_access(Schedule *schedule, SiteSketch *site, Moment start) {
     const PtxStatement *statement = site->statement;
-    bool global = is_global(statement), writes = site->stores;
+    const PtxOperand *address = statement_address(statement);
+    bool global = is_global(statement);
     if (!global && !strstr(statement->opcode, ".shared"))
         return start;
-    Moment *stored = global ? &schedule->global_stored : &schedule->shared_stored;
-    if (!strstr(statement->opcode, ".nc") && !statement_is(statement, "tex tld4"))
-        start = later(start, *stored);
-    if (writes)
-        *stored = start;
-    schedule->stores |= writes;
-    schedule->reads |= !writes;
-    if (global && site->answers) {
+    Stored *stored = global ? &schedule->global : &schedule->shared;
+    int base = address->kind == PTX_REG && !site->polls ? address->number : MANY_BASES;
+    bool is_read_only = strstr(statement->opcode, ".nc") || statement_is(statement, "tex tld4");
+    if (!is_read_only && common_base(stored->base, base) == MANY_BASES)
+        start = later(start, stored->last);
+    if (site->stores)
+        *stored = (Stored){later(stored->last, start), common_base(stored->base, base)};
+    if (global && site->answers && !schedule->is_repeat) {
         start = later(start, (Moment){0, (uint32_t)(schedule->loads++ / LOADS_IN_FLIGHT)});
         site->round = ++start.rounds;
         site->deferred = true;
         schedule->words += (statement_bytes(statement) + 3) / 4;
+        schedule->load_base = is_read_only ? schedule->load_base : common_base(schedule->load_base, base);
     }
     return start;
 }
 
-static void place(const Sketcher *sketcher, Schedule *schedule, Written *written, int index) {
+static Moment operands_ready(const Schedule *schedule, const Written *written, const PtxStatement *statement) {
+    Registers named = statement_registers(statement);
+    Moment ready = {0};
+    for (int i = 0; i < named.source_count; i++) {
+        const Written *source = &written[named.sources[i]];
+        if (source->region != schedule->head + 1)
+            continue;
+        ready = later(ready, source->ready);
+        if (source->load && !statement_is(statement, "mov"))
+            source->load->deferred = false;
+    }
+    return ready;
+}
+
+// An exact division or root branches off for its rare cases, and nothing is moved ahead of a branch.
+static bool hides_branch(const PtxStatement *statement) {
+    return statement_is(statement, "div.rn sqrt.rn rcp.rn rsqrt.approx.f64");
+}
+
+static Cost place(const Sketcher *sketcher, Schedule *schedule, Written *written, int index, bool is_predicated) {
     const PtxStatement *statement = &sketcher->function->statements[index];
     SiteSketch *site = sketcher->sites[index];
     Registers named = statement_registers(statement);
     Cost cost = cost_of(statement, sketcher->values, &sketcher->program->module->sim->facts);
-    bool fences = opcode_has(statement, OPCODE_ORDERS);
-    Moment start = fences ? schedule->last : schedule->fenced;
-    for (int i = 0; i < named.source_count; i++) {
-        const Written *source = &written[named.sources[i]];
-        if (source->basic_block != schedule->basic_block + 1)
-            continue;
-        start = later(start, source->ready);
-        if (source->load && !statement_is(statement, "mov"))
-            source->load->deferred = false;
-    }
-    start = site && statement_address(statement) && !opcode_has(statement, OPCODE_MBARRIER)
-                ? place_access(schedule, site, start)
-                : start;
+    bool fences = opcode_has(statement, OPCODE_ORDERS), at_mbarrier = opcode_has(statement, OPCODE_MBARRIER);
+    Moment start = later(fences ? schedule->last : schedule->fenced, operands_ready(schedule, written, statement));
+    start = is_predicated ? later(start, schedule->predicate) : start;
+    start = site && statement_address(statement) && !at_mbarrier ? place_access(schedule, site, start) : start;
     const PtxOperand *address = site && site->round ? statement_address(statement) : NULL;
-    if (address && address->kind == PTX_REG) {
-        schedule->addresses += written[address->number].addressed != schedule->basic_block + 1;
-        written[address->number].addressed = schedule->basic_block + 1;
+    if (address && address->kind == PTX_REG && !schedule->is_repeat) {
+        schedule->addresses += written[address->number].addressed != schedule->head + 1;
+        written[address->number].addressed = schedule->head + 1;
     }
     Moment ready = {start.cycles + (uint32_t)(site && !site->answers ? 2 : cost.latency), start.rounds};
+    if (hides_branch(statement) && ready.cycles < schedule->last_start + BRANCH_CYCLES)
+        ready.cycles = schedule->last_start + BRANCH_CYCLES;
     for (int i = 0; i < named.result_count; i++)
-        written[named.results[i]] = (Written){schedule->basic_block + 1, ready, site && site->round ? site : NULL, 0};
+        written[named.results[i]] = (Written){schedule->head + 1, ready, site && site->round ? site : NULL, 0};
     schedule->last = later(schedule->last, ready);
-    // An exact division or root branches off for its rare cases, and nothing is moved ahead of a branch.
-    if (fences || (statement_is(statement, "div sqrt rcp") && strstr(statement->opcode, ".rn.")))
-        schedule->fenced = ready;
-    if (site && site->absent && !opcode_has(statement, OPCODE_MBARRIER))
-        return;
-    BasicBlockSketch *sketch = &sketcher->sketch->basic_blocks[schedule->basic_block];
-    load_add(&sketch->load, &cost.load, 1);
-    sketch->costs[index - sketcher->program->basic_blocks[schedule->basic_block].first] = cost;
+    schedule->last_start = start.cycles > schedule->last_start ? start.cycles : schedule->last_start;
+    schedule->fenced = fences || hides_branch(statement) ? ready : schedule->fenced;
+    schedule->stays_rolled |=
+        statement->keeps_loop || hides_branch(statement) || statement_is(statement, "shfl vote match redux call");
+    return site && site->absent && !at_mbarrier ? (Cost){0} : cost;
 }
 
-// For vectors the assembler takes more registers instead of waiting more often.
+// All but a branch at the region's end.
+static void place_region(const Sketcher *sketcher, Schedule *schedule, Written *written) {
+    BasicBlockSketch *sketches = sketcher->sketch->basic_blocks;
+    for (int number = schedule->head; number < schedule->end; number++) {
+        const BasicBlock *basic_block = &sketcher->program->basic_blocks[number];
+        bool is_predicated = sketches[number].place == REGION_PREDICATED;
+        for (int i = basic_block->first; i < basic_block->end; i++) {
+            const PtxStatement *statement = &sketcher->function->statements[i];
+            if (statement_is(statement, "bra")) {
+                Moment ready = operands_ready(schedule, written, statement);
+                schedule->predicate = is_predicated ? later(schedule->predicate, ready) : ready;
+                continue;
+            }
+            Cost cost = place(sketcher, schedule, written, i, is_predicated);
+            if (schedule->is_repeat)
+                continue;
+            load_add(&sketches[schedule->head].load, &cost.load, 1);
+            sketches[schedule->head].barrier_cycles += statement_is(statement, "bar barrier") ? cost.load.l1 : 0;
+            sketches[number].costs[i - basic_block->first] = cost;
+        }
+    }
+}
+
+// For vectors the assembler takes more registers.
 static double flight_of(const Schedule *schedule) {
-    double room = 2 * schedule->addresses > schedule->loads ? ADDRESSED_IN_FLIGHT : LOADS_IN_FLIGHT;
-    double most = schedule->words <= 2 * schedule->loads ? MOST_FLIGHTS : 1;
-    return fmin(most, fmax(1.0 / MOST_OVERLAP, schedule->words / room));
+    double room = 2 * schedule->addresses > schedule->loads ? ADDRESSED_IN_FLIGHT : LOOP_IN_FLIGHT;
+    room = schedule->words > 2 * schedule->loads ? LOADS_IN_FLIGHT : room;
+    bool behind_stores = schedule->global.base != NO_BASE && schedule->load_base != NO_BASE &&
+                         common_base(schedule->global.base, schedule->load_base) == MANY_BASES;
+    if (behind_stores || schedule->fenced.cycles || schedule->last.rounds > 1)
+        return 1;
+    return fmin(MOST_FLIGHTS, fmax(1.0 / UNROLLED_ROUNDS, schedule->words / room));
+}
+
+static double busiest_unit(const Sketcher *sketcher, const UnitLoad *load) {
+    const DeviceSpeeds *speeds = &sketcher->program->module->sim->facts.speeds;
+    double lanes = fmax(load->fp32 / speeds->fp32_lanes, load->fp64 / speeds->fp64_lanes) * QUARTERS * WARP_SIZE;
+    return fmax(fmax(LONE_ISSUE_CYCLES * load->issue, lanes), fmax(load->logic, load->special));
+}
+
+static void schedule_region(const Sketcher *sketcher, Written *written, int head, int end) {
+    BasicBlockSketch *sketch = &sketcher->sketch->basic_blocks[head];
+    const BasicBlock *last = &sketcher->program->basic_blocks[end - 1];
+    BasicBlock whole = *last;
+    whole.first = sketcher->program->basic_blocks[head].first;
+    Schedule schedule = {
+        .head = head, .end = end, .load_base = NO_BASE, .global.base = NO_BASE, .shared.base = NO_BASE};
+    place_region(sketcher, &schedule, written);
+    bool unrolled =
+        !schedule.stays_rolled && sketch->load.issue <= LONGEST_UNROLLED && sketch_loop_is_counted(sketcher, &whole);
+    sketch->flight = (uint8_t)(WHOLE_FLIGHT * (unrolled ? flight_of(&schedule) : 1));
+    int rounds = unrolled ? UNROLLED_ROUNDS : 1;
+    schedule.is_repeat = true;
+    for (int i = 1; i < rounds; i++)
+        place_region(sketcher, &schedule, written);
+    double chain = schedule.last.cycles;
+    const PtxStatement *branch = last->first < last->end ? &sketcher->function->statements[last->end - 1] : NULL;
+    if (branch && statement_is(branch, "bra")) {
+        Cost cost = cost_of(branch, sketcher->values, &sketcher->program->module->sim->facts);
+        sketcher->sketch->basic_blocks[end - 1].costs[last->end - 1 - last->first] = cost;
+        load_add(&sketch->load, &cost.load, 1.0 / rounds);
+        bool may_part = branch->guard && last->taken >= end && sketcher->values[branch->guard->number].varies;
+        sketch->load.issue += may_part ? MEETING_INSTRUCTIONS : 0;
+        chain = fmax(chain, fmax(schedule.last_start, schedule.predicate.cycles) + cost.latency);
+    }
+    sketch->cycles = (uint32_t)fmax(chain / rounds, busiest_unit(sketcher, &sketch->load));
 }
 
 static void find_settling(const Sketcher *sketcher) {
@@ -115,30 +205,23 @@ static void find_settling(const Sketcher *sketcher) {
         for (int k = 0; k < named.result_count; k++)
             late[named.results[k]] = true;
     }
-    for (int number = sketcher->first; number < sketcher->end; number++) {
+    for (int number = sketcher->first, head = number; number < sketcher->end; number++) {
         const BasicBlock *basic_block = &sketcher->program->basic_blocks[number];
+        head = sketcher->sketch->basic_blocks[number].place == REGION_HEAD ? number : head;
         for (int i = basic_block->first; i < basic_block->end; i++) {
             Registers named = statement_registers(&function->statements[i]);
             for (int k = 0; k < named.source_count; k++)
-                sketcher->sketch->basic_blocks[number].settles |= late[named.sources[k]];
+                sketcher->sketch->basic_blocks[head].settles |= late[named.sources[k]];
         }
     }
 }
 
 void sketch_schedule(const Sketcher *sketcher) {
     Written *written = ARENA_NEW(sketcher->arena, Written, sketcher->function->register_count);
-    for (int number = sketcher->first; number < sketcher->end; number++) {
-        const BasicBlock *basic_block = &sketcher->program->basic_blocks[number];
-        BasicBlockSketch *sketch = &sketcher->sketch->basic_blocks[number];
-        Schedule schedule = {.basic_block = number};
-        for (int i = basic_block->first; i < basic_block->end; i++)
-            place(sketcher, &schedule, written, i);
-        bool unrolled = schedule.reads && !schedule.stores && !schedule.fenced.cycles && schedule.last.rounds <= 1 &&
-                        basic_block->end - basic_block->first <= LONGEST_UNROLLED &&
-                        sketch_loop_is_counted(sketcher, basic_block);
-        sketch->flight = (uint8_t)(WHOLE_FLIGHT * (unrolled ? flight_of(&schedule) : 1));
-        double chain = schedule.last.cycles * (unrolled ? UNROLLED_SHARE : 1);
-        sketch->cycles = (uint32_t)fmax(chain, fmax(1.5 * sketch->load.issue, sketch->load.logic));
+    for (int head = sketcher->first, end = head + 1; head < sketcher->end; head = end++) {
+        while (end < sketcher->end && sketcher->sketch->basic_blocks[end].place != REGION_HEAD)
+            end++;
+        schedule_region(sketcher, written, head, end);
     }
     find_settling(sketcher);
 }

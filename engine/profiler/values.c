@@ -119,8 +119,12 @@ Value *values_of(Arena *arena, const PtxFunction *function) {
     for (int i = 0; i < function->statement_count; i++) {
         effects[i] = effect_of(&function->statements[i]);
         const Registers *named = &effects[i].named;
-        for (int k = 0; k < named->source_count; k++)
-            values[named->sources[k]].used = true;
+        bool sums = statement_is(&function->statements[i], "add.f32 add.f64 sub.f32 sub.f64");
+        for (int k = 0; k < named->source_count; k++) {
+            Value *value = &values[named->sources[k]];
+            value->only_summed = sums && (value->only_summed || !value->used);
+            value->used = true;
+        }
         for (int k = 0; k < named->result_count; k++) {
             Value *value = &values[named->results[k]];
             value->zeros = MOST_ZEROS;

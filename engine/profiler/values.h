@@ -5,9 +5,9 @@
 enum { MOST_ZEROS = 4 };
 
 typedef struct {
-    uint8_t zeros; // low bits that are always 0, up to MOST_ZEROS
-    bool varies;   // among the lanes of a warp
-    bool used;
+    uint8_t zeros;          // low bits that are always 0, up to MOST_ZEROS
+    bool varies;            // among the lanes of a warp
+    bool used, only_summed; // the second: by additions and subtractions that name no rounding
     int definitions;
     const PtxStatement *first, *definition; // the second is the last
 } Value;
