@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { MOST_ROWS = 256, COUNTERS = 6, FIRST_COUNTER = 4, OCCUPANCY = 11, MOST_COLUMNS = 12 };
-static const double FAIR = 1.5, CLEARLY = 1.3;
+static const double CLOSE = 1.2, FAIR = 1.5, CLEARLY = 1.3;
 
 typedef struct {
     const char *cells[MOST_ROWS][MOST_COLUMNS]; // the first row names the columns
@@ -19,27 +19,34 @@ typedef struct {
     const char *table, *program, *profile;
     bool always;
     const char *unequal; // kernels whose counters differ, for the reasons in docs/time-model.md
-    int far;             // how many estimates are further off than FAIR
+    int far, close;      // the most estimates that are further off than FAIR, and the fewest within CLOSE
 } Recorded;
 
 static const Recorded recorded[] = {
-    {"patterns", "tests/fixtures/programs/patterns.cu", "h100", true, "", 0},
-    {"banks", "bench/model/banks.cu", "h100", true, "", 0},
-    {"textbook_kernels", "bench/model/textbook_kernels.cu", "h100", false, "", 0},
-    {"images_and_solvers", "bench/model/images_and_solvers.cu", "h100", false, "keep_small", 0},
-    {"tables_and_sorts", "bench/model/tables_and_sorts.cu", "h100", false, "", 2},
-    {"tiles_and_graphs", "bench/model/tiles_and_graphs.cu", "h100", false, "", 2},
-    {"shapes_and_sizes", "bench/model/shapes_and_sizes.cu", "h100", false, "tally_shared<float>", 0},
-    {"records_and_arithmetic", "bench/model/records_and_arithmetic.cu", "h100", false, "", 0},
-    {"unit_probes", "bench/model/unit_probes.cu", "h100", false, "add_shared<float>", 2},
-    {"occupancy_probes", "bench/model/occupancy_probes.cu", "h100", true, "add_in_block add_in_warp<double>", 0},
-    {"unrolled_loops", "bench/model/unrolled_loops.cu", "h100", true, "product<5, 32, 0>", 0},
-    {"ragged_loops", "bench/model/ragged_loops.cu", "h100", true, "", 2},
-    {"held_out", "bench/model/held_out.cu", "h100", false, "", 1},
-    {"tensor_kernels", "bench/model/tensor_kernels.cu", "h100", false, "pipelined<1> pipelined<3>", 0},
-    {"tensor_held_out", "bench/model/tensor_held_out.cu", "h100", false, "two_buffers<8>", 0},
-    {"patterns_h200", "tests/fixtures/programs/patterns.cu", "h200", false, "", 0},
-    {"textbook_kernels_h200", "bench/model/textbook_kernels.cu", "h200", false, "", 1},
+    {"patterns", "tests/fixtures/programs/patterns.cu", "h100", true, "", 0, 0},
+    {"banks", "bench/model/banks.cu", "h100", true, "", 0, 0},
+    {"textbook_kernels", "bench/model/textbook_kernels.cu", "h100", false, "", 0, 0},
+    {"images_and_solvers", "bench/model/images_and_solvers.cu", "h100", false, "keep_small", 0, 0},
+    {"tables_and_sorts", "bench/model/tables_and_sorts.cu", "h100", false, "", 2, 0},
+    {"tiles_and_graphs", "bench/model/tiles_and_graphs.cu", "h100", false, "", 2, 0},
+    {"shapes_and_sizes", "bench/model/shapes_and_sizes.cu", "h100", false, "tally_shared<float>", 0, 0},
+    {"records_and_arithmetic", "bench/model/records_and_arithmetic.cu", "h100", false, "", 0, 0},
+    {"unit_probes", "bench/model/unit_probes.cu", "h100", false, "add_shared<float>", 2, 0},
+    {"occupancy_probes", "bench/model/occupancy_probes.cu", "h100", true, "add_in_block add_in_warp<double>", 0, 0},
+    {"unrolled_loops", "bench/model/unrolled_loops.cu", "h100", true, "product<5, 32, 0>", 0, 0},
+    {"ragged_loops", "bench/model/ragged_loops.cu", "h100", true, "", 2, 0},
+    {"held_out", "bench/model/held_out.cu", "h100", false, "", 1, 0},
+    {"tensor_kernels", "bench/model/tensor_kernels.cu", "h100", false, "pipelined<1> pipelined<3>", 0, 0},
+    {"tensor_held_out", "bench/model/tensor_held_out.cu", "h100", false, "two_buffers<8>", 0, 0},
+    {"latency_probes_h200", "bench/model/latency_probes.cu", "h200", true, "", 1, 0},
+    {"applied_rows_h200", "bench/model/applied_rows.cu", "h200", false, "", 1, 0},
+    {"applied_numerics_h200", "bench/model/applied_numerics.cu", "h200", false, "", 0, 0},
+    {"applied_more_h200", "bench/model/applied_more.cu", "h200", false,
+     "standardise<float> standardise<double> vortices<double>", 2, 0},
+    {"applied_held_out_h200", "bench/model/applied_held_out.cu", "h200", false, "screened_energy<float> causal_softmax",
+     4, 0},
+    {"patterns_h200", "tests/fixtures/programs/patterns.cu", "h200", false, "", 0, 0},
+    {"textbook_kernels_h200", "bench/model/textbook_kernels.cu", "h200", false, "", 1, 0},
 };
 
 static bool takes_all(void) {
@@ -77,7 +84,7 @@ static void check_program(const Recorded *set) {
         shell("cudalab exec \"$ROOT/%s\" --backend sim --profile %s --timeout 600 --report r.json >&2; cat r.json",
               set->program, set->profile);
     const json_t *launches = json_object_get(ran.json, "launches");
-    int count = table->rows - 1, far = 0;
+    int count = table->rows - 1, far = 0, close = 0;
     assert_int_equal(json_array_size(launches), count);
     double errors[MOST_ROWS];
     for (int row = 1; row <= count; row++) {
@@ -89,13 +96,15 @@ static void check_program(const Recorded *set) {
         double ratio = json_number_at(launch, "time_us") / strtod(table->cells[row][3], NULL);
         errors[row - 1] = fmax(ratio, 1 / ratio);
         far += errors[row - 1] > FAIR;
+        close += errors[row - 1] <= CLOSE;
         if (errors[row - 1] > FAIR)
             printf("  %s: %.2f times the GPU's time\n", table->cells[row][0], ratio);
     }
     qsort(errors, (size_t)count, sizeof *errors, compare_numbers);
-    printf("%s: %d of %d within %.1fx, median %.2fx, worst %.2fx\n", set->table, count - far, count, FAIR,
-           errors[count / 2], errors[count - 1]);
+    printf("%s: of %d, %d within %.1fx and %d within %.1fx, median %.2fx, worst %.2fx\n", set->table, count, close,
+           CLOSE, count - far, FAIR, errors[count / 2], errors[count - 1]);
     assert_in_range(far, 0, set->far);
+    assert_in_range(close, set->close, count);
 }
 
 static void programs_agree_with_the_gpu(void **state) {
