@@ -29,7 +29,7 @@ static void exec_names_the_cause(void **state) {
 
 static void lessons_name_the_cause(void **state) {
     (void)state;
-    Ran ran = shell(RUN " kernels --timeout 2");
+    Ran ran = shell(RUN " kernels --full --timeout 2");
     assert_has(json_text_at(result_of(ran, "block"), "message"), BY_OPTION "one block kept running");
     assert_has(json_text_at(result_of(ran, "block"), "message"), "slow.cu:");
     assert_has(json_text_at(result_of(ran, "large"), "message"), BY_OPTION "one large launch");
