@@ -20,7 +20,7 @@ engine/protocol engine/cudart engine/listing
 engine/shim
 engine/exec engine/context engine/gpu
 engine/analysis
-engine/sanitizer engine/profiler engine/trace
+engine/sanitizer engine/profiler engine/trace engine/debug
 engine/observe
 engine/sim engine/compile engine/capture engine/dwarf
 engine/sandbox engine/ptx engine/device checks

@@ -7,13 +7,17 @@
 
 #include <errno.h>
 
+static int debug(const Options *options) {
+    return (options->order_count || options->json ? command_debug : command_lab)(options);
+}
+
 static int (*const fronts[COMMAND_COUNT])(const Options *options) = {
     [COMMAND_LAB] = command_lab,       [COMMAND_LIST] = command_list,     [COMMAND_SHOW] = command_show,
     [COMMAND_RUN] = command_run,       [COMMAND_SWEEP] = command_sweep,   [COMMAND_EXEC] = command_exec,
     [COMMAND_CHECK] = command_check,   [COMMAND_EDIT] = command_edit,     [COMMAND_HINT] = command_hint,
     [COMMAND_RESET] = command_reset,   [COMMAND_VERIFY] = command_verify, [COMMAND_PREPARE] = command_prepare,
     [COMMAND_NEW] = command_new,       [COMMAND_DOCTOR] = command_doctor, [COMMAND_SETUP] = command_setup,
-    [COMMAND_WORKER] = command_worker,
+    [COMMAND_WORKER] = command_worker, [COMMAND_DEBUG] = debug,
 };
 
 int main(int count, char **arguments) {

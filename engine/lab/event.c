@@ -10,7 +10,8 @@
 
 // A result's own records are checked by their tables in report/, as they are read.
 static bool is_record(const char *within, const char *key) {
-    return text_word_index(within[0] ? "steps first_fault" : "launches copies findings remarks captures", key) >= 0;
+    return text_word_index(within[0] ? "steps first_fault replies view" : "launches copies findings remarks captures",
+                           key) >= 0;
 }
 
 // The range of the numbers under these keys, in the objects under that one. A list has it for each of its own.

@@ -32,19 +32,25 @@ static bool is_beside_gpu(const Lab *lab, int row, AnswerSource source) {
     return lab->settings.target == ON_GPU && (source == ASK_SIMULATOR || lab->results[row].simulated);
 }
 
+static Settings settings_for(const Lab *lab, int row, AnswerSource source) {
+    return is_beside_gpu(lab, row, source) ? lab_simulator_settings(lab, row) : lab_row_settings(lab, row);
+}
+
 void lab_plan_for(Lab *lab, Result *job, int row, AnswerSource source) {
-    Settings settings = is_beside_gpu(lab, row, source) ? lab_simulator_settings(lab, row) : lab_row_settings(lab, row);
+    Settings settings = settings_for(lab, row, source);
     lab_plan(lab, job, &settings, row, lab->options.timeout);
 }
 
 static void start(Lab *lab, AnswerSource source) {
     Inquiry *inquiry = &lab->inquiries[source];
     Runner *runner = is_beside_gpu(lab, inquiry->row, source) ? &lab->simulator : &lab->runner;
-    lab_plan_for(lab, &inquiry->job, inquiry->row, source);
+    Settings settings = settings_for(lab, inquiry->row, source);
+    settings.is_small |= text_is(json_text_at(inquiry->question, "name"), "debug"); // each command runs it again
+    lab_plan(lab, &inquiry->job, &settings, inquiry->row, lab->options.timeout);
     if (inquiry->job.state != RESULT_WAITING)
         return;
     if (lab_is_whole_program(lab, inquiry->row) &&
-        text_word_index("cells warp", json_text_at(inquiry->question, "name")) >= 0)
+        text_word_index("cells warp debug", json_text_at(inquiry->question, "name")) >= 0)
         captured_ask_launch(lab, inquiry->row, &inquiry->job);
     json_object_set(inquiry->job.plan.request, "picture", inquiry->question);
     runner->jobs[MOST_ROWS + source] = &inquiry->job;

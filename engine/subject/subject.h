@@ -193,3 +193,10 @@ static inline bool subject_needs_trust(const Subject *subject) {
 
 const Parameter *subject_parameter(const Subject *subject, const char *name);
 const Buffer *subject_buffer(const Subject *subject, const char *name);
+
+static inline int subject_opening_variant(const Subject *subject) {
+    int first = 0;
+    while (subject->variants[first].block.count)
+        first++;
+    return subject->variant >= 0 ? subject->variant : first;
+}

@@ -53,8 +53,8 @@ static bool is_hindrance(const Error *error) {
     return error->kind == ERROR_STOPPED || error->kind == ERROR_UNAVAILABLE;
 }
 
-static bool build_for_job(const Device *device, Store *store, const Job *job, Control *control, Arena *arena,
-                          Image *image, Error *error) {
+bool debug_build_for_job(const Device *device, Store *store, const Job *job, Control *control, Arena *arena,
+                         Image *image, Error *error) {
     if (job->replay)
         return build_program(&job->files.sources, &device->facts, control, arena, image, error);
     Source source = job->source;
@@ -100,7 +100,7 @@ void debug_pass_after_job(const Device *device, Store *store, Job *job, Control 
     Error error;
     Job again;
     if (has_run && (looks || spelling_is_wanted(&outcome->findings)) &&
-        !build_for_job(device, store, job, control, &arena, &image, &error) && is_hindrance(&error) && looks &&
+        !debug_build_for_job(device, store, job, control, &arena, &image, &error) && is_hindrance(&error) && looks &&
         !outcome->failed) {
         outcome->failed = true;
         outcome->error = error;

@@ -5,6 +5,10 @@
 #include "worker/outcome.h"
 #include "worker/store.h"
 
+// Its texts of PTX are `linked`.
+bool debug_build_for_job(const Device *device, Store *store, const Job *job, Control *control, Arena *arena,
+                         Image *image, Error *error);
+
 // After a job with kernels, or a replay.
 void debug_pass_after_job(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
 

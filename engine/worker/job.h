@@ -81,7 +81,7 @@ typedef struct {
     bool is_untimed;
 
     // A run of a debug build, with no check and no time: see worker/debug_pass.h.
-    const Image *debug_image; // of a replay
+    const Image *debug_image; // of a replay, or for the debugger
     VariableSearch variables;
 
     // A program has these in place of buffers, steps and their check.

@@ -1,4 +1,5 @@
 // Compiles and loads a job's kernels, and makes its launches ready but for their buffers.
+#include "worker/debug_job.h"
 #include "worker/execute.h"
 #include "worker/replay.h"
 
@@ -28,6 +29,8 @@ static int line_of_kernel(Job *job, const char *message) {
 bool launches_prepare(const Device *device, Store *store, Job *job, Control *control, void **module, Text *log,
                       Error *error) {
     const Program *program = NULL;
+    if (debug_job_is_asked(job) && !debug_job_build(device, store, job, control, error))
+        return false;
     if (job->replay)
         return replay_load(device, job, module, error);
     if (!job->source.kernel_count)

@@ -1,5 +1,6 @@
 // A run for a picture. It is neither analysed nor timed, and has an answer even after a fault.
 #include "trace/trace.h"
+#include "worker/debug_job.h"
 #include "worker/execute.h"
 
 #include <math.h>
@@ -13,11 +14,11 @@ static bool asks(const Job *job, const char *name) {
 }
 
 bool picture_job_is_asked(const Job *job) {
-    return asks(job, "cells") || asks(job, "warp");
+    return asks(job, "cells") || asks(job, "warp") || debug_job_is_asked(job);
 }
 
 bool picture_job_needs_all_blocks(const Job *job) {
-    return asks(job, "cells");
+    return !asks(job, "warp") && picture_job_is_asked(job);
 }
 
 static uint64_t block_asked(const Job *job) {
@@ -72,6 +73,8 @@ static bool trace_warp(const Device *device, Job *job, Control *control, Outcome
 
 bool picture_job_run(const Device *device, Store *store, Job *job, const double *expected, Control *control,
                      Outcome *outcome) {
+    if (debug_job_is_asked(job))
+        return debug_job_run(device, job, control, outcome);
     if (asks(job, "warp"))
         return trace_warp(device, job, control, outcome);
     Snapshot *snapshot = &store->snapshot;

@@ -19,6 +19,7 @@ int command_list(const Options *options);
 int command_show(const Options *options);
 int command_run(const Options *options);
 int command_sweep(const Options *options);
+int command_debug(const Options *options); // with -x
 int command_exec(const Options *options);
 int command_check(const Options *options);
 int command_check_all(const Options *options);

@@ -180,7 +180,7 @@ bool run_choose(const Options *options, Catalog *catalog, Settings *settings, Ru
         return false;
     const Lesson *lesson = choice->lesson = catalog->entries[index].lesson;
     *settings = (Settings){.subject = &lesson->subject};
-    if (options->launch && lesson->subject.kind != SUBJECT_PROGRAM)
+    if (options->launch && lesson->subject.kind != SUBJECT_PROGRAM && options->command->id != COMMAND_DEBUG)
         return FAIL(error, ERROR_INPUT, "--launch goes with a program. In this lesson, choose a row with --variant");
     return find_variant(lesson, options->variant, &choice->row, error) &&
            read_own(&catalog->arena, lesson, choice, error) &&

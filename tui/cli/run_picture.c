@@ -16,7 +16,7 @@ bool run_picture_find(const char *name, Picture *picture, Error *error) {
     return true;
 }
 
-static bool exercise_is_open(const Subject *subject) {
+bool exercise_is_open(const Subject *subject) {
     Progress progress = {0};
     progress_load(&progress);
     LessonProgress standing = progress_of(&progress, subject->key);

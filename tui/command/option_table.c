@@ -13,6 +13,7 @@ const Command commands[COMMAND_COUNT] = {
     {COMMAND_SHOW, "show", "show LESSON", M_("print a lesson's theory"), 1, 1},
     {COMMAND_RUN, "run", "run TARGET [--json]", M_("run, time and check its variants"), 1, 1},
     {COMMAND_SWEEP, "sweep", "sweep TARGET --over ...", M_("the same at each of a range of settings"), 1, 1},
+    {COMMAND_DEBUG, "debug", "debug TARGET [-x COMMAND]", M_("step through a kernel, forwards and backwards"), 1, 1},
     {COMMAND_EXEC, "exec", "exec FILE... [-- ARGS]", M_("build and run a whole CUDA program"), 0, 0},
     {COMMAND_CHECK, "check", "check LESSON [--json]", M_("grade your answer to its exercise"), 1, 1},
     {COMMAND_EDIT, "edit", "edit LESSON", M_("open your copy of its starter in $VISUAL or $EDITOR"), 1, 1},
@@ -130,7 +131,7 @@ static bool take_theme(Options *options, const Option *option, const char *value
 
 #define ON(command) (1U << COMMAND_##command)
 #define ANY (~0U)
-#define WITH_TARGET (ON(LAB) | ON(RUN) | ON(SWEEP))
+#define WITH_TARGET (ON(LAB) | ON(RUN) | ON(SWEEP) | ON(DEBUG))
 
 #define FLAG(member) .take = take_flag, .field = offsetof(Options, member)
 #define TEXT(member) .take = take_text, .field = offsetof(Options, member)
@@ -145,10 +146,13 @@ const Option known_options[] = {
      LIST(ranges, range_count)},
     {"--budget", "N", M_("search those values in at most N runs, in place of trying all"), ON(SWEEP),
      .take = take_budget},
-    {"--json", NULL, M_("for a script, in place of the text"), ON(LIST) | ON(RUN) | ON(SWEEP) | ON(CHECK), FLAG(json)},
+    {"--json", NULL, M_("for a script, in place of the text"), ON(LIST) | ON(RUN) | ON(SWEEP) | ON(DEBUG) | ON(CHECK),
+     FLAG(json)},
     {"--csv", NULL, M_("for a spreadsheet, in place of the table"), ON(SWEEP) | ON(CHECK), FLAG(csv)},
-    {"--variant", "NAME", M_("only this variant; yours is your answer to the exercise"), ON(RUN) | ON(SWEEP),
-     TEXT(variant)},
+    {"--variant", "NAME", M_("only this variant; yours is your answer to the exercise"),
+     ON(RUN) | ON(SWEEP) | ON(DEBUG), TEXT(variant)},
+    {"-x", "COMMAND", M_("give the debugger this command, and end after the last"), ON(DEBUG),
+     LIST(orders, order_count)},
     {"--picture", "NAME", M_("print this picture of each result: timeline, ptx, sass..."), ON(RUN), TEXT(picture)},
     {"--arch", "sm_NN", M_("compile the pictures of code for this GPU"), ON(LAB) | ON(RUN), .take = take_arch},
     {"--file", "FILE", M_("grade this file in place of your own copy"), ON(CHECK), TEXT(file)},

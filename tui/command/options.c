@@ -113,8 +113,10 @@ static int next_token(const Parser *parser, int count) {
 static bool take_flag(Parser *parser, int *taken) {
     Options *options = parser->options;
     const char *word = parser->arguments[optind];
-    if (word[0] != '-' || options->lesson || !takes_programs(options->command) ||
-        option_named(arena_copy(&options->arena, word, strcspn(word, "="))))
+    const Option *own = option_named(arena_copy(&options->arena, word, strcspn(word, "=")));
+    if (own && text_is(own->name, "-x") && !option_goes_with(own, options->command)) // nvcc has one too
+        own = NULL;
+    if (word[0] != '-' || options->lesson || !takes_programs(options->command) || own)
         return true;
     if (!flags_take(&options->arena, parser->arguments + optind, parser->count - optind, &options->sources, taken,
                     parser->error))

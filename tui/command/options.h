@@ -13,6 +13,7 @@ typedef enum {
     COMMAND_SHOW,
     COMMAND_RUN,
     COMMAND_SWEEP,
+    COMMAND_DEBUG,
     COMMAND_EXEC,
     COMMAND_CHECK,
     COMMAND_EDIT,
@@ -53,6 +54,8 @@ typedef struct {
     int assignment_count;
     const char **ranges; // of --over
     int range_count;
+    const char **orders; // of -x
+    int order_count;
     int budget; // 0 if it is not given
     ProgramSources sources;
     int launch;       // from 1; 0 if it is not given

@@ -72,7 +72,7 @@ static void draw_footer(App *app) {
     if (app->notice[0]) {
         page_paragraph(&page, app->notice_is_error ? STYLE_BAD : STYLE_WARNING, 1, app->notice);
     } else {
-        if (!remote_footer(app, &page) && (!app->present.on || !present_footer(app, &page)))
+        if (!remote_footer(app, &page) && (!app->present.on || app->view == &debug_view || !present_footer(app, &page)))
             app->view->footer(app, &page);
         page_end(&page);
     }
@@ -102,7 +102,7 @@ static void draw(App *app) {
         page_free(&page);
     } else {
         draw_title(app);
-        if (!app->present.on || !slide_draw(app))
+        if (!app->present.on || app->view == &debug_view || !slide_draw(app))
             app->view->draw(app);
         draw_footer(app);
     }
@@ -131,6 +131,8 @@ static void handle_key(App *app, int key) {
             exercise_act(app, asked, true);
     } else if (action == ACTION_REPAINT) {
         terminal_repaint();
+    } else if (debugger_take_key(app, key)) {
+        return;
     } else if (app->prompt.active) {
         app->view->type(app, key);
     } else if (app->view == &help_view && (action == ACTION_HELP || action == ACTION_QUIT)) {
@@ -138,6 +140,8 @@ static void handle_key(App *app, int key) {
     } else if (action == ACTION_HELP) {
         app->view_before_help = app->view;
         app->view = &help_view;
+    } else if (action == ACTION_DEBUG && app->view == &lesson_view) {
+        debugger_open(app);
     } else if (own_program_act(app, action)) {
         return;
     } else if (action == ACTION_LIST || action == ACTION_SEARCH) {
@@ -212,6 +216,7 @@ static void sleep_until_news(App *app) {
         news |= app->own.program ? own_program_advance(app) : reload_advance(app);
         news |= exercise_advance(app);
         news |= tuning_advance(app);
+        news |= debugger_open_when_due(app);
     }
 }
 
@@ -251,6 +256,7 @@ static bool run_screen(App *app, const Options *options, int first, const Settin
     *error = app->lab.runner.failure;
     app_keep_progress(app);
     progress_flush(&app->progress);
+    debugger_close(app);
     tuning_forget(app);
     exercise_close(app);
     watch_close(&app->lesson_files);
@@ -266,7 +272,10 @@ int command_lab(const Options *options) {
                .view = &list_view,
                .asked = ACTION_NONE,
                .theme = options->theme,
-               .present.on = options->present};
+               .present.on = options->present,
+               .debugger = {.launch = options->launch,
+                            .variant = options->variant,
+                            .opens = options->command->id == COMMAND_DEBUG}};
     Error error;
     int first = -1;
     Arena arena = {0};

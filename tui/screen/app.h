@@ -6,6 +6,7 @@
 #include "learner/progress.h"
 #include "lesson/catalog.h"
 #include "tui/picture/picture.h"
+#include "tui/screen/debugger.h"
 #include "tui/screen/keys.h"
 #include "tui/screen/mouse.h"
 #include "tui/screen/own_program.h"
@@ -20,7 +21,7 @@ typedef struct {
     void (*footer)(App *app, Page *page);
 } View;
 
-extern const View lesson_view, list_view, help_view;
+extern const View lesson_view, list_view, help_view, debug_view;
 
 // A pane's place in its text. `height` and `length` are those of the last drawing.
 typedef struct {
@@ -75,6 +76,7 @@ struct App {
     PicturePane picture;
     Presentation present;
     Tuning tuning;
+    DebugScreen debugger;
 
     Prompt reply; // to a question of the link's command
     int losses_told;

@@ -52,6 +52,7 @@
     X(SEEK, "w", M_("go to what is wrong in the picture"), 'w')                                                        \
     X(PREVIOUS_LAUNCH, "< >", M_("take a program's picture to its previous or its next launch"), '<')                  \
     X(NEXT_LAUNCH, NULL, NULL, '>')                                                                                    \
+    X(DEBUG, "X", M_("debug the selected row, at its finding or the picture's element"), 'X')                          \
     X(NEXT_LESSON, "n p", M_("open the next or the previous lesson"), 'n')                                             \
     X(PREVIOUS_LESSON, NULL, NULL, 'p')                                                                                \
     X(LIST, "l", M_("list the lessons"), 'l')                                                                          \

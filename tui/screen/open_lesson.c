@@ -58,10 +58,7 @@ static void go_to_start(App *app, const Subject *subject) {
     app->field = 0;
     app->lab.launch = 0;
     app->picture = (PicturePane){.shown = subject->picture};
-    for (app->variant = 0; subject->variants[app->variant].block.count;)
-        app->variant++;
-    if (subject->variant >= 0)
-        app->variant = subject->variant;
+    app->variant = subject_opening_variant(subject);
     memset(app->scrolls, 0, sizeof app->scrolls);
 }
 

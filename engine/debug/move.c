@@ -1,0 +1,279 @@
+// Moves forwards and backwards. Both run the blocks forwards: the first takes the first stop after the present moment,
+// and the second the last one before it.
+#include "debug/session.h"
+
+#include "sim/window.h"
+
+// What a watchpoint is on: memory, or else a variable of one thread, which is compared after each of its steps.
+typedef struct {
+    PtxSpace space;
+    uint64_t address, size;
+    const SimFunction *function;
+    json_t *value;
+} Watched;
+
+typedef struct {
+    Session *session;
+    Move move;
+    bool backwards;
+    const Stop *stops;
+    int stop_count;
+    Watched watched[MOST_STOPS];
+    int level;        // of the thread at the present moment
+    Moment last_step; // of the thread
+    bool is_found;
+    Moment moment;
+    Focus focus;
+    const Stop *stop; // or NULL
+    Error trouble;    // with a breakpoint's condition
+} Search;
+
+static void offer(Search *search, Moment moment, Focus focus, const Stop *stop) {
+    Session *session = search->session;
+    bool is_here = session->is_newcomer && search->move == MOVE_CONTINUE && !moment_is_before(moment, session->moment);
+    if (search->backwards ? !moment_is_before(moment, session->moment)
+                          : !moment_is_before(session->moment, moment) && !is_here)
+        return;
+    if (search->is_found && !search->backwards)
+        return;
+    search->is_found = true;
+    search->moment = moment;
+    search->focus = focus;
+    search->stop = stop;
+    session->timeline.stops = !search->backwards;
+}
+
+static Viewer focus_viewer(Timeline *timeline, Error *error) {
+    return (Viewer){timeline, timeline->focus.thread % WARP_SIZE, error};
+}
+
+static void compare_variable(Search *search, int index) {
+    Timeline *timeline = &search->session->timeline;
+    Watched *watched = &search->watched[index];
+    Error error;
+    Viewer viewer = focus_viewer(timeline, &error);
+    json_t *value = code_place(&timeline->code, timeline->insn)->function == watched->function
+                        ? expression_json(&viewer, search->stops[index].text)
+                        : NULL;
+    if (!value)
+        return;
+    if (!json_equal(value, watched->value) && search->last_step.time)
+        offer(search, (Moment){timeline->now.block, search->last_step.time + 1}, timeline->focus,
+              &search->stops[index]);
+    json_decref(watched->value);
+    watched->value = value;
+}
+
+// A condition that cannot be worked out stops too, as it would otherwise hide the line.
+static void try_breakpoint(Search *search, const Stop *stop) {
+    Timeline *timeline = &search->session->timeline;
+    Error trouble = {0};
+    Viewer viewer = focus_viewer(timeline, &trouble);
+    bool holds = true;
+    if (!code_begins_line(&timeline->code, timeline->insn, stop->line))
+        return;
+    if (!stop->text[0] || expression_holds(&viewer, stop->text, &holds))
+        trouble.message[0] = '\0';
+    if (holds || trouble.message[0])
+        offer(search, timeline->now, timeline->focus, stop);
+    if (search->stop == stop && search->moment.time == timeline->now.time)
+        search->trouble = trouble;
+}
+
+static void on_step(Timeline *timeline, void *context) {
+    Search *search = context;
+    const Session *session = search->session;
+    for (int i = 0; timeline->focus_runs && i < search->stop_count; i++)
+        if (search->watched[i].function && search->stops[i].focus.thread == timeline->focus.thread &&
+            search->stops[i].focus.block == timeline->focus.block)
+            compare_variable(search, i);
+    for (int i = 0; timeline->focus_runs && i < search->stop_count; i++)
+        if (search->stops[i].line)
+            try_breakpoint(search, &search->stops[i]);
+    if (timeline->focus_arrives && !(search->stop && search->moment.time == timeline->now.time) &&
+        (search->move == MOVE_STEP || (search->move == MOVE_NEXT && timeline->level <= search->level)))
+        offer(search, timeline->now, timeline->focus, NULL);
+    search->last_step = timeline->focus_runs ? timeline->now : search->last_step;
+    timeline->stops |= search->backwards && moment_is_before(session->moment, timeline->now);
+}
+
+static void on_access(Timeline *timeline, void *context, const AccessEvent *event) {
+    Search *search = context;
+    for (int i = 0; event->access != ACCESS_READ && i < search->stop_count; i++) {
+        const Watched *watched = &search->watched[i];
+        const Stop *stop = &search->stops[i];
+        if (!watched->size || event->space != watched->space ||
+            (event->space != PTX_GLOBAL && timeline->now.block != stop->focus.block))
+            continue;
+        EACH_LANE_IN(lane, event->mask) {
+            uint64_t address = event_address(event, lane);
+            Focus writer = {timeline->now.block,
+                            (uint32_t)warp_thread(event->warp, event->issuer ? event->issuer - 1 : lane)};
+            if (address < watched->address + watched->size && watched->address < address + event->size &&
+                (event->space != PTX_LOCAL || writer.thread == stop->focus.thread))
+                offer(search, (Moment){timeline->now.block, timeline->now.time + 1}, writer, stop);
+        }
+    }
+}
+
+static void on_barrier(Timeline *timeline, void *context) {
+    if (((Search *)context)->move == MOVE_BARRIER && timeline->now.block == timeline->focus.block)
+        offer(context, (Moment){timeline->now.block, timeline->now.time + 1}, timeline->focus, NULL);
+}
+
+typedef struct {
+    const char *text;
+    Watched *watched;
+} Resolving;
+
+static void resolve(Timeline *timeline, void *context) {
+    const Resolving *resolving = context;
+    Watched *watched = resolving->watched;
+    Error error;
+    Viewer viewer = focus_viewer(timeline, &error);
+    const Insn *at = timeline_lane_shown(timeline, viewer.lane);
+    Value value;
+    if (expression_evaluate(&viewer, resolving->text, &value) && value.address && value.size) {
+        *watched = (Watched){.address = value.address, .size = value.size};
+        watched->space = space_of_generic(&watched->address);
+    } else if (at) {
+        watched->function = code_place(&timeline->code, at)->function;
+    }
+}
+
+static void note_level(Timeline *timeline, void *level) {
+    *(int *)level =
+        timeline->level > 1 && timeline_lane_at(timeline, timeline->focus.thread % WARP_SIZE) ? timeline->level : 1;
+}
+
+// Only a watchpoint on global memory can stop in another block than the thread's.
+static bool search_for(Search *search) {
+    Session *session = search->session;
+    Timeline *timeline = &session->timeline;
+    const Focus focus = timeline->focus;
+    bool is_wide = false;
+    for (int i = 0; i < search->stop_count; i++) {
+        timeline->focus = search->stops[i].focus;
+        if (!search->stops[i].line)
+            timeline_look(timeline, search->stops[i].moment, resolve,
+                          &(Resolving){search->stops[i].text, &search->watched[i]});
+        is_wide |= search->watched[i].size && search->watched[i].space == PTX_GLOBAL && search->move == MOVE_CONTINUE;
+    }
+    timeline->focus = focus;
+    if (search->move == MOVE_NEXT)
+        timeline_look(timeline, session->moment, note_level, &search->level);
+    const uint64_t blocks = timeline_blocks(timeline), now = session->moment.block;
+    uint64_t first = !search->backwards ? now : is_wide ? 0 : focus.block;
+    uint64_t end = !search->backwards && search->move == MOVE_CONTINUE ? blocks
+                   : !is_wide                                          ? focus.block + 1
+                   : now < blocks                                      ? now + 1
+                                                                       : blocks;
+    bool ok = first >= end ||
+              timeline_visit(timeline, first, end, &(Visitor){on_step, on_access, .barrier = on_barrier}, search);
+    timeline->is_cut &= first < end;
+    for (int i = 0; i < search->stop_count; i++)
+        json_decref(search->watched[i].value);
+    if (ok && search->is_found) {
+        session->moment = search->moment;
+        timeline->focus = search->focus;
+    }
+    session->is_newcomer = false;
+    return ok || FAIL_AS_STOPPED(session);
+}
+
+void session_go_to_cut(Session *session) {
+    Timeline *timeline = &session->timeline;
+    session->moment = timeline->cut_at;
+    timeline->focus = (Focus){timeline->cut_at.block, timeline->cut_thread >= 0 ? (uint32_t)timeline->cut_thread
+                                                                                : (uint32_t)timeline->focus.thread};
+    text_add(&session->message, timeline->failure.message);
+}
+
+static bool say_why_not(Session *session, Move move, bool backwards) {
+    if (session->timeline.is_cut && !backwards) {
+        session_go_to_cut(session);
+    } else if (move == MOVE_BARRIER) {
+        text_add(&session->message, backwards ? M_("The block has passed no barrier before this.")
+                                              : M_("The block passes no more barriers."));
+    } else if (backwards) {
+        session->moment = (Moment){session->timeline.focus.block, 0};
+        bool ok = search_for(&(Search){session, MOVE_STEP, .backwards = false});
+        text_add(&session->message, M_("The thread begins here."));
+        return ok;
+    } else if (move == MOVE_CONTINUE || session->moment.block == timeline_blocks(&session->timeline)) {
+        session->moment = (Moment){timeline_blocks(&session->timeline), 0};
+        text_add(&session->message, M_("The launch has ended."));
+    } else {
+        text_add(&session->message, M_("The thread ends here."));
+    }
+    return true;
+}
+
+bool session_move(Session *session, Move move, bool backwards) {
+    Search search = {session, move, backwards, session->stops,
+                     .stop_count = move == MOVE_BARRIER ? 0 : session->stop_count};
+    if (!search_for(&search))
+        return false;
+    int number = search.stop ? (int)(search.stop - session->stops) + 1 : 0;
+    if (!search.is_found)
+        return say_why_not(session, move, backwards);
+    if (search.stop && !search.stop->line)
+        text_format(&session->message, M_("Watchpoint %d: this thread has written %s."), number, search.stop->text);
+    else if (search.stop && search.trouble.message[0])
+        text_format(&session->message, M_("Breakpoint %d, whose condition fails: %s"), number, search.trouble.message);
+    else if (search.stop)
+        text_format(&session->message, M_("Breakpoint %d."), number);
+    else if (move == MOVE_BARRIER)
+        text_add(&session->message, M_("All threads of the block have come to the barrier."));
+    return true;
+}
+
+bool session_find_last_write(Session *session, const char *text) {
+    Stop stop = {0, text, session->moment, session->timeline.focus};
+    Search search = {session, MOVE_CONTINUE, true, &stop, .stop_count = 1};
+    return search_for(&search) && (search.is_found || FAIL(&session->error, ERROR_INPUT,
+                                                           "No thread of this launch has written %s so far.", text));
+}
+
+// The nth time that the thread in focus comes to a line.
+typedef struct {
+    int line;
+    uint64_t count, most;
+    Moment until, moment;
+} Arrival;
+
+static void count_arrivals(Timeline *timeline, void *context) {
+    Arrival *arrival = context;
+    if (timeline->focus_arrives && code_place(&timeline->code, timeline->insn)->line == arrival->line &&
+        !moment_is_before(arrival->until, timeline->now)) {
+        arrival->moment = timeline->now;
+        timeline->stops = ++arrival->count == arrival->most;
+    }
+    timeline->stops |= moment_is_before(arrival->until, timeline->now);
+}
+
+// Warps take turns here, and run together on a GPU. So the new thread is shown where the old one is, if it comes there.
+bool session_go_to_thread(Session *session, Focus focus, int line) {
+    Timeline *timeline = &session->timeline;
+    const Focus old = timeline->focus;
+    const Visitor counter = {.step = count_arrivals};
+    if (!line && session->moment.block == old.block && focus.block == old.block &&
+        focus.thread / WARP_SIZE == old.thread / WARP_SIZE) {
+        timeline->focus = focus;
+        return true;
+    }
+    Arrival own = {line ? line : session_line(session), .until = session->moment};
+    if (!line && own.line)
+        timeline_visit(timeline, old.block, old.block + 1, &counter, &own);
+    Arrival other = {own.line, .most = own.count ? own.count : 1, .until = {focus.block, UINT64_MAX}};
+    timeline->focus = focus;
+    if (!timeline_visit(timeline, focus.block, focus.block + 1, &counter, &other))
+        return FAIL_AS_STOPPED(session);
+    session->moment = other.count ? other.moment : (Moment){focus.block, 0};
+    bool ok = other.count || search_for(&(Search){session, MOVE_STEP, .backwards = false});
+    if (!other.count && own.line)
+        text_format(&session->message, M_("This thread never runs line %d, so it is shown at its beginning."),
+                    own.line);
+    session->is_newcomer = true;
+    return ok;
+}

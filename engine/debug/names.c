@@ -1,0 +1,197 @@
+#include "debug/names.h"
+
+#include "sim/window.h"
+
+// Where a name is looked up.
+typedef struct {
+    const Viewer *viewer;
+    const Insn *at; // NULL for a thread that has not begun or has ended, which has only the kernel's parameters
+    const SimFunction *function;
+    Dwarf_Die scopes[MOST_SCOPES];
+    int first, end; // those of the innermost function
+} Scope;
+
+static void scope_open(Scope *scope, const Viewer *viewer) {
+    const DebugCode *code = &viewer->timeline->code;
+    const Insn *at = timeline_lane_at(viewer->timeline, viewer->lane);
+    const LaneHistory *lane = &viewer->timeline->lanes[viewer->lane];
+    if (at && !code_place(code, at)->is_users)
+        at = lane->last;
+    *scope = (Scope){viewer, at && lane->last ? at : NULL, code->program->kernel, .end = 1};
+    scope->scopes[0] = code->functions[scope->function->ptx->index];
+    if (scope->at) {
+        scope->function = code_place(code, at)->function;
+        scope->end = code_scopes(code, at, scope->scopes);
+    }
+    scope->end = scope->scopes[0].addr ? scope->end : 0;
+    for (int i = 0; i < scope->end; i++)
+        scope->first = dwarf_tag(&scope->scopes[i]) == DW_TAG_inlined_subroutine ? i : scope->first;
+}
+
+// A variable moves from register to register. Its ranges follow the text of the PTX and not its branches, so the one
+// that counts is the one that the thread has entered last.
+static bool home_of(const Scope *scope, Dwarf_Die *variable, VariableHome *home) {
+    Timeline *timeline = scope->viewer->timeline;
+    const PtxDwarf *info = &timeline->code.units[scope->function->ptx->unit];
+    uint32_t latest = 0;
+    VariableHome next;
+    for (ptrdiff_t at = 0; ptx_dwarf_next_home(info, variable, &at, &next);) {
+        int start = next.first_line ? code_instruction_at(&timeline->code, scope->function, next.first_line) : -1;
+        uint32_t entered = !next.first_line          ? 1
+                           : start < 0 || !scope->at ? 0
+                           : scope->at == &timeline->code.program->code[start]
+                               ? UINT32_MAX
+                               : timeline->ran_at[start][scope->viewer->lane];
+        if (entered && entered >= latest) {
+            latest = entered;
+            *home = next;
+        }
+    }
+    return latest;
+}
+
+static const uint8_t *register_named(const Scope *scope, const char *name) {
+    const SimFunction *function = scope->function;
+    for (const Register *own = function->registers; scope->at && own < function->registers + function->register_count;
+         own++) {
+        char its[REGISTER_NAME_SIZE];
+        ptx_register_name(function->ptx, own->number, its);
+        if (own->lane_bytes && text_is(its, name))
+            return timeline_focus_warp(scope->viewer->timeline)->rows + own->row +
+                   (size_t)scope->viewer->lane * own->lane_bytes;
+    }
+    return NULL;
+}
+
+// Generic; 0 if it has none.
+static uint64_t address_of(const Scope *scope, const char *symbol) {
+    const Timeline *timeline = scope->viewer->timeline;
+    const SimProgram *program = timeline->code.program;
+    const PtxFunction *function = scope->function->ptx;
+    const char *linked = ptx_linked_name(&program->module->ptx, function->unit, symbol);
+    uint64_t address = 0, size = 0;
+    for (int i = 0; i < program->shared_count; i++)
+        if (text_is(program->shared[i].symbol, linked))
+            return SIM_SHARED_WINDOW + shared_slot_start(i) + program->shared[i].offset;
+    for (int i = 0; i < function->variable_count; i++) {
+        if (!text_is(function->variables[i]->name, symbol))
+            continue;
+        if (function->is_kernel && function->variables[i]->space == PTX_PARAM)
+            return SIM_PARAM_WINDOW + scope->function->slots[i].offset;
+        if (scope->at && scope->at == timeline_lane_at(timeline, scope->viewer->lane))
+            return SIM_LOCAL_WINDOW + row64(timeline_focus_warp(timeline), ROW_FRAME)[scope->viewer->lane] +
+                   scope->function->slots[i].offset;
+    }
+    return sim_variable(program->module, linked, &address, &size) ? address : 0;
+}
+
+static bool read_variable(const Scope *scope, Dwarf_Die *variable, int parameter, Value *value) {
+    const Viewer *viewer = scope->viewer;
+    VariableHome home = {0};
+    Dwarf_Attribute attribute;
+    Dwarf_Sword constant = 0;
+    if (dwarf_formsdata(dwarf_attr_integrate(variable, DW_AT_const_value, &attribute), &constant) == 0) {
+        *value = value_of_integer(constant);
+        return true;
+    }
+    if (!scope->at && parameter >= 0 && parameter < scope->function->ptx->parameter_count)
+        home.symbol = ptx_parameter(scope->function->ptx, parameter)->name;
+    else
+        home_of(scope, variable, &home);
+    uint64_t address = home.symbol ? address_of(scope, home.symbol) : 0;
+    address += address ? home.offset : 0;
+    const uint8_t *host = address ? value_memory(viewer, address, 0) : register_named(scope, home.name);
+    if (!host)
+        return FAIL(viewer->error, NO_VALUE_YET, "%s has no value yet.", dwarf_diename(variable));
+    if (!value_of_declared(viewer, variable, host, address, value))
+        return false;
+    bool fits = value->address ? value_memory(viewer, value->address, value->size) != NULL
+                               : value->size <= sizeof(uint64_t) && value->kind != VALUE_ARRAY;
+    return fits ||
+           FAIL(viewer->error, ERROR_INPUT, "The debug build does not say where %s lies.", dwarf_diename(variable));
+}
+
+static bool is_named(Dwarf_Die *die, const char *name) {
+    return die_is_variable(die) && dwarf_diename(die) && text_is(dwarf_diename(die), name);
+}
+
+static bool is_local_named(const PtxDwarf *info, Dwarf_Die *die, void *name) {
+    (void)info;
+    return is_named(die, name);
+}
+
+static bool is_lasting_named(const PtxDwarf *info, Dwarf_Die *die, void *name) {
+    VariableHome home;
+    if (dwarf_tag(die) == DW_TAG_enumerator)
+        return text_is(dwarf_diename(die), name);
+    return is_named(die, name) &&
+           (dwarf_hasattr(die, DW_AT_const_value) || dwarf_hasattr(die, DW_AT_MIPS_linkage_name) ||
+            (dwarf_tag(die) == DW_TAG_variable && ptx_dwarf_next_home(info, die, &(ptrdiff_t){0}, &home) &&
+             home.symbol && !text_starts(home.symbol, "__local_depot")));
+}
+
+static bool find_builtin(const Viewer *viewer, const char *name, Value *value) {
+    const Timeline *timeline = viewer->timeline;
+    const Shape shapes[] = {
+        shape_coordinates(timeline->launch.block, timeline->focus.thread / WARP_SIZE * WARP_SIZE + viewer->lane),
+        shape_coordinates(timeline->launch.grid, timeline->focus.block), timeline->launch.block, timeline->launch.grid};
+    int index = text_word_index(
+            "threadIdx.x threadIdx.y threadIdx.z blockIdx.x blockIdx.y blockIdx.z blockDim.x blockDim.y blockDim.z "
+            "gridDim.x gridDim.y gridDim.z",
+            name),
+        other = text_word_index("false true warpSize", name);
+    *value = index >= 0 ? (Value){VALUE_UNSIGNED, 4, .bits = (uint64_t)shapes[index / 3].axis[index % 3]}
+                        : value_of_integer(other == 2 ? WARP_SIZE : other);
+    return index >= 0 || other >= 0;
+}
+
+static bool find_in(const Scope *scope, const char *name, Dwarf_Die *found, int *parameter) {
+    for (int i = scope->end; i-- > scope->first;) {
+        Dwarf_Die parent = scope->scopes[i];
+        *parameter = -1;
+        EACH_CHILD(*found, &parent) {
+            bool is_parameter = dwarf_tag(found) == DW_TAG_formal_parameter;
+            *parameter += is_parameter;
+            if (is_named(found, name)) {
+                *parameter = is_parameter ? *parameter : -1;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool names_find(const Viewer *viewer, const char *name, Value *value) {
+    Scope scope;
+    Dwarf_Die found;
+    int parameter = -1;
+    if (find_builtin(viewer, name, value))
+        return true;
+    scope_open(&scope, viewer);
+    const PtxDwarf *info = &viewer->timeline->code.units[scope.function->ptx->unit];
+    if (find_in(&scope, name, &found, &parameter))
+        return read_variable(&scope, &found, parameter, value);
+    if (find_in(&scope, "this", &found, &parameter) && read_variable(&scope, &found, -1, value) &&
+        value_index(viewer, value, 0, "this") && value_member(viewer, value, name, "this"))
+        return true;
+    if ((scope.end && ptx_dwarf_find(info, scope.scopes, is_lasting_named, (void *)name, &found)) ||
+        ptx_dwarf_find(info, NULL, is_lasting_named, (void *)name, &found))
+        return read_variable(&scope, &found, -1, value);
+    if (scope.end && ptx_dwarf_find(info, scope.scopes, is_local_named, (void *)name, &found))
+        return FAIL(viewer->error, ERROR_INPUT, "%.80s has no value here: the thread is outside its scope.", name);
+    return FAIL(viewer->error, ERROR_INPUT,
+                "No variable is called %.80s here. The debug build knows no macros, and few constants.", name);
+}
+
+const char *names_in_scope(const Viewer *viewer, Arena *arena) {
+    Scope scope;
+    Dwarf_Die child;
+    const char *names = "";
+    scope_open(&scope, viewer);
+    for (int i = scope.first; i < scope.end; i++)
+        EACH_CHILD(child, &scope.scopes[i]) {
+            if (die_is_variable(&child) && dwarf_diename(&child) && text_word_index(names, dwarf_diename(&child)) < 0)
+                names = arena_format(arena, "%s%s ", names, dwarf_diename(&child));
+        }
+    return names;
+}

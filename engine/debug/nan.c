@@ -1,0 +1,104 @@
+// Finds the first operation that makes a NaN from operands that are none. A call of the toolkit's functions counts as
+// one operation, since those make NaNs that they then drop.
+#include "debug/session.h"
+
+#include "sim/operands.h"
+
+typedef struct {
+    // The step before, whose result is there to be seen now.
+    const Warp *warp;
+    const Insn *insn;
+    uint32_t lanes;
+    uint32_t passed[MOST_BLOCK_THREADS / WARP_SIZE]; // the lanes that have given their last call a NaN
+    bool is_made, is_loaded;
+    Moment made_at, loaded_at;
+    Focus maker, loader;
+} NanSearch;
+
+// An opcode names the type of its result first, and that of its operands last.
+static int float_bytes(const Insn *insn, bool of_result) {
+    const char *opcode = insn->source->opcode, *last = strrchr(opcode, '.');
+    const char *single = strstr(opcode, ".f32"), *wide = strstr(opcode, ".f64");
+    if (text_starts(opcode, "cvt") && of_result)
+        return single && single != last && (!wide || single < wide) ? 4 : wide && wide != last ? 8 : 0;
+    return !last || text_starts(opcode, "set") || text_starts(opcode, "testp") ? 0
+           : text_is(last, ".f32")                                             ? 4
+           : text_is(last, ".f64")                                             ? 8
+                                                                               : 0;
+}
+
+static uint32_t nans_in(const Warp *warp, uint32_t row, int bytes) {
+    uint32_t lanes = 0;
+    for (uint32_t lane = 0;
+         bytes && row + (uint32_t)bytes * WARP_SIZE <= warp->executor->launch->program->row_bytes && lane < WARP_SIZE;
+         lane++)
+        lanes |= (uint32_t)(bytes == 4 ? (row32(warp, row)[lane] & INT32_MAX) > 0x7f800000
+                                       : (row64(warp, row)[lane] & INT64_MAX) > 0x7ffULL << 52)
+                 << lane;
+    return lanes;
+}
+
+static void judge(Timeline *timeline, NanSearch *search) {
+    const Insn *insn = search->insn;
+    uint32_t lanes = search->lanes & nans_in(search->warp, insn->op[0], float_bytes(insn, true));
+    bool is_loaded = insn->role == ROLE_LOAD && !insn_is(insn, "ld.param");
+    if (!lanes || (is_loaded && search->is_loaded))
+        return;
+    *(is_loaded ? &search->loaded_at : &search->made_at) = (Moment){timeline->now.block, timeline->now.time - 2};
+    *(is_loaded ? &search->loader : &search->maker) =
+        (Focus){timeline->now.block, (uint32_t)warp_thread(search->warp, (uint32_t)__builtin_ctz(lanes))};
+    *(is_loaded ? &search->is_loaded : &search->is_made) = true;
+    timeline->stops = !is_loaded;
+}
+
+static void on_step(Timeline *timeline, void *context) {
+    NanSearch *search = context;
+    const Warp *warp = timeline->warp;
+    const Insn *insn = timeline->insn;
+    if (search->insn)
+        judge(timeline, search);
+    search->insn = NULL;
+    if (!insn || !code_place(&timeline->code, insn)->line)
+        return;
+    uint32_t *passed = &search->passed[warp->index], given = 0;
+    Operands operands = insn_operands(insn);
+    for (int i = 0; i < operands.source_count && !insn_is(insn, "selp"); i++)
+        given |= nans_in(warp, operands.sources[i], float_bytes(insn, false));
+    if (insn_is(insn, "st.param"))
+        *passed |= given & warp->active;
+    if (insn_is(insn, "ld.param")) {
+        const Insn *call = insn[-1].role == ROLE_CALL ? insn - 1 : NULL;
+        const SimFunction *callee = call ? call->call->callee : NULL;
+        bool only_passes_on = !callee || timeline->code.places[callee->entry].is_users ||
+                              strstr(callee->ptx->name, "shfl") || strstr(callee->ptx->name, "tomic") ||
+                              strstr(callee->ptx->name, "__ld");
+        given = only_passes_on ? ALL_LANES : *passed;
+    }
+    if (insn[-1].role == ROLE_CALL)
+        *passed &= ~warp->active;
+    if ((insn->role != ROLE_VALUE && insn->role != ROLE_LOAD) || statement_is(insn->source, "mov selp") ||
+        !float_bytes(insn, true))
+        return;
+    search->warp = warp;
+    search->insn = insn;
+    search->lanes = warp->active & ~given & (*row32(warp, insn->guard) ^ insn->guard_flip);
+}
+
+bool session_find_nan(Session *session) {
+    Timeline *timeline = &session->timeline;
+    NanSearch search = {0};
+    if (!timeline_visit(timeline, 0, timeline_blocks(timeline), &(Visitor){.step = on_step}, &search))
+        return FAIL_AS_STOPPED(session);
+    if (search.is_made || search.is_loaded) {
+        session->moment = search.is_made ? search.made_at : search.loaded_at;
+        timeline->focus = search.is_made ? search.maker : search.loader;
+        text_add(&session->message, search.is_made ? M_("The first NaN is made here, from operands that are none.")
+                                                   : M_("No operation makes a NaN. The first is read here, from memory "
+                                                        "that holds one or was never written."));
+    } else if (timeline->is_cut) {
+        session_go_to_cut(session);
+    } else {
+        text_add(&session->message, M_("No NaN arises in this launch."));
+    }
+    return true;
+}

@@ -1,0 +1,173 @@
+// What the screen shows of a moment: where the lanes are, the calls, the variables, and an array.
+#include "debug/session.h"
+
+#include "base/json.h"
+#include "debug/names.h"
+#include "sim/window.h"
+
+enum { MOST_MARKS = 4096, MOST_CELLS = 1024 };
+
+typedef struct {
+    uint64_t address;
+    uint32_t size;
+    bool writes;
+} Mark;
+
+typedef struct {
+    Session *session;
+    json_t *view; // NULL if only the line is wanted
+    int line;
+    Mark *marks; // the accesses since the line before began, in a ring
+    size_t mark_count;
+} Looking;
+
+bool session_look(Session *session, void (*look)(Timeline *timeline, void *context), void *context) {
+    return timeline_look(&session->timeline, session->moment, look, context) ||
+           (control_stopped(session->timeline.run.control)
+                ? FAIL_AS_STOPPED(session)
+                : FAIL(&session->error, ERROR_RUN, "%s", session->timeline.failure.message));
+}
+
+static void add_frames(const DebugCode *code, const Insn *at, json_t *frames) {
+    Dwarf_Die scopes[MOST_SCOPES];
+    int line = code_place(code, at)->line;
+    for (int i = line ? code_scopes(code, at, scopes) : 0; i-- > 0;) {
+        const char *name = dwarf_diename(&scopes[i]);
+        if (dwarf_tag(&scopes[i]) == DW_TAG_lexical_block)
+            continue;
+        json_array_append_new(frames, json_pack("{ss? si}", "function", name, "line", line));
+        line = (int)die_number(&scopes[i], DW_AT_call_line);
+    }
+}
+
+static json_t *frames_json(const Timeline *timeline, uint32_t lane) {
+    const LaneHistory *history = &timeline->lanes[lane];
+    const Insn *at = timeline_lane_shown(timeline, lane);
+    json_t *frames = json_array();
+    if (at)
+        add_frames(&timeline->code, at, frames);
+    for (int i = !at ? 0 : history->depth < MOST_FRAMES ? history->depth : MOST_FRAMES; i-- > 0;)
+        if (history->calls[i] != at || timeline_lane_at(timeline, lane) == at)
+            add_frames(&timeline->code, history->calls[i], frames);
+    return frames;
+}
+
+json_t *session_lanes(Timeline *timeline, const char *text, Error *error) {
+    json_t *values = json_array();
+    const uint32_t first = timeline->focus.thread / WARP_SIZE * WARP_SIZE;
+    bool has_any = false;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+        Error other;
+        Viewer viewer = {timeline, lane, first + lane == timeline->focus.thread ? error : &other};
+        json_t *value = first + lane < shape_volume(timeline->launch.block) ? expression_json(&viewer, text) : NULL;
+        has_any |= value != NULL;
+        json_array_append_new(values, value ? value : json_null());
+    }
+    if (has_any)
+        return values;
+    json_decref(values);
+    return NULL;
+}
+
+static const char *mark_of(const Looking *looking, const Value *cell) {
+    const char *mark = " ";
+    for (size_t i = 0; i < looking->mark_count && i < MOST_MARKS; i++)
+        if (cell->address - looking->marks[i].address < looking->marks[i].size && mark[0] != 'w')
+            mark = looking->marks[i].writes ? "w" : "r";
+    return mark;
+}
+
+static json_t *grid_json(const Looking *looking, const Viewer *viewer, const char *name) {
+    Value array, row, cell;
+    if (!expression_evaluate(viewer, name, &array) || (row = array, !value_index(viewer, &row, 0, name)))
+        return NULL;
+    const int64_t columns = (int64_t)value_extent(&row);
+    json_t *cells = json_array();
+    Text marks = {0};
+    for (int64_t i = 0; i < MOST_CELLS; i++) {
+        cell = array;
+        if (!value_index(viewer, &cell, columns ? i / columns : i, name) ||
+            (columns && !value_index(viewer, &cell, i % columns, name)))
+            break;
+        json_array_append_new(
+            cells, json_pack("o?", cell.kind < VALUE_ARRAY ? value_json(viewer, cell, name) : json_string("…")));
+        text_add(&marks, mark_of(looking, &cell));
+    }
+    json_t *grid = json_pack("{so sI so ss}", "name", json_of_text(name), "columns", (json_int_t)columns, "cells",
+                             cells, "marks", text_string(&marks));
+    text_free(&marks);
+    return grid;
+}
+
+static void fill_view(Timeline *timeline, const Looking *looking) {
+    Session *session = looking->session;
+    Error error;
+    const Viewer viewer = {timeline, timeline->focus.thread % WARP_SIZE, &error};
+    json_t *lines = json_array(), *variables = json_array();
+    const char *displayed = session->displayed;
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+        const Insn *at = timeline_lane_shown(timeline, lane);
+        json_array_append_new(lines, json_integer(at ? code_place(&timeline->code, at)->line : 0));
+    }
+    for (const char *names = names_in_scope(&viewer, &session->arena); *names; names = strchr(names, ' ') + 1) {
+        const char *name = arena_copy(&session->arena, names, strcspn(names, " "));
+        Value value = {0};
+        bool is_known = expression_evaluate(&viewer, name, &value),
+             is_shared = is_known && value.kind == VALUE_ARRAY && value.address >> 32 << 32 == SIM_SHARED_WINDOW;
+        displayed = is_shared && !displayed[0] ? name : displayed;
+        json_array_append_new(variables,
+                              json_pack("{ss so? so?}", "name", name, "value",
+                                        is_known ? value_json(&viewer, value, name) : NULL, "lanes",
+                                        value.kind < VALUE_POINTER ? session_lanes(timeline, name, &error) : NULL));
+    }
+    json_object_update_new(looking->view, json_pack("{so so so so?}", "lanes", lines, "variables", variables, "frames",
+                                                    frames_json(timeline, viewer.lane), "array",
+                                                    displayed[0] ? grid_json(looking, &viewer, displayed) : NULL));
+}
+
+// Just after a step, the thread is still shown on the line that it has run last.
+static void on_step(Timeline *timeline, void *context) {
+    Looking *looking = context;
+    const Moment moment = looking->session->moment;
+    const uint32_t lane = timeline->focus.thread % WARP_SIZE;
+    if (timeline->insn && moment_is_before(timeline->now, moment)) {
+        const Insn *shown = moment.time % 2 ? timeline->lanes[lane].last : NULL;
+        looking->line = shown ? code_place(&timeline->code, shown)->line : 0;
+        looking->mark_count = timeline->focus_arrives ? 0 : looking->mark_count;
+        return;
+    }
+    const Insn *at = timeline_lane_shown(timeline, lane);
+    looking->line = looking->line || !at ? looking->line : code_place(&timeline->code, at)->line;
+    if (looking->view)
+        fill_view(timeline, looking);
+    timeline->stops = true;
+}
+
+static void on_access(Timeline *timeline, void *context, const AccessEvent *event) {
+    (void)timeline;
+    Looking *looking = context;
+    EACH_LANE_IN(lane, looking->view && (event->space == PTX_SHARED || event->space == PTX_GLOBAL) ? event->mask : 0)
+        looking->marks[looking->mark_count++ % MOST_MARKS] =
+            (Mark){event_address(event, lane) + (event->space == PTX_SHARED ? SIM_SHARED_WINDOW : 0), event->size,
+                   event->access != ACCESS_READ};
+}
+
+static void look(Looking *looking) {
+    Timeline *timeline = &looking->session->timeline;
+    const uint64_t last = timeline_blocks(timeline) - 1,
+                   block = looking->session->moment.block < last ? looking->session->moment.block : last;
+    timeline_visit(timeline, block, block + 1, &(Visitor){on_step, .access = on_access}, looking);
+}
+
+int session_line(Session *session) {
+    Looking looking = {.session = session};
+    if (session->moment.block < timeline_blocks(&session->timeline))
+        look(&looking);
+    return looking.line;
+}
+
+json_t *session_view(Session *session) {
+    Looking looking = {session, json_object(), .marks = ARENA_NEW(&session->arena, Mark, MOST_MARKS)};
+    look(&looking);
+    return looking.view;
+}

@@ -1,0 +1,172 @@
+// cudalab debug with -x.
+#include "base/json.h"
+#include "tests/support/shell.h"
+
+#define PROGRAM "\"$ROOT/tests/fixtures/own/debugged.cu\""
+#define TROUBLE "\"$ROOT/tests/fixtures/own/debugged_trouble.cu\""
+
+// The commands have ";" between them. Yields the list of replies.
+static json_t *debug(const char *target, const char *commands, const char *more) {
+    const char *orders = "";
+    for (char *rest = arena_string(shell_arena(), commands); rest;)
+        orders = arena_format(shell_arena(), "%s -x '%s'", orders, strsep(&rest, ";"));
+    shell_write("debug.sh",
+                arena_format(shell_arena(), "cudalab debug %s --backend sim --json %s %s", target, orders, more));
+    Ran ran = shell("sh debug.sh | sed '1s/^/[/; $!s/$/,/; $s/$/]/'");
+    if (!ran.json)
+        fail_msg("%s%s", ran.out, ran.err);
+    return ran.json;
+}
+
+// Each case is a command, and what its reply has in compact JSON.
+static void expect(const char *target, const char *const cases[][2], size_t count, const char *more) {
+    const char *commands = cases[0][0];
+    for (size_t i = 1; i < count; i++)
+        commands = arena_format(shell_arena(), "%s;%s", commands, cases[i][0]);
+    const json_t *replies = debug(target, commands, more);
+    assert_int_equal(json_array_size(replies), count);
+    for (size_t i = 0; i < count; i++) {
+        char text[4096] = "";
+        json_dumpb(json_array_get(replies, i), text, sizeof text - 1, JSON_COMPACT | JSON_REAL_PRECISION(9));
+        if (!strstr(text, cases[i][1]))
+            fail_msg("command %zu, %s: %s lacks %s", i + 1, cases[i][0], text, cases[i][1]);
+    }
+}
+
+static void variables_have_their_names_and_types(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"print q", "\"line\":15,\"thread\":[0,0,0],\"block\":[0,0,0],\"value\":{\"x\":0.5,\"id\":[1,2]}"},
+        {"thread 5 block 2", "\"line\":15,\"thread\":[5,0,0],\"block\":[2,0,0]"},
+        {"break 21 if j == 2", "Breakpoint 1"},
+        {"continue", "\"line\":21"},
+        {"print sum", "\"value\":52.0"},
+        {"print tile[j][3] * 2 + p.x", "\"value\":71.5"},
+        {"print p.id[0] - blockIdx.x * blockDim.x == threadIdx.x && *(in + i) > 4.5f", "\"value\":1"},
+        {"print -7 / 2 + (threadIdx.x - 6 > 0) + (int)2.9 + (0 && in[999])", "\"value\":0"},
+        {"step", "\"line\":6"},
+        {"where", "[{\"function\":\"twice<float>\",\"line\":6},{\"function\":\"k\",\"line\":21}]"},
+        {"line 10", "\"line\":10"},
+        {"where", "[{\"function\":\"shifted\",\"line\":10},{\"function\":\"k\",\"line\":27}]"},
+        {"print p.id[0] + v * gain", "\"value\":385.0"},
+        {"lanes v", "\"values\":[null,102.0,null,114.0,"},
+        {"line 28", "\"line\":28"},
+        {"lanes sum", "\"values\":[96.0,207.0,108.0,"},
+    };
+    expect(PROGRAM, cases, COUNT_OF(cases), "");
+}
+
+static void values_are_followed_to_their_threads(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"barrier", "\"line\":19"},
+        {"print tile[3][15]", "\"value\":63.0"},
+        {"thread 3 block 2 line 29", "\"line\":29"},
+        {"origin next", "\"line\":21,\"thread\":[4,0,0]"},
+        {"line 29", "\"line\":29"},
+        {"origin mirrored", "\"line\":18,\"thread\":[48,0,0]"},
+        {"nan", "\"line\":29,\"thread\":[8,0,0],\"block\":[3,0,0]"},
+        {"print e", "\"value\":\"inf\""},
+        {"watch out[250]", "Watchpoint 1"},
+        {"continue", "\"line\":29,\"thread\":[58,0,0],\"block\":[3,0,0]"},
+        {"print out[250]", "\"value\":319.5"},
+        {"continue", "The launch has ended"},
+        {"origin out[70]", "\"line\":29,\"thread\":[6,0,0],\"block\":[1,0,0]"},
+        {"print out[250]", "no value yet"},
+        {"watch sum", "Watchpoint 2"},
+        {"reverse-continue", "\"line\":21"},
+        {"reverse-continue", "\"line\":21"},
+        {"print sum", "\"value\":56.0"},
+    };
+    expect(PROGRAM, cases, COUNT_OF(cases), "");
+}
+
+static void any_walk_comes_to_the_same_states(void **state) {
+    (void)state;
+    enum { STEPS = 22, WALK = 120 };
+    const char *const start = "thread 37 block 1", *const look = ";print sum;lanes j;print tile[2]";
+    const char *straight = arena_format(shell_arena(), "%s%s", start, look), *walk = straight;
+    int places[WALK + 1] = {0};
+    for (int i = 0; i < STEPS; i++)
+        straight = arena_format(shell_arena(), "%s;step%s", straight, look);
+    for (uint32_t i = 0, seed = 19; i < WALK; i++) {
+        seed = seed * 1664525 + 1013904223;
+        bool back = places[i] == STEPS || (places[i] && seed >> 16 < 0x6800);
+        places[i + 1] = places[i] + (back ? -1 : 1);
+        walk = arena_format(shell_arena(), "%s;%s%s", walk, back ? "reverse-step" : "step", look);
+    }
+    const json_t *expected = debug(PROGRAM, straight, ""), *got = debug(PROGRAM, walk, "");
+    assert_true(json_number_at(json_array_get(expected, (size_t)4 * STEPS), "line") > 23);
+    for (size_t i = 0; i < (size_t)4 * (WALK + 1); i++)
+        assert_true(json_equal(json_array_get(got, i), json_array_get(expected, 4 * (size_t)places[i / 4] + i % 4)));
+}
+
+static void bad_input_leaves_it_usable(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"print i", "i has no value yet"},
+        {"print j", "outside its scope"},
+        {"print summ", "No variable is called summ"},
+        {"print tile[4][0]", "The index 4 is out of range: tile has 4 elements"},
+        {"print in[-1]", "The index -1 is out of range: in has 256 elements"},
+        {"print q.y", "q has no member called y"},
+        {"print n / (n - 256)", "divides by 0"},
+        {"print (1 +", "ends too soon"},
+        {"print n n", "cannot be read"},
+        {"break 22", "The next line with code is 23"},
+        {"break 21 if j ==", "ends too soon"},
+        {"break", "A line's number is needed"},
+        {"thread 64", "out of range"},
+        {"thread 0 block 0,1", "out of range"},
+        {"watch nothing", "No variable"},
+        {"origin n + 1", "neither"},
+        {"contineu", "unknown command"},
+        {"reverse-next", "The thread begins here"},
+        {"next", "\"line\":16"},
+    };
+    expect(PROGRAM, cases, COUNT_OF(cases), "");
+    assert_int_equal(shell("cudalab debug " PROGRAM " --backend sim -x 'print summ'").code, 2);
+}
+
+static void it_stops_at_a_fault_and_in_a_loop_with_no_end(void **state) {
+    (void)state;
+    static const char *const fault[][2] = {{"continue", "\"line\":6,\"thread\":[63,0,0],\"block\":[1,0,0]"},
+                                           {"print i", "\"value\":127"},
+                                           {"next", "past its end"},
+                                           {"reverse-next", "\"line\":"}};
+    static const char *const loop[][2] = {
+        {"break 12 if i == 2000", "Breakpoint"}, {"continue", "\"line\":12"}, {"print sum", "\"value\":999000"}};
+    expect(TROUBLE, fault, COUNT_OF(fault), "-- overruns");
+    expect(TROUBLE, loop, COUNT_OF(loop), "-- endless");
+    assert_has(json_text_at(json_array_get(debug(TROUBLE, "continue", "-- endless"), 0), "message"),
+               "has not ended after");
+}
+
+static void a_softmax_overflows(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"nan", "\"line\":21,\"thread\":[30,0,0]"},
+                                           {"print total", "\"inf\""},
+                                           {"origin e", "\"line\":17,\"thread\":[30,0,0]"}};
+    expect(TROUBLE, cases, COUNT_OF(cases), "-- softmax");
+}
+
+static void a_lesson_is_a_target_too(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"thread 3,2 block 1,0 line 27", "\"line\":27"},
+                                           {"print left[y][5] == a[row * n + 5] && column == 35", "\"value\":1"},
+                                           {"nan", "No NaN arises"}};
+    expect("matmul --lessons \"$ROOT/bench/sampling\" --variant tiled --set n=64", cases, COUNT_OF(cases), "");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(variables_have_their_names_and_types),
+        cmocka_unit_test(values_are_followed_to_their_threads),
+        cmocka_unit_test(any_walk_comes_to_the_same_states),
+        cmocka_unit_test(bad_input_leaves_it_usable),
+        cmocka_unit_test(it_stops_at_a_fault_and_in_a_loop_with_no_end),
+        cmocka_unit_test(a_softmax_overflows),
+        cmocka_unit_test(a_lesson_is_a_target_too),
+    };
+    return cmocka_run_group_tests(tests, shell_open, shell_close);
+}

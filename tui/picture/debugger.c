@@ -1,0 +1,178 @@
+#include "tui/picture/debugger.h"
+
+#include "base/json.h"
+#include "base/typed.h"
+#include "tui/text/code.h"
+
+enum { MOST_NAME_WIDTH = 12, LEAST_SOURCE_LINES = 5, LONGEST_VALUE = 2000 };
+
+static void add_value(const json_t *value, Text *words) {
+    const char *key = NULL;
+    json_t *part = NULL;
+    if (json_is_array(value) || json_is_object(value)) {
+        size_t count = 0;
+        text_add(words, "{");
+        for (; count < json_array_size(value) && words->length < LONGEST_VALUE; count++) {
+            text_add(words, count ? ", " : "");
+            add_value(json_array_get(value, count), words);
+        }
+        json_object_foreach((json_t *)value, key, part) {
+            text_format(words, "%s%s = ", count++ ? ", " : "", key);
+            add_value(part, words);
+        }
+        text_add(words, count < json_array_size(value) ? ", …}" : "}");
+    } else if (json_is_integer(value)) {
+        text_format(words, "%lld", json_integer_value(value));
+    } else if (json_is_real(value)) {
+        text_format(words, "%.15g", json_real_value(value));
+    } else {
+        text_add(words, json_is_string(value) ? json_string_value(value) : "?");
+    }
+}
+
+static const char *value_words(Arena *arena, const json_t *value) {
+    Text words = {0};
+    add_value(value, &words);
+    const char *copy = arena_string(arena, text_string(&words));
+    text_free(&words);
+    return copy;
+}
+
+static const char *cell_words(Arena *arena, const json_t *value) {
+    return json_is_real(value) ? arena_format(arena, "%.4g", json_real_value(value)) : value_words(arena, value);
+}
+
+static const char *place_words(Arena *arena, const json_t *answer, const char *extents, const json_t *place) {
+    const json_t *shape = json_object_get(answer, extents);
+    const char *words = "";
+    for (size_t axis = 0; axis < 3; axis++)
+        if (!axis || json_integer_value(json_array_get(shape, axis)) > 1 ||
+            json_integer_value(json_array_get(shape, 2)) > 1)
+            words = arena_format(arena, "%s%s%lld", words, axis ? "," : "",
+                                 json_integer_value(json_array_get(place, axis)));
+    return words;
+}
+
+void debug_focus_render(Page *page, const json_t *answer, const json_t *reply) {
+    page_add(page, STYLE_STRONG, M_("thread %s of block %s"),
+             place_words(&page->arena, answer, "block", json_object_get(reply, "thread")),
+             place_words(&page->arena, answer, "grid", json_object_get(reply, "block")));
+}
+
+static void frames_render(Page *page, const json_t *frames) {
+    for (size_t i = 0; i < json_array_size(frames); i++) {
+        const json_t *frame = json_array_get(frames, i);
+        page_add(page, STYLE_FAINT, "%s", i ? " ← " : "");
+        page_add(page, STYLE_CODE, "%s:%d", json_text_at(frame, "function"), json_int_at(frame, "line"));
+    }
+}
+
+void debug_reply_render(Page *page, const json_t *reply) {
+    const json_t *value = json_object_get(reply, json_object_get(reply, "value") ? "value" : "values");
+    if (value)
+        page_paragraph(page, STYLE_LITERAL, 0, value_words(&page->arena, value));
+    if (json_object_get(reply, "frames")) {
+        frames_render(page, json_object_get(reply, "frames"));
+        page_end(page);
+    }
+    if (json_object_get(reply, "message"))
+        page_paragraph(page, json_object_get(reply, "failed") ? STYLE_BAD : STYLE_WARNING, 0,
+                       json_text_at(reply, "message"));
+}
+
+static void add_margin(Page *page, const json_t *answer, int line, int present) {
+    const json_t *stops = json_object_get(json_object_get(answer, "state"), "stops"),
+                 *lanes = json_object_get(json_object_get(answer, "view"), "lanes");
+    bool stops_here = false;
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(stops); i++)
+        stops_here |= json_int_at(json_array_get(stops, i), "line") == line;
+    for (size_t i = 0; i < json_array_size(lanes); i++)
+        count += json_integer_value(json_array_get(lanes, i)) == line;
+    page_add_padded(page, STYLE_FAINT, 3, count ? arena_format(&page->arena, "%d×", count) : "");
+    page_add(page, STYLE_BAD, "%s", stops_here ? "*" : " ");
+    page_add(page, line == present ? STYLE_SELECTED : STYLE_FAINT, "%s%3d", line == present ? "▸" : " ", line);
+    page_add(page, STYLE_PLAIN, " ");
+}
+
+static void source_render(Page *page, const Scene *scene, const json_t *answer, int present, int height) {
+    const char *text = lab_variant(scene->lab, scene->row)->source.text;
+    const int first = present > height / 2 ? present - height / 2 : 1, end = page->count + height;
+    text = text && present ? typed_line(text, first) : "";
+    for (int line = first; page->count < end; line++, text = typed_line(text, 2)) {
+        if (*text)
+            add_margin(page, answer, line, present);
+        if (*text && lab_hides_line(scene->lab, scene->row, line))
+            page_add(page, STYLE_COMMENT, M_("hidden, as this is the exercise"));
+        else if (*text)
+            code_line_add(page, text);
+        page_end(page);
+    }
+}
+
+// Where its lanes differ, they follow it.
+static void variable_render(Page *page, const json_t *variable) {
+    const json_t *lanes = json_object_get(variable, "lanes"), *value = json_object_get(variable, "value");
+    bool differ = false;
+    for (size_t i = 0; i < json_array_size(lanes); i++)
+        differ |= !json_equal(json_array_get(lanes, i), value) && !json_is_null(json_array_get(lanes, i));
+    page_add(page, STYLE_CODE, "%s", json_text_at(variable, "name"));
+    page_pad(page, MOST_NAME_WIDTH);
+    page_add(page, STYLE_PLAIN, " %s", json_is_null(value) ? M_("no value yet") : value_words(&page->arena, value));
+    page_pad(page, 2 * MOST_NAME_WIDTH + 1);
+    for (size_t i = 0; differ && i < json_array_size(lanes); i++)
+        page_add(page, STYLE_FAINT, "%s %s", i ? "" : " " M_("lanes:"),
+                 cell_words(&page->arena, json_array_get(lanes, i)));
+    page_end(page);
+}
+
+// It begins at the first row that has a mark, if it cannot be shown whole.
+static void array_render(Page *page, const json_t *array, int height) {
+    const json_t *cells = json_object_get(array, "cells");
+    const char *marks = json_text_at(array, "marks");
+    int count = (int)strnlen(marks, json_array_size(cells)), width = 1, columns = json_int_at(array, "columns");
+    for (int i = 0; i < count; i++)
+        width = (int)picture_clamp(text_width(cell_words(&page->arena, json_array_get(cells, (size_t)i))), width,
+                                   MOST_NAME_WIDTH);
+    columns =
+        columns > 0 && columns <= count ? columns : (int)picture_clamp((page->width - 6) / (width + 1), 1, WARP_SIZE);
+    const int rows = (count + columns - 1) / columns,
+              marked = marks[strspn(marks, " ")] ? (int)strspn(marks, " ") / columns : 0;
+    page_add(page, STYLE_CODE, "%s", json_text_at(array, "name"));
+    page_add(page, STYLE_FAINT, "  " M_("since the line before: · read, * written; ? has no value"));
+    page_end(page);
+    for (int row = (int)picture_clamp(marked, 0, rows > height ? rows - height : 0), shown = 0;
+         row < rows && shown < height; row++, shown++) {
+        page_add(page, STYLE_FAINT, "%4d ", json_int_at(array, "columns") ? row : row * columns);
+        for (int i = row * columns; i < count && i < (row + 1) * columns; i++) {
+            Style style = marks[i] == 'w' ? STYLE_SELECTED : marks[i] == 'r' ? STYLE_ACCENT : STYLE_PLAIN;
+            page_add_padded(page, style, width, cell_words(&page->arena, json_array_get(cells, (size_t)i)));
+            page_add(page, style, "%s", marks[i] == 'w' ? "*" : marks[i] == 'r' ? "·" : " ");
+        }
+        page_end(page);
+    }
+}
+
+void debug_view_render(Page *page, const Scene *scene, const json_t *answer) {
+    const json_t *replies = json_object_get(answer, "replies"),
+                 *reply = json_array_get(replies, json_array_size(replies) - 1);
+    const json_t *view = json_object_get(answer, "view"), *variables = json_object_get(view, "variables"),
+                 *array = json_object_get(view, "array");
+    Page rest = {.width = page->width};
+    debug_focus_render(page, answer, reply);
+    page_add(page, STYLE_PLAIN, "  ");
+    frames_render(page, json_object_get(view, "frames"));
+    page_end(page);
+    debug_reply_render(page, reply);
+    const int room = scene->height - page->count - LEAST_SOURCE_LINES - 1, count = (int)json_array_size(variables);
+    if (json_is_object(array))
+        array_render(&rest, array, (int)picture_clamp(room - count - 1, room / 3, room / 2));
+    const int shown = (int)picture_clamp(room - rest.count, 0, count);
+    source_render(page, scene, answer, json_int_at(reply, "line"),
+                  LEAST_SOURCE_LINES + (int)picture_clamp(room - rest.count - shown, 0, scene->height));
+    page_end(page);
+    for (int i = count - shown; i < count; i++)
+        variable_render(page, json_array_get(variables, (size_t)i));
+    page_join(page, &rest, &(Page){0}, 0);
+    page_free(&rest);
+}

@@ -1,0 +1,181 @@
+#include "tui/picture/debugger.h"
+#include "base/json.h"
+#include "device/limits.h"
+#include "tui/screen/app.h"
+#include "tui/text/pages.h"
+
+static void order(App *app, const char *command) {
+    json_array_append_new(app->debugger.waiting, json_of_text(command));
+}
+
+static const Inquiry *inquiry_of(const App *app) {
+    return &app->lab.inquiries[ASK_SIMULATOR];
+}
+
+static const json_t *last_reply(const App *app) {
+    const json_t *replies = json_object_get(inquiry_of(app)->answer, "replies");
+    return json_array_get(replies, json_array_size(replies) - 1);
+}
+
+static void begin_at(App *app, Shape thread, Shape block, int line) {
+    Arena arena = {0};
+    order(app, arena_format(&arena, "thread %d,%d,%d block %d,%d,%d line %d", (int)thread.axis[0], (int)thread.axis[1],
+                            (int)thread.axis[2], (int)block.axis[0], (int)block.axis[1], (int)block.axis[2], line));
+    arena_free(&arena);
+}
+
+// At the thread that has written the element under the cursor, or else at that of the row's finding.
+void debugger_open(App *app) {
+    const Result *result = &app->lab.results[app->variant];
+    const Finding *finding = result->findings.items;
+    const json_t *answer = inquiry_of(app)->answer, *cursor = json_object_get(answer, "cursor");
+    const json_t *launch = json_array_get(json_object_get(answer, "launches"), (size_t)json_int_at(cursor, "launch"));
+    Shape grid, block;
+    json_decref(app->debugger.question);
+    json_decref(app->debugger.waiting);
+    app->debugger = (DebugScreen){.waiting = json_array(), .launch = app->debugger.opens ? app->debugger.launch : 0};
+    if (app->picture.shown == PICTURE_OUTPUT && json_object_get(cursor, "block") &&
+        json_to_shape(json_object_get(launch, "grid"), &grid) &&
+        json_to_shape(json_object_get(launch, "block"), &block)) {
+        app->debugger.launch = json_int_at(cursor, "launch") + 1;
+        begin_at(app, shape_coordinates(block, (uint64_t)json_int_at(cursor, "thread")),
+                 shape_coordinates(grid, (uint64_t)json_number_at(cursor, "block")), json_int_at(cursor, "line"));
+    } else if (result->findings.count && finding->line && finding->has_thread) {
+        begin_at(app, finding->thread, finding->block, finding->line);
+    } else {
+        order(app, "");
+    }
+    lab_drop_inquiries(&app->lab, true);
+    app->view = &debug_view;
+}
+
+bool debugger_open_when_due(App *app) {
+    const Lab *lab = &app->lab;
+    const char *wanted = app->debugger.variant;
+    if (!app->debugger.opens || !lab->settings.subject ||
+        (lab->settings.subject->own && lab->results->state != RESULT_DONE))
+        return false;
+    Arena arena = {0};
+    int row = wanted ? -1 : lab->settings.subject->own ? lab_row_count(lab) > 1 : app->variant;
+    for (int i = lab_row_count(lab) - 1; wanted && i >= 0; i--)
+        row = text_is(lab_variant(lab, i)->name, wanted) ||
+                      text_is(kernel_short_name(&arena, lab_variant(lab, i)->name), wanted)
+                  ? i
+                  : row;
+    arena_free(&arena);
+    if (row < 0) {
+        app_notify(app, true, M_("No row is called %s. Choose one, and press X."), wanted);
+        app->debugger.opens = false;
+    } else {
+        app->variant = row;
+        debugger_open(app);
+    }
+    return true;
+}
+
+void debugger_close(App *app) {
+    json_decref(app->debugger.question);
+    json_decref(app->debugger.waiting);
+    app->debugger = (DebugScreen){0};
+    app->view = app->view == &debug_view ? &lesson_view : app->view;
+}
+
+// Each question differs from the one before, even if it has the same commands and the same state.
+static const Inquiry *ask(App *app) {
+    DebugScreen *screen = &app->debugger;
+    const Inquiry *inquiry =
+        screen->question ? lab_ask(&app->lab, app->variant, ASK_SIMULATOR, json_incref(screen->question)) : NULL;
+    bool is_answered = inquiry && json_equal(inquiry->question, screen->question) &&
+                       (inquiry->job.state == RESULT_DONE || inquiry->job.state == RESULT_STOPPED);
+    if (!json_array_size(screen->waiting) || (screen->question && !is_answered))
+        return inquiry;
+    json_t *next = json_pack("{ss so sO* si sb si}", "name", "debug", "commands", screen->waiting, "state",
+                             json_object_get(inquiry ? inquiry->answer : NULL, "state"), "launch", screen->launch,
+                             "view", true, "number", json_int_at(screen->question, "number") + 1);
+    json_decref(screen->question);
+    screen->question = next;
+    screen->waiting = json_array();
+    return lab_ask(&app->lab, app->variant, ASK_SIMULATOR, json_incref(next));
+}
+
+static void draw(App *app) {
+    Box box = layout_make(app->columns, app->rows, PANE_RESULTS, 0, 0).whole;
+    Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Debugger"));
+    const Scene scene = {.lab = &app->lab, .row = app->variant, .height = box_text_height(box)};
+    const Inquiry *inquiry = ask(app);
+    const Result *job =
+        inquiry && inquiry->job.state != RESULT_NOT_ASKED ? &inquiry->job : &app->lab.results[app->variant];
+    page_add(&title, STYLE_PLAIN, "%s ", row_name(&page.arena, &app->lab, app->variant));
+    if (job->params && !app->lab.captured)
+        page_add(&title, STYLE_FAINT, "%s ", params_words(&page.arena, job->params));
+    if (inquiry && job == &inquiry->job && job->state == RESULT_DONE && !job->picture)
+        result_verdict_render(&page, job, 0);
+    if (inquiry && inquiry->answer)
+        debug_view_render(&page, &scene, inquiry->answer);
+    else if (!page.count)
+        picture_lack_render(&page, &scene, M_("Making a debug build…"));
+    pane_draw(box, true, &title, &page, &(Scroll){0});
+    page_free(&page);
+}
+
+// In a launch whose threads are numbered along x first.
+static void order_neighbour(App *app, int step) {
+    Shape block, thread = {{0}};
+    if (!json_to_shape(json_object_get(inquiry_of(app)->answer, "block"), &block) ||
+        !limits_check_block(block, &(Error){0}))
+        return;
+    int64_t index = 0;
+    for (int axis = 2; axis >= 0; axis--)
+        index = index * block.axis[axis] +
+                (int16_t)json_integer_value(json_array_get(json_object_get(last_reply(app), "thread"), (size_t)axis));
+    thread = shape_coordinates(block, (uint64_t)picture_wrap(index + step, shape_volume(block)));
+    Arena arena = {0};
+    order(app, arena_format(&arena, "thread %d,%d,%d", (int)thread.axis[0], (int)thread.axis[1], (int)thread.axis[2]));
+    arena_free(&arena);
+}
+
+bool debugger_take_key(App *app, int key) {
+    static const struct {
+        int key;
+        const char *command;
+    } keys[] = {{'n', "next"},    {DOWN, "next"},           {'N', "reverse-next"}, {UP, "reverse-next"},
+                {'s', "step"},    {'S', "reverse-step"},    {'c', "continue"},     {'C', "reverse-continue"},
+                {'b', "barrier"}, {'B', "reverse-barrier"}, {'w', "nan"}};
+    if (app->view != &debug_view)
+        return false;
+    if (app->prompt.active) {
+        Arena arena = {0};
+        if (prompt_take(&app->prompt, key))
+            order(app, prompt_text(&app->prompt, &arena));
+        arena_free(&arena);
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (keys[i].key == key)
+            order(app, keys[i].command);
+    if (key == LEFT || key == RIGHT)
+        order_neighbour(app, key == LEFT ? -1 : 1);
+    else if (key == ':' || key == '\n')
+        app->prompt = (Prompt){.active = true};
+    else if (key == ESCAPE && inquiry_of(app)->job.state == RESULT_RUNNING)
+        lab_stop(&app->lab);
+    else if (key == ESCAPE || key == 'q' || key == 'X')
+        debugger_close(app);
+    return true;
+}
+
+static void footer(App *app, Page *page) {
+    if (app->prompt.active)
+        footer_prompt(page, &app->prompt, "(debug)",
+                      M_("print, lanes, display, break, watch, delete, thread, block, origin"));
+    else
+        footer_keys(page, HINT("n next") HINT("s step") HINT("c continue") HINT("Shift backwards") HINT("b barrier")
+                              HINT("←→ thread") HINT("w NaN") HINT(": command") HINT("q back"));
+}
+
+static void act(App *app, Action action, int key) {
+    (void)action;
+    debugger_take_key(app, key);
+}
+
+const View debug_view = {draw, act, NULL, footer};

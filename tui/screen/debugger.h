@@ -1,0 +1,19 @@
+// The debugger on the selected row, over the whole screen.
+#pragma once
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef struct App App;
+
+typedef struct {
+    json_t *question;    // the last one
+    json_t *waiting;     // the commands that were given while that had no answer
+    int launch;          // of a variant, from 1; 0 for its first
+    const char *variant; // to open it on, once the rows are known
+    bool opens;
+} DebugScreen;
+
+void debugger_open(App *app);
+bool debugger_open_when_due(App *app);     // for `cudalab debug`. True if that is news
+bool debugger_take_key(App *app, int key); // false unless it is open
+void debugger_close(App *app);
