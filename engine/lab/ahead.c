@@ -41,13 +41,14 @@ static bool take(Ahead *ahead, const Settings *settings, const Variant *variant,
     if (!plan_make(settings, variant, &plan, &(Error){0}))
         return false;
     architecture = plan.lock_step ? 0 : architecture;
-    ahead->key = key_of(plan.request, architecture);
+    ahead->key = key_of(plan.request, architecture) + (plan.expected == VERDICT_WRONG);
     if (table_find(&ahead->compiled, ahead->key)) {
         json_decref(plan.request);
         return false;
     }
     json_object_set_new(plan.request, "prepare",
-                        json_pack("{si sb}", "architecture", architecture, "spare", ahead->spare));
+                        json_pack("{si sb sb}", "architecture", architecture, "spare", ahead->spare, "has_findings",
+                                  plan.expected == VERDICT_WRONG));
     ahead->job = (Result){.state = RESULT_WAITING, .plan.request = plan.request};
     return true;
 }

@@ -1,5 +1,6 @@
 #include "worker/prepare_job.h"
 
+#include "compile/outline.h"
 #include "worker/own_reference.h"
 
 #include <sys/resource.h>
@@ -23,6 +24,16 @@ static bool prepare_kernels(const Device *device, Job *job, Control *control, Ou
     bool ok = !job->source.kernel_count ||
               compile_cached(&job->source, control, &compiled, &outcome->message, &outcome->error);
     arena_free(&compiled.arena);
+    if (ok && job->source.kernel_count && job->source.simulated &&
+        (json_is_true(json_object_get(json_object_get(job->message, "prepare"), "has_findings")) ||
+         source_may_leave_unset(job->source.text))) {
+        Source debug = job->source; // for worker/debug_pass.h
+        debug.is_debug = true;
+        compiled = (Compiled){0};
+        ok = compile_cached(&debug, control, &compiled, &outcome->message, &outcome->error) ||
+             outcome->error.kind != ERROR_STOPPED;
+        arena_free(&compiled.arena);
+    }
     return ok;
 }
 
