@@ -56,6 +56,35 @@ static void variables_have_their_names_and_types(void **state) {
     expect(PROGRAM, cases, COUNT_OF(cases), "");
 }
 
+// As cuda-gdb 13.0 prints them on an H200, at a breakpoint with a condition for each of these threads.
+static void values_are_those_of_cuda_gdb(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"thread 37 block 1 line 7", ":7,"},
+        {"print v", ":5.0}"},
+        {"print r", ":10.0}"},
+        {"thread 5 block 2 line 11", ":11,"},
+        {"print v", ":126.0}"},
+        {"print w", ":127.5}"},
+        {"print p.x", ":1.5}"},
+        {"thread 8 block 3 line 29", ":29,"},
+        {"print sum", ":344.0}"},
+        {"print next", ":150.0}"},
+        {"print mirrored", ":48.0}"},
+        {"print odd", ":0}"},
+        {"print e", ":\"inf\"}"},
+        {"print in[i]", ":108.0}"},
+        {"thread 41 block 0", ":29,"},
+        {"print sum", ":303.0}"},
+        {"print next", ":156.0}"},
+        {"print mirrored", ":16.0}"},
+        {"print odd", ":1}"},
+        {"print e", ":6.398435e17}"},
+        {"print p.id", ":[41,7]}"},
+    };
+    expect(PROGRAM, cases, COUNT_OF(cases), "");
+}
+
 static void values_are_followed_to_their_threads(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -161,6 +190,7 @@ static void a_lesson_is_a_target_too(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(variables_have_their_names_and_types),
+        cmocka_unit_test(values_are_those_of_cuda_gdb),
         cmocka_unit_test(values_are_followed_to_their_threads),
         cmocka_unit_test(any_walk_comes_to_the_same_states),
         cmocka_unit_test(bad_input_leaves_it_usable),

@@ -86,7 +86,8 @@ static void what_cannot_be_replayed_is_named(void **state) {
 
 static void the_command_tells_all_that(void **state) {
     (void)state;
-    Ran ran = shell("cudalab exec --backend %s \"$ROOT/" PROGRAM "\" --report r.json -- short", shell_backend());
+    Ran ran = shell("XDG_CACHE_HOME=$PWD/own cudalab exec --backend %s \"$ROOT/" PROGRAM "\" --report r.json -- short",
+                    shell_backend());
     assert_int_equal(ran.code, 1);
     assert_string_equal(ran.out, "ran\n");
     assert_has(ran.err, "doubled[1023]");
@@ -94,7 +95,7 @@ static void the_command_tells_all_that(void **state) {
     ran = shell("cudalab exec --backend %s \"$ROOT/" PROGRAM "\" --no-analysis --report r.json", shell_backend());
     assert_int_equal(ran.code, 0);
     assert_true(json_is_false(json_object_get(shell("cat r.json").json, "analysed")));
-    assert_string_equal(shell("find \"${XDG_CACHE_HOME:-.cache}/cudalab/captures\" -name 'exec-*'").out, "");
+    assert_string_equal(shell("find own/cudalab/captures -name 'exec-*'").out, "");
 }
 
 int main(void) {

@@ -45,7 +45,7 @@ static void findings_name_the_programs_variables_and_outlive_a_crash(void **stat
                             "copy<<<1, 1, 0, s>>>(left);\n"
                             "cudaMemcpy(left, (void *)4096, 8, cudaMemcpyHostToDevice);\n"
                             "for (int i = 0; i < 5; i++) copy<<<1, 1>>>(right);\n"
-                            "cudaDeviceSynchronize(); abort(); }\n");
+                            "int got; cudaMemcpy(&got, right, 4, cudaMemcpyDeviceToHost); abort(); }\n");
     Ran ran = shell("cudalab exec names.cu --backend sim --report r.json");
     static const char *const names[] = {"left", "right", "board.cells", "made", "filled", "two[0]"};
     const json_t *findings = report_list("findings"), *last = json_array_get(findings, COUNT_OF(names) + 2);
