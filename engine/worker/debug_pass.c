@@ -49,6 +49,12 @@ static bool build_program(const ProgramSources *sources, const DeviceFacts *fact
     return program_debug_build(&own, control, arena, &image->linked, &image->linked_count, error);
 }
 
+Compiler debug_compiler_for_spelling(const Source *source) {
+    bool has_shapes =
+        strstr(source->text, "__shared__") && (strstr(source->text, "][") || strstr(source->text, "struct"));
+    return has_shapes ? COMPILER_NVCC : source->compiler;
+}
+
 static bool is_hindrance(const Error *error) {
     return error->kind == ERROR_STOPPED || error->kind == ERROR_UNAVAILABLE;
 }
@@ -85,6 +91,7 @@ static bool job_again(const Device *device, const Job *job, const Image *image, 
         return false;
     }
     again->source.is_debug = true;
+    again->source.compiler = job->source.compiler;
     again->variables = search;
     return true;
 }
@@ -99,6 +106,8 @@ void debug_pass_after_job(const Device *device, Store *store, Job *job, Control 
     Image image = {0};
     Error error;
     Job again;
+    if (has_run && !job->replay && spelling_is_wanted(&outcome->findings))
+        job->source.compiler = debug_compiler_for_spelling(&job->source);
     if (has_run && (looks || spelling_is_wanted(&outcome->findings)) &&
         !debug_build_for_job(device, store, job, control, &arena, &image, &error) && is_hindrance(&error) && looks &&
         !outcome->failed) {

@@ -5,6 +5,9 @@
 #include "worker/outcome.h"
 #include "worker/store.h"
 
+// NVRTC is quicker, but leaves shared arrays out of its debug information.
+Compiler debug_compiler_for_spelling(const Source *source);
+
 // Its texts of PTX are `linked`.
 bool debug_build_for_job(const Device *device, Store *store, const Job *job, Control *control, Arena *arena,
                          Image *image, Error *error);

@@ -1,6 +1,7 @@
 #include "worker/prepare_job.h"
 
 #include "compile/outline.h"
+#include "worker/debug_pass.h"
 #include "worker/own_reference.h"
 
 #include <sys/resource.h>
@@ -24,10 +25,11 @@ static bool prepare_kernels(const Device *device, Job *job, Control *control, Ou
     bool ok = !job->source.kernel_count ||
               compile_cached(&job->source, control, &compiled, &outcome->message, &outcome->error);
     arena_free(&compiled.arena);
+    bool has_findings = json_is_true(json_object_get(json_object_get(job->message, "prepare"), "has_findings"));
     if (ok && job->source.kernel_count && job->source.simulated &&
-        (json_is_true(json_object_get(json_object_get(job->message, "prepare"), "has_findings")) ||
-         source_may_leave_unset(job->source.text))) {
-        Source debug = job->source; // for worker/debug_pass.h
+        (has_findings || source_may_leave_unset(job->source.text))) {
+        Source debug = job->source;
+        debug.compiler = has_findings ? debug_compiler_for_spelling(&debug) : debug.compiler;
         debug.is_debug = true;
         compiled = (Compiled){0};
         ok = compile_cached(&debug, control, &compiled, &outcome->message, &outcome->error) ||

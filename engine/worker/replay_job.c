@@ -171,6 +171,18 @@ static void excuse_own_launch(const Replaying *r) {
     outcome->correct = outcome->unchecked = true;
 }
 
+// Only the whole program shows whether anything uses what comes of unwritten memory, and there nothing has.
+static void excuse_unused_garbage(const Replaying *r) {
+    Findings *findings = &r->outcome->findings, kept = {0};
+    if (r->outcome->failed || !r->outcome->correct || r->recording.trouble[0] || !is_own_recording(r))
+        return;
+    for (int i = 0; i < findings_total(findings); i++)
+        if (findings->items[i].id != MESSAGE_UNINITIALIZED_GLOBAL)
+            findings_append(&kept, &findings->items[i]);
+    findings_free(findings);
+    *findings = kept;
+}
+
 static void add_caveats(Replaying *r) {
     const Capture *capture = &r->job->replay->capture;
     const DeviceLaunch *launch = &r->job->steps->launch;
@@ -197,6 +209,7 @@ void replay_job_execute(const Device *device, Store *store, ProgramHost *host, J
     Replaying r = {device, store, host, job, control, outcome, json_object_get(job->message, "replay"), {0}, -1};
     if (prepare(&r)) {
         replay_execute(device, store, job, control, outcome);
+        excuse_unused_garbage(&r);
         debug_pass_after_job(device, store, job, control, outcome);
         if (!outcome->failed && outcome->correct && job->replay->is_checked && !job->replay->has_other_inputs &&
             !picture_job_is_asked(job))

@@ -93,8 +93,16 @@ static void an_estimate_reads_as_one(void **state) {
     assert_has(shell("cudalab run slovak/02 --backend sim --variant cpu").out, "is for the CPU, reckoned from");
 }
 
+static void a_lesson_indexes_a_tile_as_its_source_does(void **state) {
+    (void)state;
+    shell("cp -r \"$ROOT/bench/sampling\" tiles; sed -i '/__syncthreads/d' tiles/matmul.cu");
+    assert_has(shell("cudalab run matmul --lessons tiles --variant tiled --set n=32 --backend sim").out,
+               "reads right[1][0] in");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_lesson_indexes_a_tile_as_its_source_does),
         cmocka_unit_test(a_race_is_wrong_though_the_output_is_right),
         cmocka_unit_test(poison_is_no_value_and_zero_is_one),
         cmocka_unit_test(an_out_of_bounds_read_is_found_on_a_gpu_too),

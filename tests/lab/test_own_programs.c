@@ -39,6 +39,15 @@ static void each_kernel_and_shape_has_a_row(void **state) {
     assert_null(strstr(cudalab("run", MATMUL).out, "speed-up"));
 }
 
+static void a_warm_up_on_unwritten_memory_is_no_fault(void **state) {
+    (void)state;
+    Ran ran = cudalab("run --json", OWN "warm_up.cu\"");
+    assert_int_equal(ran.code, 0);
+    assert_string_equal(verdict_of(ran, "twice"), "correct");
+    shell("sed '/cudaMemcpyHostToDevice/d' " OWN "warm_up.cu\" >used.cu");
+    assert_string_equal(verdict_of(shell("cudalab run --json --backend sim used.cu"), "twice"), "wrong");
+}
+
 static void one_launch_can_be_chosen(void **state) {
     (void)state;
     Ran ran = shell_run(MATMUL "--launch 3");
@@ -192,6 +201,7 @@ static void options_for_programs_are_refused_with_a_kernel_lesson(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kernel_and_shape_has_a_row),
+        cmocka_unit_test(a_warm_up_on_unwritten_memory_is_no_fault),
         cmocka_unit_test(one_launch_can_be_chosen),
         cmocka_unit_test(a_changed_launch_is_checked_against_the_programs),
         cmocka_unit_test(a_single_value_is_not_counted),
