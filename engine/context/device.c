@@ -71,7 +71,10 @@ static bool find_variable(void *state, void *module, const char *symbol, DeviceB
 }
 
 static bool allocate(void *state, DeviceBuffer *buffer, Error *error) {
-    SimRegion region = {.size = buffer->size, .element_size = buffer->element_size, .origin = FROM_MALLOC};
+    SimRegion region = {.size = buffer->size,
+                        .element_size = buffer->element_size,
+                        .is_input = buffer->is_input && !buffer->is_sparse,
+                        .origin = FROM_MALLOC};
     snprintf(region.name, sizeof region.name, "%s", buffer->name);
     bool ok = context_place(context_of(state), &region, error);
     buffer->address = region.address;

@@ -33,7 +33,7 @@ uint64_t context_free_bytes(const Context *context) {
 
 bool context_place(Context *context, SimRegion *region, Error *error) {
     region->shared_with_host = region->origin != FROM_MALLOC;
-    region->starts_unwritten = region->origin == FROM_MALLOC && context->options.analyses;
+    region->starts_unwritten = region->origin == FROM_MALLOC && context->options.analyses && !region->is_input;
     region->pinned = region->origin == FROM_HOST_ALLOC || region->origin == FROM_REGISTER;
     return memory_allocate(&context->sim.memory, region, error);
 }

@@ -44,15 +44,14 @@ static int body_start(const PtxFunction *function) {
 static void place_instructions(DebugCode *code) {
     const SimProgram *program = code->program;
     Table first_of_line = {0};
-    const PtxFunction *last = NULL;
-    int body = 0;
+    int last = -1, body = 0;
     for (int i = 0; i < program->insn_count; i++) {
         const Insn *insn = &program->code[i];
         const PtxFunction *function = function_of(program, insn);
         CodePlace *place = &code->places[i];
         Dwarf_Die scopes[MOST_SCOPES];
-        body = function == last ? body : body_start(function);
-        last = function;
+        body = function->index == last ? body : body_start(function);
+        last = function->index;
         place->function = program->functions[function->index];
         place->is_users = function->is_kernel || (function->statement_count && !function->statements->in_toolkit &&
                                                   !function->statements->in_library);

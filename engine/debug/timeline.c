@@ -67,6 +67,8 @@ static void tell(Timeline *timeline, const Warp *warp, const Insn *insn) {
     timeline->warp = warp;
     timeline->insn = insn;
     timeline->now.time += 2;
+    if (timeline->now.time % (1 << 16) == 0) // a visit has a bound of its own, so it counts as progress
+        timeline->run.control->launches++;
     if (timeline->visitor->step)
         timeline->visitor->step(timeline, timeline->context);
     if (timeline->stops)

@@ -4,7 +4,7 @@
 #include "debug/code.h"
 #include "sim/observer.h"
 
-enum { MOST_FRAMES = 32, MOST_BLOCK_STEPS = 40 * 1000 * 1000 };
+enum { MOST_FRAMES = 32, MOST_BLOCK_STEPS = 20 * 1000 * 1000 };
 
 // What a register or a local variable holds until it is given a value.
 #define UNSET_BITS 0xcdcdcdcdcdcdcdcdU

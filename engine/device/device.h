@@ -22,6 +22,7 @@ typedef struct {
     unsigned element_size;
     uint64_t address; // filled by `allocate`
     bool unguarded;   // a GPU puts no guard zones around it
+    bool is_input;    // the host writes all of it before any use
     bool is_sparse;   // on the simulator: little of it will be touched, and its user fills that
 } DeviceBuffer;
 

@@ -24,6 +24,7 @@ typedef struct {
     bool shared_with_host;     // its address is the host's, as for managed and pinned memory
     bool borrowed;             // `host` is given, and stays its owner's
     bool starts_unwritten;     // asks for `written`
+    bool is_input;             // its owner fills it whole before any use
     bool pinned;               // it lies in the host's memory, and kernels reach it over the link
     uint64_t pitch, row_bytes; // if its rows are padded; else 0
     uint8_t *written;          // which of its bytes have a value, as in sim/written.h; NULL if that is not followed

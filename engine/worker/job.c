@@ -40,8 +40,10 @@ static bool read_buffer(json_t *json, JobBuffer *buffer, Error *error) {
     buffer->is_input = fill != NULL;
     buffer->fill.seed = (uint64_t)json_integer_value(json_object_get(fill, "seed"));
     buffer->fill.distribution = (Distribution)distribution_index;
-    buffer->on_device =
-        (DeviceBuffer){.name = array->name, .size = array_bytes(array), .element_size = element_size(array->type)};
+    buffer->on_device = (DeviceBuffer){.name = array->name,
+                                       .size = array_bytes(array),
+                                       .element_size = element_size(array->type),
+                                       .is_input = buffer->is_input};
     return true;
 }
 

@@ -173,7 +173,11 @@ exercise:
     - {mistake: none, n: 1000, block: 64}
     - {mistake: none, n: 50001, block: 1024}
   require:
-    - holds: asked_bytes == 2^49 * ((seed + 2) % 4) * ((seed + 2) % 4 + 1) + 8 * n
+    # With room for a small allocation of the answer's own, but not for the list's last size, which is 4n.
+    - holds: >-
+        asked_bytes >= 2^49 * ((seed + 2) % 4) * ((seed + 2) % 4 + 1) + 8 * n &&
+        asked_bytes < 2^49 * ((seed + 2) % 4) * ((seed + 2) % 4 + 1) + 2^30 &&
+        (n == 1 || asked_bytes % 2^30 != 12 * n)
       because: >-
         Ask the device for the sizes of the list in turn, and stop at the first that it grants. Only it knows what it
         has room for.

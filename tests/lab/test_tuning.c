@@ -28,15 +28,15 @@ static void bars_mark_what_fails_and_enter_applies_the_best(void **state) {
         assert_has(text, "time in µs, estimated");
         assert_has(text, "96 ┤ ✗ wrong");
         assert_has(text, "2048 ┤ ! illegal");
-        assert_has(text, "* Best: block=128, ~");
-        assert_has(text, "Too close to call: 64, 256");
+        assert_has(text, "* Best: block=256, ~");
+        assert_has(text, "Too close to call: 128, 512");
         assert_has(text, "└──");
         press("G");
         see("▸ block=2048  ! illegal: block 2048 is refused");
         press("w");
         see("▸ block=96  ✗ wrong: ");
         press("Enter");
-        assert_has(see("Applied the best: block=128"), "◀ 128 ▶");
+        assert_has(see("Applied the best: block=256"), "◀ 256 ▶");
         press("u");
         see("◀ 16 ▶");
         press("Down s");

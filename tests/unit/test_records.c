@@ -2,7 +2,7 @@
 #include "report/launch.h"
 #include "tests/support/shell.h"
 
-#define SHAPES "\"grid\":[4,1,1],\"block\":[32,2,1],\"shared_bytes\":0,"
+#define SHAPES "\"grid\":[4,1,1],\"block\":[32,2,1],\"shared_bytes\":0,\"sampled\":false,"
 #define UNKNOWN                                                                                                        \
     "\"flops\":null,\"dram_bytes\":null,\"limit\":null,\"registers\":null,\"occupancy_percent\":null,\"occupancy_"     \
     "limit\":null,"

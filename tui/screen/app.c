@@ -131,8 +131,8 @@ static void handle_key(App *app, int key) {
             exercise_act(app, asked, true);
     } else if (action == ACTION_REPAINT) {
         terminal_repaint();
-    } else if (debugger_take_key(app, key)) {
-        return;
+    } else if (app->view == &debug_view) {
+        debugger_take_key(app, key);
     } else if (app->prompt.active) {
         app->view->type(app, key);
     } else if (app->view == &help_view && (action == ACTION_HELP || action == ACTION_QUIT)) {

@@ -134,21 +134,19 @@ static void order_neighbour(App *app, int step) {
     arena_free(&arena);
 }
 
-bool debugger_take_key(App *app, int key) {
+void debugger_take_key(App *app, int key) {
     static const struct {
         int key;
         const char *command;
     } keys[] = {{'n', "next"},    {DOWN, "next"},           {'N', "reverse-next"}, {UP, "reverse-next"},
                 {'s', "step"},    {'S', "reverse-step"},    {'c', "continue"},     {'C', "reverse-continue"},
                 {'b', "barrier"}, {'B', "reverse-barrier"}, {'w', "nan"}};
-    if (app->view != &debug_view)
-        return false;
     if (app->prompt.active) {
         Arena arena = {0};
         if (prompt_take(&app->prompt, key))
             order(app, prompt_text(&app->prompt, &arena));
         arena_free(&arena);
-        return true;
+        return;
     }
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i].key == key)
@@ -161,7 +159,6 @@ bool debugger_take_key(App *app, int key) {
         lab_stop(&app->lab);
     else if (key == ESCAPE || key == 'q' || key == 'X')
         debugger_close(app);
-    return true;
 }
 
 static void footer(App *app, Page *page) {

@@ -14,6 +14,6 @@ typedef struct {
 } DebugScreen;
 
 void debugger_open(App *app);
-bool debugger_open_when_due(App *app);     // for `cudalab debug`. True if that is news
-bool debugger_take_key(App *app, int key); // false unless it is open
+bool debugger_open_when_due(App *app); // for `cudalab debug`. True if that is news
+void debugger_take_key(App *app, int key);
 void debugger_close(App *app);
