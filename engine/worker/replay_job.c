@@ -1,6 +1,7 @@
 #include "worker/replay_job.h"
 
 #include "capture/describe.h"
+#include "worker/debug_job.h"
 #include "worker/debug_pass.h"
 #include "worker/recordings.h"
 
@@ -114,7 +115,7 @@ static bool prepare(Replaying *r) {
     bool is_own_launch = shape_is(launch.grid, replay->capture.grid) && shape_is(launch.block, replay->capture.block) &&
                          launch.shared == replay->capture.shared;
     replay->tolerance = json_number_at(r->asked, "tolerance");
-    replay->is_checked = is_own_recording(r) && !job->bare;
+    replay->is_checked = is_own_recording(r) && !job->bare && !debug_job_is_asked(job); // the last may never end
     if (replay->is_checked && !replay->has_result && (!is_own_launch || picture_job_is_asked(job)) && !make_result(r))
         return false;
     replay->is_own_launch = is_own_launch;

@@ -166,8 +166,8 @@ static void it_stops_at_a_fault_and_in_a_loop_with_no_end(void **state) {
     static const char *const loop[][2] = {
         {"break 12 if i == 2000", "Breakpoint"}, {"continue", "\"line\":12"}, {"print sum", "\"value\":999000"}};
     expect(TROUBLE, fault, COUNT_OF(fault), "-- overruns");
-    expect(TROUBLE, loop, COUNT_OF(loop), "-- endless");
-    assert_has(json_text_at(json_array_get(debug(TROUBLE, "continue", "-- endless"), 0), "message"),
+    expect(TROUBLE, loop, COUNT_OF(loop), "--timeout 3 -- forever");
+    assert_has(json_text_at(json_array_get(debug(TROUBLE, "continue", "--timeout 600 -- endless"), 0), "message"),
                "has not ended after");
 }
 
