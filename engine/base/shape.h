@@ -24,6 +24,11 @@ static inline Shape shape_covering(Shape other_grid, Shape other_block, Shape bl
     return grid;
 }
 
+static inline uint64_t shape_index(Shape shape, Shape coordinates) {
+    return (uint64_t)((coordinates.axis[2] * shape.axis[1] + coordinates.axis[1]) * shape.axis[0] +
+                      coordinates.axis[0]);
+}
+
 // Where item `index` lies in the shape.
 static inline Shape shape_coordinates(Shape shape, uint64_t index) {
     uint64_t width = (uint64_t)shape.axis[0], height = (uint64_t)shape.axis[1];

@@ -17,10 +17,9 @@ typedef struct {
 static void evaluate(Timeline *timeline, void *context) {
     Printing *printing = context;
     Error *error = &printing->session->error;
-    printing->value =
-        printing->of_lanes
-            ? session_lanes(timeline, printing->text, error)
-            : expression_json(&(Viewer){timeline, timeline->focus.thread % WARP_SIZE, error}, printing->text);
+    printing->value = printing->of_lanes
+                          ? session_lanes(timeline, printing->text, error)
+                          : expression_json(&(Viewer){timeline, timeline_focus_lane(timeline), error}, printing->text);
 }
 
 static bool print(Session *session, const char *text, bool of_lanes, json_t *reply) {
@@ -48,7 +47,7 @@ static bool take_place(Session *session, const char **text, Shape extents, uint6
                         (int)strcspn(*text, " \t"), *text, shape_label(session->timeline.launch.grid).text,
                         shape_label(session->timeline.launch.block).text);
     }
-    *index = (uint64_t)((place.axis[2] * extents.axis[1] + place.axis[1]) * extents.axis[0] + place.axis[0]);
+    *index = shape_index(extents, place);
     *text = end + strspn(end, " \t");
     return true;
 }
@@ -90,10 +89,9 @@ typedef struct {
 static void check_names(Timeline *timeline, void *context) {
     Checking *checking = context;
     Value value;
-    checking->ok =
-        expression_evaluate(&(Viewer){timeline, timeline->focus.thread % WARP_SIZE, &checking->session->error},
-                            checking->text, &value) ||
-        checking->session->error.kind == NO_VALUE_YET;
+    checking->ok = expression_evaluate(&(Viewer){timeline, timeline_focus_lane(timeline), &checking->session->error},
+                                       checking->text, &value) ||
+                   checking->session->error.kind == NO_VALUE_YET;
 }
 
 static bool has_known_names(Session *session, const char *text) {

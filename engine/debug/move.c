@@ -43,10 +43,6 @@ static void offer(Search *search, Moment moment, Focus focus, const Stop *stop) 
     session->timeline.stops = !search->backwards;
 }
 
-static Viewer focus_viewer(Timeline *timeline, Error *error) {
-    return (Viewer){timeline, timeline->focus.thread % WARP_SIZE, error};
-}
-
 static void compare_variable(Search *search, int index) {
     Timeline *timeline = &search->session->timeline;
     Watched *watched = &search->watched[index];
@@ -143,7 +139,7 @@ static void resolve(Timeline *timeline, void *context) {
 
 static void note_level(Timeline *timeline, void *level) {
     *(int *)level =
-        timeline->level > 1 && timeline_lane_at(timeline, timeline->focus.thread % WARP_SIZE) ? timeline->level : 1;
+        timeline->level > 1 && timeline_lane_at(timeline, timeline_focus_lane(timeline)) ? timeline->level : 1;
 }
 
 // Only a watchpoint on global memory can stop in another block than the thread's.

@@ -40,7 +40,7 @@ static Source made_now(const Tracing *tracing, const Timeline *timeline, const W
 }
 
 static void look_up(Timeline *timeline, Tracing *tracing) {
-    const Viewer viewer = {timeline, timeline->focus.thread % WARP_SIZE, &tracing->session->error};
+    const Viewer viewer = focus_viewer(timeline, &tracing->session->error);
     const Warp *warp = timeline_focus_warp(timeline);
     Value value, loaded;
     tracing->ok = expression_evaluate(&viewer, tracing->text, &value) &&
@@ -126,17 +126,15 @@ static void on_shuffled(Timeline *timeline, void *context, const Insn *insn, uin
 bool session_find_origin(Session *session, const char *text) {
     Timeline *timeline = &session->timeline;
     Tracing tracing = {session, .text = text};
-    const uint64_t last = timeline_blocks(timeline) - 1,
-                   block = session->moment.block < last ? session->moment.block : last;
-    bool ok = timeline_visit(timeline, block, block + 1, &(Visitor){on_step, on_access, NULL, on_called, on_shuffled},
-                             &tracing) ||
+    bool ok = timeline_visit_moment(timeline, session->moment,
+                                    &(Visitor){on_step, on_access, NULL, on_called, on_shuffled}, &tracing) ||
               FAIL_AS_STOPPED(session);
     table_free(&tracing.sources);
     if (!ok || !tracing.ok)
         return false;
     if (tracing.found.time) {
-        session->moment = (Moment){block, tracing.found.time};
-        timeline->focus = (Focus){block, tracing.found.thread};
+        session->moment = (Moment){timeline->now.block, tracing.found.time};
+        timeline->focus = (Focus){timeline->now.block, tracing.found.thread};
     } else if (!tracing.is_in_memory) {
         return FAIL(&session->error, ERROR_INPUT, "%s comes from the launch's arguments.", text);
     } else if (session_find_last_write(session, text)) {

@@ -109,7 +109,7 @@ static bool arrives(Timeline *timeline, uint32_t own, const Insn *insn) {
 }
 
 static void follow_focus(Timeline *timeline, const Warp *warp, const Insn *insn) {
-    const uint32_t own = timeline->focus.thread % WARP_SIZE;
+    const uint32_t own = timeline_focus_lane(timeline);
     const bool has_line = code_place(&timeline->code, insn)->line;
     timeline->focus_runs = warp->active >> own & 1;
     timeline->focus_arrives = timeline->focus_runs && has_line && arrives(timeline, own, insn);
@@ -171,8 +171,7 @@ static void on_called(void *state, const CallEvent *call) {
         lane->last = call->site;
     if (!call->returns && lane->depth++ < MOST_FRAMES)
         lane->calls[lane->depth - 1] = call->site;
-    if (call->lane == timeline->focus.thread % WARP_SIZE && call->returns &&
-        code_place(&timeline->code, call->site)->line)
+    if (call->lane == timeline_focus_lane(timeline) && call->returns && code_place(&timeline->code, call->site)->line)
         timeline->level = 1 + lane->depth + code_place(&timeline->code, call->site)->inlinings;
     if (timeline->visitor->called)
         timeline->visitor->called(timeline, timeline->context, call);
@@ -257,6 +256,11 @@ bool timeline_visit(Timeline *timeline, uint64_t first, uint64_t end, const Visi
     return !control_stopped(timeline->run.control);
 }
 
+bool timeline_visit_moment(Timeline *timeline, Moment moment, const Visitor *visitor, void *context) {
+    uint64_t block = moment.block < timeline_blocks(timeline) ? moment.block : timeline_blocks(timeline) - 1;
+    return timeline_visit(timeline, block, block + 1, visitor, context);
+}
+
 typedef struct {
     Moment moment;
     void (*look)(Timeline *timeline, void *context);
@@ -274,8 +278,7 @@ static void keep_appointment(Timeline *timeline, void *context) {
 
 bool timeline_look(Timeline *timeline, Moment moment, void (*look)(Timeline *timeline, void *context), void *context) {
     Appointment appointment = {moment, look, context, false};
-    uint64_t block = moment.block < timeline_blocks(timeline) ? moment.block : timeline_blocks(timeline) - 1;
-    return timeline_visit(timeline, block, block + 1, &(Visitor){.step = keep_appointment}, &appointment) &&
+    return timeline_visit_moment(timeline, moment, &(Visitor){.step = keep_appointment}, &appointment) &&
            appointment.has_come;
 }
 

@@ -82,6 +82,13 @@ static inline uint64_t timeline_blocks(const Timeline *timeline) {
     return (uint64_t)shape_volume(timeline->launch.grid);
 }
 
+// The end of the launch is seen at the end of its last block.
+bool timeline_visit_moment(Timeline *timeline, Moment moment, const Visitor *visitor, void *context);
+
+static inline uint32_t timeline_focus_lane(const Timeline *timeline) {
+    return timeline->focus.thread % WARP_SIZE;
+}
+
 // During a visit. The first is NULL in another block, and the second for a lane that has ended.
 const Warp *timeline_focus_warp(const Timeline *timeline);
 const Insn *timeline_lane_at(const Timeline *timeline, uint32_t lane);

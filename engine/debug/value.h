@@ -14,6 +14,10 @@ typedef struct {
     Error *error;
 } Viewer;
 
+static inline Viewer focus_viewer(Timeline *timeline, Error *error) {
+    return (Viewer){timeline, timeline_focus_lane(timeline), error};
+}
+
 typedef enum { VALUE_SIGNED, VALUE_UNSIGNED, VALUE_FLOAT, VALUE_POINTER, VALUE_ARRAY, VALUE_STRUCT } ValueKind;
 
 typedef struct {

@@ -102,7 +102,7 @@ static json_t *grid_json(const Looking *looking, const Viewer *viewer, const cha
 static void fill_view(Timeline *timeline, const Looking *looking) {
     Session *session = looking->session;
     Error error;
-    const Viewer viewer = {timeline, timeline->focus.thread % WARP_SIZE, &error};
+    const Viewer viewer = focus_viewer(timeline, &error);
     json_t *lines = json_array(), *variables = json_array();
     const char *displayed = session->displayed;
     for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
@@ -129,7 +129,7 @@ static void fill_view(Timeline *timeline, const Looking *looking) {
 static void on_step(Timeline *timeline, void *context) {
     Looking *looking = context;
     const Moment moment = looking->session->moment;
-    const uint32_t lane = timeline->focus.thread % WARP_SIZE;
+    const uint32_t lane = timeline_focus_lane(timeline);
     if (timeline->insn && moment_is_before(timeline->now, moment)) {
         const Insn *shown = moment.time % 2 ? timeline->lanes[lane].last : NULL;
         looking->line = shown ? code_place(&timeline->code, shown)->line : 0;
@@ -153,10 +153,8 @@ static void on_access(Timeline *timeline, void *context, const AccessEvent *even
 }
 
 static void look(Looking *looking) {
-    Timeline *timeline = &looking->session->timeline;
-    const uint64_t last = timeline_blocks(timeline) - 1,
-                   block = looking->session->moment.block < last ? looking->session->moment.block : last;
-    timeline_visit(timeline, block, block + 1, &(Visitor){on_step, .access = on_access}, looking);
+    timeline_visit_moment(&looking->session->timeline, looking->session->moment,
+                          &(Visitor){on_step, .access = on_access}, looking);
 }
 
 int session_line(Session *session) {

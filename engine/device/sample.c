@@ -33,13 +33,14 @@ BlockSample sample_choose(Arena *arena, Shape grid, uint64_t most) {
     BlockSample sample = {.count = (uint64_t)shape_volume(counts)};
     sample.blocks = ARENA_NEW(arena, SampledBlock, sample.count);
     for (uint64_t i = 0; i < sample.count; i++) {
-        Shape numbers = shape_coordinates(counts, i);
+        Shape numbers = shape_coordinates(counts, i), place;
         sample.blocks[i].weight = 1;
-        for (int axis = 2; axis >= 0; axis--) {
+        for (int axis = 0; axis < 3; axis++) {
             Coordinate own = coordinate(grid.axis[axis], counts.axis[axis], numbers.axis[axis]);
-            sample.blocks[i].index = sample.blocks[i].index * (uint64_t)grid.axis[axis] + (uint64_t)own.place;
+            place.axis[axis] = own.place;
             sample.blocks[i].weight *= (uint64_t)own.weight;
         }
+        sample.blocks[i].index = shape_index(grid, place);
     }
     return sample;
 }

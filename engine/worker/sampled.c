@@ -22,8 +22,7 @@ bool sampled_is_asked(const Execution *e) {
 // Of a block in the middle of the grid. One that faults counts as far as it has got.
 static double block_cost(Execution *e) {
     const Shape grid = sparse_launch(e->job)->grid;
-    SampledBlock middle = {
-        (uint64_t)((grid.axis[2] / 2 * grid.axis[1] + grid.axis[1] / 2) * grid.axis[0] + grid.axis[0] / 2), 1};
+    SampledBlock middle = {shape_index(grid, (Shape){{grid.axis[0] / 2, grid.axis[1] / 2, grid.axis[2] / 2}}), 1};
     Sparse sparse;
     control_begin(e->control, PHASE_RUNNING, 0);
     e->control->kernels_since = clock_seconds();
