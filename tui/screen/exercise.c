@@ -77,7 +77,7 @@ static bool take_answer(App *app) {
     if (!read_answer(app))
         return false;
     app->variant = app->opened->subject.variant_count;
-    app->scrolls[PANE_RESULTS].top = 0;
+    scroll_to(&app->scrolls[PANE_RESULTS], 0);
     present_hide(app);
     lab_run_own(&app->lab);
     return true;
@@ -138,7 +138,7 @@ static void edit(App *app) {
 // A grade that comes later goes above the task, and must not push a hint or the solution out of sight.
 static void show_end(App *app) {
     app_show_reading(app, READING_EXERCISE);
-    app->scrolls[PANE_THEORY].follows_end = true;
+    scroll_act(&app->scrolls[PANE_THEORY], ACTION_BOTTOM);
 }
 
 static void give_hint(App *app) {

@@ -9,7 +9,7 @@ static void sources_draw(Page *page, App *app) {
     if (app->own.program) {
         int place = own_sources_render(page, &app->lab, app->variant);
         if (app->own.seeks_kernel)
-            app->scrolls[PANE_THEORY].top = place > 1 ? place - 1 : 0;
+            scroll_to(&app->scrolls[PANE_THEORY], place > 1 ? place - 1 : 0);
         app->own.seeks_kernel = false;
         return;
     }
@@ -22,8 +22,8 @@ static void sources_draw(Page *page, App *app) {
 void lesson_reading_draw(App *app, Box box) {
     Page *page = &app->reading;
     Scroll *scroll = &app->scrolls[PANE_THEORY];
-    scroll->follows_end &= app->shown == READING_EXERCISE;
     bool shows_source = app->shown == READING_CODE || (app->shown == READING_THEORY && !app->opened->theory[0]);
+    scroll->follows_end &= app->shown != READING_THEORY || shows_source;
     // Only the theory stays the same from frame to frame.
     if (!page->count || page->width != box_text_width(box) || app->shown != READING_THEORY || shows_source) {
         int length_before = page->width != box_text_width(box) ? page->count : 0;
@@ -37,9 +37,10 @@ void lesson_reading_draw(App *app, Box box) {
         else if (app->shown == READING_THEORY && !app->own.program)
             question = theory_render(page, app->opened, app->shows_answer ? ANSWER_SHOWN : ANSWER_HIDDEN);
         // A new width keeps the reader at the same place in the text.
-        scroll->top = app->seeks_answer ? question
-                      : length_before   ? (int)((int64_t)scroll->top * page->count / length_before)
-                                        : scroll->top;
+        if (app->seeks_answer)
+            scroll_to(scroll, question);
+        else if (length_before)
+            scroll->top = (int)((int64_t)scroll->top * page->count / length_before);
         app->seeks_answer = false;
     }
     static const char *const titles[] = {M_("Theory"), M_("Source"), M_("Exercise")};
@@ -139,7 +140,7 @@ void lesson_move_in_pane(App *app, Pane pane, Action action) {
         app->field = field_next(&app->lab.settings, app->field, direction);
     } else if (variant >= 0 && variant < lab_row_count(&app->lab)) {
         app->variant = variant;
-        app->scrolls[PANE_RESULTS].top = 0;
+        scroll_to(&app->scrolls[PANE_RESULTS], 0);
     }
 }
 

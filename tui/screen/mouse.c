@@ -97,7 +97,7 @@ static int click(App *app, Spot pane, Spot spot) {
         return 0;
     default: return 0;
     }
-    app->scrolls[PANE_RESULTS].top = 0;
+    scroll_to(&app->scrolls[PANE_RESULTS], 0);
     return 0;
 }
 

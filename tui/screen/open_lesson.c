@@ -7,13 +7,12 @@ void app_rerun(App *app) {
     present_hide(app);
     if (!app->lab.settings.has_grid && app->field > FIELD_GRID && app->field < FIELD_PARAMETERS)
         app->field = FIELD_GRID;
-    app->scrolls[PANE_RESULTS].top = 0;
+    scroll_to(&app->scrolls[PANE_RESULTS], 0);
     lab_run(&app->lab, ALL_VARIANTS, app->variant);
 }
 
 void app_show_reading(App *app, Reading reading) {
-    app->scrolls[PANE_THEORY].top = 0;
-    app->scrolls[PANE_THEORY].follows_end = false;
+    scroll_to(&app->scrolls[PANE_THEORY], 0);
     app->shown = reading;
     app->picture.fills_screen = false;
     app->focus = app->columns < SIDE_BY_SIDE_COLUMNS ? PANE_THEORY : app->focus;

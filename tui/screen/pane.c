@@ -17,11 +17,16 @@ void scroll_act(Scroll *scroll, Action action) {
     case ACTION_PAGE_UP: scroll->top -= page; break;
     case ACTION_PAGE_DOWN: scroll->top += page; break;
     case ACTION_TOP: scroll->top = 0; break;
-    case ACTION_BOTTOM: scroll->top = scroll->length; break;
+    case ACTION_BOTTOM: break;
     default: return;
     }
-    scroll->follows_end = false;
+    scroll->follows_end = action == ACTION_BOTTOM;
     scroll_clamp(scroll);
+}
+
+void scroll_to(Scroll *scroll, int line) {
+    scroll->top = line;
+    scroll->follows_end = false;
 }
 
 void scroll_reveal(Scroll *scroll, Box box, int line) {

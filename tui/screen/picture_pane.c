@@ -74,7 +74,7 @@ static void steer(App *app, Steer direction) {
     Scene scene = scene_of(app);
     bool taken = picture_steer(&page, painter, scene, direction);
     if (taken)
-        app->scrolls[PANE_RESULTS].top = 0;
+        scroll_to(&app->scrolls[PANE_RESULTS], 0);
     if (!taken && (direction == STEER_UP || direction == STEER_DOWN))
         scroll_act(&app->scrolls[PANE_RESULTS], direction == STEER_UP ? ACTION_UP : ACTION_DOWN);
     page_free(&page);
@@ -112,7 +112,7 @@ bool picture_pane_act(App *app, Action action) {
         app->focus = PANE_RESULTS;
     } else if (turns) {
         pane->shown = (Picture)picture_wrap((int)pane->shown + (action == ACTION_NEXT_PICTURE ? 1 : -1), PICTURE_COUNT);
-        app->scrolls[PANE_RESULTS].top = 0;
+        scroll_to(&app->scrolls[PANE_RESULTS], 0);
     } else if (action == ACTION_PREVIOUS_LAUNCH || action == ACTION_NEXT_LAUNCH) {
         take_launch(app, action == ACTION_NEXT_LAUNCH ? 1 : -1);
     } else if (steers) {
