@@ -8,13 +8,13 @@
 enum { FILL_PIECE = 1 << 16 };
 
 const char *element_type_name(ElementType type) {
-#define X(name, Type) #name,
+#define X(name, ...) #name,
     return (const char *[]){ELEMENT_TYPES(X)}[type];
 #undef X
 }
 
 unsigned element_size(ElementType type) {
-#define X(name, Type) sizeof(Type),
+#define X(name, Type, ...) sizeof(Type),
     static const unsigned sizes[] = {ELEMENT_TYPES(X)};
 #undef X
     return sizes[type];
@@ -26,36 +26,38 @@ void array_set(const Array *array, uint64_t index, double value) {
         ((float *)array->data)[index] = (float)value;
     } else if (array->type == ELEMENT_f64) {
         ((double *)array->data)[index] = value;
+    } else if (element_is_real(array->type)) {
+        ((uint16_t *)array->data)[index] = array->type == ELEMENT_f16 ? half_from_real(value) : bfloat_from_real(value);
     } else {
         int64_t whole = fabs(value) < 0x1p63 ? (int64_t)floor(value) : 0;
         if (element_size(array->type) == 4)
             ((uint32_t *)array->data)[index] = (uint32_t)whole;
-        else if (array->type == ELEMENT_u8)
+        else if (element_size(array->type) == 1)
             ((uint8_t *)array->data)[index] = (uint8_t)whole;
         else
             ((int64_t *)array->data)[index] = whole;
     }
 }
 
-static const uint32_t poison_words[] = {POISON, POISON};
-
 bool array_is_poison(const Array *array, uint64_t index) {
     uint64_t size = element_size(array->type), offset = index * size;
+    const uint32_t poison_words[] = {element_poison(array->type), POISON};
     return memcmp((const char *)array->data + offset, (const char *)poison_words + offset % 4, size) == 0;
 }
 
 static void poison(const Array *array, uint64_t index) {
     uint64_t size = element_size(array->type), offset = index * size;
+    const uint32_t poison_words[] = {element_poison(array->type), POISON};
     memcpy((char *)array->data + offset, (const char *)poison_words + offset % 4, size);
 }
 
 double array_sum(const Array *array, uint64_t count) {
     double sum = 0;
     switch (array->type) {
-#define X(name, Type)                                                                                                  \
+#define X(name, Type, value_of)                                                                                        \
     case ELEMENT_##name:                                                                                               \
         for (uint64_t i = 0; i < count; i++)                                                                           \
-            sum += (double)((const Type *)array->data)[i];                                                             \
+            sum += value_of(((const Type *)array->data)[i]);                                                           \
         break;
         ELEMENT_TYPES(X)
 #undef X

@@ -2,13 +2,19 @@
 #pragma once
 #include "base/arena.h"
 #include "base/control.h"
+#include "base/floats.h"
 #include "base/text.h"
 
-#define ELEMENT_TYPES(X)                                                                                               \
-    X(f32, float) X(f64, double) X(i32, int32_t) X(u32, uint32_t) X(i64, int64_t) X(u64, uint64_t) X(u8, uint8_t)
-#define ELEMENT_NAMES "f32 f64 i32 u32 i64 u64 u8"
+// Each with the C type that stores it, and what makes a double of that.
+// clang-format off
+#define ELEMENT_TYPES(X) \
+    X(f32, float, (double)) X(f64, double, (double)) X(i32, int32_t, (double)) X(u32, uint32_t, (double)) \
+    X(i64, int64_t, (double)) X(u64, uint64_t, (double)) X(u8, uint8_t, (double)) X(i8, int8_t, (double)) \
+    X(f16, uint16_t, half_to_real) X(bf16, uint16_t, bfloat_to_real)
+// clang-format on
+#define ELEMENT_NAMES "f32 f64 i32 u32 i64 u64 u8 i8 f16 bf16"
 
-#define X(name, Type) ELEMENT_##name,
+#define X(name, ...) ELEMENT_##name,
 typedef enum { ELEMENT_TYPES(X) } ElementType;
 #undef X
 
@@ -30,8 +36,26 @@ double array_draw(const Array *array, uint64_t index);
 const char *element_type_name(ElementType type);
 unsigned element_size(ElementType type);
 
+// For a buffer of this type. The lower half of POISON is an ordinary number in the 16-bit formats.
+static inline uint32_t element_poison(ElementType type) {
+    return element_size(type) == 2 ? (POISON >> 16) * 0x10001 : POISON;
+}
+
 static inline bool element_is_real(ElementType type) {
-    return type == ELEMENT_f32 || type == ELEMENT_f64;
+    return type == ELEMENT_f32 || type == ELEMENT_f64 || type == ELEMENT_f16 || type == ELEMENT_bf16;
+}
+
+// The nearest value of a real type. An integer type leaves it as it is.
+static inline double element_rounded(ElementType type, double value) {
+    return type == ELEMENT_f32    ? (float)value
+           : type == ELEMENT_f16  ? half_to_real(half_from_real(value))
+           : type == ELEMENT_bf16 ? bfloat_to_real(bfloat_from_real(value))
+                                  : value;
+}
+
+// How many decimal digits tell any two of its values apart.
+static inline int element_digits(ElementType type) {
+    return type == ELEMENT_f32 ? 9 : type == ELEMENT_f16 || type == ELEMENT_bf16 ? 5 : 17;
 }
 
 static inline uint64_t array_count(const Array *array) {
@@ -47,8 +71,8 @@ static inline double array_get(const Array *array, uint64_t index) {
     if (__builtin_expect(!array->data, false))
         return array_draw(array, index);
     switch (array->type) {
-#define X(name, Type)                                                                                                  \
-    case ELEMENT_##name: return (double)((const Type *)array->data)[index];
+#define X(name, Type, value_of)                                                                                        \
+    case ELEMENT_##name: return value_of(((const Type *)array->data)[index]);
         ELEMENT_TYPES(X)
 #undef X
     }

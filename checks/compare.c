@@ -31,10 +31,10 @@ static bool is_all_right(const Comparing *comparing, uint64_t first, uint64_t en
     const double *expected = comparing->expected;
     uint64_t i = first;
     switch (got->type) {
-#define X(name, Type)                                                                                                  \
+#define X(name, Type, value_of)                                                                                        \
     case ELEMENT_##name:                                                                                               \
         for (const Type *values = got->data;                                                                           \
-             i < end && element_is_right((double)values[i], expected[i], ELEMENT_##name, tolerance);)                  \
+             i < end && element_is_right(value_of(values[i]), expected[i], ELEMENT_##name, tolerance);)                \
             i++;                                                                                                       \
         break;
         ELEMENT_TYPES(X)
@@ -85,7 +85,7 @@ const char *comparison_element(Arena *arena, const Array *array, uint64_t index)
 
 static Label value_label(const Array *array, double value) {
     Label label;
-    snprintf(label.text, sizeof label.text, "%.*g", array->type == ELEMENT_f32 ? 9 : 17, value);
+    snprintf(label.text, sizeof label.text, "%.*g", element_digits(array->type), value);
     return label;
 }
 

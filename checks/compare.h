@@ -18,8 +18,8 @@ typedef struct {
 
 // Written so that a NaN is never right.
 static inline bool element_is_right(double got, double expected, ElementType type, Tolerance tolerance) {
-    return got == (type == ELEMENT_f32 ? (float)expected : expected) ||
-           fabs(got - expected) <= tolerance.absolute + tolerance.relative * fabs(expected);
+    return fabs(got - expected) <= tolerance.absolute + tolerance.relative * fabs(expected) ||
+           got == element_rounded(type, expected);
 }
 
 // False if it was stopped.

@@ -58,7 +58,7 @@ static void compute_piece(void *context, uint64_t first, uint64_t end) {
 
 bool reference_compute(const Reference *reference, const Problem *problem, Control *control) {
     uint64_t count = array_count(problem->output);
-    uint64_t work_each = (reference->input_count ? array_count(&problem->inputs[0]) : 0) / count + 1;
-    uint64_t piece = reference->whole ? count : WORK_PER_PIECE / work_each + 1;
+    uint64_t work_each = (reference->input_count ? array_count(&problem->inputs[0]) - 1 : 0) / count + 1;
+    uint64_t piece = reference->whole ? count : (WORK_PER_PIECE + work_each - 1) / work_each;
     return parallel_for(control, count, piece, compute_piece, &(Computation){reference, problem});
 }

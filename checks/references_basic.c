@@ -1,6 +1,8 @@
 // Copies, sums, transposes, histograms and products.
 #include "checks/reference.h"
 
+#include "base/vectorised.h"
+
 static bool copy_fits(const Problem *p) {
     return array_count(&p->inputs[0]) == array_count(p->output);
 }
@@ -72,19 +74,42 @@ static bool matrix_product_fits(const Problem *p) {
     return a->columns == b->rows && array_has_shape(p->output, a->rows, b->columns);
 }
 
-// A row at a time, so that both inputs are read along their rows.
-static void matrix_product(const Problem *p, uint64_t first, uint64_t end) {
+static uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+// A product of 4096 cubed takes minutes unless each element that is read serves a whole tile of the output.
+enum { TILE_ROWS = 16, TILE_COLUMNS = 128, TILE_DEPTH = 4, VECTOR = 4 };
+typedef double Doubles __attribute__((vector_size(VECTOR * sizeof(double))));
+
+VECTORISED static void product_tile(const Problem *p, uint64_t top, uint64_t rows, uint64_t left, uint64_t columns) {
     const Array a = p->inputs[0], b = p->inputs[1];
-    while (first < end) {
-        uint64_t row = first / b.columns, from = first % b.columns,
-                 count = end - first < b.columns - from ? end - first : b.columns - from;
-        double *totals = memset(p->expected + first, 0, count * sizeof *totals);
-        for (uint64_t k = 0; k < a.columns; k++) {
-            double factor = array_at(&a, row, k);
-            for (uint64_t i = 0; i < count; i++)
-                totals[i] += factor * array_at(&b, k, from + i);
+    Doubles totals[TILE_ROWS][TILE_COLUMNS / VECTOR] = {0}, lines[TILE_DEPTH][TILE_COLUMNS / VECTOR] = {0};
+    for (uint64_t k = 0; k < a.columns; k += TILE_DEPTH) {
+        uint64_t depth = smaller(TILE_DEPTH, a.columns - k);
+        for (uint64_t d = 0; d < TILE_DEPTH; d++)
+            for (uint64_t i = 0; i < columns; i++)
+                lines[d][i / VECTOR][i % VECTOR] = d < depth ? array_at(&b, k + d, left + i) : 0;
+        for (uint64_t row = 0; row < rows; row++) {
+            double x[TILE_DEPTH] = {0};
+            for (uint64_t d = 0; d < depth; d++)
+                x[d] = array_at(&a, top + row, k + d);
+            for (uint64_t i = 0; i * VECTOR < columns; i++)
+                totals[row][i] += x[0] * lines[0][i] + x[1] * lines[1][i] + x[2] * lines[2][i] + x[3] * lines[3][i];
         }
-        first += count;
+    }
+    for (uint64_t row = 0; row < rows; row++)
+        memcpy(&p->expected[(top + row) * b.columns + left], totals[row], columns * sizeof(double));
+}
+
+static void matrix_product(const Problem *p, uint64_t first, uint64_t end) {
+    const uint64_t width = p->output->columns;
+    while (first < end) {
+        uint64_t from = first % width, count = smaller(end - first, width - from);
+        uint64_t rows = count == width ? smaller(TILE_ROWS, (end - first) / width) : 1;
+        for (uint64_t done = 0; done < count; done += TILE_COLUMNS)
+            product_tile(p, first / width, rows, from + done, smaller(TILE_COLUMNS, count - done));
+        first += rows * count;
     }
 }
 

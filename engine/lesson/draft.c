@@ -173,7 +173,7 @@ static void find_tile(Kernel *kernel) {
 }
 
 static bool is_real(ValueType type) {
-    return type.element[0] == 'f';
+    return element_is_real((ElementType)text_word_index(ELEMENT_NAMES, type.element));
 }
 
 static bool is_size(Kernel *kernel, const char *name) {

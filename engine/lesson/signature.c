@@ -10,7 +10,9 @@ static const struct {
     {"double", {"f64", 1, 8}},
     {"float", {"f32", 1, 4}},
     {"char bool uint8_t int8_t uchar", {"u8", 1, 1}},
-    {"short int16_t uint16_t ushort half __half __nv_bfloat16", {"u8", 2, 2}},
+    {"half __half", {"f16", 1, 2}},
+    {"__nv_bfloat16 nv_bfloat16", {"bf16", 1, 2}},
+    {"short int16_t uint16_t ushort", {"u8", 2, 2}},
     {"size_t uint64_t", {"u64", 1, 8}},
     {"long int64_t ptrdiff_t", {"i64", 1, 8}},
     {"unsigned uint32_t uint", {"u32", 1, 4}},
@@ -22,7 +24,8 @@ static const struct {
     {"int2 uint2", {"i32", 2, 8}},
     {"int4 uint4", {"i32", 4, 16}},
     {"uchar3", {"u8", 3, 3}},
-    {"uchar4 half2 __half2", {"u8", 4, 4}},
+    {"uchar4", {"u8", 4, 4}},
+    {"half2 __half2", {"f16", 2, 4}},
 };
 
 // A typedef, a using or a #define.

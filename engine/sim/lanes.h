@@ -1,16 +1,10 @@
 // Loops over a warp's lanes, written so that the C compiler turns them into vector instructions.
 #pragma once
+#include "base/vectorised.h"
 #include "device/limits.h"
 
 #define ALL_LANES 0xffffffffU
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-// The hot functions are compiled twice, and the loader picks the AVX2 one where the CPU has it.
-#if defined(__x86_64__) && __GNUC__ >= 12 && !defined(SIM_PORTABLE)
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
 
 #ifdef __clang__
 #define INDEPENDENT

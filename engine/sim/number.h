@@ -1,29 +1,8 @@
 // Floating-point formats as a GPU treats them.
 #pragma once
-#include <math.h>
-#include <stdint.h>
-#include <string.h>
+#include "base/floats.h"
 
-static inline float float_of_bits(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-static inline uint32_t bits_of_float(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-static inline double double_of_bits(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-static inline uint64_t bits_of_double(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
+#include <math.h>
 
 // Single-precision arithmetic has one NaN, and it prints as "nan" where the CPU's would print as "-nan".
 static inline float canonical(float value) {
@@ -41,17 +20,6 @@ static inline float unless_tiny(float result, float doubled) {
     uint32_t bits = bits_of_float(result), tiny = (fabsf(result) == 0x1p-126F) & (fabsf(doubled) < 0x1p-125F);
     return float_of_bits(bits & ~(tiny << 23));
 }
-
-static inline double quieted(double nan) {
-    return double_of_bits(bits_of_double(nan) | (uint64_t)1 << 51);
-}
-
-// The 16-bit formats are computed in double precision, and rounded once in the current rounding mode.
-double half_to_real(uint16_t bits);
-uint16_t half_from_real(double value);
-uint16_t half_keeping_nan(double value);
-double bfloat_to_real(uint16_t bits);
-uint16_t bfloat_from_real(double value);
 
 // A tf32 is a float whose last 13 bits do not count. The 8-bit formats round to nearest, and never to an infinity.
 uint32_t tf32_from_real(double value);

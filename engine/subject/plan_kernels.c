@@ -110,11 +110,6 @@ static bool plan_step(Planner *planner, const Step *step) {
 }
 
 bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list) {
-    static const char *const types[] = {
-#define X(name, Type) #name,
-        ELEMENT_TYPES(X)
-#undef X
-    };
     int64_t rows = 1, columns = 1, pitch = 0, low = 0, high = 0;
     if (!plan_at_least(planner, buffer->rows, 1, &rows) || !plan_at_least(planner, buffer->columns, 1, &columns) ||
         !plan_at_least(planner, buffer->pitch, columns, &pitch) || !plan_evaluate(planner, buffer->low, &low) ||
@@ -123,8 +118,8 @@ bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list) {
     if (buffer->distribution && high <= low && !text_is(buffer->distribution, "index"))
         return REFUSE(planner, buffer->low.line, "the fill's \"high\" is %lld, and must be above its \"low\" of %lld",
                       (long long)high, (long long)low);
-    json_t *json =
-        json_pack("{ss ss sI}", "name", buffer->name, "type", types[buffer->type], "columns", (json_int_t)columns);
+    json_t *json = json_pack("{ss ss sI}", "name", buffer->name, "type", element_type_name(buffer->type), "columns",
+                             (json_int_t)columns);
     if (buffer->rows.text)
         json_object_update_new(
             json, json_pack("{sI sI}", "rows", (json_int_t)rows, "pitch", (json_int_t)(pitch ? pitch : columns)));

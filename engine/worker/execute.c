@@ -41,7 +41,8 @@ static bool prepare_buffers(Execution *e) {
             return FAIL(e->error, ERROR_STOPPED, "stopped");
         if (buffer->is_input ? !resident_place_input(device, e->store, job, (int)(buffer - job->buffers), e->error)
                              : !device->ops->allocate(device->state, there, e->error) ||
-                                   !(job->bare || device->ops->poison(device->state, there, POISON, e->error)))
+                                   !(job->bare || device->ops->poison(device->state, there,
+                                                                      element_poison(buffer->array.type), e->error)))
             return false;
     }
     arguments_bind_buffers(job);

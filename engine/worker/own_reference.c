@@ -39,7 +39,7 @@ bool own_reference_take(const Device *device, const Job *job, const Array *outpu
         job->answer[i] = array_nth(output, i);
     for (const JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++)
         if ((!buffer->is_input || buffer == &job->buffers[job->output]) &&
-            !device->ops->fill(device->state, &buffer->on_device, POISON, error))
+            !device->ops->fill(device->state, &buffer->on_device, element_poison(buffer->array.type), error))
             return false;
     return device->ops->finish(device->state, error);
 }

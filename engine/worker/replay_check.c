@@ -69,7 +69,7 @@ static Label value_of(const Array *array, uint64_t index) {
     else if (array->type == ELEMENT_u64)
         snprintf(label.text, sizeof label.text, "%" PRIu64, ((const uint64_t *)array->data)[index]);
     else
-        snprintf(label.text, sizeof label.text, "%.*g", array->type == ELEMENT_f32 ? 9 : 17, array_get(array, index));
+        snprintf(label.text, sizeof label.text, "%.*g", element_digits(array->type), array_get(array, index));
     return label;
 }
 

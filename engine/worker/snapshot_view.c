@@ -162,7 +162,7 @@ static json_t *window_json(const Snapshot *snapshot, const json_t *window, Contr
 }
 
 static json_t *value_text(const Array *array, double value) {
-    return json_sprintf("%.*g", array->type == ELEMENT_f32 ? 9 : 17, value);
+    return json_sprintf("%.*g", element_digits(array->type), value);
 }
 
 // Counts the elements that have one of the marks, and finds the start of the next run of them after `element`.

@@ -74,6 +74,42 @@ static void tolerances_hold_and_nan_never_passes(void **state) {
     }
 }
 
+static void a_product_is_right_in_any_range_of_its_elements(void **state) {
+    (void)state;
+    enum { M = 19, N = 131, K = 7, FIRST = 5, END = M * N - 3 };
+    static int32_t a[M * K], b[K * N];
+    static double expected[M * N];
+    Array inputs[] = {matrix(a, M, K, K), matrix(b, K, N, N)}, output = matrix(NULL, M, N, N);
+    for (int i = 0; i < 2; i++)
+        assert_true(array_fill(&inputs[i], (Fill){DISTRIBUTION_UNIFORM, -50, 50, i}, &control));
+    reference_named("matrix-product")->compute(&(Problem){inputs, &output, .expected = expected}, FIRST, END);
+    for (int i = 0; i < M * N; i++) {
+        int sum = 0;
+        for (int k = 0; i >= FIRST && i < END && k < K; k++)
+            sum += a[i / N * K + k] * b[k * N + i % N];
+        assert_true(expected[i] == sum);
+    }
+}
+
+static void the_16_bit_types_round_and_tell_what_is_unwritten(void **state) {
+    (void)state;
+    static const struct {
+        ElementType type;
+        uint16_t third;
+    } cases[] = {{ELEMENT_f16, 0x3555}, {ELEMENT_bf16, 0x3eab}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint32_t words[] = {element_poison(cases[i].type), element_poison(cases[i].type)};
+        Array array = {"x", cases[i].type, 1, 3, 3, false, words, NULL};
+        array_set(&array, 1, 1.0 / 3);
+        assert_int_equal(words[0] >> 16, cases[i].third);
+        Comparison comparison;
+        compare(&array, (double[]){0, 1.0 / 3, -0.0225}, (Tolerance){0}, &control, &comparison);
+        assert_true(comparison.unwritten == 2 && !comparison.wrong);
+        compare(&array, (double[]){0, 5, -0.0225}, (Tolerance){1, 0}, &control, &comparison);
+        assert_true(comparison.unwritten == 2 && comparison.wrong == 1);
+    }
+}
+
 static void fills_have_their_distributions(void **state) {
     (void)state;
     enum { COUNT = 200000 };
@@ -97,6 +133,8 @@ int main(void) {
         cmocka_unit_test(references_give_the_known_answers),
         cmocka_unit_test(wrong_unwritten_and_padding_are_told_apart),
         cmocka_unit_test(tolerances_hold_and_nan_never_passes),
+        cmocka_unit_test(a_product_is_right_in_any_range_of_its_elements),
+        cmocka_unit_test(the_16_bit_types_round_and_tell_what_is_unwritten),
         cmocka_unit_test(fills_have_their_distributions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
