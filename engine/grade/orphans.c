@@ -37,20 +37,16 @@ static void search(const Catalog *catalog, const char *folder, int depth, Verifi
         if (S_ISDIR(status.st_mode) && depth < DEEPEST_FOLDER) {
             search(catalog, path, depth + 1, verified);
         } else if (S_ISREG(status.st_mode) && text_ends(path, ".cu") && !is_named(catalog, &status)) {
-            text_format(&verified->problems, "%s: " M_("no lesson names this file") "\n", path);
-            verified->problem_count++;
-            verified->exit_code = ERROR_RUN;
+            verified_complain(verified, ERROR_RUN, path, 0, M_("no lesson names this file"));
         }
     }
     free((void *)entries);
     arena_free(&arena);
 }
 
-Verified verify_no_orphans(const Catalog *catalog) {
-    Verified verified = {0};
+void verify_no_orphans(const Catalog *catalog, Verified *verified) {
     const Pack *pack = &catalog->pack;
-    search(catalog, pack->lessons, 0, &verified);
+    search(catalog, pack->lessons, 0, verified);
     if (!path_is_inside(pack->sources[0], pack->lessons) && path_is_inside(pack->sources[0], pack->sources[0]))
-        search(catalog, pack->sources[0], 0, &verified);
-    return verified;
+        search(catalog, pack->sources[0], 0, verified);
 }

@@ -32,7 +32,7 @@ void verifier_close(Verifier *verifier) {
     lab_close(&verifier->lab);
 }
 
-static void complain(Verified *verified, int exit_code, const char *path, int line, const char *words) {
+void verified_complain(Verified *verified, int exit_code, const char *path, int line, const char *words) {
     text_format(&verified->problems, line ? "%s:%d: " : "%s: ", path, line);
     for (; *words; words++)
         text_append(&verified->problems, *words == '\n' ? " " : words, 1);
@@ -46,7 +46,7 @@ static void complain_of_row(Proof *proof, int row, int line, int exit_code, cons
     const Settings *settings = &proof->verifier->lab.settings;
     Text at = {0};
     settings_describe(settings, &at);
-    complain(
+    verified_complain(
         &proof->verified, exit_code, proof->lesson->subject.path, line,
         arena_format(&proof->arena, M_("%s at %s: %s"), proof->lesson->subject.variants[row].name, at.data, words));
     text_free(&at);
@@ -136,15 +136,15 @@ static void check_answer(Proof *proof, const SourceFile *source, const char *exp
         grader_wait(grader);
     proof->verified.run_count += grader->at + 1;
     if (grader->state == GRADE_IMPOSSIBLE || !text_is(grader->reason, expected_reason))
-        complain(&proof->verified, grader->exit_code, proof->lesson->subject.path, proof->lesson->exercise->line,
-                 grader->state == GRADE_PASSED
-                     ? arena_format(&proof->arena, M_("the starter passes, and should fail as \"%s\""), expected_reason)
-                 : expected_reason[0]
-                     ? arena_format(&proof->arena, M_("the starter fails case %d as \"%s\", not as %s: %s"),
-                                    grader->failed_case + 1, grader->reason, expected_reason,
-                                    text_string(&grader->message))
-                     : arena_format(&proof->arena, M_("the solution fails case %d as \"%s\": %s"),
-                                    grader->failed_case + 1, grader->reason, text_string(&grader->message)));
+        verified_complain(
+            &proof->verified, grader->exit_code, proof->lesson->subject.path, proof->lesson->exercise->line,
+            grader->state == GRADE_PASSED
+                ? arena_format(&proof->arena, M_("the starter passes, and should fail as \"%s\""), expected_reason)
+            : expected_reason[0]
+                ? arena_format(&proof->arena, M_("the starter fails case %d as \"%s\", not as %s: %s"),
+                               grader->failed_case + 1, grader->reason, expected_reason, text_string(&grader->message))
+                : arena_format(&proof->arena, M_("the solution fails case %d as \"%s\": %s"), grader->failed_case + 1,
+                               grader->reason, text_string(&grader->message)));
     grader_stop(grader);
 }
 
@@ -158,7 +158,8 @@ static void check_cheat(Proof *proof, const char *source, const char *complaint)
         grader_wait(grader);
     proof->verified.run_count += grader->at + 1;
     if (grader->state == GRADE_PASSED)
-        complain(&proof->verified, ERROR_RUN, proof->lesson->subject.path, proof->lesson->exercise->line, complaint);
+        verified_complain(&proof->verified, ERROR_RUN, proof->lesson->subject.path, proof->lesson->exercise->line,
+                          complaint);
     grader_stop(grader);
 }
 
@@ -191,7 +192,7 @@ static void check_exercise(Proof *proof, const Exercise *exercise) {
         for (int v = 0; v < proof->lesson->subject.variant_count; v++)
             found |= source_defines(proof->lesson->subject.variants[v].source.text, exercise->hidden[i]);
         if (!found)
-            complain(
+            verified_complain(
                 &proof->verified, ERROR_RUN, proof->lesson->subject.path, exercise->line,
                 arena_format(&proof->arena, M_("no variant's source has a function %s to hide"), exercise->hidden[i]));
     }

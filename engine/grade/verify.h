@@ -23,5 +23,12 @@ void verifier_close(Verifier *verifier);
 // The caller frees the problems.
 Verified verify_lesson(Verifier *verifier, const Lesson *lesson);
 
-// The CUDA files beside the lessons, and in their own kernels folder, that no lesson names.
-Verified verify_no_orphans(const Catalog *catalog);
+// These add to `verified`.
+void verified_complain(Verified *verified, int exit_code, const char *path, int line, const char *words);
+
+// order.c. That a sound lesson has its place on the path, after all that it needs, and that its links lead to lessons.
+void verify_place(const Catalog *catalog, const CatalogEntry *entry, Verified *verified);
+void verify_path(const Catalog *catalog, Verified *verified); // that it names only what is there
+
+// orphans.c. The CUDA files beside the lessons, and in their own kernels folder, that no lesson names.
+void verify_no_orphans(const Catalog *catalog, Verified *verified);

@@ -172,6 +172,16 @@ static void add_lesson(Catalog *catalog, const char *path, Track track, bool at_
     mark_broken(catalog, &catalog->entries[twin], &error);
 }
 
+// False if the file is a lesson after all.
+static bool take_path(Catalog *catalog, const char *file, Track track) {
+    Error error;
+    if (!is_confined(&catalog->pack, file, &error) || !path_is_its_file(file))
+        return false;
+    if (!path_load(&catalog->arena, file, &catalog->path, &error))
+        mark_broken(catalog, add_entry(catalog, PATH_FILE, NULL, track), &error);
+    return true;
+}
+
 static void scan_folder(Catalog *catalog, const char *folder, const char *name, bool at_top) {
     Arena *arena = &catalog->arena;
     const char *id = clean_name(arena, name, strlen(name));
@@ -185,7 +195,8 @@ static void scan_folder(Catalog *catalog, const char *folder, const char *name, 
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         const char *path = arena_format(arena, "%s/%s", folder, entry->d_name);
-        if (entry->d_name[0] == '.' || text_is(entry->d_name, "track.yaml"))
+        if (entry->d_name[0] == '.' || text_is(entry->d_name, "track.yaml") ||
+            (at_top && text_is(entry->d_name, PATH_FILE) && take_path(catalog, path, track)))
             continue;
         if (text_ends(path, ".yaml") || text_ends(path, ".yml"))
             add_lesson(catalog, path, track, at_top);
@@ -211,10 +222,32 @@ static void scan(Catalog *catalog, const char *folder) {
     read_all(catalog);
 }
 
+static void place_on_path(Catalog *catalog) {
+    const Path *path = &catalog->path;
+    int *items = ARENA_NEW(&catalog->arena, int, catalog->count), position = 0;
+    catalog->along_path = ARENA_NEW(&catalog->arena, int, catalog->count);
+    for (int i = 0; i < catalog->count; i++) {
+        int item = path_item_for(path, catalog->entries[i].id, catalog->entries[i].track.id);
+        items[i] = item < 0 ? path->item_count : item;
+    }
+    for (int item = 0; item <= path->item_count; item++) {
+        for (int i = 0; i < catalog->count; i++) {
+            CatalogEntry *entry = &catalog->entries[i];
+            if (items[i] != item)
+                continue;
+            entry->place = item < path->item_count
+                               ? (PathPlace){path->items[item].chapter, path->items[item].is_core, position}
+                               : (PathPlace){path->file ? NULL : entry->track.title, !path->file, position};
+            catalog->along_path[position++] = i;
+        }
+    }
+}
+
 static bool finish(Catalog *catalog, Error *error) {
     if (!catalog->count)
         return FAIL_AT(error, ERROR_INPUT, catalog->folder, 0, "this folder holds no lesson (a .yaml file)");
     qsort(catalog->entries, (size_t)catalog->count, sizeof(CatalogEntry), compare_entries);
+    place_on_path(catalog);
     return true;
 }
 
@@ -287,6 +320,19 @@ int catalog_index(const Catalog *catalog, const char *id) {
         if (text_is(catalog->entries[i].id, id))
             return i;
     return -1;
+}
+
+int catalog_nth(const Catalog *catalog, int position, bool by_path) {
+    return by_path ? catalog->along_path[position] : position;
+}
+
+const char *catalog_group_title(const CatalogEntry *entry, bool by_path) {
+    return !by_path ? entry->track.title : entry->place.chapter ? entry->place.chapter : M_("More lessons");
+}
+
+bool catalog_begins_group(const CatalogEntry *before, const CatalogEntry *entry, bool by_path) {
+    return !before || (by_path ? !text_is(catalog_group_title(before, true), catalog_group_title(entry, true))
+                               : !text_is(before->track.id, entry->track.id));
 }
 
 bool catalog_find(const Catalog *catalog, const char *query, int *index, Error *error) {

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "lesson/lesson.h"
 #include "lesson/pack.h"
+#include "lesson/path.h"
 
 typedef struct {
     const char *id, *title, *about;
@@ -11,8 +12,9 @@ typedef struct {
 
 typedef struct {
     const char *id, *key; // the lesson's progress and its learner's file are kept under the key
-    const char *path;     // NULL for the entry that reports a broken track.yaml
+    const char *path;     // NULL for the entry that reports a broken track.yaml or path.yaml
     Track track;
+    PathPlace place;
     Lesson *lesson;     // NULL if the file is broken, unless the lesson was loaded before
     const Error *error; // NULL if it is sound
     Hash stamp;         // of all that was read for it
@@ -24,6 +26,8 @@ typedef struct {
     int count;
     const char *folder; // as it was given
     Pack pack;
+    Path path;
+    int *along_path; // the indices of all entries, in its order
 } Catalog;
 
 // `folder` is as for pack_open.
@@ -42,6 +46,11 @@ void catalog_replace(Catalog *catalog, Catalog *fresh, int open);
 bool catalog_trust(Catalog *catalog, Error *error); // as pack_trust
 
 int catalog_index(const Catalog *catalog, const char *id); // -1 if there is none
+
+// The lessons are listed in groups: by track, or by the chapters of the path. `before` is NULL at the first.
+int catalog_nth(const Catalog *catalog, int position, bool by_path); // the entry's index
+bool catalog_begins_group(const CatalogEntry *before, const CatalogEntry *entry, bool by_path);
+const char *catalog_group_title(const CatalogEntry *entry, bool by_path);
 
 // By its id, or by a part that fits only one. A broken lesson fails with its own error.
 bool catalog_find(const Catalog *catalog, const char *query, int *index, Error *error);

@@ -1,6 +1,13 @@
 // What a loaded lesson is made of.
 #include "lesson/lesson.h"
 
+#include "base/file.h"
+
+int lesson_short_id_length(const char *id) {
+    const char *name = file_name(id), *end = name + strspn(name, "0123456789");
+    return (int)(end > name && *end == '-' ? (size_t)(end - id) : strlen(id));
+}
+
 static int add_reference(const Subject *subject, const SourceFile **sources) {
     *sources = subject->own_reference ? &subject->own_reference->variant.source : NULL;
     return *sources != NULL;

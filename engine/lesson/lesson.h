@@ -65,11 +65,17 @@ typedef struct {
 #define FAILURE_NAMES "wrong technique error" FINDING_KINDS(AFTER_SPACE)
 
 typedef struct {
+    const char **items;
+    int count, line;
+} Names;
+
+typedef struct {
     Arena arena; // holds the subject too
     Subject subject;
     const char *summary, *question, *answer;
-    const char *theory; // "" if it has none
-    int supposed;       // the experiment, from 1, whose settings the question is about; or 0
+    Names topics, needs; // what it teaches; the topics, or the ids of lessons, that must come before it
+    const char *theory;  // "" if it has none
+    int supposed;        // the experiment, from 1, whose settings the question is about; or 0
     Experiment *experiments;
     int experiment_count;
     Claims claims;            // at the defaults
@@ -79,5 +85,8 @@ typedef struct {
 // `kernel_folders` ends with NULL. A source is looked for beside the lesson's file, and then in those.
 bool lesson_load(const char *path, const char *id, const char *const *kernel_folders, Lesson *lesson, Error *error);
 void lesson_free(Lesson *lesson);
+
+// How much of an id is its short form: "italian/05" of "italian/05-reduction". All, if the name begins with no number.
+int lesson_short_id_length(const char *id);
 
 void lesson_sources(const Lesson *lesson, const SourceFile *sources[MOST_SOURCES + 1]); // ends them with NULL

@@ -4,7 +4,7 @@
 #include "lesson/loader.h"
 #include "subject/settings.h"
 
-enum { MOST_DEFINITIONS = 64, MOST_BUFFERS = 64, MOST_CHOICES = 32 };
+enum { MOST_DEFINITIONS = 64, MOST_BUFFERS = 64, MOST_CHOICES = 32, MOST_TOPICS = 16 };
 
 // One value for both back ends, or {gpu: …, sim: …}.
 static const YamlNode *for_target(Loader *loader, const YamlNode *node, Target target) {
@@ -154,6 +154,19 @@ static void load_experiments(Loader *loader, const YamlNode *root) {
         lesson->supposed = (int)number;
 }
 
+static Names load_topics(Loader *loader, const YamlNode *node) {
+    const YamlNode *list = yaml_list(&loader->yaml, node, MOST_TOPICS);
+    Names topics = {.line = list->line};
+    for (int i = 0; i < list->count; i++) {
+        const char *topic = yaml_exact(&loader->yaml, list->items[i]);
+        if (!topic[0] || strpbrk(topic, ",\n"))
+            yaml_complain(&loader->yaml, list->items[i],
+                          "a topic is a few words, and several are a list, as in [shared memory, barriers]");
+        *ARENA_PUSH(loader->arena, topics.items, topics.count) = topic;
+    }
+    return topics;
+}
+
 static void load_texts(Loader *loader, const YamlNode *root) {
     YamlReader *yaml = &loader->yaml;
     Lesson *lesson = loader->lesson;
@@ -162,6 +175,8 @@ static void load_texts(Loader *loader, const YamlNode *root) {
         *at = at[1] ? ' ' : '\0';
     lesson->subject.title = title;
     lesson->summary = load_words(yaml, yaml_get(root, "summary"));
+    lesson->topics = load_topics(loader, yaml_get(root, "topics"));
+    lesson->needs = load_topics(loader, yaml_get(root, "requires"));
     lesson->theory = load_words(yaml, yaml_get(root, "theory"));
     lesson->subject.picture =
         (Picture)yaml_choice(yaml, yaml_get(root, "picture"), M_("unknown picture"), PICTURE_NAMES);
@@ -190,7 +205,7 @@ static void check_format(Loader *loader, const YamlNode *root) {
              arena_format(
                  loader->arena,
                  "format kind title summary theory predict try source parameters block let grid variants check "
-                 "defines expect exercise variant picture draw%s",
+                 "topics requires defines expect exercise variant picture draw%s",
                  loader->subject->kind == SUBJECT_KERNEL ? " compiler buffers bytes flops launch_view opens_at_gpu_size"
                                                          : " time host_clock"));
     yaml_require(yaml, root, "format");

@@ -1,6 +1,8 @@
 format: 1
 title: The toolchain
 summary: One kernel as source, as PTX and as the GPU's own instructions.
+topics: [PTX, SASS, driver API]
+requires: [kernels]
 picture: ptx
 
 theory: |

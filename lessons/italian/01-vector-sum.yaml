@@ -1,6 +1,8 @@
 format: 1
 title: Vector sum
 summary: One thread an element, and why the block size matters so much.
+topics: [bandwidth, occupancy, block size]
+requires: [thread index, warps]
 picture: launch
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Matrix sum
 summary: Blocks in two dimensions, and rows that are longer than they look.
+topics: [2D grids, pitch]
+requires: [thread index, block size]
 picture: launch
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Transpose
 summary: Reads that coalesce, and writes that cannot.
+topics: [coalescing, transpose]
+requires: [2D grids]
 picture: warp
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Transpose through shared memory
 summary: A tile makes the writes coalesce too, and padding clears its bank conflicts.
+topics: [tiling, bank conflicts]
+requires: [coalescing, shared memory, barriers]
 variant: tile
 picture: warp
 

@@ -1,6 +1,8 @@
 format: 1
 title: Reduction
 summary: A tree in each block, and three ways to finish the sum.
+topics: [reduction, atomics, divergence]
+requires: [shared memory, barriers]
 picture: warp
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Reduction by warps
 summary: A fixed grid, a tree in each warp, and why even a warp needs its barrier.
+topics: [warp reduction, warp barriers]
+requires: [reduction, grid-stride loop]
 picture: warp
 
 theory: |

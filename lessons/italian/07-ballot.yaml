@@ -1,6 +1,8 @@
 format: 1
 title: A warp's ballot
 summary: Thirty-two answers in one word, from the hardware and by hand.
+topics: [ballot, warp votes]
+requires: [warp barriers, atomics]
 picture: output
 draw: bits
 

@@ -1,6 +1,8 @@
 format: 1
 title: A block's vote
 summary: All or any, asked of a warp and then of a whole block.
+topics: [block votes]
+requires: [warp votes, barriers]
 picture: output
 draw: numbers
 

@@ -1,6 +1,8 @@
 format: 1
 title: Inline PTX
 summary: A line of assembly asks the hardware where a thread really runs.
+topics: [inline PTX]
+requires: [PTX, warps]
 picture: launch
 launch_view: SMs
 draw: numbers

@@ -1,6 +1,8 @@
 format: 1
 title: Locks
 summary: One thread at a time, what that costs, and why it once hung a warp.
+topics: [locks, memory fences]
+requires: [atomics]
 picture: details
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Classes on the device
 summary: Virtual functions work in a kernel, at a price that a template does not pay.
+topics: [classes, virtual functions]
+requires: [PTX]
 picture: ptx
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: An unrolled reduction
 summary: Tell the compiler the block's size, and fix the two bugs of a much-copied kernel.
+topics: [templates, loop unrolling]
+requires: [reduction, warp shuffles, PTX]
 picture: ptx
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Recursion at compile time
 summary: A template that calls itself writes the tree for any block, and serves for sum, dot product and norm.
+topics: [template recursion]
+requires: [templates, reduction]
 picture: details
 draw: numbers
 

@@ -1,6 +1,8 @@
 format: 1
 title: The cost of a launch
 summary: A solver that asks the host after every sweep, against one that decides for itself.
+topics: [launch overhead, iterative solvers]
+requires: [shared memory, barriers, block votes]
 picture: details
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Operators and member functions
 summary: Write vector formulas as formulas, and see that the PTX is the same as by hand.
+topics: [operator overloading, vector types]
+requires: [shared memory, PTX]
 variant: operators
 picture: ptx
 

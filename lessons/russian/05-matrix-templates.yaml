@@ -1,6 +1,8 @@
 format: 1
 title: A matrix in registers
 summary: One template gives small matrices of any shape and type, until the registers run out.
+topics: [class templates, register spills]
+requires: [templates, registers]
 variant: float
 picture: compiler
 

@@ -1,6 +1,8 @@
 format: 1
 title: An FFT written by the compiler
 summary: Template recursion turns a small Fourier transform into straight arithmetic on registers.
+topics: [FFT]
+requires: [template recursion]
 variant: unrolled
 picture: output
 draw: bars

@@ -1,6 +1,8 @@
 format: 1
 title: Histogram
 summary: Lost updates, atomics, and a private histogram for each block.
+topics: [histogram, atomics, privatization]
+requires: [shared memory, barriers, grid-stride loop]
 picture: output
 draw: bars
 

@@ -1,6 +1,8 @@
 format: 1
 title: Sum of floats
 summary: "Your tree beside the library's and the CPU, and how to overtake both."
+topics: [reduction, CUB, rounding errors]
+requires: [shared memory, barriers, atomics]
 picture: details
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Matrix times vector, by shuffles
 summary: The lanes of a warp add up their values with no shared memory.
+topics: [warp shuffles, matrix times vector]
+requires: [reduction, coalescing]
 picture: warp
 
 theory: |

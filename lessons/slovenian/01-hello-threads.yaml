@@ -1,6 +1,8 @@
 format: 1
 title: Hello from every thread
 summary: Each thread says who it is, in an order that nobody promises.
+topics: [device printf, order of blocks]
+requires: [threads and blocks]
 picture: details
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Vector difference
 summary: Three kernels for c = a - b, of which only one is right for any grid.
+topics: [grid-stride loop]
+requires: [thread index]
 picture: launch
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Distance between vectors
 summary: Threads, then blocks, then the host add up a sum, and a block of 96 loses a third of it.
+topics: [reduction, warp barriers]
+requires: [grid-stride loop, shared memory, barriers]
 picture: warp
 
 theory: |

@@ -2,6 +2,7 @@ format: 1
 kind: program
 title: Hello from the GPU
 summary: Write a function once, and have many threads run it.
+topics: [kernels, threads and blocks, warps]
 picture: details
 
 theory: |

@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Asking the device
 summary: Which driver, which toolkit and which GPU you have, and how to find out.
+topics: [device properties, driver and toolkit]
+requires: [threads and blocks]
 picture: details
 
 theory: |

@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Compiling with nvcc
 summary: One file, two compilers, and the report that says what a kernel needs.
+topics: [nvcc, registers]
+requires: [kernels, device properties]
 picture: compiler
 
 theory: |

@@ -1,6 +1,8 @@
 format: 1
 title: Which element is mine?
 summary: Each thread works out its own index, and the spare ones stay out.
+topics: [thread index, bounds test]
+requires: [threads and blocks, warps]
 picture: launch
 draw: numbers
 

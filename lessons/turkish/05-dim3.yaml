@@ -1,6 +1,8 @@
 format: 1
 title: Blocks in two and three dimensions
 summary: Shape the launch like the data, within the limits of a block.
+topics: [2D grids, 3D grids]
+requires: [thread index]
 picture: launch
 draw: numbers
 

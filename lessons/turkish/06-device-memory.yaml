@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Device memory
 summary: Copy in, compute, copy out, and what the copies cost.
+topics: [device memory, copies]
+requires: [thread index]
 picture: timeline
 
 theory: |

@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Copying structs
 summary: A vector of structs travels in one copy, but what its pointers point to stays behind.
+topics: [structs, pointers]
+requires: [device memory, copies]
 picture: details
 
 theory: |

@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Errors
 summary: CUDA fails in silence unless you ask, and some errors come late or never leave.
+topics: [errors]
+requires: [device memory]
 picture: details
 
 theory: |

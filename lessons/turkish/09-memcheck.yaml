@@ -1,6 +1,8 @@
 format: 1
 title: Out-of-bounds accesses
 summary: A kernel can leave its array and still get every answer right. A checker finds the line and the thread.
+topics: [out-of-bounds accesses, compute-sanitizer]
+requires: [bounds test]
 picture: sanitizer
 
 theory: |

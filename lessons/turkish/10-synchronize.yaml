@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Waiting for the GPU
 summary: A launch returns before its kernel has run, and a host that does not wait reads stale data.
+topics: [synchronization, pinned memory]
+requires: [copies]
 picture: details
 
 theory: |

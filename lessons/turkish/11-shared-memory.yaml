@@ -1,6 +1,8 @@
 format: 1
 title: Shared memory
 summary: The threads of a block pass values through a memory of their own, with a barrier between writing and reading.
+topics: [shared memory, barriers, races]
+requires: [thread index]
 picture: output
 draw: shades
 

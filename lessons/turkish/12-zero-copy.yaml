@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Pinned memory and zero copy
 summary: Three ways across the bus, and which wins when the data is used once or many times.
+topics: [pinned memory, zero copy]
+requires: [copies, synchronization]
 picture: timeline
 
 theory: |

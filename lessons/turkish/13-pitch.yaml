@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Pitched memory
 summary: Padding each row of an image lets every row start at an address that suits the memory.
+topics: [pitched memory]
+requires: [2D grids, copies]
 picture: details
 time: kernels
 

@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Timing with events
 summary: One kernel and three stopwatches, of which one is far out.
+topics: [events, timing]
+requires: [synchronization]
 picture: timeline
 time: printed
 host_clock: modelled

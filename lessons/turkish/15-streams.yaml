@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Streams
 summary: Several queues let one piece of the data go out while the next comes in.
+topics: [streams, overlap]
+requires: [pinned memory, events]
 picture: timeline
 time: busy
 

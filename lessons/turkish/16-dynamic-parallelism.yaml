@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Dynamic parallelism
 summary: A kernel launches more kernels, only where the data turns out to need them.
+topics: [dynamic parallelism]
+requires: [synchronization, streams]
 picture: timeline
 time: printed
 host_clock: modelled

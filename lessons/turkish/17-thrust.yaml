@@ -2,6 +2,8 @@ format: 1
 kind: program
 title: Thrust
 summary: A vector and three algorithms from a library, and the kernels behind them.
+topics: [Thrust, libraries]
+requires: [device memory]
 picture: timeline
 
 theory: |

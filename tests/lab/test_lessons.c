@@ -1,6 +1,5 @@
 // The lessons with the course's large sizes, through `cudalab run`, at the default sizes of the back end under test.
 #include "base/json.h"
-#include "lesson/catalog.h"
 #include "tests/support/shell.h"
 
 static const struct {
@@ -144,25 +143,8 @@ static void the_libraries_benchmark_is_skipped_without_a_gpu(void **state) {
     assert_int_equal(ran.code, 0);
 }
 
-static void each_lesson_has_its_teaching(void **state) {
-    (void)state;
-    Catalog catalog;
-    assert_true(catalog_load(NULL, &catalog, &(Error){0}));
-    for (int i = 0; i < catalog.count; i++) {
-        const Lesson *lesson = catalog.entries[i].lesson;
-        int words = 0;
-        for (const char *at = lesson->theory; *at; at += strspn(at, " \n"), words++)
-            at += strcspn(at, " \n");
-        assert_in_range(words, 250, 700); // code and diagrams count here too
-        assert_in_range(lesson->experiment_count, 2, 4);
-        assert_non_null(lesson->question);
-    }
-    catalog_free(&catalog);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-
         cmocka_unit_test(at_the_defaults),
         cmocka_unit_test(at_odd_blocks),
         cmocka_unit_test(at_sizes_that_are_no_multiple_of_the_block),
@@ -171,7 +153,6 @@ int main(void) {
         cmocka_unit_test(relaunching_goes_on_until_one_sum_is_left),
         cmocka_unit_test(tuned_is_right_at_awkward_sizes),
         cmocka_unit_test(the_libraries_benchmark_is_skipped_without_a_gpu),
-        cmocka_unit_test(each_lesson_has_its_teaching),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }

@@ -23,7 +23,7 @@ static void the_list_tells_the_kinds_apart(void **state) {
     (void)state;
     const json_t *lessons = shell("cudalab list --json").json;
     assert_string_equal(json_text_at(json_array_get(lessons, 0), "kind"), "program");
-    assert_string_equal(json_text_at(json_array_get(lessons, json_array_size(lessons) - 1), "kind"), "kernel");
+    assert_string_equal(json_text_at(json_array_get(lessons, 3), "kind"), "kernel");
 }
 
 static void copies_are_set_against_the_kernel(void **state) {

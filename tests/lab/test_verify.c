@@ -9,6 +9,10 @@ typedef struct {
 } Defect;
 
 #define LESSON(script) "sed -i '" script "' doubling.yaml"
+#define PATH(lessons) "echo 'chapters: {title: All, lessons: [" lessons "]}' >path.yaml"
+#define WITH_PATH(lessons)                                                                                             \
+    "(sed '/^exercise:/,$ d' doubling.yaml; echo 'topics: Warps') >basics.yaml; " LESSON(                              \
+        "$ a requires: warps") "; " PATH(lessons)
 
 static const Defect defects[] = {
     {"sound", "true", 0, "1 passed, 0 failed"},
@@ -37,6 +41,23 @@ static const Defect defects[] = {
     {"one thread is allowed", LESSON("s/cases: .*/cases: {n: 2, block: 2}/; s/^  fails:/  spread: false\\n&/"), 0,
      "1 passed"},
     {"given, and not there", LESSON("s/^  fails:/  given: thrice\\n&/"), 2, "the starter declares no \"thrice\""},
+    {"link to nowhere", LESSON("s/^theory: .*/theory: See [this](lesson:halving)./"), 1, "a link leads to \"halving\""},
+    {"topics in one text", LESSON("$ a topics: a, b"), 2, "several are a list"},
+    {"never taught", LESSON("$ a requires: warps"), 1, "no other lesson has that as a topic"},
+    {"taught before", WITH_PATH("{core: basics}, {core: doubling}"), 0, "2 passed, 0 failed"},
+    {"taught later", WITH_PATH("{core: doubling}, {core: basics}"), 1, "basics, which teaches that, comes later"},
+    {"taught aside", WITH_PATH("{optional: basics}, {core: doubling}"), 1, "basics, which teaches that, is optional"},
+    {"not on the path", WITH_PATH("{core: basics}"), 1, "no place on the learning path"},
+    {"twice on the path", WITH_PATH("{core: basics}, {optional: basics}"), 2,
+     "path.yaml:1: \"basics\" is on the path already"},
+    {"only on the path", PATH("{core: doubling}, {core: gone}"), 1,
+     "path.yaml:1: no lesson and no track has the id \"gone\""},
+    {"neither core nor optional", PATH("doubling"), 2, "expected \"core: LESSON\""},
+    {"a word too early",
+     PATH("{core: doubling}") "; echo 'words: {loops: for}' >>path.yaml; "
+                              "echo '__device__ void idle() { for (;;) {} }' >>doubling.cu",
+     1, "the solution uses for, of the topic \"loops\""},
+    {"a lesson called path", "mv doubling.yaml path.yaml", 0, "1 passed, 0 failed"},
     {"nothing to hide", LESSON("s/hides: twice/hides: thrice/"), 1, "no variant's source has a function thrice"},
 };
 

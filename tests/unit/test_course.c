@@ -1,6 +1,7 @@
-// The course has its 41 lessons, each with all its parts. `cudalab verify` proves that they are true.
+// The course keeps the ids that classes follow, and each lesson has all its parts. `cudalab verify` proves that they
+// are true.
 #include "base/file.h"
-#include "lesson/catalog.h"
+#include "grade/verify.h"
 #include "tests/support/rig.h"
 
 #include <glob.h>
@@ -22,7 +23,7 @@ static const char *const tracks[][2] = {
 
 static Catalog catalog;
 
-static void the_lessons_come_in_their_order(void **state) {
+static void the_first_tracks_keep_their_lessons(void **state) {
     (void)state;
     int index = 0;
     for (size_t i = 0; i < COUNT_OF(tracks); i++) {
@@ -35,7 +36,6 @@ static void the_lessons_come_in_their_order(void **state) {
                                 id);
         }
     }
-    assert_int_equal(catalog.count, index);
 }
 
 // Code and diagrams do not count.
@@ -46,7 +46,7 @@ static int count_words(const char *markdown) {
         char *line = strsep(&rest, "\n");
         in_code ^= text_starts(line, "```");
         for (const char *word; !in_code && (word = strsep(&line, " "));)
-            words += word[strspn(word, "#-`")] != '\0';
+            words += word[strspn(word, "#-`|:")] != '\0';
     }
     return words;
 }
@@ -73,6 +73,9 @@ static void test_lesson(void **state) {
     }
     assert_in_range(count_words(lesson->theory), FEWEST_WORDS, MOST_WORDS);
     assert_true(lesson->summary[0] && lesson->question && lesson->claims.count);
+    Verified verified = {0};
+    verify_place(&catalog, *state, &verified);
+    assert_string_equal(message_english(&catalog.arena, text_string(&verified.problems)), "");
     assert_in_range(lesson->experiment_count, 2, 4);
     for (int i = 0; i < lesson->experiment_count; i++)
         assert_true(lesson->experiments[i].claims.count > 0);
@@ -92,7 +95,7 @@ int main(void) {
     text_use_utf8();
     if (!catalog_load(NULL, &catalog, &(Error){0}))
         return 1;
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_lessons_come_in_their_order)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_first_tracks_keep_their_lessons)};
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     failed += rig_run_table("lessons", catalog.entries, (size_t)catalog.count, sizeof(CatalogEntry), test_lesson);
     catalog_free(&catalog);

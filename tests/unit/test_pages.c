@@ -25,6 +25,10 @@ static void markdown_is_wrapped(void **state) {
         {"f<int> &lt; &#27;[1m", "f<int> < ␛[1m\n"},
         {"```\n  a\n\n\tb\n```", "  a\n\n    b\n"},
         {"> one two three four", "  one two three\n  four\n"},
+        {"|a|n|\n|---|--:|\n|one two three four|7|\n|`x`|[12](?)|\n\nEnd.",
+         "a              n\n────────────  ──\none two        7\nthree four\nx             12\n\nEnd.\n"},
+        {"|a|b|\n|---|---|\n|abcdefghi|jklmnopqr|\n|c||", "a: abcdefghi\nb: jklmnopqr\n\na: c\nb:\n"},
+        {"[a tree](lesson:x/05-sum) [b](c.org)", "a tree (x/05) b\n(c.org)\n"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Page page = {.width = 16};

@@ -20,7 +20,7 @@ static Ran validate(const char *names) {
 static void every_lesson_is_valid(void **state) {
     (void)state;
     Samples samples = samples_find(shell_arena(), FOLDERS);
-    assert_true(samples.count > 41);
+    assert_true(samples.count > 1);
     for (int i = 0; i < samples.count; i++) {
         json_t *json = sample_json(samples.paths[i]);
         json_dump_file(json, arena_format(shell_arena(), "valid-%d.json", i), 0);

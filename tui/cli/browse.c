@@ -5,32 +5,51 @@
 #include "tui/command/say.h"
 #include "tui/text/pages.h"
 
-static void list_as_json(const Catalog *catalog, const Progress *progress) {
+static json_t *json_of_names(Names names) {
+    json_t *list = json_array();
+    for (int i = 0; i < names.count; i++)
+        json_array_append_new(list, json_string(names.items[i]));
+    return list;
+}
+
+static void list_as_json(const Catalog *catalog, const Progress *progress, bool by_path) {
     json_t *lessons = json_array();
-    for (const CatalogEntry *entry = catalog->entries; entry < catalog->entries + catalog->count; entry++)
-        if (entry->lesson)
-            json_array_append_new(lessons,
-                                  json_pack("{ss ss ss ss sb sb}", "id", entry->id, "title",
-                                            entry->lesson->subject.title, "track", entry->track.id, "kind",
-                                            entry->lesson->subject.kind == SUBJECT_PROGRAM ? "program" : "kernel",
-                                            "has_exercise", entry->lesson->exercise != NULL, "done",
-                                            progress_of(progress, entry->key).done));
+    for (int i = 0; i < catalog->count; i++) {
+        const CatalogEntry *entry = &catalog->entries[catalog_nth(catalog, i, by_path)];
+        const Lesson *lesson = entry->lesson;
+        if (!lesson)
+            continue;
+        json_t *json =
+            json_pack("{ss ss ss ss sb sb}", "id", entry->id, "title", lesson->subject.title, "track", entry->track.id,
+                      "kind", lesson->subject.kind == SUBJECT_PROGRAM ? "program" : "kernel", "has_exercise",
+                      lesson->exercise != NULL, "done", progress_of(progress, entry->key).done);
+        if (by_path)
+            json_object_update_new(json, json_pack("{ss? sb so so}", "chapter", entry->place.chapter, "core",
+                                                   entry->place.is_core, "topics", json_of_names(lesson->topics),
+                                                   "requires", json_of_names(lesson->needs)));
+        json_array_append_new(lessons, json);
+    }
     say_json(lessons);
 }
 
-static void list_as_text(const Catalog *catalog, const Progress *progress) {
+static void list_as_text(const Catalog *catalog, const Progress *progress, bool by_path) {
     int id_width = 0;
     for (int i = 0; i < catalog->count; i++)
         id_width = text_width(catalog->entries[i].id) > id_width ? text_width(catalog->entries[i].id) : id_width;
-    const char *track = NULL;
-    for (const CatalogEntry *entry = catalog->entries; entry < catalog->entries + catalog->count; entry++) {
+    const CatalogEntry *before = NULL;
+    for (int i = 0; i < catalog->count; i++) {
+        const CatalogEntry *entry = &catalog->entries[catalog_nth(catalog, i, by_path)];
         if (!entry->lesson)
             continue;
-        if (!track || !text_is(track, entry->track.id))
-            say(stdout, "%s%s\n", track ? "\n" : "", entry->track.title);
-        track = entry->track.id;
-        say(stdout, "%s %s%*s  %s\n", progress_of(progress, entry->key).done ? "✓" : " ", entry->id,
-            id_width - text_width(entry->id), "", entry->lesson->subject.title);
+        if (catalog_begins_group(before, entry, by_path))
+            say(stdout, "%s%s\n", before ? "\n" : "", catalog_group_title(entry, by_path));
+        before = entry;
+        say(stdout, "%s %s%*s  %s%s\n", progress_of(progress, entry->key).done ? "✓" : " ", entry->id,
+            id_width - text_width(entry->id), "", entry->lesson->subject.title,
+            by_path && !entry->place.is_core ? " " M_("(optional)") : "");
+        for (int k = 0; by_path && k < entry->lesson->topics.count; k++)
+            say(stdout, "%s%s%s", k ? ", " : "      ", entry->lesson->topics.items[k],
+                k + 1 < entry->lesson->topics.count ? "" : "\n");
     }
 }
 
@@ -41,7 +60,7 @@ int command_list(const Options *options) {
         return say_error(&error);
     Progress progress = {0};
     progress_load(&progress);
-    (options->json ? list_as_json : list_as_text)(&catalog, &progress);
+    (options->json ? list_as_json : list_as_text)(&catalog, &progress, options->path);
     fflush(stdout);
     if (progress.trouble[0])
         say(stderr, "cudalab: %s\n", progress.trouble);

@@ -19,12 +19,15 @@ static void report(Totals *totals, Verified *verified) {
 }
 
 // False if the link to the worker is gone, which says nothing of the lesson.
-static bool verify_entry(Verifier *verifier, const CatalogEntry *entry, Totals *totals, Error *error) {
+static bool verify_entry(Verifier *verifier, const Catalog *catalog, const CatalogEntry *entry, Totals *totals,
+                         Error *error) {
     Verified verified = {.exit_code = ERROR_INPUT, .problem_count = 1};
-    if (entry->lesson)
+    if (entry->lesson) {
         verified = verify_lesson(verifier, entry->lesson);
-    else
+        verify_place(catalog, entry, &verified);
+    } else {
         text_format(&verified.problems, "%s\n", error_line(entry->error).text);
+    }
     const Link *link = verifier->lab.options.worker.link;
     if (link && link->refused) {
         text_free(&verified.problems);
@@ -70,11 +73,13 @@ int command_verify(const Options *options) {
     bool ok = opened && verifier_open(&verifier, &options->lab, options->full, &error);
     for (int i = 0; ok && i < catalog.count; i++)
         if (chosen[i])
-            ok = verify_entry(&verifier, &catalog.entries[i], &totals, &error);
+            ok = verify_entry(&verifier, &catalog, &catalog.entries[i], &totals, &error);
     if (ok && !options->lesson_count) {
-        Verified orphans = verify_no_orphans(&catalog);
-        totals.unsound += orphans.problem_count;
-        report(&totals, &orphans);
+        Verified whole = {0};
+        verify_no_orphans(&catalog, &whole);
+        verify_path(&catalog, &whole);
+        totals.unsound += whole.problem_count;
+        report(&totals, &whole);
     }
     if (ok)
         say(stdout,

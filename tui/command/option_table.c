@@ -9,7 +9,7 @@
 // In the order of CommandId.
 const Command commands[COMMAND_COUNT] = {
     {COMMAND_LAB, NULL, "[TARGET]", M_("open the lab, at TARGET or where you stopped"), 0, 1},
-    {COMMAND_LIST, "list", "list [--json]", M_("list the lessons"), 0, 0},
+    {COMMAND_LIST, "list", "list [--path] [--json]", M_("list the lessons"), 0, 0},
     {COMMAND_SHOW, "show", "show LESSON", M_("print a lesson's theory"), 1, 1},
     {COMMAND_RUN, "run", "run TARGET [--json]", M_("run, time and check its variants"), 1, 1},
     {COMMAND_SWEEP, "sweep", "sweep TARGET --over ...", M_("the same at each of a range of settings"), 1, 1},
@@ -148,6 +148,7 @@ const Option known_options[] = {
      .take = take_budget},
     {"--json", NULL, M_("for a script, in place of the text"), ON(LIST) | ON(RUN) | ON(SWEEP) | ON(DEBUG) | ON(CHECK),
      FLAG(json)},
+    {"--path", NULL, M_("in the order of the learning path, with their topics"), ON(LIST), FLAG(path)},
     {"--csv", NULL, M_("for a spreadsheet, in place of the table"), ON(SWEEP) | ON(CHECK), FLAG(csv)},
     {"--variant", "NAME", M_("only this variant; yours is your answer to the exercise"),
      ON(RUN) | ON(SWEEP) | ON(DEBUG), TEXT(variant)},

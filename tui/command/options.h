@@ -46,7 +46,7 @@ typedef struct {
     double idle; // 0 if it is not given
     LabOptions lab;
     bool json, csv, full, solution, yes, help, version;
-    bool trust, all;
+    bool trust, all, path;
     bool ascii, present, no_mouse;
     Theme theme;
     const char *variant, *picture;

@@ -53,8 +53,7 @@ static void draw_title(App *app) {
         page_add(&left, STYLE_STRONG, "  %s", app->own.program->subject.title);
     } else if (app->view != &list_view && app->view != &help_view) {
         const CatalogEntry *entry = &app->catalog.entries[app->lesson];
-        page_add(&left, STYLE_PLAIN, "  %.*s · ",
-                 (int)(file_name(entry->id) - entry->id + (int)strcspn(file_name(entry->id), "-")), entry->id);
+        page_add(&left, STYLE_PLAIN, "  %.*s · ", lesson_short_id_length(entry->id), entry->id);
         page_add(&left, STYLE_BAD, "%s", entry->error ? "✗ " M_("broken, r says why") " · " : "");
         page_add(&left, STYLE_STRONG, "%s", entry->lesson->subject.title);
         page_add(&left, STYLE_GOOD, "%s", progress_of(&app->progress, entry->key).done && !app->present.on ? " ✓" : "");

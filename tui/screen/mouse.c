@@ -77,6 +77,12 @@ static int choose(int *chosen, Spot spot, int key) {
     return again ? key : 0;
 }
 
+static void follow_link(App *app, Spot link) {
+    for (int i = 0; i < app->catalog.count; i++)
+        if ((int64_t)hash_lasting_seed(app->catalog.entries[i].id) == link.value)
+            app_open_lesson(app, i);
+}
+
 static int click(App *app, Spot pane, Spot spot) {
     Viewpoint *viewpoint = &app->picture.viewpoints[app->picture.shown];
     if (spot.kind == SPOT_KEY)
@@ -86,6 +92,7 @@ static int click(App *app, Spot pane, Spot spot) {
     switch (spot.kind) {
     case SPOT_FIELD: return choose(&app->field, spot, '\n');
     case SPOT_LESSON: return choose(&app->chosen, spot, '\n');
+    case SPOT_LINK: follow_link(app, spot); return 0;
     case SPOT_ATTEMPT: return choose(&app->tuning.chosen, spot, '\n');
     case SPOT_TRIAL: app->tuning.pane.moved = true; return choose(&app->tuning.pane.cursor, spot, ' ');
     case SPOT_ROW: app->variant = (int)spot.value; break;

@@ -1,8 +1,10 @@
 #include "tui/text/markdown.h"
 
+#include "base/hash.h"
+#include "lesson/links.h"
 #include "tui/text/code.h"
+#include "tui/text/table.h"
 
-#include <md4c.h>
 #include <stdlib.h>
 
 enum { DEEPEST = 16, QUOTE_INDENT = 2 };
@@ -23,6 +25,9 @@ typedef struct {
     bool in_code_block, is_cuda;
     Text code_block;
     bool hides_results, in_hidden_result, has_hidden_one;
+    TextTable table; // that is being read
+    Names links;     // to lessons
+    int link_start;  // of the last, in the open line
 } Renderer;
 
 static void end_paragraph(Renderer *renderer) {
@@ -63,8 +68,31 @@ static void start_item(Renderer *renderer) {
     renderer->indent = page_column(page) < page->width / 2 ? page_column(page) : page->width / 2;
 }
 
+static bool is_part_of_table(MD_BLOCKTYPE type) {
+    return type == MD_BLOCK_THEAD || type == MD_BLOCK_TBODY || type == MD_BLOCK_TR || type == MD_BLOCK_TH ||
+           type == MD_BLOCK_TD;
+}
+
+// A cell's text is gathered in the open line, and taken from there.
+static void leave_part_of_table(Renderer *renderer, MD_BLOCKTYPE type, const MD_BLOCK_TD_DETAIL *cell) {
+    Page *page = renderer->page;
+    TextTable *table = &renderer->table;
+    if (type != MD_BLOCK_TH && type != MD_BLOCK_TD)
+        return;
+    *ARENA_PUSH(&page->arena, table->cells, table->cell_count) = (TextCell){page->open, cell->align == MD_ALIGN_RIGHT};
+    page->open = (Line){0};
+    table->columns += type == MD_BLOCK_TH;
+    renderer->strong -= type == MD_BLOCK_TH;
+}
+
 static int enter_block(MD_BLOCKTYPE type, void *detail, void *context) {
     Renderer *renderer = context;
+    if (is_part_of_table(type)) {
+        end_paragraph(renderer);
+        renderer->has_text = true; // so that the cell gets no indent
+        renderer->strong += type == MD_BLOCK_TH;
+        return 0;
+    }
     if (type == MD_BLOCK_UL) {
         start_list(renderer, (List){.tight = ((MD_BLOCK_UL_DETAIL *)detail)->is_tight});
     } else if (type == MD_BLOCK_OL) {
@@ -94,8 +122,11 @@ static int enter_block(MD_BLOCKTYPE type, void *detail, void *context) {
 }
 
 static int leave_block(MD_BLOCKTYPE type, void *detail, void *context) {
-    (void)detail;
     Renderer *renderer = context;
+    if (is_part_of_table(type)) {
+        leave_part_of_table(renderer, type, detail);
+        return 0;
+    }
     end_paragraph(renderer);
     renderer->heading -= type == MD_BLOCK_H;
     renderer->indent -= type == MD_BLOCK_QUOTE ? QUOTE_INDENT : 0;
@@ -107,6 +138,10 @@ static int leave_block(MD_BLOCKTYPE type, void *detail, void *context) {
         code_render(renderer->page, text_string(&renderer->code_block), renderer->is_cuda, false);
         text_free(&renderer->code_block);
         renderer->in_code_block = false;
+    } else if (type == MD_BLOCK_TABLE) {
+        renderer->page->open.begins = BEGINS_INSET;
+        text_table_render(renderer->page, &renderer->table, renderer->indent);
+        renderer->table = (TextTable){0};
     }
     return 0;
 }
@@ -165,6 +200,7 @@ static bool is_marked_result(MD_SPANTYPE type, const MD_SPAN_A_DETAIL *link) {
 
 static int enter_span(MD_SPANTYPE type, void *detail, void *context) {
     Renderer *renderer = context;
+    renderer->link_start = type == MD_SPAN_A ? renderer->page->open.count : renderer->link_start;
     if (!is_marked_result(type, detail))
         return count_span(renderer, type, 1);
     if (renderer->hides_results) {
@@ -172,6 +208,34 @@ static int enter_span(MD_SPANTYPE type, void *detail, void *context) {
         renderer->in_hidden_result = renderer->has_hidden_one = true;
     }
     return 0;
+}
+
+// A lesson is named as the title bar has it, which is also enough to search for it.
+static void end_link(Renderer *renderer, const MD_SPAN_A_DETAIL *link) {
+    Page *page = renderer->page;
+    const char *id = link_target(&page->arena, link);
+    if (!id) {
+        page_add(page, STYLE_FAINT, " (%.*s)", (int)link->href.size, link->href.size ? link->href.text : "");
+        return;
+    }
+    page_add(page, STYLE_ACCENT, " (%.*s)", lesson_short_id_length(id), id);
+    *ARENA_PUSH(&page->arena, renderer->links.items, renderer->links.count) = id;
+    for (int i = renderer->link_start; i < page->open.count; i++)
+        page->open.cells[i].painted = renderer->links.count;
+}
+
+// Where a link lies is known only once its lines are wrapped.
+static void add_link_spots(Page *page, int first_line, Names links) {
+    for (int line = first_line; links.count && line < page->count; line++) {
+        const Cell *cells = page->lines[line].cells;
+        for (int i = 0, column = 0; i < page->lines[line].count; column += abs(wcwidth(cells[i++].character))) {
+            if (!cells[i].painted || cells[i].painted > links.count)
+                continue;
+            Spot spot = {.kind = SPOT_LINK, .value = (int64_t)hash_lasting_seed(links.items[cells[i].painted - 1])};
+            *ARENA_PUSH(&page->arena, page->spots, page->spot_count) =
+                (PageSpot){line, column, column + abs(wcwidth(cells[i].character)), spot};
+        }
+    }
 }
 
 static int leave_span(MD_SPANTYPE type, void *detail, void *context) {
@@ -182,20 +246,21 @@ static int leave_span(MD_SPANTYPE type, void *detail, void *context) {
         return 0;
     }
     if (type == MD_SPAN_A)
-        page_add(renderer->page, STYLE_FAINT, " (%.*s)", (int)link->href.size, link->href.size ? link->href.text : "");
+        end_link(renderer, link);
     return count_span(renderer, type, -1);
 }
 
 static bool render(Page *page, const char *markdown, bool hides_results) {
-    // With HTML on, the <float> of a template would vanish as a tag.
-    const MD_PARSER parser = {.flags = MD_FLAG_NOHTML,
+    const MD_PARSER parser = {.flags = MARKDOWN_DIALECT,
                               .enter_block = enter_block,
                               .leave_block = leave_block,
                               .enter_span = enter_span,
                               .leave_span = leave_span,
                               .text = add_text};
     Renderer renderer = {.page = page, .indent = page_column(page), .hides_results = hides_results};
+    int first_line = page->count;
     md_parse(markdown, (MD_SIZE)strlen(markdown), &parser, &renderer);
+    add_link_spots(page, first_line, renderer.links);
     return renderer.has_hidden_one;
 }
 

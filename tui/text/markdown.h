@@ -1,4 +1,4 @@
-// CommonMark on a page.
+// CommonMark with tables, on a page.
 #pragma once
 #include "tui/text/page.h"
 

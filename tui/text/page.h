@@ -47,7 +47,7 @@ typedef struct {
     wchar_t character;
     Style style;
     uint8_t paint;
-    wchar_t painted;
+    wchar_t painted; // in a text, which has no paint: the number of the link that it is part of, from 1
 } Cell;
 
 // What a line of a text is the first of. The later ones are better places to turn a leaf. An inset is code or an item.
@@ -67,6 +67,7 @@ typedef enum {
     SPOT_PICTURE,
     SPOT_ELEMENT,
     SPOT_LESSON,
+    SPOT_LINK, // its value is the lasting seed of a lesson's id
     SPOT_TRIAL,
     SPOT_ATTEMPT,
     SPOT_PANE,

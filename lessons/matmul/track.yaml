@@ -1,0 +1,3 @@
+title: Matrix multiplication
+about: From a thread for each element to tiles, pipelines and tensor cores.
+order: 7

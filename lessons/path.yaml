@@ -1,0 +1,82 @@
+# The learning path. docs/learning-path.md describes this file.
+chapters:
+  - title: First kernels
+    lessons:
+      - core: turkish/01-hello
+      - core: turkish/04-thread-index
+      - optional: slovenian/01-hello-threads
+      - core: italian/01-vector-sum
+      - core: slovenian/02-vector-difference
+      - core: italian/02-matrix-sum
+      - optional: turkish/05-dim3
+      - optional: turkish/02-device-query
+      - optional: turkish/03-nvcc
+  - title: The host program
+    lessons:
+      - core: turkish/06-device-memory
+      - core: turkish/08-errors
+      - optional: turkish/09-memcheck
+      - optional: turkish/07-struct-copy
+      - core: turkish/10-synchronize
+      - core: turkish/14-events
+  - title: Using memory well
+    lessons:
+      - core: italian/03-transpose
+      - core: turkish/11-shared-memory
+      - core: italian/04-shared-transpose
+      - optional: turkish/13-pitch
+  - title: Atomics, reductions and warps
+    lessons:
+      - core: slovak/01-histogram
+      - core: slovak/02-reduction
+      - core: slovak/03-warp-shuffle
+      - optional: italian/05-reduction
+      - optional: slovenian/03-vector-distance
+      - optional: italian/06-warp-reduction
+      - optional: italian/07-ballot
+      - optional: italian/08-block-vote
+      - optional: italian/10-locks
+  - title: Keeping the GPU busy
+    lessons:
+      - core: turkish/15-streams
+      - optional: turkish/12-zero-copy
+      - optional: russian/03-launch-overhead
+      - optional: turkish/17-thrust
+      - optional: turkish/16-dynamic-parallelism
+  - title: C++ and the compiler
+    lessons:
+      - optional: italian/00-toolchain
+      - optional: italian/09-inline-ptx
+      - optional: russian/01-unrolled-reduction
+      - optional: russian/02-template-recursion
+      - optional: russian/04-operators
+      - optional: russian/05-matrix-templates
+      - optional: russian/06-template-fft
+      - optional: italian/11-device-classes
+  - title: Parallel patterns
+    lessons:
+      - optional: patterns
+  - title: Matrix multiplication
+    lessons:
+      - optional: matmul
+  - title: Machine-learning kernels
+    lessons:
+      - optional: ml
+  - title: Tools
+    lessons:
+      - optional: tools
+
+words:
+  2D grids: dim3
+  device memory: [cudaMalloc, cudaMemcpy, cudaFree]
+  pinned memory: [cudaMallocHost, cudaHostAlloc]
+  events: [cudaEventRecord, cudaEventElapsedTime]
+  streams: [cudaStreamCreate, cudaMemcpyAsync]
+  shared memory: __shared__
+  barriers: __syncthreads
+  warp barriers: __syncwarp
+  atomics: [atomicAdd, atomicOr, atomicMin, atomicMax, atomicCAS, atomicExch]
+  warp shuffles: [__shfl_sync, __shfl_down_sync, __shfl_up_sync, __shfl_xor_sync]
+  warp votes: [__ballot_sync, __all_sync, __any_sync]
+  block votes: [__syncthreads_or, __syncthreads_and]
+  inline PTX: asm

@@ -1,0 +1,3 @@
+title: Parallel patterns
+about: The roofline, convolution, stencils, scan, sorting, sparse matrices and graphs.
+order: 6
