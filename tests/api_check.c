@@ -8,6 +8,7 @@
 
 #define X(name, ...) _Static_assert(__builtin_types_compatible_p(__typeof__(name), unsigned(__VA_ARGS__)), #name);
 DRIVER_FUNCTIONS(X)
+DRIVER_LATER_FUNCTIONS(X)
 NVRTC_FUNCTIONS(X)
 #undef X
 

@@ -3,6 +3,8 @@
 #include "base/pages.h"
 #include "context/context.h"
 #include "profiler/estimate.h"
+#include "sim/pieces.h"
+#include "sim/tensor_map.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,6 +138,21 @@ static bool fill(void *state, const DeviceBuffer *buffer, uint32_t pattern, Erro
     return poison(state, buffer, pattern, error);
 }
 
+static bool map_tensor(const DeviceTensor *tensor, void *map, Error *error) {
+    (void)error;
+    TensorMap own = {.address = tensor->address,
+                     .strides = {tensor->row_bytes},
+                     .sizes = {tensor->columns, tensor->rows},
+                     .mark = TENSOR_MAP_MARK,
+                     .box = {(uint16_t)tensor->box[0], (uint16_t)tensor->box[1]},
+                     .steps = {1, 1},
+                     .rank = 2,
+                     .element_size = (uint8_t)tensor->element_size,
+                     .swizzle = (uint8_t)(tensor->swizzle ? tensor->swizzle : PIECE_BYTES)};
+    memcpy(memset(map, 0, TENSOR_MAP_BYTES), &own, sizeof own);
+    return true;
+}
+
 static bool launch(void *state, const DeviceLaunch *request, Error *error) {
     SimDevice *device = state;
     device->between += estimate_launch_gap(&device->context->sim.facts);
@@ -211,6 +228,7 @@ void sim_device_open(const DeviceFacts *facts, Device *device) {
         .view = view,
         .fill = fill,
         .poison = poison,
+        .map_tensor = map_tensor,
         .launch = launch,
         .finish = finish,
         .check_bounds = check_bounds,

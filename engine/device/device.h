@@ -26,6 +26,13 @@ typedef struct {
     bool is_sparse;   // on the simulator: little of it will be touched, and its user fills that
 } DeviceBuffer;
 
+// A matrix that TMA copies in boxes. The worker has checked that a GPU takes it.
+typedef struct {
+    uint64_t address, columns, rows, row_bytes;
+    unsigned element_size, box[2];
+    unsigned swizzle; // its width in bytes, or 0
+} DeviceTensor;
+
 typedef struct {
     void *handle;
     KernelNeeds needs;
@@ -97,6 +104,7 @@ typedef struct {
     void *(*view)(void *state, const DeviceBuffer *buffer); // its bytes in place. May be NULL
     bool (*fill)(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error);
     bool (*poison)(void *state, const DeviceBuffer *buffer, uint32_t pattern, Error *error); // a fill that is no value
+    bool (*map_tensor)(const DeviceTensor *tensor, void *map, Error *error);                 // fills TENSOR_MAP_BYTES
     bool (*launch)(void *state, const DeviceLaunch *launch, Error *error);
     bool (*finish)(void *state, Error *error);
     bool (*check_bounds)(void *state, const DeviceBuffer *buffer, Error *error); // did anything write around it?

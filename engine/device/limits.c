@@ -88,6 +88,12 @@ bool limits_check_launch(Shape grid, Shape block, uint64_t dynamic_shared, const
     return true;
 }
 
+bool architecture_meets(int architecture, const char *needs) {
+    char *suffix = "";
+    long least = needs ? strtol(needs + strlen("sm_"), &suffix, 10) : 0;
+    return *suffix ? architecture == least : architecture >= least;
+}
+
 int resident_blocks(const DeviceFacts *facts, int warps, uint64_t shared_bytes) {
     int blocks = occupancy_of(facts, warps * WARP_SIZE, 0, shared_bytes).blocks;
     return blocks < 1 ? 1 : blocks;

@@ -8,6 +8,7 @@ enum {
     MOST_SHARED_BYTES = 48 * 1024, // for a block whose kernel has not asked for more
     PORTABLE_CLUSTER_BLOCKS = 8,   // likewise
     MOST_CLUSTER_BLOCKS = 16,
+    TENSOR_MAP_BYTES = 128,
 };
 
 // These limits are the same on every GPU that CUDA 12 supports.
@@ -63,6 +64,10 @@ typedef struct {
     bool calibrated; // its speeds were measured on such a card, and not taken from data sheets
     DeviceSpeeds speeds;
 } DeviceFacts;
+
+// Code for "sm_80" runs on all later GPUs too, and code for "sm_90a" on that one alone. NULL asks for nothing.
+#define NEEDS_NAMES "sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_90a"
+bool architecture_meets(int architecture, const char *needs);
 
 // The shared memory that the system takes for each block, and the most that a kernel can ask for.
 static inline uint64_t shared_reserved(const DeviceFacts *facts) {

@@ -151,6 +151,26 @@ static bool fill(void *state, const DeviceBuffer *buffer, uint32_t pattern, Erro
            (!tail || write_bytes(state, buffer->address + 4 * words, &pattern, tail, error));
 }
 
+// A copy needs only the size of an element, and not its type.
+static bool map_tensor(const DeviceTensor *tensor, void *map, Error *error) {
+    static const unsigned types
+        [] = {[1] = DRIVER_TENSOR_MAP_DATA_TYPE_UINT8,
+              [2] = DRIVER_TENSOR_MAP_DATA_TYPE_UINT16,
+              [4] = DRIVER_TENSOR_MAP_DATA_TYPE_UINT32,
+              [8] = DRIVER_TENSOR_MAP_DATA_TYPE_UINT64},
+   swizzles[] = {
+       [1] = DRIVER_TENSOR_MAP_SWIZZLE_32B, [2] = DRIVER_TENSOR_MAP_SWIZZLE_64B, [4] = DRIVER_TENSOR_MAP_SWIZZLE_128B};
+    _Alignas(TENSOR_MAP_BYTES) uint8_t aligned[TENSOR_MAP_BYTES] = {0};
+    if (!driver.cuTensorMapEncodeTiled)
+        return FAIL(error, ERROR_UNAVAILABLE, "the NVIDIA driver is too old for tensor maps");
+    unsigned status = driver.cuTensorMapEncodeTiled(
+        (DriverTensorMap)aligned, types[tensor->element_size], 2, (void *)(uintptr_t)tensor->address,
+        (uint64_t[]){tensor->columns, tensor->rows}, &tensor->row_bytes, tensor->box, (uint32_t[]){1, 1}, 0,
+        swizzles[tensor->swizzle / 32], DRIVER_TENSOR_MAP_L2_PROMOTION_L2_128B, 0);
+    memcpy(map, aligned, sizeof aligned);
+    return driver_check(status, error);
+}
+
 static bool launch(void *state, const DeviceLaunch *request, Error *error) {
     (void)state;
     const int64_t *grid = request->grid.axis, *block = request->block.axis;
@@ -269,6 +289,7 @@ bool gpu_device_open(int ordinal, Device *device, Error *error) {
         .read = read_bytes,
         .fill = fill,
         .poison = fill,
+        .map_tensor = map_tensor,
         .launch = launch,
         .finish = finish,
         .check_bounds = check_bounds,

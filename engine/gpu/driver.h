@@ -6,6 +6,7 @@
 #define X(name, ...) unsigned (*name)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses)
 typedef struct {
     DRIVER_FUNCTIONS(X)
+    DRIVER_LATER_FUNCTIONS(X)
 } Driver;
 #undef X
 

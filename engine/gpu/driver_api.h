@@ -2,12 +2,14 @@
 // tests/api_check.c holds it to cuda.h.
 #pragma once
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct CUctx_st *DriverContext;
 typedef struct CUmod_st *DriverModule;
 typedef struct CUfunc_st *DriverFunction;
 typedef struct CUstream_st *DriverStream;
 typedef struct CUevent_st *DriverEvent;
+typedef struct CUtensorMap_st *DriverTensorMap;
 typedef unsigned long long DriverPointer;
 
 // Each is the name in cuda.h without its CU_ or CUDA_.
@@ -41,7 +43,15 @@ typedef unsigned long long DriverPointer;
     X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
     X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
     X(FUNC_ATTRIBUTE_NUM_REGS, 4) \
-    X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
+    X(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+    X(TENSOR_MAP_DATA_TYPE_UINT8, 0) \
+    X(TENSOR_MAP_DATA_TYPE_UINT16, 1) \
+    X(TENSOR_MAP_DATA_TYPE_UINT32, 2) \
+    X(TENSOR_MAP_DATA_TYPE_UINT64, 4) \
+    X(TENSOR_MAP_SWIZZLE_32B, 1) \
+    X(TENSOR_MAP_SWIZZLE_64B, 2) \
+    X(TENSOR_MAP_SWIZZLE_128B, 3) \
+    X(TENSOR_MAP_L2_PROMOTION_L2_128B, 2)
 // clang-format on
 
 #define X(name, value) DRIVER_##name = (value),
@@ -81,3 +91,8 @@ enum { DRIVER_CONSTANTS(X) DRIVER_ATTRIBUTES(X) };
     X(cuEventRecord, DriverEvent, DriverStream)                                                                        \
     X(cuEventSynchronize, DriverEvent)                                                                                 \
     X(cuEventElapsedTime, float *, DriverEvent, DriverEvent)
+
+// A driver from before CUDA 12 lacks these, and must still be able to tell its version.
+#define DRIVER_LATER_FUNCTIONS(X)                                                                                      \
+    X(cuTensorMapEncodeTiled, DriverTensorMap, unsigned, uint32_t, void *, const uint64_t *, const uint64_t *,         \
+      const uint32_t *, const uint32_t *, unsigned, unsigned, unsigned, unsigned)

@@ -74,10 +74,11 @@ static bool explain_start(unsigned status, Text *fix, Error *error) {
 
 bool gpu_driver(int *version, int *device_count, Text *fix, Error *error) {
 #define X(name, ...) {#name, offsetof(Driver, name)},
-    static const LibrarySymbol symbols[] = {DRIVER_FUNCTIONS(X)};
+    static const LibrarySymbol symbols[] = {DRIVER_FUNCTIONS(X)}, later[] = {DRIVER_LATER_FUNCTIONS(X)};
 #undef X
     if (!library_load(LIBRARY, symbols, COUNT_OF(symbols), &driver, error))
         return explain_loading(fix, error);
+    library_load(LIBRARY, later, COUNT_OF(later), &driver, &(Error){0});
     unsigned status = driver.cuInit(0);
     status = status ? status : driver.cuDriverGetVersion(version);
     status = status ? status : driver.cuDeviceGetCount(device_count);

@@ -48,6 +48,11 @@ static bool outcome_holds(const Claim *claim, const Result *result, Text *words)
 static bool time_holds(const Claim *claim, const Lab *lab, int row, const double *default_times, Text *words) {
     if (claim->relation == RELATION_NONE || claim->other == row)
         return true;
+    // A row that the GPU cannot run has another size and another clock.
+    if (lab->settings.target == ON_GPU &&
+        (!lab_meets(lab, lab_variant(lab, row)->needs) ||
+         (claim->other != AT_DEFAULTS && !lab_meets(lab, lab_variant(lab, claim->other)->needs))))
+        return true;
     double own = lab->results[row].time, factor = claim->factor,
            other = claim->other == AT_DEFAULTS ? default_times[row] : lab->results[claim->other].time;
     bool holds = claim->relation == RELATION_FASTER   ? own * factor <= other

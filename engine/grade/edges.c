@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "subject/plan.h"
 
-enum { GROWTH = 2, ALWAYS_AFFORDABLE_ELEMENTS = 1 << 20, SHRINKING = 16 };
+enum { GROWTH = 2, ALWAYS_AFFORDABLE_ELEMENTS = 1 << 20, FLOPS_AS_AN_ELEMENT = 8, SHRINKING = 16 };
 
 static bool is_size(const Parameter *parameter) {
     return !parameter->choices && parameter->defaults[ON_GPU] != parameter->defaults[ON_SIM];
@@ -15,7 +15,7 @@ static Settings with_value(Settings settings, int parameter, int64_t value) {
     return settings;
 }
 
-// Of the variant that needs the most.
+// Of the variant that needs the most. Where arithmetic outweighs the buffers, it counts in their place.
 static double buffer_elements(const Settings *settings) {
     double most = 0;
     for (int i = 0; i < settings->subject->variant_count; i++) {
@@ -28,7 +28,7 @@ static double buffer_elements(const Settings *settings) {
             elements += json_number_at(buffer, "columns") *
                         (json_object_get(buffer, "rows") ? json_number_at(buffer, "rows") : 1);
         }
-        most = elements > most ? elements : most;
+        most = fmax(most, fmax(elements, plan.flops / FLOPS_AS_AN_ELEMENT));
         json_decref(plan.request);
     }
     return most;

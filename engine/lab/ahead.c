@@ -64,6 +64,8 @@ static bool take_from(Ahead *ahead, const Lab *lab, const Lesson *lesson) {
                                 &(Error){0});
         for (const Variant *variant = lesson->subject.variants;
              variant < lesson->subject.variants + lesson->subject.variant_count; variant++) {
+            if (!lab_meets(lab, variant->needs) || !architecture_meets(lab->asked_architecture, variant->needs))
+                continue;
             if (take(ahead, &settings, variant, architecture))
                 return true;
             if (!on_gpu || lab->options.worker.no_analysis)

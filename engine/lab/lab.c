@@ -15,6 +15,9 @@
 // A captured launch cannot be made smaller for the simulator beside a GPU.
 static const double ANALYSIS_SECONDS = 10;
 
+// It meets every need that a variant can have.
+static const char PROFILE_WITH_ALL[] = "h100";
+
 enum { WATCH_MS = 1000, LONGEST_ID = 4096 };
 
 Runner lab_new_runner(const Lab *lab, Backend backend, bool background) {
@@ -25,11 +28,12 @@ Runner lab_new_runner(const Lab *lab, Backend backend, bool background) {
 }
 
 void lab_open(Lab *lab, const LabOptions *options) {
-    *lab = (Lab){.options = *options, .settings.target = ON_SIM};
+    *lab = (Lab){.options = *options, .settings.target = ON_SIM, .profile_name = options->worker.profile};
     lab->runner = lab_new_runner(lab, options->worker.backend, false);
     lab->simulator = lab_new_runner(lab, BACKEND_SIM, true);
     snprintf(lab->token.text, sizeof lab->token.text, "%d-%p-%.9f", getpid(), (void *)lab, clock_seconds());
     profile_load(options->worker.profile, &lab->profile, &(Error){0}); // a worker that needs it says what is wrong
+    lab->asked_architecture = 10 * lab->profile.major + lab->profile.minor;
     runner_start(&lab->runner);
 }
 
@@ -98,8 +102,24 @@ static void blame_own_file(json_t *request, const char *name) {
         json_object_del(json_array_get(steps, i), "line");
 }
 
+// All rows change their profile together, so that their times still compare.
+static void fit_profile(Lab *lab, const Subject *subject) {
+    bool fits = !lab->exercise || architecture_meets(lab->asked_architecture, lab->exercise->variant.needs);
+    for (int i = 0; i < subject->variant_count; i++)
+        fits &= architecture_meets(lab->asked_architecture, subject->variants[i].needs);
+    const char *name = fits || !lab->asked_architecture ? lab->options.worker.profile : PROFILE_WITH_ALL;
+    Runner *runner = lab->settings.target == ON_GPU ? &lab->simulator : &lab->runner;
+    if (runner->options.profile != name) {
+        runner->options.profile = name;
+        runner_restart(runner);
+    }
+    if (lab->profile_name != name)
+        profile_load(lab->profile_name = name, &lab->profile, &(Error){0});
+}
+
 static void plan(Lab *lab, Result *result, const Settings *settings, const Variant *variant, double timeout) {
     Error error;
+    fit_profile(lab, settings->subject);
     result_clear(result);
     result->state = RESULT_WAITING;
     result->params = settings_json(settings);
@@ -151,8 +171,15 @@ Settings lab_simulator_settings(const Lab *lab, int row) {
     return lab_shrink(lab, &settings, row);
 }
 
+bool lab_meets(const Lab *lab, const char *needs) {
+    return architecture_meets(lab->settings.target == ON_GPU ? json_int_at(lab->runner.hello, "architecture")
+                                                             : lab->asked_architecture,
+                              needs);
+}
+
 bool lab_needs_simulator(const Lab *lab, const Result *job) {
-    return lab->settings.target == ON_GPU && job->plan.lock_step && job->state == RESULT_WAITING;
+    return lab->settings.target == ON_GPU && (job->plan.lock_step || !lab_meets(lab, job->plan.needs)) &&
+           job->state == RESULT_WAITING;
 }
 
 static void plan_on_simulator(Lab *lab, Result *result, int variant, double timeout) {

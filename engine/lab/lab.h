@@ -48,6 +48,8 @@ typedef struct {
     bool has_device;
     char device[256], note[MESSAGE_SIZE];
     DeviceFacts profile; // of the simulated GPU
+    const char *profile_name;
+    int asked_architecture; // of the profile in `options`, which another replaces while the subject needs more
 
     Settings settings;        // change them, then call lab_run
     const Exercise *exercise; // that a lesson sets on the subject; NULL if there is none
@@ -124,6 +126,7 @@ Settings lab_shrink(const Lab *lab, const Settings *settings, int row); // the s
 
 // For jobs besides the rows. One that waits goes to the worker that it was planned for, under a number of runner.h.
 void lab_submit(Lab *lab, Result *job, int number);
+bool lab_meets(const Lab *lab, const char *needs);           // on its GPU, or on the profile that was asked for
 bool lab_needs_simulator(const Lab *lab, const Result *job); // planned for the GPU, which cannot run it
 bool lab_wants_check(const Lab *lab, const Result *result);  // from a GPU, and the simulator has yet to look at it
 double lab_check_timeout(const Lab *lab, const Result *result);

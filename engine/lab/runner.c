@@ -21,6 +21,15 @@ void runner_start(Runner *runner) {
         !client_start(&runner->client, &runner->options, runner->quiet, runner->background, &runner->failure);
 }
 
+void runner_restart(Runner *runner) {
+    if (!client_is_open(&runner->client))
+        return;
+    if (runner->in_flight >= 0)
+        runner->jobs[runner->in_flight]->state = RESULT_WAITING;
+    client_end(&runner->client);
+    runner_start(runner);
+}
+
 void runner_close(Runner *runner) {
     client_end(&runner->client);
     json_decref(runner->hello);

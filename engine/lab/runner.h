@@ -30,7 +30,8 @@ typedef struct {
     double heard_at;
 } Runner;
 
-void runner_start(Runner *runner); // unless it has a worker
+void runner_start(Runner *runner);   // unless it has a worker
+void runner_restart(Runner *runner); // with its options as they are now, if it has a worker
 void runner_close(Runner *runner);
 
 void runner_listen(Runner *runner);                   // takes in what the worker has said, without waiting

@@ -201,13 +201,14 @@ static void check_format(Loader *loader, const YamlNode *root) {
                       format->text, LESSON_FORMAT);
     loader->subject->kind =
         (SubjectKind)yaml_choice(yaml, yaml_get(root, "kind"), M_("unknown kind"), SUBJECT_KIND_NAMES);
-    yaml_map(yaml, root,
-             arena_format(
-                 loader->arena,
-                 "format kind title summary theory predict try source parameters block let grid variants check "
-                 "topics requires defines expect exercise variant picture draw%s",
-                 loader->subject->kind == SUBJECT_KERNEL ? " compiler buffers bytes flops launch_view opens_at_gpu_size"
-                                                         : " time host_clock"));
+    yaml_map(
+        yaml, root,
+        arena_format(loader->arena,
+                     "format kind title summary theory predict try source parameters block let grid variants check "
+                     "topics requires defines expect exercise variant picture draw%s",
+                     loader->subject->kind == SUBJECT_KERNEL
+                         ? " compiler needs buffers bytes flops launch_view opens_at_gpu_size"
+                         : " time host_clock"));
     yaml_require(yaml, root, "format");
 }
 

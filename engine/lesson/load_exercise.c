@@ -61,7 +61,7 @@ void load_exercise(Loader *loader, const YamlNode *root) {
         yaml, yaml_get(root, "exercise"),
         arena_format(loader->arena,
                      "task starter solution hints hides given spread fails cases require grid unusable check %s",
-                     lesson->subject.kind == SUBJECT_PROGRAM ? "args" : "steps compiler buffers bytes flops"));
+                     lesson->subject.kind == SUBJECT_PROGRAM ? "args" : "steps compiler needs buffers bytes flops"));
     Exercise *exercise = ARENA_NEW(loader->arena, Exercise, 1);
     for (int i = 0; i < lesson->subject.variant_count; i++)
         if (text_is(lesson->subject.variants[i].name, OWN_VARIANT) || i == MOST_VARIANTS - 1)

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/typed.h"
 #include "compile/compile.h"
+#include "device/limits.h"
 #include "lesson/loader.h"
 #include "lesson/pack.h"
 
@@ -117,9 +118,19 @@ static Formula load_argument(Loader *loader, const YamlNode *node) {
     return load_formula(loader, node);
 }
 
+static StepArgument load_step_argument(Loader *loader, const YamlNode *node) {
+    YamlReader *yaml = &loader->yaml;
+    if (node->kind != YAML_MAP)
+        return (StepArgument){.value = load_argument(loader, node)};
+    node = yaml_map(yaml, node, "tensor_map box swizzle");
+    return (StepArgument){{load_buffer_name(loader, yaml_require(yaml, node, "tensor_map")), node->line},
+                          load_shape(loader, yaml_require(yaml, node, "box")),
+                          load_formula(loader, yaml_get(node, "swizzle"))};
+}
+
 static void load_launch(Loader *loader, const YamlNode *node, Step *step) {
     YamlReader *yaml = &loader->yaml;
-    node = yaml_map(yaml, node, "kernel args grid block shared repeat zero host copy");
+    node = yaml_map(yaml, node, "kernel args grid block shared large_shared repeat zero host copy");
     if (yaml_get(node, "repeat"))
         step->repeat = load_repeat(loader, yaml_get(node, "repeat"));
     const YamlNode *kernel = yaml_require(yaml, node, "kernel"),
@@ -131,8 +142,10 @@ static void load_launch(Loader *loader, const YamlNode *node, Step *step) {
     step->grid = load_shape(loader, yaml_get(node, "grid"));
     step->block = load_shape(loader, yaml_get(node, "block"));
     step->shared = load_formula(loader, yaml_get(node, "shared"));
+    step->has_large_shared = yaml_get(node, "large_shared") && yaml_flag(yaml, yaml_get(node, "large_shared"));
     for (int i = 0; i < arguments->count; i++)
-        *ARENA_PUSH(loader->arena, step->arguments, step->argument_count) = load_argument(loader, arguments->items[i]);
+        *ARENA_PUSH(loader->arena, step->arguments, step->argument_count) =
+            load_step_argument(loader, arguments->items[i]);
 }
 
 static void load_step(Loader *loader, const YamlNode *node, Step *step) {
@@ -194,6 +207,10 @@ void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *n
     variant->source.needs_nvcc =
         yaml_choice(yaml, inherited(node, root, "compiler"), M_("unknown compiler"), COMPILER_NAMES) == COMPILER_NVCC;
 
+    const YamlNode *needs = inherited(node, root, "needs");
+    yaml_choice(yaml, needs, M_("unknown architecture"), NEEDS_NAMES);
+    variant->needs = needs ? needs->text : NULL;
+
     // The names come in the order in which the planner learns their values.
     loader->scope.count = loader->subject->parameter_count;
     variant->block = load_shape(loader, yaml_get(node, "block"));
@@ -214,7 +231,7 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
     bool is_program = loader->subject->kind == SUBJECT_PROGRAM;
     node = yaml_map(yaml, node,
                     is_program ? "name about source block grid wrong unusable lock_step defines args"
-                               : "name about source compiler block grid wrong unusable lock_step defines steps");
+                               : "name about source compiler needs block grid wrong unusable lock_step defines steps");
     variant->name = yaml_exact(yaml, yaml_require(yaml, node, "name"));
     if (strpbrk(variant->name, " \t\n") || text_width(variant->name) > 24)
         yaml_complain(yaml, yaml_get(node, "name"), "a variant's name is one word of at most 24 characters");

@@ -1,8 +1,8 @@
 // What a CUtensorMap holds on the simulator. To programs it is 128 opaque bytes.
 #pragma once
-#include <stdint.h>
+#include "device/limits.h"
 
-enum { TENSOR_MAP_BYTES = 128, TENSOR_MAP_ALIGN = 64, TENSOR_MAP_MARK = 0x70616d54, MOST_TENSOR_RANK = 5 };
+enum { TENSOR_MAP_ALIGN = 64, TENSOR_MAP_MARK = 0x70616d54, MOST_TENSOR_RANK = 5 };
 
 typedef struct {
     uint64_t address;

@@ -160,6 +160,7 @@ static bool plan_expectation(Planner *planner) {
         return false;
     planner->plan->unchecked = planner->subject->unchecked;
     planner->plan->lock_step = lock_step != 0;
+    planner->plan->needs = variant->needs;
     planner->plan->bytes = (double)bytes;
     planner->plan->flops = (double)flops;
     planner->plan->expected = unusable ? VERDICT_ERROR : wrong ? VERDICT_WRONG : VERDICT_CORRECT;

@@ -16,6 +16,7 @@ typedef struct {
     const char *because; // the subject's reason, if it does not expect a correct result
     bool unchecked;      // nothing says what the output should be
     bool lock_step;      // so only the simulator can run it
+    const char *needs;   // as in Variant
     Shape block, grid;   // all 0 until known
     Shape automatic_grid;
     double bytes, flops;     // 0 if the subject does not say

@@ -14,20 +14,30 @@ json_t *plan_use(Planner *planner, const char *name) {
     return use_buffer(planner, *meaning(planner, name));
 }
 
+static bool plan_tensor_map(Planner *planner, const StepArgument *argument, json_t *arguments) {
+    Shape box;
+    int64_t swizzle = 0;
+    return plan_shape(planner, argument->box, 1, &box) && plan_evaluate(planner, argument->swizzle, &swizzle) &&
+           json_array_append_new(arguments,
+                                 json_pack("{so so sI}", "tensor_map", plan_use(planner, argument->value.text), "box",
+                                           json_of_shape(box), "swizzle", (json_int_t)swizzle)) == 0;
+}
+
 static bool plan_arguments(Planner *planner, const Step *step, json_t *arguments) {
-    for (const Formula *argument = step->arguments; argument < step->arguments + step->argument_count; argument++) {
+    bool ok = true;
+    for (int i = 0; ok && i < step->argument_count; i++) {
+        const Formula *value = &step->arguments[i].value;
         double real = 0;
-        int64_t integer = 0;
-        if (subject_buffer(planner->subject, argument->text))
-            json_array_append_new(arguments, plan_use(planner, argument->text));
-        else if (is_real_literal(argument->text, &real))
+        if (step->arguments[i].box.count)
+            ok = plan_tensor_map(planner, &step->arguments[i], arguments);
+        else if (subject_buffer(planner->subject, value->text))
+            json_array_append_new(arguments, plan_use(planner, value->text));
+        else if (is_real_literal(value->text, &real))
             json_array_append_new(arguments, json_real(real));
-        else if (plan_evaluate(planner, *argument, &integer))
-            json_array_append_new(arguments, json_integer(integer));
         else
-            return false;
+            ok = plan_integers(planner, value, 1, arguments);
     }
-    return true;
+    return ok;
 }
 
 static bool plan_launch(Planner *planner, const Step *step) {
@@ -39,10 +49,10 @@ static bool plan_launch(Planner *planner, const Step *step) {
                REFUSE(planner, step->kernel.line, "%s", planner->error->message)) &&
               plan_shape(planner, step->grid, 0, &grid) && plan_shape(planner, step->block, 0, &block) &&
               plan_at_least(planner, step->shared, 0, &shared) && plan_arguments(planner, step, arguments);
-    json_array_append_new(planner->steps,
-                          json_pack("{si ss so so sI so}", "line", step->kernel.line, "kernel", text_string(&name),
-                                    "grid", json_of_shape(grid), "block", json_of_shape(block), "shared",
-                                    (json_int_t)shared, "args", arguments));
+    json_array_append_new(planner->steps, json_pack("{si ss so so sI so* so}", "line", step->kernel.line, "kernel",
+                                                    text_string(&name), "grid", json_of_shape(grid), "block",
+                                                    json_of_shape(block), "shared", (json_int_t)shared, "large_shared",
+                                                    step->has_large_shared ? json_true() : NULL, "args", arguments));
     text_free(&name);
     return ok;
 }
@@ -160,6 +170,7 @@ static json_t *likely_output(const Planner *planner) {
     json_t *output = json_object_get(step, "to");
     for (size_t i = json_array_size(arguments); i-- > 0;) {
         json_t *name = json_array_get(arguments, i);
+        name = json_is_object(name) ? json_object_get(name, "tensor_map") : name;
         if (json_is_string(name) && !subject_buffer(planner->subject, json_string_value(name))->distribution)
             return name;
         output = !output && json_is_string(name) ? name : output;

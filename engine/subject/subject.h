@@ -88,10 +88,17 @@ typedef struct {
 } Repeat;
 
 typedef struct {
+    Formula value;    // a buffer's name, a real number or an expression
+    ShapeFormula box; // of a tensor map, whose buffer `value` names; else left out
+    Formula swizzle;
+} StepArgument;
+
+typedef struct {
     Formula kernel; // may hold expressions in braces: tile<{block.x}>
     ShapeFormula grid, block;
     Formula shared;
-    Formula *arguments;
+    bool has_large_shared;
+    StepArgument *arguments;
     int argument_count;
     Repeat repeat;
     const char *zero;              // the buffer to clear, in such a step
@@ -126,6 +133,7 @@ typedef struct {
     GridRule grid;
     Condition wrong, unusable;
     Formula lock_step;
+    const char *needs;   // one of NEEDS_NAMES, or NULL if any GPU will do
     Definition *defines; // macros: the subject's, and then its own
     Step *steps;         // in a kernel subject
     Formula *arguments;  // in a program subject

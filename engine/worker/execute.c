@@ -45,12 +45,11 @@ static bool prepare_buffers(Execution *e) {
                                                                       element_poison(buffer->array.type), e->error)))
             return false;
     }
-    arguments_bind_buffers(job);
     for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)
         if (step->kind == STEP_HOST_SUM && !job->buffers[step->from].array.data &&
             !allocate_on_host(&job->buffers[step->from].array, e->error))
             return false;
-    return variables_copy_ahead(device, job, e->error);
+    return arguments_bind_buffers(device, job, 0, e->error) && variables_copy_ahead(device, job, e->error);
 }
 
 bool execution_run(Execution *e) {

@@ -49,9 +49,10 @@ bool variables_find(const Device *device, void *module, const PtxModule *declara
 bool variables_copy_ahead(const Device *device, Job *job, Error *error);
 bool variables_copy(const Device *device, const Job *job, const JobStep *step, Error *error);
 
-// arguments.c. The buffers' addresses are filled in later, by arguments_bind_buffers.
+// arguments.c. The buffers' addresses are filled in later, by arguments_bind_buffers, from step `first` on.
+bool argument_of_tensor(const Job *job, int buffer, const json_t *json, Argument *argument, Error *error);
 bool arguments_convert(JobStep *step, const char *name, const PtxFunction *kernel, Error *error);
-void arguments_bind_buffers(Job *job);
+bool arguments_bind_buffers(const Device *device, Job *job, int first, Error *error);
 
 // resident.c. The first allocates and writes an input, unless the device still has it. The second yields what stands
 // for a buffer and the check's tolerance, or 0 where the buffer is as quickly read.

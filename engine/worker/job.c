@@ -1,5 +1,6 @@
 #include "worker/job.h"
 
+#include "worker/execute.h"
 #include "worker/own_reference.h"
 
 #include "base/file.h"
@@ -56,6 +57,9 @@ static bool find_buffer(const Job *job, const json_t *name, int *index, Error *e
 
 static bool read_argument(const Job *job, const json_t *json, Argument *argument, Error *error) {
     int buffer = 0;
+    if (json_is_object(json))
+        return find_buffer(job, json_object_get(json, "tensor_map"), &buffer, error) &&
+               argument_of_tensor(job, buffer, json, argument, error);
     if (!json_is_number(json) && !find_buffer(job, json, &buffer, error))
         return false;
     *argument = (Argument){.kind = json_is_integer(json) ? ARGUMENT_INTEGER
@@ -83,6 +87,7 @@ static bool read_launch(Job *job, json_t *json, JobStep *step, Error *error) {
         return MALFORMED(error, "a launch needs kernel, grid, block and args");
     step->kernel = kernel_number(job, json_text_at(json, "kernel"));
     step->launch.shared = (uint64_t)shared;
+    step->has_large_shared = json_is_true(json_object_get(json, "large_shared"));
     step->argument_count = (int)json_array_size(arguments);
     step->arguments = ARENA_NEW(&job->arena, Argument, step->argument_count);
     step->launch.arguments = ARENA_NEW(&job->arena, void *, step->argument_count);

@@ -24,13 +24,17 @@ typedef struct {
     bool is_changed;                // there, by the run that was checked
 } JobBuffer;
 
-typedef enum { ARGUMENT_BUFFER, ARGUMENT_INTEGER, ARGUMENT_REAL } ArgumentKind;
+typedef enum { ARGUMENT_BUFFER, ARGUMENT_INTEGER, ARGUMENT_REAL, ARGUMENT_TENSOR_MAP } ArgumentKind;
 
 typedef struct {
     ArgumentKind kind;
     int64_t integer; // or the buffer's number
     double real;
-    uint64_t bits; // as the kernel's parameter takes it
+    DeviceTensor tensor;
+    union { // as the kernel's parameter takes it
+        uint64_t bits;
+        uint8_t map[TENSOR_MAP_BYTES];
+    };
 } Argument;
 
 typedef enum { STEP_LAUNCH, STEP_ZERO, STEP_HOST_SUM, STEP_HOST_TEST, STEP_COPY } StepKind;
@@ -41,6 +45,7 @@ typedef struct {
     DeviceLaunch launch;
     Argument *arguments;
     int argument_count;
+    bool has_large_shared; // so its block may have all that the device allows
     int from, to;          // buffers; STEP_ZERO has only `to`, and STEP_COPY only `from`
     DeviceBuffer variable; // that STEP_COPY writes
     bool is_done_ahead;    // such a copy of an input, before all launches: it is no part of the time

@@ -11,9 +11,12 @@ static bool prepare_launch(const Device *device, const Job *job, void *module, c
     DeviceLaunch *launch = &step->launch;
     if (!kernel || !kernel->is_kernel)
         return FAIL(error, ERROR_INPUT, "%s has no extern \"C\" __global__ function %s", source->name, name);
-    return arguments_convert(step, name, kernel, error) &&
-           device->ops->find_kernel(device->state, module, symbol, &launch->kernel, error) &&
-           limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, error);
+    if (!arguments_convert(step, name, kernel, error) ||
+        !device->ops->find_kernel(device->state, module, symbol, &launch->kernel, error))
+        return false;
+    if (step->has_large_shared)
+        launch->kernel.needs.max_shared = shared_most(&device->facts);
+    return limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, error);
 }
 
 // Of the launch whose kernel the message names in quotes, or else of the first.

@@ -1,5 +1,7 @@
 #include "worker/rounds.h"
 
+#include "worker/execute.h"
+
 #include <stdlib.h>
 
 enum { STEPS_IN_ROUND = 3 };
@@ -43,10 +45,8 @@ static void trade_names(Job *job, int first, int a, int b) {
             step->swap[i] = traded(step->swap[i], a, b);
         for (Argument *argument = step->arguments; argument && argument < step->arguments + step->argument_count;
              argument++)
-            if (argument->kind == ARGUMENT_BUFFER) {
+            if (argument->kind == ARGUMENT_BUFFER || argument->kind == ARGUMENT_TENSOR_MAP)
                 argument->integer = traded((int)argument->integer, a, b);
-                argument->bits = job->buffers[argument->integer].on_device.address;
-            }
         Array *summed = &job->buffers[step->from].array;
         if (step->kind == STEP_HOST_SUM && !summed->data)
             summed->data = must(malloc(array_bytes(summed)));
@@ -64,5 +64,5 @@ bool rounds_decide(const Device *device, Job *job, int index, Error *error) {
     if (is_set)
         add_round(job, index + 1);
     trade_names(job, index + 1, test.swap[0], test.swap[1]);
-    return true;
+    return arguments_bind_buffers(device, job, index + 1, error);
 }

@@ -95,8 +95,7 @@ bool sparse_open(Sparse *sparse, const Device *device, Job *job, Error *error) {
                              i < piece_count(&sparse->buffers[step->from]);
              i++)
             make_piece(&sparse->buffers[step->from], i);
-    arguments_bind_buffers(job);
-    return variables_copy_ahead(device, job, error);
+    return arguments_bind_buffers(device, job, 0, error) && variables_copy_ahead(device, job, error);
 }
 
 void sparse_close(Sparse *sparse) {

@@ -15,6 +15,7 @@ static int play_cudalab(int count, char **arguments) {
     static const char gpu[] =
         "sed -u -e '/peak.cu/{s/67108864/1024/g;s/65536/1/}' | " // the copy that finds the peak, made small
         "cudalab worker --backend sim --no-analysis | sed -u -e 's/\"backend\":\"sim\"/\"backend\":\"gpu\"/' "
+        "-e \"s/architecture\\\":90/architecture\\\":${ARCHITECTURE:-90}/\" "
         "-e 's/\"restart\":/\"time\":{\"median\":7,\"low\":6,\"high\":8,\"repeats\":3},&/'";
     Options options;
     text_use_utf8();
@@ -79,6 +80,36 @@ static void counters_say_which_launch_they_are_of(void **state) {
     const char *text = run(LUCK " --variant plain").out;
     assert_has(text, "Counted on a simulated H100, at block=256 grid=auto n=4096");
     assert_null(strchr(text, '~'));
+}
+
+#define BOXES "boxes --lessons \"$ROOT/tests/fixtures/tensor_lessons\""
+
+static void a_variant_for_another_gpu_is_simulated_and_says_so(void **state) {
+    (void)state;
+    assert_string_equal(json_text_at(result_of(run(BOXES " --json"), "tma"), "time_kind"), "measured");
+    for (const int *other = (const int[]){89, 120, 0}; *other; other++) {
+        Ran ran = shell("ARCHITECTURE=%d '%s' run --backend gpu --profile t4 " BOXES, *other, path_self());
+        assert_has(ran.out, "simulated: it needs sm_90a");
+        assert_has(ran.out, "so it runs on a simulated H100");
+        assert_int_equal(ran.code, 0);
+    }
+    Ran ran = shell("cudalab run --backend sim --profile t4 " BOXES);
+    assert_has(ran.out, "estimated for an H100");
+    assert_int_equal(ran.code, 0);
+}
+
+static void a_tensor_map_that_no_gpu_takes_is_refused(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"width=512", "1 to 256 columns"},
+                                           {"width=2", "multiples of 16 bytes"},
+                                           {"pitch=17", "multiples of 16 bytes"},
+                                           {"swizzle=32", "no narrower"},
+                                           {"swizzle=96", "32, 64 or 128"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Ran ran = shell("cudalab run --backend sim " BOXES " --json --set %s", cases[i][0]);
+        assert_has(json_text_at(result_of(ran, "tma"), "message"), cases[i][1]);
+        assert_int_equal(ran.code, 2);
+    }
 }
 
 static void lock_step_is_simulated_and_not_compared(void **state) {
@@ -187,6 +218,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test(a_simulated_finding_makes_a_measured_result_wrong),
         cmocka_unit_test(a_race_in_the_lessons_own_reference_is_found_too),
         cmocka_unit_test(counters_say_which_launch_they_are_of),
+        cmocka_unit_test(a_variant_for_another_gpu_is_simulated_and_says_so),
+        cmocka_unit_test(a_tensor_map_that_no_gpu_takes_is_refused),
         cmocka_unit_test(lock_step_is_simulated_and_not_compared),
         cmocka_unit_test(programs_are_simulated_too),
         cmocka_unit_test(pictures_have_the_gpus_values_and_the_simulators_threads),

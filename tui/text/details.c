@@ -228,6 +228,13 @@ void result_details_render(Page *page, const Lab *lab, int variant, int indent) 
                  params_words(&page->arena, result->params));
         page_wrap(page, indent);
     }
+    if (result->plan.request && !lab_meets(lab, result->plan.needs)) {
+        page_pad(page, indent);
+        page_add(page, STYLE_WARNING, M_("It needs a GPU with %s, so it runs on a simulated %s, at %s"),
+                 result->plan.needs, gpu_short_name(lab->profile.name).text,
+                 params_words(&page->arena, result->params));
+        page_wrap(page, indent);
+    }
     if (result->state == RESULT_DONE)
         result_verdict_render(page, result, indent);
     if (lab_meets_pin(lab, variant) && !lab_is_pinned(lab, variant))

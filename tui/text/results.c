@@ -124,6 +124,8 @@ static void add_figures(Page *page, const Lab *lab, int row) {
         add_bar_and_bandwidth(page, lab, result);
     else if (result->plan.lock_step)
         page_add(page, STYLE_WARNING, M_("simulated, in lock-step"));
+    else if (!lab_meets(lab, result->plan.needs) && lab->settings.target == ON_GPU)
+        page_add(page, STYLE_WARNING, M_("simulated: it needs %s"), result->plan.needs);
     else if (lab->captured)
         program_summary_render(page, result);
     else if (!lab_meets_pin(lab, row))
