@@ -73,7 +73,15 @@ static uint64_t random_bits(uint64_t seed, uint64_t index) {
     return bits ^ bits >> 31;
 }
 
-static double draw(Fill fill, uint64_t seed, uint64_t index) {
+static double from_table(const Array *array, Fill fill, uint64_t index) {
+    double value = data_table_at(fill.table, fill.fit, array->is_matrix ? array->rows : 0, array->columns, index),
+           light = fill.low + (fill.high - fill.low) * value;
+    return !fill.table->channels ? value : element_is_real(array->type) ? light : round(light);
+}
+
+static double draw(const Array *array, Fill fill, uint64_t seed, uint64_t index) {
+    if (fill.table)
+        return from_table(array, fill, index);
     uint64_t bits = random_bits(seed, index);
     double unit = (double)(uint32_t)(bits >> 40) * 0x1p-24, other = (double)(uint32_t)(bits & 0xffffff) * 0x1p-24;
     double range = fill.high - fill.low;
@@ -101,9 +109,9 @@ ArraySource *array_source(Arena *arena, const Array *array, Fill fill) {
 double array_draw(const Array *array, uint64_t index) {
     const Array one = {.type = array->type, .data = &(uint64_t){0}};
     array->source->reads++;
-    array_set(
-        &one, 0,
-        draw(array->source->fill, array->source->seed, index / array->pitch * array->columns + index % array->pitch));
+    array_set(&one, 0,
+              draw(array, array->source->fill, array->source->seed,
+                   index / array->pitch * array->columns + index % array->pitch));
     return array_get(&one, 0);
 }
 
@@ -112,7 +120,7 @@ void array_fill_part(const Array *whole, uint64_t first, uint64_t end) {
     const ArraySource source = *array.source;
     for (uint64_t i = first, row = first / array.pitch, column = first % array.pitch; i < end; i++) {
         if (column < array.columns)
-            array_set(&array, i, draw(source.fill, source.seed, row * array.columns + column));
+            array_set(&array, i, draw(&array, source.fill, source.seed, row * array.columns + column));
         else
             poison(&array, i);
         if (++column == array.pitch) {

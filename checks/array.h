@@ -4,6 +4,7 @@
 #include "base/control.h"
 #include "base/floats.h"
 #include "base/text.h"
+#include "checks/data_file.h"
 
 // Each with the C type that stores it, and what makes a double of that.
 // clang-format off
@@ -112,6 +113,8 @@ typedef struct {
     Distribution distribution;
     double low, high;
     uint64_t seed;
+    const DataTable *table; // in place of the distribution; or NULL. A picture's black and white are `low` and `high`
+    DataFit fit;
 } Fill;
 
 // The same name and fill give the same numbers on every machine. Padding is poisoned. False if it was stopped.

@@ -52,7 +52,9 @@ typedef struct {
     const char *executable;
     const ProgramSources *sources; // that it was built from; NULL if they are not known
     SandboxMode sandbox;
-    const char **arguments;       // argv, ending with NULL
+    const char **arguments; // argv, ending with NULL
+    const char **data;      // files that it may read in a sandbox
+    int data_count;
     const DeviceFacts *simulated; // NULL for a real GPU
     const DeviceFacts *gpu;       // the real one, for its occupancy; may be NULL
     int device;                   // which of the real ones

@@ -108,7 +108,11 @@ static const char *const *command_for(Running *running, Arena *arena) {
         *ARENA_PUSH(arena, words, count) = word;
     }
     Sandbox sandbox = running->scratch.sandbox;
-    sandbox.readable = (const char *[]){run->executable, runtime_library(arena), NULL};
+    sandbox.readable = ARENA_NEW(arena, const char *, run->data_count + 3);
+    sandbox.readable[0] = run->executable;
+    sandbox.readable[1] = runtime_library(arena);
+    for (int i = 0; i < run->data_count; i++)
+        sandbox.readable[2 + i] = run->data[i];
     return sandbox_command(arena, &sandbox, words);
 }
 

@@ -20,7 +20,7 @@ static Hash hash_inputs(Hash hash, const json_t *buffers) {
         if (!fill)
             continue;
         hash = hash_members(hash, buffer, (const char *[]){"type", "rows", "columns", NULL});
-        hash = hash_members(hash, fill, (const char *[]){"distribution", "low", "high", NULL});
+        hash = hash_members(hash, fill, (const char *[]){"distribution", "data", "low", "high", NULL});
     }
     return hash;
 }

@@ -29,6 +29,8 @@ static Hash stamp_of(const CatalogEntry *entry) {
     for (int i = 0; sources[i]; i++)
         if (!i || sources[i]->text != sources[i - 1]->text)
             stamp = hash_string(stamp, sources[i]->text);
+    for (int i = 0; i < entry->lesson->subject.data_count; i++)
+        stamp = hash_bytes(stamp, entry->lesson->subject.data[i].bytes, entry->lesson->subject.data[i].size);
     return stamp;
 }
 

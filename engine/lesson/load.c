@@ -71,10 +71,10 @@ static void load_block(Loader *loader, const YamlNode *node) {
     }
 }
 
-static void load_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
+static void load_distribution(Loader *loader, const YamlNode *node, Buffer *buffer) {
     YamlReader *yaml = &loader->yaml;
     const YamlNode *kind =
-        node->kind == YAML_MAP ? yaml_require(yaml, yaml_map(yaml, node, "kind low high"), "kind") : node;
+        node->kind == YAML_MAP ? yaml_require(yaml, yaml_map(yaml, node, "kind low high data fit"), "kind") : node;
     buffer->distribution = yaml_text(yaml, kind);
     const Parameter *chooser = subject_parameter(loader->subject, buffer->distribution);
     if (!chooser || !chooser->choices)
@@ -82,10 +82,19 @@ static void load_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
     for (int64_t i = 0; chooser && chooser->choices && i <= chooser->max; i++)
         yaml_choice(yaml, &(YamlNode){.text = parameter_label(chooser, i).text, .line = kind->line}, M_("unknown fill"),
                     DISTRIBUTION_NAMES);
+    if (yaml_get(node, "fit"))
+        yaml_complain(yaml, node, "\"fit\" goes only with \"data\"");
+}
+
+static void load_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
+    YamlReader *yaml = &loader->yaml;
+    (yaml_get(node, "data") ? load_data_fill : load_distribution)(loader, node, buffer);
     buffer->low = yaml_get(node, "low") ? load_formula(loader, yaml_get(node, "low")) : (Formula){"0", node->line};
     buffer->high = yaml_get(node, "high") ? load_formula(loader, yaml_get(node, "high")) : (Formula){"1", node->line};
     if (!element_is_real(buffer->type) && !yaml_get(node, "high") && !text_is(buffer->distribution, "index"))
         yaml_complain(yaml, node, "a fill of integers needs a range, as in {kind: uniform, low: 0, high: 100}");
+    if (buffer->data && !element_is_real(buffer->type) && !yaml_get(node, "high"))
+        buffer->high.text = buffer->type == ELEMENT_i8 ? "127" : "255";
 }
 
 enum { MOST_HEADINGS = 32 };
@@ -205,7 +214,7 @@ static void check_format(Loader *loader, const YamlNode *root) {
         yaml, root,
         arena_format(loader->arena,
                      "format kind title summary theory predict try source parameters block let grid variants check "
-                     "topics requires defines expect exercise variant picture draw%s",
+                     "topics requires data defines expect exercise variant picture draw%s",
                      loader->subject->kind == SUBJECT_KERNEL
                          ? " compiler needs buffers bytes flops launch_view opens_at_gpu_size"
                          : " time host_clock"));
@@ -246,6 +255,7 @@ static void load_root(Loader *loader, const YamlNode *root) {
         *ARENA_PUSH(loader->arena, subject->parameters, subject->parameter_count) = parameter;
         scope_set(&loader->scope, parameter.name, 0);
     }
+    load_data(loader, section(loader, yaml_get(root, "data"), MOST_DATA_FILES));
     load_texts(loader, root);
     load_timing(loader, root);
     load_block(loader, yaml_require(&loader->yaml, root, "block"));

@@ -44,7 +44,7 @@ const char *load_name(Loader *loader, const YamlNode *node) {
 const char *load_new_name(Loader *loader, const YamlNode *node) {
     const char *name = load_name(loader, node);
     if (text_word_index("block grid threads blocks", name) >= 0 || scope_get(&loader->scope, name, &(int64_t){0}) ||
-        subject_buffer(loader->subject, name))
+        subject_buffer(loader->subject, name) || subject_data(loader->subject, name))
         yaml_complain(&loader->yaml, node, "the name \"%s\" is taken", name);
     return name;
 }

@@ -31,32 +31,39 @@ static const SourceFile *read_already(const Subject *subject, const char *name) 
     return NULL;
 }
 
-void load_source(Loader *loader, const YamlNode *node, SourceFile *source) {
+const char *load_pack_path(Loader *loader, const YamlNode *node) {
     const char *name = yaml_text(&loader->yaml, node), *padded = arena_format(loader->arena, "/%s/", name);
     if (name[0] == '/' || strstr(padded, "/../")) {
         yaml_complain(
             &loader->yaml, node,
-            "a source is named from the lesson's folder or the kernels folder, with no \"..\" and no / in front");
-        return;
-    }
-    const SourceFile *known = read_already(loader->subject, name);
-    if (known) {
-        *source = *known;
-        return;
+            "a file is named from the lesson's folder or the kernels folder, with no \"..\" and no / in front");
+        return NULL;
     }
     const char *path = arena_format(loader->arena, "%s/%s", file_parent(loader->arena, loader->yaml.path), name);
     for (const char *const *folder = loader->kernel_folders; *folder && !file_exists(path); folder++)
         path = arena_format(loader->arena, "%s/%s", *folder, name);
-    char *text = NULL;
-    Error error;
     if (!file_exists(path))
-        yaml_complain(&loader->yaml, node, "the source \"%s\" is neither beside the lesson nor in the kernels folder",
+        yaml_complain(&loader->yaml, node, "the file \"%s\" is neither beside the lesson nor in the kernels folder",
                       name);
     else if (!is_confined(loader, path))
-        yaml_complain(&loader->yaml, node, "the source \"%s\" is a link that leads out of the pack's folder", name);
-    else if (!typed_read(loader->arena, path, LARGEST_SOURCE, &text, &error))
+        yaml_complain(&loader->yaml, node, "the file \"%s\" is a link that leads out of the pack's folder", name);
+    else
+        return path;
+    return NULL;
+}
+
+void load_source(Loader *loader, const YamlNode *node, SourceFile *source) {
+    const SourceFile *known = read_already(loader->subject, yaml_text(&loader->yaml, node));
+    if (known) {
+        *source = *known;
+        return;
+    }
+    const char *path = load_pack_path(loader, node);
+    char *text = NULL;
+    Error error;
+    if (path && !typed_read(loader->arena, path, LARGEST_SOURCE, &text, &error))
         yaml_complain(&loader->yaml, node, "%s", error_line(&error).text);
-    source->name = name;
+    source->name = yaml_text(&loader->yaml, node);
     source->text = text;
     source->path = path;
 }
@@ -106,7 +113,9 @@ static Repeat load_repeat(Loader *loader, const YamlNode *node) {
 }
 
 static Formula load_argument(Loader *loader, const YamlNode *node) {
-    if (subject_buffer(loader->subject, node->text) || is_real_literal(node->text, &(double){0}))
+    if (subject_buffer(loader->subject, node->text) ||
+        (loader->subject->kind == SUBJECT_PROGRAM && subject_data(loader->subject, node->text)) ||
+        is_real_literal(node->text, &(double){0}))
         return (Formula){node->text, node->line};
     // With the buffers among the names, a misspelt one is offered its right name.
     Scope names = loader->scope;
@@ -213,6 +222,7 @@ void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *n
 
     // The names come in the order in which the planner learns their values.
     loader->scope.count = loader->subject->parameter_count;
+    scope_set_data(&loader->scope, loader->subject);
     variant->block = load_shape(loader, yaml_get(node, "block"));
     loader->scope = outer;
     variant->grid = load_grid(loader, yaml_require(yaml, yaml_get(node, "grid") ? node : root, "grid"));

@@ -39,7 +39,12 @@ const char *variant_names(Loader *loader); // as choices for yaml_choice
 // load_exercise.c
 void load_exercise(Loader *loader, const YamlNode *root);
 
+// load_data.c
+void load_data(Loader *loader, const YamlNode *map);
+void load_data_fill(Loader *loader, const YamlNode *node, Buffer *buffer);
+
 // load_variant.c
+const char *load_pack_path(Loader *loader, const YamlNode *node); // of a file that the lesson may read, or NULL
 void load_source(Loader *loader, const YamlNode *node, SourceFile *source);
 void load_defines(Loader *loader, const YamlNode *node, Variant *variant); // adds to those that it has
 void load_program_arguments(Loader *loader, const YamlNode *node, Variant *variant);

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { DEEPEST_EXPRESSION = 64, LONGEST_EXPRESSION = 4096, MOST_NAMES = 192 };
+enum { DEEPEST_EXPRESSION = 64, LONGEST_EXPRESSION = 4096, MOST_NAMES = 208 };
 
 typedef struct {
     const char *names[MOST_NAMES];

@@ -12,6 +12,13 @@ bool is_real_literal(const char *text, double *value) {
     return end != text && !*end && strpbrk(text, ".eE") && isfinite(*value);
 }
 
+void scope_set_data(Scope *scope, const Subject *subject) {
+    for (int i = 0; i < subject->data_count; i++) {
+        scope_set(scope, subject->data[i].rows_name, (int64_t)subject->data[i].shape.rows);
+        scope_set(scope, subject->data[i].columns_name, (int64_t)subject->data[i].shape.columns);
+    }
+}
+
 void scope_set_shape(Scope *scope, bool is_grid, Shape shape) {
     static const char *const names[2][4] = {{"block.x", "block.y", "block.z", "threads"},
                                             {"grid.x", "grid.y", "grid.z", "blocks"}};

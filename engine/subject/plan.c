@@ -63,10 +63,26 @@ json_t *plan_source(const Planner *planner) {
                      source->needs_nvcc ? "nvcc" : "nvrtc", "sandbox", sandbox_mode_name(sandbox));
 }
 
+json_t *plan_data(Planner *planner, const DataFile *file) {
+    planner->used_data |= 1U << (file - planner->subject->data);
+    return json_string(file->sent_as);
+}
+
+void plan_send_data(const Planner *planner) {
+    json_t *files = planner->used_data ? json_object() : NULL;
+    for (int i = 0; i < planner->subject->data_count; i++) {
+        const DataFile *file = &planner->subject->data[i];
+        if (planner->used_data >> i & 1)
+            json_object_set_new(files, file->sent_as, json_of_bytes(file->bytes, file->size));
+    }
+    json_object_set_new(planner->plan->request, "data", files);
+}
+
 static bool plan_block(Planner *planner) {
     const Subject *subject = planner->subject;
     for (int i = 0; i < subject->parameter_count; i++)
         scope_set(&planner->scope, subject->parameters[i].name, settings_value(planner->settings, i));
+    scope_set_data(&planner->scope, subject);
     Shape *block = &planner->plan->block;
     *block = settings_block(planner->settings);
     if (!plan_shape(planner, planner->variant->block, 0, block) || !limits_check_block(*block, planner->error))
@@ -189,6 +205,8 @@ bool plan_make(const Settings *settings, const Variant *variant, Plan *plan, Err
                        .error = error};
     bool ok = plan_block(&planner) && plan_grid(&planner) && plan_expectation(&planner) && plan_defines(&planner) &&
               (planner.subject->kind == SUBJECT_PROGRAM ? plan_program : plan_kernels)(&planner);
+    if (ok)
+        plan_send_data(&planner);
     if (ok && plan->lock_step)
         json_object_set_new(plan->request, "lock_step", json_true());
     json_decref(planner.steps);

@@ -119,13 +119,27 @@ static bool plan_step(Planner *planner, const Step *step) {
     return true;
 }
 
+static bool fits_its_data(Planner *planner, const Buffer *buffer, int64_t rows, int64_t columns) {
+    const DataTable *shape = &buffer->data->shape;
+    return buffer->fit != FIT_EXACT ||
+           (!buffer->rows.text ? (uint64_t)columns == shape->rows * shape->columns
+                               : (uint64_t)rows == shape->rows && (uint64_t)columns == shape->columns) ||
+           REFUSE(planner, buffer->line,
+                  "%s is %lld by %lld, and its data is %llu by %llu. Give it that shape, or give its fill a \"fit\": "
+                  "scale or repeat",
+                  buffer->name, (long long)rows, (long long)columns, (unsigned long long)shape->rows,
+                  (unsigned long long)shape->columns);
+}
+
 bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list) {
     int64_t rows = 1, columns = 1, pitch = 0, low = 0, high = 0;
     if (!plan_at_least(planner, buffer->rows, 1, &rows) || !plan_at_least(planner, buffer->columns, 1, &columns) ||
         !plan_at_least(planner, buffer->pitch, columns, &pitch) || !plan_evaluate(planner, buffer->low, &low) ||
         !plan_evaluate(planner, buffer->high, &high))
         return false;
-    if (buffer->distribution && high <= low && !text_is(buffer->distribution, "index"))
+    if (buffer->data && !fits_its_data(planner, buffer, rows, columns))
+        return false;
+    if (buffer->distribution && high <= low && (buffer->data || !text_is(buffer->distribution, "index")))
         return REFUSE(planner, buffer->low.line, "the fill's \"high\" is %lld, and must be above its \"low\" of %lld",
                       (long long)high, (long long)low);
     json_t *json = json_pack("{ss ss sI}", "name", buffer->name, "type", element_type_name(buffer->type), "columns",
@@ -133,7 +147,12 @@ bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list) {
     if (buffer->rows.text)
         json_object_update_new(
             json, json_pack("{sI sI}", "rows", (json_int_t)rows, "pitch", (json_int_t)(pitch ? pitch : columns)));
-    if (buffer->distribution) {
+    if (buffer->data) {
+        json_object_set_new(json, "fill",
+                            json_pack("{so ss sI sI}", "data", plan_data(planner, buffer->data), "fit",
+                                      (const char *[]){"exact", "scale", "repeat"}[buffer->fit], "low", (json_int_t)low,
+                                      "high", (json_int_t)high));
+    } else if (buffer->distribution) {
         const Parameter *chooser = subject_parameter(planner->subject, buffer->distribution);
         Label chosen = {{0}};
         if (chooser && chooser->choices)

@@ -8,7 +8,9 @@ static bool plan_command_line(Planner *planner, json_t *words) {
     for (const Formula *argument = variant->arguments; argument < variant->arguments + variant->argument_count;
          argument++) {
         int64_t value = 0;
-        if (is_real_literal(argument->text, &(double){0}))
+        if (subject_data(planner->subject, argument->text))
+            json_array_append_new(words, plan_data(planner, subject_data(planner->subject, argument->text)));
+        else if (is_real_literal(argument->text, &(double){0}))
             json_array_append_new(words, json_string(argument->text));
         else if (plan_evaluate(planner, *argument, &value))
             json_array_append_new(words, json_sprintf("%" PRId64, value));

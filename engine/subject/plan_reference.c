@@ -16,6 +16,8 @@ static bool plan_kernel_reference(Planner *row, Planner *own, const char *judged
         bool is_shared = buffer->distribution || text_is(buffer->name, output) || text_is(buffer->name, judged);
         if (own->used[i] && !plan_buffer(is_shared ? row : own, buffer, own->buffers))
             return false;
+        if (own->used[i] && buffer->data)
+            json_decref(plan_data(own, buffer->data));
     }
     return true;
 }
@@ -44,6 +46,8 @@ bool plan_reference(Planner *row, json_t *check) {
     bool ok = plan_pinned_launch(&own) &&
               (subject->kind == SUBJECT_PROGRAM ? plan_program_reference(&own)
                                                 : plan_kernel_reference(row, &own, subject->output));
+    if (ok)
+        plan_send_data(&own);
     if (ok)
         json_object_set(check, "own", plan.request);
     else if (row->error->kind != ERROR_INPUT)

@@ -11,6 +11,7 @@ typedef struct {
     Plan *plan;
     Scope scope;
     bool used[MOST_JOB_BUFFERS];
+    unsigned used_data;                    // a bit for each of the subject's files
     const Buffer *named[MOST_JOB_BUFFERS]; // what each buffer's name stands for, after the swaps so far
     int64_t defines[MOST_DEFINES];         // the values of the variant's
     json_t *steps, *buffers;
@@ -24,8 +25,10 @@ bool plan_evaluate(Planner *planner, Formula formula, int64_t *value);
 bool plan_integers(Planner *planner, const Formula *formulas, int count, json_t *list);
 bool plan_at_least(Planner *planner, Formula formula, int64_t least, int64_t *value);
 bool plan_shape(Planner *planner, ShapeFormula formula, int64_t least, Shape *shape);
-json_t *plan_source(const Planner *planner); // the request's
-bool plan_pinned_launch(Planner *planner);   // the variant's own block and its grid, in a scope that has all else
+json_t *plan_source(const Planner *planner);               // the request's
+json_t *plan_data(Planner *planner, const DataFile *file); // its name in the request
+void plan_send_data(const Planner *planner);               // adds the files that were named so to the request
+bool plan_pinned_launch(Planner *planner); // the variant's own block and its grid, in a scope that has all else
 
 // plan_kernels.c. The first makes the request, once the block and the grid are known; the others are its parts.
 bool plan_kernels(Planner *planner);

@@ -8,7 +8,7 @@
 #include "report/capture.h"
 #include "sandbox/sandbox.h"
 
-enum { MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_DEFINES = 32 };
+enum { MOST_PARAMETERS = 16, MOST_VARIANTS = 16, MOST_DEFINES = 32, MOST_DATA_FILES = 8 };
 
 #define SUBJECT_KIND_NAMES "kernel program"
 typedef enum { SUBJECT_KERNEL, SUBJECT_PROGRAM } SubjectKind;
@@ -29,8 +29,8 @@ typedef enum {
     PICTURE_COUNT
 } Picture;
 
-#define DRAWING_NAMES "shades numbers bars bits"
-typedef enum { DRAW_SHADES, DRAW_NUMBERS, DRAW_BARS, DRAW_BITS } Drawing;
+#define DRAWING_NAMES "shades numbers bars bits image colour-image"
+typedef enum { DRAW_SHADES, DRAW_NUMBERS, DRAW_BARS, DRAW_BITS, DRAW_IMAGE, DRAW_COLOUR_IMAGE } Drawing;
 
 #define LAUNCH_VIEW_NAMES "blocks warps SMs occupancy"
 typedef enum { BY_BLOCK, BY_WARP, BY_MULTIPROCESSOR, BY_OCCUPANCY, LAUNCH_VIEWS } LaunchView;
@@ -62,11 +62,21 @@ typedef struct {
 } Definition;
 
 typedef struct {
+    const char *name, *rows_name, *columns_name; // as the lesson's expressions have them
+    const char *sent_as;                         // its name in a request, with the ending of its kind
+    const char *bytes;
+    size_t size;
+    DataTable shape; // without values
+} DataFile;
+
+typedef struct {
     const char *name;
     ElementType type;
     Formula rows, columns, pitch; // a vector has only columns
     const char *distribution;     // or the name of a parameter that chooses it; NULL if the buffer is no input
     Formula low, high;
+    const DataFile *data; // that fills it, whatever the distribution says; or NULL
+    DataFit fit;
     const char **headings; // of a matrix's last columns
     int heading_count, line;
 } Buffer;
@@ -174,9 +184,10 @@ struct Subject {
     Shape block[2];
     Parameter *parameters;
     Definition *definitions;
+    DataFile *data;
     Buffer *buffers;
     Variant *variants;
-    int parameter_count, definition_count, buffer_count, variant_count;
+    int parameter_count, definition_count, data_count, buffer_count, variant_count;
     bool unchecked;                    // it has no check, and so none of what follows up to the tolerance
     const OwnReference *own_reference; // in place of one of checks/; else NULL
     const Reference *reference;
@@ -200,6 +211,7 @@ static inline bool subject_needs_trust(const Subject *subject) {
 }
 
 const Parameter *subject_parameter(const Subject *subject, const char *name);
+const DataFile *subject_data(const Subject *subject, const char *name);
 const Buffer *subject_buffer(const Subject *subject, const char *name);
 
 static inline int subject_opening_variant(const Subject *subject) {

@@ -49,7 +49,8 @@ static bool await(const BuildThread *builder, const Control *control, Error *err
 
 bool build_thread_await(BuildThread *builder, const Device *device, Job *job, Control *control, const char **executable,
                         Text *log, Error *error) {
-    if (!program_files_write(&job->arena, job->message, &job->source, &job->files, error))
+    if (!program_files_write(&job->arena, job->message, &job->source, &job->files, error) ||
+        !program_files_add_data(&job->arena, job->message, &job->source, job->command_line, &job->files, error))
         return false;
     control_begin(control, PHASE_BUILDING, 0);
     bool under_way = builder->started && !builder->ended;

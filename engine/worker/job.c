@@ -14,7 +14,23 @@ bool job_blame(const Job *job, int line, Error *error) {
     return false;
 }
 
-static bool read_buffer(json_t *json, JobBuffer *buffer, Error *error) {
+static bool read_data(Job *job, const json_t *fill, JobBuffer *buffer, Error *error) {
+    const json_t *file = json_object_get(json_object_get(job->message, "data"), json_text_at(fill, "data"));
+    int fit = text_word_index(FIT_NAMES, json_text_at(fill, "fit"));
+    DataTable *table = ARENA_NEW(&job->arena, DataTable, 1);
+    Text bytes = {0};
+    if (fit < 0 || !json_string_length(file) || json_string_length(file) / 2 > MOST_DATA_BYTES)
+        return MALFORMED(error, "the data or the fit of buffer %s", buffer->array.name);
+    json_add_bytes(file, &bytes);
+    bool ok = data_file_read(&job->arena, text_string(&bytes), bytes.length, table, error);
+    buffer->fill.table = table;
+    buffer->fill.fit = (DataFit)fit;
+    buffer->data = hash_bytes(HASH_START + (Hash)fit, bytes.data, bytes.length);
+    text_free(&bytes);
+    return ok;
+}
+
+static bool read_buffer(Job *job, json_t *json, JobBuffer *buffer, Error *error) {
     Array *array = &buffer->array;
     const char *type = NULL, *distribution = "uniform";
     json_int_t rows = -1, columns = 0, pitch = 0;
@@ -22,7 +38,7 @@ static bool read_buffer(json_t *json, JobBuffer *buffer, Error *error) {
     json_error_t cause;
     if (json_unpack_ex(json, &cause, 0, "{ss ss s?I sI s?I s?o}", "name", &array->name, "type", &type, "rows", &rows,
                        "columns", &columns, "pitch", &pitch, "fill", &fill) != 0 ||
-        (fill && json_unpack_ex(fill, &cause, 0, "{ss sF sF}", "distribution", &distribution, "low", &buffer->fill.low,
+        (fill && json_unpack_ex(fill, &cause, 0, "{s?s sF sF}", "distribution", &distribution, "low", &buffer->fill.low,
                                 "high", &buffer->fill.high) != 0))
         return MALFORMED(error, "a buffer: %s", cause.text);
     int type_index = text_word_index(ELEMENT_NAMES, type),
@@ -45,7 +61,7 @@ static bool read_buffer(json_t *json, JobBuffer *buffer, Error *error) {
                                        .size = array_bytes(array),
                                        .element_size = element_size(array->type),
                                        .is_input = buffer->is_input};
-    return true;
+    return !json_object_get(fill, "data") || read_data(job, fill, buffer, error);
 }
 
 static bool find_buffer(const Job *job, const json_t *name, int *index, Error *error) {
@@ -209,7 +225,8 @@ bool job_read(json_t *message, Job *job, Error *error) {
         !json_array_size(steps))
         return MALFORMED(error, "it needs 1 to %d steps, and at most %d buffers", MOST_JOB_STEPS, MOST_JOB_BUFFERS);
     for (size_t i = 0; i < json_array_size(buffers); i++)
-        if (!read_buffer(json_array_get(buffers, i), ARENA_PUSH(&job->arena, job->buffers, job->buffer_count), error))
+        if (!read_buffer(job, json_array_get(buffers, i), ARENA_PUSH(&job->arena, job->buffers, job->buffer_count),
+                         error))
             return false;
     for (size_t i = 0; i < json_array_size(steps); i++)
         if (!read_step(job, json_array_get(steps, i), ARENA_PUSH(&job->arena, job->steps, job->step_count), error))

@@ -18,6 +18,7 @@ typedef struct {
     Array array; // `data` is the host's copy, while there is one
     bool is_input;
     Fill fill;
+    Hash data; // of the file that fills it, and of its fit
     DeviceBuffer on_device;
     bool is_resident;               // so the store releases it, and not the job
     const CapturedBuffer *captured; // in a replay

@@ -138,6 +138,28 @@ bool program_files_write(Arena *arena, const json_t *request, const Source *sour
                 error_line(error).text);
 }
 
+bool program_files_add_data(Arena *arena, const json_t *request, const Source *source, const char **arguments,
+                            ProgramFiles *files, Error *error) {
+    const json_t *words = json_object_get(request, "args");
+    bool ok = true;
+    for (size_t i = 0; ok && arguments && i < json_array_size(words); i++) {
+        const char *name = json_string_value(json_array_get(words, i)), *folder = NULL;
+        const json_t *file = json_object_get(json_object_get(request, "data"), name);
+        if (!file)
+            continue;
+        Text bytes = {0};
+        json_add_bytes(file, &bytes);
+        ok = make_folder(arena, source, hash_bytes(HASH_START, bytes.data, bytes.length), &folder, error);
+        if (ok) {
+            arguments[i + 1] = arena_format(arena, "%s/%s", folder, file_name(name));
+            *ARENA_PUSH(arena, files->data, files->data_count) = arguments[i + 1];
+            ok = file_write(arguments[i + 1], text_string(&bytes), bytes.length, error);
+        }
+        text_free(&bytes);
+    }
+    return ok;
+}
+
 const char *program_files_rename(Arena *arena, const ProgramFiles *files, const char *words) {
     for (int i = 0; i < files->rename_count; i++) {
         const char *path = files->renames[i].path;

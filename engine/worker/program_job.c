@@ -92,6 +92,8 @@ ProgramRun program_job_run_of(const Device *device, const ProgramHost *host, con
                         .sources = &job->files.sources,
                         .sandbox = job->source.sandbox,
                         .arguments = job->command_line,
+                        .data = job->files.data,
+                        .data_count = job->files.data_count,
                         .simulated = device->ops->clock ? NULL : &device->facts,
                         .gpu = device->ops->clock ? &device->facts : NULL,
                         .device = host->device,

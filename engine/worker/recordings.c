@@ -24,7 +24,7 @@ static const char *lab_folder(Job *job) {
 }
 
 RecordingPlace recordings_place(Job *job, const json_t *macros) {
-    static const char *const keys[] = {"source", "program", "args", "input", "lock_step", "capture"};
+    static const char *const keys[] = {"source", "program", "args", "data", "input", "lock_step", "capture"};
     Hash key = HASH_START;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         key = hash_json(key, json_object_get(job->message, keys[i]));

@@ -20,11 +20,13 @@ typedef struct {
     uint64_t element; // that stands for the cell
     int marks;
     Author author;
+    double means[3]; // of an image's channels
 } Reduced;
 
 typedef struct {
     Viewed viewed;
     uint64_t left, top, across, down, columns, rows;
+    uint64_t channels; // of an image; else 0
     bool peaks, authors;
     Reduced *cells;
 } Reduction;
@@ -110,10 +112,27 @@ static Reduced reduce_cell(const Reduction *r, uint64_t left, uint64_t top) {
     return cell;
 }
 
+// Of a large cell, a few pixels along each side are enough.
+static void average_cell(const Reduction *r, uint64_t left, uint64_t top, double *means) {
+    enum { SAMPLES = 16 };
+    const Array *array = &r->viewed.array;
+    uint64_t across = (r->across / r->channels / SAMPLES + 1) * r->channels, count = 0;
+    for (uint64_t y = top; y - top < r->down && y < array->rows; y += r->down / SAMPLES + 1)
+        for (uint64_t x = left; x - left < r->across && x + r->channels <= array->columns; x += across, count++)
+            for (uint64_t i = 0; i < r->channels; i++)
+                means[i] += array_at(array, y, x + i);
+    for (uint64_t i = 0; count && i < r->channels; i++)
+        means[i] /= (double)count;
+}
+
 static void reduce_piece(void *context, uint64_t first, uint64_t end) {
     const Reduction *r = context;
-    for (uint64_t i = first; i < end; i++)
-        r->cells[i] = reduce_cell(r, r->left + i % r->columns * r->across, r->top + i / r->columns * r->down);
+    for (uint64_t i = first; i < end; i++) {
+        uint64_t left = r->left + i % r->columns * r->across, top = r->top + i / r->columns * r->down;
+        r->cells[i] = reduce_cell(r, left, top);
+        if (r->channels)
+            average_cell(r, left, top, r->cells[i].means);
+    }
 }
 
 static uint64_t bounded(const json_t *object, const char *key, uint64_t least, uint64_t most) {
@@ -129,8 +148,13 @@ static json_t *cell_json(const Reduction *r, const Reduced *cell) {
     if (r->authors)
         return json_pack("[i I i i]", cell->marks, cell->author.known ? (json_int_t)cell->author.block : -1,
                          cell->author.thread, cell->author.launch);
-    return json_pack("[i o o*]", cell->marks, real_or_null(array_nth(&viewed->array, cell->element)),
-                     viewed->expected ? real_or_null(expected_at(viewed, cell->element)) : NULL);
+    json_t *json = json_pack("[i o o*]", cell->marks, real_or_null(array_nth(&viewed->array, cell->element)),
+                             viewed->expected ? real_or_null(expected_at(viewed, cell->element))
+                             : r->channels    ? json_null()
+                                              : NULL);
+    for (uint64_t i = 0; i < r->channels; i++)
+        json_array_append_new(json, real_or_null(cell->means[i]));
+    return json;
 }
 
 // The window comes back cut to the buffer, and without cells if there is nothing to see in it.
@@ -141,6 +165,7 @@ static json_t *window_json(const Snapshot *snapshot, const json_t *window, Contr
     if (!find_viewed(snapshot, window, &r.viewed) || (r.authors && !r.viewed.followed))
         return answer;
     const Array *array = &r.viewed.array;
+    r.channels = bounded(window, "channels", 0, 3);
     r.left = bounded(window, "left", 0, array->columns - 1);
     r.top = bounded(window, "top", 0, array->rows - 1);
     r.across = bounded(window, "across", 1, array->columns);

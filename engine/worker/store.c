@@ -38,10 +38,16 @@ static Hash buffer_key(const JobBuffer *buffer) {
     const Array *array = &buffer->array;
     if (buffer->captured)
         return hash_string(buffer->captured->contents.hash, array->name);
-    const double numbers[] = {array->type,          (double)array->rows,       (double)array->columns,
-                              (double)array->pitch, buffer->fill.distribution, buffer->fill.low,
-                              buffer->fill.high,    (double)buffer->fill.seed};
-    Hash key = hash_string(HASH_START, array->name);
+    const double numbers[] = {array->type,
+                              array->is_matrix,
+                              (double)array->rows,
+                              (double)array->columns,
+                              (double)array->pitch,
+                              buffer->fill.distribution,
+                              buffer->fill.low,
+                              buffer->fill.high,
+                              (double)buffer->fill.seed};
+    Hash key = hash_string(buffer->data, array->name);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         key = hash_number(key, numbers[i]);
     return key;

@@ -53,7 +53,7 @@ static Sheet sheet_of(const CaptureSummary *capture, const SummaryBuffer *buffer
     bool is_flat = capture->grid.axis[1] * capture->block.axis[1] == 1;
     int64_t choice = picture_wrap(scene->viewpoint->shape + !is_flat, widths.count + 1),
             columns = choice ? widths.values[choice - 1] : elements;
-    return (Sheet){buffer->name, choice > 0, buffer->type[0] == 'f', elements / columns, columns, NULL};
+    return (Sheet){buffer->name, choice > 0, buffer->type[0] == 'f', elements / columns, columns, NULL, 0};
 }
 
 void sheets_of_capture(Sheets *sheets, const Scene *scene, AnswerSource source) {

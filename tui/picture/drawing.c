@@ -25,21 +25,17 @@ void drawing_number(Page *page, Style style, double value, int width) {
     page_add(page, style, "%s", label.text);
 }
 
-typedef struct {
-    double low, high;
-} Range;
-
 // Of the right values, so that a wild one does not flatten the rest.
-static Range range_of(const Panel *panel) {
-    Range range = {NAN, NAN};
+static ValueRange range_of(const Panel *panel) {
+    ValueRange range = {NAN, NAN};
     for (int cell = 0; cell < panel->count; cell++) {
         double value = panel_number(panel, cell, panel_marks(panel, cell) ? EXPECTED : GOT);
-        range = (Range){fmin(range.low, value), fmax(range.high, value)};
+        range = (ValueRange){fmin(range.low, value), fmax(range.high, value)};
     }
     return range;
 }
 
-static int heat_of(double value, Range range) {
+static int heat_of(double value, ValueRange range) {
     double share = range.high > range.low ? (value - range.low) / (range.high - range.low) : 0.5;
     return (int)fmin(fmax(share * HEATS, 0), HEATS - 1);
 }
@@ -49,7 +45,7 @@ static void put_heat(Page *page, int upper, int lower) {
                             upper == lower ? L' ' : L'▀'});
 }
 
-static void put_shade(Page *page, const Panel *panel, Range range, int upper, int lower) {
+bool drawing_mark(Page *page, const Panel *panel, int upper, int lower) {
     int marks = panel_marks(panel, upper) | panel_marks(panel, lower);
     if (panel->cursor == upper || panel->cursor == lower)
         page_put(page, STYLE_SELECTED, L'◆');
@@ -58,11 +54,11 @@ static void put_shade(Page *page, const Panel *panel, Range range, int upper, in
     else if (marks & MARK_UNWRITTEN)
         page_put(page, STYLE_BAD, L'·');
     else
-        put_heat(page, heat_of(panel_number(panel, upper, GOT), range),
-                 heat_of(panel_number(panel, lower, GOT), range));
+        return false;
+    return true;
 }
 
-static void add_scale(Page *page, Range range) {
+static void add_scale(Page *page, ValueRange range) {
     if (isnan(range.low))
         return;
     page_add(page, STYLE_FAINT, "%s ", number_label(range.low, BAR_MARGIN).text);
@@ -73,7 +69,7 @@ static void add_scale(Page *page, Range range) {
 
 // A matrix has two rows of cells in a line, and its scale under it.
 static void shades_render(Page *page, const Panel *panel) {
-    Range range = range_of(panel);
+    ValueRange range = range_of(panel);
     bool titled = !json_is_true(json_object_get(panel->json, "inline"));
     if (titled) {
         panel_title_render(page, panel);
@@ -89,7 +85,9 @@ static void shades_render(Page *page, const Panel *panel) {
         else
             page_add(page, STYLE_STRONG, "%-*s ", panel->margin - 1, json_text_at(panel->json, "buffer"));
         for (int cell = line * panel->wrap; cell < (line + 1) * panel->wrap && cell < panel->count; cell++)
-            put_shade(page, panel, range, cell, cell + below);
+            if (!drawing_mark(page, panel, cell, cell + below))
+                put_heat(page, heat_of(panel_number(panel, cell, GOT), range),
+                         heat_of(panel_number(panel, cell + below, GOT), range));
         page_end(page);
     }
     if (panel->is_matrix) {
@@ -260,7 +258,7 @@ void drawing_render(Page *page, const Panel *panel) {
         return;
     }
     if (drawing == DRAW_SHADES) {
-        shades_render(page, panel);
+        (json_object_get(panel->json, "channels") ? image_render : shades_render)(page, panel);
         return;
     }
     bool marked = false;

@@ -25,6 +25,31 @@ static const Buffer *declaration_of(const Scene *scene, const char *name) {
     return NULL;
 }
 
+// A picture from a file is an image, and so is an output of its shape. It is shown first of the inputs.
+static void find_images(Sheets *sheets, const Subject *subject, const json_t *buffers) {
+    Sheet *output = sheets->output < 0 ? NULL : &sheets->sheets[sheets->output];
+    if (output && output->is_matrix && subject->drawing >= DRAW_IMAGE)
+        output->channels = subject->drawing == DRAW_COLOUR_IMAGE && output->columns % 3 == 0 ? 3 : 1;
+    for (size_t i = json_array_size(buffers); i-- > 0;) {
+        const json_t *buffer = json_array_get(buffers, i), *fill = json_object_get(buffer, "fill");
+        int index = sheet_named(sheets, json_object_get(buffer, "name"));
+        Sheet *sheet = &sheets->sheets[index < 0 ? 0 : index];
+        if (index < 0 || !sheet->is_matrix || !sheet->declared || !sheet->declared->data ||
+            !sheet->declared->data->shape.channels)
+            continue;
+        sheet->channels = sheet->columns % 3 ? 1 : sheet->declared->data->shape.channels;
+        sheets->black = json_number_at(fill, "low");
+        sheets->white = json_number_at(fill, "high");
+        if (output && subject->drawing == DRAW_SHADES && output->rows == sheet->rows &&
+            output->columns == sheet->columns)
+            output->channels = sheet->channels;
+        if (sheet != output) {
+            sheets->inputs[0] = index;
+            sheets->input_count = 1;
+        }
+    }
+}
+
 void sheets_open(Sheets *sheets, const Scene *scene, AnswerSource source) {
     *sheets = (Sheets){0};
     if (scene->lab->results[scene->row].state == RESULT_DONE)
@@ -43,7 +68,8 @@ void sheets_open(Sheets *sheets, const Scene *scene, AnswerSource source) {
                        json_text_at(buffer, "type")[0] == 'f',
                        rows ? json_integer_value(rows) : 1,
                        json_integer_value(json_object_get(buffer, "columns")),
-                       declaration_of(scene, json_text_at(buffer, "name"))};
+                       declaration_of(scene, json_text_at(buffer, "name")),
+                       0};
         if (sheet.rows > 0 && sheet.columns > 0 &&
             (uint64_t)sheet.columns <= MOST_BUFFER_ELEMENTS / (uint64_t)sheet.rows)
             sheets->sheets[sheets->count++] = sheet;
@@ -54,6 +80,7 @@ void sheets_open(Sheets *sheets, const Scene *scene, AnswerSource source) {
         if (input >= 0 && input != sheets->output)
             sheets->inputs[sheets->input_count++] = input;
     }
+    find_images(sheets, scene_subject(scene), buffers);
 }
 
 void sheets_close(Sheets *sheets) {
@@ -93,7 +120,20 @@ static int level_that_fits(int64_t elements, int64_t room) {
     return level;
 }
 
+// The side of a cell, in pixels, at which all of an image fits.
+static int64_t fitting_side(const Map *map) {
+    int64_t across = (map->sheet->columns / map->sheet->channels - 1) / map->columns + 1,
+            down = (map->sheet->rows - 1) / map->rows + 1;
+    return across > down ? across : down;
+}
+
+static int64_t side_of_cell(const Map *map) {
+    return picture_clamp((int64_t)1 << picture_clamp(map->level, 0, 62), 1, fitting_side(map));
+}
+
 int map_widest_level(const Map *map) {
+    if (map->is_image)
+        return level_that_fits(fitting_side(map), 1);
     int across = level_that_fits(map->sheet->columns, room_across(map)),
         down = level_that_fits(map->sheet->rows, map->rows);
     return across > down ? across : down;
@@ -105,11 +145,12 @@ static int64_t step_along(const Map *map, int64_t elements, int64_t room) {
 }
 
 static int64_t step_across(const Map *map) {
-    return step_along(map, map->sheet->columns, room_across(map));
+    return map->is_image ? side_of_cell(map) * map->sheet->channels
+                         : step_along(map, map->sheet->columns, room_across(map));
 }
 
 static int64_t step_down(const Map *map) {
-    return map->by_rows ? 1 : step_along(map, map->sheet->rows, map->rows);
+    return map->is_image ? side_of_cell(map) : map->by_rows ? 1 : step_along(map, map->sheet->rows, map->rows);
 }
 
 int map_lines(const Map *map) {

@@ -10,6 +10,7 @@ typedef struct {
     bool is_matrix, is_real;
     int64_t rows, columns;
     const Buffer *declared; // in the lesson, or NULL
+    int channels;           // elements in a pixel, if it is an image; else 0
 } Sheet;
 
 // The buffers of a row at the size that this source runs.
@@ -18,7 +19,8 @@ typedef struct {
     Sheet sheets[MOST_JOB_BUFFERS];
     int count, output; // -1 if the check has no output
     int inputs[MOST_INPUTS_SHOWN], input_count;
-    bool is_pending; // a worker has yet to say which there are
+    double black, white; // of the picture that fills a buffer; both 0 if there is none
+    bool is_pending;     // a worker has yet to say which there are
 } Sheets;
 
 const Subject *scene_subject(const Scene *scene); // the exercise's own, for the learner's row
@@ -37,9 +39,10 @@ typedef struct {
     int columns, rows; // room, in cells
     int cell_width;
     int level;
-    bool by_rows; // a cell never spans rows
-    bool snug;    // the widest view fills its room, with cells that need be no power of two
-    int64_t x, y; // the cursor
+    bool by_rows;  // a cell never spans rows
+    bool is_image; // its cells are square, in pixels
+    bool snug;     // the widest view fills its room, with cells that need be no power of two
+    int64_t x, y;  // the cursor
 } Map;
 
 int sheet_heading_width(const Sheet *sheet); // of the longest

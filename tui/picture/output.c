@@ -26,8 +26,12 @@ typedef struct {
     bool beside;
 } Layout;
 
+// An image is one more way to draw, before the others.
 static Drawing drawing_for(const Scene *scene, const Sheet *sheet, bool is_output) {
-    Drawing first = is_output ? scene_subject(scene)->drawing : DRAW_SHADES;
+    if (sheet->channels)
+        return (Drawing[]){DRAW_IMAGE, DRAW_SHADES, DRAW_NUMBERS, DRAW_BARS}[picture_wrap(scene->viewpoint->mode, 4)];
+    Drawing first =
+        is_output && scene_subject(scene)->drawing < DRAW_IMAGE ? scene_subject(scene)->drawing : DRAW_SHADES;
     first = first == DRAW_SHADES && sheet_count(sheet) <= FEW_NUMBERS ? DRAW_NUMBERS : first;
     int ways = sheet->is_real || sheet->is_matrix ? DRAW_BITS : DRAW_BITS + 1;
     return (Drawing)picture_wrap((int)first + scene->viewpoint->mode, ways);
@@ -104,11 +108,14 @@ static bool layout_open(Layout *layout, const Scene *scene, int width) {
     int focus = sheets_pick(&layout->sheets, layout->sheets.output, scene->viewpoint);
     const Sheet *sheet = &layout->sheets.sheets[focus];
     layout->drawing = drawing_for(scene, sheet, focus == layout->sheets.output);
+    bool is_image = layout->drawing == DRAW_IMAGE;
+    layout->drawing = is_image ? DRAW_SHADES : layout->drawing;
     choose_others(layout, focus);
     layout->width = layout->beside ? (width - GUTTER) / 2 : width;
     bool numbers = layout->drawing == DRAW_NUMBERS, zooms = layout->drawing != DRAW_BITS;
     layout->drawing = numbers ? DRAW_SHADES : layout->drawing;
     layout->map = map_for(scene, layout, sheet, focus_lines(layout, sheet));
+    layout->map.is_image = is_image;
     layout->nearest = layout->drawing == DRAW_SHADES ? LEVEL_NUMBERS : 0;
     zooms &= layout->drawing != DRAW_BARS || !has_upright_bars(&layout->map);
     layout->widest = zooms ? map_widest_level(&layout->map) : 0;
@@ -126,9 +133,17 @@ static bool layout_open(Layout *layout, const Scene *scene, int width) {
     return true;
 }
 
+static json_t *window_of(const Layout *layout, const Map *map) {
+    json_t *window = map_window(map);
+    if (map->is_image)
+        json_object_update_new(window, json_pack("{si sf sf}", "channels", map->sheet->channels, "black",
+                                                 layout->sheets.black, "white", layout->sheets.white));
+    return window;
+}
+
 static json_t *focus_window(const Layout *layout) {
     const Map *map = &layout->map;
-    json_t *window = map_window(map);
+    json_t *window = window_of(layout, map);
     json_object_set_new(window, "drawing", json_integer(layout->drawing));
     if (layout->drawing != DRAW_BARS)
         return window;
@@ -161,13 +176,15 @@ static json_t *other_window(const Scene *scene, const Layout *layout, const Shee
                        1, scene->viewpoint);
     bool same = flat && sheet->rows == focus->sheet->rows && sheet->columns == focus->sheet->columns &&
                 (layout->beside || map.rows >= map_lines(focus));
+    map.is_image = focus->is_image && sheet->channels;
+    same &= !focus->is_image || sheet->channels == focus->sheet->channels;
     map.level = map_widest_level(&map);
     map.snug = sheet->is_matrix;
     if (same) {
         map = *focus;
         map.sheet = sheet;
     }
-    json_t *window = map_window(&map);
+    json_t *window = window_of(layout, &map);
     json_object_update_new(window, json_pack("{si sb sb}", "drawing", same ? layout->drawing : DRAW_SHADES, "inline",
                                              !same && map.rows == 1, "beside", layout->beside));
     return window;

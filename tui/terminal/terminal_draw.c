@@ -4,6 +4,7 @@
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@ enum { FIRST_STYLE_PAIR = 1, FIRST_PAINT_PAIR = FIRST_STYLE_PAIR + STYLE_COUNT }
 
 typedef struct {
     attr_t attributes;
-    short pair;
+    int pair;
 } Pen;
 
 static Pen pens[STYLE_COUNT];
@@ -37,9 +38,9 @@ void terminal_use_theme(Theme theme) {
         Look look = theme_style(theme, colours, (Style)style);
         pens[style] = (Pen){(look.bold ? A_BOLD : 0) | (look.dim ? A_DIM : 0) | (look.italic ? A_ITALIC : 0) |
                                 (look.reverse ? A_REVERSE : 0),
-                            (short)(colours ? FIRST_STYLE_PAIR + style : 0)};
+                            colours ? FIRST_STYLE_PAIR + style : 0};
         if (colours)
-            init_pair(pens[style].pair, look.ink, look.paper);
+            init_pair((short)pens[style].pair, look.ink, look.paper);
     }
     // A heat's half block has no ASCII form, so there its shade stands for it.
     paints = ascii_only() && theme_paints(colours) ? FIRST_HEAT : theme_paints(colours);
@@ -68,18 +69,26 @@ void terminal_begin_frame(int *columns, int *rows) {
 static void put(int row, int column, Pen pen, const wchar_t *characters) {
     cchar_t glyph;
     if (ascii_only()) {
-        attr_set(pen.attributes, pen.pair, NULL);
+        attr_set(pen.attributes, (short)pen.pair, NULL);
         mvaddstr(row, column, ascii_form(characters[0]).text);
-    } else if (setcchar(&glyph, characters, pen.attributes, pen.pair, NULL) == OK) {
+    } else if (setcchar(&glyph, characters, pen.attributes, 0, &pen.pair) == OK) {
         mvadd_wch(row, column, &glyph);
     }
+}
+
+// 0 if the terminal lacks its colours. With few pairs, curses would take some away from what is still on the screen.
+static int pair_of(uint32_t paint) {
+    if (paint < FIRST_PIXELS)
+        return paint && (int)paint < paints ? FIRST_PAINT_PAIR + (int)paint : 0;
+    int pair = paints == PAINTS && COLOR_PAIRS >= SHRT_MAX ? alloc_pair((int)paint / 256 % 256, (int)paint % 256) : 0;
+    return pair > 0 ? pair : 0;
 }
 
 static void draw_line(const Line *line, int row, int column, int end) {
     for (int i = 0; i < line->count;) {
         const Cell *cell = &line->cells[i++];
-        bool painted = cell->paint && cell->paint < paints;
-        wchar_t characters[CCHARW_MAX + 1] = {painted ? cell->painted : cell->character};
+        int pair = pair_of(cell->paint);
+        wchar_t characters[CCHARW_MAX + 1] = {pair ? cell->painted : cell->character};
         int width = wcwidth(characters[0]);
         for (int count = 1; i < line->count && !wcwidth(line->cells[i].character); i++)
             if (count < CCHARW_MAX)
@@ -87,8 +96,7 @@ static void draw_line(const Line *line, int row, int column, int end) {
         if (column + width > end)
             return;
         if (width > 0)
-            put(row, column, painted ? (Pen){A_NORMAL, (short)(FIRST_PAINT_PAIR + cell->paint)} : pens[cell->style],
-                characters);
+            put(row, column, pair ? (Pen){A_NORMAL, pair} : pens[cell->style], characters);
         column += abs(width);
     }
 }

@@ -31,7 +31,8 @@ enum {
     HEATS = 12,
     FIRST_GROUP = 1,
     FIRST_HEAT = FIRST_GROUP + GROUPS,
-    PAINTS = FIRST_HEAT + HEATS * HEATS
+    PAINTS = FIRST_HEAT + HEATS * HEATS,
+    FIRST_PIXELS = 1 << 16 // from here on, two of xterm's 256 colours for the halves of a cell
 };
 
 static inline uint8_t paint_of_group(int64_t group) {
@@ -42,11 +43,15 @@ static inline uint8_t paint_of_heat(int upper, int lower) {
     return (uint8_t)(FIRST_HEAT + upper * HEATS + lower);
 }
 
+static inline uint32_t paint_of_pixels(int upper, int lower) {
+    return (uint32_t)(FIRST_PIXELS + upper * 256 + lower);
+}
+
 // Where the terminal has the paint's colours it shows `painted` in them. `character` must say as much without them.
 typedef struct {
     wchar_t character;
     Style style;
-    uint8_t paint;
+    uint32_t paint;
     wchar_t painted; // in a text, which has no paint: the number of the link that it is part of, from 1
 } Cell;
 
