@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The learner's loop, on the simulator and on the GPU if there is one. It needs cudalab, its runtime and bench-loop
-# built, and compiles none of them. Usage: bench/loop.sh [-v] [screen|block|save|programs|growth|own|sizes]...
+# built, and compiles none of them. Usage: bench/loop.sh [-v] [screen|block|save|programs|growth|own|debugger|sizes]...
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 

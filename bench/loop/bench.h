@@ -54,13 +54,16 @@ double pty_frame(Pty pty, const char *sign); // when the first burst of output w
 void pty_settle(Pty pty);                    // waits until the output has ceased
 
 // peers.c, in milliseconds
+// The median for both commands together; the second may be NULL. 0 if one fails.
+double time_commands(Bench *bench, const char *const *first, const char *const *second);
 double peer_start(void);
 double peer_echo(void);
 double peer_nvcc_and_run(Bench *bench);
 double peer_bare_program(Bench *bench, json_t *request, const DeviceFacts *profile);
 const char *peer_nvcc_name(const Bench *bench);
 
-// screen.c and runs.c
+// screen.c, runs.c and debugger.c
+void bench_debugger(Bench *bench);
 void bench_screen(Bench *bench);
 void bench_save(Bench *bench);
 void bench_block(Bench *bench);

@@ -13,7 +13,7 @@ static const struct {
 } parts[] = {
     {"screen", bench_screen, true, false},    {"block", bench_block, true, false},   {"save", bench_save, true, false},
     {"programs", bench_programs, true, true}, {"growth", bench_growth, true, false}, {"own", bench_own, true, false},
-    {"sizes", bench_sizes, false, true},
+    {"debugger", bench_debugger, true, true}, {"sizes", bench_sizes, false, true},
 };
 
 static bool greet(Bench *bench, Error *error) {
@@ -64,8 +64,8 @@ static bool parse(int count, char **arguments, Bench *bench, bool *chosen, Error
     }
     for (size_t i = 0; !any && i < COUNT_OF(parts); i++)
         chosen[i] = parts[i].by_default;
-    return ok ||
-           FAIL(error, ERROR_INPUT, "usage: bench-loop sim|gpu [-v] [screen|block|save|programs|growth|own|sizes]...");
+    return ok || FAIL(error, ERROR_INPUT,
+                      "usage: bench-loop sim|gpu [-v] [screen|block|save|programs|growth|own|debugger|sizes]...");
 }
 
 int main(int count, char **arguments) {

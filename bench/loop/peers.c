@@ -32,8 +32,7 @@ double peer_echo(void) {
     return samples_quantile(&samples, 0.5);
 }
 
-// The median for both commands together; the second may be NULL. 0 if one fails.
-static double time_commands(Bench *bench, const char *const *first, const char *const *second) {
+double time_commands(Bench *bench, const char *const *first, const char *const *second) {
     Samples samples = {0};
     for (; samples.count < SLOW_REPEATS; samples.count++) {
         Control control = {0};

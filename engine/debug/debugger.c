@@ -1,195 +1,78 @@
 #include "debug/debugger.h"
 
 #include "base/json.h"
+#include "debug/builds.h"
 #include "debug/session.h"
+#include "sim/builtin.h"
 
 #include <stdlib.h>
 
-enum { LONGEST_COMMAND = 1000 };
+// Few enough for the whole launch to be compared at the start, and for one block on the way. Warps run the basic
+// blocks.
+enum { FEW_THREADS = 1 << 18, FEW_BASIC_BLOCKS = 100 * 1000, BASIC_BLOCKS_IN_ONE = 1000 * 1000 };
 
-typedef struct {
-    Session *session;
-    const char *text;
-    bool of_lanes;
-    json_t *value;
-} Printing;
+struct Debugger {
+    DebugTarget target;
+    Session session;
+    // Of the comparison with the optimised build.
+    bool has_begun, has_compared_all;
+    uint64_t compared_block;
+    BuildsVerdict verdict, told;
+    Text difference;
+};
 
-static void evaluate(Timeline *timeline, void *context) {
-    Printing *printing = context;
-    Error *error = &printing->session->error;
-    printing->value = printing->of_lanes
-                          ? session_lanes(timeline, printing->text, error)
-                          : expression_json(&(Viewer){timeline, timeline_focus_lane(timeline), error}, printing->text);
-}
-
-static bool print(Session *session, const char *text, bool of_lanes, json_t *reply) {
-    Printing printing = {session, text, of_lanes, NULL};
-    return session_look(session, evaluate, &printing) &&
-           json_object_set_new(reply, of_lanes ? "values" : "value", printing.value) == 0;
-}
-
-static const char *after_word(const char *text) {
-    text += strcspn(text, " \t");
-    return text + strspn(text, " \t");
-}
-
-static bool take_place(Session *session, const char **text, Shape extents, uint64_t *index) {
-    Shape place = {{0}};
-    char *end = (char *)*text;
-    for (int axis = 0; axis < 3 && (!axis || *end == ','); axis++) {
-        const char *start = end + (axis > 0);
-        place.axis[axis] = strtoll(start, &end, 10);
-        if (end == start)
-            return FAIL(&session->error, ERROR_INPUT, "Write it as in \"thread 5\" or \"thread 3,1 block 2,0\".");
-        if (place.axis[axis] < 0 || place.axis[axis] >= extents.axis[axis])
-            return FAIL(&session->error, ERROR_INPUT,
-                        "%.*s is out of range: the launch has a grid of %s and a block of %s.",
-                        (int)strcspn(*text, " \t"), *text, shape_label(session->timeline.launch.grid).text,
-                        shape_label(session->timeline.launch.block).text);
+static void compare(Debugger *debugger, uint64_t first, uint64_t end, uint64_t most) {
+    Timeline *timeline = &debugger->session.timeline;
+    Text words = {0};
+    if (!debugger->target.optimised || debugger->has_compared_all || debugger->verdict == BUILDS_DIFFER)
+        return;
+    BuildsVerdict verdict = builds_compare(timeline, &debugger->target, first, end, most, &words);
+    debugger->has_compared_all = verdict != BUILDS_NOT_COMPARED && end - first == timeline_blocks(timeline);
+    if (verdict != BUILDS_NOT_COMPARED && verdict > debugger->verdict) {
+        debugger->verdict = verdict;
+        text_free(&debugger->difference);
+        text_add(&debugger->difference, words.data);
     }
-    *index = shape_index(extents, place);
-    *text = end + strspn(end, " \t");
-    return true;
+    text_free(&words);
 }
 
-static bool take_line(Session *session, const char **text, int *line) {
-    char *end = NULL;
-    long number = strtol(*text, &end, 10);
-    if (end == *text || number < 1 || number >= INT32_MAX)
-        return FAIL(&session->error, ERROR_INPUT,
-                    "A line's number is needed, as in \"break 12\" or \"break 12 if i == 3\".");
-    *line = (int)number;
-    *text = end + strspn(end, " \t");
-    return code_check_line(&session->timeline.code, *line, &session->error);
+// A large launch is compared where the user goes: in each block that they enter, and whole once they are at its end.
+static void compare_here(Debugger *debugger, json_t *reply) {
+    Session *session = &debugger->session;
+    const uint64_t block = session->moment.block, blocks = timeline_blocks(&session->timeline);
+    if (block == blocks)
+        compare(debugger, 0, blocks, INT64_MAX / 4);
+    else if (block != debugger->compared_block)
+        compare(debugger, block, block + 1, BASIC_BLOCKS_IN_ONE);
+    debugger->compared_block = block;
+    const char *key = debugger->verdict == BUILDS_DIFFER ? "message" : "note", *before = json_text_at(reply, key);
+    if (debugger->verdict > debugger->told)
+        json_object_set_new(reply, key, json_format("%s%s%s", before, before[0] ? " " : "", debugger->difference.data));
+    debugger->told = debugger->verdict;
 }
 
-// `text` is the whole command.
-static bool choose_thread(Session *session, const char *text) {
-    const Timeline *timeline = &session->timeline;
-    uint64_t thread = timeline->focus.thread, block = timeline->focus.block;
-    int line = 0;
-    while (*text) {
-        const char *word = text;
-        text = after_word(text);
-        if (!(text_starts(word, "line") ? take_line(session, &text, &line)
-              : word[0] == 't'          ? take_place(session, &text, timeline->launch.block, &thread)
-              : word[0] == 'b'          ? take_place(session, &text, timeline->launch.grid, &block)
-                                        : take_place(session, &(const char *){""}, timeline->launch.grid, &block)))
-            return false;
-    }
-    return session_go_to_thread(session, (Focus){block, (uint32_t)thread}, line);
-}
-
-typedef struct {
-    Session *session;
-    const char *text;
-    bool ok;
-} Checking;
-
-static void check_names(Timeline *timeline, void *context) {
-    Checking *checking = context;
-    Value value;
-    checking->ok = expression_evaluate(&(Viewer){timeline, timeline_focus_lane(timeline), &checking->session->error},
-                                       checking->text, &value) ||
-                   checking->session->error.kind == NO_VALUE_YET;
-}
-
-static bool has_known_names(Session *session, const char *text) {
-    Checking checking = {session, text, false};
-    return session_look(session, check_names, &checking) && checking.ok;
-}
-
-static bool add_stop(Session *session, const char *text, bool watches) {
-    Stop stop = {0, text, session->moment, session->timeline.focus};
-    if (session->stop_count == MOST_STOPS)
-        return FAIL(&session->error, ERROR_INPUT,
-                    "There can be %d breakpoints and watchpoints. \"delete\" removes them.", MOST_STOPS);
-    if (!watches && !take_line(session, &text, &stop.line))
-        return false;
-    if (!watches && *text && !text_starts(text, "if"))
-        return take_line(session, &(const char *){""}, &stop.line);
-    stop.text = watches || !*text ? text : text + strlen("if");
-    if (watches ? !has_known_names(session, text)
-                : *text && !expression_evaluate(&(Viewer){.error = &session->error}, stop.text, &(Value){0}))
-        return false;
-    session->stops[session->stop_count++] = stop;
-    if (watches)
-        text_format(&session->message, M_("Watchpoint %d is on %s."), session->stop_count, text);
-    else
-        text_format(&session->message, M_("Breakpoint %d is at line %d."), session->stop_count, stop.line);
-    return true;
-}
-
-// The later ones move up.
-static bool delete_stops(Session *session, const char *text) {
-    long number = strtol(text, NULL, 10);
-    if (*text && (number < 1 || number > session->stop_count))
-        return FAIL(&session->error, ERROR_INPUT, "No breakpoint or watchpoint has the number %.20s.", text);
-    session->stop_count = *text ? session->stop_count - 1 : 0;
-    for (long i = number; *text && i <= session->stop_count; i++)
-        session->stops[i - 1] = session->stops[i];
-    return true;
-}
-
-// In the order of Move.
-#define MOVES "step next continue barrier reverse-step reverse-next reverse-continue reverse-barrier"
-#define COMMANDS MOVES " thread block line break watch delete print lanes display nan origin where"
-
-static bool obey(Session *session, const char *text, json_t *reply) {
-    static const char *const wholes[] = {
-        "step",   "next",  "continue", "reverse-step", "reverse-next", "reverse-continue",
-        "thread", "break", "print",    "where"};
-    const char *word = arena_copy(&session->arena, text, strcspn(text, " \t")), *rest = after_word(text);
-    int brief = text_word_index("s n c rs rn rc t b p bt", word);
-    word = brief < 0 ? word : wholes[brief];
-    int move = text_word_index(MOVES, word);
-    if (strlen(text) > LONGEST_COMMAND)
-        return FAIL(&session->error, ERROR_INPUT, "A command can have %d characters at most.", LONGEST_COMMAND);
-    if (text_word_index(COMMANDS, word) < 0)
-        return FAIL_UNKNOWN(&session->error, M_("unknown command"), word, COMMANDS);
-    if (*rest && (move >= 0 || text_word_index("nan where", word) >= 0))
-        return FAIL(&session->error, ERROR_INPUT, "%s takes nothing after it.", word);
-    if (move >= 0)
-        return session_move(session, (Move)(move % (MOVE_BARRIER + 1)), move > MOVE_BARRIER);
-    if (text_word_index("thread block line", word) >= 0)
-        return choose_thread(session, text);
-    if (text_word_index("break watch", word) >= 0)
-        return add_stop(session, rest, word[0] == 'w');
-    if (text_word_index("print lanes", word) >= 0)
-        return print(session, rest, word[0] == 'l', reply);
-    if (text_is(word, "delete"))
-        return delete_stops(session, rest);
-    if (text_is(word, "display"))
-        return has_known_names(session, rest) && (session->displayed = rest);
-    if (text_is(word, "where")) {
-        json_t *view = session_view(session);
-        json_object_set(reply, "frames", json_object_get(view, "frames"));
-        json_decref(view);
-        return true;
-    }
-    session->is_newcomer = false;
-    return text_is(word, "nan") ? session_find_nan(session) : session_find_origin(session, rest);
-}
-
-static json_t *reply_to(Session *session, const char *command) {
-    const Timeline *timeline = &session->timeline;
-    json_t *reply = json_pack("{sn}", "line"), *extra = json_object();
+// With `view`, that is made first, since it learns the line too.
+static json_t *reply_to(Debugger *debugger, const char *command, json_t **view) {
+    Session *session = &debugger->session;
+    json_t *extra = json_object();
     char *text = arena_string(&session->arena, command + strspn(command, " \t"));
     for (size_t length = strlen(text); length && strchr(" \t\r\n", text[length - 1]);)
         text[--length] = '\0';
     session->error = (Error){0};
-    bool ok = !text[0] || obey(session, text, extra);
-    int line = session_line(session);
-    json_object_update_new(
-        reply, json_pack("{so so so}", "line", line ? json_integer(line) : json_null(), "thread",
-                         json_of_shape(shape_coordinates(timeline->launch.block, timeline->focus.thread)), "block",
-                         json_of_shape(shape_coordinates(timeline->launch.grid, timeline->focus.block))));
-    json_object_update_new(reply, extra);
+    const bool ok = !text[0] || session_obey(session, text, extra);
     if (!ok || session->message.length)
-        json_object_set_new(reply, "message", json_of_text(ok ? session->message.data : session->error.message));
+        json_object_set_new(extra, "message", json_of_text(ok ? session->message.data : session->error.message));
     if (!ok)
-        json_object_set_new(reply, "failed", json_true());
+        json_object_set_new(extra, "failed", json_true());
     text_free(&session->message);
+    if (view)
+        *view = session_view(session);
+    const PtxStatement *source = session_sighting(session)->source;
+    json_t *reply = session_place_json(session, source ? source->line : 0);
+    if (source && session->timeline.code.file && !text_is(source->file, session->timeline.code.file))
+        json_object_set_new(reply, "file", json_of_text(source->file));
+    json_object_update_new(reply, extra);
+    compare_here(debugger, reply);
     return reply;
 }
 
@@ -221,9 +104,12 @@ static json_t *state_json(const Session *session) {
 static void restore(Session *session, const json_t *state) {
     Timeline *timeline = &session->timeline;
     const json_t *stops = json_object_get(state, "stops");
+    session->stop_count = 0;
     session->displayed = json_text_at(state, "displayed");
     session->is_newcomer = json_is_true(json_object_get(state, "newcomer"));
     if (!read_place(timeline, json_object_get(state, "place"), &session->moment, &timeline->focus)) {
+        session->moment = (Moment){0};
+        timeline->focus = (Focus){0};
         session_move(session, MOVE_STEP, false);
         session->is_newcomer = true;
     }
@@ -239,35 +125,70 @@ static void print_nothing(void *context, const char *text, size_t length, const 
     (void)context, (void)text, (void)length, (void)source;
 }
 
-json_t *debugger_answer(const DeviceLaunch *launch, SimRun run, const char *const *texts, int count,
-                        const json_t *question, Error *error) {
-    const SimProgram *program = launch->kernel.handle;
+// What it reaches through a pointer to a function is the debug build's, and what malloc yields differs from run to run.
+static bool can_be_compared(const SimProgram *program) {
+    for (const Insn *insn = program->code; insn < program->code + program->insn_count; insn++)
+        if (insn->role == ROLE_CALL && !insn->call->callee &&
+            (!insn->call->builtin || insn->call->builtin == builtin_named("malloc", &(uint8_t){0})))
+            return false;
+    return true;
+}
+
+bool debugger_new(const DebugTarget *target, SimRun run, Debugger **made, Error *error) {
+    const SimProgram *program = target->launch.kernel.handle;
+    if (program->kernel->ptx->cluster[0] || shape_volume(target->launch.cluster) > 1)
+        return FAIL(error, ERROR_UNAVAILABLE, "the debugger runs one block at a time, so it cannot follow a cluster");
+    Debugger *debugger = *made = must(calloc(1, sizeof *debugger));
+    debugger->target = *target;
+    debugger->target.optimised = can_be_compared(program) ? target->optimised : NULL;
+    debugger->compared_block = UINT64_MAX;
+    timeline_open(&debugger->session.timeline, &target->launch, run, target->texts, target->text_count);
+    return true;
+}
+
+void debugger_free(Debugger *debugger) {
+    if (!debugger)
+        return;
+    timeline_close(&debugger->session.timeline);
+    text_free(&debugger->difference);
+    free(debugger);
+}
+
+json_t *debugger_answer(Debugger *debugger, const json_t *question, Error *error) {
+    Session *session = &debugger->session;
+    const DeviceLaunch *launch = &debugger->target.launch;
+    const Control *control = session->timeline.run.control;
     const json_t *commands = json_object_get(question, "commands");
-    if (program->kernel->ptx->cluster[0] || shape_volume(launch->cluster) > 1)
-        return (void)FAIL(error, ERROR_UNAVAILABLE,
-                          "the debugger runs one block at a time, so it cannot follow a cluster"),
-               NULL;
-    Session *session = must(calloc(1, sizeof *session));
-    Sim *sim = program->module->sim;
+    const size_t count = json_array_size(commands);
+    json_t *replies = json_array(), *view = NULL;
+    Sim *sim = session->timeline.code.program->module->sim;
     void (*const print_text)(void *, const char *, size_t, const PtxStatement *) = sim->print;
     sim->print = print_nothing;
-    timeline_open(&session->timeline, launch, run, texts, count);
+    if (!debugger->has_begun && shape_volume(launch->grid) <= FEW_THREADS / shape_volume(launch->block))
+        compare(debugger, 0, timeline_blocks(&session->timeline), FEW_BASIC_BLOCKS);
+    debugger->has_begun = true;
+    session->races = json_object_get(question, "races");
     restore(session, json_object_get(question, "state"));
-    json_t *replies = json_array();
-    for (size_t i = 0; i < json_array_size(commands) && !control_stopped(run.control); i++)
-        json_array_append_new(replies, reply_to(session, json_is_string(json_array_get(commands, i))
-                                                             ? json_string_value(json_array_get(commands, i))
-                                                             : ""));
-    json_t *answer = json_pack("{so so so* so so}", "replies", replies, "state", state_json(session), "view",
-                               json_is_true(json_object_get(question, "view")) ? session_view(session) : NULL, "grid",
-                               json_of_shape(launch->grid), "block", json_of_shape(launch->block));
-    timeline_close(&session->timeline);
+    for (size_t i = 0; i < count && !control_stopped(control); i++) {
+        const char *command = json_string_value(json_array_get(commands, i));
+        bool wants_view = i + 1 == count && json_is_true(json_object_get(question, "view"));
+        json_array_append_new(replies, reply_to(debugger, command ? command : "", wants_view ? &view : NULL));
+    }
+    json_t *answer = json_pack("{so so so* so so so*}", "replies", replies, "state", state_json(session), "view", view,
+                               "grid", json_of_shape(launch->grid), "block", json_of_shape(launch->block), "difference",
+                               debugger->difference.length ? json_of_text(debugger->difference.data) : NULL);
     sim->print = print_text;
     text_free(&session->message);
     arena_free(&session->arena);
-    free(session);
-    if (!control_stopped(run.control))
+    if (!control_stopped(control))
         return answer;
     json_decref(answer);
     return (void)FAIL(error, ERROR_STOPPED, "stopped"), NULL;
+}
+
+bool debugger_kernel_has_line(const SimProgram *program, int line) {
+    for (const Insn *insn = program->code; insn < program->code + program->insn_count; insn++)
+        if (insn->source && insn->source->line == line)
+            return true;
+    return false;
 }

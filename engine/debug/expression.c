@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEEPEST = 64, LONGEST_NAME = 120 };
+enum { DEEPEST = 64, LONGEST_NAME = 120, LONGEST_RANGE = 1024 };
 
 typedef struct {
     const Viewer *viewer;
@@ -32,6 +32,8 @@ static bool take(Parser *parser, const char *token) {
 static bool refuse(const Parser *parser) {
     if (!*parser->at)
         return FAIL(parser->viewer->error, ERROR_INPUT, "The expression ends too soon.");
+    if (*parser->at == '(')
+        return FAIL(parser->viewer->error, ERROR_INPUT, "An expression cannot call a function, or have that cast.");
     return FAIL(parser->viewer->error, ERROR_INPUT, "The expression cannot be read from \"%.40s\" on.", parser->at);
 }
 
@@ -286,7 +288,32 @@ bool expression_holds(const Viewer *viewer, const char *text, bool *holds) {
     return ok;
 }
 
+// As in gdb, "x[3]@4" is that element and the three after it.
+static json_t *range_json(const Viewer *viewer, const char *text, const char *at) {
+    const Words name = words_between(text, at);
+    Value first, count;
+    if (!expression_evaluate(viewer, name.text, &first) || !expression_evaluate(viewer, at + 1, &count) ||
+        !value_load(viewer, &count, at + 1))
+        return NULL;
+    if (!first.address || first.kind == VALUE_POINTER || count.kind >= VALUE_FLOAT || count.bits - 1 >= LONGEST_RANGE)
+        return (void)FAIL(viewer->error, ERROR_INPUT,
+                          "@ needs an element in memory and a count from 1 to %d, as in \"in[8]@4\".", LONGEST_RANGE),
+               NULL;
+    json_t *list = json_array();
+    for (int64_t i = 0; i < (int64_t)count.bits; i++) {
+        Value element = {VALUE_POINTER, sizeof(uint64_t), first.type, first.dimension, .bits = first.address};
+        if (!value_index(viewer, &element, i, text)) {
+            json_decref(list);
+            return NULL;
+        }
+        json_array_append_new(list, json_pack("o?", value_json(viewer, element, text)));
+    }
+    return list;
+}
+
 json_t *expression_json(const Viewer *viewer, const char *text) {
     Value value;
+    if (strchr(text, '@'))
+        return range_json(viewer, text, strchr(text, '@'));
     return expression_evaluate(viewer, text, &value) ? value_json(viewer, value, text) : NULL;
 }

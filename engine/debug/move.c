@@ -80,8 +80,7 @@ static void on_step(Timeline *timeline, void *context) {
     Search *search = context;
     const Session *session = search->session;
     for (int i = 0; timeline->focus_runs && i < search->stop_count; i++)
-        if (search->watched[i].function && search->stops[i].focus.thread == timeline->focus.thread &&
-            search->stops[i].focus.block == timeline->focus.block)
+        if (search->watched[i].function && focus_is(search->stops[i].focus, timeline->focus))
             compare_variable(search, i);
     for (int i = 0; timeline->focus_runs && i < search->stop_count; i++)
         if (search->stops[i].line)
@@ -137,11 +136,6 @@ static void resolve(Timeline *timeline, void *context) {
     }
 }
 
-static void note_level(Timeline *timeline, void *level) {
-    *(int *)level =
-        timeline->level > 1 && timeline_lane_at(timeline, timeline_focus_lane(timeline)) ? timeline->level : 1;
-}
-
 // Only a watchpoint on global memory can stop in another block than the thread's.
 static bool search_for(Search *search) {
     Session *session = search->session;
@@ -157,7 +151,7 @@ static bool search_for(Search *search) {
     }
     timeline->focus = focus;
     if (search->move == MOVE_NEXT)
-        timeline_look(timeline, session->moment, note_level, &search->level);
+        search->level = session_sighting(session)->level;
     const uint64_t blocks = timeline_blocks(timeline), now = session->moment.block;
     uint64_t first = !search->backwards ? now : is_wide ? 0 : focus.block;
     uint64_t end = !search->backwards && search->move == MOVE_CONTINUE ? blocks
@@ -249,7 +243,7 @@ static void count_arrivals(Timeline *timeline, void *context) {
 }
 
 // Warps take turns here, and run together on a GPU. So the new thread is shown where the old one is, if it comes there.
-bool session_go_to_thread(Session *session, Focus focus, int line) {
+bool session_go_to_thread(Session *session, Focus focus, int line, uint64_t round) {
     Timeline *timeline = &session->timeline;
     const Focus old = timeline->focus;
     const Visitor counter = {.step = count_arrivals};
@@ -261,7 +255,7 @@ bool session_go_to_thread(Session *session, Focus focus, int line) {
     Arrival own = {line ? line : session_line(session), .until = session->moment};
     if (!line && own.line)
         timeline_visit(timeline, old.block, old.block + 1, &counter, &own);
-    Arrival other = {own.line, .most = own.count ? own.count : 1, .until = {focus.block, UINT64_MAX}};
+    Arrival other = {own.line, .most = own.count ? own.count : round, .until = {focus.block, UINT64_MAX}};
     timeline->focus = focus;
     if (!timeline_visit(timeline, focus.block, focus.block + 1, &counter, &other))
         return FAIL_AS_STOPPED(session);

@@ -1,10 +1,15 @@
-// Finds the first operation that makes a NaN from operands that are none. A call of the toolkit's functions counts as
-// one operation, since those make NaNs that they then drop.
+// Finds the first operation that makes a NaN from operands that are not NaN, or an infinity from finite ones. A call of
+// the toolkit's functions counts as one operation, since those make such values and then drop them.
 #include "debug/session.h"
 
+#include "base/demangle.h"
+#include "sim/number.h"
 #include "sim/operands.h"
 
+#include <math.h>
+
 typedef struct {
+    bool seeks_infinity; // in place of a NaN. No NaN then counts as a finite operand
     // The step before, whose result is there to be seen now.
     const Warp *warp;
     const Insn *insn;
@@ -27,20 +32,25 @@ static int float_bytes(const Insn *insn, bool of_result) {
                                                                                : 0;
 }
 
-static uint32_t nans_in(const Warp *warp, uint32_t row, int bytes) {
+static double real_in(const Warp *warp, uint32_t row, int bytes, uint32_t lane) {
+    return !bytes || row + (uint32_t)bytes * WARP_SIZE > warp->executor->launch->program->row_bytes ? 0
+           : bytes == 4 ? float_of_bits(row32(warp, row)[lane])
+                        : double_of_bits(row64(warp, row)[lane]);
+}
+
+static uint32_t lanes_with(const Warp *warp, uint32_t row, int bytes, bool nans, bool infinities) {
     uint32_t lanes = 0;
-    for (uint32_t lane = 0;
-         bytes && row + (uint32_t)bytes * WARP_SIZE <= warp->executor->launch->program->row_bytes && lane < WARP_SIZE;
-         lane++)
-        lanes |= (uint32_t)(bytes == 4 ? (row32(warp, row)[lane] & INT32_MAX) > 0x7f800000
-                                       : (row64(warp, row)[lane] & INT64_MAX) > 0x7ffULL << 52)
-                 << lane;
+    for (uint32_t lane = 0; bytes && lane < WARP_SIZE; lane++) {
+        double real = real_in(warp, row, bytes, lane);
+        lanes |= (uint32_t)((nans && isnan(real)) || (infinities && isinf(real))) << lane;
+    }
     return lanes;
 }
 
 static void judge(Timeline *timeline, NanSearch *search) {
     const Insn *insn = search->insn;
-    uint32_t lanes = search->lanes & nans_in(search->warp, insn->op[0], float_bytes(insn, true));
+    uint32_t lanes = search->lanes & lanes_with(search->warp, insn->op[0], float_bytes(insn, true),
+                                                !search->seeks_infinity, search->seeks_infinity);
     bool is_loaded = insn->role == ROLE_LOAD && !insn_is(insn, "ld.param");
     if (!lanes || (is_loaded && search->is_loaded))
         return;
@@ -63,7 +73,7 @@ static void on_step(Timeline *timeline, void *context) {
     uint32_t *passed = &search->passed[warp->index], given = 0;
     Operands operands = insn_operands(insn);
     for (int i = 0; i < operands.source_count && !insn_is(insn, "selp"); i++)
-        given |= nans_in(warp, operands.sources[i], float_bytes(insn, false));
+        given |= lanes_with(warp, operands.sources[i], float_bytes(insn, false), true, search->seeks_infinity);
     if (insn_is(insn, "st.param"))
         *passed |= given & warp->active;
     if (insn_is(insn, "ld.param")) {
@@ -84,21 +94,54 @@ static void on_step(Timeline *timeline, void *context) {
     search->lanes = warp->active & ~given & (*row32(warp, insn->guard) ^ insn->guard_flip);
 }
 
-bool session_find_nan(Session *session) {
+typedef struct {
+    Arena *arena;
+    const char *words;
+} Operation;
+
+// As in "inf / inf", "sqrt(-1)" or "expf(…)".
+static void name_operation(Timeline *timeline, void *context) {
+    static const char *const signs[] = {" + ", " - ", " * ", " / "};
+    Operation *operation = context;
+    Arena *arena = operation->arena;
+    const Insn *insn = timeline->insn;
+    if (insn[-1].role == ROLE_CALL && insn[-1].call->callee) {
+        operation->words = arena_format(arena, "%s(…)", demangle_unqualified(arena, insn[-1].call->callee->ptx->name));
+        return;
+    }
+    const char *name = arena_copy(arena, insn->source->opcode, strcspn(insn->source->opcode, ".")), *list = "";
+    const int sign = text_word_index("add sub mul div", name);
+    const Operands operands = insn_operands(insn);
+    for (int i = 0; i < operands.source_count && (sign < 0 || i < 2); i++) {
+        double real =
+            real_in(timeline->warp, operands.sources[i], float_bytes(insn, false), timeline_focus_lane(timeline));
+        list = arena_format(arena, "%s%s%g", list, !i ? "" : sign < 0 ? ", " : signs[sign], real);
+    }
+    operation->words = sign < 0 ? arena_format(arena, "%s(%s)", name, list) : list;
+}
+
+bool session_find_nan(Session *session, bool seeks_infinity) {
     Timeline *timeline = &session->timeline;
-    NanSearch search = {0};
+    NanSearch search = {.seeks_infinity = seeks_infinity};
+    Operation operation = {&session->arena, ""};
     if (!timeline_visit(timeline, 0, timeline_blocks(timeline), &(Visitor){.step = on_step}, &search))
         return FAIL_AS_STOPPED(session);
     if (search.is_made || search.is_loaded) {
         session->moment = search.is_made ? search.made_at : search.loaded_at;
         timeline->focus = search.is_made ? search.maker : search.loader;
-        text_add(&session->message, search.is_made ? M_("The first NaN is made here, from operands that are none.")
+    }
+    if (search.is_made && session_look(session, name_operation, &operation))
+        text_format(&session->message,
+                    seeks_infinity ? M_("The first infinity is made here: %s") : M_("The first NaN is made here: %s"),
+                    operation.words);
+    else if (search.is_loaded)
+        text_add(&session->message, seeks_infinity ? M_("No operation makes an infinity. The first is read here.")
                                                    : M_("No operation makes a NaN. The first is read here, from memory "
                                                         "that holds one or was never written."));
-    } else if (timeline->is_cut) {
+    else if (timeline->is_cut)
         session_go_to_cut(session);
-    } else {
-        text_add(&session->message, M_("No NaN arises in this launch."));
-    }
+    else
+        text_add(&session->message,
+                 seeks_infinity ? M_("No infinity arises in this launch.") : M_("No NaN arises in this launch."));
     return true;
 }

@@ -2,40 +2,7 @@
 
 #include <stdlib.h>
 
-enum { KEPT_BYTES = 256, BLOCKS_AT_ONCE = 1024 };
-
-typedef struct Kept {
-    struct Kept *next;
-    uint8_t *host;
-    size_t size;
-    uint8_t bytes[KEPT_BYTES];
-} Kept;
-
-// The entry with the key 0 heads the list of all others.
-static void keep(Table *log, const AccessEvent *event) {
-    uint64_t last = UINT64_MAX;
-    EACH_LANE_IN(lane, event->mask) {
-        uint64_t start = event_offset(event, lane) / KEPT_BYTES * KEPT_BYTES;
-        Kept *kept = start == last ? NULL : table_get(log, event->window.address + start, sizeof *kept);
-        last = start;
-        if (!kept || kept->host)
-            continue;
-        Kept *head = table_get(log, 0, sizeof *head);
-        kept->host = event->window.host + start;
-        kept->size = event->window.size - start < KEPT_BYTES ? event->window.size - start : KEPT_BYTES;
-        memcpy(kept->bytes, kept->host, kept->size);
-        kept->next = head->next;
-        head->next = kept;
-    }
-}
-
-static void undo(Table *log) {
-    const Kept *head = table_find(log, 0);
-    for (const Kept *kept = head ? head->next : NULL; kept; kept = kept->next)
-        memcpy(kept->host, kept->bytes, kept->size);
-    table_free(log);
-    *log = (Table){0};
-}
+enum { BLOCKS_AT_ONCE = 1024 };
 
 static bool is_visited(const Timeline *timeline, const Warp *warp) {
     return timeline->visitor && !timeline->stops && !warp->executor->launch->tree->depth;
@@ -149,8 +116,7 @@ static void on_step(void *state, const Warp *warp, const Insn *insn) {
 
 static void on_access(void *state, const AccessEvent *event) {
     Timeline *timeline = state;
-    if (event->space == PTX_GLOBAL && event->access != ACCESS_READ && !heap_claims(event->window.address))
-        keep(timeline->visitor ? &timeline->of_visit : &timeline->of_done, event);
+    undo_log_note(timeline->visitor ? &timeline->of_visit : &timeline->of_done, event);
     if (is_visited(timeline, event->warp) && timeline->visitor->access)
         timeline->visitor->access(timeline, timeline->context, event);
 }
@@ -209,29 +175,34 @@ void timeline_open(Timeline *timeline, const DeviceLaunch *launch, SimRun run, c
     debug_code_open(&timeline->code, launch->kernel.handle, texts, count);
     timeline->ran_at = must(calloc((size_t)timeline->code.program->insn_count, sizeof *timeline->ran_at));
     timeline->run.one_core = true;
-    timeline->run.observers[timeline->run.observer_count++] = &observer;
+    timeline->run.observers[0] = &observer;
+    timeline->run.observer_count = 1;
     timeline->run.context = timeline;
 }
 
 void timeline_close(Timeline *timeline) {
-    undo(&timeline->of_done);
+    undo_log_free(&timeline->of_done);
     free((void *)timeline->ran_at);
     debug_code_close(&timeline->code);
 }
 
+bool timeline_run_some(DeviceLaunch launch, const SimRun *run, uint64_t *first, uint64_t end, Error *error) {
+    SampledBlock blocks[BLOCKS_AT_ONCE];
+    BlockSample sample = {.blocks = blocks};
+    while (sample.count < BLOCKS_AT_ONCE && *first < end)
+        blocks[sample.count++] = (SampledBlock){(*first)++, 1};
+    launch.sample = &sample;
+    bool ok = sim_launch(&launch, run, error);
+    run->control->launches++;
+    return ok;
+}
+
 // A visit has its blocks one by one, so that none begins while another spins.
 static void run_blocks(Timeline *timeline, uint64_t first, uint64_t end) {
-    SampledBlock blocks[BLOCKS_AT_ONCE];
-    const uint64_t most = timeline->visitor ? 1 : BLOCKS_AT_ONCE;
     while (first < end && !timeline->stops && !control_stopped(timeline->run.control)) {
-        BlockSample sample = {.blocks = blocks};
-        DeviceLaunch launch = timeline->launch;
         Error error;
-        while (sample.count < most && first < end)
-            blocks[sample.count++] = (SampledBlock){first++, 1};
-        launch.sample = &sample;
-        bool ok = sim_launch(&launch, &timeline->run, &error);
-        timeline->run.control->launches++;
+        bool ok =
+            timeline_run_some(timeline->launch, &timeline->run, &first, timeline->visitor ? first + 1 : end, &error);
         if (!ok && timeline->visitor && !timeline->stops)
             cut(timeline, -1);
         if (!ok && timeline->is_cut && !timeline->failure.message[0])
@@ -239,20 +210,24 @@ static void run_blocks(Timeline *timeline, uint64_t first, uint64_t end) {
     }
 }
 
-bool timeline_visit(Timeline *timeline, uint64_t first, uint64_t end, const Visitor *visitor, void *context) {
+void timeline_run_up_to(Timeline *timeline, uint64_t block) {
     timeline->stops = timeline->is_cut = false;
     timeline->failure = (Error){0};
-    if (timeline->done > first) {
-        undo(&timeline->of_done);
+    if (timeline->done > block) {
+        undo_log_undo(&timeline->of_done);
         timeline->done = 0;
     }
-    run_blocks(timeline, timeline->done, first);
-    timeline->done = first;
+    run_blocks(timeline, timeline->done, block);
+    timeline->done = block;
+}
+
+bool timeline_visit(Timeline *timeline, uint64_t first, uint64_t end, const Visitor *visitor, void *context) {
+    timeline_run_up_to(timeline, first);
     timeline->visitor = visitor;
     timeline->context = context;
     run_blocks(timeline, first, end);
     timeline->visitor = NULL;
-    undo(&timeline->of_visit);
+    undo_log_undo(&timeline->of_visit);
     return !control_stopped(timeline->run.control);
 }
 

@@ -2,7 +2,7 @@
 // back is running a block again, once what it has written to global memory is undone.
 #pragma once
 #include "debug/code.h"
-#include "sim/observer.h"
+#include "debug/undo_log.h"
 
 enum { MOST_FRAMES = 32, MOST_BLOCK_STEPS = 20 * 1000 * 1000 };
 
@@ -18,10 +18,18 @@ static inline bool moment_is_before(Moment a, Moment b) {
     return a.block != b.block ? a.block < b.block : a.time < b.time;
 }
 
+static inline bool moment_is(Moment a, Moment b) {
+    return a.block == b.block && a.time == b.time;
+}
+
 typedef struct {
     uint64_t block;
     uint32_t thread;
 } Focus;
+
+static inline bool focus_is(Focus a, Focus b) {
+    return a.block == b.block && a.thread == b.thread;
+}
 
 // A lane of the warp in focus.
 typedef struct {
@@ -46,8 +54,8 @@ struct Timeline {
     DeviceLaunch launch;
     SimRun run;
     Focus focus;
-    uint64_t done;           // memory is as so many blocks have left it
-    Table of_done, of_visit; // what it held before those, and before the visit
+    uint64_t done;             // memory is as so many blocks have left it
+    UndoLog of_done, of_visit; // what it held before those, and before the visit
     // During a visit.
     const Visitor *visitor;
     void *context;
@@ -71,6 +79,11 @@ struct Timeline {
 
 void timeline_open(Timeline *timeline, const DeviceLaunch *launch, SimRun run, const char *const *texts, int count);
 void timeline_close(Timeline *timeline);
+
+void timeline_run_up_to(Timeline *timeline, uint64_t block); // memory is then as the blocks before that one leave it
+
+// Runs the first of those blocks, or all if they are few, and moves `first` past them. False after a fault.
+bool timeline_run_some(DeviceLaunch launch, const SimRun *run, uint64_t *first, uint64_t end, Error *error);
 
 // Runs those blocks step by step, and undoes that. False if the user has stopped it.
 bool timeline_visit(Timeline *timeline, uint64_t first, uint64_t end, const Visitor *visitor, void *context);

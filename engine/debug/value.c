@@ -2,6 +2,7 @@
 
 #include "checks/array.h"
 #include "sim/atomic.h"
+#include "sim/number.h"
 #include "sim/window.h"
 
 #include <inttypes.h>
@@ -45,6 +46,10 @@ const uint8_t *value_memory(const Viewer *viewer, uint64_t address, uint64_t siz
                : NULL;
 }
 
+static bool is_called(Dwarf_Die *type, const char *names) {
+    return dwarf_diename(type) && text_word_index(names, dwarf_diename(type)) >= 0;
+}
+
 static Value typed(Dwarf_Die type, int dimension, const uint8_t *host, uint64_t address) {
     Value value = {VALUE_STRUCT, type_size(&type), type, dimension, .host = host, .address = address};
     Dwarf_Word encoding = die_number(&type, DW_AT_encoding), extents[MOST_DIMENSIONS];
@@ -63,6 +68,9 @@ static Value typed(Dwarf_Die type, int dimension, const uint8_t *host, uint64_t 
     case DW_TAG_rvalue_reference_type:
         value = (Value){VALUE_POINTER, sizeof(uint64_t), die_type(&type, &inner) ? inner : (Dwarf_Die){0}, .host = host,
                         .address = address};
+        break;
+    case DW_TAG_structure_type:
+        value.kind = is_called(&type, "__half __nv_bfloat16") ? VALUE_FLOAT : VALUE_STRUCT;
         break;
     case DW_TAG_enumeration_type: value.kind = VALUE_SIGNED; break;
     case DW_TAG_base_type:
@@ -113,6 +121,10 @@ bool value_load(const Viewer *viewer, Value *value, const char *name) {
     memcpy(&single, &value->bits, sizeof single);
     memcpy(&value->real, &value->bits, sizeof value->real);
     value->real = value->size == sizeof single ? single : value->real;
+    if (value->kind == VALUE_FLOAT && value->size == sizeof(uint16_t)) {
+        value->real = (is_called(&value->type, "__half") ? half_to_real : bfloat_to_real)((uint16_t)value->bits);
+        value->size = sizeof single;
+    }
     value->bits = value->bits >> (value->bit_size ? value->bit_offset & 63 : 0) << spare;
     value->bits = value->kind == VALUE_SIGNED ? (uint64_t)((int64_t)value->bits >> spare) : value->bits >> spare;
     value->host = NULL;
@@ -175,6 +187,30 @@ bool value_member(const Viewer *viewer, Value *value, const char *member, const 
             }
         }
     return FAIL(viewer->error, ERROR_INPUT, "%s has no member called %.80s.", name, member);
+}
+
+bool value_find_part(const Viewer *viewer, Value *value, uint64_t address, uint64_t size, Arena *arena,
+                     const char **name) {
+    Dwarf_Die type = value->type, child;
+    Value part = *value;
+    if (value->kind < VALUE_ARRAY && value->address == address)
+        return value->size == size;
+    if (value->kind == VALUE_STRUCT) {
+        EACH_CHILD(child, &type) {
+            if (!value->host || !part_of(viewer, value, &child, &part) || address - part.address >= part.size)
+                continue;
+            *name = dwarf_diename(&child) ? arena_format(arena, "%s.%s", *name, dwarf_diename(&child)) : *name;
+            *value = part;
+            return value_find_part(viewer, value, address, size, arena, name);
+        }
+        return false;
+    }
+    if (value->kind < VALUE_POINTER || !value_load(viewer, &part, *name) || address < part.bits || !value_stride(&part))
+        return false;
+    const int64_t index = (int64_t)((address - part.bits) / value_stride(&part));
+    *name = arena_format(arena, "%s[%" PRId64 "]", *name, index);
+    return value_index(viewer, value, index, *name) && (value->kind != VALUE_POINTER || value->address == address) &&
+           value_find_part(viewer, value, address, size, arena, name);
 }
 
 // A float gets the fewest digits that tell it from its neighbours.

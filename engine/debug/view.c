@@ -16,8 +16,10 @@ typedef struct {
 typedef struct {
     Session *session;
     json_t *view; // NULL if only the line is wanted
-    int line;
-    Mark *marks; // the accesses since the line before began, in a ring
+    const Insn *shown;
+    int level;
+    Table arrivals; // by line: how often the thread has come to it
+    Mark *marks;    // the accesses since the line before began, in a ring
     size_t mark_count;
 } Looking;
 
@@ -99,6 +101,17 @@ static json_t *grid_json(const Looking *looking, const Viewer *viewer, const cha
     return grid;
 }
 
+// A pointer into a buffer is shown as "&in[4096]".
+static json_t *shown_value(const Viewer *viewer, Value value, const char *name) {
+    Value pointer = value;
+    SimRegion region;
+    if (value.kind != VALUE_POINTER || !value_load(viewer, &pointer, name) || !value_stride(&pointer) ||
+        !memory_nearest(&viewer->timeline->code.program->module->sim->memory, pointer.bits, &region))
+        return value_json(viewer, value, name);
+    return json_format("&%s[%lld]", region.name,
+                       (long long)(pointer.bits - region.address) / (long long)value_stride(&pointer));
+}
+
 static void fill_view(Timeline *timeline, const Looking *looking) {
     Session *session = looking->session;
     Error error;
@@ -117,7 +130,7 @@ static void fill_view(Timeline *timeline, const Looking *looking) {
         displayed = is_shared && !displayed[0] ? name : displayed;
         json_array_append_new(variables,
                               json_pack("{ss so? so?}", "name", name, "value",
-                                        is_known ? value_json(&viewer, value, name) : NULL, "lanes",
+                                        is_known ? shown_value(&viewer, value, name) : NULL, "lanes",
                                         value.kind < VALUE_POINTER ? session_lanes(timeline, name, &error) : NULL));
     }
     json_object_update_new(looking->view, json_pack("{so so so so?}", "lanes", lines, "variables", variables, "frames",
@@ -125,21 +138,29 @@ static void fill_view(Timeline *timeline, const Looking *looking) {
                                                     displayed[0] ? grid_json(looking, &viewer, displayed) : NULL));
 }
 
+static int *arrivals_at(Looking *looking, const Insn *insn) {
+    return table_get(&looking->arrivals, (uint64_t)insn->source->line, sizeof(int));
+}
+
 // Just after a step, the thread is still shown on the line that it has run last.
 static void on_step(Timeline *timeline, void *context) {
     Looking *looking = context;
     const Moment moment = looking->session->moment;
     const uint32_t lane = timeline_focus_lane(timeline);
-    if (timeline->insn && moment_is_before(timeline->now, moment)) {
-        const Insn *shown = moment.time % 2 ? timeline->lanes[lane].last : NULL;
-        looking->line = shown ? code_place(&timeline->code, shown)->line : 0;
+    const bool is_early = timeline->insn && moment_is_before(timeline->now, moment);
+    if (looking->view && timeline->focus_arrives && !moment_is_before(moment, timeline->now))
+        ++*arrivals_at(looking, timeline->insn);
+    if (is_early) {
+        looking->shown = moment.time % 2 ? timeline->lanes[lane].last : NULL;
         looking->mark_count = timeline->focus_arrives ? 0 : looking->mark_count;
         return;
     }
-    const Insn *at = timeline_lane_shown(timeline, lane);
-    looking->line = looking->line || !at ? looking->line : code_place(&timeline->code, at)->line;
+    looking->shown = looking->shown ? looking->shown : timeline_lane_shown(timeline, lane);
+    looking->level = timeline->level > 1 && timeline_lane_at(timeline, lane) ? timeline->level : 1;
     if (looking->view)
         fill_view(timeline, looking);
+    if (looking->view && looking->shown)
+        json_object_set_new(looking->view, "round", json_integer(*arrivals_at(looking, looking->shown)));
     timeline->stops = true;
 }
 
@@ -153,15 +174,33 @@ static void on_access(Timeline *timeline, void *context, const AccessEvent *even
 }
 
 static void look(Looking *looking) {
-    timeline_visit_moment(&looking->session->timeline, looking->session->moment,
-                          &(Visitor){on_step, .access = on_access}, looking);
+    Session *session = looking->session;
+    timeline_visit_moment(&session->timeline, session->moment, &(Visitor){on_step, .access = on_access}, looking);
+    session->seen = (Sighting){session->moment, session->timeline.focus, looking->shown ? looking->shown->source : NULL,
+                               looking->level ? looking->level : 1};
+    table_free(&looking->arrivals);
+}
+
+const Sighting *session_sighting(Session *session) {
+    static const Sighting ended = {.level = 1};
+    const Sighting *seen = &session->seen;
+    if (session->moment.block >= timeline_blocks(&session->timeline))
+        return &ended;
+    if (!seen->level || !moment_is(seen->moment, session->moment) || !focus_is(seen->focus, session->timeline.focus))
+        look(&(Looking){.session = session});
+    return seen;
 }
 
 int session_line(Session *session) {
-    Looking looking = {.session = session};
-    if (session->moment.block < timeline_blocks(&session->timeline))
-        look(&looking);
-    return looking.line;
+    const PtxStatement *source = session_sighting(session)->source;
+    return source ? source->line : 0;
+}
+
+json_t *session_place_json(const Session *session, int line) {
+    const Timeline *timeline = &session->timeline;
+    return json_pack("{so so so}", "line", line ? json_integer(line) : json_null(), "thread",
+                     json_of_shape(shape_coordinates(timeline->launch.block, timeline->focus.thread)), "block",
+                     json_of_shape(shape_coordinates(timeline->launch.grid, timeline->focus.block)));
 }
 
 json_t *session_view(Session *session) {

@@ -135,6 +135,22 @@ bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint
     return true;
 }
 
+bool sim_share_variables(SimModule *module, SimModule *other) {
+    for (int i = 0; i < module->ptx.variable_count; i++) {
+        const PtxVariable *variable = module->ptx.variables[i];
+        uint64_t address = 0, size = 0;
+        if (variable->space == PTX_SHARED)
+            continue;
+        if (sim_variable(other, variable->name, &address, &size) && size == variable->size) {
+            memory_release(&module->sim->memory, module->addresses[i]);
+            module->addresses[i] = address;
+        } else if (!variable->initial) {
+            return false;
+        }
+    }
+    return true;
+}
+
 KernelNeeds sim_needs(const SimProgram *program) {
     int64_t bound = program->kernel->ptx->max_threads;
     const int64_t *cluster = program->kernel->ptx->cluster;

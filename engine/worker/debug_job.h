@@ -1,9 +1,11 @@
-// A question to the debugger: the job's debug build runs up to one of its launches, and that goes to engine/debug.
+// A job for the debugger. Its launch stays on the simulator until a job of another kind comes.
 #pragma once
-#include "worker/outcome.h"
-#include "worker/store.h"
+#include "worker/execute.h"
 
 bool debug_job_is_asked(const Job *job);
-bool debug_job_build(const Device *device, Store *store, Job *job, Control *control,
-                     Error *error); // before it is loaded
-bool debug_job_run(const Device *device, Job *job, Control *control, Outcome *outcome);
+bool debug_job_build(const Device *device, Store *store, Job *job, Control *control, Error *error);
+bool debug_job_run(Execution *e);
+
+// Answers from the launch that has stayed, if that is the job's. Otherwise it ends that launch, and yields false.
+bool debug_job_resume(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
+void debug_job_forget(const Device *device, Store *store); // the device may be NULL if it is about to close

@@ -1,6 +1,7 @@
 #include "worker/execute.h"
 
 #include "base/demangle.h"
+#include "worker/debug_job.h"
 #include "worker/own_reference.h"
 #include "worker/replay.h"
 #include "worker/sampled.h"
@@ -128,6 +129,8 @@ bool execution_measure(Execution *e) {
 }
 
 static bool carry_out(Execution *e) {
+    if (debug_job_is_asked(e->job))
+        return debug_job_run(e);
     if (picture_job_is_asked(e->job))
         return picture_job_run(e->device, e->store, e->job, e->expected, e->control, e->outcome);
     if (own_reference_is_job(e->job))
@@ -181,7 +184,7 @@ static void clean_up(Execution *e) {
 
 void execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {
     *outcome = (Outcome){0};
-    if (picture_job_recall(store, job, control, outcome))
+    if (debug_job_resume(device, store, job, control, outcome) || picture_job_recall(store, job, control, outcome))
         return;
     Execution e = {
         .device = device, .store = store, .job = job, .control = control, .outcome = outcome, .error = &outcome->error};

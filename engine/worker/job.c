@@ -250,3 +250,10 @@ bool job_start_thread(pthread_t *thread, void *(*work)(void *), void *context, E
     pthread_attr_destroy(&attributes);
     return ok || FAIL(error, ERROR_UNAVAILABLE, "cannot start a thread");
 }
+
+json_t *job_without_question(const Job *job) {
+    json_t *request = json_copy(job->message);
+    json_object_del(request, "picture");
+    json_object_del(request, "id");
+    return request;
+}

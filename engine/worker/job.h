@@ -106,6 +106,7 @@ typedef struct {
 bool job_read(json_t *message, Job *job, Error *error);
 void job_begin(json_t *message, Job *job); // reads only what every kind of request has
 void job_free(Job *job);
+json_t *job_without_question(const Job *job); // its request, as it is for each question of a picture
 
 bool job_start_thread(pthread_t *thread, void *(*work)(void *), void *context, Error *error);
 

@@ -50,6 +50,11 @@ void outcome_rename(Outcome *outcome, Job *job) {
     }
     for (size_t i = 0; i < outcome->launches.count; i++)
         rename_lines(job, &outcome->launches.items[i].lines, &outcome->launches.pool);
+    const json_t *replies = json_object_get(outcome->picture, "replies");
+    for (size_t i = 0; i < json_array_size(replies); i++)
+        if (json_object_get(json_array_get(replies, i), "file"))
+            json_object_set_new(json_array_get(replies, i), "file",
+                                json_of_text(own_name(job, json_text_at(json_array_get(replies, i), "file"))));
 }
 
 static void thin_out(Launches *launches) {

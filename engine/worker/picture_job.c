@@ -75,8 +75,6 @@ static bool trace_warp(const Device *device, Job *job, Control *control, Outcome
 
 bool picture_job_run(const Device *device, Store *store, Job *job, const double *expected, Control *control,
                      Outcome *outcome) {
-    if (debug_job_is_asked(job))
-        return debug_job_run(device, job, control, outcome);
     if (asks(job, "warp"))
         return trace_warp(device, job, control, outcome);
     Snapshot *snapshot = &store->snapshot;

@@ -6,15 +6,8 @@
 
 enum { ACTIVITY_PARTS = 512, MOST_TRACKED_WARPS = 64 };
 
-static json_t *request_of(const Job *job) {
-    json_t *request = json_copy(job->message);
-    json_object_del(request, "picture");
-    json_object_del(request, "id");
-    return request;
-}
-
 bool snapshot_is_of(const Snapshot *snapshot, const Job *job) {
-    json_t *request = request_of(job);
+    json_t *request = job_without_question(job);
     bool same = json_equal(request, snapshot->request);
     json_decref(request);
     return same;
@@ -108,7 +101,7 @@ void snapshot_take(Snapshot *snapshot, const Device *device, const Job *job, con
             ok = expect_reference(shot, job, expected, control);
     }
     if (ok)
-        snapshot->request = request_of(job);
+        snapshot->request = job_without_question(job);
 }
 
 void snapshot_free(Snapshot *snapshot) {

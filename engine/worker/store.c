@@ -1,6 +1,7 @@
 #include "worker/store.h"
 
 #include "base/pages.h"
+#include "worker/debug_job.h"
 #include "worker/replay.h"
 
 #include <stdlib.h>
@@ -188,6 +189,7 @@ bool store_data(Store *store, Job *job, Control *control, const double **expecte
 }
 
 void store_free(Store *store) {
+    debug_job_forget(NULL, store);
     free(store->output.data);
     arena_free(&store->remake.arena);
     snapshot_free(&store->snapshot);

@@ -31,8 +31,9 @@ typedef struct {
     Kept output;           // room for it on the host
     Hash passed[16];       // of replays: buffers that held just what they should, as resident_key has them
     size_t next_passed;
-    Remake remake;     // of the last replay's recording
-    Snapshot snapshot; // of the last job, if that was for a picture
+    Remake remake;             // of the last replay's recording
+    Snapshot snapshot;         // of the last job, if that was for a picture
+    struct Debugged *debugged; // of the last job, if that was for the debugger
 } Store;
 
 bool store_program(Store *store, const Source *source, Control *control, const Program **program, Text *log,

@@ -3,6 +3,7 @@
 #include "tests/support/shell.h"
 
 #define PROGRAM "\"$ROOT/tests/fixtures/own/debugged.cu\""
+#define ORDERS "\"$ROOT/tests/fixtures/own/debugged_orders.cu\""
 #define TROUBLE "\"$ROOT/tests/fixtures/own/debugged_trouble.cu\""
 
 // The commands have ";" between them. Yields the list of replies.
@@ -50,6 +51,10 @@ static void variables_have_their_names_and_types(void **state) {
         {"where", "[{\"function\":\"shifted\",\"line\":10},{\"function\":\"k\",\"line\":27}]"},
         {"print p.id[0] + v * gain", "\"value\":385.0"},
         {"lanes v", "\"values\":[null,102.0,null,114.0,"},
+        {"line 28", "\"line\":28"},
+        {"print tile[1][2]@3", "\"value\":[18.0,19.0,20.0]"},
+        {"line 21 round 4", "\"line\":21"},
+        {"print j", "\"value\":3"},
         {"line 28", "\"line\":28"},
         {"lanes sum", "\"values\":[96.0,207.0,108.0,"},
     };
@@ -142,6 +147,11 @@ static void bad_input_leaves_it_usable(void **state) {
         {"print n / (n - 256)", "divides by 0"},
         {"print (1 +", "ends too soon"},
         {"print n n", "cannot be read"},
+        {"print expf(n)", "cannot call a function"},
+        {"print in[250]@7", "out of range"},
+        {"print n + 1@2", "needs an element in memory"},
+        {"line 21 round 0", "A round is a number"},
+        {"race", "no race"},
         {"break 22", "The next line with code is 23"},
         {"break 21 if j ==", "ends too soon"},
         {"break", "A line's number is needed"},
@@ -173,10 +183,58 @@ static void it_stops_at_a_fault_and_in_a_loop_with_no_end(void **state) {
 
 static void a_softmax_overflows(void **state) {
     (void)state;
-    static const char *const cases[][2] = {{"nan", "\"line\":21,\"thread\":[30,0,0]"},
-                                           {"print total", "\"inf\""},
-                                           {"origin e", "\"line\":17,\"thread\":[30,0,0]"}};
+    static const char *const cases[][2] = {
+        {"inf", "\"line\":17,\"thread\":[30,0,0]"},
+        {"nan",
+         "\"line\":21,\"thread\":[30,0,0],\"block\":[0,0,0],\"message\":\"The first NaN is made here: inf / inf"},
+        {"print total", "\"inf\""},
+        {"origin e", "\"line\":17,\"thread\":[30,0,0]"}};
     expect(TROUBLE, cases, COUNT_OF(cases), "-- softmax");
+}
+
+static void a_race_shows_both_accesses_and_both_orders(void **state) {
+    (void)state;
+    static const char *const shared[][2] = {
+        {"race", "{\"line\":19,\"thread\":[0,0,0],\"block\":[0,0,0],\"writes\":false},"
+                 "{\"line\":18,\"thread\":[32,0,0],\"block\":[0,0,0],\"writes\":true}],\"orders\":[5.0,132.0]"},
+        {"print threadIdx.x", "\"value\":0}"},
+        {"race", "to tile[1][0]. If the write comes first, the read gives 132. If the read comes first, it gives 5."},
+        {"print threadIdx.x", "\"value\":32}"},
+        {"race 2", "from 1 to 1"}};
+    static const char *const blocks[][2] = {
+        {"race", "to cells[0].owner. In this order it becomes 8, and in the other 7"}};
+    static const char *const lanes[][2] = {{"race", "\"orders\":[0,1]"}};
+    expect(ORDERS, shared, COUNT_OF(shared), "-- no_barrier");
+    expect(ORDERS, blocks, COUNT_OF(blocks), "-- two_owners");
+    expect(ORDERS, lanes, COUNT_OF(lanes), "-- lost_update");
+}
+
+static void it_says_where_the_debug_build_differs(void **state) {
+    (void)state;
+    static const char *const small[][2] = {{"next", "differs: out[67] becomes 7 here, and 6 in the optimised build"},
+                                           {"continue", "\"The launch has ended.\""}};
+    static const char *const same[][2] = {{"next", "\"block\":[0,0,0]}"}, {"continue", "\"The launch has ended.\"}"}};
+    static const char *const entered[][2] = {{"next", "\"block\":[0,0,0]}"}, {"block 30000", "out[480003] becomes 7"}};
+    static const char *const ended[][2] = {{"continue", "out[480003] becomes 7"}};
+    expect(ORDERS, small, COUNT_OF(small), "-- small");
+    expect(ORDERS, same, COUNT_OF(same), "-- same");
+    expect(ORDERS, entered, COUNT_OF(entered), "-- large");
+    expect(ORDERS, ended, COUNT_OF(ended), "-- large");
+}
+
+static void halves_are_numbers_and_a_header_has_its_own_lines(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"thread 2 line 41", "\"line\":41"}, {"print h + b", "\"value\":0.5"}, {"step", "/own/debugged_orders.cuh\""}};
+    expect(ORDERS, cases, COUNT_OF(cases), "-- halves");
+    assert_has(shell("cudalab debug " ORDERS " --backend sim -x 'line 41' -x step -- halves").out,
+               "debugged_orders.cuh:2: return value + value;");
+}
+
+static void it_works_through_a_link(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"race", "\"orders\":[5.0,132.0]"}, {"print tile[0][3]", "\"value\":103.0"}};
+    expect(ORDERS, cases, COUNT_OF(cases), "--remote 'cudalab worker' -- no_barrier");
 }
 
 static void a_lesson_is_a_target_too(void **state) {
@@ -196,6 +254,10 @@ int main(void) {
         cmocka_unit_test(bad_input_leaves_it_usable),
         cmocka_unit_test(it_stops_at_a_fault_and_in_a_loop_with_no_end),
         cmocka_unit_test(a_softmax_overflows),
+        cmocka_unit_test(a_race_shows_both_accesses_and_both_orders),
+        cmocka_unit_test(it_says_where_the_debug_build_differs),
+        cmocka_unit_test(halves_are_numbers_and_a_header_has_its_own_lines),
+        cmocka_unit_test(it_works_through_a_link),
         cmocka_unit_test(a_lesson_is_a_target_too),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);

@@ -7,18 +7,14 @@
 
 static void print_reply(Lab *lab, int row, const char *command, const json_t *answer, const json_t *reply) {
     Page page = {.width = INT16_MAX};
+    const Scene scene = {.lab = lab, .row = row};
     page_add(&page, STYLE_STRONG, "(debug) %s", command);
     page_end(&page);
-    debug_reply_render(&page, reply);
+    debug_reply_render(&page, &scene, answer, reply);
     if (!json_object_get(reply, "failed") && !json_object_get(reply, "value") && !json_object_get(reply, "values") &&
         !json_object_get(reply, "frames") &&
-        text_word_index("break b watch delete", arena_copy(&page.arena, command, strcspn(command, " "))) < 0) {
-        debug_focus_render(&page, answer, reply);
-        page_add(&page, STYLE_PLAIN, json_int_at(reply, "line") ? ", " : "");
-        if (json_int_at(reply, "line"))
-            picture_source_render(&page, &(Scene){.lab = lab, .row = row}, json_int_at(reply, "line"));
-        page_end(&page);
-    }
+        text_word_index("break b watch delete", arena_copy(&page.arena, command, strcspn(command, " "))) < 0)
+        debug_place_render(&page, &scene, answer, reply);
     say_page(&page);
 }
 
@@ -31,7 +27,7 @@ static void print_json(json_t *reply) {
 }
 
 static int ask(Lab *lab, int row, const Options *options) {
-    json_t *question = json_pack("{ss s[] si}", "name", "debug", "commands", "launch", options->launch);
+    json_t *question = debug_question(&lab->results[row], options->launch);
     const Inquiry *inquiry = NULL;
     for (int i = 0; i < options->order_count; i++)
         json_array_append_new(json_object_get(question, "commands"), json_of_text(options->orders[i]));

@@ -1,7 +1,9 @@
 #include "tui/picture/debugger.h"
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/typed.h"
+#include "subject/own_program.h"
 #include "tui/text/code.h"
 
 enum { MOST_NAME_WIDTH = 12, LEAST_SOURCE_LINES = 5, LONGEST_VALUE = 2000 };
@@ -53,10 +55,52 @@ static const char *place_words(Arena *arena, const json_t *answer, const char *e
     return words;
 }
 
-void debug_focus_render(Page *page, const json_t *answer, const json_t *reply) {
+json_t *debug_question(const Result *row, int launch) {
+    json_t *races = json_array();
+    for (const Finding *finding = row->findings.items; finding < row->findings.items + row->findings.count; finding++)
+        if (text_is(finding->kind, "race"))
+            json_array_append_new(races, finding_json(finding));
+    return json_pack("{ss s[] si so}", "name", "debug", "commands", "launch", launch, "races", races);
+}
+
+static void debug_focus_render(Page *page, const json_t *answer, const json_t *reply) {
     page_add(page, STYLE_STRONG, M_("thread %s of block %s"),
              place_words(&page->arena, answer, "block", json_object_get(reply, "thread")),
              place_words(&page->arena, answer, "grid", json_object_get(reply, "block")));
+}
+
+// That of the file which the reply names, or else the kernel's. NULL if the lab does not have it.
+static const char *source_text(const Scene *scene, const json_t *reply) {
+    const OwnProgram *program = scene->lab->settings.subject->own;
+    const char *name = json_text_at(reply, "file");
+    const SourceFile *file = !name[0]  ? &lab_variant(scene->lab, scene->row)->source
+                             : program ? own_program_file(program, name)
+                                       : NULL;
+    return file ? file->text : NULL;
+}
+
+static void add_line(Page *page, const Scene *scene, const json_t *reply) {
+    const int line = json_int_at(reply, "line");
+    const char *text = source_text(scene, reply);
+    if (!json_object_get(reply, "file")) {
+        picture_source_render(page, scene, line);
+        return;
+    }
+    page_add(page, STYLE_FAINT, "%s:%d: ", file_name(json_text_at(reply, "file")), line);
+    if (text)
+        code_line_add(page, typed_line(text, line) + strspn(typed_line(text, line), " \t"));
+}
+
+void debug_place_render(Page *page, const Scene *scene, const json_t *answer, const json_t *reply) {
+    debug_focus_render(page, answer, reply);
+    if (json_object_get(reply, "writes"))
+        page_add(page, STYLE_WARNING, " (%s)",
+                 json_is_true(json_object_get(reply, "writes")) ? M_("write") : M_("read"));
+    if (json_int_at(reply, "line")) {
+        page_add(page, STYLE_PLAIN, ", ");
+        add_line(page, scene, reply);
+    }
+    page_end(page);
 }
 
 static void frames_render(Page *page, const json_t *frames) {
@@ -67,25 +111,35 @@ static void frames_render(Page *page, const json_t *frames) {
     }
 }
 
-void debug_reply_render(Page *page, const json_t *reply) {
+void debug_reply_render(Page *page, const Scene *scene, const json_t *answer, const json_t *reply) {
+    const json_t *accesses = json_object_get(reply, "accesses");
     const json_t *value = json_object_get(reply, json_object_get(reply, "value") ? "value" : "values");
     if (value)
         page_paragraph(page, STYLE_LITERAL, 0, value_words(&page->arena, value));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (json_is_null(json_array_get(value, i))) {
+            page_paragraph(page, STYLE_FAINT, 0, M_("? has no value here."));
+            break;
+        }
     if (json_object_get(reply, "frames")) {
         frames_render(page, json_object_get(reply, "frames"));
         page_end(page);
     }
+    for (size_t i = 0; i < json_array_size(accesses); i++)
+        debug_place_render(page, scene, answer, json_array_get(accesses, i));
     if (json_object_get(reply, "message"))
         page_paragraph(page, json_object_get(reply, "failed") ? STYLE_BAD : STYLE_WARNING, 0,
                        json_text_at(reply, "message"));
+    if (json_object_get(reply, "note"))
+        page_paragraph(page, STYLE_FAINT, 0, json_text_at(reply, "note"));
 }
 
-static void add_margin(Page *page, const json_t *answer, int line, int present) {
+static void add_margin(Page *page, const json_t *answer, int line, int present, bool is_kernels_file) {
     const json_t *stops = json_object_get(json_object_get(answer, "state"), "stops"),
                  *lanes = json_object_get(json_object_get(answer, "view"), "lanes");
     bool stops_here = false;
     int count = 0;
-    for (size_t i = 0; i < json_array_size(stops); i++)
+    for (size_t i = 0; is_kernels_file && i < json_array_size(stops); i++)
         stops_here |= json_int_at(json_array_get(stops, i), "line") == line;
     for (size_t i = 0; i < json_array_size(lanes); i++)
         count += json_integer_value(json_array_get(lanes, i)) == line;
@@ -95,13 +149,14 @@ static void add_margin(Page *page, const json_t *answer, int line, int present) 
     page_add(page, STYLE_PLAIN, " ");
 }
 
-static void source_render(Page *page, const Scene *scene, const json_t *answer, int present, int height) {
-    const char *text = lab_variant(scene->lab, scene->row)->source.text;
+static void source_render(Page *page, const Scene *scene, const json_t *answer, const json_t *reply, int height) {
+    const char *text = source_text(scene, reply);
+    const int present = json_int_at(reply, "line");
     const int first = present > height / 2 ? present - height / 2 : 1, end = page->count + height;
     text = text && present ? typed_line(text, first) : "";
     for (int line = first; page->count < end; line++, text = typed_line(text, 2)) {
         if (*text)
-            add_margin(page, answer, line, present);
+            add_margin(page, answer, line, present, !json_object_get(reply, "file"));
         if (*text && lab_hides_line(scene->lab, scene->row, line))
             page_add(page, STYLE_COMMENT, M_("hidden, as this is the exercise"));
         else if (*text)
@@ -161,14 +216,18 @@ void debug_view_render(Page *page, const Scene *scene, const json_t *answer) {
     Page rest = {.width = page->width};
     debug_focus_render(page, answer, reply);
     page_add(page, STYLE_PLAIN, "  ");
+    if (json_object_get(reply, "file"))
+        page_add(page, STYLE_FAINT, "%s  ", file_name(json_text_at(reply, "file")));
     frames_render(page, json_object_get(view, "frames"));
+    if (json_int_at(view, "round") > 1)
+        page_add(page, STYLE_FAINT, "  " M_("round %d"), json_int_at(view, "round"));
     page_end(page);
-    debug_reply_render(page, reply);
+    debug_reply_render(page, scene, answer, reply);
     const int room = scene->height - page->count - LEAST_SOURCE_LINES - 1, count = (int)json_array_size(variables);
     if (json_is_object(array))
         array_render(&rest, array, (int)picture_clamp(room - count - 1, room / 3, room / 2));
     const int shown = (int)picture_clamp(room - rest.count, 0, count);
-    source_render(page, scene, answer, json_int_at(reply, "line"),
+    source_render(page, scene, answer, reply,
                   LEAST_SOURCE_LINES + (int)picture_clamp(room - rest.count - shown, 0, scene->height));
     page_end(page);
     for (int i = count - shown; i < count; i++)

@@ -2,8 +2,11 @@
 #pragma once
 #include "tui/picture/picture.h"
 
-void debug_focus_render(Page *page, const json_t *answer, const json_t *reply); // adds to the open line
-void debug_reply_render(Page *page, const json_t *reply);                       // its value, its calls and its message
+json_t *debug_question(const Result *row, int launch); // with no commands yet
+
+void debug_place_render(Page *page, const Scene *scene, const json_t *answer, const json_t *reply); // a whole line
+// Its value, its calls, the accesses of a race, and its message.
+void debug_reply_render(Page *page, const Scene *scene, const json_t *answer, const json_t *reply);
 
 // The source, the calls, the variables and an array, in the scene's height.
 void debug_view_render(Page *page, const Scene *scene, const json_t *answer);

@@ -57,19 +57,50 @@ static Opening opening_of(WarpSteps steps) {
     return opening;
 }
 
+static int count_rounds(WarpSteps steps, const WarpStep *step) {
+    int count = 0;
+    for (size_t i = 0; i < steps.count; i++)
+        count += step_repeats(step, &steps.items[i]);
+    return count;
+}
+
+// A line has as many rounds as its rarest operation, since the others may stand in it twice.
+static int round_of(WarpSteps steps, const WarpStep *step) {
+    int earlier = 0, all = 0, rounds = INT32_MAX;
+    for (const WarpStep *other = steps.items; other < steps.items + steps.count; other++) {
+        earlier += other < step && step_repeats(step, other);
+        all += step_repeats(step, other);
+        if (other->line == step->line && other->launch == step->launch && other->kind != WARP_LINE &&
+            other->kind != WARP_BRANCH && count_rounds(steps, other) < rounds)
+            rounds = count_rounds(steps, other);
+    }
+    return 1 + (rounds < all ? earlier * rounds / all : earlier);
+}
+
+// The step that has most to tell in that round of the line, or else the first on a later line. -1 if there is none.
+static int step_at(WarpSteps steps, int launch, int line, int round) {
+    int best = -1, best_rank = 0;
+    for (int i = 0; i < (int)steps.count && best_rank < 5; i++) {
+        const WarpStep *step = &steps.items[i];
+        int rank = step->launch != launch || step->line < line ? 0
+                   : step->line > line                         ? 1
+                   : round_of(steps, step) != round            ? 2
+                   : step_is_wasteful(step)                    ? 5
+                                                               : 3 + (step->kind != WARP_LINE);
+        if (rank > best_rank || (rank == 1 && best_rank == 1 && step->line < steps.items[best].line)) {
+            best = i;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
 static Opening place_of(WarpSteps steps, const Viewpoint *viewpoint) {
     Opening opening = opening_of(steps);
     if (viewpoint->moved)
         opening.step = (int)picture_clamp(viewpoint->x, 0, (int64_t)steps.count - 1);
     opening.part = (Part)picture_wrap((int)opening.part + viewpoint->mode, PARTS);
     return opening;
-}
-
-static int count_rounds(WarpSteps steps, const WarpStep *step) {
-    int count = 0;
-    for (size_t i = 0; i < steps.count; i++)
-        count += step_repeats(step, &steps.items[i]);
-    return count;
 }
 
 static void part_render(Page *page, const Scene *scene, WarpSteps steps, int current, Part part, int lines) {
@@ -169,7 +200,13 @@ static void trace_render(Page *page, const Scene *scene, const Inquiry *inquiry)
                        faulted ? M_("The run ended before this warp began.") : M_("This warp runs nothing."));
         return;
     }
-    Opening place = place_of(steps, scene->viewpoint);
+    Viewpoint *viewpoint = scene->viewpoint;
+    if (viewpoint->line) { // x is the launch so far
+        viewpoint->x = step_at(steps, (int)viewpoint->x, viewpoint->line, viewpoint->round);
+        viewpoint->moved = viewpoint->x >= 0;
+        viewpoint->line = 0;
+    }
+    Opening place = place_of(steps, viewpoint);
     const WarpStep *step = &steps.items[place.step];
     heading_render(page, inquiry, steps, place);
     picture_source_render(page, scene, step->line);
@@ -216,6 +253,20 @@ static void draw(Page *page, const Scene *scene) {
         trace_render(page, scene, &scene->lab->inquiries[ASK_SIMULATOR]);
 }
 
+bool warp_shown_place(const Scene *scene, ThreadPlace *place) {
+    const WarpTrace *trace = &scene->lab->inquiries[ASK_SIMULATOR].trace;
+    Arena arena = {0};
+    WarpSteps steps = shown_steps(&arena, scene, trace);
+    const WarpStep *step = steps.count ? &steps.items[place_of(steps, scene->viewpoint).step] : NULL;
+    bool is_shown = step && step->line && step->lanes;
+    if (is_shown)
+        *place = (ThreadPlace){step->launch, trace->place.block,
+                               trace->place.warp * WARP_SIZE + __builtin_ctzll(step->lanes), step->line,
+                               round_of(steps, step)};
+    arena_free(&arena);
+    return is_shown;
+}
+
 static int next_trouble(WarpSteps steps, int current) {
     int count = (int)steps.count;
     for (int i = 1; i <= count; i++) {
@@ -234,7 +285,6 @@ static int next_round(WarpSteps steps, int current, int direction) {
 }
 
 static bool steer(Page *page, const Scene *scene, Steer steer) {
-
     Viewpoint *viewpoint = scene->viewpoint;
     const WarpTrace *trace = &scene->lab->inquiries[ASK_SIMULATOR].trace;
     const WarpPlace *fault = fault_elsewhere(trace);
@@ -258,7 +308,6 @@ static bool steer(Page *page, const Scene *scene, Steer steer) {
         viewpoint->x = wanted;
         viewpoint->moved = true;
     }
-
     return true;
 }
 
@@ -266,5 +315,5 @@ const Painter warp_painter = {.title = M_("Warp"),
                               .is_of_a_launch = true,
                               .draw = draw,
                               .steer = steer,
-                              .keys =
-                                  HINT("H/L step") HINT("K/J warp") HINT("m view") HINT("[] block") HINT("i/o round")};
+                              .keys = HINT("H/L step") HINT("K/J warp") HINT("m view") HINT("[] block")
+                                  HINT("i/o round") HINT("X debug")};

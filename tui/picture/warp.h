@@ -7,6 +7,15 @@ static inline bool step_is_wasteful(const WarpStep *step) {
     return step->cost > step->ideal;
 }
 
+// One thread at one round of a line, from 1. The picture and the debugger hand it to each other.
+typedef struct {
+    int launch; // from 0
+    uint64_t block;
+    int thread, line, round;
+} ThreadPlace;
+
+bool warp_shown_place(const Scene *scene, ThreadPlace *place); // false if it shows no step
+
 // The same operation of the same line, at another time.
 bool step_repeats(const WarpStep *step, const WarpStep *other);
 void step_sentence_render(Page *page, const WarpStep *step); // adds to the open line

@@ -137,8 +137,7 @@ static void handle_key(App *app, int key) {
     } else if (app->view == &help_view && (action == ACTION_HELP || action == ACTION_QUIT)) {
         app->view = app->view_before_help;
     } else if (action == ACTION_HELP) {
-        app->view_before_help = app->view;
-        app->view = &help_view;
+        help_open(app);
     } else if (action == ACTION_DEBUG && app->view == &lesson_view) {
         debugger_open(app);
     } else if (own_program_act(app, action)) {

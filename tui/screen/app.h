@@ -108,6 +108,7 @@ void lesson_move_in_pane(App *app, Pane pane, Action action);
 void pane_draw(Box box, bool focused, Page *title, const Page *page, Scroll *scroll);
 Page pane_title(Box box, const char *name);
 void scroll_act(Scroll *scroll, Action action);
+void help_open(App *app);
 void scroll_to(Scroll *scroll, int line);
 void scroll_reveal(Scroll *scroll, Box box, int line);
 

@@ -1,6 +1,7 @@
 #include "tui/picture/debugger.h"
 #include "base/json.h"
 #include "device/limits.h"
+#include "tui/picture/warp.h"
 #include "tui/screen/app.h"
 #include "tui/text/pages.h"
 
@@ -17,34 +18,50 @@ static const json_t *last_reply(const App *app) {
     return json_array_get(replies, json_array_size(replies) - 1);
 }
 
-static void begin_at(App *app, Shape thread, Shape block, int line) {
+static void begin_at(App *app, Shape thread, Shape block, int line, int round) {
     Arena arena = {0};
-    order(app, arena_format(&arena, "thread %d,%d,%d block %d,%d,%d line %d", (int)thread.axis[0], (int)thread.axis[1],
-                            (int)thread.axis[2], (int)block.axis[0], (int)block.axis[1], (int)block.axis[2], line));
+    order(app, arena_format(&arena, "thread %d,%d,%d block %d,%d,%d line %d round %d", (int)thread.axis[0],
+                            (int)thread.axis[1], (int)thread.axis[2], (int)block.axis[0], (int)block.axis[1],
+                            (int)block.axis[2], line, round));
     arena_free(&arena);
 }
 
-// At the thread that has written the element under the cursor, or else at that of the row's finding.
-void debugger_open(App *app) {
-    const Result *result = &app->lab.results[app->variant];
-    const Finding *finding = result->findings.items;
+// The thread that has written the element under the Output picture's cursor, or the Warp picture's step.
+static bool begin_at_picture(App *app) {
     const json_t *answer = inquiry_of(app)->answer, *cursor = json_object_get(answer, "cursor");
-    const json_t *launch = json_array_get(json_object_get(answer, "launches"), (size_t)json_int_at(cursor, "launch"));
+    const Scene scene = {&app->lab, app->variant, .viewpoint = &app->picture.viewpoints[PICTURE_WARP]};
+    ThreadPlace place = {json_int_at(cursor, "launch"), (uint64_t)json_number_at(cursor, "block"),
+                         json_int_at(cursor, "thread"), json_int_at(cursor, "line"), 1};
     Shape grid, block;
+    if (app->picture.shown == PICTURE_WARP ? !warp_shown_place(&scene, &place)
+                                           : app->picture.shown != PICTURE_OUTPUT || !json_object_get(cursor, "block"))
+        return false;
+    const json_t *launch = json_array_get(json_object_get(answer, "launches"), (size_t)place.launch);
+    if (!json_to_shape(json_object_get(launch, "grid"), &grid) ||
+        !json_to_shape(json_object_get(launch, "block"), &block))
+        return false;
+    app->debugger.launch = place.launch + 1;
+    begin_at(app, shape_coordinates(block, (uint64_t)place.thread), shape_coordinates(grid, place.block), place.line,
+             place.round);
+    return true;
+}
+
+static void begin_at_finding(App *app) {
+    const Findings *findings = &app->lab.results[app->variant].findings;
+    const Finding *finding = findings->count && findings->items->has_thread ? findings->items : NULL;
+    app->debugger.line = finding ? finding->line : 0;
+    if (app->debugger.line)
+        begin_at(app, finding->thread, finding->block, finding->line, 1);
+    if (!app->debugger.line || text_is(finding->kind, "race"))
+        order(app, app->debugger.line ? "race" : "");
+}
+
+void debugger_open(App *app) {
     json_decref(app->debugger.question);
     json_decref(app->debugger.waiting);
     app->debugger = (DebugScreen){.waiting = json_array(), .launch = app->debugger.opens ? app->debugger.launch : 0};
-    if (app->picture.shown == PICTURE_OUTPUT && json_object_get(cursor, "block") &&
-        json_to_shape(json_object_get(launch, "grid"), &grid) &&
-        json_to_shape(json_object_get(launch, "block"), &block)) {
-        app->debugger.launch = json_int_at(cursor, "launch") + 1;
-        begin_at(app, shape_coordinates(block, (uint64_t)json_int_at(cursor, "thread")),
-                 shape_coordinates(grid, (uint64_t)json_number_at(cursor, "block")), json_int_at(cursor, "line"));
-    } else if (result->findings.count && finding->line && finding->has_thread) {
-        begin_at(app, finding->thread, finding->block, finding->line);
-    } else {
-        order(app, "");
-    }
+    if (!begin_at_picture(app))
+        begin_at_finding(app);
     lab_drop_inquiries(&app->lab, true);
     app->view = &debug_view;
 }
@@ -89,9 +106,12 @@ static const Inquiry *ask(App *app) {
                        (inquiry->job.state == RESULT_DONE || inquiry->job.state == RESULT_STOPPED);
     if (!json_array_size(screen->waiting) || (screen->question && !is_answered))
         return inquiry;
-    json_t *next = json_pack("{ss so sO* si sb si}", "name", "debug", "commands", screen->waiting, "state",
-                             json_object_get(inquiry ? inquiry->answer : NULL, "state"), "launch", screen->launch,
-                             "view", true, "number", json_int_at(screen->question, "number") + 1);
+    json_t *next = debug_question(&app->lab.results[app->variant], screen->launch);
+    const json_t *last = inquiry && !screen->starts_anew ? inquiry->answer : NULL;
+    json_object_update_new(next, json_pack("{so sO* si sb si}", "commands", screen->waiting, "state",
+                                           json_object_get(last, "state"), "line", screen->line, "view", true, "number",
+                                           json_int_at(screen->question, "number") + 1));
+    screen->starts_anew = false;
     json_decref(screen->question);
     screen->question = next;
     screen->waiting = json_array();
@@ -108,6 +128,11 @@ static void draw(App *app) {
     page_add(&title, STYLE_PLAIN, "%s ", row_name(&page.arena, &app->lab, app->variant));
     if (job->params && !app->lab.captured)
         page_add(&title, STYLE_FAINT, "%s ", params_words(&page.arena, job->params));
+    if (inquiry && json_int_at(inquiry->answer, "launches") > 1)
+        page_add(&title, STYLE_PLAIN, M_("launch %d of %d") " ", json_int_at(inquiry->answer, "launch"),
+                 json_int_at(inquiry->answer, "launches"));
+    if (inquiry && json_object_get(inquiry->answer, "difference"))
+        page_add(&title, STYLE_WARNING, M_("the debug build's result differs (d)") " ");
     if (inquiry && job == &inquiry->job && job->state == RESULT_DONE && !job->picture)
         result_verdict_render(&page, job, 0);
     if (inquiry && inquiry->answer)
@@ -118,20 +143,58 @@ static void draw(App *app) {
     page_free(&page);
 }
 
-// In a launch whose threads are numbered along x first.
-static void order_neighbour(App *app, int step) {
-    Shape block, thread = {{0}};
-    if (!json_to_shape(json_object_get(inquiry_of(app)->answer, "block"), &block) ||
-        !limits_check_block(block, &(Error){0}))
-        return;
-    int64_t index = 0;
+// The number of the thread or the block in focus, counted along x first, and the shape that it lies in.
+static bool focus_in(const App *app, const char *what, const char *within, Shape *extents, int64_t *index) {
+    const json_t *place = json_object_get(last_reply(app), what);
+    if (!json_to_shape(json_object_get(inquiry_of(app)->answer, within), extents) ||
+        !(text_is(within, "block") ? limits_check_block : limits_check_grid)(*extents, &(Error){0}))
+        return false;
+    *index = 0;
     for (int axis = 2; axis >= 0; axis--)
-        index = index * block.axis[axis] +
-                (int16_t)json_integer_value(json_array_get(json_object_get(last_reply(app), "thread"), (size_t)axis));
-    thread = shape_coordinates(block, (uint64_t)picture_wrap(index + step, shape_volume(block)));
+        *index = *index * extents->axis[axis] +
+                 picture_wrap(json_integer_value(json_array_get(place, (size_t)axis)), extents->axis[axis]);
+    return true;
+}
+
+static void order_neighbour(App *app, const char *what, const char *within, int step) {
+    Shape extents;
+    int64_t index = 0;
+    if (!focus_in(app, what, within, &extents, &index))
+        return;
+    Shape next = shape_coordinates(extents, (uint64_t)picture_wrap(index + step, shape_volume(extents)));
     Arena arena = {0};
-    order(app, arena_format(&arena, "thread %d,%d,%d", (int)thread.axis[0], (int)thread.axis[1], (int)thread.axis[2]));
+    order(app, arena_format(&arena, "%s %d,%d,%d", what, (int)next.axis[0], (int)next.axis[1], (int)next.axis[2]));
     arena_free(&arena);
+}
+
+static void take_launch(App *app, int step) {
+    const json_t *answer = inquiry_of(app)->answer;
+    if (json_int_at(answer, "launches") < 2)
+        return;
+    app->debugger.launch =
+        (int)picture_wrap(json_int_at(answer, "launch") - 1 + step, json_int_at(answer, "launches")) + 1;
+    app->debugger.starts_anew = true;
+    json_array_clear(app->debugger.waiting);
+    order(app, "");
+}
+
+// The Warp picture shows the optimised code's accesses at the same place.
+static void show_warp(App *app) {
+    const json_t *answer = inquiry_of(app)->answer;
+    Shape extents;
+    int64_t thread = 0, block = 0;
+    if (!focus_in(app, "thread", "block", &extents, &thread) || !focus_in(app, "block", "grid", &extents, &block))
+        return;
+    Viewpoint *viewpoint = &app->picture.viewpoints[PICTURE_WARP];
+    *viewpoint = (Viewpoint){json_int_at(answer, "launch") - 1,
+                             thread / WARP_SIZE,
+                             block,
+                             .mode = viewpoint->mode,
+                             .line = json_int_at(last_reply(app), "line"),
+                             .round = json_int_at(json_object_get(answer, "view"), "round")};
+    app->picture.shown = PICTURE_WARP;
+    app->picture.fills_screen = true;
+    debugger_close(app);
 }
 
 void debugger_take_key(App *app, int key) {
@@ -140,7 +203,8 @@ void debugger_take_key(App *app, int key) {
         const char *command;
     } keys[] = {{'n', "next"},    {DOWN, "next"},           {'N', "reverse-next"}, {UP, "reverse-next"},
                 {'s', "step"},    {'S', "reverse-step"},    {'c', "continue"},     {'C', "reverse-continue"},
-                {'b', "barrier"}, {'B', "reverse-barrier"}, {'w', "nan"}};
+                {'b', "barrier"}, {'B', "reverse-barrier"}, {'w', "nan"},          {'W', "inf"},
+                {'r', "race"}};
     if (app->prompt.active) {
         Arena arena = {0};
         if (prompt_take(&app->prompt, key))
@@ -152,7 +216,17 @@ void debugger_take_key(App *app, int key) {
         if (keys[i].key == key)
             order(app, keys[i].command);
     if (key == LEFT || key == RIGHT)
-        order_neighbour(app, key == LEFT ? -1 : 1);
+        order_neighbour(app, "thread", "block", key == LEFT ? -1 : 1);
+    else if (key == '[' || key == ']')
+        order_neighbour(app, "block", "grid", key == '[' ? -1 : 1);
+    else if (key == '<' || key == '>')
+        take_launch(app, key == '<' ? -1 : 1);
+    else if (key == '?')
+        help_open(app);
+    else if (key == 'v')
+        show_warp(app);
+    else if (key == 'd' && json_object_get(inquiry_of(app)->answer, "difference"))
+        app_notify(app, false, "%s", json_text_at(inquiry_of(app)->answer, "difference"));
     else if (key == ':' || key == '\n')
         app->prompt = (Prompt){.active = true};
     else if (key == ESCAPE && inquiry_of(app)->job.state == RESULT_RUNNING)
@@ -166,8 +240,9 @@ static void footer(App *app, Page *page) {
         footer_prompt(page, &app->prompt, "(debug)",
                       M_("print, lanes, display, break, watch, delete, thread, block, origin"));
     else
-        footer_keys(page, HINT("n next") HINT("s step") HINT("c continue") HINT("Shift backwards") HINT("b barrier")
-                              HINT("←→ thread") HINT("w NaN") HINT(": command") HINT("q back"));
+        footer_keys(page, HINT("n next") HINT("s step") HINT("Shift backwards") HINT(": command") HINT("c continue")
+                              HINT("b barrier") HINT("←→ thread") HINT("[] block") HINT("w NaN") HINT("r race")
+                                  HINT("v warp") HINT("? help") HINT("q back"));
 }
 
 static void act(App *app, Action action, int key) {

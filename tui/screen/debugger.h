@@ -8,7 +8,8 @@ typedef struct App App;
 typedef struct {
     json_t *question;    // the last one
     json_t *waiting;     // the commands that were given while that had no answer
-    int launch;          // of a variant, from 1; 0 for its first
+    int launch, line;    // of a variant, from 1. With 0 it is the first whose kernel has that line, if any has
+    bool starts_anew;    // in another launch
     const char *variant; // to open it on, once the rows are known
     bool opens;
 } DebugScreen;

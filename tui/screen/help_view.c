@@ -40,15 +40,42 @@ static const char own_program[] =
             "means that it does not do what the file's own value does.") "\n"
     "- " M_("On a GPU a kernel's time is the median of repeated runs, with the cache flushed. A time with `~` is the "
             "simulator's estimate. Counters and findings always come from the simulator.") "\n\n";
+
+static const char debugger[] =
+    "## " M_("The debugger's keys") "\n"
+    "- " M_("`n` goes to the next line, `s` also into a call, `c` to the next stop, and `b` to the next barrier. With "
+            "Shift they go backwards.") "\n"
+    "- " M_("`←` and `→` choose the thread, `[` and `]` the block, and `<` and `>` one of a variant's launches.") "\n"
+    "- " M_("`w` goes to the first NaN, `W` to the first infinity, and `r` to each access of a race in turn.") "\n"
+    "- " M_("`v` shows this line in the Warp picture, with its sectors and banks. `X` comes back from there.") "\n\n"
+    "## " M_("Commands, after `:`") "\n"
+    "- " M_("`print sum * 2`, `print in[i]@8` for eight elements, and `lanes i` for the whole warp.") "\n"
+    "- " M_("`display tile` chooses the array on the screen.") "\n"
+    "- " M_("`thread 3,1 block 2,0` and `line 12 round 3` go there.") "\n"
+    "- " M_("`break 12 if i == 3` and `watch out[5]` make stops, and `delete` removes them.") "\n"
+    "- " M_("`origin sum` goes back to the thread and line that made the value.") "\n";
 // clang-format on
+
+void help_open(App *app) {
+    app->view_before_help = app->view;
+    app->view = &help_view;
+}
+
+static void help_render(Page *page, const App *app) {
+    if (app->view_before_help == &debug_view) {
+        markdown_render(page, message_shown(&page->arena, debugger));
+        return;
+    }
+    keys_render(page, app->own.program != NULL);
+    markdown_render(page, message_shown(&page->arena, mouse));
+    markdown_render(page, message_shown(&page->arena, app->own.program ? own_program : reading_results));
+    markdown_render(page, message_shown(&page->arena, reading_counters));
+}
 
 static void draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_THEORY, 0, 0).whole;
     Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Help"));
-    keys_render(&page, app->own.program != NULL);
-    markdown_render(&page, message_shown(&page.arena, mouse));
-    markdown_render(&page, message_shown(&page.arena, app->own.program ? own_program : reading_results));
-    markdown_render(&page, message_shown(&page.arena, reading_counters));
+    help_render(&page, app);
     pane_draw(box, true, &title, &page, &app->help_scroll);
     page_free(&page);
 }
