@@ -53,8 +53,8 @@ static void variables_have_their_names_and_types(void **state) {
         {"lanes v", "\"values\":[null,102.0,null,114.0,"},
         {"line 28", "\"line\":28"},
         {"print tile[1][2]@3", "\"value\":[18.0,19.0,20.0]"},
-        {"line 21 round 4", "\"line\":21"},
-        {"print j", "\"value\":3"},
+        {"line 21 round 2", "\"line\":21"},
+        {"print j", "\"value\":1"},
         {"line 28", "\"line\":28"},
         {"lanes sum", "\"values\":[96.0,207.0,108.0,"},
     };
