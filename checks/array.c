@@ -91,6 +91,7 @@ static double draw(const Array *array, Fill fill, uint64_t seed, uint64_t index)
         return fill.low + range * sqrtf(-2 * logf((float)(1 - unit))) * cosf((float)(2 * M_PI * other));
     case DISTRIBUTION_SKEWED: return other < 0.9 ? fill.low : fill.low + range * unit;
     case DISTRIBUTION_WHOLE: return floor(fill.low + range * unit);
+    case DISTRIBUTION_BITS: return floor(fill.low + range * (double)(uint32_t)(bits >> 32) * 0x1p-32);
     case DISTRIBUTION_INDEX: return fill.low + (double)index;
     }
     return 0;

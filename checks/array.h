@@ -100,13 +100,14 @@ bool array_is_poison(const Array *array, uint64_t index);
 // Of the first `count` elements in memory, on one core, in double precision.
 double array_sum(const Array *array, uint64_t count);
 
-#define DISTRIBUTION_NAMES "uniform normal skewed index whole"
+#define DISTRIBUTION_NAMES "uniform normal skewed index whole bits"
 typedef enum {
     DISTRIBUTION_UNIFORM,
     DISTRIBUTION_NORMAL,
     DISTRIBUTION_SKEWED,
     DISTRIBUTION_INDEX,
-    DISTRIBUTION_WHOLE
+    DISTRIBUTION_WHOLE,
+    DISTRIBUTION_BITS
 } Distribution;
 
 typedef struct {

@@ -15,6 +15,7 @@ enum { WORK_PER_PIECE = 1 << 16 };
     X(greetings) \
     X(vectors) \
     X(neighbours) \
+    X(sequences) \
     X(basic) \
     X(numerics)
 // clang-format on

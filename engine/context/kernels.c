@@ -24,14 +24,27 @@ static bool undisturbed(void *state) {
     return queue_runs_only(((const Running *)state)->stream);
 }
 
+// Where the blocks of a cooperative launch count their arrivals at a barrier. Its layout is cooperative_groups'.
+static uint64_t allocate_workspace(Context *context) {
+    SimRegion region = {.size = 2 * sizeof(uint32_t), .element_size = sizeof(uint32_t), .name = "grid_barrier"};
+    Error error;
+    if (!memory_allocate(&context->sim.memory, &region, &error))
+        context_fail(context, &error, false);
+    return region.address;
+}
+
 bool context_run(Context *context, const DeviceLaunch *launch, const Stream *stream, AnalysisOptions options,
                  Control *control, Analysed *analysed, Error *error) {
     options.registers = registers_of;
     options.undisturbed = stream ? undisturbed : NULL;
     options.context = &(Running){context, launch->kernel.handle, stream};
-    if (options.reach && !context->options.analyses_repeats)
-        return repeats_launch(&context->repeats, launch, &options, control, analysed, error);
-    return analysis_launch(launch, &options, control, analysed, error);
+    options.grid_workspace = launch->cooperative ? allocate_workspace(context) : 0;
+    bool ok = options.reach && !context->options.analyses_repeats
+                  ? repeats_launch(&context->repeats, launch, &options, control, analysed, error)
+                  : analysis_launch(launch, &options, control, analysed, error);
+    if (options.grid_workspace)
+        memory_release(&context->sim.memory, options.grid_workspace);
+    return ok;
 }
 
 // How much of the GPU a launch keeps from others: of its room for resident blocks, of its arithmetic, or of its
@@ -71,15 +84,6 @@ static void fill_step(const Stream *stream, const DeviceLaunch *launch, Launches
     step->share = timed && grids->count == 1 ? share_of(&stream->context->sim.facts, launch, grids->items) : 1;
 }
 
-// Where the blocks of a cooperative launch count their arrivals at a barrier. Its layout is cooperative_groups'.
-static uint64_t allocate_workspace(Context *context) {
-    SimRegion region = {.size = 2 * sizeof(uint32_t), .element_size = sizeof(uint32_t), .name = "grid_barrier"};
-    Error error;
-    if (!memory_allocate(&context->sim.memory, &region, &error))
-        context_fail(context, &error, false);
-    return region.address;
-}
-
 static void note_refused_children(Context *context) {
     uint64_t count = atomic_exchange(&context->sim.refused_children, 0);
     if (count)
@@ -101,18 +105,15 @@ void kernel_run(Work *work, Stream *stream) {
                                .lock_step = context->options.lock_step,
                                .touches = is_followed ? &touches : NULL,
                                .reach = context->options.analyses || queued->counts ? &reach : NULL,
-                               .garbage = &context->garbage,
-                               .grid_workspace = queued->cooperative ? allocate_workspace(context) : 0};
+                               .garbage = &context->garbage};
     Analysed analysed = {0};
     Error error;
     if (queued->captured_as)
-        context_capture(queued->kernel, &queued->launch, queued->captured_as, queued->cooperative);
+        context_capture(queued->kernel, &queued->launch, queued->captured_as);
     stream->control.kernels_since = clock_seconds();
     bool ok = context_run(context, &queued->launch, stream, options, &stream->control, &analysed, &error), told = false;
     stream->control.kernels_since = 0;
     stream->control.launches++;
-    if (options.grid_workspace)
-        memory_release(&context->sim.memory, options.grid_workspace);
     note_refused_children(context);
     fill_step(stream, &queued->launch, &analysed.grids, work->step);
     for (int i = 0; i < findings_total(&analysed.findings); i++) {

@@ -14,7 +14,6 @@ typedef struct {
     bool counts;
     const Kernel *kernel;
     uint64_t captured_as; // its number, or 0
-    bool cooperative;
 } QueuedLaunch;
 
 // Work whose details are a QueuedLaunch. It tells the context's owner what came of the launch.

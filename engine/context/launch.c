@@ -50,7 +50,7 @@ static Status check_launch(Context *context, const QueuedLaunch *queued) {
     if (kernel->program->kernel->ptx->parameter_count && !launch->arguments)
         return context_refuse_plainly(context, INVALID_VALUE);
     Status status = check_cluster(context, kernel, launch);
-    if (status || !queued->cooperative)
+    if (status || !queued->launch.cooperative)
         return status;
     int most = kernel_resident_blocks(kernel, (int)shape_volume(launch->block), launch->shared) *
                context->sim.facts.multiprocessors;
@@ -110,7 +110,7 @@ Status stream_launch(Stream *stream, const Kernel *kernel, Shape grid, Shape blo
 Status stream_launch_with(Stream *stream, const Kernel *kernel, Shape grid, Shape block, uint64_t shared,
                           void **arguments, LaunchAttributes attributes) {
     QueuedLaunch queued = launch_of(kernel, grid, block, shared, arguments);
-    queued.cooperative = attributes.cooperative;
+    queued.launch.cooperative = attributes.cooperative;
     queued.launch.cluster = attributes.cluster;
     return queue_launch(stream, queued);
 }

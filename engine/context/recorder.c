@@ -84,11 +84,11 @@ static void send_launch(Recorder *recorder, const Kernel *kernel, const DeviceLa
     recorder_send_memory(recorder);
 }
 
-void context_capture(const Kernel *kernel, const DeviceLaunch *launch, uint64_t number, bool cooperative) {
+void context_capture(const Kernel *kernel, const DeviceLaunch *launch, uint64_t number) {
     Recorder *recorder = kernel->module->context->recorder;
     pthread_mutex_lock(&recorder->lock);
     recorder_begin(recorder, number, kernel->name, shape_of(kernel, launch));
-    if (cooperative || shape_volume(launch->cluster))
+    if (launch->cooperative || shape_volume(launch->cluster))
         recorder->obstacle = OBSTACLE_KIND_OF_LAUNCH;
     else
         send_launch(recorder, kernel, launch);

@@ -8,5 +8,4 @@ void context_open_recorder(Context *context); // if the environment asks for cap
 // When the host makes a launch: its number if it is to be captured, and else 0.
 uint64_t context_count_launch(const Kernel *kernel, const DeviceLaunch *launch);
 
-void context_capture(const Kernel *kernel, const DeviceLaunch *launch, uint64_t number,
-                     bool cooperative); // just before it runs
+void context_capture(const Kernel *kernel, const DeviceLaunch *launch, uint64_t number); // just before it runs

@@ -204,7 +204,7 @@ Status cudaGraphAddKernelNode(Node **added, Graph *graph, Node *const *before, s
 // New parameters leave them as they are.
 static SimulatedLaunch attributes_of(const Node *node) {
     const QueuedLaunch *queued = node_launch(node);
-    SimulatedLaunch launch = {.cooperative = queued && queued->cooperative};
+    SimulatedLaunch launch = {.cooperative = queued && queued->launch.cooperative};
     for (int axis = 0; queued && axis < 3; axis++)
         launch.cluster[axis] = (unsigned)queued->launch.cluster.axis[axis];
     return launch;

@@ -45,6 +45,7 @@ typedef struct {
     void **arguments;                 // the address of each one's value
     Shape cluster;                    // 0 if the launch names none
     const struct BlockSample *sample; // NULL to run all blocks
+    bool cooperative;                 // all its blocks are resident at once, so they may wait for each other
 } DeviceLaunch;
 
 // Only a real GPU has one. The marks are points in its stream of work.

@@ -180,6 +180,12 @@ static bool launch(void *state, const DeviceLaunch *request, Error *error) {
                                                 (int)request->shared),
                       error))
         return false;
+    if (request->cooperative)
+        return driver_check(driver.cuLaunchCooperativeKernel(request->kernel.handle, (unsigned)grid[0],
+                                                             (unsigned)grid[1], (unsigned)grid[2], (unsigned)block[0],
+                                                             (unsigned)block[1], (unsigned)block[2],
+                                                             (unsigned)request->shared, NULL, request->arguments),
+                            error);
     return driver_check(driver.cuLaunchKernel(request->kernel.handle, (unsigned)grid[0], (unsigned)grid[1],
                                               (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
                                               (unsigned)block[2], (unsigned)request->shared, NULL, request->arguments,

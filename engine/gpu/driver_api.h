@@ -87,6 +87,8 @@ enum { DRIVER_CONSTANTS(X) DRIVER_ATTRIBUTES(X) };
     X(cuMemsetD32Async, DriverPointer, unsigned, size_t, DriverStream)                                                 \
     X(cuLaunchKernel, DriverFunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,            \
       DriverStream, void **, void **)                                                                                  \
+    X(cuLaunchCooperativeKernel, DriverFunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+      DriverStream, void **)                                                                                           \
     X(cuEventCreate, DriverEvent *, unsigned)                                                                          \
     X(cuEventRecord, DriverEvent, DriverStream)                                                                        \
     X(cuEventSynchronize, DriverEvent)                                                                                 \

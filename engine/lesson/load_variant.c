@@ -88,12 +88,13 @@ static Condition load_condition(Loader *loader, const YamlNode *node) {
     return condition;
 }
 
-// The variable stays known to the steps that follow.
+// The variable of a planned repeat stays known to the steps that follow.
 static Repeat load_repeat(Loader *loader, const YamlNode *node) {
     YamlReader *yaml = &loader->yaml;
     Repeat repeat = {0};
     if (yaml_get(node, "while_set") || yaml_get(node, "at_most")) {
-        node = yaml_map(yaml, node, "while_set at_most swap");
+        node = yaml_map(yaml, node, "while_set at_most with swap");
+        repeat.variable = yaml_get(node, "with") ? load_new_name(loader, yaml_get(node, "with")) : NULL;
         repeat.flag = load_buffer_name(loader, yaml_require(yaml, node, "while_set"));
         repeat.most = load_formula(loader, yaml_require(yaml, node, "at_most"));
     } else {
@@ -112,8 +113,8 @@ static Repeat load_repeat(Loader *loader, const YamlNode *node) {
     return repeat;
 }
 
-static Formula load_argument(Loader *loader, const YamlNode *node) {
-    if (subject_buffer(loader->subject, node->text) ||
+static Formula load_argument(Loader *loader, const YamlNode *node, const char *round) {
+    if ((round && text_is(node->text, round)) || subject_buffer(loader->subject, node->text) ||
         (loader->subject->kind == SUBJECT_PROGRAM && subject_data(loader->subject, node->text)) ||
         is_real_literal(node->text, &(double){0}))
         return (Formula){node->text, node->line};
@@ -127,10 +128,10 @@ static Formula load_argument(Loader *loader, const YamlNode *node) {
     return load_formula(loader, node);
 }
 
-static StepArgument load_step_argument(Loader *loader, const YamlNode *node) {
+static StepArgument load_step_argument(Loader *loader, const YamlNode *node, const char *round) {
     YamlReader *yaml = &loader->yaml;
     if (node->kind != YAML_MAP)
-        return (StepArgument){.value = load_argument(loader, node)};
+        return (StepArgument){.value = load_argument(loader, node, round)};
     node = yaml_map(yaml, node, "tensor_map box swizzle");
     return (StepArgument){{load_buffer_name(loader, yaml_require(yaml, node, "tensor_map")), node->line},
                           load_shape(loader, yaml_require(yaml, node, "box")),
@@ -139,7 +140,7 @@ static StepArgument load_step_argument(Loader *loader, const YamlNode *node) {
 
 static void load_launch(Loader *loader, const YamlNode *node, Step *step) {
     YamlReader *yaml = &loader->yaml;
-    node = yaml_map(yaml, node, "kernel args grid block shared large_shared repeat zero host copy");
+    node = yaml_map(yaml, node, "kernel args grid block shared large_shared cooperative setup repeat zero host copy");
     if (yaml_get(node, "repeat"))
         step->repeat = load_repeat(loader, yaml_get(node, "repeat"));
     const YamlNode *kernel = yaml_require(yaml, node, "kernel"),
@@ -151,10 +152,12 @@ static void load_launch(Loader *loader, const YamlNode *node, Step *step) {
     step->grid = load_shape(loader, yaml_get(node, "grid"));
     step->block = load_shape(loader, yaml_get(node, "block"));
     step->shared = load_formula(loader, yaml_get(node, "shared"));
+    step->is_cooperative = yaml_flag(yaml, yaml_get(node, "cooperative"));
+    step->is_setup = yaml_flag(yaml, yaml_get(node, "setup"));
     step->has_large_shared = yaml_get(node, "large_shared") && yaml_flag(yaml, yaml_get(node, "large_shared"));
     for (int i = 0; i < arguments->count; i++)
         *ARENA_PUSH(loader->arena, step->arguments, step->argument_count) =
-            load_step_argument(loader, arguments->items[i]);
+            load_step_argument(loader, arguments->items[i], step->repeat.variable);
 }
 
 static void load_step(Loader *loader, const YamlNode *node, Step *step) {
@@ -205,7 +208,8 @@ void load_program_arguments(Loader *loader, const YamlNode *node, Variant *varia
         yaml_complain(&loader->yaml, node, "the source of a program must be a .cu file");
     const YamlNode *list = yaml_list(&loader->yaml, yaml_get(node, "args"), MOST_STEP_ARGUMENTS);
     for (int i = 0; i < list->count; i++)
-        *ARENA_PUSH(loader->arena, variant->arguments, variant->argument_count) = load_argument(loader, list->items[i]);
+        *ARENA_PUSH(loader->arena, variant->arguments, variant->argument_count) =
+            load_argument(loader, list->items[i], NULL);
 }
 
 void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *node, Variant *variant) {

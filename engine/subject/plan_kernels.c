@@ -32,6 +32,8 @@ static bool plan_arguments(Planner *planner, const Step *step, json_t *arguments
             ok = plan_tensor_map(planner, &step->arguments[i], arguments);
         else if (subject_buffer(planner->subject, value->text))
             json_array_append_new(arguments, plan_use(planner, value->text));
+        else if (step->repeat.flag && step->repeat.variable && text_is(value->text, step->repeat.variable))
+            json_array_append_new(arguments, json_pack("{sb}", "round", true));
         else if (is_real_literal(value->text, &real))
             json_array_append_new(arguments, json_real(real));
         else
@@ -53,6 +55,11 @@ static bool plan_launch(Planner *planner, const Step *step) {
                                                     text_string(&name), "grid", json_of_shape(grid), "block",
                                                     json_of_shape(block), "shared", (json_int_t)shared, "large_shared",
                                                     step->has_large_shared ? json_true() : NULL, "args", arguments));
+    json_t *launch = json_array_get(planner->steps, json_array_size(planner->steps) - 1);
+    if (step->is_cooperative)
+        json_object_set_new(launch, "cooperative", json_true());
+    if (step->is_setup)
+        json_object_set_new(launch, "setup", json_true());
     text_free(&name);
     return ok;
 }

@@ -90,7 +90,7 @@ typedef struct {
 } GridRule;
 
 typedef struct {
-    const char *variable; // of a repeat that is planned beforehand; else NULL
+    const char *variable; // or NULL. With a `flag` it is the round's number, and only an argument by itself
     Formula from, condition, next;
     const char *flag; // the buffer that steers a repeat that depends on the data; else NULL
     Formula most;
@@ -110,6 +110,7 @@ typedef struct {
     bool has_large_shared;
     StepArgument *arguments;
     int argument_count;
+    bool is_cooperative, is_setup;
     Repeat repeat;
     const char *zero;              // the buffer to clear, in such a step
     const char *copy;              // the buffer to copy, in such a step

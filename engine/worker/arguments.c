@@ -43,6 +43,8 @@ static bool convert(Argument *argument, const PtxVariable *parameter) {
         return false;
     if (argument->kind == ARGUMENT_BUFFER)
         return parameter->size == 8 && !wants_real;
+    if (argument->is_round && (wants_real || parameter->size < 2))
+        return false;
     if (argument->kind == ARGUMENT_REAL || wants_real) {
         float narrow = (float)argument->real;
         memcpy(&argument->bits, parameter->size == 4 ? (void *)&narrow : (void *)&argument->real,

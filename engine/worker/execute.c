@@ -27,6 +27,29 @@ static bool allocate_on_host(Array *array, Error *error) {
            FAIL(error, ERROR_UNAVAILABLE, "out of memory: the host cannot hold a copy of %s", array->name);
 }
 
+// The launches that make inputs run once and leave the job, so that nothing later times, counts or lists them. A
+// finding in them would make the inputs unreliable, and ends the job.
+static bool run_setup(Execution *e) {
+    Job *job = e->job;
+    int all = job->step_count, count = 0;
+    while (job->steps[count].is_setup)
+        count++;
+    if (!count)
+        return true;
+    job->step_count = count;
+    bool ok = execution_run(e);
+    if (ok && e->analysis.findings.count)
+        ok = FAIL(e->error, ERROR_RUN, "a launch that makes the inputs has a finding");
+    if (!ok)
+        return false;
+    launches_free(&e->analysis.launches);
+    findings_free(&e->analysis.findings);
+    e->analysis = (DeviceAnalysis){0};
+    job->step_count = all - count;
+    memmove(job->steps, job->steps + count, (size_t)job->step_count * sizeof *job->steps);
+    return true;
+}
+
 static bool prepare_buffers(Execution *e) {
     Job *job = e->job;
     const Device *device = e->device;
@@ -50,7 +73,8 @@ static bool prepare_buffers(Execution *e) {
         if (step->kind == STEP_HOST_SUM && !job->buffers[step->from].array.data &&
             !allocate_on_host(&job->buffers[step->from].array, e->error))
             return false;
-    return arguments_bind_buffers(device, job, 0, e->error) && variables_copy_ahead(device, job, e->error);
+    return arguments_bind_buffers(device, job, 0, e->error) && run_setup(e) &&
+           variables_copy_ahead(device, job, e->error);
 }
 
 bool execution_run(Execution *e) {

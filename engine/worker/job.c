@@ -73,6 +73,10 @@ static bool find_buffer(const Job *job, const json_t *name, int *index, Error *e
 
 static bool read_argument(const Job *job, const json_t *json, Argument *argument, Error *error) {
     int buffer = 0;
+    if (json_is_true(json_object_get(json, "round"))) {
+        *argument = (Argument){.kind = ARGUMENT_INTEGER, .integer = 1, .real = 1, .is_round = true};
+        return true;
+    }
     if (json_is_object(json))
         return find_buffer(job, json_object_get(json, "tensor_map"), &buffer, error) &&
                argument_of_tensor(job, buffer, json, argument, error);
@@ -104,6 +108,8 @@ static bool read_launch(Job *job, json_t *json, JobStep *step, Error *error) {
     step->kernel = kernel_number(job, json_text_at(json, "kernel"));
     step->launch.shared = (uint64_t)shared;
     step->has_large_shared = json_is_true(json_object_get(json, "large_shared"));
+    step->launch.cooperative = json_is_true(json_object_get(json, "cooperative"));
+    step->is_setup = json_is_true(json_object_get(json, "setup"));
     step->argument_count = (int)json_array_size(arguments);
     step->arguments = ARENA_NEW(&job->arena, Argument, step->argument_count);
     step->launch.arguments = ARENA_NEW(&job->arena, void *, step->argument_count);
@@ -231,6 +237,12 @@ bool job_read(json_t *message, Job *job, Error *error) {
     for (size_t i = 0; i < json_array_size(steps); i++)
         if (!read_step(job, json_array_get(steps, i), ARENA_PUSH(&job->arena, job->steps, job->step_count), error))
             return job_blame(job, job->steps[i].line, error);
+    for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)
+        if (step->is_setup && (step + 1 == job->steps + job->step_count || (step > job->steps && !step[-1].is_setup))) {
+            error_fill(error, ERROR_INPUT, NULL, NULL, 0,
+                       "launches with \"setup\" come first, and another step must follow them");
+            return job_blame(job, step->line, error);
+        }
     const json_t *check = json_object_get(message, "check");
     return read_check(job, check, error) || job_blame(job, json_int_at(check, "line"), error);
 }

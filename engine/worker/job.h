@@ -31,6 +31,7 @@ typedef struct {
     ArgumentKind kind;
     int64_t integer; // or the buffer's number
     double real;
+    bool is_round; // an integer that each round of a repeat raises by 1
     DeviceTensor tensor;
     union { // as the kernel's parameter takes it
         uint64_t bits;
@@ -47,6 +48,7 @@ typedef struct {
     Argument *arguments;
     int argument_count;
     bool has_large_shared; // so its block may have all that the device allows
+    bool is_setup;         // a launch that makes inputs. It leaves the job once it has run
     int from, to;          // buffers; STEP_ZERO has only `to`, and STEP_COPY only `from`
     DeviceBuffer variable; // that STEP_COPY writes
     bool is_done_ahead;    // such a copy of an input, before all launches: it is no part of the time

@@ -1,7 +1,21 @@
 // Compiles and loads a job's kernels, and makes its launches ready but for their buffers.
+#include "device/occupancy.h"
 #include "worker/debug_job.h"
 #include "worker/execute.h"
 #include "worker/replay.h"
+
+static bool check_residency(const DeviceFacts *facts, const DeviceLaunch *launch, Error *error) {
+    const KernelNeeds *needs = &launch->kernel.needs;
+    int each = occupancy_of(facts, (int)shape_volume(launch->block), needs->registers,
+                            needs->static_shared + launch->shared)
+                   .blocks,
+        most = each * facts->multiprocessors;
+    return shape_volume(launch->grid) <= most ||
+           FAIL_FINDING(error, MESSAGE_REFUSED_LAUNCH,
+                        "the cooperative launch is refused: its grid has %s blocks, and only %s can be resident at "
+                        "once, %d on each SM",
+                        label_count((uint64_t)shape_volume(launch->grid)).text, label_count((uint64_t)most).text, each);
+}
 
 static bool prepare_launch(const Device *device, const Job *job, void *module, const Program *program, JobStep *step,
                            Error *error) {
@@ -16,7 +30,8 @@ static bool prepare_launch(const Device *device, const Job *job, void *module, c
         return false;
     if (step->has_large_shared)
         launch->kernel.needs.max_shared = shared_most(&device->facts);
-    return limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, error);
+    return limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, error) &&
+           (!launch->cooperative || check_residency(&device->facts, launch, error));
 }
 
 // Of the launch whose kernel the message names in quotes, or else of the first.

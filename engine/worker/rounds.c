@@ -26,6 +26,7 @@ static void add_round(Job *job, int end) {
     launch->launch.arguments = ARENA_NEW(&job->arena, void *, launch->argument_count);
     for (int i = 0; i < launch->argument_count; i++) {
         launch->arguments[i] = arguments[i];
+        launch->arguments[i].bits += arguments[i].is_round;
         launch->launch.arguments[i] = &launch->arguments[i].bits;
     }
     test->round++;

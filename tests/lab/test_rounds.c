@@ -1,4 +1,5 @@
-// A launch that repeats for as long as its kernel sets a flag, on the back end under test.
+// Launches that repeat while their kernel sets a flag, that make inputs, or that are cooperative, on the back end under
+// test.
 #include "base/json.h"
 #include "tests/support/shell.h"
 
@@ -82,7 +83,7 @@ static void a_repeat_that_cannot_work_gets_its_line(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"while_set: more", "is missing"},
-        {"while_set: more, at_most: 5, with: i", "with"},
+        {"while_set: more, at_most: 5, from: 1", "from"},
         {"while_set: more, at_most: 0", "must be at least 1"},
         {"while_set: more, at_most: 4097", "from 1 to 4096"},
         {"while_set: pair, at_most: 5", "must have one element"},
@@ -97,6 +98,57 @@ static void a_repeat_that_cannot_work_gets_its_line(void **state) {
     }
 }
 
+// `add` puts a number onto out[0], which must end as 10.
+static Ran run_steps(const char *steps) {
+    shell("mkdir -p mine");
+    shell_write("mine/steps.cu",
+                "#include <cooperative_groups.h>\n"
+                "__global__ void set(int *to, int value) { *to = value; }\n"
+                "__global__ void copy(const int *from, int *to) { *to = *from; }\n"
+                "__global__ void add(int *to, int round, int *more) { *to += round; *more = round < 4; }\n"
+                "__global__ void relay(int *via, int *to) {\n"
+                "    if (blockIdx.x == 2) *via = 10;\n"
+                "    cooperative_groups::this_grid().sync();\n"
+                "    if (blockIdx.x == 0) *to = *via;\n"
+                "}\n");
+    shell_write("mine/steps.yaml", arena_format(shell_arena(),
+                                                "format: 1\ntitle: Steps\nsource: steps.cu\nblock: 1\ngrid: {auto: 1}\n"
+                                                "buffers:\n"
+                                                "  ten: {type: i32, count: 1, fill: {kind: index, low: 10}}\n"
+                                                "  via: {type: i32, count: 1}\n"
+                                                "  out: {type: i32, count: 1}\n"
+                                                "variants: [{name: plain, steps: [%s]}]\n"
+                                                "check: {reference: copy, inputs: [ten], output: out}\n",
+                                                steps));
+    return shell("cudalab run steps --lessons mine --backend %s --json", shell_backend());
+}
+
+static void a_kernel_can_learn_the_number_of_its_round(void **state) {
+    (void)state;
+    Ran ran =
+        run_steps("{zero: out}, {kernel: add, args: [out, k, via], repeat: {while_set: via, at_most: 9, with: k}}");
+    assert_int_equal(ran.code, 0);
+    assert_int_equal(launches_of(ran), 4);
+}
+
+static void a_setup_launch_makes_an_input_and_is_not_listed(void **state) {
+    (void)state;
+    Ran ran = run_steps("{kernel: set, args: [via, 10], setup: true}, {kernel: copy, args: [via, out]}");
+    assert_int_equal(ran.code, 0);
+    assert_int_equal(launches_of(ran), 1);
+    ran = run_steps("{zero: out}, {kernel: set, args: [via, 10], setup: true}, {kernel: copy, args: [via, out]}");
+    assert_int_equal(ran.code, 2);
+    assert_has(ran.out, "come first");
+}
+
+static void a_cooperative_grid_synchronises_or_is_refused(void **state) {
+    (void)state;
+    assert_int_equal(run_steps("{kernel: relay, args: [via, out], grid: 3, cooperative: true}").code, 0);
+    Ran ran = run_steps("{kernel: relay, args: [via, out], grid: 100000, cooperative: true}");
+    assert_int_equal(ran.code, 1);
+    assert_has(ran.out, "can be resident at once");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_data_decides_how_many_launches_there_are),
@@ -104,6 +156,9 @@ int main(void) {
         cmocka_unit_test(later_steps_see_the_buffers_as_they_were_left),
         cmocka_unit_test(the_copies_of_the_flag_are_in_the_time),
         cmocka_unit_test(a_flag_that_stays_set_is_an_error),
+        cmocka_unit_test(a_kernel_can_learn_the_number_of_its_round),
+        cmocka_unit_test(a_setup_launch_makes_an_input_and_is_not_listed),
+        cmocka_unit_test(a_cooperative_grid_synchronises_or_is_refused),
         cmocka_unit_test(a_repeat_that_cannot_work_gets_its_line),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);

@@ -14,7 +14,7 @@ static Array matrix(void *data, uint64_t rows, uint64_t columns, uint64_t pitch)
 
 static void assert_reference(const char *name, const Array *inputs, Array output, const double *wanted) {
     double expected[6];
-    Problem problem = {.inputs = inputs, .output = &output, .expected = expected};
+    Problem problem = {.inputs = inputs, .output = &output, .expected = expected, .numbers = (int64_t[]){3}};
     assert_true(reference_fits(reference_named(name), &problem, &(Error){0}));
     assert_true(reference_compute(reference_named(name), &problem, &control));
     assert_memory_equal(expected, wanted, array_count(&output) * sizeof(double));
@@ -30,8 +30,34 @@ static void references_give_the_known_answers(void **state) {
     assert_reference("sum", &padded, matrix(NULL, 1, 1, 1), (double[]){2});
     assert_reference("histogram", &padded, vector, (double[]){1, 1, 2});
     assert_reference("matrix-vector", (Array[]){padded, vector}, matrix(NULL, 1, 2, 2), (double[]){321, -580});
+    assert_reference("convolution", (Array[]){padded, vector}, padded, (double[]){211, 321, 332, 200, -580, -658});
+    Array mixed = matrix((int32_t[]){5, 1, 4, 3, 7, 0}, 2, 3, 3);
+    assert_reference("sorted", &mixed, mixed, (double[]){1, 4, 5, 0, 3, 7});
+    assert_reference("partition", &mixed, mixed, (double[]){1, 0, 5, 4, 3, 7});
+    assert_reference("grid-levels", &mixed, mixed, (double[]){3, 0, 0, 2, 1, 0});
     assert_false(reference_fits(reference_named("add"),
                                 &(Problem){.inputs = (Array[]){padded, vector}, .output = &padded}, &(Error){0}));
+}
+
+static void a_selection_may_have_any_order_but_no_other_values(void **state) {
+    (void)state;
+    static struct {
+        int32_t output[5];
+        bool passes;
+        const char *words;
+    } cases[] = {{{2, 0, 1, 9, 3}, true, "in their order"},
+                 {{0, 1, 2, 9, 3}, true, "order has changed"},
+                 {{1, 1, 1, 9, 3}, false, "not those"},
+                 {{2, 0, 1, 9, 2}, false, "is 2, expected 3"}};
+    Array input = matrix((int32_t[]){2, 3, 0, 1}, 1, 4, 4);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Array output = matrix(cases[i].output, 1, 5, 5);
+        Problem problem = {.inputs = &input, .output = &output, .numbers = (int64_t[]){3}};
+        Text words = {0};
+        assert_int_equal(reference_named("selection")->judge(&problem, &words), cases[i].passes);
+        assert_has(english(words.data), cases[i].words);
+        text_free(&words);
+    }
 }
 
 static void assert_comparison(Array got, const double *expected, Tolerance tolerance, bool passes, const char *words) {
@@ -131,6 +157,7 @@ static void fills_have_their_distributions(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(references_give_the_known_answers),
+        cmocka_unit_test(a_selection_may_have_any_order_but_no_other_values),
         cmocka_unit_test(wrong_unwritten_and_padding_are_told_apart),
         cmocka_unit_test(tolerances_hold_and_nan_never_passes),
         cmocka_unit_test(a_product_is_right_in_any_range_of_its_elements),
