@@ -23,7 +23,7 @@ SIM_FLAGS := -fno-strict-aliasing -fno-math-errno -ffp-contract=off -ftree-vecto
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DSIM_PORTABLE
 LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lseccomp -ldw -lelf -lm -ldl -lutil -pthread
 
-RUNTIME_SOURCES := $(wildcard engine/cudart/*.c engine/shim/*.c)
+RUNTIME_SOURCES := $(wildcard engine/cuda/*.c engine/cudart/*.c engine/shim/*.c)
 SOURCES := $(filter-out tui/main.c $(RUNTIME_SOURCES),$(wildcard engine/*/*.c checks/*.c tui/*.c tui/*/*.c))
 TEST_SOURCES := $(wildcard tests/unit/test_*.c tests/lab/test_*.c tests/remote/test_*.c)
 BENCH_SOURCES := $(wildcard bench/loop/*.c)
@@ -39,7 +39,7 @@ C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] test
 # These are compiled against a toolkit, and a small one has no CUPTI headers.
 TOOLKIT = $(shell $(BUILD)/cudalab doctor --backend sim --remote none | sed -n 's/.*toolkit  *CUDA [0-9.]* in //p')
 TOOLKIT_INCLUDES = $(wildcard $(TOOLKIT)/include $(TOOLKIT)/targets/*/include $(TOOLKIT)/extras/CUPTI/include)
-TOOLKIT_FILES = assets/runtime/recorder.c assets/runtime/clocks.c assets/runtime/toolkit_types.c $(if $(wildcard $(TOOLKIT_INCLUDES:=/cupti.h)),assets/runtime/activity.c)
+TOOLKIT_FILES = assets/runtime/recorder.c assets/runtime/clocks.c assets/runtime/toolkit_types.c assets/runtime/nvrtc_cubin.c $(if $(wildcard $(TOOLKIT_INCLUDES:=/cupti.h)),assets/runtime/activity.c)
 FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu assets/pack/*.cu examples/*/*.cu tests/fixtures/kernels/*.cu)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/fixtures/*/*.sh bench/*.sh)
 
@@ -47,7 +47,7 @@ SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/fixture
 .SECONDARY:
 
 # A user's program cannot load a sanitized library, so that build goes without.
-all: $(BUILD)/cudalab $(if $(findstring -fsanitize,$(CFLAGS)),,$(BUILD)/libcudalab-runtime.so)
+all: $(BUILD)/cudalab $(if $(findstring -fsanitize,$(CFLAGS)),,$(BUILD)/driver/libcuda.so.1)
 
 setup:
 	@scripts/setup.sh libraries
@@ -116,7 +116,12 @@ $(BUILD)/cudalab: $(call objects,tui/main.c $(SOURCES))
 
 $(BUILD)/libcudalab-runtime.so: $(call objects,$(RUNTIME_SOURCES)) $(BUILD)/libcudalab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,--wrap=clock_gettime,--version-script=engine/cudart/exports.map \
-	    -o $@ $^ -ljansson -ldw -lm -ldl -pthread
+	    -o $@ $^ -ljansson -ldw -lelf -lm -ldl -pthread
+
+# The same library is the simulator's driver. It has a folder of its own, in which only a simulated program looks.
+$(BUILD)/driver/libcuda.so.1: $(BUILD)/libcudalab-runtime.so
+	@mkdir -p $(@D)
+	@ln -sf ../$(<F) $@ && ln -sf ../$(<F) $(@D)/libcuda.so
 
 $(TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libcudalab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(LIBRARIES)
@@ -135,7 +140,7 @@ $(BUILD)/libcudalab.a: $(call objects,$(SOURCES))
 
 $(BUILD)/engine/sim/%.o: OWN_FLAGS := $(SIM_FLAGS)
 # The runtime reads from the stack which of its functions the program has called, and usage.c counts the calls.
-$(BUILD)/engine/cudart/%.o $(BUILD)/engine/shim/%.o: OWN_FLAGS := -fno-optimize-sibling-calls -finstrument-functions
+$(BUILD)/engine/cuda/%.o $(BUILD)/engine/cudart/%.o $(BUILD)/engine/shim/%.o: OWN_FLAGS := -fno-optimize-sibling-calls -finstrument-functions
 # These are called by the program's own code, and are no calls of CUDA.
 $(BUILD)/engine/shim/host_accesses.o $(BUILD)/engine/shim/host_heap.o: OWN_FLAGS := -fno-builtin
 

@@ -33,6 +33,7 @@ install_home() {
     trap 'rm -rf "$fresh"' EXIT
     install "$1/cudalab" "$fresh"
     install -m 644 "$1/libcudalab-runtime.so" "$fresh"
+    cp -RP "$1/driver" "$fresh"
     install -D -t "$fresh/scripts" scripts/setup.sh
     cp -R lessons kernels assets "$fresh"
     # Of the toolkits that `make setup` fetches, only the wheels work in another place.

@@ -16,7 +16,8 @@ engine/learner engine/lab
 engine/lesson
 engine/subject engine/remote
 engine/worker
-engine/protocol engine/cudart engine/listing
+engine/protocol engine/cuda engine/listing
+engine/cudart
 engine/shim
 engine/exec engine/context engine/gpu
 engine/analysis

@@ -13,7 +13,7 @@ NVRTC_FUNCTIONS(X)
 #undef X
 
 #define X(name, value) _Static_assert(CUDA_##name == (value), #name);
-DRIVER_CONSTANTS(X)
+DRIVER_ERRORS(X)
 #undef X
 
 #define X(name, value) _Static_assert(CU_##name == (value), #name);

@@ -1,4 +1,5 @@
-// What the simulated runtime offers to toolkit_types.c. An int that is returned is a cudaError_t.
+// What the simulated runtime offers to the code that is compiled with a program. An int that is returned is a
+// cudaError_t.
 #pragma once
 #include <stddef.h>
 
@@ -32,6 +33,7 @@ int cudalab_attribute(int attribute); // 0 for one that is not in attributes.h
 int cudalab_kernel(const void *function, SimulatedKernel *described);
 int cudalab_launch(const void *function, const SimulatedLaunch *launch);
 int cudalab_pointer(const void *pointer, SimulatedPointer *kind);
+int cudalab_take_advice(const void *pointer); // on managed memory
 // Refuses a copy that leaves the array. `box` is its position and then its extent, in texels.
 int cudalab_array(const void *handle, const size_t box[6], SimulatedArray *memory);
 int cudalab_answer(int status);                     // also makes it the thread's last error
@@ -39,3 +41,5 @@ int cudalab_refuse(int status, const char *reason); // the same, and reports the
 void cudalab_use_per_thread_streams(void);
 void cudalab_lacks(const char *what);
 void cudalab_register_linked(void (*register_symbols)(void *), const void *wrapper);
+// Tells the driver API of one thing that machine code was made from: PTX, or an image that holds some.
+void cudalab_made_from(const void *cubin, const void *part, size_t size);

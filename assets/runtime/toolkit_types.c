@@ -112,37 +112,27 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
     return (cudaError_t)cudalab_launch(func, &launch);
 }
 
-// Managed memory is in one place here, so advice on where to keep it changes nothing.
-static cudaError_t take_advice(const void *pointer) {
-    SimulatedPointer kind = POINTER_UNREGISTERED;
-    cudaError_t status = (cudaError_t)cudalab_pointer(pointer, &kind);
-    if (status != cudaSuccess || kind == POINTER_MANAGED)
-        return answer(status);
-    return (cudaError_t)cudalab_refuse(cudaErrorInvalidValue,
-                                       M_("its pointer is not to managed memory. Allocate with cudaMallocManaged"));
-}
-
 #if CUDART_VERSION >= 13000
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, struct cudaMemLocation location, unsigned flags,
                                  cudaStream_t stream) {
     (void)count, (void)location, (void)flags, (void)stream;
-    return take_advice(devPtr);
+    return (cudaError_t)cudalab_take_advice(devPtr);
 }
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location) {
     (void)count, (void)advice, (void)location;
-    return take_advice(devPtr);
+    return (cudaError_t)cudalab_take_advice(devPtr);
 }
 #else
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, int dstDevice, cudaStream_t stream) {
     (void)count, (void)dstDevice, (void)stream;
-    return take_advice(devPtr);
+    return (cudaError_t)cudalab_take_advice(devPtr);
 }
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice, int device) {
     (void)count, (void)advice, (void)device;
-    return take_advice(devPtr);
+    return (cudaError_t)cudalab_take_advice(devPtr);
 }
 #endif
 

@@ -1,7 +1,7 @@
 #include "base/message.h"
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/respell.h"
 
 #include <inttypes.h>
 #include <libintl.h>
@@ -180,7 +180,8 @@ static void unpack_message(Text *words, const char **cursor, locale_t language, 
     }
     *cursor += text_starts(*cursor, MARK_END) ? MARK : 0;
     const char *format = translate(language, one, many, strtoull(count, NULL, 10));
-    fill_in(words, format, format != one && format != many, values);
+    if (!respell_add(words, one, text_string(values)))
+        fill_in(words, format, format != one && format != many, values);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         text_free(&parts[i]);
     for (size_t i = 0; i < COUNT_OF(values); i++)

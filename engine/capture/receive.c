@@ -5,6 +5,7 @@
 #include "ptx/fat_binary.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 
 enum { LARGEST_CODE = 1 << 30, MOST_STACK_BYTES = 4096, MOST_STACKS = 4096, CAPTURES_OF_FULL_SIZE = 4 };
@@ -84,7 +85,9 @@ static bool take_code(Receiver *receiver, const Piece *piece) {
     Arena arena = {0};
     char *bytes = piece->size + receiver->ptx.length < LARGEST_CODE ? ARENA_NEW(&arena, char, piece->size + 1) : NULL;
     bool ok = bytes && take(receiver, bytes, piece->size);
-    const char *text = !ok ? NULL : piece->kind == PIECE_PTX ? bytes : fat_binary_ptx(&arena, bytes, piece->size);
+    const char *text = !ok                        ? NULL
+                       : piece->kind == PIECE_PTX ? bytes
+                                                  : fat_binary_ptx(&arena, bytes, piece->size, INT_MAX);
     if (text)
         text_append(&receiver->ptx, text, strlen(text) + 1);
     arena_free(&arena);

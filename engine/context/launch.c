@@ -122,8 +122,12 @@ uint64_t kernel_most_dynamic_shared(const Kernel *kernel) {
 
 Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {
     Context *context = kernel->module->context;
-    if (attribute == ATTRIBUTE_CARVEOUT)
-        return value >= -1 && value <= 100 ? SUCCESS : context_refuse_plainly(context, INVALID_VALUE);
+    if (attribute == ATTRIBUTE_CARVEOUT) {
+        if (value < -1 || value > 100)
+            return context_refuse_plainly(context, INVALID_VALUE);
+        kernel->carveout = value;
+        return SUCCESS;
+    }
     if (attribute == ATTRIBUTE_LARGE_CLUSTERS)
         kernel->takes_large_clusters = value;
     if (attribute == ATTRIBUTE_LARGE_CLUSTERS || attribute == ATTRIBUTE_CLUSTER_POLICY)

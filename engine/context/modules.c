@@ -2,6 +2,7 @@
 #include "ptx/fat_binary.h"
 #include "sim/program.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 Module *module_new(Context *context, const char *assembler_report) {
@@ -19,7 +20,7 @@ void module_add_ptx(Module *module, const char *text, size_t length) {
 }
 
 void module_add_fat_binary(Module *module, const char *data) {
-    const char *text = fat_binary_ptx(&module->arena, data, SIZE_MAX);
+    const char *text = fat_binary_ptx(&module->arena, data, SIZE_MAX, INT_MAX);
     if (text)
         *ARENA_PUSH(&module->arena, module->texts, module->text_count) = text;
 }
@@ -61,6 +62,7 @@ static Kernel *kernel_named(Module *module, const char *name) {
             return module->kernels[i];
     Kernel *kernel = ARENA_NEW(&module->arena, Kernel, 1);
     kernel->module = module;
+    kernel->carveout = -1;
     kernel->name = arena_string(&module->arena, name);
     kernel->registers = registers_in_report(module->assembler_report, name);
     kernel->registers = kernel->registers ? kernel->registers : module->registers;
@@ -85,6 +87,25 @@ bool module_kernel(Module *module, const char *name, Kernel **kernel, Error *err
 
 bool module_variable(Module *module, const char *name, uint64_t *address, uint64_t *size) {
     return module->loaded && sim_variable(module->loaded, name, address, size);
+}
+
+bool modules_hold(Context *context, const Module *handle) {
+    pthread_mutex_lock(&context->modules.lock);
+    const Module *module = context->modules.first;
+    while (module && module != handle)
+        module = module->next;
+    pthread_mutex_unlock(&context->modules.lock);
+    return module && !module->is_given_up;
+}
+
+Kernel *modules_kernel_at(Context *context, const void *handle) {
+    Kernel *found = NULL;
+    pthread_mutex_lock(&context->modules.lock);
+    for (const Module *module = context->modules.first; module && !found; module = module->next)
+        for (int i = 0; !module->is_given_up && i < module->kernel_count; i++)
+            found = module->kernels[i] == handle ? module->kernels[i] : found;
+    pthread_mutex_unlock(&context->modules.lock);
+    return found;
 }
 
 Kernel *kernel_beside(Context *context, const SimProgram *program, const char *name) {

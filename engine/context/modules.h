@@ -13,6 +13,7 @@ typedef struct {
     int registers;       // 0 if they are not known
     uint64_t max_shared; // 0 unless the program has set it
     bool has_max_shared; // it has, perhaps to 0
+    int carveout;        // as it was set; -1 at first
     bool takes_large_clusters;
     _Atomic uint64_t grid_count; // that have run
 } Kernel;
@@ -27,6 +28,7 @@ struct Module {
     int registers;     // of a kernel that the report does not name; 0 if they are not known
     SimModule *loaded; // NULL until it is needed
     bool stays_loaded; // at a reset, since the host holds the address of a managed variable
+    bool is_given_up;  // by the program, so its handles are no longer valid
     Kernel **kernels;  // that have been asked for
     int kernel_count;
     Module *next;
@@ -46,6 +48,10 @@ void module_free(Module *module);
 bool module_load(Module *module, Error *error);
 bool module_kernel(Module *module, const char *name, Kernel **kernel, Error *error);
 bool module_variable(Module *module, const char *name, uint64_t *address, uint64_t *size); // of a loaded module
+
+// The driver API's handles are looked up, never trusted.
+bool modules_hold(Context *context, const Module *handle);
+Kernel *modules_kernel_at(Context *context, const void *handle); // NULL if there is none
 
 // A kernel of the module that the program is from, such as one that it launches.
 Kernel *kernel_beside(Context *context, const SimProgram *program, const char *name);

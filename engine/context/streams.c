@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LEGACY_HANDLE = 1, PER_THREAD_HANDLE = 2 };
-
 static _Thread_local bool is_calling_back;
 
 // With the lock held.

@@ -3,6 +3,7 @@
 #include "context/queue.h"
 
 enum { HIGHEST_PRIORITY = -5 };
+enum { LEGACY_HANDLE = 1, PER_THREAD_HANDLE = 2 };
 
 // One of the two functions.
 typedef struct {

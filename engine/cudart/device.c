@@ -29,7 +29,7 @@ Status cudaGetDevice(int *device) {
 
 Status cudaSetDevice(int device) {
     return device == 0
-               ? SUCCESS
+               ? answer(SUCCESS)
                : refuse(
                      INVALID_DEVICE,
                      M_("there is no device %d: the only one is number 0. cudaGetDeviceCount says how many there are"),

@@ -5,7 +5,13 @@
 
 static _Thread_local Status last_error;
 
+_Thread_local RuntimeThread runtime_thread;
+atomic_bool runtime_is_used;
+
 Status answer(Status status) {
+    if (runtime_thread.serves_driver)
+        return status;
+    runtime_is_used = runtime_thread.wants_context = true;
     if (status != SUCCESS && status != NOT_READY)
         last_error = status;
     return status;

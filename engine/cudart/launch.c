@@ -1,12 +1,6 @@
 // <<<…>>>, cudaLaunchKernel, and the calls that ask about a kernel.
 #include "cudart/runtime.h"
 
-#define ENTER_KERNEL(kernel, function)                                                                                 \
-    ENTER();                                                                                                           \
-    Kernel *kernel = kernel_of(function); /* NOLINT(bugprone-macro-parentheses) */                                     \
-    if (!(kernel))                                                                                                     \
-    return refuse_plainly(INVALID_FUNCTION)
-
 enum { DEEPEST_CONFIGURATION = 16 };
 
 typedef struct {

@@ -78,3 +78,12 @@ int cudalab_pointer(const void *pointer, SimulatedPointer *kind) {
                                                               : POINTER_MANAGED;
     return SUCCESS;
 }
+
+// Managed memory is in one place here, so advice on where to keep it changes nothing.
+int cudalab_take_advice(const void *pointer) {
+    SimulatedPointer kind = POINTER_UNREGISTERED;
+    REQUIRE((Status)cudalab_pointer(pointer, &kind));
+    return kind == POINTER_MANAGED
+               ? SUCCESS
+               : refuse(INVALID_VALUE, M_("its pointer is not to managed memory. Allocate with cudaMallocManaged"));
+}

@@ -106,8 +106,10 @@ static Symbol find(const void *host, bool is_kernel) {
 
 Kernel *kernel_of(const void *host) {
     Symbol symbol = find(host, true);
-    Kernel *kernel = NULL;
+    Kernel *kernel = symbol.module ? NULL : modules_kernel_at(shim_context(), host);
     Error error;
+    if (kernel)
+        symbol = (Symbol){.name = kernel->name, .module = kernel->module};
     if (!symbol.module || module_kernel(symbol.module, symbol.name, &kernel, &error))
         return kernel;
     context_fail(shim_context(), &error, false);

@@ -9,6 +9,14 @@
 // Every call returns through this, which keeps the thread's last error.
 Status answer(Status status);
 
+// For the driver API, whose calls are built on these and leave the last error alone.
+typedef struct {
+    bool serves_driver;
+    bool wants_context; // the program has made a call that makes the primary context current
+} RuntimeThread;
+extern _Thread_local RuntimeThread runtime_thread;
+extern atomic_bool runtime_is_used;
+
 static inline bool is_barred(void) {
     return shim_context()->sticky || stream_is_calling_back();
 }
@@ -35,6 +43,11 @@ Status refuse_barred(void);
     Stream *stream = NULL; /* NOLINT(bugprone-macro-parentheses) */                                                    \
     ENTER();                                                                                                           \
     REQUIRE(stream_look_up(shim_context(), handle, &(stream)))
+#define ENTER_KERNEL(kernel, function)                                                                                 \
+    ENTER();                                                                                                           \
+    Kernel *kernel = kernel_of(function); /* NOLINT(bugprone-macro-parentheses) */                                     \
+    if (!(kernel))                                                                                                     \
+    return refuse_plainly(INVALID_FUNCTION)
 #define ENTER_DEVICE(device) REQUIRE((device) ? refuse_plainly(INVALID_DEVICE) : SUCCESS)
 
 #define refuse(status, ...) answer(context_refuse(shim_context(), status, __VA_ARGS__))
@@ -49,7 +62,7 @@ Status refuse_barred(void);
 void note_asked(size_t size);
 
 // modules.c: what the program knows by a host address
-Kernel *kernel_of(const void *host); // NULL if it is no kernel
+Kernel *kernel_of(const void *host); // or by the driver API's handle. NULL if it is no kernel
 bool variable_of(const void *host, uint64_t *address, uint64_t *size);
 const void *host_of_kernel(const Kernel *kernel);
 

@@ -15,7 +15,7 @@ static const struct {
     {"cusparse.h", "cusparse", "cusparse", "cuSPARSE"},
     {"cusolver_common.h", "cusolver", "cusolver", "cuSOLVER"},
     {"cudnn.h", "cudnn", "cudnn", "cuDNN"},
-    {"nvrtc.h", "nvrtc", "nvrtc", "NVRTC"},
+    {"nvrtc.h", "nvrtc", "nvrtc", NULL}, // it needs no GPU
 };
 
 // What a function belongs to, or NULL if it is none of NVIDIA's.
@@ -35,7 +35,7 @@ static const char *feature_of(const char *function) {
             return libraries[i].name;
     const char *name = function + strspn(function, "_");
     if (!text_starts(name, "cuda") || !isupper((unsigned char)name[4]))
-        return text_starts(name, "cu") && isupper((unsigned char)name[2]) ? M_("the driver API") : NULL;
+        return text_starts(name, "cu") && isupper((unsigned char)name[2]) ? M_("this part of the driver API") : NULL;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (strstr(name, parts[i][0]))
             return parts[i][1];
@@ -105,6 +105,19 @@ static bool read_objects(Builder *builder, ElfSymbols *symbols) {
     return true;
 }
 
+static void add_folder(Builder *builder, Words *command, const char *library) {
+    const char *folder = file_parent(builder->arena, library);
+    words_add(builder, command, "-L%s", folder);
+    words_add(builder, command, "-Xlinker=-rpath=%s", folder);
+}
+
+static void add_nvrtc(Builder *builder, Words *command) {
+    add_folder(builder, command, builder->toolkit->nvrtc);
+    words_add(builder, command, "%s", runtime_source(builder->arena, "nvrtc_cubin.c"));
+    words_add(builder, command, "-Xlinker=--wrap=nvrtcGetCUBIN");
+    words_add(builder, command, "-l:%s", file_name(builder->toolkit->nvrtc));
+}
+
 static bool add_simulator(Builder *builder, Words *command) {
     ElfSymbols symbols = {0};
     Words own = choices_library_files(builder);
@@ -116,17 +129,13 @@ static bool add_simulator(Builder *builder, Words *command) {
         !supply_missing(builder, &symbols, command))
         return false;
     watching_add_link_options(builder, command);
+    if (builder_uses(builder, "nvrtc.h"))
+        add_nvrtc(builder, command);
     words_add(builder, command, "-cudart=none");
     words_add(builder, command, "--no-device-link");
     words_add(builder, command, "-Xlinker=--export-dynamic-symbol=cuda*"); // so that it can name the helper's functions
     words_add(builder, command, "%s", runtime_library(builder->arena));
     return true;
-}
-
-static void add_folder(Builder *builder, Words *command, const char *library) {
-    const char *folder = file_parent(builder->arena, library);
-    words_add(builder, command, "-L%s", folder);
-    words_add(builder, command, "-Xlinker=-rpath=%s", folder);
 }
 
 static void add_recorder(Builder *builder, Words *command) {

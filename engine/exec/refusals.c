@@ -2,9 +2,12 @@
 // simulated runtime adds a reason with names and numbers, and a GPU gives little more than the code.
 #include "base/file.h"
 #include "base/json.h"
+#include "base/respell.h"
+#include "device/driver_errors.h"
 #include "exec/report.h"
 #include "report/finding.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 enum { BLAS_NOT_INITIALIZED = 10001, BLAS_INVALID_VALUE = 10007, BLAS_NOT_SUPPORTED = 10015 }; // as in context/blas.h
@@ -24,6 +27,7 @@ static const Refusal refusals[] = {
     {OUT_OF_MEMORY, true, "cudaErrorMemoryAllocation",
      M_("there is not that much memory, and the pointer is not set. Check the size, and free what is no longer "
         "needed")},
+    {3, false, "cudaErrorInitializationError", M_("the driver is not initialized. Call cuInit(0) first")},
     {9, false, "cudaErrorInvalidConfiguration", M_("the device cannot run this grid or block")},
     {12, false, "cudaErrorInvalidPitchValue",
      M_("a row is wider than its pitch. Both are in bytes, and the device's pitch is the one from cudaMallocPitch")},
@@ -46,6 +50,15 @@ static const Refusal refusals[] = {
      M_("the function is no kernel. Pass one that is declared __global__")},
     {101, false, "cudaErrorInvalidDevice",
      M_("there is no device with that number. They count from 0, and cudaGetDeviceCount says how many there are")},
+    {200, false, "cudaErrorInvalidKernelImage", M_("what it is given is no PTX, fat binary or cubin")},
+    {201, false, "cudaErrorDeviceUninitialized",
+     M_("its context is not valid, or this thread has no current one. Call cuCtxCreate first, or "
+        "cuDevicePrimaryCtxRetain and cuCtxSetCurrent")},
+    {218, false, "cudaErrorInvalidPtx", M_("the assembler refuses its PTX")},
+    {222, false, "cudaErrorUnsupportedPtxVersion", M_("its PTX is from a newer toolkit")},
+    {301, true, "cudaErrorFileNotFound", M_("its file cannot be read")},
+    {500, true, "cudaErrorSymbolNotFound", M_("its module has nothing of that name")},
+    {709, false, "cudaErrorContextIsDestroyed", M_("the current context of this thread is destroyed")},
     {215, true, "cudaErrorUnsupportedLimit", M_("this device has no such limit")},
     {400, false, "cudaErrorInvalidResourceHandle",
      M_("a stream or an event was never created, is destroyed, or has no recorded time. Create it before its first "
@@ -155,7 +168,6 @@ static void describe_launch(Text *text, const json_t *launch, const Refusal *ref
                     shape_label(block).text, label_count(shared).text);
     else
         text_add(text, refusal->reason);
-    text_add(text, ". " M_("A launch reports this only through cudaGetLastError()"));
 }
 
 static bool is_no_mistake(const Refusal *refusal) {
@@ -188,6 +200,10 @@ bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding)
     const json_t *launch = json_object_get(record, "launch");
     const char *call = caller.call ? caller.call : json_text_at(record, "call"),
                *reason = json_text_at(record, "reason");
+    bool is_drivers = text_starts(call, "cu") && isupper((unsigned char)call[2]);
+    Refusal renamed = *refusal;
+    renamed.name = driver_error_name(driver_error_for(refusal->status));
+    refusal = is_drivers && renamed.name ? &renamed : refusal;
     if (caller.through_library && !is_for_the_user(call))
         return false;
     if (refusal->probed && !json_is_true(json_object_get(record, "certain")) &&
@@ -197,9 +213,10 @@ bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding)
         return false;
     }
     Text message = {0};
-    if (launch)
+    if (launch) {
         describe_launch(&message, launch, refusal);
-    else
+        text_add(&message, is_drivers ? "" : ". " M_("A launch reports this only through cudaGetLastError()"));
+    } else
         text_format(&message, M_("%s fails with %s: %s"),
                     strstr(call, "LaunchKernel") ? M_("the launch")
                     : call[0]                    ? call
@@ -210,6 +227,8 @@ bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding)
     snprintf(finding->file, sizeof finding->file, "%s", place.file ? place.file : "");
     snprintf(finding->buffer, sizeof finding->buffer, "%s", json_text_at(record, "buffer"));
     text_print(finding->message, sizeof finding->message, "%s.", message.data);
+    if (is_drivers)
+        message_respell(finding->message, sizeof finding->message, SPELLING_DRIVER);
     text_free(&message);
     return true;
 }

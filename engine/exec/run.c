@@ -48,7 +48,19 @@ const char *program_device_variable(Arena *arena, int device) {
                         visible ? strsep(&visible, ",") : arena_format(arena, "%d", device));
 }
 
-// getenv takes the first of a name, so ours go in front.
+// NAME=VALUE for a list of folders, with this one in front.
+static const char *search_first(Arena *arena, const char *name, const char *folder) {
+    const char *others = getenv(name) ? getenv(name) : "";
+    return arena_format(arena, "%s=%s%s%s", name, folder, others[0] ? ":" : "", others);
+}
+
+static bool is_among(const char **variables, int count, const char *variable) {
+    for (int i = 0; i < count; i++)
+        if (strncmp(variables[i], variable, strcspn(variable, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
 static const char **environment_for(const ProgramRun *run, int record_descriptor, const char *captures, Arena *arena) {
     const char **variables = NULL;
     int count = 0;
@@ -56,10 +68,11 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
     *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RECORD_FD=%d", record_descriptor);
     if (run->simulated && toolkit_find(&toolkit, &(Error){0})) {
         const char *cudart = file_match(arena, file_parent(arena, toolkit->nvrtc), "libcudart.so*");
-        json_t *settings = json_pack("{so ss? sf sb sb sb sb sb}", "facts", json_of_facts(run->simulated), "cudart",
-                                     cudart, "deadline", run->timeout > 0 ? clock_seconds() + run->timeout : 0,
-                                     "no_analysis", run->no_analysis, "lock_step", run->lock_step, "graded",
-                                     run->graded, "lazy", run->lazy, "skips_kernels", run->skips_kernels);
+        json_t *settings = json_pack("{so ss? ss? sf sb sb sb sb sb}", "facts", json_of_facts(run->simulated), "cudart",
+                                     cudart, "assembler", toolkit_program(arena, "ptxas"), "deadline",
+                                     run->timeout > 0 ? clock_seconds() + run->timeout : 0, "no_analysis",
+                                     run->no_analysis, "lock_step", run->lock_step, "graded", run->graded, "lazy",
+                                     run->lazy, "skips_kernels", run->skips_kernels);
         char *text = json_dumps(settings, JSON_COMPACT);
         *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RUNTIME=%s", text ? text : "");
         free(text);
@@ -71,8 +84,13 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
         *ARENA_PUSH(arena, variables, count) = "CUDALAB_MODELLED_CLOCK=1";
     if (!run->simulated && run->device > 0)
         *ARENA_PUSH(arena, variables, count) = program_device_variable(arena, run->device);
+    if (run->simulated)
+        *ARENA_PUSH(arena, variables, count) = search_first(
+            arena, "LD_LIBRARY_PATH", arena_format(arena, "%s/driver", file_parent(arena, runtime_library(arena))));
+    int own_count = count;
     for (char **variable = environ; *variable; variable++)
-        *ARENA_PUSH(arena, variables, count) = *variable;
+        if (!is_among(variables, own_count, *variable))
+            *ARENA_PUSH(arena, variables, count) = *variable;
     *ARENA_PUSH(arena, variables, count) = NULL;
     return variables;
 }

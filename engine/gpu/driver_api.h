@@ -1,6 +1,8 @@
 // The part of NVIDIA's driver API that is used, declared here so that building needs no toolkit.
 // tests/api_check.c holds it to cuda.h.
 #pragma once
+#include "device/driver_errors.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,24 +14,8 @@ typedef struct CUevent_st *DriverEvent;
 typedef struct CUtensorMap_st *DriverTensorMap;
 typedef unsigned long long DriverPointer;
 
-// Each is the name in cuda.h without its CU_ or CUDA_.
+// Each is the name in cuda.h without its CU_.
 // clang-format off
-#define DRIVER_CONSTANTS(X) \
-    X(ERROR_OUT_OF_MEMORY, 2) \
-    X(ERROR_STUB_LIBRARY, 34) \
-    X(ERROR_DEVICE_UNAVAILABLE, 46) \
-    X(ERROR_NO_DEVICE, 100) \
-    X(ERROR_ILLEGAL_ADDRESS, 700) \
-    X(ERROR_LAUNCH_TIMEOUT, 702) \
-    X(ERROR_ASSERT, 710) \
-    X(ERROR_HARDWARE_STACK_ERROR, 714) \
-    X(ERROR_ILLEGAL_INSTRUCTION, 715) \
-    X(ERROR_MISALIGNED_ADDRESS, 716) \
-    X(ERROR_INVALID_ADDRESS_SPACE, 717) \
-    X(ERROR_INVALID_PC, 718) \
-    X(ERROR_LAUNCH_FAILED, 719) \
-    X(ERROR_SYSTEM_DRIVER_MISMATCH, 803) \
-    X(ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)
 #define DRIVER_ATTRIBUTES(X) \
     X(DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
     X(DEVICE_ATTRIBUTE_COMPUTE_MODE, 20) \
@@ -55,7 +41,7 @@ typedef unsigned long long DriverPointer;
 // clang-format on
 
 #define X(name, value) DRIVER_##name = (value),
-enum { DRIVER_CONSTANTS(X) DRIVER_ATTRIBUTES(X) };
+enum { DRIVER_ATTRIBUTES(X) };
 #undef X
 
 #define DRIVER_FUNCTIONS(X)                                                                                            \

@@ -70,8 +70,8 @@ void caller_refused(void *unused, Status status, json_t *details) {
     (void)unused;
     CallStack stack;
     stack_take(&stack);
-    const char *call = called_function(&stack); // the headers add _v2 to some names
-    json_t *name = call ? json_stringn(call, strlen(call) - (text_ends(call, "_v2") ? strlen("_v2") : 0)) : NULL;
+    const char *call = called_function(&stack), *revision = call ? strstr(call, "_v") : NULL; // the headers add that
+    json_t *name = call ? json_stringn(call, revision ? (size_t)(revision - call) : strlen(call)) : NULL;
     json_object_update_new(details,
                            json_pack("{si so? so}", "status", (int)status, "call", name, "stack", calls_json(&stack)));
     shim_record("refusal", details);

@@ -168,7 +168,7 @@ static void an_interrupted_build_leaves_nothing(void **state) {
 static void a_program_with_no_cu_file_says_what_it_lacks(void **state) {
     (void)state;
     Ran ran = shell(EXEC "\"$ROOT/tests/fixtures/faults/no-cu-file.cpp\"");
-    assert_has(ran.err, "the simulator lacks the driver API");
+    assert_has(ran.err, "lacks this part of the driver API, and the program calls cuIpcCloseMemHandle");
     assert_int_equal(ran.code, 3);
 }
 

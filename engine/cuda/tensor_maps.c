@@ -1,10 +1,9 @@
-// Tensor maps. Their function is the driver API's, and programs of the Runtime API get it by its name.
-#include "cudart/runtime.h"
+// Tensor maps, which describe an array to the bulk copies of a kernel.
+#include "cuda/driver.h"
 #include "sim/pieces.h"
 #include "sim/tensor_map.h"
 
 enum { FIRST_REAL_TYPE = 6, FIRST_TF32_TYPE = 11, LONGEST_BOX = 256, LONGEST_STEP = 8, SWIZZLE_KINDS = 4 };
-enum { DRIVER_INVALID_VALUE = 1 };
 
 // By CUtensorMapDataType.
 static const uint8_t element_sizes[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
@@ -35,7 +34,7 @@ int cuTensorMapEncodeTiled(void *encoded, unsigned type, unsigned rank, void *ad
     if (!encoded || !sizes || !box || !steps || type >= COUNT_OF(element_sizes) || rank < 1 ||
         rank > MOST_TENSOR_RANK || !address || (uintptr_t)address % PIECE_BYTES || swizzle >= SWIZZLE_KINDS ||
         fills_with_nan > (type >= FIRST_REAL_TYPE))
-        return DRIVER_INVALID_VALUE;
+        return INVALID_VALUE;
     TensorMap map = {.address = (uintptr_t)address,
                      .fill = fills_with_nan ? 0x7ff77ff77ff77ff7 : 0,
                      .mark = TENSOR_MAP_MARK,
@@ -44,25 +43,7 @@ int cuTensorMapEncodeTiled(void *encoded, unsigned type, unsigned rank, void *ad
                      .swizzle = (uint8_t)(PIECE_BYTES << swizzle),
                      .rounds_to_tf32 = type >= FIRST_TF32_TYPE};
     if (!take_dimensions(&map, sizes, strides, box, steps))
-        return DRIVER_INVALID_VALUE;
+        return INVALID_VALUE;
     memcpy(memset(encoded, 0, TENSOR_MAP_BYTES), &map, sizeof map);
     return 0;
-}
-
-Status cudaGetDriverEntryPoint(const char *symbol, void **function, unsigned long long flags, int *result) {
-    (void)flags;
-    if (!symbol || !function)
-        return refuse_plainly(INVALID_VALUE);
-    if (!text_is(symbol, "cuTensorMapEncodeTiled"))
-        context_lacks(shim_context(), M_("the driver API"));
-    *function = (void *)cuTensorMapEncodeTiled;
-    if (result)
-        *result = 0;
-    return SUCCESS;
-}
-
-Status cudaGetDriverEntryPointByVersion(const char *symbol, void **function, unsigned version, unsigned long long flags,
-                                        int *result) {
-    (void)version;
-    return cudaGetDriverEntryPoint(symbol, function, flags, result);
 }
