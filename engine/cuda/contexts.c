@@ -36,7 +36,8 @@ static void follow_runtime(void) {
         pthread_mutex_lock(&all.lock);
         if (!all.has_runtime)
             add_user(all.items);
-        all.has_runtime = all.is_initialized = true;
+        all.has_runtime = true;
+        all.is_initialized = true;
         pthread_mutex_unlock(&all.lock);
     }
     if (runtime_thread.wants_context && !stack.depth)

@@ -154,11 +154,18 @@ static bool resolve(Builder *builder, const char ***paths, int count, bool are_f
     return true;
 }
 
+static bool has_source_to_debug(const Builder *builder) {
+    for (int i = 0; i < builder->sources->file_count; i++)
+        if (builder_has_device_code(builder, i))
+            return true;
+    return FAIL(builder->error, ERROR_INPUT, "only kernels in a .cu file of the program can be debugged");
+}
+
 static bool build(Builder *builder, ProgramSources *resolved, const char **made) {
     if (!sandbox_is_possible(resolved->sandbox, builder->error) ||
         !resolve(builder, &resolved->files, resolved->file_count, false) ||
         !resolve(builder, &resolved->includes, resolved->include_count, true) || !choices_read(builder) ||
-        !toolkit_find(&builder->toolkit, builder->error))
+        (builder->is_debug && !has_source_to_debug(builder)) || !toolkit_find(&builder->toolkit, builder->error))
         return false;
     if (!builder->toolkit->nvcc || !builder->toolkit->include)
         return FAIL(builder->error, ERROR_UNAVAILABLE,

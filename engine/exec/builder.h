@@ -75,6 +75,7 @@ void watching_add_link_options(Builder *builder, Words *command);
 
 // compile.c and link.c
 void builder_add_architecture(Builder *builder, Words *command);
+bool builder_has_device_code(const Builder *builder, int file);
 bool builder_compile(Builder *builder);
 bool builder_join_texts(Builder *builder, const char *path);
 bool builder_link(Builder *builder, const char *executable);

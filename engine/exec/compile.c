@@ -116,9 +116,9 @@ static bool compile_file(Builder *builder, int index, const char *defines) {
            headers_read(builder, arena_format(builder->arena, "%s.d", stem));
 }
 
-static bool has_device_code(const Builder *builder, int index) {
-    const char *file = builder->sources->files[index];
-    return text_ends(file, ".cu") || (builder->choices.all_cuda && !text_ends(file, ".c"));
+bool builder_has_device_code(const Builder *builder, int file) {
+    const char *path = builder->sources->files[file];
+    return text_ends(path, ".cu") || (builder->choices.all_cuda && !text_ends(path, ".c"));
 }
 
 bool builder_join_texts(Builder *builder, const char *path) {
@@ -140,7 +140,7 @@ static bool compile_files(Builder *builder) {
     builder->objects = builder->headers = (Words){0};
     bool ok = write_defines(builder, defines);
     for (int i = 0; ok && i < builder->sources->file_count; i++)
-        ok = (builder->is_debug && !has_device_code(builder, i)) || compile_file(builder, i, defines);
+        ok = (builder->is_debug && !builder_has_device_code(builder, i)) || compile_file(builder, i, defines);
     return ok && (builder->choices.names_own_target ||
                   assembler_check_shared(text_string(&builder->assembled), M_("the program does not compile"),
                                          builder->log, builder->error));

@@ -50,8 +50,9 @@ const char *program_device_variable(Arena *arena, int device) {
 
 // NAME=VALUE for a list of folders, with this one in front.
 static const char *search_first(Arena *arena, const char *name, const char *folder) {
-    const char *others = getenv(name) ? getenv(name) : "";
-    return arena_format(arena, "%s=%s%s%s", name, folder, others[0] ? ":" : "", others);
+    const char *others = getenv(name);
+    return others && others[0] ? arena_format(arena, "%s=%s:%s", name, folder, others)
+                               : arena_format(arena, "%s=%s", name, folder);
 }
 
 static bool is_among(const char **variables, int count, const char *variable) {

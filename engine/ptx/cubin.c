@@ -53,7 +53,8 @@ int cubin_ptx(Arena *arena, const void *image, size_t size, const char ***texts)
     for (const Elf_Data *data; (data = next_section(elf, ".nv_debug_ptx_txt", &section));) {
         char *text = arena_copy(arena, data->d_buf, data->d_size);
         for (size_t i = 0; i < data->d_size; i++)
-            text[i] = text[i] ? text[i] : (char)'\n';
+            if (!text[i])
+                text[i] = '\n';
         *ARENA_PUSH(arena, *texts, count) = text;
     }
     elf_end(elf);
