@@ -14,9 +14,9 @@ static const Case cases[] = {
     {"tiled transpose", "lessons", "italian/04", "tile", "n=1024", "thread 15,15 block 63,63"},
 };
 
-// The block has 16 rounds of its tiles, and the thread is in the last of them.
+// A step runs its block from the start, so this is near the end of a long one.
 static const Case product = {"tiled product", "bench/sampling", "matmul",
-                             "tiled",         "n=256",          "thread 15,15 block 15,15 line 27 round 240"};
+                             "tiled",         "n=256",          "thread 31,31 block 7,7 line 27 round 200"};
 
 #define ARGUMENTS(bench, own)                                                                                          \
     (own)->lesson, "--lessons", arena_format(&(bench)->arena, "%s/%s", path_home(), (own)->lessons), "--variant",      \

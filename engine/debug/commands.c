@@ -149,7 +149,8 @@ static bool show_race(Session *session, const char *text, json_t *reply) {
 }
 
 // In the order of Move.
-#define MOVES "step next continue barrier reverse-step reverse-next reverse-continue reverse-barrier"
+#define MOVES                                                                                                          \
+    "step next finish continue barrier reverse-step reverse-next reverse-finish reverse-continue reverse-barrier"
 #define COMMANDS MOVES " thread block line break watch delete print lanes display nan inf origin race where"
 
 bool session_obey(Session *session, const char *text, json_t *reply) {

@@ -176,7 +176,7 @@ json_t *debugger_answer(Debugger *debugger, const json_t *question, Error *error
     }
     json_t *answer = json_pack("{so so so* so so so*}", "replies", replies, "state", state_json(session), "view", view,
                                "grid", json_of_shape(launch->grid), "block", json_of_shape(launch->block), "difference",
-                               debugger->difference.length ? json_of_text(debugger->difference.data) : NULL);
+                               debugger->verdict == BUILDS_DIFFER ? json_of_text(debugger->difference.data) : NULL);
     sim->print = print_text;
     text_free(&session->message);
     arena_free(&session->arena);

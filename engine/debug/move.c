@@ -19,7 +19,7 @@ typedef struct {
     const Stop *stops;
     int stop_count;
     Watched watched[MOST_STOPS];
-    int level;        // of the thread at the present moment
+    int level;        // the deepest at which a new line stops it, unless it steps
     Moment last_step; // of the thread
     bool is_found;
     Moment moment;
@@ -86,7 +86,7 @@ static void on_step(Timeline *timeline, void *context) {
         if (search->stops[i].line)
             try_breakpoint(search, &search->stops[i]);
     if (timeline->focus_arrives && !(search->stop && search->moment.time == timeline->now.time) &&
-        (search->move == MOVE_STEP || (search->move == MOVE_NEXT && timeline->level <= search->level)))
+        (search->move == MOVE_STEP || timeline->level <= search->level))
         offer(search, timeline->now, timeline->focus, NULL);
     search->last_step = timeline->focus_runs ? timeline->now : search->last_step;
     timeline->stops |= search->backwards && moment_is_before(session->moment, timeline->now);
@@ -150,8 +150,8 @@ static bool search_for(Search *search) {
         is_wide |= search->watched[i].size && search->watched[i].space == PTX_GLOBAL && search->move == MOVE_CONTINUE;
     }
     timeline->focus = focus;
-    if (search->move == MOVE_NEXT)
-        search->level = session_sighting(session)->level;
+    if (search->move == MOVE_NEXT || search->move == MOVE_FINISH)
+        search->level = session_sighting(session)->level - (search->move == MOVE_FINISH);
     const uint64_t blocks = timeline_blocks(timeline), now = session->moment.block;
     uint64_t first = !search->backwards ? now : is_wide ? 0 : focus.block;
     uint64_t end = !search->backwards && search->move == MOVE_CONTINUE ? blocks
@@ -202,6 +202,8 @@ static bool say_why_not(Session *session, Move move, bool backwards) {
 bool session_move(Session *session, Move move, bool backwards) {
     Search search = {session, move, backwards, session->stops,
                      .stop_count = move == MOVE_BARRIER ? 0 : session->stop_count};
+    if (move == MOVE_FINISH && session_sighting(session)->level == 1)
+        return FAIL(&session->error, ERROR_INPUT, "The thread is in the kernel itself, and in no call.");
     if (!search_for(&search))
         return false;
     int number = search.stop ? (int)(search.stop - session->stops) + 1 : 0;
@@ -264,6 +266,6 @@ bool session_go_to_thread(Session *session, Focus focus, int line, uint64_t roun
     if (!other.count && own.line)
         text_format(&session->message, M_("This thread never runs line %d, so it is shown at its beginning."),
                     own.line);
-    session->is_newcomer = true;
+    session->is_newcomer = !line;
     return ok;
 }

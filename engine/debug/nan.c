@@ -99,14 +99,34 @@ typedef struct {
     const char *words;
 } Operation;
 
-// As in "inf / inf", "sqrt(-1)" or "expf(…)".
+// PTX does not tell floats from integers among arguments, so only those of a function like sqrtf or powf are shown.
+static const char *call_words(Arena *arena, const Timeline *timeline, const SimCall *call) {
+    const char *name = demangle_unqualified(arena, call->callee->ptx->name), *list = "";
+    const uint32_t lane = timeline_focus_lane(timeline);
+    const uint8_t *frame = lane_stack(timeline->warp, lane) + row64(timeline->warp, ROW_FRAME)[lane];
+    const Slot *arguments = call->slots + call->result_count;
+    if (!call->argument_count || arguments->size < sizeof(float) ||
+        (text_starts(name, "__") ? !text_ends(name, "f")
+                                 : call->argument_count != 1 && text_word_index("pow powf fmod fmodf", name) < 0))
+        return arena_format(arena, "%s(…)", name);
+    for (const Slot *slot = arguments; slot < arguments + call->argument_count && slot->size <= sizeof(double);
+         slot++) {
+        uint64_t bits = 0;
+        memcpy(&bits, frame + slot->offset, slot->size);
+        list = arena_format(arena, "%s%s%g", list, list[0] ? ", " : "",
+                            slot->size == sizeof(double) ? double_of_bits(bits) : float_of_bits((uint32_t)bits));
+    }
+    return arena_format(arena, "%s(%s)", name, list);
+}
+
+// As in "inf / inf", or "sqrtf(-1)".
 static void name_operation(Timeline *timeline, void *context) {
     static const char *const signs[] = {" + ", " - ", " * ", " / "};
     Operation *operation = context;
     Arena *arena = operation->arena;
     const Insn *insn = timeline->insn;
     if (insn[-1].role == ROLE_CALL && insn[-1].call->callee) {
-        operation->words = arena_format(arena, "%s(…)", demangle_unqualified(arena, insn[-1].call->callee->ptx->name));
+        operation->words = call_words(arena, timeline, insn[-1].call);
         return;
     }
     const char *name = arena_copy(arena, insn->source->opcode, strcspn(insn->source->opcode, ".")), *list = "";

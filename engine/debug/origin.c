@@ -2,6 +2,7 @@
 // The block runs once, and each place that holds a value keeps the moment and the thread that it comes from.
 #include "debug/session.h"
 
+#include "debug/words.h"
 #include "sim/operands.h"
 #include "sim/window.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     uint64_t line_times[WARP_SIZE]; // when each lane was last on a line of the user's
     bool ok, is_in_memory;
     Source found;
+    json_t *value;
 } Tracing;
 
 static Source *source_at(Tracing *tracing, const void *host) {
@@ -50,6 +52,7 @@ static void look_up(Timeline *timeline, Tracing *tracing) {
     timeline->stops = true;
     if (!tracing->ok)
         return;
+    tracing->value = value_json(&viewer, value, tracing->text);
     tracing->is_in_memory = value.address && space_of_generic(&value.address) != PTX_LOCAL;
     if (!tracing->is_in_memory && warp && value.host >= warp->rows &&
         value.host < warp->rows + timeline->code.program->row_bytes)
@@ -129,6 +132,9 @@ bool session_find_origin(Session *session, const char *text) {
     bool ok = timeline_visit_moment(timeline, session->moment,
                                     &(Visitor){on_step, on_access, NULL, on_called, on_shuffled}, &tracing) ||
               FAIL_AS_STOPPED(session);
+    const char *words = debug_scalar_words(&session->arena, tracing.value),
+               *value = arena_string(&session->arena, words ? words : "{…}");
+    json_decref(tracing.value);
     table_free(&tracing.sources);
     if (!ok || !tracing.ok)
         return false;
@@ -142,6 +148,7 @@ bool session_find_origin(Session *session, const char *text) {
     } else {
         return false;
     }
-    text_format(&session->message, M_("The value of %s comes from this thread and line."), text);
+    text_format(&session->message, M_("%s gets its value, %s, from this thread and line, which is about to run."), text,
+                value);
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "debug/names.h"
+#include "debug/words.h"
 #include "sim/atomic.h"
 #include "sim/exchange.h"
 #include "sim/operands.h"
@@ -177,10 +178,7 @@ static void go_to(Session *session, const Touch *touch) {
 }
 
 static const char *words_for(Arena *arena, const json_t *value) {
-    return json_is_real(value)      ? arena_format(arena, "%.15g", json_real_value(value))
-           : json_is_integer(value) ? arena_format(arena, "%lld", json_integer_value(value))
-           : json_is_string(value)  ? json_string_value(value)
-                                    : M_("garbage");
+    return value ? debug_scalar_words(arena, value) : M_("garbage");
 }
 
 static void describe(Session *session, const Touch pair[2], const Naming *naming) {

@@ -26,14 +26,14 @@ typedef struct {
     bool is_newcomer; // the thread in focus was brought to its line, so a breakpoint there is still to come
     Stop stops[MOST_STOPS];
     int stop_count;
-    const char *displayed; // the array that the view shows; empty for the first one in shared memory
+    const char *displayed; // the array that the view shows; empty for the last one used in shared memory
     const json_t *races;   // the row's findings of that kind
     Text message;          // of the present command
     Error error;
     Sighting seen; // the last one, which spares a run of the block
 } Session;
 
-typedef enum { MOVE_STEP, MOVE_NEXT, MOVE_CONTINUE, MOVE_BARRIER } Move;
+typedef enum { MOVE_STEP, MOVE_NEXT, MOVE_FINISH, MOVE_CONTINUE, MOVE_BARRIER } Move;
 
 // Each fails with `error`, and leaves the user where they were.
 bool session_obey(Session *session, const char *command, json_t *reply); // commands.c. It may add to the reply

@@ -19,8 +19,9 @@ typedef struct {
     const Insn *shown;
     int level;
     Table arrivals; // by line: how often the thread has come to it
-    Mark *marks;    // the accesses since the line before began, in a ring
+    Mark *marks;    // the accesses of the last line that had any, in a ring
     size_t mark_count;
+    bool are_marks_old;
 } Looking;
 
 bool session_look(Session *session, void (*look)(Timeline *timeline, void *context), void *context) {
@@ -79,6 +80,11 @@ static const char *mark_of(const Looking *looking, const Value *cell) {
     return mark;
 }
 
+static bool is_last_marked(const Looking *looking, const Value *array) {
+    return looking->mark_count &&
+           looking->marks[(looking->mark_count - 1) % MOST_MARKS].address - array->address < array->size;
+}
+
 static json_t *grid_json(const Looking *looking, const Viewer *viewer, const char *name) {
     Value array, row, cell;
     if (!expression_evaluate(viewer, name, &array) || (row = array, !value_index(viewer, &row, 0, name)))
@@ -127,12 +133,17 @@ static void fill_view(Timeline *timeline, const Looking *looking) {
         Value value = {0};
         bool is_known = expression_evaluate(&viewer, name, &value),
              is_shared = is_known && value.kind == VALUE_ARRAY && value.address >> 32 << 32 == SIM_SHARED_WINDOW;
-        displayed = is_shared && !displayed[0] ? name : displayed;
+        if (is_shared && !session->displayed[0] && (!displayed[0] || is_last_marked(looking, &value)))
+            displayed = name;
         json_array_append_new(variables,
                               json_pack("{ss so? so?}", "name", name, "value",
                                         is_known ? shown_value(&viewer, value, name) : NULL, "lanes",
                                         value.kind < VALUE_POINTER ? session_lanes(timeline, name, &error) : NULL));
     }
+    for (size_t i = json_array_size(variables); i-- > 0;)
+        if (json_is_array(json_object_get(json_array_get(variables, i), "value")) &&
+            text_is(json_text_at(json_array_get(variables, i), "name"), displayed))
+            json_array_remove(variables, i);
     json_object_update_new(looking->view, json_pack("{so so so so?}", "lanes", lines, "variables", variables, "frames",
                                                     frames_json(timeline, viewer.lane), "array",
                                                     displayed[0] ? grid_json(looking, &viewer, displayed) : NULL));
@@ -152,7 +163,7 @@ static void on_step(Timeline *timeline, void *context) {
         ++*arrivals_at(looking, timeline->insn);
     if (is_early) {
         looking->shown = moment.time % 2 ? timeline->lanes[lane].last : NULL;
-        looking->mark_count = timeline->focus_arrives ? 0 : looking->mark_count;
+        looking->are_marks_old |= timeline->focus_arrives;
         return;
     }
     looking->shown = looking->shown ? looking->shown : timeline_lane_shown(timeline, lane);
@@ -167,7 +178,11 @@ static void on_step(Timeline *timeline, void *context) {
 static void on_access(Timeline *timeline, void *context, const AccessEvent *event) {
     (void)timeline;
     Looking *looking = context;
-    EACH_LANE_IN(lane, looking->view && (event->space == PTX_SHARED || event->space == PTX_GLOBAL) ? event->mask : 0)
+    if (!looking->view || (event->space != PTX_SHARED && event->space != PTX_GLOBAL))
+        return;
+    looking->mark_count = looking->are_marks_old ? 0 : looking->mark_count;
+    looking->are_marks_old = false;
+    EACH_LANE_IN(lane, event->mask)
         looking->marks[looking->mark_count++ % MOST_MARKS] =
             (Mark){event_address(event, lane) + (event->space == PTX_SHARED ? SIM_SHARED_WINDOW : 0), event->size,
                    event->access != ACCESS_READ};

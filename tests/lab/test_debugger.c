@@ -47,6 +47,8 @@ static void variables_have_their_names_and_types(void **state) {
         {"print -7 / 2 + (threadIdx.x - 6 > 0) + (int)2.9 + (0 && in[999])", "\"value\":0"},
         {"step", "\"line\":6"},
         {"where", "[{\"function\":\"twice<float>\",\"line\":6},{\"function\":\"k\",\"line\":21}]"},
+        {"finish", "\"line\":20"},
+        {"finish", "in no call"},
         {"line 10", "\"line\":10"},
         {"where", "[{\"function\":\"shifted\",\"line\":10},{\"function\":\"k\",\"line\":27}]"},
         {"print p.id[0] + v * gain", "\"value\":385.0"},
@@ -98,7 +100,8 @@ static void values_are_followed_to_their_threads(void **state) {
         {"thread 3 block 2 line 29", "\"line\":29"},
         {"origin next", "\"line\":21,\"thread\":[4,0,0]"},
         {"line 29", "\"line\":29"},
-        {"origin mirrored", "\"line\":18,\"thread\":[48,0,0]"},
+        {"origin mirrored",
+         "\"line\":18,\"thread\":[48,0,0],\"block\":[2,0,0],\"message\":\"mirrored gets its value, 48,"},
         {"nan", "\"line\":29,\"thread\":[8,0,0],\"block\":[3,0,0]"},
         {"print e", "\"value\":\"inf\""},
         {"watch out[250]", "Watchpoint 1"},
@@ -184,7 +187,7 @@ static void it_stops_at_a_fault_and_in_a_loop_with_no_end(void **state) {
 static void a_softmax_overflows(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"inf", "\"line\":17,\"thread\":[30,0,0]"},
+        {"inf", "infinity is made here: expf(90)"},
         {"nan",
          "\"line\":21,\"thread\":[30,0,0],\"block\":[0,0,0],\"message\":\"The first NaN is made here: inf / inf"},
         {"print total", "\"inf\""},

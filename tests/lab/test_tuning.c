@@ -54,22 +54,6 @@ static void a_full_run_takes_the_place_of_a_sampled_one(void **state) {
     wait_until("sampled", false);
 }
 
-static void the_debugger_opens_on_the_selected_row(void **state) {
-    (void)state;
-    start(80, 24, "--backend sim --lessons \"$ROOT/bench/sampling\" matmul --set n=64");
-    press("X");
-    see("naive:5");
-    press("n n n N");
-    see("naive:8");
-    press("Right");
-    see("thread 1,0 of block 0,0");
-    press(":");
-    command("print column + 41");
-    see("42");
-    press("q");
-    wait_until("Debugger", false);
-}
-
 static void a_block_that_the_steps_override_is_not_swept(void **state) {
     (void)state;
     open_at(sizes[0], LESSONS "overridden");
@@ -284,7 +268,6 @@ int main(void) {
         cmocka_unit_test_teardown(a_map_that_is_cut_off_says_where_it_goes_on, stop),
         cmocka_unit_test_teardown(bars_mark_what_fails_and_enter_applies_the_best, stop),
         cmocka_unit_test_teardown(a_full_run_takes_the_place_of_a_sampled_one, stop),
-        cmocka_unit_test_teardown(the_debugger_opens_on_the_selected_row, stop),
         cmocka_unit_test_teardown(a_block_that_the_steps_override_is_not_swept, stop),
         cmocka_unit_test_teardown(a_block_of_two_axes_makes_a_heat_map, stop),
         cmocka_unit_test_teardown(any_two_values_make_a_heat_map_and_the_best_is_copied, stop),

@@ -3,12 +3,13 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/typed.h"
+#include "debug/words.h"
 #include "subject/own_program.h"
 #include "tui/text/code.h"
 
 enum { MOST_NAME_WIDTH = 12, LEAST_SOURCE_LINES = 5, LONGEST_VALUE = 2000 };
 
-static void add_value(const json_t *value, Text *words) {
+static void add_value(Arena *arena, const json_t *value, Text *words) {
     const char *key = NULL;
     json_t *part = NULL;
     if (json_is_array(value) || json_is_object(value)) {
@@ -16,25 +17,22 @@ static void add_value(const json_t *value, Text *words) {
         text_add(words, "{");
         for (; count < json_array_size(value) && words->length < LONGEST_VALUE; count++) {
             text_add(words, count ? ", " : "");
-            add_value(json_array_get(value, count), words);
+            add_value(arena, json_array_get(value, count), words);
         }
         json_object_foreach((json_t *)value, key, part) {
             text_format(words, "%s%s = ", count++ ? ", " : "", key);
-            add_value(part, words);
+            add_value(arena, part, words);
         }
         text_add(words, count < json_array_size(value) ? ", …}" : "}");
-    } else if (json_is_integer(value)) {
-        text_format(words, "%lld", json_integer_value(value));
-    } else if (json_is_real(value)) {
-        text_format(words, "%.15g", json_real_value(value));
     } else {
-        text_add(words, json_is_string(value) ? json_string_value(value) : "?");
+        const char *own = debug_scalar_words(arena, value);
+        text_add(words, own ? own : "?");
     }
 }
 
 static const char *value_words(Arena *arena, const json_t *value) {
     Text words = {0};
-    add_value(value, &words);
+    add_value(arena, value, &words);
     const char *copy = arena_string(arena, text_string(&words));
     text_free(&words);
     return copy;
@@ -169,13 +167,16 @@ static void source_render(Page *page, const Scene *scene, const json_t *answer, 
 static void variable_render(Page *page, const json_t *variable) {
     const json_t *lanes = json_object_get(variable, "lanes"), *value = json_object_get(variable, "value");
     bool differ = false;
-    for (size_t i = 0; i < json_array_size(lanes); i++)
+    size_t count = json_array_size(lanes);
+    while (count && json_is_null(json_array_get(lanes, count - 1)))
+        count--;
+    for (size_t i = 0; i < count; i++)
         differ |= !json_equal(json_array_get(lanes, i), value) && !json_is_null(json_array_get(lanes, i));
     page_add(page, STYLE_CODE, "%s", json_text_at(variable, "name"));
     page_pad(page, MOST_NAME_WIDTH);
     page_add(page, STYLE_PLAIN, " %s", json_is_null(value) ? M_("no value yet") : value_words(&page->arena, value));
     page_pad(page, 2 * MOST_NAME_WIDTH + 1);
-    for (size_t i = 0; differ && i < json_array_size(lanes); i++)
+    for (size_t i = 0; differ && i < count; i++)
         page_add(page, STYLE_FAINT, "%s %s", i ? "" : " " M_("lanes:"),
                  cell_words(&page->arena, json_array_get(lanes, i)));
     page_end(page);
@@ -194,7 +195,7 @@ static void array_render(Page *page, const json_t *array, int height) {
     const int rows = (count + columns - 1) / columns,
               marked = marks[strspn(marks, " ")] ? (int)strspn(marks, " ") / columns : 0;
     page_add(page, STYLE_CODE, "%s", json_text_at(array, "name"));
-    page_add(page, STYLE_FAINT, "  " M_("since the line before: · read, * written; ? has no value"));
+    page_add(page, STYLE_FAINT, "  " M_("last accesses: · read, * written; ? has no value"));
     page_end(page);
     for (int row = (int)picture_clamp(marked, 0, rows > height ? rows - height : 0), shown = 0;
          row < rows && shown < height; row++, shown++) {

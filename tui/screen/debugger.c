@@ -28,7 +28,11 @@ static void begin_at(App *app, Shape thread, Shape block, int line, int round) {
 
 // The thread that has written the element under the Output picture's cursor, or the Warp picture's step.
 static bool begin_at_picture(App *app) {
-    const json_t *answer = inquiry_of(app)->answer, *cursor = json_object_get(answer, "cursor");
+    const bool is_beside_gpu = app->lab.settings.target == ON_GPU && !app->lab.results[app->variant].simulated;
+    const json_t
+        *answer =
+            app->lab.inquiries[app->picture.shown == PICTURE_WARP || is_beside_gpu ? ASK_SIMULATOR : ASK_DEVICE].answer,
+        *cursor = json_object_get(answer, "cursor");
     const Scene scene = {&app->lab, app->variant, .viewpoint = &app->picture.viewpoints[PICTURE_WARP]};
     ThreadPlace place = {json_int_at(cursor, "launch"), (uint64_t)json_number_at(cursor, "block"),
                          json_int_at(cursor, "thread"), json_int_at(cursor, "line"), 1};
@@ -46,21 +50,25 @@ static bool begin_at_picture(App *app) {
     return true;
 }
 
-static void begin_at_finding(App *app) {
+static const Finding *finding_of(const App *app) {
     const Findings *findings = &app->lab.results[app->variant].findings;
-    const Finding *finding = findings->count && findings->items->has_thread ? findings->items : NULL;
+    return findings->count && findings->items->has_thread && findings->items->line ? findings->items : NULL;
+}
+
+static void begin_at_finding(App *app) {
+    const Finding *finding = finding_of(app);
     app->debugger.line = finding ? finding->line : 0;
-    if (app->debugger.line)
+    if (finding)
         begin_at(app, finding->thread, finding->block, finding->line, 1);
-    if (!app->debugger.line || text_is(finding->kind, "race"))
-        order(app, app->debugger.line ? "race" : "");
+    if (!finding || text_is(finding->kind, "race"))
+        order(app, finding ? "race" : "");
 }
 
 void debugger_open(App *app) {
     json_decref(app->debugger.question);
     json_decref(app->debugger.waiting);
     app->debugger = (DebugScreen){.waiting = json_array(), .launch = app->debugger.opens ? app->debugger.launch : 0};
-    if (!begin_at_picture(app))
+    if ((finding_of(app) && !app->picture.viewpoints[app->picture.shown].moved) || !begin_at_picture(app))
         begin_at_finding(app);
     lab_drop_inquiries(&app->lab, true);
     app->view = &debug_view;
@@ -126,13 +134,13 @@ static void draw(App *app) {
     const Result *job =
         inquiry && inquiry->job.state != RESULT_NOT_ASKED ? &inquiry->job : &app->lab.results[app->variant];
     page_add(&title, STYLE_PLAIN, "%s ", row_name(&page.arena, &app->lab, app->variant));
+    if (inquiry && json_object_get(inquiry->answer, "difference"))
+        page_add(&title, STYLE_WARNING, M_("the debug build's result differs (d)") " ");
     if (job->params && !app->lab.captured)
         page_add(&title, STYLE_FAINT, "%s ", params_words(&page.arena, job->params));
     if (inquiry && json_int_at(inquiry->answer, "launches") > 1)
         page_add(&title, STYLE_PLAIN, M_("launch %d of %d") " ", json_int_at(inquiry->answer, "launch"),
                  json_int_at(inquiry->answer, "launches"));
-    if (inquiry && json_object_get(inquiry->answer, "difference"))
-        page_add(&title, STYLE_WARNING, M_("the debug build's result differs (d)") " ");
     if (inquiry && job == &inquiry->job && job->state == RESULT_DONE && !job->picture)
         result_verdict_render(&page, job, 0);
     if (inquiry && inquiry->answer)
@@ -193,8 +201,10 @@ static void show_warp(App *app) {
                              .line = json_int_at(last_reply(app), "line"),
                              .round = json_int_at(json_object_get(answer, "view"), "round")};
     app->picture.shown = PICTURE_WARP;
-    app->picture.fills_screen = true;
     debugger_close(app);
+    if (app->present.on)
+        present_show_picture(app);
+    app->picture.fills_screen = true;
 }
 
 void debugger_take_key(App *app, int key) {

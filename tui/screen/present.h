@@ -19,6 +19,7 @@ typedef struct {
 } Presentation;
 
 void present_toggle(App *app);
+void present_show_picture(App *app);
 void present_hide(App *app); // whenever there is a new run
 bool present_hides(const App *app);
 void present_act(App *app, Action action, int key); // hands on to the view what is not its own

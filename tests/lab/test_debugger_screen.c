@@ -1,0 +1,77 @@
+// The debugger in the lab, and the ways into it.
+#include "tests/support/tmux.h"
+
+#define PRODUCT "--backend sim --lessons \"$ROOT/bench/sampling\" matmul --set n=64"
+
+static void the_debugger_opens_on_the_selected_row(void **state) {
+    (void)state;
+    start(80, 24, PRODUCT);
+    press("X");
+    see("naive:5");
+    press("n n n N");
+    see("naive:8");
+    press("Right");
+    see("thread 1,0 of block 0,0");
+    press(":");
+    command("print column + 41");
+    see("42");
+    press("]");
+    see("thread 1,0 of block 1,0");
+    press("'?'");
+    see("The debugger's keys");
+    press("q");
+    see("naive:8");
+    press("q");
+    wait_until("Debugger", false);
+}
+
+static void it_opens_at_the_writer_of_an_element(void **state) {
+    (void)state;
+    start(140, 40, PRODUCT);
+    see("correct");
+    show_picture("Output");
+    see("written by thread (0, 0)");
+    press("L");
+    const char *writer = strstr(wait_until("written by thread (0, 0)", false), "written by thread (");
+    assert_non_null(writer);
+    const char *thread = arena_format(shell_arena(), "thread %c,0 of block 0,0", writer[strlen("written by thread (")]);
+    press("X");
+    assert_has(see(thread), "naive:11");
+    see("&c[0]");
+}
+
+static void it_shares_its_place_with_the_warp_picture(void **state) {
+    (void)state;
+    start(80, 24, PRODUCT " --present");
+    press("X");
+    see("naive:5");
+    press(":");
+    command("thread 0,2 block 1,0 line 10 round 5");
+    see("round 5");
+    press("v");
+    assert_has(see("warp 1 of block (1, 0)"), "0-7 at       132");
+    press("i");
+    see("0-7 at       133");
+    press("X");
+    assert_has(see("round 6"), "thread 0,2 of block 1,0");
+}
+
+static void it_opens_at_a_race(void **state) {
+    (void)state;
+    start(80, 24, "--backend sim \"$ROOT/tests/fixtures/own/debugged_orders.cu\" -- no_barrier");
+    see("no_barrier ✗");
+    press("Down X");
+    assert_has(see("the read gives 132"), "thread 32 of block 0 (write), line 18");
+    press("r");
+    see("thread 32 of block 0  no_barrier:18");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(the_debugger_opens_on_the_selected_row, stop),
+        cmocka_unit_test_teardown(it_opens_at_the_writer_of_an_element, stop),
+        cmocka_unit_test_teardown(it_shares_its_place_with_the_warp_picture, stop),
+        cmocka_unit_test_teardown(it_opens_at_a_race, stop),
+    };
+    return cmocka_run_group_tests(tests, shell_open, shell_close);
+}
