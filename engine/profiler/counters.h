@@ -61,6 +61,7 @@ typedef struct {
     StagePlace stage;
     uint64_t clock_at_start;
     uint64_t stored_line; // where its last store began, unless it has loaded since
+    uint32_t streamed;    // sectors that it has loaded for the first time, or after a long while
     uint32_t basic_block, region;
     uint32_t dividing;        // the lanes that ran it, if it has quotients
     uint32_t flight, flights; // of loads: how much of the last is used, and how many the next wait stands for
@@ -87,7 +88,9 @@ enum { LENGTH_CYCLES = 16 }; // the unit of the blocks' lengths in Traffic.squar
 
 // L1 as one block sees it.
 typedef struct {
-    uint64_t line, block_and_sectors;
+    uint64_t line;
+    uint32_t block_and_sectors;
+    uint32_t stamp; // the warp that loaded from it last, and that warp's `streamed` then
 } CachedLine;
 
 // What an access of some AccessEvent.pattern came to. Shifted by whole lines, or by whole cells of the banks, it comes

@@ -15,6 +15,8 @@ enum {
     SHARED_TURN_LATENCY = 150, // to take a lock in shared memory and give it back
 };
 
+enum { LONG_AGO_SECTORS = 64 }; // so much for each warp of a full GPU still fits into L2
+
 typedef struct {
     CountingCore *core;
     const AccessEvent *event;
@@ -59,19 +61,41 @@ ALWAYS_INLINE Fetcher fetcher_of(const Request *request) {
 }
 
 ALWAYS_INLINE bool holds(const CachedLine *cached, uint64_t block, uint64_t line) {
-    return cached->line == line && cached->block_and_sectors >> SECTORS_PER_LINE == block;
+    return cached->line == line &&
+           (cached->block_and_sectors ^ (uint32_t)block << SECTORS_PER_LINE) >> SECTORS_PER_LINE == 0;
 }
 
-// Yields the sectors of the line that the block has met lately, and adds these.
-ALWAYS_INLINE unsigned look_up(CountingCore *core, uint64_t block, uint64_t line, unsigned sectors) {
+ALWAYS_INLINE CachedLine *cached_line(CountingCore *core, uint64_t block, uint64_t line) {
     CachedLine *set = core->l1[(uint32_t)line * 0x9e3779b1U / (UINT32_MAX / L1_SETS + 1)];
     if (!holds(&set[0], block, line)) {
         CachedLine older = set[1];
         set[1] = set[0];
-        set[0] = holds(&older, block, line) ? older : (CachedLine){line, block << SECTORS_PER_LINE};
+        set[0] = holds(&older, block, line) ? older : (CachedLine){line, (uint32_t)block << SECTORS_PER_LINE, 0};
     }
-    unsigned present = (unsigned)set[0].block_and_sectors % (1U << SECTORS_PER_LINE);
-    set[0].block_and_sectors |= sectors;
+    return set;
+}
+
+// Yields the sectors of the line that the block has met lately, and adds these.
+ALWAYS_INLINE unsigned add_sectors(CachedLine *cached, unsigned sectors) {
+    unsigned present = cached->block_and_sectors % (1U << SECTORS_PER_LINE);
+    cached->block_and_sectors |= sectors;
+    return present;
+}
+
+// A block has L1 to itself here. On a GPU, while a warp streams through a long row, all resident warps do the same, and
+// its second pass may find nothing left in any cache. Only the footprint of the whole grid can tell.
+ALWAYS_INLINE unsigned load_line(const Request *request, uint64_t line, unsigned sectors) {
+    const Warp *warp = request->event->warp;
+    CachedLine *cached = cached_line(request->core, warp->block->index, line);
+    uint32_t *streamed = &request->warp->streamed, stamp = *streamed * WARP_SIZE + (uint32_t)warp->index;
+    uint32_t age = stamp - cached->stamp;
+    unsigned present = add_sectors(cached, sectors), counted = sectors & ~present;
+    if (cached->stamp && sectors & present && age % WARP_SIZE == 0 && age / WARP_SIZE > LONG_AGO_SECTORS) {
+        footprint_revisit(&request->core->tally.footprint, line, sectors & present, age / WARP_SIZE);
+        counted = sectors;
+    }
+    *streamed += sectors_in(counted);
+    cached->stamp = *streamed * WARP_SIZE + (uint32_t)warp->index;
     return present;
 }
 
@@ -86,12 +110,10 @@ ALWAYS_INLINE uint64_t link_bytes(unsigned sectors) {
 }
 
 ALWAYS_INLINE void load_global(const Request *request, const Spread *spread) {
-    uint64_t block = request->event->warp->block->index;
     request->warp->stored_line = 0;
     count_global(request->counts, true, request->begins, spread);
     for (int i = 0; i < spread->line_count; i++) {
-        unsigned present =
-            request->site->polls ? 0 : look_up(request->core, block, spread->line[i], spread->sectors[i]);
+        unsigned present = request->site->polls ? 0 : load_line(request, spread->line[i], spread->sectors[i]);
         unsigned missing = spread->sectors[i] & ~present;
         if (!missing)
             continue;
@@ -153,7 +175,8 @@ ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
         }
         // L1 keeps the whole sectors that are written through it.
         if (bytes[i] == SECTOR_BYTES * sectors_in(spread->sectors[i]) && !request->site->polls)
-            look_up(request->core, request->event->warp->block->index, spread->line[i], spread->sectors[i]);
+            add_sectors(cached_line(request->core, request->event->warp->block->index, spread->line[i]),
+                        spread->sectors[i]);
         request->traffic->far_stores += lies_far(spread, i);
         footprint_write(footprint, spread->line[i], spread->sectors[i], bytes[i]);
         if (scatters || same)

@@ -38,7 +38,8 @@ struct Page {
     uint64_t number;
     uint64_t read[WORDS], written[WORDS];
     uint64_t fetches, bytes_written;
-    Span blocks[PAGE_KIB]; // that fetched
+    uint64_t revisits, revisit_ages; // sectors, and the sum of their ages
+    Span blocks[PAGE_KIB];           // that fetched
     Sample sample;
     Queue queues[QUEUE_KINDS];
     // Of a sample of blocks: the two counts with each block's weight, and how many more pages are taken to be like it.
@@ -117,6 +118,12 @@ void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetc
     note_fetcher(page, (unsigned)(line % PAGE_LINES) * SECTORS_PER_LINE + (unsigned)__builtin_ctz(sectors), fetcher);
 }
 
+void footprint_revisit(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t age) {
+    Page *page = page_at(footprint, line / PAGE_LINES);
+    page->revisits += sectors_in(sectors);
+    page->revisit_ages += (uint64_t)sectors_in(sectors) * age;
+}
+
 void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t bytes) {
     Page *page = page_at(footprint, line / PAGE_LINES);
     mark(page->written, line, sectors);
@@ -179,6 +186,8 @@ void footprint_merge(Footprint *into, const Footprint *from) {
         Page *page = page_at(into, other->number);
         page->fetches += other->fetches;
         page->bytes_written += other->bytes_written;
+        page->revisits += other->revisits;
+        page->revisit_ages += other->revisit_ages;
         page->scaled_fetches += other->scaled_fetches;
         page->scaled_bytes += other->scaled_bytes;
         add_sample(&page->sample, &other->sample);
@@ -322,6 +331,20 @@ static double occasions(const Sample *sample, const Pace *pace) {
            fmax(1, length_of(sample->cycles) / pace->wait_cycles);
 }
 
+// Of what is read again after so many other sectors.
+static double share_lost(double between, const DeviceFacts *facts) {
+    return fmax(0, 1 - L2_USABLE * (double)facts->l2_cache / (between * SECTOR_BYTES));
+}
+
+// Between a warp's two visits, every resident warp loads as much as it does. What several blocks read stays.
+static double revisits_lost(const Page *page, double all_read, const DeviceFacts *facts, const Pace *pace) {
+    if (!page->revisits || (double)page->fetches >= 2 * groups(page->read, 1))
+        return 0;
+    double warps = fmin(pace->blocks, pace->most_resident) * pace->warps_per_block;
+    double between = fmin(all_read, warps * (double)page->revisit_ages / (double)page->revisits);
+    return floor(share_lost(between, facts) * (double)page->revisits);
+}
+
 // All sums are of whole numbers, so the order of the pages does not matter.
 VECTORISED FootprintSummary footprint_summarise(const Footprint *footprint, const DeviceFacts *facts,
                                                 const Pace *pace) {
@@ -355,11 +378,11 @@ VECTORISED FootprintSummary footprint_summarise(const Footprint *footprint, cons
         if (!page || !page->fetches)
             continue;
         double share = blocks_fetching(page) / pace->blocks;
-        double between = share * fmax(summary.read_in_pairs, summary.written) * SECTOR_BYTES;
-        double lost = fmax(0, 1 - L2_USABLE * (double)facts->l2_cache / between);
+        double lost = share_lost(share * fmax(summary.read_in_pairs, summary.written), facts);
         // What many blocks read over and over stays, whatever streams past it.
         double read = groups(page->read, 1), again = (double)page->fetches - read;
         summary.read_again += with_others(floor(lost * fmax(0, fmin(again, MOST_LOSSES * read))), page->others);
+        summary.revisits_lost += with_others(revisits_lost(page, summary.read, facts, pace), page->others);
     }
     return summary;
 }

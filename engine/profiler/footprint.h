@@ -30,6 +30,8 @@ typedef struct {
 
 // `sectors` has a bit for each of the line's.
 void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetcher fetcher); // they missed L1
+// A warp loads these again, after `age` other sectors.
+void footprint_revisit(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t age);
 void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t bytes);
 void footprint_queue(Footprint *footprint, QueueKind kind, uint64_t sector, uint32_t count);
 // An atomic queues at each of these different sectors, and fetches them unless `fetcher` is NULL.
@@ -44,6 +46,7 @@ void footprint_free(Footprint *footprint);
 typedef struct {
     double blocks, most_resident; // the second: how many the GPU holds at once
     double wait_cycles;           // of a warp's own work, from one wait for memory to the next
+    double warps_per_block;
 } Pace;
 
 // The requests for the pieces of memory that each lie in one slice of L2: for all of them, and for the busiest.
@@ -56,6 +59,7 @@ typedef struct {
     double read, read_in_pairs; // each once
     double written, written_in_lines, partly_written;
     double read_again;     // by blocks so far apart that L2 has lost them
+    double revisits_lost;  // read again by the same warp, after L2 has lost them
     double shared, spared; // that all SMs read, and how many fetches an L1 large enough would spare on those
     double longest[QUEUE_KINDS];
     double fresh; // fetches that wait for memory, and not just for L2

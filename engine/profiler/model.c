@@ -168,12 +168,16 @@ static void bound_l2(Model *model) {
     model->bounds[BOUND_l2] = fmax((loads + others) / 1e3, on_busiest_sm(model, fmax(sent, REQUEST_CYCLES * requests)));
 }
 
+static double sectors_read(const FootprintSummary *footprint) {
+    return footprint->read_in_pairs + 2 * footprint->read_again + footprint->revisits_lost;
+}
+
 static void bound_memory(Model *model) {
     const FootprintSummary *footprint = &model->footprint;
     const Traffic *traffic = &model->grid->tally.traffic;
     const DeviceFacts *facts = model->facts;
     double far_reads = (double)traffic->far_fetches / fmax((double)traffic->fetched_lines, 1);
-    double reads = (footprint->read_in_pairs + 2 * footprint->read_again) * (1 + FAR_READ * far_reads);
+    double reads = sectors_read(footprint) * (1 + FAR_READ * far_reads);
     double writes = fmax(footprint->written, LEAST_WRITE * footprint->written_in_lines / SECTORS_PER_LINE);
     double sectors = reads + partial_sectors(model) + evicted(model, L2_KEEPS_WRITES) * writes;
     model->bounds[BOUND_dram] = sectors * SECTOR_BYTES / facts->speeds.dram_gbs / 1e3;
@@ -212,7 +216,8 @@ static Model model_of(const CountedGrid *grid) {
                    .blocks = (double)launch->block_count,
                    .most_resident = fmax(resident, 1) * facts->multiprocessors};
     const SoloTime *all = &grid->tally.all_blocks;
-    Pace pace = {model.blocks, model.most_resident, fmax((double)all->cycles, 1) / fmax((double)all->misses, 1)};
+    Pace pace = {model.blocks, model.most_resident, fmax((double)all->cycles, 1) / fmax((double)all->misses, 1),
+                 launch->warps_per_block};
     model.footprint = footprint_summarise(&grid->tally.footprint, facts, &pace);
 #define X(name) model.counts.name += grid->tally.sites[i].name;
     for (uint32_t i = 0; i < launch->program->site_count; i++) {
@@ -314,7 +319,6 @@ TimeParts model_report(const CountedGrid *grid) {
     entry->limit = pool_text(pool, text_string(&limit));
     text_free(&limit);
     const FootprintSummary *footprint = &model.footprint;
-    entry->work.dram_bytes =
-        (uint64_t)(footprint->read_in_pairs + 2 * footprint->read_again + footprint->written) * SECTOR_BYTES;
+    entry->work.dram_bytes = (uint64_t)(sectors_read(footprint) + footprint->written) * SECTOR_BYTES;
     return divide(&model, work);
 }

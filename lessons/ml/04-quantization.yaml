@@ -130,7 +130,7 @@ variants:
   - name: int8
     about: One byte for each weight, and arithmetic in floats.
     unusable: *shapes
-    wrong: &coarse {when: bits == 1 && rows * columns >= 2^15, because: 15 levels are too few for this tolerance.}
+    wrong: &coarse {when: bits == 1 && columns >= 1024, because: 15 levels are too few for this tolerance.}
     steps:
       - &prepare {kernel: quantize, setup: true, grid: rows, block: 128, args: [weights, quantized, scales, columns, limit]}
       - {kernel: product_int8, args: [quantized, scales, x, y, rows, columns]}
@@ -144,6 +144,7 @@ variants:
       - {kernel: product_dp4a, args: [quantized, scales, x_quantized, x_scale, y, rows, columns]}
 
 check: {reference: matrix-vector, inputs: [weights, x], output: y, absolute: 1}
+flops: 2 * rows * columns
 
 expect:
   - {verdict: correct}

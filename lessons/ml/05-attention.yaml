@@ -61,6 +61,9 @@ theory: |
   `tuned` is the same source with two changes. A warp has two strips, so each fragment from shared memory serves twice.
   And the next tile is copied during the work on this one.
 
+  These kernels need many queries to fill a GPU. At the simulator's small default most SMs are idle, and the variants
+  with fewer blocks lose. Raise `heads` to see their true order.
+
   For 64 heads of 4,096 tokens on an H100, PyTorch's FlashAttention takes [905](?) µs, and cuDNN [575](?) µs. To get near
   the second, a kernel needs Hopper's own instructions.
 
@@ -84,17 +87,17 @@ predict:
   answer: >-
     The arithmetic grows four times, as in every variant: each query still meets each key. The memory only doubles, since
     the scores are never stored.
-  try: 1
 
 try:
   - text: >-
-      Twice the tokens of the simulator's default. Compare the stores in Details: separate writes every score twice, and
+      One head of 256 tokens. Compare the stores in Details: separate writes every score twice, and
       the others write only the output.
     set: {n: 256, heads: 1}
     variant: separate
     expect:
-      - {variant: separate, holds: 32 * global_store_sectors == 2 * 4 * n^2 + 2 * 64 * n}
-      - {variant: [mma, tuned], holds: global_store_requests == n}
+      - {verdict: correct}
+      - {variant: separate, on: sim, holds: 32 * global_store_sectors == 2 * 4 * n^2 + 2 * 64 * n}
+      - {variant: [mma, tuned], on: sim, holds: global_store_requests == n}
   - text: >-
       With the mask, mma skips 6 of its 16 tiles. The more tiles there are, the nearer that comes to half. The first output is
       now just the first value.
@@ -102,7 +105,7 @@ try:
     variant: mma
     expect:
       - {verdict: correct}
-      - {variant: mma, holds: matrix_instructions == 10 * 4 * 64}
+      - {variant: mma, on: sim, holds: matrix_instructions == 10 * 4 * 64}
   - text: >-
       One token more than two tiles hold. The third tile has a single key, but costs as much as a full one. All its other
       scores are masked.
@@ -110,7 +113,7 @@ try:
     variant: mma
     expect:
       - {verdict: correct}
-      - {variant: mma, holds: matrix_instructions == 9 * 4 * 64}
+      - {variant: mma, on: sim, holds: matrix_instructions == 9 * 4 * 64}
 
 source: ml/05-attention.cu
 

@@ -31,11 +31,11 @@ theory: |
   | --- | --- | --- |
   | `unknown` | an atomic for each thread | reduce in the block |
   | `reduced` | 32 sectors a request | swap the indices |
-  | `coalesced` | one pair of loads for each thread | a loop |
+  | `coalesced` | still an atomic for every 256 pixels | more pixels a thread |
   | `batched` | memory bandwidth | none |
 
-  The third fault is the hardest to see, because no counter looks bad. Each warp asks for a few bytes, waits, and then
-  spends its time on the reduction. When no unit is busy, the limit is **latency**.
+  A limit can come back. Once the loads are fast, even one atomic a block is too many. And if no unit is busy, the limit
+  is **latency**: too few loads are under way. More work for each thread cures both.
 
   Stop when the kernel moves only the bytes that it must, near the peak. Small images never get there, because the launch
   itself takes most of the time.
@@ -58,23 +58,17 @@ theory: |
 
   `ncu --metrics NAME,NAME ./app` reads single counters. These are the lab's, by their names there:
 
-  ```text
-  time
-   gpu__time_duration.sum
-  global load requests, and sectors
-   l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum
-   l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum
-  the same of stores: op_st for op_ld
-  shared requests, and wavefronts
-   smsp__sass_inst_executed_op_shared.sum
-   memory_l1_wavefronts_shared
-  bytes from DRAM
-   dram__bytes_read.sum
-  registers
-   launch__registers_per_thread
-  occupancy
-   sm__maximum_warps_per_active_cycle_pct
-  ```
+  | here | metric |
+  | --- | --- |
+  | time | `gpu__time_duration.sum` |
+  | load requests | `l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum` |
+  | load sectors | `l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum` |
+  | stores | the same, with `op_st` |
+  | shared requests | `smsp__sass_inst_executed_op_shared.sum` |
+  | wavefronts | `memory_l1_wavefronts_shared` |
+  | DRAM reads | `dram__bytes_read.sum` |
+  | registers | `launch__registers_per_thread` |
+  | occupancy | `sm__maximum_warps_per_active_cycle_pct` |
 
   Counters mean most as ratios. A warp that loads 32 neighbouring floats needs 4 sectors for its request. An access of
   32 floats in shared memory needs one wavefront, unless it has [bank conflicts](lesson:italian/04-shared-transpose).
@@ -164,7 +158,7 @@ bytes: 2 * 4 * side^2
 
 expect:
   - {variant: unknown, holds: 2 * global_atomics == 32 * global_load_requests}
-  - {variant: reduced, faster_than: unknown, by: 5, holds: global_atomics == launched_blocks}
+  - {variant: reduced, faster_than: unknown, by: 5, holds: 16 * global_atomics == global_load_requests}
   - {variant: coalesced, holds: global_load_sectors == global_load_ideal_sectors}
   - {variant: batched, faster_than: reduced, by: 1.5}
 

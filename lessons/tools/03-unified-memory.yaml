@@ -98,7 +98,9 @@ try:
       A single element is no cure for the early read. Whatever sum it prints, nothing orders the read after the kernel.
     set: {n: 1, block: 1}
     variant: early-read
-    expect: {variant: early-read, verdict: wrong, finding: race}
+    expect:
+      - {variant: early-read, verdict: wrong}
+      - {variant: early-read, on: sim, finding: race}
 
 source: tools/03-unified-memory.cu
 
@@ -128,7 +130,7 @@ check:
   lines: {sum: n * (n - 1) / 2 + n * passes}
 
 expect:
-  - {variant: early-read, finding: race}
+  - {variant: early-read, on: sim, finding: race}
   - {variant: on-demand, holds: copies == 0}
   - {variant: copies, holds: copies == 2}
   - {variant: [prefetch, copies], on: gpu, faster_than: on-demand, by: 2}

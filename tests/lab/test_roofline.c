@@ -54,6 +54,20 @@ static void operations_and_bytes_are_counted(void **state) {
         json_is_null(json_object_get(launch_of(shell("cudalab run " WORK "--json --no-analysis"), "axpy"), "flops")));
 }
 
+static double rows_moved(const char *variant, int rows) {
+    Ran ran = shell("cudalab run ml/02 --backend sim --profile t4 --variant %s --set rows=%d --set columns=4096 --json",
+                    variant, rows);
+    return json_number_at(launch_of(ran, variant), "dram_bytes") / (4 * 4096.0 * rows);
+}
+
+// 256 rows fill the T4's L2. With a block for each row, only some of them are in work at once.
+static void a_second_pass_comes_from_memory_if_the_resident_rows_overflow_l2(void **state) {
+    (void)state;
+    assert_float_equal(rows_moved("warp", 32), 2, 0.01);
+    assert_true(rows_moved("warp", 256) > 3);
+    assert_true(rows_moved("online", 256) < 2.5);
+}
+
 static void a_small_grid_says_that_it_leaves_sms_idle(void **state) {
     (void)state;
     write_work();
@@ -127,6 +141,7 @@ static void exec_names_the_worst_line(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operations_and_bytes_are_counted),
+        cmocka_unit_test(a_second_pass_comes_from_memory_if_the_resident_rows_overflow_l2),
         cmocka_unit_test(a_small_grid_says_that_it_leaves_sms_idle),
         cmocka_unit_test(the_roofline_has_every_row_once),
         cmocka_unit_test(the_tensor_cores_have_a_roof_and_their_fragments_a_picture),
