@@ -15,6 +15,7 @@ static void tally_free(Tally *tally) {
     free(tally->sites);
     free(tally->basic_blocks);
     footprint_free(&tally->footprint);
+    arena_free(&tally->relays.arena);
 }
 
 static SoloTime sum(SoloTime a, SoloTime b) {
@@ -108,6 +109,7 @@ static void end_core(void *state) {
         all->footprint = own->footprint;
         own->footprint = (Footprint){0};
     }
+    relays_merge(&all->relays, &own->relays);
     all->longest_block = solo_longer(all->longest_block, own->longest_block);
     tally_free(own);
     free(core->warps);

@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "observe/observers.h"
 #include "profiler/footprint.h"
+#include "profiler/relays.h"
 #include "profiler/sketch.h"
 
 // For the time model alone.
@@ -38,6 +39,7 @@ typedef struct {
     BasicBlockCounts *basic_blocks;
     Traffic traffic;
     Footprint footprint;
+    Relays relays;
     SoloTime all_blocks, longest_block;
 } Tally;
 
@@ -61,6 +63,7 @@ typedef struct {
     StagePlace stage;
     uint64_t clock_at_start;
     uint64_t stored_line; // where its last store began, unless it has loaded since
+    uint64_t awaited;     // the address that it has last waited at, or 0
     uint32_t streamed;    // sectors that it has loaded for the first time, or after a long while
     uint32_t basic_block, region;
     uint32_t dividing;        // the lanes that ran it, if it has quotients
@@ -69,6 +72,7 @@ typedef struct {
     uint32_t paired;          // its flights, if it is only for sectors that came to L2 with their neighbours
     uint32_t waiting;         // lanes in a waiting loop
     bool repeats;             // they have been round it before
+    bool has_signalled;       // by a store that others can wait for
     bool muted;               // so this basic block does not count
     SoloTime pending;         // for a deferred load
 } WarpTally;

@@ -421,6 +421,18 @@ static void count_shared(void *state, const AccessEvent *event) {
         learn_wavefronts(state, event, size, key);
 }
 
+static void follow_relay(const Request *request) {
+    WarpTally *warp = request->warp;
+    uint64_t address = event_address(request->event, (uint32_t)__builtin_ctz(request->event->mask));
+    if (!request->site->stores) {
+        warp->awaited = warp->waiting ? address : warp->awaited;
+        return;
+    }
+    if (warp->awaited && !warp->has_signalled)
+        relays_add(&request->core->tally.relays, warp->awaited, address);
+    warp->has_signalled = true;
+}
+
 VECTORISED static void count_other(CountingCore *core, const AccessEvent *event) {
     Request request = request_of(core, event);
     if (event->access == ACCESS_ATOMIC) {
@@ -435,6 +447,8 @@ VECTORISED static void count_other(CountingCore *core, const AccessEvent *event)
             stages_count(core, event);
             request.counts = memset(&uncounted, 0, sizeof uncounted);
         }
+        if (request.site->signals)
+            follow_relay(&request);
         if (event->access == ACCESS_READ)
             load_global(&request, spread);
         else

@@ -204,6 +204,8 @@ static void bound_queues(Model *model) {
     model->bounds[BOUND_locks] =
         trip * fmax((LOCK_TRIPS + (model->grid->sketch.fences ? FENCE_TRIPS : 0)) * footprint->longest[QUEUE_LOCKS],
                     RETRY_TRIPS * footprint->longest[QUEUE_RETRIES]);
+    model->bounds[BOUND_chain] = trip * (LOCK_TRIPS + (model->grid->sketch.fences ? FENCE_TRIPS : 0)) *
+                                 (double)relays_longest_chain(&model->grid->tally.relays);
 }
 
 static Model model_of(const CountedGrid *grid) {
@@ -274,19 +276,14 @@ static double rounded(double microseconds) {
 
 // The bounds share the time as they add up to it, so the largest gets most.
 static TimeParts divide(const Model *model, double work) {
-    static const Demand demands[BOUND_COUNT] = {[BOUND_latency] = DEMAND_WAITING,
-                                                [BOUND_dram] = DEMAND_MEMORY,
-                                                [BOUND_l2] = DEMAND_MEMORY,
-                                                [BOUND_link] = DEMAND_MEMORY,
-                                                [BOUND_l1] = DEMAND_L1,
-                                                [BOUND_constant] = DEMAND_CONSTANT,
-                                                [BOUND_issue] = DEMAND_ISSUE,
-                                                [BOUND_fp64] = DEMAND_FP64,
-                                                [BOUND_special] = DEMAND_SPECIAL,
-                                                [BOUND_tensor] = DEMAND_TENSOR,
-                                                [BOUND_atomics] = DEMAND_ATOMICS,
-                                                [BOUND_locks] = DEMAND_ATOMICS,
-                                                [BOUND_same_address_stores] = DEMAND_STORES};
+    static const Demand demands[BOUND_COUNT] = {
+        [BOUND_latency] = DEMAND_WAITING, [BOUND_dram] = DEMAND_MEMORY,
+        [BOUND_l2] = DEMAND_MEMORY,       [BOUND_link] = DEMAND_MEMORY,
+        [BOUND_l1] = DEMAND_L1,           [BOUND_constant] = DEMAND_CONSTANT,
+        [BOUND_issue] = DEMAND_ISSUE,     [BOUND_fp64] = DEMAND_FP64,
+        [BOUND_special] = DEMAND_SPECIAL, [BOUND_tensor] = DEMAND_TENSOR,
+        [BOUND_atomics] = DEMAND_ATOMICS, [BOUND_locks] = DEMAND_ATOMICS,
+        [BOUND_chain] = DEMAND_WAITING,   [BOUND_same_address_stores] = DEMAND_STORES};
     TimeParts parts = {.miss_cycles = model->miss_cycles};
     double powers = 0;
     for (Bound bound = 0; bound < BOUND_COUNT; bound++)

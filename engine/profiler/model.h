@@ -7,7 +7,7 @@
 // clang-format off
 #define BOUNDS(X) \
     X(block_start) X(latency) X(dram) X(l2) X(l1) X(constant) X(issue) X(fp64) X(tensor) X(special) X(atomics) \
-    X(same_address_stores) X(locks) X(link)
+    X(same_address_stores) X(locks) X(chain) X(link)
 // clang-format on
 
 #define X(name) BOUND_##name,

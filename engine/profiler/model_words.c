@@ -93,6 +93,7 @@ static const char *explain(const Model *model, Bound bound) {
     case BOUND_atomics: return M_("many atomics on few addresses: they queue, and go one at a time");
     case BOUND_same_address_stores: return M_("many threads write the same few addresses: their stores queue");
     case BOUND_locks: return M_("a lock or a compare-and-swap loop: threads get through one at a time");
+    case BOUND_chain: return M_("a chain of waits: each block must wait for another before the next can go on");
     case BOUND_link: return M_("the data is in the host's memory: the link to the host is the limit");
     case BOUND_COUNT: break;
     }

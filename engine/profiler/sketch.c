@@ -35,6 +35,8 @@ static void sketch_site(const Sketcher *sketcher, const Insn *insn) {
                               : statement_is(statement, "cp.async.bulk") || has(statement, ".volatile") ||
                                     has(statement, ".relaxed") || has(statement, ".acquire") || has(statement, ".cg") ||
                                     has(statement, ".cv");
+    site->signals = has(statement, ".volatile") || has(statement, ".relaxed") || has(statement, ".acquire") ||
+                    has(statement, ".release");
     for (int i = 0; i < named.result_count; i++)
         site->answers |= sketcher->values[named.results[i]].used;
     if (insn->run == op_atomic && !at_mbarrier)

@@ -11,6 +11,7 @@ typedef struct {
     const PtxStatement *statement;
     bool absent;     // from the machine code: it is joined to a neighbour, or passes an argument in registers
     bool polls;      // other threads' writes must reach it, so it goes past L1
+    bool signals;    // a volatile or atomic load or store, with which threads can wait for each other
     bool aggregated; // an atomic for which the warp adds up first, and one lane goes to memory
     bool counts;     // an atomic that adds 1, for which shared memory counts lanes in one go
     bool stores;

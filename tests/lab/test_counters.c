@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "tests/support/shell.h"
 
-enum { COLUMNS, TOGETHER, LOCKED, TINY_BLOCKS, MAPPED };
+enum { COLUMNS, TOGETHER, LOCKED, TINY_BLOCKS, MAPPED, CHAINED, DECOUPLED };
 
 static const json_t *launches(void) {
     Ran ran =
@@ -60,6 +60,15 @@ static void spinning_is_not_counted(void **state) {
     assert_has(json_text_at(first, "limit"), "a lock");
 }
 
+static void blocks_that_wait_in_turn_form_a_chain(void **state) {
+    (void)state;
+    const json_t *all = launches(), *chained = json_array_get(all, CHAINED),
+                 *decoupled = json_array_get(all, DECOUPLED);
+    assert_has(json_text_at(chained, "limit"), "a chain of waits");
+    assert_null(json_object_get(json_object_get(decoupled, "bounds_us"), "chain"));
+    assert_true(json_number_at(chained, "time_us") > 5 * json_number_at(decoupled, "time_us"));
+}
+
 static void limits_are_put_into_words(void **state) {
     (void)state;
     const json_t *all = launches();
@@ -77,6 +86,7 @@ int main(void) {
         cmocka_unit_test(lines_have_their_own_counters_and_ideals),
         cmocka_unit_test(atomics_and_exchanges_are_counted),
         cmocka_unit_test(spinning_is_not_counted),
+        cmocka_unit_test(blocks_that_wait_in_turn_form_a_chain),
         cmocka_unit_test(limits_are_put_into_words),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
