@@ -1,6 +1,7 @@
 // A lesson's data files, and the buffers that they fill.
 #include "base/file.h"
 #include "lesson/loader.h"
+#include "subject/settings.h"
 
 #include <math.h>
 
@@ -63,7 +64,7 @@ static void check_values(Loader *loader, const YamlNode *node, const Buffer *buf
     arena_free(&arena);
 }
 
-void load_data_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
+static void load_file_fill(Loader *loader, const YamlNode *node, const YamlNode *name, Buffer *buffer) {
     YamlReader *yaml = &loader->yaml;
     const char *names = "";
     for (int i = 0; i < loader->subject->data_count; i++)
@@ -71,7 +72,7 @@ void load_data_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
     yaml_map(yaml, node, "data fit low high kind");
     if (!names[0] || yaml_get(node, "kind"))
         yaml_complain(yaml, node, "a fill has a \"kind\", or else the name of a file from the lesson's key \"data\"");
-    int index = yaml_choice(yaml, yaml_get(node, "data"), M_("unknown data file"), names);
+    int index = yaml_choice(yaml, name, M_("unknown data file"), names);
     buffer->fit = (DataFit)yaml_choice(yaml, yaml_get(node, "fit"), M_("unknown fit"), FIT_NAMES);
     buffer->distribution = "index"; // which makes it an input, and is not used
     if (yaml->failed)
@@ -83,4 +84,16 @@ void load_data_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
         yaml_complain(yaml, node,
                       "\"low\" and \"high\" are a picture's black and white. An array's numbers stay as they are");
     check_values(loader, node, buffer);
+}
+
+void load_data_fill(Loader *loader, const YamlNode *node, Buffer *buffer) {
+    const YamlNode *name = yaml_get(node, "data");
+    const Parameter *chooser = subject_parameter(loader->subject, yaml_text(&loader->yaml, name));
+    if (!chooser || !chooser->choices) {
+        load_file_fill(loader, node, name, buffer);
+        return;
+    }
+    for (int64_t i = 0; i <= chooser->max; i++)
+        load_file_fill(loader, node, &(YamlNode){.text = parameter_label(chooser, i).text, .line = name->line}, buffer);
+    buffer->distribution = chooser->name;
 }

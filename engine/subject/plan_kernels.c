@@ -126,8 +126,22 @@ static bool plan_step(Planner *planner, const Step *step) {
     return true;
 }
 
+// Empty if no parameter chooses the buffer's fill.
+static Label chosen_fill(const Planner *planner, const Buffer *buffer) {
+    const Parameter *chooser = subject_parameter(planner->subject, buffer->distribution);
+    return chooser && chooser->choices
+               ? parameter_label(chooser,
+                                 settings_value(planner->settings, (int)(chooser - planner->subject->parameters)))
+               : (Label){{0}};
+}
+
+const DataFile *plan_file_of(const Planner *planner, const Buffer *buffer) {
+    const DataFile *chosen = subject_data(planner->subject, chosen_fill(planner, buffer).text);
+    return chosen ? chosen : buffer->data;
+}
+
 static bool fits_its_data(Planner *planner, const Buffer *buffer, int64_t rows, int64_t columns) {
-    const DataTable *shape = &buffer->data->shape;
+    const DataTable *shape = &plan_file_of(planner, buffer)->shape;
     return buffer->fit != FIT_EXACT ||
            (!buffer->rows.text ? (uint64_t)columns == shape->rows * shape->columns
                                : (uint64_t)rows == shape->rows && (uint64_t)columns == shape->columns) ||
@@ -156,15 +170,11 @@ bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list) {
             json, json_pack("{sI sI}", "rows", (json_int_t)rows, "pitch", (json_int_t)(pitch ? pitch : columns)));
     if (buffer->data) {
         json_object_set_new(json, "fill",
-                            json_pack("{so ss sI sI}", "data", plan_data(planner, buffer->data), "fit",
+                            json_pack("{so ss sI sI}", "data", plan_data(planner, plan_file_of(planner, buffer)), "fit",
                                       (const char *[]){"exact", "scale", "repeat"}[buffer->fit], "low", (json_int_t)low,
                                       "high", (json_int_t)high));
     } else if (buffer->distribution) {
-        const Parameter *chooser = subject_parameter(planner->subject, buffer->distribution);
-        Label chosen = {{0}};
-        if (chooser && chooser->choices)
-            chosen = parameter_label(chooser,
-                                     settings_value(planner->settings, (int)(chooser - planner->subject->parameters)));
+        Label chosen = chosen_fill(planner, buffer);
         json_object_set_new(json, "fill",
                             json_pack("{ss sI sI sI}", "distribution",
                                       chosen.text[0] ? chosen.text : buffer->distribution, "low", (json_int_t)low,

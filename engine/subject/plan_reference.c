@@ -17,7 +17,7 @@ static bool plan_kernel_reference(Planner *row, Planner *own, const char *judged
         if (own->used[i] && !plan_buffer(is_shared ? row : own, buffer, own->buffers))
             return false;
         if (own->used[i] && buffer->data)
-            json_decref(plan_data(own, buffer->data));
+            json_decref(plan_data(own, plan_file_of(row, buffer)));
     }
     return true;
 }

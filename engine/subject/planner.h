@@ -35,7 +35,8 @@ bool plan_kernels(Planner *planner);
 bool plan_steps(Planner *planner);
 json_t *plan_use(Planner *planner, const char *name); // what the buffer's name stands for after those steps
 bool plan_buffer(Planner *planner, const Buffer *buffer, json_t *list);
-json_t *plan_run_request(const Planner *planner); // without its check
+const DataFile *plan_file_of(const Planner *planner, const Buffer *buffer); // of one that a file fills
+json_t *plan_run_request(const Planner *planner);                           // without its check
 
 // plan_reference.c. Adds the subject's own reference to the row's check, if it has one.
 bool plan_reference(Planner *row, json_t *check);

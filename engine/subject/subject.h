@@ -75,7 +75,7 @@ typedef struct {
     Formula rows, columns, pitch; // a vector has only columns
     const char *distribution;     // or the name of a parameter that chooses it; NULL if the buffer is no input
     Formula low, high;
-    const DataFile *data; // that fills it, whatever the distribution says; or NULL
+    const DataFile *data; // that fills it, unless a parameter chooses another; or NULL
     DataFit fit;
     const char **headings; // of a matrix's last columns
     int heading_count, line;

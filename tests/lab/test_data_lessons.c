@@ -15,6 +15,20 @@ static void the_file_reaches_kernels_programs_and_the_sandbox(void **state) {
                "Passed 1 case");
 }
 
+static void a_parameter_chooses_the_file(void **state) {
+    (void)state;
+    static const char edit[] =
+        COPY "sed -i -e 's/^data: {/&dots: corners.ppm, /; s/data: photo/data: which/' "
+             "-e 's/^parameters:/&\\n  which: {choices: [photo, %s], default: photo}/' p/negative.yaml";
+    shell(edit, "dots");
+    assert_has(shell("cudalab run negative --lessons p --backend sim --picture output").out,
+               "out[0][0] = 1, expected 1");
+    assert_has(shell("cudalab run negative --lessons p --backend sim --picture output --set which=dots").out,
+               "out[0][0] = 0, expected 0");
+    shell(edit, "spots");
+    assert_has(shell("cudalab run negative --lessons p --backend sim").err, "unknown data file");
+}
+
 static void bad_files_are_refused(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -54,6 +68,7 @@ static void images_are_drawn_and_follow_their_file(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_file_reaches_kernels_programs_and_the_sandbox),
+        cmocka_unit_test(a_parameter_chooses_the_file),
         cmocka_unit_test(bad_files_are_refused),
         cmocka_unit_test_teardown(images_are_drawn_and_follow_their_file, stop),
     };
