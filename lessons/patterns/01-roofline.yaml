@@ -1,0 +1,211 @@
+format: 1
+title: The roofline
+summary: How fast a kernel can be, which of two limits it meets, and why occupancy is not speed.
+topics: [roofline, arithmetic intensity, latency hiding, instruction-level parallelism]
+requires: [bandwidth, occupancy, coalescing, shared memory]
+picture: roofline
+
+theory: |
+  ## Two limits
+
+  Before you tune a kernel, ask how fast it could be. It must move its bytes, and it must do its floating-point
+  operations, or **FLOP**. The GPU does both at once, so the slower of the two sets the limit.
+
+  Which one that is depends on the kernel's **arithmetic intensity**: its FLOP for each byte to or from DRAM, the
+  GPU's main memory. Here a thread loads 4 bytes, stores 4, and between them runs:
+
+  ```cuda
+  for (int k = 0; k < work; k++)
+      sum = sum * x + 1;
+  ```
+
+  Each round is one fused multiply-add, which counts as 2 FLOP. So the intensity is `work / 4`.
+
+  ## The two roofs
+
+  The **roofline** draws the highest possible speed against the intensity:
+
+  ```text
+  FLOP/s          ridge
+    |               .----------------
+    |            .     compute-bound
+    |         .
+    |      .  memory-bound
+    |   .
+    +-------------------- FLOP a byte
+  ```
+
+  On the left the roof is bandwidth times intensity. A kernel there is **memory-bound**: more arithmetic is free,
+  and only moving fewer bytes helps. On the right the roof is the peak rate of the arithmetic units, and a kernel is
+  **compute-bound**.
+
+  An H100 copies [3.07 TB/s](?). Its 132 SMs each have 128 lanes for floats, which at 1.98 GHz makes 67 TFLOP/s. The
+  roofs meet at the **ridge**, about 22 FLOP a byte. [The vector sum](lesson:italian/01-vector-sum) has 1/12, and most
+  kernels of this track lie far to the left too.
+
+  ## Below the roof
+
+  A kernel far below its roof is usually waiting. A load from DRAM takes hundreds of cycles, and the result of a
+  multiply-add about four. This delay is the **latency**. An SM cannot shorten it, but can hide it by doing other work
+  meanwhile. How much work that takes is Little's law:
+
+  ```text
+  in flight = latency x throughput
+  ```
+
+  To move 3 TB/s with a latency of 0.4 µs, 1.2 MB must be in flight at all times. That is 9 KB for each SM.
+
+  ## Occupancy is not speed
+
+  That work has two sources. One is other warps, and occupancy counts those. The other is a thread's own
+  instructions, where they do not depend on each other: **instruction-level parallelism**, or ILP. A warp does not
+  stop at a load, but only at the first instruction that needs the loaded value.
+
+  ```text
+  one element   load....use load....use
+
+  four at once  load....use
+                 load....use
+                  load....use
+                   load....use
+  ```
+
+  | row | resident warps | elements a thread |
+  | --- | --- | --- |
+  | `many-warps` | all that fit | 1 |
+  | `few-warps` | few | 1 |
+  | `few-warps-ilp` | as few | 16 |
+
+  The last two ask for 48 KiB of shared memory and never use it. That only keeps other blocks off the SM. Low
+  occupancy slows `few-warps` down, but `few-warps-ilp` has enough in flight without more warps. It even overtakes `many-warps`,
+  whose 2,048 threads on an SM ask for only 8 KB at a time.
+
+  The fastest kernels often make this trade. They spend registers and shared memory on more work for each thread, and
+  accept a low occupancy.
+
+predict:
+  question: >-
+    From work = 2 to work = 16, the kernel does eight times the arithmetic. How much longer does few-warps-ilp take?
+  answer: >-
+    Hardly longer. At 4 FLOP a byte it is still left of the ridge, and the arithmetic is done while other bytes are on
+    their way. Its GFLOP/s rise nearly eight times.
+  try: 1
+
+try:
+  - text: >-
+      Eight times the arithmetic, in nearly the same time. The rows climb the sloping roof. Select work and press the
+      arrows to slide them further.
+    set: {work: 16}
+    picture: roofline
+    expect: {variant: few-warps-ilp, close_to: defaults, by: 1.5}
+  - text: >-
+      At 256 FLOP a byte the rows are under the flat roof. Now the time grows with the work, and the GB/s say
+      nothing about the kernel's quality.
+    set: {work: 1024}
+    picture: roofline
+    expect: {variant: [many-warps, few-warps-ilp], slower_than: defaults, by: 3}
+  - text: >-
+      With one warp a block, both few-warps rows have at most one warp for each of an SM's four schedulers. Compare
+      their times: the occupancy is the same.
+    set: {block: 32}
+    variant: few-warps-ilp
+    picture: details
+    expect:
+      - {variant: [few-warps, few-warps-ilp], holds: occupancy_percent <= 7}
+      - {variant: few-warps-ilp, faster_than: few-warps, by: 3}
+
+source: patterns/01-roofline.cu
+
+opens_at_gpu_size: true
+parameters:
+  n: {about: elements, min: 1, max: 2^30, default: {gpu: 2^26, sim: 2^13}}
+  work: {about: multiply-adds an element, min: 1, max: 2048, default: 2}
+
+block: 128
+grid: {cover: n}
+
+buffers:
+  in: {type: f32, count: n, fill: uniform}
+  out: {type: f32, count: n}
+
+variants:
+  - name: many-warps
+    about: One element a thread, at full occupancy.
+    steps:
+      - {kernel: series, args: [in, out, n, work]}
+  - name: few-warps
+    about: The same kernel. Unused shared memory leaves room for only a few blocks on an SM.
+    steps:
+      - {kernel: series, args: [in, out, n, work], shared: 48 * 1024}
+  - name: few-warps-ilp
+    about: As few warps, but each thread works on 16 elements at once.
+    grid: {cover: n, per_block: 16 * block.x}
+    steps:
+      - {kernel: series_many<16>, args: [in, out, n, work], shared: 48 * 1024}
+
+check:
+  reference:
+    source: patterns/01-roofline.reference.cu
+    grid: {cover: n}
+    steps:
+      - {kernel: series_reference, args: [in, out, n, work]}
+  output: out
+  relative: 2e-4
+bytes: 2 * 4 * n
+flops: 2 * work * n
+
+expect:
+  - {variant: many-warps, faster_than: few-warps, by: 1.3}
+  - {variant: few-warps-ilp, faster_than: few-warps, by: 1.8}
+  - {variant: [few-warps, few-warps-ilp], holds: occupancy_percent <= 25}
+
+exercise:
+  task: |
+    `save` follows n accounts through the years. It is right, but far below its roof. It loads and stores in every
+    year, and a thread finishes one account before it starts the next. The launch has few warps, and you cannot change it.
+
+    Raise its arithmetic intensity: load each input once, store each balance once, and keep the accesses coalesced.
+    Then hide the latency, by letting each thread work on at least four accounts at once. The simulator's estimate must
+    come within 1.5 times the solution's.
+  starter: patterns/01-roofline.starter.cu
+  solution: patterns/01-roofline.solution.cu
+  fails: technique
+  hides: [series_many]
+  hints:
+    - The compiler must assume that `balance` and `kept` overlap, so it keeps neither in a register. Local variables do that.
+    - A year of one account needs the year before, but needs no other account. Which loop should be the inner one?
+    - >-
+      Declare `float money[EACH], part[EACH]`. Fill them in one loop, with 0 past the end. Then loop over the years, and
+      inside that over `e`. Store in a third loop.
+  buffers:
+    start: {type: f32, count: n, fill: {kind: uniform, high: 100}}
+    kept: {type: f32, count: n, fill: uniform}
+    balance: {type: f32, count: n}
+  grid: {cover: n, per_block: 8 * block.x, unit: accounts}
+  steps:
+    - {kernel: save, args: [start, kept, balance, n, work]}
+  bytes: 3 * 4 * n
+  check:
+    reference:
+      source: patterns/01-roofline.reference.cu
+      grid: {cover: n}
+      steps:
+        - {kernel: save_reference, args: [start, kept, balance, n, work]}
+    output: balance
+    relative: 2e-4
+  cases:
+    - {n: 1, work: 1}
+    - {n: 1000, work: 7, block: 33}
+    - {n: 9001, work: 3, block: 1024}
+    - {n: 2048, work: 1000, block: 64}
+  require:
+    - when: n == 2048
+      holds: all_loads <= 2 * n && global_store_sectors <= n / 8 && local_requests == 0
+      because: Load each input once, keep it in a register, and store each balance once, in coalesced accesses.
+    - when: n == 2048
+      holds: global_load_sectors == global_load_ideal_sectors
+      because: Neighbouring lanes should load neighbouring accounts.
+    - when: n == 2048
+      on: sim
+      holds: 2 * time_ns <= 3 * solution.time_ns
+      because: Each multiply-add still waits for the one before. Take several accounts through each year together.

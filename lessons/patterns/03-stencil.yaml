@@ -1,0 +1,220 @@
+format: 1
+title: A stencil in three dimensions
+summary: Heat spreads through a cube, and a thread that walks a column loads far less.
+topics: [stencil, thread coarsening, double buffering]
+requires: [2D grids, shared memory, barriers, halo, arithmetic intensity]
+variant: naive
+picture: output
+
+theory: |
+  ## Heat in a cube
+
+  A **stencil** updates each cell of a grid from a fixed pattern of neighbours. It is
+  [a convolution](lesson:patterns/02-convolution) with few weights, which is applied again and again. Simulations of
+  weather, waves and heat spend most of their time in one.
+
+  Here a hot ball cools inside a cube of n³ cells. In each time step a cell moves towards its six neighbours:
+
+  ```text
+        above  north
+            | /
+    west -- o -- east
+          / |
+     south  below
+
+  new = old + (sum of six - 6 old) / 8
+  ```
+
+  The picture Output shows the cube's planes one under another. Zoom in with `i` to see a slice of the ball.
+
+  ## Two buffers
+
+  Every new value must come from the **old** values of its neighbours. `in-place` writes into the array that it reads.
+  Whether a thread sees a neighbour's old or new value then depends on which ran first: a race. `__syncthreads()` cannot
+  fix it, because some neighbours belong to other blocks.
+
+  The cure is **double buffering**. A step reads one array and writes another. The end of the launch is the barrier for
+  the whole grid, and the host then swaps the two pointers. Nothing is copied.
+
+  ```cuda
+  for (int s = 0; s < steps; s++) {
+      step<<<grid, block>>>(a, b, n);
+      std::swap(a, b);
+  }
+  ```
+
+  ## Why not a tile?
+
+  `naive` loads seven values for each cell. A tile with a halo helped the convolution, but in three dimensions the halo
+  is most of the tile. A block of 8x8x8 threads needs 512 cells and 384 more around them.
+
+  ## Walk through the planes
+
+  Let a block cover a flat tile, and let each thread compute 16 cells, one above the other. Giving a thread the work of
+  several is **thread coarsening**. It pays when that work has something in common, and here it does:
+
+  ```text
+  plane    step z    step z + 1
+  z + 2              above  <- load
+  z + 1    above ->  here
+  z        here  ->  below
+  z - 1    below
+  ```
+
+  `registers` keeps these three values in variables, and loads only the new one above. No other thread needs them for
+  its own column.
+
+  The four neighbours in the plane are the `here` of other threads. `shared-plane` passes them through a tile of one
+  plane, with a barrier before it is read and another before it is replaced.
+
+  | row | global loads a cell |
+  | --- | --- |
+  | `naive` | 7 |
+  | `registers` | about 5 |
+  | `shared-plane` | under 1.5 |
+
+  ## What it buys
+
+  The traffic between threads and caches falls, and Details shows that in the sectors. The time falls less, or not at
+  all. The caches already serve most of `naive`'s repeated loads, and every row must read and write the whole cube in
+  DRAM in each step. At about 1 FLOP a byte, that is [the roof](lesson:patterns/01-roofline).
+
+  Coarsening has a price too: there are 16 times fewer threads, and a small cube no longer fills the GPU. The gain grows with
+  the stencil, as in the exercise.
+
+predict:
+  question: >-
+    in-place uses the same kernel as naive, with one array as both input and output. Would a __syncthreads() between
+    its loads and its store make it right?
+  answer: >-
+    No. A barrier joins only the threads of one block. The cells above and below belong to other blocks, which may have
+    finished already or not have started.
+
+try:
+  - text: >-
+      After 24 steps the edge of the ball is soft, and its heat has spread towards the faces. Each step is one launch.
+    set: {n: 16, steps: 24, block: 16x16}
+    variant: naive
+    picture: output
+    expect: {variant: [naive, registers, shared-plane], verdict: correct, holds: launches == 24}
+  - text: >-
+      A block of 32x1 has no inside: every thread is at its edge, and loads north and south from global memory. So
+      shared-plane needs three loads a cell again.
+    set: {n: 32, block: 32x1}
+    variant: shared-plane
+    picture: details
+    expect: {variant: shared-plane, holds: global_load_sectors > 2 * global_store_sectors}
+  - text: >-
+      19 is no multiple of the block or of the 16 planes. The last blocks have idle threads, which must still reach both
+      barriers, and their columns are only 3 cells high.
+    set: {n: 19}
+    variant: shared-plane
+    picture: launch
+    expect: {variant: shared-plane, verdict: correct}
+
+source: patterns/03-stencil.cu
+
+parameters:
+  n: {about: cells along an edge, min: 1, max: 1024, default: {gpu: 384, sim: 32}}
+  steps: {about: time steps, min: 1, max: 32, default: 2}
+
+block: 32x8
+grid: {cover: [n, n, n], per_block: [block.x, block.y, 16], unit: cells}
+
+buffers:
+  noise: {type: f32, rows: n * n, columns: n, fill: uniform}
+  heat: {type: f32, rows: n * n, columns: n}
+  next: {type: f32, rows: n * n, columns: n}
+
+variants:
+  - name: in-place
+    about: Writes the new values over the old ones.
+    grid: &cells {cover: [n, n, n], per_block: [block.x, block.y, 1], unit: cells}
+    wrong:
+      when: n > 1
+      because: Threads read cells that other threads are writing.
+    steps:
+      - &start {kernel: heat_ball, args: [noise, heat, n], grid: "ceil_div(n^3, 256)", block: 256, setup: true}
+      - {kernel: step_naive, args: [heat, heat, n], repeat: {with: s, from: 0, while: s < steps, then: s + 1}}
+  - name: naive
+    about: A thread a cell, and two buffers that swap after each step.
+    grid: *cells
+    steps:
+      - *start
+      - kernel: step_naive
+        args: [heat, next, n]
+        repeat: &steps {with: s, from: 0, while: s < steps, then: s + 1, swap: [heat, next]}
+  - name: registers
+    about: A thread walks through 16 planes, and keeps three of them in registers.
+    steps:
+      - *start
+      - {kernel: step_registers, args: [heat, next, n], repeat: *steps}
+  - name: shared-plane
+    about: The same, with the present plane in shared memory.
+    steps:
+      - *start
+      - {kernel: step_shared, args: [heat, next, n], shared: 4 * threads, repeat: *steps}
+
+check:
+  reference:
+    source: patterns/03-stencil.reference.cu
+    block: 32
+    grid: {cover: [n, n, n]}
+    steps:
+      - kernel: heat_reference
+        args: [noise, heat, next, n, s]
+        repeat: {with: s, from: 0, while: s <= steps, then: s + 1, swap: [heat, next]}
+  output: heat
+  absolute: 1e-3
+bytes: 2 * 4 * n^3 * steps
+
+expect:
+  - {variant: in-place, finding: race}
+  - {variant: naive, holds: global_load_requests > 6 * global_store_requests}
+  - {variant: registers, holds: 2 * global_load_requests < 11 * global_store_requests}
+  - {variant: shared-plane, holds: global_load_sectors < 2 * global_store_sectors}
+
+exercise:
+  task: |
+    `slope` finds how steeply the heat changes along z, from two cells below and two above. A thread has a whole column,
+    and loads four values for each cell.
+
+    Keep the planes in **registers**, with no shared or local memory. A thread may load each cell of its column once,
+    and make four more loads for the two ends. Keep the accesses coalesced.
+  starter: patterns/03-stencil.starter.cu
+  solution: patterns/03-stencil.solution.cu
+  fails: technique
+  hints:
+    - Of the values that step z + 1 needs, only one is new. The cell itself has no weight, but is needed one step later.
+    - Keep five variables, from two below to two above. Before the loop, the two below equal the first cell.
+    - >-
+      In each step load `two_above` from plane `min(z + 2, n - 1)`, and store the result. Then move each value one
+      variable down, starting with `two_below = below`.
+  buffers:
+    in: {type: f32, rows: n * n, columns: n, fill: {kind: whole, high: 1000}}
+    out: {type: f32, rows: n * n, columns: n}
+  grid: {cover: [n, n], unit: columns}
+  steps:
+    - {kernel: slope, args: [in, out, n]}
+  bytes: 2 * 4 * n^3
+  check:
+    reference:
+      source: patterns/03-stencil.reference.cu
+      block: 32
+      grid: {cover: [n, n, n]}
+      steps:
+        - {kernel: slope_reference, args: [in, out, n]}
+    output: out
+  cases:
+    - {n: 1}
+    - {n: 2}
+    - {n: 19, block: 7x5}
+    - {n: 32}
+  require:
+    - holds: all_loads <= n * n * (n + 4)
+      because: Load each cell once, and pass it on from one variable to the next.
+    - holds: shared_requests + local_requests == 0
+      because: Keep the planes in registers. An array is in registers only if every index is known at compile time.
+    - when: n == 32
+      holds: global_load_sectors == global_load_ideal_sectors && global_store_sectors == global_store_ideal_sectors
+      because: Neighbouring lanes should take neighbouring cells along x.

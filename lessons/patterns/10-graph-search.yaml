@@ -1,0 +1,185 @@
+format: 1
+title: Breadth-first search
+summary: A wave runs through a maze, and a queue lets the threads work only where its front is.
+topics: [graphs, breadth-first search, frontier queues]
+requires: [atomics, privatization, stream compaction, CSR, double buffering, block votes]
+variant: frontier
+picture: output
+
+theory: |
+  ## A wave through a maze
+
+  A **graph** has vertices, and edges that join them. Ours is a maze: each open cell is a vertex, with an edge to each open
+  cell beside it. A general graph would be stored as [CSR](lesson:patterns/09-sparse), with a row of neighbours for each vertex.
+
+  **Breadth-first search** finds the shortest way from one vertex to all others. The start has level 1, its neighbours have
+  level 2, and their new neighbours level 3:
+
+  ```text
+  5  4  3  #  7
+  #  #  2  #  6       #  a wall
+  3  2  1  #  5
+  4  #  2  3  4
+  ```
+
+  The vertices of the newest level are the **frontier**. They can all be visited at once, but a level must be complete
+  before the next begins. So each level is a launch. The kernel sets a flag if it has found anything, and the host launches
+  again until the flag stays 0.
+
+  ## A thread for every vertex
+
+  `all-vertices` is **vertex-centric**. Each thread asks whether its vertex is in the frontier. If so, it gives the next
+  level to the neighbours that have none. Two threads may find the same neighbour, but both store the same number.
+
+  This is simple, and does far too much. Every launch reads all n² levels, while the frontier is a thin line.
+
+  ## A queue for the frontier
+
+  `frontier` keeps a list of the frontier's vertices, and builds the next list in a second buffer. That is
+  [compaction](lesson:patterns/06-compaction) by an atomic.
+
+  Now it matters when two threads find one neighbour: it would be in the queue twice, and so would all that lie behind it.
+  A **compare-and-swap** picks one winner:
+
+  ```cuda
+  if (atomicCAS(&levels[next],
+                0, level + 1) == 0)
+      queue[atomicAdd(size, 1)] = next;
+  ```
+
+  `atomicCAS` stores the new value only if it finds the 0, and returns what it found. Each vertex is now visited once, so
+  the work is that of a serial search.
+
+  ## Private queues
+
+  All those `atomicAdd`s meet at one counter. As with [the histogram](lesson:slovak/01-histogram), a private copy helps. In
+  `private-queues`, a block gathers its finds in shared memory. It then reserves room with one atomic, and copies them out
+  in coalesced stores. If the private queue is full, a find goes straight to the global one.
+
+  ## The shape of the graph
+
+  Compare the rows' counters first, and then their times. A maze has many levels with a small frontier each, so most of the
+  time goes to launches and to copies of the flag. Less work hardly shows.
+
+  A social network is the opposite: it has a few levels, and frontiers of millions. There the queues decide the time.
+
+  For small frontiers, the cure is fewer launches. The exercise stays within one block, and
+  [the next lesson](lesson:patterns/11-cooperative-groups) has a barrier for the whole grid.
+
+predict:
+  question: >-
+    A maze of 31x31 cells has no walls, and the search starts in the middle. How many launches visit a level, and what
+    shape has the frontier?
+  answer: >-
+    31. A corner is 15 + 15 steps away, so it has level 31, and that launch finds nothing new. The frontier is a
+    diamond, since no step is diagonal.
+  try: 1
+
+try:
+  - text: >-
+      With no walls, the cells of one shade form a diamond: each is the frontier of one launch.
+    set: {n: 31, walls: 0}
+    variant: frontier
+    picture: output
+    expect: {verdict: correct, holds: launches == 1 + 31}
+  - text: >-
+      Near 40% of walls, the maze is about to fall apart. The wave must take long ways round, and whole regions keep
+      level 0.
+    set: {n: 40, walls: 38}
+    variant: frontier
+    picture: output
+    expect: {variant: frontier, holds: launches > 40}
+  - text: >-
+      Each level is one short launch. Between two of them, the host must also wait for the flag.
+    set: {n: 9, walls: 0}
+    variant: private-queues
+    picture: timeline
+    expect: {variant: private-queues, holds: launches == 1 + 9 && shared_atomics == 9 * 9 - 1}
+
+source: patterns/10-graph-search.cu
+
+parameters:
+  n: {about: rows and columns, min: 1, max: 1024, default: {gpu: 1024, sim: 40}}
+  walls: {about: percent of the cells, min: 0, max: 60, step: 2, default: 26}
+
+block: 128
+grid: {auto: "ceil_div(4 * n, block.x)"}
+
+buffers:
+  ground: {type: u8, rows: n, columns: n, fill: {kind: whole, high: 100}}
+  levels: {type: i32, rows: n, columns: n}
+  queue: {type: i32, count: n * n}
+  next_queue: {type: i32, count: n * n}
+  sizes: {type: i32, count: 4098}
+  more: {type: i32, count: 1}
+
+variants:
+  - name: all-vertices
+    about: In each launch, every cell has a thread that asks whether it is in the frontier.
+    grid: {cover: n * n, unit: cells}
+    steps:
+      - zero: levels
+      - &start {kernel: start, grid: 1, block: 1, args: [levels, queue, sizes, n]}
+      - kernel: visit_all
+        args: [ground, walls, n, levels, level, more]
+        repeat: {while_set: more, at_most: 4096, with: level}
+  - name: frontier
+    about: Threads take the frontier from a queue, and append to the next one by atomics.
+    steps:
+      - zero: levels
+      - zero: sizes
+      - *start
+      - kernel: visit_frontier
+        args: &queues [ground, walls, n, levels, level, queue, next_queue, sizes, more]
+        repeat: &levels {while_set: more, at_most: 4096, with: level, swap: [queue, next_queue]}
+  - name: private-queues
+    about: Each block gathers its finds in shared memory, and appends them together.
+    steps:
+      - zero: levels
+      - zero: sizes
+      - *start
+      - {kernel: visit_privately, args: *queues, repeat: *levels}
+
+check: {reference: grid-levels, inputs: [ground], numbers: [walls], output: levels}
+
+expect:
+  - {variant: all-vertices, holds: global_atomics == 0 && global_load_sectors > 5 * global_store_sectors}
+  - {variant: frontier, holds: global_atomics > 0 && shared_atomics == 0}
+  - {variant: private-queues, holds: shared_atomics > 0}
+
+exercise:
+  task: |
+    A small frontier fits one block, and then `__syncthreads()` can take the place of a launch. The starter's `search`
+    does the whole maze in that way, but reads every cell in every level.
+
+    Give it a **frontier queue**, so that it visits each cell once, and share each frontier among the threads. The block may
+    have any size. `queue` has room for all cells, so each new frontier can follow the last one there.
+  starter: patterns/10-graph-search.starter.cu
+  solution: patterns/10-graph-search.solution.cu
+  fails: technique
+  hints:
+    - The frontier is `queue[begin]` up to `queue[end]`. New cells go after it, at a counter `tail` in shared memory.
+    - Claim a neighbour with `atomicCAS`. After a level, every thread needs the same `tail`, before any adds to it again.
+    - >-
+      While `begin < end`, visit `begin + threadIdx.x` and so on. Then `__syncthreads()`, set `begin = end` and
+      `end = tail`, and `__syncthreads()` again.
+  grid: {auto: 1}
+  unusable:
+    when: blocks > 1
+    because: there is more than one block.
+  steps:
+    - zero: levels
+    - {kernel: search, args: [ground, walls, n, levels, queue]}
+  cases:
+    - {n: 1}
+    - {n: 8, walls: 20, block: 1}
+    - {n: 25, walls: 30, block: 7}
+    - {n: 40, walls: 10, block: 96}
+    - {n: 48, walls: 0, block: 64}
+  require:
+    - when: walls == 0
+      holds: all_loads <= 16 * n * n
+      because: Take the cells from a queue, and put each into it only once.
+    - when: walls == 0
+      holds: thread_loads <= 4 * solution.thread_loads + 400
+      because: Share each frontier among the threads of the block.
