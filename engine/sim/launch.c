@@ -12,7 +12,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-enum { WARPS_PER_CLAIM = 512, CLAIMS_PER_THREAD = 16 };
+enum { WARPS_PER_CLAIM = 512, CLAIMS_PER_THREAD = 16, BLOCKS_PER_REPORT = 32 };
 
 // How long spinning blocks keep a core to themselves: while nothing that they look at changes, and at most.
 static const double QUIET_SECONDS = 100e-6, PATIENT_SECONDS = 50e-3;
@@ -122,7 +122,8 @@ static Turn run_round(Core *core) {
         if (core->running)
             launch->resident--;
     }
-    if (outcome != TURN_BLOCKED && core->finished) { // slow blocks are reported one by one
+    // Slow blocks are reported one by one. Even of those that take one turn, a whole claim can outlast a time-out.
+    if (core->finished >= (outcome == TURN_BLOCKED ? BLOCKS_PER_REPORT : 1)) {
         launch->control->done += core->finished;
         core->finished = 0;
     }

@@ -10,6 +10,7 @@ enum { FEWEST_BLOCKS = 16, MOST_SAMPLED = 1024, CORES = 2 };
 // nanoseconds on one usual core: for a byte of the buffers, to make and to check it; for a full run that is quick
 // enough; for a sample; and for a full run that is worth waiting for where the sample leaves a doubt.
 static const double BYTE_COST = 2, QUICK = CORES * 0.6e9, SAMPLE = CORES * 0.1e9, BEARABLE = CORES * 20e9;
+static const double SLOW_REFERENCE = CORES * 3e9; // it runs only once for all variants
 
 bool sampled_is_asked(const Execution *e) {
     const Job *job = e->job;
@@ -98,8 +99,14 @@ bool sampled_run(Execution *e, bool *ok) {
     for (int i = 0; i < job->buffer_count; i++)
         full_cost += BYTE_COST * (double)job->buffers[i].on_device.size;
     BlockSample sample = sample_choose(&job->arena, grid, (uint64_t)fmin(MOST_SAMPLED, SAMPLE / fmax(each, 1)));
-    if (full_cost < QUICK || 2 * sample.count > (uint64_t)shape_volume(grid))
-        return false;
+    if (full_cost < QUICK || 2 * sample.count > (uint64_t)shape_volume(grid)) {
+        // A plain reference can take a hundred times as long as the kernel that it judges.
+        double reference_cost = sampled_check_reference_cost(e->device, e->store, job, e->control);
+        if (reference_cost < SLOW_REFERENCE)
+            return false;
+        full_cost += reference_cost;
+        sample = sample_choose(&job->arena, grid, (uint64_t)fmin((double)sample.count, (double)shape_volume(grid) / 2));
+    }
     picture_job_add_block(job, &sample);
     Sparse sparse;
     bool stands = sparse_open(&sparse, e->device, job, e->error);

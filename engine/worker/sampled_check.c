@@ -144,34 +144,68 @@ static void run_reference(const Sparse *sparse, Sparse *reference, const Layout 
     }
 }
 
+// The lesson's own reference, loaded so that single blocks of it can run.
+typedef struct {
+    Job job;
+    void *module;
+    Sparse sparse;
+    bool fits;
+} OwnReference;
+
+static bool open_reference(OwnReference *own, const Device *device, Store *store, const Job *job, Control *control) {
+    const Array *judged = &job->buffers[job->output].array;
+    Text log = {0};
+    *own = (OwnReference){0};
+    own->fits = job_read(own_reference_request(job), &own->job, &(Error){0}) && own->job.output >= 0 &&
+                array_has_shape(&own->job.buffers[own->job.output].array, judged->rows, judged->columns) &&
+                launches_prepare(device, store, &own->job, control, &own->module, &log, &(Error){0}) &&
+                sparse_fits(&own->job);
+    text_free(&log);
+    return own->fits && sparse_open(&own->sparse, device, &own->job, &(Error){0});
+}
+
+static void close_reference(OwnReference *own, const Device *device) {
+    if (own->fits)
+        sparse_close(&own->sparse);
+    if (own->module)
+        device->ops->unload(device->state, own->module);
+    job_free(&own->job);
+}
+
+double sampled_check_reference_cost(const Device *device, Store *store, const Job *job, Control *control) {
+    if (!own_reference_request(job))
+        return 0;
+    OwnReference own;
+    double cost = 0;
+    if (open_reference(&own, device, store, job, control)) {
+        const Shape grid = sparse_launch(&own.job)->grid;
+        control_begin(control, PHASE_RUNNING, 0);
+        control->kernels_since = clock_seconds();
+        run_block(&own.sparse, shape_index(grid, (Shape){{grid.axis[0] / 2, grid.axis[1] / 2, grid.axis[2] / 2}}));
+        control->kernels_since = 0;
+        cost = own.sparse.nanoseconds * (double)shape_volume(grid);
+    }
+    close_reference(&own, device);
+    return cost;
+}
+
 static bool check_by_kernels(const Sparse *sparse, Store *store, Control *control, const uint64_t *indices,
                              size_t count, SampledComparison *comparison) {
-    const Device *device = sparse->device;
     const Array got = sparse_output(sparse);
-    Job own;
-    Sparse reference;
+    OwnReference own;
     Layout layout;
-    Text log = {0};
-    void *module = NULL;
-    if (job_read(own_reference_request(sparse->job), &own, &(Error){0}) && own.output >= 0 &&
-        array_has_shape(&own.buffers[own.output].array, got.rows, got.columns) &&
-        launches_prepare(device, store, &own, control, &module, &log, &(Error){0}) && sparse_fits(&own)) {
-        if (sparse_open(&reference, device, &own, &(Error){0}) && find_layout(&reference, &layout))
-            run_reference(sparse, &reference, &layout);
-        const Array expected = sparse_output(&reference);
+    if (open_reference(&own, sparse->device, store, sparse->job, control) && find_layout(&own.sparse, &layout)) {
+        run_reference(sparse, &own.sparse, &layout);
+        const Array expected = sparse_output(&own.sparse);
         for (size_t i = 0; i < count; i++) {
             uint64_t index = index_in(&expected, &got, indices[i]);
             if (indices[i] % got.pitch >= got.columns)
                 tally(comparison, sparse, indices[i], NAN);
-            else if (sparse_has_written(&reference, index))
+            else if (sparse_has_written(&own.sparse, index))
                 tally(comparison, sparse, indices[i], array_get(&expected, index));
         }
-        sparse_close(&reference);
     }
-    if (module)
-        device->ops->unload(device->state, module);
-    text_free(&log);
-    job_free(&own);
+    close_reference(&own, sparse->device);
     return comparison->checked > 0;
 }
 

@@ -12,5 +12,8 @@ typedef struct {
 
 bool sampled_check_is_possible(const Job *job); // as far as is known before a reference of the lesson's own is loaded
 
+// Of running all of the lesson's own reference, as Sparse counts it; 0 if there is none, or it cannot be sampled.
+double sampled_check_reference_cost(const Device *device, Store *store, const Job *job, Control *control);
+
 // False if the reference cannot tell.
 bool sampled_check(const Sparse *sparse, Store *store, Control *control, SampledComparison *comparison);

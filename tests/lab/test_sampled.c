@@ -94,6 +94,14 @@ static void a_reference_of_the_lessons_own_runs_only_where_it_is_needed(void **s
     assert_string_equal(json_text_at(result, "verdict"), "wrong");
 }
 
+static void a_quick_kernel_is_sampled_if_its_reference_is_slow(void **state) {
+    (void)state;
+    const json_t *result = run("ml/05 --variant mma", "--set n=1024 --set heads=16");
+    assert_true(is_sampled(result));
+    assert_string_equal(json_text_at(result, "verdict"), "correct");
+    assert_false(is_sampled(run("ml/05 --variant mma", "--set n=64 --set heads=16")));
+}
+
 static void a_lesson_opens_at_the_size_of_its_text(void **state) {
     (void)state;
     const json_t *global = run("slovak/01 --variant global-atomics", "");
@@ -110,6 +118,7 @@ int main(void) {
         cmocka_unit_test(elements_that_nobody_writes_do_not_pass),
         cmocka_unit_test(what_is_small_or_joins_its_blocks_runs_in_full),
         cmocka_unit_test(a_reference_of_the_lessons_own_runs_only_where_it_is_needed),
+        cmocka_unit_test(a_quick_kernel_is_sampled_if_its_reference_is_slow),
         cmocka_unit_test(a_lesson_opens_at_the_size_of_its_text),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
