@@ -99,7 +99,7 @@ static bool save(Bench *bench, const Lesson *lesson) {
     Error error;
     const char *text = arena_format(&bench->arena, "%s\n__device__ int saved_%ld;\n", lesson->exercise->solution.text,
                                     (long)(clock_seconds() * 1e6));
-    bool ok = file_write(workspace_path(&bench->arena, lesson), text, strlen(text), &error);
+    bool ok = file_write(workspace_path(&bench->arena, lesson->exercise), text, strlen(text), &error);
     if (!ok)
         bench_fail(bench, lesson->subject.id, error.message);
     return ok;

@@ -57,7 +57,7 @@ void grader_close(Grader *grader) {
 
 Settings grader_case(const Grader *grader, int number, Target target) {
     const Lesson *lesson = grader->lesson;
-    const Experiment *given = &lesson->exercise->cases[number];
+    const Experiment *given = &grader->exercise->cases[number];
     Settings settings = {
         .subject = &lesson->subject, .target = ON_SIM, .is_small = true, .seed = grader->seed + number + 1};
     settings_assign_all(&settings, given->assignments, given->assignment_count, &(Error){0}); // checked on loading
@@ -132,13 +132,14 @@ static void conclude(Grader *grader) {
                     grader->seed + grader->failed_case + 1);
 }
 
-void grader_start(Grader *grader, const Lesson *lesson, const char *name, const char *source) {
-    const Exercise *exercise = lesson->exercise;
+void grader_start(Grader *grader, const Lesson *lesson, const Exercise *exercise, const char *name,
+                  const char *source) {
     Arena *arena = &grader->arena;
     Lab *lab = &grader->lab;
     grader_stop(grader);
     lab->own = (SourceFile){.name = arena_string(arena, name), .text = arena_string(arena, source)};
     grader->lesson = lesson;
+    grader->exercise = exercise;
     lab->settings.subject = &lesson->subject;
     lab->exercise = exercise;
     grader->is_started = !sources_equal(source, exercise->variant.source.text);
@@ -152,7 +153,7 @@ void grader_start(Grader *grader, const Lesson *lesson, const char *name, const 
     grader->is_retried = false;
     grader->state = GRADE_RUNNING;
     Error error;
-    if (answer_is_allowed(lesson, &lab->own, &error)) {
+    if (answer_is_allowed(lesson, exercise, &lab->own, &error)) {
         start_run(grader, RUN_ANSWER);
         grader_advance(grader);
         return;
@@ -164,7 +165,7 @@ void grader_start(Grader *grader, const Lesson *lesson, const char *name, const 
 }
 
 static void end_case(Grader *grader) {
-    if (grader->at + 1 < grader->lesson->exercise->case_count) {
+    if (grader->at + 1 < grader->exercise->case_count) {
         grader->at++;
         start_run(grader, RUN_ANSWER);
         return;
@@ -203,7 +204,7 @@ static void judge_case(Grader *grader) {
     if (fault.exit_code == ERROR_RUN && solution_fails)
         blame_lesson(&fault, control);
     if (!fault.reason && grader->failed_case < 0)
-        fault = fault_of_technique(grader->lesson, &attempt);
+        fault = fault_of_technique(grader->lesson, grader->exercise, &attempt);
     if (grader->seed && grader->has_solution && (solution_fails || fault.solution_too)) {
         text_free(&fault.message);
         start_with_fixed_seeds(grader);
@@ -275,14 +276,13 @@ void grader_wait(Grader *grader) {
 
 json_t *grader_json(const Grader *grader) {
     const Lab *lab = &grader->lab;
-    const Lesson *lesson = grader->lesson;
     bool failed = grader->failed_case >= 0;
     Settings settings = grader_case(grader, failed ? grader->failed_case : 0, lab->settings.target);
-    return json_pack("{ss ss ss sb sb ss? so si so so so so}", "lesson", lesson->subject.id, "backend",
+    return json_pack("{ss ss ss sb sb ss? so si so so so so}", "lesson", grader->exercise->id, "backend",
                      lab->settings.target == ON_GPU ? "gpu" : "sim", "device", lab->device, "passed",
                      grader->state == GRADE_PASSED, "started", grader->is_started, "reason",
                      failed ? grader->reason : NULL, "message", json_of_text(text_string(&grader->message)), "cases",
-                     lesson->exercise->case_count, "failed_case",
+                     grader->exercise->case_count, "failed_case",
                      failed ? json_integer(grader->failed_case + 1) : json_null(), "params",
                      failed ? settings_json(&settings) : json_null(), "findings", findings_json(&grader->findings),
                      "output", json_of_text(text_string(&grader->printed)));

@@ -22,7 +22,8 @@ typedef enum { RUN_ANSWER, RUN_SOLUTION, RUN_IDLE_ANSWER, RUN_IDLE_SOLUTION, RUN
 typedef struct {
     Lab lab;
     const Lesson *lesson;
-    Arena arena; // holds the answer
+    const Exercise *exercise; // one of its own
+    Arena arena;              // holds the answer
     GradeState state;
     bool is_started;   // the answer differs from the starter
     bool has_solution; // to run beside it: one that differs from both
@@ -46,8 +47,8 @@ typedef struct {
 void grader_open(Grader *grader, const LabOptions *options);
 void grader_close(Grader *grader);
 
-// In place of what is under way. The lesson has an exercise, and must last until the grader is stopped or started anew.
-void grader_start(Grader *grader, const Lesson *lesson, const char *name, const char *source);
+// In place of what is under way. The lesson must last until the grader is stopped or started anew.
+void grader_start(Grader *grader, const Lesson *lesson, const Exercise *exercise, const char *name, const char *source);
 void grader_stop(Grader *grader); // and forgets the grade
 void grader_advance(Grader *grader);
 void grader_wait(Grader *grader); // one poll and one advance

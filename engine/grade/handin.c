@@ -19,7 +19,7 @@ typedef enum { IN_NO_PACK, IN_SOME_PACK, IN_THIS_PACK } PackMatch;
 
 typedef struct {
     const char *name; // from the folder
-    bool *fits;       // by lesson: whether it is among those that the file fits best
+    bool *fits;       // by answer: whether it is among those that the file fits best
     int fit_count;
     int rank; // of the files for one lesson, only the highest count
     bool used;
@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Catalog *catalog;
+    HandIn *handin;
     const char *folder;
     File *files;
     int count, seen;
@@ -147,21 +148,23 @@ static PackMatch place_of(Arena *arena, const Pack *pack, const char *file) {
 }
 
 // Of two lessons that fit alike the longer name wins, as 01-hello-threads over 01-hello.
-static void assign(Arena *lasting, const Catalog *catalog, File *file) {
-    file->fits = ARENA_NEW(lasting, bool, catalog->count);
+static void assign(const Search *search, File *file) {
+    const Catalog *catalog = search->catalog;
+    const HandIn *handin = search->handin;
+    file->fits = ARENA_NEW(search->arena, bool, handin->count);
     Arena arena = {0};
     PackMatch place = place_of(&arena, &catalog->pack, file->name);
     bool may_count = ending_length(file->name) && (place == IN_NO_PACK || !catalog->pack.is_course);
     Fit best = FITS_NOT;
     size_t longest = 0;
-    for (int i = 0; may_count && i < catalog->count; i++) {
-        const CatalogEntry *entry = &catalog->entries[i];
-        Fit fit = !entry->lesson || entry->lesson->exercise ? fit_of(&arena, file->name, entry->id) : FITS_NOT;
-        size_t length = fit == FITS_WITHIN ? strlen(file_name(entry->id)) : 0;
+    for (int i = 0; may_count && i < handin->count; i++) {
+        const char *id = handin->answers[i].id;
+        Fit fit = fit_of(&arena, file->name, id);
+        size_t length = fit == FITS_WITHIN ? strlen(file_name(id)) : 0;
         if (!fit || fit < best || (fit == best && length < longest))
             continue;
         if (fit != best || length != longest) {
-            memset(file->fits, 0, (size_t)catalog->count * sizeof(bool));
+            memset(file->fits, 0, (size_t)handin->count * sizeof(bool));
             file->fit_count = 0;
         }
         file->fits[i] = true;
@@ -186,12 +189,12 @@ static bool same_answer(const Search *search, const File *first, const File *sec
     return same;
 }
 
-static const char *unclear_lesson(Arena *arena, const Catalog *catalog, const File *file) {
+static const char *unclear_lesson(Arena *arena, const HandIn *handin, const File *file) {
     const char *ids = NULL;
-    for (int i = 0; i < catalog->count; i++)
+    for (int i = 0; i < handin->count; i++)
         if (file->fits[i])
             // TRANSLATORS: the ids of lessons, within "%s may be for %s."
-            ids = ids ? arena_format(arena, M_("%s or for %s"), ids, catalog->entries[i].id) : catalog->entries[i].id;
+            ids = ids ? arena_format(arena, M_("%s or for %s"), ids, handin->answers[i].id) : handin->answers[i].id;
     return arena_format(arena, M_("%s may be for %s. Name it after the lesson's whole id."), file->name,
                         ids ? ids : "");
 }
@@ -211,48 +214,63 @@ static bool is_the_lessons(const Search *search, const Lesson *lesson, const Fil
     return same;
 }
 
-static HandedAnswer choose(const Search *search, const Catalog *catalog, int lesson) {
+static void choose(const Search *search, int index) {
+    HandedAnswer *answer = &search->handin->answers[index];
     File *end = search->files + search->count, *first = NULL;
-    const Lesson *known = catalog->entries[lesson].lesson;
+    const Lesson *known = answer->entry->lesson;
     for (File *file = search->files; file < end; file++) {
-        file->fits[lesson] = file->fits[lesson] && !(known && is_the_lessons(search, known, file));
-        if (file->fits[lesson] && (!first || file->rank > first->rank))
+        file->fits[index] = file->fits[index] && !(known && is_the_lessons(search, known, file));
+        if (file->fits[index] && (!first || file->rank > first->rank))
             first = file;
     }
     if (!first)
-        return (HandedAnswer){0};
+        return;
     first->used = true;
-    if (first->fit_count > 1)
-        return (HandedAnswer){.ambiguity = unclear_lesson(search->arena, catalog, first)};
+    if (first->fit_count > 1) {
+        answer->ambiguity = unclear_lesson(search->arena, search->handin, first);
+        return;
+    }
     const char *names = first->name;
     int count = 1;
     for (File *file = first + 1; file < end; file++) {
-        if (!file->fits[lesson] || file->rank != first->rank)
+        if (!file->fits[index] || file->rank != first->rank)
             continue;
         file->used = true;
         if (!same_answer(search, first, file) && ++count <= MOST_NAMED)
             names = arena_format(search->arena, "%s, %s", names, file->name);
     }
     if (count == 1)
-        return (HandedAnswer){.path = path_of(search, first)};
-    return (HandedAnswer){
-        .ambiguity = arena_format(
+        answer->path = path_of(search, first);
+    else
+        answer->ambiguity = arena_format(
             search->arena,
             MP_("%d file may be the answer: %s. Keep one, and grade each student's folder by itself.",
                 "%d files may be the answer, and they differ: %s. Keep one, and grade each student's folder by itself.",
                 count),
-            count, count > MOST_NAMED ? arena_format(search->arena, M_("%s and more"), names) : names)};
+            count, count > MOST_NAMED ? arena_format(search->arena, M_("%s and more"), names) : names);
+}
+
+HandIn handin_list(Arena *arena, const Catalog *catalog) {
+    HandIn handin = {0};
+    for (const CatalogEntry *entry = catalog->entries; entry < catalog->entries + catalog->count; entry++) {
+        for (int i = 0; i < (entry->lesson ? entry->lesson->exercise_count : 1); i++) {
+            const Exercise *exercise = entry->lesson ? &entry->lesson->exercises[i] : NULL;
+            *ARENA_PUSH(arena, handin.answers, handin.count) =
+                (HandedAnswer){.entry = entry, .exercise = exercise, .id = exercise ? exercise->id : entry->id};
+        }
+    }
+    return handin;
 }
 
 bool handin_search(Arena *arena, const Catalog *catalog, const char *folder, HandIn *handin, Error *error) {
-    Search search = {.arena = arena, .catalog = catalog, .folder = folder, .error = error};
+    *handin = handin_list(arena, catalog);
+    Search search = {.arena = arena, .catalog = catalog, .handin = handin, .folder = folder, .error = error};
     if (!walk(&search, "", 0))
         return false;
     for (int i = 0; i < search.count; i++)
-        assign(arena, catalog, &search.files[i]);
-    *handin = (HandIn){.answers = ARENA_NEW(arena, HandedAnswer, catalog->count)};
-    for (int i = 0; search.count && i < catalog->count; i++)
-        handin->answers[i] = choose(&search, catalog, i);
+        assign(&search, &search.files[i]);
+    for (int i = 0; search.count && i < handin->count; i++)
+        choose(&search, i);
     for (int i = 0; i < search.count; i++)
         if (!search.files[i].used)
             *ARENA_PUSH(arena, handin->unused, handin->unused_count) = search.files[i].name;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 bool marking_open(Marking *marking, const Catalog *catalog, const char *folder, Error *error) {
-    *marking = (Marking){.catalog = catalog, .marks = json_array()};
+    *marking = (Marking){.marks = json_array()};
     Arena *arena = &marking->arena;
     if (folder) {
         size_t length = strlen(folder);
@@ -18,11 +18,11 @@ bool marking_open(Marking *marking, const Catalog *catalog, const char *folder, 
         return (length || FAIL(error, ERROR_INPUT, "the folder's name is empty")) &&
                handin_search(arena, catalog, marking->folder, &marking->handin, error);
     }
-    marking->handin.answers = ARENA_NEW(arena, HandedAnswer, catalog->count);
-    for (int i = 0; i < catalog->count; i++) {
-        const Lesson *lesson = catalog->entries[i].lesson;
-        if (lesson && lesson->exercise && file_exists(workspace_path(arena, lesson)))
-            marking->handin.answers[i].path = workspace_path(arena, lesson);
+    marking->handin = handin_list(arena, catalog);
+    for (int i = 0; i < marking->handin.count; i++) {
+        HandedAnswer *answer = &marking->handin.answers[i];
+        if (answer->exercise && file_exists(workspace_path(arena, answer->exercise)))
+            answer->path = workspace_path(arena, answer->exercise);
     }
     return true;
 }
@@ -53,7 +53,8 @@ static bool read_answer(Marking *marking, const char *path, SourceFile *answer, 
     return workspace_read(&marking->arena, path, answer, error);
 }
 
-static void grade(Marking *marking, const Lesson *lesson, const char *path, json_t *mark) {
+static void grade(Marking *marking, const HandedAnswer *handed, json_t *mark) {
+    const char *path = handed->path;
     Grader *grader = &marking->grader;
     SourceFile answer;
     Error error;
@@ -62,11 +63,11 @@ static void grade(Marking *marking, const Lesson *lesson, const char *path, json
         conclude(marking, mark, "unreadable", ERROR_INPUT, error_line(&error).text);
         return;
     }
-    if (sources_equal(answer.text, lesson->exercise->variant.source.text)) {
+    if (sources_equal(answer.text, handed->exercise->variant.source.text)) {
         conclude(marking, mark, "not started", ERROR_RUN, "");
         return;
     }
-    grader_start(grader, lesson, answer.name, answer.text);
+    grader_start(grader, handed->entry->lesson, handed->exercise, answer.name, answer.text);
     while (grader->state == GRADE_RUNNING)
         grader_wait(grader);
     json_t *graded = grader_json(grader);
@@ -83,24 +84,21 @@ static void grade(Marking *marking, const Lesson *lesson, const char *path, json
 }
 
 const json_t *marking_grade(Marking *marking, int index) {
-    const CatalogEntry *entry = &marking->catalog->entries[index];
     const HandedAnswer *answer = &marking->handin.answers[index];
-    const Lesson *lesson = entry->lesson;
-    if (lesson && !lesson->exercise)
-        return NULL;
-    json_t *mark = json_pack("{ss ss? sn sb sn sn sn so sn sn s[]}", "lesson", entry->id, "title",
+    const Lesson *lesson = answer->entry->lesson;
+    json_t *mark = json_pack("{ss ss? sn sb sn sn sn so sn sn s[]}", "lesson", answer->id, "title",
                              lesson ? lesson->subject.title : NULL, "status", "passed", false, "file", "reason",
-                             "message", "cases", lesson ? json_integer(lesson->exercise->case_count) : json_null(),
+                             "message", "cases", lesson ? json_integer(answer->exercise->case_count) : json_null(),
                              "failed_case", "params", "findings");
     json_array_append_new(marking->marks, mark);
     if (!lesson)
-        conclude(marking, mark, "ungraded", ERROR_INPUT, error_line(entry->error).text);
+        conclude(marking, mark, "ungraded", ERROR_INPUT, error_line(answer->entry->error).text);
     else if (answer->ambiguity)
         conclude(marking, mark, "ambiguous", ERROR_INPUT, answer->ambiguity);
     else if (!answer->path)
         conclude(marking, mark, "missing", ERROR_RUN, "");
     else
-        grade(marking, lesson, answer->path, mark);
+        grade(marking, answer, mark);
     return mark;
 }
 

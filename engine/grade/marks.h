@@ -5,7 +5,6 @@
 
 typedef struct {
     Arena arena;
-    const Catalog *catalog;
     const char *folder; // that was handed in; NULL for the learner's own workspace
     HandIn handin;
     Grader grader;
@@ -20,7 +19,7 @@ bool marking_open(Marking *marking, const Catalog *catalog, const char *folder, 
 // Waits for the device. False if there is none to be had.
 bool marking_start(Marking *marking, const LabOptions *options, Error *error);
 
-// Waits for the mark of this entry of the catalog, and yields it. NULL for a lesson that has no exercise.
+// Waits for the mark of this one of the answers in `handin`, and yields it.
 const json_t *marking_grade(Marking *marking, int index);
 
 json_t *marking_json(const Marking *marking);

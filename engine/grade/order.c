@@ -66,8 +66,8 @@ void verify_place(const Catalog *catalog, const CatalogEntry *entry, Verified *v
             verified_complain(verified, ERROR_RUN, entry->path, lesson->needs.line,
                               arena_format(&arena, M_("this lesson requires \"%s\", and %s"), need, fault));
     }
-    if (lesson->exercise)
-        check_words(&arena, catalog, entry, lesson->exercise, verified);
+    for (int i = 0; i < lesson->exercise_count; i++)
+        check_words(&arena, catalog, entry, &lesson->exercises[i], verified);
     Names links = lesson_links(&arena, lesson);
     for (int i = 0; i < links.count; i++)
         if (catalog_index(catalog, links.items[i]) < 0)

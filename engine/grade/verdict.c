@@ -53,10 +53,10 @@ Fault fault_of_result(const Attempt *attempt) {
     return (Fault){0};
 }
 
-Fault fault_of_technique(const Lesson *lesson, const Attempt *attempt) {
-    const Claims *requirements = &lesson->exercise->requirements;
+Fault fault_of_technique(const Lesson *lesson, const Exercise *exercise, const Attempt *attempt) {
+    const Claims *requirements = &exercise->requirements;
     Fault found = fault("technique", ERROR_RUN, M_("The result is right, but the way to it is not.") " ", "");
-    bool is_spread = !lesson->exercise->spreads || !attempt->solution || spread_holds(attempt, &found.message);
+    bool is_spread = !exercise->spreads || !attempt->solution || spread_holds(attempt, &found.message);
     ClaimVerdict verdict = CLAIM_HOLDS;
     for (int i = 0; i < requirements->count && verdict == CLAIM_HOLDS; i++) {
         const Claim *requirement = &requirements->items[i];
@@ -80,10 +80,9 @@ Fault fault_of_technique(const Lesson *lesson, const Attempt *attempt) {
     return found;
 }
 
-bool answer_is_allowed(const Lesson *lesson, const SourceFile *answer, Error *error) {
+bool answer_is_allowed(const Lesson *lesson, const Exercise *exercise, const SourceFile *answer, Error *error) {
     Arena arena = {0};
-    Outline outline = outline_of(&arena, answer->text),
-            starter = outline_of(&arena, lesson->exercise->variant.source.text);
+    Outline outline = outline_of(&arena, answer->text), starter = outline_of(&arena, exercise->variant.source.text);
     const Item *main = lesson->subject.kind == SUBJECT_KERNEL && !outline_find(&starter, "main")
                            ? outline_find(&outline, "main")
                            : NULL;

@@ -14,7 +14,7 @@ bool fault_is_machines(const Result *result);
 
 // Of its result, before any requirement. The caller frees the message.
 Fault fault_of_result(const Attempt *attempt);
-Fault fault_of_technique(const Lesson *lesson, const Attempt *attempt);
+Fault fault_of_technique(const Lesson *lesson, const Exercise *exercise, const Attempt *attempt);
 
 // Of its source alone, which is then not run.
-bool answer_is_allowed(const Lesson *lesson, const SourceFile *answer, Error *error);
+bool answer_is_allowed(const Lesson *lesson, const Exercise *exercise, const SourceFile *answer, Error *error);

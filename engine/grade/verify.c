@@ -11,6 +11,7 @@
 typedef struct {
     Verifier *verifier;
     const Lesson *lesson;
+    const Exercise *exercise; // under way
     Arena arena;
     Verified verified;
     double default_times[MOST_VARIANTS];
@@ -131,13 +132,13 @@ static void check_variants(Proof *proof) {
 
 static void check_answer(Proof *proof, const SourceFile *source, const char *expected_reason) {
     Grader *grader = proof->verifier->grader;
-    grader_start(grader, proof->lesson, source->name, source->text);
+    grader_start(grader, proof->lesson, proof->exercise, source->name, source->text);
     while (grader->state == GRADE_RUNNING)
         grader_wait(grader);
     proof->verified.run_count += grader->at + 1;
     if (grader->state == GRADE_IMPOSSIBLE || !text_is(grader->reason, expected_reason))
         verified_complain(
-            &proof->verified, grader->exit_code, proof->lesson->subject.path, proof->lesson->exercise->line,
+            &proof->verified, grader->exit_code, proof->lesson->subject.path, proof->exercise->line,
             grader->state == GRADE_PASSED
                 ? arena_format(&proof->arena, M_("the starter passes, and should fail as \"%s\""), expected_reason)
             : expected_reason[0]
@@ -153,13 +154,12 @@ static void check_cheat(Proof *proof, const char *source, const char *complaint)
     Grader *grader = proof->verifier->grader;
     if (!source)
         return;
-    grader_start(grader, proof->lesson, "cheat.cu", source);
+    grader_start(grader, proof->lesson, proof->exercise, "cheat.cu", source);
     while (grader->state == GRADE_RUNNING && grader->failed_case < 0)
         grader_wait(grader);
     proof->verified.run_count += grader->at + 1;
     if (grader->state == GRADE_PASSED)
-        verified_complain(&proof->verified, ERROR_RUN, proof->lesson->subject.path, proof->lesson->exercise->line,
-                          complaint);
+        verified_complain(&proof->verified, ERROR_RUN, proof->lesson->subject.path, proof->exercise->line, complaint);
     grader_stop(grader);
 }
 
@@ -181,6 +181,7 @@ static void check_exercise(Proof *proof, const Exercise *exercise) {
         options.has_seed = true; // a proof must be the same each time
         grader_open(verifier->grader, &options);
     }
+    proof->exercise = exercise;
     int problems = proof->verified.problem_count;
     check_answer(proof, &exercise->solution, "");
     if (proof->verified.problem_count == problems) { // any other grade would only blame the solution again
@@ -201,8 +202,8 @@ static void check_exercise(Proof *proof, const Exercise *exercise) {
 Verified verify_lesson(Verifier *verifier, const Lesson *lesson) {
     Proof proof = {.verifier = verifier, .lesson = lesson};
     check_variants(&proof);
-    if (lesson->exercise)
-        check_exercise(&proof, lesson->exercise);
+    for (int i = 0; i < lesson->exercise_count; i++)
+        check_exercise(&proof, &lesson->exercises[i]);
     arena_free(&proof.arena);
     return proof.verified;
 }

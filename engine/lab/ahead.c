@@ -80,9 +80,12 @@ static bool take_from(Ahead *ahead, const Lab *lab, const Lesson *lesson) {
 
 static bool take_next(Ahead *ahead, const Lab *lab, int open) {
     const Catalog *catalog = ahead->catalog;
-    for (int distance = 0; distance < catalog->count; distance++) {
-        ahead->lesson = ((open < 0 ? 0 : open) + distance) % catalog->count;
+    int start = open < 0 ? 0 : ahead->by_path ? catalog->entries[open].place.position : open;
+    for (int distance = 0; distance < 2 * catalog->count; distance++) {
+        ahead->lesson = catalog_nth(catalog, (start + distance) % catalog->count, ahead->by_path);
         const Lesson *lesson = catalog->entries[ahead->lesson].lesson;
+        if (ahead->by_path && distance && distance < catalog->count && !catalog->entries[ahead->lesson].place.is_core)
+            continue;
         if (lesson && !ahead->settled[ahead->lesson] && take_from(ahead, lab, lesson))
             return true;
         ahead->settled[ahead->lesson] = true;

@@ -14,7 +14,8 @@ typedef struct {
     uint64_t key;  // of the job
     bool *settled; // by lesson: nothing of it is left to compile. Setting one leaves that lesson out
     Table compiled;
-    bool spare; // nobody waits for it, so it neither makes a link nor keeps one from being given back
+    bool spare;   // nobody waits for it, so it neither makes a link nor keeps one from being given back
+    bool by_path; // the learner follows the path, so the core comes first
     bool held, finished;
     int failures;
     Error failure; // the last

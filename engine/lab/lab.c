@@ -90,8 +90,11 @@ const Variant *lab_variant(const Lab *lab, int row) {
 
 bool lab_hides_line(const Lab *lab, int row, int line) {
     const Subject *subject = lab->settings.subject;
-    return lab->hides_answer && lab->exercise && row < subject->variant_count &&
-           source_hides_line(subject->variants[row].source.text, lab->exercise, line);
+    for (int i = 0; row < subject->variant_count && lab->open_exercises >> i; i++)
+        if (lab->open_exercises >> i & 1 &&
+            source_hides_line(subject->variants[row].source.text, &lab->all_exercises[i], line))
+            return true;
+    return false;
 }
 
 // A kernel with another name or other parameters is the learner's slip, and not the lesson's.

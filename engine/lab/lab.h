@@ -55,7 +55,8 @@ typedef struct {
     const Exercise *exercise; // that a lesson sets on the subject; NULL if there is none
     SourceFile own; // the learner's answer to the exercise, which the caller keeps alive; no text if there is none
     Variant own_variant;
-    bool hides_answer;             // while the exercise is open
+    const Exercise *all_exercises; // of that lesson
+    unsigned open_exercises;       // a bit for each of those whose answer is to be hidden
     Result results[MOST_ROWS];     // by row
     Result simulations[MOST_ROWS]; // of results from a GPU, which take them in when both are done
     Inquiry inquiries[ANSWER_SOURCES];

@@ -100,7 +100,7 @@ static bool move_progress(const Lesson *lesson, Text *news, Error *error) {
 // The answer goes last, since it is the sign that there is something to move.
 static bool move_answer(Arena *arena, const Lesson *lesson, Text *news, Error *error) {
     const char *from = path_data(arena, arena_format(arena, "work/%s.cu", lesson->subject.id)),
-               *to = workspace_path(arena, lesson);
+               *to = workspace_path(arena, lesson->exercise);
     if (!file_exists(from) || is_taken(to) ||
         file_exists(arena_format(arena, "%s/lessons/%s.yaml", path_home(), lesson->subject.id)) ||
         answers_another_lesson(arena, from, lesson->exercise))

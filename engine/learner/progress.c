@@ -236,6 +236,15 @@ LessonProgress progress_of(const Progress *progress, const char *id) {
                             json_is_true(json_object_get(entry, "solution_seen")), hints > 0 ? hints : 0};
 }
 
+unsigned progress_open_exercises(const Progress *progress, const Lesson *lesson) {
+    unsigned open = 0;
+    for (int i = 0; i < lesson->exercise_count; i++) {
+        LessonProgress standing = progress_of(progress, lesson->exercises[i].key);
+        open |= (unsigned)(!standing.done && !standing.solution_seen) << i;
+    }
+    return progress_of(progress, lesson->subject.key).done ? 0 : open;
+}
+
 static json_t *json_of_standing(LessonProgress standing) {
     return json_pack("{sb sb si}", "done", standing.done, "solution_seen", standing.solution_seen, "hints",
                      standing.hints);

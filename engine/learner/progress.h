@@ -1,6 +1,7 @@
 // What a learner has done, by lesson id. Each change is merged into the file as it is at that moment, so several labs
 // can share it. docs/commands.md describes the file.
 #pragma once
+#include "lesson/lesson.h"
 #include "subject/settings.h"
 
 enum { PROGRESS_FORMAT = 1 };
@@ -22,6 +23,9 @@ void progress_load(Progress *progress); // also to see what other labs have done
 void progress_free(Progress *progress);
 
 LessonProgress progress_of(const Progress *progress, const char *id);
+
+// A bit for each of the lesson's exercises whose answer the code view hides. None does once the lesson is done.
+unsigned progress_open_exercises(const Progress *progress, const Lesson *lesson);
 
 // These are false if the change is only in memory.
 bool progress_raise(Progress *progress, const char *id, LessonProgress standing); // takes back nothing

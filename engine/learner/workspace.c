@@ -8,8 +8,8 @@
 
 enum { LARGEST_ANSWER = 1 << 20, COMMENT_WIDTH = 76, SHELL_CANNOT_RUN = 126 };
 
-const char *workspace_path(Arena *arena, const Lesson *lesson) {
-    return path_data(arena, arena_format(arena, "work/%s.cu", lesson->subject.key));
+const char *workspace_path(Arena *arena, const Exercise *exercise) {
+    return path_data(arena, arena_format(arena, "work/%s.cu", exercise->key));
 }
 
 // An editor hides the lab, so the task comes along. Its paragraphs are filled anew, and its lists and code are not.
@@ -47,29 +47,29 @@ const char *workspace_task_comment(Arena *arena, const Exercise *exercise) {
     return comment;
 }
 
-static bool write_starter(Arena *arena, const Lesson *lesson, Error *error) {
-    const char *text = arena_format(arena, "%s%s", workspace_task_comment(arena, lesson->exercise),
-                                    lesson->exercise->variant.source.text);
-    return file_keep(workspace_path(arena, lesson), text, strlen(text), error);
+static bool write_starter(Arena *arena, const Exercise *exercise, Error *error) {
+    const char *text =
+        arena_format(arena, "%s%s", workspace_task_comment(arena, exercise), exercise->variant.source.text);
+    return file_keep(workspace_path(arena, exercise), text, strlen(text), error);
 }
 
-bool workspace_ensure(const Lesson *lesson, Error *error) {
+bool workspace_ensure(const Exercise *exercise, Error *error) {
     Arena arena = {0};
-    bool ok = file_exists(workspace_path(&arena, lesson)) || write_starter(&arena, lesson, error);
+    bool ok = file_exists(workspace_path(&arena, exercise)) || write_starter(&arena, exercise, error);
     arena_free(&arena);
     return ok;
 }
 
 // The backup is a second copy until the starter has taken the file's place, so a full disk loses nothing.
-bool workspace_reset(Arena *arena, const Lesson *lesson, const char **backup, Error *error) {
-    const char *path = workspace_path(arena, lesson);
+bool workspace_reset(Arena *arena, const Exercise *exercise, const char **backup, Error *error) {
+    const char *path = workspace_path(arena, exercise);
     char *contents = NULL;
     size_t size = 0;
     *backup = file_exists(path) ? file_free_name(arena, arena_format(arena, "%s.backup", path)) : NULL;
     if (*backup &&
         !(file_read(arena, path, SIZE_MAX, &contents, &size, error) && file_keep(*backup, contents, size, error)))
         return false;
-    return write_starter(arena, lesson, error);
+    return write_starter(arena, exercise, error);
 }
 
 // The editor's name may have options, as in "code --wait", and is the shell's to read. The file's name is not.
@@ -86,9 +86,9 @@ bool editor_run(const char *path, Error *error) {
     return ok;
 }
 
-bool workspace_edit(const Lesson *lesson, Error *error) {
+bool workspace_edit(const Exercise *exercise, Error *error) {
     Arena arena = {0};
-    bool ok = workspace_ensure(lesson, error) && editor_run(workspace_path(&arena, lesson), error);
+    bool ok = workspace_ensure(exercise, error) && editor_run(workspace_path(&arena, exercise), error);
     arena_free(&arena);
     return ok;
 }

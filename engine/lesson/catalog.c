@@ -66,10 +66,7 @@ static bool read_entry(const Catalog *catalog, CatalogEntry *entry, Error *error
     Hash of_file = stamp_of_file(entry->path);
     if (!load_confined(&catalog->pack, entry, &lesson, error))
         return false;
-    lesson.subject.key = arena_string(&lesson.arena, entry->key);
-    lesson.subject.address = catalog->pack.is_course ? lesson.subject.id
-                                                     : arena_format(&lesson.arena, "%s %s", lesson.subject.id,
-                                                                    pack_option(&lesson.arena, catalog->folder));
+    lesson_name(&lesson, entry->key, catalog->pack.is_course ? NULL : pack_option(&lesson.arena, catalog->folder));
     lesson.subject.is_untrusted = !catalog->pack.is_trusted;
     if (entry->lesson)
         lesson_free(entry->lesson);
@@ -328,6 +325,16 @@ int catalog_nth(const Catalog *catalog, int position, bool by_path) {
     return by_path ? catalog->along_path[position] : position;
 }
 
+int catalog_neighbour(const Catalog *catalog, int index, int direction, bool by_path) {
+    PathPlace place = catalog->entries[index].place;
+    for (int at = (by_path ? place.position : index) + direction; at >= 0 && at < catalog->count; at += direction) {
+        const CatalogEntry *entry = &catalog->entries[catalog_nth(catalog, at, by_path)];
+        if (entry->lesson && (!by_path || !place.is_core || entry->place.is_core))
+            return catalog_nth(catalog, at, by_path);
+    }
+    return -1;
+}
+
 const char *catalog_group_title(const CatalogEntry *entry, bool by_path) {
     return !by_path ? entry->track.title : entry->place.chapter ? entry->place.chapter : M_("More lessons");
 }
@@ -361,4 +368,26 @@ bool catalog_find(const Catalog *catalog, const char *query, int *index, Error *
         *error = *catalog->entries[*index].error;
     text_free(&matches);
     return count == 1 && catalog->entries[*index].lesson;
+}
+
+bool catalog_find_exercise(const Catalog *catalog, const char *query, int *index, const Exercise **exercise,
+                           Error *error) {
+    const char *dot = strrchr(query, '.');
+    bool found = catalog_find(catalog, query, index, error);
+    *exercise = found ? catalog->entries[*index].lesson->exercise : NULL;
+    if (found || !dot || dot == query)
+        return found;
+    Arena arena = {0};
+    const char *names = "";
+    const Lesson *lesson = catalog_find(catalog, arena_copy(&arena, query, (size_t)(dot - query)), index, &(Error){0})
+                               ? catalog->entries[*index].lesson
+                               : NULL;
+    for (int i = 0; lesson && i < lesson->exercise_count; i++) {
+        const char *name = lesson->exercises[i].name;
+        names = name ? arena_format(&arena, "%s%s ", names, name) : names;
+        *exercise = name && text_is(name, dot + 1) ? &lesson->exercises[i] : *exercise;
+    }
+    found = *exercise || (names[0] && FAIL_UNKNOWN(error, M_("unknown exercise"), dot + 1, names));
+    arena_free(&arena);
+    return found;
 }

@@ -52,5 +52,13 @@ int catalog_nth(const Catalog *catalog, int position, bool by_path); // the entr
 bool catalog_begins_group(const CatalogEntry *before, const CatalogEntry *entry, bool by_path);
 const char *catalog_group_title(const CatalogEntry *entry, bool by_path);
 
+// The next sound entry in that direction, or -1. Along the path, one of the core leads only to others of the core.
+int catalog_neighbour(const Catalog *catalog, int index, int direction, bool by_path);
+
 // By its id, or by a part that fits only one. A broken lesson fails with its own error.
 bool catalog_find(const Catalog *catalog, const char *query, int *index, Error *error);
+
+// The same, where a dot and the name of an exercise may follow. Without them it is the main one, or NULL if there is
+// none.
+bool catalog_find_exercise(const Catalog *catalog, const char *query, int *index, const Exercise **exercise,
+                           Error *error);

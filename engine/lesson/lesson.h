@@ -5,7 +5,12 @@
 #include "report/finding.h"
 #include "subject/subject.h"
 
-enum { LESSON_FORMAT = 1, MOST_EXPERIMENTS = 9, MOST_SOURCES = MOST_VARIANTS + 4 };
+enum {
+    LESSON_FORMAT = 1,
+    MOST_EXPERIMENTS = 9,
+    MOST_EXERCISES = 8,
+    MOST_SOURCES = MOST_VARIANTS + 1 + 3 * MOST_EXERCISES
+};
 
 #define RELATION_NAMES "faster_than slower_than close_to"
 typedef enum { RELATION_NONE = -1, RELATION_FASTER, RELATION_SLOWER, RELATION_CLOSE } Relation;
@@ -47,6 +52,8 @@ typedef struct {
 #define OWN_VARIANT "yours"
 
 typedef struct {
+    const char *name;               // NULL for the lesson's main exercise
+    const char *id, *key, *address; // as its lesson's subject has them, and then a dot and its name if it has one
     const char *task;
     Variant variant; // with the starter as its source
     SourceFile solution;
@@ -78,13 +85,19 @@ typedef struct {
     int supposed;        // the experiment, from 1, whose settings the question is about; or 0
     Experiment *experiments;
     int experiment_count;
-    Claims claims;            // at the defaults
-    const Exercise *exercise; // NULL if there is none
+    Claims claims; // at the defaults
+    Exercise *exercises;
+    int exercise_count;
+    const Exercise *exercise; // the main one of them, with which the lesson is done; NULL if there is none
 } Lesson;
 
 // `kernel_folders` ends with NULL. A source is looked for beside the lesson's file, and then in those.
 bool lesson_load(const char *path, const char *id, const char *const *kernel_folders, Lesson *lesson, Error *error);
 void lesson_free(Lesson *lesson);
+
+// Gives the lesson and its exercises their keys and addresses. `option` is what a command line needs for its pack, or
+// NULL.
+void lesson_name(Lesson *lesson, const char *key, const char *option);
 
 // How much of an id is its short form: "italian/05" of "italian/05-reduction". All, if the name begins with no number.
 int lesson_short_id_length(const char *id);

@@ -54,10 +54,10 @@ Names lesson_links(Arena *arena, const Lesson *lesson) {
     search_in(&search, lesson->answer);
     for (int i = 0; i < lesson->experiment_count; i++)
         search_in(&search, lesson->experiments[i].text);
-    const Exercise *exercise = lesson->exercise;
-    if (exercise)
-        search_in(&search, exercise->task);
-    for (int i = 0; exercise && i < exercise->hint_count; i++)
-        search_in(&search, exercise->hints[i]);
+    for (int i = 0; i < lesson->exercise_count; i++) {
+        search_in(&search, lesson->exercises[i].task);
+        for (int k = 0; k < lesson->exercises[i].hint_count; k++)
+            search_in(&search, lesson->exercises[i].hints[k]);
+    }
     return search.found;
 }

@@ -275,7 +275,7 @@ static void load_root(Loader *loader, const YamlNode *root) {
     load_check(loader, yaml_get(root, "check"));
     load_experiments(loader, root);
     if (yaml_get(root, "exercise") && !loader->yaml.failed)
-        load_exercise(loader, root);
+        load_exercises(loader, root);
 }
 
 bool lesson_load(const char *path, const char *id, const char *const *kernel_folders, Lesson *lesson, Error *error) {

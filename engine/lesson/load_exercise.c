@@ -54,20 +54,20 @@ static void load_given(Loader *loader, const YamlNode *node, Exercise *exercise)
     arena_free(&arena);
 }
 
-void load_exercise(Loader *loader, const YamlNode *root) {
+static void load_exercise(Loader *loader, const YamlNode *root, const YamlNode *item, Exercise *exercise) {
     YamlReader *yaml = &loader->yaml;
     Lesson *lesson = loader->lesson;
     const YamlNode *node = yaml_map(
-        yaml, yaml_get(root, "exercise"),
+        yaml, item,
         arena_format(loader->arena,
-                     "task starter solution hints hides given spread fails cases require grid unusable check %s",
+                     "name task starter solution hints hides given spread fails cases require grid unusable check %s",
                      lesson->subject.kind == SUBJECT_PROGRAM ? "args" : "steps compiler needs buffers bytes flops"));
-    Exercise *exercise = ARENA_NEW(loader->arena, Exercise, 1);
     for (int i = 0; i < lesson->subject.variant_count; i++)
         if (text_is(lesson->subject.variants[i].name, OWN_VARIANT) || i == MOST_VARIANTS - 1)
             yaml_complain(yaml, node, "an exercise is the variant \"%s\", and one of at most %d", OWN_VARIANT,
                           MOST_VARIANTS);
     exercise->line = node->line;
+    exercise->name = yaml_get(node, "name") ? load_name(loader, yaml_get(node, "name")) : NULL;
     exercise->variant = (Variant){.name = OWN_VARIANT, .about = M_("Your answer to the exercise.")};
     exercise->task = load_words(yaml, yaml_require(yaml, node, "task"));
     exercise->hints = load_texts(loader, yaml_get(node, "hints"), MOST_HINTS, &exercise->hint_count);
@@ -85,5 +85,21 @@ void load_exercise(Loader *loader, const YamlNode *root) {
     if (!cases->count)
         yaml_complain(yaml, node, "an exercise needs a case to be graded on");
     exercise->requirements = load_claims(loader, yaml_get(node, "require"), true);
-    lesson->exercise = exercise;
+}
+
+void load_exercises(Loader *loader, const YamlNode *root) {
+    YamlReader *yaml = &loader->yaml;
+    Lesson *lesson = loader->lesson;
+    const YamlNode *node = yaml_get(root, "exercise"), *list = yaml_list(yaml, node, MOST_EXERCISES);
+    lesson->exercises = ARENA_NEW(loader->arena, Exercise, list->count);
+    for (int i = 0; i < list->count && !yaml->failed; i++) {
+        Exercise *exercise = &lesson->exercises[lesson->exercise_count++];
+        load_exercise(loader, root, list->items[i], exercise);
+        for (const Exercise *earlier = lesson->exercises; earlier < exercise; earlier++)
+            if (strcasecmp(earlier->name ? earlier->name : "", exercise->name ? exercise->name : "") == 0)
+                yaml_complain(yaml, list->items[i], "this exercise needs a \"name\" that no other of the lesson has");
+        lesson->exercise = exercise->name ? lesson->exercise : exercise;
+    }
+    if (!lesson->exercise)
+        yaml_complain(yaml, node, "a lesson's main exercise has no \"name\", and there is no such exercise here");
 }

@@ -37,7 +37,7 @@ Claims load_claims(Loader *loader, const YamlNode *node, bool are_requirements);
 const char *variant_names(Loader *loader); // as choices for yaml_choice
 
 // load_exercise.c
-void load_exercise(Loader *loader, const YamlNode *root);
+void load_exercises(Loader *loader, const YamlNode *root);
 
 // load_data.c
 void load_data(Loader *loader, const YamlNode *map);

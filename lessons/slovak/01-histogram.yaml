@@ -207,44 +207,106 @@ expect:
   - {variant: tuned, holds: global_atomics <= 256 * 256 && global_load_sectors == 16 * global_load_requests}
 
 exercise:
-  task: |
-    With many bins a private histogram does not fit in shared memory. But often most values are small. Write
-    `count_hot`, in which each block keeps **only the first 1024 bins** to itself, and sends the rarer, larger values
-    straight to `counts`. There may also be fewer than 1024 bins.
+  - name: atomic
+    task: |
+      `count_values` loses updates, as `unprotected` does. Fix it with an **atomic operation**, so that every bin is
+      right. Each thread still counts only its own value, and `counts` starts at 0.
+    starter: slovak/01-histogram.atomic.starter.cu
+    solution: slovak/01-histogram.atomic.solution.cu
+    fails: race
+    hides: [count_global]
+    hints:
+      - The load, the addition and the store must become one step, which no other thread can interrupt.
+      - "`atomicAdd` takes the address of the counter, and not its value. Which counter belongs to this thread's value?"
+      - Its two arguments are `&counts[values[i]]` and 1. Keep the bounds test.
+    steps:
+      - zero: counts
+      - {kernel: count_values, args: [values, counts, n]}
+    cases:
+      - {n: 5000, bins: 10}
+      - {n: 1, bins: 1}
+      - {n: 1001, bins: 3000, block: 96}
+      - {n: 10001, data: skewed, block: 1024}
+    require:
+      - holds: thread_loads <= 2
+        because: Each thread should count only its own value.
 
-    Every bin must be right, for any grid and block along x; `counts` starts at 0. A block may spend one global atomic
-    on each of its private bins, and one on each value beyond them.
-  starter: slovak/01-histogram.starter.cu
-  solution: slovak/01-histogram.solution.cu
-  fails: technique
-  hints:
-    - The three phases stay, with their barriers. Only the middle one has a choice to make.
-    - >-
-      A block may have fewer threads than private bins, so zeroing and merging are loops. Where must the merge stop if
-      there are only 100 bins?
-    - >-
-      Declare `__shared__ unsigned own[HOT]`, and let `kept = min(bins, HOT)`. Zero `kept` cells, count a value in `own`
-      if it is below `kept` and else in `counts`, and merge `kept` cells.
-  grid: {auto: "min(ceil_div(n, 4096), 1024)"}
-  steps:
-    - zero: counts
-    - {kernel: count_hot, args: [values, counts, n, bins]}
-  cases:
-    - {n: 1, bins: 1}
-    - {n: 10001, bins: 100, block: 96, grid: 3}
-    - {n: 30001, bins: 1025, block: 1024, grid: 2}
-    - {n: 5000, bins: 3000, block: 7, grid: 5}
-    - {n: 2^15, bins: 2048, grid: 2}
-    - {n: 2^17, bins: 65536, data: skewed, grid: 16}
-  require:
-    - when: bins <= 1024
-      holds: global_atomics <= bins * blocks
-      because: All of these bins fit in shared memory, so a block needs one global atomic for each at most.
-    - when: data == 1 && n >= 2^16
-      holds: global_atomics <= n / 8 + 1024 * blocks
-      because: Nine values in ten are small. Count those in shared memory, however many bins there are.
-    - holds: global_atomics <= solution.global_atomics
-      because: A block may spend one global atomic on each of the first 1024 bins, and one on each value beyond them.
-    - when: bins == 2048 && data == 0
-      holds: global_atomics >= n / 4
-      because: Keep only the first 1024 bins in shared memory, and send the larger values straight to counts.
+  - name: private
+    task: |
+      `count_private` is right, but all its atomics wait at the same few counters. Give each block **its own histogram
+      in shared memory**: the launch provides `own`, with a counter for each bin.
+
+      It must work for any grid and block along x, also with more bins than threads. A block may make one global atomic
+      for each bin, and no more.
+    starter: slovak/01-histogram.private.starter.cu
+    solution: slovak/01-histogram.private.solution.cu
+    fails: technique
+    hides: [count_shared, count_tuned]
+    hints:
+      - There are three phases. Set `own` to 0, count in it, and add it to `counts`. What must come between two phases?
+      - >-
+        The threads of a block share `own`, so counting in it still needs an atomic. The first and the last phase are
+        loops over the bins, in steps of `blockDim.x`.
+      - >-
+        Loop with `for (int bin = threadIdx.x; bin < bins; bin += blockDim.x)`, first to set `own[bin] = 0`, and at the
+        end to add `own[bin]` to `counts[bin]` atomically. Put `__syncthreads()` before and after the counting loop.
+    grid: {auto: "min(ceil_div(n, 4096), 1024)"}
+    unusable:
+      when: 4 * bins > 48 * 1024
+      because: a private histogram would not fit in a block's 48 KiB of shared memory.
+    steps:
+      - zero: counts
+      - {kernel: count_private, args: [values, counts, n, bins], shared: 4 * bins}
+    cases:
+      - {n: 10001, bins: 100, block: 96, grid: 3}
+      - {n: 1, bins: 1}
+      - {n: 3000, bins: 1000, block: 7, grid: 5}
+      - {n: 2^16, data: skewed, block: 128, grid: 32}
+    require:
+      - holds: global_atomics <= bins * blocks
+        because: A block should count in shared memory, and then make one global atomic for each bin at most.
+      - when: n > 1
+        holds: shared_requests + shared_atomics > 0
+        because: Keep the block's histogram in shared memory.
+
+  - task: |
+      With many bins a private histogram does not fit in shared memory. But often most values are small. Write
+      `count_hot`, in which each block keeps **only the first 1024 bins** to itself, and sends the rarer, larger values
+      straight to `counts`. There may also be fewer than 1024 bins.
+
+      Every bin must be right, for any grid and block along x; `counts` starts at 0. A block may spend one global atomic
+      on each of its private bins, and one on each value beyond them.
+    starter: slovak/01-histogram.starter.cu
+    solution: slovak/01-histogram.solution.cu
+    fails: technique
+    hints:
+      - The three phases stay, with their barriers. Only the middle one has a choice to make.
+      - >-
+        A block may have fewer threads than private bins, so zeroing and merging are loops. Where must the merge stop if
+        there are only 100 bins?
+      - >-
+        Declare `__shared__ unsigned own[HOT]`, and let `kept = min(bins, HOT)`. Zero `kept` cells, count a value in `own`
+        if it is below `kept` and else in `counts`, and merge `kept` cells.
+    grid: {auto: "min(ceil_div(n, 4096), 1024)"}
+    steps:
+      - zero: counts
+      - {kernel: count_hot, args: [values, counts, n, bins]}
+    cases:
+      - {n: 1, bins: 1}
+      - {n: 10001, bins: 100, block: 96, grid: 3}
+      - {n: 30001, bins: 1025, block: 1024, grid: 2}
+      - {n: 5000, bins: 3000, block: 7, grid: 5}
+      - {n: 2^15, bins: 2048, grid: 2}
+      - {n: 2^17, bins: 65536, data: skewed, grid: 16}
+    require:
+      - when: bins <= 1024
+        holds: global_atomics <= bins * blocks
+        because: All of these bins fit in shared memory, so a block needs one global atomic for each at most.
+      - when: data == 1 && n >= 2^16
+        holds: global_atomics <= n / 8 + 1024 * blocks
+        because: Nine values in ten are small. Count those in shared memory, however many bins there are.
+      - holds: global_atomics <= solution.global_atomics
+        because: A block may spend one global atomic on each of the first 1024 bins, and one on each value beyond them.
+      - when: bins == 2048 && data == 0
+        holds: global_atomics >= n / 4
+        because: Keep only the first 1024 bins in shared memory, and send the larger values straight to counts.

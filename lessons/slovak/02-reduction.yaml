@@ -179,53 +179,97 @@ expect:
   - {variant: tuned, holds: global_atomics <= 2048 && global_load_sectors == 16 * global_load_requests}
 
 exercise:
-  task: |
-    A level meter shows the loudest sample in each part of a recording. The samples are in decibels, and **all are
-    negative**. Write `peaks`: block b stores in `out[b]` the largest of the `window` samples from `b * window` on. The
-    last window may be cut short by n.
+  - name: tree
+    task: |
+      `sum_values` is right, but every thread makes an atomic on the same total. Let each block first add up its values
+      **by a tree in shared memory**, in which the number of partial sums halves in each round.
 
-    A window has several samples for each thread, so follow the library's plan: each thread first works alone, with
-    coalesced loads, and then the block runs one tree, without atomics. There is a float of dynamic shared memory for
-    each thread, and the block may have any size along x.
-  starter: slovak/02-reduction.starter.cu
-  solution: slovak/02-reduction.solution.cu
-  fails: technique
-  hints:
-    - Let thread `t` take samples `t`, `t + blockDim.x` and so on of its window. What does it bring if there are none?
-    - A 0 would beat every sample. The neutral element of `fmaxf` is `-INFINITY`.
-    - >-
-      Store each thread's peak in `part[t]`, wait, and reduce with `part[t] = fmaxf(part[t], part[t + stride])`, a barrier
-      after every round. Thread 0 stores `part[0]`.
-  buffers:
-    in: {type: f32, count: n, fill: {kind: uniform, low: -90, high: -1}}
-    out: {type: f32, count: "ceil_div(n, 4 * block.x)"}
-  grid: {cover: n, per_block: 4 * block.x, unit: samples}
-  unusable:
-    when: grid.x > ceil_div(n, 4 * block.x)
-    because: there are more blocks than windows.
-  steps:
-    - {kernel: peaks, args: [in, out, n, 4 * block.x], shared: 4 * block.x}
-  check: {reference: window-peaks, inputs: [in], numbers: [4 * block.x], output: out}
-  cases:
-    - {n: 1}
-    - {n: 1001, block: 1}
-    - {n: 20001, block: 7}
-    - {n: 500, block: 32}
-    - {n: 100003, block: 96}
-    - {n: 9000, block: 1024}
-    - {n: 2^18}
-  require:
-    - when: block.x == 256 && n % 1024 == 0
-      holds: global_load_requests <= n / 16 && global_load_sectors == global_load_ideal_sectors
-      because: All threads should share the loading, with neighbouring lanes on neighbouring samples.
-    - holds: global_atomics + shared_atomics == 0
-      because: Combine the threads' peaks by a tree, without atomics.
-    - when: block.x == 256
-      holds: barriers <= 24 * 8 * blocks
-      because: Let each thread first find the peak of its own samples. The block then needs only one tree.
-    - when: block.x == 1024
-      holds: thread_instructions <= 4 * solution.thread_instructions
-      because: Combine the threads' peaks by a tree, in which no thread reads them all.
-    - when: block.x == 32
-      holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
-      because: Combine the last 32 peaks by a tree too, and not by a walk of one thread.
+      Each thread loads at most one value. The block makes one atomic, on `total`, and no other. Its size is a power of
+      two, and the last block may reach past `n`.
+    starter: slovak/02-reduction.tree.starter.cu
+    solution: slovak/02-reduction.tree.solution.cu
+    fails: technique
+    hides: [sum_tree, sum_tuned, warp_sum]
+    hints:
+      - First every thread stores a value in `part[t]`, also a thread past the end. Which value does not change a sum?
+      - >-
+        Loop over a stride that starts at `blockDim.x / 2` and halves. Only the threads below the stride add, but all
+        threads must reach the barrier of each round.
+      - >-
+        In each round, `if (t < stride) part[t] += part[t + stride];` and then `__syncthreads()`. One more barrier comes
+        before the loop. After the loop, thread 0 adds `part[0]` to the total.
+    buffers:
+      in: {type: f32, count: n, fill: {kind: whole, low: 1, high: 4}}
+      total: {type: f32, count: 1}
+    unusable:
+      when: 1024 % block.x != 0
+      because: the block's size is no power of two.
+    steps:
+      - zero: total
+      - {kernel: sum_values, args: [in, total, n], shared: 4 * block.x}
+    check: {reference: sum, inputs: [in], output: total, relative: 1e-4}
+    cases:
+      - {n: 1000}
+      - {n: 1}
+      - {n: 37, block: 1}
+      - {n: 500, block: 32}
+      - {n: 3001, block: 1024}
+    require:
+      - holds: global_atomics <= blocks && shared_atomics == 0
+        because: Add up a block's values by a tree, and use one atomic for its sum.
+      - holds: thread_loads <= 1
+        because: Each thread should load one value.
+      - when: block.x == 1024
+        holds: thread_shared_bytes <= 112 && thread_instructions <= 4 * solution.thread_instructions
+        because: In a tree, a thread adds one partial sum in each round, and 1,024 values take ten rounds.
+
+  - task: |
+      A level meter shows the loudest sample in each part of a recording. The samples are in decibels, and **all are
+      negative**. Write `peaks`: block b stores in `out[b]` the largest of the `window` samples from `b * window` on. The
+      last window may be cut short by n.
+
+      A window has several samples for each thread, so follow the library's plan: each thread first works alone, with
+      coalesced loads, and then the block runs one tree, without atomics. There is a float of dynamic shared memory for
+      each thread, and the block may have any size along x.
+    starter: slovak/02-reduction.starter.cu
+    solution: slovak/02-reduction.solution.cu
+    fails: technique
+    hints:
+      - Let thread `t` take samples `t`, `t + blockDim.x` and so on of its window. What does it bring if there are none?
+      - A 0 would beat every sample. The neutral element of `fmaxf` is `-INFINITY`.
+      - >-
+        Store each thread's peak in `part[t]`, wait, and reduce with `part[t] = fmaxf(part[t], part[t + stride])`, a barrier
+        after every round. Thread 0 stores `part[0]`.
+    buffers:
+      in: {type: f32, count: n, fill: {kind: uniform, low: -90, high: -1}}
+      out: {type: f32, count: "ceil_div(n, 4 * block.x)"}
+    grid: {cover: n, per_block: 4 * block.x, unit: samples}
+    unusable:
+      when: grid.x > ceil_div(n, 4 * block.x)
+      because: there are more blocks than windows.
+    steps:
+      - {kernel: peaks, args: [in, out, n, 4 * block.x], shared: 4 * block.x}
+    check: {reference: window-peaks, inputs: [in], numbers: [4 * block.x], output: out}
+    cases:
+      - {n: 1}
+      - {n: 1001, block: 1}
+      - {n: 20001, block: 7}
+      - {n: 500, block: 32}
+      - {n: 100003, block: 96}
+      - {n: 9000, block: 1024}
+      - {n: 2^18}
+    require:
+      - when: block.x == 256 && n % 1024 == 0
+        holds: global_load_requests <= n / 16 && global_load_sectors == global_load_ideal_sectors
+        because: All threads should share the loading, with neighbouring lanes on neighbouring samples.
+      - holds: global_atomics + shared_atomics == 0
+        because: Combine the threads' peaks by a tree, without atomics.
+      - when: block.x == 256
+        holds: barriers <= 24 * 8 * blocks
+        because: Let each thread first find the peak of its own samples. The block then needs only one tree.
+      - when: block.x == 1024
+        holds: thread_instructions <= 4 * solution.thread_instructions
+        because: Combine the threads' peaks by a tree, in which no thread reads them all.
+      - when: block.x == 32
+        holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
+        because: Combine the last 32 peaks by a tree too, and not by a walk of one thread.

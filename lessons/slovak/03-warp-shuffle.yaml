@@ -185,45 +185,75 @@ expect:
   - {variant: tuned, on: sim, faster_than: warp-per-row, by: 1.1}
 
 exercise:
-  task: |
-    Write `centre_rows`, which subtracts from every element the mean of its row. Each row still gets one warp, but a
-    block is now any number of whole warps, and so takes several rows. This time **every lane needs the sum**, not just
-    lane 0.
+  - name: sum
+    task: |
+      Write `warp_sum`, so that lane 0 gets the sum of the values of all 32 lanes. Use **shuffles**, six at most, and no
+      shared memory or atomics. The kernel that calls it is given.
+    starter: slovak/03-warp-shuffle.sum.starter.cu
+    solution: slovak/03-warp-shuffle.sum.solution.cu
+    fails: wrong
+    hides: [row_by_warp, row_by_block, row_tuned]
+    given: multiply
+    hints:
+      - It is the tree of the last lesson, with a shuffle in the place of each read of shared memory.
+      - All 32 lanes take part in every shuffle, so the mask is `0xffffffff`, and there is no `if`.
+      - For a distance of 16, 8, 4, 2 and 1, add `__shfl_down_sync(0xffffffff, value, distance)` to `value`.
+    unusable:
+      when: block.x != 32
+      because: the block is not one warp. Choose 32 threads.
+    steps:
+      - {kernel: multiply, args: [matrix, x, y, rows, columns]}
+    cases:
+      - {rows: 8, columns: 32}
+      - {rows: 1, columns: 1}
+      - {rows: 7, columns: 19}
+      - {rows: 50, columns: 333}
+    require:
+      - runs: shfl
+        holds: shuffles <= 6 * rows
+        because: Each shuffle should halve the number of partial sums, so that five are enough.
+      - holds: shared_requests + shared_atomics + global_atomics == 0 && global_store_requests == rows
+        because: The lanes should pass their values by shuffles, and not through memory.
 
-    The starter is right, but each lane adds up the whole row by itself. Let the lanes share the row, and pass their
-    sums by shuffles, with no shared memory and no atomics. Read the row at most twice, with coalesced loads.
-  starter: slovak/03-warp-shuffle.starter.cu
-  solution: slovak/03-warp-shuffle.solution.cu
-  fails: technique
-  hints:
-    - Let each lane add up every 32nd column, from its own on. Lanes with no column still take part in the shuffles.
-    - After five steps of `__shfl_down_sync`, only lane 0 has the sum. Which shuffle lets all lanes read lane 0?
-    - >-
-      Follow the five steps with `sum = __shfl_sync(0xffffffff, sum, 0)`. Or use `__shfl_xor_sync` in the steps: the two
-      lanes of each pair then swap values, and all end with the sum.
-  buffers:
-    matrix: {type: f32, rows: rows, columns: columns, fill: {kind: whole, low: 1, high: 10}}
-    out: {type: f32, rows: rows, columns: columns}
-  grid: {cover: rows, per_block: "max(block.x / 32, 1)", unit: rows}
-  unusable:
-    when: block.x % 32 != 0
-    because: the block is not made of whole warps. Choose a multiple of 32.
-  steps:
-    - {kernel: centre_rows, args: [matrix, out, rows, columns]}
-  check: {reference: centred-rows, inputs: [matrix], output: out, absolute: 1e-5}
-  bytes: 2 * 4 * rows * columns
-  cases:
-    - {rows: 1, columns: 1}
-    - {rows: 7, columns: 19, block: 64}
-    - {rows: 50, columns: 333, block: 96}
-    - {rows: 33, columns: 65, block: 1024}
-    - {rows: 64, columns: 1024, block: 256}
-  require:
-    - when: columns >= 32
-      runs: shfl
-      because: Pass the lanes' sums by shuffles.
-    - holds: shared_requests + shared_atomics + global_atomics == 0
-      because: A warp needs neither shared memory nor atomics to share a value.
-    - when: columns % 32 == 0
-      holds: global_load_requests <= rows * columns / 16 && global_load_sectors == global_load_ideal_sectors
-      because: The lanes should share the row, each taking every 32nd column, and read it at most twice.
+  - task: |
+      Write `centre_rows`, which subtracts from every element the mean of its row. Each row still gets one warp, but a
+      block is now any number of whole warps, and so takes several rows. This time **every lane needs the sum**, not just
+      lane 0.
+
+      The starter is right, but each lane adds up the whole row by itself. Let the lanes share the row, and pass their
+      sums by shuffles, with no shared memory and no atomics. Read the row at most twice, with coalesced loads.
+    starter: slovak/03-warp-shuffle.starter.cu
+    solution: slovak/03-warp-shuffle.solution.cu
+    fails: technique
+    hints:
+      - Let each lane add up every 32nd column, from its own on. Lanes with no column still take part in the shuffles.
+      - After five steps of `__shfl_down_sync`, only lane 0 has the sum. Which shuffle lets all lanes read lane 0?
+      - >-
+        Follow the five steps with `sum = __shfl_sync(0xffffffff, sum, 0)`. Or use `__shfl_xor_sync` in the steps: the two
+        lanes of each pair then swap values, and all end with the sum.
+    buffers:
+      matrix: {type: f32, rows: rows, columns: columns, fill: {kind: whole, low: 1, high: 10}}
+      out: {type: f32, rows: rows, columns: columns}
+    grid: {cover: rows, per_block: "max(block.x / 32, 1)", unit: rows}
+    unusable:
+      when: block.x % 32 != 0
+      because: the block is not made of whole warps. Choose a multiple of 32.
+    steps:
+      - {kernel: centre_rows, args: [matrix, out, rows, columns]}
+    check: {reference: centred-rows, inputs: [matrix], output: out, absolute: 1e-5}
+    bytes: 2 * 4 * rows * columns
+    cases:
+      - {rows: 1, columns: 1}
+      - {rows: 7, columns: 19, block: 64}
+      - {rows: 50, columns: 333, block: 96}
+      - {rows: 33, columns: 65, block: 1024}
+      - {rows: 64, columns: 1024, block: 256}
+    require:
+      - when: columns >= 32
+        runs: shfl
+        because: Pass the lanes' sums by shuffles.
+      - holds: shared_requests + shared_atomics + global_atomics == 0
+        because: A warp needs neither shared memory nor atomics to share a value.
+      - when: columns % 32 == 0
+        holds: global_load_requests <= rows * columns / 16 && global_load_sectors == global_load_ideal_sectors
+        because: The lanes should share the row, each taking every 32nd column, and read it at most twice.

@@ -62,8 +62,8 @@ static bool feed(const char *input, size_t size) {
     page_free(&page);
     for (int i = 0; i < lesson.subject.variant_count; i++)
         plan(&lesson, &lesson.subject.variants[i], (Target)(i % 2));
-    if (lesson.exercise)
-        plan(&lesson, &lesson.exercise->variant, ON_SIM);
+    for (int i = 0; i < lesson.exercise_count; i++)
+        plan(&lesson, &lesson.exercises[i].variant, ON_SIM);
     lesson_free(&lesson);
     return true;
 }

@@ -1,4 +1,4 @@
-// Answers as learners write them, in tests/fixtures/answers/LESSON/. Each begins "// passes" or "// fails as REASON".
+// Answers as learners write them, in tests/fixtures/answers/EXERCISE/. Each begins "// passes" or "// fails as REASON".
 #include "base/file.h"
 #include "base/json.h"
 #include "tests/support/rig.h"

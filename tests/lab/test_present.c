@@ -78,11 +78,18 @@ static void an_answer_about_other_settings_leads_to_them(void **state) {
     assert_null(strstr(see("Press 1 to see it: block=64"), "correct"));
     press("1 a");
     see("warp-per-row ✗");
+    press("p p 4");
+    assert_null(strstr(see("what happens with n=1?"), "◀ 256 ▶"));
 }
 
 static void a_new_launch_or_lesson_is_hidden_again(void **state) {
     (void)state;
     start(80, 24, TALK "--present");
+    see("A copy takes ? to ? µs");
+    press("a");
+    see("A copy takes 12.5 to 14 µs");
+    press("Tab Tab");
+    assert_nothing_given_away(see("▸ careful"));
     press("a");
     see("careful ✓ correct");
     press("Right Right Right");
@@ -104,7 +111,7 @@ static void times_are_large_and_the_theme_has_its_own_background(void **state) {
     assert_terminal_restored("restored-0");
     command("TERM=screen-256color lab --present " TALK);
     see("Opening");
-    press("a");
+    press("a a");
     see("careful ✓ correct");
     see("██  ██    ████"); // the second line of "µs"
     assert_has(shell(TMUX "capture-pane -p -e").out, "\033[48;5;231m");

@@ -69,9 +69,15 @@ static void lessons_are_listed_searched_and_remembered(void **state) {
     start(80, 24, "vector-sum --set n=100");
     see("italian/01");
     press("l");
-    assert_has(see(" done"), "Italian exercises");
-    press("/ HISTO");
-    assert_has(wait_until("Italian exercises", false), "01-histogram");
+    assert_has(see("First kernels"), "(optional)");
+    press("/ PRIVATIZ");
+    assert_has(wait_until("First kernels", false), "Histogram");
+    press("Escape");
+    see("Tab tracks");
+    press("Tab");
+    see("06-warp-reduction");
+    press("/ HISTOGRAM");
+    assert_has(wait_until("06-warp-reduction", false), "01-histogram");
     press("Enter");
     see("slovak/01 · Histogram");
     press("n");
@@ -80,6 +86,25 @@ static void lessons_are_listed_searched_and_remembered(void **state) {
     assert_terminal_restored("restored-0");
     command("lab");
     see("slovak/02");
+}
+
+static void a_newcomer_sees_output_and_follows_the_core(void **state) {
+    (void)state;
+    start(80, 24, "");
+    assert_has(see("printed 10 lines"), "t exercise");
+    press("Right");
+    see("printed 18 lines");
+    press("t");
+    see("e edit ");
+    press("n");
+    see("turkish/04");
+    press("q");
+    assert_terminal_restored("restored-0");
+    shell("rm cudalab/order"); // as before there was a path
+    command("lab");
+    see("turkish/04");
+    press("n");
+    see("turkish/05");
 }
 
 static void r_reads_the_files_again(void **state) {
@@ -200,6 +225,7 @@ int main(void) {
         cmocka_unit_test_teardown(the_grid_and_the_parameters_can_be_set, stop),
         cmocka_unit_test_teardown(all_is_within_reach_at_80_by_24, stop),
         cmocka_unit_test_teardown(lessons_are_listed_searched_and_remembered, stop),
+        cmocka_unit_test_teardown(a_newcomer_sees_output_and_follows_the_core, stop),
         cmocka_unit_test_teardown(r_reads_the_files_again, stop),
         cmocka_unit_test_teardown(resizing_is_survived, stop),
         cmocka_unit_test_teardown(control_c_control_z_and_signals_restore_the_terminal, stop),

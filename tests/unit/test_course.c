@@ -51,11 +51,10 @@ static int count_words(const char *markdown) {
     return words;
 }
 
-static size_t count_answers(const Lesson *lesson, const char *start) {
+static size_t count_answers(const Exercise *exercise, const char *start) {
     glob_t found;
     size_t count = 0;
-    glob(arena_format(&catalog.arena, "%s/tests/fixtures/answers/%s/*.cu", path_home(), lesson->subject.id), 0, NULL,
-         &found);
+    glob(arena_format(&catalog.arena, "%s/tests/fixtures/answers/%s/*.cu", path_home(), exercise->id), 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char *text = NULL;
         count +=
@@ -79,16 +78,15 @@ static void test_lesson(void **state) {
     assert_in_range(lesson->experiment_count, 2, 4);
     for (int i = 0; i < lesson->experiment_count; i++)
         assert_true(lesson->experiments[i].claims.count > 0);
-    const Exercise *exercise = lesson->exercise;
-    if (!exercise) {
-        assert_true(
-            text_word_index("turkish/02-device-query turkish/03-nvcc italian/00-toolchain", lesson->subject.id) >= 0);
-        return;
+    assert_true(lesson->exercise || text_word_index("turkish/02-device-query turkish/03-nvcc italian/00-toolchain",
+                                                    lesson->subject.id) >= 0);
+    for (int i = 0; i < lesson->exercise_count; i++) {
+        const Exercise *exercise = &lesson->exercises[i];
+        assert_int_equal(exercise->hint_count, HINTS);
+        assert_true(exercise->case_count >= 4 && strstr(exercise->variant.source.text, "TODO"));
+        assert_true(count_answers(exercise, "// fails") > 0);
+        assert_true(lesson->subject.kind == SUBJECT_PROGRAM || count_answers(exercise, "// passes") > 0);
     }
-    assert_int_equal(exercise->hint_count, HINTS);
-    assert_true(exercise->case_count >= 4 && strstr(exercise->variant.source.text, "TODO"));
-    assert_true(count_answers(lesson, "// fails") > 0);
-    assert_true(lesson->subject.kind == SUBJECT_PROGRAM || count_answers(lesson, "// passes") > 0);
 }
 
 int main(void) {

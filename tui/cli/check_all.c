@@ -81,18 +81,18 @@ static void print_row(const Marking *marking, const json_t *mark, int id_width) 
 }
 
 static void grade_all(Marking *marking, bool as_table) {
-    const Catalog *catalog = marking->catalog;
+    const HandIn *handin = &marking->handin;
     int id_width = 0;
-    for (int i = 0; i < catalog->count; i++)
-        id_width = text_width(catalog->entries[i].id) > id_width ? text_width(catalog->entries[i].id) : id_width;
+    for (int i = 0; i < handin->count; i++)
+        id_width = text_width(handin->answers[i].id) > id_width ? text_width(handin->answers[i].id) : id_width;
     bool shows_progress = isatty(STDERR_FILENO);
-    for (int i = 0; i < catalog->count; i++) {
+    for (int i = 0; i < handin->count; i++) {
         if (shows_progress)
-            say(stderr, M_("grading %s"), catalog->entries[i].id);
+            say(stderr, M_("grading %s"), handin->answers[i].id);
         const json_t *mark = marking_grade(marking, i);
         if (shows_progress)
             fputs("\r\033[K", stderr);
-        if (mark && as_table)
+        if (as_table)
             print_row(marking, mark, id_width);
     }
 }
@@ -115,14 +115,11 @@ static void report(const Marking *marking, const Options *options) {
 }
 
 static bool check_all(const Options *options, Catalog *catalog, Marking *marking, Error *error) {
-    bool any = false;
-    for (int i = 0; i < catalog->count; i++) {
-        const Lesson *lesson = catalog->entries[i].lesson;
-        any |= !lesson || lesson->exercise;
-        if (marking->handin.answers[i].path && !ask_for_trust(catalog, lesson, error))
+    const HandIn *handin = &marking->handin;
+    for (int i = 0; i < handin->count; i++)
+        if (handin->answers[i].path && !ask_for_trust(catalog, handin->answers[i].entry->lesson, error))
             return false;
-    }
-    if (!any)
+    if (!handin->count)
         return FAIL_AT(error, ERROR_INPUT, catalog->folder, 0, "none of these lessons has an exercise");
     if (!marking_start(marking, &options->lab, error))
         return false;

@@ -40,7 +40,6 @@ static int ask(Lab *lab, int row, const Options *options) {
         return job->exit_code ? job->exit_code : ERROR_INPUT;
     }
     int code = 0;
-    lab->hides_answer = lab->exercise && exercise_is_open(lab->settings.subject);
     for (int i = 0; i < options->order_count; i++) {
         json_t *reply = json_array_get(json_object_get(inquiry->answer, "replies"), (size_t)i);
         code = json_object_get(reply, "failed") ? ERROR_INPUT : code;

@@ -12,6 +12,7 @@
 typedef struct {
     const Options *options;
     const Lesson *lesson;
+    const Exercise *exercise;
     Arena arena;
     Progress progress;
     Error error;
@@ -19,14 +20,14 @@ typedef struct {
 
 static int grade(Work *work, const SourceFile *answer) {
     const Options *options = work->options;
-    const Lesson *lesson = work->lesson;
+    const Exercise *exercise = work->exercise;
     Grader grader;
     grader_open(&grader, &options->lab);
-    grader_start(&grader, lesson, answer->name, answer->text);
+    grader_start(&grader, work->lesson, exercise, answer->name, answer->text);
     while (grader.state == GRADE_RUNNING) {
         if (isatty(STDERR_FILENO)) {
             fputs("\r", stderr);
-            say(stderr, M_("case %d of %d"), grader.at + 1, lesson->exercise->case_count);
+            say(stderr, M_("case %d of %d"), grader.at + 1, exercise->case_count);
         }
         grader_wait(&grader);
     }
@@ -42,30 +43,30 @@ static int grade(Work *work, const SourceFile *answer) {
         say_page(&page);
     }
     if (grader.state == GRADE_PASSED)
-        progress_raise(&work->progress, lesson->subject.key, (LessonProgress){.done = true});
+        progress_raise(&work->progress, exercise->key, (LessonProgress){.done = true});
     if (grader.state == GRADE_PASSED && !options->json)
-        say(stdout, M_("To compare it with a solution: cudalab hint %s --solution") "\n", lesson->subject.address);
+        say(stdout, M_("To compare it with a solution: cudalab hint %s --solution") "\n", exercise->address);
     int code = grader.exit_code;
     grader_close(&grader);
     return code;
 }
 
 static int check(Work *work) {
-    const char *path = work->options->file ? work->options->file : workspace_path(&work->arena, work->lesson);
+    const char *path = work->options->file ? work->options->file : workspace_path(&work->arena, work->exercise);
     SourceFile answer;
     if (!work->options->file && !file_exists(path))
         say(stderr, "cudalab: " M_("you have no answer yet, so this grades a fresh copy of the starter: %s") "\n",
             path);
-    bool ok = (work->options->file || workspace_ensure(work->lesson, &work->error)) &&
+    bool ok = (work->options->file || workspace_ensure(work->exercise, &work->error)) &&
               workspace_read(&work->arena, path, &answer, &work->error);
     return ok ? grade(work, &answer) : say_error(&work->error);
 }
 
 static int edit(Work *work) {
-    if (!workspace_edit(work->lesson, &work->error))
+    if (!workspace_edit(work->exercise, &work->error))
         return say_error(&work->error);
     say(stdout, M_("Your answer is in %s") "\n" M_("To grade it: cudalab check %s") "\n",
-        workspace_path(&work->arena, work->lesson), work->lesson->subject.address);
+        workspace_path(&work->arena, work->exercise), work->exercise->address);
     return 0;
 }
 
@@ -85,8 +86,8 @@ static bool confirms(const Work *work, const char *question, int *code) {
 }
 
 static int hint(Work *work) {
-    const Exercise *exercise = work->lesson->exercise;
-    LessonProgress standing = progress_of(&work->progress, work->lesson->subject.key);
+    const Exercise *exercise = work->exercise;
+    LessonProgress standing = progress_of(&work->progress, work->exercise->key);
     Page page = {.width = say_width()};
     int code = 0;
     if (work->options->solution) {
@@ -94,10 +95,10 @@ static int hint(Work *work) {
             !confirms(work, M_("Show the solution, though you have not passed yet?"), &code))
             return code;
         say(stdout, "%s", exercise->solution.text);
-        progress_raise(&work->progress, work->lesson->subject.key, (LessonProgress){.solution_seen = true});
+        progress_raise(&work->progress, work->exercise->key, (LessonProgress){.solution_seen = true});
     } else if (standing.hints < exercise->hint_count) {
         hints_render(&page, exercise, standing.hints, standing.hints + 1);
-        progress_raise(&work->progress, work->lesson->subject.key, (LessonProgress){.hints = standing.hints + 1});
+        progress_raise(&work->progress, work->exercise->key, (LessonProgress){.hints = standing.hints + 1});
     } else {
         hints_render(&page, exercise, 0, standing.hints);
         page_gap(&page);
@@ -112,10 +113,10 @@ static int reset(Work *work) {
     int code = 0;
     if (!confirms(work, M_("Start this exercise anew, with no hints taken? Your file is kept as a backup."), &code))
         return code;
-    if (!workspace_reset(&work->arena, work->lesson, &backup, &work->error))
+    if (!workspace_reset(&work->arena, work->exercise, &backup, &work->error))
         return say_error(&work->error);
-    progress_reset(&work->progress, work->lesson->subject.key);
-    say(stdout, M_("The starter is back in %s") "\n", workspace_path(&work->arena, work->lesson));
+    progress_reset(&work->progress, work->exercise->key);
+    say(stdout, M_("The starter is back in %s") "\n", workspace_path(&work->arena, work->exercise));
     if (backup)
         say(stdout, M_("Your file is kept as %s") "\n", backup);
     return 0;
@@ -126,9 +127,9 @@ static int with_exercise(const Options *options, int (*act)(Work *)) {
     Catalog catalog;
     int index = 0;
     bool ok = options_load_catalog(options, &catalog, &work.error) &&
-              catalog_find(&catalog, options->lesson, &index, &work.error);
+              catalog_find_exercise(&catalog, options->lesson, &index, &work.exercise, &work.error);
     work.lesson = ok ? catalog.entries[index].lesson : NULL;
-    ok = ok && (work.lesson->exercise || FAIL(&work.error, ERROR_INPUT, "%s has no exercise", work.lesson->subject.id));
+    ok = ok && (work.exercise || FAIL(&work.error, ERROR_INPUT, "%s has no exercise", work.lesson->subject.id));
     ok = ok && (act != check || ask_for_trust(&catalog, work.lesson, &work.error));
     if (ok)
         progress_load(&work.progress);

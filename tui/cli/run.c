@@ -2,6 +2,7 @@
 #include "tui/cli/run.h"
 
 #include "base/file.h"
+#include "learner/progress.h"
 #include "learner/workspace.h"
 #include "tui/cli/run_picture.h"
 #include "tui/cli/run_program.h"
@@ -113,11 +114,23 @@ static void report_as_text(const Lab *lab) {
     say_page(&page);
 }
 
+static void hide_answers(Lab *lab, const Lesson *lesson) {
+    Progress progress = {0};
+    progress_load(&progress);
+    lab->all_exercises = lesson->exercises;
+    lab->open_exercises = progress_open_exercises(&progress, lesson);
+    if (progress.trouble[0])
+        say(stderr, "cudalab: %s\n", progress.trouble);
+    progress_free(&progress);
+}
+
 void run_open_lab(Lab *lab, const Options *options, const Settings *settings, const RunChoice *choice) {
     lab_open(lab, &options->lab);
     lab->options.samples = !options->full;
     lab->settings = *settings;
-    lab->exercise = choice->lesson ? choice->lesson->exercise : NULL;
+    lab->exercise = choice->exercise;
+    if (choice->exercise && (options->picture || options->command->id == COMMAND_DEBUG)) // which show source lines
+        hide_answers(lab, choice->lesson);
     lab->launch = (uint64_t)options->launch;
     lab_take_own(lab, choice->own);
 }
@@ -161,9 +174,9 @@ static int run(const Options *options, const Settings *settings, const RunChoice
 static bool read_own(Arena *arena, const Lesson *lesson, RunChoice *choice, Error *error) {
     if (choice->row != lesson->subject.variant_count)
         return true;
-    const char *path = workspace_path(arena, lesson);
+    const char *path = workspace_path(arena, choice->exercise);
     return (file_exists(path) || FAIL(error, ERROR_INPUT, "you have no answer yet. To begin one: cudalab edit %s",
-                                      lesson->subject.address)) &&
+                                      choice->exercise->address)) &&
            workspace_read(arena, path, &choice->own, error);
 }
 
@@ -176,7 +189,8 @@ bool run_choose(const Options *options, Catalog *catalog, Settings *settings, Ru
         return own_program_load(&target, &choice->program, error) &&
                settings_assign_all(settings, options->assignments, options->assignment_count, error);
     }
-    if (!options_load_catalog(options, catalog, error) || !catalog_find(catalog, options->lesson, &index, error))
+    if (!options_load_catalog(options, catalog, error) ||
+        !catalog_find_exercise(catalog, options->lesson, &index, &choice->exercise, error))
         return false;
     const Lesson *lesson = choice->lesson = catalog->entries[index].lesson;
     *settings = (Settings){.subject = &lesson->subject};

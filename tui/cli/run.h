@@ -5,7 +5,8 @@
 #include "tui/text/page.h"
 
 typedef struct {
-    const Lesson *lesson; // NULL for the user's own program
+    const Lesson *lesson;     // NULL for the user's own program
+    const Exercise *exercise; // of the lesson, that the row "yours" answers; NULL if it has none
     OwnProgram program;
     int row;        // or ALL_VARIANTS
     SourceFile own; // the learner's answer, if that is the row

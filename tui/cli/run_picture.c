@@ -1,7 +1,6 @@
 // cudalab run --picture.
 #include "tui/cli/run_picture.h"
 
-#include "learner/progress.h"
 #include "tui/command/say.h"
 #include "tui/picture/picture.h"
 #include "tui/text/pages.h"
@@ -16,16 +15,6 @@ bool run_picture_find(const char *name, Picture *picture, Error *error) {
     return true;
 }
 
-bool exercise_is_open(const Subject *subject) {
-    Progress progress = {0};
-    progress_load(&progress);
-    LessonProgress standing = progress_of(&progress, subject->key);
-    if (progress.trouble[0])
-        say(stderr, "cudalab: %s\n", progress.trouble);
-    progress_free(&progress);
-    return !standing.done && !standing.solution_seen;
-}
-
 // A picture asks its questions by being drawn, and one answer may lead to another question.
 void run_picture_print(Lab *lab, Picture picture, int row) {
     const Painter *painter = picture_painter(picture);
@@ -34,7 +23,6 @@ void run_picture_print(Lab *lab, Picture picture, int row) {
             return;
     Scene scene = {.lab = lab, .row = row, .height = PRINTED_HEIGHT, .viewpoint = &(Viewpoint){0}, .printed = true};
     Page page = {.width = say_width()};
-    lab->hides_answer = lab->exercise && exercise_is_open(lab->settings.subject);
     for (bool asking = true; asking;) {
         page_free(&page);
         picture_draw(&page, painter, scene);

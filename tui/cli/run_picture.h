@@ -4,4 +4,3 @@
 
 bool run_picture_find(const char *name, Picture *picture, Error *error);
 void run_picture_print(Lab *lab, Picture picture, int row); // of a row that is done
-bool exercise_is_open(const Subject *subject);              // so that its answer stays hidden

@@ -172,22 +172,18 @@ static void handle_input(App *app) {
             handle_key(app, key);
 }
 
-static int start_rank(const CatalogEntry *entry, const char *last) {
-    return !entry->lesson ? 0 : last && text_is(entry->id, last) ? 2 : 1;
-}
-
 // The lesson that was asked for, or else the one where the learner stopped, or else the first. -1 if all are broken.
-static bool first_lesson(const App *app, const Options *options, int *index, Error *error) {
+static bool first_lesson(App *app, const Options *options, int *index, Error *error) {
+    const Catalog *catalog = &app->catalog;
+    list_restore_order(app);
     if (options->lesson)
-        return catalog_find(&app->catalog, options->lesson, index, error);
+        return catalog_find(catalog, options->lesson, index, error);
     Arena arena = {0};
-    const char *last = lab_last_lesson(&arena, app->catalog.pack.scope);
-    *index = -1;
-    for (int i = 0; i < app->catalog.count; i++)
-        if (start_rank(&app->catalog.entries[i], last) >
-            (*index < 0 ? 0 : start_rank(&app->catalog.entries[*index], last)))
-            *index = i;
+    const char *last = lab_last_lesson(&arena, catalog->pack.scope);
+    *index = last ? catalog_index(catalog, last) : -1;
     arena_free(&arena);
+    for (int position = 0; (*index < 0 || !catalog->entries[*index].lesson) && position <= catalog->count; position++)
+        *index = position < catalog->count ? catalog_nth(catalog, position, app->by_path) : -1;
     return true;
 }
 
@@ -196,6 +192,7 @@ static void sleep_until_news(App *app) {
     const Lab *grading = app->answer.has_grader ? &app->answer.grader.lab : NULL;
     for (bool news = false; !news;) {
         bool busy = app->tuning.pane.sweep.running || (grading && lab_is_running(grading));
+        app->ahead.by_path = app->by_path;
         ahead_advance(&app->ahead, &app->lab, app->lesson, busy);
         int watched[MOST_WATCHED] = {ahead_descriptor(&app->ahead), watch_descriptor(&app->answer.watch),
                                      watch_descriptor(&app->lesson_files)},

@@ -36,6 +36,7 @@ typedef struct {
     Arena arena;
     Grader grader;
     Watch watch;
+    int index; // of that exercise, in the lesson
     bool has_grader, needs_grading, unreadable;
 } OwnAnswer;
 
@@ -81,6 +82,7 @@ struct App {
     Prompt reply; // to a question of the link's command
     int losses_told;
 
+    bool by_path; // the list, n and p follow the learning path, and not the tracks
     Prompt search;
     int chosen; // in the list
     Scroll list_scroll, help_scroll;
@@ -99,6 +101,9 @@ void app_show_reading(App *app, Reading reading);
 bool app_restore_settings(App *app); // true if that has changed them
 void app_keep_progress(App *app);
 void app_note_answer_seen(App *app);
+
+// list_view.c. A newcomer follows the path, and whoever has used the lab before it had one keeps the tracks.
+void list_restore_order(App *app);
 
 // lesson_view.c
 void lesson_reading_draw(App *app, Box box);

@@ -6,15 +6,20 @@
 #include "tui/text/markdown.h"
 
 static LessonProgress standing_of(const App *app) {
-    return progress_of(&app->progress, app->opened->subject.key);
+    return progress_of(&app->progress, app->lab.exercise->key);
+}
+
+static bool shows_solution(const App *app) {
+    return standing_of(app).done || standing_of(app).solution_seen;
 }
 
 static void show_standing(App *app) {
-    app->lab.hides_answer = !standing_of(app).done && !standing_of(app).solution_seen;
+    app->lab.all_exercises = app->opened->exercises;
+    app->lab.open_exercises = progress_open_exercises(&app->progress, app->opened);
 }
 
 static void raise_standing(App *app, LessonProgress standing) {
-    progress_raise(&app->progress, app->opened->subject.key, standing);
+    progress_raise(&app->progress, app->lab.exercise->key, standing);
     show_standing(app);
 }
 
@@ -43,7 +48,7 @@ static bool read_answer(App *app) {
     Arena arena = {0};
     SourceFile source;
     Error error;
-    const char *path = workspace_path(&arena, app->opened);
+    const char *path = workspace_path(&arena, app->lab.exercise);
     bool exists = file_exists(path), read = exists && workspace_read(&arena, path, &source, &error);
     bool changed = read && !(app->lab.own.text && text_is(app->lab.own.text, source.text));
     if (exists && !read && !app->answer.unreadable)
@@ -59,15 +64,30 @@ static bool read_answer(App *app) {
     return app->answer.needs_grading = true;
 }
 
-void exercise_open(App *app) {
-    app->lab.exercise = app->opened->exercise;
+// Of those not passed, the last that has an answer, or else the first. A lesson that is done opens at its main one.
+int exercise_to_resume(const App *app, const Lesson *lesson) {
+    Arena arena = {0};
+    int chosen = -1;
+    for (int i = 0; i < lesson->exercise_count; i++)
+        if (!progress_of(&app->progress, lesson->exercises[i].key).done &&
+            (chosen < 0 || file_exists(workspace_path(&arena, &lesson->exercises[i]))))
+            chosen = i;
+    arena_free(&arena);
+    return !lesson->exercise                                       ? 0
+           : progress_of(&app->progress, lesson->subject.key).done ? (int)(lesson->exercise - lesson->exercises)
+                                                                   : chosen;
+}
+
+void exercise_open(App *app, int index) {
+    app->answer.index = index < app->opened->exercise_count ? index : 0;
+    app->lab.exercise = app->opened->exercise ? &app->opened->exercises[app->answer.index] : NULL;
     show_standing(app);
     watch_clear(&app->answer.watch);
     if (!app->opened->exercise)
         return;
     Arena arena = {0};
     Error error;
-    if (!watch_add(&app->answer.watch, workspace_path(&arena, app->opened), &error))
+    if (!watch_add(&app->answer.watch, workspace_path(&arena, app->lab.exercise), &error))
         app_notify(app, true, M_("%s. After saving it in another window, press r."), error_line(&error).text);
     arena_free(&arena);
     read_answer(app);
@@ -93,7 +113,7 @@ static void start_grading(App *app) {
     }
     answer->has_grader = true;
     answer->needs_grading = false;
-    grader_start(&answer->grader, app->opened, app->lab.own.name, app->lab.own.text);
+    grader_start(&answer->grader, app->opened, app->lab.exercise, app->lab.own.name, app->lab.own.text);
 }
 
 static bool has_its_link_back(const App *app) {
@@ -114,7 +134,9 @@ bool exercise_advance(App *app) {
         raise_standing(app, (LessonProgress){.done = true});
         if (!present_hides(app))
             app_notify(app, false,
-                       M_("Passed. t shows the solution to compare with, and n goes on when you are ready."));
+                       app->answer.index + 1 < app->opened->exercise_count
+                           ? M_("Passed. S shows a solution to compare with, and E goes to the next exercise.")
+                           : M_("Passed. S shows a solution to compare with, and n opens the next lesson."));
     }
     bool changed = saved && take_answer(app);
     app->answer.needs_grading |= has_its_link_back(app);
@@ -127,7 +149,7 @@ bool exercise_advance(App *app) {
 static void edit(App *app) {
     Error error;
     terminal_lend();
-    bool ok = workspace_edit(app->opened, &error);
+    bool ok = workspace_edit(app->lab.exercise, &error);
     terminal_take_back();
     take_answer(app);
     if (!ok)
@@ -144,7 +166,7 @@ static void show_end(App *app) {
 static void give_hint(App *app) {
     progress_load(&app->progress);
     int taken = standing_of(app).hints;
-    if (taken < app->opened->exercise->hint_count)
+    if (taken < app->lab.exercise->hint_count)
         raise_standing(app, (LessonProgress){.hints = taken + 1});
     else
         app_notify(app, false, M_("There are no more hints. S shows the solution."));
@@ -155,8 +177,8 @@ static void reset(App *app) {
     Arena arena = {0};
     Error error;
     const char *backup = NULL;
-    if (workspace_reset(&arena, app->opened, &backup, &error)) {
-        progress_reset(&app->progress, app->opened->subject.key);
+    if (workspace_reset(&arena, app->lab.exercise, &backup, &error)) {
+        progress_reset(&app->progress, app->lab.exercise->key);
         show_standing(app);
         app_notify(app, false, backup ? M_("The starter is back. Your file is kept as %s") : M_("The starter is back."),
                    backup);
@@ -180,6 +202,22 @@ static void load_failed_case(App *app) {
     app_rerun(app);
 }
 
+static void open_next(App *app) {
+    if (app->opened->exercise_count > 1) {
+        tuning_leave_lesson(app);
+        lab_stop(&app->lab);
+        exercise_forget(app);
+        result_clear(&app->lab.results[app->opened->subject.variant_count]);
+        exercise_open(app, app->answer.index + 1);
+        if (app->variant >= lab_row_count(&app->lab))
+            app->variant = subject_opening_variant(&app->opened->subject);
+        app_rerun(app);
+    } else {
+        app_notify(app, false, M_("This lesson has only this exercise."));
+    }
+    app_show_reading(app, READING_EXERCISE);
+}
+
 bool exercise_act(App *app, Action action, bool confirmed) {
     if (action < ACTION_TASK || action > ACTION_RESET)
         return false;
@@ -187,13 +225,15 @@ bool exercise_act(App *app, Action action, bool confirmed) {
         app_notify(app, false, M_("This lesson has no exercise."));
     } else if (action == ACTION_TASK) {
         app_show_reading(app, app->shown == READING_EXERCISE ? READING_THEORY : READING_EXERCISE);
+    } else if (action == ACTION_NEXT_EXERCISE) {
+        open_next(app);
     } else if (action == ACTION_EDIT) {
         edit(app);
     } else if (action == ACTION_HINT) {
         give_hint(app);
     } else if (action == ACTION_FAILED_CASE) {
         load_failed_case(app);
-    } else if (action == ACTION_SOLUTION && app->lab.hides_answer && !confirmed) {
+    } else if (action == ACTION_SOLUTION && !shows_solution(app) && !confirmed) {
         app_ask(app, action, M_("Show the solution, though you have not passed yet?"));
     } else if (action == ACTION_SOLUTION) {
         raise_standing(app, (LessonProgress){.solution_seen = true});
@@ -221,7 +261,7 @@ void exercise_status_render(Page *page, const App *app) {
 }
 
 void exercise_render(Page *page, const App *app) {
-    const Exercise *exercise = app->opened->exercise;
+    const Exercise *exercise = app->lab.exercise;
     const Grader *grader = &app->answer.grader;
     LessonProgress standing = standing_of(app);
     bool graded = grader->state != GRADE_NONE && !present_hides(app);
@@ -233,11 +273,13 @@ void exercise_render(Page *page, const App *app) {
     page_gap(page);
     page_paragraph(page, STYLE_ACCENT, 0,
                    M_("e edits your copy, h gives a hint, x starts anew, and t goes back to the theory."));
+    if (app->opened->exercise_count > 1)
+        page_paragraph(page, STYLE_ACCENT, 0, M_("E goes to this lesson's next exercise."));
     if (app->lab.own.text) {
         page_paragraph(page, STYLE_FAINT, 0, M_("Saving it from any editor grades it again:"));
         page_paragraph(page, STYLE_FAINT, 0, app->lab.own.path);
     }
     hints_render(page, exercise, 0, standing.hints);
-    if (!app->lab.hides_answer)
+    if (shows_solution(app))
         solution_render(page, exercise);
 }

@@ -2,8 +2,9 @@
 #pragma once
 #include "tui/screen/app.h"
 
-void exercise_forget(App *app); // when its lesson is read again or left
-void exercise_open(App *app);   // before the lesson's first run
+void exercise_forget(App *app);                               // when its lesson is read again or left
+int exercise_to_resume(const App *app, const Lesson *lesson); // its index in the lesson
+void exercise_open(App *app, int index);                      // before the lesson's first run
 void exercise_close(App *app);
 
 // Reads the file if it has been saved, and moves the grading on. True if there is something new to draw.

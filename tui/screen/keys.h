@@ -31,6 +31,7 @@
     X(ANSWER, "a", M_("show the answer to the \"Predict\" question"), 'a')                                             \
     X(CODE, "c", M_("show the kernels' source in place of the theory"), 'c')                                           \
     X(TASK, "t", M_("show the exercise and its grade in place of the theory"), 't')                                    \
+    X(NEXT_EXERCISE, "E", M_("go to the lesson's next exercise"), 'E')                                                 \
     X(EDIT, "e", M_("edit your answer or your program; saving it from any editor runs it"), 'e')                       \
     X(FAILED_CASE, "f", M_("load the case that your answer fails into the launch pane"), 'f')                          \
     X(HINT, "h", M_("take the next hint"), 'h')                                                                        \
@@ -53,10 +54,10 @@
     X(PREVIOUS_LAUNCH, "< >", M_("take a program's picture to its previous or its next launch"), '<')                  \
     X(NEXT_LAUNCH, NULL, NULL, '>')                                                                                    \
     X(DEBUG, "X", M_("debug the selected row, at its finding or the picture's element"), 'X')                          \
-    X(NEXT_LESSON, "n p", M_("open the next or the previous lesson"), 'n')                                             \
+    X(NEXT_LESSON, "n p", M_("open the next or the previous lesson, of the path or the track"), 'n')                   \
     X(PREVIOUS_LESSON, NULL, NULL, 'p')                                                                                \
-    X(LIST, "l", M_("list the lessons"), 'l')                                                                          \
-    X(SEARCH, "/", M_("search the lessons"), '/')                                                                      \
+    X(LIST, "l", M_("list the lessons; Tab there chooses the path or the tracks"), 'l')                                \
+    X(SEARCH, "/", M_("search the lessons by name or topic"), '/')                                                     \
     X(PRESENT, "P", M_("present: slides for a projector, with results hidden until Space or a"), 'P')                  \
     X(REPAINT, "Ctrl-L", M_("draw the screen afresh"), CONTROL_L)                                                      \
     X(HELP, "?", M_("show this help"), '?')                                                                            \

@@ -1,7 +1,9 @@
 // A lesson: its theory, its launch and its results.
 #include "base/file.h"
+#include "base/typed.h"
 #include "tui/screen/exercise.h"
 #include "tui/screen/launch.h"
+#include "tui/text/exercise.h"
 #include "tui/text/pages.h"
 
 // While results are hidden, the margin is that of a lab which has none.
@@ -43,8 +45,10 @@ void lesson_reading_draw(App *app, Box box) {
             scroll->top = (int)((int64_t)scroll->top * page->count / length_before);
         app->seeks_answer = false;
     }
-    static const char *const titles[] = {M_("Theory"), M_("Source"), M_("Exercise")};
-    Page title = pane_title(box, titles[shows_source ? READING_CODE : app->shown]);
+    Page title =
+        pane_title(box, shows_source                   ? M_("Source")
+                        : app->shown == READING_THEORY ? M_("Theory")
+                                                       : exercise_title(&page->arena, app->opened, app->lab.exercise));
     if (shows_source)
         page_add(&title, STYLE_PLAIN, M_("of %s") " ", row_name(&title.arena, &app->lab, app->variant));
     if (app->own.program && app->own.program->file_count > 1)
@@ -93,6 +97,31 @@ static bool results_render(Page *page, App *app) {
     return true;
 }
 
+// Where a lesson is about what is printed, the strip has the end of that. Its height stays the same from run to run.
+static void printed_end_render(Page *page, const App *app) {
+    enum { LINES = 4 };
+    const Subject *subject = &app->opened->subject;
+    const Text *printed = &app->lab.results[app->variant].printed;
+    if (app->own.program || app->shown != READING_THEORY || subject->picture != PICTURE_DETAILS ||
+        (subject->kind != SUBJECT_PROGRAM && !printed->length))
+        return;
+    int end = page->count + 1 + LINES, lines = printed->length ? typed_line_of(printed->data, printed->length - 1) : 0;
+    if (lines)
+        page_add(page, STYLE_FAINT, lines > LINES ? M_("%s printed %d lines, which end with:") : M_("%s printed:"),
+                 row_name(&page->arena, &app->lab, app->variant), lines);
+    page_end(page);
+    char *rest = arena_string(&page->arena, text_string(printed));
+    for (int line = 0; line < lines; line++) {
+        const char *text = strsep(&rest, "\n");
+        if (line < lines - LINES)
+            continue;
+        page_add(page, STYLE_CODE, "  %s", text);
+        page_end(page);
+    }
+    while (page->count < end)
+        page_end(page);
+}
+
 // The user's program may have more rows than there is room for.
 static void draw_strip(App *app, Box box, Page *title, const Page *page) {
     Scroll scroll = {0};
@@ -119,6 +148,8 @@ static void draw(App *app) {
         page_add(&title, STYLE_FAINT, "  " M_("Tab shows all") " ");
         if (has_rows && surprise(app) && app->shown != READING_EXERCISE)
             result_verdict_render(&page, surprise(app), 0);
+        else if (has_rows)
+            printed_end_render(&page, app);
         layout = layout_make(app->columns, app->rows, app->focus, launch_lines, page.count);
     }
     if (layout.panes[PANE_THEORY].height)
@@ -179,11 +210,11 @@ static void start_from_defaults(App *app, const Experiment *experiment) {
 }
 
 static void open_neighbour(App *app, int direction) {
-    int index = app->lesson + direction;
-    while (index >= 0 && index < app->catalog.count && !app->catalog.entries[index].lesson)
-        index += direction;
-    if (index >= 0 && index < app->catalog.count)
+    int index = catalog_neighbour(&app->catalog, app->lesson, direction, app->by_path);
+    if (index >= 0)
         app_open_lesson(app, index);
+    else if (direction > 0 && app->by_path && app->catalog.entries[app->lesson].place.is_core)
+        app_notify(app, false, M_("This is the last lesson of the core. l lists the optional ones too."));
     else
         app_notify(app, false,
                    direction > 0 ? M_("This is the last lesson. l lists them all.")
@@ -262,11 +293,14 @@ static void footer(App *app, Page *page) {
                                        moves[app->focus]));
     else
         footer_keys(page, arena_format(&page->arena,
-                                       HINT("←→ adjust") "%s%s" HINT("Tab pane") HINT("v picture")
-                                           HINT("n/p lesson") "%s" HINT("l list") HINT("Space read on") HINT("c code")
+                                       HINT("←→ adjust") "%s%s" HINT("Tab pane") "%s" HINT("v picture")
+                                           HINT("n/p lesson") HINT("l list") HINT("Space read on") HINT("c code")
                                                HINT("1-9 try") HINT("? help") HINT("q quit"),
                                        lab_is_running(&app->lab) ? M_("Esc stop") "  |" : HINT("Enter type"),
-                                       moves[app->focus], app->opened->exercise ? HINT("e edit") HINT("h hint") : ""));
+                                       moves[app->focus],
+                                       !app->opened->exercise           ? ""
+                                       : app->shown == READING_EXERCISE ? HINT("e edit") HINT("h hint")
+                                                                        : HINT("t exercise")));
 }
 
 const View lesson_view = {draw, act, type, footer};

@@ -131,7 +131,7 @@ static bool read_and_run(App *app, int index) {
         app->opened = entry->lesson;
         if (!stays)
             begin_lesson(app, &entry->lesson->subject);
-        exercise_open(app);
+        exercise_open(app, stays ? app->answer.index : exercise_to_resume(app, entry->lesson));
         if (stays)
             restore_choices(app, &choices);
         app->lesson = index;

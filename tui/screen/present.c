@@ -1,5 +1,7 @@
 // What the keys do in a presentation.
+#include "tui/screen/launch.h"
 #include "tui/screen/slides.h"
+#include "tui/text/spoilers.h"
 
 // The keys that a slide hands on act on the pane that it stands for.
 static void follow_slide(App *app) {
@@ -27,7 +29,7 @@ void present_toggle(App *app) {
 }
 
 void present_hide(App *app) {
-    app->present.revealed = false;
+    app->present.revealed = app->present.theory_revealed = false;
     app->present.experiment = 0;
     if (app->present.slide == SLIDE_ANSWER)
         app->present.slide = SLIDE_RESULTS;
@@ -40,6 +42,10 @@ void present_show_picture(App *app) {
 
 bool present_hides(const App *app) {
     return app->present.on && !app->present.revealed;
+}
+
+bool present_hides_theory(const App *app) {
+    return present_hides(app) && !app->present.theory_revealed && spoilers_are_in(app->opened->theory);
 }
 
 static bool has_slide(const App *app, Slide slide) {
@@ -56,12 +62,23 @@ static bool is_curtain(const App *app) {
     return present_hides(app) && (app->present.slide == SLIDE_RESULTS || app->present.slide == SLIDE_PICTURE);
 }
 
+// The slide shows the selected value in large digits, so that is one that the experiment has changed.
+static void select_changed_field(App *app) {
+    const Settings *settings = &app->lab.settings,
+                   defaults = {.subject = settings->subject, .target = settings->target};
+    for (int field = FIELD_PARAMETERS + settings->subject->parameter_count - 1; field >= 0; field--)
+        if ((field >= FIELD_PARAMETERS || field % 3 == 0) &&
+            !text_is(field_value(settings, field).text, field_value(&defaults, field).text))
+            app->field = field;
+}
+
 static void try_experiment(App *app, int key) {
     app->view->act(app, ACTION_EXPERIMENT, key);
     if (key - '0' > app->opened->experiment_count)
         return;
     app->present.experiment = app->present.last_experiment = key - '0';
     app->notice[0] = '\0';
+    select_changed_field(app);
     go_to(app, SLIDE_LAUNCH);
 }
 
@@ -100,6 +117,10 @@ static void change_pane(App *app, int direction) {
 }
 
 static void answer(App *app) {
+    if (app->shown == READING_THEORY && app->present.slide == SLIDE_THEORY && present_hides_theory(app)) {
+        app->present.theory_revealed = true;
+        return;
+    }
     bool stays = app->shown != READING_THEORY || is_curtain(app);
     if (!app->present.revealed && !stays)
         go_to(app, SLIDE_RESULTS);
@@ -198,6 +219,8 @@ bool present_footer(App *app, Page *page) {
     else if (app->shown != READING_THEORY)
         own = present_hides(app) ? HINT("↑↓ scroll") HINT("a reveal") HINT("Esc back")
                                  : HINT("↑↓ scroll") HINT("←→ adjust") HINT("Esc back");
+    else if (app->present.slide == SLIDE_THEORY && present_hides_theory(app))
+        own = arena_format(&page->arena, HINT("a reveal") "%s", own);
     else if (is_curtain(app))
         own = HINT("Space reveal") HINT("b back") HINT("←→ adjust") HINT("Tab pane") HINT("c code");
     else if (app->present.slide == SLIDE_PICTURE)

@@ -10,8 +10,9 @@ typedef enum { SLIDE_THEORY, SLIDE_LAUNCH, SLIDE_RESULTS, SLIDE_PICTURE, SLIDE_A
 
 typedef struct {
     bool on;
-    bool revealed; // until the next run
-    bool sweeps;   // the view of tuning that was opened last is a sweep
+    bool revealed;        // until the next run
+    bool theory_revealed; // its results alone, until the next run
+    bool sweeps;          // the view of tuning that was opened last is a sweep
     Slide slide;
     int section, leaf;   // in a slide of text: the leaf within the section
     int experiment;      // from 1: the one whose launch this still is, or 0
@@ -20,7 +21,8 @@ typedef struct {
 
 void present_toggle(App *app);
 void present_show_picture(App *app);
-void present_hide(App *app); // whenever there is a new run
+void present_hide(App *app);               // whenever there is a new run
+bool present_hides_theory(const App *app); // it has results, and they are hidden
 bool present_hides(const App *app);
 void present_act(App *app, Action action, int key); // hands on to the view what is not its own
 bool present_footer(App *app, Page *page);          // false where the view's own applies

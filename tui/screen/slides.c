@@ -87,7 +87,7 @@ static Reader open_text(const App *app) {
     Reader reader = {.page = {.width = area.width}};
     if (app->present.slide == SLIDE_THEORY && !app->opened->theory[0])
         plain_sources_render(&reader.page, app->opened);
-    else if (app->present.slide == SLIDE_THEORY && present_hides(app))
+    else if (app->present.slide == SLIDE_THEORY && present_hides_theory(app))
         reader.page = spoilers_page(app->opened->theory, area.width);
     else if (app->present.slide == SLIDE_THEORY)
         markdown_render(&reader.page, app->opened->theory);

@@ -7,6 +7,12 @@
 
 enum { FIRST_LINES = 16, LAST_LINES = 4 }; // of what an answer prints
 
+const char *exercise_title(Arena *arena, const Lesson *lesson, const Exercise *exercise) {
+    return lesson->exercise_count < 2 ? M_("Exercise")
+                                      : arena_format(arena, M_("Exercise %d of %d"),
+                                                     (int)(exercise - lesson->exercises) + 1, lesson->exercise_count);
+}
+
 void hints_render(Page *page, const Exercise *exercise, int first, int end) {
     for (int i = first; i < end && i < exercise->hint_count; i++) {
         page_gap(page);
@@ -24,7 +30,7 @@ void solution_render(Page *page, const Exercise *exercise) {
 }
 
 void grade_summary_render(Page *page, const Grader *grader) {
-    int cases = grader->lesson->exercise->case_count;
+    int cases = grader->exercise->case_count;
     if (grader->state == GRADE_RUNNING) {
         page_add(page, STYLE_WARNING, M_("Grading: case %d of %d…"), grader->at + 1, cases);
     } else if (grader->state == GRADE_PASSED) {

@@ -3,6 +3,7 @@
 #include "grade/grader.h"
 #include "tui/text/page.h"
 
+const char *exercise_title(Arena *arena, const Lesson *lesson, const Exercise *exercise);
 void hints_render(Page *page, const Exercise *exercise, int first, int end);
 void solution_render(Page *page, const Exercise *exercise);
 

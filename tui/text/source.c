@@ -212,9 +212,12 @@ static bool is_first_with_its_source(const Subject *subject, int variant) {
 // With no lab to say whether an exercise is still open, sources that hold its answer are left out.
 void plain_sources_render(Page *page, const Lesson *lesson) {
     const Subject *subject = &lesson->subject;
+    for (int i = 0; i < lesson->exercise_count; i++)
+        if (lesson->exercises[i].hidden_count)
+            return;
     for (int i = 0; i < subject->variant_count; i++) {
         const SourceFile *source = &subject->variants[i].source;
-        if (!is_first_with_its_source(subject, i) || (lesson->exercise && lesson->exercise->hidden_count))
+        if (!is_first_with_its_source(subject, i))
             continue;
         heading(page, source);
         page_gap(page);

@@ -92,3 +92,10 @@ Page spoilers_page(const char *theory, int width) {
     markdown_render(&page, without_measurements(&page.arena, theory));
     return page;
 }
+
+bool spoilers_are_in(const char *theory) {
+    Page page = {.width = INT16_MAX};
+    bool any = markdown_render_hiding(&page, theory) || !text_is(without_measurements(&page.arena, theory), theory);
+    page_free(&page);
+    return any;
+}

@@ -5,3 +5,4 @@
 // The theory with one "?" for each result, since even its number of digits would tell. The results are those that the
 // theory marks. If it marks none, they are its times, rates and speed-ups.
 Page spoilers_page(const char *theory, int width);
+bool spoilers_are_in(const char *theory); // so that such a page hides something

@@ -1,4 +1,5 @@
 // What a lesson has to read.
+#include "tui/text/exercise.h"
 #include "tui/text/markdown.h"
 #include "tui/text/pages.h"
 
@@ -65,15 +66,19 @@ int theory_render(Page *page, const Lesson *lesson, Answer answer) {
     }
     if (lesson->experiment_count)
         experiments_render(page, lesson, answer != ANSWER_LAST);
-    if (lesson->exercise) {
-        heading(page, M_("Exercise"));
-        markdown_render(page, lesson->exercise->task);
+    for (int i = 0; i < lesson->exercise_count; i++) {
+        heading(page, exercise_title(&page->arena, lesson, &lesson->exercises[i]));
+        markdown_render(page, lesson->exercises[i].task);
         page_gap(page);
-        page_paragraph(page, STYLE_ACCENT, 0,
-                       answer != ANSWER_LAST ? M_("Press e to edit your copy of the starter, and h for a hint.")
-                                             : arena_format(&page->arena, M_("cudalab edit %s, then check or hint"),
-                                                            lesson->subject.address));
+        if (answer == ANSWER_LAST)
+            page_paragraph(
+                page, STYLE_ACCENT, 0,
+                arena_format(&page->arena, M_("cudalab edit %s, then check or hint"), lesson->exercises[i].address));
     }
+    if (lesson->exercise && answer != ANSWER_LAST)
+        page_paragraph(page, STYLE_ACCENT, 0,
+                       lesson->exercise_count > 1 ? M_("Press t for the exercise that you are at, and E for the next.")
+                                                  : M_("Press e to edit your copy of the starter, and h for a hint."));
     if (lesson->question && answer == ANSWER_LAST) {
         heading(page, M_("The answer to the prediction"));
         markdown_render(page, lesson->answer);
