@@ -82,8 +82,12 @@ __device__ void load_tile(float4 *tile, const float *in, int left, int top, int 
     for (int k = 0; k < EACH; k++) {
         int cell = t + k * THREADS, x = left + cell % QUADS * 4;
         float4 v = loaded[k];
+        if (x < 0)
+            v.y = v.z = v.w = v.x;
+        if (x >= n)
+            v.x = v.y = v.z = v.w;
         if (cell < CELLS)
-            tile[cell] = x < 0 ? make_float4(v.x, v.x, v.x, v.x) : x >= n ? make_float4(v.w, v.w, v.w, v.w) : v;
+            tile[cell] = v;
     }
 }
 

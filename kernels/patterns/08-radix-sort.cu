@@ -4,6 +4,7 @@
 #define ITEMS 20
 
 const int DIGITS = 256, WARPS = THREADS / 32, TILE = THREADS * ITEMS;
+const int RESIDENT = THREADS <= 512 ? 2 : 1; // blocks on an SM, so that one can rank while another waits for memory
 const unsigned ALL_LANES = 0xffffffff;
 
 __device__ unsigned digit_of(unsigned key, int pass) {
@@ -32,14 +33,25 @@ __device__ int scan_digits(int count) {
     return sum - count;
 }
 
-// The lanes whose digit equals this lane's: those that vote alike on all 8 bits.
+// The lanes that have the same value of this bit as this lane has. In C++ that is `digit & bit ? ballot : ~ballot`, for
+// which the compiler makes twice the instructions, in the sort's busiest loop.
+__device__ unsigned lanes_that_agree(unsigned digit, unsigned bit) {
+    unsigned lanes = 0;
+    asm volatile("{ .reg .pred is_set;"
+                 "  and.b32 %0, %1, %2;"
+                 "  setp.ne.u32 is_set, %0, 0;"
+                 "  vote.sync.ballot.b32 %0, is_set, 0xffffffff;"
+                 "  @!is_set not.b32 %0, %0; }"
+                 : "=r"(lanes)
+                 : "r"(digit), "r"(bit));
+    return lanes;
+}
+
 __device__ unsigned lanes_with_same(unsigned digit) {
     unsigned same = ALL_LANES;
 #pragma unroll
-    for (int bit = 1; bit < DIGITS; bit *= 2) {
-        unsigned set = __ballot_sync(ALL_LANES, digit & bit);
-        same &= digit & bit ? set : ~set;
-    }
+    for (unsigned bit = 1; bit < DIGITS; bit *= 2)
+        same &= lanes_that_agree(digit, bit);
     return same;
 }
 
@@ -75,10 +87,12 @@ __device__ int load_and_rank(Tile &tile, const unsigned *in, int number, int n, 
 #pragma unroll
     for (int k = 0; k < ITEMS; k++) {
         unsigned digit = digit_of(tile.keys[k], pass), same = lanes_with_same(digit);
-        int highest = 31 - __clz(same), lower = __popc(same & ((1u << lane) - 1)), earlier = 0;
-        if (lane == highest)
-            earlier = atomicAdd(&counts[digit], lower + 1);
-        tile.ranks[k] = __shfl_sync(ALL_LANES, earlier, highest) + lower;
+        int lower = __popc(same & ((1u << lane) - 1));
+        tile.ranks[k] = counts[digit] + lower;
+        __syncwarp();
+        if (same >> lane == 1)
+            counts[digit] = tile.ranks[k] + 1;
+        __syncwarp();
     }
     __syncthreads();
 
@@ -165,7 +179,7 @@ __device__ int start_from_table(const int *table) {
 }
 
 // Each key goes straight from its register to its place.
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, RESIDENT)
     scatter(const unsigned *in, const int *table, unsigned *out, int n, int pass) {
     Tile tile;
     load_and_rank(tile, in, blockIdx.x, n, pass);
@@ -176,7 +190,7 @@ __global__ void __launch_bounds__(THREADS)
             out[place_of(tile, k, pass)] = tile.keys[k];
 }
 
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, RESIDENT)
     scatter_ordered(const unsigned *in, const int *table, unsigned *out, int n, int pass) {
     Tile tile;
     int count = load_and_rank(tile, in, blockIdx.x, n, pass), start = reorder(tile, count, pass);
@@ -226,8 +240,7 @@ __device__ int look_back(volatile int *status) {
     return before;
 }
 
-// Two blocks on an SM, so that one can rank while the other waits for memory.
-__global__ void __launch_bounds__(THREADS, THREADS <= 512 ? 2 : 1)
+__global__ void __launch_bounds__(THREADS, RESIDENT)
     sweep(const unsigned *in, int *tables, unsigned *out, int n, int pass) {
     __shared__ int taken;
     int *table = tables + pass * (FIRST_TILE + gridDim.x) * DIGITS, d = threadIdx.x;

@@ -2,7 +2,7 @@ format: 1
 title: Radix sort
 summary: A histogram, a scan and a scatter for each digit sort keys without comparing them.
 topics: [radix sort, sorting]
-requires: [histogram, scan, stable order, ballot, decoupled look-back, coalescing]
+requires: [histogram, scan, stable order, ballot, inline PTX, decoupled look-back, coalescing]
 variant: reorder
 picture: details
 draw: bars
