@@ -31,3 +31,14 @@ void usage_note_launch(Context *context, Mark launch) {
     *last = launch;
     pthread_mutex_unlock(&context->lock);
 }
+
+void usage_note_clock(Context *context) {
+    Usage *usage = &context->usage;
+    if (!context->options.graded)
+        return;
+    pthread_mutex_lock(&context->lock);
+    usage->timed_waits += usage->has_read_clock && memcmp(&usage->knew, &context->host_knows, sizeof usage->knew) != 0;
+    usage->knew = context->host_knows;
+    usage->has_read_clock = true;
+    pthread_mutex_unlock(&context->lock);
+}

@@ -3,10 +3,13 @@
 #include "context/memory.h"
 
 typedef struct {
-    uint64_t most_device_bytes, waits_between_launches;
+    uint64_t most_device_bytes, waits_between_launches, timed_waits;
+    VectorClock knew; // the host, when it last read a clock
+    bool has_read_clock;
     Mark last_launch;
 } Usage;
 
 void usage_note_memory(Context *context); // after it has grown
 void usage_note_launch(Context *context, Mark launch);
+void usage_note_clock(Context *context); // the host reads one
 uint64_t usage_bytes_from(Context *context, Origin origin);

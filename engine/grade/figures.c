@@ -1,6 +1,7 @@
 #include "grade/figures.h"
 
 #include "base/json.h"
+#include "grade/source_claim.h"
 #include "lesson/figures.h"
 
 #include <ctype.h>
@@ -134,12 +135,26 @@ static double thread_figure(const Launches *launches, const char *name) {
     return figure;
 }
 
+// Instances of other templates say nothing about a recursion.
+static double recursive_instances(const Attempt *attempt) {
+    const Launches *launches = &attempt->simulated->launches;
+    const char *source = json_text_at(json_object_get(attempt->result->plan.request, "source"), "text");
+    double most = 1;
+    for (const LaunchRecord *launch = launches->items; launch < launches->items + launches->count; launch++)
+        if (launch->threads && (double)launch->threads->template_instances > most &&
+            source_recurses_on(source, launch->threads->template_lines))
+            most = (double)launch->threads->template_instances;
+    return most;
+}
+
 #define NAME_OF(name, words) #name " "
 
 // NAN if there is no such figure.
 static double figure_of_grade(const Attempt *attempt, const char *name) {
     const Launches *launches = &attempt->simulated->launches;
     const json_t *usage = json_object_get(attempt->simulated->usage, "runtime");
+    if (text_is(name, "template_instances"))
+        return recursive_instances(attempt);
     if (text_starts(name, CALLS_OF))
         return json_number_at(json_object_get(usage, "calls"), name + strlen(CALLS_OF));
     if (text_starts(name, LAUNCHES_OF))

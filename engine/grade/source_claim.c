@@ -2,7 +2,7 @@
 
 #include "compile/outline.h"
 
-typedef enum { UNSEEN, ON_PATH, SEEN } Visit;
+#include <stdlib.h>
 
 static const char *first_mentioned(Arena *arena, const Outline *outline, const char *words) {
     for (char *rest = arena_string(arena, words), *word; (word = strsep(&rest, " "));)
@@ -31,24 +31,51 @@ static bool is_used_template(const Outline *outline, const char *name) {
     return false;
 }
 
-static bool leads_to_recursion(const Outline *outline, int index, Visit *visits) {
-    if (visits[index] != UNSEEN)
-        return visits[index] == ON_PATH && outline->items[index].is_template;
-    visits[index] = ON_PATH;
-    for (int i = 0; i < outline->item_count; i++)
-        if (uses(outline, &outline->items[index], &outline->items[i]) && leads_to_recursion(outline, i, visits))
-            return true;
-    visits[index] = SEEN;
-    return false;
+// Marks all that the item leads to, and so itself only if it is recursive.
+static void mark_used(const Outline *outline, int index, bool *is_used) {
+    for (int i = 0; i < outline->item_count; i++) {
+        if (is_used[i] || !uses(outline, &outline->items[index], &outline->items[i]))
+            continue;
+        is_used[i] = true;
+        mark_used(outline, i, is_used);
+    }
+}
+
+static bool is_recursive_template(Arena *arena, const Outline *outline, int index) {
+    bool *is_used = ARENA_NEW(arena, bool, outline->item_count);
+    if (outline->items[index].is_template)
+        mark_used(outline, index, is_used);
+    return is_used[index];
 }
 
 // The recursion may lie in a function or a class that it hands the work to.
 static bool is_recursive(Arena *arena, const Outline *outline, const char *name) {
-    Visit *visits = ARENA_NEW(arena, Visit, outline->item_count);
+    bool *is_used = ARENA_NEW(arena, bool, outline->item_count);
     for (int i = 0; i < outline->item_count; i++)
-        if (text_is(outline->items[i].name, name) && leads_to_recursion(outline, i, visits))
+        if (text_is(outline->items[i].name, name))
+            mark_used(outline, i, is_used);
+    for (int i = 0; i < outline->item_count; i++)
+        if (is_used[i] && is_recursive_template(arena, outline, i))
             return true;
     return false;
+}
+
+bool source_recurses_on(const char *source, const char *lines) {
+    Arena arena = {0};
+    const Outline outline = outline_of(&arena, source);
+    bool recurses = false;
+    int shift = 0; // by #line, which follows a starter's given parts
+    for (int i = 0; i < outline.item_count && !recurses; i++) {
+        const Item *item = &outline.items[i];
+        const int first = outline.tokens[item->first].line;
+        if (item->kind == ITEM_DIRECTIVE && token_is(&outline, item->first + 1, "line"))
+            shift = (int)strtol(token_text(&arena, &outline, item->first + 2), NULL, 10) - first - 1;
+        const int last = is_recursive_template(&arena, &outline, i) ? outline.tokens[item->end - 1].line : 0;
+        for (int line = first; line <= last && !recurses; line++)
+            recurses = text_word_index(lines, arena_format(&arena, "%d", line + shift)) >= 0;
+    }
+    arena_free(&arena);
+    return recurses;
 }
 
 bool source_claim_holds(const Claim *claim, const char *source, Text *words) {

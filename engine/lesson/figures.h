@@ -82,8 +82,8 @@
         "One of its threads loads %s bytes from shared memory", count)) \
     X(all_masks_in_branches, MP_("A part of a warp asks for the active mask %s time", \
         "A part of a warp asks for the active mask %s times", count)) \
-    X(template_instances, MP_("Its kernel has code from at most %s instance of any template", \
-        "Its kernel has code from at most %s instances of any template", count)) \
+    X(template_instances, MP_("Its kernel has code from %s instance of a template that calls itself", \
+        "Its kernel has code from %s instances of a template that calls itself", count)) \
     X(all_loads, MP_("Its threads make %s load from global memory in all", \
         "Its threads make %s loads from global memory in all", count)) \
     X(thread_atomics, MP_("One of its threads makes %s atomic that can change memory", \
@@ -99,7 +99,9 @@
     X(unfreed_pinned_bytes, MP_("It ends with %s byte of pinned memory not freed", \
         "It ends with %s bytes of pinned memory not freed", count)) \
     X(waits_between_launches, MP_("Its host waits for one launch before making the next %s time", \
-        "Its host waits for one launch before making the next %s times", count))
+        "Its host waits for one launch before making the next %s times", count)) \
+    X(timed_waits, MP_("Its host times a wait for the device by its own clock %s time", \
+        "Its host times a wait for the device by its own clock %s times", count))
 // clang-format on
 
 // A requirement may also name NAME after each of these: the solution's figure, a function of the Runtime API, a word in

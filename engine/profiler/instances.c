@@ -1,5 +1,6 @@
 #include "profiler/instances.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 // A function that calls itself at run time may be there both inlined and whole, so the two kinds are counted apart.
@@ -14,7 +15,15 @@ static int compare_instances(const void *first, const void *second) {
     return order ? order : strcmp(a->function, b->function);
 }
 
-uint64_t instances_most(const SimProgram *program) {
+static void add_line(ThreadCounts *counts, int line) {
+    char number[16];
+    const size_t used = strlen(counts->template_lines);
+    snprintf(number, sizeof number, "%d", line);
+    if (text_word_index(counts->template_lines, number) < 0 && used + sizeof number < sizeof counts->template_lines)
+        snprintf(counts->template_lines + used, sizeof number, "%s%d", used ? " " : "", line);
+}
+
+void instances_count(const SimProgram *program, ThreadCounts *counts) {
     Arena arena = {0};
     Instance *instances = NULL;
     int count = 0;
@@ -35,8 +44,10 @@ uint64_t instances_most(const SimProgram *program) {
             here = 1;
         else
             here += !text_is(instances[i].function, instances[i - 1].function);
+        if (here == 2)
+            add_line(counts, instances[i].place[2]);
         most = here > most ? here : most;
     }
     arena_free(&arena);
-    return most;
+    counts->template_instances = most;
 }

@@ -74,8 +74,8 @@ static void end_grid(void *state, bool completed) {
                            .all_masks_in_branches = work->masks_in_branches,
                            .busiest_block = work->block,
                            .busiest_thread = work->thread,
-                           .busiest_loads = work->loads,
-                           .template_instances = instances_most(grid->launch->program)};
+                           .busiest_loads = work->loads};
+    instances_count(grid->launch->program, &counts);
     for (int i = 0; i < grid->launch->program->basic_block_count; i++)
         counts.functions += grid->entered[i];
     if (completed)

@@ -15,7 +15,7 @@ static const Field line_fields[] = {
 static const RecordType line_type = RECORD_TYPE(CountedLine, line_fields);
 
 #define X(name) FIELD(ThreadCounts, name, .most = 0x1p63),
-static const Field thread_fields[] = {THREAD_COUNTS(X)};
+static const Field thread_fields[] = {THREAD_COUNTS(X) FIELD(ThreadCounts, template_lines, .zero = ZERO_IS_ABSENT)};
 #undef X
 const RecordType thread_counts_type = RECORD_TYPE(ThreadCounts, thread_fields);
 

@@ -30,6 +30,7 @@ typedef struct {
 #define X(name) uint64_t name;
     THREAD_COUNTS(X)
 #undef X
+    char template_lines[1024]; // those that have several instances, with spaces between
 } ThreadCounts;
 
 extern const RecordType thread_counts_type;

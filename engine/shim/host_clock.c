@@ -37,8 +37,10 @@ bool host_clock_is_modelled(void) {
 // A library that is used to open the context may read the clock too.
 static bool reads_model(void) {
     Context *context = shim_context_if_open();
-    if (context)
+    if (context) {
         context->buffer_log.reads_clock = true;
+        usage_note_clock(context);
+    }
     return host_clock_is_modelled() && !shim_is_opening();
 }
 

@@ -168,8 +168,9 @@ exercise:
     k = 3    a - b - c + d
     ```
 
-    The starter follows that definition. Make `hadamard<N>` a fast transform, by template recursion and **in place**.
-    It may use no local memory, and at 32 points the whole kernel may run 600 instructions for a warp.
+    The starter follows that definition. Make `hadamard<N>` a fast transform, by template recursion.
+    It must work **in registers**, with no local or shared memory. At 32 points the whole kernel may run
+    600 instructions for a warp.
   starter: russian/06-template-fft.starter.cu
   solution: russian/06-template-fft.solution.cu
   fails: technique
@@ -198,6 +199,8 @@ exercise:
       because: Five levels of 16 butterflies are 160 additions. The definition takes about a thousand.
     - holds: local_requests == 0
       because: An index that is not known at compile time has put the array in local memory.
+    - holds: shared_requests == 0
+      because: Keep the signal in registers. No thread needs the values of another.
     - recursive: transform
       because: Build the transform from two of half the size, by template recursion.
     - when: levels == 5

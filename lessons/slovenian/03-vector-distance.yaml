@@ -224,3 +224,6 @@ exercise:
     - when: block.x == 32
       holds: thread_shared_bytes + 4 * shuffles <= 224
       because: Add the last 32 cells by a tree too, and not by a walk of one thread.
+    - when: block.x == 32
+      holds: shared_requests <= 60 * blocks
+      because: A tree adds 32 cells in five rounds. A chain from cell to cell needs 31.

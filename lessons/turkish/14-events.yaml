@@ -175,6 +175,8 @@ exercise:
       because: Give each lap its own events, and wait only once, after the loop.
     - holds: calls.cudaEventCreate + calls.cudaEventCreateWithFlags >= 8
       because: Recording an event again replaces its time, so each lap needs its own pair of events.
+    - holds: timed_waits <= 3
+      because: Take the sprints' time from the events, and not from a host clock.
     # With the detour in the third lap, the sprints are 7 of 19 parts of the work.
     - on: sim
       holds: 100 * time_ns > 35 * kernel_ns
