@@ -41,28 +41,32 @@ __global__ void step_shared(const float *in, float *out, int n) {
     int first = blockIdx.z * DEPTH, plane = n * n, i = first * plane + y * n + x;
     int width = blockDim.x, t = threadIdx.y * width + threadIdx.x;
     bool inside = x < n && y < n; // the others stay, for the barriers
+    // Which neighbours the block has itself.
+    bool has_west = threadIdx.x > 0, has_east = threadIdx.x < width - 1 && x < n - 1;
+    bool has_north = threadIdx.y > 0, has_south = threadIdx.y < blockDim.y - 1 && y < n - 1;
     float below = inside ? in[first > 0 ? i - plane : i] : 0, here = inside ? in[i] : 0;
     for (int z = first; z < min(first + DEPTH, n); z++, i += plane) {
         float above = inside && z < n - 1 ? in[i + plane] : here;
+        // The halo is loaded before the barrier, so that all loads of this plane are in flight together.
+        float west = inside && !has_west && x > 0 ? in[i - 1] : here;
+        float east = inside && !has_east && x < n - 1 ? in[i + 1] : here;
+        float north = inside && !has_north && y > 0 ? in[i - n] : here;
+        float south = inside && !has_south && y < n - 1 ? in[i + n] : here;
         tile[t] = here;
         __syncthreads();
-        if (inside) {
-            float west = threadIdx.x > 0 ? tile[t - 1] : x > 0 ? in[i - 1] : here;
-            float east = x == n - 1 ? here : threadIdx.x < width - 1 ? tile[t + 1] : in[i + 1];
-            float north = threadIdx.y > 0 ? tile[t - width] : y > 0 ? in[i - n] : here;
-            float south = y == n - 1 ? here : threadIdx.y < blockDim.y - 1 ? tile[t + width] : in[i + n];
-            out[i] = updated(here, west, east, north, south, below, above);
-        }
+        if (inside)
+            out[i] = updated(here, has_west ? tile[t - 1] : west, has_east ? tile[t + 1] : east,
+                             has_north ? tile[t - width] : north, has_south ? tile[t + width] : south, below, above);
         __syncthreads(); // all have read this plane before the next replaces it
         below = here;
         here = above;
     }
 }
 
-// The start: a hot ball in a cold cube, with a little noise.
-__global__ void heat_ball(const float *noise, float *heat, int n) {
+// The start: a hot rod along y in a cold cube, with a little noise.
+__global__ void heat_rod(const float *noise, float *heat, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    int x = i % n - n / 2, y = i / n % n - n / 2, z = i / n / n - n / 2;
+    int x = i % n - n / 2, z = i / n / n - n / 2;
     if (i < n * n * n)
-        heat[i] = noise[i] + (16 * (x * x + y * y + z * z) < n * n ? 100 : 0);
+        heat[i] = noise[i] + (16 * (x * x + z * z) < n * n ? 100 : 0);
 }

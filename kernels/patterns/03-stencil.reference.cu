@@ -5,11 +5,11 @@ __device__ double cell(const float *cube, int n, int x, int y, int z) {
 // Step 0 makes the start from the noise.
 __global__ void heat_reference(const float *noise, const float *in, float *out, int n, int step) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y, z = blockIdx.z, i = (z * n + y) * n + x;
-    int dx = x - n / 2, dy = y - n / 2, dz = z - n / 2;
+    int dx = x - n / 2, dz = z - n / 2;
     if (x >= n)
         return;
     if (step == 0)
-        out[i] = noise[i] + (16 * (dx * dx + dy * dy + dz * dz) < n * n ? 100 : 0);
+        out[i] = noise[i] + (16 * (dx * dx + dz * dz) < n * n ? 100 : 0);
     else
         out[i] =
             0.25 * in[i] + 0.125 * (cell(in, n, x - 1, y, z) + cell(in, n, x + 1, y, z) + cell(in, n, x, y - 1, z) +

@@ -64,7 +64,7 @@ theory: |
   in a cycle, and read only 32 floats of shared memory.
 
   So each thread of `tuned` computes a patch, 4 pixels wide and 8 high. It reads each row of its neighbourhood once, as
-  three `float4`, and adds it to every sum that needs it.
+  three `float4`, and adds it to every sum that needs it. Its blocks are few, so it wins only on a large image.
 
   | row | global loads a pixel | shared floats a pixel |
   | --- | ---: | ---: |
@@ -85,14 +85,15 @@ predict:
 
 try:
   - text: >-
-      At the picture's own size, the filter is wide enough to see. The birds and the thin waves nearly vanish.
-    set: {n: 128, filter: blur}
+      In a small picture the filter is wide enough to see. The birds and the waves nearly vanish. Press z for a larger
+      view.
+    set: {n: 48, filter: blur}
     variant: tile
     picture: output
     expect: {verdict: correct}
   - text: >-
       Other weights, and the same kernels. Each edge gets a dark line on one side and a bright one on the other.
-    set: {n: 128, filter: sharpen}
+    set: {n: 48, filter: sharpen}
     variant: tile
     picture: output
     expect: {verdict: correct}

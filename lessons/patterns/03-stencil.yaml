@@ -13,7 +13,7 @@ theory: |
   [a convolution](lesson:patterns/02-convolution) with few weights, which is applied again and again. Simulations of
   weather, waves and heat spend most of their time in one.
 
-  Here a hot ball cools inside a cube of n³ cells. In each time step a cell moves towards its six neighbours:
+  Here a hot rod cools inside a cube of n³ cells. In each time step a cell moves towards its six neighbours:
 
   ```text
         above  north
@@ -25,7 +25,7 @@ theory: |
   new = old + (sum of six - 6 old) / 8
   ```
 
-  The picture Output shows the cube's planes one under another. Zoom in with `i` to see a slice of the ball.
+  The picture Output shows the cube's planes one under another. Zoomed out, that is a cut across the rod.
 
   ## Two buffers
 
@@ -75,8 +75,8 @@ theory: |
 
   ## What it buys
 
-  The traffic between threads and caches falls, and Details shows that in the sectors. The time falls less, or not at
-  all. The caches already serve most of `naive`'s repeated loads, and every row must read and write the whole cube in
+  The traffic between threads and caches falls, and Details shows that in the sectors. The time may not: it can even
+  rise, since the barriers make threads wait. The caches already serve most of `naive`'s repeated loads, and every row must read and write the whole cube in
   DRAM in each step. At about 1 FLOP a byte, that is [the roof](lesson:patterns/01-roofline).
 
   Coarsening has a price too: there are 16 times fewer threads, and a small cube no longer fills the GPU. The gain grows with
@@ -92,7 +92,7 @@ predict:
 
 try:
   - text: >-
-      After 24 steps the edge of the ball is soft, and its heat has spread towards the faces. Each step is one launch.
+      After 24 steps the edge of the rod is soft, and its heat has spread towards the faces. Each step is one launch.
     set: {n: 16, steps: 24, block: 16x16}
     variant: naive
     picture: output
@@ -134,7 +134,7 @@ variants:
       when: n > 1
       because: Threads read cells that other threads are writing.
     steps:
-      - &start {kernel: heat_ball, args: [noise, heat, n], grid: "ceil_div(n^3, 256)", block: 256, setup: true}
+      - &start {kernel: heat_rod, args: [noise, heat, n], grid: "ceil_div(n^3, 256)", block: 256, setup: true}
       - {kernel: step_naive, args: [heat, heat, n], repeat: {with: s, from: 0, while: s < steps, then: s + 1}}
   - name: naive
     about: A thread a cell, and two buffers that swap after each step.

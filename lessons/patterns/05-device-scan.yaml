@@ -63,7 +63,8 @@ theory: |
   32 times fewer tiles. And a whole warp looks back, at 32 tiles at once.
 
   CUB's `DeviceScan` uses decoupled look-back too. On an H100 it scans 2^26 integers in [219](?) µs, and a copy takes
-  [176](?) µs. The row `copy` shows that limit on your device.
+  [176](?) µs. The row `copy` shows that limit on your device. On a small array the launch takes most of the time, so
+  raise n to 2^22 or more.
 
   With floats, the grouping of the additions depends on how far each block had to look. The last digits can then change
   from run to run.

@@ -69,7 +69,7 @@ theory: |
 
   The check accepts any order, and each row's message says whether it has changed.
 
-  Order need not cost time. CUB's `DeviceSelect` is stable, and on an H100 it keeps half of 2^26 integers in
+  Order need not cost time, once n is large enough to fill the GPU. CUB's `DeviceSelect` is stable, and on an H100 it keeps half of 2^26 integers in
   [177](?) µs. A copy of them all takes [176](?) µs.
 
 predict:

@@ -55,7 +55,7 @@ theory: |
 
   But neighbouring threads now work 8 keys apart, so their accesses do not coalesce. `merge-tiles` uses the path twice.
   A block finds the two pieces that make its tile of the output, and loads them in order. Its threads then search and
-  merge in shared memory.
+  merge in shared memory. With few keys the launches take most of the time, so raise n to compare the rows.
 
   Merge sort needs nothing but a comparison, so it can sort strings or records. For plain numbers,
   [radix sort](lesson:patterns/08-radix-sort) is usually faster.
@@ -77,8 +77,8 @@ try:
     picture: warp
     expect: {variant: tiles-only, verdict: correct, holds: barriers == 1 + 21}
   - text: >-
-      After the first launch the bars form four sorted runs. Go down to another row to see them merged.
-    set: {n: 64, tile: 16, block: 32}
+      After the first launch the bars form three sorted runs. Go down to another row to see them merged.
+    set: {n: 48, tile: 16, block: 32}
     variant: tiles-only
     picture: output
     expect:

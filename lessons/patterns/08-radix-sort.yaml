@@ -60,7 +60,8 @@ theory: |
   out     ..000.. 111 ..22..
   ```
 
-  With 7,680 keys in a tile, such a run has about 30 keys. This is why the tiles are so large.
+  With 7,680 keys in a tile, such a run has about 30 keys. This is why the tiles are so large, and why it takes millions
+  of keys to fill a GPU.
 
   ## One launch a pass
 
@@ -85,7 +86,7 @@ try:
   - text: >-
       After one pass the keys are in the order of their low bytes, which the bars do not show. Go down to two-passes:
       these 16-bit keys are then sorted.
-    set: {n: 64, bits: 16}
+    set: {n: 48, bits: 16}
     variant: one-pass
     picture: output
     expect:
@@ -94,7 +95,7 @@ try:
   - text: >-
       With 9 bits, the first pass leaves two rising rows of bars mixed together. The second only has to separate them,
       and must keep the order of each.
-    set: {n: 64, bits: 9}
+    set: {n: 48, bits: 9}
     variant: one-pass
     picture: output
     expect:

@@ -83,12 +83,12 @@ try:
     picture: output
     expect: {verdict: correct, holds: launches == 1 + 31}
   - text: >-
-      Near 40% of walls, the maze is about to fall apart. The wave must take long ways round, and whole regions keep
-      level 0.
-    set: {n: 40, walls: 38}
+      Half of the walls are gone, though the picture of the maze still has them. The wave finds shorter ways, so there are
+      fewer levels and larger frontiers.
+    set: {n: 32, walls: 50}
     variant: frontier
     picture: output
-    expect: {variant: frontier, holds: launches > 40}
+    expect: {variant: frontier, holds: launches < 45}
   - text: >-
       Each level is one short launch. Between two of them, the host must also wait for the flag.
     set: {n: 9, walls: 0}
@@ -97,16 +97,18 @@ try:
     expect: {variant: private-queues, holds: launches == 1 + 9 && shared_atomics == 9 * 9 - 1}
 
 source: patterns/10-graph-search.cu
+data: {maze: patterns/10-maze.pgm}
 
 parameters:
-  n: {about: rows and columns, min: 1, max: 1024, default: {gpu: 1024, sim: 40}}
-  walls: {about: percent of the cells, min: 0, max: 60, step: 2, default: 26}
+  n: {about: rows and columns, min: 1, max: 1024, default: {gpu: 1024, sim: 32}}
+  walls: {about: percent of them stand, min: 0, max: 100, step: 10, default: 100}
 
 block: 128
+let: {dark: walls / 5}
 grid: {auto: "ceil_div(4 * n, block.x)"}
 
 buffers:
-  ground: {type: u8, rows: n, columns: n, fill: {kind: whole, high: 100}}
+  ground: {type: u8, rows: n, columns: n, fill: {data: maze, fit: repeat, high: 100}}
   levels: {type: i32, rows: n, columns: n}
   queue: {type: i32, count: n * n}
   next_queue: {type: i32, count: n * n}
@@ -121,7 +123,7 @@ variants:
       - zero: levels
       - &start {kernel: start, grid: 1, block: 1, args: [levels, queue, sizes, n]}
       - kernel: visit_all
-        args: [ground, walls, n, levels, level, more]
+        args: [ground, dark, n, levels, level, more]
         repeat: {while_set: more, at_most: 4096, with: level}
   - name: frontier
     about: Threads take the frontier from a queue, and append to the next one by atomics.
@@ -130,7 +132,7 @@ variants:
       - zero: sizes
       - *start
       - kernel: visit_frontier
-        args: &queues [ground, walls, n, levels, level, queue, next_queue, sizes, more]
+        args: &queues [ground, dark, n, levels, level, queue, next_queue, sizes, more]
         repeat: &levels {while_set: more, at_most: 4096, with: level, swap: [queue, next_queue]}
   - name: private-queues
     about: Each block gathers its finds in shared memory, and appends them together.
@@ -140,11 +142,11 @@ variants:
       - *start
       - {kernel: visit_privately, args: *queues, repeat: *levels}
 
-check: {reference: grid-levels, inputs: [ground], numbers: [walls], output: levels}
+check: {reference: grid-levels, inputs: [ground], numbers: [dark], output: levels}
 
 expect:
   - {variant: all-vertices, holds: global_atomics == 0 && global_load_sectors > 5 * global_store_sectors}
-  - {variant: frontier, holds: global_atomics > 0 && shared_atomics == 0}
+  - {variant: frontier, holds: launches > 45 && global_atomics > 0 && shared_atomics == 0}
   - {variant: private-queues, holds: shared_atomics > 0}
 
 exercise:
@@ -163,18 +165,22 @@ exercise:
     - >-
       While `begin < end`, visit `begin + threadIdx.x` and so on. Then `__syncthreads()`, set `begin = end` and
       `end = tail`, and `__syncthreads()` again.
+  buffers:
+    ground: {type: u8, rows: n, columns: n, fill: {kind: whole, high: 70}}
+    levels: {type: i32, rows: n, columns: n}
+    queue: {type: i32, count: n * n}
   grid: {auto: 1}
   unusable:
     when: blocks > 1
     because: there is more than one block.
   steps:
     - zero: levels
-    - {kernel: search, args: [ground, walls, n, levels, queue]}
+    - {kernel: search, args: [ground, dark, n, levels, queue]}
   cases:
     - {n: 1}
-    - {n: 8, walls: 20, block: 1}
-    - {n: 25, walls: 30, block: 7}
-    - {n: 40, walls: 10, block: 96}
+    - {n: 8, walls: 70, block: 1}
+    - {n: 25, walls: 100, block: 7}
+    - {n: 40, walls: 40, block: 96}
     - {n: 48, walls: 0, block: 64}
   require:
     - when: walls == 0
