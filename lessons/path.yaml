@@ -5,9 +5,6 @@ chapters:
       - core: turkish/01-hello
       - core: turkish/04-thread-index
       - optional: slovenian/01-hello-threads
-      - core: italian/01-vector-sum
-      - core: slovenian/02-vector-difference
-      - core: italian/02-matrix-sum
       - optional: turkish/05-dim3
       - optional: turkish/02-device-query
       - optional: turkish/03-nvcc
@@ -17,14 +14,15 @@ chapters:
       - core: turkish/08-errors
       - optional: turkish/09-memcheck
       - optional: turkish/07-struct-copy
-      - core: turkish/10-synchronize
-      - core: turkish/14-events
-  - title: Using memory well
+  - title: Blocks, memory and speed
     lessons:
+      - core: italian/01-vector-sum
+      - core: slovenian/02-vector-difference
+      - core: italian/02-matrix-sum
+      - optional: turkish/13-pitch
       - core: italian/03-transpose
       - core: turkish/11-shared-memory
       - core: italian/04-shared-transpose
-      - optional: turkish/13-pitch
   - title: Atomics, reductions and warps
     lessons:
       - core: slovak/01-histogram
@@ -36,35 +34,45 @@ chapters:
       - optional: italian/07-ballot
       - optional: italian/08-block-vote
       - optional: italian/10-locks
+  - title: Finding what is wrong or slow
+    lessons:
+      - core: tools/01-debugging
+      - core: tools/02-profiling
+      - core: patterns/01-roofline
   - title: Keeping the GPU busy
     lessons:
-      - core: turkish/15-streams
+      - core: turkish/10-synchronize
+      - optional: turkish/14-events
       - optional: turkish/12-zero-copy
+      - core: turkish/15-streams
       - optional: russian/03-launch-overhead
+      - optional: tools
       - optional: turkish/17-thrust
       - optional: turkish/16-dynamic-parallelism
   - title: C++ and the compiler
     lessons:
       - optional: italian/00-toolchain
       - optional: italian/09-inline-ptx
+      - optional: italian/11-device-classes
       - optional: russian/01-unrolled-reduction
       - optional: russian/02-template-recursion
       - optional: russian/04-operators
       - optional: russian/05-matrix-templates
       - optional: russian/06-template-fft
-      - optional: italian/11-device-classes
   - title: Parallel patterns
     lessons:
+      - core: patterns/02-convolution
+      - optional: patterns/03-stencil
+      - core: patterns/04-block-scan
       - optional: patterns
   - title: Matrix multiplication
     lessons:
       - optional: matmul
   - title: Machine-learning kernels
     lessons:
+      - core: ml/01-fusion
+      - core: ml/02-softmax
       - optional: ml
-  - title: Tools
-    lessons:
-      - optional: tools
 
 words:
   2D grids: dim3

@@ -12,6 +12,7 @@ typedef struct {
     Verifier *verifier;
     const Lesson *lesson;
     const Exercise *exercise; // under way
+    bool judges_times;
     Arena arena;
     Verified verified;
     double default_times[MOST_VARIANTS];
@@ -53,6 +54,14 @@ static void complain_of_row(Proof *proof, int row, int line, int exit_code, cons
     text_free(&at);
 }
 
+static Claim without_times(Claim claim, Verified *verified) {
+    bool holds_a_time = claim.holds.text && strstr(claim.holds.text, "_ns");
+    verified->times_left_out += holds_a_time || claim.relation != RELATION_NONE;
+    claim.holds.text = holds_a_time ? NULL : claim.holds.text;
+    claim.relation = RELATION_NONE;
+    return claim;
+}
+
 // A claim about a variant's verdict or findings takes the place of what the variant itself declares.
 static void check_row(Proof *proof, int row, Claims claims, int line) {
     const Lab *lab = &proof->verifier->lab;
@@ -65,7 +74,8 @@ static void check_row(Proof *proof, int row, Claims claims, int line) {
             continue;
         foretold |= claim->verdict != ANY_VERDICT || claim->finding;
         proof->verified.claim_count++;
-        ClaimVerdict verdict = claim_judge(claim, lab, row, proof->default_times, &words);
+        Claim judged = proof->judges_times ? *claim : without_times(*claim, &proof->verified);
+        ClaimVerdict verdict = claim_judge(&judged, lab, row, proof->default_times, &words);
         if (verdict != CLAIM_HOLDS)
             complain_of_row(proof, row, claim->line, verdict == CLAIM_BROKEN ? ERROR_INPUT : ERROR_RUN, words.data);
         text_free(&words);
@@ -199,8 +209,11 @@ static void check_exercise(Proof *proof, const Exercise *exercise) {
     }
 }
 
-Verified verify_lesson(Verifier *verifier, const Lesson *lesson) {
-    Proof proof = {.verifier = verifier, .lesson = lesson};
+Verified verify_lesson(Verifier *verifier, const CatalogEntry *entry) {
+    const Lesson *lesson = entry->lesson;
+    Proof proof = {.verifier = verifier, .lesson = lesson, .judges_times = !entry->track.times_of};
+    for (char *rest = proof.judges_times ? NULL : arena_string(&proof.arena, entry->track.times_of); rest;)
+        proof.judges_times |= strcasestr(verifier->lab.device, strsep(&rest, " ")) != NULL;
     check_variants(&proof);
     for (int i = 0; i < lesson->exercise_count; i++)
         check_exercise(&proof, &lesson->exercises[i]);

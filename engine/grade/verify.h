@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Text problems; // a line for each
     int problem_count, run_count, claim_count;
+    int times_left_out; // claims about the times of other GPUs
     int exit_code;
     char capped[256]; // see Edges
 } Verified;
@@ -21,7 +22,7 @@ bool verifier_open(Verifier *verifier, const LabOptions *options, bool full, Err
 void verifier_close(Verifier *verifier);
 
 // The caller frees the problems.
-Verified verify_lesson(Verifier *verifier, const Lesson *lesson);
+Verified verify_lesson(Verifier *verifier, const CatalogEntry *entry);
 
 // These add to `verified`.
 void verified_complain(Verified *verified, int exit_code, const char *path, int line, const char *words);

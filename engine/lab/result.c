@@ -90,7 +90,8 @@ static int exit_code_of(const Result *result, int error_code) {
 
 bool result_is_expected(const Result *result) {
     return result->state == RESULT_DONE && !result->exit_code &&
-           (result->verdict == VERDICT_CORRECT) == (result->plan.expected == VERDICT_CORRECT);
+           (result->plan.may_be_right ||
+            (result->verdict == VERDICT_CORRECT) == (result->plan.expected == VERDICT_CORRECT));
 }
 
 void result_add_output(Result *result, const char *text) {

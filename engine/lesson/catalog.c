@@ -121,18 +121,20 @@ static CatalogEntry *add_entry(Catalog *catalog, const char *id, const char *pat
 }
 
 static Track load_track(Catalog *catalog, const char *folder, const char *id) {
-    Track plain = {id, id, "", UNORDERED};
+    Track plain = {id, id, "", UNORDERED, NULL};
     Error error;
     Loader loader = {.yaml = {.arena = &catalog->arena,
                               .path = arena_format(&catalog->arena, "%s/track.yaml", folder),
-                              .error = &error}};
+                              .error = &error},
+                     .arena = &catalog->arena};
     YamlReader *yaml = &loader.yaml;
     if (!file_exists(yaml->path))
         return plain;
     yaml->failed = !is_confined(&catalog->pack, yaml->path, &error);
-    const YamlNode *root = yaml_map(yaml, yaml->failed ? NULL : yaml_load(yaml), "title about order");
+    const YamlNode *root = yaml_map(yaml, yaml->failed ? NULL : yaml_load(yaml), "title about order times_of");
     Track track = {id, load_words(yaml, yaml_require(yaml, root, "title")), load_words(yaml, yaml_get(root, "about")),
-                   yaml_get(root, "order") ? load_constant(&loader, yaml_get(root, "order")) : UNORDERED};
+                   yaml_get(root, "order") ? load_constant(&loader, yaml_get(root, "order")) : UNORDERED,
+                   load_names(&loader, yaml_get(root, "times_of"))};
     if (yaml->failed)
         mark_broken(catalog, add_entry(catalog, arena_format(&catalog->arena, "%s/track.yaml", id), NULL, plain),
                     &error);
@@ -186,7 +188,8 @@ static void scan_folder(Catalog *catalog, const char *folder, const char *name, 
     const char *id = clean_name(arena, name, strlen(name));
     Error error;
     if (!is_confined(&catalog->pack, folder, &error)) {
-        mark_broken(catalog, add_entry(catalog, arena_format(arena, "%s/", id), NULL, (Track){id, id, "", UNORDERED}),
+        mark_broken(catalog,
+                    add_entry(catalog, arena_format(arena, "%s/", id), NULL, (Track){id, id, "", UNORDERED, NULL}),
                     &error);
         return;
     }
@@ -267,7 +270,7 @@ static void add_lost(Catalog *catalog, const CatalogEntry *lost, const Lesson *l
     const Track *track = &lost->track;
     CatalogEntry *entry = add_entry(catalog, arena_string(arena, lost->id), arena_string(arena, lesson->subject.path),
                                     (Track){arena_string(arena, track->id), arena_string(arena, track->title),
-                                            arena_string(arena, track->about), track->order});
+                                            arena_string(arena, track->about), track->order, NULL});
     Error error;
     error_fill(&error, ERROR_INPUT, NULL, entry->path, 0,
                "this file is gone, and its lesson stays only while it is open");

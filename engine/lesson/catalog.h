@@ -8,6 +8,7 @@
 typedef struct {
     const char *id, *title, *about;
     int64_t order;
+    const char *times_of; // space-separated: the GPUs that its claims about times are for; NULL for any
 } Track;
 
 typedef struct {

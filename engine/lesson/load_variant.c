@@ -78,12 +78,13 @@ static GridRule load_grid(Loader *loader, const YamlNode *node) {
     return rule;
 }
 
-static Condition load_condition(Loader *loader, const YamlNode *node) {
+static Condition load_condition(Loader *loader, const YamlNode *node, const char *keys) {
     if (!node)
         return (Condition){0};
-    node = yaml_map(&loader->yaml, node, "when because");
+    node = yaml_map(&loader->yaml, node, keys);
     Condition condition = {load_formula(loader, yaml_get(node, "when")),
-                           load_words(&loader->yaml, yaml_require(&loader->yaml, node, "because"))};
+                           load_words(&loader->yaml, yaml_require(&loader->yaml, node, "because")),
+                           load_formula(loader, yaml_get(node, "or_right_when"))};
     condition.when = condition.when.text ? condition.when : (Formula){"1", node->line};
     return condition;
 }
@@ -231,8 +232,8 @@ void load_variant_launch(Loader *loader, const YamlNode *root, const YamlNode *n
     loader->scope = outer;
     variant->grid = load_grid(loader, yaml_require(yaml, yaml_get(node, "grid") ? node : root, "grid"));
     scope_set_shape(&loader->scope, true, (Shape){{1, 1, 1}});
-    variant->wrong = load_condition(loader, yaml_get(node, "wrong"));
-    variant->unusable = load_condition(loader, yaml_get(node, "unusable"));
+    variant->wrong = load_condition(loader, yaml_get(node, "wrong"), "when because or_right_when");
+    variant->unusable = load_condition(loader, yaml_get(node, "unusable"), "when because");
     variant->lock_step = load_formula(loader, yaml_get(node, "lock_step"));
     load_defines(loader, root, variant);
     load_defines(loader, node, variant);
@@ -244,7 +245,7 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
     YamlReader *yaml = &loader->yaml;
     bool is_program = loader->subject->kind == SUBJECT_PROGRAM;
     node = yaml_map(yaml, node,
-                    is_program ? "name about source block grid wrong unusable lock_step defines args"
+                    is_program ? "name about source block grid wrong unusable lock_step defines args on_host"
                                : "name about source compiler needs block grid wrong unusable lock_step defines steps");
     variant->name = yaml_exact(yaml, yaml_require(yaml, node, "name"));
     if (strpbrk(variant->name, " \t\n") || text_width(variant->name) > 24)
@@ -252,6 +253,7 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
     for (const Variant *earlier = loader->subject->variants; earlier < variant; earlier++)
         if (text_is(earlier->name, variant->name))
             yaml_complain(yaml, node, "there is a variant \"%s\" already", variant->name);
+    variant->on_host = yaml_flag(yaml, yaml_get(node, "on_host"));
     variant->about = load_words(yaml, yaml_get(node, "about"));
     load_source(loader, yaml_require(yaml, yaml_get(node, "source") ? node : root, "source"), &variant->source);
     load_variant_launch(loader, root, node, variant);

@@ -78,6 +78,14 @@ void plan_send_data(const Planner *planner) {
     json_object_set_new(planner->plan->request, "data", files);
 }
 
+static bool is_fit_for_host(const Variant *variant, Shape block) {
+    enum { LONGEST_SIDE = 1 << 16 };
+    bool fits = variant->on_host;
+    for (int i = 0; i < 3; i++)
+        fits &= block.axis[i] >= 1 && block.axis[i] <= LONGEST_SIDE;
+    return fits;
+}
+
 static bool plan_block(Planner *planner) {
     const Subject *subject = planner->subject;
     for (int i = 0; i < subject->parameter_count; i++)
@@ -85,7 +93,8 @@ static bool plan_block(Planner *planner) {
     scope_set_data(&planner->scope, subject);
     Shape *block = &planner->plan->block;
     *block = settings_block(planner->settings);
-    if (!plan_shape(planner, planner->variant->block, 0, block) || !limits_check_block(*block, planner->error))
+    if (!plan_shape(planner, planner->variant->block, 0, block) ||
+        !(is_fit_for_host(planner->variant, *block) || limits_check_block(*block, planner->error)))
         return false;
     scope_set_shape(&planner->scope, false, *block);
     for (int i = 0; i < subject->definition_count; i++) {
@@ -167,8 +176,8 @@ static bool plan_defines(Planner *planner) {
 
 static bool plan_expectation(Planner *planner) {
     const Variant *variant = planner->variant;
-    int64_t wrong = 0, unusable = 0, lock_step = 0, bytes = 0, flops = 0;
-    if (!plan_evaluate(planner, variant->wrong.when, &wrong) ||
+    int64_t wrong = 0, lucky = 0, unusable = 0, lock_step = 0, bytes = 0, flops = 0;
+    if (!plan_evaluate(planner, variant->wrong.when, &wrong) || !plan_evaluate(planner, variant->wrong.lucky, &lucky) ||
         !plan_evaluate(planner, variant->unusable.when, &unusable) ||
         !plan_evaluate(planner, variant->lock_step, &lock_step) ||
         !plan_evaluate(planner, planner->subject->bytes, &bytes) ||
@@ -180,6 +189,7 @@ static bool plan_expectation(Planner *planner) {
     planner->plan->bytes = (double)bytes;
     planner->plan->flops = (double)flops;
     planner->plan->expected = unusable ? VERDICT_ERROR : wrong ? VERDICT_WRONG : VERDICT_CORRECT;
+    planner->plan->may_be_right = wrong && lucky;
     planner->plan->because = wrong && !unusable ? variant->wrong.because : NULL;
     return !unusable || FAIL(planner->error, ERROR_RUN, "At these settings %s", variant->unusable.because);
 }

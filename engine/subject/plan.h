@@ -14,6 +14,7 @@ typedef struct {
     json_t *request; // NULL if planning failed
     Verdict expected;
     const char *because; // the subject's reason, if it does not expect a correct result
+    bool may_be_right;   // by luck, though it is expected to be wrong
     bool unchecked;      // nothing says what the output should be
     bool lock_step;      // so only the simulator can run it
     const char *needs;   // as in Variant

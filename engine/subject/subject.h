@@ -123,6 +123,7 @@ typedef struct {
 typedef struct {
     Formula when;
     const char *because;
+    Formula lucky; // of a wrong variant: where it may be right all the same
 } Condition;
 
 typedef struct {
@@ -136,8 +137,9 @@ typedef struct OwnProgram OwnProgram; // see own_program.h
 
 typedef struct {
     const char *name, *about;
-    const Subject *subject;        // of an exercise: a copy with its buffers and its check. NULL otherwise
-    bool does_other_work;          // than the subject's variants, so that their times do not compare
+    const Subject *subject; // of an exercise: a copy with its buffers and its check. NULL otherwise
+    bool on_host;           // of a program: it launches nothing, so a GPU's limit on a block does not hold for it
+    bool does_other_work;   // than the subject's variants, so that their times do not compare
     const CaptureSummary *capture; // the launch of the user's own program that it replays; else NULL
     SourceFile source;
     ShapeFormula block; // pins the shape: such a variant follows neither the user's block nor their grid

@@ -5,7 +5,7 @@ extern "C" __global__ void scale(const float *x, const float *y, float *out, int
         out[i] = factor * x[i] + y[i];
 }
 
-// Compiled anew for each factor. C++ spells the factor and the argument types into its name in the PTX.
+// Compiled again for each factor. C++ spells the factor and the argument types into its name in the PTX.
 template <int FACTOR>
 __global__ void scale_by(const float *x, const float *y, float *out, int n) {
     size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;

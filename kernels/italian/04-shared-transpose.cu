@@ -11,7 +11,7 @@ __global__ void transpose_tile(const float *in, float *out, unsigned n) {
 
     __syncthreads();
 
-    // The turned tile is H wide. A square block fits it as it is; any other lines up anew, H threads to a row.
+    // The turned tile is H wide. A square block fits it as it is; any other lines up again, H threads to a row.
     if (W != H) {
         unsigned thread = y * W + x;
         x = thread % H;

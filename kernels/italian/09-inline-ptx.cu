@@ -4,7 +4,7 @@ __device__ unsigned lane_id() {
     return id;
 }
 
-// A warp can be moved while it runs, so this and sm_id are volatile: each call reads anew.
+// A warp can be moved while it runs, so this and sm_id are volatile: each call reads again.
 __device__ unsigned warp_id() {
     unsigned id;
     asm volatile("mov.u32 %0, %%warpid;" : "=r"(id));

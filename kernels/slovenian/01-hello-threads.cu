@@ -4,7 +4,7 @@ __global__ void hello() {
     printf("block %d thread %d: hello\n", blockIdx.x, threadIdx.x);
 }
 
-// Block 0 naps until the last block has printed; `volatile` makes it look at the flag afresh each time.
+// Block 0 sleeps until the last block has printed; `volatile` makes it look at the flag again each time.
 // It gives up after a while, since nothing promises that the last block can start meanwhile.
 __global__ void hello_slow_start(volatile int *last_has_printed) {
     if (blockIdx.x == 0 && gridDim.x > 1)

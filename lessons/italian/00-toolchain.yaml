@@ -6,9 +6,9 @@ requires: [kernels]
 picture: ptx
 
 theory: |
-  ## Three ways in
+  ## Three levels
 
-  This track is about speed, so first see what really runs. A program can reach the GPU at three levels:
+  To understand speed, it helps to see what really runs. A program can reach the GPU at three levels:
 
   ```text
   libraries    cuBLAS, cuFFT, Thrust
@@ -39,8 +39,8 @@ theory: |
     program <----- fat binary <-+
   ```
 
-  The front end parts host code from device code, and turns each `<<< >>>` into calls of the runtime. **NVVM**, which
-  is built on LLVM, optimises the device code. Old texts have nvopen64 in its place.
+  The front end separates host code from device code, and turns each `<<< >>>` into calls of the runtime. **NVVM**,
+  which is built on LLVM, optimises the device code. Old texts have nvopen64 in its place.
 
   ## PTX and SASS
 
@@ -82,9 +82,9 @@ theory: |
 
   ## Known at compile time
 
-  `argument` is given its factor at the launch. `constant` is a C++ **template**: a function with a blank,
-  `template <int FACTOR>`, which is compiled anew for each value, as in `scale_by<3>`. The compiler can then use what
-  it knows.
+  `argument` is given its factor at the launch. `constant` is a C++ **template**: a function with a compile-time
+  parameter, `template <int FACTOR>`, which is compiled again for each value, as in `scale_by<3>`. The compiler can then
+  use what it knows.
 
 predict:
   question: >-

@@ -8,7 +8,7 @@ picture: launch
 theory: |
   ## One thread an element
 
-  You can now write a kernel that is right. This track asks what makes it fast, and begins with the simplest one,
+  You can now write a kernel that is right. What makes it fast? We begin with the simplest one,
   C = A + B:
 
   ```cuda
@@ -21,9 +21,11 @@ theory: |
   The first three variants run this kernel, with a thread for every element. They differ only in how those threads
   are grouped into blocks. On an H100, 2^26 elements take:
 
-  - [40](?) ms with 1 thread a block,
-  - [1.3](?) ms with 32,
-  - [0.29](?) ms with 256.
+  | threads a block | time |
+  | ---: | ---: |
+  | 1 | [40](?) ms |
+  | 32 | [1.3](?) ms |
+  | 256 | [0.29](?) ms |
 
   The work is the same, and the time differs by a factor of [140](?). There are three reasons.
 
@@ -42,7 +44,7 @@ theory: |
 
   ## Too few resident warps
 
-  Memory is slow to answer. While one warp waits, the SM runs another, so it needs many warps at hand. An H100's SM
+  Memory is slow to answer. While one warp waits, the SM runs another, so it needs many warps. An H100's SM
   holds up to 64 **resident warps**, and the share that a kernel can fill is its **occupancy**.
 
   But that SM also holds at most 32 blocks. With one warp in each, only 32 warps are resident.
@@ -63,7 +65,7 @@ theory: |
 
   As a rule, choose a multiple of 32, and start at 256.
 
-  ## The last tenth
+  ## Memory is the limit
 
   At 256 threads the limit is memory. Each element moves 12 bytes, two floats in and one out. Bytes over time is the
   **bandwidth**, here [2,800](?) GB/s, and a plain copy reaches [3,070](?) GB/s.
@@ -82,14 +84,14 @@ theory: |
   }
   ```
 
-  Each load now fetches 16 bytes, and a quarter of the blocks will do. Two things need care. A `float4` must lie at a
+  Each load now fetches 16 bytes, and a quarter of the blocks are enough. Two things need care. A `float4` must lie at a
   multiple of 16 bytes, as the start of an array from `cudaMalloc` does. And up to three elements are left over, which
   one thread adds singly.
 
   ## When to stop
 
   On an H100 `tuned` takes [256](?) µs, as does NVIDIA's CUB library. That is [3,140](?) GB/s, no slower than a copy, so
-  there is nothing left to win.
+  there is nothing left to gain.
 
   Make that comparison before you tune any kernel. The lab shows the GB/s of each row, and names its main limit in
   the details. On the simulator the vector is shorter, and a time with `~` is an estimate. The gaps are a little
@@ -100,7 +102,7 @@ predict:
     Blocks of 32 threads fill every lane of their warp. Will blocks of 256 be any faster?
   answer: >-
     Yes, over four times as fast on an H100: 0.29 ms against 1.3 ms for 2^26 elements. Blocks of 32 are finished
-    faster than the GPU can start new ones. With an eighth as many blocks, memory sets the pace instead.
+    faster than the GPU can start new ones. With an eighth as many blocks, memory is the limit instead.
 
 try:
   - text: >-
@@ -127,7 +129,7 @@ try:
     expect: {variant: your-block, finding: invalid-launch, says: "1024"}
   - text: >-
       Your launch is now the same as block-32. Step up with the right arrow key: the time falls until
-      memory is the limit, and then levels off.
+      memory is the limit, and then stops falling.
     set: {block: 32}
     variant: your-block
     picture: details
@@ -184,9 +186,9 @@ exercise:
     `points` holds n points in space, as x, y, z, x, y, z and so on. Write `move_points`, which adds the three floats of
     `shift` to every point.
 
-    The starter gives each point a thread, and is right. But neighbouring lanes work three floats apart, so every
-    store of a warp touches 12 sectors to fill 4. The launch has a thread for each of the 3n **floats**. Use them, so
-    that no store touches more sectors than it needs.
+    Memory is read and written in **sectors** of 32 bytes. The starter gives each point a thread, and is right. But
+    neighbouring lanes work three floats apart, so every store of a warp touches 12 sectors to fill 4. The launch has a
+    thread for each of the 3n **floats**. Use them, so that no store touches more sectors than it needs.
   starter: italian/01-vector-sum.starter.cu
   solution: italian/01-vector-sum.solution.cu
   fails: technique

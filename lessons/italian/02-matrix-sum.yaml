@@ -2,14 +2,14 @@ format: 1
 title: Matrix sum
 summary: Blocks in two dimensions, and rows that are longer than they look.
 topics: [2D grids, pitch]
-requires: [thread index, block size]
+requires: [thread index, block size, grid-stride loop]
 picture: launch
 
 theory: |
   ## Blocks in two dimensions
 
-  A matrix has rows and columns, and with `dim3` from `turkish/05` we number the threads the same way. The usual
-  block is 16x16:
+  A matrix has rows and columns, and we can number the threads the same way. A shape is [a
+  `dim3`](lesson:turkish/05-dim3), with `x`, `y` and `z`. The usual block is 16x16:
 
   ```cuda
   dim3 block(16, 16);
@@ -47,8 +47,8 @@ theory: |
 
   ## Pitch is not width
 
-  As with `cudaMallocPitch` in `turkish/13`, each row is padded so that the next starts at a round address. The
-  distance from the start of one row to the next is the **pitch**.
+  As with [`cudaMallocPitch`](lesson:turkish/13-pitch), each row is padded so that the next starts at a round address.
+  The distance from the start of one row to the next is the **pitch**.
 
   ```text
          |<------- pitch ------->|
@@ -61,7 +61,7 @@ theory: |
   equal.
 
   Here the pitch counts **elements**: it is the width rounded up to a multiple of `align`, so a width of 500 gets a
-  pitch of 512. Remember that `cudaMallocPitch` reports it in **bytes**.
+  pitch of 512. Note that `cudaMallocPitch` reports it in **bytes**.
 
   ## The shape of a warp
 
@@ -83,7 +83,7 @@ theory: |
   ########
   ```
 
-  Recall that global memory is fetched in sectors of 32 bytes, or 8 floats. With
+  Global memory is fetched in sectors of 32 bytes, or 8 floats. With
   aligned rows, each of these warps needs four sectors of an array and uses every byte of them. `wide-32x8` finds
   them side by side, and `tall-8x32` in four different rows. On an H100, at 8000 x 8000, they take [280](?) and
   [318](?) µs.
@@ -170,8 +170,9 @@ expect:
 exercise:
   task: |
     Real matrices come from different places. Write `add_any`, in which a, b and c **each have a pitch of their own**,
-    in elements. The grid is small, and may have any shape: like the grid-stride loop of `slovenian/02`, it must move on until
-    it has covered the matrix, now in two directions.
+    in elements. The grid is small, and may have any shape: like a [grid-stride
+    loop](lesson:slovenian/02-vector-difference), it must move on until it has covered the matrix, now in two
+    directions.
 
     Store each element once, and leave the padding alone. With blocks 32 wide, a warp must work along a row.
   starter: italian/02-matrix-sum.starter.cu
@@ -179,7 +180,7 @@ exercise:
   fails: wrong
   hints:
     - The grid is itself a tile, `gridDim.x * blockDim.x` wide. How high is it, and how do you lay it over the matrix?
-    - You need a loop over y, and inside it a loop over x, which starts afresh in every row.
+    - You need a loop over y, and inside it a loop over x, which starts again in every row.
     - >-
       Step `y` by `gridDim.y * blockDim.y` up to `height`, and `x` by `gridDim.x * blockDim.x` up to `width`. Each
       matrix has its own index, such as `y * pitch_b + x`.

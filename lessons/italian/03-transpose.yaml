@@ -8,8 +8,8 @@ picture: warp
 theory: |
   ## Rows become columns
 
-  To transpose a matrix is to mirror it in its diagonal: what stood at row y, column x goes to row x, column y. With
-  the last lesson's `x` and `y`, that is one assignment:
+  To transpose a matrix is to mirror it in its diagonal: what stood at row y, column x goes to row x, column y. With `x`
+  and `y` as in [the matrix sum](lesson:italian/02-matrix-sum), that is one assignment:
 
   ```cuda
   if (x < n && y < n)
@@ -54,8 +54,8 @@ theory: |
   The times follow the sectors. On an H100, at n = 2048, 16x16 takes [34](?) µs and 32x8 takes [74](?) µs. A wide block,
   good for the matrix sum, does harm here.
 
-  Swapping `x` and `y` in the kernel only moves the trouble: the writes coalesce, and the reads scatter. That is often
-  the lesser evil, since a sector that one warp has read stays in the SM's cache for the next.
+  Swapping `x` and `y` in the kernel only moves the trouble: the writes coalesce, and the reads scatter. That often
+  costs less, since a sector that one warp has read stays in the SM's cache for the next.
 
   The warp picture lays each lane's address over the sectors. It opens at the store. Step back to the load with `H`,
   forward again with `L`, and watch them spread.
@@ -63,10 +63,11 @@ theory: |
   ## An element a block
 
   The `block-1` variant gives every element a block of its own. It has no neighbouring lanes, so nothing coalesces.
-  Worse, 8192 x 8192 is 2^26 blocks, and you know from the vector sum that an H100 needs [40](?) ms just to start that
-  many.
+  Worse, 8192 x 8192 is 2^26 blocks, and you know from [the vector sum](lesson:italian/01-vector-sum) that an H100 needs
+  [40](?) ms just to start that many.
 
-  So first use full blocks, and then look at the addresses. The next lesson makes both sides coalesce.
+  So first use full blocks, and then look at the addresses. [A tile in shared
+  memory](lesson:italian/04-shared-transpose) makes both sides coalesce.
 
 predict:
   question: >-
@@ -86,7 +87,7 @@ try:
       - {variant: your-block, slower_than: defaults, by: 1.5}
       - {variant: your-block, holds: global_store_sectors == 32 * global_store_requests}
   - text: >-
-      A tall block shares the trouble out better: a warp reads 4 sectors and writes 8. It beats 16x16: on an
+      A tall block balances the two sides better: a warp reads 4 sectors and writes 8. It beats 16x16: on an
       H100, by 337 µs to 594.
     set: {block: 8x32}
     variant: your-block

@@ -7,13 +7,13 @@ variant: tile
 picture: warp
 
 theory: |
-  ## A place to turn the tile
+  ## A tile in shared memory
 
-  The naive transpose reads along rows and writes down columns. To write along rows too, a thread must store an
-  element that some other thread loaded.
+  [The naive transpose](lesson:italian/03-transpose) reads along rows and writes down columns. To write along rows too,
+  a thread must store an element that some other thread loaded.
 
-  Shared memory makes that possible: the block loads a **tile** of the matrix into it by rows, and takes it out by
-  columns.
+  [Shared memory](lesson:turkish/11-shared-memory) makes that possible: the block loads a **tile** of the matrix into it
+  by rows, and takes it out by columns.
 
   For a square block, and without its bounds tests, the kernel is:
 
@@ -50,8 +50,9 @@ theory: |
   ## Banks
 
   Shared memory has no sectors, but it has 32 **banks** (16 in the oldest texts). Consecutive 4-byte words lie in
-  consecutive banks, round and round. A bank serves one word at a time, so lanes that want different words from one
-  bank are served one after another. That is a **bank conflict**, and each step is a **wavefront**.
+  consecutive banks, and after bank 31 comes bank 0. A bank serves one word at a time, so lanes that want different
+  words from one bank are served one after another. With n such words that is an n-way **bank conflict**, and each step
+  is a **wavefront**.
 
   In a tile 32 floats wide, a whole column lies in one bank, and reading it takes 32 wavefronts. Add one unused column,
   and each row starts one bank further on:
@@ -67,27 +68,30 @@ theory: |
           one bank     all different
   ```
 
-  In a 16x16 tile a warp spans two rows, and the cure is partial. Its write and read take 1 + 8 wavefronts without
-  padding, and 2 + 2 with it.
+  In a 16x16 tile a warp spans two rows, and padding helps only in part. Its write and read take 1 + 8 wavefronts
+  without padding, and 2 + 2 with it.
 
-  ## What it buys
+  ## What it gains
 
   On an H100, at n = 8192 with 16x16 blocks:
 
-  - `naive` takes [594](?) µs,
-  - `tile` [279](?) µs,
-  - `padded` [269](?) µs.
+  | variant | time |
+  | --- | ---: |
+  | `naive` | [594](?) µs |
+  | `tile` | [279](?) µs |
+  | `padded` | [269](?) µs |
 
   Padding gains little here, because conflicts cost time only once they outlast the wait for global memory. With
   32x32 blocks they do: at n = 2048, padding takes [31](?) µs down to [17](?) µs.
 
   ## To the limit
 
-  A thread of `padded` asks for just 4 bytes, then waits at the barrier. As in the vector sum, too few bytes are in
-  flight. So `tuned` keeps the plan, but makes each thread's cell a **patch** of 4x4 elements:
+  A thread of `padded` asks for just 4 bytes, then waits at the barrier. As in [the vector
+  sum](lesson:italian/01-vector-sum), too few bytes are in flight. So `tuned` keeps the plan, but makes each thread's
+  cell a **patch** of 4x4 elements:
 
   1. The thread loads its patch as four `float4`, 64 bytes at once.
-  2. It turns the patch in its registers, which only renames them.
+  2. It transposes the patch in its registers, which only renames them.
   3. The padded tile takes the patch to the thread that stores it.
 
   ```text
@@ -122,7 +126,7 @@ try:
       - {variant: tile, holds: shared_wavefronts > 16 * shared_requests}
       - {variant: padded, holds: shared_wavefronts == shared_requests}
   - text: >-
-      The tile need not be square. After the barrier the threads line up anew, 8 to a row, and tile and padded
+      The tile need not be square. After the barrier the threads line up again, 8 to a row, and tile and padded
       stay correct.
     set: {n: 1024, block: 32x8}
     variant: padded
@@ -137,7 +141,7 @@ try:
     expect: {verdict: correct}
   - text: >-
       A tile of 64x64 floats is 16 KiB, and would fit in shared memory. But a thread for each cell makes 4,096
-      threads, so those launches are refused. Only tuned runs: it turns such a tile with a block of its own, 16x16.
+      threads, so those launches are refused. Only tuned runs: it transposes such a tile with a block of its own, 16x16.
     set: {block: 64x64}
     expect:
       - {variant: [naive, tile, padded], finding: invalid-launch, says: 4096 threads}
@@ -158,12 +162,12 @@ buffers:
 
 variants:
   - name: naive
-    about: The last lesson's kernel, with its scattered writes.
+    about: The naive kernel, with its scattered writes.
     source: italian/03-transpose.cu
     steps:
       - {kernel: transpose, args: [in, out, n]}
   - name: tile
-    about: Turns each tile in shared memory.
+    about: Transposes each tile in shared memory.
     steps:
       - {kernel: "transpose_tile<{block.x}, {block.y}, 0>", args: [in, out, n]}
   - name: padded
@@ -192,12 +196,12 @@ expect:
 
 exercise:
   task: |
-    So far the tile has had the block's shape, so a tile of 32x32 needs 1,024 threads. Part the two: write
-    `transpose_any`, in which **every block turns one 32x32 tile, whatever its own shape**. With a block of 32x8,
+    So far the tile has had the block's shape, so a tile of 32x32 needs 1,024 threads. Separate the two: write
+    `transpose_any`, in which **every block transposes one 32x32 tile, whatever its own shape**. With a block of 32x8,
     each thread moves four elements.
 
     The starter covers the tile and gets the right answer, but its stores are scattered. Take the tile through shared
-    memory, so that with blocks 32 wide the loads and the stores both coalesce and no lanes queue at a bank.
+    memory, so that with blocks 32 wide the loads and the stores both coalesce and there are no bank conflicts.
   starter: italian/04-shared-transpose.starter.cu
   solution: italian/04-shared-transpose.solution.cu
   fails: technique
@@ -225,10 +229,10 @@ exercise:
       because: A warp should read along a row of the input and write along a row of the output.
     - when: block.x == 32 && n % 32 == 0
       holds: shared_wavefronts == shared_ideal_wavefronts
-      because: Lanes queue at one bank when they go down a column of the tile. Pad its rows.
+      because: Reading down a column of the tile is a bank conflict. Pad its rows.
     - when: block.x == 32 && n % 32 == 0
       holds: global_load_sectors <= n * n / 8 && global_store_sectors <= n * n / 8
-      because: Some elements are moved more than once. The block's threads should share out the tile.
+      because: Some elements are moved more than once. The block's threads should divide the tile among them.
     - when: block.x == 32 && n % 32 == 0
       holds: shared_requests > 0
       because: Take the tile through shared memory.

@@ -8,8 +8,9 @@ picture: warp
 theory: |
   ## Many values, one answer
 
-  A **reduction** combines a whole array into one value, here a sum of integers. The distance in `slovenian/03` was one: a tree
-  in each block, and the rest on the host. Now we watch the tree's warps, and look for a better ending.
+  A **reduction** combines a whole array into one value, here a sum of integers. [The distance between
+  vectors](lesson:slovenian/03-vector-distance) is one: a tree in each block, and the rest on the host. Now we watch the
+  tree's warps, and look for a better ending.
 
   ## A tree in each block
 
@@ -35,12 +36,12 @@ theory: |
   }
   ```
 
-  256 values take 8 rounds. Rounding `half` up lets the middle one of an odd number wait a round. That is a second way
-  to make any block size work.
+  256 values take 8 rounds. Rounding `half` up lets the middle one of an odd number wait a round. That makes any block
+  size work.
 
-  The active threads halve each time: 128, 64, 32, and so on to 1. They are always the lowest, so whole warps fall
-  idle together, and the busy lanes use neighbouring words, free of bank conflicts. The warp picture lists the rounds
-  of the first warp: it is full for three rounds, and then its lanes halve too.
+  The active threads halve each time: 128, 64, 32, and so on to 1. They are always the lowest, so whole warps become
+  idle together, and the busy lanes use neighbouring words, free of bank conflicts. The warp picture lists the rounds of
+  the first warp: it is full for three rounds, and then its lanes halve too.
 
   ```text
   busy  the lanes of warp 0
@@ -81,8 +82,8 @@ theory: |
     atomicAdd(total, sum);
   ```
 
-  The total must be zeroed first. Atomics on one address take turns, but the tree has left only one for each block.
-  They were slow on early GPUs, and old courses avoid them. Today this ending is a common choice.
+  The total must be zeroed first. Atomics on one address run one after another, but the tree has left only one for each
+  block. They were slow on early GPUs, and old courses avoid them. Today this ending is a common choice.
 
   Integers add up to the same total in any order, so all three endings agree exactly. On an H100, with 2^24 elements,
   launching again takes [91](?) µs, finishing on the CPU about [220](?) µs, and the atomics [85](?) µs. Most of that
@@ -98,15 +99,15 @@ predict:
 
 try:
   - text: >-
-      Small blocks shrink the array only by a factor of 8 each time. Look at the launches of relaunch: there are six, where
-      blocks of 256 need three.
+      Small blocks shrink the array only by a factor of 8 each time. Look at the launches of relaunch: there are six,
+      where blocks of 256 need three.
     set: {n: 2^18, block: 8}
     variant: relaunch
     picture: timeline
     expect: {variant: relaunch, holds: launches == 6}
   - text: >-
-      Neither number is a power of two. The tree goes through 100, 50, 25, 13, 7, 4, 2, 1, the spare threads bring zeros,
-      and all three totals are exact.
+      Neither number is a power of two. The tree goes through 100, 50, 25, 13, 7, 4, 2, 1, the spare threads bring
+      zeros, and all three totals are exact.
     set: {n: 1000003, block: 100}
     variant: atomic
     picture: warp
@@ -229,4 +230,4 @@ exercise:
       because: Add up the block by a tree, and let one thread add its sum to the total.
     - when: threads == 31
       holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
-      because: Add the last cells by a tree too, and not by a walk of one thread.
+      because: Add the last cells by a tree too, and not by a loop in one thread.

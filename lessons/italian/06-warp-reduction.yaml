@@ -6,13 +6,13 @@ requires: [reduction, grid-stride loop]
 picture: warp
 
 theory: |
-  ## Less tree, more adding
+  ## Fewer barriers
 
-  In the last lesson a thread loaded one element, then sat through nine barriers. Most of the time went on the tree,
-  and little on reading the array. Two changes turn that round.
+  In [the tree reduction](lesson:italian/05-reduction) a thread loaded one element, then waited at nine barriers. Most
+  of the time went on the tree, and little on reading the array. Two changes reverse that.
 
   **Fix the grid.** Launch the same number of blocks whatever `n` is, and let each thread add up many elements in a
-  grid-stride loop. That sum lives in a register and needs no barrier. The tree is then paid for about a thousand
+  grid-stride loop. That sum lives in a register and needs no barrier. The tree then runs about a thousand
   times, and not 65,536 times as it was for 2^24 elements.
 
   **Reduce by warps.** Each warp reduces its own 32 sums, in its own slice of shared memory, and waits for no other
@@ -77,16 +77,17 @@ theory: |
   ```
 
   `__syncwarp()` waits for the lanes of this warp, and lets each see what the others stored before it. So `volatile`
-  can go. Like any barrier it stands outside the `if`. When the lanes are together anyway, it costs next to nothing.
+  can go. Like any barrier it stands outside the `if`. When the lanes are together anyway, it costs almost nothing.
 
   Keep `lane < d` too. Without it, lane 8 would write `part[8]` in the very round in which lane 0 reads it.
 
 predict:
   question: >-
-    The syncwarp variant passes five __syncwarp() calls in every reduction, and old-form none. How much slower is it?
+    old-form has no barrier between the rounds of a warp. Suppose that it gets the right total in a thousand runs. Is it
+    correct?
   answer: >-
-    Hardly at all. The lanes are nearly always together already, so nobody waits, and the time goes on reading the
-    array. Leaving the calls out gains nothing and makes a race.
+    No. The lanes usually stay together, but nothing makes them, so it is a race. The lab reports it, and gives a wrong
+    row no time. With __syncwarp() in every round, as in syncwarp, the order is promised.
 
 try:
   - text: >-
@@ -133,7 +134,7 @@ buffers:
 
 variants:
   - name: block-tree
-    about: The last lesson's kernel, with a thread for each element and blocks of 256.
+    about: The tree reduction, with a thread for each element and blocks of 256.
     source: italian/05-reduction.cu
     block: 256
     grid: {cover: n}

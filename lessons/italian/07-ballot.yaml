@@ -49,7 +49,7 @@ theory: |
 
   ## What it is good for
 
-  With the ballot in hand, a lane knows about its whole warp. `__popc` counts the ones in a word, and `__ffs` finds
+  With the ballot, a lane knows about its whole warp. `__popc` counts the ones in a word, and `__ffs` finds
   the lowest, counting from 1.
 
   ```cuda
@@ -79,8 +79,9 @@ theory: |
   lane 3   0000    1000   one store stays
   ```
 
-  `atomicOr(address, bits)` does the three steps as one, as `atomicAdd` does for a sum. Atomics work in shared memory
-  too. Those on one word take turns, so the more lanes say yes, the longer the queue.
+  `atomicOr(address, bits)` does the three steps as one, as `atomicAdd` does for [a
+  histogram](lesson:slovak/01-histogram). Atomics work in shared memory too. Those on one word run one after another, so
+  each lane that says yes adds time.
 
   Compare the counters of `atomic-or` with those of `built-in`, which needs no shared memory at all. The times show
   less of the difference, since both must also launch and read the array.
@@ -158,7 +159,7 @@ variants:
     about: The same with a plain |=.
     wrong:
       when: block.x > 1
-      because: each lane stores the whole word, and wipes out the bits that the others have set.
+      because: each lane stores the whole word, and erases the bits that the others have set.
     steps:
       - {kernel: vote_plain_or, args: [in, ballots, n, limit]}
 

@@ -17,9 +17,9 @@ theory: |
   __any_sync(0xffffffff, yes)
   ```
 
-  The first is true if every lane of the mask says yes, and the second if at least one does. As with the ballot,
-  those lanes must all make the call, and all get the same answer. These replace the old `__all` and `__any`, which
-  had no mask.
+  The first is true if every lane of the mask says yes, and the second if at least one does. As with [the
+  ballot](lesson:italian/07-ballot), those lanes must all make the call, and all get the same answer. These replace the
+  old `__all` and `__any`, which had no mask.
 
   A vote is a reduction of single bits, with AND or OR in place of the sum. Like any warp instruction, it knows
   nothing of the other warps.
@@ -49,8 +49,8 @@ theory: |
 
   ## Building it from warps
 
-  All threads agree exactly when all warps agree. So the block's vote has the two levels of the reduction by warps,
-  with a vote in place of the sum.
+  All threads agree exactly when all warps agree. So the block's vote has the two levels of [the reduction by
+  warps](lesson:italian/06-warp-reduction), with a vote in place of the sum.
 
   ```text
           warp 0   warp 1   warp 2
@@ -68,7 +68,7 @@ theory: |
   In this lesson the elements run from 0 to 999. The question `all` asks whether all are below `limit`, and `any`
   whether any is not. The output has a row for each block: its warps' votes, and last its own.
 
-  ## Threads with nothing to say
+  ## Threads with no element
 
   A thread past the end of the data must still reach the barrier, so it must vote. In a sum it brought 0. Here too
   it brings the value that changes nothing, the **neutral element**:
@@ -93,7 +93,7 @@ predict:
     On average, 997 elements in 1,000 are below the limit. What share of the blocks, at 256 threads each, will find
     that all of theirs are?
   answer: >-
-    Fewer than half. One element is enough to turn a block's vote, and 0.997 to the power 256 is 0.46. Of the warps,
+    Fewer than half. One element is enough to change a block's vote, and 0.997 to the power 256 is 0.46. Of the warps,
     with 32 elements each, nine in ten say yes.
 
 try:

@@ -58,7 +58,7 @@ theory: |
   ```
 
   The two may agree for the first block on an SM, so a small test passes. The `by-warpid` variant works out its row
-  from `%warpid`. A warp in slot 4 then takes itself for threads 128 to 159, fails the bounds test, and writes
+  from `%warpid`. A warp in slot 4 then computes the indices of threads 128 to 159, fails the bounds test, and writes
   nothing.
 
   Worse, the GPU may interrupt a block and resume it elsewhere. So `%warpid` and `%smid` say where a thread was at
@@ -66,9 +66,9 @@ theory: |
 
   ## What can be checked
 
-  Which SM gets which block is the hardware's choice, and may differ from run to run. The simulator deals blocks out
-  in turn, which is just one possible order. So no single output is the right one, and the lab checks only what is
-  promised:
+  Which SM gets which block is the hardware's choice, and may differ from run to run. The simulator gives the blocks to
+  the SMs in turn, which is just one possible order. So no single output is the right one, and the lab checks only what
+  is promised:
 
   - the lane is `threadIdx.x % 32`, in a 1D block;
   - slot and SM are below their bounds;
@@ -88,11 +88,14 @@ predict:
 
 try:
   - text: >-
-      A single block of 1,024 threads. Its 32 warps share one SM, however many the GPU has: a block is never split.
+      A single block of 1,024 threads. Its 32 warps share one SM: a block is never split. With the SM to itself,
+      by-warpid can be right by luck, as it is on the simulator.
     set: {n: 1024, block: 1024}
     variant: by-index
     picture: launch
-    expect: {variant: by-index, verdict: correct, says: 1 block ran on 1 SM}
+    expect:
+      - {variant: by-index, verdict: correct, says: 1 block ran on 1 SM}
+      - {variant: by-warpid, on: sim, verdict: correct}
   - text: >-
       The same threads as 32 blocks. Now they can spread out, and the picture shows which SM each one went to.
     set: {n: 1024, block: 32}
@@ -128,11 +131,8 @@ variants:
   - name: by-warpid
     about: Finds its row from %warpid and %laneid instead.
     wrong:
-      because: "%warpid is a slot in the SM. Warps in the higher slots take themselves to lie outside their block."
-    unusable:
-      when: n < 256 * block.x || block.x > 512
-      because: each block might have an SM to itself, and this variant be right by luck. It takes 256 blocks or more,
-        of at most 512 threads.
+      because: "%warpid is a slot in the SM. Warps in the higher slots compute an index outside their block."
+      or_right_when: n < 256 * block.x || block.x > 512 # each block might have an SM to itself
     steps:
       - {kernel: report_by_warpid, args: [places, n]}
 

@@ -9,8 +9,8 @@ theory: |
   ## One at a time
 
   `*total += value` is a load, an add and a store. Threads that do it at once overwrite each other, and updates are
-  lost. `atomicAdd` cures that for one word. To change several words together you need a **lock**, which lets one
-  thread at a time into a piece of code. We guard a mere sum, so that we can check it.
+  lost. [`atomicAdd`](lesson:slovak/01-histogram) fixes that for one word. To change several words together you need
+  a **lock**, which lets one thread at a time into a piece of code. We guard only a sum, so that we can check it.
 
   The lock is a word, the **mutex**: 0 for free, 1 for taken. Looking and taking must be one step, or two threads
   could both find it free. `atomicCAS(p, a, b)`, *compare and swap*, stores `b` only if `*p` is `a`, and returns what
@@ -40,9 +40,9 @@ theory: |
   mutex is freed. The one in `lock` keeps the total from being read before the mutex is won. Old texts often omit
   both.
 
-  ## The warp that waited for itself
+  ## A deadlock in one warp
 
-  Let every thread take the lock, on a GPU from before Volta. A warp has one program counter. When its lanes part at
+  Let every thread take the lock, on a GPU from before Volta. A warp has one program counter. When its lanes diverge at
   a branch, it runs one side while the other waits.
 
   ```text
@@ -55,9 +55,9 @@ theory: |
 
   Lane 0 cannot reach `unlock` until the others leave the loop, and they cannot leave until it does. That is a
   **deadlock**. The variant `before-volta` runs this on the simulator, which reports the hang. The old rule was
-  therefore one contender in a warp, usually thread 0 of each block.
+  therefore one locking thread in a warp, usually thread 0 of each block.
 
-  Since Volta each lane has its own program counter, and a spinning lane gives way to the others. The same source
+  Since Volta each lane has its own program counter, and a spinning lane lets the others run. The same source
   now completes. For an H100 the loop becomes this SASS, shortened a little:
 
   ```text
@@ -71,9 +71,9 @@ theory: |
 
   ## Right, but slow
 
-  A lock makes a parallel machine serial. Each turn takes several trips to memory, one after another, and the
-  spinners get in the owner's way. So take it seldom: `block-lock` adds up its block first, and queues once. And
-  where one atomic does the job, use the atomic.
+  A lock makes a parallel machine serial. Each turn takes several trips to memory, one after another, and the spinning
+  threads slow the owner down. So take it seldom: `block-lock` adds up its block first, and queues once. And where one
+  atomic does the job, use the atomic.
 
   Never put `__syncthreads()` inside a lock that each thread takes. The owner would wait for threads that wait for
   the owner, on any GPU.
@@ -98,7 +98,7 @@ try:
       - {variant: before-volta, finding: hang}
       - {variant: thread-lock, verdict: correct}
   - text: >-
-      Give each thread a warp of its own, and before-volta completes. The deadlock needs two contenders in the same
+      Give each thread a warp of its own, and before-volta completes. The deadlock needs two locking threads in the same
       warp.
     set: {n: 64, block: 1}
     variant: before-volta
@@ -176,8 +176,8 @@ expect:
 exercise:
   task: |
     The lesson's lock is unfair: whoever asks at the right moment wins, however long the others have waited. A
-    **ticket lock** serves the threads in the order in which they ask. Each thread draws a number, and waits until that number
-    is served.
+    **ticket lock** serves the threads in the order in which they ask. Each thread draws a number, and waits until that
+    number is served.
 
     Write its `lock` and `unlock`, fences included, **without `atomicCAS`**. Leave the kernel as it is: every thread
     takes the lock, and adds to the total with a plain `+=`.

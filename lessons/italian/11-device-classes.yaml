@@ -1,6 +1,6 @@
 format: 1
 title: Classes on the device
-summary: Virtual functions work in a kernel, at a price that a template does not pay.
+summary: Virtual functions work in a kernel, at a cost that a template does not have.
 topics: [classes, virtual functions]
 requires: [PTX]
 picture: ptx
@@ -28,7 +28,7 @@ theory: |
   `apply`, and so does `Sub`. An `Operation *` may point to either. Since `apply` is **virtual**, `op->apply(x, y)`
   runs the version of whichever object is really there. `const` promises not to change that object.
 
-  ## How the call finds its way
+  ## How the function is found
 
   Each object begins with a hidden pointer to its class's table of functions, the **vtable**.
 
@@ -59,7 +59,7 @@ theory: |
   to launch, until a kernel calls `delete`. That runs the **destructor**, `~Operation`, which is virtual too, and
   frees the memory.
 
-  ## The price
+  ## The cost
 
   A compiler normally **inlines** a small function: it pastes the body in place of the call. Here it cannot know the
   body. One addition becomes two loads, a jump, the addition and a jump back. And if the lanes of a warp hold objects
@@ -77,8 +77,8 @@ theory: |
   `final` forbids deriving from it further. It inlines `apply`, and the loop is bare additions. `by_template` chooses
   between two such loops, once.
 
-  The compiler also removes a virtual call whenever it can see which object was made. That is why `create` is a
-  kernel apart: make the object next to the call, and you may time no call at all.
+  The compiler also removes a virtual call whenever it can see which object was made. That is why `create` is a separate
+  kernel: make the object next to the call, and you may time no call at all.
 
   Use virtual functions where the mix of objects is known only at run time, and each call does real work. In an
   inner loop, use a template.
@@ -100,8 +100,8 @@ try:
     picture: details
     expect: {variant: virtual, verdict: correct, close_to: defaults, by: 1.25, runs: sub.f32, avoids: add.f32}
   - text: >-
-      Even lanes get the Add, and odd lanes the Sub. Each call now splits the warp, whose halves take turns. Scroll
-      the details to by_virtual with `J`: its active lanes fall well below 32.
+      Even lanes get the Add, and odd lanes the Sub. Each call now splits the warp, whose halves run one after the
+      other. Scroll the details to by_virtual with `J`: its active lanes fall well below 32.
     set: {op: mixed}
     variant: virtual
     picture: details

@@ -83,7 +83,7 @@ predict:
     Large logits overflow. Is the naive kernel safe if all logits are very small, near -200?
   answer: >-
     No. exp(-200) is too small for a float and becomes 0, so the kernel divides 0 by 0, which is NaN too. Subtracting
-    the maximum cures both cases.
+    the maximum fixes both cases.
   try: 2
 
 try:

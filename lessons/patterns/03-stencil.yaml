@@ -33,7 +33,7 @@ theory: |
   Whether a thread sees a neighbour's old or new value then depends on which ran first: a race. `__syncthreads()` cannot
   fix it, because some neighbours belong to other blocks.
 
-  The cure is **double buffering**. A step reads one array and writes another. The end of the launch is the barrier for
+  The fix is **double buffering**. A step reads one array and writes another. The end of the launch is the barrier for
   the whole grid, and the host then swaps the two pointers. Nothing is copied.
 
   ```cuda

@@ -35,7 +35,7 @@ theory: |
   ```
 
   Whoever **acquires** sees all that the writer did before its **release**. `__threadfence()` does both jobs. The
-  flag is `volatile`, so that the loop reads it anew each time. In C++, `cuda::atomic_ref` offers the same with
+  flag is `volatile`, so that the loop reads it again each time. In C++, `cuda::atomic_ref` offers the same with
   `memory_order_release` and `memory_order_acquire`.
 
   Waiting has a second danger. Blocks start in no promised order, so the awaited block might never get room on an SM.

@@ -63,7 +63,7 @@ theory: |
 
   A social network is the opposite: it has a few levels, and frontiers of millions. There the queues decide the time.
 
-  For small frontiers, the cure is fewer launches. The exercise stays within one block, and
+  For small frontiers, the fix is fewer launches. The exercise stays within one block, and
   [the next lesson](lesson:patterns/11-cooperative-groups) has a barrier for the whole grid.
 
 predict:

@@ -8,11 +8,11 @@ picture: ptx
 theory: |
   ## What the loop costs
 
-  In each round of the tree a thread does one addition at most. Around that, every warp halves the stride, tests it,
-  branches back and waits at a barrier. With 256 threads the strides are always 128, 64, and so on. But the compiler
-  cannot know that, because `blockDim.x` is set at the launch.
+  In each round of [the tree reduction](lesson:slovak/02-reduction) a thread does one addition at most. Around that,
+  every warp halves the stride, tests it, branches back and waits at a barrier. With 256 threads the strides are always
+  128, 64, and so on. But the compiler cannot know that, because `blockDim.x` is set at the launch.
 
-  A template moves the number to compile time, as it did for the tile in `italian/04`:
+  A template moves the number to compile time, as it did for [the shared tile](lesson:italian/04-shared-transpose):
 
   ```cuda
   template <unsigned BLOCK>
@@ -61,7 +61,7 @@ theory: |
                         past the end
   ```
 
-  That is safe only if `n` is a multiple of `2 * BLOCK`. Benchmarks use powers of two, and never see it. The cure is
+  That is safe only if `n` is a multiple of `2 * BLOCK`. Benchmarks use powers of two, and never see it. The fix is
   a second test.
 
   ## Second bug: the last warp
@@ -77,7 +77,8 @@ theory: |
   ran in step. Since Volta they need not. Declaring `part` as `volatile` makes the loads and stores really happen,
   but does not order one lane's against another's. The sum usually comes out right, and it is a race all the same.
 
-  The fixed kernel passes these last sums by `__shfl_down_sync`, which does wait for the lanes that it names.
+  The fixed kernel passes these last sums by [`__shfl_down_sync`](lesson:slovak/03-warp-shuffle), which does wait for
+  the lanes that it names.
 
   ## Four rows
 
@@ -98,8 +99,8 @@ predict:
 
 try:
   - text: >-
-      With n a multiple of 512, the out-of-bounds read is gone, as it is in most benchmarks. classic now gets the right sum,
-      and only its race gives it away.
+      With n a multiple of 512, the out-of-bounds read is gone, as it is in most benchmarks. classic now gets the right
+      sum, and only its race is reported.
     set: {n: 2^18}
     variant: classic
     picture: details
@@ -125,8 +126,8 @@ try:
       - {variant: unrolled, close_to: looped, by: 1.15, on: sim}
       - {variant: [looped, unrolled], holds: global_load_requests > 25 * barriers}
   - text: >-
-      Halving needs a power of two. At 96, looped loses a third of its sum, and the three templates are not run. The
-      next lesson removes this limit.
+      Halving needs a power of two. At 96, looped loses a third of its sum, and the three templates are not run.
+      [Template recursion](lesson:russian/02-template-recursion) removes this limit.
     set: {block: 96}
     variant: looped
     picture: details
@@ -261,4 +262,4 @@ exercise:
       because: Find the largest by a tree, in which no two threads write to one cell.
     - when: block.x == 32
       holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
-      because: Finish the last 32 values by a tree too, and not by a walk of one thread.
+      because: Finish the last 32 values by a tree too, and not by a loop in one thread.

@@ -9,8 +9,9 @@ draw: numbers
 theory: |
   ## A template that computes
 
-  The last lesson wrote its rounds out by hand, for powers of two only. A template can write them for us, because it
-  may use another instance of itself. First a small case, the largest power of two that is not above `N`:
+  [The unrolled reduction](lesson:russian/01-unrolled-reduction) wrote its rounds out by hand, for powers of two only. A
+  template can write them for us, because it may use another instance of itself. First a small case, the largest power
+  of two that is not above `N`:
 
   ```cuda
   template <int N> struct PowerOfTwo {
@@ -31,8 +32,8 @@ theory: |
   ## A tree for any size
 
   Plain halving fails at 100: it comes to 25 cells, adds 12 onto 12, and forgets the last. So split at the largest
-  power of two *below* `N`, as the distance in `slovenian/03` did at run time. What is left is a power of two, and halves
-  cleanly.
+  power of two *below* `N`, as [the distance between vectors](lesson:slovenian/03-vector-distance) did at run time. What
+  is left is a power of two, and halves cleanly.
 
   ```text
   N = 6, HALF = 4
@@ -79,7 +80,7 @@ theory: |
   `Value`, `Product` and `Square` are structs with one function each. Unlike a virtual call, this choice costs nothing
   at run time. The three results are the sum of `a`, its dot product with `b`, and its norm.
 
-  ## The price
+  ## The cost
 
   Every block size is another kernel. The lab compiles one when you change the block. A program built by nvcc has
   only the instances that its source names, and picks among them with a `switch`.

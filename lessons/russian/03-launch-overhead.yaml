@@ -8,7 +8,7 @@ picture: details
 theory: |
   ## A kernel that does nothing
 
-  Templates shave instructions off a kernel. That helps only if the time goes on instructions. So time a kernel with
+  Removing instructions from a kernel helps only if the time goes on instructions. So time a kernel with
   none:
 
   ```cuda
@@ -71,16 +71,16 @@ theory: |
       fabsf(value - old) > TOLERANCE));
   ```
 
-  A barrier now separates the sweeps, where the end of a launch did. `__syncthreads_or` is the second barrier and the
-  test in one. It gives all threads the same answer, so they leave together. The rod stays in shared memory
-  throughout, and there is one launch.
+  A barrier now separates the sweeps, where the end of a launch did. [`__syncthreads_or`](lesson:italian/08-block-vote)
+  is the second barrier and the test in one. It gives all threads the same answer, so they leave together. The rod stays
+  in shared memory throughout, and there is one launch.
 
   ## The limit
 
   This works because a rod fits in one block. `__syncthreads` cannot hold blocks together, so a larger system still
-  needs a launch for each sweep. Then test only every tenth sweep, say. Today there are two more ways: a *cooperative
-  launch* has a barrier for a grid that fits on the GPU all at once, and a *CUDA graph* submits many launches in one
-  call.
+  needs a launch for each sweep. Then test only every tenth sweep, say. Today there are two more ways: a [cooperative
+  launch](lesson:patterns/11-cooperative-groups) has a barrier for a grid that fits on the GPU all at once, and a [CUDA
+  graph](lesson:tools/04-graphs) submits many launches in one call.
 
 predict:
   question: >-

@@ -25,8 +25,8 @@ theory: |
 
   ## A particle
 
-  A struct may also hold functions, as `Operation` in `italian/11` did. A **member function** is called on a variable, as
-  in `p.mass()`, and sees that variable's members by name. `const` promises that it changes none.
+  A struct may also hold functions, as [a class](lesson:italian/11-device-classes) does. A **member function** is called
+  on a variable, as in `p.mass()`, and sees that variable's members by name. `const` promises that it changes none.
 
   ```cuda
   struct Particle {
@@ -99,8 +99,8 @@ predict:
 
 try:
   - text: >-
-      A cluster of 2 is 32 bytes, exactly one sector. operators asks for it once, and unaligned four times. Its stores
-      fare no better.
+      A cluster of 2 is 32 bytes, exactly one sector. operators asks for it once, and unaligned four times. The same
+      holds for its stores.
     set: {block: 2}
     variant: unaligned
     picture: details
@@ -183,7 +183,7 @@ exercise:
                    a.x b.y - a.y b.x)
     ```
 
-    The kernel computes `p * q + p`, and needs no change. Write the two operators. Then see to it that each
+    The kernel computes `p * q + p`, and needs no change. Write the two operators. Then make sure that each
     quaternion is read in one 16-byte load, and written in one 16-byte store.
   starter: russian/04-operators.starter.cu
   solution: russian/04-operators.solution.cu

@@ -43,7 +43,7 @@ theory: |
   };
   ```
 
-  A `Square` goes wherever a `Matrix` is asked for. Inside it, `this` points to the matrix at hand, and a template must
+  A `Square` goes wherever a `Matrix` is asked for. Inside it, `this` points to the matrix itself, and a template must
   say `this->cell` for an inherited member. Nothing is virtual, so none of this costs an instruction. The notes of 2008
   doubted that type templates and inheritance would work on the device. They do, as does most of modern C++.
 
@@ -73,7 +73,7 @@ theory: |
   and occupancy falls. A thread can have 255 at most. Beyond that the compiler **spills** values to local memory, and
   says so in its report.
 
-  For that price `double` gives 16 digits in place of 7. An H100 computes it at half the rate of `float`, and a recent
+  For that cost `double` gives 16 digits in place of 7. An H100 computes it at half the rate of `float`, and a recent
   gaming card at 1/64.
 
 predict:

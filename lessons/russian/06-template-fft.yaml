@@ -17,7 +17,7 @@ theory: |
   ```
 
   Here `w` is the complex number that turns whatever it multiplies by 1/N of a circle, clockwise. Its powers are called
-  **twiddles**. If the signal repeats `k` times, the turning keeps pace with it and the terms pile up. Otherwise they
+  **twiddles**. If the signal repeats `k` times, the turning matches it and the terms add up. Otherwise they
   cancel. The **power** at `k` is the squared length of `X[k]`.
 
   Each thread here has one signal of 16 samples: a square wave with some noise. The output has a column for each signal
@@ -158,7 +158,7 @@ expect:
 
 exercise:
   task: |
-    The **Hadamard transform** is the DFT's simpler cousin, in which every twiddle is +1 or -1. Result `k` is the sum
+    The **Hadamard transform** is a simpler form of the DFT, in which every twiddle is +1 or -1. Result `k` is the sum
     of all `x[j]`, each with a minus sign if `j & k` has an odd number of 1 bits:
 
     ```text

@@ -26,24 +26,26 @@ theory: |
               writes 8       8, not 9
   ```
 
-  This is the **lost update** that the locks in `italian/10` guarded against. CUDA raises no error, and the bars of
+  This race is a **lost update**. CUDA raises no error, and the bars of
   `unprotected` simply fall short. The simulator also reports the race, whether or not a count was lost this time. The
   lab checks every bin, since a right total could still hide counts in the wrong places.
 
   ## Global atomics
 
+  An **atomic operation** does the load, the addition and the store as one step. It takes an address, in global or in
+  shared memory:
+
   ```cuda
-  atomicAdd(&counts[values[i]], 1);
+  atomicAdd(&total, 5); // total += 5
   ```
 
-  The atomic that ended the reduction in `italian/05` makes the answer right. But there, only one thread of a block
-  used it. Atomics on one address take turns, and here 16 million of them queue at 256 counters. On an H100 that takes
-  [4.3](?) ms.
+  That makes `global-atomics` right. But atomics on one address run one after another, and here 16 million of them
+  wait at 256 counters. On an H100 that takes [4.3](?) ms.
 
   ## A histogram for each block
 
-  The cure is to share less. Each block counts into a private histogram in shared memory, and adds it to the result
-  at the end.
+  So share less. Each block counts into a private histogram in [shared memory](lesson:turkish/11-shared-memory), and
+  adds it to the result at the end. This is called **privatization**.
 
   ```text
    block 0    block 1   ...  block 1023
@@ -58,16 +60,8 @@ theory: |
   zero, so the first is essential. Counting still needs atomics, since a block's threads share `own`, but these stay
   inside the SM.
 
-  Merging costs 256 atomics a block, so it pays only if a block counts far more than 256 values. We therefore launch
-  just 1024 blocks, and each thread takes many values in a grid-stride loop:
-
-  ```cuda
-  size_t stride =
-      (size_t)gridDim.x * blockDim.x;
-  // i starts at the usual index
-  for (; i < n; i += stride)
-    atomicAdd(&own[values[i]], 1);
-  ```
+  Merging costs 256 atomics a block, so it helps only if a block counts far more than 256 values. We therefore launch
+  just 1024 blocks, and each thread takes many values in a [grid-stride loop](lesson:slovenian/02-vector-difference).
 
   Of 2^24 values each thread counts 64, and the global atomics fall to 262,144. On an H100 this takes [41](?) µs,
   [a hundredth](?) of the time.
@@ -87,7 +81,7 @@ theory: |
 
   ## The data matters
 
-  Uniform data spreads the queue over all the bins. With `data` set to `skewed`, nine values in ten fall in bin 0,
+  Uniform data spreads the atomics over all the bins. With `data` set to `skewed`, nine values in ten fall in bin 0,
   like the sky in a photograph. Nearly every thread then competes for one counter. On an H100 the global atomics
   then take [11.7](?) ms, and the shared ones still [41](?) µs. Test a histogram on both kinds of data.
 
@@ -101,13 +95,13 @@ predict:
     shared-atomics does an atomic for every value, just as global-atomics does, and then merges as well. Can it be
     faster?
   answer: >-
-    Yes, about a hundred times: 41 µs against 4.3 ms on an H100, for 2^24 values. What costs is the queue. Each
-    block counts inside its own SM, and only one atomic in 64 is left for the counters that the whole grid shares.
+    Yes, about a hundred times: 41 µs against 4.3 ms on an H100, for 2^24 values. The cost is the wait at one address.
+    Each block counts inside its own SM, and only one atomic in 64 is left for the counters that the whole grid shares.
 
 try:
   - text: >-
-      Nine values in ten now fall in bin 0. In unprotected, nearly all of that bin's updates are lost. The queue of
-      global-atomics more than doubles its time, while shared-atomics hardly notices.
+      Nine values in ten now fall in bin 0. In unprotected, nearly all of that bin's updates are lost. The time of
+      global-atomics more than doubles, while shared-atomics hardly notices.
     set: {data: skewed}
     variant: unprotected
     picture: output
@@ -285,8 +279,8 @@ exercise:
         A block may have fewer threads than private bins, so zeroing and merging are loops. Where must the merge stop if
         there are only 100 bins?
       - >-
-        Declare `__shared__ unsigned own[HOT]`, and let `kept = min(bins, HOT)`. Zero `kept` cells, count a value in `own`
-        if it is below `kept` and else in `counts`, and merge `kept` cells.
+        Declare `__shared__ unsigned own[HOT]`, and let `kept = min(bins, HOT)`. Zero `kept` cells, count a value in
+        `own` if it is below `kept` and else in `counts`, and merge `kept` cells.
     grid: {auto: "min(ceil_div(n, 4096), 1024)"}
     steps:
       - zero: counts

@@ -1,28 +1,25 @@
 format: 1
 title: Sum of floats
-summary: "Your tree beside the library's and the CPU, and how to overtake both."
+summary: "Your tree beside the library's and the CPU, and how to be faster than both."
 topics: [reduction, CUB, rounding errors]
 requires: [shared memory, barriers, atomics]
 picture: details
 
 theory: |
-  ## The tree again, with floats
+  ## A tree in each block
 
-  The tree reduction in `italian/05` added integers. Here we sum 2^25 floats in four ways: with a loop on the
+  A **reduction** combines a whole array into one value. Here we sum 2^25 floats in four ways: with a loop on the
   CPU, with our own tree, with NVIDIA's CUB library, and with a tuned kernel. Compare the sums as well as the times:
   the picture Details has the selected row's.
 
-  Each of a block's 256 threads loads one value:
+  In `tree`, each of a block's 256 threads stores one value in its cell of the shared array `part`.
 
-  ```cuda
-  part[t] = i < n ? in[i] : 0.0f;
-  __syncthreads();
-  ```
+  A thread past the end cannot just leave, because the tree will read its cell. It stores the **neutral element**: 0 for
+  a sum, 1 for a product, minus infinity for a maximum.
 
-  A thread past the end cannot just leave, because the tree will read its cell. As in a block's vote, it brings the
-  neutral element: 0 for a sum, 1 for a product, minus infinity for a maximum.
-
-  Then the stride halves in each round, from 128 down to 1, and thread `t` adds `part[t + stride]` to its own cell:
+  Then come eight rounds, in which a stride halves from 128 down to 1. Each thread below the stride adds the cell that
+  is one stride further on to its own. A round reads what the last one wrote, so it needs a
+  [barrier](lesson:turkish/11-shared-memory).
 
   ```text
               a   b   c   d   e   0   0   0
@@ -33,14 +30,10 @@ theory: |
 
   ## One atomic a block
 
-  ```cuda
-  if (t == 0)
-    atomicAdd(total, part[0]);
-  ```
-
-  The blocks run side by side, but these additions cannot: each needs the total that the one before left. They
-  **serialise**, 131,072 of them at one address. Each block also pays for nine barriers to sum just 1 KiB. On an
-  H100 the whole takes [239](?) µs, and the loop on its host [36](?) ms.
+  Thread 0 adds its block's sum to the total, with [an atomic](lesson:slovak/01-histogram). The blocks run side by side,
+  but these additions cannot: each needs the total that the one before left. They **serialise**, 131,072 of them at one
+  address. Each block also pays for nine barriers to sum just 1 KiB. On an H100 the whole takes [239](?) µs, and the
+  loop on its host [36](?) ms.
 
   ## What the library does
 
@@ -57,12 +50,13 @@ theory: |
 
   1. **Add alone first.** In a grid-stride loop, each thread loads a batch of four `float4` before it adds any. That
      keeps 64 bytes in flight, where `tree` has 4.
-  2. **Reduce by warps.** A warp adds up its lanes by shuffles, which the next lesson explains. The 32 warps of a block
-     leave 32 sums, and one warp adds those. One barrier is left.
-  3. **Keep the atomic.** With at most 2,048 blocks there is no queue to speak of, and zeroing the total costs less
+  2. **Reduce by warps.** A warp adds up its lanes by shuffles, which have [their own
+     lesson](lesson:slovak/03-warp-shuffle). The 32 warps of a block leave 32 sums, and one warp adds those. One barrier
+     is left.
+  3. **Keep the atomic.** With at most 2,048 blocks they hardly wait, and zeroing the total costs less
      than a second launch.
 
-  On an H100 that takes [46](?) µs, zeroing included. The library's extra time buys something: its order of additions is
+  On an H100 that takes [46](?) µs, zeroing included. The library has one advantage: its order of additions is
   fixed.
 
   ## Four sums
@@ -114,8 +108,8 @@ try:
     picture: details
     expect: {variant: tree, verdict: wrong}
   - text: >-
-      This grid misses a single value, and tree still passes. A tolerance forgives small bugs along with the
-      rounding, as the message points out.
+      This grid misses a single value, and tree still passes. A tolerance accepts small bugs along with the rounding, as
+      the message points out.
     set: {n: 262145, grid: 1024}
     variant: tree
     picture: details
@@ -225,8 +219,8 @@ exercise:
 
   - task: |
       A level meter shows the loudest sample in each part of a recording. The samples are in decibels, and **all are
-      negative**. Write `peaks`: block b stores in `out[b]` the largest of the `window` samples from `b * window` on. The
-      last window may be cut short by n.
+      negative**. Write `peaks`: block b stores in `out[b]` the largest of the `window` samples from `b * window` on.
+      The last window may be cut short by n.
 
       A window has several samples for each thread, so follow the library's plan: each thread first works alone, with
       coalesced loads, and then the block runs one tree, without atomics. There is a float of dynamic shared memory for
@@ -238,8 +232,8 @@ exercise:
       - Let thread `t` take samples `t`, `t + blockDim.x` and so on of its window. What does it bring if there are none?
       - A 0 would beat every sample. The neutral element of `fmaxf` is `-INFINITY`.
       - >-
-        Store each thread's peak in `part[t]`, wait, and reduce with `part[t] = fmaxf(part[t], part[t + stride])`, a barrier
-        after every round. Thread 0 stores `part[0]`.
+        Store each thread's peak in `part[t]`, wait, and reduce with `part[t] = fmaxf(part[t], part[t + stride])`, a
+        barrier after every round. Thread 0 stores `part[0]`.
     buffers:
       in: {type: f32, count: n, fill: {kind: uniform, low: -90, high: -1}}
       out: {type: f32, count: "ceil_div(n, 4 * block.x)"}
@@ -272,4 +266,4 @@ exercise:
         because: Combine the threads' peaks by a tree, in which no thread reads them all.
       - when: block.x == 32
         holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
-        because: Combine the last 32 peaks by a tree too, and not by a walk of one thread.
+        because: Combine the last 32 peaks by a tree too, and not by a loop in one thread.

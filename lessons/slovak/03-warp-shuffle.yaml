@@ -28,14 +28,8 @@ theory: |
   The lanes of a warp can pass registers to each other directly, with no shared memory and no `__syncthreads()`.
   With `__shfl_down_sync(mask, v, d)`, each lane receives the `v` of the lane `d` above it.
 
-  ```cuda
-  for (int distance = 16; distance > 0;
-       distance /= 2)
-    sum += __shfl_down_sync(
-        0xffffffff, sum, distance);
-  ```
-
-  Five steps add up 32 lanes. If each lane starts with its own number:
+  Five steps add up 32 lanes, as in [the tree reduction](lesson:slovak/02-reduction). In each, a lane adds what it
+  receives, and the distance halves from 16 down to 1. If each lane starts with its own number:
 
   ```text
   lane       0   1   2   3 ..  7 .. 15
@@ -48,13 +42,13 @@ theory: |
   ```
 
   Only the values that matter are shown. A lane whose partner would lie beyond 31 gets its own value back, so the
-  upper lanes fill with nonsense. Lane 0 has the sum, and writes it. The warp picture shows every lane
+  upper lanes fill with garbage. Lane 0 has the sum, and writes it. The warp picture shows every lane
   after each step.
 
   Two relatives differ only in whose value a lane gets: `__shfl_sync(mask, v, k)` reads lane `k`, and
   `__shfl_xor_sync(mask, v, d)` reads the lane whose number is its own XOR `d`.
 
-  As in a vote, the **mask** has a bit for each lane that takes part, and the shuffle waits for those.
+  The **mask** has a bit for each lane that takes part, so `0xffffffff` names all 32. The shuffle waits for those.
   The old `__shfl_down` had no mask and trusted a warp to move in step. Since Volta that is not promised,
   and the old form is gone.
 
@@ -77,10 +71,10 @@ theory: |
   On an H100 a warp a row takes [111](?) µs, and the cuBLAS library [50](?) µs. Too few bytes are in flight, and `tuned`
   fixes that in two steps.
 
-  1. **More warps.** 4096 warps fill under half of the places on the SMs. With 256 threads a row, `any-block` fills
-     them all, and takes [65](?) µs.
+  1. **More warps.** 4096 warps are under half of the resident warps that the SMs can hold. With 256 threads a row,
+     `any-block` fills the SMs, and takes [65](?) µs.
   2. **More loads a thread.** Each thread loads a batch of eight elements and their partners, and only then
-     multiplies: [46](?) µs, the pace of memory itself.
+     multiplies: [46](?) µs, the speed of memory itself.
 
   A batch of plain floats does as well here as `float4`, and suits rows of any length, wherever they start. The
   simulator's estimates miss the gain of the second step, so it takes a GPU to see that one.
@@ -195,7 +189,7 @@ exercise:
     hides: [row_by_warp, row_by_block, row_tuned]
     given: multiply
     hints:
-      - It is the tree of the last lesson, with a shuffle in the place of each read of shared memory.
+      - It is the tree reduction, with a shuffle in the place of each read of shared memory.
       - All 32 lanes take part in every shuffle, so the mask is `0xffffffff`, and there is no `if`.
       - For a distance of 16, 8, 4, 2 and 1, add `__shfl_down_sync(0xffffffff, value, distance)` to `value`.
     unusable:
@@ -217,8 +211,8 @@ exercise:
 
   - task: |
       Write `centre_rows`, which subtracts from every element the mean of its row. Each row still gets one warp, but a
-      block is now any number of whole warps, and so takes several rows. This time **every lane needs the sum**, not just
-      lane 0.
+      block is now any number of whole warps, and so takes several rows. This time **every lane needs the sum**, not
+      just lane 0.
 
       The starter is right, but each lane adds up the whole row by itself. Let the lanes share the row, and pass their
       sums by shuffles, with no shared memory and no atomics. Read the row at most twice, with coalesced loads.
@@ -229,8 +223,8 @@ exercise:
       - Let each lane add up every 32nd column, from its own on. Lanes with no column still take part in the shuffles.
       - After five steps of `__shfl_down_sync`, only lane 0 has the sum. Which shuffle lets all lanes read lane 0?
       - >-
-        Follow the five steps with `sum = __shfl_sync(0xffffffff, sum, 0)`. Or use `__shfl_xor_sync` in the steps: the two
-        lanes of each pair then swap values, and all end with the sum.
+        Follow the five steps with `sum = __shfl_sync(0xffffffff, sum, 0)`. Or use `__shfl_xor_sync` in the steps: the
+        two lanes of each pair then swap values, and all end with the sum.
     buffers:
       matrix: {type: f32, rows: rows, columns: columns, fill: {kind: whole, low: 1, high: 10}}
       out: {type: f32, rows: rows, columns: columns}

@@ -8,11 +8,11 @@ picture: details
 theory: |
   ## Ask the threads
 
-  Much of the Turkish track was about the host. This one is about kernels, and asks one thing of each: is it right
-  **however it is launched**? The original labs had a host program in Go, with flags for the blocks, the threads and
-  the size. Here the launch pane does that job, and `grid=auto` stands for their 0 blocks: as many as needed.
+  This track asks one thing of each kernel: is it right **however it is launched**? The original labs had a host program
+  in Go, with flags for the blocks, the threads and the size. Here the launch pane does that job, and `grid=auto` stands
+  for their 0 blocks: as many as needed.
 
-  The simplest way to see a launch is to let it speak:
+  The simplest way to see a launch is to let each thread print:
 
   ```cuda
   __global__ void hello() {
@@ -44,15 +44,15 @@ theory: |
   SM 3 [ 1 ]
   ```
 
-  That freedom is why one program runs on both. Its price is a rule: **a kernel must be right for any order of its
+  That freedom is why one program runs on both. It requires one rule: **a kernel must be right for any order of its
   blocks**. Block 1 cannot count on block 0 having finished, or even started.
 
-  Lines often do come out in order, most of all in a small launch. That proves nothing. In `slow-start`, block 0
-  naps before it prints, and no other block waits for it. The lab's check therefore wants each line exactly once,
-  in any order, and its message tells you the order that it saw.
+  Lines often do come out in order, most of all in a small launch. That proves nothing. In `slow-start`, block 0 sleeps
+  before it prints, and no other block waits for it. The lab's check therefore wants each line exactly once, in any
+  order, and its message tells you the order that it saw.
 
   Within a block, the warps of 32 threads also advance independently. The threads of one warp usually print side by
-  side, since they make the call together. That too is a habit of the hardware, and no promise.
+  side, since they make the call together. That too is usual, and not promised.
 
   ## One line, one call
 
@@ -73,11 +73,11 @@ theory: |
   thread 2: hello
   ```
 
-  When you debug with `printf`, print a whole line in one call, and say in it who is speaking.
+  When you debug with `printf`, print a whole line in one call, and say in it which thread prints.
 
 predict:
   question: >-
-    In slow-start, block 0 naps before it prints. Do the other blocks wait for their turn, and is the result still
+    In slow-start, block 0 sleeps before it prints. Do the other blocks wait for their turn, and is the result still
     correct?
   answer: >-
     They do not wait, and it is correct. A block's number is a name, not a place in a queue. Every line still comes
@@ -119,7 +119,7 @@ variants:
     steps:
       - {kernel: hello, args: []}
   - name: slow-start
-    about: The same, but block 0 naps first.
+    about: The same, but block 0 sleeps first.
     unusable: *too-many
     steps:
       - zero: flag

@@ -2,7 +2,7 @@ format: 1
 title: Vector difference
 summary: Three kernels for c = a - b, of which only one is right for any grid.
 topics: [grid-stride loop]
-requires: [thread index]
+requires: [thread index, copies]
 picture: launch
 
 theory: |
@@ -32,9 +32,9 @@ theory: |
 
   ## One element a thread
 
-  The second uses the index that you know, `blockIdx.x * blockDim.x + threadIdx.x`. It is right as long as the grid
-  has a thread for every element. That is a promise which the host must keep. If it launches too few blocks, CUDA
-  reports nothing, and the end of `c` is never written.
+  The second uses [the usual index](lesson:turkish/04-thread-index), `blockIdx.x * blockDim.x + threadIdx.x`. It is
+  right as long as the grid has a thread for every element. That is a promise which the host must keep. If it launches
+  too few blocks, CUDA reports nothing, and the end of `c` is never written.
 
   ## The grid-stride loop
 
@@ -59,8 +59,8 @@ theory: |
           |--- round 1 ---| | round 2 |
   ```
 
-  The loop's condition is also the bounds test. If the grid is too large, the spare threads go round zero times. If
-  it is a single thread, this is the plain C loop, which is handy for debugging.
+  The loop's condition is also the bounds test. If the grid is too large, the spare threads skip the loop. If
+  it is a single thread, this is the plain C loop, which is useful for debugging.
 
   Why not give each thread a run of neighbouring elements, as you would on a CPU? Because a warp's 32 threads load
   together, and memory comes in sectors of 32 bytes. With the stride they ask for 32 neighbouring floats, which is 4
@@ -73,7 +73,7 @@ theory: |
   warps to run meanwhile.
 
   An H100's SM holds 2,048 threads, which is 8 blocks of 256. So the time falls until about 132 × 8 = 1,056 blocks,
-  and then levels off. A few blocks for each SM is the usual choice.
+  and then stops falling. A few blocks for each SM is the usual choice.
 
   The picture shows which block writes each part of `c`. Press `m` twice to see how full the SMs are.
 
@@ -81,7 +81,7 @@ predict:
   question: >-
     You launch a single block of 256 threads on a million elements. Which of the three variants are correct?
   answer: >-
-    Only grid-stride. The other two write 256 elements and stop. The loop takes each thread round about 4,000 times, so
+    Only grid-stride. The other two write 256 elements and stop. Each thread runs the loop about 4,000 times, so
     it is right, but slow: one SM does all the work.
   try: 2
 
@@ -101,7 +101,7 @@ try:
       - {variant: grid-stride, verdict: correct, slower_than: defaults, by: 20}
   - text: >-
       A block for each SM of an H100. That is far better than one, but on that GPU still short of full speed. Double
-      the grid a few times, and watch the time level off.
+      the grid a few times, and watch where the time stops falling.
     set: {grid: 132}
     variant: grid-stride
     expect:

@@ -14,8 +14,8 @@ theory: |
 
   ## 1. Each thread
 
-  A grid-stride loop adds a thread's squares into a variable of its own. A thread with no element keeps 0. Then it
-  stores that sum in shared memory, and waits at a barrier:
+  A [grid-stride loop](lesson:slovenian/02-vector-difference) adds a thread's squares into a variable of its own. A
+  thread with no element keeps 0. Then it stores that sum in shared memory, and waits at a barrier:
 
   ```cuda
   extern __shared__ float part[];
@@ -87,7 +87,7 @@ predict:
     it report?
   answer: >-
     About 816. The sum is two thirds of what it should be, and the root of 2/3 is 0.816. That is close enough to look
-    believable, so test a reduction against a reference, and with awkward blocks.
+    believable, so test a reduction against a reference, and with unusual block sizes.
   try: 1
 
 try:
@@ -183,7 +183,7 @@ exercise:
     `sums[blockIdx.x]`, and of the second in `sums[gridDim.x + blockIdx.x]`.
 
     The launch gives you two floats of dynamic shared memory for each thread. Be right for any grid and block along x.
-    Add by a tree, without the atomics that `italian/05` will teach, and let a block of 256 pass **at most five**
+    Add by a tree, without atomics, and let a block of 256 pass **at most five**
     `__syncthreads()`.
   starter: slovenian/03-vector-distance.starter.cu
   solution: slovenian/03-vector-distance.solution.cu
@@ -223,7 +223,7 @@ exercise:
       because: Find both sums in one pass, in which neighbouring threads read neighbouring elements of a and b.
     - when: block.x == 32
       holds: thread_shared_bytes + 4 * shuffles <= 224
-      because: Add the last 32 cells by a tree too, and not by a walk of one thread.
+      because: Add the last 32 cells by a tree too, and not by a loop in one thread.
     - when: block.x == 32
       holds: shared_requests <= 60 * blocks
       because: A tree adds 32 cells in five rounds. A chain from cell to cell needs 31.

@@ -35,7 +35,7 @@ theory: |
   | `batched` | memory bandwidth | none |
 
   A limit can come back. Once the loads are fast, even one atomic a block is too many. And if no unit is busy, the limit
-  is **latency**: too few loads are under way. More work for each thread cures both.
+  is **latency**: too few loads are under way. More work for each thread fixes both.
 
   Stop when the kernel moves only the bytes that it must, near the peak. Small images never get there, because the launch
   itself takes most of the time.

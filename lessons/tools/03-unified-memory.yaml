@@ -95,7 +95,7 @@ try:
       - {variant: on-demand, on: gpu, close_to: defaults, by: 4}
       - {variant: on-demand, on: sim, slower_than: defaults, by: 6}
   - text: >-
-      A single element is no cure for the early read. Whatever sum it prints, nothing orders the read after the kernel.
+      A single element does not fix the early read. Whatever sum it prints, nothing orders the read after the kernel.
     set: {n: 1, block: 1}
     variant: early-read
     expect:

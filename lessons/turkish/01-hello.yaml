@@ -6,21 +6,22 @@ topics: [kernels, threads and blocks, warps]
 picture: details
 
 theory: |
+  ## Start here
+
+  The lab has just run a CUDA program, on your GPU or on a simulator. In it, 2 blocks of 4 threads each print a line.
+
+  - Press `→` to double the threads in a block, and `←` to halve them. Watch the output.
+  - `Space` reads on, `c` shows the source, and `t` the exercise.
+  - `n` opens the next lesson, `l` lists all, and `?` explains every key.
+
   ## Two processors
 
-  A CPU has a few cores, each built to finish one task quickly. A GPU is built to keep many thousands of small tasks
-  going at once. **CUDA** is NVIDIA's way to program one: C++ with a few added words, a compiler and a library. Your C
-  will carry you most of the way.
+  A CPU has a few cores, each built to finish one task quickly. A GPU is built to run many thousands of small tasks
+  at once. **CUDA** is NVIDIA's way to program one: C++ with a few added words, a compiler and a library. If you know C,
+  you know enough to begin.
 
-  CUDA calls the CPU the **host** and the GPU the **device**. A program starts in `main` on the host, as always, and
-  hands work to the device.
-
-  The lab has built and run this lesson's program for you: on your GPU if it found one, and otherwise on a simulator.
-  Each row of the results is a **variant**, one way to do the job. To see what one printed, press `Tab` until the results
-  are marked, and choose its row with `↑` and `↓`. Figures such as occupancy can wait for later lessons.
-
-  `Space` reads on. This text ends with a question, experiments that the number keys apply, and an exercise. Press `c`
-  to read the source, and `?` for the other keys.
+  CUDA calls the CPU the **host** and the GPU the **device**. A program starts in `main` on the host, and gives work to
+  the device.
 
   ## A kernel
 
@@ -53,20 +54,20 @@ theory: |
   "after"
   ```
 
-  The host does not wait by itself. `cudaDeviceSynchronize()` holds it until the kernel has ended, and brings out
-  what the threads printed.
+  The host does not wait by itself. `cudaDeviceSynchronize()` makes it wait until the kernel has ended, and shows what
+  the threads printed.
 
-  The variant `loop` greets from two nested loops on the CPU, one after another. In `launch` the loops are gone: their
-  counters have become `blockIdx.x` and `threadIdx.x`, and no order is promised.
+  Each row of the results is a **variant**, one way to do the job. `Tab` takes you there. The variant `loop` greets from
+  two nested loops on the CPU, one after another. In `launch` the loops are gone: their counters have become
+  `blockIdx.x` and `threadIdx.x`, and no order is promised.
 
   ## Who runs what
 
-  ```text
-  marked      called by  runs on
-  __global__  host       device
-  __device__  device     device
-  __host__    host       host
-  ```
+  | marked | called by | runs on |
+  | --- | --- | --- |
+  | `__global__` | host | device |
+  | `__device__` | device | device |
+  | `__host__` | host | host |
 
   A function with no mark is `__host__`, so a kernel cannot call it. Mark it `__host__ __device__`, like `greet`, and
   it is compiled for both. CUDA supplies a `printf` for the device.
@@ -118,10 +119,12 @@ try:
       - {verdict: correct}
       - {variant: launch, holds: launches == 1 && launched_threads == 512}
   - text: >-
-      A block may have at most 1,024 threads. Ask for 1,025 and the lab refuses to run, as CUDA would refuse the launch.
-      For more threads, use more blocks.
+      A block may have at most 1,024 threads. Ask for 1,025 and the launch is refused, while the loops on the CPU have
+      no such limit. For more threads, use more blocks.
     set: {grid: 1, block: 1025}
-    expect: {finding: invalid-launch, says: 1024 threads}
+    expect:
+      - {variant: launch, finding: invalid-launch, says: 1024 threads}
+      - {variant: loop, verdict: correct}
 
 source: turkish/01-hello.cu
 
@@ -134,6 +137,7 @@ variants:
     args: [grid.x, block.x, 1]
   - name: loop
     about: The same greetings from two loops on the CPU. It gives the GPU no work, so it has no time.
+    on_host: true
     args: [grid.x, block.x, 0]
 
 check:
@@ -147,11 +151,11 @@ expect:
 
 exercise:
   task: |
-    The starter prints a line for each player of some teams, with two loops on the CPU. Move it to the GPU: **one launch, with a block
-    for each team and a thread for each player**, in which every thread answers for itself.
+    The starter prints a line for each player of some teams, with two loops on the CPU. Move it to the GPU: **one
+    launch, with a block for each team and a thread for each player**, in which every thread answers for itself.
 
     The program must print the same lines as now. The threads' lines may come in any order, but all of them between
-    the host's `start` and `end`. Mind that `main` calls `head_count` too.
+    the host's `start` and `end`. Note that `main` calls `head_count` too.
   starter: turkish/01-hello.starter.cu
   solution: turkish/01-hello.solution.cu
   fails: technique

@@ -2,7 +2,7 @@ format: 1
 kind: program
 title: Asking the device
 summary: Which driver, which toolkit and which GPU you have, and how to find out.
-topics: [device properties, driver and toolkit]
+topics: [device properties, deviceQuery, nvidia-smi, driver and toolkit]
 requires: [threads and blocks]
 picture: details
 
@@ -32,7 +32,7 @@ theory: |
   ```
 
   The **toolkit** holds the compiler `nvcc`, the headers, and the **runtime** library with such functions as
-  `cudaDeviceSynchronize`. It needs no GPU, and its versions look like 13.0. The **driver** works the card. Its
+  `cudaDeviceSynchronize`. It needs no GPU, and its versions look like 13.0. The **driver** controls the card. Its
   versions look like 580.65.06.
 
   A newer driver runs programs from older toolkits. The reverse has a limit: CUDA 12 needs driver 525 or later, and
@@ -45,14 +45,14 @@ theory: |
 
   `nvidia-smi` comes with the driver, and prints a wide table. These are the fields to find, with made-up values:
 
-  ```text
-  Driver Version  580.65.06
-  CUDA Version    13.0
-  Name            NVIDIA H100
-  Memory-Usage    512MiB / 81559MiB
-  GPU-Util        37%
-  Processes       who is using it
-  ```
+  | field | example |
+  | --- | --- |
+  | Driver Version | 580.65.06 |
+  | CUDA Version | 13.0 |
+  | Name | NVIDIA H100 |
+  | Memory-Usage | 512MiB / 81559MiB |
+  | GPU-Util | 37% |
+  | Processes | who is using it |
 
   Two of them mislead. `CUDA Version` is the newest CUDA that the driver fully supports, and shows even if no toolkit
   is installed; ask `nvcc --version` for yours. `GPU-Util` is the share of the time in which some kernel was running.
@@ -66,8 +66,8 @@ theory: |
   printf("%s\n", gpu.name);
   ```
 
-  Devices are numbered from 0, and `cudaGetDeviceCount` says how many there are. The variant `properties` prints the
-  fields that matter first:
+  NVIDIA's sample `deviceQuery` prints all of these properties. Devices are numbered from 0, and `cudaGetDeviceCount`
+  says how many there are. The variant `properties` prints the fields that matter first:
 
   - `major` and `minor` are the **compute capability**, the version of the hardware: 7.5 for a T4, 9.0 for an H100.
     It has nothing to do with the toolkit's version.

@@ -9,8 +9,8 @@ picture: compiler
 theory: |
   ## One file, two compilers
 
-  CUDA source goes in a `.cu` file. The lab keeps this track's in `kernels/turkish`. To build lesson 1 there yourself,
-  and run it on a GPU, you would type:
+  CUDA source goes in a `.cu` file. The lab keeps this track's in `kernels/turkish`. To build [the first
+  lesson](lesson:turkish/01-hello) there yourself, and run it on a GPU, you would type:
 
   ```text
   nvcc 01-hello.cu -o hello
@@ -70,8 +70,8 @@ theory: |
   ```
 
   `_Z5heavyi` is how C++ spells `heavy(int)` for the linker. **Registers** are the fastest storage there is, and hold
-  a thread's local variables. A thread may have 255. What does not fit is **spilled** to slower memory, so you hope for
-  0 there.
+  a thread's local variables. A thread may have 255. What does not fit is **spilled** to slower memory, so 0 is best
+  there.
 
   An SM has 65,536 registers for all its threads. A block of 1,024 therefore fits only at 64 a thread or fewer. The
   kernel `light` is well below that, and needs most of its registers just to call `printf`. `heavy` keeps a hundred

@@ -1,6 +1,6 @@
 format: 1
 title: Which element is mine?
-summary: Each thread works out its own index, and the spare ones stay out.
+summary: Each thread works out its own index, and the spare ones do nothing.
 topics: [thread index, bounds test]
 requires: [threads and blocks, warps]
 picture: launch
@@ -19,8 +19,8 @@ theory: |
   In CUDA you launch a thread for each cell, and keep only the loop's body. What is missing is `i`. Each thread has to
   work it out.
 
-  This lesson's source has only kernels. The lab plays `main`: it provides `out` in the GPU's memory, launches, and
-  checks every cell. Lesson 6 shows how to do that yourself.
+  This lesson's source has only kernels. The lab does the work of `main`: it provides `out` in the GPU's memory,
+  launches, and checks every cell. [Device memory](lesson:turkish/06-device-memory) shows how to do that yourself.
 
   ## The index
 
@@ -31,7 +31,7 @@ theory: |
   - `blockDim.x`, the threads in a block;
   - `gridDim.x`, the blocks in the grid.
 
-  `threadIdx.x` will not do alone, since it starts at 0 in every block. The variant `no-block` tries it: all blocks
+  `threadIdx.x` is not enough, since it starts at 0 in every block. The variant `no-block` tries it: all blocks
   write the first few cells, and nobody writes the rest.
 
   Think of people in equal rows. Count the full rows before yours, then add your place in the row:
@@ -62,8 +62,8 @@ theory: |
   ```
 
   The lab does the same while the grid is set to `auto`. Now the last block may have threads to spare, and `i < n`
-  keeps them idle. Without it they write past the end of the array, over whatever lies there. A GPU often lets that
-  pass in silence. The lab does not, as the variant `no-test` shows.
+  keeps them idle. Without it they write past the end of the array, over whatever lies there. A GPU often reports
+  nothing. The lab does, as the variant `no-test` shows.
 
   ## A part-filled warp
 
@@ -82,8 +82,8 @@ theory: |
   The ninth warp takes as much room on the SM as a full one. Warps never span blocks, so every block whose size is no
   multiple of 32 wastes lanes like this. And a single block cannot grow past 1,024 threads, or use more than one SM.
 
-  Hence the habit: fix the block at a multiple of 32, such as 128 or 256, let the grid grow with `n`, and always test
-  the index.
+  So the usual rule is: fix the block at a multiple of 32, such as 128 or 256, let the grid grow with `n`, and always
+  test the index.
 
   The picture gives each cell the colour of the block that wrote it and, where there is room, that thread's
   `threadIdx.x`. Change the block's size with the left and right arrow keys, and watch the borders move. `m` colours

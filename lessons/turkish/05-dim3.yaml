@@ -24,7 +24,7 @@ theory: |
   So `<<<2, 4>>>` was short for two such shapes. Take care: `dim3 tile = (16, 16)` is C's comma operator, and makes a
   line of 16.
 
-  ## The same sum on each axis
+  ## An index on each axis
 
   This lesson labels a volume of `width` × `height` × `depth` cells. The host rounds up on each axis:
 
@@ -37,7 +37,7 @@ theory: |
       out, width, height, depth);
   ```
 
-  Each thread does the last lesson's sum three times, as in:
+  Each thread works out [its index](lesson:turkish/04-thread-index) three times, as in:
 
   ```cuda
   int y = blockIdx.y * blockDim.y
@@ -77,15 +77,15 @@ theory: |
   cell of the next row.
 
   A block's threads are lined up in the same way, `x` fastest, and cut into warps of 32. Let `x` run along the rows,
-  so that neighbouring threads touch neighbouring cells. Later lessons show how much time that saves.
+  so that neighbouring threads touch neighbouring cells. [The transpose](lesson:italian/03-transpose) shows how much
+  time that saves.
 
   ## The limits
 
-  ```text
-           x          y        z
-  block    1,024      1,024    64
-  grid     2^31 - 1   65,535   65,535
-  ```
+  | at most | x | y | z |
+  | --- | ---: | ---: | ---: |
+  | block | 1,024 | 1,024 | 64 |
+  | grid | 2^31 - 1 | 65,535 | 65,535 |
 
   These are often misread as allowing a block of 1024 × 1024 × 64. Each holds for its own axis, and there is one more
   rule: **x × y × z is at most 1,024** for a block. 32 × 32 is legal, and so is 8 × 8 × 16. A launch that breaks any

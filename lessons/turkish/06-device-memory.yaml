@@ -9,7 +9,7 @@ picture: timeline
 theory: |
   ## Two memories
 
-  In the last two lessons the lab provided the arrays. Now the program does it itself.
+  For [the thread index](lesson:turkish/04-thread-index), the lab provided the array. Now the program does it itself.
 
   Host and device each have memory of their own, with a bus between them. The device's is called **global memory**,
   since every thread can reach it. A kernel cannot count on reaching what `malloc` returned, and the host cannot read
@@ -33,7 +33,8 @@ theory: |
 
   Unlike `malloc`, `cudaMalloc` returns a **status**, and hands the address back through its first argument. Anything
   but `cudaSuccess` means that you got no memory. Nearly every CUDA call reports this way, and none stops the program
-  for you, so this one passes each status to a small `check` function. Lesson 8 has more on errors.
+  for you, so this one passes each status to a small `check` function. [Errors](lesson:turkish/08-errors) have a lesson
+  of their own.
 
   The new memory is not cleared. `d_data` looks like any other pointer, but on the host it is only good for passing
   on: reading `d_data[0]` there crashes. The `d_` in front is a habit that helps you remember. `cudaFree` gives the
@@ -62,8 +63,9 @@ theory: |
 
   ## The bus is the slow part
 
-  An H200 copies within its own memory at about [4,300](?) GB/s, reads and writes counted. In one reading, data from
-  `malloc`'s memory reached it at [7](?) GB/s. A kernel as light as this one is done long before its data could cross.
+  An H200 copies within its own memory at about [4,300](?) GB/s, reads and writes counted. In one measurement, data from
+  `malloc`'s memory reached it at [7](?) GB/s. A kernel as light as this one takes far less time than the copies of its
+  data.
 
   Both variants launch the kernel `steps` times. `every-step` copies the array in and out around each launch. `once`
   leaves it on the device, where it stays from one kernel to the next. The timeline shows the selected row's
@@ -145,7 +147,7 @@ exercise:
   given: [count_up, main]
   hints:
     - Allocate the array and the flag on the device. Which copies belong outside the loop, and which in it?
-    - The kernel only ever raises the flag. After one step with a hit, what will the next step seem to report?
+    - The kernel only ever sets the flag. After one step with a hit, what will the next step seem to report?
     - >-
       Copy the array in. In each step, copy a 0 to the flag, launch, copy the flag back and add it to `hits`. After the
       loop, copy the array out and free both allocations.

@@ -70,7 +70,7 @@ theory: |
                still points here
   ```
 
-  When the kernel follows the pointer, it reaches for the host's memory and **faults**: it is stopped, as a C program
+  When the kernel follows the pointer, it accesses the host's memory and **faults**: it is stopped, as a C program
   is by a segmentation fault. The copy after it returns "an illegal memory access was encountered". The variant
   `shallow` ends that way. A `std::string` or `std::vector` as a member has the same trouble, since each hides a
   pointer.
@@ -100,8 +100,8 @@ predict:
 
 try:
   - text: >-
-      One student is enough for shallow's fault. Compare the bytes in a Student with the row above: 20 with the marks inside, and 16 with
-      a pointer and some padding, however many marks it points to.
+      One student is enough for shallow's fault. Compare the bytes in a Student with the row above: 20 with the marks
+      inside, and 16 with a pointer and some padding, however many marks it points to.
     set: {n: 1}
     variant: shallow
     expect:

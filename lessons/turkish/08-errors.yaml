@@ -1,7 +1,7 @@
 format: 1
 kind: program
 title: Errors
-summary: CUDA fails in silence unless you ask, and some errors come late or never leave.
+summary: CUDA fails in silence unless you ask, and some errors come late or stay.
 topics: [errors]
 requires: [device memory]
 picture: details
@@ -37,7 +37,7 @@ theory: |
   CHECK(cudaDeviceSynchronize());
   ```
 
-  Waiting is no substitute. A refused kernel never started, so the wait succeeds. Older texts give the reason as
+  Waiting does not find this error. A refused kernel never started, so the wait succeeds. Older texts give the reason as
   "invalid configuration argument"; CUDA 13 says "invalid argument".
 
   Every failed call sets the last error, and later successes leave it there. `cudaGetLastError` returns it **and clears
@@ -57,20 +57,20 @@ theory: |
   cudaFree:   illegal access
   ```
 
-  The fault is reported by some later call, usually the next one that waits. When an innocent `cudaMemcpy` speaks of an
+  The fault is reported by some later call, usually the next one that waits. When a correct `cudaMemcpy` reports an
   illegal memory access, suspect the kernel before it.
 
   That is why there are two checks after the launch. The first is cheap, so always keep it. The second makes the host
   wait, and is for finding out which kernel is at fault. Running with `CUDA_LAUNCH_BLOCKING=1` in the environment makes
   every launch wait, with no change to the source.
 
-  ## Errors that stick
+  ## Sticky errors
 
   A refused launch, a bad argument or a lack of memory harms nothing. The call is not carried out, and the next one
   can succeed.
 
   A fault in a kernel is **sticky**. Nothing on the device can be trusted after it, so every call that needs the device
-  returns the same error, and `cudaGetLastError` does not cure that. The way out is to end the process and start again.
+  returns the same error, and `cudaGetLastError` does not clear it. The only fix is to end the process and start again.
 
   The variant `trace` prints the status of every call and never stops, so you can see both kinds.
 
@@ -84,7 +84,7 @@ predict:
 try:
   - text: >-
       Give the copy the wrong direction. That call itself returns the error, and checked names it. In trace, the
-      cudaFree after it succeeds: this error does not stick.
+      cudaFree after it succeeds: this error is not sticky.
     set: {mistake: copy}
     variant: trace
     expect:
@@ -108,8 +108,8 @@ try:
     variant: checked
     expect: {verdict: correct, holds: findings == 0}
   - text: >-
-      Launch too few blocks. Every call succeeds, and the sum is still wrong. CUDA reports what it cannot do, and has no
-      idea what you meant. Check the results too.
+      Launch too few blocks. Every call succeeds, and the sum is still wrong. CUDA reports what it cannot do, and cannot
+      know what you meant. Check the results too.
     set: {mistake: none, grid: 1}
     variant: trace
     expect: {verdict: wrong, prints: "sum: 256", holds: findings == 0}
@@ -134,7 +134,7 @@ variants:
     args: [grid.x, block.x, n, mistake, 0]
     wrong: {when: mistake != 0, because: "the mistake is the same, but this program stops and says where it showed."}
   - name: trace
-    about: Prints the status of every call, and carries on.
+    about: Prints the status of every call, and continues.
     args: [grid.x, block.x, n, mistake, 1]
     wrong: {when: mistake != 0, because: "the mistake is the same, and the output shows which calls report it."}
 

@@ -20,9 +20,9 @@ theory: |
         answers          writes
   ```
 
-  You might expect the last lesson's error codes to catch this. Usually they do not. A GPU protects memory in large
-  **pages**, often of 2 MiB, and knows nothing of your arrays. An access faults only if its page is not yours at all.
-  Just past an array there is usually spare room, or another of your arrays.
+  You might expect [the error codes](lesson:turkish/08-errors) to catch this. Usually they do not. A GPU protects memory
+  in large **pages**, often of 2 MiB, and knows nothing of your arrays. An access faults only if its page is not yours
+  at all. Just past an array there is usually spare room, or another of your arrays.
 
   So every call returns `cudaSuccess`, and all 1,000 answers are right. Then one day the allocations move, and some
   other array is corrupted, far from the line with the bug.
@@ -58,7 +58,8 @@ theory: |
   - `memcheck`, the default: accesses that are out of bounds or misaligned. With `--leak-check full`, also memory
     that was never freed.
   - `initcheck`: reads of device memory that nothing has written.
-  - `racecheck` and `synccheck`: mistakes with shared memory and barriers, which come in lesson 11.
+  - `racecheck` and `synccheck`: mistakes with shared memory and barriers, which [come
+    later](lesson:turkish/11-shared-memory).
 
   ## In this lab
 
@@ -69,15 +70,15 @@ theory: |
   Where a GPU and `compute-sanitizer` are installed, this lesson shows the real tool's report. Press `v` for the
   other pictures.
 
-  A checker sees only the run that you give it. If `n` is a multiple of the block, no thread is spare and these bugs
-  sleep. Test with awkward sizes: 1, an odd number, one more than a block.
+  A checker sees only the run that you give it. If `n` is a multiple of the block, no thread is spare and these bugs do
+  not show. Test with difficult sizes: 1, an odd number, one more than a block.
 
 predict:
   question: >-
     With n = 1024 and blocks of 256, what does a checker say of the kernel that has no bounds test?
   answer: >-
-    Nothing. There are exactly as many threads as elements, so no access is out of bounds. A checker judges a run and not the
-    source: the bug is still there, waiting for another n.
+    Nothing. There are exactly as many threads as elements, so no access is out of bounds. A checker judges a run and
+    not the source: the bug is still there, waiting for another n.
   try: 1
 
 try:

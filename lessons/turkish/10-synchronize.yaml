@@ -7,7 +7,7 @@ requires: [copies]
 picture: details
 
 theory: |
-  ## A launch is an order, not a call
+  ## A launch does not wait
 
   When a C function returns, its work is done. When a launch returns, its work has only been put in a queue. The GPU
   takes it from there, while the host goes on to its next line. Launches are **asynchronous**.
@@ -26,13 +26,14 @@ theory: |
   That is useful. The host can prepare the next job, or queue ten more kernels. The GPU keeps their order, so a
   kernel that needs the results of the one before needs no wait. Only the host can get ahead.
 
-  ## Why it has not hurt yet
+  ## Why it has worked so far
 
   Our programs fetched their results with `cudaMemcpy`. The copy joins the same queue, behind the kernel, and returns
   only once the data is on the host. The wait was hidden in it.
 
-  This program can do without the copy. `cudaMallocHost` gives host memory that a kernel can write directly, which
-  lesson 12 looks at closely. The host fills it with -1, launches, and counts the elements that are still -1:
+  This program can do without the copy. `cudaMallocHost` gives host memory that a kernel can write directly, and is
+  called [pinned memory](lesson:turkish/12-zero-copy). The host fills it with -1, launches, and counts the elements that
+  are still -1:
 
   ```cuda
   count<<<grid, block>>>(out, n);
@@ -50,18 +51,18 @@ theory: |
   ```
 
   `cudaDeviceSynchronize` returns when all the work queued so far has ended. Check its status, since this is where a
-  kernel's fault comes to light. What a kernel prints is passed on at a wait too: see where the line from the device
+  kernel's fault is reported. What a kernel prints is passed on at a wait too: see where the line from the device
   stands in each variant's output.
 
   Wait before the host reads what a kernel writes, and before it changes what a kernel reads. Do not wait after every
-  launch out of habit, for the GPU then idles until the next one arrives.
+  launch without a reason, for the GPU then idles until the next one arrives.
 
   Older code calls `cudaThreadSynchronize`, which did the same and was removed in CUDA 13. Neither has anything to do
   with making a kernel's threads wait for each other.
 
-  If a bug goes away under lesson 8's `CUDA_LAUNCH_BLOCKING=1`, suspect a missing wait.
+  If a bug goes away under [`CUDA_LAUNCH_BLOCKING=1`](lesson:turkish/08-errors), suspect a missing wait.
 
-  ## Starting afresh
+  ## Resetting the device
 
   `cudaDeviceReset` destroys all that this process has on the device: allocations, those of `cudaMallocHost`
   included, and settings. Every such pointer is invalid afterwards. Other programs on the GPU are not touched.
@@ -86,14 +87,14 @@ try:
     variant: no-wait
     expect: {variant: no-wait, verdict: wrong, finding: race, prints: "stale: 0"}
   - text: >-
-      Less data is no cure. With a single element, the host still reads it long before the thread has done counting.
+      Less data does not help. With a single element, the host still reads it long before the thread has done counting.
     set: {n: 1, block: 1}
     variant: no-wait
     expect:
       - {variant: no-wait, verdict: wrong, prints: "stale: 1"}
   - text: >-
-      One block covers only 256 of 1,000 elements, so 744 stay stale even after a wait. Waiting cures only work that
-      is late, and not work that nobody does.
+      One block covers only 256 of 1,000 elements, so 744 stay stale even after a wait. Waiting helps only with work
+      that is late, and not with work that no thread does.
     set: {n: 1000, grid: 1}
     variant: synchronize
     expect:

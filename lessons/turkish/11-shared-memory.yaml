@@ -7,7 +7,7 @@ picture: output
 draw: shades
 
 theory: |
-  ## A table for the block
+  ## Memory for one block
 
   So far each thread has worked alone. Its variables are private, and the arrays from `cudaMalloc` lie in global
   memory, which all threads see but which takes hundreds of clock cycles to answer.
@@ -16,8 +16,8 @@ theory: |
   block gets its own copy of a `__shared__` array. All threads of that block see it, and no others. It starts out
   holding garbage, and is gone when the block ends.
 
-  Here each block reverses its piece of an array. Thread `t` puts one element on the table, and picks up the one that
-  its partner put there:
+  Here each block reverses its piece of an array. Thread `t` stores one element there, and reads the one that its
+  partner has stored:
 
   ```text
   in      a  b  c  d │ e  f  g  h
@@ -40,8 +40,8 @@ theory: |
 
   ## The barrier
 
-  A block's warps do not move together. The first may reach its read while the last has not begun, and then it picks
-  up garbage. A result that depends on who comes first is a **race**.
+  A block's warps do not move together. The first may reach its read while the last has not begun, and then it reads
+  garbage. A result that depends on who comes first is a **race**.
 
   `__syncthreads()` is a **barrier**: each thread waits there until the whole block has arrived. What any of them
   wrote before it, all can read after it. It does nothing between blocks.
@@ -74,7 +74,7 @@ theory: |
   begin at the same address, so for two arrays declare one and split it yourself.
 
   Both kinds are equally fast. Together they may take 48 KiB a block, unless the program asks specially for more.
-  Take only what you need: blocks that run side by side divide the chip's supply among them.
+  Take only what you need: blocks that run side by side share the SM's shared memory.
 
 predict:
   question: >-

@@ -11,7 +11,7 @@ theory: |
 
   What `malloc` returns is **pageable**: the operating system may move it, or swap it out to disk, at any moment. The
   GPU fetches data over the bus by itself, and cannot follow such moves. So `cudaMemcpy` first has the CPU copy your
-  data, piece by piece, into a buffer that stays put. Every byte is copied twice.
+  data, piece by piece, into a buffer that is never moved. Every byte is copied twice.
 
   ```text
             host               device
@@ -23,7 +23,7 @@ theory: |
 
   ## Pinned memory
 
-  You can ask for memory that stays put. It is called **pinned**, or page-locked:
+  You can ask for memory that is never moved. It is called **pinned**, or page-locked:
 
   ```cuda
   cudaHostAlloc(&data, bytes,
@@ -32,15 +32,15 @@ theory: |
   cudaFreeHost(data);
   ```
 
-  Lesson 10's `cudaMallocHost` does the same. The copies stay as they were, and get faster. On one H100 machine, 8 MiB
+  `cudaMallocHost` does the same. The copies stay as they were, and get faster. On one H100 machine, 8 MiB
   reached the device in [673](?) µs from pageable memory, and in [169](?) µs from pinned.
 
-  There is a price, which the rows here leave out. Pinning is slow, so allocate once and use the buffer many times.
+  There is a cost, which the rows here leave out. Pinning is slow, so allocate once and use the buffer many times.
   And what you pin is taken from the rest of the computer. Free it with `cudaFreeHost`, never with `free`.
 
   ## Mapped memory
 
-  Since pinned memory stays put, a kernel can use it where it lies. That is **zero copy**:
+  Since pinned memory does not move, a kernel can use it where it lies. That is **zero copy**:
 
   ```cuda
   cudaSetDeviceFlags(cudaDeviceMapHost);
@@ -57,7 +57,8 @@ theory: |
   memory. There is no `cudaMalloc` and no `cudaMemcpy`, so you must wait for the kernel yourself.
 
   Old GPUs needed all three calls. On today's 64-bit systems host and device share one range of addresses: all memory
-  from `cudaHostAlloc` is mapped, and `d_data` equals `data`. That is why lesson 10 got by without them.
+  from `cudaHostAlloc` is mapped, and `d_data` equals `data`. That is why [the lesson on
+  waiting](lesson:turkish/10-synchronize) did not need them.
 
   ## Which wins?
 
@@ -93,7 +94,7 @@ try:
       - {variant: mapped, slower_than: defaults, by: 8}
       - {variant: pinned, faster_than: mapped, by: 2, holds: copies == 2}
   - text: >-
-      Look for the point where copying starts to pay. It comes early: at four passes pinned is already ahead.
+      Look for the point where copying becomes faster. It comes early: at four passes pinned is already ahead.
     set: {passes: 4}
     variant: mapped
     expect: {variant: pinned, faster_than: mapped, by: 1.2}

@@ -27,7 +27,7 @@ theory: |
 
   ## Pad the rows
 
-  The cure is to leave a gap after each row. The distance from the start of one row to the start of the next is the
+  The fix is to leave a gap after each row. The distance from the start of one row to the start of the next is the
   **pitch**.
 
   ```text
@@ -77,7 +77,7 @@ theory: |
 
   Both pitches and the width are in bytes. Only the height counts rows. The padding is not copied.
 
-  ## What it buys
+  ## What it gains
 
   Compare the variants' **sectors a request**: nearly 5 when packed, and 4 at most when pitched. Then compare their
   times, which here are the kernel's alone.
@@ -95,8 +95,8 @@ predict:
 
 try:
   - text: >-
-      A row of 1,024 ints needs no padding. The layouts are the same, and even pitch-ignored is right, which is how
-      that bug gets through tests.
+      A row of 1,024 ints needs no padding. The layouts are the same, and even pitch-ignored is right, which is why
+      tests often miss that bug.
     set: {width: 1024}
     variant: pitch-ignored
     expect: {verdict: correct, holds: global_load_sectors == 4 * global_load_requests}

@@ -1,7 +1,7 @@
 format: 1
 kind: program
 title: Timing with events
-summary: One kernel and three stopwatches, of which one is far out.
+summary: One kernel and three ways to time it, of which one is wrong.
 topics: [events, timing]
 requires: [synchronization]
 picture: timeline
@@ -19,10 +19,10 @@ theory: |
   double ms = host_ms() - start;
   ```
 
-  This gives some microseconds, whatever the kernel does. A launch returns at once, so you have timed the ordering
-  and not the work. Many an amazing speed-up was measured this way.
+  This gives some microseconds, whatever the kernel does. A launch returns at once, so you have timed the launch and not
+  the work. Many false speed-ups come from this mistake.
 
-  Put `cudaDeviceSynchronize` before the second reading and the time is honest. It also includes the launch and the
+  Put `cudaDeviceSynchronize` before the second reading and the time is right. It also includes the launch and the
   host's waking up, which matters only for short kernels. Wait before the first reading too, or you will count
   earlier work that was still in the queue.
 
@@ -34,7 +34,7 @@ theory: |
   events       ├────────────┤
   ```
 
-  ## Let the GPU hold the stopwatch
+  ## Let the GPU measure
 
   An **event** is a marker that you put in the GPU's queue. When the GPU gets to it, it notes the time.
 
@@ -73,7 +73,7 @@ theory: |
   ## Reading the results
 
   In this lesson a row's time is **what the program printed**, right or not. The kernel is the same in all three
-  rows, and its own time is in the list of launches. The shortest row is the worst stopwatch.
+  rows, and its own time is in the list of launches. The shortest time is the wrong one.
 
   On the simulator all three times are estimates. The host's clock is modelled as well in this lesson, since a real
   one would show how long your CPU took to simulate the kernel. The model has no cost for a first launch.
@@ -89,7 +89,7 @@ predict:
 
 try:
   - text: >-
-      Four times the steps. The two honest times grow about four times, and the clock without a wait still shows only
+      Four times the steps. The two right times grow about four times, and the clock without a wait still shows only
       the launch.
     set: {steps: 32000}
     expect:

@@ -3,12 +3,12 @@ kind: program
 title: Streams
 summary: Several queues let one piece of the data go out while the next comes in.
 topics: [streams, overlap]
-requires: [pinned memory, events]
+requires: [pinned memory, synchronization]
 picture: timeline
 time: busy
 
 theory: |
-  ## Three workers, one queue
+  ## Three engines, one queue
 
   A GPU can copy in, compute and copy out at the same time: besides the cores that run kernels it has **copy
   engines**, and the bus carries both directions at once. Yet our programs have used one of these at a time, because
@@ -57,20 +57,21 @@ theory: |
 
   ## What prevents the overlap
 
-  **Pageable memory.** The CPU has to help with such a copy, as lesson 12 showed, so the call holds up the host in
-  spite of its name. The next stream's work is not even queued meanwhile. Use pinned memory.
+  **Pageable memory.** The CPU has to help with such a copy, as [pinned memory](lesson:turkish/12-zero-copy) explains,
+  so the call blocks the host in spite of its name. The next stream's work is not even queued meanwhile. Use pinned
+  memory.
 
   **The default stream.** Work that names no stream goes there. It waits for all earlier work in the streams that
   `cudaStreamCreate` made, and they wait for it. One plain `cudaMemcpy`, or one launch without its fourth argument,
-  cuts through the whole picture.
+  stops all overlap at that point.
 
   Neither mistake changes the result, so only a timeline shows them. For your own programs, NVIDIA's Nsight Systems
   draws one.
 
   ## How much it gains
 
-  Streams make no copy faster, and copies in one direction still take turns on the bus. So the total cannot fall below
-  the busiest of the three workers. Here the two directions take equally long and the kernel is short, so the limit
+  Streams make no copy faster, and copies in one direction still run one after another. So the total cannot fall below
+  the busiest of the three. Here the two directions take equally long and the kernel is short, so the limit
   is about half.
 
   The first piece's way in and the last piece's way out overlap with nothing. More pieces make those ends shorter,
@@ -103,7 +104,7 @@ try:
     expect:
       - {variant: overlapped, holds: streams_used == 2 && 10 * time_ns < 9 * (kernel_ns + copy_ns)}
   - text: >-
-      Eight streams make a finer staircase, but gain little over four. The copies in already follow each other
+      Eight streams make smaller pieces, but gain little over four. The copies in already follow each other
       without a gap.
     set: {streams: 8}
     variant: overlapped
@@ -162,7 +163,7 @@ exercise:
   hints:
     - Which pieces must keep their order, and which need not? Work in one stream keeps its order at no cost to the host.
     - >-
-      Give each buffer a stream of its own, and deal the pieces out in turn. Then you need no wait inside the loop.
+      Give each buffer a stream of its own, and give the pieces to them in turn. Then you need no wait inside the loop.
     - >-
       Piece `p` uses buffer and stream `p % BUFFERS`, for both of its `cudaMemcpyAsync` calls and for its launch.
       After the loop, wait for all three streams.

@@ -43,10 +43,10 @@ theory: |
   The launching grid is the **parent**, and the new one its **child**. **Every thread** that reaches a launch makes
   one, so it nearly always stands in an `if`. Build with `nvcc -rdc=true`, which the lab adds by itself.
 
-  `cudaStreamFireAndForget` lets the child start without waiting for its siblings. With no stream named, the children
-  of one block would run one after another.
+  `cudaStreamFireAndForget` lets the child start without waiting for the other children. With no stream named, the
+  children of one block would run one after another.
 
-  ## Parents and children
+  ## Parent and child grids
 
   A child sees what its launching thread wrote to global memory before the launch. It must not be given a pointer to
   the parent's local variables or shared memory.
@@ -61,8 +61,8 @@ theory: |
   ## What it costs
 
   A launch from a kernel takes microseconds, like one from the host, and in that time the GPU could read megabytes.
-  Here `nested` does a tiny fraction of the loads, and yet `flat` can win. It pays only where a child has much to do,
-  or saves much.
+  Here `nested` does a tiny fraction of the loads, and yet `flat` wins on a small array. A launch is worth its cost only
+  where the child has much to do, or saves much.
 
   Launches that have not finished need room, by default for 2,048 of them. Beyond that a launch can fail, which the
   launching thread learns from `cudaGetLastError`. The host can raise `cudaLimitDevRuntimePendingLaunchCount` with
@@ -100,6 +100,14 @@ try:
     variant: nested
     expect:
       - {variant: nested, holds: launch_depth >= 5, slower_than: defaults, by: 1.3}
+  - text: >-
+      With 2^24 elements and one change, nested wins: flat reads the whole array, and nested launches only two
+      children.
+    set: {n: 2^24, changes: 1}
+    variant: nested
+    expect:
+      - {variant: nested, holds: child_launches == 2}
+      - {variant: nested, on: sim, faster_than: flat, by: 1.3}
 
 source: turkish/16-dynamic-parallelism.cu
 

@@ -65,7 +65,7 @@ theory: |
   ## What it hides
 
   Underneath are ordinary launches and copies, and the results list them. You gave no grid and no block: the library
-  chose them for the GPU and the size at hand. Blocks cannot simply wait for each other, so a large sum or sort takes
+  chose them for the GPU and the size. Blocks cannot simply wait for each other, so a large sum or sort takes
   several launches, and scratch memory.
 
   Reading `v[i]` on the host looks free, but it is a copy from the device. That is fine for a median. In a loop, copy
@@ -98,7 +98,7 @@ try:
       - {verdict: correct}
       - {variant: own-kernel, holds: block.x == 32 && launches > 6 && launched_threads > n}
   - text: >-
-      Give your kernel a single block. It squares only 256 elements, and the library faithfully adds and sorts the
+      Give your kernel a single block. It squares only 256 elements, and the library adds and sorts the
       wrong data. With transform there is no grid to get wrong.
     set: {grid: 1}
     variant: own-kernel

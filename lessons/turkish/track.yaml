@@ -1,3 +1,4 @@
 title: Turkish basics
-about: "Start here: a first kernel, the tools, threads and blocks, memory, errors, timing and streams."
+about: "A first kernel, the tools, threads and blocks, memory, errors, timing and streams."
 order: 1
+times_of: [H100, H200]

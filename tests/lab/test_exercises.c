@@ -182,7 +182,7 @@ static void the_keys_work_on_a_small_screen(void **state) {
     press("S");
     see("though you have not passed");
     press("n x");
-    assert_null(strstr(see("Start this exercise anew"), "secret"));
+    assert_null(strstr(see("Start this exercise again"), "secret"));
     press("y");
     see("The starter is back");
     assert_has(shell("cat " ANSWER ".backup-1").out, "// mine");

@@ -24,6 +24,11 @@ static const Defect defects[] = {
     {"misspelt figure", LESSON("s/global_store_requests/global_store_request/"), 2, "\"global_store_requests\""},
     {"false opcode", LESSON("s/runs: st.global/runs: shfl/"), 1, "never runs the PTX instruction shfl"},
     {"false time", LESSON("s/^expect: .*/expect: {faster_than: defaults, by: 2}/"), 1, "not faster by 2x"},
+    {"another GPU's time",
+     LESSON("s/^expect: .*/expect: {faster_than: defaults, by: 2}/") "; echo '{title: A, times_of: Z80}' >track.yaml",
+     0, "times not judged in 1"},
+    {"right by luck", LESSON("s/^  - name: plain/&\\n    wrong: {because: it is, or_right_when: n > 0}/"), 0,
+     "1 passed"},
     {"false twin",
      LESSON("s/^expect: .*/expect: {variant: plain, same_instructions_as: idle}/; "
             "s/^check: /  - {name: idle, steps: [{kernel: twice, args: [in, out, 0]}]}\\n&/"),

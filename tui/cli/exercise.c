@@ -111,7 +111,7 @@ static int hint(Work *work) {
 static int reset(Work *work) {
     const char *backup = NULL;
     int code = 0;
-    if (!confirms(work, M_("Start this exercise anew, with no hints taken? Your file is kept as a backup."), &code))
+    if (!confirms(work, M_("Start this exercise again, with no hints taken? Your file is kept as a backup."), &code))
         return code;
     if (!workspace_reset(&work->arena, work->exercise, &backup, &work->error))
         return say_error(&work->error);

@@ -23,7 +23,7 @@ static bool verify_entry(Verifier *verifier, const Catalog *catalog, const Catal
                          Error *error) {
     Verified verified = {.exit_code = ERROR_INPUT, .problem_count = 1};
     if (entry->lesson) {
-        verified = verify_lesson(verifier, entry->lesson);
+        verified = verify_lesson(verifier, entry);
         verify_place(catalog, entry, &verified);
     } else {
         text_format(&verified.problems, "%s\n", error_line(entry->error).text);
@@ -40,6 +40,8 @@ static bool verify_entry(Verifier *verifier, const Catalog *catalog, const Catal
     say(stdout, MP_("%d run", "%d runs", verified.run_count), verified.run_count);
     say(stdout, ", ");
     say(stdout, MP_("%d claim", "%d claims", verified.claim_count), verified.claim_count);
+    if (verified.times_left_out)
+        say(stdout, " " M_("(times not judged in %d: they are those of other GPUs)"), verified.times_left_out);
     say(stdout, verified.capped[0] ? ", " M_("up to %s") "\n" : "%s\n", verified.capped);
     report(totals, &verified);
     return true;

@@ -45,7 +45,7 @@ void code_target_render(Page *page, const Scene *scene, const char *subject, con
     bool simulated = lab->results[scene->row].simulated;
     page_add(page, STYLE_STRONG, M_("%s for %s"), subject, target);
     if (lab->inquiries[ASK_DEVICE].job.state != RESULT_DONE)
-        page_add(page, STYLE_WARNING, ", " M_("compiling anew…"));
+        page_add(page, STYLE_WARNING, ", " M_("compiling again…"));
     else if (json_is_true(json_object_get(answer, "chosen")))
         page_add(page, STYLE_WARNING, ", " M_("your choice: compiled, not run"));
     else if (simulated && text_starts(target, "compute"))

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-// A library's kernels have thousands of instructions, and the page is made anew for every key.
+// A library's kernels have thousands of instructions, and the page is made again for every key.
 enum { ROWS_AT_ONCE = 1500 };
 
 enum { SIDE_BY_SIDE_WIDTH = 72, WIDEST_SOURCE = 70, NUMBER_WIDTH = 4, OPCODE_WIDTH = 14, MOST_MIX_LINES = 3 };

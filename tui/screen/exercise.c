@@ -239,7 +239,7 @@ bool exercise_act(App *app, Action action, bool confirmed) {
         raise_standing(app, (LessonProgress){.solution_seen = true});
         show_end(app);
     } else if (!confirmed) {
-        app_ask(app, action, M_("Start this exercise anew, with no hints taken? Your file is kept as a backup."));
+        app_ask(app, action, M_("Start this exercise again, with no hints taken? Your file is kept as a backup."));
     } else {
         reset(app);
     }
@@ -272,7 +272,7 @@ void exercise_render(Page *page, const App *app) {
     markdown_render(page, exercise->task);
     page_gap(page);
     page_paragraph(page, STYLE_ACCENT, 0,
-                   M_("e edits your copy, h gives a hint, x starts anew, and t goes back to the theory."));
+                   M_("e edits your copy, h gives a hint, x starts again, and t goes back to the theory."));
     if (app->opened->exercise_count > 1)
         page_paragraph(page, STYLE_ACCENT, 0, M_("E goes to this lesson's next exercise."));
     if (app->lab.own.text) {

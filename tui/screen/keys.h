@@ -36,7 +36,7 @@
     X(FAILED_CASE, "f", M_("load the case that your answer fails into the launch pane"), 'f')                          \
     X(HINT, "h", M_("take the next hint"), 'h')                                                                        \
     X(SOLUTION, "S", M_("show the solution"), 'S')                                                                     \
-    X(RESET, "x", M_("start the exercise anew, keeping a backup"), 'x')                                                \
+    X(RESET, "x", M_("start the exercise again, keeping a backup"), 'x')                                               \
     X(NEXT_PICTURE, "v V", M_("show the next or the previous picture of the result"), 'v')                             \
     X(PREVIOUS_PICTURE, NULL, NULL, 'V')                                                                               \
     X(FILL_SCREEN, "z", M_("give the picture the whole screen, or take it back"), 'z')                                 \
@@ -59,7 +59,7 @@
     X(LIST, "l", M_("list the lessons; Tab there chooses the path or the tracks"), 'l')                                \
     X(SEARCH, "/", M_("search the lessons by name or topic"), '/')                                                     \
     X(PRESENT, "P", M_("present: slides for a projector, with results hidden until Space or a"), 'P')                  \
-    X(REPAINT, "Ctrl-L", M_("draw the screen afresh"), CONTROL_L)                                                      \
+    X(REPAINT, "Ctrl-L", M_("draw the screen again"), CONTROL_L)                                                       \
     X(HELP, "?", M_("show this help"), '?')                                                                            \
     X(QUIT, "q", M_("quit (also Ctrl-C; Ctrl-Z suspends)"), 'q')
 

@@ -382,7 +382,7 @@ static void footer(App *app, Page *page) {
         footer_keys(page, arena_format(&page->arena,
                                        "%s" HINT("Enter apply best") HINT("%s point") HINT("x by another")
                                            HINT("y copy") HINT("Space apply it") "%s" HINT("w wrong")
-                                               HINT("t type values") "%s" HINT("r anew") HINT("? help") HINT("q quit"),
+                                               HINT("t type values") "%s" HINT("r again") HINT("? help") HINT("q quit"),
                                        sweep->running             ? HINT("Esc stop")
                                        : sweep_is_complete(sweep) ? HINT("Esc back")
                                                                   : HINT("Esc back") HINT("s go on"),

@@ -239,7 +239,7 @@ const SourceFile *own_source_of(const Lab *lab, int row) {
 }
 
 int own_sources_render(Page *page, const Lab *lab, int row) {
-    enum { MOST_SHOWN_BYTES = 256 << 10 }; // of the other files, since the page is made anew for each frame
+    enum { MOST_SHOWN_BYTES = 256 << 10 }; // of the other files, since the page is made again for each frame
     const OwnProgram *program = lab->settings.subject->own;
     const CaptureSummary *capture = lab_variant(lab, row)->capture;
     const SourceFile *first = own_source_of(lab, row);
