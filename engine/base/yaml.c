@@ -71,7 +71,7 @@ static void report_syntax(Builder *builder) {
     else
         yaml_complain(builder->reader, &where,
                       strstr(problem, "mapping values")
-                          ? M_("%s: mind the indentation, and put text with \": \" in quotes")
+                          ? M_("%s: check the indentation, and put text with \": \" in quotes")
                           : "%s",
                       problem);
 }

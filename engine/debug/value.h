@@ -46,7 +46,7 @@ bool value_load(const Viewer *viewer, Value *value,
 bool value_index(const Viewer *viewer, Value *value, int64_t index, const char *name);
 bool value_member(const Viewer *viewer, Value *value, const char *member, const char *name);
 
-// Goes to the number of that size at that address, which the value holds or points to, and adds the way to its name.
+// Goes to the number of that size at that address, which the value holds or points to, and adds the techniques name.
 bool value_find_part(const Viewer *viewer, Value *value, uint64_t address, uint64_t size, Arena *arena,
                      const char **name);
 

@@ -99,7 +99,7 @@ static const Refusal refusals[] = {
      M_("it uses the default stream, which would have to wait for a stream that is being captured. Pass the captured "
         "stream, and use the Async form of a copy")},
     {907, false, "cudaErrorCapturedEvent",
-     M_("the event was recorded in a capture, where nothing runs. Ask after the stream once the graph is launched")},
+     M_("the event was recorded in a capture, where nothing runs. Query the stream once the graph is launched")},
     {908, false, "cudaErrorStreamCaptureWrongThread",
      M_("another thread began the capture. End it there, or use cudaStreamCaptureModeRelaxed")},
     {BLAS_NOT_INITIALIZED, false, "CUBLAS_STATUS_NOT_INITIALIZED",
@@ -156,7 +156,7 @@ static void describe_launch(Text *text, const json_t *launch, const Refusal *ref
     if (needs.registers)
         text_format(
             text,
-            M_("block %s is refused: each thread needs %d registers, so an SM's registers suffice for a limit of "
+            M_("block %s is refused: each thread needs %d registers, so an SM's registers are enough for a limit of "
                "%d threads a block. Take a smaller block, or name this size in the kernel's __launch_bounds__"),
             shape_label(block).text, needs.registers, (int)needs.max_threads);
     else if (!limits_check_launch(grid, block, shared, &needs, &error))

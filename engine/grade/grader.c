@@ -171,7 +171,7 @@ static void end_case(Grader *grader) {
         return;
     }
     Fault fault = {.reason = "technique", .exit_code = ERROR_RUN};
-    text_add(&fault.message, M_("The result is right, but the way to it is not.") " ");
+    text_add(&fault.message, M_("The result is right, but the technique is not.") " ");
     int number = grader->failed_case < 0 ? host_made_verdict(&grader->host_made, &fault.message) : -1;
     if (number >= 0)
         fail(grader, number, fault, &(Result){0});

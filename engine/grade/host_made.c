@@ -40,7 +40,7 @@ int host_made_verdict(const HostMade *made, Text *words) {
             continue;
         text_format(
             words,
-            M_("It prints \"%s\" rightly even when its kernels do nothing, so the host does that work. The task "
+            M_("It prints \"%s\" correctly even when its kernels do nothing, so the host does that work. The task "
                "asks for it to be done on the device."),
             label);
         return (int)json_integer_value(number) - 1;

@@ -55,7 +55,7 @@ Fault fault_of_result(const Attempt *attempt) {
 
 Fault fault_of_technique(const Lesson *lesson, const Exercise *exercise, const Attempt *attempt) {
     const Claims *requirements = &exercise->requirements;
-    Fault found = fault("technique", ERROR_RUN, M_("The result is right, but the way to it is not.") " ", "");
+    Fault found = fault("technique", ERROR_RUN, M_("The result is right, but the technique is not.") " ", "");
     bool is_spread = !exercise->spreads || !attempt->solution || spread_holds(attempt, &found.message);
     ClaimVerdict verdict = CLAIM_HOLDS;
     for (int i = 0; i < requirements->count && verdict == CLAIM_HOLDS; i++) {

@@ -43,8 +43,7 @@ void lab_take_full_run(Lab *lab) {
     } else {
         row->stays_sampled = true;
         if (lab->full.state == RESULT_DONE)
-            text_format(&row->message, "\n" M_("The full run did not get through: %s"),
-                        text_string(&lab->full.message));
+            text_format(&row->message, "\n" M_("The full run did not finish: %s"), text_string(&lab->full.message));
     }
     lab_drop_full_run(lab);
 }

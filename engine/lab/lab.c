@@ -213,7 +213,7 @@ bool lab_wants_check(const Lab *lab, const Result *result) {
             (lab->options.grades && result->state == RESULT_DONE && result->verdict == VERDICT_CORRECT));
 }
 
-// The user's time-out is meant for the GPU, so it binds the simulator only where the GPU did not get through.
+// The user's time-out is meant for the GPU, so it binds the simulator only where the GPU did not finish.
 double lab_check_timeout(const Lab *lab, const Result *result) {
     if (lab->captured)
         return fmax(lab->options.timeout, ANALYSIS_SECONDS);

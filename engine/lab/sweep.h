@@ -10,7 +10,7 @@ typedef struct {
     int count;
 } SweepAxis;
 
-typedef enum { RANK_NONE, RANK_CLOSE, RANK_BEST } Rank; // the second is too close to call against the best
+typedef enum { RANK_NONE, RANK_CLOSE, RANK_BEST } Rank; // the second is no clear difference against the best
 
 // What "best" means: the least time among points that do the same work, or if no two do, the most bandwidth.
 typedef enum { GOAL_TIME, GOAL_BANDWIDTH, GOAL_NONE } Goal;

@@ -51,7 +51,7 @@ static bool add_value(Sweep *sweep, SweepAxis *axis, const char *item, Error *er
     Settings settings = sweep->base;
     const Parameter *parameter = subject_parameter(settings.subject, axis->name);
     if (axis->count && is_group_of_digits(item) && !(parameter && parameter->choices))
-        return FAIL(error, ERROR_INPUT, "commas part the values of %.80s, so write a number without them: 1000000",
+        return FAIL(error, ERROR_INPUT, "commas separate the values of %.80s, so write a number without them: 1000000",
                     axis->name);
     if (!apply(&settings, axis->name, item, error))
         return (strpbrk(item, " ;:") || strstr(item, "..")) &&

@@ -32,11 +32,11 @@ static const char *explain_l1(const Model *model) {
         return M_("atomics in shared memory: lanes at one bank are served one after another");
     if (2 * counts->shared_wavefronts > traffic->l1_cycles && counts->shared_requests)
         return wasteful(counts->shared_wavefronts, counts->shared_ideal_wavefronts)
-                   ? M_("bank conflicts: lanes queue at the same banks of shared memory")
+                   ? M_("bank conflicts: lanes use the same banks of shared memory")
                    : M_("many shared accesses and barriers: the speed of shared memory is the limit");
     if (wasteful(counts->global_load_sectors + counts->global_store_sectors,
                  counts->global_load_ideal_sectors + counts->global_store_ideal_sectors))
-        return M_("scattered accesses: each takes many passes through the L1 cache");
+        return M_("scattered accesses: each takes many wavefronts in the L1 cache");
     return M_("many loads or shuffles for each result: the speed of the L1 cache is the limit");
 }
 
@@ -90,8 +90,9 @@ static const char *explain(const Model *model, Bound bound) {
     case BOUND_fp64: return M_("arithmetic in double: this GPU has fewer units for it than for float");
     case BOUND_tensor: return M_("matrix products: the tensor cores are the limit");
     case BOUND_special: return M_("divisions, roots, sines or conversions: the few units for those are the limit");
-    case BOUND_atomics: return M_("many atomics on few addresses: they queue, and go one at a time");
-    case BOUND_same_address_stores: return M_("many threads write the same few addresses: their stores queue");
+    case BOUND_atomics: return M_("many atomics on few addresses: they run one after another");
+    case BOUND_same_address_stores:
+        return M_("many threads write the same few addresses: their stores wait for each other");
     case BOUND_locks: return M_("a lock or a compare-and-swap loop: threads get through one at a time");
     case BOUND_chain: return M_("a chain of waits: each block must wait for another before the next can go on");
     case BOUND_link: return M_("the data is in the host's memory: the link to the host is the limit");

@@ -176,7 +176,7 @@ static bool go_round(CoreState *core, const Block *block, const Insn *barrier, i
         found |= ahead != 0;
         FINDING_SAY(
             example,
-            M_("%s goes round this __syncthreads and carries on, while others of its block wait here. All threads of a "
+            M_("%s skips this __syncthreads and continues, while others of its block wait here. All threads of a "
                "block must reach the same __syncthreads equally often, or a GPU may hang or let them through too "
                "early. Move it out of any if or loop whose condition differs between threads."));
     }

@@ -157,8 +157,8 @@ static void check_absentees(CoreState *core, const Warp *warp, const Insn *insn,
              absent = named & state_of(core, warp)->gone_round & ~warp->live;
     Finding *example = absent ? offend(core, MESSAGE_SKIPPED_SYNC_CALL, warp, insn, NULL, mask) : NULL;
     FINDING_SAY(example,
-                M_("%s waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they go round this call and "
-                   "carry on. Move the call out of the condition, or name only the lanes that take part, with a "
+                M_("%s waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they skip this call and "
+                   "continue. Move the call out of the condition, or name only the lanes that take part, with a "
                    "__ballot_sync before it."),
                 named, absent);
 }

@@ -134,7 +134,7 @@ static const char *usual_cure(int64_t index, const LaneAccess *access, const Arr
         return M_("An extern __shared__ array gets its size from the third value in <<<grid, block, bytes>>>, which "
                   "counts bytes: give the number of elements times their sizeof.");
     if (index > INT32_MAX && index <= UINT32_MAX)
-        return M_("An unsigned index that goes below 0 wraps round to about 4 billion, and threadIdx and blockIdx are "
+        return M_("An unsigned index that goes below 0 wraps around to about 4 billion, and threadIdx and blockIdx are "
                   "unsigned: test before you subtract.");
     if (llabs(index) > FAR_OFF && (uint64_t)llabs(index) > array->size)
         return M_("An index so far off has usually overflowed, or comes from memory that was never set: check how it "

@@ -200,11 +200,12 @@ static void report(const HangWatch *watch, const StuckLoop *stuck) {
     if (!stuck->load) {
         FINDING_SAY(
             &finding,
-            M_("%s never leaves this loop: what its condition depends on no longer changes, or goes round in a "
-               "circle. Check that the loop's variable moves on in every round, and that it can reach the end."));
+            M_("%s never leaves this loop: what its condition depends on no longer changes, or repeats its "
+               "values. Check that the loop's variable moves on in every round, and that it can reach the end."));
         if (!has_way_out(stuck))
-            FINDING_SAY(&finding,
-                        "%s " M_("Mind its type too: an unsigned one is never below 0, and a char never reaches 256."));
+            FINDING_SAY(
+                &finding,
+                "%s " M_("Check its type too: an unsigned one is never below 0, and a char never reaches 256."));
     } else {
         say_awaited(&finding, stuck);
         if (!stuck->hoisted && !say_lock_step(&finding, stuck))

@@ -198,13 +198,13 @@ static void one_key_switches_and_the_peak_is_measured(void **state) {
     command(arena_format(shell_arena(), "'%s' --backend gpu %s", path_self(), knobs));
     see("is 0% of the peak, the 76696 GB/s");
     press("B Right");
-    see("too close to call");
+    see("no clear difference");
     press("D");
     see("Now on the simulator, at block=256 grid=auto n=65536");
     assert_has(see("not compared"), "simulated H100");
     press("D");
     see("Now on the GPU, at block=256 grid=auto n=2^17");
-    see("too close to call");
+    see("no clear difference");
     press("u");
     see("Back to block=128");
     press("s");

@@ -90,7 +90,7 @@ static void an_estimate_reads_as_one(void **state) {
     assert_has(text, " ~");
     assert_has(text, "estimated for an H100, not measured");
     assert_has(shell("cudalab run " LUCK " --backend sim --variant plain --profile t4").out, "not calibrated");
-    assert_has(shell("cudalab run slovak/02 --backend sim --variant cpu").out, "is for the CPU, reckoned from");
+    assert_has(shell("cudalab run slovak/02 --backend sim --variant cpu").out, "is for the CPU, estimated from");
 }
 
 static void a_lesson_indexes_a_tile_as_its_source_does(void **state) {

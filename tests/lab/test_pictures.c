@@ -112,7 +112,7 @@ static void bank_conflicts_and_scattered_sectors_open_first(void **state) {
     EACH_SIZE(size) {
         open_at(size, PACK "tiles", "Warp");
         see("shared load, tile: 32 wavefronts, where 1 would do");
-        see("the queue goes on: 32 deep");
+        see("the conflict goes on: 32 deep");
         press("L");
         see("global store, out: 4 sectors");
         press("[ K");

@@ -49,7 +49,7 @@ static void the_best_is_correct_and_fair_to_the_work(void **state) {
     (void)state;
     const char *text = sweep(KNOBS "--over block=8,96,128,256,2048").out;
     assert_has(text, "Best for masked: block=256, ~");
-    assert_has(text, "Too close to call: 128.");
+    assert_has(text, "No clear difference: 128.");
     assert_has(text, "! illegal  block 2048 is refused");
     assert_has(text, "block is unused: fixed keeps its own launch");
     assert_has(text, "estimated for an H100");

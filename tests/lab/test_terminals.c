@@ -66,13 +66,13 @@ static void clicks_choose_and_apply_a_point_of_a_sweep(void **state) {
 static void the_wheel_scrolls_the_pane_under_it(void **state) {
     (void)state;
     start(240, 24, "shared-transpose --set n=64");
-    see("A place to turn");
+    see("A tile in shared memory");
     mouse(WHEEL_TOWARDS, "Theory", 0);
-    assert_has(wait_until("A place to turn", false), "┏ Launch");
+    assert_has(wait_until("A tile in shared memory", false), "┏ Launch");
     mouse(WHEEL_TOWARDS, "Results", 130);
-    assert_null(strstr(see("▸ padded"), "A place to turn"));
+    assert_null(strstr(see("▸ padded"), "A tile in shared memory"));
     press("-H 1b 5b 4d 60 25 25"); // away, at 5, 5, from a terminal that has only the older encoding
-    see("A place to turn");
+    see("A tile in shared memory");
     assert_string_equal(shell(TMUX "display -p '#{mouse_any_flag}'").out, "1\n");
     restart("lab --no-mouse");
     assert_string_equal(shell(TMUX "display -p '#{mouse_any_flag}'").out, "0\n");

@@ -29,7 +29,7 @@ static void bars_mark_what_fails_and_enter_applies_the_best(void **state) {
         assert_has(text, "96 ┤ ✗ wrong");
         assert_has(text, "2048 ┤ ! illegal");
         assert_has(text, "* Best: block=256, ~");
-        assert_has(text, "Too close to call: 128, 512");
+        assert_has(text, "No clear difference: 128, 512");
         assert_has(text, "└──");
         press("G");
         see("▸ block=2048  ! illegal: block 2048 is refused");
@@ -193,7 +193,7 @@ static void later_results_are_set_against_the_baseline(void **state) {
         see("x faster");
         wait_until("Esc stop", false);
         press("B Right");
-        see("baseline: too close to call. The model");
+        see("baseline: no clear difference. The model");
         press("Down Down Down Down Left Left Left");
         see("other work");
         press("n");
@@ -230,7 +230,7 @@ static void the_history_has_one_baseline_among_equal_times(void **state) {
     see("◀ 1 ▶");
     press("T");
     const char *text = see("2 now ✓");
-    assert_has(strstr(text, "2 now ✓"), "too close to call");
+    assert_has(strstr(text, "2 now ✓"), "no clear difference");
     assert_has(text, "µs  baseline ");
 }
 

@@ -90,7 +90,7 @@ void waves_render(Page *page, const DeviceFacts *facts, const json_t *launch, in
         }
         wave_render(page, count, blocks_per_sm, wave, picture_clamp(residency.blocks - wave * at_once, 0, at_once));
     }
-    page_add(page, STYLE_FAINT, M_("Dealt in turn here; a GPU gives a block to any SM with room:"));
+    page_add(page, STYLE_FAINT, M_("In order here; a GPU gives a block to any SM with room:"));
     page_end(page);
     for (int number = first_multiprocessor; number < count && page->count < end; number++)
         multiprocessor_render(page, number, count, &residency);

@@ -124,7 +124,7 @@ static void banks_render(Page *page, const WarpStep *step, const Words *words, i
             turn_render(page, words, &banks, first, turn, step_is_wasteful(step) && turn >= step->ideal);
     }
     if (shown < deepest) {
-        page_add(page, STYLE_BAD, "%*s↓ " M_("the queue goes on: %d deep"), BANK_MARGIN, "", deepest);
+        page_add(page, STYLE_BAD, "%*s↓ " M_("the conflict goes on: %d deep"), BANK_MARGIN, "", deepest);
         page_end(page);
     }
 }

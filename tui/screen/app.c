@@ -38,13 +38,17 @@ void app_show_list(App *app, bool searching) {
 
 static void draw_title(App *app) {
     Page left = {0}, right = {.width = app->columns / 2};
-    int done = 0;
-    for (int i = 0; i < app->catalog.count; i++)
-        done += progress_of(&app->progress, app->catalog.entries[i].key).done;
+    int done = 0, all = 0;
+    for (int i = 0; i < app->catalog.count; i++) {
+        bool counts = !app->by_path || app->catalog.entries[i].place.is_core;
+        done += counts && progress_of(&app->progress, app->catalog.entries[i].key).done;
+        all += counts;
+    }
     device_render(&right, &app->lab);
     if (!app->present.on && !app->own.program &&
         (app->columns >= SIDE_BY_SIDE_COLUMNS || app->view == &list_view || app->view == &help_view))
-        page_add(&right, STYLE_PLAIN, "  " M_("%d of %d done"), done, app->catalog.count);
+        page_add(&right, STYLE_PLAIN, app->by_path ? "  " M_("core: %d of %d done") : "  " M_("%d of %d done"), done,
+                 all);
     int right_width = page_column(&right) < right.width ? page_column(&right) : right.width;
     page_end(&right);
     left.width = app->columns - right_width - 2;

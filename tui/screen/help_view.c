@@ -18,7 +18,7 @@ static const char reading_results[] =
     "- " M_("Counters and findings always come from the simulator. Beside a GPU it runs afterwards, at a smaller "
             "size.") "\n"
     "- " M_("GB/s counts the bytes that any solution must read and write. The %% after it is of a large copy's.") "\n"
-    "- " M_("`2.1x` is the speed-up over the first correct row, and `≈` is too close to call.") "\n\n";
+    "- " M_("`2.1x` is the speed-up over the first correct row, and `≈` means no clear difference.") "\n\n";
 
 static const char reading_counters[] =
     "## " M_("Reading the counters") "\n"
@@ -27,7 +27,7 @@ static const char reading_counters[] =
     "- " M_("`sh 8 wf`: the wavefronts (steps) that a request to shared memory takes. An 8-way bank conflict takes "
             "8.") "\n"
     "- " M_("`90%% collide`: atomics that meet another lane of their warp at one address.") "\n"
-    "- " M_("`50%% diverge`: branches at which a warp's lanes part. `3 lanes`: how many of the 32 are active.") "\n"
+    "- " M_("`50%% diverge`: branches at which a warp's lanes go different ways. `3 lanes`: how many of the 32 are active.") "\n"
     "- " M_("`~40%% time`: the line's share of the estimated time of all lines.") "\n";
 
 static const char own_program[] =

@@ -293,9 +293,9 @@ static void footer(App *app, Page *page) {
                                        moves[app->focus]));
     else
         footer_keys(page, arena_format(&page->arena,
-                                       HINT("←→ adjust") "%s%s" HINT("Tab pane") "%s" HINT("v picture")
-                                           HINT("n/p lesson") HINT("l list") HINT("Space read on") HINT("c code")
-                                               HINT("1-9 try") HINT("? help") HINT("q quit"),
+                                       HINT("←→ adjust") "%s%s" HINT("Tab pane") "%s" HINT("v picture") HINT("n next")
+                                           HINT("l list") HINT("Space read on") HINT("c code") HINT("1-9 try")
+                                               HINT("? help") HINT("q quit"),
                                        lab_is_running(&app->lab) ? M_("Esc stop") "  |" : HINT("Enter type"),
                                        moves[app->focus],
                                        !app->opened->exercise           ? ""

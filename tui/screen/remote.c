@@ -38,8 +38,7 @@ bool remote_footer(App *app, Page *page) {
     if (question_of(app, &secret)) {
         page_paragraph(page, STYLE_WARNING, 1, remote_command_last_lines(&link->command, QUESTION_LINES));
         footer_prompt(page, secret ? &(Prompt){0} : &app->reply, ">",
-                      secret ? M_("not shown as you type · Enter sends, Esc gives up")
-                             : M_("Enter sends, Esc gives up"));
+                      secret ? M_("not shown as you type · Enter sends, Esc cancels") : M_("Enter sends, Esc cancels"));
         return true;
     }
     if (!link || link->state != LINK_QUEUED || app->prompt.active)

@@ -137,7 +137,7 @@ bool tuning_act(App *app, Action action) {
         return false;
     app->tuning.sweep_waits = action == ACTION_SWEEP && !device_is_ready(app);
     if (app->tuning.sweep_waits)
-        app_notify(app, false, M_("The sweep starts when the device is ready. Any other key calls it off."));
+        app_notify(app, false, M_("The sweep starts when the device is ready. Any other key cancels it."));
     else if (!device_is_ready(app))
         app_notify(app, false, M_("One moment: the device is not ready yet."));
     else if (action == ACTION_SWEEP)

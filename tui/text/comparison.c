@@ -39,7 +39,7 @@ Label label_pace(Score score, Score baseline) {
     Label label = {M_("not compared")};
     if (contrast.pace == PACE_TOO_CLOSE)
         text_print(label.text, sizeof label.text,
-                   contrast.other_work ? M_("too close to call, other work") : M_("too close to call"));
+                   contrast.other_work ? M_("no clear difference, other work") : M_("no clear difference"));
     else if (contrast.pace != PACE_INCOMPARABLE)
         text_print(label.text, sizeof label.text,
                    contrast.pace == PACE_FASTER

@@ -198,12 +198,12 @@ static void timing_render(Page *page, const Lab *lab, const Result *result, int 
                  result->repeats, label_time(result->time).text, label_time(result->time_low).text,
                  label_time(result->time_high).text);
     if (result->host_time > 0)
-        page_add(page, STYLE_FAINT, " " M_("Of that, %s is for the CPU, reckoned from how many numbers it adds."),
+        page_add(page, STYLE_FAINT, " " M_("Of that, %s is for the CPU, estimated from how many numbers it adds."),
                  label_time_as(result->host_time, true).text);
     if (!lab->pin.params && baseline && baseline != result && result->verdict == VERDICT_CORRECT &&
         lab_can_compare(lab, result) && !result->is_doubted)
         page_add(page, STYLE_FAINT,
-                 results_too_close(baseline, result) ? " " M_("Too close to call against %s.")
+                 results_too_close(baseline, result) ? " " M_("No clear difference from %s.")
                                                      : " " M_("The speed-up is over %s."),
                  row_name(&page->arena, lab, (int)(baseline - lab->results)));
     page_wrap(page, indent);

@@ -87,7 +87,7 @@ static void add_close_points(Page *page, const Sweep *sweep, const Trial *best, 
             (goal == GOAL_TIME && !workload_is_same(trial->result.work, best->result.work)) ||
             count++ >= MOST_CLOSE_NAMED)
             continue;
-        page_add(page, STYLE_PLAIN, count > 1 ? ", " : " " M_("Too close to call:") " ");
+        page_add(page, STYLE_PLAIN, count > 1 ? ", " : " " M_("No clear difference:") " ");
         add_point(page, STYLE_PLAIN, sweep, trial->point, sweep->uses[trial->row], true);
     }
     if (count > MOST_CLOSE_NAMED)

@@ -7,7 +7,7 @@
 Label label_bandwidth(Score score);             // "~1861 GB/s"; empty if not known
 Label label_gflops(Score score);                // "~4210 GFLOP/s", likewise
 Label label_share(const Lab *lab, Score score); // "~61%" of the peak; empty if not known
-Label label_pace(Score score, Score baseline);  // "1.25x faster", "too close to call, other work"
+Label label_pace(Score score, Score baseline);  // "1.25x faster", "no clear difference, other work"
 Style style_of_pace(Score score, Score baseline);
 void bar_render(Page *page, Style style, double share, int width); // in eighths of a column; something always shows
 void right_render(Page *page, Style style, int width, const char *text);
