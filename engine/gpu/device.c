@@ -163,10 +163,11 @@ static bool map_tensor(const DeviceTensor *tensor, void *map, Error *error) {
     _Alignas(TENSOR_MAP_BYTES) uint8_t aligned[TENSOR_MAP_BYTES] = {0};
     if (!driver.cuTensorMapEncodeTiled)
         return FAIL(error, ERROR_UNAVAILABLE, "the NVIDIA driver is too old for tensor maps");
-    unsigned status = driver.cuTensorMapEncodeTiled(
-        (DriverTensorMap)aligned, types[tensor->element_size], 2, (void *)(uintptr_t)tensor->address,
-        (uint64_t[]){tensor->columns, tensor->rows}, &tensor->row_bytes, tensor->box, (uint32_t[]){1, 1}, 0,
-        swizzles[tensor->swizzle / 32], DRIVER_TENSOR_MAP_L2_PROMOTION_L2_128B, 0);
+    void *address = (void *)(uintptr_t)tensor->address; // NOLINT(performance-no-int-to-ptr): as the driver takes it
+    unsigned status = driver.cuTensorMapEncodeTiled((DriverTensorMap)aligned, types[tensor->element_size], 2, address,
+                                                    (uint64_t[]){tensor->columns, tensor->rows}, &tensor->row_bytes,
+                                                    tensor->box, (uint32_t[]){1, 1}, 0, swizzles[tensor->swizzle / 32],
+                                                    DRIVER_TENSOR_MAP_L2_PROMOTION_L2_128B, 0);
     memcpy(map, aligned, sizeof aligned);
     return driver_check(status, error);
 }

@@ -8,9 +8,14 @@ typedef struct Violation {
 
 Finding *violations_add(Violations *violations, MessageId id, const Insn *insn, const Insn *other, const Warp *warp,
                         uint32_t lane, int threads) {
-    int i = 0;
+    // The next lane of the same instruction is the usual caller.
+    int i = violations->latest < violations->count && violations->items[violations->latest].insn == insn &&
+                    violations->items[violations->latest].other == other
+                ? violations->latest
+                : 0;
     while (i < violations->count && (violations->items[i].insn != insn || violations->items[i].other != other))
         i++;
+    violations->latest = i;
     if (i == violations->count)
         *ARENA_PUSH(&violations->arena, violations->items, violations->count) =
             (Violation){insn, other, {.rank = UINT64_MAX}};

@@ -5,7 +5,7 @@
 // A zeroed one is ready for use.
 typedef struct {
     struct Violation *items;
-    int count;
+    int count, latest;
     Arena arena;
 } Violations;
 

@@ -3,6 +3,8 @@
 #include "base/bulk.h"
 #include "base/pages.h"
 #include "observe/sites.h"
+#include "sim/bulk_copy.h"
+#include "sim/product.h"
 #include "sim/warp.h"
 #include "sim/written.h"
 #include "worker/execute.h"
@@ -15,6 +17,8 @@ enum { PIECE_EMPTY, PIECE_FILLING, PIECE_FULL };
 
 // Nanoseconds, roughly: for an instruction of a warp, for the line of memory that it goes to, and for a warp's start.
 static const double INSTRUCTION_COST = 7, SHARED_COST = 30, LINE_COST = 90, SECTOR_COST = 25, WARP_COST = 150;
+// The same for each word of an asynchronous access, and for each multiply-add of the tensor cores.
+static const double ASYNC_COST = 300, PRODUCT_COST = 2;
 
 typedef struct SparseBuffer {
     Array array; // its data is the device's
@@ -34,7 +38,18 @@ static bool joins_blocks(const Insn *insn) {
            (insn->run == op_fence && !strstr(insn->source->opcode, ".cta"));
 }
 
-// A variable in global memory would keep what a trial block has written.
+// A variable in global memory would keep what a trial block has written. One that the code never names does no harm:
+// NVRTC makes such a variable of each static constant in a class.
+static bool names_global_variable(const PtxStatement *statement) {
+    for (int i = 0; statement && i < statement->operand_count; i++) {
+        const PtxVariable *variable = statement->operands[i].variable;
+        if (variable && variable->space == PTX_GLOBAL && (!variable->initial || variable->relocation_count))
+            return true;
+    }
+    return false;
+}
+
+// A bulk copy tells of what it reads only afterwards, which is too late to make those inputs.
 bool sparse_fits(const Job *job) {
     for (int i = 0; i < job->step_count; i++)
         if (i == job->step_count - 1 ? job->steps[i].kind != STEP_LAUNCH
@@ -42,10 +57,8 @@ bool sparse_fits(const Job *job) {
             return false;
     const SimProgram *program = sparse_launch(job)->kernel.handle;
     for (int i = 0; i < program->insn_count; i++)
-        if (joins_blocks(&program->code[i]))
-            return false;
-    for (int i = 0; i < program->module->ptx.variable_count; i++)
-        if (program->module->ptx.variables[i]->space == PTX_GLOBAL && !program->module->ptx.variables[i]->initial)
+        if (joins_blocks(&program->code[i]) || program->code[i].run == op_bulk_copy ||
+            names_global_variable(program->code[i].source))
             return false;
     return !program->kernel->ptx->cluster[0];
 }
@@ -116,7 +129,7 @@ void sparse_close(Sparse *sparse) {
 typedef struct {
     Sparse *sparse;
     const SimProgram *program;
-    double nanoseconds;
+    double nanoseconds, *costs; // the second by basic block, once it has run
     Touches of_block, written;
     Arena arena;
     BlockWrites *writes;
@@ -133,6 +146,7 @@ static void *begin_core(void *sparse) {
     SparseCore *core = must(calloc(1, sizeof *core));
     core->sparse = sparse;
     core->program = sparse_launch(core->sparse->job)->kernel.handle;
+    core->costs = ARENA_NEW(&core->arena, double, core->program->basic_block_count);
     return core;
 }
 
@@ -164,11 +178,23 @@ static void end_block(void *state, const Block *block) {
     touches_free(&core->of_block);
 }
 
+static double cost_of_basic_block(const SimProgram *program, int number) {
+    const BasicBlock *own = &program->basic_blocks[number];
+    uint32_t end = number + 1 < program->basic_block_count ? own[1].entry : (uint32_t)program->insn_count;
+    double cost = INSTRUCTION_COST * (own->end - own->first);
+    for (uint32_t i = own->entry; i < end; i++) {
+        const Product *product = insn_product(&program->code[i]);
+        cost += product ? PRODUCT_COST * product->m * product->n * product->k : 0;
+    }
+    return cost;
+}
+
 static void on_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
     (void)warp, (void)mask;
     SparseCore *core = state;
-    core->nanoseconds +=
-        INSTRUCTION_COST * (core->program->basic_blocks[number].end - core->program->basic_blocks[number].first);
+    if (!core->costs[number])
+        core->costs[number] = cost_of_basic_block(core->program, (int)number);
+    core->nanoseconds += core->costs[number];
 }
 
 static void on_access(void *state, const AccessEvent *event) {
@@ -178,7 +204,9 @@ static void on_access(void *state, const AccessEvent *event) {
     while (event->space == PTX_GLOBAL && index < job->buffer_count &&
            job->buffers[index].on_device.address != event->window.address)
         index++;
-    core->nanoseconds += event->space == PTX_GLOBAL ? LINE_COST : SHARED_COST;
+    const uint32_t words = (event->size + 3) / 4;
+    core->nanoseconds +=
+        event->space == PTX_GLOBAL ? LINE_COST : words * (event->insn->async ? ASYNC_COST : SHARED_COST);
     if (event->space != PTX_GLOBAL || index == job->buffer_count)
         return;
     const SparseBuffer *buffer = &core->sparse->buffers[index];
