@@ -82,14 +82,17 @@ static uint64_t smaller(uint64_t a, uint64_t b) {
 enum { TILE_ROWS = 16, TILE_COLUMNS = 128, TILE_DEPTH = 4, VECTOR = 4 };
 typedef double Doubles __attribute__((vector_size(VECTOR * sizeof(double))));
 
-VECTORISED static void product_tile(const Problem *p, uint64_t top, uint64_t rows, uint64_t left, uint64_t columns) {
+VECTORISED static void product_tile(const Problem *p, bool transposed, uint64_t top, uint64_t rows, uint64_t left,
+                                    uint64_t columns) {
     const Array a = p->inputs[0], b = p->inputs[1];
     Doubles totals[TILE_ROWS][TILE_COLUMNS / VECTOR] = {0}, lines[TILE_DEPTH][TILE_COLUMNS / VECTOR] = {0};
     for (uint64_t k = 0; k < a.columns; k += TILE_DEPTH) {
         uint64_t depth = smaller(TILE_DEPTH, a.columns - k);
-        for (uint64_t d = 0; d < TILE_DEPTH; d++)
-            for (uint64_t i = 0; i < columns; i++)
-                lines[d][i / VECTOR][i % VECTOR] = d < depth ? array_at(&b, k + d, left + i) : 0;
+        for (uint64_t i = 0; i < columns; i++)
+            for (uint64_t d = 0; d < TILE_DEPTH; d++)
+                lines[d][i / VECTOR][i % VECTOR] = d >= depth   ? 0
+                                                   : transposed ? array_at(&b, left + i, k + d)
+                                                                : array_at(&b, k + d, left + i);
         for (uint64_t row = 0; row < rows; row++) {
             double x[TILE_DEPTH] = {0};
             for (uint64_t d = 0; d < depth; d++)
@@ -99,18 +102,31 @@ VECTORISED static void product_tile(const Problem *p, uint64_t top, uint64_t row
         }
     }
     for (uint64_t row = 0; row < rows; row++)
-        memcpy(&p->expected[(top + row) * b.columns + left], totals[row], columns * sizeof(double));
+        memcpy(&p->expected[(top + row) * p->output->columns + left], totals[row], columns * sizeof(double));
 }
 
-static void matrix_product(const Problem *p, uint64_t first, uint64_t end) {
+static void product(const Problem *p, bool transposed, uint64_t first, uint64_t end) {
     const uint64_t width = p->output->columns;
     while (first < end) {
         uint64_t from = first % width, count = smaller(end - first, width - from);
         uint64_t rows = count == width ? smaller(TILE_ROWS, (end - first) / width) : 1;
         for (uint64_t done = 0; done < count; done += TILE_COLUMNS)
-            product_tile(p, first / width, rows, from + done, smaller(TILE_COLUMNS, count - done));
+            product_tile(p, transposed, first / width, rows, from + done, smaller(TILE_COLUMNS, count - done));
         first += rows * count;
     }
+}
+
+static void matrix_product(const Problem *p, uint64_t first, uint64_t end) {
+    product(p, false, first, end);
+}
+
+static bool row_products_fits(const Problem *p) {
+    const Array *a = &p->inputs[0], *b = &p->inputs[1];
+    return a->columns == b->columns && array_has_shape(p->output, a->rows, b->rows);
+}
+
+static void row_products(const Problem *p, uint64_t first, uint64_t end) {
+    product(p, true, first, end);
 }
 
 const Reference basic_references[] = {
@@ -123,5 +139,7 @@ const Reference basic_references[] = {
      .compute = matrix_vector},
     {"matrix-product", 2, M_("matrices of m by k and k by n, and an output of m by n"), matrix_product_fits,
      .compute = matrix_product},
+    {"row-products", 2, M_("matrices of m by k and n by k, and an output of m by n"), row_products_fits,
+     .compute = row_products},
     {0},
 };

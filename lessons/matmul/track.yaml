@@ -1,4 +1,4 @@
 title: Matrix multiplication
-about: From a thread for each element to tiles, pipelines and tensor cores.
+about: One product in seven steps, from a thread for each element to Hopper's tensor cores.
 order: 7
 times_of: [H100, H200]

@@ -35,6 +35,7 @@ static void references_give_the_known_answers(void **state) {
     assert_reference("sorted", &mixed, mixed, (double[]){1, 4, 5, 0, 3, 7});
     assert_reference("partition", &mixed, mixed, (double[]){1, 0, 5, 4, 3, 7});
     assert_reference("grid-levels", &mixed, mixed, (double[]){3, 0, 0, 2, 1, 0});
+    assert_reference("row-products", (Array[]){padded, vector}, matrix(NULL, 2, 1, 1), (double[]){321, -580});
     assert_false(reference_fits(reference_named("add"),
                                 &(Problem){.inputs = (Array[]){padded, vector}, .output = &padded}, &(Error){0}));
 }
@@ -107,7 +108,7 @@ static void a_product_is_right_in_any_range_of_its_elements(void **state) {
     static double expected[M * N];
     Array inputs[] = {matrix(a, M, K, K), matrix(b, K, N, N)}, output = matrix(NULL, M, N, N);
     for (int i = 0; i < 2; i++)
-        assert_true(array_fill(&inputs[i], (Fill){DISTRIBUTION_UNIFORM, -50, 50, i}, &control));
+        assert_true(array_fill(&inputs[i], (Fill){DISTRIBUTION_UNIFORM, -50, 50, .seed = i}, &control));
     reference_named("matrix-product")->compute(&(Problem){inputs, &output, .expected = expected}, FIRST, END);
     for (int i = 0; i < M * N; i++) {
         int sum = 0;
@@ -146,7 +147,7 @@ static void fills_have_their_distributions(void **state) {
     } cases[] = {{DISTRIBUTION_UNIFORM, 3, 0.577}, {DISTRIBUTION_NORMAL, 2, 2}, {DISTRIBUTION_SKEWED, 2.1, 0.351}};
     Array array = {"x", ELEMENT_f64, 1, COUNT, COUNT, false, values, NULL};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_true(array_fill(&array, (Fill){cases[i].distribution, 2, 4, 0}, &control));
+        assert_true(array_fill(&array, (Fill){cases[i].distribution, 2, 4, .seed = 0}, &control));
         double mean = array_sum(&array, COUNT) / COUNT, squares = 0;
         for (int k = 0; k < COUNT; k++)
             squares += (values[k] - mean) * (values[k] - mean);
