@@ -9,7 +9,7 @@ theory: |
   ## A unit for matrix products
 
   Since Volta, nearly all of NVIDIA's GPUs have **tensor cores** in each SM. They take small matrices and compute `sums += a * b` at a far higher rate
-  than the ordinary units. At 4096³ on an H100, cuBLAS reaches [51.6](?) TFLOP/s in float, and [751](?) TFLOP/s on the tensor
+  than the ordinary units. With all sizes 4096, on an H100, cuBLAS reaches [51.6](?) TFLOP/s in float, and [751](?) TFLOP/s on the tensor
   cores in half precision.
 
   The price is that the factors have fewer bits:

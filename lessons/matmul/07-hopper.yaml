@@ -67,7 +67,7 @@ theory: |
 
   ## Beside cuBLAS
 
-  At 4096³ in bfloat16, cuBLAS takes [178](?) µs on an H100, which is [774](?) TFLOP/s. `bench/libraries.sh matmul` times it
+  With all sizes 4096, cuBLAS takes [178](?) µs on an H100, which is [774](?) TFLOP/s. `bench/libraries.sh matmul` times it
   beside these kernels.
 
   The simulator opens at a size with only a few tiles. There the pipeline shows, but persistent blocks and clusters have
