@@ -39,7 +39,7 @@ C_FILES := $(wildcard engine/*/*.[ch] checks/*.[ch] tui/*.[ch] tui/*/*.[ch] test
 # These are compiled against a toolkit, and a small one has no CUPTI headers.
 TOOLKIT = $(shell $(BUILD)/cudalab doctor --backend sim --remote none | sed -n 's/.*toolkit  *CUDA [0-9.]* in //p')
 TOOLKIT_INCLUDES = $(wildcard $(TOOLKIT)/include $(TOOLKIT)/targets/*/include $(TOOLKIT)/extras/CUPTI/include)
-TOOLKIT_FILES = assets/runtime/recorder.c assets/runtime/clocks.c assets/runtime/toolkit_types.c assets/runtime/nvrtc_cubin.c $(if $(wildcard $(TOOLKIT_INCLUDES:=/cupti.h)),assets/runtime/activity.c)
+TOOLKIT_FILES = assets/runtime/recorder.c assets/runtime/numba_recorder.c assets/runtime/clocks.c assets/runtime/toolkit_types.c assets/runtime/nvrtc_cubin.c $(if $(wildcard $(TOOLKIT_INCLUDES:=/cupti.h)),assets/runtime/activity.c)
 FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu assets/pack/*.cu examples/*/*.cu tests/fixtures/kernels/*.cu)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/fixtures/*/*.sh bench/*.sh)
 
@@ -59,6 +59,7 @@ run: setup
 
 test:
 	@scripts/setup.sh libraries tests
+	@scripts/setup.sh python
 	@$(AGAIN) test-programs
 	@$(AGAIN) test-programs BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)"
 	@scripts/setup.sh toolkit $(BUILD)/cudalab
@@ -80,6 +81,7 @@ lessons: setup
 
 bench: setup
 	@scripts/setup.sh libraries bench
+	@scripts/setup.sh python
 	@$(AGAIN) $(BUILD)/bench-loop
 	@BUILD=$(BUILD) bench/all.sh $(ARGS)
 
@@ -96,14 +98,18 @@ test-programs: all $(TESTS)
 
 lint: setup
 	@scripts/setup.sh libraries tests linters
+	@scripts/setup.sh python scripts/linters.txt
 	clang-format --dry-run --Werror $(FORMATTED)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE_FLAGS)
 	clang-tidy --quiet $(TOOLKIT_FILES) -- $(LANGUAGE_FLAGS) $(addprefix -isystem ,$(TOOLKIT_INCLUDES))
 	scripts/layers.sh
 	shellcheck $(SCRIPTS)
+	.venv/bin/ruff check --quiet && .venv/bin/ruff format --quiet --diff
+	.venv/bin/mypy --strict --ignore-missing-imports --follow-imports=skip --cache-dir=$(BUILD)/mypy assets/python
 
 format:
 	clang-format -i $(FORMATTED)
+	@[ ! -x .venv/bin/ruff ] || .venv/bin/ruff format --quiet
 
 clean:
 	rm -rf $(BUILD)
@@ -114,8 +120,12 @@ include packaging/rules.mk
 $(BUILD)/cudalab: $(call objects,tui/main.c $(SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
+# Python may have loaded NVIDIA's runtime, so the library's calls of its own functions stay within it. The allocator
+# must be that of the process.
+ALLOCATOR := malloc calloc realloc memalign aligned_alloc posix_memalign free
 $(BUILD)/libcudalab-runtime.so: $(call objects,$(RUNTIME_SOURCES)) $(BUILD)/libcudalab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,--wrap=clock_gettime,--version-script=engine/cudart/exports.map \
+	    -Wl,-Bsymbolic-functions $(ALLOCATOR:%=-Wl,--export-dynamic-symbol=%) \
 	    -o $@ $^ -ljansson -ldw -lelf -lm -ldl -pthread
 
 # The same library is the simulator's driver. It has a folder of its own, in which only a simulated program looks.

@@ -3,33 +3,13 @@
 # Usage: bench/simulator.sh [pocl] [oclgrind] [repeats] [growth]
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# shellcheck source=bench/compare.sh
+source bench/compare.sh
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 cudalab=${BUILD:-build}/cudalab rounds=5
 
 simulated() { "$cudalab" exec bench/speed/five.cu --backend sim "$@" 2>"$work/log" || { cat "$work/log" >&2 && false; }; }
 opencl() { "$@" "$work/five_cl" bench/speed/five.cl 2>"$work/log" || { cat "$work/log" >&2 && false; }; }
-
-# compare PEER TARGET: takes the least of each kernel's "name seconds" lines in $work/ours and $work/peer.
-compare() {
-    awk -v peer="$1" -v target="$2" '
-        function row(name, a, b) {
-            printf "%-15s %9.2f %12.2f   %s\n", name, a * 1e3, b * 1e3,
-                10 * a < b ? sprintf("%.0fx faster", b / a) : sprintf("%.2fx the time", a / b)
-        }
-        FNR == NR { if (!($1 in ours)) names[++count] = $1; if (!($1 in ours) || $2 < ours[$1]) ours[$1] = $2; next }
-        !($1 in theirs) || $2 < theirs[$1] { theirs[$1] = $2 }
-        END {
-            printf "%-15s %9s %12s\n", "ms", "cudalab", peer
-            for (i = 1; i <= count; i++) {
-                row(names[i], ours[names[i]], theirs[names[i]])
-                a += log(ours[names[i]]); b += log(theirs[names[i]])
-            }
-            row("geometric mean", exp(a / count), exp(b / count))
-            print "target: " target "\n"
-        }' "$work/ours" "$work/peer"
-}
 
 # The two sides take turns, so that a busy spell of the machine falls on both.
 beside_pocl() {

@@ -2,6 +2,7 @@
 # Installs what is missing and says so, or prints the command that would. Silent when nothing is missing.
 #   setup.sh libraries [GROUP...]      what building needs, and what the groups add
 #   setup.sh toolkit BINARY [FOLDER]   a CUDA Toolkit, in FOLDER or .toolkit/, unless the lab in BINARY finds one
+#   setup.sh python [FILE]             the packages of tests/requirements.txt, or of that file, in .venv/
 set -u
 
 toolkit=$(cd "$(dirname "$0")/.." && pwd)/.toolkit
@@ -13,7 +14,7 @@ sudo=sudo
 say() { printf 'setup: %s\n' "$*" >&2; }
 show() { printf '    %s\n' "$@" >&2; }
 fail() { say "$@"; exit 1; }
-usage() { say "usage: $0 libraries [${groups// /|}]... | toolkit BINARY [FOLDER]"; exit 2; }
+usage() { say "usage: $0 libraries [${groups// /|}]... | toolkit BINARY [FOLDER] | python [FILE]"; exit 2; }
 has() { command -v "$1" >/dev/null; }
 as_root() { $sudo env DEBIAN_FRONTEND=noninteractive "$@"; }
 
@@ -245,7 +246,19 @@ setup_toolkit() {
     fi
 }
 
+# A copy of the list tells that all of it is installed.
+setup_python() {
+    local environment=${toolkit%/*}/.venv list=${1-${toolkit%/*}/tests/requirements.txt}
+    cmp -s "$list" "$environment/${list##*/}" && "$environment/bin/python" -c '' && return
+    python3 -c 'import ensurepip' &>/dev/null || { say "installing python3-venv" && install_packages python3-venv; } || exit 1
+    say "installing the packages of ${list##*/} into $environment with pip"
+    python3 -m venv "$environment" && "$environment/bin/python" -m pip install --quiet --disable-pip-version-check \
+        --no-compile --only-binary :all: --requirement "$list" && cp "$list" "$environment" && return
+    fail "could not install them. They need Python 3.10 or later"
+}
+
 case ${1-}:$# in
+python:[12]) setup_python "${@:2}" ;;
 libraries:*) setup_libraries "${@:2}" ;;
 toolkit:[23]) setup_toolkit "${@:2}" ;;
 *) usage ;;

@@ -13,7 +13,7 @@ export XDG_CACHE_HOME=$PWD/build/test-cache XDG_CONFIG_HOME=$logs/no-settings
 
 # The same expectations that the simulator meets, on real hardware.
 on_gpu=(tests/lab/test_{lessons,program_lessons,trouble,findings,screen,exec,host_side,answers,exercises,code_pictures}.c)
-on_gpu+=(tests/lab/test_own_{programs,screen}.c tests/lab/test_capture_cost.c)
+on_gpu+=(tests/lab/test_own_{programs,screen}.c tests/lab/test_{capture_cost,driver_api,numba}.c)
 on_gpu+=(tests/lab/test_{own_reference,rounds,reruns,ahead,remote,exec_analysis,grades,sandbox}.c tests/unit/test_instructions.c)
 for source in tests/unit/test_sim_*.c; do
     [[ $source == *faults.c ]] || on_gpu+=("$source")

@@ -24,6 +24,10 @@
 
 enum { BUFFER_BYTES = 256 * 1024, EXIT_POLLS = 200, EXIT_POLL_US = 5000, PROGRESS_MS = 100 };
 
+#ifndef WATCHED_API
+#define WATCHED_API CUPTI_CB_DOMAIN_RUNTIME_API
+#endif
+
 static int record_fd;
 static pid_t recorder;
 static uint64_t origin_ns;
@@ -283,6 +287,11 @@ static void CUPTIAPI on_event(void *unused, CUpti_CallbackDomain domain, CUpti_C
             check_result(*(const cudaError_t *)call->functionReturnValue);
             emit_refusal(call, *(const cudaError_t *)call->functionReturnValue);
         }
+    } else if (domain == CUPTI_CB_DOMAIN_DRIVER_API) { // Numba raises an exception for a call that is refused
+        const CUpti_CallbackData *call = data;
+        count_call(call);
+        if (call->callbackSite == CUPTI_API_EXIT && call->functionReturnValue)
+            check_result(*(const cudaError_t *)call->functionReturnValue);
     } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
         uint32_t stream;
         if (cuptiGetStreamIdEx(((const CUpti_ResourceData *)data)->context, NULL, 0, &stream) == CUPTI_SUCCESS)
@@ -298,7 +307,7 @@ static void CUPTIAPI on_event(void *unused, CUpti_CallbackDomain domain, CUpti_C
 static CUptiResult subscribe(void) {
     CUpti_SubscriberHandle subscriber;
     CUptiResult result = cuptiSubscribe(&subscriber, on_event, NULL);
-    result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+    result = result ? result : cuptiEnableDomain(1, subscriber, WATCHED_API);
     result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE);
     result = result ? result : cuptiActivityRegisterCallbacks(lend_buffer, take_buffer);
     // The plain kernel kind would run kernels one at a time, even those of different streams. Child launches count

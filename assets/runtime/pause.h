@@ -1,4 +1,4 @@
-// Between the files that are linked into a program on a real GPU. While recorder.c holds the program to capture a
+// Between the files that are linked into a program on a real GPU. While gpu_capture.h holds the program to capture a
 // launch, the others leave that time and those calls out.
 #pragma once
 #include <cuda.h>

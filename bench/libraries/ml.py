@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Times one call of PyTorch as peer.h times a library, checks its result in double precision, and prints microseconds."""
+"""Times one call of PyTorch as peer.h times a library, checks its result in doubles, and prints microseconds."""
+
 import statistics
 import sys
 

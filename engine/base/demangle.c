@@ -27,10 +27,17 @@ static char *whole_name(Arena *arena, const char *symbol) {
     return whole;
 }
 
-const char *demangle(Arena *arena, const char *symbol) {
-    char *whole = whole_name(arena, symbol);
-    if (!whole)
-        return symbol;
+// Numba writes the module, the function and then a tag with a version, as in _ZN8__main__3addB2v1…
+static const char *numba_name(Arena *arena, const char *symbol) {
+    const char *name = NULL, *at = symbol + (text_starts(symbol, "_ZN") ? strlen("_ZN") : strlen(symbol));
+    for (char *end = NULL; isdigit((unsigned char)*at); at = end + strlen(name)) {
+        size_t length = strtoul(at, &end, 10);
+        name = arena_copy(arena, end, strnlen(end, length));
+    }
+    return at[0] == 'B' && isdigit((unsigned char)at[1]) && at[2] == 'v' && isdigit((unsigned char)at[3]) ? name : NULL;
+}
+
+static const char *without_parameters(char *whole) {
     size_t end = strlen(whole);
     for (int depth = 0; text_ends(whole, ")") && end && (depth > 0 || whole[end] != '(');) {
         end--;
@@ -38,6 +45,12 @@ const char *demangle(Arena *arena, const char *symbol) {
     }
     whole[end] = '\0';
     return whole + (text_starts(whole, "void ") ? strlen("void ") : 0);
+}
+
+const char *demangle(Arena *arena, const char *symbol) {
+    const char *name = numba_name(arena, symbol);
+    char *whole = name ? NULL : whole_name(arena, symbol);
+    return name ? name : whole ? without_parameters(whole) : symbol;
 }
 
 // __cxa_demangle refuses the longest symbols, as CUB has them. A function's variable is then read without its function.
@@ -70,7 +83,8 @@ int demangle_parameters(Arena *arena, const char *symbol, char ***types) {
     char *whole = whole_name(arena, symbol);
     if (!whole || !text_ends(whole, ")"))
         return -1;
-    char *at = whole + strlen(demangle(arena, symbol)) + (text_starts(whole, "void ") ? strlen("void ") : 0) + 1;
+    char *at = whole + strlen(without_parameters(arena_string(arena, whole))) +
+               (text_starts(whole, "void ") ? strlen("void ") : 0) + 1;
     int count = 0;
     *types = NULL;
     whole[strlen(whole) - 1] = '\0';

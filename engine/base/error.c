@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/text.h"
+#include "base/respell.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -30,6 +30,7 @@ const char *finding_kind(MessageId id) {
 void error_place(Error *error, const char *file, int line) {
     snprintf(error->file, sizeof error->file, "%s", file ? file : "");
     error->line = line;
+    message_respell_for(error->message, sizeof error->message, error->file);
 }
 
 ErrorLine error_line(const Error *error) {

@@ -28,6 +28,7 @@ static const Respelling for_numba[] = {
     {"<<<grid, block, bytes>>>", "[grid, block, stream, bytes]"},
     {"<<<blocks, threads>>>", "[blocks, threads]"},
     {"(n + threads - 1) / threads", "(n + threads - 1) // threads"},
+    {"if (i < n)", "if i < n"},
     {"sizeof", "itemsize"},
     {"printf", "print"},
     {"cudaMalloc", "cuda.device_array"},

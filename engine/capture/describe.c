@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 void captured_buffer_type(CapturedBuffer *buffer, const char *name) {
     // As the demangler, debug information, and CUDA's vector types without their count spell them.
@@ -53,9 +54,33 @@ static const char *pointee_of(char *parameter, bool *is_const) {
     return parameter;
 }
 
+// Numba passes an "Array<float, 2, C, mutable, aligned>" as two handles, its size, that of an element, the pointer, and
+// a length and a stride for each dimension.
+static int spread_arrays(Arena *arena, char ***parameters, int count) {
+    enum { POINTER_PLACE = 4, MOST_DIMENSIONS = 64 };
+    char **spread = NULL;
+    int total = 0;
+    for (int i = 0; i < count; i++) {
+        char *type = (*parameters)[i], *comma = strchr(type, ',');
+        long dimensions =
+            comma && text_starts(type, "Array<") && strstr(type, "aligned>") ? strtol(comma + 1, NULL, 10) : -1;
+        if (dimensions < 0 || dimensions > MOST_DIMENSIONS) {
+            *ARENA_PUSH(arena, spread, total) = type;
+            continue;
+        }
+        *comma = '\0';
+        for (long k = 0; k <= POINTER_PLACE + 2 * dimensions; k++)
+            *ARENA_PUSH(arena, spread, total) =
+                arena_format(arena, k == POINTER_PLACE ? "%s*" : "%s", type + strlen("Array<"));
+    }
+    *parameters = spread;
+    return total;
+}
+
 static void type_by_signature(Arena *arena, Capture *capture) {
     char **parameters = NULL;
     int count = demangle_parameters(arena, capture->symbol, &parameters);
+    count = count == capture->argument_count ? count : spread_arrays(arena, &parameters, count);
     bool *may_be_written = ARENA_NEW(arena, bool, capture->buffer_count + 1);
     for (int i = 0; count == capture->argument_count && i < count; i++) {
         uint32_t start = capture_argument_start(capture, i);

@@ -52,6 +52,7 @@ typedef struct {
     bool has_output;    // some result has reached the host
     bool fetches_input; // a kernel's input was copied to the host as it was
     atomic_bool reads_clock;
+    bool is_of_script; // whose clocks are not seen, and whose memory is freed for it
 } BufferLog;
 
 void buffer_log_allocated(Context *context, const SimRegion *region, int site, void *const *variable);

@@ -34,7 +34,7 @@ void remarks_on_memset(Context *context, const Buffer *buffer) {
 
 // A program that measures time may run kernels and copies for their time alone.
 static bool is_timed(const Context *context) {
-    return context->has_timing_events || context->buffer_log.reads_clock;
+    return context->has_timing_events || context->buffer_log.reads_clock || context->buffer_log.is_of_script;
 }
 
 static bool is_warm_up(const BufferLog *log, const Buffer *buffer) {
@@ -151,6 +151,7 @@ void remarks_finish(Context *context) {
         on_short_copy(context, log->buffers[i]);
         on_unwritten(context, log->buffers[i]);
     }
-    on_leaks(context);
+    if (!log->is_of_script)
+        on_leaks(context);
     pthread_mutex_unlock(&log->lock);
 }

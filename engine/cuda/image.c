@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "cuda/device_runtime.h"
 #include "ptx/cubin.h"
 #include "ptx/fat_binary.h"
 
@@ -88,10 +89,10 @@ Status code_add_image(Code *code, const void *image, size_t size) {
         return add_text(code, fat_binary_ptx(&code->arena, image, size, 10 * gpu->major + gpu->minor));
     if (begins_with(image, size, ELF_MARK))
         return add_elf(code, image, size);
-    if (begins_with(image, size, "!<arch>\n")) // the simulator has all of libcudadevrt.a built in
-        return size < SIZE_MAX && memmem(image, size, "cuda_device_runtime", strlen("cuda_device_runtime"))
-                   ? SUCCESS
-                   : add_text(code, NULL);
+    if (begins_with(image, size, "!<arch>\n")) {
+        bool is_runtime = size < SIZE_MAX && memmem(image, size, "cuda_device_runtime", strlen("cuda_device_runtime"));
+        return add_text(code, is_runtime ? device_runtime_ptx : NULL);
+    }
     const char *text = image;
     if (begins_with(image, size, linked_mark)) {
         for (size_t at = sizeof linked_mark; at < size && text[at]; at += strlen(code->texts[code->count - 1]) + 1)

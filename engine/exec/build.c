@@ -68,15 +68,19 @@ static bool changed_since(const Builder *builder, const struct timespec *start) 
 }
 
 // Another process may be about to start what is there, so the file has its mode before it has its name.
+static bool keep_contents(Builder *builder, const char *contents, size_t size, const char *path) {
+    const char *new = arena_format(builder->arena, "%s.%d", path, getpid());
+    return cache_write(new, contents, size, builder->error) &&
+           ((chmod(new, S_IRWXU) == 0 && rename(new, path) == 0) ||
+            FAIL_AT(builder->error, ERROR_UNAVAILABLE, path, 0, "cannot be written: %s", strerror(errno)));
+}
+
 static bool keep_executable(Builder *builder, const char *made, const char *path) {
     Arena arena = {0};
     char *contents = NULL;
     size_t size = 0;
-    const char *new = arena_format(&arena, "%s.%d", path, getpid());
-    bool ok = compiler_read(&arena, made, &contents, &size, builder->error) &&
-              cache_write(new, contents, size, builder->error) &&
-              ((chmod(new, S_IRWXU) == 0 && rename(new, path) == 0) ||
-               FAIL_AT(builder->error, ERROR_UNAVAILABLE, path, 0, "cannot be written: %s", strerror(errno)));
+    bool ok =
+        compiler_read(&arena, made, &contents, &size, builder->error) && keep_contents(builder, contents, size, path);
     arena_free(&arena);
     return ok;
 }
@@ -136,10 +140,10 @@ bool program_resolve(Arena *arena, const char *path, bool is_folder, const char 
                                           "cannot be read: %s (a program's own arguments follow --)", strerror(errno));
     if (is_folder && !file_is_folder(resolved))
         return FAIL_AT(error, ERROR_INPUT, path, 0, "expected a folder");
-    if (!is_folder && (file_is_folder(resolved) || !dot || text_word_index(".cu .cpp .cc .cxx .c", dot) < 0))
+    if (!is_folder && (file_is_folder(resolved) || !dot || text_word_index(".cu .cpp .cc .cxx .c .py", dot) < 0))
         return FAIL_AT(error, ERROR_INPUT, path, 0,
-                       "expected a .cu, .cpp or .c file (a program's own arguments follow --)");
-    if (strchr(is_folder ? resolved : file_name(resolved), ','))
+                       "expected a .cu, .cpp, .c or .py file (a program's own arguments follow --)");
+    if (!is_script(path) && strchr(is_folder ? resolved : file_name(resolved), ','))
         return FAIL_AT(error, ERROR_INPUT, resolved, 0, "nvcc cannot take this name, because of its comma");
     *whole = arena_string(arena, resolved);
     return true;
@@ -152,6 +156,34 @@ static bool resolve(Builder *builder, const char ***paths, int count, bool are_f
             return false;
     *paths = resolved;
     return true;
+}
+
+// It is the same for every script.
+static bool build_recorder(Builder *builder, const char **library) {
+    Builder own = *builder;
+    own.sources = &(ProgramSources){.private_folder = builder->sources->private_folder};
+    *library = cached(&own, hash_recipe(&own), ".so");
+    if (cache_read(own.arena, *library, &(char *){NULL}, &(size_t){0}))
+        return true;
+    if (!scratch_open(&own.scratch, SANDBOX_OFF, ROLE_COMPILER, own.error))
+        return false;
+    const char *made = scratch_path(&own.scratch, "recorder.so");
+    bool ok = builder_link_recorder(&own, made) && keep_executable(&own, made, *library);
+    text_free(&own.assembled);
+    scratch_close(&own.scratch);
+    return ok;
+}
+
+static bool build_script(Builder *builder, const char **executable) {
+    const char *library = runtime_library(builder->arena);
+    Text starter = {0};
+    bool ok = (builder->sources->simulated || build_recorder(builder, &library)) &&
+              script_write_starter(builder, library, &starter) &&
+              keep_contents(builder, starter.data, starter.length,
+                            *executable = cached(builder, hash_string(HASH_START, starter.data), ".sh"));
+    text_free(&starter);
+    cache_trim("programs", CACHE_BYTES);
+    return ok;
 }
 
 static bool has_source_to_debug(const Builder *builder) {
@@ -171,6 +203,8 @@ static bool build(Builder *builder, ProgramSources *resolved, const char **made)
         return FAIL(builder->error, ERROR_UNAVAILABLE,
                     "a whole program needs nvcc and its headers, and the toolkit in %s lacks them",
                     builder->toolkit->root);
+    if (is_script(resolved->files[0]))
+        return build_script(builder, made);
     Hash recipe = hash_recipe(builder);
     // The assembler reports only when it runs.
     return (!builder->choices.shows_assembler && find_built(builder, recipe, made)) ||

@@ -79,3 +79,7 @@ bool builder_has_device_code(const Builder *builder, int file);
 bool builder_compile(Builder *builder);
 bool builder_join_texts(Builder *builder, const char *path);
 bool builder_link(Builder *builder, const char *executable);
+bool builder_link_recorder(Builder *builder, const char *library); // for a Numba program on a GPU
+
+// script.c. The starter never gets to its end, where the cache adds a checksum.
+bool script_write_starter(Builder *builder, const char *library, Text *starter);

@@ -173,14 +173,17 @@ static void add_recorder(Builder *builder, Words *command) {
         words_add(builder, command, "-Xlinker=--wrap=%s", wrapped[i]);
 }
 
+static void add_cupti(Builder *builder, Words *command, const char *cupti) {
+    add_folder(builder, command, cupti);
+    words_add(builder, command, "-l:%s", file_name(cupti));
+}
+
 static void add_nvidia(Builder *builder, Words *command, const char *cupti) {
     add_recorder(builder, command);
     builder_add_architecture(builder, command);
     add_folder(builder, command, builder->toolkit->nvrtc);
-    if (cupti) {
-        add_folder(builder, command, cupti);
-        words_add(builder, command, "-l:%s", file_name(cupti));
-    }
+    if (cupti)
+        add_cupti(builder, command, cupti);
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         if (builder_uses(builder, libraries[i].header) &&
             file_match(builder->arena, file_parent(builder->arena, builder->toolkit->nvrtc),
@@ -204,6 +207,13 @@ static bool add_assembler_report(Builder *builder, Words *command) {
     return ok;
 }
 
+static bool build_own_file(Builder *builder, Words *command) {
+    bool ok = builder_run(builder, command, M_("cudalab's runtime does not compile with this toolkit"));
+    if (!ok && builder->error->kind == ERROR_RUN)
+        builder->error->kind = ERROR_UNAVAILABLE;
+    return ok;
+}
+
 // The file of ours that is compiled against this toolkit's headers.
 static bool compile_helper(Builder *builder, const char *cupti_header, const char *object) {
     Words command = builder_nvcc(builder);
@@ -217,11 +227,7 @@ static bool compile_helper(Builder *builder, const char *cupti_header, const cha
               cupti_header ? file_parent(builder->arena, cupti_header) : builder->toolkit->include);
     words_add(builder, &command, "--output-file=%s", object);
     words_add(builder, &command, "%s", runtime_source(builder->arena, cupti_header ? "activity.c" : "toolkit_types.c"));
-    bool ok = (cupti_header || add_assembler_report(builder, &command)) &&
-              builder_run(builder, &command, M_("cudalab's runtime does not compile with this toolkit"));
-    if (!ok && builder->error->kind == ERROR_RUN)
-        builder->error->kind = ERROR_UNAVAILABLE;
-    return ok;
+    return (cupti_header || add_assembler_report(builder, &command)) && build_own_file(builder, &command);
 }
 
 static const char *find_cupti(const Builder *builder, const char *usual_folder, const char *extras_folder,
@@ -233,12 +239,43 @@ static const char *find_cupti(const Builder *builder, const char *usual_folder, 
                              pattern);
 }
 
+// The library's path and that of its header, or NULL.
+static const char *cupti_of(const Builder *builder, const char **header) {
+    *header = builder->sources->simulated ? NULL : find_cupti(builder, builder->toolkit->include, "include", "cupti.h");
+    return *header ? find_cupti(builder, file_parent(builder->arena, builder->toolkit->nvrtc), "lib64", "libcupti.so*")
+                   : NULL;
+}
+
+#define NO_CUPTI M_("This toolkit has no CUPTI, so the program's launches cannot be listed.") "\n"
+
+bool builder_link_recorder(Builder *builder, const char *library) {
+    const char *cupti_header = NULL, *cupti = cupti_of(builder, &cupti_header);
+    Words command = builder_nvcc(builder);
+    static const char *const options[] = {"-shared",
+                                          "-Xcompiler=-fPIC",
+                                          "-O2",
+                                          "-D_GNU_SOURCE",
+                                          "-cudart=none",
+                                          "--no-device-link",
+                                          "-Wno-deprecated-gpu-targets",
+                                          "-DWATCHED_API=CUPTI_CB_DOMAIN_DRIVER_API"};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        words_add(builder, &command, "%s", options[i]);
+    words_add(builder, &command, "--output-file=%s", library);
+    words_add(builder, &command, "%s", runtime_source(builder->arena, "numba_recorder.c"));
+    if (cupti) {
+        words_add(builder, &command, "-I%s", file_parent(builder->arena, cupti_header));
+        words_add(builder, &command, "%s", runtime_source(builder->arena, "activity.c"));
+        add_cupti(builder, &command, cupti);
+    } else {
+        text_add(builder->log, NO_CUPTI);
+    }
+    return build_own_file(builder, &command);
+}
+
 bool builder_link(Builder *builder, const char *executable) {
     bool for_gpu = !builder->sources->simulated;
-    const char *cupti_header = for_gpu ? find_cupti(builder, builder->toolkit->include, "include", "cupti.h") : NULL;
-    const char *cupti = cupti_header ? find_cupti(builder, file_parent(builder->arena, builder->toolkit->nvrtc),
-                                                  "lib64", "libcupti.so*")
-                                     : NULL;
+    const char *cupti_header = NULL, *cupti = cupti_of(builder, &cupti_header);
     Words command = builder_nvcc(builder);
     words_add(builder, &command, "-Wno-deprecated-gpu-targets");
     words_add(builder, &command, "-Xcompiler=-fopenmp");
@@ -252,7 +289,7 @@ bool builder_link(Builder *builder, const char *executable) {
         if (!compile_helper(builder, cupti_header, command.words[command.count - 1]))
             return false;
     } else {
-        text_add(builder->log, M_("This toolkit has no CUPTI, so the program's launches cannot be listed.") "\n");
+        text_add(builder->log, NO_CUPTI);
     }
     if (for_gpu)
         add_nvidia(builder, &command, cupti);

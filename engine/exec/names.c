@@ -163,7 +163,9 @@ static const HostSite *described(Sites *sites, int number) {
     if (site->name)
         return site;
     Caller caller = sites_caller(sites, site->stack);
-    if (caller.count)
+    if (caller.variable)
+        site->name = caller.variable[0] ? caller.variable : NULL;
+    else if (caller.count)
         describe(sites, &caller, site);
     if (!site->name)
         site->name = caller.count ? arena_format(&sites->arena, "buffer_of_line_%d", caller.places[0].line)

@@ -35,7 +35,7 @@ static void gather(Gathering *gathering, const char *path) {
 
 const char *program_own_text(Arena *arena, const ProgramSources *sources) {
     Gathering gathering = {.sources = sources};
-    for (int i = 0; i < sources->file_count; i++)
+    for (int i = 0; i < sources->file_count && !is_script(sources->files[i]); i++)
         gather(&gathering, sources->files[i]);
     const char *all = arena_string(arena, text_string(&gathering.all));
     text_free(&gathering.all);

@@ -5,6 +5,7 @@
 #include "base/timeout.h"
 #include "capture/receive.h"
 #include "device/limits.h"
+#include "exec/python.h"
 #include "report/copy.h"
 #include "report/finding.h"
 #include "report/launch.h"
@@ -15,10 +16,11 @@
 enum { LARGEST_PROGRAM_SOURCE = 256 << 20 };
 
 typedef struct {
-    const char **files; // .cu, .cpp and .c
+    const char **files; // .cu, .cpp and .c, or one .py
     const char **includes, **defines;
     const char **flags; // other options of nvcc, a word for each, as exec/flags.h takes them
     int file_count, include_count, define_count, flag_count;
+    const char *python;         // NULL, or the one that is to run a script
     const char *private_folder; // NULL, or the folder that stands in for the cache
     SandboxMode sandbox;
     int architecture; // of the GPU: 90 for sm_90
@@ -31,11 +33,14 @@ typedef struct {
 bool program_build(const ProgramSources *sources, Control *control, Arena *arena, const char **executable, Text *log,
                    Error *error);
 
+// script.c. Fails for sources and options that do not go with a script, or that go only with one.
+bool script_check(const ProgramSources *sources, Error *error);
+
 // The PTX of a debug build, a text for each file with device code. It is cached in the same way.
 bool program_debug_build(const ProgramSources *sources, Control *control, Arena *arena, const char ***texts, int *count,
                          Error *error);
 
-// own_text.c. Its files and their own headers, one after another.
+// own_text.c. Its files and their own headers, one after another. It is empty for a script.
 const char *program_own_text(Arena *arena, const ProgramSources *sources);
 
 // The whole path of a source, or of a folder of headers. It fails for one that a program cannot be built from.

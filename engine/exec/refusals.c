@@ -187,6 +187,7 @@ static void note_refusal(Reporter *reporter, const Refusal *refusal, const char 
     else
         text_print(note, size, M_("%s on line %d of %s fails with %s: %s"), call, place.line, file_name(place.file),
                    refusal->name, reason[0] ? reason : refusal->reason);
+    message_respell_for(note, size, place.file);
 }
 
 bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding) {
@@ -206,6 +207,10 @@ bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding)
     refusal = is_drivers && renamed.name ? &renamed : refusal;
     if (caller.through_library && !is_for_the_user(call))
         return false;
+    if (caller.variable && !launch) { // Numba raises an exception, which the script may expect
+        note_refusal(reporter, refusal, call, place, reason);
+        return false;
+    }
     if (refusal->probed && !json_is_true(json_object_get(record, "certain")) &&
         (is_no_mistake(refusal) || !is_ignored(sites_source(sites, place), call))) {
         if (place.file)
@@ -227,7 +232,7 @@ bool refusal_finding(Reporter *reporter, const json_t *record, Finding *finding)
     snprintf(finding->file, sizeof finding->file, "%s", place.file ? place.file : "");
     snprintf(finding->buffer, sizeof finding->buffer, "%s", json_text_at(record, "buffer"));
     text_print(finding->message, sizeof finding->message, "%s.", message.data);
-    if (is_drivers)
+    if (is_drivers && !caller.variable)
         message_respell(finding->message, sizeof finding->message, SPELLING_DRIVER);
     text_free(&message);
     return true;

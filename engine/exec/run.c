@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -74,6 +75,9 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
                                      run->timeout > 0 ? clock_seconds() + run->timeout : 0, "no_analysis",
                                      run->no_analysis, "lock_step", run->lock_step, "graded", run->graded, "lazy",
                                      run->lazy, "skips_kernels", run->skips_kernels);
+        struct stat pipe = {0};
+        fstat(record_descriptor, &pipe);
+        json_object_set_new(settings, "pipe", json_integer((json_int_t)pipe.st_ino));
         char *text = json_dumps(settings, JSON_COMPACT);
         *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RUNTIME=%s", text ? text : "");
         free(text);

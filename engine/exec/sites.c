@@ -65,6 +65,11 @@ static void take_frame(Caller *caller, const HostFrame *frame, bool *after_stub)
 }
 
 Caller sites_caller(Sites *sites, const json_t *stack) {
+    const json_t *place = json_array_get(stack, 0);
+    if (json_is_object(place))
+        return (Caller){.places = {{json_text_at(place, "file"), json_int_at(place, "line")}},
+                        .count = 1,
+                        .variable = json_text_at(place, "variable")};
     if (!sites->debug_info)
         sites->debug_info = debug_info_open(sites->executable);
     Caller caller = {0};

@@ -41,9 +41,10 @@ typedef struct {
 // The part of a call stack that the user wrote.
 typedef struct {
     SourceLine places[MOST_PLACES];              // the innermost first
-    const struct HostFrame *frames[MOST_PLACES]; // of the places
+    const struct HostFrame *frames[MOST_PLACES]; // of the places, unless they are a script's
     int count;
     bool through_library; // Thrust or CUB made the call
+    const char *variable; // as a script has named it; NULL for any other program
     const char *call;     // the function of assets/runtime that was called, or NULL
 } Caller;
 

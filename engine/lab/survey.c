@@ -2,6 +2,7 @@
 
 #include "compile/compile.h"
 #include "compile/host_compiler.h"
+#include "exec/python.h"
 #include "gpu/gpu.h"
 #include "listing/listing.h"
 #include "toolkit/toolkit.h"
@@ -61,6 +62,17 @@ static void survey_toolkit(Survey *survey) {
         survey, M_("sanitizer"), toolkit_program(&survey->arena, "compute-sanitizer"),
         M_("not found; it is of use only with a GPU"),
         M_("put compute-sanitizer on the PATH, from the full CUDA Toolkit or conda-forge's cuda-sanitizer-api"));
+}
+
+void survey_numba(Survey *survey, const char *chosen) {
+    Python python;
+    Error error;
+    if (python_find(&survey->arena, chosen, &python, &error))
+        survey_add(survey, "Numba", HEALTH_GOOD,
+                   arena_format(&survey->arena, M_("numba-cuda %s in %s"), python.numba_version, python.path), NULL);
+    else
+        survey_add(survey, "Numba", HEALTH_ABSENT,
+                   arena_format(&survey->arena, M_("%s, so .py programs do not run"), error.message), python.cure);
 }
 
 static void survey_gpu(Survey *survey, const WorkerOptions *options, const DeviceFacts *profile) {

@@ -24,4 +24,5 @@ void survey_add(Survey *survey, const char *subject, Health health, const char *
 void survey_cuda(Survey *survey, const WorkerOptions *options);
 void survey_remote(Survey *survey, const WorkerOptions *options); // in its place, for options with a link
 
-void survey_folders(Survey *survey); // whether the cache, the state and the workspace can be written
+void survey_numba(Survey *survey, const char *chosen); // NULL for the Python that would be found
+void survey_folders(Survey *survey);                   // whether the cache, the state and the workspace can be written

@@ -60,6 +60,11 @@ bool workspace_ensure(const Exercise *exercise, Error *error) {
     return ok;
 }
 
+const char *workspace_numba(Arena *arena, const Lesson *lesson, Error *error) {
+    const char *path = path_data(arena, arena_format(arena, "work/%s.py", lesson->subject.key));
+    return file_exists(path) || file_keep(path, lesson->numba.text, strlen(lesson->numba.text), error) ? path : NULL;
+}
+
 // The backup is a second copy until the starter has taken the file's place, so a full disk loses nothing.
 bool workspace_reset(Arena *arena, const Exercise *exercise, const char **backup, Error *error) {
     const char *path = workspace_path(arena, exercise);

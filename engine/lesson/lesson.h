@@ -89,6 +89,7 @@ typedef struct {
     Exercise *exercises;
     int exercise_count;
     const Exercise *exercise; // the main one of them, with which the lesson is done; NULL if there is none
+    SourceFile numba;         // the same kernels as a Python program; its text is NULL if there is none
 } Lesson;
 
 // `kernel_folders` ends with NULL. A source is looked for beside the lesson's file, and then in those.

@@ -214,7 +214,7 @@ static void check_format(Loader *loader, const YamlNode *root) {
         yaml, root,
         arena_format(loader->arena,
                      "format kind title summary theory predict try source parameters block let grid variants check "
-                     "topics requires data defines expect exercise variant picture draw%s",
+                     "topics requires data defines expect exercise variant numba picture draw%s",
                      loader->subject->kind == SUBJECT_KERNEL
                          ? " compiler needs buffers bytes flops launch_view opens_at_gpu_size"
                          : " time host_clock"));
@@ -246,6 +246,13 @@ static void load_timing(Loader *loader, const YamlNode *root) {
         yaml_complain(yaml, time, "a printed time needs \"host_clock: modelled\", or it could be the simulator's own");
 }
 
+static void load_numba(Loader *loader, const YamlNode *node) {
+    if (node && !text_ends(yaml_text(&loader->yaml, node), ".py"))
+        yaml_complain(&loader->yaml, node, "a Numba version is a .py file");
+    else if (node)
+        load_source(loader, node, &loader->lesson->numba);
+}
+
 static void load_root(Loader *loader, const YamlNode *root) {
     Subject *subject = loader->subject;
     check_format(loader, root);
@@ -274,6 +281,7 @@ static void load_root(Loader *loader, const YamlNode *root) {
     subject->variant = choice_if_any(&loader->yaml, root, "variant", variant_names(loader));
     load_check(loader, yaml_get(root, "check"));
     load_experiments(loader, root);
+    load_numba(loader, yaml_get(root, "numba"));
     if (yaml_get(root, "exercise") && !loader->yaml.failed)
         load_exercises(loader, root);
 }

@@ -92,6 +92,11 @@ bool listing_open(const Source *source, Control *control, Listing *listing, Erro
            choose_functions(listing, error);
 }
 
+bool listing_open_ptx(const Source *source, const char *ptx, Listing *listing, Error *error) {
+    *listing = (Listing){.source = *source, .compiled.image.ptx = ptx};
+    return ptx_parse(ptx, &listing->module, error) && choose_functions(listing, error);
+}
+
 void listing_free(Listing *listing) {
     ptx_free(&listing->module);
     arena_free(&listing->compiled.arena);

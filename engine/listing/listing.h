@@ -20,6 +20,7 @@ typedef struct {
 // The source's `kernels` are the launched ones. For a program they are named as its report names them, and with none
 // all of its kernels are taken. The listing is to be freed in any case.
 bool listing_open(const Source *source, Control *control, Listing *listing, Error *error);
+bool listing_open_ptx(const Source *source, const char *ptx, Listing *listing, Error *error); // for listing_ptx only
 void listing_free(Listing *listing);
 
 // For the three below: a function with no rows yet, and a row for it. `file` may be NULL.

@@ -58,7 +58,7 @@ static const char *file_path(const Body *body, int64_t number) {
 }
 
 static bool is_library_header(const char *path) {
-    return !path || strstr(path, "/include/") || strstr(path, "__nv_nvrtc");
+    return !path || strstr(path, "/include/") || strstr(path, "__nv_nvrtc") || strstr(path, "/numba_cuda/numba/");
 }
 
 static bool is_thrust_or_cub(const char *path) {

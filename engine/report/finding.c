@@ -1,6 +1,7 @@
 #include "report/finding.h"
 
 #include "base/hash.h"
+#include "base/respell.h"
 #include "report/fields.h"
 
 #include <stdio.h>
@@ -61,6 +62,7 @@ void findings_add(Findings *findings, const Finding *finding) {
         if (finding->rank < kept->rank) {
             json_decref(kept->params);
             *kept = *finding;
+            message_respell_for(kept->message, sizeof kept->message, kept->file);
             json_incref(kept->params);
         }
         kept->count = count;
@@ -76,6 +78,7 @@ void findings_append(Findings *findings, const Finding *finding) {
     findings->items = must(reallocarray(findings->items, (size_t)total + 1, sizeof *finding));
     memmove(findings->items + place + 1, findings->items + place, (size_t)(total - place) * sizeof *finding);
     findings->items[place] = *finding;
+    message_respell_for(findings->items[place].message, sizeof finding->message, finding->file);
     ++*(finding_is_remark(finding) ? &findings->remark_count : &findings->count);
     json_incref(finding->params);
 }

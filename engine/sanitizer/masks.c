@@ -155,6 +155,9 @@ static bool check_operation(CoreState *core, const Warp *warp, const Insn *insn,
 static void check_absentees(CoreState *core, const Warp *warp, const Insn *insn, uint32_t mask) {
     uint32_t named = warp->members[__builtin_ctz(mask)],
              absent = named & state_of(core, warp)->gone_round & ~warp->live;
+    // Numba's own cuda.reduce does that, with lanes that have no more work.
+    if (insn->source->in_toolkit && insn->source->file && text_ends(insn->source->file, ".py"))
+        return;
     Finding *example = absent ? offend(core, MESSAGE_SKIPPED_SYNC_CALL, warp, insn, NULL, mask) : NULL;
     FINDING_SAY(example,
                 M_("%s waits for the lanes of mask 0x%08x, and lanes 0x%08x never come: they skip this call and "

@@ -1,13 +1,30 @@
 // The program's side of a call. Only addresses are taken here: `cudalab exec` turns them into lines and names, and only
 // if a finding needs them.
 #include "assets/runtime/stack.h"
-#include "base/hash.h"
+#include "base/json.h"
 #include "report/site_names.h"
 #include "shim/shim.h"
 
 #include <dlfcn.h>
 
+// A script tells its own line before each call, since the stack has only the interpreter's.
+static _Thread_local json_t *script_place;
+static atomic_bool is_script;
+
+void cudalab_called_from(const char *file, int line, const char *variable) {
+    json_decref(script_place);
+    script_place = json_pack("[{ss si ss}]", "file", file, "line", line, "variable", variable);
+    is_script = true;
+    shim_context()->buffer_log.is_of_script = true;
+}
+
+bool caller_is_script(void) {
+    return is_script;
+}
+
 static json_t *calls_json(const CallStack *stack) {
+    if (is_script)
+        return script_place ? json_deep_copy(script_place) : json_array();
     json_t *calls = json_array();
     for (int i = 0; i < stack->call_count; i++)
         json_array_append_new(calls, json_integer((json_int_t)stack->calls[i]));
@@ -33,9 +50,12 @@ int caller_site(void *unused, void *const *pointer) {
     static Hash hashes[SLOTS];
     static int sites[SLOTS], count;
     CallStack stack;
-    stack_take(&stack);
-    Hash hash = hash_bytes(HASH_START, stack.calls, (size_t)stack.call_count * sizeof *stack.calls);
-    StackPlace place = pointer ? stack_place_of(pointer) : (StackPlace){0};
+    stack.call_count = 0;
+    if (!is_script)
+        stack_take(&stack);
+    Hash hash = is_script ? hash_json(HASH_START, script_place)
+                          : hash_bytes(HASH_START, stack.calls, (size_t)stack.call_count * sizeof *stack.calls);
+    StackPlace place = pointer && !is_script ? stack_place_of(pointer) : (StackPlace){0};
     pthread_mutex_lock(&lock);
     place = count < MOST_WITH_PLACE ? place : (StackPlace){0};
     hash = hash_bytes(hash, &place, sizeof place);

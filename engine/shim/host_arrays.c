@@ -34,6 +34,8 @@ static const HostVariables *variables_at(StackPlace place) {
 // Where variables share a place, the one that reaches farthest counts.
 bool host_array_at(void *unused, const void *pointer, HostArray *array) {
     (void)unused;
+    if (caller_is_script())
+        return false;
     if (host_heap_find((uintptr_t)pointer, array))
         return true;
     StackPlace place = stack_place_of(pointer);

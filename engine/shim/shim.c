@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PRINTF_BUFFER_BYTES = 64 << 20 };
@@ -29,6 +30,8 @@ static void record(void *unused, const char *kind, json_t *details) {
 static void print(void *unused, const char *text, size_t length) {
     (void)unused;
     fwrite(text, 1, length, stdout);
+    if (caller_is_script()) // which does not print through this buffer
+        fflush(stdout);
 }
 
 // Another thread may be holding stdout, and waiting for this one.
@@ -58,6 +61,13 @@ static void open_context(void) {
         _exit(ERROR_INPUT);
     }
     record_descriptor = (int)strtol(descriptor, NULL, 10);
+    // In a process that the program has started, that number is of no file, or of another.
+    struct stat pipe;
+    const json_t *inode = json_object_get(settings, "pipe");
+    if (inode && (fstat(record_descriptor, &pipe) || (json_int_t)pipe.st_ino != json_integer_value(inode))) {
+        fputs("cudalab: the simulated GPU is only for the process that cudalab has started.\n", stderr);
+        _exit(ERROR_UNAVAILABLE);
+    }
     fcntl(record_descriptor, F_SETFD, FD_CLOEXEC);
     ContextOptions options = {.analyses = !is_set("no_analysis"),
                               .lock_step = is_set("lock_step"),

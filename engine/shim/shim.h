@@ -14,6 +14,7 @@ void shim_record(const char *kind, json_t *details); // tells `cudalab exec`
 int caller_site(void *unused, void *const *pointer);
 void caller_refused(void *unused, Status status, json_t *details);
 json_t *caller_stack_at(uintptr_t interrupted); // in a signal's handler
+bool caller_is_script(void);
 
 // crash.c
 void crash_watch(void);

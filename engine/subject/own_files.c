@@ -64,6 +64,22 @@ static void add_header(Search *search, const char *beside, const char *name) {
     }
 }
 
+// The modules beside the script that it names in `import a, b.c` or `from a import b`.
+static void add_modules_of(Search *search, SourceFile file) {
+    const char *beside = file_parent(search->arena, search->program->files->path);
+    for (char *rest = arena_string(search->arena, file.text), *line; (line = strsep(&rest, "\n"));) {
+        line += strspn(line, " \t");
+        if (!text_starts(line, "import ") && !text_starts(line, "from "))
+            continue;
+        for (char *word; (word = strsep(&line, " ,"));) {
+            for (char *dot = word; (dot = strchr(dot, '.'));)
+                *dot = '/';
+            add_header(search, beside, arena_format(search->arena, "%s.py", word));
+            add_header(search, beside, arena_format(search->arena, "%s/__init__.py", word));
+        }
+    }
+}
+
 static void add_headers_of(Search *search, SourceFile file) {
     for (const char *at = file.text; (at = strchr(at, '#'));) {
         at += 1 + strspn(at + 1, " \t");
@@ -124,10 +140,12 @@ bool own_files_read(OwnProgram *program, json_t **json, Error *error) {
     *json = json_pack("{so so so so so so}", "folder", plan_text(folder), "files", files, "includes", includes,
                       "elsewhere", elsewhere, "defines", words_json(sources->defines, sources->define_count), "flags",
                       words_json(sources->flags, sources->flag_count));
+    if (sources->python)
+        json_object_set_new(*json, "python", plan_text(sources->python));
     if (!add_includes(&search, sources, includes, elsewhere, error) || !add_sources(&search, sources, error))
         return false;
     for (int i = 0, compiled = program->file_count; i < program->file_count; i++) {
-        add_headers_of(&search, program->files[i]);
+        (is_script(program->files[i].path) ? add_modules_of : add_headers_of)(&search, program->files[i]);
         json_array_append_new(files, json_pack("{so so sb}", "path", plan_text(program->files[i].path), "text",
                                                plan_text(program->files[i].text), "compiled", i < compiled));
     }

@@ -93,7 +93,8 @@ static void fill_subject(OwnProgram *program) {
         .name = "program", .about = M_("The whole program, as it is."), .does_other_work = true, .source = *first};
     subject->parameters[subject->parameter_count++] =
         (Parameter){.name = "shared", .about = M_("bytes of dynamic shared memory"), .max = MOST_SHARED_ASKED};
-    add_macros(program, false);
+    if (!is_script(first->path))
+        add_macros(program, false);
     if (subject->parameter_count == MOST_PARAMETERS - 1) {
         subject->parameter_count = 1;
         add_macros(program, true);

@@ -1,8 +1,10 @@
 #include "worker/code_job.h"
 
 #include "base/file.h"
+#include "capture/describe.h"
 #include "exec/program.h"
 #include "listing/listing.h"
+#include "worker/recordings.h"
 
 typedef enum { VIEW_PTX, VIEW_SASS, VIEW_COMPILER, VIEW_SANITIZER } CodeView;
 
@@ -100,11 +102,49 @@ static void add_commands(const Device *device, const Listing *listing, json_t *a
     text_free(&asked);
 }
 
+// NULL if no capture has the source's first kernel.
+static const char *captured_ptx(Job *job, const Source *source) {
+    RecordingPlace place = recordings_place(job, NULL);
+    Recording recording = {0};
+    recording_read(place, &recording);
+    for (int i = 0; i < recording.count; i++) {
+        if (source->kernel_count && recording.captures[i].kernel != capture_kernel_key(source->kernels[0]))
+            continue;
+        const Replay *replay = recordings_open(&job->arena, place, &recording, i);
+        const char **texts = NULL;
+        int count = 0;
+        if (replay && capture_load_ptx(&job->arena, place.folder, &replay->capture, &texts, &count, &(Error){0}))
+            while (count--)
+                if (strstr(texts[count], replay->capture.symbol))
+                    return texts[count];
+    }
+    return NULL;
+}
+
+// Only the script can compile its kernels, so their PTX is that of a capture.
+static bool list_script(Job *job, Source *source, CodeView view, json_t *answer, Error *error) {
+    const json_t *question = json_object_get(job->message, "picture");
+    if (view != VIEW_PTX || json_number_at(question, "architecture"))
+        return FAIL(error, ERROR_UNAVAILABLE, "Of a Numba program, only the PTX that ran can be shown.");
+    const char *ptx = captured_ptx(job, source);
+    if (!ptx)
+        return FAIL(error, ERROR_RUN, "This variant launches no kernel.");
+    Listing listing;
+    source->name = file_name(json_text_at(question, "file"));
+    bool ok = listing_open_ptx(source, ptx, &listing, error);
+    if (ok)
+        listing_ptx(&listing, answer);
+    listing_free(&listing);
+    return ok;
+}
+
 static bool list(const Device *device, Job *job, CodeView view, Control *control, json_t *answer, Error *error) {
     Source source = source_for(device, job, view);
     json_object_set_new(answer, "target", json_sprintf("%s_%d", view == VIEW_PTX ? "compute" : "sm", source.simulated));
     json_object_set_new(answer, "chosen",
                         json_boolean(json_number_at(json_object_get(job->message, "picture"), "architecture")));
+    if (is_script(source.name))
+        return list_script(job, &source, view, answer, error);
     if (!check_architecture(source.simulated, answer, error) ||
         (json_object_get(job->message, "program") && !take_own_program(job, &source, error)))
         return false;

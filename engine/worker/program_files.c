@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/typed.h"
 #include "compile/outline.h"
 #include "worker/job.h"
 
@@ -71,6 +72,8 @@ static void add_words(Arena *arena, const json_t *list, const char ***words, int
 static void add_options(Arena *arena, const json_t *program, const json_t *macros, ProgramSources *sources) {
     const char **elsewhere = NULL;
     int count = 0;
+    if (json_is_string(json_object_get(program, "python")))
+        sources->python = arena_string(arena, json_text_at(program, "python"));
     add_words(arena, json_object_get(program, "flags"), &sources->flags, &sources->flag_count);
     add_words(arena, json_object_get(program, "defines"), &sources->defines, &sources->define_count);
     add_words(arena, json_object_get(program, "elsewhere"), &elsewhere, &count);
@@ -85,21 +88,34 @@ static void add_options(Arena *arena, const json_t *program, const json_t *macro
     }
 }
 
+// A script finds its modules and its data beside itself, so it runs where it is if all its files are there.
+static bool is_script_in_place(Arena *arena, const json_t *list) {
+    bool is_here = is_script(json_text_at(json_array_get(list, 0), "path"));
+    for (size_t i = 0; is_here && i < json_array_size(list); i++) {
+        const json_t *file = json_array_get(list, i);
+        char *text = NULL;
+        is_here = typed_read(arena, json_text_at(file, "path"), LONGEST_MESSAGE, &text, &(Error){0}) &&
+                  text_is(text, json_text_at(file, "text"));
+    }
+    return is_here;
+}
+
 // The user's files lie under one folder as they lie under /, so that they include each other as they do there.
 static bool add_own_files(Arena *arena, const json_t *request, const Source *source, ProgramFiles *files,
                           Error *error) {
     const json_t *program = json_object_get(request, "program"), *macros = json_object_get(request, "macros"),
                  *list = json_object_get(program, "files"), *includes = json_object_get(program, "includes");
     ProgramSources *sources = &files->sources;
-    const char *root = NULL;
-    if (!make_folder(arena, source, hash_json(hash_json(HASH_START, program), macros), &root, error))
+    const char *root = "";
+    bool is_in_place = is_script_in_place(arena, list);
+    if (!is_in_place && !make_folder(arena, source, hash_json(hash_json(HASH_START, program), macros), &root, error))
         return false;
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *file = json_array_get(list, i);
         const char *path = arena_format(arena, "%s%s", root, json_text_at(file, "path"));
         if (!is_plain_path(json_text_at(file, "path")))
             return MALFORMED(error, "a program's files have whole paths");
-        if (!write_file(path, with_macros(arena, json_text_at(file, "text"), macros), error))
+        if (!is_in_place && !write_file(path, with_macros(arena, json_text_at(file, "text"), macros), error))
             return false;
         if (json_is_true(json_object_get(file, "compiled")))
             *ARENA_PUSH(arena, sources->files, sources->file_count) = path;
@@ -117,7 +133,7 @@ static bool add_own_files(Arena *arena, const json_t *request, const Source *sou
     files->renames[0].path = arena_format(arena, "%s%s/", root, json_text_at(program, "folder"));
     files->renames[1].path = root;
     files->renames[0].name = files->renames[1].name = "";
-    files->rename_count = 2;
+    files->rename_count = !is_in_place ? 2 : json_text_at(program, "folder")[0] != 0;
     return sources->file_count || MALFORMED(error, "a program needs a file to compile");
 }
 
@@ -131,7 +147,8 @@ bool program_files_write(Arena *arena, const json_t *request, const Source *sour
         files->renames[0].path = sources->files[0];
         files->renames[files->rename_count++].name = arena_string(arena, source->name);
     }
-    if (ok && add_lone_file(arena, source, "line_buffering.c", line_buffering, sources, error))
+    if (ok && (is_script(sources->files[0]) ||
+               add_lone_file(arena, source, "line_buffering.c", line_buffering, sources, error)))
         return true;
     return error->file[0] &&
            FAIL(error, ERROR_UNAVAILABLE, "programs are built in the cache, which cannot be written: %s",

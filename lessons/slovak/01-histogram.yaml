@@ -137,6 +137,7 @@ try:
     expect: {verdict: correct}
 
 source: slovak/01-histogram.cu
+numba: slovak/01-histogram.py
 
 opens_at_gpu_size: true
 parameters:

@@ -116,6 +116,7 @@ try:
     expect: {variant: tree, verdict: correct, says: "cover only 262,144"}
 
 source: slovak/02-reduction.cu
+numba: slovak/02-reduction.py
 
 opens_at_gpu_size: true
 parameters:

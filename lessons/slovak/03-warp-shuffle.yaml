@@ -132,6 +132,7 @@ try:
       - {variant: any-block, verdict: correct}
 
 source: slovak/03-warp-shuffle.cu
+numba: slovak/03-warp-shuffle.py
 
 opens_at_gpu_size: true
 parameters:

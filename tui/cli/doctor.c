@@ -71,6 +71,8 @@ int command_doctor(const Options *options) {
     static const char *const marks[] = {"✓", "-", "✗"};
     Survey survey = {0};
     (options->lab.worker.link ? survey_remote : survey_cuda)(&survey, &options->lab.worker);
+    if (!options->lab.worker.link)
+        survey_numba(&survey, options->sources.python);
     survey_folders(&survey);
     bool unable = false;
     for (int i = 0; i < survey.count; i++)

@@ -169,6 +169,8 @@ const Option known_options[] = {
     {"-D", "NAME", M_("a definition, for the compiler"), WITH_TARGET | ON(EXEC),
      LIST(sources.defines, sources.define_count)},
     {"--launch", "N", M_("only this launch of a program, counted from 1"), WITH_TARGET, .take = take_launch},
+    {"--python", "FILE", M_("the Python that runs a Numba program"), WITH_TARGET | ON(EXEC) | ON(DOCTOR),
+     TEXT(sources.python)},
     {"--input", "FILE", M_("what a program gets as its standard input"), WITH_TARGET, TEXT(input)},
     {"--tolerance", "X", M_("the relative error allowed in the floats that a changed launch leaves"), WITH_TARGET,
      .take = take_tolerance},

@@ -60,7 +60,7 @@ static bool take_option(Parser *parser, const char *word, bool lacks_value) {
 
 static bool is_source(const char *word) {
     const char *dot = strrchr(word, '.');
-    return dot && text_word_index(".cu .cpp .cc .cxx .c", dot) >= 0;
+    return dot && text_word_index(".cu .cpp .cc .cxx .c .py", dot) >= 0;
 }
 
 static bool take_word(Options *options, const char *word, Error *error) {
@@ -191,7 +191,7 @@ bool options_parse(int count, char **arguments, Options *options, Error *error) 
         return true;
     bool is_handed_in = options->command->id == COMMAND_CHECK && (options->file || (options->all && options->lesson));
     options->lab.worker.sandbox = is_handed_in && !options->trust ? SANDBOX_REQUIRED : SANDBOX_OFF;
-    return check_options(&parser) && check_arguments(options, error);
+    return check_options(&parser) && check_arguments(options, error) && script_check(&options->sources, error);
 }
 
 OwnTarget options_target(const Options *options, Arena *arena) {

@@ -75,7 +75,8 @@ static void source_render(Page *page, Sheet *sheet, int line) {
                  hidden ? M_("(hidden: the exercise)") : text);
         page_end(page);
     } else {
-        code_line_render(page, text, true, line, &(bool){false});
+        code_line_render(page, text, code_language_of(lab_variant(scene->lab, scene->row)->source.name), line,
+                         &(bool){false});
     }
     if (!sheet->shown[line - 1])
         source_notes_render(page, scene->lab, scene->row, &sheet->by_line, line, NUMBER_WIDTH);

@@ -7,6 +7,7 @@
 #include "tui/screen/command.h"
 #include "tui/screen/exercise.h"
 #include "tui/screen/launch.h"
+#include "tui/screen/numba.h"
 #include "tui/screen/reload.h"
 #include "tui/screen/remote.h"
 #include "tui/screen/slides.h"
@@ -130,6 +131,8 @@ static void handle_key(App *app, int key) {
             app_trust_pack(app);
         else if ((key == 'y' || key == 'Y') && asked == ACTION_EDIT)
             own_program_write_subject(app);
+        else if ((key == 'y' || key == 'Y') && asked == ACTION_NUMBA)
+            numba_open(app, true);
         else if (key == 'y' || key == 'Y')
             exercise_act(app, asked, true);
     } else if (action == ACTION_REPAINT) {
@@ -148,6 +151,8 @@ static void handle_key(App *app, int key) {
         return;
     } else if (action == ACTION_LIST || action == ACTION_SEARCH) {
         app_show_list(app, action == ACTION_SEARCH);
+    } else if (action == ACTION_NUMBA && app->view == &lesson_view) {
+        numba_open(app, false);
     } else if (action == ACTION_QUIT) {
         app->quits = true;
     } else if (action == ACTION_PRESENT) {
@@ -266,6 +271,18 @@ static bool run_screen(App *app, const Options *options, int first, const Settin
     return ok;
 }
 
+// Afterwards the lab opens where the learner stopped, which is that lesson.
+static int visit_script(const Options *options, const char *script) {
+    Options on_lesson = *options;
+    on_lesson.command = &commands[COMMAND_LAB];
+    on_lesson.lesson = on_lesson.variant = NULL;
+    on_lesson.assignment_count = on_lesson.launch = 0;
+    Options on_script = on_lesson;
+    on_script.sources = (ProgramSources){.files = &script, .file_count = 1, .python = options->sources.python};
+    int code = command_lab(&on_script);
+    return code || terminal_must_end() ? code : command_lab(&on_lesson);
+}
+
 int command_lab(const Options *options) {
     App app = {.lesson = -1,
                .view = &list_view,
@@ -298,6 +315,8 @@ int command_lab(const Options *options) {
     catalog_free(&app.catalog);
     own_session_free(&app.own);
     arena_free(&arena);
+    if (ok && app.own.script[0])
+        return visit_script(options, app.own.script);
     if (!ok || !app.own.opens_folder)
         return ok ? 0 : say_error(&error);
     Options on_subject = *options;

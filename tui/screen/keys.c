@@ -22,7 +22,8 @@ Action action_of(int key) {
 bool action_is_for_lessons(Action action) {
     return action == ACTION_LIST || action == ACTION_SEARCH || action == ACTION_PRESENT ||
            action == ACTION_NEXT_LESSON || action == ACTION_PREVIOUS_LESSON || action == ACTION_ANSWER ||
-           action == ACTION_CODE || (action >= ACTION_TASK && action <= ACTION_RESET && action != ACTION_EDIT);
+           action == ACTION_CODE || action == ACTION_NUMBA ||
+           (action >= ACTION_TASK && action <= ACTION_RESET && action != ACTION_EDIT);
 }
 
 // NULL if the key does nothing there.

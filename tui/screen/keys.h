@@ -30,6 +30,7 @@
     X(COPY, "y", M_("in a sweep, copy the best setting as source text"), 'y')                                          \
     X(ANSWER, "a", M_("show the answer to the \"Predict\" question"), 'a')                                             \
     X(CODE, "c", M_("show the kernels' source in place of the theory"), 'c')                                           \
+    X(NUMBA, "N", M_("open the lesson's Numba version, if it has one; q comes back"), 'N')                             \
     X(TASK, "t", M_("show the exercise and its grade in place of the theory"), 't')                                    \
     X(NEXT_EXERCISE, "E", M_("go to the lesson's next exercise"), 'E')                                                 \
     X(EDIT, "e", M_("edit your answer or your program; saving it from any editor runs it"), 'e')                       \

@@ -15,6 +15,7 @@ typedef struct {
     bool has_offered;      // a subject, for a file with no main
     bool opens_folder;     // with that subject, once this screen has closed
     char folder[4096];
+    char script[4096]; // a lesson's Numba version, to open once this screen has closed; or empty
 } OwnSession;
 
 bool own_session_load(OwnSession *own, const OwnTarget *target, Error *error);

@@ -26,7 +26,7 @@ void solution_render(Page *page, const Exercise *exercise) {
     page_gap(page);
     page_paragraph(page, STYLE_HEADING, 0, M_("A solution"));
     page_gap(page);
-    code_render(page, exercise->solution.text, true, true);
+    code_render(page, exercise->solution.text, CODE_CUDA, true);
 }
 
 void grade_summary_render(Page *page, const Grader *grader) {

@@ -135,7 +135,8 @@ static int leave_block(MD_BLOCKTYPE type, void *detail, void *context) {
         renderer->indent = innermost(renderer)->outer_indent;
         renderer->list_depth--;
     } else if (type == MD_BLOCK_CODE) {
-        code_render(renderer->page, text_string(&renderer->code_block), renderer->is_cuda, false);
+        code_render(renderer->page, text_string(&renderer->code_block), renderer->is_cuda ? CODE_CUDA : CODE_PLAIN,
+                    false);
         text_free(&renderer->code_block);
         renderer->in_code_block = false;
     } else if (type == MD_BLOCK_TABLE) {

@@ -105,7 +105,10 @@ static void command_render(Page *page, const Result *result, int indent) {
     const json_t *words = json_object_get(result->plan.request, "args");
     const char *name = file_name(json_text_at(json_object_get(result->plan.request, "source"), "name"));
     page_pad(page, indent);
-    page_add(page, STYLE_STRONG, "$ ./%.*s", (int)(strrchr(name, '.') ? strrchr(name, '.') - name : 0), name);
+    if (text_ends(name, ".py"))
+        page_add(page, STYLE_STRONG, "$ python %s", name);
+    else
+        page_add(page, STYLE_STRONG, "$ ./%.*s", (int)(strrchr(name, '.') ? strrchr(name, '.') - name : 0), name);
     for (size_t i = 0; i < json_array_size(words); i++)
         page_add(page, STYLE_STRONG, " %s", json_string_value(json_array_get(words, i)));
     page_wrap(page, indent + 2);

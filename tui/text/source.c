@@ -186,7 +186,8 @@ static int annotated_render(Page *page, const SourceFile *source, const Lab *lab
         int count = line_notes(result, source->name, &by_line, line, notes);
         count += lab->captured ? own_notes(lab, source, line, notes + count) : 0;
         place = line == sought ? page->count : place;
-        rest = code_line_render(has_margin(page) ? &code : page, rest, true, line, &in_comment);
+        rest =
+            code_line_render(has_margin(page) ? &code : page, rest, code_language_of(source->name), line, &in_comment);
         if (has_margin(page))
             set_side_by_side(page, notes, count, &code);
         else
@@ -221,7 +222,7 @@ void plain_sources_render(Page *page, const Lesson *lesson) {
             continue;
         heading(page, source);
         page_gap(page);
-        code_render(page, source->text, true, true);
+        code_render(page, source->text, CODE_CUDA, true);
     }
 }
 
@@ -268,7 +269,7 @@ void sources_render(Page *page, const Lab *lab, int variant) {
                                         : M_("↳ is the simulator's; ? explains it."));
     page_gap(page);
     if (lab->options.worker.no_analysis)
-        code_render(page, own->text, true, true);
+        code_render(page, own->text, CODE_CUDA, true);
     else
         annotated_render(page, own, lab, variant, 0);
     for (int i = 0; i < subject->variant_count; i++) {
@@ -277,6 +278,6 @@ void sources_render(Page *page, const Lab *lab, int variant) {
             continue;
         heading(page, source);
         page_gap(page);
-        code_render(page, shown_text(&page->arena, lab, i), true, true);
+        code_render(page, shown_text(&page->arena, lab, i), CODE_CUDA, true);
     }
 }
