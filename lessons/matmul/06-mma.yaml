@@ -85,8 +85,8 @@ predict:
 
 try:
   - text: >-
-      Follow one warp in the Warp picture. Each ldmatrix takes 32 wavefronts. Select swizzled, and the same instruction
-      takes 4.
+      One block and one step. The Warp picture shows which lane holds each element of a fragment. Step back to an
+      ldmatrix: it takes 32 wavefronts here, and 4 in swizzled.
     set: {m: 128, n: 128, k: 64}
     variant: ldmatrix
     picture: warp

@@ -70,8 +70,8 @@ theory: |
   With all sizes 4096, cuBLAS takes [178](?) µs on an H100, which is [774](?) TFLOP/s. `bench/libraries.sh matmul` times it
   beside these kernels.
 
-  The simulator opens at a size with only a few tiles. There the pipeline shows, but persistent blocks and clusters have
-  nothing to gain. `wgmma` exists only on Hopper, so beside any other GPU these rows are simulated.
+  The simulator opens with two short tiles, where the rows differ little. The ring gains with a long k, and
+  persistent blocks and clusters with more tiles than SMs. `wgmma` exists only on Hopper, so beside any other GPU these rows are simulated.
 
 predict:
   question: >-

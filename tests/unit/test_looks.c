@@ -70,7 +70,8 @@ static void heats_grow_in_brightness_and_paints_stand_out_from_white(void **stat
 
 static void every_glyph_has_an_ascii_form(void **state) {
     (void)state;
-    Ran ran = shell("cd \"$ROOT\" && grep -rhoIP '[^\\x00-\\x7f]' tui engine checks lessons kernels | sort -u");
+    Ran ran = shell(
+        "cd \"$ROOT\" && grep -rhoIP --exclude='*.p?m' '[^\\x00-\\x7f]' tui engine checks lessons kernels | sort -u");
     assert_has(ran.out, "█");
     Text lacking = {0};
     for (const char *at = ran.out, *end = at + strlen(at); at < end;) {

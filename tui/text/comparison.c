@@ -21,7 +21,8 @@ Label label_bandwidth(Score score) {
 }
 
 Label label_gflops(Score score) {
-    return label_rate(score, score_gflops(score), "GFLOP/s");
+    double rate = score_gflops(score); // the tensor cores reach six digits, which no column has room for
+    return rate < 99999.5 ? label_rate(score, rate, "GFLOP/s") : label_rate(score, rate / 1000, "TFLOP/s");
 }
 
 Label label_share(const Lab *lab, Score score) {
