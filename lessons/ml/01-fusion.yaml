@@ -2,7 +2,7 @@ format: 1
 title: Kernel fusion
 summary: Three cheap operations in one kernel move less than half the bytes.
 topics: [fusion, vector loads, GELU]
-requires: [bandwidth, coalescing]
+requires: [bandwidth, coalescing, patterns/01-roofline]
 picture: details
 
 theory: |
@@ -34,7 +34,7 @@ theory: |
   ## Count the bytes
 
   These operations do little arithmetic for each byte, so they lie under the memory roof of
-  the roofline. Their time follows the number of matrices that they move. The bias is small and
+  [the roofline](lesson:patterns/01-roofline). Their time follows the number of matrices that they move. The bias is small and
   stays in the cache.
 
   | variant | reads | writes | launches |

@@ -67,7 +67,7 @@ theory: |
   ## When it does not help
 
   With many tokens at once, each weight is used many times. The work is then a matrix product, whose limit is
-  arithmetic, and it belongs on the tensor cores. Those can multiply bytes too.
+  arithmetic, and it belongs on [the tensor cores](lesson:matmul/05-tensor-cores). Those can multiply bytes too.
 
 predict:
   question: >-

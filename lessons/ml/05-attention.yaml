@@ -2,7 +2,7 @@ format: 1
 title: Attention
 summary: Two matrix products and a softmax in one kernel, which never stores the matrix between them.
 topics: [attention, FlashAttention, causal mask]
-requires: [online softmax, tiling]
+requires: [online softmax, matmul/04-async-pipeline, matmul/06-mma]
 picture: details
 
 theory: |
@@ -25,7 +25,7 @@ theory: |
 
   ## Never store the scores
 
-  `tiled` gives each query a thread, and takes the keys and values through shared tiles.
+  `tiled` gives each query a thread, and takes the keys and values through [shared tiles](lesson:matmul/02-shared-tiles).
 
   ```text
             keys ─▶
@@ -51,7 +51,7 @@ theory: |
 
   ## On the tensor cores
 
-  Now arithmetic is the limit. `mma` makes both products with `mma.sync`, and gives each warp a strip of
+  Now arithmetic is the limit. `mma` makes both products with [`mma.sync`](lesson:matmul/06-mma), and gives each warp a strip of
   16 queries. Two facts about the fragments make this fast:
 
   - A row of scores lies in four lanes, so its maximum takes two shuffles, and no barrier.
@@ -59,13 +59,13 @@ theory: |
     rounded to half, and never leave the registers.
 
   `tuned` is the same source with two changes. A warp has two strips, so each fragment from shared memory serves twice.
-  And the next tile is copied during the work on this one.
+  And the next tile is [copied during the work](lesson:matmul/04-async-pipeline) on this one.
 
   These kernels need many queries to fill a GPU. At the simulator's small default most SMs are idle, and the variants
   with fewer blocks lose. Raise `heads` to see their true order.
 
   For 64 heads of 4,096 tokens on an H100, PyTorch's FlashAttention takes [905](?) µs, and cuDNN [575](?) µs. To get near
-  the second, a kernel needs Hopper's own instructions.
+  the second, a kernel needs [Hopper's own instructions](lesson:matmul/07-hopper).
 
   ## The causal mask
 

@@ -12,7 +12,7 @@ theory: |
   ask in this order:
 
   1. **Is it slow?** Set the bytes that it must move against the memory's speed. The results show that as a share of the
-     peak. For much arithmetic, use the roofline.
+     peak. For much arithmetic, use [the roofline](lesson:patterns/01-roofline).
   2. **What is the limit?** Details names the part of the GPU that takes longest.
   3. **Which line?** `c` shows the source, with each line's counters.
   4. **Change one thing**, and start again.
