@@ -92,20 +92,23 @@ static int take_column(int *room, int width, int spare) {
 static void add_bar_and_bandwidth(Page *page, const Lab *lab, const Result *result) {
     Score score = result_score(result);
     double longest = 0;
-    bool any_flops = false;
+    int gflops_width = 0;
     for (int i = 0; i < MOST_ROWS; i++) {
         longest = has_bar(lab, &lab->results[i]) ? fmax(longest, lab->results[i].time) : longest;
-        any_flops |= has_bar(lab, &lab->results[i]) && label_gflops(result_score(&lab->results[i])).text[0];
+        int length =
+            has_bar(lab, &lab->results[i]) ? (int)strlen(label_gflops(result_score(&lab->results[i])).text) : 0;
+        if (length) // the tensor cores' figures have a digit more than usual
+            gflops_width = (int)fmax(gflops_width, fmax(GFLOPS_WIDTH + result->simulated, length + 1));
     }
     // Where a lesson counts only bytes, GFLOP/s are not its point, and take only room that is left over.
     bool flops_matter = lab->settings.subject->flops.text || !lab->settings.subject->bytes.text;
     int room = page->width - page_column(page) - last_column_width(lab);
     int bandwidth = take_column(&room, lab->settings.subject->bytes.text ? BANDWIDTH_WIDTH + result->simulated : 0, 0),
-        gflops = take_column(&room, any_flops && flops_matter ? GFLOPS_WIDTH + result->simulated : 0, 0),
+        gflops = take_column(&room, flops_matter ? gflops_width : 0, 0),
         share = take_column(&room, bandwidth && lab_peak(lab) > 0 ? SHARE_WIDTH + result->simulated : 0,
                             lab->pin.params ? 0 : SHORTEST_BAR),
         words = take_column(&room, share ? OF_PEAK_WIDTH : 0, AMPLE_BAR);
-    gflops += take_column(&room, any_flops && !flops_matter ? GFLOPS_WIDTH + result->simulated : 0, AMPLE_BAR);
+    gflops += take_column(&room, flops_matter ? 0 : gflops_width, AMPLE_BAR);
     if (room >= SHORTEST_BAR)
         bar_render(page, result->verdict == VERDICT_CORRECT ? STYLE_ACCENT : STYLE_FAINT, result->time / longest,
                    room < LONGEST_BAR ? room : LONGEST_BAR);
