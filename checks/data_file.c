@@ -100,7 +100,7 @@ static bool read_type(const char *type, ArrayHeader *header, Error *error) {
     if (text_word_index("b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8", name) < 0)
         return FAIL(error, ERROR_INPUT, "an array must hold integers or real numbers: convert it with astype");
     header->kind = name[0];
-    header->size = (size_t)(name[1] - '0');
+    header->size = name[1] == '8' ? 8 : name[1] == '4' ? 4 : name[1] == '2' ? 2 : 1;
     header->is_big_endian = type[0] == '>';
     return true;
 }

@@ -9,7 +9,7 @@ typedef struct {
     const char *read; // rows, columns and values; or a part of the error
 } Sample;
 
-#define BYTES(literal) literal, sizeof literal - 1
+#define BYTES(literal) literal, sizeof(literal) - 1
 #define NPY(type, fortran, shape, values)                                                                              \
     BYTES("\x93NUMPY\1\0\x37\0{'descr':'" type "', 'fortran_order':" fortran ", 'shape':" shape "}\n" values)
 

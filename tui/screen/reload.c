@@ -55,10 +55,15 @@ static bool is_news(const Catalog *old, const CatalogEntry *entry) {
     return !before || before->stamp != entry->stamp;
 }
 
+static bool has_moved(const CatalogEntry *before, const CatalogEntry *now) {
+    return before->place.position != now->place.position || before->place.is_core != now->place.is_core ||
+           !text_is(catalog_group_title(before, true), catalog_group_title(now, true));
+}
+
 static bool differs(const Catalog *old, const Catalog *fresh) {
     bool any = old->count != fresh->count;
     for (int i = 0; i < fresh->count; i++)
-        any |= is_news(old, &fresh->entries[i]);
+        any = any || is_news(old, &fresh->entries[i]) || has_moved(&old->entries[i], &fresh->entries[i]);
     return any;
 }
 
