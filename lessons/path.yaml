@@ -37,8 +37,8 @@ chapters:
   - title: Finding what is wrong or slow
     lessons:
       - core: tools/01-debugging
-      - core: tools/02-profiling
       - core: patterns/01-roofline
+      - core: tools/02-profiling
   - title: Keeping the GPU busy
     lessons:
       - core: turkish/10-synchronize
@@ -67,6 +67,8 @@ chapters:
       - optional: patterns
   - title: Matrix multiplication
     lessons:
+      - core: matmul/01-naive
+      - core: matmul/02-shared-tiles
       - optional: matmul
   - title: Machine-learning kernels
     lessons:

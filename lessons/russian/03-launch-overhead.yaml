@@ -15,7 +15,7 @@ theory: |
   __global__ void empty() {}
   ```
 
-  The notes that this track follows did so in 2008. Of [0.338](?) ms for 4 million elements, an empty kernel accounted
+  The notes behind this lesson did so in 2008. Of [0.338](?) ms for 4 million elements, an empty kernel accounted
   for [0.16](?) ms. On an H100 a small empty launch takes about [3](?) µs, but in that time the card could move 9 MB.
 
   So time is flat against size at first, and rises only when there is enough to do. Even `empty` rises in the end,
