@@ -4,7 +4,7 @@
 # make test-quick  the unit tests and a few quick tests of the whole lab, for the edit loop: under a minute
 # make test-remote  tests --remote against OpenSSH and Slurm, which it installs and starts; needs root or sudo
 # make lint   checks format, style and the layers; make format fixes the format
-# make pot    extracts the messages for translators into build/cudalab.pot
+# make pot    extracts the messages for translators into build/cudalab.pot; make po brings po/ up to date
 # make fuzz   runs libFuzzer on the parsers (ARGS="600 ptx" for 600 s of one)
 # make setup  only installs
 # make lessons  compiles every lesson for this machine, so that no first run waits
@@ -21,7 +21,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-format-truncation $(
 # The simulator views its register file through several types, and must round exactly where the PTX says so.
 SIM_FLAGS := -fno-strict-aliasing -fno-math-errno -ffp-contract=off -ftree-vectorize
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DSIM_PORTABLE
-LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lseccomp -ldw -lelf -lm -ldl -lutil -pthread
+LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lutf8proc -larchive -lseccomp -ldw -lelf -lm -ldl -lutil -pthread
 
 RUNTIME_SOURCES := $(wildcard engine/cuda/*.c engine/cudart/*.c engine/shim/*.c)
 SOURCES := $(filter-out tui/main.c $(RUNTIME_SOURCES),$(wildcard engine/*/*.c checks/*.c tui/*.c tui/*/*.c))
@@ -29,6 +29,8 @@ TEST_SOURCES := $(wildcard tests/unit/test_*.c tests/lab/test_*.c tests/remote/t
 BENCH_SOURCES := $(wildcard bench/loop/*.c)
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 FUZZ_SOURCES := $(filter-out %/main.c,$(wildcard tests/fuzz/*.c))
+CATALOGUES := $(patsubst po/%.po,$(BUILD)/locale/%/LC_MESSAGES/cudalab.mo,$(wildcard po/*.po))
+CATALOGUES += $(patsubst po/course/%.po,$(BUILD)/locale/%/LC_MESSAGES/course.mo,$(wildcard po/course/*.po))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 # Chosen for what they cover in a second of CPU time. The slowest come first, so that the cores finish together.
@@ -43,11 +45,11 @@ TOOLKIT_FILES = assets/runtime/recorder.c assets/runtime/numba_recorder.c assets
 FORMATTED := $(C_FILES) $(wildcard assets/runtime/*.[ch]) $(wildcard kernels/*/*.cu assets/pack/*.cu examples/*/*.cu tests/fixtures/kernels/*.cu)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh tests/fixtures/*/*.sh bench/*.sh)
 
-.PHONY: all fuzz lessons bench pot run setup test test-quick test-remote test-programs lint format clean
+.PHONY: all fuzz lessons bench po pot run setup test test-quick test-remote test-programs lint format clean
 .SECONDARY:
 
 # A user's program cannot load a sanitized library, so that build goes without.
-all: $(BUILD)/cudalab $(if $(findstring -fsanitize,$(CFLAGS)),,$(BUILD)/driver/libcuda.so.1)
+all: $(BUILD)/cudalab $(CATALOGUES) $(if $(findstring -fsanitize,$(CFLAGS)),,$(BUILD)/driver/libcuda.so.1)
 
 setup:
 	@scripts/setup.sh libraries
@@ -91,8 +93,11 @@ fuzz: setup
 	@tests/fuzz.sh $(BUILD) $(ARGS)
 
 pot:
-	@scripts/setup.sh libraries pot
+	@scripts/setup.sh libraries
 	@scripts/pot.sh $(BUILD)/cudalab.pot
+
+po: setup
+	@scripts/po.sh $(BUILD)
 
 test-programs: all $(TESTS)
 
@@ -143,6 +148,14 @@ $(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c tests/support/samples.c $(FUZZ
 
 $(BUILD)/bench-loop: $(call objects,$(BENCH_SOURCES)) $(BUILD)/libcudalab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/locale/%/LC_MESSAGES/cudalab.mo: po/%.po
+	@mkdir -p $(@D)
+	msgfmt --check-format -o $@ $<
+
+$(BUILD)/locale/%/LC_MESSAGES/course.mo: po/course/%.po
+	@mkdir -p $(@D)
+	msgfmt -o $@ $<
 
 $(BUILD)/libcudalab.a: $(call objects,$(SOURCES))
 	@rm -f $@

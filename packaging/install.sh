@@ -36,6 +36,7 @@ install_home() {
     cp -RP "$1/driver" "$fresh"
     install -D -t "$fresh/scripts" scripts/setup.sh
     cp -R lessons kernels assets "$fresh"
+    [[ ! -d $1/locale ]] || cp -R "$1/locale" "$fresh"
     # Of the toolkits that `make setup` fetches, only the wheels work in another place.
     if [[ -z $staging && -d .toolkit/wheels ]]; then
         cp -RP .toolkit "$fresh"

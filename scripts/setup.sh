@@ -6,7 +6,7 @@
 set -u
 
 toolkit=$(cd "$(dirname "$0")/.." && pwd)/.toolkit
-groups="tests remote bench linters fuzz deb pot"
+groups="tests remote bench linters fuzz deb"
 apt_install=(apt-get install -y --no-install-recommends)
 sudo=sudo
 [[ $(id -u) == 0 ]] && sudo=
@@ -44,6 +44,9 @@ find_missing() {
     need libyaml-dev "reads YAML" builds yaml.h -lyaml
     need libjansson-dev "reads and writes JSON" builds jansson.h -ljansson
     need libmd4c-dev "reads Markdown" builds md4c.h -lmd4c
+    need libutf8proc-dev "compares text without case and accents" builds utf8proc.h -lutf8proc
+    need libarchive-dev "reads the archives that students hand in" builds archive.h -larchive
+    need gettext "compiles the translations" has msgfmt
     need libseccomp-dev "keeps graded code in its sandbox" builds seccomp.h -lseccomp
     need libdw-dev "reads the debug information of programs" builds elfutils/libdw.h -ldw
     need libelf-dev "reads object files" builds gelf.h -lelf
@@ -64,9 +67,6 @@ find_missing() {
     fi
     if [[ " $* " == *" deb "* ]] || { [[ " $* " == *" tests "* ]] && has dpkg; }; then
         need dpkg-dev "makes the Debian package" has dpkg-shlibdeps
-    fi
-    if [[ " $* " == *" pot "* || " $* " == *" tests "* ]]; then
-        need gettext "extracts and checks the messages" has xgettext
     fi
     if [[ " $* " == *" remote "* ]]; then
         local PATH=$PATH:/usr/sbin:/sbin

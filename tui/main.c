@@ -1,7 +1,9 @@
+#include "base/language.h"
 #include "compile/compile.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/remote.h"
 #include "tui/command/say.h"
+#include "tui/command/settings_file.h"
 #include "tui/screen/command.h"
 #include "tui/text/ascii.h"
 
@@ -12,12 +14,26 @@ static int debug(const Options *options) {
 }
 
 static int (*const fronts[COMMAND_COUNT])(const Options *options) = {
-    [COMMAND_LAB] = command_lab,       [COMMAND_LIST] = command_list,     [COMMAND_SHOW] = command_show,
-    [COMMAND_RUN] = command_run,       [COMMAND_SWEEP] = command_sweep,   [COMMAND_EXEC] = command_exec,
-    [COMMAND_CHECK] = command_check,   [COMMAND_EDIT] = command_edit,     [COMMAND_HINT] = command_hint,
-    [COMMAND_RESET] = command_reset,   [COMMAND_VERIFY] = command_verify, [COMMAND_PREPARE] = command_prepare,
-    [COMMAND_NEW] = command_new,       [COMMAND_DOCTOR] = command_doctor, [COMMAND_SETUP] = command_setup,
-    [COMMAND_WORKER] = command_worker, [COMMAND_DEBUG] = debug,
+    [COMMAND_LAB] = command_lab,
+    [COMMAND_LIST] = command_list,
+    [COMMAND_SHOW] = command_show,
+    [COMMAND_RUN] = command_run,
+    [COMMAND_SWEEP] = command_sweep,
+    [COMMAND_EXEC] = command_exec,
+    [COMMAND_CHECK] = command_check,
+    [COMMAND_EDIT] = command_edit,
+    [COMMAND_HINT] = command_hint,
+    [COMMAND_RESET] = command_reset,
+    [COMMAND_VERIFY] = command_verify,
+    [COMMAND_PREPARE] = command_prepare,
+    [COMMAND_NEW] = command_new,
+    [COMMAND_DOCTOR] = command_doctor,
+    [COMMAND_SETUP] = command_setup,
+    [COMMAND_WORKER] = command_worker,
+    [COMMAND_DEBUG] = debug,
+    [COMMAND_GRADE] = command_grade,
+    [COMMAND_HANDOUT] = command_handout,
+    [COMMAND_TEMPLATE] = command_template,
 };
 
 int main(int count, char **arguments) {
@@ -28,12 +44,12 @@ int main(int count, char **arguments) {
         return sandbox_main(arguments + 2);
     if (count == 2 && text_is(arguments[1], NVRTC_OPTION))
         return nvrtc_child_main();
-    message_use_locale();
     Options options;
     Error error;
     Link link = {0};
     int code = 0;
-    bool parsed = options_parse(count, arguments, &options, &error);
+    bool parsed = options_parse(count, arguments, &options, &error) && options_read_settings(&options, &error);
+    language_use(options.language);
     ascii_use(options.ascii || ascii_is_all_the_locale_has());
     if (!parsed)
         code = say_error(&error);

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static void begin_field(Csv *csv) {
     text_add(&csv->text, csv->in_row ? "," : "");
@@ -37,10 +38,14 @@ void csv_integer(Csv *csv, int64_t value) {
     text_format(&csv->text, "%" PRId64, value);
 }
 
-void csv_figure(Csv *csv, double value) {
+void csv_real(Csv *csv, double value) {
     begin_field(csv);
-    if (value > 0)
+    if (!isnan(value))
         text_format(&csv->text, "%.7g", value);
+}
+
+void csv_figure(Csv *csv, double value) {
+    csv_real(csv, value > 0 ? value : NAN);
 }
 
 void csv_end_row(Csv *csv) {

@@ -12,5 +12,6 @@ typedef struct {
 void csv_text(Csv *csv, const char *text); // what would be taken for a formula gets a ' in front
 void csv_integer(Csv *csv, int64_t value);
 void csv_figure(Csv *csv, double value); // empty unless it is above 0, which stands for "not known"
+void csv_real(Csv *csv, double value);   // empty for a NaN
 
 void csv_end_row(Csv *csv);

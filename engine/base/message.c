@@ -1,29 +1,15 @@
 #include "base/message.h"
 
-#include "base/file.h"
+#include "base/language.h"
 #include "base/respell.h"
 
 #include <inttypes.h>
-#include <libintl.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define DOMAIN "cudalab"
 #define MARK_STEM "\xef\xb7"
 
 enum { MARK = sizeof MARK_BEGIN - 1, MOST_VALUES = 16, DEEPEST = 12 };
-
-static locale_t reader; // NULL for English
-
-void message_use_locale(void) {
-    Arena arena = {0};
-    const char *chosen = getenv("CUDALAB_LOCALE_DIR");
-    bindtextdomain(DOMAIN, chosen ? chosen : arena_format(&arena, "%s/locale", file_parent(&arena, path_self())));
-    bind_textdomain_codeset(DOMAIN, "UTF-8");
-    reader = newlocale(LC_MESSAGES_MASK, "", NULL);
-    arena_free(&arena);
-}
 
 const char *message_plural(char *room, const char *one, const char *many, uint64_t count) {
     sprintf(room, MARK_BEGIN "%s" MARK_PLURAL "%s" MARK_PLURAL "%" PRIu64 MARK_END, one, many, count);
@@ -149,15 +135,6 @@ static void fill_in(Text *words, const char *format, bool translated, const Text
     }
 }
 
-static const char *translate(locale_t language, const char *one, const char *many, uint64_t count) {
-    if (!language || !one[0]) // the empty msgid is that of a catalogue's header
-        return many && count != 1 ? many : one;
-    locale_t before = uselocale(language);
-    const char *format = many ? dngettext(DOMAIN, one, many, count) : dgettext(DOMAIN, one);
-    uselocale(before);
-    return format;
-}
-
 // The text from the mark at the cursor to the next one.
 static const char *take_part(const char **cursor, Text *part) {
     const char *start = *cursor + MARK;
@@ -166,20 +143,23 @@ static const char *take_part(const char **cursor, Text *part) {
     return part->data;
 }
 
-static void unpack_text(Text *words, const char **cursor, locale_t language, int depth);
+static void unpack_text(Text *words, const char **cursor, bool translates, int depth);
 
 // Of a message that was cut short, what is there is shown.
-static void unpack_message(Text *words, const char **cursor, locale_t language, int depth) {
+static void unpack_message(Text *words, const char **cursor, bool translates, int depth) {
     Text parts[3] = {0}, values[MOST_VALUES] = {0};
     const char *one = take_part(cursor, &parts[0]),
                *many = text_starts(*cursor, MARK_PLURAL) ? take_part(cursor, &parts[1]) : NULL,
                *count = text_starts(*cursor, MARK_PLURAL) ? take_part(cursor, &parts[2]) : "0";
     for (int i = 0; i < MOST_VALUES && text_starts(*cursor, MARK_VALUE); i++) {
         *cursor += MARK;
-        unpack_text(&values[i], cursor, language, depth + 1);
+        unpack_text(&values[i], cursor, translates, depth + 1);
     }
     *cursor += text_starts(*cursor, MARK_END) ? MARK : 0;
-    const char *format = translate(language, one, many, strtoull(count, NULL, 10));
+    const uint64_t number = strtoull(count, NULL, 10);
+    const char *format = translates            ? language_translate(INTERFACE_DOMAIN, one, many, number)
+                         : many && number != 1 ? many
+                                               : one;
     if (!respell_add(words, one, text_string(values)))
         fill_in(words, format, format != one && format != many, values);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -189,7 +169,7 @@ static void unpack_message(Text *words, const char **cursor, locale_t language, 
 }
 
 // Up to the end of the string, or of the value. A mark that is out of place stays, and cleaning makes it visible.
-static void unpack_text(Text *words, const char **cursor, locale_t language, int depth) {
+static void unpack_text(Text *words, const char **cursor, bool translates, int depth) {
     for (;;) {
         const char *mark = next_mark(*cursor);
         text_append(words, *cursor, (size_t)(mark - *cursor));
@@ -197,7 +177,7 @@ static void unpack_text(Text *words, const char **cursor, locale_t language, int
         if (!*mark || (depth && (text_starts(mark, MARK_VALUE) || text_starts(mark, MARK_END))))
             return;
         if (depth < DEEPEST && text_starts(mark, MARK_BEGIN)) {
-            unpack_message(words, cursor, language, depth);
+            unpack_message(words, cursor, translates, depth);
         } else {
             text_append(words, mark, MARK);
             *cursor += MARK;
@@ -205,20 +185,20 @@ static void unpack_text(Text *words, const char **cursor, locale_t language, int
     }
 }
 
-static char *unpack(Arena *arena, const char *string, locale_t language) {
+static char *unpack(Arena *arena, const char *string, bool translates) {
     Text words = {0};
-    unpack_text(&words, &string, language, 0);
+    unpack_text(&words, &string, translates, 0);
     char *kept = arena_string(arena, text_string(&words));
     text_free(&words);
     return kept;
 }
 
 char *message_english(Arena *arena, const char *string) {
-    return unpack(arena, string, NULL);
+    return unpack(arena, string, false);
 }
 
 char *message_shown(Arena *arena, const char *string) {
-    return unpack(arena, string, reader);
+    return unpack(arena, string, true);
 }
 
 void message_store(char *array, size_t size, const char *string) {

@@ -124,7 +124,3 @@ void message_add_clean(struct Text *text, const char *string); // as text_add_cl
 // The string with its messages in words: for scripts and claims, or for the reader.
 char *message_english(struct Arena *arena, const char *string) __attribute__((returns_nonnull));
 char *message_shown(struct Arena *arena, const char *string) __attribute__((returns_nonnull));
-
-// From now on the reader's language is that of the environment's locale. The process keeps its own locale, so that
-// strerror and numbers stay as scripts expect them.
-void message_use_locale(void);

@@ -1,6 +1,7 @@
 #include "grade/grader.h"
 
 #include "compile/outline.h"
+#include "grade/measures.h"
 #include "grade/verdict.h"
 
 #include <inttypes.h>
@@ -22,6 +23,18 @@ void grader_open(Grader *grader, const LabOptions *options) {
     strict.is_graders_timeout = options->timeout <= 0;
     *grader = (Grader){.failed_case = -1};
     lab_open(&grader->lab, &strict);
+}
+
+bool grader_await_device(Grader *grader, Error *error) {
+    Lab *lab = &grader->lab;
+    for (int tries = 0; tries < 2 && !lab->has_device && !lab->runner.cut_off; tries++) {
+        runner_start(&lab->runner);
+        while (!lab->has_device && !lab->runner.failed)
+            lab_wait(lab);
+    }
+    if (!lab->has_device)
+        *error = lab->runner.failure;
+    return lab->has_device;
 }
 
 static void forget_failure(Grader *grader) {
@@ -47,6 +60,8 @@ void grader_stop(Grader *grader) {
     arena_free(&grader->arena);
     grader->lab.own = (SourceFile){0};
     grader->given = (Completed){0};
+    json_decref(grader->measures);
+    grader->measures = NULL;
     grader->state = GRADE_NONE;
 }
 
@@ -72,6 +87,21 @@ static Attempt attempt_of(const Grader *grader) {
                      NULL};
 }
 
+void grader_submit(Grader *grader, GradeRun run, const Settings *settings) {
+    Lab *lab = &grader->lab;
+    Result *job = &grader->results[run];
+    const bool is_solution = run != RUN_IDLE_ANSWER;
+    lab_plan_answer(lab, job, settings, is_solution ? &grader->solution : &lab->own_variant, lab->options.timeout);
+    if (run != RUN_SOLUTION)
+        json_object_set_new(job->plan.request, "skips_kernels", json_true());
+    if (is_solution && (settings->target == ON_SIM || grader->exercise->measures) && job->plan.request &&
+        !measures_recall(grader->measures, grader->at, run, lab->device, job) && grader->exercise->measures)
+        result_from_error(job,
+                          &(Error){.kind = ERROR_UNAVAILABLE,
+                                   .message = M_("This handout lacks the measures of a case. Ask for a new one.")});
+    lab_submit(lab, job, JOB_OF_GRADER);
+}
+
 // Where the answer is wrong, the solution tries the same device. Where it is right, the simulator measures the
 // solution.
 static void start_run(Grader *grader, GradeRun run) {
@@ -84,18 +114,13 @@ static void start_run(Grader *grader, GradeRun run) {
         return;
     }
     const Result *answer = &lab->results[row];
-    Result *job = &grader->results[run];
     Settings settings =
         settings_pinned(&lab->settings, answer->verdict == VERDICT_CORRECT || answer->simulated ? ON_SIM : ON_GPU);
     grader->solution.source.sandbox = lab->own_variant.source.sandbox;
-    lab_plan_answer(lab, job, &settings, run == RUN_IDLE_ANSWER ? &lab->own_variant : &grader->solution,
-                    lab->options.timeout);
-    if (run != RUN_SOLUTION)
-        json_object_set_new(job->plan.request, "skips_kernels", json_true());
-    lab_submit(lab, job, JOB_OF_GRADER);
+    grader_submit(grader, run, &settings);
 }
 
-static int64_t first_seed(const LabOptions *options) {
+int64_t grader_first_seed(const LabOptions *options) {
     uint32_t random = 0;
     if (options->has_seed)
         return options->seed > 0 ? (options->seed - 1) / SEEDS_OF_A_GRADE * SEEDS_OF_A_GRADE : 0;
@@ -132,24 +157,33 @@ static void conclude(Grader *grader) {
                     grader->seed + grader->failed_case + 1);
 }
 
+void grader_take_exercise(Grader *grader, const Lesson *lesson, const Exercise *exercise) {
+    grader_stop(grader);
+    grader->lesson = lesson;
+    grader->exercise = grader->lab.exercise = exercise;
+    grader->lab.settings.subject = &lesson->subject;
+    grader->solution = exercise->variant;
+    grader->solution.source.name = exercise->solution.name;
+    grader->solution.source.text = exercise->solution.text;
+    grader->seed = grader_first_seed(&grader->lab.options);
+    if (grader->shared_measures && !json_object_get(grader->shared_measures, exercise->id))
+        json_object_set_new(grader->shared_measures, exercise->id, json_object());
+    grader->measures = exercise->measures ? json_loads(exercise->measures, 0, NULL)
+                                          : json_incref(json_object_get(grader->shared_measures, exercise->id));
+}
+
 void grader_start(Grader *grader, const Lesson *lesson, const Exercise *exercise, const char *name,
                   const char *source) {
     Arena *arena = &grader->arena;
     Lab *lab = &grader->lab;
-    grader_stop(grader);
+    grader_take_exercise(grader, lesson, exercise);
     lab->own = (SourceFile){.name = arena_string(arena, name), .text = arena_string(arena, source)};
-    grader->lesson = lesson;
-    grader->exercise = exercise;
-    lab->settings.subject = &lesson->subject;
-    lab->exercise = exercise;
     grader->is_started = !sources_equal(source, exercise->variant.source.text);
-    grader->has_solution = !sources_equal(exercise->solution.text, source) &&
-                           !sources_equal(exercise->solution.text, exercise->variant.source.text);
+    grader->has_solution = exercise->measures
+                               ? json_object_size(grader->measures) > 0
+                               : !sources_equal(exercise->solution.text, source) &&
+                                     !sources_equal(exercise->solution.text, exercise->variant.source.text);
     grader->given = given_complete(arena, exercise, source);
-    grader->solution = exercise->variant;
-    grader->solution.source.name = exercise->solution.name;
-    grader->solution.source.text = exercise->solution.text;
-    grader->seed = first_seed(&lab->options);
     grader->is_retried = false;
     grader->state = GRADE_RUNNING;
     Error error;
@@ -184,6 +218,8 @@ static void end_case(Grader *grader) {
 static void start_with_fixed_seeds(Grader *grader) {
     forget_cases(grader);
     grader->seed = 0;
+    json_decref(grader->measures); // which are for the other seeds
+    grader->measures = NULL;
     start_run(grader, RUN_ANSWER);
 }
 
@@ -205,7 +241,7 @@ static void judge_case(Grader *grader) {
         blame_lesson(&fault, control);
     if (!fault.reason && grader->failed_case < 0)
         fault = fault_of_technique(grader->lesson, grader->exercise, &attempt);
-    if (grader->seed && grader->has_solution && (solution_fails || fault.solution_too)) {
+    if (grader->seed && grader->has_solution && !grader->exercise->measures && (solution_fails || fault.solution_too)) {
         text_free(&fault.message);
         start_with_fixed_seeds(grader);
         return;
@@ -249,6 +285,9 @@ static void take_run(Grader *grader) {
         return;
     }
     grader->is_retried = false;
+    if (grader->measures && !grader->exercise->measures &&
+        (grader->run == RUN_SOLUTION || grader->run == RUN_IDLE_SOLUTION))
+        measures_keep(grader->measures, grader->at, grader->run, result, grader->lab.device);
     if (grader->run == RUN_ANSWER && grader->has_solution && answer.result->plan.request &&
         !answer.result->reference_failed) {
         start_run(grader, RUN_SOLUTION);

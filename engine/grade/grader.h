@@ -35,6 +35,8 @@ typedef struct {
     bool is_retried;      // that run, after a fault of the machine
     Result results[RUNS]; // but the answer's own, which is the lab's
     HostMade host_made;
+    json_t *measures;        // see measures.h: a handout's, or those of a class; else NULL
+    json_t *shared_measures; // the caller's, by exercise, for grades with one seed; or NULL
 
     int failed_case; // -1 while none has
     char reason[32]; // "compile", or one of FAILURE_NAMES
@@ -46,6 +48,13 @@ typedef struct {
 
 void grader_open(Grader *grader, const LabOptions *options);
 void grader_close(Grader *grader);
+
+bool grader_await_device(Grader *grader, Error *error); // false if there is none to be had
+int64_t grader_first_seed(const LabOptions *options);   // a fresh one, unless the options have one
+
+// For measures.c: the steps of a grade that need no answer.
+void grader_take_exercise(Grader *grader, const Lesson *lesson, const Exercise *exercise);
+void grader_submit(Grader *grader, GradeRun run, const Settings *settings);
 
 // In place of what is under way. The lesson must last until the grader is stopped or started anew.
 void grader_start(Grader *grader, const Lesson *lesson, const Exercise *exercise, const char *name, const char *source);

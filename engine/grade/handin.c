@@ -1,10 +1,10 @@
 #include "grade/handin.h"
 
 #include "base/file.h"
+#include "grade/unpack.h"
 #include "learner/workspace.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -44,37 +44,40 @@ static size_t ending_length(const char *name) {
     return ends_in(name, ".cu") ? strlen(".cu") : ends_in(name, ".cu.txt") ? strlen(".cu.txt") : 0;
 }
 
-static bool is_archive(const char *name) {
-    static const char *const endings[] = {".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".rar"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (ends_in(name, endings[i]))
-            return true;
-    return false;
+// Hidden files are an editor's or an archiver's, but a workspace itself lies under .local.
+static bool is_students(const char *name, size_t length) {
+    return name[0] == '.' ? length == strlen(".local") && text_starts(name, ".local") : !text_starts(name, "__MACOSX");
 }
 
-// Hidden files are an editor's or an archiver's, but a workspace itself lies under .local.
-static int is_the_students(const struct dirent *entry) {
-    return (entry->d_name[0] != '.' || text_is(entry->d_name, ".local")) && !text_is(entry->d_name, "__MACOSX");
+int handin_is_students(const struct dirent *entry) {
+    return is_students(entry->d_name, strlen(entry->d_name));
 }
 
 // As 01-sum.cpp or 01-sum.cu.docx. A lesson's own file and a backup of the lab's are no news.
-static bool may_be_misnamed(const Search *search, const char *path) {
+static bool may_be_misnamed(const Catalog *catalog, const char *path) {
     const char *name = file_name(path);
     size_t stem = strcspn(name, ".");
     if (!name[stem] || ends_in(name, ".yaml") || ends_in(name, ".yml") || strstr(name, ".cu.backup-"))
         return false;
-    for (int i = 0; i < search->catalog->count; i++) {
-        const char *id = file_name(search->catalog->entries[i].id);
+    for (int i = 0; i < catalog->count; i++) {
+        const char *id = file_name(catalog->entries[i].id);
         if (strlen(id) == stem && strncasecmp(id, name, stem) == 0)
             return true;
     }
     return false;
 }
 
+bool handin_may_count(const Catalog *catalog, const char *name) {
+    for (const char *part = name; part; part = strchr(part, '/') ? strchr(part, '/') + 1 : NULL)
+        if (!is_students(part, strcspn(part, "/")))
+            return false;
+    return ending_length(name) || is_archive(name) || may_be_misnamed(catalog, name);
+}
+
 static bool walk(Search *search, const char *prefix, int depth) {
     const char *folder = arena_format(search->arena, "%s/%s", search->folder, prefix);
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_the_students, alphasort);
+    int count = scandir(folder, &entries, handin_is_students, alphasort);
     bool ok = count >= 0 || FAIL_AT(search->error, ERROR_INPUT, depth ? folder : search->folder, 0,
                                     is_archive(search->folder) ? M_("cannot be read as a folder: %s. Unpack it first")
                                                                : M_("cannot be read as a folder: %s"),
@@ -90,7 +93,7 @@ static bool walk(Search *search, const char *prefix, int depth) {
             continue;
         if (S_ISDIR(status.st_mode))
             ok = walk(search, arena_format(search->arena, "%s/", name), depth + 1);
-        else if (ending_length(name) || is_archive(name) || may_be_misnamed(search, name))
+        else if (handin_may_count(search->catalog, name))
             *ARENA_PUSH(search->arena, search->files, search->count) = (File){.name = name};
     }
     free((void *)entries);

@@ -1,6 +1,8 @@
-// Finds the answers in a folder that a student has handed in. docs/exercises.md has the rules.
+// Finds the answers in a folder that a student has handed in. docs/grading.md has the rules.
 #pragma once
 #include "lesson/catalog.h"
+
+#include <dirent.h>
 
 typedef struct {
     const CatalogEntry *entry;
@@ -18,3 +20,6 @@ typedef struct {
 
 HandIn handin_list(Arena *arena, const Catalog *catalog); // with no files yet
 bool handin_search(Arena *arena, const Catalog *catalog, const char *folder, HandIn *handin, Error *error);
+
+int handin_is_students(const struct dirent *entry);              // for scandir: it is not an editor's or an archiver's
+bool handin_may_count(const Catalog *catalog, const char *name); // as an answer, or as a file to tell the teacher of

@@ -28,78 +28,75 @@ bool marking_open(Marking *marking, const Catalog *catalog, const char *folder, 
 }
 
 bool marking_start(Marking *marking, const LabOptions *options, Error *error) {
-    Lab *lab = &marking->grader.lab;
     grader_open(&marking->grader, options);
     marking->started = true;
-    for (int tries = 0; tries < 2 && !lab->has_device && !lab->runner.cut_off; tries++) {
-        runner_start(&lab->runner);
-        while (!lab->has_device && !lab->runner.failed)
-            lab_wait(lab);
-    }
-    *error = lab->runner.failure;
-    return lab->has_device;
+    return grader_await_device(&marking->grader, error);
 }
 
-static void conclude(Marking *marking, json_t *mark, const char *status, int exit_code, const char *message) {
-    json_object_update_new(mark, json_pack("{ss so}", "status", status, "message", json_of_text(message)));
-    marking->exit_code = exit_code > marking->exit_code ? exit_code : marking->exit_code;
+void mark_conclude(ExerciseMark *mark, const char *status, int exit_code, const char *message) {
+    json_object_update_new(mark->json, json_pack("{ss so}", "status", status, "message", json_of_text(message)));
+    mark->exit_code = exit_code;
 }
 
 // A link that a student hands in would lead to the teacher's files, such as the solution.
-static bool read_answer(Marking *marking, const char *path, SourceFile *answer, Error *error) {
-    char folder[PATH_MAX];
-    if (marking->folder && !(realpath(marking->folder, folder) && path_is_inside(path, folder)))
+static bool read_answer(Arena *arena, const char *folder, const char *path, SourceFile *answer, Error *error) {
+    char real[PATH_MAX];
+    if (folder && !(realpath(folder, real) && path_is_inside(path, real)))
         return FAIL_AT(error, ERROR_INPUT, path, 0, "this is a link to no file of the folder that was handed in");
-    return workspace_read(&marking->arena, path, answer, error);
+    return workspace_read(arena, path, answer, error);
 }
 
-static void grade(Marking *marking, const HandedAnswer *handed, json_t *mark) {
-    const char *path = handed->path;
-    Grader *grader = &marking->grader;
-    SourceFile answer;
+bool mark_open(Arena *arena, const char *folder, const HandedAnswer *handed, ExerciseMark *mark, SourceFile *answer) {
+    const Lesson *lesson = handed->entry->lesson;
     Error error;
-    json_object_set_new(mark, "file", json_of_text(path));
-    if (!read_answer(marking, path, &answer, &error)) {
-        conclude(marking, mark, "unreadable", ERROR_INPUT, error_line(&error).text);
-        return;
-    }
-    if (sources_equal(answer.text, handed->exercise->variant.source.text)) {
-        conclude(marking, mark, "not started", ERROR_RUN, "");
-        return;
-    }
-    grader_start(grader, handed->entry->lesson, handed->exercise, answer.name, answer.text);
-    while (grader->state == GRADE_RUNNING)
-        grader_wait(grader);
+    *mark =
+        (ExerciseMark){json_pack("{ss ss? sn sb so sn sn so sn sn s[]}", "lesson", handed->id, "title",
+                                 lesson ? lesson->subject.title : NULL, "status", "passed", false, "file",
+                                 lesson && handed->path ? json_of_text(handed->path) : json_null(), "reason", "message",
+                                 "cases", lesson ? json_integer(handed->exercise->case_count) : json_null(),
+                                 "failed_case", "params", "findings"),
+                       0};
+    if (!lesson)
+        mark_conclude(mark, "ungraded", ERROR_INPUT, error_line(handed->entry->error).text);
+    else if (handed->ambiguity)
+        mark_conclude(mark, "ambiguous", ERROR_INPUT, handed->ambiguity);
+    else if (!handed->path)
+        mark_conclude(mark, "missing", ERROR_RUN, "");
+    else if (!read_answer(arena, folder, handed->path, answer, &error))
+        mark_conclude(mark, "unreadable", ERROR_INPUT, error_line(&error).text);
+    else if (sources_equal(answer->text, handed->exercise->variant.source.text))
+        mark_conclude(mark, "not started", ERROR_RUN, "");
+    return !mark->exit_code;
+}
+
+void mark_take_grade(ExerciseMark *mark, const Grader *grader) {
     json_t *graded = grader_json(grader);
     if (grader->state != GRADE_IMPOSSIBLE)
-        json_object_update_existing(mark, graded);
+        json_object_update_existing(mark->json, graded);
     json_decref(graded);
-    marking->passed += grader->state == GRADE_PASSED;
-    conclude(marking, mark,
-             grader->state == GRADE_PASSED   ? "passed"
-             : grader->state == GRADE_FAILED ? "failed"
-                                             : "ungraded",
-             grader->exit_code, text_string(&grader->message));
-    grader_stop(grader);
+    mark_conclude(mark,
+                  grader->state == GRADE_PASSED   ? "passed"
+                  : grader->state == GRADE_FAILED ? "failed"
+                                                  : "ungraded",
+                  grader->exit_code, text_string(&grader->message));
 }
 
 const json_t *marking_grade(Marking *marking, int index) {
-    const HandedAnswer *answer = &marking->handin.answers[index];
-    const Lesson *lesson = answer->entry->lesson;
-    json_t *mark = json_pack("{ss ss? sn sb sn sn sn so sn sn s[]}", "lesson", answer->id, "title",
-                             lesson ? lesson->subject.title : NULL, "status", "passed", false, "file", "reason",
-                             "message", "cases", lesson ? json_integer(answer->exercise->case_count) : json_null(),
-                             "failed_case", "params", "findings");
-    json_array_append_new(marking->marks, mark);
-    if (!lesson)
-        conclude(marking, mark, "ungraded", ERROR_INPUT, error_line(answer->entry->error).text);
-    else if (answer->ambiguity)
-        conclude(marking, mark, "ambiguous", ERROR_INPUT, answer->ambiguity);
-    else if (!answer->path)
-        conclude(marking, mark, "missing", ERROR_RUN, "");
-    else
-        grade(marking, answer, mark);
-    return mark;
+    const HandedAnswer *handed = &marking->handin.answers[index];
+    Grader *grader = &marking->grader;
+    ExerciseMark mark;
+    SourceFile answer;
+    if (mark_open(&marking->arena, marking->folder, handed, &mark, &answer)) {
+        grader_start(grader, handed->entry->lesson, handed->exercise, answer.name, answer.text);
+        while (grader->state == GRADE_RUNNING)
+            grader_wait(grader);
+        mark_take_grade(&mark, grader);
+        marking->passed += grader->state == GRADE_PASSED;
+        grader_stop(grader);
+    }
+    json_array_append_new(marking->marks, mark.json);
+    marking->exit_code = mark.exit_code > marking->exit_code ? mark.exit_code : marking->exit_code;
+    return mark.json;
 }
 
 json_t *marking_json(const Marking *marking) {

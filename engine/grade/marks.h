@@ -4,12 +4,23 @@
 #include "grade/handin.h"
 
 typedef struct {
+    json_t *json; // a MARK of docs/grading.md
+    int exit_code;
+} ExerciseMark;
+
+// Makes the mark as far as the file decides it. True if the answer, which it then has read, is still to be graded.
+// `folder` is the one that was handed in, or NULL.
+bool mark_open(Arena *arena, const char *folder, const HandedAnswer *handed, ExerciseMark *mark, SourceFile *answer);
+void mark_conclude(ExerciseMark *mark, const char *status, int exit_code, const char *message);
+void mark_take_grade(ExerciseMark *mark, const Grader *grader);
+
+typedef struct {
     Arena arena;
     const char *folder; // that was handed in; NULL for the learner's own workspace
     HandIn handin;
     Grader grader;
     bool started;
-    json_t *marks; // a MARK of docs/exercises.md for each exercise so far
+    json_t *marks; // one for each exercise so far
     int passed, exit_code;
 } Marking;
 

@@ -193,10 +193,12 @@ static void check_exercise(Proof *proof, const Exercise *exercise) {
     }
     proof->exercise = exercise;
     int problems = proof->verified.problem_count;
-    check_answer(proof, &exercise->solution, "");
+    if (!exercise->measures)
+        check_answer(proof, &exercise->solution, "");
     if (proof->verified.problem_count == problems) { // any other grade would only blame the solution again
         check_answer(proof, &exercise->variant.source, exercise->starter_fails);
-        check_cheats(proof, exercise);
+        if (!exercise->measures)
+            check_cheats(proof, exercise);
     }
     for (int i = 0; i < exercise->hidden_count; i++) {
         bool found = false;

@@ -42,6 +42,7 @@ typedef struct {
     uint64_t left_out;      // launches and copies after those that are listed
     Captures captures;      // that a program's run has made, or the one that was replayed
     bool is_doubted;        // by the worker, though it is correct
+    bool has_foreign_times; // it was recalled from the measures of another device
     bool stays_sampled;     // its full run has been stopped, or has not got through
     json_t *usage;          // of a program that is graded and has ended well, as in docs/worker.md
     Simulation *simulation; // NULL until a result from a GPU has taken one in

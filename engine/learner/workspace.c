@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-enum { LARGEST_ANSWER = 1 << 20, COMMENT_WIDTH = 76, SHELL_CANNOT_RUN = 126 };
+enum { COMMENT_WIDTH = 76, SHELL_CANNOT_RUN = 126 };
 
 const char *workspace_path(Arena *arena, const Exercise *exercise) {
     return path_data(arena, arena_format(arena, "work/%s.cu", exercise->key));

@@ -2,6 +2,8 @@
 #pragma once
 #include "lesson/lesson.h"
 
+enum { LARGEST_ANSWER = 1 << 20 };
+
 const char *workspace_path(Arena *arena, const Exercise *exercise);
 bool workspace_ensure(const Exercise *exercise, Error *error);              // makes the copy if there is none
 const char *workspace_task_comment(Arena *arena, const Exercise *exercise); // with which a fresh copy begins

@@ -1,6 +1,7 @@
 #include "lesson/catalog.h"
 
 #include "base/file.h"
+#include "base/language.h"
 #include "base/parallel.h"
 #include "lesson/includes.h"
 #include "lesson/loader.h"
@@ -20,8 +21,9 @@ static bool is_confined(const Pack *pack, const char *path, Error *error) {
 }
 
 static Hash stamp_of(const CatalogEntry *entry) {
-    Hash stamp = hash_number(hash_string(hash_string(HASH_START, entry->track.title), entry->track.about),
-                             (double)entry->track.order);
+    Hash stamp = hash_number(
+        hash_string(hash_string(hash_string(HASH_START, language_now()), entry->track.title), entry->track.about),
+        (double)entry->track.order);
     if (entry->error)
         return hash_string(stamp, error_line(entry->error).text);
     const SourceFile *sources[MOST_SOURCES + 1];

@@ -45,7 +45,8 @@ static void mark_needs(Completion *c, const Item *user) {
 }
 
 static void find_parts(Completion *c) {
-    c->knows_learners = !sources_equal(c->starter.text, c->solution.text);
+    c->knows_learners = c->exercise->measures ? !text_is(c->exercise->measures, "{}")
+                                              : !sources_equal(c->starter.text, c->solution.text);
     c->parts = ARENA_NEW(c->arena, Part, c->starter.item_count);
     for (int i = 0; i < c->starter.item_count; i++)
         c->parts[i] = is_given(c, &c->starter.items[i])                  ? PART_GIVEN

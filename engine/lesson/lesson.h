@@ -55,8 +55,9 @@ typedef struct {
     const char *name;               // NULL for the lesson's main exercise
     const char *id, *key, *address; // as its lesson's subject has them, and then a dot and its name if it has one
     const char *task;
-    Variant variant; // with the starter as its source
-    SourceFile solution;
+    Variant variant;              // with the starter as its source
+    SourceFile solution;          // in a handout, only the parts that it shares with the starter
+    const char *measures;         // there: JSON, as grade/measures.h has it. Else NULL
     const char **hints, **hidden; // the functions in the variants' sources that would give the answer away
     const char *given;            // space-separated: the starter's parts that an answer cannot change; or NULL
     bool spreads;                 // the work must be spread over the threads
@@ -90,6 +91,8 @@ typedef struct {
     int exercise_count;
     const Exercise *exercise; // the main one of them, with which the lesson is done; NULL if there is none
     SourceFile numba;         // the same kernels as a Python program; its text is NULL if there is none
+    const char **files;       // the paths of those that it names
+    int file_count;
 } Lesson;
 
 // `kernel_folders` ends with NULL. A source is looked for beside the lesson's file, and then in those.
@@ -104,3 +107,6 @@ void lesson_name(Lesson *lesson, const char *key, const char *option);
 int lesson_short_id_length(const char *id);
 
 void lesson_sources(const Lesson *lesson, const SourceFile *sources[MOST_SOURCES + 1]); // ends them with NULL
+
+const char *withheld_path(Arena *arena, const char *lesson_path); // of what a handout has in place of its solutions
+#define SOLUTION_IS_WITHHELD M_("The solution is withheld: this pack was handed out without it.")

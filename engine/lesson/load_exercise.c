@@ -1,8 +1,12 @@
 // A lesson's exercise: one more variant, whose source the learner writes, and the cases that it is graded on.
+#include "base/file.h"
+#include "base/json.h"
 #include "compile/outline.h"
 #include "lesson/loader.h"
 
-enum { MOST_HINTS = 9, MOST_CASES = 32, MOST_HIDDEN = 32 };
+#include <stdlib.h>
+
+enum { MOST_HINTS = 9, MOST_CASES = 32, MOST_HIDDEN = 32, LARGEST_MEASURES = 16 << 20 };
 
 static bool same_reference(const Subject *a, const Subject *b) {
     return a->own_reference && b->own_reference ? a->own_reference->line == b->own_reference->line
@@ -33,11 +37,11 @@ static void load_work(Loader *loader, const YamlNode *root, const YamlNode *node
         copy->flops = subject->flops;
 }
 
-static const char **load_texts(Loader *loader, const YamlNode *node, int most, int *count) {
+static const char **load_texts(Loader *loader, const YamlNode *node, int most, int *count, bool are_names) {
     const YamlNode *list = yaml_list(&loader->yaml, node, most);
     const char **texts = ARENA_NEW(loader->arena, const char *, list->count);
     for (; *count < list->count; ++*count)
-        texts[*count] = load_words(&loader->yaml, list->items[*count]);
+        texts[*count] = (are_names ? yaml_text : load_words)(&loader->yaml, list->items[*count]);
     return texts;
 }
 
@@ -52,6 +56,32 @@ static void load_given(Loader *loader, const YamlNode *node, Exercise *exercise)
             yaml_complain(&loader->yaml, node, "the starter declares no \"%s\" outside its functions and classes",
                           name);
     arena_free(&arena);
+}
+
+const char *withheld_path(Arena *arena, const char *lesson_path) {
+    return arena_format(arena, "%.*s.withheld.json", (int)(strrchr(lesson_path, '.') - lesson_path), lesson_path);
+}
+
+static void load_solution(Loader *loader, const YamlNode *node, Exercise *exercise) {
+    const char *path = withheld_path(loader->arena, loader->yaml.path);
+    char *text = NULL;
+    if (!file_exists(path)) {
+        load_source(loader, node, &exercise->solution);
+        return;
+    }
+    json_t *all =
+        file_read(loader->arena, path, LARGEST_MEASURES, &text, NULL, &(Error){0}) ? json_loads(text, 0, NULL) : NULL;
+    const json_t *own = json_object_get(all, exercise->name ? exercise->name : "");
+    char *measures = json_dumps(json_object_get(own, "measures"), JSON_COMPACT);
+    if (!measures)
+        yaml_complain(&loader->yaml, node, "%s is damaged, or is for another exercise. Ask for a new handout",
+                      file_name(path));
+    exercise->measures = arena_string(loader->arena, measures ? measures : "");
+    exercise->solution = (SourceFile){.name = yaml_text(&loader->yaml, node),
+                                      .text = arena_string(loader->arena, json_text_at(own, "kept")),
+                                      .path = path};
+    free(measures);
+    json_decref(all);
 }
 
 static void load_exercise(Loader *loader, const YamlNode *root, const YamlNode *item, Exercise *exercise) {
@@ -70,12 +100,12 @@ static void load_exercise(Loader *loader, const YamlNode *root, const YamlNode *
     exercise->name = yaml_get(node, "name") ? load_name(loader, yaml_get(node, "name")) : NULL;
     exercise->variant = (Variant){.name = OWN_VARIANT, .about = M_("Your answer to the exercise.")};
     exercise->task = load_words(yaml, yaml_require(yaml, node, "task"));
-    exercise->hints = load_texts(loader, yaml_get(node, "hints"), MOST_HINTS, &exercise->hint_count);
-    exercise->hidden = load_texts(loader, yaml_get(node, "hides"), MOST_HIDDEN, &exercise->hidden_count);
+    exercise->hints = load_texts(loader, yaml_get(node, "hints"), MOST_HINTS, &exercise->hint_count, false);
+    exercise->hidden = load_texts(loader, yaml_get(node, "hides"), MOST_HIDDEN, &exercise->hidden_count, true);
     yaml_choice(yaml, yaml_require(yaml, node, "fails"), M_("unknown reason"), FAILURE_NAMES);
     exercise->starter_fails = yaml_require(yaml, node, "fails")->text;
     load_source(loader, yaml_require(yaml, node, "starter"), &exercise->variant.source);
-    load_source(loader, yaml_require(yaml, node, "solution"), &exercise->solution);
+    load_solution(loader, yaml_require(yaml, node, "solution"), exercise);
     load_given(loader, yaml_get(node, "given"), exercise);
     exercise->spreads = !yaml_get(node, "spread") || yaml_flag(yaml, yaml_get(node, "spread"));
     load_work(loader, root, node, exercise);

@@ -1,5 +1,7 @@
 // The kinds of value that a lesson file holds.
+#include "base/language.h"
 #include "lesson/loader.h"
+#include "lesson/prose.h"
 #include "subject/settings.h"
 
 #include <ctype.h>
@@ -11,10 +13,6 @@ enum { LONGEST_NAME = 32 };
 
 const char *load_words(YamlReader *yaml, const YamlNode *node) {
     if (node && node->kind == YAML_MAP) {
-        static const char *const variables[] = {"LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"};
-        char language[3] = "";
-        for (size_t i = 0; i < COUNT_OF(variables) && !language[0]; i++)
-            snprintf(language, sizeof language, "%s", getenv(variables[i]) ? getenv(variables[i]) : "");
         if (!yaml_get(node, "en"))
             yaml_complain(
                 yaml, node,
@@ -24,9 +22,9 @@ const char *load_words(YamlReader *yaml, const YamlNode *node) {
                 yaml_complain(yaml, node->keys[i],
                               "inside { }, text with a comma needs quotes: \"%.80s\" was read as a language",
                               node->keys[i]->text);
-        node = yaml_get(node, yaml_is_empty(yaml_get(node, language)) ? "en" : language);
+        node = yaml_get(node, yaml_is_empty(yaml_get(node, language_now())) ? "en" : language_now());
     }
-    return yaml_is_empty(node) ? "" : yaml_text(yaml, node);
+    return yaml_is_empty(node) ? "" : prose_take(yaml->arena, yaml_text(yaml, node), node->line);
 }
 
 const char *load_name(Loader *loader, const YamlNode *node) {

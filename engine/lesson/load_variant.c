@@ -48,7 +48,7 @@ const char *load_pack_path(Loader *loader, const YamlNode *node) {
     else if (!is_confined(loader, path))
         yaml_complain(&loader->yaml, node, "the file \"%s\" is a link that leads out of the pack's folder", name);
     else
-        return path;
+        return *ARENA_PUSH(loader->arena, loader->lesson->files, loader->lesson->file_count) = path;
     return NULL;
 }
 

@@ -48,9 +48,10 @@ static bool make_folders(Arena *arena, const char *path, Error *error) {
            FAIL_AT(error, ERROR_INPUT, path, 0, "cannot make this folder: %s", strerror(cause));
 }
 
-static bool write_into(Arena *arena, const char *folder, const char *name, const char *contents, size_t size,
-                       Error *error) {
+bool pack_write(Arena *arena, const char *folder, const char *name, const char *contents, size_t size, Error *error) {
     const char *path = arena_format(arena, "%s/%s", folder, name);
+    if (!make_folders(arena, file_parent(arena, path), error))
+        return false;
     FILE *file = fopen(path, "wbxe");
     bool written = file && fwrite(contents, 1, size, file) == size;
     return (file && fclose(file) == 0 && written) ||
@@ -61,11 +62,11 @@ static bool copy_into(Arena *arena, const char *folder, const char *from, Error 
     char *contents = NULL;
     size_t size = 0;
     return file_read(arena, from, LARGEST_FILE, &contents, &size, error) &&
-           write_into(arena, folder, file_name(from), contents, size, error);
+           pack_write(arena, folder, file_name(from), contents, size, error);
 }
 
 // A folder that holds anything is refused even where no name clashes, since what is in it would be trusted too.
-static bool begin(Arena *arena, const char *folder, Error *error) {
+bool pack_begin(Arena *arena, const char *folder, Error *error) {
     const char **present = make_folders(arena, folder, error) ? names_in(arena, folder, error) : NULL;
     return present &&
            (!*present ||
@@ -83,7 +84,7 @@ bool pack_create(const char *folder, Error *error) {
     Arena arena = {0};
     const char *template = arena_format(&arena, "%s/assets/pack", path_home()),
                **files = names_in(&arena, template, error);
-    bool ok = files && begin(&arena, folder, error);
+    bool ok = files && pack_begin(&arena, folder, error);
     for (; ok && *files; files++)
         ok = copy_into(&arena, folder, arena_format(&arena, "%s/%s", template, *files), error);
     ok = ok && finish(&arena, folder, error);
@@ -138,9 +139,9 @@ const char *pack_create_subject(Arena *arena, const char *folder, const char *ke
         error_place(error, kernels, 0);
         return NULL;
     }
-    bool ok = stands_alone(arena, kernels, text, error) && begin(arena, folder, error) &&
+    bool ok = stands_alone(arena, kernels, text, error) && pack_begin(arena, folder, error) &&
               link_into(arena, folder, source, kernels, error) &&
-              write_into(arena, folder, arena_format(arena, "%s.yaml", id), yaml.data, yaml.length, error) &&
+              pack_write(arena, folder, arena_format(arena, "%s.yaml", id), yaml.data, yaml.length, error) &&
               finish(arena, folder, error);
     text_free(&yaml);
     return ok ? id : NULL;

@@ -88,6 +88,7 @@ bool pack_open(Arena *arena, const char *folder, Pack *pack, Error *error) {
                           : pack->root,
                *own_kernels = arena_format(arena, "%s/kernels", top),
                *course_kernels = resolved(arena, arena_format(arena, "%s/kernels", path_home()));
+    pack->top = top;
     pack->name = plain_name(arena, file_name(top));
     if (!pack->is_course)
         pack->scope = arena_format(arena, PACKS_FOLDER "/%s-%.*s/", pack->name, (int)PACK_MARK_DIGITS,

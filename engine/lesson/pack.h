@@ -9,6 +9,7 @@ enum { PACK_MARK_DIGITS = 12 };
 
 typedef struct {
     const char *root, *lessons; // folders, with no link in their paths
+    const char *top;            // the root, or the folder above if that has the kernels
     // Where a source is looked for that is not beside its lesson, the pack's kernels first; then the user's files that
     // it may link to; then NULL.
     const char **sources;
@@ -31,7 +32,11 @@ bool path_is_inside(const char *path, const char *folder);
 // Lets the pack link to this file outside it from now on. The user's state holds that, so no pack can bring it along.
 bool pack_allow_link(const Pack *pack, const char *real_path, Error *error);
 
-// new_pack.c. Copies the template into a folder that is empty or new, and trusts it.
+// new_pack.c. The first makes the folder, which must hold nothing yet. The second writes a new file below it.
+bool pack_begin(Arena *arena, const char *folder, Error *error);
+bool pack_write(Arena *arena, const char *folder, const char *name, const char *contents, size_t size, Error *error);
+
+// Copies the template into a folder that is empty or new, and trusts it.
 bool pack_create(const char *folder, Error *error);
 
 // The same, with a link to a file of kernels and a subject for it in place of the template. Yields the subject's id, or

@@ -4,10 +4,8 @@
 
 #define LUCK "run luck --lessons \"$ROOT/tests/fixtures/analysed_lessons\" --backend sim"
 
-// The locale xx is C.UTF-8 by another name, so that none need be installed. glibc leaks its copy of LOCPATH.
 static Ran translated(const char *arguments) {
-    return shell("LC_ALL= LC_CTYPE=C.UTF-8 LC_MESSAGES=xx LOCPATH=$PWD/locales CUDALAB_LOCALE_DIR=$PWD/catalogues "
-                 "ASAN_OPTIONS=detect_leaks=0 cudalab %s",
+    return shell("LC_ALL= LC_CTYPE=C.UTF-8 LC_MESSAGES=xx_XX.UTF-8 CUDALAB_LOCALE_DIR=$PWD/catalogues cudalab %s",
                  arguments);
 }
 
@@ -19,7 +17,7 @@ static void assert_silent(Ran ran) {
 
 static int install_language(void **state) {
     return shell_open(state) ||
-           shell("mkdir -p locales catalogues/xx/LC_MESSAGES && ln -s /usr/lib/locale/C.[uU][tT][fF]*8 locales/xx && "
+           shell("mkdir -p catalogues/xx/LC_MESSAGES && "
                  "msgfmt -c -o catalogues/xx/LC_MESSAGES/cudalab.mo \"$ROOT/tests/fixtures/catalog/xx.po\"")
                .code;
 }

@@ -2,18 +2,10 @@
 #include "base/csv.h"
 #include "grade/marks.h"
 #include "tui/cli/commands.h"
+#include "tui/cli/mark_words.h"
 #include "tui/command/say.h"
 
 #include <unistd.h>
-
-// The mark's message, with what its first finding adds.
-static const char *cause_of(Arena *arena, const json_t *mark) {
-    const json_t *finding = json_array_get(json_object_get(mark, "findings"), 0);
-    const char *message = json_text_at(mark, "message"), *found = json_text_at(finding, "message");
-    return strstr(message, found)
-               ? message
-               : arena_format(arena, M_("Line %.0f: %s") "\n%s", json_number_at(finding, "line"), found, message);
-}
 
 static void add_csv_row(Csv *csv, const Marking *marking, const json_t *mark) {
     csv_text(csv, marking->folder ? marking->folder : "");
@@ -25,7 +17,7 @@ static void add_csv_row(Csv *csv, const Marking *marking, const json_t *mark) {
     csv_figure(csv, json_number_at(mark, "cases"));
     csv_text(csv, json_text_at(mark, "file"));
     Arena arena = {0};
-    csv_text(csv, cause_of(&arena, mark));
+    csv_text(csv, mark_cause(&arena, mark));
     arena_free(&arena);
     csv_end_row(csv);
 }
@@ -44,29 +36,15 @@ static void report_as_csv(const Marking *marking) {
 }
 
 // A row names the file where that was a choice, and gives the cause in a line: of a compiler's words, its first error.
-static const char *status_words(const char *status) {
-    static const char *const words[] = {M_("passed"),     M_("failed"),   M_("missing"),    M_("ambiguous"),
-                                        M_("unreadable"), M_("ungraded"), M_("not started")};
-    int index = text_word_index("passed failed missing ambiguous unreadable ungraded", status);
-    return words[index < 0 ? COUNT_OF(words) - 1 : (size_t)index];
-}
-
 static void print_row(const Marking *marking, const json_t *mark, int id_width) {
     Arena arena = {0};
     const char *id = json_text_at(mark, "lesson"), *status = json_text_at(mark, "status"),
-               *message = cause_of(&arena, mark), *file = json_text_at(mark, "file");
+               *message = mark_cause(&arena, mark), *file = json_text_at(mark, "file");
     say(stdout, "%s %s%*s  %s",
         text_is(status, "passed")                                      ? "✓"
         : text_is(status, "missing") || text_is(status, "not started") ? " "
                                                                        : "✗",
-        id, id_width - text_width(id), "",
-        text_is(status, "failed")
-            ? arena_format(&arena, M_("failed case %.0f of %.0f, %s"), json_number_at(mark, "failed_case"),
-                           json_number_at(mark, "cases"), json_text_at(mark, "reason"))
-            : status_words(status));
-    const json_t *seed = json_object_get(json_object_get(mark, "params"), SEED_NAME);
-    if (json_is_integer(seed) && !text_is(json_text_at(mark, "reason"), "compile"))
-        say(stdout, ", " M_("seed %.0f"), json_number_value(seed));
+        id, id_width - text_width(id), "", mark_summary(&arena, mark));
     if (marking->folder && file[0])
         say(stdout, "  (%s)", file + (text_starts(file, marking->folder) ? strlen(marking->folder) + 1 : 0));
     // The compiler's first error says more than the sentence before it.

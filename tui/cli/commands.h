@@ -23,6 +23,9 @@ int command_debug(const Options *options); // with -x
 int command_exec(const Options *options);
 int command_check(const Options *options);
 int command_check_all(const Options *options);
+int command_grade(const Options *options);
+int command_handout(const Options *options);
+int command_template(const Options *options);
 int command_new(const Options *options);
 int command_edit(const Options *options);
 int command_hint(const Options *options);

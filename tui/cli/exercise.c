@@ -44,7 +44,7 @@ static int grade(Work *work, const SourceFile *answer) {
     }
     if (grader.state == GRADE_PASSED)
         progress_raise(&work->progress, exercise->key, (LessonProgress){.done = true});
-    if (grader.state == GRADE_PASSED && !options->json)
+    if (grader.state == GRADE_PASSED && !options->json && !exercise->measures)
         say(stdout, M_("To compare it with a solution: cudalab hint %s --solution") "\n", exercise->address);
     int code = grader.exit_code;
     grader_close(&grader);
@@ -90,7 +90,9 @@ static int hint(Work *work) {
     LessonProgress standing = progress_of(&work->progress, work->exercise->key);
     Page page = {.width = say_width()};
     int code = 0;
-    if (work->options->solution) {
+    if (work->options->solution && exercise->measures) {
+        page_paragraph(&page, STYLE_PLAIN, 0, SOLUTION_IS_WITHHELD);
+    } else if (work->options->solution) {
         if (!standing.done && !standing.solution_seen &&
             !confirms(work, M_("Show the solution, though you have not passed yet?"), &code))
             return code;
@@ -102,7 +104,9 @@ static int hint(Work *work) {
     } else {
         hints_render(&page, exercise, 0, standing.hints);
         page_gap(&page);
-        page_paragraph(&page, STYLE_PLAIN, 0, M_("There are no more hints. --solution shows the solution."));
+        page_paragraph(&page, STYLE_PLAIN, 0,
+                       exercise->measures ? M_("There are no more hints.")
+                                          : M_("There are no more hints. --solution shows the solution."));
     }
     say_page(&page);
     return 0;

@@ -1,7 +1,5 @@
 #include "tui/cli/remote.h"
 
-#include "base/file.h"
-#include "base/yaml.h"
 #include "tui/command/say.h"
 
 #include <fcntl.h>
@@ -13,26 +11,6 @@
 
 static const double USUAL_IDLE_SECONDS = 300;
 static const char BLANKS[] = " \t\r\n";
-
-// The command line goes before the file.
-static bool read_settings(Options *options, Error *error) {
-    YamlReader reader = {.arena = &options->arena,
-                         .path = path_config(&options->arena, "settings.yaml"),
-                         .error = error,
-                         .may_be_empty = true};
-    if (!file_exists(reader.path))
-        return true;
-    const YamlNode *map = yaml_map(&reader, yaml_load(&reader), "remote idle"), *remote = yaml_get(map, "remote"),
-                   *idle = yaml_get(map, "idle");
-    double seconds = 0;
-    Error cause;
-    if (!yaml_is_empty(idle) && !option_parse_seconds("idle", yaml_text(&reader, idle), &seconds, &cause))
-        yaml_complain(&reader, idle, "%s", cause.message);
-    const char *line = yaml_is_empty(remote) ? NULL : yaml_exact(&reader, remote);
-    options->remote = options->remote ? options->remote : line;
-    options->idle = options->idle > 0 ? options->idle : seconds;
-    return !reader.failed;
-}
 
 // The answer is typed at the user's own terminal, whatever stdin is. Ctrl-C ends the line, so that the echo comes back.
 static void ask(Link *link, const char *question, bool secret) {
@@ -82,9 +60,6 @@ static void tell(Link *link) {
 
 bool remote_set_up(Options *options, Link *link, Error *error) {
     CommandId id = options->command->id;
-    // A program reads and writes files where it runs, so `exec` leaves this machine only when it is told to.
-    if (id != COMMAND_WORKER && id != COMMAND_EXEC && !read_settings(options, error))
-        return false;
     const char *line = options->remote ? options->remote + strspn(options->remote, BLANKS) : "";
     size_t length = strlen(line);
     while (length && strchr(BLANKS, line[length - 1]))

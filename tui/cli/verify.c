@@ -1,5 +1,7 @@
-// cudalab verify.
+// cudalab verify, and the template for translators, which chooses its lessons in the same way.
 #include "grade/verify.h"
+#include "base/language.h"
+#include "grade/translations.h"
 #include "tui/cli/commands.h"
 #include "tui/command/say.h"
 
@@ -19,12 +21,15 @@ static void report(Totals *totals, Verified *verified) {
 }
 
 // False if the link to the worker is gone, which says nothing of the lesson.
-static bool verify_entry(Verifier *verifier, const Catalog *catalog, const CatalogEntry *entry, Totals *totals,
-                         Error *error) {
+static bool verify_entry(Verifier *verifier, Catalog *catalog, CatalogEntry *entry, Totals *totals, Error *error) {
     Verified verified = {.exit_code = ERROR_INPUT, .problem_count = 1};
     if (entry->lesson) {
+        Text notes = {0};
+        translations_check(catalog, entry, &notes);
         verified = verify_lesson(verifier, entry);
         verify_place(catalog, entry, &verified);
+        text_add(&verified.problems, text_string(&notes));
+        text_free(&notes);
     } else {
         text_format(&verified.problems, "%s\n", error_line(entry->error).text);
     }
@@ -47,7 +52,7 @@ static bool verify_entry(Verifier *verifier, const Catalog *catalog, const Catal
     return true;
 }
 
-bool options_choose(const Options *options, Catalog *catalog, bool **chosen, Error *error) {
+static bool choose(const Options *options, Catalog *catalog, bool **chosen, Error *error) {
     *chosen = ARENA_NEW(&catalog->arena, bool, catalog->count);
     for (int i = 0; i < catalog->count; i++)
         (*chosen)[i] = !options->lesson_count;
@@ -60,7 +65,28 @@ bool options_choose(const Options *options, Catalog *catalog, bool **chosen, Err
             return false;
         (*chosen)[index] |= !is_track;
     }
-    return ask_for_trust_in(catalog, *chosen, error);
+    return true;
+}
+
+bool options_choose(const Options *options, Catalog *catalog, bool **chosen, Error *error) {
+    return choose(options, catalog, chosen, error) && ask_for_trust_in(catalog, *chosen, error);
+}
+
+int command_template(const Options *options) {
+    Catalog catalog;
+    Error error;
+    Text pot = {0};
+    bool *chosen = NULL;
+    language_use("en");
+    if (!options_load_catalog(options, &catalog, &error))
+        return say_error(&error);
+    bool ok = choose(options, &catalog, &chosen, &error);
+    if (ok)
+        translations_write_template(&catalog, chosen, &pot);
+    fputs(text_string(&pot), stdout);
+    text_free(&pot);
+    catalog_free(&catalog);
+    return ok ? 0 : say_error(&error);
 }
 
 int command_verify(const Options *options) {

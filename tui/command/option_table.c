@@ -1,7 +1,9 @@
 // The commands, the options, and how each option takes its value.
+#include "base/language.h"
 #include "lab/sweep.h"
 #include "tui/command/options.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -23,6 +25,11 @@ const Command commands[COMMAND_COUNT] = {
     {COMMAND_PREPARE, "prepare", "prepare [LESSON...]", M_("compile lessons now, so that no first run waits"), 0,
      INT_MAX},
     {COMMAND_NEW, "new", "new DIR [--from FILE]", M_("start a pack of your own lessons"), 1, 1},
+    {COMMAND_GRADE, "grade", "grade DIR [--csv]", M_("grade a class: each folder or archive in DIR is a student"), 1,
+     1},
+    {COMMAND_HANDOUT, "handout", "handout PACK DIR", M_("copy a pack without its solutions"), 2, 2},
+    {COMMAND_TEMPLATE, "template", "template [LESSON...]", M_("print the lessons' texts as a gettext template"), 0,
+     INT_MAX},
     {COMMAND_DOCTOR, "doctor", "doctor", M_("say what this machine has, and how to get the rest"), 0, 0},
     {COMMAND_SETUP, "setup", "setup", M_("install a CUDA Toolkit in your home, if none is found"), 0, 0},
     {COMMAND_WORKER, "worker", "worker", M_("serve runs on stdin and stdout"), 0, 0},
@@ -129,6 +136,24 @@ static bool take_theme(Options *options, const Option *option, const char *value
     return true;
 }
 
+static bool take_partial(Options *options, const Option *option, const char *value, Error *error) {
+    return (parse_real(value, &options->partial) && options->partial >= 0 && options->partial <= 1) ||
+           refuse(option->name, M_("a score from 0 to 1, such as 0.5"), value, error);
+}
+
+// It may be spelt as a locale is, such as tr_TR.UTF-8.
+bool option_parse_language(Arena *arena, const char *value, bool any, const char **code, Error *error) {
+    const char *codes = language_codes(arena);
+    char *letters = arena_copy(arena, value, strcspn(value, "_-."));
+    size_t length = 0;
+    for (; isalpha((unsigned char)letters[length]); length++)
+        letters[length] = (char)tolower((unsigned char)letters[length]);
+    if (text_word_index(codes, letters) < 0 && !(any && !letters[length] && (length == 2 || length == 3)))
+        return FAIL(error, ERROR_INPUT, "there is no translation into \"%.40s\". The languages are: %s", value, codes);
+    *code = letters;
+    return true;
+}
+
 #define ON(command) (1U << COMMAND_##command)
 #define ANY (~0U)
 #define WITH_TARGET (ON(LAB) | ON(RUN) | ON(SWEEP) | ON(DEBUG))
@@ -146,10 +171,10 @@ const Option known_options[] = {
      LIST(ranges, range_count)},
     {"--budget", "N", M_("search those values in at most N runs, in place of trying all"), ON(SWEEP),
      .take = take_budget},
-    {"--json", NULL, M_("for a script, in place of the text"), ON(LIST) | ON(RUN) | ON(SWEEP) | ON(DEBUG) | ON(CHECK),
-     FLAG(json)},
+    {"--json", NULL, M_("for a script, in place of the text"),
+     ON(LIST) | ON(RUN) | ON(SWEEP) | ON(DEBUG) | ON(CHECK) | ON(GRADE), FLAG(json)},
     {"--path", NULL, M_("in the order of the learning path, with their topics"), ON(LIST), FLAG(path)},
-    {"--csv", NULL, M_("for a spreadsheet, in place of the table"), ON(SWEEP) | ON(CHECK), FLAG(csv)},
+    {"--csv", NULL, M_("for a spreadsheet, in place of the table"), ON(SWEEP) | ON(CHECK) | ON(GRADE), FLAG(csv)},
     {"--variant", "NAME", M_("only this variant; yours is your answer to the exercise"),
      ON(RUN) | ON(SWEEP) | ON(DEBUG), TEXT(variant)},
     {"-x", "COMMAND", M_("give the debugger this command, and end after the last"), ON(DEBUG),
@@ -159,7 +184,15 @@ const Option known_options[] = {
     {"--file", "FILE", M_("grade this file in place of your own copy"), ON(CHECK), TEXT(file)},
     {"--all", NULL, M_("grade every exercise: your own answers, or with DIR for LESSON those handed in there"),
      ON(CHECK), FLAG(all)},
-    {"--seed", "N", M_("grade with the inputs of the failure that named this seed"), ON(CHECK), .take = take_seed},
+    {"--seed", "N", M_("grade with the inputs of the failure that named this seed"), ON(CHECK) | ON(GRADE),
+     .take = take_seed},
+    {"--only", "LESSON", M_("grade only this exercise, lesson or track"), ON(GRADE), LIST(only, only_count)},
+    {"--partial", "X", M_("the score of a right result without the technique (default 0.5)"), ON(GRADE),
+     .take = take_partial},
+    {"--feedback", "DIR", M_("write each student's feedback there, in place of DIR-feedback"), ON(GRADE),
+     TEXT(feedback)},
+    {"--gradescope", "FILE", M_("DIR is one student: write Gradescope's results.json"), ON(GRADE), TEXT(gradescope)},
+    {"--anew", NULL, M_("grade all again, with no mark from an earlier run"), ON(GRADE), FLAG(anew)},
     {"--solution", NULL, M_("show the solution"), ON(HINT), FLAG(solution)},
     {"--yes", NULL, M_("do not ask first"), ON(HINT) | ON(RESET), FLAG(yes)},
     {"--full", NULL, M_("however long it takes: simulate all blocks, and verify up to each parameter's maximum"),
@@ -194,6 +227,7 @@ const Option known_options[] = {
      FLAG(trust)},
     {"--timeout", "SECONDS", M_("the longest that a variant's kernels, or a program, may run"), ANY,
      SECONDS(lab.timeout)},
+    {"--lang", "CODE", M_("en, tr, it, sk, sl or ru; by default the locale's language"), ANY, TEXT(language)},
     {"--ascii", NULL, M_("ASCII only, as where the locale is not UTF-8"), ANY, FLAG(ascii)},
     {"--help", NULL, M_("print the commands and options"), ANY, FLAG(help)},
     {"--version", NULL, M_("print the version"), ANY, FLAG(version)},

@@ -175,21 +175,30 @@ static bool check_arguments(const Options *options, Error *error) {
     const Command *command = options->command;
     if (command->id == COMMAND_EXEC && !options->sources.file_count)
         return FAIL(error, ERROR_INPUT, "which file? Usage: cudalab %s", command->usage);
-    if (command->id == COMMAND_NEW && !options->lesson)
+    if (command->id == COMMAND_HANDOUT)
+        return options->lesson_count == 2 ||
+               FAIL(error, ERROR_INPUT, "two folders are needed. Usage: cudalab %s", command->usage);
+    if ((command->id == COMMAND_NEW || command->id == COMMAND_GRADE) && !options->lesson)
         return FAIL(error, ERROR_INPUT, "which folder? Usage: cudalab %s", command->usage);
     return options->lesson || options->sources.file_count || options->all || !command->fewest ||
            FAIL(error, ERROR_INPUT, "which lesson? Usage: cudalab %s. `cudalab list` shows them all", command->usage);
 }
 
 bool options_parse(int count, char **arguments, Options *options, Error *error) {
-    *options = (Options){.command = &commands[COMMAND_LAB], .lab.worker.profile = "h100"};
+    *options = (Options){.command = &commands[COMMAND_LAB], .lab.worker.profile = "h100", .partial = 0.5};
     Parser parser = {.options = options, .error = error, .count = count, .arguments = arguments};
     translate_table(&parser);
-    if (!take_all(&parser))
+    const bool ok = take_all(&parser);
+    const char *language = options->language;
+    options->language = NULL;
+    if ((language &&
+         !option_parse_language(&options->arena, language, options->lessons_folder, &options->language, error)) ||
+        !ok)
         return false;
     if (options->help || options->version)
         return true;
-    bool is_handed_in = options->command->id == COMMAND_CHECK && (options->file || (options->all && options->lesson));
+    bool is_handed_in = options->command->id == COMMAND_GRADE ||
+                        (options->command->id == COMMAND_CHECK && (options->file || (options->all && options->lesson)));
     options->lab.worker.sandbox = is_handed_in && !options->trust ? SANDBOX_REQUIRED : SANDBOX_OFF;
     return check_options(&parser) && check_arguments(options, error) && script_check(&options->sources, error);
 }

@@ -22,6 +22,9 @@ typedef enum {
     COMMAND_VERIFY,
     COMMAND_PREPARE,
     COMMAND_NEW,
+    COMMAND_GRADE,
+    COMMAND_HANDOUT,
+    COMMAND_TEMPLATE,
     COMMAND_DOCTOR,
     COMMAND_SETUP,
     COMMAND_WORKER,
@@ -43,13 +46,19 @@ typedef struct {
     int lesson_count;
     const char *lessons_folder, *file, *from, *input;
     const char *remote;
-    double idle; // 0 if it is not given
+    const char *language; // NULL for the environment's
+    double idle;          // 0 if it is not given
     LabOptions lab;
     bool json, csv, full, solution, yes, help, version;
     bool trust, all, path;
     bool ascii, present, no_mouse;
     Theme theme;
     const char *variant, *picture;
+    const char *feedback, *gradescope; // where `grade` writes those
+    double partial;                    // the credit for a right result without the technique
+    bool anew;
+    const char **only; // lessons and tracks
+    int only_count;
     const char **assignments;
     int assignment_count;
     const char **ranges; // of --over
@@ -85,6 +94,8 @@ const Command *command_named(const char *name); // NULL if there is none
 const Option *option_named(const char *name);   // the same
 bool option_goes_with(const Option *option, const Command *command);
 bool option_parse_seconds(const char *name, const char *value, double *seconds, Error *error);
+// A pack may have texts of its own in a language that has no catalogue.
+bool option_parse_language(Arena *arena, const char *value, bool any, const char **code, Error *error);
 
 // options.c
 bool options_parse(int count, char **arguments, Options *options, Error *error);

@@ -155,6 +155,8 @@ static void handle_key(App *app, int key) {
         numba_open(app, false);
     } else if (action == ACTION_QUIT) {
         app->quits = true;
+    } else if (action == ACTION_LANGUAGE) {
+        reload_in_next_language(app);
     } else if (action == ACTION_PRESENT) {
         present_toggle(app);
     } else if (app->present.on) {

@@ -134,7 +134,8 @@ bool exercise_advance(App *app) {
         raise_standing(app, (LessonProgress){.done = true});
         if (!present_hides(app))
             app_notify(app, false,
-                       app->answer.index + 1 < app->opened->exercise_count
+                       app->lab.exercise->measures ? M_("Passed.")
+                       : app->answer.index + 1 < app->opened->exercise_count
                            ? M_("Passed. S shows a solution to compare with, and E goes to the next exercise.")
                            : M_("Passed. S shows a solution to compare with, and n opens the next lesson."));
     }
@@ -169,7 +170,9 @@ static void give_hint(App *app) {
     if (taken < app->lab.exercise->hint_count)
         raise_standing(app, (LessonProgress){.hints = taken + 1});
     else
-        app_notify(app, false, M_("There are no more hints. S shows the solution."));
+        app_notify(app, false,
+                   app->lab.exercise->measures ? M_("There are no more hints.")
+                                               : M_("There are no more hints. S shows the solution."));
     show_end(app);
 }
 
@@ -233,6 +236,8 @@ bool exercise_act(App *app, Action action, bool confirmed) {
         give_hint(app);
     } else if (action == ACTION_FAILED_CASE) {
         load_failed_case(app);
+    } else if (action == ACTION_SOLUTION && app->lab.exercise->measures) {
+        app_notify(app, false, SOLUTION_IS_WITHHELD);
     } else if (action == ACTION_SOLUTION && !shows_solution(app) && !confirmed) {
         app_ask(app, action, M_("Show the solution, though you have not passed yet?"));
     } else if (action == ACTION_SOLUTION) {

@@ -60,6 +60,7 @@
     X(LIST, "l", M_("list the lessons; Tab there chooses the path or the tracks"), 'l')                                \
     X(SEARCH, "/", M_("search the lessons by name or topic"), '/')                                                     \
     X(PRESENT, "P", M_("present: slides for a projector, with results hidden until Space or a"), 'P')                  \
+    X(LANGUAGE, "A", M_("change the language"), 'A')                                                                   \
     X(REPAINT, "Ctrl-L", M_("draw the screen again"), CONTROL_L)                                                       \
     X(HELP, "?", M_("show this help"), '?')                                                                            \
     X(QUIT, "q", M_("quit (also Ctrl-C; Ctrl-Z suspends)"), 'q')

@@ -2,26 +2,29 @@
 #include "base/file.h"
 #include "tui/screen/app.h"
 
-#include <wctype.h>
+#include <stdlib.h>
+#include <utf8proc.h>
 
 enum { TITLE_COLUMN = 28, TITLE_COLUMN_OF_PATH = 18 };
 
-// Through the capital, so that Turkish ı and İ meet I and i.
-static wint_t lower_case(wchar_t character) {
-    return towlower(towupper((wint_t)character));
+// Without case and accents. The dotless ı has no accent to lose, so it needs a rule of its own.
+static char *plain_form(const char *text) {
+    utf8proc_uint8_t *folded = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)text, 0, &folded,
+                 UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK);
+    for (char *at = (char *)folded; at && (at = strstr(at, "ı")); *at = 'i')
+        memmove(at, at + 1, strlen(at));
+    return (char *)folded;
 }
 
 static bool contains(const char *text, const Prompt *search) {
-    for (const char *end = text + strlen(text); text < end; text_next(&text, end)) {
-        const char *at = text;
-        int matched = 0;
-        while (matched < search->count && at < end &&
-               lower_case(text_next(&at, end)) == lower_case(search->characters[matched]))
-            matched++;
-        if (matched == search->count)
-            return true;
-    }
-    return false;
+    Arena arena = {0};
+    char *whole = plain_form(text), *part = plain_form(prompt_text(search, &arena));
+    bool is_in = whole && part && strstr(whole, part);
+    free(whole);
+    free(part);
+    arena_free(&arena);
+    return is_in;
 }
 
 static bool has_topic(const App *app, const Lesson *lesson) {

@@ -1,6 +1,7 @@
 #include "tui/screen/reload.h"
 
 #include "base/file.h"
+#include "base/language.h"
 #include "learner/old_answers.h"
 
 #include <dirent.h>
@@ -133,10 +134,7 @@ static void move_old_answers(App *app) {
     text_free(&news);
 }
 
-bool reload_advance(App *app) {
-    if (!watch_changed(&app->lesson_files))
-        return false;
-    reload_watch(app); // for new folders
+static bool load_again(App *app) {
     Catalog fresh;
     Error error;
     if (!catalog_load_again(&app->catalog, app->lesson, &fresh, &error)) {
@@ -151,4 +149,26 @@ bool reload_advance(App *app) {
     take_catalog(app, &fresh);
     move_old_answers(app);
     return true;
+}
+
+bool reload_advance(App *app) {
+    if (!watch_changed(&app->lesson_files))
+        return false;
+    reload_watch(app); // for new folders
+    return load_again(app);
+}
+
+void reload_in_next_language(App *app) {
+    Arena arena = {0};
+    const char *codes = language_codes(&arena);
+    char *rest = arena_format(&arena, "%s en", codes);
+    for (int skipped = text_word_index(codes, language_now()); skipped >= 0; skipped--)
+        strsep(&rest, " ");
+    language_use(strsep(&rest, " "));
+    arena_free(&arena);
+    page_free(&app->reading);
+    if (!app->own.program)
+        load_again(app);
+    // TRANSLATORS: name your own language here.
+    app_notify(app, false, M_("The language is English. A chooses the next one."));
 }

@@ -4,3 +4,4 @@
 
 void reload_watch(App *app);
 bool reload_advance(App *app); // true if there is something new to draw
+void reload_in_next_language(App *app);

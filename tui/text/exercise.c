@@ -24,6 +24,10 @@ void hints_render(Page *page, const Exercise *exercise, int first, int end) {
 
 void solution_render(Page *page, const Exercise *exercise) {
     page_gap(page);
+    if (exercise->measures) {
+        page_paragraph(page, STYLE_FAINT, 0, SOLUTION_IS_WITHHELD);
+        return;
+    }
     page_paragraph(page, STYLE_HEADING, 0, M_("A solution"));
     page_gap(page);
     code_render(page, exercise->solution.text, CODE_CUDA, true);
