@@ -57,6 +57,7 @@ find_missing() {
         need libcmocka-dev "runs the unit tests" builds cmocka.h -include stdarg.h -include stddef.h -include stdint.h -include setjmp.h -lcmocka
         need tmux "is the terminal of the screen tests" has tmux
         need python3-jsonschema "checks the lessons against their schema" has jsonschema
+        need zip "packs the submissions of the gradebook's tests" has zip
         need git "clones the project in the test of installing" has git
         for shell in zsh fish; do need $shell "tries its completions" has $shell; done
         need groff-base "checks the manual page" has groff

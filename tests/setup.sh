@@ -28,7 +28,7 @@ card() { program nvidia-smi "[[ \$1 == *driver_version ]] && echo $1 || printf '
 machine() {
     mkdir bin scripts && cp "$script" scripts && touch calls lacking
     for name in bash cat chmod dirname env grep ln mkdir readlink rm; do ln -s "$(command -v $name)" bin; done
-    for name in g++ tmux jsonschema git zsh fish groff msgfmt clang-format clang-tidy shellcheck; do program $name; done
+    for name in g++ tmux jsonschema git zsh fish groff msgfmt zip clang-format clang-tidy shellcheck; do program $name; done
     program id 'echo 0'
     program cc '[[ $1 == --version ]] || ! grep -qFf lacking <<<"$(cat) $*"'
     program apt-get '[[ $1 == update ]] || { [[ $DEBIAN_FRONTEND == noninteractive ]] && : >lacking; }'
