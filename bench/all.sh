@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Every section of docs/performance.md, or those named. Usage: bench/all.sh [loop|simulator|sampling|numba|libraries]...
+# Every section of docs/performance.md, or those named. Usage: bench/all.sh [loop|simulator|sampling|grading|numba|libraries]...
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-sections=(loop simulator sampling numba libraries) status=0
+sections=(loop simulator sampling grading numba libraries) status=0
 for section in "$@"; do
     if [[ " ${sections[*]} " != *" $section "* ]]; then
         echo "bench/all.sh: there is no section \"$section\". There are: ${sections[*]}" >&2
