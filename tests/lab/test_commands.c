@@ -123,11 +123,11 @@ static void no_command_passes_an_escape_on(void **state) {
 
 static void the_examples_in_the_docs_run(void **state) {
     (void)state;
-    shell("mkdir mine; %s >mine/copy.yaml; %s >mine/copy.cu", BLOCK("yaml", "lesson-format.md"),
-          BLOCK("cuda", "lesson-format.md"));
+    shell("mkdir mine; %s >mine/copy.yaml; %s >mine/copy.cu", BLOCK("yaml", "reference/lesson-format.md"),
+          BLOCK("cuda", "reference/lesson-format.md"));
     assert_has(shell("cudalab run copy --lessons mine --backend sim").out, "plain ✓ correct");
     Ran ran = shell("(echo nonsense; echo '{\"op\": \"run\"}'; %s | tr -d '\\n') | cudalab worker --backend sim",
-                    BLOCK("json", "worker.md"));
+                    BLOCK("json", "internals/worker.md"));
     assert_has(ran.out, "\"event\":\"hello\"");
     assert_has(ran.out, "expected a line of JSON");
     assert_has(ran.out, "cannot use this request");
@@ -145,8 +145,8 @@ static void a_lesson_that_does_not_fit_its_kernel_gets_its_line(void **state) {
         {"s/fill: uniform/fill: {kind: uniform, low: 5}/", "copy.yaml:11: the fill's \"high\" is 1"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        shell("mkdir -p odd; %s | sed '%s' >odd/copy.yaml; %s >odd/copy.cu", BLOCK("yaml", "lesson-format.md"),
-              cases[i][0], BLOCK("cuda", "lesson-format.md"));
+        shell("mkdir -p odd; %s | sed '%s' >odd/copy.yaml; %s >odd/copy.cu",
+              BLOCK("yaml", "reference/lesson-format.md"), cases[i][0], BLOCK("cuda", "reference/lesson-format.md"));
         Ran ran = shell("cudalab run copy --lessons odd --backend sim");
         assert_has(ran.err, cases[i][1]);
         assert_int_equal(ran.code, 2);
