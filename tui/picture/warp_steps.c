@@ -119,6 +119,15 @@ static const char *line_of(Page *page, const Scene *scene, int line) {
     return arena_copy(&page->arena, text, line > 0 ? strcspn(text, "\r\n") : 0);
 }
 
+static const char *kind_words(WarpStepKind kind) {
+    static const char *const words[] = {
+        // TRANSLATORS: nouns of a few letters, for one step of a warp.
+        [WARP_LOAD] = M_("load"),        [WARP_STORE] = M_("store"),     [WARP_ATOMIC] = M_("atomic"),
+        [WARP_BARRIER] = M_("barrier"),  [WARP_SHUFFLE] = M_("shuffle"), [WARP_VOTE] = M_("vote"),
+        [WARP_FRAGMENT] = M_("fragment")};
+    return words[kind] ? words[kind] : warp_step_name(kind);
+}
+
 // With a scene, `number` is a line of its source, whose text follows where there is room.
 static void step_render(Page *page, const Scene *scene, const WarpStep *step, int number, bool current) {
     page_add(page, current ? STYLE_STRONG : STYLE_FAINT, "%s%*d ", current ? "▸" : " ", MARGIN - 2, number);
@@ -129,7 +138,7 @@ static void step_render(Page *page, const Scene *scene, const WarpStep *step, in
     else if (step->kind == WARP_FAULT)
         page_add(page, STYLE_BAD, "%s", step->fault);
     else if (step->kind != WARP_LINE)
-        page_add(page, current ? STYLE_STRONG : STYLE_PLAIN, "%s ", warp_step_name(step->kind));
+        page_add(page, current ? STYLE_STRONG : STYLE_PLAIN, "%s ", kind_words(step->kind));
     if (step->addresses) {
         page_add(page, STYLE_CODE, "%s ", step->array);
         cost_render(page, step);

@@ -17,7 +17,7 @@
     X(PAGE_UP, NULL, NULL, 'b', PAGE_UP)                                                                               \
     X(TOP, "g G", M_("go to its top or its end (also Home, End)"), 'g', HOME)                                          \
     X(BOTTOM, NULL, NULL, 'G', END)                                                                                    \
-    X(EXPERIMENT, "1 to 9", M_("apply a \"Try it\" experiment"), '1', '2', '3', '4', '5', '6', '7', '8', '9')          \
+    X(EXPERIMENT, "1-9", M_("apply a \"Try it\" experiment"), '1', '2', '3', '4', '5', '6', '7', '8', '9')             \
     X(DEFAULTS, "d", M_("go back to the lesson's defaults"), 'd')                                                      \
     X(RERUN, "r", M_("read the lesson's files and run again"), 'r')                                                    \
     X(BACK, "Esc", M_("stop the run, or leave the list or this help"), ESCAPE)                                         \
