@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { BANKS = 32, WORD = 4, SECTOR = 32, SECTOR_WORDS = SECTOR / WORD, MARGIN = 6, WIDEST_ACCESS = 32 };
-enum { LANE_WIDTH = 3, BANK_MARGIN = 4 };
+enum { LANE_WIDTH = 3 };
 enum { MOST_WORDS = WARP_SIZE * WIDEST_ACCESS / WORD, VALUE_WIDTH = 7, WIDE_VALUE_WIDTH = 11 };
 
 // The different words that the lanes touch, by address, each with the first lane that does and how many do.
@@ -87,8 +87,13 @@ static int band_depth(const Banks *banks, int first) {
     return deepest;
 }
 
+static int bank_margin(void) {
+    const int wait = text_width(M_("wait")), lane = text_width(M_("lane")), bank = text_width(M_("bank"));
+    return wait > lane && wait > bank ? wait : lane > bank ? lane : bank;
+}
+
 static void turn_render(Page *page, const Words *words, const Banks *banks, int first, int turn, bool waits) {
-    page_add_padded(page, waits ? STYLE_BAD : STYLE_FAINT, -BANK_MARGIN, waits ? M_("wait") : turn ? "" : M_("lane"));
+    page_add_padded(page, waits ? STYLE_BAD : STYLE_FAINT, -bank_margin(), waits ? M_("wait") : turn ? "" : M_("lane"));
     for (int bank = first; bank < first + banks->band; bank++) {
         int at = 0;
         for (int seen = 0; at < words->count && (words->items[at].word % BANKS != (uint64_t)bank || seen++ < turn);)
@@ -102,7 +107,7 @@ static void turn_render(Page *page, const Words *words, const Banks *banks, int 
 }
 
 static void banks_render(Page *page, const WarpStep *step, const Words *words, int lines) {
-    Banks banks = banks_of(words, page->width - BANK_MARGIN);
+    Banks banks = banks_of(words, page->width - bank_margin());
     int bands = 0, deepest = 0;
     for (int first = 0; first < BANKS; first += banks.band) {
         bands += band_depth(&banks, first) > 0;
@@ -113,7 +118,7 @@ static void banks_render(Page *page, const WarpStep *step, const Words *words, i
     for (int first = 0; first < BANKS; first += banks.band) {
         if (!band_depth(&banks, first))
             continue;
-        page_add_padded(page, STYLE_FAINT, -BANK_MARGIN, M_("bank"));
+        page_add_padded(page, STYLE_FAINT, -bank_margin(), M_("bank"));
         for (int bank = first; bank < first + banks.band; bank++)
             if (bank_width(&banks, bank) == LANE_WIDTH)
                 page_add(page, banks.depth[bank] ? STYLE_PLAIN : STYLE_FAINT, "%*d", LANE_WIDTH, bank);
@@ -124,7 +129,7 @@ static void banks_render(Page *page, const WarpStep *step, const Words *words, i
             turn_render(page, words, &banks, first, turn, step_is_wasteful(step) && turn >= step->ideal);
     }
     if (shown < deepest) {
-        page_add(page, STYLE_BAD, "%*s↓ " M_("the conflict goes on: %d deep"), BANK_MARGIN, "", deepest);
+        page_add(page, STYLE_BAD, "%*s↓ " M_("the conflict goes on: %d deep"), bank_margin(), "", deepest);
         page_end(page);
     }
 }
