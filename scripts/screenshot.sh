@@ -52,4 +52,4 @@ shoot() {
 }
 
 shoot lab 140 36 '#16181d' 'Tab' 'wavefronts' --theme dark italian/04
-shoot present 90 31 white 'a' 'tuned  ✓' --present italian/04
+shoot present 90 31 white 'a a' 'tuned  ✓' --present italian/04
