@@ -173,12 +173,8 @@ def on_gpu_launch(call: Callable[[], Any], stream: Any, config: Any, kernel: Any
 def on_dispatcher(call: Callable[[], Any], dispatcher: Any, *_: Any) -> None:
     call()
     if not dispatcher.targetoptions.get("debug"):
-        dispatcher.targetoptions["lineinfo"] = True
-
-
-def on_nvvm_module(call: functools.partial[None], unit: Any, text: bytes) -> None:
-    """Code with lines links with that of NVRTC only if both give this flag in the same way."""
-    call.func(unit, text.replace(b'i32 2, !"Debug Info Version"', b'i32 1, !"Debug Info Version"'))
+        # With lines, link-time optimization fails for a kernel that links CUDA C++, as many of NumPy's functions do.
+        dispatcher.targetoptions.update(lineinfo=True, lto=False)
 
 
 def on_shared_array(call: Callable[[], str], *_: Any) -> str:
@@ -212,7 +208,6 @@ def watch_dispatcher(dispatcher: Any) -> None:
 WATCHED: dict[str, Callable[[Any], None]] = {
     "numba.cuda.cudadrv.driver": watch_driver,
     "numba.cuda.cudadrv.devicearray": lambda module: around(module, "_to_strided_memory_view", on_array_argument),
-    "numba.cuda.cudadrv.nvvm": lambda module: around(module.CompilationUnit, "add_module", on_nvvm_module),
     "numba.cuda.dispatcher": watch_dispatcher,
     "numba.cuda.cudaimpl": lambda module: around(module, "_get_unique_smem_id", on_shared_array),
 }

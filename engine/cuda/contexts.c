@@ -1,6 +1,8 @@
 // Initialization, and each thread's stack of contexts. All contexts stand for the one simulated context.
 #include "cuda/driver.h"
 
+#include <unistd.h>
+
 enum { MOST_CONTEXTS = 256, DEEPEST_STACK = 64, OLDEST_API_VERSION = 3020, CONTEXT_FLAGS = 0xff, SCHEDULE_FLAGS = 7 };
 
 typedef struct {
@@ -12,14 +14,23 @@ static struct {
     pthread_mutex_t lock;
     DriverContext items[MOST_CONTEXTS]; // the first is the primary one
     uint64_t last_id;
-    bool has_runtime; // which is a user of the primary context
-    atomic_bool is_initialized;
+    bool has_runtime;      // which is a user of the primary context
+    _Atomic pid_t process; // that has initialized the driver, or 0
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static _Thread_local struct {
     DriverContext *items[DEEPEST_STACK];
     int depth;
 } stack;
+
+// As with NVIDIA's driver, a child that is forked after that cannot use it.
+static bool is_initialized(void) {
+    return all.process == getpid();
+}
+
+static void note_initialized(void) {
+    atomic_compare_exchange_strong(&all.process, &(pid_t){0}, getpid());
+}
 
 static bool exists(const DriverContext *context) {
     return (uintptr_t)context - (uintptr_t)all.items < sizeof all.items && context->users;
@@ -37,7 +48,7 @@ static void follow_runtime(void) {
         if (!all.has_runtime)
             add_user(all.items);
         all.has_runtime = true;
-        all.is_initialized = true;
+        note_initialized();
         pthread_mutex_unlock(&all.lock);
     }
     if (runtime_thread.wants_context && !stack.depth)
@@ -56,11 +67,11 @@ void *driver_some_context(void) {
 bool driver_admits(Needs needs) {
     follow_runtime();
     runtime_thread.serves_driver = true;
-    return needs == NEEDS_NOTHING || (all.is_initialized && (needs == NEEDS_INIT || exists(driver_current_context())));
+    return needs == NEEDS_NOTHING || (is_initialized() && (needs == NEEDS_INIT || exists(driver_current_context())));
 }
 
 Status driver_refuse_entry(void) {
-    return refuse_plainly(!all.is_initialized ? NOT_INITIALIZED : stack.depth ? DESTROYED_CONTEXT : INVALID_CONTEXT);
+    return refuse_plainly(!is_initialized() ? NOT_INITIALIZED : stack.depth ? DESTROYED_CONTEXT : INVALID_CONTEXT);
 }
 
 Status driver_answer(Status status) {
@@ -72,8 +83,8 @@ static Status initialize(unsigned flags) {
     shim_context();
     if (flags)
         return refuse(INVALID_VALUE, M_("its flags must be 0"));
-    all.is_initialized = true;
-    return SUCCESS;
+    note_initialized();
+    return is_initialized() ? SUCCESS : refuse_plainly(NOT_INITIALIZED);
 }
 
 DRIVER_CALL(cuInit, NEEDS_NOTHING, (unsigned flags), initialize(flags))

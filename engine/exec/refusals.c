@@ -27,7 +27,8 @@ static const Refusal refusals[] = {
     {OUT_OF_MEMORY, true, "cudaErrorMemoryAllocation",
      M_("there is not that much memory, and the pointer is not set. Check the size, and free what is no longer "
         "needed")},
-    {3, false, "cudaErrorInitializationError", M_("the driver is not initialized. Call cuInit(0) first")},
+    {3, false, "cudaErrorInitializationError",
+     M_("the driver is not initialized. Call cuInit(0) first, and fork only before that")},
     {9, false, "cudaErrorInvalidConfiguration", M_("the device cannot run this grid or block")},
     {12, false, "cudaErrorInvalidPitchValue",
      M_("a row is wider than its pitch. Both are in bytes, and the device's pitch is the one from cudaMallocPitch")},

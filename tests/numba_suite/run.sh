@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # An outside check, and no part of `make test`: numba-cuda's installed tests/cudapy, in place, on the simulator.
-# Usage: tests/numba_suite/run.sh [MODULE...]    as in test_atomics; by default all
+# Usage: [PART=1/4] tests/numba_suite/run.sh [MODULE...]    as in test_atomics; by default all
+# A part is a sample from all modules, chosen by the hash of each test's name.
 # It goes on from build/numba-suite/log, which has each test's outcome and cause. Remove that to start anew.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -17,7 +18,7 @@ sed -i '/^all\t/d' log
 until grep -aq '^all	' log; do
     lines=$(wc -l <log)
     "$root/build/cudalab" exec "$root/tests/numba_suite/run.py" --backend sim --no-analysis --timeout 7200 \
-        --python "$root/.venv/bin/python" --report /dev/null -- log "$@" >output 2>&1 || true
+        --python "$root/.venv/bin/python" --report /dev/null -- log "${PART-1/1}" "$@" >output 2>&1 || true
     (($(wc -l <log) > lines)) || { cat output && exit 1; }
     IFS=$'\t' read -r name outcome _ < <(tail -n 1 log)
     [[ $outcome != started ]] || printf '%s\tfailed\tended: %s\n' "$name" "$(tail -n 1 output)" >>log
