@@ -7,6 +7,8 @@
 
 static _Thread_local bool is_calling_back;
 
+_Thread_local bool streams_call_is_per_thread;
+
 // With the lock held.
 static Stream *add_stream(Context *context) {
     Stream *stream = must(malloc(sizeof *stream));
@@ -29,7 +31,7 @@ static Stream *look_up(Context *context, const void *handle) {
 }
 
 Status stream_look_up(Context *context, const void *handle, Stream **found) {
-    if (!handle && context->null_is_per_thread)
+    if (!handle && (context->null_is_per_thread || streams_call_is_per_thread))
         handle = as_pointer(PER_THREAD_HANDLE);
     *found = (uintptr_t)handle <= LEGACY_HANDLE ? &context->default_stream
              : task_is_collected_by(handle)     ? (Stream *)handle

@@ -15,6 +15,7 @@ typedef struct {
 // A stream is its own handle. NULL and 1 stand for the default stream, and 2 for that of the calling thread.
 // The first is for issuing work or waiting for it, which a capture may forbid.
 Status stream_find(Context *context, const void *handle, Stream **found);
+extern _Thread_local bool streams_call_is_per_thread; // so in this one call, NULL names the thread's own stream
 Status stream_look_up(Context *context, const void *handle, Stream **found);
 Stream *stream_branch(Stream *stream, int index); // where one branch of its graphs runs
 Status stream_create(Context *context, Stream **created, unsigned flags, int priority);

@@ -34,19 +34,32 @@ static void *own_function(const char *name, int version) {
 }
 
 // Libraries ask for all of the driver's functions when they start. So one that is lacking gets a stub, which ends the
-// program only if it is called. Each stub needs an address of its own, to know its name.
+// program only if it is called. They also ask for both forms of each, and the form for the per-thread default stream is
+// a stub that calls the usual one. Each stub needs an address of its own, to know its name.
 enum { STUB_COUNT = 1024 };
+
+// No function of the driver's has more arguments, and none takes a float.
+#define PARAMETERS                                                                                                     \
+    uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, uint64_t h, uint64_t i,        \
+        uint64_t j, uint64_t k, uint64_t l, uint64_t m, uint64_t n
+#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n
+typedef Status AnyCall(PARAMETERS);
 
 static struct {
     pthread_mutex_t lock;
     Arena arena;
     const char *names[STUB_COUNT];
-} lacking = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    AnyCall *usual[STUB_COUNT]; // NULL for one that is lacking
+} stubbed = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static _Noreturn void stub_called(int index) {
-    Arena arena = {0};
-    context_lacks(shim_context(), arena_format(&arena, M_("%s, and the program calls %s"),
-                                               M_("this part of the driver API"), lacking.names[index]));
+__attribute__((no_instrument_function, noinline)) static Status stub_called(PARAMETERS, int index) {
+    if (!stubbed.usual[index])
+        context_lacks(shim_context(), arena_format(&(Arena){0}, M_("%s, and the program calls %s"),
+                                                   M_("this part of the driver API"), stubbed.names[index]));
+    streams_call_is_per_thread = true;
+    const Status status = stubbed.usual[index](ARGUMENTS);
+    streams_call_is_per_thread = false;
+    return status;
 }
 
 // X gets each number below STUB_COUNT, in octal.
@@ -60,35 +73,36 @@ static _Noreturn void stub_called(int index) {
 #define EACH_STUB(X) TIMES_512(X, 00) TIMES_512(X, 01)
 
 #define X(index)                                                                                                       \
-    __attribute__((no_instrument_function)) static void stub_##index(void) {                                           \
-        stub_called(index);                                                                                            \
+    __attribute__((no_instrument_function)) static Status stub_##index(PARAMETERS) {                                   \
+        return stub_called(ARGUMENTS, index);                                                                          \
     }
 EACH_STUB(X)
 #undef X
 
 #define X(index) stub_##index,
-static void (*const stubs[STUB_COUNT])(void) = {EACH_STUB(X)};
+static AnyCall *const stubs[STUB_COUNT] = {EACH_STUB(X)};
 #undef X
 
-static void *stub_for(const char *name) {
+static void *stub_for(const char *name, void *usual) {
     int index = 0;
-    pthread_mutex_lock(&lacking.lock);
-    while (index < STUB_COUNT && lacking.names[index] && !text_is(lacking.names[index], name))
+    pthread_mutex_lock(&stubbed.lock);
+    while (index < STUB_COUNT && stubbed.names[index] &&
+           !(text_is(stubbed.names[index], name) && (void *)stubbed.usual[index] == usual))
         index++;
-    if (index < STUB_COUNT && !lacking.names[index])
-        lacking.names[index] = arena_string(&lacking.arena, name);
-    pthread_mutex_unlock(&lacking.lock);
+    if (index < STUB_COUNT && !stubbed.names[index]) {
+        stubbed.names[index] = arena_string(&stubbed.arena, name);
+        stubbed.usual[index] = (AnyCall *)usual;
+    }
+    pthread_mutex_unlock(&stubbed.lock);
     return index < STUB_COUNT ? (void *)stubs[index] : NULL;
 }
 
 Status cuGetProcAddress_v2(const char *name, void **function, int version, uint64_t flags, int *result) {
     if (!name || !function || flags > FOR_PER_THREAD_STREAM)
         return INVALID_VALUE;
-    if (flags == FOR_PER_THREAD_STREAM)
-        cudalab_use_per_thread_streams();
     bool is_drivers = text_starts(name, "cu") && isupper((unsigned char)name[2]);
     *function = is_drivers ? own_function(name, version) : NULL;
-    *function = is_drivers && !*function ? stub_for(name) : *function;
+    *function = is_drivers && (!*function || flags == FOR_PER_THREAD_STREAM) ? stub_for(name, *function) : *function;
     if (result)
         *result = *function ? FOUND : SYMBOL_NOT_FOUND;
     return SUCCESS;

@@ -226,7 +226,7 @@ static void without_a_toolkit_the_lab_shows_the_theory(void **state) {
         assert_has(now, "One thread an element");
         assert_int_equal(times_in(now, "no CUDA Toolkit"), 1);
         press("Right v n");
-        see("italian/02");
+        wait_until("italian/01", false);
         assert_int_equal(times_in(see("Nothing can run"), "no CUDA Toolkit"), 1);
         stop(state);
     }

@@ -68,10 +68,18 @@ static void both_apis_share_the_context_and_errors_have_the_drivers_codes(void *
     assert_null(strstr(ran.err, "cudaGetLastError"));
 }
 
+static void each_form_of_a_function_has_its_own_default_stream(void **state) {
+    (void)state;
+    assert_int_equal(shell("cudalab exec --backend sim " FOLDER "/per_thread.cpp -lcuda -- legacy").code, 0);
+    assert_has(shell("cudalab exec --backend sim " FOLDER "/per_thread.cpp -lcuda -- own").err,
+               "per_thread.cpp:20: race");
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ptx_and_fat_binaries_are_loaded),
         cmocka_unit_test(machine_code_needs_its_ptx),
+        cmocka_unit_test(each_form_of_a_function_has_its_own_default_stream),
         cmocka_unit_test(nvrtc_the_linker_and_libraries_work),
         cmocka_unit_test(both_apis_share_the_context_and_errors_have_the_drivers_codes),
     };

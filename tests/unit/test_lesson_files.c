@@ -1,4 +1,5 @@
 // Lesson files, sound and broken. Each case is one change to a small lesson.
+#include "base/language.h"
 #include "lesson/lesson.h"
 #include "subject/plan.h"
 #include "tests/support/shell.h"
@@ -246,6 +247,7 @@ static void texts_come_in_the_users_language(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Lesson lesson;
         setenv("LANGUAGE", cases[i][0], 1);
+        language_use(NULL);
         assert_true(load_changed("Copy", "{en: Copy, tr: Kopyala}", &lesson, &(Error){0}));
         assert_string_equal(lesson.subject.title, cases[i][1]);
         lesson_free(&lesson);
