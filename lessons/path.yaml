@@ -1,4 +1,4 @@
-# The learning path. docs/learning-path.md describes this file.
+# The learning path. docs/reference/lesson-format.md describes this file.
 chapters:
   - title: First kernels
     lessons:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Extracts every message into a gettext template. docs/messages.md says what counts as one.
+# Extracts every message into a gettext template. docs/internals/messages.md says what counts as one.
 # Usage: scripts/pot.sh FILE
 set -euo pipefail
 out=$(realpath -m "${1:?usage: $0 FILE}")

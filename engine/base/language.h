@@ -1,4 +1,4 @@
-// The reader's language, and its gettext catalogues. docs/languages.md says how it is chosen.
+// The reader's language, and its gettext catalogues. docs/reference/languages.md says how it is chosen.
 #pragma once
 #include "base/arena.h"
 

@@ -1,6 +1,6 @@
 // Text for people. A message is a gettext msgid and its values, packed into an ordinary string. So it can be stored,
 // joined, sent over a pipe, or be a value of another message, and is put into words only where it is shown.
-// docs/messages.md says how to write one.
+// docs/internals/messages.md says how to write one.
 #pragma once
 #include "assets/runtime/marks.h"
 
@@ -15,7 +15,7 @@
 
 // The ids of errors, results and findings. Logic asks for the id, and never reads the words.
 // The constant, its name, and the kind of finding that it is, or NULL for an error. The names are public: see
-// docs/findings.md.
+// docs/reference/findings.md.
 // clang-format off
 #define MESSAGE_IDS(X) \
     X(COMPILE_ERROR, "compile-error", NULL) \

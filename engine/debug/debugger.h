@@ -1,5 +1,5 @@
-// The debugger of docs/debugger.md. Each question brings the state of the answer before, so a new one can take over.
-// An open one is only quicker: memory stays as the blocks before the thread's have left it.
+// The debugger of docs/reference/debugger.md. Each question brings the state of the answer before, so a new one can
+// take over. An open one is only quicker: memory stays as the blocks before the thread's have left it.
 #pragma once
 #include "checks/array.h"
 #include "sim/sim.h"
@@ -26,7 +26,8 @@ typedef struct Debugger Debugger;
 bool debugger_new(const DebugTarget *target, SimRun run, Debugger **debugger, Error *error);
 void debugger_free(Debugger *debugger);
 
-// See docs/worker.md for the question and the answer. NULL if it was stopped, and the debugger is then of no more use.
+// See docs/internals/worker.md for the question and the answer. NULL if it was stopped, and the debugger is then of no
+// more use.
 json_t *debugger_answer(Debugger *debugger, const json_t *question, Error *error);
 
 bool debugger_kernel_has_line(const SimProgram *program, int line);

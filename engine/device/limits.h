@@ -34,7 +34,8 @@ uint32_t frame_in_report(const char *report, const char *function); // the bytes
 
 bool limits_check_launch(Shape grid, Shape block, uint64_t dynamic_shared, const KernelNeeds *needs, Error *error);
 
-// What the time model knows of a GPU. Each is a key of a profile, and docs/time-model.md says how it is measured.
+// What the time model knows of a GPU. Each is a key of a profile, and docs/internals/time-model.md says how it is
+// measured.
 // clang-format off
 #define DEVICE_SPEEDS(X) \
     X(empty_kernel_us) X(block_start_ns) X(dram_gbs) X(l2_gbs) X(l2_stores_per_ns) X(l2_atomics_per_ns) \

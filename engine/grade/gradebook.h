@@ -1,4 +1,4 @@
-// The marks of a class: students by exercises. docs/grading.md describes it.
+// The marks of a class: students by exercises. docs/reference/grading.md describes it.
 #pragma once
 #include "grade/marks.h"
 #include "grade/roster.h"

@@ -65,5 +65,5 @@ void grader_wait(Grader *grader); // one poll and one advance
 // A case is the same on every back end: the simulator's defaults, what the case sets, and a seed of its own.
 Settings grader_case(const Grader *grader, int number, Target target);
 
-// `check` of docs/commands.md.
+// `check` of docs/reference/json.md.
 json_t *grader_json(const Grader *grader);

@@ -1,4 +1,4 @@
-// Finds the answers in a folder that a student has handed in. docs/grading.md has the rules.
+// Finds the answers in a folder that a student has handed in. docs/reference/grading.md has the rules.
 #pragma once
 #include "lesson/catalog.h"
 

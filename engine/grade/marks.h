@@ -4,7 +4,7 @@
 #include "grade/handin.h"
 
 typedef struct {
-    json_t *json; // a MARK of docs/grading.md
+    json_t *json; // a MARK of docs/reference/grading.md
     int exit_code;
 } ExerciseMark;
 

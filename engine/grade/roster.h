@@ -1,4 +1,5 @@
-// The students in a folder, as a teacher, Moodle or Canvas has named its entries. docs/grading.md has the rules.
+// The students in a folder, as a teacher, Moodle or Canvas has named its entries. docs/reference/grading.md has the
+// rules.
 #pragma once
 #include "base/arena.h"
 

@@ -10,7 +10,7 @@
 
 typedef enum { RESULT_NOT_ASKED, RESULT_WAITING, RESULT_RUNNING, RESULT_STOPPED, RESULT_DONE } ResultState;
 
-// What the simulator beside a GPU has seen: SIMULATION of docs/commands.md.
+// What the simulator beside a GPU has seen: SIMULATION of docs/reference/json.md.
 typedef struct {
     json_t *params;
     bool same_size;
@@ -44,7 +44,7 @@ typedef struct {
     bool is_doubted;        // by the worker, though it is correct
     bool has_foreign_times; // it was recalled from the measures of another device
     bool stays_sampled;     // its full run has been stopped, or has not got through
-    json_t *usage;          // of a program that is graded and has ended well, as in docs/worker.md
+    json_t *usage;          // of a program that is graded and has ended well, as in docs/internals/worker.md
     Simulation *simulation; // NULL until a result from a GPU has taken one in
     json_t *picture;        // the answer, if the request had a question
     WarpTrace trace;        // what that says, if the question was about a warp
@@ -76,5 +76,5 @@ bool results_too_close(const Result *a, const Result *b);
 // It is correct, though its lesson says that it need not be, or its grid leaves work out.
 bool result_is_lucky(const Result *result);
 
-// RESULT of docs/commands.md.
+// RESULT of docs/reference/json.md.
 json_t *result_json(const Result *result, const char *variant);

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-// The first is about the time model's median error: see docs/time-model.md. A single run has no spread to go by.
+// The first is about the time model's median error: see docs/internals/time-model.md. A single run has no spread to go
+// by.
 static const double ESTIMATE_RESOLUTION = 0.10, SINGLE_RUN_RESOLUTION = 0.10, REPEATED_RESOLUTION = 0.01;
 
 static Hash hash_members(Hash hash, const json_t *object, const char *const *keys) {

@@ -1,5 +1,5 @@
 // What a learner has done, by lesson id. Each change is merged into the file as it is at that moment, so several labs
-// can share it. docs/commands.md describes the file.
+// can share it. docs/reference/commands.md describes the file.
 #pragma once
 #include "lesson/lesson.h"
 #include "subject/settings.h"

@@ -1,4 +1,4 @@
-// The figures of a result that a claim's expression may name. docs/exercises.md says what each is.
+// The figures of a result that a claim's expression may name. docs/reference/exercises.md says what each is.
 //
 // Each has the words that tell a learner of it, as a clause whose plural agrees with `count`.
 #pragma once

@@ -1,5 +1,5 @@
-// A validated lesson: a subject, and what is taught with it. docs/lesson-format.md describes the file that it is read
-// from.
+// A validated lesson: a subject, and what is taught with it. docs/reference/lesson-format.md describes the file that it
+// is read from.
 #pragma once
 #include "base/arena.h"
 #include "report/finding.h"

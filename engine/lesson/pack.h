@@ -1,5 +1,5 @@
-// Where a set of lessons lies, what keeps it apart from other sets, and whether its programs may run. docs/packs.md
-// says what that protects.
+// Where a set of lessons lies, what keeps it apart from other sets, and whether its programs may run.
+// docs/reference/packs.md says what that protects.
 #pragma once
 #include "base/arena.h"
 

@@ -1,5 +1,5 @@
-// The learning path: all of a pack's lessons in an order to learn them in, across its tracks. docs/learning-path.md
-// describes the file that it is read from.
+// The learning path: all of a pack's lessons in an order to learn them in, across its tracks.
+// docs/reference/lesson-format.md describes the file that it is read from.
 #pragma once
 #include "base/yaml.h"
 

@@ -1,5 +1,5 @@
-// What NVIDIA's tools make of a source: its PTX, its machine code and the assembler's report. docs/worker.md has the
-// JSON.
+// What NVIDIA's tools make of a source: its PTX, its machine code and the assembler's report. docs/internals/worker.md
+// has the JSON.
 #pragma once
 #include "compile/compile.h"
 #include "ptx/ptx.h"

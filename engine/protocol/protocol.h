@@ -1,4 +1,4 @@
-// What the lab and its worker agree on. docs/worker.md describes their messages.
+// What the lab and its worker agree on. docs/internals/worker.md describes their messages.
 #pragma once
 #include "base/json_lines.h"
 #include "device/limits.h"

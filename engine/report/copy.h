@@ -25,7 +25,7 @@ void copies_free(Copies *copies);
 double copies_time(const Copies *copies);
 double copies_bytes(const Copies *copies);
 
-// COPY of docs/commands.md.
+// COPY of docs/reference/json.md.
 json_t *copy_json(const CopyRecord *copy);
 json_t *copies_json(const Copies *copies);
 bool copy_read(const json_t *json, CopyRecord *copy, Error *error);

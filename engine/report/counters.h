@@ -1,4 +1,4 @@
-// What the simulator counts of a launch or a source line. docs/time-model.md says what each is.
+// What the simulator counts of a launch or a source line. docs/reference/json.md says what each is.
 #pragma once
 #include "report/record.h"
 
@@ -27,7 +27,7 @@ typedef struct {
     bool has_main, has_all; // of a launch
 } Counters;
 
-// COUNTERS of docs/commands.md. A line's leave out those that are 0.
+// COUNTERS of docs/reference/json.md. A line's leave out those that are 0.
 extern const RecordType counters_type, line_counters_type;
 
 void counters_add(Counters *sum, const Counters *more);

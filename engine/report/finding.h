@@ -71,7 +71,7 @@ const char *words_for_elements(Arena *arena, uint64_t count); // "100 elements",
 
 Finding finding_of_error(const Error *error);
 
-// FINDING of docs/commands.md.
+// FINDING of docs/reference/json.md.
 json_t *finding_json(const Finding *finding);
 json_t *findings_json(const Findings *findings);
 json_t *remarks_json(const Findings *findings);

@@ -98,7 +98,7 @@ void launch_borrow_counters(LaunchRecord *launch, const LaunchRecord *twin, cons
 
 bool launch_is_like(const LaunchRecord *a, const LaunchRecord *b); // the same kernel, grid and block
 
-// LAUNCH of docs/commands.md.
+// LAUNCH of docs/reference/json.md.
 json_t *launch_json(const LaunchRecord *launch);
 json_t *launches_json(const Launches *launches);
 bool launch_read(const json_t *json, LaunchRecord *launch, Pool *pool, Error *error);

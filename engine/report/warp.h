@@ -1,4 +1,4 @@
-// What one warp has done, step by step, as docs/worker.md describes it.
+// What one warp has done, step by step, as docs/internals/worker.md describes it.
 #pragma once
 #include "report/record.h"
 

@@ -1,5 +1,6 @@
 // Keeps other people's code, and the compilers that read it, away from the user's files, the network and other
-// processes. docs/sandbox.md says what is allowed. A command is put inside by starting it through `cudalab --sandbox`.
+// processes. docs/internals/sandbox.md says what is allowed. A command is put inside by starting it through
+// `cudalab --sandbox`.
 #pragma once
 #include "base/arena.h"
 

@@ -2,5 +2,5 @@
 #pragma once
 #include "subject/own_program.h"
 
-// Fills the program's `files`, and yields the "program" of docs/worker.md.
+// Fills the program's `files`, and yields the "program" of docs/internals/worker.md.
 bool own_files_read(OwnProgram *program, json_t **json, Error *error);

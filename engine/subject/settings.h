@@ -28,7 +28,7 @@ bool settings_set(Settings *settings, const char *name, const char *value, Error
 // "block=256 grid=auto n=2^20", as it would be typed.
 void settings_describe(const Settings *settings, Text *words);
 
-// `params` of docs/commands.md.
+// `params` of docs/reference/json.md.
 json_t *settings_json(const Settings *settings);
 
 bool settings_equal(const Settings *a, const Settings *b); // in all that the user has chosen

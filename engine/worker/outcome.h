@@ -43,7 +43,7 @@ void outcome_take_records(Outcome *outcome, ProgramReport *report);
 void outcome_put_fault_first(Outcome *outcome); // the one that ended the run comes first among the findings, and once
 bool outcome_leave_unchecked(Outcome *outcome); // in place of a check; always true
 
-// The "result" event of docs/worker.md, without `id`, `restart` and `copies`.
+// The "result" event of docs/internals/worker.md, without `id`, `restart` and `copies`.
 json_t *outcome_json(Outcome *outcome);
 void outcome_free(Outcome *outcome);
 

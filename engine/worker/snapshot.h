@@ -31,7 +31,7 @@ void snapshot_take(Snapshot *snapshot, const Device *device, const Job *job, con
 bool snapshot_is_of(const Snapshot *snapshot, const Job *job);
 void snapshot_free(Snapshot *snapshot);
 
-// snapshot_view.c. The answer to a "cells" question of docs/worker.md; NULL if it was stopped.
+// snapshot_view.c. The answer to a "cells" question of docs/internals/worker.md; NULL if it was stopped.
 json_t *snapshot_view(const Snapshot *snapshot, const json_t *question, Control *control);
 
 // The launches of either answer, with their idle threads if there are `authors`.

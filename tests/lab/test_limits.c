@@ -1,5 +1,5 @@
-// What docs/limits.md says of output, and kernel files as people save them. test_lesson_files.c has the lesson's
-// limits.
+// What docs/reference/limits.md says of output, and kernel files as people save them. test_lesson_files.c has the
+// lesson's limits.
 #include "base/json.h"
 #include "exec/report.h"
 #include "tests/support/shell.h"

@@ -1,5 +1,5 @@
 // Holds counters and estimates to what real GPUs gave, in tests/fixtures/recorded. CUDALAB_TEST_MODEL=all takes every
-// table, which is a matter of minutes, and prints the figures of docs/time-model.md.
+// table, which is a matter of minutes, and prints the figures of docs/internals/time-model.md.
 #include "base/json.h"
 #include "tests/support/shell.h"
 
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const char *table, *program, *profile;
     bool always;
-    const char *unequal; // kernels whose counters differ, for the reasons in docs/time-model.md
+    const char *unequal; // kernels whose counters differ, for the reasons in docs/internals/time-model.md
     int far, close;      // the most estimates that are further off than FAIR, and the fewest within CLOSE
 } Recorded;
 

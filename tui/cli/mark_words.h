@@ -1,4 +1,4 @@
-// A MARK of docs/grading.md in words.
+// A MARK of docs/reference/grading.md in words.
 #pragma once
 #include "base/arena.h"
 

@@ -1,4 +1,4 @@
-// The debugger's answers on a page: see "debug" in docs/worker.md.
+// The debugger's answers on a page: see "debug" in docs/internals/worker.md.
 #pragma once
 #include "tui/picture/picture.h"
 

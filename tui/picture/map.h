@@ -50,7 +50,7 @@ int map_margin(const Sheet *sheet);          // for the index at the start of a 
 Map map_make(const Sheet *sheet, int width, int rows, int cell_width, const Viewpoint *viewpoint);
 int map_widest_level(const Map *map); // at which all fits
 int map_lines(const Map *map);
-json_t *map_window(const Map *map); // a window of docs/worker.md, with what is needed to draw its answer
+json_t *map_window(const Map *map); // a window of docs/internals/worker.md, with what is needed to draw its answer
 json_t *map_cursor(const Map *map);
 
 // Moves the cursor, zooms from `level` down to `nearest` at most, or changes the buffer. False for other keys.
