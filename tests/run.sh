@@ -21,6 +21,7 @@ done
 
 # These spend minutes in nvcc or in the simulator, on code that the others take through the sanitizers.
 unsanitized=" tests/lab/test_answers.c tests/lab/test_model.c tests/lab/test_mistakes.c tests/lab/test_host_cases.c tests/lab/test_lessons.c "
+unsanitized+="tests/lab/test_capture_cost.c tests/lab/test_builds.c tests/lab/test_numba.c "
 
 tally() { echo "$logs/${1//[^A-Za-z0-9]/_}"; }
 

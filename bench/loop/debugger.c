@@ -14,6 +14,9 @@ static const Case cases[] = {
     {"tiled transpose", "lessons", "italian/04", "tile", "n=1024", "thread 15,15 block 63,63"},
 };
 
+static const Case long_threads = {"naive product", "bench/sampling", "matmul",
+                                  "naive",         "n=1024",         "thread 15,15 block 63,63"};
+
 // A step runs its block from the start, so this is near the end of a long one.
 static const Case product = {"tiled product", "bench/sampling", "matmul",
                              "tiled",         "n=256",          "thread 31,31 block 7,7 line 27 round 200"};
@@ -60,4 +63,5 @@ void bench_debugger(Bench *bench) {
         measure_reach(bench, own);
     }
     measure_steps(bench, &product, echo);
+    measure_reach(bench, &long_threads);
 }

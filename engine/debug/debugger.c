@@ -33,6 +33,10 @@ static void compare(Debugger *debugger, uint64_t first, uint64_t end, uint64_t m
         text_free(&debugger->difference);
         text_add(&debugger->difference, words.data);
     }
+    if (verdict == BUILDS_DIFFER) {
+        timeline_run_up_to(timeline, 0);
+        timeline->quicker = NULL;
+    }
     text_free(&words);
 }
 
@@ -166,6 +170,8 @@ json_t *debugger_answer(Debugger *debugger, const json_t *question, Error *error
     sim->print = print_nothing;
     if (!debugger->has_begun && shape_volume(launch->grid) <= FEW_THREADS / shape_volume(launch->block))
         compare(debugger, 0, timeline_blocks(&session->timeline), FEW_BASIC_BLOCKS);
+    if (!debugger->has_begun && !debugger->has_compared_all)
+        session->timeline.quicker = debugger->target.optimised;
     debugger->has_begun = true;
     session->races = json_object_get(question, "races");
     restore(session, json_object_get(question, "state"));

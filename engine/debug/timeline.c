@@ -199,10 +199,11 @@ bool timeline_run_some(DeviceLaunch launch, const SimRun *run, uint64_t *first, 
 
 // A visit has its blocks one by one, so that none begins while another spins.
 static void run_blocks(Timeline *timeline, uint64_t first, uint64_t end) {
+    DeviceLaunch launch = timeline->launch;
+    launch.kernel.handle = timeline->quicker && !timeline->visitor ? timeline->quicker : launch.kernel.handle;
     while (first < end && !timeline->stops && !control_stopped(timeline->run.control)) {
         Error error;
-        bool ok =
-            timeline_run_some(timeline->launch, &timeline->run, &first, timeline->visitor ? first + 1 : end, &error);
+        bool ok = timeline_run_some(launch, &timeline->run, &first, timeline->visitor ? first + 1 : end, &error);
         if (!ok && timeline->visitor && !timeline->stops)
             cut(timeline, -1);
         if (!ok && timeline->is_cut && !timeline->failure.message[0])

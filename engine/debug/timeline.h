@@ -55,6 +55,7 @@ struct Timeline {
     SimRun run;
     Focus focus;
     uint64_t done;             // memory is as so many blocks have left it
+    SimProgram *quicker;       // the optimised build, if that is to run those
     UndoLog of_done, of_visit; // what it held before those, and before the visit
     // During a visit.
     const Visitor *visitor;

@@ -218,7 +218,7 @@ static void it_says_where_the_debug_build_differs(void **state) {
                                            {"continue", "\"The launch has ended.\""}};
     static const char *const same[][2] = {{"next", "\"block\":[0,0,0]}"}, {"continue", "\"The launch has ended.\"}"}};
     static const char *const entered[][2] = {{"next", "\"block\":[0,0,0]}"}, {"block 30000", "out[480003] becomes 7"}};
-    static const char *const ended[][2] = {{"continue", "out[480003] becomes 7"}};
+    static const char *const ended[][2] = {{"continue", "out[480003] becomes 7"}, {"print out[480003]", "\"value\":7"}};
     expect(ORDERS, small, COUNT_OF(small), "-- small");
     expect(ORDERS, same, COUNT_OF(same), "-- same");
     expect(ORDERS, entered, COUNT_OF(entered), "-- large");
