@@ -85,5 +85,6 @@ int cudalab_take_advice(const void *pointer) {
     REQUIRE((Status)cudalab_pointer(pointer, &kind));
     return kind == POINTER_MANAGED
                ? SUCCESS
-               : refuse(INVALID_VALUE, M_("its pointer is not to managed memory. Allocate with cudaMallocManaged"));
+               : (int)refuse(INVALID_VALUE,
+                             M_("its pointer is not to managed memory. Allocate with cudaMallocManaged"));
 }

@@ -159,7 +159,7 @@ static void on_step(Timeline *timeline, void *context) {
     const Moment moment = looking->session->moment;
     const uint32_t lane = timeline_focus_lane(timeline);
     const bool is_early = timeline->insn && moment_is_before(timeline->now, moment);
-    if (looking->view && timeline->focus_arrives && !moment_is_before(moment, timeline->now))
+    if (looking->view && timeline->insn && timeline->focus_arrives && !moment_is_before(moment, timeline->now))
         ++*arrivals_at(looking, timeline->insn);
     if (is_early) {
         looking->shown = moment.time % 2 ? timeline->lanes[lane].last : NULL;

@@ -57,14 +57,16 @@ static void read_row(Gradebook *book, const Catalog *catalog, const bool *chosen
     file_remove_tree(folder);
 }
 
-// The export itself may be given, as it was downloaded.
+// The export itself may be given, as it was downloaded, or a folder that was packed under its own name.
 static bool read_roster(Gradebook *book, const Catalog *catalog, const char *path, Error *error) {
     if (!is_archive(path) || file_is_folder(path))
         return roster_read(&book->arena, path, &book->roster, error);
     const char *folder = scratch_path(&book->scratch, "class");
     Unpacking unpacking = {catalog, CLASS_ENTRIES, CLASS_BYTES, .keeps_archives = true};
     bool ok = file_make_folders(folder, error) && unpack(&unpacking, path, folder, error);
-    if (ok && !roster_read(&book->arena, folder, &book->roster, error))
+    const char *inner =
+        arena_format(&book->arena, "%s/%.*s", folder, (int)archive_stem_length(file_name(path)), file_name(path));
+    if (ok && !roster_read(&book->arena, file_is_folder(inner) ? inner : folder, &book->roster, error))
         return error_place(error, path, 0), false;
     return ok;
 }

@@ -68,9 +68,11 @@ static bool may_be_misnamed(const Catalog *catalog, const char *path) {
 }
 
 bool handin_may_count(const Catalog *catalog, const char *name) {
-    for (const char *part = name; part; part = strchr(part, '/') ? strchr(part, '/') + 1 : NULL)
+    for (const char *part = name; *part; part += strspn(part, "/")) {
         if (!is_students(part, strcspn(part, "/")))
             return false;
+        part += strcspn(part, "/");
+    }
     return ending_length(name) || is_archive(name) || may_be_misnamed(catalog, name);
 }
 

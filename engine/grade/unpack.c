@@ -88,11 +88,11 @@ static bool unpack_entry(Unpacking *unpacking, struct archive *archive, struct a
                          const char *to, int depth, Error *error) {
     Arena arena = {0};
     Text contents = {0};
-    const char *stored = archive_entry_pathname(entry), *name = confined_name(&arena, stored ? stored : ""),
+    const char *stored = archive_entry_pathname(entry), *name = stored ? confined_name(&arena, stored) : "",
                *path = arena_format(&arena, "%s/%s", to, name ? name : "");
     const bool is_file = archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry),
                is_wanted = name && name[0] && handin_may_count(unpacking->catalog, name);
-    bool ok = spend(unpacking, shown, 1, 0, error) &&
+    bool ok = spend(unpacking, shown, 1, 0, error) && (stored || refuse_archive(archive, shown, error)) &&
               (name || FAIL_AT(error, ERROR_INPUT, shown, 0,
                                "the name \"%.80s\" leads out of the archive, or is too long", stored)) &&
               (!is_wanted || is_file || archive_entry_filetype(entry) == AE_IFDIR ||

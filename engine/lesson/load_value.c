@@ -24,7 +24,7 @@ const char *load_words(YamlReader *yaml, const YamlNode *node) {
                               node->keys[i]->text);
         node = yaml_get(node, yaml_is_empty(yaml_get(node, language_now())) ? "en" : language_now());
     }
-    return yaml_is_empty(node) ? "" : prose_take(yaml->arena, yaml_text(yaml, node), node->line);
+    return !node || yaml_is_empty(node) ? "" : prose_take(yaml->arena, yaml_text(yaml, node), node->line);
 }
 
 const char *load_name(Loader *loader, const YamlNode *node) {

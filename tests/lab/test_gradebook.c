@@ -60,6 +60,7 @@ static void exports_of_moodle_and_canvas_are_read(void **state) {
     assert_has(ran.err, "Not taken as a student: 01-saxpy.cu");
     assert_string_equal(shell("cd c; zip -qr ../export.zip .; cd ..; " GRADE "export.zip --csv --only 01-saxpy").out,
                         expected);
+    assert_string_equal(shell("mkdir -p z; tar -czf z/c.tgz c; " GRADE "z/c.tgz --csv --only 01-saxpy").out, expected);
     assert_int_equal(shell("test -s export-feedback/doejane.txt").code, 0);
 }
 
