@@ -50,6 +50,7 @@ static const char *details_of(Arena *arena, const json_t *mark) {
 
 static const char *feedback_of(Arena *arena, const Gradebook *book, const GradebookRow *row) {
     Text words = {0};
+    const char *missing = NULL;
     text_format(&words, "%s\n", row->student->name);
     if (!isnan(gradebook_total(book, row)))
         text_format(&words, M_("Total: %g of %d") "\n", gradebook_total(book, row), book->column_count);
@@ -58,10 +59,17 @@ static const char *feedback_of(Arena *arena, const Gradebook *book, const Gradeb
     for (int column = 0; column < book->column_count; column++) {
         const json_t *mark = row->cells[column].mark.json;
         const double score = gradebook_score(book, row, column);
+        if (text_is(json_text_at(mark, "status"), "missing")) {
+            missing =
+                missing ? arena_format(arena, "%s, %s", missing, book->columns[column].id) : book->columns[column].id;
+            continue;
+        }
         text_format(&words, "\n%s  %s\n", book->columns[column].id, json_text_at(mark, "title"));
         text_format(&words, isnan(score) ? M_("No score yet") : M_("Score: %g"), score);
         text_format(&words, ", %s\n", details_of(arena, mark));
     }
+    if (missing)
+        text_format(&words, "\n" M_("missing") ": %s\n", missing);
     for (int i = 0; i < row->unused_count; i++)
         text_format(&words, "%s" M_("Not taken as an answer: %s") "\n", i ? "" : "\n", row->unused[i]);
     return shown(arena, &words);
