@@ -115,6 +115,7 @@ static void add_nvrtc(Builder *builder, Words *command) {
     add_folder(builder, command, builder->toolkit->nvrtc);
     words_add(builder, command, "%s", runtime_source(builder->arena, "nvrtc_cubin.c"));
     words_add(builder, command, "-Xlinker=--wrap=nvrtcGetCUBIN");
+    words_add(builder, command, "-Xlinker=--disable-new-dtags"); // so that NVRTC finds its builtins in that folder too
     words_add(builder, command, "-l:%s", file_name(builder->toolkit->nvrtc));
 }
 

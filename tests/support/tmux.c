@@ -84,7 +84,8 @@ void start(int columns, int rows, const char *arguments) {
 // The lab may still be writing its state as it ends.
 int stop(void **state) {
     (void)state;
-    return shell(TMUX "kill-server; for try in $(seq 50); do rm -rf tmux cudalab && exit; sleep 0.1; done; exit 1").code;
+    return shell(TMUX "kill-server; for try in $(seq 50); do rm -rf tmux cudalab && exit; sleep 0.1; done; exit 1")
+        .code;
 }
 
 void assert_terminal_restored(const char *status) {
