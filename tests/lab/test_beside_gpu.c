@@ -25,11 +25,9 @@ static int play_cudalab(int count, char **arguments) {
         return execvp("cudalab", arguments);
     if (text_is(arguments[1], "worker"))
         return execl("/bin/sh", "sh", "-c", gpu, NULL);
-    static int (*const fronts[COMMAND_COUNT])(const Options *options) = {[COMMAND_LAB] = command_lab,
-                                                                         [COMMAND_RUN] = command_run,
-                                                                         [COMMAND_SWEEP] = command_sweep,
-                                                                         [COMMAND_CHECK] = command_check,
-                                                                         [COMMAND_VERIFY] = command_verify};
+    static int (*const fronts[COMMAND_COUNT])(const Options *options) = {
+        [COMMAND_LAB] = command_lab,     [COMMAND_RUN] = command_run,     [COMMAND_SWEEP] = command_sweep,
+        [COMMAND_CHECK] = command_check, [COMMAND_DEBUG] = command_debug, [COMMAND_VERIFY] = command_verify};
     int code = fronts[options.command->id](&options);
     arena_free(&options.arena);
     return code;
@@ -213,8 +211,16 @@ static void one_key_switches_and_the_peak_is_measured(void **state) {
     assert_null(strchr(text, '~'));
 }
 
+static void the_debugger_runs_on_the_simulator(void **state) {
+    (void)state;
+    Ran ran = shell("'%s' debug --backend gpu slovak/01 --variant unprotected --set n=4096 -x race", path_self());
+    assert_int_equal(ran.code, 0);
+    assert_has(ran.out, "Nothing orders these two");
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_debugger_runs_on_the_simulator),
         cmocka_unit_test(a_simulated_finding_makes_a_measured_result_wrong),
         cmocka_unit_test(a_race_in_the_lessons_own_reference_is_found_too),
         cmocka_unit_test(counters_say_which_launch_they_are_of),
