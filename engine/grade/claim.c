@@ -2,6 +2,7 @@
 
 #include "grade/sentence.h"
 #include "grade/source_claim.h"
+#include "lesson/figures.h"
 
 #define FALSE_BECAUSE(words, ...) (text_format(words, __VA_ARGS__), false)
 
@@ -117,6 +118,15 @@ ClaimVerdict claim_judge(const Claim *claim, const Lab *lab, int row, const doub
     return computed.holds ? CLAIM_HOLDS : CLAIM_FAILS;
 }
 
+static bool names_solution_time(const char *expression) {
+    for (const char *at = expression; at && (at = strstr(at, OF_SOLUTION));) {
+        at += strspn(at, "abcdefghijklmnopqrstuvwxyz_.");
+        if (text_starts(at - strlen("_ns"), "_ns"))
+            return true;
+    }
+    return false;
+}
+
 ClaimVerdict requirement_judge(const Claim *claim, const Attempt *attempt, Text *words) {
     Attempt simulated = *attempt;
     simulated.result = attempt->simulated;
@@ -130,6 +140,9 @@ ClaimVerdict requirement_judge(const Claim *claim, const Attempt *attempt, Text 
     if (computed.applies && (!outcome_holds(claim, attempt->result, words) ||
                              !source_claim_holds(claim, json_text_at(source, "text"), words)))
         return CLAIM_FAILS;
+    if (computed.applies && attempt->solution && attempt->solution->result->has_foreign_times &&
+        names_solution_time(claim->holds.text))
+        return CLAIM_OTHER_DEVICE;
     if (!computed.holds)
         sentence_of_requirement(claim->holds.text, &computed.all, &computed.settings, words);
     return computed.holds ? CLAIM_HOLDS : CLAIM_FAILS;

@@ -3,7 +3,12 @@
 #include "grade/figures.h"
 #include "lab/lab.h"
 
-typedef enum { CLAIM_HOLDS, CLAIM_FAILS, CLAIM_BROKEN } ClaimVerdict; // the last if its expression cannot be computed
+typedef enum {
+    CLAIM_HOLDS,
+    CLAIM_FAILS,
+    CLAIM_BROKEN,       // its expression cannot be computed
+    CLAIM_OTHER_DEVICE, // it needs the solution's time, and a handout has that for another GPU
+} ClaimVerdict;
 
 // Of one row of the lab, which is done. `default_times` are by variant, and may be NULL if the claim compares none.
 // `words` takes what was found instead.

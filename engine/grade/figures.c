@@ -170,9 +170,7 @@ static double figure_of_grade(const Attempt *attempt, const char *name) {
 
 static double figure_of(const Attempt *attempt, const char *name) {
     if (text_starts(name, OF_SOLUTION))
-        return attempt->solution && !(attempt->solution->result->has_foreign_times && text_ends(name, "_ns"))
-                   ? figure_of(attempt->solution, name + strlen(OF_SOLUTION))
-                   : NAN;
+        return attempt->solution ? figure_of(attempt->solution, name + strlen(OF_SOLUTION)) : NAN;
     if (text_word_index(COUNTER_FIGURES(NAME_OF), name) >= 0)
         return counter_total(result_counted_launches(attempt->result), name);
     // Without CUPTI a GPU lists nothing of a program.

@@ -70,6 +70,11 @@ Fault fault_of_technique(const Lesson *lesson, const Exercise *exercise, const A
             text_free(&found.message);
             found = (Fault){.reason = "error", .exit_code = ERROR_INPUT};
             text_format(&found.message, "%s:%d: %s", lesson->subject.path, requirement->line, text_string(&words));
+        } else if (verdict == CLAIM_OTHER_DEVICE && is_spread) {
+            text_free(&found.message);
+            found = fault("error", ERROR_UNAVAILABLE, "",
+                          M_("The result is right, but this handout has the solution's time for another GPU. Check it "
+                             "with --backend sim and the --profile that the handout was made with."));
         }
         text_free(&words);
     }

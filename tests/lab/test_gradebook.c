@@ -125,6 +125,20 @@ static void a_handout_has_no_solution_and_grades_the_same(void **state) {
     assert_int_equal(shell("test -e leaks").code, 1);
 }
 
+static void a_bound_on_the_solutions_time_is_not_judged_on_another_gpu(void **state) {
+    (void)state;
+    assert_int_equal(shell("cp -r \"$ROOT/assets/pack\" timed; "
+                           "echo '  require: [{on: sim, holds: time_ns <= 2 * solution.time_ns, because: Slow.}]' "
+                           ">>timed/01-saxpy.yaml; cudalab handout timed timed-out --backend sim --profile h100")
+                         .code,
+                     0);
+    const char *check = "cudalab check 01-saxpy --lessons timed-out --backend sim --file right.cu --profile";
+    assert_int_equal(shell("%s h100", check).code, 0);
+    Ran ran = shell("%s t4 2>&1", check);
+    assert_int_equal(ran.code, ERROR_UNAVAILABLE);
+    assert_has(ran.out, "the solution's time for another GPU");
+}
+
 // Its exercise has given parts, and output that must come from the device.
 static void a_handout_of_a_program_grades_the_same(void **state) {
     (void)state;
@@ -149,6 +163,7 @@ int main(void) {
         cmocka_unit_test(gradescope_gets_its_results),
         cmocka_unit_test(what_is_no_class_is_refused),
         cmocka_unit_test(a_handout_has_no_solution_and_grades_the_same),
+        cmocka_unit_test(a_bound_on_the_solutions_time_is_not_judged_on_another_gpu),
         cmocka_unit_test(a_handout_of_a_program_grades_the_same),
     };
     return cmocka_run_group_tests(tests, make_pack, shell_close);
