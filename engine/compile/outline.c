@@ -242,13 +242,20 @@ void outline_add_tokens(const Outline *outline, int first, int end, Text *line) 
                         tokens[at].length, tokens[at].start);
 }
 
-bool items_equal(const Outline *a, const Item *in_a, const Outline *b, const Item *in_b) {
+static bool items_equal(const Outline *a, const Item *in_a, const Outline *b, const Item *in_b) {
     bool equal = in_a->end - in_a->first == in_b->end - in_b->first;
     for (int i = 0; equal && i < in_a->end - in_a->first; i++) {
         const Token *one = &a->tokens[in_a->first + i], *other = &b->tokens[in_b->first + i];
         equal = one->length == other->length && memcmp(one->start, other->start, (size_t)one->length) == 0;
     }
     return equal;
+}
+
+const Item *outline_same_item(const Outline *outline, const Outline *other, const Item *of_other) {
+    for (int i = 0; i < outline->item_count; i++)
+        if (items_equal(outline, &outline->items[i], other, of_other))
+            return &outline->items[i];
+    return NULL;
 }
 
 bool sources_equal(const char *a, const char *b) {

@@ -66,7 +66,7 @@ bool source_may_make_nans(const char *text); // as constants
 
 // Comments and layout aside.
 bool sources_equal(const char *a, const char *b);
-bool items_equal(const Outline *a, const Item *in_a, const Outline *b, const Item *in_b);
+const Item *outline_same_item(const Outline *outline, const Outline *other, const Item *of_other);
 
 bool item_mentions(const Outline *outline, const Item *item, const char *word);
 bool outline_mentions(const Outline *outline, const char *word);

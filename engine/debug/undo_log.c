@@ -6,7 +6,7 @@ static void keep(UndoLog *log, Window window, uint64_t start) {
         return;
     piece->address = window.address + start;
     piece->host = window.host + start;
-    piece->size = window.size - start < PIECE_BYTES ? window.size - start : PIECE_BYTES;
+    piece->size = window.size - start < LOGGED_BYTES ? window.size - start : LOGGED_BYTES;
     memcpy(piece->bytes, piece->host, piece->size);
     piece->next = log->first;
     log->first = piece;
@@ -17,7 +17,7 @@ void undo_log_note(UndoLog *log, const AccessEvent *event) {
     if (event->space != PTX_GLOBAL || event->access == ACCESS_READ || heap_claims(event->window.address))
         return;
     EACH_LANE_IN(lane, event->mask) {
-        uint64_t start = event_offset(event, lane) / PIECE_BYTES * PIECE_BYTES;
+        uint64_t start = event_offset(event, lane) / LOGGED_BYTES * LOGGED_BYTES;
         if (start != last)
             keep(log, event->window, start);
         last = start;
@@ -26,7 +26,7 @@ void undo_log_note(UndoLog *log, const AccessEvent *event) {
 
 void undo_log_swap(UndoLog *log) {
     for (LoggedPiece *piece = log->first; piece; piece = piece->next) {
-        uint8_t left[PIECE_BYTES];
+        uint8_t left[LOGGED_BYTES];
         memcpy(left, piece->host, piece->size);
         memcpy(piece->host, piece->bytes, piece->size);
         memcpy(piece->bytes, left, piece->size);

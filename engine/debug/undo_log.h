@@ -3,14 +3,14 @@
 #include "base/table.h"
 #include "sim/observer.h"
 
-enum { PIECE_BYTES = 256 };
+enum { LOGGED_BYTES = 256 };
 
 typedef struct LoggedPiece {
     struct LoggedPiece *next;
     uint64_t address;
     uint8_t *host;
     size_t size;
-    _Alignas(uint64_t) uint8_t bytes[PIECE_BYTES];
+    _Alignas(uint64_t) uint8_t bytes[LOGGED_BYTES];
 } LoggedPiece;
 
 typedef struct {

@@ -96,11 +96,8 @@ static json_t *kept_parts(Arena *arena, const Exercise *exercise) {
                   solution = outline_by_name(arena, exercise->solution.text);
     Text kept = {0};
     for (const Item *item = starter.items; item < starter.items + starter.item_count; item++) {
-        bool is_kept = false;
-        for (int i = 0; i < solution.item_count; i++)
-            is_kept |= items_equal(&starter, item, &solution, &solution.items[i]);
         const char *start = starter.tokens[item->first].start;
-        if (is_kept)
+        if (outline_same_item(&solution, &starter, item))
             text_format(&kept, "%.*s\n", (int)(token_end(&starter, item->end - 1) - start), start);
     }
     json_t *text = json_string(text_string(&kept));

@@ -25,13 +25,6 @@ static bool is_given(const Completion *c, const Item *item) {
     return item->kind != ITEM_DIRECTIVE && item->name[0] && text_word_index(c->exercise->given, item->name) >= 0;
 }
 
-static const Item *same_item(const Outline *outline, const Completion *c, const Item *of_starter) {
-    for (int i = 0; i < outline->item_count; i++)
-        if (items_equal(outline, &outline->items[i], &c->starter, of_starter))
-            return &outline->items[i];
-    return NULL;
-}
-
 static void mark_needs(Completion *c, const Item *user) {
     for (int i = 0; i < c->starter.item_count; i++) {
         const Item *item = &c->starter.items[i];
@@ -49,9 +42,9 @@ static void find_parts(Completion *c) {
                                               : !sources_equal(c->starter.text, c->solution.text);
     c->parts = ARENA_NEW(c->arena, Part, c->starter.item_count);
     for (int i = 0; i < c->starter.item_count; i++)
-        c->parts[i] = is_given(c, &c->starter.items[i])                  ? PART_GIVEN
-                      : same_item(&c->solution, c, &c->starter.items[i]) ? PART_UNUSED
-                                                                         : PART_LEARNERS;
+        c->parts[i] = is_given(c, &c->starter.items[i])                                    ? PART_GIVEN
+                      : outline_same_item(&c->solution, &c->starter, &c->starter.items[i]) ? PART_UNUSED
+                                                                                           : PART_LEARNERS;
     for (int i = 0; i < c->starter.item_count; i++)
         if (c->parts[i] == PART_GIVEN)
             mark_needs(c, &c->starter.items[i]);
@@ -64,7 +57,7 @@ static bool is_include(const Outline *outline, const Item *item) {
 // Whether the answer has them all as they were, with no directive or overload that could change their meaning.
 static bool is_intact(const Completion *c) {
     for (int i = 0; i < c->starter.item_count; i++)
-        if (c->parts[i] >= PART_GIVEN && !same_item(&c->answer, c, &c->starter.items[i]))
+        if (c->parts[i] >= PART_GIVEN && !outline_same_item(&c->answer, &c->starter, &c->starter.items[i]))
             return false;
     int directives = 0;
     for (int at = 0; at < c->answer.token_count; at++)
@@ -72,9 +65,7 @@ static bool is_intact(const Completion *c) {
                       !token_is(&c->answer, at + 1, "pragma");
     for (int i = 0; i < c->answer.item_count; i++) {
         const Item *item = &c->answer.items[i];
-        bool is_starters = false;
-        for (int k = 0; k < c->starter.item_count; k++)
-            is_starters |= items_equal(&c->answer, item, &c->starter, &c->starter.items[k]);
+        bool is_starters = outline_same_item(&c->starter, &c->answer, item);
         if (is_given(c, item) && !is_starters)
             return false;
         directives -= is_starters && item->kind == ITEM_DIRECTIVE && item->name[0];
@@ -101,7 +92,7 @@ static bool answer_may_declare(const Completion *c, const char *name) {
 static const char *parts_that_differ(const Completion *c, bool in_answer) {
     const char *names = NULL, *last = NULL;
     for (int i = 0; i < c->starter.item_count; i++) {
-        if (c->parts[i] != PART_GIVEN || same_item(&c->answer, c, &c->starter.items[i]) ||
+        if (c->parts[i] != PART_GIVEN || outline_same_item(&c->answer, &c->starter, &c->starter.items[i]) ||
             answer_has(c, c->starter.items[i].name) != in_answer)
             continue;
         names = arena_list(c->arena, names, last, false);
@@ -166,7 +157,7 @@ static bool follows_answer(const Completion *c, int index) {
 
 // A finding in it then points at the answer's own copy.
 static void add_definition(Completion *c, const Item *item) {
-    const Item *own = same_item(&c->answer, c, item);
+    const Item *own = outline_same_item(&c->answer, &c->starter, item);
     own = own || !item->name[0] ? own : outline_find(&c->answer, item->name);
     const char *start = c->starter.tokens[item->first].start;
     if (own)

@@ -2,7 +2,7 @@
 #pragma once
 #include "device/limits.h"
 
-enum { TENSOR_MAP_ALIGN = 64, TENSOR_MAP_MARK = 0x70616d54, MOST_TENSOR_RANK = 5 };
+enum { TENSOR_MAP_MARK = 0x70616d54, MOST_TENSOR_RANK = 5 };
 
 typedef struct {
     uint64_t address;
