@@ -1,5 +1,8 @@
 // Bytes kept in a folder in pieces, each under the name of its hash, so that memory which has not changed is kept once.
 // A piece that its keeper can make again may be left out. That is a gap: only its hash is kept.
+//
+// Only a replay can tell what a launch leaves, since the host or a library may write between two captures. So a piece
+// becomes a gap only if a replay of the earlier launch has left the same.
 #pragma once
 #include "base/arena.h"
 #include "base/hash.h"

@@ -1,4 +1,7 @@
 // Compiles with nvcc, for sources that NVRTC cannot read, such as those with CUB's headers.
+//
+// NVRTC cannot read the CUB of older toolkits, and lacks the headers that nvcc includes by itself. So any kernel that
+// it refuses comes here too.
 #include "base/file.h"
 #include "compile/compile.h"
 #include "compile/run.h"

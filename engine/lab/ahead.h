@@ -1,6 +1,8 @@
 // Compiles lessons before they are opened, so that no first run waits for a compiler. A worker of its own fills the
 // cache on disk, at low priority, and is gone when there is nothing left to do. Nothing here waits: poll
 // ahead_descriptor and call ahead_advance, as for a lab. A zeroed Ahead does nothing.
+//
+// That worker shares only the cache with the lab, and no lock, so the lab never waits for a compiler of low priority.
 #pragma once
 #include "base/table.h"
 #include "lab/lab.h"

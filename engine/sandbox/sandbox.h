@@ -1,6 +1,6 @@
 // Keeps other people's code, and the compilers that read it, away from the user's files, the network and other
 // processes. docs/internals/sandbox.md says what is allowed. A command is put inside by starting it through
-// `cudalab --sandbox`.
+// `cudalab --sandbox`, which restricts itself and then executes it. That is safe even from a process with threads.
 #pragma once
 #include "base/arena.h"
 

@@ -1,6 +1,9 @@
 // The host code of a program that shares memory with the device is compiled as for ThreadSanitizer, and so calls one of
 // these before each load and store. They are here in the place of that sanitizer's library. The linker sends the
 // program's calls of memcpy and the like here too: see exec/watching.c.
+//
+// Protecting pages would not be exact to the byte, could not tell a volatile flag from data, and would keep system
+// calls from using the memory.
 #include "shim/shim.h"
 
 #include <semaphore.h>
