@@ -15,7 +15,7 @@ __global__ void shared_tiles(const float *a, const float *b, float *c, int m, in
         for (int i = 0; i < TILE; i++)
             sum += a_tile[y][i] * b_tile[i][x];
         if (SECOND_BARRIER)
-            __syncthreads(); // nobody needs them any more
+            __syncthreads(); // no thread needs them any more
     }
     if (row < m && column < n)
         c[row * n + column] = sum;

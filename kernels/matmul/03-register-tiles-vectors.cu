@@ -1,4 +1,4 @@
-const int TILE = 128, DEPTH = 8, THREADS = 256; // each thread computes 8x8 elements, as four patches of 4x4
+const int TILE = 128, DEPTH = 8, THREADS = 256; // each thread computes 8x8 elements, as four squares of 4x4
 
 // Four neighbours in a row, and 0 for those outside the matrix. A float4 must lie at a multiple of 16 bytes.
 __device__ float4 load_four(const float *matrix, int rows, int columns, int row, int column) {
@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(THREADS, 2) vectors(const float *a, const floa
     int t = threadIdx.x, warp = t / 32, lane = t % 32;
     int top = blockIdx.y * TILE, left = blockIdx.x * TILE;
 
-    // Where the thread's first patch lies, and how far it is to its others. Without warp tiles, a warp's lanes form
+    // Where the thread's first square lies, and how far it is to its others. Without warp tiles, a warp's lanes form
     // 2 rows of 16. With them they form 4 rows of 8, and the warp has a tile of 32x64 to itself.
     int y = WARP_TILES ? warp / 2 * 32 + (lane / 16 * 2 + lane % 2) * 4 : t / 16 * 4;
     int x = WARP_TILES ? warp % 2 * 64 + lane / 2 % 8 * 4 : t % 16 * 4;
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(THREADS, 2) vectors(const float *a, const floa
 
     float sums[8][8] = {};
     for (int first = 0; first < k; first += DEPTH) {
-        // One load of 16 bytes a thread fills each tile.
+        // Each thread loads 16 bytes of each tile.
         int row = t / 2, depth = t % 2 * 4;
         float4 of_a = load_four(a, m, k, top + row, first + depth);
         float4 of_b = load_four(b, k, n, first + warp, left + 4 * lane);
@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(THREADS, 2) vectors(const float *a, const floa
         *(float4 *)&b_tile[warp][4 * lane] = of_b;
         __syncthreads();
 
-        // Four loads feed 64 multiply-adds.
+        // Four loads are enough for 64 multiply-adds.
 #pragma unroll
         for (int i = 0; i < DEPTH; i++) {
             float from_a[8] = {}, from_b[8] = {};

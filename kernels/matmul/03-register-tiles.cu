@@ -9,10 +9,10 @@ __global__ void register_tiles(const float *a, const float *b, float *c, int m, 
     int x = threadIdx.x, y = threadIdx.y;
     int top = blockIdx.y * HEIGHT, left = blockIdx.x * WIDTH;
 
-    // The loops over this array are unrolled, so it can live in registers.
+    // The loops over this array are unrolled, so it can stay in registers.
     float sums[ROWS][COLUMNS] = {};
     for (int first = 0; first < k; first += DEPTH) {
-        // The tiles no longer have the block's shape: the threads share out their cells.
+        // The tiles no longer have the block's shape: the threads divide their cells among them.
         for (int cell = y * W + x; cell < HEIGHT * DEPTH; cell += W * H) {
             int row = cell / DEPTH, i = cell % DEPTH;
             a_tile[row][i] = top + row < m && first + i < k ? a[(top + row) * k + first + i] : 0;
@@ -23,7 +23,7 @@ __global__ void register_tiles(const float *a, const float *b, float *c, int m, 
         }
         __syncthreads();
 
-        // The compiler loads each value once: ROWS + COLUMNS loads feed ROWS * COLUMNS multiply-adds.
+        // The compiler loads each value once: ROWS + COLUMNS loads are enough for ROWS * COLUMNS multiply-adds.
 #pragma unroll 2
         for (int i = 0; i < DEPTH; i++)
             for (int r = 0; r < ROWS; r++)

@@ -5,7 +5,7 @@
 template <int BYTES>
 __device__ void copy_async(float *to, const float *from, bool inside) {
     unsigned address = __cvta_generic_to_shared(to), size = inside ? BYTES : 0;
-    if (BYTES == 16) // only these can go past L1
+    if (BYTES == 16) // only these can bypass the L1 cache
         asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from), "r"(size) : "memory");
     else
         asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(address), "l"(from), "r"(size) : "memory");
@@ -16,14 +16,14 @@ __device__ void commit() {
     asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
-// Waits for this thread's groups, but for the newest PENDING.
+// Waits for this thread's groups, except the newest PENDING.
 template <int PENDING>
 __device__ void wait_for_copies() {
     asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
 }
 
-// The warps stand two abreast, and their lanes in 4 rows of 8. A thread computes 8 x COLUMNS elements, in patches of
-// 4x4.
+// The warps form rows of two, and a warp's lanes form 4 rows of 8. A thread computes 8 x COLUMNS elements, in squares
+// of 4x4.
 template <int THREADS, int COLUMNS>
 struct Tiling {
     static const int HEIGHT = THREADS / 2, WIDTH = 16 * COLUMNS; // of the block's tile
@@ -36,7 +36,7 @@ struct Tiling {
         float4 a[2], b[COLUMNS / 4];
     };
 
-    // In a tile of a the threads stand 8 abreast, and in one of b WIDTH / 4.
+    // To copy a tile of a, the threads form rows of 8. For a tile of b they form rows of WIDTH / 4.
     static const int A_STEP = THREADS / 8, B_STEP = THREADS / (WIDTH / 4);
     unsigned t = threadIdx.x;
     int a_row = t / 8, a_depth = t % 8, b_depth = t / (WIDTH / 4), b_column = t % (WIDTH / 4) * 4;
@@ -44,7 +44,7 @@ struct Tiling {
     int top = blockIdx.y * HEIGHT, left = blockIdx.x * WIDTH;
 
     int m, n, k_left;
-    const float *next_a[4], *next_b; // moving a pointer takes fewer instructions than working it out again
+    const float *next_a[4], *next_b; // moving a pointer takes fewer instructions than computing it again
     float sums[8][COLUMNS] = {};
 
     __device__ Tiling(const float *a, const float *b, int m, int n, int k) : m(m), n(n), k_left(k) {
@@ -117,7 +117,7 @@ __global__ void __launch_bounds__(THREADS, 512 / THREADS)
     for (int first = 0, now = 0; first < k; first += DEPTH, now = 1 - now) {
         if (WAITS)
             wait_for_copies<0>();
-        __syncthreads(); // this stage is full, and nobody needs the other any more
+        __syncthreads(); // this stage is full, and no thread needs the other any more
         if (first + DEPTH < k)
             own.start_copies(stages[1 - now]);
 #pragma unroll
@@ -136,7 +136,7 @@ __global__ void __launch_bounds__(256, 16 / COLUMNS)
     auto *stages = (typename Tiling<256, COLUMNS>::Stage *)memory;
     Tiling<256, COLUMNS> own(a, b, m, n, k);
 
-    // Copies beyond k read nothing. They are started all the same, so that the count of groups never changes.
+    // Copies beyond k read nothing. They are still started, so that the count of groups never changes.
 #pragma unroll 1
     for (int stage = 0; stage < STAGES; stage++)
         own.start_copies(stages[stage]);

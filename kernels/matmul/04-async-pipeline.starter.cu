@@ -38,7 +38,7 @@ __global__ void prefetched(const float *a, const float *b, float *c, int m, int 
     __shared__ Stage stage;
     float sums[4] = {};
 
-    // TODO: keep asynchronous copies of later tiles under way while the block computes.
+    // TODO: copy later tiles asynchronously while the block computes.
     for (int first = 0; first < k; first += DEPTH) {
         fill(stage, a, b, m, n, k, first);
         __syncthreads();

@@ -11,7 +11,7 @@ struct __align__(8) Four {
     T each[4];
 };
 
-// Rounds a tile of floats to T on its way into shared memory. Cells outside the matrix get 0.
+// Loads a tile of floats into shared memory, and rounds them to T. Cells outside the matrix get 0.
 template <int THREADS, int ROWS, int COLUMNS, class T>
 __device__ void load_tile(T tile[ROWS][COLUMNS + PAD], const float *matrix, int rows, int columns, int top, int left) {
 #pragma unroll 4
@@ -26,7 +26,7 @@ __device__ void load_tile(T tile[ROWS][COLUMNS + PAD], const float *matrix, int 
     }
 }
 
-// The warps stand two abreast, and each computes 32x64 elements: 2x4 fragments. It multiplies in T and adds in Sum.
+// The warps form rows of two, and each computes 32x64 elements: 2x4 fragments. It multiplies in T and adds in Sum.
 template <int THREADS, class T, class Sum>
 __global__ void __launch_bounds__(THREADS, 512 / THREADS)
     fragments(const float *a, const float *b, float *c, int m, int n, int k) {

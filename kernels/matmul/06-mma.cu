@@ -1,19 +1,19 @@
 // c = a times the transpose of b: a is m x k, and b is n x k. Each row of all three starts at a multiple of 16 bytes.
 typedef unsigned short bfloat16; // only its bits are moved here
 
-const int WIDTH = 128, DEPTH = 64; // a row of a tile is 128 bytes: 8 pieces of 16, once across the banks
+const int WIDTH = 128, DEPTH = 64; // a row of a tile is 128 bytes: 8 pieces of 16, which cover all banks
 
 __device__ int pitch_of(int columns) {
     return (columns + 7) / 8 * 8;
 }
 
-// Where a piece of a tile lies. The swizzle gives each of 8 rows another order of its pieces.
+// Where a piece of a tile lies. The swizzle gives each of 8 rows a different order of its pieces.
 template <bool SWIZZLE>
 __device__ bfloat16 *place(bfloat16 *tile, unsigned row, unsigned piece) {
     return tile + row * DEPTH + 8 * (SWIZZLE ? piece ^ row % 8 : piece);
 }
 
-// A copy reads only as many bytes as are left in the matrix's row, and fills the piece up with zeros.
+// A copy reads only as many bytes as are left in the matrix's row, and fills the rest of the piece with zeros.
 template <int THREADS, int ROWS, bool SWIZZLE>
 __device__ void start_copies(bfloat16 *tile, const bfloat16 *matrix, int rows, int k, int top, int first) {
     int piece = threadIdx.x % 8, column = first + 8 * piece, bytes = 2 * max(0, min(k - column, 8));
@@ -36,7 +36,7 @@ template <bool LDMATRIX, bool SWIZZLE>
 __device__ Fragment load_fragment(bfloat16 *tile, int row, int piece) {
     unsigned lane = threadIdx.x % 32;
     Fragment f = {};
-    if (LDMATRIX) { // each lane names one row of one matrix, and the instruction hands out the pairs
+    if (LDMATRIX) { // each lane gives the address of one row of one matrix, and gets its own pairs
         unsigned from = __cvta_generic_to_shared(place<SWIZZLE>(tile, row + lane % 16, piece + lane / 16));
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                      : "=r"(f.pairs[0]), "=r"(f.pairs[1]), "=r"(f.pairs[2]), "=r"(f.pairs[3])
@@ -68,7 +68,7 @@ __device__ void store_pair(bfloat16 *c, int m, int n, int row, int column, const
         *to = pair;
 }
 
-// The warps stand two abreast, and each computes 64x64 elements.
+// The warps form rows of two, and each computes 64x64 elements.
 template <int THREADS, bool LDMATRIX, bool SWIZZLE, int STAGES>
 __global__ void __launch_bounds__(THREADS)
     by_mma(const bfloat16 *a, const bfloat16 *b, bfloat16 *c, int m, int n, int k) {

@@ -2,7 +2,7 @@ typedef unsigned short bfloat16;
 
 const int TILE = 16, DEPTH = 32; // a row of a tile is 64 bytes: 4 pieces of 16
 
-// Four 8x8 matrices. Lanes 0 to 7 name the rows of the first, lanes 8 to 15 those of the second, and so on.
+// Four 8x8 matrices. Lanes 0 to 7 point to the rows of the first, lanes 8 to 15 those of the second, and so on.
 __device__ void load_matrices(unsigned pairs[4], const uint4 *row) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])

@@ -13,7 +13,7 @@ __device__ unsigned shared(const void *pointer) {
     return __cvta_generic_to_shared(pointer);
 }
 
-// A phase of the barrier ends when so many arrivals have come, and all the bytes that it was told to expect.
+// A phase of the barrier ends when `arrivals` threads have arrived, and all the expected bytes have been copied.
 __device__ void barrier_init(Barrier *barrier, int arrivals) {
     asm volatile("mbarrier.init.shared.b64 [%0], %1; fence.proxy.async;" ::"r"(shared(barrier)), "r"(arrivals)
                  : "memory");
@@ -105,7 +105,7 @@ __device__ void store_by_lanes(const float (&sums)[128], bfloat16 *c, int m, int
 }
 
 template <int GROUPS>
-struct alignas(1024) Stage { // the swizzle's pattern starts anew at each multiple of 1024 bytes
+struct alignas(1024) Stage { // the swizzle's pattern starts again at each multiple of 1024 bytes
     bfloat16 a[GROUPS][64 * DEPTH], b[WIDTH * DEPTH];
 };
 
@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(128 * GROUPS)
 
     float sums[128] = {};
     for (int step = 0; step * DEPTH < k; step++) {
-        __syncthreads(); // nobody needs the tiles any more
+        __syncthreads(); // no thread needs the tiles any more
         if (threadIdx.x == 0) {
             arrive_and_expect(&full, sizeof stage);
             load_box(stage.a, a, step * DEPTH, top, &full);
@@ -235,7 +235,7 @@ __global__ void __launch_bounds__(THREADS)
     }
 }
 
-// A warpgroup's results leave as four boxes of 64x64, through two buffers. TMA writes them while the next tile begins.
+// TMA stores a warpgroup's results as four boxes of 64x64, through two buffers, while the next tile begins.
 __device__ void store_by_tma(const float (&sums)[128], unsigned *buffers, const TensorMap &c, int group, int top,
                              int left) {
     unsigned t = threadIdx.x % 128, row = t / 32 * 16 + t % 32 / 4;
@@ -258,7 +258,7 @@ __device__ void store_by_tma(const float (&sums)[128], unsigned *buffers, const 
     }
 }
 
-// One block an SM, which takes tile after tile. The blocks of a cluster take tiles that lie one above the other.
+// One block for each SM, which computes many tiles. The tiles of a cluster's blocks lie one above the other.
 template <int STAGES, int BLOCKS>
 __global__ void __launch_bounds__(THREADS) __cluster_dims__(BLOCKS)
     persistent(const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
@@ -267,8 +267,8 @@ __global__ void __launch_bounds__(THREADS) __cluster_dims__(BLOCKS)
     Ring<STAGES, BLOCKS> ring(barriers);
     int group = warpgroup(), down = (m - 1) / (128 * BLOCKS) + 1, across = (n - 1) / WIDTH + 1;
 
-    // Tiles are numbered down the columns of a band of 2048 rows. So those in work at one time form a square, whose
-    // inputs L2 keeps.
+    // Tiles are numbered down the columns of a band of 2048 rows. So the tiles that are computed at the same time
+    // form a square, and their inputs stay in the L2 cache.
     auto corner = [&](int tile) {
         const int BAND = 16 / BLOCKS;
         int start = tile / (BAND * across) * BAND, height = min(BAND, down - start), rest = tile - start * across;

@@ -16,7 +16,7 @@ __device__ unsigned shared(const void *pointer) {
     return __cvta_generic_to_shared(pointer);
 }
 
-// A phase of the barrier ends when so many arrivals have come, and all the bytes that it was told to expect.
+// A phase of the barrier ends when `arrivals` threads have arrived, and all the expected bytes have been copied.
 __device__ void barrier_init(Barrier *barrier, int arrivals) {
     asm volatile("mbarrier.init.shared.b64 [%0], %1; fence.proxy.async;" ::"r"(shared(barrier)), "r"(arrivals)
                  : "memory");

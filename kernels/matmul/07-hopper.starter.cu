@@ -16,7 +16,7 @@ __device__ unsigned shared(const void *pointer) {
     return __cvta_generic_to_shared(pointer);
 }
 
-// A phase of the barrier ends when so many arrivals have come, and all the bytes that it was told to expect.
+// A phase of the barrier ends when `arrivals` threads have arrived, and all the expected bytes have been copied.
 __device__ void barrier_init(Barrier *barrier, int arrivals) {
     asm volatile("mbarrier.init.shared.b64 [%0], %1; fence.proxy.async;" ::"r"(shared(barrier)), "r"(arrivals)
                  : "memory");
@@ -92,7 +92,7 @@ __global__ void ring_of_stages(const __grid_constant__ TensorMap a, const __grid
     __syncthreads();
 
     float sums[32] = {};
-    // TODO: use all four stages, so that the boxes of later steps are on their way during this one.
+    // TODO: use the stages as a ring, so that the boxes of later steps are copied during this one.
     for (int step = 0; step < steps; step++) {
         if (threadIdx.x == 0) {
             arrive_and_expect(&full[0], sizeof(Stage));

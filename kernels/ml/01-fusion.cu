@@ -1,6 +1,6 @@
 #include <math.h>
 
-// GELU lets large values through, and takes negative ones smoothly to 0.
+// GELU is nearly x for a large positive x, and nearly 0 for a large negative one.
 __device__ float gelu(float x) {
     return 0.5f * x * (1.0f + erff(x * 0.70710678f));
 }
@@ -32,7 +32,7 @@ __global__ void fused(const float *x, const float *bias, const float *residual, 
         out[i] = gelu(x[i] + bias[i % columns]) + residual[i];
 }
 
-// Four neighbouring elements a thread, each array's four in one instruction.
+// Each thread has four neighbouring elements, and loads or stores them with one instruction.
 __global__ void fused_vector(const float *x, const float *bias, const float *residual, float *out, unsigned n,
                              unsigned columns) {
     unsigned first = 4 * (blockIdx.x * blockDim.x + threadIdx.x);

@@ -8,7 +8,7 @@ __device__ float silu(float x) {
 __global__ void swiglu(const float *gate, const float *up, float *out, unsigned n) {
     unsigned first = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
 
-    // TODO: these are two operations that meet in memory, one float at a time. Fuse them, and move 16 bytes at a time.
+    // TODO: the first loop stores what the second loads again. Fuse them, and move 16 bytes at a time.
     for (unsigned i = first; i < min(first + 4, n); i++)
         out[i] = silu(gate[i]);
     for (unsigned i = first; i < min(first + 4, n); i++)

@@ -54,20 +54,20 @@ __global__ void softmax_online(const float *in, float *out, int rows, int column
         y[c] = __expf(x[c] - row.top) * scale;
 }
 
-// With a WIDTH of 4 this moves like a float4. Rows whose length is no multiple of 4 are not aligned, and take 1.
+// With a WIDTH of 4 this moves like a float4. Rows whose length is not a multiple of 4 are misaligned, and use 1.
 template <int WIDTH>
 struct alignas(4 * WIDTH) Pack {
     float at[WIDTH];
 };
 
-// The block's registers hold the row, so it is read once, and each power is computed once.
+// The block's registers hold the row, so it is read once, and each exponential is computed once.
 template <int THREADS, int WIDTH, int PACKS>
 __global__ void __launch_bounds__(THREADS) softmax_tuned(const Pack<WIDTH> *in, Pack<WIDTH> *out, int columns) {
     int packs_in_row = columns / WIDTH;
     in += (size_t)blockIdx.x * packs_in_row;
     out += (size_t)blockIdx.x * packs_in_row;
 
-    // All loads are under way before the first value is needed. Only unrolled loops keep `held` in registers.
+    // All loads start before the first value is needed. Only unrolled loops keep `held` in registers.
     Pack<WIDTH> held[PACKS];
 #pragma unroll
     for (int p = 0; p < PACKS; p++) {
@@ -90,7 +90,7 @@ __global__ void __launch_bounds__(THREADS) softmax_tuned(const Pack<WIDTH> *in, 
         }
     Part row = block_join(part);
 
-    // The powers were taken from this thread's own maximum. One factor corrects that, and divides by the sum.
+    // The exponentials used this thread's own maximum. One factor corrects that, and divides by the sum.
     float scale = __expf(part.top - row.top) / row.sum;
 #pragma unroll
     for (int p = 0; p < PACKS; p++) {

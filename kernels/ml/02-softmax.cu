@@ -19,7 +19,7 @@ __global__ void softmax_naive(const float *in, float *out, int rows, int columns
     }
 }
 
-// With the maximum taken away, no power is above 1, and one of them is exactly 1.
+// With the maximum subtracted, no exponential is above 1, and one of them is exactly 1.
 __global__ void softmax_safe(const float *in, float *out, int rows, int columns) {
     size_t row = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= rows)

@@ -80,7 +80,7 @@ __global__ void norm_welford(const float *in, const float *gamma, const float *b
     normalise(x, gamma, beta, out + start, columns, mean, variance);
 }
 
-// With a WIDTH of 4 this moves like a float4. Rows whose length is no multiple of 4 are not aligned, and take 1.
+// With a WIDTH of 4 this moves like a float4. Rows whose length is not a multiple of 4 are misaligned, and use 1.
 template <int WIDTH>
 struct alignas(4 * WIDTH) Pack {
     float at[WIDTH];

@@ -21,7 +21,7 @@ __global__ void norm_backward(const float *in, const float *d_out, const float *
         sums.y += g * (x[c] - mean) * rstd;
     }
 
-    // The two sums travel together, and share one barrier.
+    // The two sums are reduced together, and share one barrier.
     __shared__ float2 of_warp[32];
     unsigned lane = threadIdx.x % 32;
     sums = warp_sums(sums);

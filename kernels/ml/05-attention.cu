@@ -53,14 +53,14 @@ __global__ void mix_values(const float *weights, const half *v, half *out, int n
     out[(head + query) * DIM + d] = sum;
 }
 
-// One launch, with a thread for each query. A score lives only in a register, until it has been used.
+// One launch, with a thread for each query. A score is never stored: it stays in a register until it is used.
 __global__ void attention_tiled(const half *q, const half *k, const half *v, half *out, int n, int causal) {
     const int TILE = 32;
     __shared__ __align__(16) float keys[TILE][DIM], values[TILE][DIM];
     size_t head = (size_t)blockIdx.y * n * DIM;
     int query = blockIdx.x * blockDim.x + threadIdx.x;
 
-    // A spare thread must help with the tiles, so it repeats the last query and stores nothing.
+    // A thread with no query must still load the tiles, so it repeats the last query and stores nothing.
     float own[DIM], mixed[DIM] = {}, top = -INFINITY, sum = 0;
 #pragma unroll
     for (int d = 0; d < DIM; d++)

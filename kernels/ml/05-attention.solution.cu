@@ -24,7 +24,7 @@ __global__ void window_attention(const float *q, const float *k, const float *v,
         __syncthreads();
 
         for (int j = 0; j < count; j++) {
-            // A score of -INFINITY before the first visible key would meet a `top` of -INFINITY, and give NaN.
+            // Before the first visible key `top` is -INFINITY, so a score of -INFINITY would give NaN.
             if (first + j > query || first + j <= query - window)
                 continue;
             float score = 0;

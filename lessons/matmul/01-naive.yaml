@@ -1,6 +1,6 @@
 format: 1
 title: A thread for each element
-summary: The plainest matrix product, and why the column belongs on x.
+summary: The simplest matrix product, and why x should give the column.
 topics: [matrix multiplication]
 requires: [2D grids, coalescing, roofline]
 picture: warp
@@ -36,15 +36,16 @@ theory: |
   c[row * n + column] = sum;
   ```
 
-  A multiply-add counts as two floating-point operations, so the product takes 2·m·n·k. The results show that number
-  over the time, as GFLOP/s.
+  One multiplication and one addition are a **multiply-add**, and count as two floating-point operations. So the product
+  takes 2·m·n·k operations. The results show the speed in GFLOP/s: billions of operations in a second. One TFLOP/s is
+  1,000 GFLOP/s.
 
-  ## Which index goes on x?
+  ## Is x the row or the column?
 
   We write `c[row][column]`, so it seems natural to take the row from x and the column from y. That is `row-on-x`.
 
-  But the lanes of a warp differ in **x**. As in [the transpose](lesson:italian/03-transpose), what counts is how many
-  32-byte sectors they touch together. With a block 32 wide:
+  But the lanes of a warp differ in **x**. As in [the transpose](lesson:italian/03-transpose), the cost depends on how
+  many 32-byte sectors they touch together. With a block 32 wide:
 
   | sectors of a request | `row-on-x` | `column-on-x` |
   | --- | ---: | ---: |
@@ -53,16 +54,16 @@ theory: |
   | store to `c` | 32 | 4 |
 
   In `row-on-x` the lanes read 32 different rows of `a`. In `column-on-x` they all read one element of `a`, which is
-  **broadcast** to them, and 32 neighbours in `b`. A round of the loop falls from 33 sectors to 5.
+  **broadcast** to them, and 32 neighbours in `b`. One iteration of the loop then touches 5 sectors instead of 33.
 
-  It does not matter that a single thread walks down a column of `b`. Coalescing is about the lanes of one request, and
+  It does not matter that a single thread reads down a column of `b`. Coalescing is about the lanes of one request, and
   not about one thread's requests over time.
 
   ## Far below the roof
 
-  Three matrices of 4096x4096 floats are 201 MB, and their product is 137 billion operations. That is about 680 for each
-  byte, so on [the roofline](lesson:patterns/01-roofline) the product lies far to the right, under the roof of
-  arithmetic. At that size NVIDIA's cuBLAS library reaches [51.6](?) TFLOP/s on an H100.
+  Three matrices of 4096x4096 floats are 201 MB, and their product is 137 billion operations. That is about 680
+  operations for each byte. So on [the roofline](lesson:patterns/01-roofline) the product lies far to the right, where
+  it is compute-bound. At that size NVIDIA's cuBLAS library reaches [51.6](?) TFLOP/s on an H100.
 
   Open the Roofline picture: both kernels are far below that. They issue two loads for each multiply-add. Most of those
   hit a cache, but even the L1 cache cannot deliver values as fast as the SM can multiply them.
@@ -74,8 +75,8 @@ predict:
     The two kernels run the same loop, and differ only in which of x and y is the row. How many times more sectors do
     the loads of row-on-x touch?
   answer: >-
-    6.6 times. In each round a warp of row-on-x touches 32 sectors of a and one of b. A warp of column-on-x touches one
-    of a and four of b.
+    6.6 times. In each iteration a warp of row-on-x touches 32 sectors of a and one of b. A warp of column-on-x touches
+    one of a and four of b.
 
 try:
   - text: >-
@@ -88,8 +89,8 @@ try:
       - {variant: row-on-x, holds: 2 * global_load_sectors == 5 * global_load_requests}
       - {variant: column-on-x, holds: 2 * global_load_sectors == 33 * global_load_requests}
   - text: >-
-      With k = 4 each element of c takes 8 operations and 4 bytes. The points move to the left, under the roof of memory:
-      not every matrix product is limited by arithmetic.
+      With k = 4 each element of c takes 8 operations and 4 bytes. The points move to the left, where a kernel is
+      memory-bound. Not every matrix product is limited by arithmetic.
     set: {m: 512, n: 512, k: 4}
     variant: column-on-x
     picture: roofline
@@ -142,10 +143,10 @@ expect:
 exercise:
   task: |
     Fortran and cuBLAS store a matrix **column by column**: in a matrix of m rows, the element at `row` and `column` has
-    the index `column * m + row`. Write `by_columns`, which multiplies matrices that are stored so.
+    the index `column * m + row`. Write `by_columns`, which multiplies matrices that are stored in this way.
 
     The grid is large enough for either choice of x and y. With blocks 32 wide, all loads and stores must coalesce.
-    Store each element of `c` only once.
+    Store each element of `c` only once, and use no atomics.
   starter: matmul/01-naive.starter.cu
   solution: matmul/01-naive.solution.cu
   fails: wrong
@@ -172,4 +173,6 @@ exercise:
       because: The lanes of a warp should go down a column, since that is how the elements lie in memory.
     - when: m == 96
       holds: global_store_sectors <= m * n / 8
+      because: Keep the sum in a local variable, and store it once.
+    - holds: global_atomics == 0
       because: Keep the sum in a local variable, and store it once.

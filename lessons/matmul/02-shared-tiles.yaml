@@ -8,11 +8,11 @@ variant: tiles
 theory: |
   ## Threads that need the same values
 
-  In [the plain product](lesson:matmul/01-naive), all threads in one row of a block load the same row of `a`. All
+  In [the simple product](lesson:matmul/01-naive), all threads in one row of a block load the same row of `a`. All
   threads in one column load the same column of `b`. The block could load those values once, and share them.
 
-  Whole rows and columns would not fit in shared memory. So the block goes along k in **steps**. In each it loads one
-  square tile of `a` and one of `b`, and adds their product to its sums:
+  Whole rows and columns would not fit in shared memory. So the block goes along k in **steps**. In each step it loads
+  one **tile**, a small square, of `a` and one of `b`, and adds their product to its sums:
 
   ```text
                         b
@@ -46,7 +46,7 @@ theory: |
 
   ## Two barriers
 
-  The first barrier is the one from [the tiled transpose](lesson:italian/04-shared-transpose): nobody may read a cell
+  The first barrier is the one from [the tiled transpose](lesson:italian/04-shared-transpose): no thread may read a cell
   before it is written.
 
   The second is needed because the tiles are **used again**. Without it, a fast warp begins the next step and overwrites
@@ -60,19 +60,19 @@ theory: |
 
   ## Edges
 
-  Where `TILE` does not divide a size, some cells of a tile lie outside their matrix. They get **0**, which adds nothing to
-  a sum, so the inner loop needs no test.
+  Where `TILE` does not divide a size, some cells of a tile lie outside their matrix. They get **0**, which adds nothing
+  to a sum, so the inner loop needs no test.
 
   A thread with no element of `c` must not return early. It still loads cells that other threads need. Only its final
   store is skipped.
 
   ## The next limit
 
-  With 16x16 blocks there are 16 times fewer global loads, but the kernel is far from 16 times faster. The caches had
+  With 16x16 blocks there are 16 times fewer global loads, but the time falls much less than that. The caches had
   already served most of those loads. And each multiply-add still needs two operands, which now come from shared memory.
 
-  An SM of the H100 can do 128 multiply-adds in a cycle, while its shared memory reads 32 different floats. To get further,
-  a value that has reached a register must be used more than once.
+  An SM of the H100 can do 128 multiply-adds in a cycle, while its shared memory reads 32 different floats. To be
+  faster, a thread must use each value in its registers more than once.
 
 predict:
   question: >-
@@ -84,7 +84,8 @@ predict:
 
 try:
   - text: >-
-      Tiles of 32x32 halve the global loads again, to 64 for a thread where naive has 2,048. The time changes little.
+      Tiles of 32x32 halve the global loads again. With k = 1,024 a thread makes 64 loads, and a thread of naive makes
+      2,048. The time changes little.
     set: {block: 32x32}
     variant: tiles
     expect:
@@ -97,7 +98,7 @@ try:
     variant: one-barrier
     expect: {verdict: correct}
   - text: >-
-      No size is a multiple of 16. The tiles at the edges are filled up with zeros, and every element matches.
+      No size is a multiple of 16. The tiles at the edges are filled with zeros, and every element matches.
     set: {m: 50, n: 37, k: 19}
     variant: tiles
     picture: launch
@@ -121,7 +122,7 @@ buffers:
 
 variants:
   - name: naive
-    about: The last lesson's better kernel.
+    about: The faster kernel of the previous lesson.
     source: matmul/01-naive.cu
     steps:
       - {kernel: column_on_x, args: [a, b, c, m, n, k]}
@@ -150,11 +151,11 @@ expect:
 
 exercise:
   task: |
-    A layer of a neural network often stores its weights transposed: `b` has **n rows of k**, and each element of `c` is the
-    dot product of two rows. The starter is right, but its lanes read 32 different rows of `b`.
+    A layer of a neural network often stores its weights transposed: `b` has **n rows of k**, and each element of `c` is
+    the dot product of two rows. The starter is right, but its lanes read 32 different rows of `b`.
 
-    Take both matrices through tiles of 32x32 in shared memory. A block must load each value that it needs only once,
-    its loads and stores must coalesce, and there must be no bank conflict.
+    Load both matrices into tiles of 32x32 in shared memory, and multiply from there. A block must load each value that
+    it needs only once. Its loads and stores must coalesce, and there must be no bank conflict.
   starter: matmul/02-shared-tiles.starter.cu
   solution: matmul/02-shared-tiles.solution.cu
   fails: technique
@@ -180,8 +181,11 @@ exercise:
       holds: global_load_sectors <= global_load_ideal_sectors && global_store_sectors <= global_store_ideal_sectors
       because: A warp should read along a row of a or b, and write along a row of c.
     - when: m == 96
-      holds: global_load_sectors <= 2 * m * n * k / 32 / 8 && shared_requests > 0
+      holds: shared_bytes >= 2 * 4 * 32 * 32
+      because: Use one tile of 32x32 floats for a, and one for b.
+    - when: m == 96
+      holds: global_load_sectors <= 2 * m * n * k / 32 / 8
       because: Each block should load its 32 rows of a and its 32 rows of b once, into shared memory.
     - when: m == 96
       holds: shared_wavefronts <= shared_ideal_wavefronts
-      because: Lanes that go down a column of a tile meet in one bank. Pad its rows.
+      because: Lanes that go down a column of a tile all use the same bank. Add one unused float to each row.

@@ -1,15 +1,16 @@
 format: 1
 title: Tiles in registers
-summary: Each thread computes many elements, so that a loaded value feeds many multiply-adds.
+summary: Each thread computes many elements, so that it uses a loaded value in many multiply-adds.
 topics: [register tiles, thread coarsening, vector loads, warp tiles]
 requires: [tiled matrix multiplication, occupancy]
 variant: registers
 
 theory: |
-  ## The same idea, one level down
+  ## Several elements for each thread
 
-  [Shared tiles](lesson:matmul/02-shared-tiles) let a block use each value from global memory many times. A thread can do
-  the same with values from shared memory, if it computes several elements of `c`. This is called **thread coarsening**.
+  [Shared tiles](lesson:matmul/02-shared-tiles) let a block use each value from global memory many times. A thread can
+  do the same with values from shared memory, if it computes several elements of `c`. This is called **thread
+  coarsening**.
 
   For each `i` along k, the thread loads a few values of `a` and a few of `b` into registers, and multiplies every pair.
   That is an **outer product**:
@@ -22,45 +23,46 @@ theory: |
    a3   +   +   +   +
   ```
 
-  | thread's tile | loads | multiply-adds | for each load |
+  | thread's tile | loads | multiply-adds | ratio |
   | --- | ---: | ---: | ---: |
   | 1x1 | 2 | 1 | 0.5 |
   | 1x8 | 9 | 8 | 0.9 |
   | 4x4 | 8 | 16 | 2 |
   | 8x8 | 16 | 64 | 4 |
 
-  A square is best. The block's tile grows with it, so the global loads fall too.
+  A square tile gives the most multiply-adds for each load. The block's tile grows with it, so the global loads fall
+  too.
 
   The sums are an array, `sums[ROWS][COLUMNS]`. Registers have no addresses, so an array stays in them only if the
-  compiler knows every index. The loops over it must have constant bounds and be unrolled. Otherwise it goes to slow local
-  memory.
+  compiler knows every index. The loops over it must have constant bounds and be unrolled. Otherwise the array goes to
+  local memory, which is much slower.
 
   ## Registers against occupancy
 
   An SM has 65,536 registers. A tile of 8x8 needs 64 for its sums and about as many for everything else. Then only 512
   threads fit on an SM, which is an occupancy of 25% on an H100.
 
-  That is enough here. Occupancy is one way to hide latency, and independent instructions in one thread are another. None
-  of the 64 multiply-adds waits for any of the others.
+  That is enough here. Occupancy is one way to hide latency, and independent instructions in one thread are another.
+  None of the 64 multiply-adds waits for any of the others.
 
-  `__launch_bounds__(256, 2)` tells the compiler that two blocks of 256 threads must fit on an SM. It then keeps to 128
-  registers.
+  `__launch_bounds__(256, 2)` tells the compiler that two blocks of 256 threads must fit on an SM. It then uses at most
+  128 registers for each thread.
 
-  To find the best shape, select `rows` and press `s` for a sweep. Then `x` adds a second value.
+  To find the best shape, select `rows` and press `s` for a sweep. Then press `x` to sweep a second parameter too.
 
   ## Vector loads
 
-  Each load also takes an issue slot from the arithmetic. `vectors` loads a `float4`, four values with one instruction,
-  from both global and shared memory.
+  An SM can start only a few instructions in a cycle, so each load takes the place of a multiply-add. `vectors` loads a
+  `float4`, four values with one instruction, from both global and shared memory.
 
-  For that, a thread's values must be neighbours. Its four columns of `b` are. Its four rows of `a` are not, so the tile of
-  `a` is stored **transposed**. A thread's 8x8 elements are four patches of 4x4 that lie apart, which keeps the lanes'
-  loads side by side and free of bank conflicts.
+  For that, a thread's values must be neighbours. Four columns of `b` are neighbours, but four rows of `a` are not. So
+  the tile of `a` is stored **transposed**. A thread's 8x8 elements are four separate squares of 4x4. In this way
+  neighbouring lanes load neighbouring addresses, with no bank conflict.
 
   ## Warp tiles
 
-  Between block and thread there is one more level. Lanes that read the same address share one broadcast, so the shape in
-  which a warp's lanes stand matters too:
+  Between block and thread there is one more level. Lanes that read the same address share one broadcast, so it also
+  matters how a warp's lanes are arranged over the tile:
 
   ```text
   2 rows of 16     2 + 16 different float4
@@ -75,14 +77,14 @@ predict:
     A thread with 8x8 elements needs so many registers that far fewer warps fit on an SM than with 1x1. Which is
     faster?
   answer: >-
-    The 8x8 tile, by far. It does four multiply-adds for each value that it loads from shared memory, where 1x1 does half
-    of one, and its 64 independent sums hide latency as more warps would.
+    The 8x8 tile, by far. It does four multiply-adds for each value that it loads from shared memory, while 1x1 needs
+    two loads for one. Its 64 independent sums also hide latency, as more warps would.
   try: 1
 
 try:
   - text: >-
-      One element a thread, as in the last lesson. The occupancy is high, and it is several times slower than vectors,
-      whose threads have 8x8.
+      Each thread has one element, as in the previous lesson. The occupancy is high, but the kernel is several times
+      slower than vectors, whose threads have 8x8.
     set: {rows: 1, columns: 1}
     variant: registers
     expect:
@@ -90,8 +92,8 @@ try:
       - {variant: registers, on: sim, holds: occupancy_percent >= 75}
       - {variant: vectors, holds: occupancy_percent <= 50}
   - text: >-
-      Large tiles need a large matrix. At 128x128 vectors has a single block, and all other SMs are idle. Small tiles make
-      64 blocks, and win.
+      Large tiles need a large matrix. At 128x128 vectors has a single block, and all other SMs are idle. Small tiles
+      make 64 blocks, and are faster.
     set: {m: 128, n: 128, k: 256, rows: 1, columns: 1}
     variant: vectors
     picture: launch
@@ -99,8 +101,8 @@ try:
       - {variant: vectors, holds: launched_blocks == 1}
       - {variant: registers, on: sim, faster_than: vectors, by: 1.3}
   - text: >-
-      Unless 4 divides a row's length, most rows do not start at a multiple of 16 bytes. Then vectors loads its floats one by
-      one, and stays correct.
+      Unless 4 divides a row's length, most rows do not start at a multiple of 16 bytes. Then vectors loads its floats
+      one by one, and stays correct.
     set: {m: 50, n: 37, k: 19}
     variant: vectors
     expect: {verdict: correct}
@@ -125,7 +127,7 @@ buffers:
 
 variants:
   - name: shared-tiles
-    about: The last lesson's kernel, with one element a thread.
+    about: The previous lesson's kernel, with one element for each thread.
     source: matmul/02-shared-tiles.cu
     block: 16x16
     grid: {cover: [n, m]}
@@ -141,7 +143,7 @@ variants:
     steps:
       - {kernel: "register_tiles<{block.x}, {block.y}, {rows}, {columns}>", args: [a, b, c, m, n, k]}
   - name: vectors
-    about: 8x8 elements a thread, with loads of 16 bytes.
+    about: 8x8 elements for each thread, with loads of 16 bytes.
     block: 256
     steps:
       - {kernel: vectors<false>, args: [a, b, c, m, n, k]}
@@ -164,18 +166,17 @@ expect:
 
 exercise:
   task: |
-    Register tiles help wherever every row of one matrix meets every row of another. `distances` computes the squared
-    distance from each of m points to each of n, as a search for nearest neighbours does.
+    Register tiles help whenever every row of one matrix is combined with every row of another. `distances` computes the
+    squared distance from each of m points to each of n, as a search for nearest neighbours does.
 
     The starter computes a thread's 16 distances one after another. Compute them together. A block must load each of its
-    tiles only once, and for each coordinate a thread may read at most 8 floats from shared memory. The sums must stay in
-    registers.
+    tiles only once, and for each coordinate a thread may read at most 8 floats from shared memory. The sums must stay
+    in registers.
   starter: matmul/03-register-tiles.starter.cu
   solution: matmul/03-register-tiles.solution.cu
   fails: technique
-  given: [load_tile]
   hints:
-    - Turn the loops inside out. The loop along k becomes the outermost, and the thread needs 16 sums at once.
+    - Change the order of the loops. The loop along k becomes the outermost, and the thread needs 16 sums at once.
     - Count with `r` and `s` from 0 to 3, and not with `y` and `x`. Then the compiler knows each index of `sums[4][4]`.
     - >-
       Between the barriers, loop over `i`, `r` and `s`, and take `a_tile[i][threadIdx.y + r * SIDE]` and
@@ -203,10 +204,12 @@ exercise:
     - {m: 128, n: 64, k: 32}
   require:
     - when: m == 128
-      holds: all_loads <= 2 * m * n * k / 64
+      holds: global_load_ideal_sectors <= 2 * m * n * k / 64 / 8
       because: Each block should go along k once, and load each of its tiles once.
-    - when: m == 128
-      holds: thread_shared_bytes <= 8 * 4 * k
+    - when: m == 128 # with room to read operands ahead, or to pass the results through shared memory
+      holds: thread_shared_bytes <= 8 * 4 * k + 128
       because: Four values of a and four of b are enough for 16 distances. Give each thread 4 rows and 4 columns.
     - holds: local_requests == 0
       because: An array stays in registers only if each index is known at compile time.
+    - holds: global_atomics + shared_atomics == 0
+      because: Keep the sums in registers, and store them after the last step.

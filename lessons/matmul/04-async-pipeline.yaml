@@ -1,6 +1,6 @@
 format: 1
 title: An asynchronous pipeline
-summary: With cp.async, the next tiles are on their way while the block computes.
+summary: With cp.async, the next tiles are copied while the block computes.
 topics: [asynchronous copies, double buffering, software pipelining]
 requires: [register tiles, warp tiles, inline PTX]
 variant: double-buffer
@@ -8,10 +8,11 @@ variant: double-buffer
 theory: |
   ## Loading and computing in turn
 
-  [The last kernel](lesson:matmul/03-register-tiles) loads its tiles, waits some hundred cycles for them, and only then
-  computes. With two blocks on an SM, there is often no other warp to run during that wait.
+  [The previous kernel](lesson:matmul/03-register-tiles) loads its tiles, waits several hundred cycles for them, and
+  only then computes. With two blocks on an SM, there is often no other warp to run during that wait.
 
-  **Double buffering** gives the block two sets of tiles, called **stages**. It computes with one while the other is filled:
+  **Double buffering** gives the block two sets of tiles, called **stages**. It computes with one while the other is
+  filled:
 
   ```text
   one stage
@@ -25,9 +26,9 @@ theory: |
 
   ## cp.async
 
-  An ordinary copy to shared memory is a load into a register and then a store, which must wait for the load. Since compute
-  capability 8.0, the instruction `cp.async` copies 4, 8 or 16 bytes **straight to shared memory**. It needs no register for
-  them, and the thread goes on at once.
+  An ordinary copy to shared memory is a load into a register and then a store, which must wait for the load. Since
+  compute capability 8.0, the instruction `cp.async` copies 4, 8 or 16 bytes **straight to shared memory**. It needs no
+  register for them. It is **asynchronous**: the thread continues at once, and waits for the copy later.
 
   | in PTX | in `cuda_pipeline.h` | does |
   | --- | --- | --- |
@@ -50,38 +51,43 @@ theory: |
   **It needs both the wait and the barrier.** The wait covers only the thread's own copies. The barrier then tells it
   that all other threads have waited for theirs. But a barrier alone does not wait for any copy, as `no-wait` shows.
 
-  One barrier a step is now enough. It also tells the thread that everybody has finished with the other stage.
+  One barrier a step is now enough. It also tells the thread that all threads have finished with the other stage.
 
   ## A deeper pipeline
 
   `pipeline` adds three things:
 
-  1. A **ring** of several stages. The copies run some steps ahead, and the wait leaves the newer groups pending.
-  2. 8x16 elements a thread. It needs over 200 registers, so an SM holds one block, and only the pipeline hides latency.
+  1. A **ring buffer** of several stages, in which the first follows the last. The copies run some steps ahead, and a
+     thread waits only for its oldest group.
+  2. 8x16 elements for each thread. That needs over 200 registers, so an SM holds only one block, and the pipeline must
+     hide the latency.
   3. Double buffering in registers. A thread reads its next operands from shared memory before it multiplies the present
      ones, even across the barrier.
 
-  About nine in ten machine instructions of its loop are multiply-adds. The SASS picture shows them as `FFMA`. Whether
-  one such block beats two smaller ones depends on the GPU and on k, so sweep `columns`, `depth` and `stages`.
+  About nine in ten machine instructions of its loop are multiply-adds. The SASS picture shows them as `FFMA`. One such
+  block is not always faster than two smaller ones. It depends on the GPU and on k, so sweep `columns`, `depth` and
+  `stages`.
 
   ## Beside cuBLAS
 
-  At m = n = k = 4096, cuBLAS takes [2665](?) µs on an H100, which is [51.6](?) TFLOP/s. Set those sizes to compare. On a
-  GPU, `bench/libraries.sh matmul` times both in one run.
+  At m = n = k = 4096, cuBLAS takes [2665](?) µs on an H100, which is [51.6](?) TFLOP/s. Set those sizes to compare. On
+  a GPU, `bench/libraries.sh matmul` times both in one run.
 
-  That is near the limit of the ordinary arithmetic units. The next lesson uses other units.
+  The published peak of the H100's ordinary float units is 67 TFLOP/s. To be much faster, the next lesson uses other
+  units.
 
 predict:
   question: >-
     no-wait leaves out the wait for the copies, but keeps the barrier after it. A whole step of arithmetic lies between
     a copy and its use. Is that safe?
   answer: >-
-    No. A barrier does not wait for asynchronous copies. The data has usually arrived, so the result is often right, but
-    nothing ensures that, least of all in the first step. The simulator reports the race.
+    No. A barrier does not wait for asynchronous copies. The data may have arrived, so the result can be right. But
+    nothing ensures that, and in the first step there is no arithmetic in between. The simulator reports the race.
 
 try:
   - text: >-
-      One block and a long k: no other block can hide the waits for memory, so the second stage gains most here.
+      There is one block and a long k. No other block can hide the waits for memory, so the second stage helps most
+      here.
     set: {m: 128, n: 128, k: 256}
     variant: double-buffer
     expect: {variant: double-buffer, on: sim, faster_than: warp-tiles, by: 1.2}
@@ -117,7 +123,7 @@ buffers:
 
 variants:
   - name: warp-tiles
-    about: The last lesson's best kernel, which loads and computes in turn.
+    about: The previous lesson's fastest kernel, which loads and computes in turn.
     source: matmul/03-register-tiles-vectors.cu
     block: 256
     steps:
@@ -129,7 +135,7 @@ variants:
     defines: &copies {VECTOR: "if(n % 4 == 0, 4, 1)"}
     unusable:
       when: threads != block.x || (threads != 64 && threads != 128 && threads != 256)
-      because: the block is not 64, 128 or 256 threads along x, which this kernel needs to share out its copies.
+      because: the block is not 64, 128 or 256 threads along x, which this kernel needs to divide its copies evenly.
     steps:
       - {kernel: "double_buffer<{threads}, true>", args: [a, b, c, m, n, k]}
   - name: no-wait
@@ -141,7 +147,7 @@ variants:
     steps:
       - {kernel: "double_buffer<256, false>", args: [a, b, c, m, n, k]}
   - name: pipeline
-    about: A ring of stages, 8x16 elements a thread, and operands read ahead.
+    about: A ring of stages, 8x16 elements for each thread, and operands read ahead.
     block: 256
     grid: {cover: [n, m], per_block: [16 * columns, 128]}
     needs: sm_80
@@ -164,11 +170,12 @@ expect:
 
 exercise:
   task: |
-    `prefetched` is a small tiled product that loads and computes in turn. Make it a pipeline: copy every tile with
-    asynchronous copies, once, and keep those of at least one later step under way while the block computes.
+    `prefetched` is a small tiled product that loads and computes in turn. Make it a pipeline. Copy every tile once,
+    with asynchronous copies. Keep the steps of 32 along k. In each step, wait for that step's tiles, and multiply them
+    while the tiles of at least one later step are being copied.
 
-    `cuda_pipeline.h` is included. `__pipeline_memcpy_async(to, from, 16)` starts a copy of 16 bytes. The overlap is judged by
-    the estimated time of one block with a long k.
+    `cuda_pipeline.h` is included. `__pipeline_memcpy_async(to, from, 16)` starts a copy of 16 bytes. The check finds
+    the overlap from the simulator's estimated time for one block with a long k.
   starter: matmul/04-async-pipeline.starter.cu
   solution: matmul/04-async-pipeline.solution.cu
   fails: technique
@@ -177,8 +184,8 @@ exercise:
   hints:
     - Start the copies for the first tiles before the loop. In the loop, start later ones before you multiply.
     - >-
-      Make `stage` an array, and call `__pipeline_commit()` after each `fill`. A stage may be read after the wait and then
-      a barrier. It may be filled again after a barrier that follows its last use.
+      Make `stage` an array, and call `__pipeline_commit()` after each `fill`. A stage may be read after the wait and
+      then a barrier. It may be filled again after a barrier that follows its last use.
     - >-
       With two stages, each step is: `__pipeline_wait_prior(0)`, `__syncthreads()`, fill and commit the other stage,
       multiply with this one.
@@ -198,7 +205,11 @@ exercise:
     - when: k == 1024
       holds: global_load_sectors <= 2 * 32 * k / 8
       because: Copy each tile only once.
+    # A block that copies several steps together and waits for them all is as fast as two stages, with no overlap.
+    - when: k == 1024
+      holds: runs.cp.async.wait_group + runs.cp.async.wait_all + runs.mbarrier >= 8 * k / 32
+      because: Wait in every step of 32, and only for that step's tiles. The later copies must continue meanwhile.
     - when: k == 1024
       on: sim
-      holds: time_ns <= solution.time_ns * 13 / 10
-      because: The block waits for each copy right after it starts it. Multiply between the two.
+      holds: time_ns <= solution.time_ns * 143 / 100
+      because: That is the simulator's estimate. Start a copy, multiply an earlier tile, and only then wait.

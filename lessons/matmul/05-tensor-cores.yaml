@@ -1,6 +1,6 @@
 format: 1
 title: Tensor cores
-summary: A warp multiplies small matrices of 16-bit numbers in one step, and pays with precision.
+summary: A warp multiplies small matrices of 16-bit numbers in one step. That is faster, but less precise.
 topics: [tensor cores, half precision, wmma]
 requires: [warp tiles, rounding errors]
 variant: half
@@ -8,11 +8,11 @@ variant: half
 theory: |
   ## A unit for matrix products
 
-  Since Volta, nearly all of NVIDIA's GPUs have **tensor cores** in each SM. They take small matrices and compute `sums += a * b` at a far higher rate
-  than the ordinary units. With all sizes 4096, on an H100, cuBLAS reaches [51.6](?) TFLOP/s in float, and [751](?) TFLOP/s on the tensor
-  cores in half precision.
+  Since Volta, nearly all of NVIDIA's GPUs have **tensor cores** in each SM. They take small matrices and compute
+  `sums += a * b` at a far higher rate than the ordinary units. With all sizes 4096, on an H100, cuBLAS reaches
+  [51.6](?) TFLOP/s in float, and [751](?) TFLOP/s on the tensor cores in half precision.
 
-  The price is that the factors have fewer bits:
+  But the factors must have fewer bits. The exponent's bits decide the range, and the fraction's bits the precision:
 
   | type | exponent | fraction | largest | rounding error |
   | --- | ---: | ---: | ---: | ---: |
@@ -26,7 +26,7 @@ theory: |
   ## Fragments
 
   The `wmma` functions of `mma.h` are the simplest way to the tensor cores. They work on **fragments**: tiles of 16x16
-  that lie in the registers of a **whole warp**.
+  that lie in the registers of a **whole warp**. The fragment of sums is called the **accumulator**.
 
   ```cuda
   fragment<matrix_a, 16, 16, 16,
@@ -46,14 +46,15 @@ theory: |
 
   That one `mma_sync` is 4,096 multiply-adds. The rules are:
 
-  - All 32 lanes make each call together, with the same arguments.
-  - A pointer is a multiple of 32 bytes, and a pitch a multiple of 16 bytes. The pitch is given in elements.
+  - All 32 lanes must make each call together, with the same arguments.
+  - An address must be a multiple of 32 bytes. The pitch, the distance between rows, is given in elements, and must be
+    a multiple of 16 bytes.
   - There are no bounds tests.
   - Which lane holds which element is not specified.
 
-  The kernel keeps the plan of [warp tiles](lesson:matmul/03-register-tiles). A warp's 32x64 elements are now 2x4
-  fragments, so each loaded fragment is used several times. The tiles in shared memory are filled up with zeros at the
-  edges, and the results go through shared memory to get their bounds tests.
+  The kernel still uses [warp tiles](lesson:matmul/03-register-tiles). A warp's 32x64 elements are now 2x4 fragments, so
+  each loaded fragment is used several times. The tiles in shared memory are filled with zeros at the edges. The results
+  go to shared memory first, and the lanes store them from there with bounds tests.
 
   ## Add in float
 
@@ -63,19 +64,19 @@ theory: |
   Rounding the **factors** does little harm here. Some are rounded up and some down, so in a long sum of positive terms
   most of the error cancels.
 
-  Rounding the **sum** is worse. It is rounded again after each step, and the larger it grows, the more is lost each time.
-  `half-sums` does that, and fails. Multiplying in 16 bits and adding in float is called **mixed precision**, and is the
-  usual choice.
+  Rounding the **sum** is worse. It is rounded again after each step, and the larger it grows, the more is lost each
+  time. `half-sums` does that, and fails. Multiplying in 16 bits and adding in float is called **mixed precision**, and
+  is the usual choice.
 
-  ## Feeding them
+  ## The next limit
 
-  The tensor cores now wait for their data most of the time. This kernel still reads 4 bytes for each value, and loads and
-  computes in turn. The last two lessons keep the matrices in 16 bits, and are mostly about moving them.
+  The tensor cores must now wait for their data. This kernel still reads 4 bytes for each value, and loads and computes
+  in turn. The next two lessons store the matrices in 16 bits, and are mostly about how to move them.
 
 predict:
   question: >-
-    bfloat16 rounds each factor by up to 0.4%, and the check allows 0.2%. Does it pass with sums of 1,024 terms? And with
-    sums of 4?
+    bfloat16 rounds each factor by up to 0.4%, and the check allows 0.2%. Does it pass with sums of 1,024 terms? And
+    with sums of 4?
   answer: >-
     It passes with 1,024 terms and fails with 4. The factors' errors have both signs, so they mostly cancel in a long
     sum. In a short one they do not.
@@ -83,15 +84,16 @@ predict:
 
 try:
   - text: >-
-      With four terms, the errors of the factors do not cancel. bfloat16 fails, while half, with three more bits, passes.
+      With four terms, the errors of the factors do not cancel. bfloat16 fails, while half, with three more bits,
+      passes.
     set: {m: 64, n: 64, k: 4}
     variant: bfloat16
     expect:
       - {variant: bfloat16, verdict: wrong}
       - {variant: half, verdict: correct}
   - text: >-
-      Inputs of up to 100,000 are beyond the range of half. They become infinity, and so does the result. bfloat16 has the
-      range of a float.
+      Inputs of up to 100,000 are beyond the range of half. They become infinity, and so does the result. bfloat16 has
+      the range of a float.
     set: {m: 64, n: 64, k: 128, largest: 100000}
     variant: half
     expect:
@@ -134,7 +136,7 @@ variants:
     needs: sm_70
     unusable: &odd_block
       when: threads != block.x || (threads != 64 && threads != 128 && threads != 256)
-      because: the block is not 64, 128 or 256 threads along x, which this kernel needs to share out its tiles.
+      because: the block is not 64, 128 or 256 threads along x, which this kernel needs to divide its tiles evenly.
     wrong: {when: largest > 65504, because: The inputs are beyond the range of half.}
     steps:
       - {kernel: "fragments<{threads}, half, float>", args: [a, b, c, m, n, k]}
@@ -167,8 +169,8 @@ expect:
 
 exercise:
   task: |
-    Here the inputs are `half` already, and `b` is stored transposed, with **n rows of k**. Rewrite `rows_by_rows` for the
-    tensor cores, with `wmma`, and add in float.
+    Here the inputs are `half` already, and `b` is stored transposed, with **n rows of k**. Rewrite `rows_by_rows` for
+    the tensor cores, with `wmma`, and add in float.
 
     The sizes are multiples of the tiles, so fragments can go straight from and to global memory. A warp must load each
     value of its 32 rows of `a` and its 32 rows of `b` only once.

@@ -6,18 +6,18 @@ requires: [tensor cores, asynchronous copies, bank conflicts, inline PTX]
 variant: ldmatrix
 
 theory: |
-  ## Below wmma
+  ## The instruction behind wmma
 
-  [`wmma`](lesson:matmul/05-tensor-cores) hides where a fragment's elements are. The PTX instruction `mma.sync` specifies it. So
-  a kernel can lay out its tiles as it likes, and go on computing with the results in registers, as attention does.
+  [`wmma`](lesson:matmul/05-tensor-cores) hides where a fragment's elements are. The PTX instruction `mma.sync`
+  specifies it. So a kernel can lay out its tiles as it likes, and continue to compute with the results in registers.
 
   From here on all matrices are bfloat16, and `b` is stored **transposed**, with n rows of k. Then both factors are read
   along k. Each row starts at a multiple of 16 bytes.
 
   ## Which lane holds what
 
-  `mma.sync.aligned.m16n8k16` multiplies 16x16 values of `a` by 16x8 of `b`. Everything in it is made of 8x8 matrices, in which
-  each lane has a **pair** of neighbours:
+  `mma.sync.aligned.m16n8k16` multiplies 16x16 values of `a` by 16x8 of `b`. Its operands and its result are made of 8x8
+  matrices. In each of them, a lane holds a **pair** of neighbouring elements:
 
   ```text
   the lane that holds each element
@@ -42,18 +42,19 @@ theory: |
   ## ldmatrix
 
   In `loads`, each lane fetches its own pairs, 4 bytes at a time. `ldmatrix` loads four whole 8x8 matrices with one
-  instruction. Each lane gives the address of **one row** of 16 bytes, and gets back its pairs from all four. Lanes 0 to 7 name
-  the rows of the first matrix, lanes 8 to 15 those of the second, and so on.
+  instruction. Each lane gives the address of **one row** of 16 bytes, and gets back its pairs from all four. Lanes 0 to
+  7 name the rows of the first matrix, lanes 8 to 15 those of the second, and so on.
 
   ## The conflict
 
-  A row of the tile holds 64 values. That is 128 bytes, exactly once across the 32 banks. Think of it as 8 **pieces** of 16
-  bytes. One 8x8 matrix is the same piece of 8 rows, and those all lie in the same four banks: an 8-way conflict.
+  A row of the tile holds 64 values. That is 128 bytes, which cover each of the 32 banks exactly once. Think of it as 8
+  **pieces** of 16 bytes. One 8x8 matrix is the same piece of 8 rows, and those all lie in the same four banks: an 8-way
+  bank conflict.
 
   ## Swizzling
 
-  [Padding](lesson:italian/04-shared-transpose) would cure that, at the cost of memory and of aligned rows. A **swizzle** only
-  reorders the pieces within each row:
+  [Padding](lesson:italian/04-shared-transpose) would remove the conflict. But it takes more memory, and rows no longer
+  start at multiples of 128 bytes. A **swizzle** only reorders the pieces within each row:
 
   ```cuda
   place = piece ^ (row % 8);
@@ -69,12 +70,12 @@ theory: |
   ...
   ```
 
-  Follow piece 0: it has another place in each row. So the 8 rows of a matrix cover all banks once. A copy along a row still
-  covers all of them too. Writers and readers must use the same function.
+  Follow piece 0: it has a different place in each row. So the 8 rows of a matrix cover all banks once. A copy along a
+  row still covers all of them too. Writers and readers must use the same function.
 
   The copies are [a pipeline](lesson:matmul/04-async-pipeline) of `cp.async`. This is the usual design for the Ampere
-  generation. On an H100 `mma.sync` cannot reach the full rate of the tensor cores, which takes the next lesson's
-  instructions.
+  generation. On an H100 `mma.sync` cannot reach the full rate of the tensor cores. That needs the instructions of the
+  next lesson.
 
 predict:
   question: >-
@@ -85,7 +86,8 @@ predict:
 
 try:
   - text: >-
-      One block and one step. The Warp picture shows which lane holds each element of a fragment. Step back to an
+      There is one block and one step. The Warp picture shows which lane holds each element of a fragment. Step back to
+      an
       ldmatrix: it takes 32 wavefronts here, and 4 in swizzled.
     set: {m: 128, n: 128, k: 64}
     variant: ldmatrix
@@ -94,8 +96,8 @@ try:
       - {variant: ldmatrix, holds: shared_wavefronts > 4 * shared_ideal_wavefronts}
       - {variant: swizzled, holds: shared_wavefronts == shared_ideal_wavefronts}
   - text: >-
-      A copy at the end of a row reads only the bytes that are left, and fills its piece up with zeros. Every element
-      matches.
+      A copy at the end of a row reads only the bytes that are left, and fills the rest of its piece with zeros. Every
+      element matches.
     set: {m: 50, n: 37, k: 75}
     variant: swizzled
     picture: output
@@ -123,7 +125,7 @@ variants:
     about: Each lane loads its own pairs from shared memory.
     unusable: &odd_block
       when: threads != block.x || (threads != 64 && threads != 128 && threads != 256)
-      because: the block is not 64, 128 or 256 threads along x, which this kernel needs to share out its tiles.
+      because: the block is not 64, 128 or 256 threads along x, which this kernel needs to divide its tiles evenly.
     steps:
       - &launch
         kernel: "by_mma<{threads}, false, false, 2>"
@@ -156,25 +158,26 @@ expect:
 
 exercise:
   task: |
-    Finish `one_warp`, in which one warp computes 16x16 elements in float. Load its fragments with `load_matrices`, multiply
-    with `mma`, and store each lane's sums in their places.
+    Finish `one_warp`, in which one warp computes 16x16 elements in float. Load its fragments with `load_matrices`,
+    multiply with `mma`, and store each lane's sums in their places.
 
-    Its tiles are only **64 bytes** wide, so the lesson's swizzle does not fit. Change `place` so that neither the stores nor
-    `ldmatrix` have a bank conflict. Padding is not allowed: the tiles keep their 2,048 bytes.
+    Its tiles are only **64 bytes** wide, so the lesson's swizzle does not fit. Change `place` so that neither the
+    stores nor `ldmatrix` have a bank conflict. Padding is not allowed: keep the two tiles, with their 2,048 bytes in
+    all.
   starter: matmul/06-mma.starter.cu
   solution: matmul/06-mma.solution.cu
   fails: wrong
   given: [load_matrices, mma]
   hints:
     - >-
-      Get the result right first. A step has two halves of 16 along k. For each, lane `l` names row `l % 16` and the half's
-      piece `l / 16`, in both tiles.
+      Get the result right first. A step has two halves of 16 along k. In half `h`, lane `l` gives the address of row
+      `l % 16` and piece `2 * h + l / 16`, in both tiles.
     - >-
       Registers 0 and 2 of `b` make the left 8 columns, and 1 and 3 the right. Sum `i` of a lane belongs in row
       `lane / 4 + i / 2 * 8` and column `lane % 4 * 2 + i % 2`.
     - >-
-      Two rows together span the banks once, so rows 0, 2, 4 and 6 meet in the same banks. Give those four different
-      orders: `piece ^ (row / 2 % 4)`.
+      Two rows together cover the banks once, so rows 0, 2, 4 and 6 use the same banks. Give each of those four a
+      different order: `piece ^ (row / 2 % 4)`.
   grid: {cover: [n, m], per_block: 16x16}
   unusable: {when: m % 16 || n % 16 || k % 32, because: "16 does not divide m and n, or 32 does not divide k."}
   buffers:
@@ -194,7 +197,7 @@ exercise:
       because: All the products should come from mma.
     - holds: runs.ldmatrix >= 2 * m * n * k / 4096
       because: Load the fragments of both tiles with load_matrices.
-    - holds: shared_bytes <= 2048
-      because: Reorder the pieces within the tiles, with no padding.
+    - holds: shared_bytes == 2048
+      because: Keep both tiles as large as they are, and only reorder the pieces within them.
     - holds: shared_wavefronts <= shared_ideal_wavefronts
       because: The same piece of 8 rows should cover all 32 banks, and so should two whole rows.

@@ -1,6 +1,6 @@
 format: 1
 title: TMA and wgmma on Hopper
-summary: One thread feeds a ring of tiles, warpgroups multiply them, and blocks share their loads.
+summary: One thread starts the copies of all tiles, groups of four warps multiply them, and blocks share their loads.
 topics: [TMA, mbarrier, wgmma, warp specialization, clusters, persistent kernels]
 requires: [mma, swizzling, software pipelining]
 variant: specialized
@@ -8,19 +8,20 @@ variant: specialized
 theory: |
   ## Fewer instructions, larger pieces
 
-  In [the last kernel](lesson:matmul/06-mma), threads compute an address for every 16 bytes, and carry every fragment through
-  their registers. Hopper, the H100's generation, has hardware for both.
+  In [the previous kernel](lesson:matmul/06-mma), threads compute an address for every 16 bytes, and load every fragment
+  into their registers. Hopper, the H100's generation, has hardware for both.
 
-  **TMA**, the Tensor Memory Accelerator, copies a whole **box** of a matrix when one thread asks. It swizzles the box, and
-  fills what lies outside the matrix with zeros. The host describes the matrix and the box in a **tensor map**, made with
-  `cuTensorMapEncodeTiled`.
+  **TMA**, the Tensor Memory Accelerator, copies a whole **box**, a rectangle of a matrix, when one thread asks for it.
+  It swizzles the box, and fills what lies outside the matrix with zeros. The host describes the matrix and the box in a
+  **tensor map**, made with `cuTensorMapEncodeTiled`.
 
-  **`wgmma`** multiplies 64x16 by 16x256 values, straight from shared memory. Four warps issue it together, as a
+  **`wgmma`** multiplies 64x16 values by up to 16x256, straight from shared memory. Four warps issue it together, as a
   **warpgroup**. It is asynchronous, with groups and waits like `cp.async`.
 
   ## mbarrier
 
-  An **mbarrier** is a barrier object in shared memory, at which arriving and waiting are separate. It can also count bytes:
+  An **mbarrier** is a barrier object in shared memory. A thread arrives at it and waits for it in two separate calls.
+  It can also count bytes:
 
   ```cuda
   if (threadIdx.x == 0) {
@@ -30,13 +31,14 @@ theory: |
   wait_for_phase(&full, step);
   ```
 
-  A **phase** ends when all arrivals and all expected bytes have come. Then the next begins. A thread that waits says only
-  whether it means an even or an odd phase.
+  A **phase** ends when all arrivals and all expected bytes have come. Then the next begins. A thread that waits says
+  only whether it means an even or an odd phase.
 
   ## Producer and consumers
 
   `one-stage` loads and multiplies in turn. `specialized` gives its warps different jobs, which is called **warp
-  specialization**. One producer thread fills a ring of stages, and two consumer warpgroups empty it:
+  specialization**. One thread, the **producer**, fills a ring buffer of stages. Two warpgroups, the **consumers**,
+  multiply them:
 
   ```text
               full[i]
@@ -46,51 +48,53 @@ theory: |
 
   stage 0  being multiplied
   stage 1  full
-  stage 2  on its way
-  stage 3  on its way
+  stage 2  being copied
+  stage 3  being copied
   ```
 
-  Each stage has two mbarriers. The consumers wait until it is `full`, and the producer until it is `empty`. The loop has no
-  `__syncthreads`, so nobody waits longer than the data requires.
+  Each stage has two mbarriers. The consumers wait until it is `full`, and the producer until it is `empty`. The loop
+  has no `__syncthreads`, so a warp waits only for the stage that it needs.
 
   ## Persistent blocks
 
-  A block fills its SM, so the tensor cores are idle while one block ends and the next starts. `persistent` launches one block
-  for each SM, and each takes tile after tile. The producer loads the next tile while the consumers hand their results to
-  TMA. Set `sms` to your GPU's number of SMs.
+  Only one of these blocks fits on an SM, so the tensor cores are idle while one block ends and the next starts.
+  `persistent` launches one block for each SM, and each block computes many tiles. The producer loads the next tile
+  while the consumers store their results with TMA. Set `sms` to your GPU's number of SMs.
 
   ## Clusters
 
   A **cluster** is a few blocks that run at the same time on nearby SMs, and can reach each other's shared memory. In
-  `clusters`, two blocks need the same tile of `b`. Each loads half, and TMA **multicasts** that to both. This saves a third of
-  the reads from L2. A stage is now empty only when the consumers of both blocks have said so.
+  `clusters`, two blocks need the same tile of `b`. Each loads half, and TMA **multicasts** that half: it writes it to
+  both blocks. This saves a third of the reads from L2. A stage is now empty only when the consumers of both blocks have
+  said so.
 
   ## Beside cuBLAS
 
-  With all sizes 4096, cuBLAS takes [178](?) µs on an H100, which is [774](?) TFLOP/s. `bench/libraries.sh matmul` times it
-  beside these kernels.
+  With all sizes 4096, cuBLAS takes [178](?) µs on an H100, which is [774](?) TFLOP/s. `bench/libraries.sh matmul` times
+  it beside these kernels.
 
-  The simulator opens with two short tiles, where the rows differ little. The ring gains with a long k, and
-  persistent blocks and clusters with more tiles than SMs. `wgmma` exists only on Hopper, so beside any other GPU these rows are simulated.
+  The simulator starts with two tiles and a short k, where the estimated times differ little. The ring helps with a long
+  k. Persistent blocks and clusters help with more tiles than SMs. `wgmma` exists only on Hopper, so with any other GPU
+  these variants run on the simulator.
 
 predict:
   question: >-
     A block of specialized has 288 threads. How many of them compute addresses for the tiles of a and b, and test their
     bounds?
   answer: >-
-    None. One thread gives TMA the corner of each box. TMA works out the addresses, swizzles, and fills in zeros outside
+    None. One thread gives TMA the corner of each box. TMA computes the addresses, swizzles, and fills in zeros outside
     the matrix.
 
 try:
   - text: >-
-      One tile and a long k. one-stage waits for memory in every step, while the ring of specialized has the next boxes
-      ready.
+      There is one tile and a long k. one-stage waits for memory in every step, while the ring of specialized has the
+      next boxes ready.
     set: {m: 128, n: 256, k: 1024}
     variant: specialized
     expect: {variant: specialized, faster_than: one-stage, by: 1.15}
   - text: >-
-      Two blocks take all six tiles, and the ring goes on from one tile into the next. No size fills its last box, and TMA
-      handles all the edges.
+      Two blocks take all six tiles, and the ring goes on from one tile into the next. No size fills its last box, and
+      TMA handles all the edges.
     set: {m: 200, n: 520, k: 72, sms: 2}
     variant: clusters
     picture: launch
@@ -118,7 +122,7 @@ buffers:
 
 variants:
   - name: mma
-    about: The last lesson's best kernel.
+    about: The previous lesson's fastest kernel.
     source: matmul/06-mma.cu
     needs: sm_80
     block: 128
@@ -146,7 +150,7 @@ variants:
         shared: stages * 49152
         large_shared: true
   - name: persistent
-    about: One block an SM takes tile after tile, and TMA stores the results.
+    about: One block on each SM computes many tiles, and TMA stores the results.
     block: 288
     grid: {auto: "min(sms, ceil_div(m, 128) * ceil_div(n, 256))"}
     steps:
@@ -177,21 +181,22 @@ expect:
 
 exercise:
   task: |
-    A ring does not need a producer warp. In `ring_of_stages` a single warpgroup does everything, and its thread 0 asks for the
-    boxes. The starter uses one stage, and so waits for memory in every step.
+    A ring does not need a producer warp. In `ring_of_stages` a single warpgroup does everything, and its thread 0 asks
+    for the boxes. The starter uses one stage, and so waits for memory in every step.
 
-    Use all four stages, so that the boxes of the next steps are on their way while the warpgroup multiplies. Load each box
-    once. The overlap is judged by the estimated time of one block with a long k.
+    There is room for four stages. Use them as a ring, so that the boxes of at least two later steps are being copied
+    while the warpgroup multiplies. Load each box once, and none beyond the last step. The check finds the overlap from
+    the simulator's estimated time for one block with a long k.
   starter: matmul/07-hopper.starter.cu
   solution: matmul/07-hopper.solution.cu
   fails: technique
   given: [load_box, start_products]
   hints:
-    - Ask for the boxes of the first three steps before the loop. In each step, ask for those of the step three later.
+    - Ask for the boxes of the first three steps before the loop. In each step, ask for the boxes of step `step + 3`.
     - Step `s` uses stage `s % 4` and that stage's barrier. How often has that barrier been used before?
     - >-
-      Wait with `wait_for_phase(&full[step % 4], step / 4)`. The `__syncthreads()` after the products tells thread 0 that
-      their stage is free. Ask for no box beyond the last step.
+      Wait with `wait_for_phase(&full[step % 4], step / 4)`. The `__syncthreads()` after the products tells thread 0
+      that their stage is free. Ask for no box beyond the last step.
   grid: {cover: [n, m], per_block: 64x64}
   buffers:
     a: {type: bf16, rows: m, columns: k, pitch: "round_up(k, 8)", fill: uniform}
@@ -212,8 +217,8 @@ exercise:
   require:
     - when: k == 2048
       holds: async_bytes == 2 * 2 * 64 * k
-      because: TMA should load each box exactly once.
+      because: TMA should load each box exactly once, and no box beyond the last step.
     - when: k == 2048
       on: sim
       holds: time_ns <= solution.time_ns * 12 / 10
-      because: The warpgroup still waits for memory. Ask for the boxes three steps ahead.
+      because: That is the simulator's estimate. In every step, ask for the boxes two or three steps ahead.

@@ -1,6 +1,6 @@
 format: 1
 title: Kernel fusion
-summary: Three cheap operations in one kernel move less than half the bytes.
+summary: One kernel for three simple operations moves less than half the bytes of three kernels.
 topics: [fusion, vector loads, GELU]
 requires: [bandwidth, coalescing, patterns/01-roofline]
 picture: details
@@ -9,7 +9,7 @@ theory: |
   ## One line, three kernels
 
   A neural network keeps its data in matrices, with a row for each **token**, such as a word of a text. Between its
-  matrix products stand lines like this one:
+  matrix products, it computes lines like this one:
 
   ```text
   out = gelu(x + bias) + residual
@@ -33,28 +33,27 @@ theory: |
 
   ## Count the bytes
 
-  These operations do little arithmetic for each byte, so they lie under the memory roof of
-  [the roofline](lesson:patterns/01-roofline). Their time follows the number of matrices that they move. The bias is small and
-  stays in the cache.
+  These operations do little arithmetic for each byte, so on [the roofline](lesson:patterns/01-roofline) they are
+  memory-bound. Their time depends on the number of matrices that they move. The bias is small and stays in the cache.
 
   | variant | reads | writes | launches |
   | --- | --- | --- | --- |
   | `separate` | 4 | 3 | 3 |
   | `fused` | 2 | 1 | 1 |
 
-  **Fusion** puts several operations into one kernel, so that the values between them stay in registers. Here that
-  leaves 3 matrices of 7. It also saves the memory for two of them.
+  **Fusion** puts several operations into one kernel, so that the values between them stay in registers. Here the kernel
+  then moves 3 matrices instead of 7. It also needs no memory for `biased` and `activated`.
 
   The GB/s in the results count only the 3 that any solution must move. `separate` keeps the memory just as busy,
   but mostly with work that is not needed.
 
-  For a single token the matrices are tiny, and [the cost of a launch](lesson:russian/03-launch-overhead) is nearly all of
-  the time. Fusion helps there too.
+  For a single token the matrices are tiny, and [the cost of a launch](lesson:russian/03-launch-overhead) is nearly all
+  of the time. Fusion helps there too.
 
   ## Sixteen bytes at a time
 
-  Memory reaches its full speed only with many bytes on their way at once. A thread of `fused` asks for 4 bytes of each
-  matrix and then waits. A **vector load** asks for 16 in one instruction:
+  Memory reaches its full speed only when many bytes are requested at the same time. A thread of `fused` asks for 4
+  bytes of each matrix and then waits. A **vector load** asks for 16 in one instruction:
 
   ```cuda
   float4 v = *(const float4 *)&x[first];
@@ -64,12 +63,12 @@ theory: |
 
   The address must be a multiple of 16, or the kernel faults. `cudaMalloc` returns such an address, so `first` must be a
   multiple of 4. For the bias that holds only if the width is a multiple of 4, and `vector` has a plain loop for other
-  widths. This is one reason why models have round widths.
+  widths. This is one reason why models have widths such as 4,096.
 
   ## What can be fused
 
-  An operation in which each output needs only the same element of its inputs is **elementwise**. Any chain of those
-  can be fused, and compilers such as `torch.compile` do it for you. Such a chain can also be the last step of a matrix
+  An operation in which each output needs only the inputs at the same index is **elementwise**. Any chain of those can
+  be fused, and compilers such as `torch.compile` do it for you. Such a chain can also be the last step of a matrix
   product, where it is called an **epilogue**.
 
   It is harder when an output needs a whole row, because threads must then work together. The next lessons do that.
@@ -79,17 +78,18 @@ predict:
     The fused kernel does exactly the arithmetic of the three separate ones. On a large matrix, about how many times
     as fast can it be?
   answer: >-
-    About 7/3, a little over twice. Memory sets the time, and it moves three matrices in place of seven.
+    About 7/3 times, which is a little more than twice. Memory decides the time, and the kernel moves three matrices
+    instead of seven.
 
 try:
   - text: >-
-      One token, as when a model writes a text word by word. The bytes hardly matter now, but one launch still beats
-      three.
+      There is one token, as when a model writes a text word by word. The bytes hardly matter now, but one launch is
+      still faster than three.
     set: {rows: 1, columns: 4096}
     variant: fused
     expect: {variant: fused, faster_than: separate, by: 1.4}
   - text: >-
-      An odd width. The vector kernel stays right, but takes its plain loop. There the lanes lie 16 bytes apart, and
+      The width is odd. The vector kernel stays right, but takes its plain loop. There the lanes lie 16 bytes apart, and
       each request touches about four times the sectors that it needs.
     set: {rows: 64, columns: 1023}
     variant: vector
@@ -98,7 +98,7 @@ try:
       - {variant: vector, holds: global_load_sectors > 3 * global_load_ideal_sectors}
   - text: >-
       With blocks of 32, the GPU cannot start blocks fast enough to keep its memory busy. The vector kernel needs a
-      quarter as many blocks, and pulls far ahead.
+      quarter as many blocks, and is much faster.
     set: {rows: 256, columns: 4096, block: 32}
     variant: vector
     expect: {variant: vector, faster_than: fused, by: 1.5}
@@ -135,7 +135,7 @@ variants:
     steps:
       - {kernel: fused, args: [x, bias, residual, out, n, columns]}
   - name: vector
-    about: Fused, and four elements a thread with 16-byte loads and stores.
+    about: Fused, and four elements for each thread, with 16-byte loads and stores.
     grid: {cover: n, per_block: 4 * block.x}
     steps:
       - {kernel: fused_vector, args: [x, bias, residual, out, n, columns]}
@@ -158,11 +158,11 @@ expect:
 
 exercise:
   task: |
-    Many language models use the gate SwiGLU: `out[i] = silu(gate[i]) * up[i]`. The starter stores the result of
+    Many language models have a step called SwiGLU: `out[i] = silu(gate[i]) * up[i]`. The starter stores the result of
     `silu` and then multiplies it, one float at a time.
 
     **Fuse the two, and use 16-byte loads and stores.** Read each input once, and write the output once. n may be any
-    number, and only the few elements at the end may go one by one.
+    number, and only the last `n % 4` elements may be loaded and stored one by one.
   starter: ml/01-fusion.starter.cu
   solution: ml/01-fusion.solution.cu
   fails: technique
@@ -196,13 +196,13 @@ exercise:
   require:
     - when: n > 1000
       holds: global_store_sectors <= n / 8 + 16
-      because: Write each output once, and keep the result of silu in a register.
+      because: Write each output once, four floats at a time, and keep the result of silu in a register.
     - when: n > 1000
       holds: global_load_sectors <= n / 4 + 32
-      because: Read each input once, with neighbouring lanes on neighbouring groups of four.
+      because: Read each input once, four floats at a time. Neighbouring lanes should read neighbouring groups.
     - when: n > 1000
       holds: global_load_requests <= n / 64 + 16
-      because: Load four floats in one instruction, also where n is no multiple of 4.
+      because: Load four floats in one instruction, even if n is not a multiple of 4.
     - when: n > 1000
       holds: global_store_requests <= n / 128 + 8
-      because: Store four floats in one instruction, also where n is no multiple of 4.
+      because: Store four floats in one instruction, even if n is not a multiple of 4.

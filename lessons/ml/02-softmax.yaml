@@ -1,6 +1,6 @@
 format: 1
 title: Softmax
-summary: The formula gives NaN. Fix that, and then get from three reads of a row to one.
+summary: The formula gives NaN. Fix that, and then read each row once instead of three times.
 topics: [softmax, online softmax, overflow]
 requires: [warp shuffles, reduction, fusion]
 picture: details
@@ -18,24 +18,24 @@ theory: |
   `naive` computes just that, and its output is all NaN, "not a number". To see why, select it, press `X` for
   [the debugger](lesson:tools/01-debugging), and then `w`. It stops at the first operation that makes a NaN.
 
-  A float ends near 3.4e38, which is `exp(88.7)`. Our logits lie just under 100, so each power is infinite, and
-  infinity divided by infinity is NaN.
+  The largest float is about 3.4e38, which is `exp(88.7)`. Our logits lie between 90 and 100, so each exponential
+  **overflows**: it becomes infinity. Infinity divided by infinity is NaN.
 
   ## Subtract the maximum
 
-  Subtracting one number from a whole row changes nothing, since the same factor appears above and below the line. So
-  subtract the row's maximum. No power is then above 1, and the sum is at least 1.
+  Subtracting one number from a whole row changes nothing, since the same factor appears in the numerator and in the
+  denominator. So subtract the row's maximum. No exponential is then above 1, and the sum is at least 1.
 
   `safe` does so in three passes: the maximum, the sum, the output.
 
   ## Share the row
 
-  With a thread for each row, neighbouring lanes read addresses a whole row apart. `warp` gives each row a warp, so
-  the loads coalesce, and combines the lanes by [shuffles](lesson:slovak/03-warp-shuffle). `__shfl_xor_sync` exchanges values
-  in pairs, which leaves the result in every lane.
+  With a thread for each row, neighbouring lanes read addresses a whole row apart. `warp` gives each row a warp, so the
+  loads coalesce, and combines the lanes by [shuffles](lesson:slovak/03-warp-shuffle). `__shfl_xor_sync` exchanges
+  values in pairs, which leaves the result in every lane.
 
-  A warp suits short rows. For long ones a block is better: fewer rows are in work at once, so a row is still in the
-  cache for its next pass.
+  A warp suits short rows. For long ones a block is better: the GPU then works on fewer rows at once, so a row is more
+  likely to be in the cache for its next pass.
 
   ## The online form
 
@@ -49,7 +49,7 @@ theory: |
   5      5    (1 + e^-1) * e^-3 + 1
   ```
 
-  The same rule joins any two parts of a row, so it also works between lanes and warps:
+  The same rule combines any two parts of a row, so it also works between lanes and warps:
 
   ```cuda
   top = fmaxf(a.top, b.top);
@@ -62,9 +62,10 @@ theory: |
   ## Read it once
 
   A row of 4,096 floats fits into a block's registers: 16 for each of 256 threads. `tuned` loads them with
-  [vector loads](lesson:ml/01-fusion), and never reads the row again. It picks its block from `columns` and `held`.
+  [vector loads](lesson:ml/01-fusion), and never reads the row again. `held` is the number of floats for each thread,
+  and the block's size follows from it.
 
-  | variant | a row has | reads |
+  | variant | for each row | reads |
   | --- | --- | --- |
   | `safe` | a thread | 3 |
   | `warp` | a warp | 3 |
@@ -72,11 +73,11 @@ theory: |
   | `tuned` | a block | 1 |
 
   One read and one write is what a copy does, so a copy's time is the goal. For 8,192 rows of 4,096 on an H100, a copy
-  takes [87](?) µs, and PyTorch's softmax [114](?) µs. To come near that, set `rows` and
-  `columns` as large. Rows too long for the registers need the two reads of `online`.
+  takes [87](?) µs, and PyTorch's softmax [114](?) µs. Set `rows` and `columns` to those sizes to compare. Rows too long
+  for the registers need the two reads of `online`.
 
-  The last two kernels use `__expf`, which is the hardware's quick approximation. Its error grows with the argument's size,
-  so it is largest for the powers that matter least.
+  The last two kernels use `__expf`, which is a fast approximation in hardware. Its relative error grows as the argument
+  gets further from 0. Here those are the smallest terms, which matter least.
 
 predict:
   question: >-
@@ -93,15 +94,16 @@ try:
     variant: naive
     expect: {verdict: correct}
   - text: >-
-      Near -200 every power is 0. Press `X` and then `w`, and compare the operands of the division with those before.
+      Near -200 every exponential is 0. Press `X` and then `w`, and compare the operands of the division with those
+      before.
     set: {rows: 32, columns: 256, logits: near-minus-200}
     variant: naive
     expect:
       - {variant: naive, verdict: wrong, says: nan}
       - {variant: [safe, warp, online, tuned], verdict: correct}
   - text: >-
-      Many short rows. A block of 256 has work for only 32 threads, and all its warps still take part in the join. Now
-      a warp for each row is faster.
+      There are many short rows. A block of 256 has work for only 32 threads, but all its warps still take part in the
+      reduction. Now a warp for each row is faster.
     set: {rows: 4096, columns: 32}
     variant: warp
     expect: {variant: warp, faster_than: online, by: 1.3}
@@ -112,9 +114,10 @@ parameters:
   rows: {min: 1, max: 2^20, default: {gpu: 8192, sim: 32}}
   columns: {about: logits in a row, min: 1, max: 2^15, default: {gpu: 4096, sim: 1024}}
   logits: {about: where they lie, choices: [near-100, near-0, near-minus-200], default: near-100}
-  held: {about: floats for a thread of tuned, min: 4, max: 32, default: 16}
+  held: {about: floats for each thread of tuned, min: 4, max: 32, default: 16}
 
 let:
+  widest: if(columns == 1, 10^6, 2000) # of the exercise, in which one logit far below 0 tests the first maximum
   highest: if(logits == 0, 100, if(logits == 1, 5, -195))
   width: if(columns % 4 == 0, 4, 1)
 
@@ -128,7 +131,7 @@ buffers:
 variants:
   - name: naive
     about: The formula as it is written, with a thread for each row.
-    wrong: {when: logits != 1, because: the powers are outside the range of a float.}
+    wrong: {when: logits != 1, because: the exponentials are outside the range of a float.}
     steps:
       - {kernel: softmax_naive, args: [in, out, rows, columns]}
   - name: safe
@@ -177,11 +180,11 @@ expect:
 
 exercise:
   task: |
-    The loss of a language model needs just one number from each row: `log(sum of exp(x))`, called **log-sum-exp**.
-    The starter overflows.
+    To measure a language model's error, training needs this number for each row: `log(sum of exp(x))`, called
+    **log-sum-exp**. The starter overflows.
 
-    Make it right for logits of any size, and **read each element only once**, with coalesced loads. Keep a warp for each
-    row. Rows may be shorter than a warp, or far too long to keep, so use no local or shared array for the row.
+    Make it right for logits of any size, and **read each element only once**, with coalesced loads. Keep a warp for
+    each row. Rows may be shorter than a warp, or far too long to keep, so use no local or shared array for the row.
   starter: ml/02-softmax.starter.cu
   solution: ml/02-softmax.solution.cu
   fails: wrong
@@ -198,7 +201,7 @@ exercise:
       type: f32
       rows: rows
       columns: columns
-      fill: {kind: uniform, low: "if(logits == 0, -2000, highest - 10)", high: "if(logits == 0, 2000, highest)"}
+      fill: {kind: uniform, low: "if(logits == 0, -widest, highest - 10)", high: "if(logits == 0, widest, highest)"}
     out: {type: f32, count: rows}
   bytes: 4 * rows * columns
   grid: {cover: rows, per_block: "max(block.x / 32, 1)", unit: rows}
@@ -214,9 +217,10 @@ exercise:
         - {kernel: log_sum_exp_reference, args: [in, out, columns]}
     output: out
     absolute: 1e-3
+    relative: 1e-6
   cases:
     - {rows: 9, columns: 100}
-    - {rows: 1, columns: 1}
+    - {rows: 24, columns: 1}
     - {rows: 13, columns: 5, block: 96, logits: near-minus-200}
     - {rows: 33, columns: 1001, block: 1024, logits: near-0}
     - {rows: 2, columns: 2^15, block: 32}

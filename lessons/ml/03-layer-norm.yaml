@@ -1,6 +1,6 @@
 format: 1
 title: Layer norm
-summary: A mean and a variance for each row, without losing their digits.
+summary: How to compute a mean and a variance for each row, quickly and accurately.
 topics: [layer norm, RMS norm, cancellation, backward pass]
 requires: [softmax, rounding errors]
 picture: details
@@ -8,7 +8,7 @@ picture: details
 theory: |
   ## Keep the numbers in range
 
-  Values that pass through many layers tend to grow or shrink. **Layer normalisation** gives each row a mean of 0 and a
+  Values that pass through many layers tend to grow or shrink. **Layer normalization** gives each row a mean of 0 and a
   variance of 1. Then it applies a learned factor `gamma` and offset `beta` for each column:
 
   ```text
@@ -16,13 +16,15 @@ theory: |
   y = (x - mean) * rstd * gamma + beta
   ```
 
-  The **variance** is the mean of the squared distances from the mean. The 1e-5 prevents a division by 0.
+  The **variance** is the mean of the squared distances from the mean. Its square root is the standard deviation, and
+  `rstd` is short for "reciprocal standard deviation". The 1e-5 prevents a division by 0.
 
-  The plan is that of [softmax](lesson:ml/02-softmax): a block reduces a row to two numbers, and every thread uses them.
+  The kernel works like that of [softmax](lesson:ml/02-softmax): a block reduces a row to two numbers, and every thread
+  uses them.
 
   ## A formula that fails
 
-  Algebra offers the variance in one pass, from a sum and a sum of squares:
+  This formula gives the variance in one pass, from a sum and a sum of squares:
 
   ```text
   variance = mean of x² - mean²
@@ -36,7 +38,7 @@ theory: |
                  kept   | lost
   ```
 
-  What is left is mostly rounding error. This is **cancellation**. The difference can even be negative, and its
+  What is left is mostly rounding error. This is **cancellation**. The difference can even be negative, and its square
   root is then NaN.
 
   `two-pass` finds the mean first, and squares only the small distances. It is accurate, but reads the row once more.
@@ -56,10 +58,10 @@ theory: |
   To combine the threads, the block first finds the row's mean. Each thread then adds `count * gap * gap`, where
   `gap` is the distance of its own mean from the row's.
 
-  ## Or hold the row
+  ## Keep the row in registers
 
-  If the row fits into registers, a second pass over it costs no memory traffic. So `tuned` returns to the simple
-  method.
+  If the row fits into registers, a second pass over it costs no memory traffic. So `tuned` uses the method of
+  `two-pass`.
 
   | variant | accurate | reads |
   | --- | --- | --- |
@@ -78,26 +80,26 @@ theory: |
   y = x / sqrt(mean of x² + 1e-5) * gamma
   ```
 
-  That needs one reduction in place of two, and has no subtraction that could cancel.
+  That needs one reduction instead of two, and has no subtraction that could cancel.
 
   ## The backward pass
 
-  Training also runs each layer backwards. It is given `dy`, which says how the model's error changes with each output,
-  and computes the same for each input: the **gradient** `dx`. Every input has moved its row's mean and variance, so
-  `dx` needs two sums over the row as well. That kernel is the exercise.
+  Training also runs each layer backwards. This **backward pass** gets `dy`, which says how the model's error changes
+  with each output. It computes the same for each input: the **gradient** `dx`. Every input affects its row's mean and
+  variance, so `dx` needs two sums over the row as well. That kernel is the exercise.
 
 predict:
   question: >-
     Adding 1,000 to every input does not change a layer norm's true result. Which kernels' results change?
   answer: >-
-    Only that of naive changes by more than rounding. Its two terms grow to a million, while their difference stays
-    near a third, and a float has too few digits for that.
+    Only the result of naive changes much. Its two terms grow to a million, while their difference stays near a third,
+    and a float has too few digits for that.
   try: 1
 
 try:
   - text: >-
-      The same spread, around 1,000. The naive variance is now mostly rounding error. In the Output picture, whole rows
-      are too large or too small.
+      The values now lie between 999 and 1,001. The naive variance is now mostly rounding error. In the Output picture,
+      whole rows are too large or too small.
     set: {rows: 32, columns: 1024, values: near-1000}
     variant: naive
     picture: output
@@ -105,12 +107,13 @@ try:
       - {variant: naive, verdict: wrong}
       - {variant: [two-pass, welford, tuned], verdict: correct}
   - text: >-
-      RMS norm of those values. The naive kernel is right again, and each warp passes one barrier in place of two.
+      This is the RMS norm of values near 1,000. The naive kernel is right again, and each warp passes one barrier
+      instead of two.
     set: {rows: 32, columns: 1024, values: near-1000, norm: rms}
     variant: naive
     expect: {verdict: correct, holds: 32 * barriers == launched_threads}
   - text: >-
-      An odd width leaves most rows misaligned. The tuned kernel is compiled anew with loads of one float, and is still
+      An odd width leaves most rows misaligned. The tuned kernel is compiled again with loads of one float, and is still
       right.
     set: {rows: 32, columns: 1001}
     variant: tuned
@@ -124,7 +127,7 @@ parameters:
   columns: {about: values of a token, min: 1, max: 2^15, default: {gpu: 4096, sim: 1024}}
   values: {about: where they lie, choices: [near-0, near-1000], default: near-0}
   norm: {choices: [layer, rms], default: layer}
-  held: {about: floats for a thread of tuned, min: 4, max: 32, default: 16}
+  held: {about: floats for each thread of tuned, min: 4, max: 32, default: 16}
 
 let:
   width: if(columns % 4 == 0, 4, 1)
@@ -189,7 +192,7 @@ expect:
 exercise:
   task: |
     Write the backward pass. The forward pass has saved each row's `mean` and `rstd`; here they are random numbers, so
-    use them as they come. For each row:
+    do not compute them again. For each row:
 
     ```text
     h  = (x - mean) * rstd
@@ -199,16 +202,16 @@ exercise:
     dx = rstd * (g - a - h * b)
     ```
 
-    A block has a row, and is any multiple of 32. **Find both sums in one pass**, so that the inputs are read at most
-    twice, with coalesced loads. Write `dx` once, and use no atomics.
+    Each block has one row, and its size is any multiple of 32. **Find both sums in one pass**, so that the inputs are
+    read at most twice, with coalesced loads. Write `dx` once, and use no atomics.
   starter: ml/03-layer-norm.starter.cu
   solution: ml/03-layer-norm.solution.cu
   fails: wrong
   hints:
     - Which of the five lines need the whole row? Everything before them is one loop, and everything after them another.
     - >-
-      In the first loop each thread adds up `g` and `g * h` for its columns. Every thread then needs both of the
-      block's sums. If they share one array, think of the barrier between them.
+      In the first loop each thread adds up `g` and `g * h` for its columns. Every thread then needs both of the block's
+      sums. If both reductions use the same shared array, they need a barrier between them.
     - >-
       Reduce both sums by shuffles, let lane 0 store them in a shared `float2` for its warp, and wait. Then every warp
       reduces those, and divides by `columns`. The second loop computes `g` and `h` again.

@@ -1,21 +1,22 @@
 format: 1
 title: Quantization
-summary: Weights of one byte make a model's slowest step several times as fast, for a small error.
+summary: With weights of one byte, a model reads a quarter as much, and its results get a small error.
 topics: [quantization, int8, dp4a]
 requires: [matrix times vector, fusion]
 picture: details
 
 theory: |
-  ## Reading is the work
+  ## Memory is the limit
 
   A language model writes one token at a time. This is called **decoding**, and most of it is
-  [a matrix times a vector](lesson:slovak/03-warp-shuffle): `y = W x`. Each weight is read once, for one multiplication and one
-  addition. So the time is the size of the weights over the memory's speed, and only smaller weights can shorten it.
+  [a matrix times a vector](lesson:slovak/03-warp-shuffle): `y = W x`. The numbers in `W` are the model's **weights**.
+  Each is read once, for one multiplication and one addition. So the time is the size of the weights divided by the
+  memory's bandwidth, and only smaller weights can shorten it.
 
   ## A byte and a scale
 
-  **Quantization** stores each weight as a small integer. One float for each row, the **scale**, says how much a step of
-  that integer is worth:
+  **Quantization** stores each weight as a small integer. One float for each row, the **scale**, turns that integer back
+  into a weight:
 
   ```text
   scale = largest |w| of the row / 127
@@ -26,25 +27,25 @@ theory: |
   back  0.50  -1.27   0.010
   ```
 
-  The weights are quantized once, when the model is prepared, so the rows here do not time that.
+  The weights are quantized once, when the model is prepared, so the times here do not include that.
 
   `int8` loads the bytes, and turns them into floats in registers. The scale is the same for the whole row, so it is
   applied once, to the sum.
 
   ## Four products at once
 
-  With a quarter of the bytes, the conversions and multiplications begin to matter. If `x` is quantized too, none of it
-  needs floats:
+  With a quarter of the bytes, the conversions and multiplications begin to matter. If `x` is quantized too, the loop
+  needs no floats:
 
   ```cuda
   sum = __dp4a(a, b, sum);
   ```
 
-  This treats each of the two ints as four signed bytes, multiplies them in pairs, and adds all four products to `sum`. That
-  is one instruction, and exact. Both scales come at the end.
+  This treats each of the two ints as four signed bytes, multiplies them in pairs, and adds all four products to `sum`.
+  That is one instruction, and exact. Both scales are applied at the end.
 
-  `x` is new for each token, so `dp4a` must quantize it each time. That is a second launch here. Real programs
-  [fuse](lesson:ml/01-fusion) it into the kernel that makes `x`.
+  `x` is new for each token, so the variant `dp4a` must quantize it each time. That is a second launch here. Real
+  programs [fuse](lesson:ml/01-fusion) it into the kernel that makes `x`.
 
   | variant | bytes a weight | rounded |
   | --- | --- | --- |
@@ -52,17 +53,18 @@ theory: |
   | `int8` | 1 | W |
   | `dp4a` | 1 | W and x |
 
-  ## The price
+  ## The error
 
-  Rounding moves each weight by up to half a step. These errors have both signs, so they add up like the products
-  themselves. With our evenly spread weights, the error of a result is about 0.4% of a typical result. Rounding `x` as
-  well makes that 0.6%. Each bit that you take away doubles the error.
+  Rounding moves each weight by up to half of the scale. These errors have both signs, so they partly cancel, as the
+  products themselves do. With our evenly spread weights, the error of a result is about 0.4% of a typical result.
+  Rounding `x` as well makes that 0.6%. Each bit that you take away doubles the error.
 
   The check compares with the exact product, and allows a difference of 1. A typical result is about 20. The Output
   picture shows each value beside the expected one.
 
-  Real weights are less kind. One **outlier**, far larger than the rest, makes its row's steps large, and most other
-  weights then round to a few values near 0. So formats with 4 bits keep a scale for each **group** of 32 to 128 weights.
+  Real weights are not spread evenly. One **outlier**, a weight far larger than the rest, makes its row's scale large,
+  and most other weights then round to a few values near 0. So formats with 4 bits keep a scale for each **group** of 32
+  to 128 weights.
 
   ## When it does not help
 
@@ -80,19 +82,19 @@ predict:
 
 try:
   - text: >-
-      A larger matrix, where the bytes decide. Compare the times, and then the errors in the Output picture.
+      With a larger matrix, the bytes decide the time. Compare the times, and then the errors in the Output picture.
     set: {rows: 4096}
     variant: int8
     expect: {variant: [int8, dp4a], faster_than: float, by: 1.3}
   - text: >-
-      Only the integers from -7 to 7, as with 4 bits. The steps are 18 times as large, and so is the error. They are
-      still stored as bytes here; the exercise packs them.
+      Now only the integers from -7 to 7 are used, as with 4 bits. The scale is 18 times as large, and so is the error.
+      Each weight still takes a byte here. In the exercise, a byte holds two.
     set: {bits: four}
     variant: int8
     picture: output
     expect: {variant: [int8, dp4a], verdict: wrong}
   - text: >-
-      A tiny matrix. Now the launch that quantizes x costs more than dp4a can save.
+      With a tiny matrix, the launch that quantizes x costs more than dp4a can save.
     set: {rows: 8, columns: 1024}
     variant: dp4a
     expect: {variant: int8, faster_than: dp4a, by: 1.2}
@@ -124,7 +126,7 @@ variants:
     about: Four bytes for each weight.
     unusable: &shapes
       when: block.x % 32 != 0 || columns % 16 != 0
-      because: the block is not made of whole warps, or a row is no multiple of 16 long.
+      because: the block is not made of whole warps, or a row's length is not a multiple of 16.
     steps:
       - {kernel: product_float, args: [weights, x, y, rows, columns]}
   - name: int8
@@ -154,9 +156,9 @@ expect:
 
 exercise:
   task: |
-    These weights have 4 bits, and a 32-bit word holds eight. The low halves of its four bytes are the first four
-    weights, and the high halves the next four. A half holds `q` from 0 to 15, which stands for `q - 8`. `x` is
-    already signed bytes.
+    These weights have 4 bits, and a 32-bit word holds eight. The low 4 bits of its four bytes are the first four
+    weights, and the high 4 bits are the next four. They hold a number `q` from 0 to 15, which stands for `q - 8`. `x`
+    is already an array of signed bytes.
 
     The starter is right. **Make all the products with `__dp4a`**, and unpack four weights at a time.
     Load both arrays at least 4 bytes at a time.
@@ -169,8 +171,8 @@ exercise:
       The mask is `0x0f0f0f0f`. Subtracting `0x08080808` would borrow from the neighbouring bytes. But the sum of
       `(q - 8) * x` is the sum of `q * x`, minus 8 times the sum of `x`.
     - >-
-      Load `int2 v = ((const int2 *)x)[w]`. Multiply the low halves with `v.x` and the high ones with `v.y`, as `int`, so
-      that the bytes are signed. `__dp4a(0x01010101, v.x, s)` adds up four bytes of `x`.
+      Load `int2 v = ((const int2 *)x)[w]`. Multiply the first four weights with `v.x` and the next four with `v.y`, as
+      `int`, so that the bytes are signed. `__dp4a(0x01010101, v.x, s)` adds up four bytes of `x`.
   buffers:
     weights: {type: u8, rows: rows, columns: columns / 2, fill: {kind: uniform, low: 0, high: 256}}
     scales: {type: f32, count: rows, fill: {kind: uniform, low: 1, high: 2}}
@@ -188,6 +190,7 @@ exercise:
         - {kernel: product_4bit_reference, args: [weights, scales, x, y, columns]}
     output: y
     relative: 1e-6
+    absolute: 0.25 # for sums in float. One wrong product changes a result by at least 1
   cases:
     - {rows: 1, columns: 16}
     - {rows: 13, columns: 272, block: 96}
@@ -198,8 +201,8 @@ exercise:
       holds: runs.dp4a >= rows * columns / 128
       because: Make the products with __dp4a, four in each call.
     - when: columns == 8192
-      holds: global_load_requests <= 6 * rows * columns / 256 + 4 * rows
-      because: Load four or eight bytes of x at a time.
-    - when: columns == 8192
-      holds: warp_instructions <= 2 * solution.warp_instructions
-      because: Unpack four weights with one mask, and not one by one.
+      holds: global_load_requests <= min(6 * rows * columns / 256, global_load_ideal_sectors / 4) + 4 * rows
+      because: Load at least four bytes at a time, of the weights and of x.
+    - when: columns == 8192 # not all instructions, since a char4 takes many in PTX and none in machine code
+      holds: runs.and.b32 + runs.and.b16 + runs.shr + runs.bfe <= 7 * rows * columns / 256
+      because: Those are masks and shifts. Unpack four weights with one mask, and not one by one.

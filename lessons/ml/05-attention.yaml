@@ -6,11 +6,11 @@ requires: [online softmax, matmul/04-async-pipeline, matmul/06-mma]
 picture: details
 
 theory: |
-  ## Every token looks at every token
+  ## Queries, keys and values
 
-  In **attention**, each of n tokens has three vectors, here of 64 halves: a **query**, a **key** and a **value**. A
-  query's dot product with a key is a score. [Softmax](lesson:ml/02-softmax) turns a query's n scores into weights, and its
-  output is the weighted sum of the values.
+  In **attention**, each of n tokens has three vectors: a **query**, a **key** and a **value**. Here each is 64 numbers
+  of type `half`. A query's dot product with a key is a score. [Softmax](lesson:ml/02-softmax) turns a query's n scores
+  into weights, and its output is the weighted sum of the values.
 
   ```text
   S   = Q Kᵀ / 8        n x n
@@ -18,14 +18,15 @@ theory: |
   out = P V             n x 64
   ```
 
-  The 8 is the root of 64. A model runs several independent **heads** of this at once.
+  The 8 is the square root of 64. A model computes this several times with different inputs, and each is called a
+  **head**.
 
-  `separate` launches a kernel for each line. With 4,096 tokens, a head's inputs take 1.5 MiB, but its scores 64 MiB. Twice
-  the tokens need four times that.
+  `separate` launches a kernel for each line. With 4,096 tokens, a head's inputs take 1.5 MiB, but its scores 64 MiB.
+  With twice the tokens, the scores take four times as much.
 
   ## Never store the scores
 
-  `tiled` gives each query a thread, and takes the keys and values through [shared tiles](lesson:matmul/02-shared-tiles).
+  `tiled` gives each query a thread, and loads the keys and values into [shared tiles](lesson:matmul/02-shared-tiles).
 
   ```text
             keys ─▶
@@ -46,31 +47,31 @@ theory: |
   mixed  = mixed * shrink + weight * value
   ```
 
-  The output is `mixed / sum`. This is no approximation, and the memory that it needs grows only with n. The method is
-  known as **FlashAttention**.
+  The output is `mixed / sum`. This is not an approximation, and the memory that it needs grows only with n. The method
+  is known as **FlashAttention**.
 
   ## On the tensor cores
 
-  Now arithmetic is the limit. `mma` makes both products with [`mma.sync`](lesson:matmul/06-mma), and gives each warp a strip of
-  16 queries. Two facts about the fragments make this fast:
+  Now arithmetic is the limit. `mma` makes both products with [`mma.sync`](lesson:matmul/06-mma), and gives each warp a
+  **strip**: 16 rows of queries. Two facts about the fragments make this fast:
 
   - A row of scores lies in four lanes, so its maximum takes two shuffles, and no barrier.
   - The result of the first product lies in the lanes just as the second needs its left operand. The weights are
     rounded to half, and never leave the registers.
 
-  `tuned` is the same source with two changes. A warp has two strips, so each fragment from shared memory serves twice.
+  `tuned` is the same source with two changes. A warp has two strips, so each fragment from shared memory is used twice.
   And the next tile is [copied during the work](lesson:matmul/04-async-pipeline) on this one.
 
-  These kernels need many queries to fill a GPU. At the simulator's small default most SMs are idle, and the variants
-  with fewer blocks lose. Raise `heads` to see their true order.
+  These kernels need many queries to fill a GPU. At the simulator's small default most SMs are idle, so the variants
+  with fewer blocks are slower. Raise `heads` to compare them with all SMs busy.
 
-  For 64 heads of 4,096 tokens on an H100, PyTorch's FlashAttention takes [905](?) µs, and cuDNN [575](?) µs. To get near
-  the second, a kernel needs [Hopper's own instructions](lesson:matmul/07-hopper).
+  For 64 heads of 4,096 tokens on an H100, PyTorch's FlashAttention takes [905](?) µs, and NVIDIA's cuDNN library
+  [575](?) µs. To get near cuDNN, a kernel needs [Hopper's own instructions](lesson:matmul/07-hopper).
 
   ## The causal mask
 
-  A model that writes text must not see the future. With the **causal mask**, query i sees only keys 0 to i. The other
-  scores count as minus infinity, so their weights are 0.
+  A model that writes text must not use the tokens that come later. With the **causal mask**, query i sees only keys 0
+  to i. The other scores count as minus infinity, so their weights are 0.
 
   ```text
   ▚ . . .   █ no test needed
@@ -85,13 +86,13 @@ predict:
   question: >-
     You double the number of tokens. By how much do the arithmetic and the memory of the tiled kernel grow?
   answer: >-
-    The arithmetic grows four times, as in every variant: each query still meets each key. The memory only doubles, since
-    the scores are never stored.
+    The arithmetic grows four times, as in every variant: each query still has a score for each key. The memory only
+    doubles, since the scores are never stored.
 
 try:
   - text: >-
-      One head of 256 tokens. Compare the stores in Details: separate writes every score twice, and
-      the others write only the output.
+      There is one head of 256 tokens. Compare the stores in Details: separate writes every score twice, and the others
+      write only the output.
     set: {n: 256, heads: 1}
     variant: separate
     expect:
@@ -99,16 +100,16 @@ try:
       - {variant: separate, on: sim, holds: 32 * global_store_sectors == 2 * 4 * n^2 + 2 * 64 * n}
       - {variant: [mma, tuned], on: sim, holds: global_store_requests == n}
   - text: >-
-      With the mask, mma skips 6 of its 16 tiles. The more tiles there are, the nearer that comes to half. The first output is
-      now just the first value.
+      With the mask, mma skips 6 of its 16 tiles. The more tiles there are, the nearer that comes to half. The first
+      output is now just the first value.
     set: {n: 256, heads: 1, mask: causal}
     variant: mma
     expect:
       - {verdict: correct}
       - {variant: mma, on: sim, holds: matrix_instructions == 10 * 4 * 64}
   - text: >-
-      One token more than two tiles hold. The third tile has a single key, but costs as much as a full one. All its other
-      scores are masked.
+      There is one token more than two tiles hold. The third tile has a single key, but costs as much as a full one. All
+      its other scores are masked.
     set: {n: 129, heads: 1}
     variant: mma
     expect:
@@ -125,7 +126,7 @@ parameters:
   keys: {about: in a tile of tuned, min: 64, max: 128, step: 64, default: 64}
 
 let:
-  window: min(ceil_div(n, 3), 40) # of the exercise
+  window: if(n < 512, ceil_div(n, 3), 40) # of the exercise
 
 block: 128
 grid: {cover: [n, heads], unit: queries}
@@ -204,8 +205,8 @@ exercise:
     - >-
       If you get NaN, press `X` and `w`. A query's first keys are now masked, so what is `top - new_top` there?
     - >-
-      Start `first` at `max(block_query - window + 1, 0)`. In the inner loop, `continue` for a key that is after the query
-      or at most `query - window`, in place of giving it a score of minus infinity.
+      Start `first` at `max(block_query - window + 1, 0)`. In the inner loop, `continue` for a key that is after the
+      query or at most `query - window`, in place of giving it a score of minus infinity.
   buffers:
     q: {type: f32, rows: n, columns: 16, fill: {kind: uniform, low: "if(n % 2, -12, -2)", high: "if(n % 2, 12, 2)"}}
     k: {type: f32, rows: n, columns: 16, fill: {kind: uniform, low: "if(n % 2, -12, -2)", high: "if(n % 2, 12, 2)"}}
@@ -228,11 +229,14 @@ exercise:
     - {n: 1}
     - {n: 20, block: 7}
     - {n: 301, block: 96}
-    - {n: 1024, block: 64}
+    - {n: 4096, block: 64}
   require:
-    - when: n == 1024
-      holds: thread_loads <= 2 * solution.thread_loads
-      because: Load only the tiles that a query of the block sees, and let the block's threads share that loading.
-    - when: n == 1024
+    - when: n == 4096
       holds: shared_requests > 0
       because: Keep the keys and values in shared tiles.
+    - when: n == 4096
+      holds: thread_loads <= 2 * solution.thread_loads
+      because: Load only the tiles that a query of the block sees. Read both keys and values from those shared tiles.
+    - when: n == 4096
+      holds: thread_instructions <= 4 * solution.thread_instructions
+      because: Start the loop at the first tile that a query of the block sees.
