@@ -1,4 +1,4 @@
-// The figures of a result that a claim's expression may name. docs/reference/exercises.md says what each is.
+// The figures of a result that a claim's expression may name. docs/reference/exercises.md shows their use.
 //
 // Each has the words that tell a learner of it, as a clause whose plural agrees with `count`.
 #pragma once
@@ -89,6 +89,8 @@
     X(thread_atomics, MP_("One of its threads makes %s atomic that can change memory", \
         "One of its threads makes %s atomics that can change memory", count))
 
+// Of a program. device_bytes includes managed memory and __device__ variables. asked_bytes includes what was refused,
+// and counts the same size twice in a row once.
 #define USAGE_FIGURES(X) \
     X(device_bytes, MP_("It holds %s byte of device memory at once", \
         "It holds %s bytes of device memory at once", count)) \
@@ -106,6 +108,10 @@
 
 // A requirement may also name NAME after each of these: the solution's figure, a function of the Runtime API, a word in
 // a kernel's name for the next two, and a PTX opcode.
+//
+// <<<...>>> calls cudaLaunchKernel, and cudaMallocHost on a typed pointer calls cudaHostAlloc. A capital begins a word,
+// so Sort fits DeviceRadixSortKernel. Inlined functions do not count. A program's opcodes are counted in each kernel's
+// first four launches.
 #define OF_SOLUTION "solution."
 #define CALLS_OF "calls."
 #define LAUNCHES_OF "launches."
