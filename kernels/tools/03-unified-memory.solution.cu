@@ -39,6 +39,12 @@ void run(Series *series, int step, int grid, int block) {
     check(cudaDeviceSynchronize()); // the copy back used to do this
 }
 
+bool is_managed(const void *pointer) {
+    cudaPointerAttributes attributes;
+    check(cudaPointerGetAttributes(&attributes, pointer));
+    return attributes.type == cudaMemoryTypeManaged;
+}
+
 int main(int argc, char **argv) {
     if (argc != 5) {
         fprintf(stderr, "usage: %s GRID BLOCK N STEP\n", argv[0]);
@@ -47,6 +53,7 @@ int main(int argc, char **argv) {
     int grid = atoi(argv[1]), block = atoi(argv[2]), n = atoi(argv[3]), step = atoi(argv[4]);
 
     Series *series = make_series(n);
+    printf("the series is %s\n", is_managed(series) && is_managed(series->values) ? "managed" : "not managed");
     for (int i = 0; i < n; i++)
         series->values[i] = i;
     run(series, step, grid, block);

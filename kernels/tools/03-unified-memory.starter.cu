@@ -48,6 +48,12 @@ void run(Series *series, int step, int grid, int block) {
     check(cudaFree(d_series));
 }
 
+bool is_managed(const void *pointer) {
+    cudaPointerAttributes attributes;
+    check(cudaPointerGetAttributes(&attributes, pointer));
+    return attributes.type == cudaMemoryTypeManaged;
+}
+
 int main(int argc, char **argv) {
     if (argc != 5) {
         fprintf(stderr, "usage: %s GRID BLOCK N STEP\n", argv[0]);
@@ -56,6 +62,7 @@ int main(int argc, char **argv) {
     int grid = atoi(argv[1]), block = atoi(argv[2]), n = atoi(argv[3]), step = atoi(argv[4]);
 
     Series *series = make_series(n);
+    printf("the series is %s\n", is_managed(series) && is_managed(series->values) ? "managed" : "not managed");
     for (int i = 0; i < n; i++)
         series->values[i] = i;
     run(series, step, grid, block);

@@ -12,10 +12,13 @@ __global__ void next_round(int *round) {
     *round += 1;
 }
 
+// It also adds each round's first element to data[n], so that main can check the rounds and not only their end.
 __global__ void subtract_one(int *data, int n) {
     size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         data[i] -= 1;
+    if (i == 0)
+        data[n] += data[0];
 }
 
 void check(cudaError_t status) {
@@ -58,16 +61,17 @@ int main(int argc, char **argv) {
     }
     int grid = atoi(argv[1]), block = atoi(argv[2]), n = atoi(argv[3]), rounds = atoi(argv[4]);
 
-    int *d_data, *data = new int[n]();
-    check(cudaMalloc(&d_data, n * sizeof(int)));
-    check(cudaMemcpy(d_data, data, n * sizeof(int), cudaMemcpyHostToDevice));
+    size_t bytes = (n + 1) * sizeof(int);
+    int *d_data, *data = new int[n + 1]();
+    check(cudaMalloc(&d_data, bytes));
+    check(cudaMemcpy(d_data, data, bytes, cudaMemcpyHostToDevice));
     run(d_data, n, rounds, grid, block);
-    check(cudaMemcpy(data, d_data, n * sizeof(int), cudaMemcpyDeviceToHost));
+    check(cudaMemcpy(data, d_data, bytes, cudaMemcpyDeviceToHost));
 
     long long sum = 0;
     for (int i = 0; i < n; i++)
         sum += data[i];
-    printf("sum: %lld\n", sum);
+    printf("sum: %lld\nfirst element over all rounds: %d\n", sum, data[n]);
     delete[] data;
     check(cudaFree(d_data));
     return 0;

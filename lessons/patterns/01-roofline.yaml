@@ -165,8 +165,8 @@ exercise:
     year, and a thread finishes one account before it starts the next. The launch has few warps, and you cannot change it.
 
     Raise its arithmetic intensity: load each input once, store each balance once, and keep the accesses coalesced.
-    Then hide the latency, by letting each thread work on at least four accounts at once. The simulator's estimate must
-    come within 1.5 times the solution's.
+    Then hide the latency, by letting each thread work on at least four accounts at once. Still compute every year, and do not
+    use a formula for the end result. The time that the simulator estimates may be at most 1.25 times the solution's.
   starter: patterns/01-roofline.starter.cu
   solution: patterns/01-roofline.solution.cu
   fails: technique
@@ -206,6 +206,11 @@ exercise:
       holds: global_load_sectors == global_load_ideal_sectors
       because: Neighbouring lanes should load neighbouring accounts.
     - when: n == 2048
+      holds: runs.fma + runs.add.f32 >= work * n / 32
+      because: Compute every year of every account, with one multiply-add each.
+    - when: n == 2048
       on: sim
-      holds: 2 * time_ns <= 3 * solution.time_ns
-      because: Each multiply-add still waits for the one before. Take several accounts through each year together.
+      holds: 4 * time_ns <= 5 * solution.time_ns
+      because: >-
+        These times are the simulator's estimates. Too many multiply-adds still wait for the one before. Compute each
+        year for at least four accounts together.

@@ -179,7 +179,7 @@ exercise:
     `slope` finds how steeply the heat changes along z, from two cells below and two above. A thread has a whole column,
     and loads four values for each cell.
 
-    Keep the planes in **registers**, with no shared or local memory. A thread may load each cell of its column once,
+    Keep the planes in **registers**, with no shared memory, no local memory and no atomics. A thread may load each cell of its column once,
     and make four more loads for the two ends. Keep the accesses coalesced.
   starter: patterns/03-stencil.starter.cu
   solution: patterns/03-stencil.solution.cu
@@ -215,6 +215,8 @@ exercise:
       because: Load each cell once, and pass it on from one variable to the next.
     - holds: shared_requests + local_requests == 0
       because: Keep the planes in registers. An array is in registers only if every index is known at compile time.
+    - holds: global_atomics == 0
+      because: Compute each result in registers, and store it once.
     - when: n == 32
       holds: global_load_sectors == global_load_ideal_sectors && global_store_sectors == global_store_ideal_sectors
       because: Neighbouring lanes should take neighbouring cells along x.

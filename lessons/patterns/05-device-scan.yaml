@@ -171,7 +171,8 @@ exercise:
     the warp reads **32 tiles at once**, one for each lane.
 
     Wait for a tile that is still `EMPTY`, but never for a `SUM` to become a `PREFIX`: here most never do. Stop at the
-    nearest prefix, or after tile 0 if there is none. The kernel is given, and its block is one warp.
+    nearest prefix, or after tile 0 if there is none. Take a tile's state and its value from the same load.
+    The kernel is given, and its block is one warp.
   starter: patterns/05-device-scan.starter.cu
   solution: patterns/05-device-scan.solution.cu
   fails: technique
@@ -186,20 +187,25 @@ exercise:
   buffers:
     in: {type: i32, count: n, fill: {kind: whole, low: -5, high: 8}}
     out: {type: i32, count: n}
-    status: {type: u64, count: grid.x}
+    status: {type: u64, count: grid.x, fill: {kind: whole, high: 1}} # all 0, which is EMPTY
   grid: {cover: n, per_block: 32}
   unusable:
     when: grid.x > 256
     because: the test's blocks might not all be resident. Set n to 8192 or less.
   steps:
-    - zero: status
+    # In the largest case a first launch publishes all tiles. The second then never waits, so the number of its loads
+    # does not depend on the order in which the blocks run.
+    - {kernel: scan, grid: "if(n > 8000, grid.x, 1)", block: 32, args: [in, out, status, n], setup: true}
     - {kernel: scan, block: 32, args: [in, out, status, n]}
   cases:
     - {n: 1}
     - {n: 300}
-    - {n: 1400}
+    - {n: 3000}
     - {n: 8190}
   require:
     - when: n > 8000
-      holds: global_load_requests <= 3 * solution.global_load_requests
-      because: Let each lane read a different tile, and stop at the nearest prefix.
+      holds: 5 * global_load_requests <= global_load_sectors
+      because: Let each of the 32 lanes read a different tile.
+    - when: n > 8000
+      holds: 5 * global_load_requests <= 9 * solution.global_load_requests
+      because: Stop at the nearest prefix, and take a tile's state and its value from the same load.

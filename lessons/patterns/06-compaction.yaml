@@ -208,5 +208,5 @@ exercise:
       holds: barriers <= 2 * 32 * blocks
       because: Let each warp publish its count once. Two barriers are enough to join them.
     - when: block.x == 1024
-      holds: thread_loads <= 4
-      because: A thread needs only its own value and two of the starts from global memory.
+      holds: global_load_sectors <= 9 * 32 * blocks # a warp's values take 4, and each start that it reads takes 1
+      because: Load each value only once. Apart from its value, a thread needs only two elements of starts.

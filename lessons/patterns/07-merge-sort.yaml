@@ -154,7 +154,7 @@ exercise:
     A warp can sort 32 keys with one key in each lane's register. Write `sort_warps` as a bitonic sort by **shuffles**,
     with no shared memory, one load a thread and at most 16 shuffles a warp.
 
-    The last warp may have fewer than 32 keys, and keys may be negative or equal.
+    The last warp may have fewer than 32 keys, and keys may be equal. A key can be any `int`, also a very large or a negative one.
   starter: patterns/07-merge-sort.starter.cu
   solution: patterns/07-merge-sort.solution.cu
   fails: wrong
@@ -165,7 +165,7 @@ exercise:
       For `size` from 2 to 32, run one stage with `flip = size - 1`, and then with `flip` from `size / 4` down to 1. A lane
       keeps the `min` if `lane < (lane ^ flip)`, and else the `max`.
   buffers:
-    in: {type: i32, count: n, fill: {kind: whole, low: -100, high: 100}}
+    in: {type: i32, count: n, fill: {kind: whole, low: "if(n == 1003, 2^31 - 200, -100)", high: "if(n == 1003, 2^31 - 1, 100)"}}
     out: {type: i32, count: n}
   grid: {cover: n, unit: keys}
   unusable:
@@ -186,5 +186,5 @@ exercise:
       holds: shuffles <= 16 * n / 32
       because: A bitonic sort of 32 keys has 15 stages, and each needs one shuffle.
     - when: n == 2048
-      holds: shuffles >= n / 32
-      because: Exchange the keys of a pair by a shuffle.
+      holds: shuffles >= 15 * n / 32
+      because: Run all 15 stages of the bitonic sort, and exchange the keys of each pair by a shuffle.

@@ -214,8 +214,8 @@ exercise:
     With digits of one bit, a pass is just a stable partition. Write `sort_pieces`, in which each block radix-sorts its
     own piece in shared memory. The starter has a function that counts flags.
 
-    The keys are **signed**, from -128 to 127. Load each key once, do not compare it with all the others, and use at
-    most 40 barriers.
+    The keys are **signed**, from -128 to 127. Find their places by counting with ballots, as `count_before` does, and not by
+    comparing keys. Load each key once, and use no atomics and at most 40 barriers.
   starter: patterns/08-radix-sort.starter.cu
   solution: patterns/08-radix-sort.solution.cu
   fails: wrong
@@ -243,6 +243,10 @@ exercise:
   require:
     - holds: thread_loads <= 1
       because: Load each key once, and move it within shared memory.
+    - holds: shared_atomics + global_atomics == 0
+      because: Atomics give out places in any order, but a pass must be stable. Count with ballots.
+    - runs: [vote.ballot, match]
+      because: Sort by the bits of the keys, and count with ballots, as count_before does.
     - when: block.x == 1024
       holds: barriers <= 40 * 32 * blocks
       because: Eight passes are enough, with a few barriers each.

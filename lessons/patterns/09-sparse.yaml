@@ -153,7 +153,7 @@ variants:
       - {kernel: ell, args: [ell_columns, ell_values, x, y, n, width]}
 
 check:
-  reference:
+  reference: &reference
     source: patterns/09-sparse.reference.cu
     grid: {cover: n}
     steps:
@@ -184,6 +184,13 @@ exercise:
     - >-
       Loop only if `row < n`, with `k += GROUP`. Then let all lanes run `__shfl_down_sync` with distances 4, 2 and 1.
       Member 0 stores the sum, if its row exists.
+  buffers:
+    values: {type: f32, count: entries, fill: {kind: uniform, low: 1, high: 2}}
+    x: {type: f32, count: n, fill: {kind: uniform, low: 1, high: 10}}
+    starts: {type: i32, count: n + 1}
+    columns: {type: i32, count: entries}
+    y: {type: f32, count: n}
+  check: {reference: *reference, output: y, relative: 2e-5}
   grid: {cover: 8 * n, unit: lanes}
   unusable: *whole_warps
   steps:
@@ -193,12 +200,19 @@ exercise:
     - {n: 1, length: 1}
     - {n: 7, length: 9, block: 32}
     - {n: 1001, length: 5, extra: 100, block: 96}
+    - {n: 30, length: 64}
+    - {n: 256, length: 8}
     - {n: 512, length: 16}
   require:
     - holds: shared_requests + global_atomics == 0
       because: Add up a group's sums by shuffles.
-    - when: n == 512
-      holds: global_load_requests <= 3 * n && thread_loads <= 12
+    - runs: [shfl]
+      because: Add up a group's sums by shuffles.
+    - when: length == 64
+      holds: all_loads >= 3 * entries
+      because: For each entry, load its value, its column and that element of x. The kernel must work for any matrix.
+    - when: n == 256
+      holds: global_load_requests <= 7 * n / 4
       because: All eight lanes of a group should load, and the four groups of a warp at the same time.
     - when: n == 512
       holds: 10 * global_load_sectors <= 12 * solution.global_load_sectors

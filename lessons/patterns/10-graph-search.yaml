@@ -181,11 +181,14 @@ exercise:
     - {n: 8, walls: 70, block: 1}
     - {n: 25, walls: 100, block: 7}
     - {n: 40, walls: 40, block: 96}
-    - {n: 48, walls: 0, block: 64}
+    - {n: 96, walls: 0, block: 64}
   require:
     - when: walls == 0
       holds: all_loads <= 16 * n * n
       because: Take the cells from a queue, and put each into it only once.
+    - when: walls == 0
+      holds: thread_shared_bytes <= n * n
+      because: Take the cells from a queue. Do not read all cells in every level, not even from shared memory.
     - when: walls == 0
       holds: thread_loads <= 4 * solution.thread_loads + 400
       because: Share each frontier among the threads of the block.

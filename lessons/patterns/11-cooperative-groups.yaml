@@ -214,8 +214,10 @@ exercise:
       because: Wait for the other blocks with the barrier of the grid's group.
     - writes: [tiled_partition, coalesced_threads]
       because: Reduce within a group of lanes.
+    - runs: [shfl, redux]
+      because: Add up within each warp with cg::reduce, or with the shuffles of its group.
     - when: n == 8192
-      holds: global_atomics <= 8 * blocks + 2 * blocks
+      holds: global_atomics <= 8 * blocks + 4 * blocks # each barrier of the grid makes one a block
       because: Add up within each warp first, so that only one of its lanes makes an atomic.
     - when: n == 8192
       holds: all_loads <= 3 * n

@@ -212,6 +212,12 @@ exercise:
     - {n: 40, block: 1}
     - {n: 64, peak: 1024}
     - {n: 3001, block: 1024}
+    # Last pieces of two elements. A value from another piece lies outside the range of each in two of three grades.
+    - {n: 34}
+    - {n: 66}
+    - {n: 98}
+    - {n: 130}
+    - {n: 162}
   require:
     - when: block.x == 1024
       holds: thread_loads <= 8 && thread_shared_bytes <= 1024

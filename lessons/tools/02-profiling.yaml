@@ -209,5 +209,5 @@ exercise:
     - when: side == 256
       holds: shared_wavefronts <= shared_ideal_wavefronts
       because: A column of the tile lies in one bank.
-    - avoids: [fma.f64, mul.f64, add.f64]
+    - avoids: [fma.f64, mul.f64, add.f64, sub.f64, div.f64, cvt.f64]
       because: A constant such as 0.7 is a double, and makes the whole expression one.

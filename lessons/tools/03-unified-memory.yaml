@@ -170,5 +170,7 @@ exercise:
       because: The results should come from the kernel that is given.
     - holds: host_sectors == 0
       because: Use managed memory for both the struct and its array, and no pinned memory.
+    - prints: "the series is managed"
+      because: make_series should return the struct and its array in managed memory, so that run has nothing to copy.
     - holds: unfreed_bytes + unfreed_pinned_bytes == 0
       because: Free both the array and the struct, with cudaFree.

@@ -129,7 +129,7 @@ exercise:
     for each round.** The host must launch no kernel by itself in the loop, and must not wait there.
 
     Take care: `add_round` needs the round's number, which is another in each launch. You may change that kernel and add
-    others. Both kernels must still run in every round.
+    others. Both kernels must still do their work in every round, in the same order.
   starter: tools/04-graphs.starter.cu
   solution: tools/04-graphs.solution.cu
   fails: technique
@@ -143,7 +143,9 @@ exercise:
       kernels, all in your own stream. After the loop of `cudaGraphLaunch`, wait for that stream.
   args: [grid.x, block.x, n, rounds + seed % 4]
   check:
-    lines: {sum: n * (rounds + seed % 4) * (rounds + seed % 4 - 1) / 2}
+    lines:
+      sum: n * (rounds + seed % 4) * (rounds + seed % 4 - 1) / 2
+      first element over all rounds: ((rounds + seed % 4)^3 - (rounds + seed % 4)) / 6
   cases:
     - {n: 1000, rounds: 5}
     - {n: 1, rounds: 2}
