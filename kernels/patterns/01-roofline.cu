@@ -6,26 +6,26 @@ __global__ void series(const float *in, float *out, int n, int work) {
     if (i >= n)
         return;
     float x = in[i], sum = 1;
-#pragma unroll 32 // so that few of the instructions are the loop's own
+#pragma unroll 32 // so that few instructions are spent on counting and branching
     for (int k = 0; k < work; k++)
         sum = sum * x + 1;
     out[i] = sum;
 }
 
-// A thread takes EACH elements, a block's width apart so that its warp's accesses coalesce.
+// A thread takes EACH elements. They are blockDim.x apart, so that the accesses of its warp coalesce.
 template <int EACH>
 __global__ void series_many(const float *in, float *out, int n, int work) {
     int first = blockIdx.x * blockDim.x * EACH + threadIdx.x;
     float x[EACH], sum[EACH];
 
-    // No load needs another, so all are in flight together.
+    // No load depends on another, so all are in flight together.
 #pragma unroll
     for (int e = 0; e < EACH; e++) {
         int i = first + e * blockDim.x;
         x[e] = i < n ? in[i] : 0;
         sum[e] = 1;
     }
-    // While one sum's multiply-add is under way, the warp starts those of the others.
+    // While one sum's multiply-add is in flight, the warp starts those of the others.
 #pragma unroll 4
     for (int k = 0; k < work; k++)
 #pragma unroll

@@ -1,4 +1,4 @@
-// A 7x7 filter over an image of n x n pixels. Beyond the border, the nearest pixel stands in.
+// A 7x7 filter over an image of n x n pixels. Beyond the border, the nearest pixel is used.
 
 const int RADIUS = 3, SIDE = 2 * RADIUS + 1;
 
@@ -32,7 +32,7 @@ __global__ void convolve_constant(const float *in, float *out, int n) {
     out[y * n + x] = sum;
 }
 
-// A block of W x H threads loads its pixels and their halo once. Only that loop knows about the border.
+// A block of W x H threads loads its pixels and their halo once. Only that loop handles the border.
 template <int W, int H>
 __global__ void convolve_tile(const float *in, float *out, int n) {
     const int WIDTH = W + 2 * RADIUS, HEIGHT = H + 2 * RADIUS;
@@ -70,8 +70,8 @@ __device__ void load_tile(float4 *tile, const float *in, int left, int top, int 
                 in[clamped(top + cell / (4 * QUADS), n) * n + clamped(left + cell % (4 * QUADS), n)];
         return;
     }
-    // First all the loads, so that they are in flight together. A float4 lies wholly inside the image or wholly
-    // outside.
+    // All loads come first, so that they are in flight together. A float4 is either completely inside the image or
+    // completely outside.
     float4 loaded[EACH];
 #pragma unroll
     for (int k = 0; k < EACH; k++) {
@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(32 * WARPS) convolve_tuned(const float *in, fl
     __syncthreads();
 
     // Each row of pixels is read once, and added to all the rows of the patch that it belongs to. With the loops
-    // unrolled, every index is a constant, and both arrays are registers.
+    // unrolled, every index is a constant, and both arrays are in registers.
     float sums[ROWS][4] = {};
 #pragma unroll
     for (int row = 0; row < ROWS + 2 * RADIUS; row++) {

@@ -6,7 +6,7 @@ __device__ int clamped(int i, int n) {
     return min(max(i, 0), n - 1);
 }
 
-// Each block blurs TILE x TILE pixels, whatever its own shape.
+// A block of any shape blurs TILE x TILE pixels.
 __global__ void blur(const float *in, float *out, int n) {
     const int WIDE = TILE + 2 * RADIUS;
     __shared__ float tile[WIDE][WIDE], across[WIDE][TILE];

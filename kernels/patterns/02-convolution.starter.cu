@@ -6,7 +6,7 @@ __device__ int clamped(int i, int n) {
     return min(max(i, 0), n - 1);
 }
 
-// Each block blurs TILE x TILE pixels, whatever its own shape.
+// A block of any shape blurs TILE x TILE pixels.
 __global__ void blur(const float *in, float *out, int n) {
     int left = blockIdx.x * TILE, top = blockIdx.y * TILE;
 

@@ -1,7 +1,7 @@
 // One time step of heat flow in a cube of n x n x n cells. Cell (x, y, z) is element (z * n + y) * n + x. No heat
 // leaves the cube: beyond a face, a cell is its own neighbour.
 
-const int DEPTH = 16; // the planes that one thread walks through
+const int DEPTH = 16; // the planes that one thread computes
 
 __device__ float updated(float here, float west, float east, float north, float south, float below, float above) {
     return here + (west + east + north + south + below + above - 6 * here) / 8;
@@ -17,7 +17,7 @@ __global__ void step_naive(const float *in, float *out, int n) {
                      in[y < n - 1 ? i + n : i], in[z > 0 ? i - plane : i], in[z < n - 1 ? i + plane : i]);
 }
 
-// A thread walks up a column. The cell above becomes its own, and its own the one below, so only five loads are left.
+// A thread goes up a column. In each step `here` becomes `below` and `above` becomes `here`, so five loads are enough.
 __global__ void step_registers(const float *in, float *out, int n) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x >= n || y >= n)
@@ -40,8 +40,8 @@ __global__ void step_shared(const float *in, float *out, int n) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     int first = blockIdx.z * DEPTH, plane = n * n, i = first * plane + y * n + x;
     int width = blockDim.x, t = threadIdx.y * width + threadIdx.x;
-    bool inside = x < n && y < n; // the others stay, for the barriers
-    // Which neighbours the block has itself.
+    bool inside = x < n && y < n; // the other threads must not return, because of the barriers
+    // Which neighbours belong to this block.
     bool has_west = threadIdx.x > 0, has_east = threadIdx.x < width - 1 && x < n - 1;
     bool has_north = threadIdx.y > 0, has_south = threadIdx.y < blockDim.y - 1 && y < n - 1;
     float below = inside ? in[first > 0 ? i - plane : i] : 0, here = inside ? in[i] : 0;

@@ -1,4 +1,4 @@
-// A thread for each column of the cube. Beyond the first and the last plane, that plane stands in.
+// A thread for each column of the cube. Beyond the first and the last plane, that plane is used again.
 __global__ void slope(const float *in, float *out, int n) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x >= n || y >= n)

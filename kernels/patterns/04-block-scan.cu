@@ -1,4 +1,4 @@
-// Each block scans its own piece of blockDim.x elements. A thread past the end brings 0.
+// Each block scans its own piece of blockDim.x elements. A thread past the end uses 0.
 
 const unsigned ALL_LANES = 0xffffffff;
 
@@ -14,7 +14,7 @@ __device__ void store(int *out, int n, int sum, int own, int exclusive) {
         out[i] = exclusive ? sum - own : sum;
 }
 
-// Wrong: a thread reads a cell that its owner changes in the same round.
+// Wrong: a thread reads a cell that another thread changes in the same round.
 __global__ void scan_one_barrier(const int *in, int *out, int n, int exclusive) {
     extern __shared__ int sums[];
     int t = threadIdx.x, own = load(in, n);
@@ -48,14 +48,14 @@ __global__ void scan_brent_kung(const int *in, int *out, int n, int exclusive) {
     int t = threadIdx.x, own = load(in, n), stride = 1;
     sums[t] = own;
 
-    // Up: a reduction tree, which leaves the sums of 2, 4, 8... elements in the last cell of each.
+    // Up: a reduction tree, which leaves the sums of 2, 4, 8... elements in the last cell of each group.
     for (; 2 * stride <= blockDim.x; stride *= 2) {
         __syncthreads();
         int right = (t + 1) * 2 * stride - 1;
         if (right < blockDim.x)
             sums[right] += sums[right - stride];
     }
-    // Down: each finished cell completes the one that lies a stride further on.
+    // Down: each finished cell completes the cell that is `stride` places to its right.
     for (stride /= 2; stride > 0; stride /= 2) {
         __syncthreads();
         int finished = (t + 1) * 2 * stride - 1;

@@ -2,6 +2,7 @@
 
 const unsigned ALL_LANES = 0xffffffff;
 
+// The inclusive scan of a warp's 32 values, as in the lesson "Scan in a block".
 __device__ int warp_scan(int sum) {
     for (int stride = 1; stride < 32; stride *= 2) {
         int left = __shfl_up_sync(ALL_LANES, sum, stride);
@@ -11,7 +12,7 @@ __device__ int warp_scan(int sum) {
     return sum;
 }
 
-// Takes the total of this warp. Returns that of the warps before it, and gives that of the block.
+// Takes the total of this warp. Returns the total of the earlier warps, and sets block_total to that of all warps.
 __device__ int join_warps(int warp_total, int &block_total) {
     __shared__ int totals[32];
     int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
@@ -58,7 +59,7 @@ __global__ void scan_tiles(const int *in, const int *before, int *out, int n) {
 
 // ---- One launch, in which each block waits for the one before
 
-// Tiles are handed out in the order in which blocks start. So a block waits only for blocks that are already running.
+// Blocks get their tiles in the order in which they start. So a block waits only for blocks that are already running.
 template <class Counter>
 __device__ int take_tile(Counter *next_tile) {
     __shared__ int tile;
@@ -77,7 +78,7 @@ __device__ int broadcast(int value) {
     return box;
 }
 
-// ready[0] hands out the tiles, and ready[tile + 1] says that prefixes[tile] holds the sum up to that tile's end.
+// ready[0] is the counter for take_tile. ready[tile + 1] says that prefixes[tile] holds the sum up to that tile's end.
 __global__ void scan_chained(const int *in, int *out, int *prefixes, int *ready, int n) {
     int tile = take_tile(ready), i = tile * blockDim.x + threadIdx.x, total = 0, before = 0;
     int sum = block_scan(i < n ? in[i] : 0, total);
@@ -114,12 +115,12 @@ __device__ Status wait_for(volatile Status *status) {
     return word;
 }
 
-// status[0] hands out the tiles, and status[tile + 1] is that tile's.
+// status[0] is the counter for take_tile, and status[tile + 1] is the word of that tile.
 __global__ void scan_look_back(const int *in, int *out, Status *status, int n) {
     int tile = take_tile(status++), i = tile * blockDim.x + threadIdx.x, total = 0, before = 0;
     int sum = block_scan(i < n ? in[i] : 0, total);
     if (threadIdx.x == 0) {
-        publish(&status[tile], SUM, total); // before any wait, so that later tiles can pass this one
+        publish(&status[tile], SUM, total); // before any wait, so that later tiles need not wait for this one's prefix
         for (int earlier = tile - 1; earlier >= 0; earlier--) {
             Status word = wait_for(&status[earlier]);
             before += (int)word;
@@ -166,15 +167,16 @@ __device__ void store_quad(int *out, int i, int n, int4 quad) {
         out[i + 2] = quad.z;
 }
 
-// A warp takes QUADS rows of 128 elements, and a lane four neighbours in each row. The bound of 1,024 threads keeps a
-// thread to 64 registers, so two blocks of 512 fit on an SM: one can load while the other looks back.
+// A warp takes QUADS rows of 128 elements. In each row a lane takes a quad, which is four neighbouring elements.
+// __launch_bounds__(1024) limits a thread to 64 registers, so two blocks of 512 fit on an SM. One can then load while
+// the other looks back.
 template <int QUADS>
 __global__ void __launch_bounds__(1024) scan_tuned(const int *in, int *out, Status *status, int n) {
     int tile = take_tile(status++), lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     int size = blockDim.x * 4 * QUADS, first = tile * size + warp * 128 * QUADS + 4 * lane;
 
     int4 quads[QUADS];
-    if ((tile + 1) * size <= n) { // one test for the whole tile, so that nothing stands between its loads
+    if ((tile + 1) * size <= n) { // one test for the whole tile, so that there is no branch between its loads
 #pragma unroll
         for (int q = 0; q < QUADS; q++)
             quads[q] = *(const int4 *)&in[first + 128 * q];

@@ -1,4 +1,4 @@
-typedef unsigned long long Status; // the state is word >> 32, and the value (int)word
+typedef unsigned long long Status; // the state is word >> 32, and the value is (int)word
 enum { EMPTY, SUM, PREFIX };
 
 // All 32 lanes call this, and all must get the sum of the tiles before `tile`.

@@ -22,7 +22,7 @@ __global__ void keep_atomic(const int *in, int *out, int n, int limit) {
     }
 }
 
-// One lane reserves places for its whole warp. All lanes go round the loop equally often, for the ballot.
+// One lane reserves places for its whole warp. All lanes run the same number of rounds, as the ballot requires.
 __global__ void keep_aggregated(const int *in, int *out, int n, int limit) {
     for (int first = blockIdx.x * blockDim.x; first < n; first += gridDim.x * blockDim.x) {
         int i = first + threadIdx.x, value = i < n ? in[i] : limit, start = 0;
@@ -37,6 +37,7 @@ __global__ void keep_aggregated(const int *in, int *out, int n, int limit) {
 
 // ---- By a scan, in three launches
 
+// The inclusive scan of a warp's 32 values, as in the lesson "Scan in a block".
 __device__ int warp_scan(int sum) {
     for (int stride = 1; stride < 32; stride *= 2) {
         int left = __shfl_up_sync(ALL_LANES, sum, stride);
@@ -46,7 +47,7 @@ __device__ int warp_scan(int sum) {
     return sum;
 }
 
-// Takes the count of this warp. Returns that of the warps before it, and gives that of the block.
+// Takes the count of this warp. Returns the count of the earlier warps, and sets block_count to that of all warps.
 __device__ int join_warps(int warp_count, int &block_count) {
     __shared__ int counts[32];
     int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
@@ -93,7 +94,7 @@ __global__ void scatter_tiles(const int *in, const int *starts, int *out, int n,
 typedef unsigned long long Status; // a state in the upper half, and a count in the lower
 enum { EMPTY, SUM, PREFIX };
 
-// For a whole warp. Publishes this tile's count, and returns that of all tiles before it.
+// A whole warp calls this. It publishes this tile's count, and returns the count of all earlier tiles.
 __device__ int look_back(volatile Status *status, int tile, int count) {
     int lane = threadIdx.x % 32, before = 0;
     if (lane == 0)
@@ -113,8 +114,9 @@ __device__ int look_back(volatile Status *status, int tile, int count) {
     return before;
 }
 
-// A warp takes ITEMS rows of 32 values, which wait in registers until their places are known. status[0] hands out the
-// tiles. The bound of 1,024 threads keeps a thread to 64 registers, so two blocks of 512 fit on an SM.
+// A warp takes ITEMS rows of 32 values, which stay in registers until their places are known. A block takes its tile's
+// number from the counter status[0]. __launch_bounds__(1024) limits a thread to 64 registers, so two blocks of 512 fit
+// on an SM.
 template <int ITEMS>
 __global__ void __launch_bounds__(1024) keep_tuned(const int *in, int *out, Status *status, int n, int limit) {
     __shared__ int tile, tile_start;

@@ -1,4 +1,4 @@
-// This runs first. starts[b] is the number of small values before block b's tile, and starts[tiles] that of them all.
+// This runs first. starts[b] is the number of small values before block b's tile. starts[tiles] counts all of them.
 __global__ void count_before(const int *in, int *starts, int n, int limit, int tile_size) {
     int tile = 0, count = 0;
     for (int first = 0; first < n; first += tile_size) {

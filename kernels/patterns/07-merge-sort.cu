@@ -1,4 +1,4 @@
-// Sorts n keys in rising order. A tile or a run that the end of the array cuts short is sorted as it is.
+// Sorts n keys in rising order. The last tile or run may be shorter than the others.
 
 const int LARGEST = 0x7fffffff;
 
@@ -23,7 +23,7 @@ __global__ void sort_tiles(const int *in, int *out, int n, int tile) {
     __syncthreads();
 
     for (int size = 2; size <= tile; size *= 2) {
-        compare_and_swap(keys, tile, size / 2, size - 1); // first with last, second with last but one...
+        compare_and_swap(keys, tile, size / 2, size - 1); // first with last, second with second last...
         for (int half = size / 4; half > 0; half /= 2)
             compare_and_swap(keys, tile, half, half);
     }
@@ -45,7 +45,7 @@ __device__ Pair pair_at(const int *in, int n, int run, int i) {
     return {first, in + first, in + first + a_count, a_count, min(run, n - first - a_count)};
 }
 
-// A key's place is its index in its own run, plus the number of smaller keys in the other. Of equal keys, a's go first.
+// A key's place is its index in its own run, plus the number of smaller keys in the other. Equal keys of a go first.
 __global__ void merge_by_rank(const int *in, int *out, int n, int run) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
@@ -99,10 +99,10 @@ __global__ void merge_by_path(const int *in, int *out, int n, int run) {
     merge_piece(p, i - p.first, out + i);
 }
 
-// The same at two levels. A block finds the keys of its tile of the output, and its threads merge them in shared
-// memory.
+// This uses the merge path twice. A block finds the keys for its tile of the output, and then its threads merge them
+// in shared memory.
 __global__ void merge_in_tiles(const int *in, int *out, int n, int run, int tile) {
-    extern __shared__ int keys[]; // two tiles: before and after
+    extern __shared__ int keys[]; // two tiles: one before the merge, and one after it
     __shared__ int ends[2];
     int first = blockIdx.x * tile, count = min(tile, n - first);
     if (count <= 0)

@@ -1,5 +1,5 @@
 // Sorts 32-bit keys by four digits of 8 bits, the lowest first. A block has THREADS threads, at least one for each
-// value of a digit, and takes a tile of ITEMS keys a thread.
+// value of a digit, and takes a tile of ITEMS keys per thread.
 #define THREADS 384
 #define ITEMS 20
 
@@ -11,6 +11,7 @@ __device__ unsigned digit_of(unsigned key, int pass) {
     return key >> 8 * pass & 255;
 }
 
+// The inclusive scan of a warp's 32 values, as in the lesson "Scan in a block".
 __device__ int warp_scan(int sum) {
     for (int stride = 1; stride < 32; stride *= 2) {
         int left = __shfl_up_sync(ALL_LANES, sum, stride);
@@ -20,7 +21,7 @@ __device__ int warp_scan(int sum) {
     return sum;
 }
 
-// All threads call this. Thread d brings a count for digit d, and gets the sum of those of the lower digits.
+// All threads call this. Thread d passes the count of digit d, and gets the sum of the lower digits' counts.
 __device__ int scan_digits(int count) {
     __shared__ int totals[WARPS];
     int sum = warp_scan(count);
@@ -33,8 +34,8 @@ __device__ int scan_digits(int count) {
     return sum - count;
 }
 
-// The lanes that have the same value of this bit as this lane has. In C++ that is `digit & bit ? ballot : ~ballot`, for
-// which the compiler makes twice the instructions, in the sort's busiest loop.
+// The lanes whose digit has the same value in this bit as this lane's. In C++ that is `digit & bit ? ballot : ~ballot`.
+// It is in PTX because the C++ compiles to twice as many instructions, and this is the sort's most frequent loop.
 __device__ unsigned lanes_that_agree(unsigned digit, unsigned bit) {
     unsigned lanes = 0;
     asm volatile("{ .reg .pred is_set;"
@@ -70,8 +71,8 @@ struct Tile {
 
 __shared__ int warp_starts[WARPS][DIGITS];
 
-// Thread d returns the number of keys with digit d. In warp_starts, each warp finds how many of them the earlier warps
-// have.
+// Thread d returns the number of keys with digit d. Afterwards warp_starts[w][d] is the number of those keys in the
+// warps before warp w.
 __device__ int load_and_rank(Tile &tile, const unsigned *in, int number, int n, int pass) {
     int lane = threadIdx.x % 32, *counts = warp_starts[threadIdx.x / 32];
     tile.size = min(TILE, n - number * TILE);
@@ -83,7 +84,7 @@ __device__ int load_and_rank(Tile &tile, const unsigned *in, int number, int n, 
         counts[d + lane] = 0;
     __syncwarp();
 
-    // Row by row, which keeps the order. Of the lanes with one digit, the highest counts for all.
+    // Going row by row keeps the order. Among the lanes with the same digit, the highest one updates the count.
 #pragma unroll
     for (int k = 0; k < ITEMS; k++) {
         unsigned digit = digit_of(tile.keys[k], pass), same = lanes_with_same(digit);
@@ -130,8 +131,8 @@ __device__ int reorder(const Tile &tile, int count, int pass) {
     return start;
 }
 
-// Thread d says how far the keys of digit d move from there to the output. Neighbouring threads mostly store
-// neighbours.
+// Thread d passes the distance from a key's index in `ordered` to its index in `out`, for digit d. Neighbouring threads
+// mostly store to neighbouring addresses.
 __device__ void store_ordered(unsigned *out, int size, int distance, int pass) {
     __shared__ int distances[DIGITS];
     if (threadIdx.x < DIGITS)
@@ -146,7 +147,7 @@ __device__ void store_ordered(unsigned *out, int size, int distance, int pass) {
     }
 }
 
-// ---- Three launches a pass. The table has a row for each digit: a count for each tile, and their total
+// ---- Three launches per pass. The table has a row for each digit: a count for each tile, and their total
 
 __global__ void count_digits(const unsigned *in, int *table, int n, int pass) {
     __shared__ int counts[DIGITS];
@@ -197,9 +198,9 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
     store_ordered(out, tile.size, start_from_table(table) - start, pass);
 }
 
-// ---- One launch a pass. Each pass has a zeroed table, with a row of DIGITS words for each tile, and two rows before
-// those
+// ---- One launch per pass
 
+// Each pass has a table that starts as zeros. It has two first rows, and then a row of DIGITS words for each tile.
 enum { NEXT_TILE, TOTALS, FIRST_TILE };
 const int SUM = 1 << 29, PREFIX = 1 << 30, COUNT = SUM - 1; // the bits of a word, which is 0 until it is published
 
@@ -226,8 +227,7 @@ __global__ void count_all_digits(const unsigned *in, int *tables, int n, int til
                   counts[k / DIGITS][k % DIGITS]);
 }
 
-// Adds up one digit's counts in the earlier tiles. Tile 0 publishes only a prefix, so the walk ends there at the
-// latest.
+// Adds up one digit's counts in the earlier tiles. Tile 0 publishes only a prefix, so the loop never goes past it.
 __device__ int look_back(volatile int *status) {
     int before = 0, word = 0;
     while (!(word & PREFIX)) {

@@ -1,5 +1,5 @@
 // All threads call this, in a block with a multiple of 32 threads. It returns how many threads before this one have
-// `flag` set, and gives that number for the whole block.
+// `flag` set, and sets `total` to that number for the whole block.
 __device__ int count_before(bool flag, int &total) {
     __shared__ int counts[32];
     int lane = threadIdx.x % 32, warp = threadIdx.x / 32;

@@ -1,7 +1,7 @@
 // y = A x, for a sparse square matrix A of n rows.
 
 // CSR: the entries of row r are values[k] and columns[k], for k from starts[r] up to starts[r + 1].
-// Each lane walks along a row of its own, so a warp's loads lie a row's length apart.
+// Each lane has its own row, so the addresses that a warp loads are a row's length apart.
 __global__ void csr_by_thread(const int *starts, const int *columns, const float *values, const float *x, float *y,
                               int n) {
     int row = blockIdx.x * blockDim.x + threadIdx.x;
@@ -28,7 +28,7 @@ __global__ void csr_by_warp(const int *starts, const int *columns, const float *
         y[row] = sum;
 }
 
-// ELL: every row has `width` entries, and entry k of all rows lies together. A warp's loads coalesce, padding included.
+// ELL: every row has `width` entries, and the k-th entries of all rows are neighbours. So the loads coalesce.
 __global__ void ell(const int *columns, const float *values, const float *x, float *y, int n, int width) {
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= n)

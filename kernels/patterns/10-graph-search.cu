@@ -29,7 +29,7 @@ __global__ void visit_all(const unsigned char *ground, int dark, int n, int *lev
     }
 }
 
-// A thread for each cell of the frontier. Only one thread wins a neighbour, so that enters the next queue only once.
+// A thread for each cell of the frontier. atomicCAS succeeds only once for a cell, so no cell is in a queue twice.
 __global__ void visit_frontier(const unsigned char *ground, int dark, int n, int *levels, int level, const int *queue,
                                int *next_queue, int *sizes, int *more) {
     for (int k = blockIdx.x * blockDim.x + threadIdx.x; k < sizes[level]; k += gridDim.x * blockDim.x)
@@ -44,7 +44,7 @@ __global__ void visit_frontier(const unsigned char *ground, int dark, int n, int
 
 const int ROOM = 1024;
 
-// A block gathers its finds in shared memory, and then reserves room for them all with one atomic.
+// A block collects its new cells in shared memory, and then reserves room for all of them with one atomic.
 __global__ void visit_privately(const unsigned char *ground, int dark, int n, int *levels, int level, const int *queue,
                                 int *next_queue, int *sizes, int *more) {
     __shared__ int found[ROOM], count, first;

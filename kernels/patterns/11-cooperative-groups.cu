@@ -3,8 +3,9 @@
 
 namespace cg = cooperative_groups;
 
-// Each round smooths a ring of n values, and divides them by the total of the round before. So it needs what every
-// block has written. totals[] starts as zeros, and the blocks have a multiple of 32 threads.
+// Each round smooths n values, of which the first and the last are neighbours. It divides them by the total of the
+// round before, so it needs what every block has written. totals[] starts as zeros, and the blocks have a multiple of
+// 32 threads.
 
 // Its first argument says which threads must call it together. It works for a tile of any size.
 template <class Tile>

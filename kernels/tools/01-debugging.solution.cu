@@ -4,7 +4,7 @@ __global__ void rescale(const int *in, float *out, int n) {
     int t = threadIdx.x;
     int i = blockIdx.x * blockDim.x + t;
 
-    // A spare thread repeats the last element, which changes neither the minimum nor the maximum.
+    // A thread past the end repeats the last element, which changes neither the minimum nor the maximum.
     int value = in[min(i, n - 1)];
     lows[t] = value;
     highs[t] = value;

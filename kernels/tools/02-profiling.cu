@@ -9,7 +9,7 @@ __global__ void error_unknown(const float *a, const float *b, double *total, int
     }
 }
 
-// All threads of the block must call this. The block is a multiple of 32.
+// All threads of the block must call this. The block has a multiple of 32 threads.
 __device__ void add_block_sum(double *total, float sum) {
     __shared__ float of_warp[32];
     for (int distance = 16; distance > 0; distance /= 2)
@@ -24,7 +24,7 @@ __device__ void add_block_sum(double *total, float sum) {
     }
 }
 
-// The first change: one atomic a block.
+// The first change: one atomic per block.
 __global__ void error_reduced(const float *a, const float *b, double *total, int side) {
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     int column = blockIdx.y;
@@ -44,7 +44,7 @@ __global__ void error_coalesced(const float *a, const float *b, double *total, i
     add_block_sum(total, difference * difference);
 }
 
-// The third change: a block takes a whole row, so each thread has many loads under way for one reduction.
+// The third change: a block takes a whole row, so each thread has many loads in flight for one reduction.
 __global__ void error_batched(const float *a, const float *b, double *total, int side) {
     int row = blockIdx.x;
     float sum = 0;

@@ -16,7 +16,7 @@ void check(cudaError_t status) {
     }
 }
 
-// Starts to move pages to a GPU, or with cudaCpuDeviceId to the host. It is only a hint, which some systems lack.
+// Starts to move pages to a GPU, or with cudaCpuDeviceId to the host. Some systems do not support this hint.
 void prefetch(const void *data, size_t bytes, int device) {
     int is_supported;
     check(cudaDeviceGetAttribute(&is_supported, cudaDevAttrConcurrentManagedAccess, 0));

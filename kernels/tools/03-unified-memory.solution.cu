@@ -36,7 +36,7 @@ void free_series(Series *series) {
 void run(Series *series, int step, int grid, int block) {
     add_to_all<<<grid, block>>>(series, step);
     check(cudaGetLastError());
-    check(cudaDeviceSynchronize()); // the copy back used to do this
+    check(cudaDeviceSynchronize()); // there is no cudaMemcpy that would wait for the kernel
 }
 
 bool is_managed(const void *pointer) {

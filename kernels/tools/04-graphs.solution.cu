@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// A graph keeps the arguments that it was recorded with, so what changes must lie in memory.
+// A graph keeps the arguments that it was recorded with, so a value that changes must be in memory.
 __global__ void add_round(int *data, int n, const int *round) {
     size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)

@@ -1,6 +1,6 @@
 format: 1
 title: The roofline
-summary: How fast a kernel can be, which of two limits it meets, and why occupancy is not speed.
+summary: Memory or arithmetic limits how fast a kernel can be, and high occupancy does not always mean high speed.
 topics: [roofline, arithmetic intensity, latency hiding, instruction-level parallelism]
 requires: [bandwidth, occupancy, coalescing, shared memory]
 picture: roofline
@@ -11,7 +11,7 @@ theory: |
   Before you tune a kernel, ask how fast it could be. It must move its bytes, and it must do its floating-point
   operations, or **FLOP**. The GPU does both at once, so the slower of the two sets the limit.
 
-  Which one that is depends on the kernel's **arithmetic intensity**: its FLOP for each byte to or from DRAM, the
+  Which is slower depends on the kernel's **arithmetic intensity**: its FLOP for each byte to or from DRAM, the
   GPU's main memory. Here a thread loads 4 bytes, stores 4, and between them runs:
 
   ```cuda
@@ -19,11 +19,12 @@ theory: |
       sum = sum * x + 1;
   ```
 
-  Each round is one fused multiply-add, which counts as 2 FLOP. So the intensity is `work / 4`.
+  Each round is one **fused multiply-add**: a single instruction that multiplies and adds. It counts as 2 FLOP. `work`
+  rounds make `2 * work` FLOP for 8 bytes. So the intensity is `work / 4`.
 
   ## The two roofs
 
-  The **roofline** draws the highest possible speed against the intensity:
+  The **roofline** is a chart of the highest possible speed at each intensity. Its two lines are called roofs:
 
   ```text
   FLOP/s          ridge
@@ -32,22 +33,23 @@ theory: |
     |         .
     |      .  memory-bound
     |   .
-    +-------------------- FLOP a byte
+    +-------------------- FLOP per byte
   ```
 
-  On the left the roof is bandwidth times intensity. A kernel there is **memory-bound**: more arithmetic is free,
+  On the left the roof is bandwidth times intensity. A kernel there is **memory-bound**. More arithmetic costs no time,
   and only moving fewer bytes helps. On the right the roof is the peak rate of the arithmetic units, and a kernel is
   **compute-bound**.
 
-  An H100 copies [3.07 TB/s](?). Its 132 SMs each have 128 lanes for floats, which at 1.98 GHz makes 67 TFLOP/s. The
-  roofs meet at the **ridge**, about 22 FLOP a byte. [The vector sum](lesson:italian/01-vector-sum) has 1/12, and most
-  kernels of this track lie far to the left too.
+  A copy on an H100 was measured at [3.07 TB/s](?). Each of its 132 SMs can do 128 multiply-adds per cycle, which at
+  1.98 GHz makes 67 TFLOP/s. The roofs meet at the **ridge point**, about 22 FLOP per byte.
+  [The vector sum](lesson:italian/01-vector-sum) has only 1/12 FLOP per byte. Most kernels of this track are also
+  memory-bound.
 
   ## Below the roof
 
-  A kernel far below its roof is usually waiting. A load from DRAM takes hundreds of cycles, and the result of a
-  multiply-add about four. This delay is the **latency**. An SM cannot shorten it, but can hide it by doing other work
-  meanwhile. How much work that takes is Little's law:
+  A kernel far below its roof is usually waiting. A load from DRAM takes hundreds of cycles, and a multiply-add takes
+  about four. This delay is the **latency**. An SM cannot shorten it, but can hide it by doing other work meanwhile.
+  Work that has started and not yet finished is **in flight**. Little's law says how much is needed:
 
   ```text
   in flight = latency x throughput
@@ -57,9 +59,9 @@ theory: |
 
   ## Occupancy is not speed
 
-  That work has two sources. One is other warps, and occupancy counts those. The other is a thread's own
-  instructions, where they do not depend on each other: **instruction-level parallelism**, or ILP. A warp does not
-  stop at a load, but only at the first instruction that needs the loaded value.
+  That work can come from other warps, which occupancy counts. It can also come from instructions of one thread that do
+  not depend on each other. This is **instruction-level parallelism**, or ILP. A warp does not stop at a load. It stops
+  at the first instruction that needs the loaded value.
 
   ```text
   one element   load....use load....use
@@ -70,43 +72,43 @@ theory: |
                    load....use
   ```
 
-  | row | resident warps | elements a thread |
+  | row | resident warps | elements per thread |
   | --- | --- | --- |
   | `many-warps` | all that fit | 1 |
   | `few-warps` | few | 1 |
-  | `few-warps-ilp` | as few | 16 |
+  | `few-warps-ilp` | few | 16 |
 
-  The last two ask for 48 KiB of shared memory and never use it. That only keeps other blocks off the SM. Low
-  occupancy slows `few-warps` down, but `few-warps-ilp` has enough in flight without more warps. It even overtakes `many-warps`,
-  whose 2,048 threads on an SM ask for only 8 KB at a time.
+  The last two ask for 48 KiB of shared memory and never use it. So fewer blocks fit on an SM. Low occupancy slows
+  `few-warps` down, but `few-warps-ilp` has enough in flight without more warps. It can even be faster than
+  `many-warps`, whose 2,048 threads on an SM load only 8 KB at a time.
 
-  The fastest kernels often make this trade. They spend registers and shared memory on more work for each thread, and
-  accept a low occupancy.
+  The fastest kernels often accept a low occupancy. They use the registers and shared memory to give each thread more
+  work.
 
 predict:
   question: >-
     From work = 2 to work = 16, the kernel does eight times the arithmetic. How much longer does few-warps-ilp take?
   answer: >-
-    Hardly longer. At 4 FLOP a byte it is still left of the ridge, and the arithmetic is done while other bytes are on
-    their way. Its GFLOP/s rise nearly eight times.
+    Only a little longer. At 4 FLOP per byte it is still memory-bound, and the arithmetic is done while other loads are
+    in flight. Its GFLOP/s rise nearly eight times.
   try: 1
 
 try:
   - text: >-
-      Eight times the arithmetic, in nearly the same time. The rows climb the sloping roof. Select work and press the
-      arrows to slide them further.
+      The kernels do eight times the arithmetic in nearly the same time. Their points move up along the sloping roof.
+      Select work and press the arrow keys to move them further.
     set: {work: 16}
     picture: roofline
     expect: {variant: few-warps-ilp, close_to: defaults, by: 1.5}
   - text: >-
-      At 256 FLOP a byte the rows are under the flat roof. Now the time grows with the work, and the GB/s say
+      At 256 FLOP per byte the rows are under the flat roof. Now the time grows with the work, and the GB/s say
       nothing about the kernel's quality.
     set: {work: 1024}
     picture: roofline
     expect: {variant: [many-warps, few-warps-ilp], slower_than: defaults, by: 3}
   - text: >-
-      With one warp a block, both few-warps rows have at most one warp for each of an SM's four schedulers. Compare
-      their times: the occupancy is the same.
+      An SM has four warp schedulers, which start the instructions. With one warp per block, both few-warps rows have at
+      most one warp per scheduler. Their occupancy is the same. Compare their times.
     set: {block: 32}
     variant: few-warps-ilp
     picture: details
@@ -119,7 +121,7 @@ source: patterns/01-roofline.cu
 opens_at_gpu_size: true
 parameters:
   n: {about: elements, min: 1, max: 2^30, default: {gpu: 2^26, sim: 2^13}}
-  work: {about: multiply-adds an element, min: 1, max: 2048, default: 2}
+  work: {about: multiply-adds per element, min: 1, max: 2048, default: 2}
 
 block: 128
 grid: {cover: n}
@@ -130,7 +132,7 @@ buffers:
 
 variants:
   - name: many-warps
-    about: One element a thread, at full occupancy.
+    about: One element per thread, at full occupancy.
     steps:
       - {kernel: series, args: [in, out, n, work]}
   - name: few-warps
@@ -138,7 +140,7 @@ variants:
     steps:
       - {kernel: series, args: [in, out, n, work], shared: 48 * 1024}
   - name: few-warps-ilp
-    about: As few warps, but each thread works on 16 elements at once.
+    about: The same few warps, but each thread works on 16 elements at once.
     grid: {cover: n, per_block: 16 * block.x}
     steps:
       - {kernel: series_many<16>, args: [in, out, n, work], shared: 48 * 1024}
@@ -161,19 +163,21 @@ expect:
 
 exercise:
   task: |
-    `save` follows n accounts through the years. It is right, but far below its roof. It loads and stores in every
-    year, and a thread finishes one account before it starts the next. The launch has few warps, and you cannot change it.
+    `save` computes the balance of n bank accounts after some years. Its result is right, but it is far below its roof.
+    It loads and stores in every year, and a thread finishes one account before it starts the next. The launch has few
+    warps, and you cannot change it.
 
-    Raise its arithmetic intensity: load each input once, store each balance once, and keep the accesses coalesced.
-    Then hide the latency, by letting each thread work on at least four accounts at once. Still compute every year, and do not
-    use a formula for the end result. The time that the simulator estimates may be at most 1.25 times the solution's.
+    Raise its arithmetic intensity: load each input once, store each balance once, and keep the accesses coalesced. Then
+    hide the latency, by letting each thread work on at least four accounts at once. Still compute every year, and do
+    not use a formula for the end result. The time that the simulator estimates may be at most 1.25 times the
+    solution's.
   starter: patterns/01-roofline.starter.cu
   solution: patterns/01-roofline.solution.cu
   fails: technique
   hides: [series_many]
   hints:
-    - The compiler must assume that `balance` and `kept` overlap, so it keeps neither in a register. Local variables do that.
-    - A year of one account needs the year before, but needs no other account. Which loop should be the inner one?
+    - The compiler must assume that `balance` and `kept` overlap, so it keeps neither in a register. Copy them to local variables.
+    - Each year of an account depends on the year before, but not on any other account. Which loop should be the inner one?
     - >-
       Declare `float money[EACH], part[EACH]`. Fill them in one loop, with 0 past the end. Then loop over the years, and
       inside that over `e`. Store in a third loop.

@@ -9,14 +9,14 @@ picture: output
 theory: |
   ## A weighted sum of neighbours
 
-  In a **convolution**, each output pixel is a sum of the input pixels around it, each times a weight from a small
-  **filter**. Ours is 7x7, so its **radius** is 3. Positive weights that add up to 1 blur the picture. Twice the pixel,
-  less its blur, sharpens it. The kernel is the same for both.
+  In a **convolution**, each output pixel is a sum of the input pixels around it. Each is multiplied by a weight from a
+  small **filter**. Our filter is 7x7, so its **radius** is 3. Positive weights that add up to 1 blur the picture. Twice
+  the pixel minus its blurred value sharpens it. The kernel is the same for both.
 
-  Strictly, a convolution mirrors the filter first. Like most GPU libraries, this lesson does not.
+  In mathematics, a convolution mirrors the filter first. Neural networks do not, and neither does this lesson.
 
   Near the border some neighbours do not exist. Neural networks count them as 0, which would darken a picture's edge.
-  Here the nearest pixel stands in, so the index is **clamped**:
+  We use the nearest pixel instead. The index is **clamped**, or limited to the valid range:
 
   ```cuda
   x = min(max(x, 0), n - 1);
@@ -28,7 +28,7 @@ theory: |
 
   The filter is small, no thread changes it, and all lanes want the same weight at the same time. **Constant memory**
   is made for that. It has 64 KiB, and a cache that gives one value to a whole warp at once. Lanes that ask for
-  different addresses are served one after another, so it would be a poor place for the image.
+  different addresses are served one after another, so it would be slow for the image.
 
   ```cuda
   __constant__ float weights[7][7];
@@ -41,8 +41,8 @@ theory: |
   ## A tile with a halo
 
   Neighbouring threads need nearly the same pixels. So in `tile` a block loads them once, as in
-  [the transpose](lesson:italian/04-shared-transpose). But its tile must be 3 pixels larger on every side. That
-  frame is the **halo**, and the neighbouring blocks load it too.
+  [the transpose](lesson:italian/04-shared-transpose). But its tile must be 3 pixels larger on every side. These extra
+  pixels are the **halo**, and the neighbouring blocks load it too.
 
   ```text
   h h h h h h h h h h
@@ -55,44 +55,46 @@ theory: |
   h h h h h h h h h h
   ```
 
-  There are more cells than threads, so the threads fill the tile in a loop. The clamping happens there, once, and the
-  sum needs no test. A block of 32x8 loads 38x14 pixels, or about 2 for each output.
+  There are more cells than threads, so the threads fill the tile in a loop. Only that loop clamps, so the sum needs no
+  bounds test. A block of 32x8 loads 38x14 pixels, or about 2 for each output.
 
   ## Patches in registers
 
-  The loads have moved to shared memory, but there is still one for each multiply-add. An SM can do 128 multiply-adds
-  in a cycle, and read only 32 floats of shared memory.
+  The loads have moved to shared memory, but there is still one for each multiply-add. In one cycle, an SM of an H100
+  can do 128 multiply-adds, but read only 32 floats of shared memory.
 
-  So each thread of `tuned` computes a patch, 4 pixels wide and 8 high. It reads each row of its neighbourhood once, as
-  three `float4`, and adds it to every sum that needs it. Its blocks are few, so it wins only on a large image.
+  So each thread of `tuned` computes a patch, 4 pixels wide and 8 high. It reads each row of pixels once, as three
+  `float4` (four floats in one load). It adds that row to every sum that needs it. `tuned` has few blocks, so it needs a
+  large image to fill the GPU.
 
-  | row | global loads a pixel | shared floats a pixel |
+  | row | global loads per pixel | shared floats per pixel |
   | --- | ---: | ---: |
   | `naive` | 98 | 0 |
   | `constant` | 49 | 0 |
   | `tile` | 2.1 | 49 |
   | `tuned` | 0.3 | 5.3 |
 
-  A pixel takes 98 FLOP for 8 bytes of DRAM, which is about 12 FLOP a byte. On an H100 that is still left of
-  [the ridge](lesson:patterns/01-roofline). The best possible kernel would therefore take as long as a copy of the image.
+  A pixel takes 98 FLOP for 8 bytes of DRAM, which is about 12 FLOP per byte. On an H100 that is still
+  [memory-bound](lesson:patterns/01-roofline). The best possible kernel would therefore take as long as a copy of the
+  image.
 
 predict:
   question: >-
     With a block of 4x4 threads, how many pixels does tile load for each one that it computes?
   answer: >-
-    6.25. Its tile is 10x10 for 16 outputs, so most of it is halo. The larger the tile, the smaller the halo's share.
+    6.25. Its tile is 10x10 for 16 outputs, so most of it is halo. In a larger tile, the halo is a smaller part.
   try: 3
 
 try:
   - text: >-
-      In a small picture the filter is wide enough to see. The birds and the waves nearly vanish. Press z for a larger
-      view.
+      In a small picture you can see what the filter does. The birds and the waves nearly disappear. Press z for a
+      larger view.
     set: {n: 48, filter: blur}
     variant: tile
     picture: output
     expect: {verdict: correct}
   - text: >-
-      Other weights, and the same kernels. Each edge gets a dark line on one side and a bright one on the other.
+      The same kernels now use other weights. Each edge gets a dark line on one side and a bright one on the other.
     set: {n: 48, filter: sharpen}
     variant: tile
     picture: output
@@ -104,8 +106,8 @@ try:
     picture: details
     expect: {variant: tile, holds: global_load_requests == 7 * global_store_requests}
   - text: >-
-      All rows do the same arithmetic and move the same bytes in DRAM. On the roofline they lie one above another,
-      and only their loads tell them apart.
+      All rows do the same arithmetic and move the same bytes in DRAM. So they have the same intensity on the roofline.
+      Their speeds differ because of their loads.
     set: {n: 768}
     variant: tuned
     picture: roofline
@@ -117,7 +119,7 @@ data: {lighthouse: patterns/02-lighthouse.pgm, blur: patterns/02-blur.npy, sharp
 parameters:
   n: {about: rows and columns, min: 1, max: 2^15, default: {gpu: 4096, sim: 128}}
   filter: {about: the weights, choices: [blur, sharpen], default: blur}
-  patch: {about: rows a thread in tuned, min: 1, max: 8, default: 8}
+  patch: {about: rows per thread in tuned, min: 1, max: 8, default: 8}
   warps: {about: a block in tuned, min: 2, max: 8, default: 4}
 
 block: 32x8
@@ -144,7 +146,7 @@ variants:
       - *weights
       - {kernel: "convolve_tile<{block.x}, {block.y}>", args: [in, out, n]}
   - name: tuned
-    about: Each thread computes a patch in registers, so a pixel that it reads serves many sums.
+    about: Each thread computes a patch in registers, and uses each pixel that it reads in many sums.
     block: [32, warps]
     grid: {cover: [n, n], per_block: [128, warps * patch], unit: pixels}
     steps:
@@ -164,10 +166,10 @@ expect:
 exercise:
   task: |
     This blur is **separable**: each weight is `taps[j] * taps[i]`. So you can blur along the rows with 7 weights, and
-    then blur that result down the columns. That is about 14 multiply-adds a pixel, in place of 49.
+    then blur that result down the columns. That is about 14 multiply-adds per pixel, in place of 49.
 
-    Do both passes in the one kernel `blur`, through shared memory. Each block makes 32x32 pixels, whatever its own shape,
-    and may load at most two pixels from global memory for each of them.
+    Do both passes in the one kernel `blur`, through shared memory. A block of any shape computes 32x32 pixels. It may
+    load at most two pixels from global memory for each of them.
   starter: patterns/02-convolution.starter.cu
   solution: patterns/02-convolution.solution.cu
   fails: technique
@@ -175,8 +177,8 @@ exercise:
     - You need three pairs of loops like the starter's, with a barrier between them. Which rows does the last pass read?
     - The second pass reads 3 rows above and below the tile. So the first must blur all 38 rows, but only 32 columns.
     - >-
-      Fill `tile[38][38]` with clamped indices. Set `across[y][x]` to the sum of `taps[i] * tile[y][x + i]`. Then store the
-      sum of `taps[j] * across[y + j][x]`, if that pixel is in the image.
+      Fill `tile[38][38]` with clamped indices. Set `across[y][x]` to the sum of `taps[i] * tile[y][x + i]`. Then store
+      the sum of `taps[j] * across[y + j][x]`, if that pixel is in the image.
   buffers:
     in: {type: f32, rows: n, columns: n, fill: uniform}
     weights: {type: f32, rows: 7, columns: 7, fill: {data: blur}}
@@ -194,5 +196,5 @@ exercise:
       holds: all_loads <= 2 * n * n
       because: Load the tile and its halo into shared memory once.
     - when: n == 96
-      holds: runs.fma + runs.add.f32 <= n * n # for each warp: 32 multiply-adds a pixel, with room for idle lanes
+      holds: runs.fma + runs.add.f32 <= n * n # for each warp: 32 multiply-adds per pixel, with room for idle lanes
       because: Blur the rows once and keep the result, so that the pass down the columns needs only 7 weights.

@@ -1,6 +1,6 @@
 format: 1
 title: A stencil in three dimensions
-summary: Heat spreads through a cube, and a thread that walks a column loads far less.
+summary: Heat spreads through a cube, and a thread that computes a column of cells needs far fewer loads.
 topics: [stencil, thread coarsening, double buffering]
 requires: [2D grids, shared memory, barriers, halo, arithmetic intensity]
 variant: naive
@@ -11,9 +11,10 @@ theory: |
 
   A **stencil** updates each cell of a grid from a fixed pattern of neighbours. It is
   [a convolution](lesson:patterns/02-convolution) with few weights, which is applied again and again. Simulations of
-  weather, waves and heat spend most of their time in one.
+  weather, waves and heat often spend most of their time in a stencil.
 
-  Here a hot rod cools inside a cube of n³ cells. In each time step a cell moves towards its six neighbours:
+  Here a hot rod cools inside a cube of n³ cells. In each time step, a cell's temperature moves towards that of its six
+  neighbours:
 
   ```text
         above  north
@@ -25,13 +26,13 @@ theory: |
   new = old + (sum of six - 6 old) / 8
   ```
 
-  The picture Output shows the cube's planes one under another. Zoomed out, that is a cut across the rod.
+  The Output picture shows the cube's planes one under another. When you zoom out, you see a cross-section of the rod.
 
   ## Two buffers
 
   Every new value must come from the **old** values of its neighbours. `in-place` writes into the array that it reads.
-  Whether a thread sees a neighbour's old or new value then depends on which ran first: a race. `__syncthreads()` cannot
-  fix it, because some neighbours belong to other blocks.
+  Whether a thread sees a neighbour's old or new value then depends on which thread ran first. That is a race.
+  `__syncthreads()` cannot fix it, because some neighbours belong to other blocks.
 
   The fix is **double buffering**. A step reads one array and writes another. The end of the launch is the barrier for
   the whole grid, and the host then swaps the two pointers. Nothing is copied.
@@ -46,12 +47,12 @@ theory: |
   ## Why not a tile?
 
   `naive` loads seven values for each cell. A tile with a halo helped the convolution, but in three dimensions the halo
-  is most of the tile. A block of 8x8x8 threads needs 512 cells and 384 more around them.
+  is large. A block of 8x8x8 threads needs its own 512 cells and 384 more around them.
 
-  ## Walk through the planes
+  ## One plane after another
 
   Let a block cover a flat tile, and let each thread compute 16 cells, one above the other. Giving a thread the work of
-  several is **thread coarsening**. It pays when that work has something in common, and here it does:
+  several is **thread coarsening**. It helps when those threads would load the same values, as they do here:
 
   ```text
   plane    step z    step z + 1
@@ -61,52 +62,53 @@ theory: |
   z - 1    below
   ```
 
-  `registers` keeps these three values in variables, and loads only the new one above. No other thread needs them for
-  its own column.
+  `registers` keeps these three values in variables, and in each step it loads only the new `above`.
 
-  The four neighbours in the plane are the `here` of other threads. `shared-plane` passes them through a tile of one
-  plane, with a barrier before it is read and another before it is replaced.
+  Other threads hold the four neighbours in the plane, each as its own `here`. `shared-plane` passes them through a
+  shared tile of one plane. It needs a barrier before the tile is read, and another before it is replaced.
 
-  | row | global loads a cell |
+  | row | global loads per cell |
   | --- | --- |
   | `naive` | 7 |
   | `registers` | about 5 |
   | `shared-plane` | under 1.5 |
 
-  ## What it buys
+  ## The gain and the cost
 
-  The traffic between threads and caches falls, and Details shows that in the sectors. The time may not: it can even
-  rise, since the barriers make threads wait. The caches already serve most of `naive`'s repeated loads, and every row must read and write the whole cube in
-  DRAM in each step. At about 1 FLOP a byte, that is [the roof](lesson:patterns/01-roofline).
+  The threads load less from the caches, so Details shows fewer sectors. The time may not fall. It can even rise,
+  because the barriers make threads wait. The caches already serve most of `naive`'s repeated loads, and every row must
+  read and write the whole cube in DRAM in each step. At about 1 FLOP per byte, all rows are
+  [memory-bound](lesson:patterns/01-roofline).
 
-  Coarsening has a price too: there are 16 times fewer threads, and a small cube no longer fills the GPU. The gain grows with
-  the stencil, as in the exercise.
+  Coarsening also has a cost. There are 16 times fewer threads, so a small cube no longer fills the GPU. A stencil that
+  uses more planes gains more, as in the exercise.
 
 predict:
   question: >-
     in-place uses the same kernel as naive, with one array as both input and output. Would a __syncthreads() between
     its loads and its store make it right?
   answer: >-
-    No. A barrier joins only the threads of one block. The cells above and below belong to other blocks, which may have
-    finished already or not have started.
+    No. A barrier makes only the threads of one block wait for each other. The cells above and below belong to other
+    blocks, which may have finished already or not have started.
 
 try:
   - text: >-
-      After 24 steps the edge of the rod is soft, and its heat has spread towards the faces. Each step is one launch.
+      After 24 steps the edge of the rod is blurred, and its heat has spread towards the sides of the cube. Each step is
+      one launch.
     set: {n: 16, steps: 24, block: 16x16}
     variant: naive
     picture: output
     expect: {variant: [naive, registers, shared-plane], verdict: correct, holds: launches == 24}
   - text: >-
-      A block of 32x1 has no inside: every thread is at its edge, and loads north and south from global memory. So
-      shared-plane needs three loads a cell again.
+      In a block of 32x1, every thread is at the block's edge. It loads north and south from global memory. So
+      shared-plane needs three loads per cell again.
     set: {n: 32, block: 32x1}
     variant: shared-plane
     picture: details
     expect: {variant: shared-plane, holds: global_load_sectors > 2 * global_store_sectors}
   - text: >-
-      19 is no multiple of the block or of the 16 planes. The last blocks have idle threads, which must still reach both
-      barriers, and their columns are only 3 cells high.
+      19 is not a multiple of the block's size or of 16 planes. Some threads are idle, but they must still reach both
+      barriers. The top blocks have only 3 planes.
     set: {n: 19}
     variant: shared-plane
     picture: launch
@@ -137,7 +139,7 @@ variants:
       - &start {kernel: heat_rod, args: [noise, heat, n], grid: "ceil_div(n^3, 256)", block: 256, setup: true}
       - {kernel: step_naive, args: [heat, heat, n], repeat: {with: s, from: 0, while: s < steps, then: s + 1}}
   - name: naive
-    about: A thread a cell, and two buffers that swap after each step.
+    about: One thread per cell, and two buffers that swap after each step.
     grid: *cells
     steps:
       - *start
@@ -145,12 +147,12 @@ variants:
         args: [heat, next, n]
         repeat: &steps {with: s, from: 0, while: s < steps, then: s + 1, swap: [heat, next]}
   - name: registers
-    about: A thread walks through 16 planes, and keeps three of them in registers.
+    about: A thread computes 16 cells of a column, and keeps three values in registers.
     steps:
       - *start
       - {kernel: step_registers, args: [heat, next, n], repeat: *steps}
   - name: shared-plane
-    about: The same, with the present plane in shared memory.
+    about: The same, with the current plane in shared memory.
     steps:
       - *start
       - {kernel: step_shared, args: [heat, next, n], shared: 4 * threads, repeat: *steps}
@@ -176,11 +178,11 @@ expect:
 
 exercise:
   task: |
-    `slope` finds how steeply the heat changes along z, from two cells below and two above. A thread has a whole column,
-    and loads four values for each cell.
+    `slope` computes how fast the temperature changes along z, from the two cells below and the two above. A thread has
+    a whole column, and loads four values for each cell.
 
-    Keep the planes in **registers**, with no shared memory, no local memory and no atomics. A thread may load each cell of its column once,
-    and make four more loads for the two ends. Keep the accesses coalesced.
+    Keep the planes in **registers**, with no shared memory, no local memory and no atomics. A thread may load each cell
+    of its column once, and make four more loads for the two ends. Keep the accesses coalesced.
   starter: patterns/03-stencil.starter.cu
   solution: patterns/03-stencil.solution.cu
   fails: technique
@@ -188,8 +190,8 @@ exercise:
     - Of the values that step z + 1 needs, only one is new. The cell itself has no weight, but is needed one step later.
     - Keep five variables, from two below to two above. Before the loop, the two below equal the first cell.
     - >-
-      In each step load `two_above` from plane `min(z + 2, n - 1)`, and store the result. Then move each value one
-      variable down, starting with `two_below = below`.
+      In each step load `two_above` from plane `min(z + 2, n - 1)`, and store the result. Then move each value to the
+      next lower variable, starting with `two_below = below`.
   buffers:
     in: {type: f32, rows: n * n, columns: n, fill: {kind: whole, high: 1000}}
     out: {type: f32, rows: n * n, columns: n}

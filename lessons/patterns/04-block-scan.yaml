@@ -1,6 +1,6 @@
 format: 1
 title: Scan in a block
-summary: Running totals look serial, and three trees compute them in a few rounds.
+summary: Running totals seem to need a serial loop, but a tree computes them in a few rounds.
 topics: [scan, prefix sum, work and depth]
 requires: [reduction, shared memory, barriers, warp shuffles, bank conflicts]
 variant: kogge-stone
@@ -19,15 +19,16 @@ theory: |
   exclusive   0  3  4 11 11 15 16 22
   ```
 
-  If each thread has some items to write, the exclusive scan of their counts tells each where to start. That is why
-  filtering, sorting and sparse matrices all need it. In this lesson each block scans its own piece.
+  Suppose that each thread has some items to write. The exclusive scan of their counts tells each thread where to start.
+  That is why filtering, sorting and sparse matrices all need it. In this lesson each block scans its own piece.
 
-  A loop does it with n additions, each waiting for the one before. But addition is associative, so we may group the
-  sums as a tree, as in [a reduction](lesson:slovak/02-reduction).
+  A loop needs about n additions, and each waits for the one before. But addition is **associative**: (a + b) + c equals
+  a + (b + c). So we may group the sums as a tree, as in [a reduction](lesson:slovak/02-reduction).
 
   ## Kogge-Stone
 
-  In each round, every thread adds the value that lies `stride` places to its left. The stride doubles:
+  This method and the next are named after their inventors. In each round, every thread adds the value that lies
+  `stride` places to its left. The stride doubles:
 
   ```text
               3  1  7  0  4  1  6  3
@@ -41,8 +42,8 @@ theory: |
 
   ## Brent-Kung
 
-  This tree does fewer additions. It first runs a reduction, and then hands the partial sums back down. Only the cells
-  that change are shown:
+  This tree does fewer additions. It first runs a reduction, and then adds the partial sums to the cells between them.
+  Only the cells that change are shown:
 
   ```text
               3  1  7  0  4  1  6  3
@@ -64,20 +65,20 @@ theory: |
   | Kogge-Stone | 1,793 | 8 |
   | Brent-Kung | 502 | 15 |
 
-  Less work does not always mean less time. Brent-Kung's idle lanes still take their place in a warp, and its growing
-  strides cause bank conflicts.
+  Less work does not always mean less time. In Brent-Kung many lanes are idle, but a warp with idle lanes is no faster.
+  Its growing strides also cause bank conflicts.
 
   ## Warps first
 
-  Within a warp, extra additions are free, since all 32 lanes run anyway. So `shuffles` uses Kogge-Stone there, with
-  `__shfl_up_sync` and no barrier. Then it joins the warps:
+  Within a warp, extra additions cost no time, since all 32 lanes run anyway. So `shuffles` uses Kogge-Stone there, with
+  `__shfl_up_sync` and no barrier. Then it combines the warps' results:
 
   1. Each warp scans its 32 values, and stores its total.
   2. One warp scans those totals.
   3. Each warp adds the total of the warps before it.
 
   That takes two barriers for any block. The same three steps work at every level, and
-  [the next lesson](lesson:patterns/05-device-scan) uses them to join blocks.
+  [the next lesson](lesson:patterns/05-device-scan) uses them to combine blocks.
 
   Any associative operation can be scanned, such as a maximum or a product of matrices.
 
@@ -86,7 +87,7 @@ predict:
     The block grows from 256 to 1,024 threads. How many rounds does Kogge-Stone need then, and how many barriers does
     shuffles have?
   answer: >-
-    Ten rounds in place of eight, since each round doubles the reach. shuffles still has two barriers: the totals of 32
+    Ten rounds in place of eight, since each round doubles the stride. shuffles still has two barriers: the totals of 32
     warps just fit into one warp.
   try: 3
 
@@ -99,13 +100,14 @@ try:
     picture: warp
     expect: {variant: kogge-stone, holds: barriers == 10}
   - text: >-
-      Each block's bars start at 0 and rise, and the next block starts again. Its piece knows nothing of the others.
+      Each block's bars start at 0 and rise, and the next block starts again. No block adds the sums of the blocks
+      before it.
     set: {n: 128, block: 32, kind: exclusive}
     variant: shuffles
     picture: output
     expect: {variant: [kogge-stone, brent-kung, shuffles], verdict: correct}
   - text: >-
-      Each of a block's 32 warps now meets 20 or more barriers in both trees, and 2 in shuffles.
+      Each of a block's 32 warps now waits at 20 or more barriers in kogge-stone and brent-kung, and at 2 in shuffles.
     set: {n: 2^14, block: 1024}
     variant: shuffles
     picture: details
@@ -129,10 +131,10 @@ buffers:
 
 variants:
   - name: one-barrier
-    about: Kogge-Stone in place, with one barrier a round.
+    about: Kogge-Stone in place, with one barrier per round.
     wrong:
       when: block.x > 2
-      because: A thread reads a cell while its owner adds to it.
+      because: A thread reads a cell while another thread adds to it.
     steps:
       - {kernel: scan_one_barrier, args: [in, out, n, kind], shared: 4 * block.x}
   - name: kogge-stone
@@ -140,7 +142,7 @@ variants:
     steps:
       - {kernel: scan_kogge_stone, args: [in, out, n, kind], shared: 4 * block.x}
   - name: brent-kung
-    about: Up a tree and down again, with few additions.
+    about: Goes up a tree and down again, with few additions.
     steps:
       - {kernel: scan_brent_kung, args: [in, out, n, kind], shared: 4 * block.x}
   - name: shuffles
@@ -177,17 +179,17 @@ exercise:
     out     3  4  7  9 13  1  6  9
     ```
 
-    Write the inclusive `scan_segments` for any block size. Use a tree: a segment can be hundreds of elements long, and no
-    thread may walk through one. Load each value and each mark from global memory only once.
+    Write the inclusive `scan_segments` for any block size. Use a tree: a segment can be hundreds of elements long, and
+    no thread may add one up element by element. Load each value and each mark from global memory only once.
   starter: patterns/04-block-scan.starter.cu
   solution: patterns/04-block-scan.solution.cu
   fails: wrong
   hints:
     - Start from Kogge-Stone. A thread whose sum already reaches the start of its segment must add nothing more.
-    - If a thread adds a sum that is complete, its own is complete too. So the flag travels with the sum.
+    - If a thread adds a sum that is complete, its own is complete too. So pass the flag on together with the sum.
     - >-
-      In each round store `sum` and `is_complete`, and wait. If `t >= stride && !is_complete`, add `sums[t - stride]` and
-      take over `complete[t - stride]`. Then wait again.
+      In each round store `sum` and `is_complete`, and wait. If `t >= stride && !is_complete`, add `sums[t - stride]`
+      and copy `complete[t - stride]`. Then wait again.
   buffers:
     in: {type: i32, count: n, fill: {kind: whole, low: -9, high: 10}}
     marks: {type: i32, count: n, fill: {kind: whole, high: "if(block.x == 1024, 700, 12)"}}
@@ -213,4 +215,4 @@ exercise:
       because: Load each value and each mark once, and pass sums between the threads.
     - when: block.x == 1024
       holds: thread_instructions <= 4 * solution.thread_instructions
-      because: Double the distance in each round, so that no thread walks through its segment.
+      because: Double the distance in each round, so that no thread adds up its segment element by element.

@@ -8,22 +8,23 @@ picture: details
 theory: |
   ## Three launches
 
-  Each block scans one **tile** of the array, but also needs the sum of all tiles before it. The safe way is to let the end of a launch do the waiting:
+  Each block scans one **tile** of the array, but also needs the sum of all tiles before it. The safe way uses three
+  launches, since each starts only after the one before has ended:
 
   1. Each block stores the sum of its tile.
   2. One block scans those sums.
   3. Each block scans its tile, and adds the sum before it.
 
-  That reads the input twice: 12 bytes an element, where a copy moves 8. To do better, a block must keep its tile in
-  registers while it learns about the others.
+  That reads the input twice: it moves 12 bytes per element, and a copy moves 8. To do better, a block must keep its
+  tile in registers while it gets the sums of the earlier tiles.
 
   ## A chain
 
-  In `chained`, a block waits for the **prefix** of the tile before, which is the sum of everything up to there. It adds
-  its own sum, stores that, and sets a flag.
+  In `chained`, a block waits for the **prefix** of the tile before, which is the sum of all elements up to that tile's
+  end. It adds its own sum, stores that, and sets a flag.
 
-  Other SMs may see two stores in either order, and a load may find an old value in L1. So both sides need a
-  **memory fence**:
+  Other SMs may see two stores in either order, and a load may find an old value in **L1**, the SM's own cache. So both
+  sides need a **memory fence**, which keeps a thread's accesses in order:
 
   ```text
   writer            reader
@@ -34,17 +35,19 @@ theory: |
                     load prefix
   ```
 
-  Whoever **acquires** sees all that the writer did before its **release**. `__threadfence()` does both jobs. The
-  flag is `volatile`, so that the loop reads it again each time. In C++, `cuda::atomic_ref` offers the same with
-  `memory_order_release` and `memory_order_acquire`.
+  After its **acquire**, the reader sees everything that the writer stored before its **release**. `__threadfence()`
+  does both jobs. The flag is `volatile`, so that the loop reads it again each time. In C++, `cuda::atomic_ref` offers
+  the same with `memory_order_release` and `memory_order_acquire`.
 
-  Waiting has a second danger. Blocks start in no promised order, so the awaited block might never get room on an SM.
-  A block therefore takes its tile's number from an atomic counter. Then every earlier tile belongs to a block that has started.
+  Waiting has a second danger. CUDA does not promise the order in which blocks start. Waiting blocks could fill all SMs,
+  so that the block they wait for never starts. A block therefore takes its tile's number from an atomic counter. Then
+  every earlier tile belongs to a block that has started.
 
   ## Decoupled look-back
 
-  The chain is right, but serial: every tile adds several trips to L2. In `look-back`, a block publishes its own sum
-  **before** it waits. Then it walks backwards, adding sums, until it meets a prefix:
+  The chain is right, but serial: every tile adds several slow accesses to **L2**, the cache that all SMs share. In
+  `look-back`, a block stores its own sum for the others **before** it waits. Then it goes backwards and adds up sums,
+  until it finds a prefix:
 
   ```text
   tile    4       5     6     7
@@ -54,17 +57,17 @@ theory: |
           before = 7 + 12 + 90
   ```
 
-  Tile 7 need not wait until 5 and 6 have their prefixes. State and value share one 64-bit word, so they arrive together
-  and need no fence.
+  Tile 7 need not wait until 5 and 6 have their prefixes. That is what **decoupled** means. State and value share one
+  64-bit word, so they arrive together and need no fence.
 
-  ## To the limit
+  ## Near the speed of a copy
 
-  `tuned` makes two changes. Each thread holds 32 elements, loaded as `int4`, so there are many bytes in flight and
-  32 times fewer tiles. And a whole warp looks back, at 32 tiles at once.
+  `tuned` makes two changes. Each thread holds 32 elements, which it loads four at a time as `int4`. So many bytes are
+  in flight, and there are 32 times fewer tiles. Also, a whole warp looks back, and reads 32 tiles at once.
 
-  CUB's `DeviceScan` uses decoupled look-back too. On an H100 it scans 2^26 integers in [219](?) µs, and a copy takes
-  [176](?) µs. The row `copy` shows that limit on your device. On a small array the launch takes most of the time, so
-  raise n to 2^22 or more.
+  CUB's `DeviceScan` uses decoupled look-back too. Measured on an H100, it scans 2^26 integers in [219](?) µs, and a
+  copy takes [176](?) µs. Compare the other rows with the row `copy`. On a small array the launch takes most of the
+  time, so raise n to 2^22 or more.
 
   With floats, the grouping of the additions depends on how far each block had to look. The last digits can then change
   from run to run.
@@ -73,26 +76,27 @@ predict:
   question: >-
     chained reads the input once, and three-launches reads it twice. Which is faster?
   answer: >-
-    three-launches, by far. In the chain only one block at a time can pass the sum on, and each takes several trips to
-    L2. The other blocks wait, and so does the memory.
+    three-launches, by far. In the chain only one block at a time can pass the sum on, and each needs several accesses
+    to L2. Meanwhile the other blocks wait, and DRAM is nearly idle.
 
 try:
   - text: >-
-      With tiles of 128 elements the chain has four times as many links. Compare the time of chained with that of
+      Tiles of 128 elements in place of 512 make the chain four times as long. Compare the time of chained with that of
       three-launches.
     set: {n: 2^16, block: 128}
     variant: chained
     picture: details
     expect: {variant: chained, slower_than: three-launches, by: 3}
   - text: >-
-      The bars now rise through all tiles, where the last lesson's started again in each block. The last tile of tuned
+      The bars now rise through all tiles. In the last lesson they started again in each block. The last tile of tuned
       ends in the middle of an int4.
     set: {n: 1001, block: 32, quads: 1}
     variant: tuned
     picture: output
     expect: {variant: [three-launches, chained, look-back, tuned], verdict: correct}
   - text: >-
-      A single tile has nobody to wait for. The timeline shows what three-launches still pays for.
+      A single tile does not have to wait for another. The timeline shows that three-launches still needs its three
+      launches.
     set: {n: 512}
     variant: three-launches
     picture: timeline
@@ -105,7 +109,7 @@ draw: bars
 
 parameters:
   n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^26, sim: 2^17}}
-  quads: {about: int4 a thread in tuned, min: 1, max: 12, step: 1, default: 8}
+  quads: {about: int4 per thread in tuned, min: 1, max: 12, step: 1, default: 8}
 
 block: 512
 grid: {cover: n}
@@ -134,7 +138,7 @@ variants:
       - zero: ready
       - {kernel: scan_chained, args: [in, out, sums, ready, n]}
   - name: look-back
-    about: Each block publishes its sum at once, and adds up earlier ones until it meets a prefix.
+    about: Each block publishes its sum at once, and adds up earlier ones until it finds a prefix.
     unusable: *whole_warps
     steps:
       - zero: status
@@ -150,7 +154,7 @@ variants:
     about: Only copies the input. No scan can be much faster.
     wrong:
       when: n > 1
-      because: It adds nothing up, and is here for its time.
+      because: It adds nothing up. It is here only so that you can compare its time.
     block: 256
     grid: {cover: n, per_block: 1024}
     steps:
@@ -167,12 +171,12 @@ expect:
 
 exercise:
   task: |
-    In the starter, a warp reads one earlier tile at a time, and each read is a trip to L2. Rewrite `look_back` so that
+    In the starter, a warp reads one earlier tile at a time, and each read must wait for L2. Rewrite `look_back` so that
     the warp reads **32 tiles at once**, one for each lane.
 
-    Wait for a tile that is still `EMPTY`, but never for a `SUM` to become a `PREFIX`: here most never do. Stop at the
-    nearest prefix, or after tile 0 if there is none. Take a tile's state and its value from the same load.
-    The kernel is given, and its block is one warp.
+    Wait for a tile that is still `EMPTY`, but do not wait for a `SUM` to become a `PREFIX`. In this test most tiles
+    keep their `SUM` for ever. Stop at the nearest prefix, or after tile 0 if there is none. Take a tile's state and its
+    value from the same load. The kernel is given, and its block is one warp.
   starter: patterns/05-device-scan.starter.cu
   solution: patterns/05-device-scan.solution.cu
   fails: technique

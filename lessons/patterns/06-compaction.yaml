@@ -1,6 +1,6 @@
 format: 1
 title: Compaction
-summary: Keep the values that pass a test, by atomics or by a scan, and see who keeps their order.
+summary: Keep the values that pass a test, with atomics or with a scan. Only the scan keeps their order.
 topics: [stream compaction, warp-aggregated atomics, stable order]
 requires: [atomics, ballot, scan, decoupled look-back, grid-stride loop]
 picture: details
@@ -8,26 +8,27 @@ picture: details
 theory: |
   ## Where does my value go?
 
-  **Compaction**, also called filter or select, copies the values that pass a test to the front of an array, with no gaps.
-  Here we keep those below a limit, and the last element of `out` gets their count.
+  **Compaction**, also called filter or select, copies the values that pass a test to the front of an array, with no
+  gaps. Here we keep those below a limit, and the last element of `out` gets their count.
 
-  The test is easy. The place is not, because it depends on how many values all the other threads keep.
+  The test is easy. Finding a value's place is harder, because it depends on how many values all the other threads keep.
 
-  ## Ask a counter
+  ## A counter gives the place
 
   ```cuda
   if (value < limit)
       out[atomicAdd(count, 1)] = value;
   ```
 
-  `atomicAdd` returns the old count, so each thread gets a place of its own. But all threads queue at one address. And
-  the values land in the order in which the threads arrive, which can differ from run to run.
+  `atomicAdd` returns the old count, so each thread gets a place of its own. But all atomics go to one address, so they
+  run one after another. The values are stored in the order in which the threads arrive, which can differ from run to
+  run.
 
-  ## One atomic a warp
+  ## One atomic per warp
 
-  The lanes can agree first. [A ballot](lesson:italian/07-ballot) tells each of them which lanes keep a value. One lane
-  adds their number to the counter, and a shuffle hands the old count to all. Each lane then counts the set bits
-  below its own:
+  The lanes of a warp can share one atomic. [A ballot](lesson:italian/07-ballot) tells each of them which lanes keep a
+  value. One lane adds their number to the counter, and a shuffle gives the old count to all lanes. Each lane then
+  counts the set bits below its own:
 
   ```text
   lane        0  1  2  3  4  5  6  7
@@ -38,8 +39,8 @@ theory: |
   ```
 
   These are **warp-aggregated atomics**. NVIDIA's compiler does this by itself where it can see that all lanes use one
-  address, so the first two rows may take similar times. You need it by hand when the compiler cannot see that, or to
-  aggregate over a whole block.
+  address, so on a GPU the first two rows may take similar times. You must write it yourself when the compiler cannot
+  see that, or to aggregate over a whole block.
 
   ## Scan
 
@@ -54,29 +55,29 @@ theory: |
   ```
 
   The values keep their order, so this compaction is **stable**, and its result is the same in every run. Within a warp,
-  the ballot and `__popc` are that scan.
+  a ballot and `__popc`, which counts the set bits, compute that scan.
 
-  `scan` counts each tile, scans the counts, and reads the input again to **scatter** the values to their places. `tuned`
-  reads it once. Its values wait in registers while the block learns its start by
-  [decoupled look-back](lesson:patterns/05-device-scan).
+  `scan` counts each tile, scans the counts, and reads the input again to **scatter** the values: each is stored at its
+  computed place. `tuned` reads the input once. It keeps the values in registers while the block finds its first place
+  by [decoupled look-back](lesson:patterns/05-device-scan).
 
   | row | stable | atomics |
   | --- | --- | --- |
-  | `atomic` | no | one a kept value |
-  | `aggregated` | no | one for 32 values |
+  | `atomic` | no | one per kept value |
+  | `aggregated` | no | one per 32 values |
   | `scan` | yes | none |
-  | `tuned` | yes | one a tile |
+  | `tuned` | yes | one per tile |
 
   The check accepts any order, and each row's message says whether it has changed.
 
-  Order need not cost time, once n is large enough to fill the GPU. CUB's `DeviceSelect` is stable, and on an H100 it keeps half of 2^26 integers in
-  [177](?) µs. A copy of them all takes [176](?) µs.
+  A stable compaction can be fast, if n is large enough to fill the GPU. CUB's `DeviceSelect` is stable. Measured on an
+  H100, it keeps half of 2^26 integers in [177](?) µs. A copy of all the integers takes [176](?) µs.
 
 predict:
   question: >-
     At keep = 100 every value passes the test. Is the output of atomic then a copy of the input?
   answer: >-
-    No. It has the same values, but their places are handed out in the order in which the warps reach the counter.
+    No. It has the same values, but they get their places in the order in which the warps reach the counter.
   try: 1
 
 try:
@@ -89,8 +90,8 @@ try:
       - {variant: [atomic, aggregated], says: order has changed}
       - {variant: [scan, tuned], says: in their order}
   - text: >-
-      With one value in a hundred, a warp seldom keeps two. There is little to aggregate, and little queue at the
-      counter.
+      Only one value in a hundred is kept, so a warp rarely keeps two. Aggregation saves few atomics, and few threads
+      wait at the counter.
     set: {keep: 1}
     variant: aggregated
     picture: details
@@ -107,8 +108,8 @@ source: patterns/06-compaction.cu
 
 parameters:
   n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^26, sim: 2^17}}
-  keep: {about: percent of them, min: 0, max: 100, step: 10, default: 50}
-  items: {about: values a thread in tuned, min: 1, max: 40, step: 4, default: 32}
+  keep: {about: percent that are kept, min: 0, max: 100, step: 10, default: 50}
+  items: {about: values per thread in tuned, min: 1, max: 40, step: 4, default: 32}
 
 block: 512
 let: {limit: 1000 * keep}
@@ -170,8 +171,8 @@ exercise:
     out   3  1  4  2  8  9  7
     ```
 
-    A given kernel has counted the small values before each tile. Count within a warp by a ballot, and join the warps with
-    at most two barriers. Use no atomics, and load each value once.
+    The given kernel `count_before` has counted the small values before each tile. Count within a warp by a ballot, and
+    combine the warps' counts with at most two barriers. Use no atomics, and load each value once.
   starter: patterns/06-compaction.starter.cu
   solution: patterns/06-compaction.solution.cu
   fails: wrong
@@ -179,10 +180,10 @@ exercise:
   hides: [scatter_tiles]
   hints:
     - Each warp stores the `__popc` of its ballot in shared memory. After a barrier, a thread can add up those of the earlier warps.
-    - One scan serves both groups. Of the `i` values before yours, `small_before` are small, so all the rest are large.
+    - One scan is enough for both groups. Of the `i` values before yours, `small_before` are small, so all the rest are large.
     - >-
-      Add the earlier warps' counts and `__popc(ballot & ((1u << lane) - 1))` to `small_before`. A small value goes there.
-      Any other with `i < n` goes to `starts[gridDim.x] + i - small_before`.
+      Add the earlier warps' counts and `__popc(ballot & ((1u << lane) - 1))` to `small_before`. A small value goes
+      there. Any other with `i < n` goes to `starts[gridDim.x] + i - small_before`.
   buffers:
     in: {type: i32, count: n, fill: {kind: whole, high: 100000}}
     starts: {type: i32, count: "ceil_div(n, block.x) + 1"}
@@ -206,7 +207,7 @@ exercise:
       because: Count the small values within a warp by a ballot.
     - when: block.x == 1024
       holds: barriers <= 2 * 32 * blocks
-      because: Let each warp publish its count once. Two barriers are enough to join them.
+      because: Let each warp store its count once. Two barriers are enough to combine the counts.
     - when: block.x == 1024
       holds: global_load_sectors <= 9 * 32 * blocks # a warp's values take 4, and each start that it reads takes 1
       because: Load each value only once. Apart from its value, a thread needs only two elements of starts.

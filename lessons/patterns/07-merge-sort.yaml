@@ -1,6 +1,6 @@
 format: 1
 title: Merge sort
-summary: A network of compare-and-swap stages sorts each tile, and the merge path shares out every merge evenly.
+summary: A network of compare-and-swap stages sorts each tile, and the merge path divides each merge evenly among the threads.
 topics: [sorting, bitonic sort, merge path]
 requires: [shared memory, barriers, coalescing, warp shuffles, double buffering, work and depth]
 variant: merge-path
@@ -10,13 +10,15 @@ draw: bars
 theory: |
   ## A sorting network
 
-  Quicksort branches on its data, which suits a warp badly. A **sorting network** makes the same comparisons for any
-  input. Its one operation is **compare-and-swap**: of two keys, the smaller goes to the lower index. The pairs of one
-  **stage** share no key, so threads can take them all at once.
+  The values that we sort are called **keys**. Quicksort's branches depend on the keys, so the lanes of a warp would
+  diverge. A **sorting network** makes the same comparisons for any input. Its one operation is **compare-and-swap**: of
+  two keys, the smaller goes to the lower index. The pairs of one **stage** share no key, so threads can take them all
+  at once.
 
-  **Bitonic sort** is such a network. It merges sorted **runs** of 1 key into runs of 2, then of 4, and so on. To merge
-  two runs, it first pairs the keys from the outside in. That leaves all the small keys in the lower half. Further
-  stages pair keys at half the distance each time:
+  **Bitonic sort** is such a network. A **run** is a sorted part of the array. The network merges runs of 1 key into
+  runs of 2, then of 4, and so on. To merge two runs, it first pairs the first key with the last, the second with the
+  second last, and so on. That leaves all the small keys in the lower half. Further stages pair keys at half the
+  distance each time:
 
   ```text
   two runs     1 4 6 7 | 2 3 5 8
@@ -28,15 +30,16 @@ theory: |
   The partner of index `i` is `i ^ (size - 1)` in the first stage, and `i ^ distance` in the others.
 
   A tile of 2^k keys takes k(k + 1) / 2 stages, with a barrier after each: 55 for 1,024 keys. That is more
-  [work](lesson:patterns/04-block-scan) than a good serial sort does. It pays only while the keys are in shared memory or in registers.
+  [work](lesson:patterns/04-block-scan) than a good serial sort does. It is worth it only while the keys are in shared
+  memory or in registers.
 
   ## Merging the tiles
 
-  Each further launch merges pairs of runs, from one buffer into another. One thread for each pair would not do: the
-  last launch has a single pair.
+  Each further launch merges pairs of runs, from one buffer into another. One thread per pair would be too slow, because
+  the last launch has only one pair.
 
   `merge-rank` gives each key a thread. A binary search counts the smaller keys in the other run, and that gives the
-  key's place. But a search for every key is a lot of loads.
+  key's place. But a search for every key needs many loads.
 
   ## The merge path
 
@@ -51,20 +54,20 @@ theory: |
   ```
 
   The points (i, k - i) form the **merge path**. In `merge-path` a thread searches once, and then merges 8 keys as a
-  CPU would. Every thread has the same amount of work, whatever the keys are.
+  CPU would. Every thread has the same amount of work, for any keys.
 
   But neighbouring threads now work 8 keys apart, so their accesses do not coalesce. `merge-tiles` uses the path twice.
   A block finds the two pieces that make its tile of the output, and loads them in order. Its threads then search and
   merge in shared memory. With few keys the launches take most of the time, so raise n to compare the rows.
 
-  Merge sort needs nothing but a comparison, so it can sort strings or records. For plain numbers,
+  Merge sort needs only a comparison, so it can also sort strings or structs. For plain numbers,
   [radix sort](lesson:patterns/08-radix-sort) is usually faster.
 
 predict:
   question: >-
     There are 4,096 keys, and the tile shrinks from 1,024 keys to 16. How many launches does a full sort take then?
   answer: >-
-    Nine, where it took three. One launch sorts the tiles, and each further one doubles the runs: 16 to 4,096 is eight
+    Nine, in place of three. One launch sorts the tiles, and each further one doubles the runs: 16 to 4,096 is eight
     doublings.
   try: 3
 
@@ -77,7 +80,7 @@ try:
     picture: warp
     expect: {variant: tiles-only, verdict: correct, holds: barriers == 1 + 21}
   - text: >-
-      After the first launch the bars form three sorted runs. Go down to another row to see them merged.
+      After the first launch the bars form three sorted runs. Select another row to see them merged.
     set: {n: 48, tile: 16, block: 32}
     variant: tiles-only
     picture: output
@@ -95,7 +98,7 @@ source: patterns/07-merge-sort.cu
 
 parameters:
   n: {about: keys, min: 1, max: 2^28, default: {gpu: 2^22, sim: 2^13}}
-  tile: {about: keys a block, min: 8, max: 4096, default: 1024}
+  tile: {about: keys per block, min: 8, max: 4096, default: 1024}
 
 block: 128
 let: {tiles: "ceil_div(n, tile)"}
@@ -111,7 +114,7 @@ variants:
     about: Only the first launch, in which each block sorts a tile.
     unusable: &power_of_two
       when: 4096 % tile != 0
-      because: the tile is no power of two, which bitonic sort needs.
+      because: the tile's size is not a power of two, which bitonic sort needs.
     wrong:
       when: n > tile
       because: Each tile is sorted, but the tiles are not merged.
@@ -152,9 +155,10 @@ expect:
 exercise:
   task: |
     A warp can sort 32 keys with one key in each lane's register. Write `sort_warps` as a bitonic sort by **shuffles**,
-    with no shared memory, one load a thread and at most 16 shuffles a warp.
+    with no shared memory, one load per thread and at most 16 shuffles per warp.
 
-    The last warp may have fewer than 32 keys, and keys may be equal. A key can be any `int`, also a very large or a negative one.
+    The last warp may have fewer than 32 keys, and keys may be equal. A key can be any `int`, also a very large or a
+    negative one.
   starter: patterns/07-merge-sort.starter.cu
   solution: patterns/07-merge-sort.solution.cu
   fails: wrong
@@ -162,8 +166,8 @@ exercise:
     - Both lanes of a pair fetch each other's key with one `__shfl_xor_sync`. Which of them keeps the smaller?
     - Lanes past the end must take part in the shuffles. Give them a key that sorts to the end, and not 0.
     - >-
-      For `size` from 2 to 32, run one stage with `flip = size - 1`, and then with `flip` from `size / 4` down to 1. A lane
-      keeps the `min` if `lane < (lane ^ flip)`, and else the `max`.
+      For `size` from 2 to 32, run one stage with `flip = size - 1`, and then with `flip` from `size / 4` down to 1. A
+      lane keeps the `min` if `lane < (lane ^ flip)`, and else the `max`.
   buffers:
     in: {type: i32, count: n, fill: {kind: whole, low: "if(n == 1003, 2^31 - 200, -100)", high: "if(n == 1003, 2^31 - 1, 100)"}}
     out: {type: i32, count: n}

@@ -20,8 +20,8 @@ theory: |
   by tens    11 12 21 23 31 32
   ```
 
-  Our digits have 8 bits and 256 values, so a 32-bit key takes four passes. Narrower digits would need more passes,
-  and wider ones more counters than shared memory holds.
+  Our digits have 8 bits and 256 values, so a 32-bit key takes four passes. Smaller digits would need more passes.
+  Larger digits would need more counters in shared memory.
 
   ## Histogram, scan, scatter
 
@@ -31,8 +31,8 @@ theory: |
   2. keys with the same digit in earlier tiles,
   3. keys with the same digit earlier in its own tile.
 
-  The first launch of a pass makes [a histogram](lesson:slovak/01-histogram) of each tile. The second scans that table,
-  and read digit by digit, it gives the first two counts:
+  The first launch of a pass makes [a histogram](lesson:slovak/01-histogram) of each tile. The second launch scans that
+  table, one digit after another. This gives the sum of the first two counts:
 
   ```text
             counts       starts
@@ -41,17 +41,18 @@ theory: |
   digit 1   1  3  2      3  4  7
   ```
 
-  The third launch finds the last count, the key's **rank**, and moves the key. A plain atomic would give unique ranks, but
-  not in order. So eight ballots, one for each bit, tell a lane which others have its digit. It counts those below itself,
-  and adds its warp's count from the earlier rows.
+  The third launch finds the last count, the key's **rank**, and moves the key. An atomic would give each key a
+  different rank, but not in order. So a warp takes 32 keys at a time, and makes one ballot for each of the 8 bits.
+  These tell a lane which lanes have the same digit. It counts the lower ones, and adds the count of that digit among
+  the tile's earlier keys.
 
   ## Reorder before you store
 
-  In `scatter`, the 32 lanes of a warp have about 30 different digits. Their stores go to as many places, and nearly every
-  key takes a sector of its own.
+  In `scatter`, the 32 lanes of a warp have about 30 different digits. So their stores go to about 30 different places,
+  and nearly every key needs its own sector.
 
-  `reorder` first sorts the tile by that digit in shared memory. Then equal digits lie side by side, and go out
-  together:
+  `reorder` first sorts the tile by that digit in shared memory. Then keys with equal digits are neighbours, and their
+  stores coalesce:
 
   ```text
   tile      2 0 1 0 2 1 0 1
@@ -60,32 +61,34 @@ theory: |
   out     ..000.. 111 ..22..
   ```
 
-  With 7,680 keys in a tile, such a run has about 30 keys. This is why the tiles are so large, and why it takes millions
+  With 7,680 keys in a tile, about 30 keys have each digit. This is why the tiles are so large. It then takes millions
   of keys to fill a GPU.
 
-  ## One launch a pass
+  ## One launch per pass
 
-  `reorder` reads the keys twice in each pass. `tuned` counts all four digits in one first launch. After that, a pass
-  is one launch: 256 threads each [look back](lesson:patterns/05-device-scan) for one digit. The keys are read 5 times in
+  `reorder` reads the keys twice in each pass. `tuned` counts all four digits in one first launch. After that, a pass is
+  one launch: 256 threads each [look back](lesson:patterns/05-device-scan) for one digit. The keys are read 5 times in
   place of 8.
 
-  This design is called **Onesweep**, and CUB's `DeviceRadixSort` uses it. On an H100, CUB sorts 2^24 random keys in
-  [466](?) µs. Set that beside `tuned`, and in your own programs call the library.
+  This design is called **Onesweep**, and CUB's `DeviceRadixSort` uses it. Measured on an H100, CUB sorts 2^24 random
+  keys in [466](?) µs. A time marked `~` is the simulator's estimate, so it cannot show whether `tuned` is as fast. In
+  your own programs, call the library.
 
-  Signed integers and floats can be sorted too, once their bits are changed so that they order as unsigned numbers do.
+  Signed integers and floats can be sorted too, if you first change their bits so that they have the same order as
+  unsigned numbers.
 
 predict:
   question: >-
     The keys have 16 bits, and one-pass sorts them by their low 8. Will its bars look nearly sorted?
   answer: >-
-    No, they look as random as the input, because a bar's height comes mostly from the high digit. That order only shows
-    in the next pass, where it decides between keys whose high digits are equal.
+    No, they look as random as the input, because a bar's height comes mostly from the high digit. The order of the low
+    digits matters after the next pass, for keys whose high digits are equal.
   try: 1
 
 try:
   - text: >-
-      After one pass the keys are in the order of their low bytes, which the bars do not show. Go down to two-passes:
-      these 16-bit keys are then sorted.
+      After one pass the keys are in the order of their low bytes, which the bars do not show. Select two-passes: these
+      16-bit keys are then sorted.
     set: {n: 48, bits: 16}
     variant: one-pass
     picture: output
@@ -93,8 +96,8 @@ try:
       - {variant: one-pass, verdict: wrong}
       - {variant: two-passes, verdict: correct}
   - text: >-
-      With 9 bits, the first pass leaves two rising rows of bars mixed together. The second only has to separate them,
-      and must keep the order of each.
+      With 9 bits, the first pass leaves two rising sequences of bars that are mixed together. The second only has to
+      separate them, and must keep the order of each.
     set: {n: 48, bits: 9}
     variant: one-pass
     picture: output
@@ -102,8 +105,8 @@ try:
       - {variant: one-pass, verdict: wrong}
       - {variant: two-passes, verdict: correct}
   - text: >-
-      A tile of 256 keys has about one key for each digit. There are no runs to gather, so the stores of reorder are
-      scattered too.
+      A tile of 256 keys has about one key for each digit. So few keys can be stored together, and the stores of reorder
+      are scattered too.
     set: {n: 2048, block: 256, items: 1}
     variant: reorder
     picture: details
@@ -114,8 +117,8 @@ defines: {THREADS: block.x, ITEMS: items}
 
 parameters:
   n: {about: keys, min: 1, max: 2^28, default: {gpu: 2^24, sim: 2^14}}
-  bits: {about: of a key, min: 1, max: 32, step: 1, default: 32}
-  items: {about: keys a thread, min: 1, max: 32, step: 1, default: 20}
+  bits: {about: bits in a key, min: 1, max: 32, step: 1, default: 32}
+  items: {about: keys per thread, min: 1, max: 32, step: 1, default: 20}
 
 block: 384
 let: {tiles: "ceil_div(n, items * block.x)"}
@@ -136,7 +139,7 @@ variants:
         block.x % 32 != 0 || block.x < 256 || threads != block.x || 4 * block.x * (items + 8) > 46 * 1024 ||
         blocks != tiles
       because: >-
-        the launch does not suit the kernels. They need a block for each tile, whole warps, at least 256 threads,
+        the kernels cannot use this launch. They need a block for each tile, whole warps, at least 256 threads,
         and a tile that fits in shared memory.
     wrong:
       when: bits > 8 && n > 1
@@ -191,7 +194,7 @@ variants:
       - *scan
       - {kernel: scatter_ordered, args: [spare, table, out, n, 3]}
   - name: tuned
-    about: One histogram for all digits, and then one launch a pass, with decoupled look-back.
+    about: One histogram for all digits, and then one launch per pass, with decoupled look-back.
     unusable: *shape
     steps:
       - zero: tables
@@ -214,8 +217,8 @@ exercise:
     With digits of one bit, a pass is just a stable partition. Write `sort_pieces`, in which each block radix-sorts its
     own piece in shared memory. The starter has a function that counts flags.
 
-    The keys are **signed**, from -128 to 127. Find their places by counting with ballots, as `count_before` does, and not by
-    comparing keys. Load each key once, and use no atomics and at most 40 barriers.
+    The keys are **signed**, from -128 to 127. Find their places by counting with ballots, as `count_before` does, and
+    not by comparing keys. Load each key once, and use no atomics and at most 40 barriers.
   starter: patterns/08-radix-sort.starter.cu
   solution: patterns/08-radix-sort.solution.cu
   fails: wrong
@@ -223,8 +226,8 @@ exercise:
     - Start with the lowest bit. A key with a 0 goes to the number of zeros before it. Where does a key with a 1 go?
     - Negative keys have their highest bit set, and would sort last. Take the bits of `key + 128`, which is from 0 to 255.
     - >-
-      In each pass call `count_before` with "my bit is 0". Store the key at `before`, or else at `total + t - before`. Wait,
-      and take `keys[t]` as your new key.
+      In each pass call `count_before` with "my bit is 0". Store the key at `before`, or else at `total + t - before`.
+      Wait, and take `keys[t]` as your new key.
   buffers:
     in: {type: i32, count: n, fill: {kind: whole, low: -128, high: 128}}
     out: {type: i32, count: n}

@@ -1,6 +1,6 @@
 format: 1
 title: Sparse matrices
-summary: Three ways to multiply a sparse matrix by a vector, and the lengths of its rows choose the winner.
+summary: Three ways to multiply a sparse matrix by a vector, and how the lengths of its rows decide which is fastest.
 topics: [sparse matrices, CSR, load imbalance]
 requires: [matrix times vector, warp shuffles, coalescing, scan, roofline]
 picture: details
@@ -8,8 +8,9 @@ picture: details
 theory: |
   ## Store only what is not zero
 
-  In a road map, a mesh or a social network, each point touches only a few others. The matrix of such a system is
-  **sparse**: nearly all of it is zero. With a million rows of 4 entries each, storing the zeros would take 4 TB.
+  In a road map, a mesh or a social network, each point is connected to only a few others. The matrix of such a system
+  is **sparse**: nearly all of it is zero. The other elements are its **entries**. With a million rows and columns, all
+  elements would take 4 TB, even if each row has only 4 entries.
 
   The usual format is **CSR**, for compressed sparse row. It lists the entries row by row, each with its column. A third
   array says where each row starts, and is [the exclusive scan](lesson:patterns/04-block-scan) of the rows' lengths.
@@ -22,7 +23,7 @@ theory: |
   ```
 
   We multiply it by a vector `x`. Each entry takes 8 bytes and gives 2 FLOP, so the kernel is
-  [memory-bound](lesson:patterns/01-roofline). What counts is how well it loads.
+  [memory-bound](lesson:patterns/01-roofline). Its speed depends on how well its loads coalesce.
 
   ## A thread for each row
 
@@ -32,22 +33,23 @@ theory: |
       sum += values[k] * x[columns[k]];
   ```
 
-  In `csr-thread`, neighbouring lanes are a whole row apart in memory. With short rows they still share sectors, and L1
-  keeps the rest for the next rounds. With long rows each lane needs a sector of its own.
+  In `csr-thread`, neighbouring lanes are a whole row apart in memory. With short rows they still share sectors, and the
+  L1 cache keeps the rest of each sector for the next rounds. With long rows each lane needs a sector of its own.
 
-  A warp also runs until its longest row is done. One long row keeps 31 lanes waiting. That is **load imbalance**, and real
-  data is full of it: a few people have a million followers.
+  A warp also runs until its longest row is done. One long row keeps 31 lanes waiting. That is **load imbalance**: some
+  threads have much more work than others. It is common in real data. In a social network, a few people have a million
+  followers.
 
   ## A warp for each row
 
-  `csr-warp` works like [the dense product](lesson:slovak/03-warp-shuffle). The lanes take neighbouring entries, and add up
-  by shuffles. The loads coalesce, and a long row is shared by 32 lanes. But on a row of 4 entries, 28 lanes have nothing
-  to load.
+  `csr-warp` works like [the dense product](lesson:slovak/03-warp-shuffle). The lanes take neighbouring entries, and add
+  up by shuffles. The loads coalesce, and a long row is shared by 32 lanes. But on a row of 4 entries, 28 lanes have
+  nothing to load.
 
   ## Change the format
 
-  **ELL** pads every row with zeros to the length of the longest. It stores the first entries of all rows together, then
-  the second ones, and so on:
+  **ELL**, named after the ELLPACK software, pads every row with zeros to the length of the longest. It stores the first
+  entries of all rows together, then the second ones, and so on:
 
   ```text
   row      0 1 2 3
@@ -56,32 +58,33 @@ theory: |
   k = 2    0 0 f 0
   ```
 
-  Now a thread for each row coalesces perfectly, and all lanes go round equally often. The price is the padding: a single
-  long row makes every row long.
+  Now a thread for each row coalesces perfectly, and all lanes run the same number of rounds. The cost is the padding: a
+  single long row makes every row long.
 
-  | the rows are | good | poor |
+  | row lengths | good | poor |
   | --- | --- | --- |
-  | short and even | `ell`, `csr-thread` | `csr-warp` |
-  | long and even | `ell`, `csr-warp` | `csr-thread` |
-  | very uneven | `csr-warp` | `ell` |
+  | all short | `ell`, `csr-thread` | `csr-warp` |
+  | all long | `ell`, `csr-warp` | `csr-thread` |
+  | very different | `csr-warp` | `ell` |
 
-  Hybrid formats keep the usual part of each row in ELL, and the rest in a list. Other kernels give each thread the same
-  number of entries, whatever rows they are in. NVIDIA's library for all this is cuSPARSE.
+  Hybrid formats keep the first entries of each row in ELL, and the rest in a list. Other kernels give each thread the
+  same number of entries, even if these are in different rows. NVIDIA's library for all this is cuSPARSE.
 
-  Our entries lie beside the diagonal, so the loads from `x` are close together too. With scattered columns, those loads
-  can cost more than the matrix does.
+  Our entries are near the diagonal, so the loads from `x` are close together too. With scattered columns, those loads
+  can take longer than the loads of the matrix.
 
 predict:
   question: >-
-    The rows have 4 entries, and one in 128 gets 500 more. That doubles the number of entries. How much more does ell load?
+    The rows have 4 entries, and one in 128 gets 500 more. That doubles the number of entries. How much more does ell
+    load?
   answer: >-
     126 times as much. All its rows now have 504 entries, and nearly all of those are padding.
   try: 2
 
 try:
   - text: >-
-      Long rows. A request of csr-thread now takes up to 32 sectors, and csr-warp has work for every lane. The two have
-      changed places.
+      The rows are long. A request of csr-thread now takes up to 32 sectors, and csr-warp has work for every lane. Now
+      csr-warp is the faster of the two.
     set: {n: 4096, length: 256}
     variant: csr-thread
     picture: details
@@ -89,8 +92,8 @@ try:
       - {variant: csr-warp, faster_than: csr-thread, by: 1.5}
       - {variant: csr-thread, holds: global_load_sectors > 4 * global_load_ideal_sectors}
   - text: >-
-      A few long rows. In csr-thread one lane walks such a row alone, and ell loads its padding. Only csr-warp
-      shares the long rows out.
+      A few rows are long. In csr-thread one lane computes such a row alone, and ell loads much padding. Only csr-warp
+      divides a long row among its lanes.
     set: {n: 2048, extra: 500}
     variant: ell
     picture: details
@@ -168,11 +171,11 @@ expect:
 
 exercise:
   task: |
-    For rows of about ten entries, a thread is too little and a warp too much. In `csr_by_group`, give each row a **group
+    For rows of about ten entries, one thread is too few and 32 are too many. In `csr_by_group`, give each row a **group
     of 8 lanes**, so that a warp takes four rows.
 
-    The group's lanes load neighbouring entries, and add up their sums by shuffles, with no shared memory and no atomics.
-    The number of rows need not be a multiple of four.
+    The group's lanes load neighbouring entries, and add up their sums by shuffles, with no shared memory and no
+    atomics. The number of rows need not be a multiple of four.
   starter: patterns/09-sparse.starter.cu
   solution: patterns/09-sparse.solution.cu
   fails: technique
@@ -180,7 +183,7 @@ exercise:
   hides: [csr_by_warp]
   hints:
     - Member m takes entries m, m + 8 and so on of its row. How many shuffles add up 8 values?
-    - The last warp may have groups with no row. They cannot return early if the shuffle's mask names them.
+    - The last warp may have groups with no row. If the shuffle's mask names their lanes, those lanes must also run the shuffle.
     - >-
       Loop only if `row < n`, with `k += GROUP`. Then let all lanes run `__shfl_down_sync` with distances 4, 2 and 1.
       Member 0 stores the sum, if its row exists.

@@ -1,19 +1,20 @@
 format: 1
 title: Breadth-first search
-summary: A wave runs through a maze, and a queue lets the threads work only where its front is.
+summary: A search spreads through a maze level by level, and a queue lets the threads work only on the newest level.
 topics: [graphs, breadth-first search, frontier queues]
 requires: [atomics, privatization, stream compaction, CSR, double buffering, block votes]
 variant: frontier
 picture: output
 
 theory: |
-  ## A wave through a maze
+  ## Searching a maze
 
-  A **graph** has vertices, and edges that join them. Ours is a maze: each open cell is a vertex, with an edge to each open
-  cell beside it. A general graph would be stored as [CSR](lesson:patterns/09-sparse), with a row of neighbours for each vertex.
+  A **graph** has vertices, and edges that join them. Ours is a maze: each open cell is a vertex, with an edge to each
+  open cell beside it. A general graph would be stored as [CSR](lesson:patterns/09-sparse), with a row of neighbours for
+  each vertex.
 
-  **Breadth-first search** finds the shortest way from one vertex to all others. The start has level 1, its neighbours have
-  level 2, and their new neighbours level 3:
+  **Breadth-first search** finds the shortest path from one vertex to all others. It gives each vertex a **level**. The
+  start has level 1, its neighbours have level 2, and their new neighbours level 3:
 
   ```text
   5  4  3  #  7
@@ -23,23 +24,25 @@ theory: |
   ```
 
   The vertices of the newest level are the **frontier**. They can all be visited at once, but a level must be complete
-  before the next begins. So each level is a launch. The kernel sets a flag if it has found anything, and the host launches
-  again until the flag stays 0.
+  before the next begins. So each level is a launch. The kernel sets a flag if it has found anything, and the host
+  launches again until the flag stays 0.
 
   ## A thread for every vertex
 
-  `all-vertices` is **vertex-centric**. Each thread asks whether its vertex is in the frontier. If so, it gives the next
-  level to the neighbours that have none. Two threads may find the same neighbour, but both store the same number.
+  `all-vertices` is **vertex-centric**: it has one thread per vertex. Each thread tests whether its vertex is in the
+  frontier. If so, it gives the next level to the neighbours that have none. Two threads may find the same neighbour,
+  but both store the same number.
 
-  This is simple, and does far too much. Every launch reads all n² levels, while the frontier is a thin line.
+  This is simple, but wastes work. Every launch reads the levels of all n² cells, although only a few are in the
+  frontier.
 
   ## A queue for the frontier
 
-  `frontier` keeps a list of the frontier's vertices, and builds the next list in a second buffer. That is
-  [compaction](lesson:patterns/06-compaction) by an atomic.
+  `frontier` keeps a list of the frontier's vertices, called a **queue**. It builds the next queue in a second buffer.
+  That is [compaction](lesson:patterns/06-compaction) by an atomic.
 
-  Now it matters when two threads find one neighbour: it would be in the queue twice, and so would all that lie behind it.
-  A **compare-and-swap** picks one winner:
+  Now it matters when two threads find the same neighbour. It would be in the queue twice, and be visited twice. An
+  atomic **compare-and-swap** lets only one thread add it:
 
   ```cuda
   if (atomicCAS(&levels[next],
@@ -47,19 +50,20 @@ theory: |
       queue[atomicAdd(size, 1)] = next;
   ```
 
-  `atomicCAS` stores the new value only if it finds the 0, and returns what it found. Each vertex is now visited once, so
-  the work is that of a serial search.
+  `atomicCAS` stores the new value only if it finds the 0, and returns what it found. Each vertex is now visited once,
+  so the work is that of a serial search.
 
   ## Private queues
 
-  All those `atomicAdd`s meet at one counter. As with [the histogram](lesson:slovak/01-histogram), a private copy helps. In
-  `private-queues`, a block gathers its finds in shared memory. It then reserves room with one atomic, and copies them out
-  in coalesced stores. If the private queue is full, a find goes straight to the global one.
+  Every `atomicAdd` there goes to the same counter. As with [the histogram](lesson:slovak/01-histogram), a private copy
+  helps. In `private-queues`, a block collects its new vertices in shared memory. It then reserves room in the global
+  queue with one atomic, and copies them there in coalesced stores. If the private queue is full, a vertex goes directly
+  to the global one.
 
   ## The shape of the graph
 
-  Compare the rows' counters first, and then their times. A maze has many levels with a small frontier each, so most of the
-  time goes to launches and to copies of the flag. Less work hardly shows.
+  Compare the rows' counters first, and then their times. A maze has many levels with a small frontier each, so most of
+  the time goes to launches and to copies of the flag. Less work then saves little time.
 
   A social network is the opposite: it has a few levels, and frontiers of millions. There the queues decide the time.
 
@@ -69,7 +73,7 @@ theory: |
 predict:
   question: >-
     A maze of 31x31 cells has no walls, and the search starts in the middle. How many launches visit a level, and what
-    shape has the frontier?
+    shape does the frontier have?
   answer: >-
     31. A corner is 15 + 15 steps away, so it has level 31, and that launch finds nothing new. The frontier is a
     diamond, since no step is diagonal.
@@ -83,7 +87,7 @@ try:
     picture: output
     expect: {verdict: correct, holds: launches == 1 + 31}
   - text: >-
-      Half of the walls are gone, though the picture of the maze still has them. The wave finds shorter ways, so there are
+      The search now ignores half of the walls. It finds shorter paths, so there are
       fewer levels and larger frontiers.
     set: {n: 32, walls: 50}
     variant: frontier
@@ -101,7 +105,7 @@ data: {maze: patterns/10-maze.pgm}
 
 parameters:
   n: {about: rows and columns, min: 1, max: 1024, default: {gpu: 1024, sim: 32}}
-  walls: {about: percent of them stand, min: 0, max: 100, step: 10, default: 100}
+  walls: {about: percent of walls used, min: 0, max: 100, step: 10, default: 100}
 
 block: 128
 let: {dark: walls / 5}
@@ -117,7 +121,7 @@ buffers:
 
 variants:
   - name: all-vertices
-    about: In each launch, every cell has a thread that asks whether it is in the frontier.
+    about: In each launch, every cell has a thread that tests whether it is in the frontier.
     grid: {cover: n * n, unit: cells}
     steps:
       - zero: levels
@@ -135,7 +139,7 @@ variants:
         args: &queues [ground, dark, n, levels, level, queue, next_queue, sizes, more]
         repeat: &levels {while_set: more, at_most: 4096, with: level, swap: [queue, next_queue]}
   - name: private-queues
-    about: Each block gathers its finds in shared memory, and appends them together.
+    about: Each block collects its new vertices in shared memory, and appends them together.
     steps:
       - zero: levels
       - zero: sizes
@@ -151,17 +155,17 @@ expect:
 
 exercise:
   task: |
-    A small frontier fits one block, and then `__syncthreads()` can take the place of a launch. The starter's `search`
-    does the whole maze in that way, but reads every cell in every level.
+    One block is enough for a small frontier. Then `__syncthreads()` can separate the levels, in place of a new launch.
+    The starter's `search` searches the whole maze in that way, but reads every cell in every level.
 
-    Give it a **frontier queue**, so that it visits each cell once, and share each frontier among the threads. The block may
-    have any size. `queue` has room for all cells, so each new frontier can follow the last one there.
+    Give it a **frontier queue**, so that it visits each cell once, and share each frontier among the threads. The block
+    may have any size. `queue` has room for all cells, so each new frontier can follow the last one there.
   starter: patterns/10-graph-search.starter.cu
   solution: patterns/10-graph-search.solution.cu
   fails: technique
   hints:
     - The frontier is `queue[begin]` up to `queue[end]`. New cells go after it, at a counter `tail` in shared memory.
-    - Claim a neighbour with `atomicCAS`. After a level, every thread needs the same `tail`, before any adds to it again.
+    - Set a neighbour's level with `atomicCAS`. After a level, all threads must read `tail` before any thread adds to it again.
     - >-
       While `begin < end`, visit `begin + threadIdx.x` and so on. Then `__syncthreads()`, set `begin = end` and
       `end = tail`, and `__syncthreads()` again.

@@ -9,8 +9,8 @@ picture: details
 theory: |
   ## Who takes part?
 
-  A function with `__syncthreads()` inside must be called by the whole block, and nothing in its signature says so. A shuffle
-  needs the right mask. **Cooperative groups** make the set of threads an object that you can pass around:
+  A function with `__syncthreads()` inside must be called by the whole block, but its arguments do not show that. A
+  shuffle needs the right mask. **Cooperative groups** make the set of threads an object that you can pass around:
 
   ```cuda
   #include <cooperative_groups.h>
@@ -28,18 +28,19 @@ theory: |
   tile   |-| |-| |-| |-| |-| |-| |-| |-|
   ```
 
-  Every group has `thread_rank()`, `num_threads()` and `sync()`. Here a **tile** is a group of threads, and not a piece of data.
-  Tiles of 1, 2, 4, 8, 16 or 32 lanes also have shuffles and votes, with no mask to get wrong. And
-  `cg::reduce(tile, x, cg::plus<float>())` gives each member the tile's sum. It compiles to the shuffles of
+  Every group has `thread_rank()`, `num_threads()` and `sync()`. Here a **tile** is a group of threads, and not a piece
+  of data. Tiles of 1, 2, 4, 8, 16 or 32 lanes also have shuffles and votes, and you do not write a mask.
+  `cg::reduce(tile, x, cg::plus<float>())` gives each member the tile's sum. For floats it compiles to the shuffles of
   [a warp's reduction](lesson:slovak/03-warp-shuffle).
 
   ## A barrier for the grid
 
-  Each round of this lesson smooths a ring of values, and divides them by the total of the round before. Many solvers have
-  that shape. No block can start a round until all have finished the last one.
+  In each round of this lesson, every value becomes a weighted sum of itself and its two neighbours. It is then divided
+  by the total of the round before. Many iterative solvers work like this. No block can start a round until all blocks
+  have finished the one before.
 
-  So far the end of a launch was our only barrier between blocks, and `launches` uses it. `block-sync` loops in the kernel
-  with a block's barrier, and races. `grid-sync` loops with the right one:
+  So far the end of a launch was our only barrier between blocks, and `launches` uses it. `block-sync` loops in the
+  kernel with a block's barrier, and has a race. `grid-sync` uses the grid's barrier:
 
   ```cuda
   for (int r = 0; r < rounds; r++) {
@@ -48,13 +49,14 @@ theory: |
   }
   ```
 
-  Inside it, each block adds to a counter in global memory and waits until all have. It also has
-  [the fences](lesson:patterns/05-device-scan) that make the blocks' stores visible to each other.
+  Inside `grid.sync()`, each block adds to a counter in global memory, and waits until all blocks have done so. It also
+  has [the fences](lesson:patterns/05-device-scan) that make the blocks' stores visible to each other.
 
   ## All blocks must be resident
 
-  A waiting block keeps its place on its SM. If other blocks still needed that place to start, all would wait for ever. So a
-  kernel with `grid.sync()` needs a **cooperative launch**, which starts all blocks together or is refused:
+  A block is **resident** while it is on an SM, and a waiting block stays there. If other blocks needed its place to
+  start, all would wait for ever. So a kernel with `grid.sync()` needs a **cooperative launch**, which starts all blocks
+  together or is refused:
 
   ```cuda
   cudaLaunchCooperativeKernel(
@@ -62,20 +64,25 @@ theory: |
       arguments);
   ```
 
-  The limit is the number of SMs times the resident blocks of each, which `cudaOccupancyMaxActiveBlocksPerMultiprocessor` tells
-  you. It depends on the GPU, the block, and the kernel's registers and shared memory. The grid thus cannot follow the size of
-  the data, so such kernels use [a grid-stride loop](lesson:slovenian/02-vector-difference).
+  The limit is the number of SMs times the resident blocks per SM. `cudaOccupancyMaxActiveBlocksPerMultiprocessor` gives
+  you the second number. It depends on the GPU, the block, and the kernel's registers and shared memory. So the grid
+  cannot grow with the data, and such kernels use [a grid-stride loop](lesson:slovenian/02-vector-difference).
 
-  ## What it buys
+  ## When one launch is faster
 
-  An empty launch takes about [3](?) µs on an H100. A grid's barrier is not free either, since it makes several trips to L2. One
-  launch gains most when the rounds are short, when the host would have to read a flag between them, or when data can stay in
-  registers and shared memory from round to round. With long rounds, separate launches are as fast and simpler.
+  An empty launch was measured at about [3](?) µs on an H100. A grid's barrier also takes time, since it waits for
+  several accesses to the L2 cache. One launch helps most in these cases:
+
+  - The rounds are short.
+  - The host would have to read a flag between the rounds.
+  - Data can stay in registers and shared memory from round to round.
+
+  With long rounds, separate launches are just as fast, and simpler.
 
 predict:
   question: >-
-    The grid is set to 5,000 blocks of 256 threads, more than any GPU holds at once. What happens to launches, and what to
-    grid-sync?
+    The grid is set to 5,000 blocks of 256 threads, more than any GPU holds at once. What happens in the row launches,
+    and what happens in grid-sync?
   answer: >-
     launches is still correct, since its blocks can run one after another. The cooperative launch is refused before any
     thread runs. If it started, it would hang at the first barrier.
@@ -83,7 +90,7 @@ predict:
 
 try:
   - text: >-
-      Too many blocks. The message of grid-sync says how many can be resident on this GPU.
+      There are too many blocks. The message of grid-sync says how many can be resident on this GPU.
     set: {grid: 5000, rounds: 1}
     variant: grid-sync
     picture: details
@@ -91,7 +98,8 @@ try:
       - {variant: grid-sync, finding: invalid-launch, says: can be resident}
       - {variant: launches, verdict: correct}
   - text: >-
-      With a single block, its barrier is the grid's, and block-sync is right. A test with one block would miss the bug.
+      With a single block, the block's barrier waits for the whole grid, so block-sync is right. A test with one block
+      would miss the bug.
     set: {n: 4096, grid: 1}
     variant: block-sync
     picture: details
@@ -106,7 +114,7 @@ try:
       variant: launches
       holds: global_atomics == 4 * global_atomic_requests && shuffles == 3 * global_atomic_requests
   - text: >-
-      Here are 32 short launches. Go down to grid-sync, which does the same work in one.
+      Here are 32 short launches. Select grid-sync, which does the same work in one.
     set: {rounds: 32}
     variant: launches
     picture: timeline
@@ -118,7 +126,7 @@ source: patterns/11-cooperative-groups.cu
 
 parameters:
   n: {about: values, min: 1, max: 2^24, default: {gpu: 2^16, sim: 2^12}}
-  rounds: {about: of smoothing, min: 1, max: 64, default: 8}
+  rounds: {about: smoothing rounds, min: 1, max: 64, default: 8}
   tile: {about: lanes that add up together, choices: ["8", "32"], default: "32"}
 
 block: 256
@@ -148,7 +156,7 @@ variants:
     unusable: *whole_tiles
     wrong:
       when: blocks > 1 && rounds > 1
-      because: A block starts the next round while others are still in the last.
+      because: A block starts the next round while others are still in the one before.
     steps:
       - zero: totals
       - {kernel: all_rounds, args: [in, out, spare, totals, n, rounds, lanes, 0]}
@@ -179,8 +187,8 @@ expect:
 
 exercise:
   task: |
-    `centre` subtracts the mean of the whole array from every value, in **one cooperative launch**. First the grid must add up
-    the input, and then all threads need that total.
+    `centre` subtracts the mean of the whole array from every value, in **one cooperative launch**. First the grid must
+    add up the input, and then all threads need that total.
 
     Use cooperative groups to reduce within each warp and to wait for the grid. A warp may make one atomic addition to
     `*total`, and each value may be loaded twice. The grid can be far smaller than n.
@@ -192,8 +200,8 @@ exercise:
     - Each thread first adds up its own values in a grid-stride loop. A thread with none must still reach the barrier.
     - Make a tile of 32 lanes with `cg::tiled_partition<32>(cg::this_thread_block())`, and let `cg::reduce` add up its sums.
     - >-
-      The lane with `tile.thread_rank() == 0` calls `atomicAdd(total, sum)`. After that, outside the `if`, all threads call
-      `cg::this_grid().sync()`.
+      The lane with `tile.thread_rank() == 0` calls `atomicAdd(total, sum)`. After that, outside the `if`, all threads
+      call `cg::this_grid().sync()`.
   buffers:
     in: {type: f32, count: n, fill: {kind: whole, high: 100}}
     out: {type: f32, count: n}
@@ -217,7 +225,7 @@ exercise:
     - runs: [shfl, redux]
       because: Add up within each warp with cg::reduce, or with the shuffles of its group.
     - when: n == 8192
-      holds: global_atomics <= 8 * blocks + 4 * blocks # each barrier of the grid makes one a block
+      holds: global_atomics <= 8 * blocks + 4 * blocks # each barrier of the grid makes one per block
       because: Add up within each warp first, so that only one of its lanes makes an atomic.
     - when: n == 8192
       holds: all_loads <= 3 * n

@@ -1,6 +1,6 @@
 format: 1
 title: Debugging a kernel
-summary: Three bugs that no checker reports, each followed from a wrong element back to its line.
+summary: No checker reports these three bugs. Follow each from a wrong element back to its line.
 topics: [debugging, cuda-gdb, NaN]
 requires: [shared memory, barriers, reduction]
 picture: output
@@ -9,11 +9,13 @@ draw: numbers
 theory: |
   ## When nothing is reported
 
-  A [checker](lesson:turkish/09-memcheck) finds illegal accesses and races. A kernel can have none of those, and still compute
-  the wrong thing.
+  A [checker](lesson:turkish/09-memcheck) finds illegal accesses and races. A kernel can have none of those, and still
+  compute the wrong thing.
 
-  The kernel here measures the loudness of a sound: for each sample, the root of the mean square of the five samples
-  around it. Three copies of it have one bug each. Try to find them without reading `fixed`.
+  The kernel here computes the loudness of a sound. For each sample, it takes the five samples around it, and computes
+  the square root of the mean of their squares. A block loads its samples into a shared tile, with two more on each
+  side. These extra samples are the **halo**. Three copies of the kernel have one bug each. Try to find them without
+  reading `fixed`.
 
   ## 1. Make it small
 
@@ -21,15 +23,16 @@ theory: |
 
   ## 2. Look at the pattern
 
-  The Output picture marks each wrong element, and `w` goes to the next one.
+  The Output picture marks each wrong element, and `w` goes to the next one. **NaN** means "not a number", and is the
+  result of an invalid operation.
 
-  | wrong are | suspect |
+  | wrong elements | likely cause |
   | --- | --- |
   | the ends of each block | a halo, a tile's index |
   | only the last few | the bounds test |
   | all, by a little | a loop's limits, rounding |
-  | some, as NaN | 0/0, a negative root, overflow |
-  | others in each run | a race |
+  | some, as NaN | 0/0, the root of a negative number |
+  | different in each run | a race |
 
   ## 3. Go to the thread
 
@@ -49,7 +52,7 @@ theory: |
    ▲ the line with the bug
   ```
 
-  When the inputs are right and the result is not, you have found the line. The experiments lead through this.
+  When the inputs are right and the result is not, you have found the line. The experiments show these steps.
 
   ## The same in cuda-gdb
 
@@ -74,25 +77,26 @@ theory: |
   | `where` | `backtrace` |
   | `nan` | a breakpoint with a condition |
 
-  A step there moves the thread's whole warp. cuda-gdb cannot run a kernel backwards, and has no watchpoints in device
-  code. In place of `origin`, set a breakpoint on the line that stores the value, with a condition on `blockIdx.x` and
-  `threadIdx.x`, and run again.
+  A step there moves the thread's whole warp. cuda-gdb cannot run a kernel backwards, and has no watchpoints, which stop
+  when a value changes, in device code. In place of `origin`, set a breakpoint on the line that stores the value, with a
+  condition on `blockIdx.x` and `threadIdx.x`, and run again.
 
-  If a bug goes away in the debug build, suspect a race, and run `compute-sanitizer --tool racecheck`.
+  If a bug goes away in the debug build, it may be a race. `compute-sanitizer --tool racecheck` finds races in shared
+  memory.
 
 predict:
   question: >-
     One kernel is wrong in the last two elements of each block, and right elsewhere. Is the bug in the code of the
     threads that write those elements?
   answer: >-
-    Not necessarily. Those are the only threads that read the right halo, but threads 0 and 1 load it. The thread that
-    shows a wrong value is often not the one that made it.
+    Not necessarily. Those are the only threads that read the halo on the right, but threads 0 and 1 load it. The thread
+    that shows a wrong value is often not the one that made it.
   try: 1
 
 try:
   - text: >-
-      Press `w` until the cursor is on a wrong element, and then `X`. The block's last threads read the halo. `:print tile[34]`
-      should give the same as `:print samples[32]`. Who wrote it? Ask `:origin tile[34]`.
+      Press `w` until the cursor is on a wrong element, and then `X`. The block's last threads read the halo.
+      `:print tile[34]` should give the same as `:print samples[32]`. Which thread wrote it? Type `:origin tile[34]`.
     set: {n: 64}
     variant: edges
     picture: output
@@ -112,7 +116,7 @@ try:
     picture: output
     expect: {variant: nan, verdict: wrong, says: nan, holds: findings == 0}
   - text: >-
-      With a soft sound the third bug does not show, since the sum fits into an int. Test with the largest values that
+      With a quiet sound the third bug has no effect, since the sum fits into an int. Test with the largest values that
       the input may have.
     set: {peak: 1024}
     variant: nan
@@ -126,7 +130,7 @@ parameters:
 
 let:
   piece: block.x
-  lowest: if(n % 2 == 0, 100, -200) # so that no one value for the spare threads suits both
+  lowest: if(n % 2 == 0, 100, -200) # so that no constant for the threads past the end is right for both
 
 block: 32
 grid: {cover: n}
@@ -137,7 +141,7 @@ buffers:
 
 variants:
   - name: edges
-    about: Wrong in a few elements, at even distances.
+    about: Wrong in a few elements, at regular distances.
     source: tools/01-debugging-edges.cu
     wrong: {when: n >= block.x, because: it has a bug for you to find.}
     unusable: &halo {when: block.x < 2, because: the block has too few threads to load the halo.}
@@ -175,8 +179,8 @@ expect:
 
 exercise:
   task: |
-    Each block of `rescale` maps its piece of the array to the range from 0 to 1: the piece's smallest element becomes 0,
-    and its largest 1. If all are equal, all become 0. The last piece ends at n, and the block may have any size.
+    Each block of `rescale` maps its piece of the array to the range from 0 to 1: the piece's smallest element becomes
+    0, and its largest 1. If all are equal, all become 0. The last piece ends at n, and the block may have any size.
 
     The starter is right at this lesson's defaults, but has **three bugs**. Set the size and block of the case that
     fails, and find each in the debugger. Fix them, and keep the block's threads working together: no thread may read
@@ -187,10 +191,10 @@ exercise:
   hints:
     - Try n = 100, then block 25, and then n = 33. Which blocks are wrong each time?
     - >-
-      In a wrong thread, type `:origin lows[0]`, and go on from there. What does a spare thread put into the tree? Which
-      cell does nobody read when `live` is odd? What is `range` for a piece of one element?
+      In a wrong thread, type `:origin lows[0]`, and go on from there. What does a thread past the end put into the
+      tree? Which cell does no thread read when `live` is odd? What is `range` for a piece of one element?
     - >-
-      Let a spare thread load `in[n - 1]`. Round the stride up, with `(live + 1) / 2`. Store 0 if `range` is 0.
+      Let a thread past the end load `in[n - 1]`. Round the stride up, with `(live + 1) / 2`. Store 0 if `range` is 0.
   buffers:
     in: {type: i32, count: n, fill: {kind: uniform, low: lowest, high: lowest + peak / 1024}}
     out: {type: f32, count: n}

@@ -1,7 +1,7 @@
 format: 1
 kind: program
 title: Unified memory
-summary: One pointer for the host and the GPU. The copies go away, but not their cost, nor the need to wait.
+summary: The host and the GPU use one pointer. You write no copies, but the data still moves, and you must still wait.
 topics: [unified memory, managed memory, page faults, prefetch]
 requires: [copies, synchronization, pinned memory]
 picture: details
@@ -27,9 +27,9 @@ theory: |
 
   ## Pages move
 
-  The data still crosses the bus. Memory is divided into **pages**, and each page is on the host or on the GPU. When
-  a thread touches one that is on the other side, that is a **page fault**. The thread waits while the driver moves the
-  page, and some of its neighbours.
+  The data still moves between the host and the GPU. Memory is divided into **pages**, and each page is on the host or
+  on the GPU. When a thread accesses a page that is on the other side, that is a **page fault**. The thread waits while
+  the driver moves the page, and some of its neighbours.
 
   ```text
               host        GPU
@@ -39,12 +39,13 @@ theory: |
   print_sum   ██·· ◀───── ··██  faults
   ```
 
-  Unlike [mapped memory](lesson:turkish/12-zero-copy), a page stays where it was last used. So only the first kernel pays. But if
-  host and GPU take turns on the same pages, those travel every time.
+  Unlike [mapped memory](lesson:turkish/12-zero-copy), a page stays where it was last used. So only the first kernel has
+  page faults. But if the host and the GPU use the same pages in turn, the pages move every time.
 
   ## Prefetch
 
-  Faults move the data in many small pieces, while the kernel waits. If you know what is needed next, say so:
+  Faults move the data in many small pieces, while the kernel waits. If you know which data is needed next, ask for it
+  early:
 
   ```cuda
   cudaMemLocation gpu = {
@@ -54,22 +55,23 @@ theory: |
   ```
 
   The pages then move together, in the order of the stream. Before CUDA 13 the call took a device's number in place of
-  `gpu` and the flags. A **prefetch** is a hint, and never changes a result.
+  `gpu` and the flags. Such a **prefetch** is a hint, and never changes a result.
 
-  A row's time here is that of its kernels alone. On a GPU, `on-demand` has its faults in that time, while `prefetch` and
-  `copies` move the data before it. **The simulator does not model page faults**, so it estimates the same time for all.
-  To see real faults, run `nsys profile --cuda-um-gpu-page-faults=true ./app`.
+  A row's time here is that of its kernels alone. On a GPU, `on-demand` has its faults in that time, while `prefetch`
+  and `copies` move the data before it. **The simulator does not model page faults**, so it estimates the same time for
+  all. To see real faults, run `nsys profile --cuda-um-gpu-page-faults=true ./app`.
 
   ## You must still wait
 
-  The `cudaMemcpy` that fetched our results also [waited for the kernel](lesson:turkish/10-synchronize). With the copy, that wait
-  is gone too. `early-read` forgets it, and adds up whatever is there. No call fails, and with luck the sum is
+  The `cudaMemcpy` that fetched our results also [waited for the kernel](lesson:turkish/10-synchronize). Without the
+  copy, nothing waits. `early-read` has no wait, so it may add up old values. No call fails, and sometimes the sum is
   even right. The simulator reports the race, with the host's line.
 
   ## Not on every system
 
-  All this is true of Linux. Where the device attribute `cudaDevAttrConcurrentManagedAccess` is 0, as on Windows, the GPU
-  has no page faults. All managed data moves at a launch, and a host that touches it before the wait crashes.
+  This is how it works on Linux. Where the device attribute `cudaDevAttrConcurrentManagedAccess` is 0, as on Windows,
+  the GPU has no page faults. All managed data moves at a launch, and the program crashes if the host accesses it before
+  the wait.
 
   | memory | good for |
   | --- | --- |
@@ -86,8 +88,8 @@ predict:
 
 try:
   - text: >-
-      Eight kernels in a row. On a GPU only the first has page faults, so on-demand takes far less than eight times as
-      long as before. The simulator shows only the kernels' own work.
+      Eight kernels run one after another. On a GPU only the first has page faults, so on-demand takes far less than
+      eight times as long as before. The simulator shows only the kernels' own work.
     set: {passes: 8}
     variant: on-demand
     expect:
@@ -95,7 +97,8 @@ try:
       - {variant: on-demand, on: gpu, close_to: defaults, by: 4}
       - {variant: on-demand, on: sim, slower_than: defaults, by: 6}
   - text: >-
-      A single element does not fix the early read. Whatever sum it prints, nothing orders the read after the kernel.
+      The early read is a race even with a single element. The sum may be right, but nothing makes the read wait for the
+      kernel.
     set: {n: 1, block: 1}
     variant: early-read
     expect:
@@ -117,7 +120,7 @@ variants:
     wrong: {because: the host reads while the kernel may still write.}
     args: [grid.x, block.x, n, passes, 0]
   - name: on-demand
-    about: Waits first. The pages move when they are touched.
+    about: Waits first. The pages move when they are accessed.
     args: [grid.x, block.x, n, passes, 1]
   - name: prefetch
     about: Moves the pages before they are needed.
@@ -138,7 +141,8 @@ expect:
 
 exercise:
   task: |
-    A `Series` holds a pointer to its values, so the starter needs a deep copy to get it to the kernel.
+    A `Series` holds a pointer to its values, so the starter needs a deep copy: it copies both the struct and the values
+    to the device.
 
     **Put the series into managed memory, and remove every copy.** The kernel must not read the host's pinned memory
     either. The results must be there when `run` returns, and `free_series` must free all that you allocate. Leave the

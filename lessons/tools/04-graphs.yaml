@@ -11,9 +11,9 @@ host_clock: modelled
 theory: |
   ## When the host is the limit
 
-  Each launch [costs a few microseconds](lesson:russian/03-launch-overhead), on the host and on the GPU. An empty kernel takes
-  [3.1](?) µs on an H100. A language model runs hundreds of short kernels for each word, so the GPU can end each one
-  before the host has issued the next. The timeline then has gaps:
+  Each launch [costs a few microseconds](lesson:russian/03-launch-overhead), on the host and on the GPU. An empty kernel
+  was measured at [3.1](?) µs on an H100. A language model runs hundreds of short kernels for each word, so the GPU can
+  finish each one before the host has launched the next. The timeline then has gaps:
 
   ```text
   launches
@@ -25,13 +25,13 @@ theory: |
   GPU     ██████
   ```
 
-  [Fusion](lesson:ml/01-fusion) removes launches by rewriting kernels. A **graph** leaves the kernels as they are. It describes
-  them and their order once, so that one call can launch them all.
+  [Fusion](lesson:ml/01-fusion) removes launches by rewriting kernels. A **graph** leaves the kernels as they are. It
+  describes them and their order once, so that one call can launch them all.
 
   ## Capture, instantiate, launch
 
-  The easy way to make a graph is **stream capture**. Between two calls, work for [the stream](lesson:turkish/15-streams) is
-  recorded and does not run:
+  The easy way to make a graph is **stream capture**. Between two calls, work for
+  [the stream](lesson:turkish/15-streams) is recorded and does not run:
 
   ```cuda
   cudaStreamBeginCapture(stream,
@@ -46,12 +46,12 @@ theory: |
     cudaGraphLaunch(exec, stream);
   ```
 
-  Each kernel, copy or fill becomes a **node**, and the stream's order becomes the edges between them.
-  **Instantiation** checks the graph and prepares its launches. That costs more than launching the kernels one by one, so
-  a graph pays only if you launch it many times.
+  Each kernel, copy or memset becomes a **node**. An **edge** between two nodes says which must run first.
+  **Instantiation** checks the graph and makes an **executable graph**, which is ready to launch. That takes longer than
+  launching the kernels one by one, so a graph helps only if you launch it many times.
 
   A row's time is that of all rounds, by the host's clock, after one round to warm up. It leaves out the capture and the
-  instantiation.
+  instantiation. On the simulator it is an estimate, marked `~`.
 
   ## What is recorded
 
@@ -70,30 +70,32 @@ theory: |
 
   ## Rules of a capture
 
-  - Capture a stream that you created. The default stream cannot be captured, so every launch must name yours.
+  - Capture a stream that you created. The legacy default stream, stream 0, cannot be captured. So every launch must
+    name your stream.
   - Do not wait for that stream, since nothing runs in it. Use `cudaMemcpyAsync` in place of `cudaMemcpy`.
   - Call `cudaMalloc` before the capture.
 
   A call that breaks a rule fails, and so does `cudaStreamEndCapture`.
 
-  A graph saves only the cost of launching. If the timeline has no gaps, it has little to offer.
+  A graph saves only the cost of launching. If the timeline has no gaps, a graph saves little.
 
 predict:
   question: >-
-    The graph is clearly faster here. Does it keep that lead if each kernel runs many times as long?
+    The graph is clearly faster here. Is that still true if each kernel runs many times as long?
   answer: >-
-    No. It saves a few microseconds for each kernel, whatever the kernel does. With long kernels the host issues the next
-    launch while the GPU still works, so there was no gap to remove.
+    No. It saves at most a few microseconds per kernel, for short and long kernels alike. With long kernels the host
+    makes the next launch while the GPU still works, so there is no gap to remove.
   try: 1
 
 try:
   - text: >-
-      Long kernels. The gaps in the timeline of launches have closed, and the graph gains little.
+      The kernels are long. The timeline of the row launches now has almost no gaps, and the graph gains little.
     set: {n: 32, steps: 2^14, kernels: 4, rounds: 4}
     variant: launches
     expect: {variant: graph, close_to: launches, by: 1.3}
   - text: >-
-      Four times the kernels, and still one call for each round. Zoom into both timelines with i, and compare the gaps.
+      There are four times as many kernels, and the graph still needs one call per round. Zoom into both timelines with
+      i, and compare the gaps.
     set: {kernels: 64}
     variant: graph
     expect: {variant: graph, faster_than: launches, by: 1.3}
@@ -103,7 +105,7 @@ source: tools/04-graphs.cu
 parameters:
   n: {about: elements, min: 1, max: 2^20, default: 256}
   steps: {about: additions for each element, min: 1, max: 2^14, default: 1}
-  kernels: {about: in a round, min: 1, max: 64, default: 16}
+  kernels: {about: kernels in a round, min: 1, max: 64, default: 16}
   rounds: {min: 1, max: 15, step: 1, default: {gpu: 15, sim: 4}} # so that the count stays exact in a float
 
 block: 256
@@ -128,7 +130,7 @@ exercise:
     `run` launches two kernels in each round. **Capture one round as a graph, instantiate it once, and launch it once
     for each round.** The host must launch no kernel by itself in the loop, and must not wait there.
 
-    Take care: `add_round` needs the round's number, which is another in each launch. You may change that kernel and add
+    `add_round` needs the round's number, which is different in each launch. You may change that kernel and add
     others. Both kernels must still do their work in every round, in the same order.
   starter: tools/04-graphs.starter.cu
   solution: tools/04-graphs.solution.cu
@@ -137,7 +139,7 @@ exercise:
   hints:
     - Which value of `round` does the graph hold after the capture? What can change from one launch to the next?
     - >-
-      Keep the number in device memory, and pass a pointer to it. A further node of the graph can count it up.
+      Keep the number in device memory, and pass a pointer to it. Another node of the graph can add 1 to it.
     - >-
       Allocate and zero an `int` before the capture. Capture a kernel of one thread that adds 1 to it, and then the two
       kernels, all in your own stream. After the loop of `cudaGraphLaunch`, wait for that stream.
