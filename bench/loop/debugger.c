@@ -17,9 +17,9 @@ static const Case cases[] = {
 static const Case long_threads = {"naive product", "bench/sampling", "matmul",
                                   "naive",         "n=1024",         "thread 15,15 block 63,63"};
 
-// A step runs its block from the start, so this is near the end of a long one.
+// Near the end of a long block.
 static const Case product = {"tiled product", "bench/sampling", "matmul",
-                             "tiled",         "n=256",          "thread 31,31 block 7,7 line 27 round 200"};
+                             "tiled",         "n=1024",         "thread 31,31 block 0,1 line 27 round 1000"};
 
 #define ARGUMENTS(bench, own)                                                                                          \
     (own)->lesson, "--lessons", arena_format(&(bench)->arena, "%s/%s", path_home(), (own)->lessons), "--variant",      \

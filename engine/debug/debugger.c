@@ -33,10 +33,8 @@ static void compare(Debugger *debugger, uint64_t first, uint64_t end, uint64_t m
         text_free(&debugger->difference);
         text_add(&debugger->difference, words.data);
     }
-    if (verdict == BUILDS_DIFFER) {
-        timeline_run_up_to(timeline, 0);
-        timeline->quicker = NULL;
-    }
+    if (verdict == BUILDS_DIFFER)
+        timeline_drop_quicker(timeline);
     text_free(&words);
 }
 

@@ -53,7 +53,8 @@ static void compare_variable(Search *search, int index) {
                         : NULL;
     if (!value)
         return;
-    if (!json_equal(value, watched->value) && search->last_step.time)
+    // After a checkpoint, the first value is only there to compare with.
+    if (!json_equal(value, watched->value) && search->last_step.time && (watched->value || !timeline->began))
         offer(search, (Moment){timeline->now.block, search->last_step.time + 1}, timeline->focus,
               &search->stops[index]);
     json_decref(watched->value);
@@ -86,7 +87,7 @@ static void on_step(Timeline *timeline, void *context) {
         if (search->stops[i].line)
             try_breakpoint(search, &search->stops[i]);
     if (timeline->focus_arrives && !(search->stop && search->moment.time == timeline->now.time) &&
-        (search->move == MOVE_STEP || timeline->level <= search->level))
+        (search->move == MOVE_STEP || timeline->history->level <= search->level))
         offer(search, timeline->now, timeline->focus, NULL);
     search->last_step = timeline->focus_runs ? timeline->now : search->last_step;
     timeline->stops |= search->backwards && moment_is_before(session->moment, timeline->now);
@@ -136,6 +137,30 @@ static void resolve(Timeline *timeline, void *context) {
     }
 }
 
+static bool visit(Search *search, Moment from, uint64_t end) {
+    search->last_step = (Moment){0};
+    bool ok = timeline_visit(&search->session->timeline, from, end,
+                             &(Visitor){on_step, on_access, .barrier = on_barrier}, search);
+    for (Watched *watched = search->watched; watched < search->watched + search->stop_count; watched++) {
+        json_decref(watched->value);
+        watched->value = NULL;
+    }
+    return ok;
+}
+
+// Each try begins three times as far back as the one before, and the last takes all the blocks.
+static bool visit_backwards(Search *search, uint64_t first, uint64_t end) {
+    const Timeline *timeline = &search->session->timeline;
+    const Moment now = search->session->moment;
+    Moment from = {end - 1, now.block == end - 1 ? now.time : UINT64_MAX};
+    bool ok = true;
+    while ((ok = visit(search, from, end)) && !search->is_found && timeline->began) {
+        const uint64_t further = 2 * (timeline->now.time - timeline->began + 1);
+        from.time = timeline->began > further ? timeline->began - further : 0;
+    }
+    return ok && (search->is_found || first == from.block || visit(search, (Moment){first, 0}, end));
+}
+
 // Only a watchpoint on global memory can stop in another block than the thread's.
 static bool search_for(Search *search) {
     Session *session = search->session;
@@ -158,11 +183,9 @@ static bool search_for(Search *search) {
                    : !is_wide                                          ? focus.block + 1
                    : now < blocks                                      ? now + 1
                                                                        : blocks;
-    bool ok = first >= end ||
-              timeline_visit(timeline, first, end, &(Visitor){on_step, on_access, .barrier = on_barrier}, search);
+    bool ok =
+        first >= end || (search->backwards ? visit_backwards(search, first, end) : visit(search, session->moment, end));
     timeline->is_cut &= first < end;
-    for (int i = 0; i < search->stop_count; i++)
-        json_decref(search->watched[i].value);
     if (ok && search->is_found) {
         session->moment = search->moment;
         timeline->focus = search->focus;
@@ -227,45 +250,41 @@ bool session_find_last_write(Session *session, const char *text) {
                                                            "No thread of this launch has written %s so far.", text));
 }
 
-// The nth time that the thread in focus comes to a line.
+// The nth time that the thread in focus comes to a line, or the last.
 typedef struct {
     int line;
     uint64_t count, most;
-    Moment until, moment;
+    Moment moment;
 } Arrival;
 
 static void count_arrivals(Timeline *timeline, void *context) {
     Arrival *arrival = context;
-    if (timeline->focus_arrives && code_place(&timeline->code, timeline->insn)->line == arrival->line &&
-        !moment_is_before(arrival->until, timeline->now)) {
+    if (timeline->focus_arrives && code_place(&timeline->code, timeline->insn)->line == arrival->line) {
         arrival->moment = timeline->now;
         timeline->stops = ++arrival->count == arrival->most;
     }
-    timeline->stops |= moment_is_before(arrival->until, timeline->now);
 }
 
 // Warps take turns here, and run together on a GPU. So the new thread is shown where the old one is, if it comes there.
 bool session_go_to_thread(Session *session, Focus focus, int line, uint64_t round) {
     Timeline *timeline = &session->timeline;
     const Focus old = timeline->focus;
-    const Visitor counter = {.step = count_arrivals};
     if (!line && session->moment.block == old.block && focus.block == old.block &&
         focus.thread / WARP_SIZE == old.thread / WARP_SIZE) {
         timeline->focus = focus;
         return true;
     }
-    Arrival own = {line ? line : session_line(session), .until = session->moment};
-    if (!line && own.line)
-        timeline_visit(timeline, old.block, old.block + 1, &counter, &own);
-    Arrival other = {own.line, .most = own.count ? own.count : round, .until = {focus.block, UINT64_MAX}};
+    const uint64_t present = line ? 0 : session_sighting(session)->round;
+    Arrival other = {line ? line : session_line(session), .most = present ? present : round};
     timeline->focus = focus;
-    if (!timeline_visit(timeline, focus.block, focus.block + 1, &counter, &other))
+    if (!timeline_visit(timeline, (Moment){focus.block, 0}, focus.block + 1, &(Visitor){.step = count_arrivals},
+                        &other))
         return FAIL_AS_STOPPED(session);
     session->moment = other.count ? other.moment : (Moment){focus.block, 0};
     bool ok = other.count || search_for(&(Search){session, MOVE_STEP, .backwards = false});
-    if (!other.count && own.line)
+    if (!other.count && other.line)
         text_format(&session->message, M_("This thread never runs line %d, so it is shown at its beginning."),
-                    own.line);
+                    other.line);
     session->is_newcomer = !line;
     return ok;
 }

@@ -14,7 +14,7 @@ typedef struct {
 static void scope_open(Scope *scope, const Viewer *viewer) {
     const DebugCode *code = &viewer->timeline->code;
     const Insn *at = timeline_lane_at(viewer->timeline, viewer->lane);
-    const LaneHistory *lane = &viewer->timeline->lanes[viewer->lane];
+    const LaneHistory *lane = &viewer->timeline->history->lanes[viewer->lane];
     if (at && !code_place(code, at)->is_users)
         at = lane->last;
     *scope = (Scope){viewer, at && lane->last ? at : NULL, code->program->kernel, .end = 1};
@@ -41,7 +41,7 @@ static bool home_of(const Scope *scope, Dwarf_Die *variable, VariableHome *home)
                            : start < 0 || !scope->at ? 0
                            : scope->at == &timeline->code.program->code[start]
                                ? UINT32_MAX
-                               : timeline->ran_at[start][scope->viewer->lane];
+                               : timeline->history->insns[start].ran_at[scope->viewer->lane];
         if (entered && entered >= latest) {
             latest = entered;
             *home = next;

@@ -144,7 +144,7 @@ bool session_find_nan(Session *session, bool seeks_infinity) {
     Timeline *timeline = &session->timeline;
     NanSearch search = {.seeks_infinity = seeks_infinity};
     Operation operation = {&session->arena, ""};
-    if (!timeline_visit(timeline, 0, timeline_blocks(timeline), &(Visitor){.step = on_step}, &search))
+    if (!timeline_visit(timeline, (Moment){0}, timeline_blocks(timeline), &(Visitor){.step = on_step}, &search))
         return FAIL_AS_STOPPED(session);
     if (search.is_made || search.is_loaded) {
         session->moment = search.is_made ? search.made_at : search.loaded_at;

@@ -129,7 +129,7 @@ static void on_shuffled(Timeline *timeline, void *context, const Insn *insn, uin
 bool session_find_origin(Session *session, const char *text) {
     Timeline *timeline = &session->timeline;
     Tracing tracing = {session, .text = text};
-    bool ok = timeline_visit_moment(timeline, session->moment,
+    bool ok = timeline_visit_moment(timeline, session->moment, true,
                                     &(Visitor){on_step, on_access, NULL, on_called, on_shuffled}, &tracing) ||
               FAIL_AS_STOPPED(session);
     const char *words = debug_scalar_words(&session->arena, tracing.value),

@@ -248,7 +248,7 @@ bool session_show_race(Session *session, const json_t *race, json_t *reply) {
     search->lines[0] = json_int_at(race, "line");
     search->lines[1] = json_int_at(race, "other_line") ? json_int_at(race, "other_line") : search->lines[0];
     timeline->focus = focus_of(timeline, race);
-    bool ok = timeline_visit(timeline, 0, timeline_blocks(timeline),
+    bool ok = timeline_visit(timeline, (Moment){0}, timeline_blocks(timeline),
                              &(Visitor){on_step, on_access, .barrier = on_barrier}, search) ||
               FAIL_AS_STOPPED(session);
     table_free(&search->elements);

@@ -17,6 +17,7 @@ typedef struct {
     Focus focus;
     const PtxStatement *source; // NULL for a thread that has ended
     int level;                  // how many of the user's functions it is in; 0 if nothing has been seen
+    uint64_t round;             // how often it has come to that line
 } Sighting;
 
 typedef struct {

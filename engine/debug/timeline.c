@@ -1,5 +1,7 @@
 #include "debug/timeline.h"
 
+#include "sim/builtin.h"
+
 #include <stdlib.h>
 
 enum { BLOCKS_AT_ONCE = 1024 };
@@ -22,12 +24,34 @@ static void begin_block(void *state, const Block *block) {
     if (!is_visited(timeline, block->warps))
         return;
     timeline->block = block;
-    timeline->now = (Moment){block->index, 0};
-    if (block->index != timeline->focus.block)
+    if (!timeline->run.resumed) {
+        timeline->now = (Moment){block->index, 0};
+        history_clear(timeline->history, &timeline->code);
+    }
+    timeline->next_checkpoint = timeline->has_checkpoints && block->index == timeline->focus.block
+                                    ? checkpoints_next_time(&timeline->checkpoints, timeline->now, timeline->focus)
+                                    : UINT64_MAX;
+}
+
+static void add_checkpoint(Timeline *timeline, const Warp *warp, const Insn *insn) {
+    Checkpoint checkpoint = {.moment = {timeline->now.block, timeline->now.time + 2}, .focus = timeline->focus};
+    const size_t size = history_size(&timeline->code);
+    if (!saved_block_make(warp, insn, &checkpoint.block))
         return;
-    timeline->level = 0;
-    memset(timeline->lanes, 0, sizeof timeline->lanes);
-    memset(timeline->ran_at, 0, (size_t)timeline->code.program->insn_count * sizeof *timeline->ran_at);
+    checkpoint.history = memcpy(must(malloc(size)), timeline->history, size);
+    checkpoint.bytes =
+        size + checkpoint.block.bytes.length + undo_log_note_same(&checkpoint.written, &timeline->of_visit);
+    checkpoints_add(&timeline->checkpoints, checkpoint);
+    timeline->next_checkpoint = checkpoints_next_time(&timeline->checkpoints, checkpoint.moment, timeline->focus);
+}
+
+static void resume(Timeline *timeline, const Checkpoint *checkpoint) {
+    timeline->run.resumed = &checkpoint->block;
+    timeline->began = checkpoint->moment.time;
+    timeline->now = (Moment){checkpoint->moment.block, checkpoint->moment.time - 2};
+    memcpy(timeline->history, checkpoint->history, history_size(&timeline->code));
+    undo_log_note_same(&timeline->of_visit, &checkpoint->written);
+    undo_log_put_back(&checkpoint->written);
 }
 
 static void tell(Timeline *timeline, const Warp *warp, const Insn *insn) {
@@ -38,8 +62,6 @@ static void tell(Timeline *timeline, const Warp *warp, const Insn *insn) {
         timeline->run.control->launches++;
     if (timeline->visitor->step)
         timeline->visitor->step(timeline, timeline->context);
-    if (timeline->stops)
-        observers_end_launch(warp);
 }
 
 static void end_block(void *state, const Block *block) {
@@ -59,51 +81,25 @@ static void unset_variables(const Warp *warp, const SimFunction *function) {
                    (uint8_t)UNSET_BITS, function->slots[i].size);
 }
 
-// It does so in a new function, on a new line, and in a new round of a loop on one line.
-static bool arrives(Timeline *timeline, uint32_t own, const Insn *insn) {
-    const LaneHistory *lane = &timeline->lanes[own];
-    const CodePlace *place = code_place(&timeline->code, insn);
-    int level = 1 + lane->depth + place->inlinings, was = timeline->level;
-    int *line = &timeline->lines[level % MOST_FRAMES];
-    bool is_new =
-        level > was || *line != place->line ||
-        timeline->ran_at[insn - timeline->code.program->code][own] >= timeline->arrived_at[level % MOST_FRAMES];
-    if (is_new)
-        timeline->arrived_at[level % MOST_FRAMES] = (uint32_t)timeline->now.time + 1;
-    timeline->level = level;
-    *line = place->line;
-    return is_new;
-}
-
-static void follow_focus(Timeline *timeline, const Warp *warp, const Insn *insn) {
-    const uint32_t own = timeline_focus_lane(timeline);
-    const bool has_line = code_place(&timeline->code, insn)->line;
-    timeline->focus_runs = warp->active >> own & 1;
-    timeline->focus_arrives = timeline->focus_runs && has_line && arrives(timeline, own, insn);
-    EACH_LANE_IN(lane, warp->active) {
-        timeline->ran_at[insn - timeline->code.program->code][lane] = (uint32_t)timeline->now.time + 1;
-        timeline->lanes[lane].last = has_line ? insn : timeline->lanes[lane].last;
-    }
-}
-
 static void cut(Timeline *timeline, int thread) {
     timeline->is_cut = timeline->stops = true;
     timeline->cut_at = timeline->now;
     timeline->cut_thread = thread;
 }
 
-static void on_step(void *state, const Warp *warp, const Insn *insn) {
-    Timeline *timeline = state;
+static void take_step(Timeline *timeline, const Warp *warp, const Insn *insn) {
     const SimFunction *function = code_place(&timeline->code, insn)->function;
-    if (!is_visited(timeline, warp))
-        return;
+    if (timeline->now.time >= timeline->next_checkpoint)
+        add_checkpoint(timeline, warp, insn);
     if (insn - timeline->code.program->code == function->entry)
         unset_variables(warp, function);
     if (insn->run == op_basic_block)
         return;
-    timeline->focus_runs = timeline->focus_arrives = false;
-    if (warp == timeline_focus_warp(timeline))
-        follow_focus(timeline, warp, insn);
+    const uint32_t own = timeline_focus_lane(timeline);
+    const bool in_focus = warp == timeline_focus_warp(timeline);
+    timeline->focus_runs = in_focus && warp->active >> own & 1;
+    timeline->focus_arrives = in_focus && history_note_step(timeline->history, &timeline->code, warp, insn, own,
+                                                            (uint32_t)timeline->now.time + 1);
     tell(timeline, warp, insn);
     if (timeline->stops || timeline->now.time < 2 * (uint64_t)MOST_BLOCK_STEPS)
         return;
@@ -111,13 +107,24 @@ static void on_step(void *state, const Warp *warp, const Insn *insn) {
     (void)FAIL(&timeline->failure, ERROR_RUN,
                "The block has not ended after %s instructions, and the debugger follows it no further.",
                label_count(MOST_BLOCK_STEPS).text);
-    observers_end_launch(warp);
+}
+
+static void on_step(void *state, const Warp *warp, const Insn *insn) {
+    Timeline *timeline = state;
+    if (is_visited(timeline, warp))
+        take_step(timeline, warp, insn);
+    if (timeline->stops)
+        observers_halt(warp);
 }
 
 static void on_access(void *state, const AccessEvent *event) {
     Timeline *timeline = state;
     undo_log_note(timeline->visitor ? &timeline->of_visit : &timeline->of_done, event);
-    if (is_visited(timeline, event->warp) && timeline->visitor->access)
+    if (!is_visited(timeline, event->warp))
+        return;
+    if (timeline->now.block == timeline->focus.block || timeline->now.block + 1 == timeline_blocks(timeline))
+        history_note_access(timeline->history, event);
+    if (timeline->visitor->access)
         timeline->visitor->access(timeline, timeline->context, event);
 }
 
@@ -130,15 +137,9 @@ static void on_barrier(void *state, const Block *block, uint32_t warps, uint32_t
 
 static void on_called(void *state, const CallEvent *call) {
     Timeline *timeline = state;
-    LaneHistory *lane = &timeline->lanes[call->lane];
     if (!is_visited(timeline, call->warp) || call->warp != timeline_focus_warp(timeline))
         return;
-    if (call->returns && --lane->depth < MOST_FRAMES && code_place(&timeline->code, call->site)->line)
-        lane->last = call->site;
-    if (!call->returns && lane->depth++ < MOST_FRAMES)
-        lane->calls[lane->depth - 1] = call->site;
-    if (call->lane == timeline_focus_lane(timeline) && call->returns && code_place(&timeline->code, call->site)->line)
-        timeline->level = 1 + lane->depth + code_place(&timeline->code, call->site)->inlinings;
+    history_note_call(timeline->history, &timeline->code, call, timeline_focus_lane(timeline));
     if (timeline->visitor->called)
         timeline->visitor->called(timeline, timeline->context, call);
 }
@@ -170,10 +171,21 @@ static const SimObserver observer = {.grid_begin = begin_grid,
                                      .outlasts_faults = true,
                                      .faulted = on_fault};
 
+// The heap and the launches of child grids are in no checkpoint.
+static bool fits_checkpoints(const SimProgram *program) {
+    for (const Insn *insn = program->code; insn < program->code + program->insn_count; insn++)
+        if (insn->role == ROLE_CALL && insn->call->builtin &&
+            insn->call->builtin != builtin_named("vprintf", &(uint8_t){0}) &&
+            insn->call->builtin != builtin_named("__assertfail", &(uint8_t){0}))
+            return false;
+    return true;
+}
+
 void timeline_open(Timeline *timeline, const DeviceLaunch *launch, SimRun run, const char *const *texts, int count) {
     *timeline = (Timeline){.launch = *launch, .run = run};
     debug_code_open(&timeline->code, launch->kernel.handle, texts, count);
-    timeline->ran_at = must(calloc((size_t)timeline->code.program->insn_count, sizeof *timeline->ran_at));
+    timeline->history = must(calloc(1, history_size(&timeline->code)));
+    timeline->has_checkpoints = fits_checkpoints(timeline->code.program);
     timeline->run.one_core = true;
     timeline->run.observers[0] = &observer;
     timeline->run.observer_count = 1;
@@ -182,7 +194,8 @@ void timeline_open(Timeline *timeline, const DeviceLaunch *launch, SimRun run, c
 
 void timeline_close(Timeline *timeline) {
     undo_log_free(&timeline->of_done);
-    free((void *)timeline->ran_at);
+    checkpoints_free(&timeline->checkpoints);
+    free(timeline->history);
     debug_code_close(&timeline->code);
 }
 
@@ -204,6 +217,7 @@ static void run_blocks(Timeline *timeline, uint64_t first, uint64_t end) {
     while (first < end && !timeline->stops && !control_stopped(timeline->run.control)) {
         Error error;
         bool ok = timeline_run_some(launch, &timeline->run, &first, timeline->visitor ? first + 1 : end, &error);
+        timeline->run.resumed = NULL;
         if (!ok && timeline->visitor && !timeline->stops)
             cut(timeline, -1);
         if (!ok && timeline->is_cut && !timeline->failure.message[0])
@@ -222,19 +236,32 @@ void timeline_run_up_to(Timeline *timeline, uint64_t block) {
     timeline->done = block;
 }
 
-bool timeline_visit(Timeline *timeline, uint64_t first, uint64_t end, const Visitor *visitor, void *context) {
-    timeline_run_up_to(timeline, first);
+void timeline_drop_quicker(Timeline *timeline) {
+    timeline_run_up_to(timeline, 0);
+    checkpoints_free(&timeline->checkpoints);
+    timeline->quicker = NULL;
+}
+
+bool timeline_visit(Timeline *timeline, Moment from, uint64_t end, const Visitor *visitor, void *context) {
+    const Checkpoint *checkpoint = checkpoints_find(&timeline->checkpoints, from, timeline->focus);
+    timeline_run_up_to(timeline, from.block);
+    timeline->began = 0;
+    if (checkpoint)
+        resume(timeline, checkpoint);
     timeline->visitor = visitor;
     timeline->context = context;
-    run_blocks(timeline, first, end);
+    run_blocks(timeline, from.block, end);
+    timeline->run.resumed = NULL;
     timeline->visitor = NULL;
     undo_log_undo(&timeline->of_visit);
     return !control_stopped(timeline->run.control);
 }
 
-bool timeline_visit_moment(Timeline *timeline, Moment moment, const Visitor *visitor, void *context) {
-    uint64_t block = moment.block < timeline_blocks(timeline) ? moment.block : timeline_blocks(timeline) - 1;
-    return timeline_visit(timeline, block, block + 1, visitor, context);
+bool timeline_visit_moment(Timeline *timeline, Moment moment, bool from_start, const Visitor *visitor, void *context) {
+    Moment from =
+        moment.block < timeline_blocks(timeline) ? moment : (Moment){timeline_blocks(timeline) - 1, UINT64_MAX};
+    from.time = from_start ? 0 : from.time;
+    return timeline_visit(timeline, from, from.block + 1, visitor, context);
 }
 
 typedef struct {
@@ -254,7 +281,7 @@ static void keep_appointment(Timeline *timeline, void *context) {
 
 bool timeline_look(Timeline *timeline, Moment moment, void (*look)(Timeline *timeline, void *context), void *context) {
     Appointment appointment = {moment, look, context, false};
-    return timeline_visit_moment(timeline, moment, &(Visitor){.step = keep_appointment}, &appointment) &&
+    return timeline_visit_moment(timeline, moment, false, &(Visitor){.step = keep_appointment}, &appointment) &&
            appointment.has_come;
 }
 
@@ -273,5 +300,5 @@ const Insn *timeline_lane_at(const Timeline *timeline, uint32_t lane) {
 
 const Insn *timeline_lane_shown(const Timeline *timeline, uint32_t lane) {
     const Insn *at = timeline_lane_at(timeline, lane);
-    return !at || code_place(&timeline->code, at)->line ? at : timeline->lanes[lane].last;
+    return !at || code_place(&timeline->code, at)->line ? at : timeline->history->lanes[lane].last;
 }

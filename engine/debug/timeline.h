@@ -1,42 +1,12 @@
 // A launch as one sequence of steps: its blocks in their order, on one core, so that it is the same each time. Going
-// back is running a block again, once what it has written to global memory is undone.
+// back is running a block again from a checkpoint, once what it has written to global memory is undone.
 #pragma once
-#include "debug/code.h"
-#include "debug/undo_log.h"
+#include "debug/checkpoints.h"
 
-enum { MOST_FRAMES = 32, MOST_BLOCK_STEPS = 20 * 1000 * 1000 };
+enum { MOST_BLOCK_STEPS = 20 * 1000 * 1000 };
 
 // What a register or a local variable holds until it is given a value.
 #define UNSET_BITS 0xcdcdcdcdcdcdcdcdU
-
-// Just before step n of a block the time is 2n, and just after it 2n + 1. A step is one instruction of one warp.
-typedef struct {
-    uint64_t block, time;
-} Moment;
-
-static inline bool moment_is_before(Moment a, Moment b) {
-    return a.block != b.block ? a.block < b.block : a.time < b.time;
-}
-
-static inline bool moment_is(Moment a, Moment b) {
-    return a.block == b.block && a.time == b.time;
-}
-
-typedef struct {
-    uint64_t block;
-    uint32_t thread;
-} Focus;
-
-static inline bool focus_is(Focus a, Focus b) {
-    return a.block == b.block && a.thread == b.thread;
-}
-
-// A lane of the warp in focus.
-typedef struct {
-    const Insn *last;               // that it has run of the user's lines
-    const Insn *calls[MOST_FRAMES]; // that it is in
-    int depth;
-} LaneHistory;
 
 typedef struct Timeline Timeline;
 
@@ -57,6 +27,8 @@ struct Timeline {
     uint64_t done;             // memory is as so many blocks have left it
     SimProgram *quicker;       // the optimised build, if that is to run those
     UndoLog of_done, of_visit; // what it held before those, and before the visit
+    Checkpoints checkpoints;
+    bool has_checkpoints; // false if the kernel changes what they do not hold
     // During a visit.
     const Visitor *visitor;
     void *context;
@@ -65,12 +37,10 @@ struct Timeline {
     const Block *block;
     const Warp *warp; // whose active lanes are about to run `insn`
     const Insn *insn;
-    bool focus_runs, focus_arrives;   // the thread in focus is among them, and begins a line with it
-    int level;                        // how many of the user's functions it is in
-    int lines[MOST_FRAMES];           // that it is on in each
-    uint32_t arrived_at[MOST_FRAMES]; // and since when
-    LaneHistory lanes[WARP_SIZE];
-    uint32_t (*ran_at)[WARP_SIZE]; // by instruction: when those lanes last ran it, or 0
+    bool focus_runs, focus_arrives; // the thread in focus is among them, and begins a line with it
+    History *history;
+    uint64_t began;           // the time of the checkpoint that it began at, or 0
+    uint64_t next_checkpoint; // is due at that time
     // After a visit that has met a fault, or a block that does not end.
     bool is_cut;
     Moment cut_at;
@@ -83,11 +53,14 @@ void timeline_close(Timeline *timeline);
 
 void timeline_run_up_to(Timeline *timeline, uint64_t block); // memory is then as the blocks before that one leave it
 
+void timeline_drop_quicker(Timeline *timeline); // the debug build runs all blocks from now on
+
 // Runs the first of those blocks, or all if they are few, and moves `first` past them. False after a fault.
 bool timeline_run_some(DeviceLaunch launch, const SimRun *run, uint64_t *first, uint64_t end, Error *error);
 
-// Runs those blocks step by step, and undoes that. False if the user has stopped it.
-bool timeline_visit(Timeline *timeline, uint64_t first, uint64_t end, const Visitor *visitor, void *context);
+// Runs step by step from that moment or an earlier one of its block, up to the block `end`, and undoes that. False if
+// the user has stopped it.
+bool timeline_visit(Timeline *timeline, Moment from, uint64_t end, const Visitor *visitor, void *context);
 
 // Calls `look` at that moment. The one after all blocks is the end of the launch. False if it never comes.
 bool timeline_look(Timeline *timeline, Moment moment, void (*look)(Timeline *timeline, void *context), void *context);
@@ -96,8 +69,8 @@ static inline uint64_t timeline_blocks(const Timeline *timeline) {
     return (uint64_t)shape_volume(timeline->launch.grid);
 }
 
-// The end of the launch is seen at the end of its last block.
-bool timeline_visit_moment(Timeline *timeline, Moment moment, const Visitor *visitor, void *context);
+// Visits that moment's block. The end of the launch is seen at the end of its last block.
+bool timeline_visit_moment(Timeline *timeline, Moment moment, bool from_start, const Visitor *visitor, void *context);
 
 static inline uint32_t timeline_focus_lane(const Timeline *timeline) {
     return timeline->focus.thread % WARP_SIZE;

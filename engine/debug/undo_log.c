@@ -1,12 +1,12 @@
 #include "debug/undo_log.h"
 
-static void keep(UndoLog *log, Window window, uint64_t start) {
-    LoggedPiece *piece = table_get(&log->pieces, window.address + start, sizeof *piece);
+static void keep(UndoLog *log, uint64_t address, uint8_t *host, size_t size) {
+    LoggedPiece *piece = table_get(&log->pieces, address, sizeof *piece);
     if (piece->host)
         return;
-    piece->address = window.address + start;
-    piece->host = window.host + start;
-    piece->size = window.size - start < LOGGED_BYTES ? window.size - start : LOGGED_BYTES;
+    piece->address = address;
+    piece->host = host;
+    piece->size = size < LOGGED_BYTES ? size : LOGGED_BYTES;
     memcpy(piece->bytes, piece->host, piece->size);
     piece->next = log->first;
     log->first = piece;
@@ -19,9 +19,21 @@ void undo_log_note(UndoLog *log, const AccessEvent *event) {
     EACH_LANE_IN(lane, event->mask) {
         uint64_t start = event_offset(event, lane) / LOGGED_BYTES * LOGGED_BYTES;
         if (start != last)
-            keep(log, event->window, start);
+            keep(log, event->window.address + start, event->window.host + start, event->window.size - start);
         last = start;
     }
+}
+
+size_t undo_log_note_same(UndoLog *log, const UndoLog *other) {
+    size_t bytes = 0;
+    for (const LoggedPiece *piece = other->first; piece; piece = piece->next, bytes += sizeof *piece)
+        keep(log, piece->address, piece->host, piece->size);
+    return bytes;
+}
+
+void undo_log_put_back(const UndoLog *log) {
+    for (const LoggedPiece *piece = log->first; piece; piece = piece->next)
+        memcpy(piece->host, piece->bytes, piece->size);
 }
 
 void undo_log_swap(UndoLog *log) {
@@ -34,8 +46,7 @@ void undo_log_swap(UndoLog *log) {
 }
 
 void undo_log_undo(UndoLog *log) {
-    for (const LoggedPiece *piece = log->first; piece; piece = piece->next)
-        memcpy(piece->host, piece->bytes, piece->size);
+    undo_log_put_back(log);
     undo_log_free(log);
 }
 

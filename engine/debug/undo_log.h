@@ -18,7 +18,9 @@ typedef struct {
     LoggedPiece *first;
 } UndoLog;
 
-void undo_log_note(UndoLog *log, const AccessEvent *event); // any event; a kernel's heap is left out
+void undo_log_note(UndoLog *log, const AccessEvent *event);    // any event; a kernel's heap is left out
+size_t undo_log_note_same(UndoLog *log, const UndoLog *other); // the other's pieces as they are now. Yields their bytes
+void undo_log_put_back(const UndoLog *log);                    // memory is as it was before
 void undo_log_swap(UndoLog *log); // memory is as it was before, and the log holds what the run has left
 void undo_log_undo(UndoLog *log); // memory is as it was before, and the log is empty
 void undo_log_free(UndoLog *log);

@@ -5,23 +5,14 @@
 #include "debug/names.h"
 #include "sim/window.h"
 
-enum { MOST_MARKS = 4096, MOST_CELLS = 1024 };
-
-typedef struct {
-    uint64_t address;
-    uint32_t size;
-    bool writes;
-} Mark;
+enum { MOST_CELLS = 1024 };
 
 typedef struct {
     Session *session;
     json_t *view; // NULL if only the line is wanted
     const Insn *shown;
     int level;
-    Table arrivals; // by line: how often the thread has come to it
-    Mark *marks;    // the accesses of the last line that had any, in a ring
-    size_t mark_count;
-    bool are_marks_old;
+    uint64_t round;
 } Looking;
 
 bool session_look(Session *session, void (*look)(Timeline *timeline, void *context), void *context) {
@@ -44,7 +35,7 @@ static void add_frames(const DebugCode *code, const Insn *at, json_t *frames) {
 }
 
 static json_t *frames_json(const Timeline *timeline, uint32_t lane) {
-    const LaneHistory *history = &timeline->lanes[lane];
+    const LaneHistory *history = &timeline->history->lanes[lane];
     const Insn *at = timeline_lane_shown(timeline, lane);
     json_t *frames = json_array();
     if (at)
@@ -72,20 +63,20 @@ json_t *session_lanes(Timeline *timeline, const char *text, Error *error) {
     return NULL;
 }
 
-static const char *mark_of(const Looking *looking, const Value *cell) {
+static const char *mark_of(const History *history, const Value *cell) {
     const char *mark = " ";
-    for (size_t i = 0; i < looking->mark_count && i < MOST_MARKS; i++)
-        if (cell->address - looking->marks[i].address < looking->marks[i].size && mark[0] != 'w')
-            mark = looking->marks[i].writes ? "w" : "r";
+    for (size_t i = 0; i < history->mark_count && i < MOST_MARKS; i++)
+        if (cell->address - history->marks[i].address < history->marks[i].size && mark[0] != 'w')
+            mark = history->marks[i].writes ? "w" : "r";
     return mark;
 }
 
-static bool is_last_marked(const Looking *looking, const Value *array) {
-    return looking->mark_count &&
-           looking->marks[(looking->mark_count - 1) % MOST_MARKS].address - array->address < array->size;
+static bool is_last_marked(const History *history, const Value *array) {
+    return history->mark_count &&
+           history->marks[(history->mark_count - 1) % MOST_MARKS].address - array->address < array->size;
 }
 
-static json_t *grid_json(const Looking *looking, const Viewer *viewer, const char *name) {
+static json_t *grid_json(const History *history, const Viewer *viewer, const char *name) {
     Value array, row, cell;
     if (!expression_evaluate(viewer, name, &array) || (row = array, !value_index(viewer, &row, 0, name)))
         return NULL;
@@ -99,7 +90,7 @@ static json_t *grid_json(const Looking *looking, const Viewer *viewer, const cha
             break;
         json_array_append_new(
             cells, json_pack("o?", cell.kind < VALUE_ARRAY ? value_json(viewer, cell, name) : json_string("…")));
-        text_add(&marks, mark_of(looking, &cell));
+        text_add(&marks, mark_of(history, &cell));
     }
     json_t *grid = json_pack("{so sI so ss}", "name", json_of_text(name), "columns", (json_int_t)columns, "cells",
                              cells, "marks", text_string(&marks));
@@ -133,7 +124,7 @@ static void fill_view(Timeline *timeline, const Looking *looking) {
         Value value = {0};
         bool is_known = expression_evaluate(&viewer, name, &value),
              is_shared = is_known && value.kind == VALUE_ARRAY && value.address >> 32 << 32 == SIM_SHARED_WINDOW;
-        if (is_shared && !session->displayed[0] && (!displayed[0] || is_last_marked(looking, &value)))
+        if (is_shared && !session->displayed[0] && (!displayed[0] || is_last_marked(timeline->history, &value)))
             displayed = name;
         json_array_append_new(variables,
                               json_pack("{ss so? so?}", "name", name, "value",
@@ -144,13 +135,17 @@ static void fill_view(Timeline *timeline, const Looking *looking) {
         if (json_is_array(json_object_get(json_array_get(variables, i), "value")) &&
             text_is(json_text_at(json_array_get(variables, i), "name"), displayed))
             json_array_remove(variables, i);
-    json_object_update_new(looking->view, json_pack("{so so so so?}", "lanes", lines, "variables", variables, "frames",
-                                                    frames_json(timeline, viewer.lane), "array",
-                                                    displayed[0] ? grid_json(looking, &viewer, displayed) : NULL));
+    json_object_update_new(looking->view,
+                           json_pack("{so so so so?}", "lanes", lines, "variables", variables, "frames",
+                                     frames_json(timeline, viewer.lane), "array",
+                                     displayed[0] ? grid_json(timeline->history, &viewer, displayed) : NULL));
 }
 
-static int *arrivals_at(Looking *looking, const Insn *insn) {
-    return table_get(&looking->arrivals, (uint64_t)insn->source->line, sizeof(int));
+// The step that is told may come after the moment.
+static uint64_t round_at(const Timeline *timeline, Moment moment, int line) {
+    return history_rounds(timeline->history, &timeline->code, line) -
+           (timeline->focus_arrives && moment_is_before(moment, timeline->now) &&
+            code_place(&timeline->code, timeline->insn)->line == line);
 }
 
 // Just after a step, the thread is still shown on the line that it has run last.
@@ -159,41 +154,25 @@ static void on_step(Timeline *timeline, void *context) {
     const Moment moment = looking->session->moment;
     const uint32_t lane = timeline_focus_lane(timeline);
     const bool is_early = timeline->insn && moment_is_before(timeline->now, moment);
-    if (looking->view && timeline->insn && timeline->focus_arrives && !moment_is_before(moment, timeline->now))
-        ++*arrivals_at(looking, timeline->insn);
     if (is_early) {
-        looking->shown = moment.time % 2 ? timeline->lanes[lane].last : NULL;
-        looking->are_marks_old |= timeline->focus_arrives;
+        looking->shown = moment.time % 2 ? timeline->history->lanes[lane].last : NULL;
         return;
     }
     looking->shown = looking->shown ? looking->shown : timeline_lane_shown(timeline, lane);
-    looking->level = timeline->level > 1 && timeline_lane_at(timeline, lane) ? timeline->level : 1;
+    looking->level = timeline->history->level > 1 && timeline_lane_at(timeline, lane) ? timeline->history->level : 1;
+    looking->round = looking->shown ? round_at(timeline, moment, looking->shown->source->line) : 0;
     if (looking->view)
         fill_view(timeline, looking);
     if (looking->view && looking->shown)
-        json_object_set_new(looking->view, "round", json_integer(*arrivals_at(looking, looking->shown)));
+        json_object_set_new(looking->view, "round", json_integer((json_int_t)looking->round));
     timeline->stops = true;
-}
-
-static void on_access(Timeline *timeline, void *context, const AccessEvent *event) {
-    (void)timeline;
-    Looking *looking = context;
-    if (!looking->view || (event->space != PTX_SHARED && event->space != PTX_GLOBAL))
-        return;
-    looking->mark_count = looking->are_marks_old ? 0 : looking->mark_count;
-    looking->are_marks_old = false;
-    EACH_LANE_IN(lane, event->mask)
-        looking->marks[looking->mark_count++ % MOST_MARKS] =
-            (Mark){event_address(event, lane) + (event->space == PTX_SHARED ? SIM_SHARED_WINDOW : 0), event->size,
-                   event->access != ACCESS_READ};
 }
 
 static void look(Looking *looking) {
     Session *session = looking->session;
-    timeline_visit_moment(&session->timeline, session->moment, &(Visitor){on_step, .access = on_access}, looking);
+    timeline_visit_moment(&session->timeline, session->moment, false, &(Visitor){.step = on_step}, looking);
     session->seen = (Sighting){session->moment, session->timeline.focus, looking->shown ? looking->shown->source : NULL,
-                               looking->level ? looking->level : 1};
-    table_free(&looking->arrivals);
+                               looking->level ? looking->level : 1, looking->round};
 }
 
 const Sighting *session_sighting(Session *session) {
@@ -219,7 +198,7 @@ json_t *session_place_json(const Session *session, int line) {
 }
 
 json_t *session_view(Session *session) {
-    Looking looking = {session, json_object(), .marks = ARENA_NEW(&session->arena, Mark, MOST_MARKS)};
+    Looking looking = {.session = session, .view = json_object()};
     look(&looking);
     return looking.view;
 }

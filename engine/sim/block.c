@@ -155,7 +155,10 @@ Turn block_run(Block *leader, const Launch *launch) {
         Turn outcome = TURN_BLOCKED;
         bool released = false, is_live = false;
         for (Block *block = leader; block && block->leader == leader; block = block->next) {
-            Turn turn = warps_run(block->warps, launch->warps_per_block);
+            Turn turn = warps_run(block->warps + block->first_warp, launch->warps_per_block - block->first_warp);
+            if (block->first_warp && turn == TURN_BLOCKED) // the warps before may be able to go on
+                turn = TURN_PAUSED;
+            block->first_warp = 0;
             if (turn == TURN_FAULTED)
                 return turn;
             if (!block->live_warps)

@@ -8,6 +8,7 @@
 #include "sim/fault.h"
 #include "sim/hang.h"
 #include "sim/route.h"
+#include "sim/saved_block.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -61,6 +62,8 @@ static bool start_cluster(Core *core) {
     Block *member = core->running;
     for (uint64_t i = 0; i < launch->cluster_size; i++, member = member->next)
         member->leader = core->running;
+    if (launch->run->resumed && !launch->tree->depth)
+        saved_block_restore(launch->run->resumed, core->running);
     core->next += launch->cluster_size;
     core->running_count++;
     core->full = false;

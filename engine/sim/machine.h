@@ -76,6 +76,7 @@ struct Block {
     Warp *warps;
     uint8_t *shared;
     int live_warps;
+    int first_warp; // of its next round: 0 unless it goes on from a SavedBlock
     int deaths;     // of threads that faulted
     bool corrupted; // the survivors have met since
     bool met;       // a barrier has opened since the watch for a hang began

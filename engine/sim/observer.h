@@ -114,4 +114,8 @@ static inline void observers_trace_from(const AccessEvent *load) {
 static inline void observers_end_launch(const Warp *warp) { // soon, and with no fault
     warp->executor->launch->ending = true;
 }
+static inline void observers_halt(const Warp *warp) { // as it hears of a step: at once, and before that step
+    warp->block->warps[warp->index].turn = TURN_FAULTED;
+    observers_end_launch(warp);
+}
 void observe_scattered(const Warp *warp, const Insn *insn, uint32_t mask, Access access); // lanes in bounds only

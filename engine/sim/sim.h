@@ -43,6 +43,7 @@ bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint
 KernelNeeds sim_needs(const SimProgram *program);
 
 typedef struct SimObserver SimObserver; // see sim/observer.h
+typedef struct SavedBlock SavedBlock;   // see sim/saved_block.h
 enum { MOST_OBSERVERS = 15 };
 
 // How a launch is to be run. All but `control` may be left out.
@@ -53,7 +54,8 @@ typedef struct {
     bool lock_step; // as before Volta: a lane that spins holds up its whole warp
     const SimObserver *observers[MOST_OBSERVERS];
     int observer_count;
-    uint64_t grid_workspace; // the address of that of a cooperative launch, else 0
+    const SavedBlock *resumed; // where the only block of the launch goes on
+    uint64_t grid_workspace;   // the address of that of a cooperative launch, else 0
     // Is it certain that nothing but this launch will write memory? Without it, that is assumed of all memory that the
     // host cannot reach directly.
     bool (*undisturbed)(void *context);

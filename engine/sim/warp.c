@@ -47,6 +47,8 @@ __attribute__((noinline)) static const Insn *trace_until(Warp *warp, const Insn 
     const uint32_t active = warp->active;
     do {
         OBSERVE(warp->executor, step, warp, insn);
+        if (warp->turn == TURN_FAULTED) // an observer has halted it
+            break;
         const Insn *next = op_guarded(warp, insn, active);
         insn = insn->role == ROLE_VALUE ? insn + 1 : next; // it leaps over nothing
     } while ((uintptr_t)insn < (uintptr_t)stop);

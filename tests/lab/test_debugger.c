@@ -138,6 +138,44 @@ static void any_walk_comes_to_the_same_states(void **state) {
         assert_true(json_equal(json_array_get(got, i), json_array_get(expected, 4 * (size_t)places[i / 4] + i % 4)));
 }
 
+// What thread 70 of long_block sees at line 54 in that round.
+static const char *state_of_long_block(int rounds) {
+    int sums[128], tile[128], total = 0;
+    for (int i = 0; i < 128; i++)
+        sums[i] = i;
+    for (int round = 0; round < rounds; round++) {
+        memcpy(tile, sums, sizeof tile);
+        for (int i = 0; i < 128; i++)
+            sums[i] = i % 3 ? (9 * tile[127 - i] + 4) % 1000 : sums[i] + 1;
+        total += sums[70] + (round >= 450 ? 450 : round >= 50 ? 50 : 0);
+    }
+    return arena_format(shell_arena(), "\"value\":%d}", total + 7 * sums[70] + 11 * sums[3]);
+}
+
+static void a_long_block_goes_on_from_checkpoints(void **state) {
+    (void)state;
+    enum { MOVES = 24 };
+    const char *walk[1 + 4 * MOVES][2] = {{"thread 70", "\"thread\":[70,"}};
+    for (uint32_t i = 0, seed = 19, round = 0; i < MOVES; i++) {
+        seed = seed * 1664525 + 1013904223;
+        const uint32_t next = (round + 1 + (seed >> 16) % 498) % 500;
+        const char *const move[4][2] = {{"delete", ""},
+                                        {arena_format(shell_arena(), "break 54 if round == %u", next), "Breakpoint 1"},
+                                        {next > round ? "continue" : "reverse-continue", "\"line\":54"},
+                                        {"print totals[70] + 7 * sum + 11 * tile[3]", state_of_long_block((int)next)}};
+        memcpy((void *)walk[1 + 4 * i], (const void *)move, sizeof move);
+        round = next;
+    }
+    expect(ORDERS, (const char *const(*)[2])walk, COUNT_OF(walk), "-- long_block");
+    static const char *const cases[][2] = {{"thread 70 line 54 round 400", "\"line\":54"},
+                                           {"watch spare", "Watchpoint 1"},
+                                           {"reverse-continue", "has written spare"},
+                                           {"print round + spare", "\"value\":100}"},
+                                           {"continue", "has written spare"},
+                                           {"print round + spare", "\"value\":900}"}};
+    expect(ORDERS, cases, COUNT_OF(cases), "-- long_block");
+}
+
 static void bad_input_leaves_it_usable(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -254,6 +292,7 @@ int main(void) {
         cmocka_unit_test(values_are_those_of_cuda_gdb),
         cmocka_unit_test(values_are_followed_to_their_threads),
         cmocka_unit_test(any_walk_comes_to_the_same_states),
+        cmocka_unit_test(a_long_block_goes_on_from_checkpoints),
         cmocka_unit_test(bad_input_leaves_it_usable),
         cmocka_unit_test(it_stops_at_a_fault_and_in_a_loop_with_no_end),
         cmocka_unit_test(a_softmax_overflows),

@@ -25,6 +25,13 @@ static void the_debugger_opens_on_the_selected_row(void **state) {
     wait_until("Debugger", false);
 }
 
+static void keys_typed_ahead_keep_their_order(void **state) {
+    (void)state;
+    start(80, 24, PRODUCT);
+    press("X Right Right ] Right ] n ':print 1000 * column + threadIdx.x' Enter");
+    assert_has(see("35003"), "thread 3,0 of block 2,0");
+}
+
 static void it_opens_at_the_writer_of_an_element(void **state) {
     (void)state;
     start(140, 40, PRODUCT);
@@ -45,10 +52,7 @@ static void it_shares_its_place_with_the_warp_picture(void **state) {
     start(80, 24, PRODUCT " --present");
     press("X");
     see("naive:5");
-    press(":");
-    command("thread 0,2 block 1,0 line 10 round 5");
-    see("round 5");
-    press("v");
+    press("': thread 0,2 block 1,0 line 10 round 5' Enter v");
     assert_has(see("warp 1 of block (1, 0)"), "0-7 at       132");
     press("i");
     see("0-7 at       133");
@@ -69,6 +73,7 @@ static void it_opens_at_a_race(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(the_debugger_opens_on_the_selected_row, stop),
+        cmocka_unit_test_teardown(keys_typed_ahead_keep_their_order, stop),
         cmocka_unit_test_teardown(it_opens_at_the_writer_of_an_element, stop),
         cmocka_unit_test_teardown(it_shares_its_place_with_the_warp_picture, stop),
         cmocka_unit_test_teardown(it_opens_at_a_race, stop),

@@ -175,12 +175,30 @@ static void handle_mouse(App *app, int event) {
         handle_key(app, key);
 }
 
+// True if any was handled.
+static bool handle_held_keys(App *app) {
+    int count = 0;
+    while (count < app->held_count && !app->quits && !debugger_holds_key(app, app->held_keys[count]))
+        handle_key(app, app->held_keys[count++]);
+    app->held_count -= count;
+    memmove(app->held_keys, app->held_keys + count, (size_t)app->held_count * sizeof *app->held_keys);
+    return count;
+}
+
+// Esc never waits, since it stops the command that the others wait for.
+static void take_key(App *app, int key) {
+    app->held_count = key == ESCAPE ? 0 : app->held_count;
+    if (app->held_count < (int)COUNT_OF(app->held_keys))
+        app->held_keys[app->held_count++] = key;
+    handle_held_keys(app);
+}
+
 static void handle_input(App *app) {
     for (int key = 0; !app->quits && terminal_key(&key); own_program_advance(app))
         if (key >= CLICK && key <= WHEEL_DOWN)
             handle_mouse(app, key);
         else if (key != KEY_NAMED)
-            handle_key(app, key);
+            take_key(app, key);
 }
 
 // The lesson that was asked for, or else the one where the learner stopped, or else the first. -1 if all are broken.
@@ -254,7 +272,8 @@ static bool run_screen(App *app, const Options *options, int first, const Settin
     while (ok && !app->quits && !terminal_must_end()) {
         app_keep_progress(app);
         draw(app);
-        sleep_until_news(app);
+        if (!handle_held_keys(app))
+            sleep_until_news(app);
         handle_input(app);
         // With no worker the theory still reads, and a link may yet come up. Only a GPU that was demanded ends the lab.
         ok = !app->lab.runner.failed || app->lab.has_device || lab.worker.link || lab.worker.backend != BACKEND_GPU;

@@ -78,6 +78,7 @@ struct App {
     Presentation present;
     Tuning tuning;
     DebugScreen debugger;
+    int held_keys[256], held_count; // typed ahead of the debugger's answer
 
     Prompt reply; // to a question of the link's command
     int losses_told;

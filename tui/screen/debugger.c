@@ -7,6 +7,7 @@
 
 static void order(App *app, const char *command) {
     json_array_append_new(app->debugger.waiting, json_of_text(command));
+    app->debugger.is_behind = true;
 }
 
 static const Inquiry *inquiry_of(const App *app) {
@@ -65,9 +66,9 @@ static void begin_at_finding(App *app) {
 }
 
 void debugger_open(App *app) {
-    json_decref(app->debugger.question);
-    json_decref(app->debugger.waiting);
-    app->debugger = (DebugScreen){.waiting = json_array(), .launch = app->debugger.opens ? app->debugger.launch : 0};
+    const int launch = app->debugger.opens ? app->debugger.launch : 0;
+    debugger_close(app);
+    app->debugger = (DebugScreen){.waiting = json_array(), .launch = launch};
     if ((finding_of(app) && !app->picture.viewpoints[app->picture.shown].moved) || !begin_at_picture(app))
         begin_at_finding(app);
     lab_drop_inquiries(&app->lab, true);
@@ -105,14 +106,27 @@ void debugger_close(App *app) {
     app->view = app->view == &debug_view ? &lesson_view : app->view;
 }
 
+static bool is_answered(const App *app) {
+    const Inquiry *inquiry = inquiry_of(app);
+    return json_equal(inquiry->question, app->debugger.question) &&
+           (inquiry->job.state == RESULT_DONE || inquiry->job.state == RESULT_STOPPED);
+}
+
+bool debugger_holds_key(const App *app, int key) {
+    const bool starts_from_answer = key == LEFT || key == RIGHT || (key > 0 && key < 128 && strchr("[]<>vd", key));
+    return app->view == &debug_view && !app->prompt.active && starts_from_answer && app->debugger.is_behind;
+}
+
 // Each question differs from the one before, even if it has the same commands and the same state.
 static const Inquiry *ask(App *app) {
     DebugScreen *screen = &app->debugger;
     const Inquiry *inquiry =
         screen->question ? lab_ask(&app->lab, app->variant, ASK_SIMULATOR, json_incref(screen->question)) : NULL;
-    bool is_answered = inquiry && json_equal(inquiry->question, screen->question) &&
-                       (inquiry->job.state == RESULT_DONE || inquiry->job.state == RESULT_STOPPED);
-    if (!json_array_size(screen->waiting) || (screen->question && !is_answered))
+    const bool is_free = !screen->question || (inquiry && is_answered(app));
+    const ResultState row = app->lab.results[app->variant].state;
+    screen->is_behind = (!is_free || json_array_size(screen->waiting)) &&
+                        (inquiry || !screen->question || row == RESULT_WAITING || row == RESULT_RUNNING);
+    if (!is_free || !json_array_size(screen->waiting))
         return inquiry;
     json_t *next = debug_question(&app->lab.results[app->variant], screen->launch);
     const json_t *last = inquiry && !screen->starts_anew ? inquiry->answer : NULL;

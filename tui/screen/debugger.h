@@ -9,12 +9,14 @@ typedef struct {
     json_t *question;    // the last one
     json_t *waiting;     // the commands that were given while that had no answer
     int launch, line;    // of a variant, from 1. With 0 it is the first whose kernel has that line, if any has
+    bool is_behind;      // the screen does not show the last command's answer yet
     bool starts_anew;    // in another launch
     const char *variant; // to open it on, once the rows are known
     bool opens;
 } DebugScreen;
 
 void debugger_open(App *app);
-bool debugger_open_when_due(App *app); // for `cudalab debug`. True if that is news
+bool debugger_open_when_due(App *app);            // for `cudalab debug`. True if that is news
+bool debugger_holds_key(const App *app, int key); // it needs the place that the commands before it lead to
 void debugger_take_key(App *app, int key);
 void debugger_close(App *app);

@@ -1,0 +1,26 @@
+// When, and who: a moment of a launch, and the thread in focus.
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+// Just before step n of a block the time is 2n, and just after it 2n + 1. A step is one instruction of one warp.
+typedef struct {
+    uint64_t block, time;
+} Moment;
+
+static inline bool moment_is_before(Moment a, Moment b) {
+    return a.block != b.block ? a.block < b.block : a.time < b.time;
+}
+
+static inline bool moment_is(Moment a, Moment b) {
+    return a.block == b.block && a.time == b.time;
+}
+
+typedef struct {
+    uint64_t block;
+    uint32_t thread;
+} Focus;
+
+static inline bool focus_is(Focus a, Focus b) {
+    return a.block == b.block && a.thread == b.thread;
+}
