@@ -80,14 +80,20 @@ struct Tiling {
         return operands;
     }
 
+    // It goes down one column of sums and up the next. So each multiply-add has one factor in common with the one
+    // before, and the SM need not read that register again.
     __device__ void multiply(const Operands &operands) {
         const float *from_a = (const float *)operands.a, *from_b = (const float *)operands.b;
 #pragma unroll
-        for (int r = 0; r < 8; r++)
-            for (int s = 0; s < COLUMNS; s++)
+        for (int s = 0; s < COLUMNS; s++)
+            for (int j = 0; j < 8; j++) {
+                int r = s % 2 ? 7 - j : j;
                 sums[r][s] += from_a[r] * from_b[s];
+            }
     }
 
+    // Registers lie in banks too. A float4 is stored from four neighbouring registers. Adding 0 copies the sums there
+    // only now, so in the main loop the compiler is free to keep a sum and its factor in different banks.
     __device__ void store(float *c) {
 #pragma unroll
         for (int r = 0; r < 8; r++)
@@ -97,7 +103,7 @@ struct Tiling {
                 int room = row < m ? n - column : 0;
                 float *to = c + row * n + column, *four = &sums[r][s];
                 if (room > 0 && VECTOR == 4)
-                    *(float4 *)to = make_float4(four[0], four[1], four[2], four[3]);
+                    *(float4 *)to = make_float4(four[0] + 0, four[1] + 0, four[2] + 0, four[3] + 0);
                 else
                     for (int j = 0; j < 4; j++)
                         if (j < room)
