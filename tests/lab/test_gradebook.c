@@ -94,6 +94,25 @@ static void marks_are_kept_for_the_next_run_and_so_are_edits(void **state) {
     assert_string_equal(shell("ls c-feedback").out, "ada.txt\nada.txt.backup-1\nresults.json\n");
 }
 
+static void a_workbook_keeps_names_as_text_and_scores_as_numbers(void **state) {
+    (void)state;
+    Ran ran = graded("put right.cu 007/01-saxpy.cu; put serial.cu '=Ş&<Д/01-saxpy.cu'; echo x >c/1e5.zip",
+                     "c --csv --only 01-saxpy");
+    assert_string_equal(ran.out, BOM "student,01-saxpy,total\r\n007,1,1\r\n1e5,,\r\n'=Ş&<Д,0.5,0.5\r\n");
+    assert_has(ran.err, "may take the name 007 for a number");
+    assert_null(strstr(shell(GRADE "c --csv --only 01-saxpy --xlsx m.xlsx").err, "for a number"));
+    shell_write("cells.py", "import xml.etree.ElementTree as tree, zipfile\n"
+                            "book = zipfile.ZipFile('m.xlsx')\n"
+                            "parts = {name: tree.parse(book.open(name)) for name in book.namelist()}\n"
+                            "for row in parts['xl/worksheets/sheet1.xml'].iterfind('.//{*}row'):\n"
+                            "    print(*(cell.get('t', 'n')[0] + ':' + ''.join(cell.itertext()) for cell in row))\n");
+    assert_string_equal(shell("python3 cells.py").out,
+                        "i:student i:01-saxpy i:total\ni:007 n:1 n:1\ni:1e5 n: n:\ni:=Ş&<Д n:0.5 n:0.5\n");
+    assert_string_equal(shell(GRADE "c --xlsx m.xlsx >out.txt; ls m.*").out, "m.xlsx\n");
+    assert_string_equal(shell("echo >>m.xlsx; " GRADE "c --xlsx m.xlsx >out.txt; ls m.*").out,
+                        "m.xlsx\nm.xlsx.backup-1\n");
+}
+
 static void gradescope_gets_its_results(void **state) {
     (void)state;
     assert_int_equal(graded("put right.cu 01-saxpy.cu; put serial.cu 02-again.cu", "c --gradescope r.json").code, 0);
@@ -160,6 +179,7 @@ int main(void) {
         cmocka_unit_test(exports_of_moodle_and_canvas_are_read),
         cmocka_unit_test(a_bad_submission_gets_no_mark_and_stops_nobody),
         cmocka_unit_test(marks_are_kept_for_the_next_run_and_so_are_edits),
+        cmocka_unit_test(a_workbook_keeps_names_as_text_and_scores_as_numbers),
         cmocka_unit_test(gradescope_gets_its_results),
         cmocka_unit_test(what_is_no_class_is_refused),
         cmocka_unit_test(a_handout_has_no_solution_and_grades_the_same),

@@ -59,6 +59,19 @@ static bool choose(const Options *options, Catalog *catalog, bool **chosen, Erro
     return true;
 }
 
+// A CSV has no types. Quotes do not stop a spreadsheet from making 7 of 007, and any other mark would reach scripts.
+static void tell_of_number_as_name(const Gradebook *book) {
+    for (const GradebookRow *row = book->rows; row < book->rows + book->roster.count; row++) {
+        const char *name = row->student->name;
+        if (strpbrk(name, "0123456789") && !name[strspn(name, "0123456789 .,:-+%()eE")]) {
+            say(stderr,
+                M_("A spreadsheet may take the name %s for a number or a date. --xlsx FILE keeps it as text.") "\n",
+                name);
+            return;
+        }
+    }
+}
+
 // Excel takes a file for UTF-8 only if it begins with a byte-order mark.
 static void print_csv(const Gradebook *book) {
     Csv csv = {0};
@@ -191,7 +204,10 @@ static int report(Gradebook *book, const Options *options) {
     const int code = tell_of_trouble(book, stream);
     if (!options->json)
         tell_of_alike(book, stream);
-    if ((wants_feedback && !feedback_write(book, folder, &error)) ||
+    if (options->csv && !options->xlsx)
+        tell_of_number_as_name(book);
+    if ((options->xlsx && !workbook_write(book, options->xlsx, &error)) ||
+        (wants_feedback && !feedback_write(book, folder, &error)) ||
         (book->roster.count == 1 && !gradescope_write(book, results, &error)))
         return say_error(&error);
     if (wants_feedback)

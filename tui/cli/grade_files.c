@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "grade/xlsx.h"
 #include "tui/cli/mark_words.h"
 
 #include <errno.h>
@@ -11,22 +12,24 @@
 
 enum { LARGEST_FILE = 16 << 20, LONGEST_NAME = 200 };
 
-// The cache has an empty file for each text that was written.
-static const char *receipt_for(Arena *arena, const char *text) {
-    return path_cache(arena, arena_format(arena, "feedback/%s", hash_label(hash_string(HASH_START, text)).text));
+// The cache has an empty file for each file that was written.
+static const char *receipt_for(Arena *arena, const char *bytes, size_t size) {
+    return path_cache(arena, arena_format(arena, "feedback/%s", hash_label(hash_bytes(HASH_START, bytes, size)).text));
 }
 
-static bool write_keeping_edits(Arena *arena, const char *path, const char *text, Error *error) {
+static bool write_keeping_edits(Arena *arena, const char *path, const char *bytes, size_t size, Error *error) {
     char *before = NULL;
+    size_t size_before = 0;
     if (file_is_folder(path))
         return FAIL_AT(error, ERROR_INPUT, path, 0, "this is a folder, and a file is to be written here");
-    const bool is_known = file_read(arena, path, LARGEST_FILE, &before, NULL, &(Error){0}) &&
-                          (text_is(before, text) || file_exists(receipt_for(arena, before)));
+    const bool is_known =
+        file_read(arena, path, LARGEST_FILE, &before, &size_before, &(Error){0}) &&
+        ((size_before == size && !memcmp(before, bytes, size)) || file_exists(receipt_for(arena, before, size_before)));
     if (!is_known && file_exists(path) &&
         rename(path, file_free_name(arena, arena_format(arena, "%s.backup", path))) != 0)
         return FAIL_AT(error, ERROR_UNAVAILABLE, path, 0, "cannot be written: %s", strerror(errno));
-    file_write(receipt_for(arena, text), "", 0, &(Error){0});
-    return file_write(path, text, strlen(text), error);
+    file_write(receipt_for(arena, bytes, size), "", 0, &(Error){0});
+    return file_write(path, bytes, size, error);
 }
 
 static const char *shown(Arena *arena, Text *words) {
@@ -82,10 +85,32 @@ bool feedback_write(const Gradebook *book, const char *folder, Error *error) {
         const char *name = row->student->name;
         if (strlen(name) > LONGEST_NAME)
             name = arena_string(&arena, hash_label(hash_string(HASH_START, name)).text);
-        ok = write_keeping_edits(&arena, arena_format(&arena, "%s/%s.txt", folder, name),
-                                 feedback_of(&arena, book, row), error);
+        const char *text = feedback_of(&arena, book, row);
+        ok = write_keeping_edits(&arena, arena_format(&arena, "%s/%s.txt", folder, name), text, strlen(text), error);
         arena_free(&arena);
     }
+    return ok;
+}
+
+bool workbook_write(const Gradebook *book, const char *path, Error *error) {
+    Arena arena = {0};
+    Xlsx xlsx = {0};
+    Text file = {0};
+    xlsx_text(&xlsx, "student");
+    for (int column = 0; column < book->column_count; column++)
+        xlsx_text(&xlsx, book->columns[column].id);
+    xlsx_text(&xlsx, "total");
+    xlsx_end_row(&xlsx);
+    for (const GradebookRow *row = book->rows; row < book->rows + book->roster.count; row++) {
+        xlsx_text(&xlsx, row->student->name);
+        for (int column = 0; column < book->column_count; column++)
+            xlsx_real(&xlsx, gradebook_score(book, row, column));
+        xlsx_real(&xlsx, gradebook_total(book, row));
+        xlsx_end_row(&xlsx);
+    }
+    bool ok = xlsx_finish(&xlsx, &file, error) && write_keeping_edits(&arena, path, file.data, file.length, error);
+    text_free(&file);
+    arena_free(&arena);
     return ok;
 }
 
@@ -106,7 +131,7 @@ bool gradescope_write(const Gradebook *book, const char *path, Error *error) {
     const double total = gradebook_total(book, book->rows);
     json_t *results = json_pack("{so* so}", "score", isnan(total) ? NULL : json_real(total), "tests", tests);
     char *text = must(json_dumps(results, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7)));
-    bool ok = write_keeping_edits(&arena, path, arena_format(&arena, "%s\n", text), error);
+    bool ok = write_keeping_edits(&arena, path, arena_format(&arena, "%s\n", text), strlen(text) + 1, error);
     free(text);
     json_decref(results);
     arena_free(&arena);

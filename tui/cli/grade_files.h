@@ -1,7 +1,7 @@
-// The files that `cudalab grade` writes for students.
+// The files that `cudalab grade` writes. One that someone has changed is kept under another name.
 #pragma once
 #include "grade/gradebook.h"
 
-// NAME.txt for each student. A file that someone has changed is kept under another name.
-bool feedback_write(const Gradebook *book, const char *folder, Error *error);
+bool feedback_write(const Gradebook *book, const char *folder, Error *error); // NAME.txt for each student
+bool workbook_write(const Gradebook *book, const char *path, Error *error);   // the table of --csv, as .xlsx
 bool gradescope_write(const Gradebook *book, const char *path, Error *error); // of the first student

@@ -191,6 +191,7 @@ const Option known_options[] = {
      .take = take_partial},
     {"--feedback", "DIR", M_("write each student's feedback there, in place of DIR-feedback"), ON(GRADE),
      TEXT(feedback)},
+    {"--xlsx", "FILE", M_("also write the table for Excel or LibreOffice"), ON(GRADE), TEXT(xlsx)},
     {"--gradescope", "FILE", M_("DIR is one student: write Gradescope's results.json"), ON(GRADE), TEXT(gradescope)},
     {"--anew", NULL, M_("grade all again, with no mark from an earlier run"), ON(GRADE), FLAG(anew)},
     {"--solution", NULL, M_("show the solution"), ON(HINT), FLAG(solution)},

@@ -54,8 +54,8 @@ typedef struct {
     bool ascii, present, no_mouse;
     Theme theme;
     const char *variant, *picture;
-    const char *feedback, *gradescope; // where `grade` writes those
-    double partial;                    // the credit for a right result without the technique
+    const char *feedback, *gradescope, *xlsx; // where `grade` writes those
+    double partial;                           // the credit for a right result without the technique
     bool anew;
     const char **only; // lessons and tracks
     int only_count;
