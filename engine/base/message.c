@@ -16,6 +16,13 @@ const char *message_plural(char *room, const char *one, const char *many, uint64
     return room;
 }
 
+uint64_t message_count(const char *shown) {
+    uint64_t count = 0;
+    for (; *shown; shown++)
+        count = *shown == ',' ? count : 10 * count + (uint64_t)(*shown - '0');
+    return count;
+}
+
 // Or the end of the string.
 static const char *next_mark(const char *at) {
     for (const char *stem = at; (stem = strstr(stem, MARK_STEM)); stem++)

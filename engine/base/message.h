@@ -108,6 +108,11 @@ enum { MESSAGE_SIZE = 2048 }; // of an array that holds one
 const char *message_plural(char *room, const char *one, const char *many, uint64_t count)
     __attribute__((format_arg(2), format_arg(3), returns_nonnull));
 
+// For a number that may be shown with a point, as "2.5" or "1,024". gettext's plurals know only whole numbers, and a
+// fraction has a form of its own in several languages, so there `many` is a msgid by itself.
+#define MF_(one, many, shown) (strchr(shown, '.') ? M_(many) : MP_(one, many, message_count(shown)))
+uint64_t message_count(const char *shown);
+
 struct Arena;
 struct Text;
 

@@ -178,10 +178,11 @@ static void add_lesson(Catalog *catalog, const char *path, Track track, bool at_
 // False if the file is a lesson after all.
 static bool take_path(Catalog *catalog, const char *file, Track track) {
     Error error;
-    if (!is_confined(&catalog->pack, file, &error) || !path_is_its_file(file))
+    if (!is_confined(&catalog->pack, file, &error))
         return false;
-    if (!path_load(&catalog->arena, file, &catalog->path, &error))
-        mark_broken(catalog, add_entry(catalog, PATH_FILE, NULL, track), &error);
+    if (path_load(&catalog->arena, file, &catalog->path, &error))
+        return catalog->path.file != NULL;
+    mark_broken(catalog, add_entry(catalog, PATH_FILE, NULL, track), &error);
     return true;
 }
 

@@ -1,16 +1,13 @@
 #include "lesson/path.h"
 
-#include "base/file.h"
+#include "base/language.h"
+#include "base/text.h"
 #include "lesson/loader.h"
 
 enum { MOST_CHAPTERS = 100, MOST_CHAPTER_ITEMS = 1000 };
 
-bool path_is_its_file(const char *file) {
-    Arena arena = {0};
-    YamlReader yaml = {.arena = &arena, .path = file, .error = &(Error){0}};
-    bool is_path = text_is(file_name(file), PATH_FILE) && !yaml_get(yaml_load(&yaml), "format");
-    arena_free(&arena);
-    return is_path;
+const char *topic_words(const char *topic) {
+    return language_translate(COURSE_DOMAIN, topic, NULL, 0);
 }
 
 static int item_named(const Path *path, const char *name) {
@@ -40,7 +37,10 @@ static void load_item(YamlReader *yaml, const YamlNode *node, const char *chapte
 bool path_load(Arena *arena, const char *file, Path *path, Error *error) {
     Loader loader = {.yaml = {.arena = arena, .path = file, .error = error}, .arena = arena};
     YamlReader *yaml = &loader.yaml;
-    const YamlNode *root = yaml_map(yaml, yaml_load(yaml), "chapters words"),
+    const YamlNode *whole = yaml_load(yaml);
+    if (yaml_get(whole, "format"))
+        return true;
+    const YamlNode *root = yaml_map(yaml, whole, "chapters words"),
                    *chapters = yaml_list(yaml, yaml_require(yaml, root, "chapters"), MOST_CHAPTERS),
                    *words = yaml_map(yaml, yaml_get(root, "words"), NULL);
     Path read = {.file = file};

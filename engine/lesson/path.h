@@ -31,8 +31,10 @@ typedef struct {
     int position; // from 0, among all lessons
 } PathPlace;
 
-bool path_is_its_file(const char *file); // and not a lesson that has the same name
+// A lesson may have the same name. That is no failure, and leaves `path` as it is.
 bool path_load(Arena *arena, const char *file, Path *path, Error *error);
+
+const char *topic_words(const char *topic); // in the reader's language; `requires` and JSON name it in English
 
 // The item that names the lesson, or else its track; or -1.
 int path_item_for(const Path *path, const char *id, const char *track);

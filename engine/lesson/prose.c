@@ -31,13 +31,33 @@ static bool begins_block(const char *line) {
            (number_end > line && text_starts(number_end, ". "));
 }
 
+// `line` is the first within a block. Yields its closing fence.
+static const char *end_of_block(const char *line) {
+    while (*line && !is_fence(line))
+        line = next_line(line);
+    return line;
+}
+
+typedef struct {
+    const char *at;
+    bool in_diagram; // what was taken last is one, and its closing fence is still to come
+} Cursor;
+
 // Takes the next paragraph, and copies what comes before it. Its lines are joined, so that wrapping them anew keeps its
 // translation. False at the end of the text.
-static bool take_paragraph(const char **cursor, Text *skipped, Text *paragraph) {
-    const char *at = *cursor;
-    for (bool in_code = false; *at && (in_code || is_blank(at) || is_fence(at)); at = next_line(at))
-        in_code ^= is_fence(at);
-    text_append(skipped, *cursor, (size_t)(past_spaces(at) - *cursor));
+static bool take_paragraph(Cursor *cursor, Text *skipped, Text *paragraph) {
+    const char *at = cursor->in_diagram ? next_line(next_line(cursor->at)) : cursor->at;
+    while (*at && (is_blank(at) || is_fence(at))) {
+        const char *first = next_line(at), *end = is_fence(at) ? end_of_block(first) : at;
+        if (*end && end > first + 1 && text_starts(past_spaces(at) + 3, "text\n")) {
+            text_append(skipped, cursor->at, (size_t)(first - cursor->at));
+            text_append(paragraph, first, (size_t)(end - 1 - first));
+            *cursor = (Cursor){end - 1, true};
+            return true;
+        }
+        at = next_line(end);
+    }
+    text_append(skipped, cursor->at, (size_t)(past_spaces(at) - cursor->at));
     for (const char *before = NULL; !is_blank(at) && !is_fence(at); before = at, at = next_line(at)) {
         const bool keeps_break = before && (begins_block(at) || *past_spaces(before) == '#' ||
                                             text_ends(paragraph->data, "  ") || text_ends(paragraph->data, "\\"));
@@ -45,15 +65,15 @@ static bool take_paragraph(const char **cursor, Text *skipped, Text *paragraph) 
         text_add(paragraph, keeps_break ? "\n" : before ? " " : "");
         text_append(paragraph, start, strcspn(start, "\n"));
     }
-    *cursor = at - (paragraph->length && at[-1] == '\n');
+    *cursor = (Cursor){at - (paragraph->length && at[-1] == '\n'), false};
     return paragraph->length;
 }
 
 void paragraphs_add(Paragraphs *paragraphs, const char *text, int line) {
     Text skipped = {0}, paragraph = {0};
-    for (; take_paragraph(&text, &skipped, &paragraph); text_free(&paragraph))
+    for (Cursor cursor = {text, false}; take_paragraph(&cursor, &skipped, &paragraph); text_free(&paragraph))
         *ARENA_PUSH(&paragraphs->arena, paragraphs->items, paragraphs->count) =
-            (Paragraph){arena_string(&paragraphs->arena, paragraph.data), line};
+            (Paragraph){arena_string(&paragraphs->arena, paragraph.data), line, cursor.in_diagram};
     text_free(&skipped);
 }
 
@@ -72,7 +92,7 @@ const char *prose_take(Arena *arena, const char *text, int line) {
         return text;
     Text whole = {0}, paragraph = {0};
     bool has_any = false;
-    for (const char *at = text; take_paragraph(&at, &whole, &paragraph); text_free(&paragraph)) {
+    for (Cursor cursor = {text, false}; take_paragraph(&cursor, &whole, &paragraph); text_free(&paragraph)) {
         const char *words = language_translate(COURSE_DOMAIN, paragraph.data, NULL, 0);
         has_any |= words != paragraph.data;
         text_add_clean(&whole, words, strlen(words));

@@ -60,7 +60,7 @@ static void blocks_of_code_stay_as_they_are(void **state) {
     assert_has(original, "A histogram counts");
     assert_null(strstr(own, "A histogram counts"));
     assert_has(own, "counts[values[i]] += 1;");
-    assert_has(own, "thread A    thread B");
+    assert_has(own, "vlákno A    vlákno B");
 }
 
 static void formats_keep_their_arguments_and_hints_their_keys(void **state) {
@@ -188,6 +188,11 @@ static void a_key_changes_the_language_and_search_ignores_accents(void **state) 
     press("-l 'SINIR DISI eris'");
     assert_has(see("eris"), "Sınır dışı erişimler");
     assert_null(strstr(strchr(screen(), '\n'), "italian/"));
+    press("Escape");
+    see("italian/");
+    press("/");
+    press("-l 'onek top'");
+    assert_has(see("onek top"), "patterns/04");
 }
 
 int main(void) {

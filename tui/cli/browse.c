@@ -48,7 +48,7 @@ static void list_as_text(const Catalog *catalog, const Progress *progress, bool 
             id_width - text_width(entry->id), "", entry->lesson->subject.title,
             by_path && !entry->place.is_core ? " " M_("(optional)") : "");
         for (int k = 0; by_path && k < entry->lesson->topics.count; k++)
-            say(stdout, "%s%s%s", k ? ", " : "      ", entry->lesson->topics.items[k],
+            say(stdout, "%s%s%s", k ? ", " : "      ", topic_words(entry->lesson->topics.items[k]),
                 k + 1 < entry->lesson->topics.count ? "" : "\n");
     }
 }

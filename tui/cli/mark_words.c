@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "subject/settings.h"
+#include "tui/text/analysis.h"
 
 const char *mark_cause(Arena *arena, const json_t *mark) {
     const json_t *finding = json_array_get(json_object_get(mark, "findings"), 0);
@@ -24,7 +25,7 @@ const char *mark_summary(Arena *arena, const json_t *mark) {
     if (!text_is(status, "failed"))
         return status_words(status);
     const char *words = arena_format(arena, M_("failed case %.0f of %.0f, %s"), json_number_at(mark, "failed_case"),
-                                     json_number_at(mark, "cases"), reason);
+                                     json_number_at(mark, "cases"), kind_name(reason));
     return json_is_integer(seed) && !text_is(reason, "compile")
                ? arena_format(arena, "%s, " M_("seed %.0f"), words, json_number_value(seed))
                : words;

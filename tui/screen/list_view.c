@@ -17,37 +17,39 @@ static char *plain_form(const char *text) {
     return (char *)folded;
 }
 
-static bool contains(const char *text, const Prompt *search) {
-    Arena arena = {0};
-    char *whole = plain_form(text), *part = plain_form(prompt_text(search, &arena));
-    bool is_in = whole && part && strstr(whole, part);
+// `wanted` is in its plain form.
+static bool contains(const char *text, const char *wanted) {
+    if (!wanted[0])
+        return true;
+    char *whole = plain_form(text);
+    bool is_in = whole && strstr(whole, wanted);
     free(whole);
-    free(part);
-    arena_free(&arena);
     return is_in;
 }
 
-static bool has_topic(const App *app, const Lesson *lesson) {
+static bool has_topic(const Lesson *lesson, const char *wanted) {
     for (int i = 0; i < lesson->topics.count; i++)
-        if (contains(lesson->topics.items[i], &app->search))
+        if (contains(lesson->topics.items[i], wanted) || contains(topic_words(lesson->topics.items[i]), wanted))
             return true;
     return false;
 }
 
-static bool named(const App *app, const CatalogEntry *entry) {
-    return contains(entry->id, &app->search) ||
-           (entry->lesson && (contains(entry->lesson->subject.title, &app->search) ||
-                              contains(entry->lesson->summary, &app->search) || has_topic(app, entry->lesson)));
+static bool named(const CatalogEntry *entry, const char *wanted) {
+    const Lesson *lesson = entry->lesson;
+    return contains(entry->id, wanted) || (lesson && (contains(lesson->subject.title, wanted) ||
+                                                      contains(lesson->summary, wanted) || has_topic(lesson, wanted)));
 }
 
 // The theory is searched only for what no lesson has in its name, or every mention would crowd out the lesson itself.
 static bool *matches(const App *app, Arena *arena) {
     const Catalog *catalog = &app->catalog;
     bool *shown = ARENA_NEW(arena, bool, catalog->count), any = false;
-    for (int i = 0; i < catalog->count; i++)
-        any |= shown[i] = named(app, &catalog->entries[i]);
-    for (int i = 0; !any && i < catalog->count; i++)
-        shown[i] = catalog->entries[i].lesson && contains(catalog->entries[i].lesson->theory, &app->search);
+    char *wanted = plain_form(prompt_text(&app->search, arena));
+    for (int i = 0; wanted && i < catalog->count; i++)
+        any |= shown[i] = named(&catalog->entries[i], wanted);
+    for (int i = 0; wanted && !any && i < catalog->count; i++)
+        shown[i] = catalog->entries[i].lesson && contains(catalog->entries[i].lesson->theory, wanted);
+    free(wanted);
     return shown;
 }
 
@@ -98,7 +100,7 @@ void list_restore_order(App *app) {
 static void names_render(Page *page, const char *format, Names names, int indent) {
     const char *words = NULL;
     for (int i = 0; i < names.count; i++)
-        words = arena_list(&page->arena, words, names.items[i], false);
+        words = arena_list(&page->arena, words, topic_words(names.items[i]), false);
     if (words)
         page_paragraph(page, STYLE_FAINT, indent, arena_format(&page->arena, format, words));
 }

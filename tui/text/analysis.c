@@ -17,6 +17,22 @@ static void add_place(Page *page, Style style, const char *file, int line) {
     page_add(page, style, "%s", place_words(&page->arena, file, line));
 }
 
+const char *kind_name(const char *kind) {
+    // short.
+    static const char *const names[] = {
+        M_("race"),      M_("aliasing"),      M_("uninitialized"),  M_("barrier-divergence"),
+        M_("warp-mask"), M_("out-of-bounds"), M_("misaligned"),     M_("bad-call"),
+        M_("assert"),    M_("hang"),          M_("invalid-launch"), M_("invalid-api-call"),
+        M_("remark"),    M_("compile"),       M_("wrong"),          M_("technique"),
+        M_("error")};
+    char packed[sizeof(Label)];
+    snprintf(packed, sizeof packed, MARK_BEGIN "%s" MARK_END, kind);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_is(names[i], packed))
+            return names[i];
+    return kind;
+}
+
 void finding_render(Page *page, const Finding *finding, int indent) {
     int line = finding->line, other_line = finding->other_line;
     const char *file = finding->file, *other_file = finding->other_file;
@@ -24,7 +40,7 @@ void finding_render(Page *page, const Finding *finding, int indent) {
     page_pad(page, indent);
     add_place(page, STYLE_STRONG, file, line);
     page_add(page, STYLE_PLAIN, "%s", file[0] || line ? ": " : "");
-    page_add(page, finding_is_remark(finding) ? STYLE_WARNING : STYLE_BAD, "%s", finding->kind);
+    page_add(page, finding_is_remark(finding) ? STYLE_WARNING : STYLE_BAD, "%s", kind_name(finding->kind));
     page_add(page, STYLE_PLAIN, ": %s", finding->message);
     if (other_line && (other_line != line || (other_file[0] && !text_is(other_file, file)))) {
         page_add(page, STYLE_FAINT, "\n" M_("The other line is %s.") "%s",
@@ -47,7 +63,7 @@ void findings_render(Page *page, const Findings *findings, int indent) {
 
 void finding_summary_render(Page *page, const Finding *finding) {
     int line = finding->line;
-    page_add(page, STYLE_PLAIN, "%s: %s", finding->kind, finding->summary);
+    page_add(page, STYLE_PLAIN, "%s: %s", kind_name(finding->kind), finding->summary);
     if (finding->summary[0])
         return;
     if (line)

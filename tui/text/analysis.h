@@ -5,6 +5,7 @@
 #include "tui/text/page.h"
 
 // "file:line: kind: message", then the other line and how often it happened.
+const char *kind_name(const char *kind); // a message for the kind of a finding, or for the reason of a grade
 void finding_render(Page *page, const Finding *finding, int indent);
 void findings_render(Page *page, const Findings *findings, int indent);
 void finding_summary_render(Page *page, const Finding *finding); // adds a few words to the open line

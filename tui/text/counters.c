@@ -62,21 +62,16 @@ void counters_begin_row(Page *page, const char *name, int indent) {
     page_pad(page, indent + ROW_NAME_WIDTH);
 }
 
-// A mean takes the singular only if it is shown as 1.
-static uint64_t count_for_plural(double mean) {
-    return text_is(label_ratio(mean).text, "1") ? 1 : (uint64_t)fmax(round(mean), 2);
-}
-
 static void traffic_render(Page *page, const Counters *counters, const Traffic *kind, int indent) {
     uint64_t requests = counter_at(counters, kind->requests);
-    double each = ratio(counters, kind->parts, kind->requests);
+    Label each = label_ratio(ratio(counters, kind->parts, kind->requests));
     if (!requests)
         return;
     counters_begin_row(page, kind->name, indent);
     page_add(page, is_wasteful(counters, kind) ? STYLE_WARNING : STYLE_PLAIN,
-             kind->in_wavefronts ? MP_("%s wavefront a request", "%s wavefronts a request", count_for_plural(each))
-                                 : MP_("%s sector a request", "%s sectors a request", count_for_plural(each)),
-             label_ratio(each).text);
+             kind->in_wavefronts ? MF_("%s wavefront a request", "%s wavefronts a request", each.text)
+                                 : MF_("%s sector a request", "%s sectors a request", each.text),
+             each.text);
     if (is_wasteful(counters, kind))
         page_add(page, STYLE_WARNING, ", " M_("where %s would do"),
                  label_ratio(ratio(counters, kind->fewest_parts, kind->requests)).text);
@@ -157,12 +152,11 @@ void counters_warp_render(Page *page, const LaunchRecord *launch, int indent) {
         Label number = mean < 10 ? label_ratio(mean) : label_count((uint64_t)llround(mean));
         if (mean <= 0)
             continue;
-        uint64_t count = count_for_plural(mean);
         page_add(page, STYLE_PLAIN, "%s", i ? ", " : "");
         page_add(page, STYLE_PLAIN,
-                 i == 0   ? MP_("%s PTX instruction", "%s PTX instructions", count)
-                 : i == 1 ? MP_("%s branch", "%s branches", count)
-                          : MP_("%s barrier", "%s barriers", count),
+                 i == 0   ? MF_("%s PTX instruction", "%s PTX instructions", number.text)
+                 : i == 1 ? MF_("%s branch", "%s branches", number.text)
+                          : MF_("%s barrier", "%s barriers", number.text),
                  number.text);
     }
     page_wrap(page, indent + ROW_NAME_WIDTH);
@@ -192,7 +186,7 @@ int counters_figures(const Counters *counters, Figure figures[MOST_FIGURES]) {
         figures[count++] = figure(false, M_("%s%% diverge"), (double)(int)(100 * diverging));
     // Idle lanes are worth a figure where they waste a request, and not on every line around it.
     if (count && lanes > 0 && lanes < WARP_SIZE - FAIR_IDLE_LANES)
-        figures[count++] = figure(true, MP_("%s lane", "%s lanes", count_for_plural(lanes)), lanes);
+        figures[count++] = figure(true, MF_("%s lane", "%s lanes", label_ratio(lanes).text), lanes);
     if (counters->barriers > 0)
         figures[count++] = (Figure){{M_("barrier")}, false};
     return count;

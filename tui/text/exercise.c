@@ -47,7 +47,8 @@ void grade_summary_render(Page *page, const Grader *grader) {
     } else if (text_is(grader->reason, "compile")) {
         page_add(page, STYLE_BAD, "✗ " M_("It does not compile."));
     } else {
-        page_add(page, STYLE_BAD, "✗ " M_("Case %d of %d fails: %s."), grader->failed_case + 1, cases, grader->reason);
+        page_add(page, STYLE_BAD, "✗ " M_("Case %d of %d fails: %s."), grader->failed_case + 1, cases,
+                 kind_name(grader->reason));
     }
 }
 
@@ -80,7 +81,7 @@ void grade_render(Page *page, const Grader *grader) {
         settings_describe(&settings, &words);
         if (!grader->is_started)
             page_add(page, STYLE_PLAIN, "\n" M_("This is still the starter, which fails case %d: %s."),
-                     grader->failed_case + 1, grader->reason);
+                     grader->failed_case + 1, kind_name(grader->reason));
         page_add(page, STYLE_PLAIN, "\n%s", words.data);
         text_free(&words);
     }

@@ -1,6 +1,7 @@
 // A lesson's sources, with what the analysis says of each line in the margin.
 #include "base/typed.h"
 #include "subject/own_program.h"
+#include "tui/text/analysis.h"
 #include "tui/text/code.h"
 #include "tui/text/counters.h"
 #include "tui/text/pages.h"
@@ -63,7 +64,8 @@ static int finding_notes(const Findings *findings, const char *file, int line, N
         if (!names_line(finding, file, line))
             continue;
         notes[count].style = finding_is_remark(finding) ? STYLE_WARNING : STYLE_BAD;
-        snprintf(notes[count].words.text, sizeof(Label), finding_is_remark(finding) ? "? %s" : "✗ %s", finding->kind);
+        text_print(notes[count].words.text, sizeof(Label), finding_is_remark(finding) ? "? %s" : "✗ %s",
+                   kind_name(finding->kind));
         int first = 0;
         while (!text_is(notes[first].words.text, notes[count].words.text))
             first++;

@@ -70,7 +70,8 @@ const char *trial_reason(Arena *arena, const Trial *trial) {
     if (result->verdict == VERDICT_CORRECT)
         return result->plan.because ? result->plan.because : result->plan.shortfall;
     if (finding && finding->line > 0)
-        reason = arena_format(arena, M_("%s at line %d: %s"), finding->kind, finding->line, finding->message);
+        reason =
+            arena_format(arena, M_("%s at line %d: %s"), kind_name(finding->kind), finding->line, finding->message);
     else if (!finding && result->verdict == VERDICT_WRONG && (result->plan.because || result->plan.shortfall[0]))
         reason =
             arena_format(arena, "%s %.*s", result->plan.shortfall[0] ? result->plan.shortfall : result->plan.because,
