@@ -20,6 +20,8 @@ LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Iengine
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-format-truncation $(if $(CI),-Werror)
 # The simulator views its register file through several types, and must round exactly where the PTX says so.
 SIM_FLAGS := -fno-strict-aliasing -fno-math-errno -ffp-contract=off -ftree-vectorize
+# GCC clears small structs with x86's string instructions, which are slow to start. The observers do so for every warp.
+TUNING := $(shell $(CC) -mstringop-strategy=libcall -E -xc /dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DSIM_PORTABLE
 LIBRARIES := -lncursesw -ltinfo -lyaml -ljansson -lmd4c -lutf8proc -larchive -lseccomp -ldw -lelf -lm -ldl -lutil -pthread
 
@@ -161,7 +163,8 @@ $(BUILD)/libcudalab.a: $(call objects,$(SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/engine/sim/%.o: OWN_FLAGS := $(SIM_FLAGS)
+$(BUILD)/engine/sim/%.o: OWN_FLAGS := $(SIM_FLAGS) $(TUNING)
+$(BUILD)/engine/profiler/%.o $(BUILD)/engine/sanitizer/%.o: OWN_FLAGS := $(TUNING)
 # The runtime reads from the stack which of its functions the program has called, and usage.c counts the calls.
 $(BUILD)/engine/cuda/%.o $(BUILD)/engine/cudart/%.o $(BUILD)/engine/shim/%.o: OWN_FLAGS := -fno-optimize-sibling-calls -finstrument-functions
 # These are called by the program's own code, and are no calls of CUDA.

@@ -96,6 +96,8 @@ static void note_refused_children(Context *context) {
 void kernel_run(Work *work, Stream *stream) {
     const QueuedLaunch *queued = work->details;
     Context *context = stream->context;
+    if (context->options.skips_kernels)
+        return;
     bool is_followed = work->may_overlap || work->may_meet_host;
     Touches touches = {.drops_values = !work->may_overlap};
     Reach reach = {0};

@@ -78,7 +78,7 @@ static Status queue_launch(Stream *stream, QueuedLaunch queued) {
         capture_invalidate(stream);
         return status;
     }
-    Work *work = work_new(context->options.skips_kernels ? NULL : kernel_run, sizeof(QueuedLaunch));
+    Work *work = work_new(kernel_run, sizeof(QueuedLaunch));
     work->renew = renew_launch;
     queued.launch.arguments = ARENA_NEW(&work->arena, void *, function->ptx->parameter_count);
     for (int i = 0; i < function->ptx->parameter_count; i++)

@@ -65,8 +65,13 @@ ALWAYS_INLINE bool holds(const CachedLine *cached, uint64_t block, uint64_t line
            (cached->block_and_sectors ^ (uint32_t)block << SECTORS_PER_LINE) >> SECTORS_PER_LINE == 0;
 }
 
+ALWAYS_INLINE CachedLine *set_of(CountingCore *core, uint64_t line) {
+    return core->l1[(uint32_t)line * 0x9e3779b1U / (UINT32_MAX / L1_SETS + 1)];
+}
+
 ALWAYS_INLINE CachedLine *cached_line(CountingCore *core, uint64_t block, uint64_t line) {
-    CachedLine *set = core->l1[(uint32_t)line * 0x9e3779b1U / (UINT32_MAX / L1_SETS + 1)];
+    CachedLine *set = set_of(core, line);
+    __builtin_prefetch(set_of(core, line + 1)); // mostly the next warp's
     if (!holds(&set[0], block, line)) {
         CachedLine older = set[1];
         set[1] = set[0];
