@@ -48,7 +48,7 @@ void history_note_call(History *history, const DebugCode *code, const CallEvent 
         history->level = 1 + lane->depth + place->inlinings;
 }
 
-void history_note_access(History *history, const AccessEvent *event) {
+void history_note_access(History *history, const AccessEvent *event, uint32_t own_mask) {
     const uint64_t window = event->space == PTX_SHARED ? SIM_SHARED_WINDOW : 0;
     size_t count = history->are_marks_old ? 0 : history->mark_count;
     if (event->space != PTX_SHARED && event->space != PTX_GLOBAL)
@@ -58,6 +58,18 @@ void history_note_access(History *history, const AccessEvent *event) {
             (Mark){window + event_address(event, lane), event->size, event->access != ACCESS_READ};
     history->mark_count = count;
     history->are_marks_old = false;
+    EACH_LANE_IN(lane, event->mask & own_mask)
+        history->own_addresses[history->own_count++ % OWN_ACCESSES] = window + event_address(event, lane);
+}
+
+uint64_t history_last_address(const History *history, uint64_t start, uint64_t size) {
+    for (size_t age = 1; age <= history->own_count && age <= OWN_ACCESSES; age++)
+        if (history->own_addresses[(history->own_count - age) % OWN_ACCESSES] - start < size)
+            return history->own_addresses[(history->own_count - age) % OWN_ACCESSES];
+    for (size_t age = 1; age <= history->mark_count && age <= MOST_MARKS; age++)
+        if (history->marks[(history->mark_count - age) % MOST_MARKS].address - start < size)
+            return history->marks[(history->mark_count - age) % MOST_MARKS].address;
+    return start;
 }
 
 uint64_t history_rounds(const History *history, const DebugCode *code, int line) {

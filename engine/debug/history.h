@@ -3,7 +3,7 @@
 #include "debug/code.h"
 #include "sim/observer.h"
 
-enum { MOST_FRAMES = 32, MOST_MARKS = 4096 };
+enum { MOST_FRAMES = 32, MOST_MARKS = 4096, OWN_ACCESSES = 64 };
 
 typedef struct {
     const Insn *last;               // that it has run of the user's lines
@@ -28,7 +28,8 @@ typedef struct {
     int lines[MOST_FRAMES];           // that it is on in each
     uint32_t arrived_at[MOST_FRAMES]; // and since when
     LaneHistory lanes[WARP_SIZE];
-    size_t mark_count;
+    uint64_t own_addresses[OWN_ACCESSES]; // of the last accesses by the thread in focus, in a ring
+    size_t own_count, mark_count;
     bool are_marks_old;
     Mark marks[MOST_MARKS]; // any thread's accesses since the last line of the thread in focus that had any, in a ring
     InsnHistory insns[];
@@ -41,6 +42,9 @@ void history_clear(History *history, const DebugCode *code);
 bool history_note_step(History *history, const DebugCode *code, const Warp *warp, const Insn *insn, uint32_t own,
                        uint32_t time);
 void history_note_call(History *history, const DebugCode *code, const CallEvent *call, uint32_t own);
-void history_note_access(History *history, const AccessEvent *event); // of any warp
+void history_note_access(History *history, const AccessEvent *event, uint32_t own_mask); // of any warp
+
+// The thread's last access in that range, or else any thread's last mark there, or else the range's start.
+uint64_t history_last_address(const History *history, uint64_t start, uint64_t size);
 
 uint64_t history_rounds(const History *history, const DebugCode *code, int line); // how often the thread has begun it

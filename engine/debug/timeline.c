@@ -123,7 +123,8 @@ static void on_access(void *state, const AccessEvent *event) {
     if (!is_visited(timeline, event->warp))
         return;
     if (timeline->now.block == timeline->focus.block || timeline->now.block + 1 == timeline_blocks(timeline))
-        history_note_access(timeline->history, event);
+        history_note_access(timeline->history, event,
+                            (uint32_t)(event->warp == timeline_focus_warp(timeline)) << timeline_focus_lane(timeline));
     if (timeline->visitor->access)
         timeline->visitor->access(timeline, timeline->context, event);
 }

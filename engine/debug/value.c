@@ -143,6 +143,11 @@ uint64_t value_stride(const Value *pointer) {
     return pointer->type.addr ? typed(pointer->type, pointer->dimension, NULL, 0).size : 0;
 }
 
+uint64_t value_bytes_from(const Viewer *viewer, uint64_t address) {
+    const Window window = window_of(viewer, &address);
+    return address - window.address < window.size ? window.address + window.size - address : 0;
+}
+
 bool value_index(const Viewer *viewer, Value *value, int64_t index, const char *name) {
     uint64_t extent = value_extent(value);
     if (value->kind != VALUE_ARRAY && value->kind != VALUE_POINTER)
@@ -158,11 +163,8 @@ bool value_index(const Viewer *viewer, Value *value, int64_t index, const char *
     if (!stride || !window.host)
         return FAIL(viewer->error, ERROR_INPUT, "%s does not point to memory that can be read here.", name);
     if (!host || host < window.host || host >= window.host + window.size)
-        return FAIL(
-            viewer->error, ERROR_INPUT, "The index %s is out of range: %s has %s elements.", label_of_index(index).text,
-            name,
-            label_count(start - window.address < window.size ? (window.address + window.size - start) / stride : 0)
-                .text);
+        return FAIL(viewer->error, ERROR_INPUT, "The index %s is out of range: %s has %s elements.",
+                    label_of_index(index).text, name, label_count(value_bytes_from(viewer, value->bits) / stride).text);
     *value = typed(value->type, value->dimension, host, address);
     return true;
 }

@@ -50,7 +50,8 @@ bool value_member(const Viewer *viewer, Value *value, const char *member, const 
 bool value_find_part(const Viewer *viewer, Value *value, uint64_t address, uint64_t size, Arena *arena,
                      const char **name);
 
-uint64_t value_extent(const Value *array); // 0 if it is not known
+uint64_t value_extent(const Value *array);                         // 0 if it is not known
+uint64_t value_bytes_from(const Viewer *viewer, uint64_t address); // to the end of its allocation or shared array
 uint64_t value_stride(const Value *pointer);
 
 // A number, or a list or an object of those with null for each that has no value. NULL if it is one such number.

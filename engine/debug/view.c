@@ -76,14 +76,21 @@ static bool is_last_marked(const History *history, const Value *array) {
            history->marks[(history->mark_count - 1) % MOST_MARKS].address - array->address < array->size;
 }
 
+// Of a large array it has the part around the last access, which is the cell `at`.
 static json_t *grid_json(const History *history, const Viewer *viewer, const char *name) {
     Value array, row, cell;
-    if (!expression_evaluate(viewer, name, &array) || (row = array, !value_index(viewer, &row, 0, name)))
+    if (!expression_evaluate(viewer, name, &array) || (row = array, !value_index(viewer, &row, 0, name)) || !row.size)
         return NULL;
-    const int64_t columns = (int64_t)value_extent(&row);
+    const int64_t columns = (int64_t)value_extent(&row),
+                  unit = columns && columns <= MOST_CELLS / 4 ? columns : WARP_SIZE;
+    const uint64_t size = value_extent(&array) ? array.size : value_bytes_from(viewer, row.address),
+                   cell_size = row.size / (uint64_t)(columns ? columns : 1);
+    const int64_t at = (int64_t)((history_last_address(history, row.address, size) - row.address) / cell_size),
+                  first =
+                      at > MOST_CELLS / 2 && size / cell_size > MOST_CELLS ? (at - MOST_CELLS / 2) / unit * unit : 0;
     json_t *cells = json_array();
     Text marks = {0};
-    for (int64_t i = 0; i < MOST_CELLS; i++) {
+    for (int64_t i = first; i < first + MOST_CELLS; i++) {
         cell = array;
         if (!value_index(viewer, &cell, columns ? i / columns : i, name) ||
             (columns && !value_index(viewer, &cell, i % columns, name)))
@@ -92,8 +99,9 @@ static json_t *grid_json(const History *history, const Viewer *viewer, const cha
             cells, json_pack("o?", cell.kind < VALUE_ARRAY ? value_json(viewer, cell, name) : json_string("…")));
         text_add(&marks, mark_of(history, &cell));
     }
-    json_t *grid = json_pack("{so sI so ss}", "name", json_of_text(name), "columns", (json_int_t)columns, "cells",
-                             cells, "marks", text_string(&marks));
+    json_t *grid = json_pack("{so sI sI sI so ss}", "name", json_of_text(name), "columns",
+                             (json_int_t)(unit == columns ? columns : 0), "first", (json_int_t)first, "at",
+                             (json_int_t)(at - first), "cells", cells, "marks", text_string(&marks));
     text_free(&marks);
     return grid;
 }

@@ -32,6 +32,15 @@ static void keys_typed_ahead_keep_their_order(void **state) {
     assert_has(see("35003"), "thread 3,0 of block 2,0");
 }
 
+static void a_large_array_is_shown_where_the_thread_is(void **state) {
+    (void)state;
+    start(80, 24, PRODUCT);
+    press("X ':thread 3,2 block 1,3 line 11' Enter ':display c' Enter n");
+    const char *row = strstr(see("naive:12"), "3216 "); // it writes c[50 * 64 + 19]
+    assert_non_null(row);
+    assert_has(arena_copy(shell_arena(), row, strcspn(row, "\n")), "*");
+}
+
 static void it_opens_at_the_writer_of_an_element(void **state) {
     (void)state;
     start(140, 40, PRODUCT);
@@ -74,6 +83,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(the_debugger_opens_on_the_selected_row, stop),
         cmocka_unit_test_teardown(keys_typed_ahead_keep_their_order, stop),
+        cmocka_unit_test_teardown(a_large_array_is_shown_where_the_thread_is, stop),
         cmocka_unit_test_teardown(it_opens_at_the_writer_of_an_element, stop),
         cmocka_unit_test_teardown(it_shares_its_place_with_the_warp_picture, stop),
         cmocka_unit_test_teardown(it_opens_at_a_race, stop),

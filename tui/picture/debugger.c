@@ -182,25 +182,38 @@ static void variable_render(Page *page, const json_t *variable) {
     page_end(page);
 }
 
-// It begins at the first row that has a mark, if it cannot be shown whole.
+// The first of those that are shown, so that the wanted one is in the middle.
+static int first_shown(int wanted, int count, int room) {
+    return (int)picture_clamp(wanted - room / 2, 0, count > room ? count - room : 0);
+}
+
+// A row of a flat array begins with its first cell's index, and has a power of two of them.
 static void array_render(Page *page, const json_t *array, int height) {
     const json_t *cells = json_object_get(array, "cells");
     const char *marks = json_text_at(array, "marks");
-    int count = (int)strnlen(marks, json_array_size(cells)), width = 1, columns = json_int_at(array, "columns");
+    const int count = (int)strnlen(marks, json_array_size(cells)), given = json_int_at(array, "columns"),
+              at = (int)picture_clamp(json_int_at(array, "at"), 0, count);
+    const long long first = picture_clamp(json_integer_value(json_object_get(array, "first")), 0, INT64_MAX / 2);
+    const bool is_flat = given <= 0 || given > count;
+    int width = 1, margin = text_width(arena_format(&page->arena, "%4lld", first + count));
     for (int i = 0; i < count; i++)
         width = (int)picture_clamp(text_width(cell_words(&page->arena, json_array_get(cells, (size_t)i))), width,
                                    MOST_NAME_WIDTH);
-    columns =
-        columns > 0 && columns <= count ? columns : (int)picture_clamp((page->width - 6) / (width + 1), 1, WARP_SIZE);
-    const int rows = (count + columns - 1) / columns,
-              marked = marks[strspn(marks, " ")] ? (int)strspn(marks, " ") / columns : 0;
+    const int fitting = (int)picture_clamp((page->width - margin - 1) / (width + 1), 1, INT16_MAX),
+              columns = !is_flat              ? given
+                        : fitting > WARP_SIZE ? WARP_SIZE
+                                              : 1 << (31 - __builtin_clz((unsigned)fitting)),
+              rows = (count + columns - 1) / columns, top = first_shown(at / columns, rows, height),
+              left = first_shown(at % columns, columns, fitting),
+              right = left + fitting < columns ? left + fitting : columns;
     page_add(page, STYLE_CODE, "%s", json_text_at(array, "name"));
+    if (right - left < columns)
+        page_add(page, STYLE_PLAIN, "[…][%d-%d]", left, right - 1);
     page_add(page, STYLE_FAINT, "  " M_("last accesses: · read, * written; ? has no value"));
     page_end(page);
-    for (int row = (int)picture_clamp(marked, 0, rows > height ? rows - height : 0), shown = 0;
-         row < rows && shown < height; row++, shown++) {
-        page_add(page, STYLE_FAINT, "%4d ", json_int_at(array, "columns") ? row : row * columns);
-        for (int i = row * columns; i < count && i < (row + 1) * columns; i++) {
+    for (int row = top; row < rows && row < top + height; row++) {
+        page_add(page, STYLE_FAINT, "%*lld ", margin, (first + (long long)row * columns) / (is_flat ? 1 : columns));
+        for (int i = row * columns + left; i < count && i < row * columns + right; i++) {
             Style style = marks[i] == 'w' ? STYLE_SELECTED : marks[i] == 'r' ? STYLE_ACCENT : STYLE_PLAIN;
             page_add_padded(page, style, width, cell_words(&page->arena, json_array_get(cells, (size_t)i)));
             page_add(page, style, "%s", marks[i] == 'w' ? "*" : marks[i] == 'r' ? "·" : " ");
