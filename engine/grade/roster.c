@@ -15,10 +15,19 @@ enum { MOST_STUDENTS = 5000 };
 static const char MOODLE[] = "^(.+)_([0-9]+)_assignsubmission_(file|onlinetext|comments)_?(.*)$",
                   CANVAS[] = "^([^_]+(_LATE)?)_([0-9]+)_[0-9]+_(.+)$";
 
+static bool is_utf8(const char *name, size_t length) {
+    return utf8proc_decompose((const utf8proc_uint8_t *)name, (utf8proc_ssize_t)length, NULL, 0, 0) >= 0;
+}
+
+// A zip from Windows may have its names in a code page that it does not state. Their bytes keep the students apart.
 // macOS stores a letter and its accent apart, and a spreadsheet would not match that to the class's list.
 static const char *plain_name(Arena *arena, const char *name, size_t length) {
     Text clean = {0};
-    text_add_clean(&clean, name, length);
+    if (is_utf8(name, length))
+        text_add_clean(&clean, name, length);
+    else
+        for (const unsigned char *at = (const unsigned char *)name; at < (const unsigned char *)name + length; at++)
+            text_format(&clean, *at >= ' ' && *at <= '~' ? "%c" : "%%%02X", *at);
     char *composed = (char *)utf8proc_NFC((const utf8proc_uint8_t *)text_string(&clean)),
          *kept = arena_string(arena, composed ? composed : text_string(&clean));
     for (char *at = kept; (at = strpbrk(at, "\t\n"));)
@@ -69,6 +78,7 @@ static void add(Arena *arena, Roster *roster, const char *path) {
         *ARENA_PUSH(arena, roster->strays, roster->stray_count) = file_name(path);
         return;
     }
+    roster->has_other_encoding |= !is_utf8(file_name(path), strlen(file_name(path)));
     while (student < roster->students + roster->count && compare_students(student, &found))
         student++;
     if (student == roster->students + roster->count)

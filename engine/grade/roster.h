@@ -18,6 +18,7 @@ typedef struct {
     Student *students;   // in the order of their names, of which no two are the same
     const char **strays; // files that are no student's
     int count, stray_count;
+    bool has_other_encoding; // than UTF-8 in some name, which then has its bytes as %XX
 } Roster;
 
 bool roster_read(Arena *arena, const char *folder, Roster *roster, Error *error);

@@ -84,6 +84,17 @@ static bool read_entry(Unpacking *unpacking, struct archive *archive, const char
 static bool unpack_archive(Unpacking *unpacking, const Text *bytes, const char *shown, const char *to, int depth,
                            Error *error);
 
+// A student who has handed in no answer is still one of the class. A student's entry is at the top of an export, or one
+// folder down, so two levels of names are enough.
+static void keep_name(Arena *arena, const char *to, const char *name, bool is_file) {
+    const char *second = strchr(name, '/'), *third = second ? strchr(second + 1, '/') : NULL,
+               *path = arena_format(arena, "%s/%.*s", to, (int)(third ? (size_t)(third - name) : strlen(name)), name);
+    if (third || !is_file)
+        file_make_folders(path, &(Error){0});
+    else
+        file_write(path, "", 0, &(Error){0});
+}
+
 static bool unpack_entry(Unpacking *unpacking, struct archive *archive, struct archive_entry *entry, const char *shown,
                          const char *to, int depth, Error *error) {
     Arena arena = {0};
@@ -107,6 +118,8 @@ static bool unpack_entry(Unpacking *unpacking, struct archive *archive, struct a
                  ? unpack_archive(unpacking, &contents, arena_format(&arena, "%s/%s", shown, name), path, depth + 1,
                                   error)
                  : put(&arena, path, &contents, error);
+    else if (ok && unpacking->keeps_archives && (is_file || archive_entry_filetype(entry) == AE_IFDIR))
+        keep_name(&arena, to, name, is_file);
     text_free(&contents);
     arena_free(&arena);
     return ok;

@@ -64,6 +64,19 @@ static void exports_of_moodle_and_canvas_are_read(void **state) {
     assert_int_equal(shell("test -s export-feedback/doejane.txt").code, 0);
 }
 
+static void an_export_loses_no_student(void **state) {
+    (void)state;
+    const char *expected =
+        BOM "student,01-saxpy,total\r\n%84%A0,1,1\r\n%85%A2,0,0\r\nAna,0,0\r\ndoejane,0,0\r\nidle,0,0\r\n";
+    Ran ran = graded("put right.cu '\x84\xa0/01-saxpy.cu'; put wrong.cu '\x85\xa2/01-saxpy.cu'; mkdir c/idle; "
+                     "put right.cu Ana_1_assignsubmission_onlinetext/a/text.html; put right.cu doejane_7_9_report.pdf",
+                     "c --csv --only 01-saxpy");
+    assert_string_equal(ran.out, expected);
+    assert_has(ran.err, "Some names are not UTF-8");
+    assert_string_equal(shell("tar -C c -cf all.tar .; " GRADE "all.tar --csv --only 01-saxpy").out, expected);
+    assert_string_equal(shell("mkdir -p z; tar -cf z/c.tar c; " GRADE "z/c.tar --csv --only 01-saxpy").out, expected);
+}
+
 static void a_bad_submission_gets_no_mark_and_stops_nobody(void **state) {
     (void)state;
     Ran ran = graded("put right.cu good/01-saxpy.cu; echo garbage >c/broken.zip; "
@@ -177,6 +190,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_student_gets_a_row_and_feedback),
         cmocka_unit_test(exports_of_moodle_and_canvas_are_read),
+        cmocka_unit_test(an_export_loses_no_student),
         cmocka_unit_test(a_bad_submission_gets_no_mark_and_stops_nobody),
         cmocka_unit_test(marks_are_kept_for_the_next_run_and_so_are_edits),
         cmocka_unit_test(a_workbook_keeps_names_as_text_and_scores_as_numbers),

@@ -158,6 +158,9 @@ static void tell_of_alike(const Gradebook *book, FILE *stream) {
 // Yields the exit code.
 static int tell_of_trouble(const Gradebook *book, FILE *stream) {
     int code = 0;
+    if (book->roster.has_other_encoding)
+        say(stream, M_("Some names are not UTF-8, so their bytes are shown. A class that is packed with 7z keeps its "
+                       "names.") "\n");
     for (int i = 0; i < book->roster.stray_count; i++)
         say(stream, M_("Not taken as a student: %s") "\n", book->roster.strays[i]);
     for (const GradebookRow *row = book->rows; row < book->rows + book->roster.count; row++) {
