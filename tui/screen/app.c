@@ -170,15 +170,29 @@ static void handle_key(App *app, int key) {
 static void handle_mouse(App *app, int event) {
     draw(app);
     dismiss_notice(app);
+    app->held_count = app->view == &debug_view ? app->held_count : 0;
     int key = mouse_act(app, event, terminal_pointer());
     if (key)
         handle_key(app, key);
 }
 
+// Paging and steering go by what is drawn, which the keys before may have changed. A picture's keys wait for it only
+// until another key is typed, since its answer may never come.
+static bool key_waits(App *app, int key) {
+    if (remote_asks(app) || debugger_holds_key(app, key))
+        return true;
+    if (app->view == &debug_view || app->prompt.active || app->asked != ACTION_NONE)
+        return false;
+    Action action = action_of(key);
+    if (picture_pane_steers(action) || action == ACTION_PAGE_DOWN || action == ACTION_PAGE_UP)
+        draw(app);
+    return picture_pane_holds(app, action) && picture_pane_steers(action_of(app->held_keys[app->held_count - 1]));
+}
+
 // True if any was handled.
 static bool handle_held_keys(App *app) {
     int count = 0;
-    while (count < app->held_count && !app->quits && !debugger_holds_key(app, app->held_keys[count]))
+    while (count < app->held_count && !app->quits && !key_waits(app, app->held_keys[count]))
         handle_key(app, app->held_keys[count++]);
     app->held_count -= count;
     memmove(app->held_keys, app->held_keys + count, (size_t)app->held_count * sizeof *app->held_keys);
@@ -187,6 +201,10 @@ static bool handle_held_keys(App *app) {
 
 // Esc never waits, since it stops the command that the others wait for.
 static void take_key(App *app, int key) {
+    if (remote_asks(app)) {
+        handle_key(app, key);
+        return;
+    }
     app->held_count = key == ESCAPE ? 0 : app->held_count;
     if (app->held_count < (int)COUNT_OF(app->held_keys))
         app->held_keys[app->held_count++] = key;

@@ -78,7 +78,7 @@ struct App {
     Presentation present;
     Tuning tuning;
     DebugScreen debugger;
-    int held_keys[256], held_count; // typed ahead of the debugger's answer
+    int held_keys[256], held_count; // typed ahead of the debugger's or a picture's answer
 
     Prompt reply; // to a question of the link's command
     int losses_told;
@@ -124,7 +124,9 @@ void picture_screen_draw(App *app);
 void picture_screen_prepare(App *app); // has the picture computed, so that it is there when it is shown
 const char *picture_pane_keys(App *app);
 bool picture_pane_act(App *app, Action action); // false if the action is not the picture's
-bool picture_pane_footer(App *app, Page *page); // false unless the picture has the focus
+bool picture_pane_steers(Action action);
+bool picture_pane_holds(App *app, Action action); // as drawn last, the picture lacks the answer that the action needs
+bool picture_pane_footer(App *app, Page *page);   // false unless the picture has the focus
 
 // "key meaning|key meaning|…": as many as fit, and always the last two.
 void footer_keys(Page *page, const char *hints);

@@ -80,6 +80,22 @@ static void steer(App *app, Steer direction) {
     page_free(&page);
 }
 
+bool picture_pane_steers(Action action) {
+    return action >= ACTION_CURSOR_LEFT && action <= ACTION_SEEK;
+}
+
+// A key needs a picture to act on, and w needs the answer for the cursor's present place. The GPU's values do not wait
+// for the simulator's.
+bool picture_pane_holds(App *app, Action action) {
+    const Lab *lab = &app->lab;
+    const Inquiry *inquiry = &lab->inquiries[lab->inquiries[ASK_DEVICE].wanted ? ASK_DEVICE : ASK_SIMULATOR];
+    bool is_in_view = app->view == &lesson_view && (app->present.on ? app->picture.fills_screen : !is_hidden(app));
+    if (!picture_pane_steers(action) || !is_in_view || !painter_of(app)->steer || !lab_is_running(lab))
+        return false;
+    return lab->results[app->variant].state != RESULT_DONE ||
+           (inquiry->wanted && (!inquiry->answer || (action == ACTION_SEEK && inquiry->job.state != RESULT_DONE)));
+}
+
 // A kernel's row has only its own launch.
 static void take_launch(App *app, int direction) {
     Lab *lab = &app->lab;
@@ -103,7 +119,7 @@ static void take_launch(App *app, int direction) {
 bool picture_pane_act(App *app, Action action) {
     PicturePane *pane = &app->picture;
     bool turns = action == ACTION_NEXT_PICTURE || action == ACTION_PREVIOUS_PICTURE,
-         steers = action >= ACTION_CURSOR_LEFT && action <= ACTION_SEEK,
+         steers = picture_pane_steers(action),
          leaves = action == ACTION_NEXT_PANE || action == ACTION_PREVIOUS_PANE ||
                   (action == ACTION_BACK && !lab_is_running(&app->lab));
     if (action == ACTION_FILL_SCREEN || (pane->fills_screen && leaves)) {
@@ -116,7 +132,8 @@ bool picture_pane_act(App *app, Action action) {
     } else if (action == ACTION_PREVIOUS_LAUNCH || action == ACTION_NEXT_LAUNCH) {
         take_launch(app, action == ACTION_NEXT_LAUNCH ? 1 : -1);
     } else if (steers) {
-        steer(app, (Steer)(action - ACTION_CURSOR_LEFT));
+        if (action != ACTION_SEEK || !picture_pane_holds(app, action))
+            steer(app, (Steer)(action - ACTION_CURSOR_LEFT));
     } else {
         return false;
     }

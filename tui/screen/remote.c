@@ -11,10 +11,13 @@ static const char *question_of(const App *app, bool *secret) {
     return link ? link_question(link, secret) : NULL;
 }
 
+bool remote_asks(const App *app) {
+    return question_of(app, &(bool){false}) != NULL;
+}
+
 void remote_notice(App *app) {
     const Link *link = app->lab.options.worker.link;
-    bool secret = false;
-    if (question_of(app, &secret)) {
+    if (remote_asks(app)) {
         app->notice[0] = '\0';
         app->asked = ACTION_NONE;
         return;
@@ -51,8 +54,7 @@ bool remote_footer(App *app, Page *page) {
 
 bool remote_type(App *app, int key) {
     Link *link = app->lab.options.worker.link;
-    bool secret = false;
-    if (!question_of(app, &secret))
+    if (!remote_asks(app))
         return false;
     prompt_edit(&app->reply, key);
     if (key != '\n' && key != ESCAPE)
