@@ -191,8 +191,7 @@ static void one_key_switches_and_the_peak_is_measured(void **state) {
     (void)state;
     const char *knobs = "knobs --lessons \"$ROOT/tests/fixtures/sweep_lessons\"";
     start(140, 40, knobs);
-    press("q");
-    wait_until("q quit", false);
+    quit_lab();
     command(arena_format(shell_arena(), "'%s' --backend gpu %s", path_self(), knobs));
     see("is 0% of the peak, the 76696 GB/s");
     press("B Right");

@@ -50,6 +50,7 @@ static void ptx_follows_the_launch_and_the_architecture(void **state) {
         see("your choice: compiled, not run");
         press("[");
         wait_until("your choice", false);
+        assert_null(strstr(see_idle(), "your choice"));
     }
 }
 
@@ -104,8 +105,7 @@ static void sass_is_linked_to_the_innermost_line_of_the_source(void **state) {
     assert_has(text, "↳ ✗ out-of-bounds");
     for (size_t size = 0; size < COUNT_OF(sizes); stop(state), size++) {
         start(sizes[size][0], sizes[size][1], PACK "mirror");
-        press("q");
-        wait_until("q quit", false);
+        quit_lab();
         command("CUDALAB_TOOLKIT=$PWD/kit lab " PACK "mirror");
         see("q quit");
         press("z v Down");

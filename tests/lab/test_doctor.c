@@ -204,8 +204,7 @@ static void without_a_toolkit_each_command_says_so_once(void **state) {
 
 static void reopen(int columns, const char *machine) {
     start(columns, 24, "vector-sum");
-    press("q");
-    wait_until("q quit", false);
+    quit_lab();
     command(arena_format(shell_arena(), "clear; %s cudalab vector-sum", machine));
     see("q quit");
 }

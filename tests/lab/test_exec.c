@@ -265,18 +265,20 @@ static void each_thread_can_have_a_default_stream(void **state) {
     assert_int_equal(exec("--default-stream per-thread own.cu").code, 5);
 }
 
+// A busy machine may hold the host up, so it tests that the work starts no sooner than after 20 ms.
 static void simulated_work_is_asynchronous(void **state) {
     (void)state;
-    shell_write(
-        "later.cu",
-        "#include <cstdio>\n__managed__ int twice = 4;\n"
-        "__global__ void set(int *x) { *x = 2 * twice; }\n"
-        "__global__ void spin(volatile int *x) { while (*x) {} }\n"
-        "int main() { int *x; cudaMallocManaged(&x, 4); *x = 0; twice++; set<<<1, 1>>>(x); printf(\"%d \", *x);\n"
-        "while (!*(volatile int *)x) {}\nprintf(\"%d\", *x); spin<<<1, 1>>>(x); cudaDeviceSynchronize(); }\n");
+    shell_write("later.cu",
+                "#include <chrono>\n#include <cstdio>\n__managed__ int twice = 4;\n"
+                "__global__ void set(int *x) { *x = 2 * twice; }\n"
+                "__global__ void spin(volatile int *x) { while (*x) {} }\n"
+                "int main() { int *x; cudaMallocManaged(&x, 4); *x = 0; twice++; using namespace std::chrono;\n"
+                "auto start = steady_clock::now(); set<<<1, 1>>>(x); while (!*(volatile int *)x) {}\n"
+                "int value = *x, late = steady_clock::now() - start >= milliseconds(20);\n"
+                "spin<<<1, 1>>>(x); printf(\"%d %d\", late, value); cudaDeviceSynchronize(); }\n");
     Ran ran = shell("cudalab exec later.cu --backend sim --timeout 2");
-    assert_string_equal(ran.out, "0 10");
-    assert_has(ran.err, "later.cu:4: hang");
+    assert_string_equal(ran.out, "1 10");
+    assert_has(ran.err, "later.cu:5: hang");
     assert_int_equal(ran.code, 1);
 }
 

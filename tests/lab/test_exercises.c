@@ -209,7 +209,8 @@ static void settings_survive_a_kill(void **state) {
     see("✓ correct");
     press("Right");
     see("block 512");
-    shell("pkill -KILL -P $(" TMUX "display -p '#{pane_pid}'); " TMUX "kill-server; rm -f tmux");
+    shell("pkill -KILL -P $(" TMUX "display -p '#{pane_pid}')");
+    close_terminal();
     start(100, 30, PACK);
     assert_has(see("block 512"), "◀ 512 ▶");
 }

@@ -169,6 +169,7 @@ static void each_languages_screens_fit(void **state) {
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
         const char *code = languages[i].code;
         start_until(80, 24, arena_format(shell_arena(), "italian/01 --set n=1000 --lang %s", code), "✓");
+        wait_until(" Esc ", false); // or a result that comes would pass for what a key has done
         for (const char *const *keys =
                  (const char *[]){"Tab", "t", "'?'", "Space", "Space", "q", "P", "Tab", "Tab", "Space", NULL};
              *keys; keys++)
@@ -186,7 +187,7 @@ static void a_key_changes_the_language_and_search_ignores_accents(void **state) 
     press("A A A A");
     press("/");
     press("-l 'SINIR DISI eris'");
-    assert_has(see("eris"), "Sınır dışı erişimler");
+    assert_has(see("DISI eris"), "Sınır dışı erişimler");
     assert_null(strstr(strchr(screen(), '\n'), "italian/"));
     press("Escape");
     see("italian/");

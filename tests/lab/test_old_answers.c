@@ -16,7 +16,8 @@ static int store_old_work(void **state) {
 
 static int clear(void **state) {
     (void)state;
-    return shell(TMUX "kill-server; chmod -R u+w .; rm -rf ./*").code;
+    close_terminal();
+    return shell("chmod -R u+w .; rm -rf ./*").code;
 }
 
 // With the packs' marks left out.

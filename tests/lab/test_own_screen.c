@@ -24,15 +24,11 @@ static int runs(void) {
     return (int)strtol(shell("wc -l <notes").out, NULL, 10);
 }
 
-static const char *settled(void) {
-    return wait_until("Esc stop", false);
-}
-
 static void open_matmul(int columns, int rows) {
     start(columns, rows, MATMUL);
     see("matmul  ✓ correct");
     see("scale   ✓ correct");
-    settled();
+    see_idle();
 }
 
 static void assert_lacks(const char *shown, const char *words) {
@@ -60,7 +56,7 @@ static void each_kernel_has_a_row_and_its_source(void **state) {
     assert_has(see("Launch of scale"), "block     ◀ 256 ▶ x 1 x 1");
     see("ld 4 sect   │ 27 ");
     press("Up Up");
-    see("first: ");
+    see("first: 3032");
     press("q");
     assert_terminal_restored("restored-0");
     assert_int_equal(runs(), 1);
@@ -105,7 +101,7 @@ static void the_launch_changes_without_the_program(void **state) {
     assert_has(see("Launch of matmul"), "8 x 8 x 1");
     press("Down");
     assert_has(see("Launch of scale"), "100 x 1 x 1");
-    settled();
+    see_idle();
     assert_int_equal(runs(), 1);
     assert_string_equal(fingerprint(), before);
 }
@@ -119,7 +115,7 @@ static void sweeping_the_block_repeats_no_side_effect(void **state) {
     assert_has(shown, "! illegal");
     assert_lacks(shown, "✗ wrong");
     see("* Best: block=");
-    settled();
+    see_idle();
     press("y");
     see("dim3 block(");
     press("Escape");
@@ -149,7 +145,7 @@ static void shared_memory_changes_and_is_swept(void **state) {
     const char *shown = see("8 of 8 done");
     assert_has(shown, " 512 ┤");
     assert_has(shown, "49152 ┤");
-    settled();
+    see_idle();
     press("Escape");
     see("Launch of sum");
     press("d Up Up Up Up s");
@@ -167,7 +163,7 @@ static void a_macro_is_tuned_and_its_file_is_not_written(void **state) {
     const char *shown = see("matmul: grid 4x4, block 16x16");
     assert_has(shown, "It leaves the same values as with the file's own macros");
     assert_has(shown, "16 x 16 x 1");
-    settled();
+    see_idle();
     press("g");
     see("now 16      │  7 #define TILE 8");
     assert_int_equal(runs(), 2);
@@ -182,7 +178,7 @@ static void a_macro_is_tuned_and_its_file_is_not_written(void **state) {
     press("u");
     see("Back to TILE=8 N=64.");
     see("matmul: grid 8x8, block 8x8");
-    settled();
+    see("scale   ✓ correct");
 
     int runs_before = runs();
     press("s");
@@ -221,7 +217,7 @@ static void many_rows_scroll_and_leave_room_for_the_picture(void **state) {
                                "int main() { for (int i = 1; i <= 25; i++) nothing<<<i, 32>>>(); }\n");
     start(140, 40, "own/many.cu");
     see("✓ correct");
-    assert_lacks(settled(), "nothing #12");
+    assert_lacks(see_idle(), "nothing #12");
     press("Tab Down Down Down Down Down Down Down Down Down Down Down");
     assert_lacks(see("Launch of nothing #12"), "? unchecked");
 }
@@ -241,7 +237,7 @@ static void saving_a_source_or_a_header_runs_it_again(void **state) {
     see("scale: grid 8, block 512");
     shell("sed -i s/64/32/ own/sizes.h");
     assert_has(see("scale: grid 2, block 512"), "N         32");
-    settled();
+    see_idle();
     assert_int_equal(runs(), 3);
 }
 
@@ -285,6 +281,7 @@ static void buffers_have_their_names_and_types(void **state) {
     start(80, 24, "own/sums.cu");
     see("sum       ✓ correct");
     press("z");
+    see("z back");
     show_picture("Output");
     assert_has(see("d_total[0] = 1250"), "d_values[1000]");
     press("M");

@@ -7,7 +7,8 @@
 
 static int clear(void **state) {
     (void)state;
-    return shell(TMUX "kill-server; rm -rf ./*").code;
+    close_terminal();
+    return shell("rm -rf ./*").code;
 }
 
 static void a_new_pack_verifies_wherever_it_lies(void **state) {
@@ -128,14 +129,14 @@ static void a_terminal_is_asked_once(void **state) {
     press("n");
     see("Trust it from now on?");
     press("n");
+    wait_until("Trust it from now on?", false);
     see("Not run");
     assert_int_equal(shell("cudalab " RIGHT "p").code, 2);
     press("r");
     see("Trust it from now on?");
     press("y");
     wait_until("Not run", false);
-    press("q");
-    wait_until("q quit", false);
+    quit_lab();
     assert_int_equal(shell("cudalab " RIGHT "p").code, 0);
     command("clear; cudalab " RIGHT "q; echo ended-$?");
     see("[y/N]");
@@ -155,6 +156,7 @@ static void the_open_lab_follows_the_files(void **state) {
     shell("sed -i 's/+ y/- y/' p/01-saxpy.cu");
     see("✗ wrong");
     shell("sed -i 's/+ y/- y/' p/01-saxpy.reference.cu; sed -i 's/relative/absolute/' p/*.yaml");
+    wait_until("✗ wrong", false);
     see("✓ correct");
     shell("sed -i 's/^summary/sumary/' p/*.yaml");
     assert_has(see("01-saxpy.yaml:4: "), "broken");

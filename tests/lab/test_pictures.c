@@ -12,7 +12,7 @@ static void open_at(size_t size, const char *arguments, const char *title) {
     press(size ? "Tab" : "Tab Tab");
     see("z enlarge");
     show_picture(title);
-    wait_until("Esc stop", false);
+    see_idle();
 }
 
 static void the_cursor_finds_wrong_and_unwritten_elements(void **state) {
@@ -34,6 +34,19 @@ static void the_cursor_finds_wrong_and_unwritten_elements(void **state) {
         press("w");
         see("out[4999] was never written, expected 5999");
     }
+}
+
+// The worker starts only once the file `open` is there. The second w must not use the answer about the row before.
+static void keys_that_are_typed_ahead_wait_for_the_picture(void **state) {
+    (void)state;
+    shell_write("gate", "until [ -e open ]; do sleep 0.1; done; exec cudalab worker\n");
+    start_until(140, 40, PACK "strip --backend sim --set n=5000 --remote 'sh gate'", "[Output]");
+    press("Tab Down w");
+    see("▸ damaged");
+    shell_write("open", "");
+    see("out[77] = 5, expected 1077");
+    press("Down w");
+    see("out[4999] was never written");
 }
 
 static void a_matrix_is_beside_its_input_and_takes_the_whole_screen(void **state) {
@@ -240,8 +253,7 @@ static void colours_are_used_where_there_are_any_and_never_needed(void **state) 
         press("v");
         see("no idle thread");
         assert_has(shell(TMUX "capture-pane -p -e").out, terminals[i][2]);
-        press("q");
-        wait_until("q quit", false);
+        quit_lab();
     }
 }
 
@@ -320,6 +332,7 @@ static void a_warps_work_counts_each_round_of_a_loop(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(the_cursor_finds_wrong_and_unwritten_elements, stop),
+        cmocka_unit_test_teardown(keys_that_are_typed_ahead_wait_for_the_picture, stop),
         cmocka_unit_test_teardown(a_matrix_is_beside_its_input_and_takes_the_whole_screen, stop),
         cmocka_unit_test_teardown(bars_and_bits_show_what_is_missing, stop),
         cmocka_unit_test_teardown(the_launch_shows_blocks_idle_threads_and_uncovered_elements, stop),

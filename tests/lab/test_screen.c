@@ -51,7 +51,7 @@ static void all_is_within_reach_at_80_by_24(void **state) {
     press("G");
     see("Press 4 for");
     press("a");
-    see("→ ");
+    see("→ No.");
     press("c G");
     see("tile[k][x][y]);");
     press("Tab Tab");
@@ -71,13 +71,17 @@ static void lessons_are_listed_searched_and_remembered(void **state) {
     press("l");
     assert_has(see("First kernels"), "(optional)");
     press("/ PRIVATIZ");
-    assert_has(wait_until("First kernels", false), "Histogram");
+    const char *shown = see("search: PRIVATIZ");
+    assert_has(shown, "Histogram");
+    assert_null(strstr(shown, "First kernels"));
     press("Escape");
     see("Tab tracks");
     press("Tab");
     see("06-warp-reduction");
     press("/ HISTOGRAM");
-    assert_has(wait_until("06-warp-reduction", false), "01-histogram");
+    shown = see("search: HISTOGRAM");
+    assert_has(shown, "01-histogram");
+    assert_null(strstr(shown, "06-warp-reduction"));
     press("Enter");
     see("slovak/01 · Histogram");
     press("n");

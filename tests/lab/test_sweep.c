@@ -147,8 +147,7 @@ static void programs_are_swept_too(void **state) {
 static void a_terminal_shows_progress_and_control_c_prints_what_is_done(void **state) {
     (void)state;
     start(80, 24, LESSONS "stuck");
-    press("q");
-    wait_until("q quit", false);
+    quit_lab();
     command("clear; cudalab sweep --backend sim --timeout 600 " LESSONS
             "stuck --over block=32,64,256,512; echo status-$?");
     see("] 2 of 4  stuck at block=256");

@@ -10,11 +10,8 @@
 #define PICTURES "--lessons \"$ROOT/tests/fixtures/picture_lessons\" "
 #define EXERCISE "--lessons \"$ROOT/tests/fixtures/exercise_lessons\" "
 
-enum { PATIENCE_SECONDS = 60 };
-
 static void restart(const char *line) {
-    press("q");
-    wait_until("q quit", false);
+    quit_lab();
     command(line);
     see("q quit");
 }
@@ -34,6 +31,8 @@ static void clicks_choose_values_rows_pictures_and_elements(void **state) {
     assert_has(see("▸ damaged"), "┏ Results");
     see("× 1 wrong");
     press("i i i i");
+    see(" 5×");
+    see_idle(); // the columns widen with the next answer
     mouse(LEFT_BUTTON, " 5×", 1);
     see("out[77] = 5, expected 1077");
     mouse(LEFT_BUTTON, "Details", 0);
@@ -80,7 +79,7 @@ static void the_wheel_scrolls_the_pane_under_it(void **state) {
 
 static void see_colour(const char *code) {
     for (double start = clock_seconds(); !strstr(shell(TMUX "capture-pane -p -e").out, code);)
-        assert_true(clock_seconds() - start < PATIENCE_SECONDS);
+        assert_true(clock_seconds() - start < AWAIT_SECONDS);
 }
 
 static void the_colours_follow_the_terminals_background(void **state) {
@@ -173,7 +172,7 @@ static void an_idle_lab_and_its_workers_sleep(void **state) {
         sleep(2);
         if (read(reads, events, sizeof events) < 0 && text_is(before, activity()))
             break;
-        if (clock_seconds() - start > PATIENCE_SECONDS)
+        if (clock_seconds() - start > AWAIT_SECONDS)
             fail_msg("it never sleeps:\n%s\nand then\n%s", before, activity());
     }
     close(reads);

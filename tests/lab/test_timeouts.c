@@ -119,14 +119,14 @@ static const char talker[] =
 static void progress_is_shown_and_leaves_no_trace(void **state) {
     (void)state;
     shell_write("talker.cu", talker);
-    shell(TMUX "new-session -d -x 100 -y 20 'cudalab exec --backend sim talker.cu; cat'");
+    shell(TMUX "new-session -d -x 100 -y 20 'cudalab exec --backend sim talker.cu; echo status-$?; cat'");
     see("running for");
     shell("touch first");
     see("half");
     shell("sleep 1; touch second");
-    assert_has(see("end"), "terminal 1\nhalf a line\nend\n");
-    assert_null(strstr(screen(), "running for"));
-    shell(TMUX "kill-server");
+    const char *shown = see("status-0");
+    assert_has(shown, "terminal 1\nhalf a line\nend\n");
+    assert_null(strstr(shown, "running for"));
 }
 
 int main(void) {
@@ -137,7 +137,7 @@ int main(void) {
         cmocka_unit_test(the_graders_limit_is_named),
         cmocka_unit_test(of_a_gpu_no_more_is_said_than_is_known),
         cmocka_unit_test(on_a_terminal_only_a_standstill_counts),
-        cmocka_unit_test(progress_is_shown_and_leaves_no_trace),
+        cmocka_unit_test_teardown(progress_is_shown_and_leaves_no_trace, stop),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }

@@ -12,12 +12,13 @@ static void open_at(const int *size, const char *arguments) {
     if (size[0] == 80)
         press("Tab");
     see("↑↓ value");
-    wait_until("Esc stop", false);
+    see_idle();
 }
 
 static void type_value(const char *value) {
     press("Enter");
     command(value);
+    see(arena_format(shell_arena(), "◀ %s ▶", value));
 }
 
 static void bars_mark_what_fails_and_enter_applies_the_best(void **state) {
@@ -188,11 +189,11 @@ static void later_results_are_set_against_the_baseline(void **state) {
         press("B");
         see("baseline: copy ~");
         type_value("8");
-        see("x slower");
+        assert_has(see_idle(), "x slower.");
         type_value("128");
-        see("x faster");
-        wait_until("Esc stop", false);
+        assert_has(see_idle(), "x faster.");
         press("B Right");
+        see("◀ 256 ▶");
         see("baseline: no clear difference. The model");
         press("Down Down Down Down Left Left Left");
         see("other work");

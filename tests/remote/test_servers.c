@@ -75,8 +75,7 @@ static void a_hung_kernel_is_ended_there(void **state) {
 static void a_command_asks_on_the_terminal(void **state) {
     (void)state;
     start(140, 40, "--remote none " DOUBLING);
-    press("q");
-    wait_until("q quit", false);
+    quit_lab();
     command("rm -f /run/site/no_hosts; lab run doubling " DOUBLING
             "--remote 'ssh stranger cudalab worker' --json >answer; echo ended-$?");
     see("(yes/no");
@@ -119,7 +118,7 @@ static void a_dropped_link_is_reported_and_made_again(void **state) {
     see("plain ✓ correct");
     press("Right");
     see("512 threads");
-    wait_until("Esc stop", false);
+    see_idle();
     shell("pkill -KILL -f '^sshd.*: root'");
     assert_has(see("The link to the worker was lost"), "plain ✓ correct");
     shell_await(NO_WORKER);

@@ -92,9 +92,9 @@ Ran shell_run(const char *format, ...) {
 }
 
 void shell_await(const char *condition) {
-    enum { PATIENCE_SECONDS = 60, POLL_MICROSECONDS = 50000 };
+    enum { POLL_MICROSECONDS = 50000 };
     for (double start = clock_seconds(); shell("%s", condition).code; usleep(POLL_MICROSECONDS))
-        if (clock_seconds() - start > PATIENCE_SECONDS)
+        if (clock_seconds() - start > AWAIT_SECONDS)
             fail_msg("it never came true that %s", condition);
 }
 

@@ -11,6 +11,9 @@
 
 #include <cmocka.h>
 
+// Only a test that fails waits this long, so it is far more than a slow and busy machine needs.
+enum { AWAIT_SECONDS = 180 };
+
 typedef struct {
     int code;
     const char *out, *err;
@@ -24,7 +27,7 @@ int shell_close(void **state);
 Arena *shell_arena(void);
 const char *shell_backend(void); // "sim", or "gpu" under CUDALAB_TEST_BACKEND=gpu
 Ran shell(const char *format, ...) PRINTF_LIKE(1, 2);
-void shell_await(const char *condition); // until that command succeeds, for a minute at most
+void shell_await(const char *condition); // until that command succeeds
 void shell_write(const char *path, const char *contents);
 
 // Goes before a command that must obey the permissions of files, which root otherwise does not.

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 60, FRAME_SECONDS = 5, POLL_MICROSECONDS = 20000 };
+enum { FRAME_SECONDS = 5, POLL_MICROSECONDS = 20000 };
 
 // A frame comes in several pieces, and after the last the lab puts its hidden cursor in the top left corner.
 const char *screen(void) {
@@ -21,7 +21,7 @@ const char *wait_until(const char *words, bool present) {
         const char *now = screen();
         if ((strstr(now, words) != NULL) == present)
             return now;
-        if (clock_seconds() - start > PATIENCE_SECONDS) {
+        if (clock_seconds() - start > AWAIT_SECONDS) {
             fputs(now, stderr); // cmocka cuts a message of this length
             fail_msg("\"%s\" %s", words, present ? "never came" : "never went");
         }
@@ -30,6 +30,11 @@ const char *wait_until(const char *words, bool present) {
 
 const char *see(const char *words) {
     return wait_until(words, true);
+}
+
+const char *see_idle(void) {
+    see("q quit"); // a notice or a prompt would hide "Esc stop"
+    return wait_until("Esc stop", false);
 }
 
 void press(const char *keys) {
@@ -81,15 +86,32 @@ void start(int columns, int rows, const char *arguments) {
     start_until(columns, rows, arguments, "q quit");
 }
 
-// The lab may still be writing its state as it ends.
+// The lab may still write its state as it ends.
+void close_terminal(void) {
+    const char *lab = shell("printf %%s $(pgrep -d, -P $(" TMUX "display -p '#{pane_pid}'))").out;
+    shell(TMUX "kill-server; rm -f tmux");
+    if (lab[0])
+        shell_await(arena_format(shell_arena(), "! ps -o stat= -p %s | grep -qv '^Z'", lab));
+}
+
 int stop(void **state) {
     (void)state;
-    return shell(TMUX "kill-server; for try in $(seq 50); do rm -rf tmux cudalab && exit; sleep 0.1; done; exit 1")
-        .code;
+    close_terminal();
+    return shell("rm -rf cudalab").code;
+}
+
+// A line that is typed before the lab has put back the terminal's modes would have no end.
+static void await_shell(void) {
+    shell_await(TMUX "display -p '#{alternate_on} #{pane_current_command}' | grep -qx '0 bash'");
+}
+
+void quit_lab(void) {
+    press("q");
+    await_shell();
 }
 
 void assert_terminal_restored(const char *status) {
-    wait_until("q quit", false);
+    await_shell();
     command("s=$?; stty -g | cmp - modes && echo restored-$s");
     see(status);
     assert_string_equal(

@@ -1,4 +1,7 @@
 // Drives the lab in tmux, on the back end under test. It is started from a shell, as a user starts it.
+//
+// A key is only sent, and the screen may be older than it. So wait for words that nothing but the awaited step can
+// show: not what was typed, a hint, or another row. Assert on that frame only what is drawn in the same step.
 #pragma once
 #include "tests/support/shell.h"
 
@@ -6,7 +9,9 @@
 
 void start(int columns, int rows, const char *arguments);
 void start_until(int columns, int rows, const char *arguments, const char *words); // are on the screen
-int stop(void **state); // a test's teardown; it forgets the learner's files too
+void quit_lab(void);                                                               // back to the shell
+void close_terminal(void); // and waits until what ran in it has ended
+int stop(void **state);    // a test's teardown; it forgets the learner's files too
 
 void press(const char *keys);
 void command(const char *line);
@@ -19,6 +24,7 @@ void mouse(int button, const char *words, int offset);
 const char *screen(void);
 const char *wait_until(const char *words, bool present);
 const char *see(const char *words);
+const char *see_idle(void); // no row, picture or sweep is under way. First see what the last key did
 
 void show_picture(const char *title); // presses v until its tab is the one shown
 
