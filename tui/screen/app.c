@@ -92,12 +92,16 @@ static Theme theme_of(const App *app) {
     return app->theme != THEME_AUTO ? app->theme : app->present.on ? THEME_CONTRAST : terminal_background();
 }
 
+static bool is_cramped(const App *app) {
+    return app->columns < CRAMPED_COLUMNS || app->rows < CRAMPED_ROWS;
+}
+
 static void draw(App *app) {
     remote_notice(app);
     mouse_forget();
     terminal_use_theme(theme_of(app));
     terminal_begin_frame(&app->columns, &app->rows);
-    if (app->columns < CRAMPED_COLUMNS || app->rows < CRAMPED_ROWS) {
+    if (is_cramped(app)) {
         Page page = {.width = app->columns};
         page_add(&page, STYLE_WARNING, M_("The window is %dx%d, and the lab needs %dx%d."), app->columns, app->rows,
                  LEAST_COLUMNS, LEAST_ROWS);
@@ -179,7 +183,11 @@ static void handle_mouse(App *app, int event) {
 // Paging and steering go by what is drawn, which the keys before may have changed. A picture's keys wait for it only
 // until another key is typed, since its answer may never come.
 static bool key_waits(App *app, int key) {
-    if (remote_asks(app) || debugger_holds_key(app, key))
+    if (remote_asks(app))
+        return true;
+    if (is_cramped(app)) // what is not drawn asks nothing, so no answer would come
+        return false;
+    if (debugger_holds_key(app, key))
         return true;
     if (app->view == &debug_view || app->prompt.active || app->asked != ACTION_NONE)
         return false;

@@ -5,4 +5,4 @@
 void remote_notice(App *app);             // before drawing
 bool remote_footer(App *app, Page *page); // false if it has nothing to show
 bool remote_asks(const App *app);
-bool remote_type(App *app, int key);      // false unless it has asked something
+bool remote_type(App *app, int key); // false unless it has asked something
