@@ -20,7 +20,9 @@ typedef struct {
     char text[LONGEST_NAME];
 } Words;
 
-static bool parse_binary(Parser *parser, int least, Value *value);
+#define SHAPES "threadIdx blockIdx blockDim gridDim"
+
+static bool parse_expression(Parser *parser, Value *value);
 
 static bool take(Parser *parser, const char *token) {
     parser->at += strspn(parser->at, " \t");
@@ -49,8 +51,8 @@ static Words words_between(const char *start, const char *end) {
 static Words take_name(Parser *parser) {
     take(parser, "");
     const char *start = parser->at;
-    while (isalnum((unsigned char)*parser->at) || *parser->at == '_')
-        parser->at++;
+    while (isalnum((unsigned char)*parser->at) || *parser->at == '_' || text_starts(parser->at, "::"))
+        parser->at += *parser->at == ':' ? 2 : 1;
     return words_between(start, parser->at);
 }
 
@@ -85,14 +87,19 @@ static bool load(const Parser *parser, Value *value, const char *start) {
 
 static bool parse_primary(Parser *parser, Value *value) {
     if (take(parser, "("))
-        return parse_binary(parser, 0, value) && (take(parser, ")") || refuse(parser));
+        return parse_expression(parser, value) && (take(parser, ")") || refuse(parser));
     if (isdigit((unsigned char)parser->at[*parser->at == '.'])) {
         *value = parse_number(parser);
         return true;
     }
+    if (parser->at[0] == '\'' && parser->at[1] && parser->at[1] != '\\' && parser->at[2] == '\'') {
+        *value = value_of_integer(parser->at[1]);
+        parser->at += strlen("'c'");
+        return true;
+    }
     const char *start = parser->at;
     Words name = take_name(parser);
-    if (text_word_index("threadIdx blockIdx blockDim gridDim", name.text) >= 0) {
+    if (text_word_index(SHAPES, name.text) >= 0) {
         if (!take(parser, "."))
             return FAIL(parser->viewer->error, ERROR_INPUT, "%s is not a number. Name one of its members.", name.text);
         take_name(parser);
@@ -105,7 +112,7 @@ static bool parse_primary(Parser *parser, Value *value) {
 static bool parse_index(Parser *parser, Value *value, const char *name) {
     const char *start = parser->at;
     Value index;
-    if (!parse_binary(parser, 0, &index) || !load(parser, &index, start) || !(take(parser, "]") || refuse(parser)))
+    if (!parse_expression(parser, &index) || !load(parser, &index, start) || !(take(parser, "]") || refuse(parser)))
         return false;
     if (index.kind > VALUE_UNSIGNED && !parser->skips)
         return FAIL(parser->viewer->error, ERROR_INPUT, "An index must be an integer.");
@@ -133,7 +140,9 @@ static bool parse_postfix(Parser *parser, Value *value) {
 static bool apply_unary(const Parser *parser, int operation, Value *value, const char *start) {
     static const ValueKind casts[] = {VALUE_SIGNED,   VALUE_SIGNED, VALUE_UNSIGNED,
                                       VALUE_UNSIGNED, VALUE_FLOAT,  VALUE_FLOAT};
-    enum { MINUS = COUNT_OF(casts), PLUS, NOT, COMPLEMENT, STAR };
+    enum { MINUS = COUNT_OF(casts), PLUS, NOT, COMPLEMENT, STAR, ADDRESS };
+    if (operation == ADDRESS)
+        return value_address(parser->viewer, value, words_between(start, parser->at).text);
     if (operation == STAR)
         return value_index(parser->viewer, value, 0, words_between(start, parser->at).text);
     if (!load(parser, value, start))
@@ -158,7 +167,7 @@ static bool apply_unary(const Parser *parser, int operation, Value *value, const
 
 static bool parse_unary(Parser *parser, Value *value) {
     static const char *const tokens[] = {"(int)", "(long)", "(unsigned)", "(size_t)", "(float)", "(double)",
-                                         "-",     "+",      "!",          "~",        "*"};
+                                         "-",     "+",      "!",          "~",        "*",       "&"};
     size_t operation = 0;
     while (operation < COUNT_OF(tokens) && !take(parser, tokens[operation]))
         operation++;
@@ -235,7 +244,7 @@ static bool apply_binary(const Parser *parser, const char *token, Value *left, c
                                           : (is_signed ? (int64_t)a < (int64_t)b : a < b) ? -1
                                                                                           : 1,
                                           true));
-    else if (!b && strchr("/%", token[0]))
+    else if (!b && (token[0] == '/' || token[0] == '%'))
         return FAIL(parser->viewer->error, ERROR_INPUT, "The expression divides by 0.");
     else
         *left = number_of(kind, size, integer_result(token, a, b, is_signed), 0);
@@ -274,11 +283,30 @@ static bool parse_binary(Parser *parser, int least, Value *value) {
     return false;
 }
 
+static bool parse_expression(Parser *parser, Value *value) {
+    const char *start = parser->at;
+    const bool skipped = parser->skips;
+    Value other;
+    if (!parse_binary(parser, 0, value))
+        return false;
+    if (*parser->at != '?')
+        return true;
+    if (!load(parser, value, start) || !take(parser, "?"))
+        return false;
+    const bool holds = real_of(value) != 0;
+    parser->skips = skipped || !holds;
+    bool ok = parse_expression(parser, holds ? value : &other) && (take(parser, ":") || refuse(parser));
+    parser->skips = skipped || holds;
+    ok = ok && parse_expression(parser, holds ? &other : value);
+    parser->skips = skipped;
+    return ok;
+}
+
 bool expression_evaluate(const Viewer *viewer, const char *text, Value *value) {
     Parser parser = {viewer, text, 0, true};
-    if (!parse_binary(&parser, 0, value) || (*parser.at && !refuse(&parser)))
+    if (!parse_expression(&parser, value) || (*parser.at && !refuse(&parser)))
         return false;
-    return !viewer->timeline || parse_binary(&(Parser){viewer, text, 0, false}, 0, value);
+    return !viewer->timeline || parse_expression(&(Parser){viewer, text, 0, false}, value);
 }
 
 bool expression_holds(const Viewer *viewer, const char *text, bool *holds) {
@@ -311,8 +339,20 @@ static json_t *range_json(const Viewer *viewer, const char *text, const char *at
     return list;
 }
 
+static json_t *shape_json(const Viewer *viewer, const char *name) {
+    json_t *object = json_object();
+    for (const char *axis = "xyz"; *axis; axis++) {
+        Words member;
+        snprintf(member.text, sizeof member.text, "%s.%c", name, *axis);
+        json_object_setn_new(object, axis, 1, expression_json(viewer, member.text));
+    }
+    return object;
+}
+
 json_t *expression_json(const Viewer *viewer, const char *text) {
     Value value;
+    if (text_word_index(SHAPES, text) >= 0)
+        return shape_json(viewer, text);
     if (strchr(text, '@'))
         return range_json(viewer, text, strchr(text, '@'));
     return expression_evaluate(viewer, text, &value) ? value_json(viewer, value, text) : NULL;

@@ -1,5 +1,6 @@
 #include "debug/names.h"
 
+#include "base/demangle.h"
 #include "sim/window.h"
 
 // Where a name is looked up.
@@ -120,11 +121,28 @@ static bool is_local_named(const PtxDwarf *info, Dwarf_Die *die, void *name) {
     return is_named(die, name);
 }
 
+// Without the namespaces that the compiler makes for what is private to a file.
+static const char *qualified_name(Arena *arena, const char *symbol) {
+    const char *name = demangle(arena, symbol);
+    while ((text_starts(name, "_INTERNAL_") || text_starts(name, "(anonymous namespace)")) && strstr(name, "::"))
+        name = strstr(name, "::") + strlen("::");
+    return name;
+}
+
+// What lies in a namespace, a class or an enum class has its symbol for a name.
+static bool is_qualified(Dwarf_Die *die, const char *name) {
+    const char *own = dwarf_diename(die), *last = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+    Arena arena = {0};
+    bool is_it = own && strstr(own, last) && text_is(qualified_name(&arena, own), name);
+    arena_free(&arena);
+    return is_it;
+}
+
 static bool is_lasting_named(const PtxDwarf *info, Dwarf_Die *die, void *name) {
     VariableHome home;
     if (dwarf_tag(die) == DW_TAG_enumerator)
-        return text_is(dwarf_diename(die), name);
-    return is_named(die, name) &&
+        return is_qualified(die, name);
+    return die_is_variable(die) && is_qualified(die, name) &&
            (dwarf_hasattr(die, DW_AT_const_value) || dwarf_hasattr(die, DW_AT_MIPS_linkage_name) ||
             (dwarf_tag(die) == DW_TAG_variable && ptx_dwarf_next_home(info, die, &(ptrdiff_t){0}, &home) &&
              home.symbol && !text_starts(home.symbol, "__local_depot")));
@@ -161,6 +179,24 @@ static bool find_in(const Scope *scope, const char *name, Dwarf_Die *found, int 
     return false;
 }
 
+// In the function's own namespace first, and then outwards.
+static bool find_lasting(const Scope *scope, const PtxDwarf *info, const char *name, Dwarf_Die *found) {
+    Arena arena = {0};
+    const char *function = qualified_name(&arena, scope->function->ptx->name);
+    const bool is_global = text_starts(name, "::");
+    bool is_found = false;
+    name += is_global ? strlen("::") : 0;
+    for (size_t end = (is_global ? 0 : strcspn(function, "<")) + 1; !is_found && end-- > 0;) {
+        const size_t start = end && memchr(function, ' ', end) ? strcspn(function, " ") + 1 : 0; // a template's type
+        if (!end || (end >= start + 2 && text_starts(function + end - 2, "::")))
+            is_found =
+                ptx_dwarf_find(info, NULL, is_lasting_named,
+                               arena_format(&arena, "%.*s%s", (int)(end - start), function + start, name), found);
+    }
+    arena_free(&arena);
+    return is_found;
+}
+
 bool names_find(const Viewer *viewer, const char *name, Value *value) {
     Scope scope;
     Dwarf_Die found;
@@ -175,7 +211,7 @@ bool names_find(const Viewer *viewer, const char *name, Value *value) {
         value_index(viewer, value, 0, "this") && value_member(viewer, value, name, "this"))
         return true;
     if ((scope.end && ptx_dwarf_find(info, scope.scopes, is_lasting_named, (void *)name, &found)) ||
-        ptx_dwarf_find(info, NULL, is_lasting_named, (void *)name, &found))
+        find_lasting(&scope, info, name, &found))
         return read_variable(&scope, &found, -1, value);
     if (scope.end && ptx_dwarf_find(info, scope.scopes, is_local_named, (void *)name, &found))
         return FAIL(viewer->error, ERROR_INPUT, "%.80s has no value here: the thread is outside its scope.", name);

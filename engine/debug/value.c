@@ -169,6 +169,19 @@ bool value_index(const Viewer *viewer, Value *value, int64_t index, const char *
     return true;
 }
 
+bool value_address(const Viewer *viewer, Value *value, const char *name) {
+    if (!value->address || value->kind == VALUE_POINTER || value->bit_size)
+        return FAIL(viewer->error, ERROR_INPUT, "The debug build does not say where %s lies.", name);
+    *value = (Value){VALUE_POINTER, sizeof(uint64_t), value->type, value->dimension, .bits = value->address};
+    return true;
+}
+
+// NULL for a base class, which nvcc makes a member, and for a member with no name.
+static const char *member_name(Dwarf_Die *member) {
+    const char *name = dwarf_diename(member);
+    return name && !text_starts(name, "__b_") ? name : NULL;
+}
+
 static bool part_of(const Viewer *viewer, const Value *whole, Dwarf_Die *member, Value *part) {
     Dwarf_Word offset = die_member_offset(member);
     return die_is_part(member) &&
@@ -180,7 +193,7 @@ bool value_member(const Viewer *viewer, Value *value, const char *member, const 
     Dwarf_Die type = value->type, child;
     if (value->kind == VALUE_STRUCT)
         EACH_CHILD(child, &type) {
-            const char *own = dwarf_diename(&child);
+            const char *own = member_name(&child);
             Value part;
             if ((!own || text_is(own, member)) && part_of(viewer, value, &child, &part) &&
                 (own || value_member(viewer, &part, member, name))) {
@@ -201,7 +214,7 @@ bool value_find_part(const Viewer *viewer, Value *value, uint64_t address, uint6
         EACH_CHILD(child, &type) {
             if (!value->host || !part_of(viewer, value, &child, &part) || address - part.address >= part.size)
                 continue;
-            *name = dwarf_diename(&child) ? arena_format(arena, "%s.%s", *name, dwarf_diename(&child)) : *name;
+            *name = member_name(&child) ? arena_format(arena, "%s.%s", *name, member_name(&child)) : *name;
             *value = part;
             return value_find_part(viewer, value, address, size, arena, name);
         }
@@ -215,13 +228,13 @@ bool value_find_part(const Viewer *viewer, Value *value, uint64_t address, uint6
            value_find_part(viewer, value, address, size, arena, name);
 }
 
-// A float gets the fewest digits that tell it from its neighbours.
+// A float gets the fewest digits that tell it from its neighbours. An integer that is too large for Jansson is a text.
 static json_t *number_json(const Value *value) {
     char digits[32];
     if (value->kind == VALUE_POINTER)
         return json_sprintf("0x%" PRIx64, value->bits);
     if (value->kind != VALUE_FLOAT)
-        return value->kind == VALUE_UNSIGNED && value->bits > INT64_MAX ? json_real((double)value->bits)
+        return value->kind == VALUE_UNSIGNED && value->bits > INT64_MAX ? json_sprintf("%" PRIu64, value->bits)
                                                                         : json_integer((json_int_t)value->bits);
     if (!isfinite(value->real))
         return json_string(isnan(value->real) ? "nan" : value->real > 0 ? "inf" : "-inf");
@@ -249,8 +262,8 @@ static json_t *json_within(const Viewer *viewer, Value value, const char *name, 
         json_t *own = *room > 0 && part_of(viewer, &value, &child, &part)
                           ? json_pack("o?", json_within(viewer, part, name, room))
                           : NULL;
-        if (own && dwarf_diename(&child))
-            json_object_set(object, dwarf_diename(&child), own);
+        if (own && member_name(&child))
+            json_object_set(object, member_name(&child), own);
         else
             json_object_update(object, own);
         json_decref(own);

@@ -44,6 +44,7 @@ const uint8_t *value_memory(const Viewer *viewer, uint64_t address, uint64_t siz
 bool value_load(const Viewer *viewer, Value *value,
                 const char *name); // an array then is a pointer to its first element
 bool value_index(const Viewer *viewer, Value *value, int64_t index, const char *name);
+bool value_address(const Viewer *viewer, Value *value, const char *name);
 bool value_member(const Viewer *viewer, Value *value, const char *member, const char *name);
 
 // Goes to the number of that size at that address, which the value holds or points to, and adds the techniques name.

@@ -4,6 +4,7 @@
 
 #define PROGRAM "\"$ROOT/tests/fixtures/own/debugged.cu\""
 #define ORDERS "\"$ROOT/tests/fixtures/own/debugged_orders.cu\""
+#define TYPES "\"$ROOT/tests/fixtures/own/debugged_types.cu\""
 #define TROUBLE "\"$ROOT/tests/fixtures/own/debugged_trouble.cu\""
 
 // The commands have ";" between them. Yields the list of replies.
@@ -61,6 +62,27 @@ static void variables_have_their_names_and_types(void **state) {
         {"lanes sum", "\"values\":[96.0,207.0,108.0,"},
     };
     expect(PROGRAM, cases, COUNT_OF(cases), "");
+}
+
+static void expressions_are_those_of_cuda(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"thread 7 line 23", "\"line\":23"},
+        {"print body", "{\"x\":7.0,\"y\":0.5,\"flag\":7,\"kind\":17,\"tag\":[-3,4]}"},
+        {"print (bodies + 3)->x + (&body)->y", ":3.5}"},
+        {"print &bodies[5] - bodies", ":5}"},
+        {"print &i", "does not say where i lies"},
+        {"print 1000 * level + 100 * ::level + 10 * own + hidden", ":2134}"},
+        {"print mode == Mode::Multiply ? outer::level : bodies[99].x", ":2}"},
+        {"print i < 3 ? 1 : i < 9 ? 2 : 3", ":2}"},
+        {"print i ? 1", "ends too soon"},
+        {"print threadIdx", "{\"x\":7,\"y\":0,\"z\":0}"},
+        {"step", "\"line\":22"},
+        {"print value * i", ":14.0}"},
+    };
+    expect(TYPES, cases, COUNT_OF(cases), "");
+    assert_has(shell("cudalab debug " TYPES " --backend sim --json -x 'line 23' -x 'lanes before'").out,
+               "[18446744073709551608, 18446744073709551609,");
 }
 
 // As cuda-gdb 13.0 prints them on an H200, at a breakpoint with a condition for each of these threads.
@@ -289,6 +311,7 @@ static void a_lesson_is_a_target_too(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(variables_have_their_names_and_types),
+        cmocka_unit_test(expressions_are_those_of_cuda),
         cmocka_unit_test(values_are_those_of_cuda_gdb),
         cmocka_unit_test(values_are_followed_to_their_threads),
         cmocka_unit_test(any_walk_comes_to_the_same_states),

@@ -5,6 +5,8 @@
 #include "tui/command/say.h"
 #include "tui/picture/debugger.h"
 
+#include <stdlib.h>
+
 static void print_reply(Lab *lab, int row, const char *command, const json_t *answer, const json_t *reply) {
     Page page = {.width = INT16_MAX};
     const Scene scene = {.lab = lab, .row = row};
@@ -18,11 +20,20 @@ static void print_reply(Lab *lab, int row, const char *command, const json_t *an
     say_page(&page);
 }
 
+// An integer above 2^63 comes as a text, and loses its quotes here.
 static void print_json(json_t *reply) {
+    enum { LARGE_DIGITS = 19 };
     json_object_del(reply, "failed");
     json_t *english = json_in_english(reply);
-    json_dumpf(english, stdout, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    char *line = must(json_dumps(english, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)));
+    for (const char *at = line; *at; at++) {
+        const int digits = *at == '"' && strchr(" [", at[-1]) ? (int)strspn(at + 1, "0123456789") : 0;
+        const bool is_large = digits >= LARGE_DIGITS && at[digits + 1] == '"';
+        printf("%.*s", is_large ? digits : 1, at + is_large);
+        at += is_large ? digits + 1 : 0;
+    }
     fputc('\n', stdout);
+    free(line);
     json_decref(english);
 }
 
