@@ -111,9 +111,8 @@ static void a_workbook_keeps_names_as_text_and_scores_as_numbers(void **state) {
     (void)state;
     Ran ran = graded("put right.cu 007/01-saxpy.cu; put serial.cu '=Ş&<Д/01-saxpy.cu'; echo x >c/1e5.zip",
                      "c --csv --only 01-saxpy");
-    assert_string_equal(ran.out, BOM "student,01-saxpy,total\r\n007,1,1\r\n1e5,,\r\n'=Ş&<Д,0.5,0.5\r\n");
-    assert_has(ran.err, "may take the name 007 for a number");
-    assert_null(strstr(shell(GRADE "c --csv --only 01-saxpy --xlsx m.xlsx").err, "for a number"));
+    assert_string_equal(ran.out, BOM "student,01-saxpy,total\r\n'007,1,1\r\n'1e5,,\r\n'=Ş&<Д,0.5,0.5\r\n");
+    shell(GRADE "c --only 01-saxpy --xlsx m.xlsx");
     shell_write("cells.py", "import xml.etree.ElementTree as tree, zipfile\n"
                             "book = zipfile.ZipFile('m.xlsx')\n"
                             "parts = {name: tree.parse(book.open(name)) for name in book.namelist()}\n"

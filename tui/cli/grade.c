@@ -59,17 +59,14 @@ static bool choose(const Options *options, Catalog *catalog, bool **chosen, Erro
     return true;
 }
 
-// A CSV has no types. Quotes do not stop a spreadsheet from making 7 of 007, and any other mark would reach scripts.
-static void tell_of_number_as_name(const Gradebook *book) {
-    for (const GradebookRow *row = book->rows; row < book->rows + book->roster.count; row++) {
-        const char *name = row->student->name;
-        if (strpbrk(name, "0123456789") && !name[strspn(name, "0123456789 .,:-+%()eE")]) {
-            say(stderr,
-                M_("A spreadsheet may take the name %s for a number or a date. --xlsx FILE keeps it as text.") "\n",
-                name);
-            return;
-        }
-    }
+// Even in quotes, a spreadsheet makes 7 of 007 and a date of 3-4. It leaves a short plain number as it is.
+static void add_name(Csv *csv, const char *name) {
+    enum { PLAIN_DIGITS = 11 };
+    const bool is_plain = name[0] != '0' && !name[strspn(name, "0123456789")] && strlen(name) <= PLAIN_DIGITS,
+               is_like_a_number = strpbrk(name, "0123456789") && !name[strspn(name, "0123456789 .,:-+%()eE")];
+    Arena arena = {0};
+    csv_text(csv, is_like_a_number && !is_plain ? arena_format(&arena, "'%s", name) : name);
+    arena_free(&arena);
 }
 
 // Excel takes a file for UTF-8 only if it begins with a byte-order mark.
@@ -81,7 +78,7 @@ static void print_csv(const Gradebook *book) {
     csv_text(&csv, "total");
     csv_end_row(&csv);
     for (const GradebookRow *row = book->rows; row < book->rows + book->roster.count; row++) {
-        csv_text(&csv, row->student->name);
+        add_name(&csv, row->student->name);
         for (int column = 0; column < book->column_count; column++)
             csv_real(&csv, gradebook_score(book, row, column));
         csv_real(&csv, gradebook_total(book, row));
@@ -207,8 +204,6 @@ static int report(Gradebook *book, const Options *options) {
     const int code = tell_of_trouble(book, stream);
     if (!options->json)
         tell_of_alike(book, stream);
-    if (options->csv && !options->xlsx)
-        tell_of_number_as_name(book);
     if ((options->xlsx && !workbook_write(book, options->xlsx, &error)) ||
         (wants_feedback && !feedback_write(book, folder, &error)) ||
         (book->roster.count == 1 && !gradescope_write(book, results, &error)))
