@@ -16,10 +16,12 @@ static const Insn *move_one_by_one(Warp *warp, const Insn *insn, uint32_t mask, 
     if (warp->executor->watcher_count)
         observe_scattered(warp, insn, mask, access);
     EACH_LANE_IN(lane, mask) {
-        uint8_t *memory =
-            locate(warp, insn, lane, insn->space, lane_address(warp, insn, lane), insn->width * insn->count, access);
+        const uint64_t address = lane_address(warp, insn, lane);
+        const bool is_aligned = address % ((uint64_t)insn->width * insn->count) == 0;
+        const unsigned count = insn->count - (insn->mode == LOAD_OF_THREE && is_aligned);
+        uint8_t *memory = locate(warp, insn, lane, insn->space, address, insn->width * count, access);
         if (memory)
-            move_lane(warp->rows, insn, lane, memory, insn->width, insn->count, access);
+            move_lane(warp->rows, insn, lane, memory, insn->width, count, access);
     }
     return warp->trace_asked && !warp->dying ? begin_trace(warp, insn) : warp_go_on(warp, insn);
 }

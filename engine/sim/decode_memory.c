@@ -43,6 +43,26 @@ static bool load_from_presets(Decoder *decoder, const Insn *load) {
     return true;
 }
 
+static int count_mentions(const PtxOperand *operands, int count, int number) {
+    int mentions = 0;
+    for (const PtxOperand *operand = operands; count--; operand++)
+        mentions += (operand->kind == PTX_REG && operand->number == number) +
+                    count_mentions(operand->items, operand->item_count, number);
+    return mentions;
+}
+
+// The search begins at the load, since a use is mostly near.
+static bool is_never_read(const Decoder *decoder, const PtxOperand *result) {
+    const PtxFunction *function = decoder->function->ptx;
+    const int own = (int)(decoder->statement - function->statements), count = function->statement_count;
+    int mentions = 0;
+    for (int i = 0; result->kind == PTX_REG && mentions < 2 && i < count; i++) {
+        const PtxStatement *statement = &function->statements[(own + i) % count];
+        mentions += count_mentions(statement->operands, statement->operand_count, result->number);
+    }
+    return mentions < 2;
+}
+
 void decode_load_store(Decoder *decoder, const char *name) {
     bool stores = text_is(name, "st"), signals = take_qualifiers(decoder);
     PtxType type = opcode_take_type(decoder);
@@ -63,6 +83,8 @@ void decode_load_store(Decoder *decoder, const char *name) {
         return;
     insn.role = stores ? ROLE_STORE : ROLE_LOAD;
     insn.run = stores ? op_store : op_load;
+    if (!stores && insn.space == PTX_SHARED && insn.count == 4 && is_never_read(decoder, operand_item(values, 3)))
+        insn.mode = LOAD_OF_THREE;
     emit(decoder, insn);
     if (signals && !stores)
         emit_poll(decoder, &insn);
