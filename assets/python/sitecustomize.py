@@ -11,14 +11,16 @@ import dis
 import functools
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-# The simulator's driver, or on a GPU the recorder. A process that the script starts has neither.
-LIBRARY = os.environ.pop("CUDALAB_LIBRARY", "")
+# The simulator's driver, or on a GPU the recorder, which is only for the script's first process.
+IS_SIMULATED = "CUDALAB_RUNTIME" in os.environ
+LIBRARY = (os.environ.get if IS_SIMULATED else os.environ.pop)("CUDALAB_LIBRARY", "")
 NOT_THE_USERS = ("numba.", "numba_cuda.", "cuda.", __name__, "weakref", "contextlib")
 
 parts_of_cubin: dict[bytes, list[Any]] = {}
@@ -186,6 +188,28 @@ def on_shared_array(call: Callable[[], str], *_: Any) -> str:
     return f"_ZZ{len(symbol)}{symbol}E{len(name)}{name}" if is_plain else symbol
 
 
+def on_c_return_type(call: Callable[[], Any], _: Any, result: Any) -> Any:
+    """Numba makes a pointer of void. Without link-time optimization, that does not link with a function of C."""
+    from llvmlite import ir
+
+    return ir.VoidType() if str(result) == "none" else call()
+
+
+def on_c_return(call: Callable[[], Any], _: Any, builder: Any, *__: Any) -> Any:
+    return builder.ret_void() if str(builder.function.ftype.return_type) == "void" else call()
+
+
+def on_c_call(call: Callable[[], Any], convention: Any, _: Any, callee: Any, *__: Any) -> Any:
+    status, value = call()
+    return status, convention.context.get_dummy_value() if str(callee.ftype.return_type) == "void" else value
+
+
+def watch_conventions(callconv: Any) -> None:
+    around(callconv.CUDACABICallConv, "get_return_type", on_c_return_type)
+    around(callconv.CUDACABICallConv, "return_value", on_c_return)
+    around(callconv.CUDACABICallConv, "call_function", on_c_call)
+
+
 def watch_driver(driver: Any) -> None:
     around(driver._Linker, "complete", on_link)
     for name in dir(driver.binding):
@@ -201,6 +225,8 @@ def watch_driver(driver: Any) -> None:
 def watch_dispatcher(dispatcher: Any) -> None:
     around(dispatcher, "launch", on_gpu_launch if is_on_gpu() else on_call)
     around(dispatcher.CUDADispatcher, "__init__", on_dispatcher)
+    # The script has not asked for lines, and has none for a lambda or for what @vectorize generates.
+    warnings.filterwarnings("ignore", "(?s).*Could not find source for function")
     # What Numba's cache holds has neither PTX nor lines.
     dispatcher.CUDADispatcher.enable_caching = lambda _: None
 
@@ -208,6 +234,7 @@ def watch_dispatcher(dispatcher: Any) -> None:
 WATCHED: dict[str, Callable[[Any], None]] = {
     "numba.cuda.cudadrv.driver": watch_driver,
     "numba.cuda.cudadrv.devicearray": lambda module: around(module, "_to_strided_memory_view", on_array_argument),
+    "numba.cuda.core.callconv": watch_conventions,
     "numba.cuda.dispatcher": watch_dispatcher,
     "numba.cuda.cudaimpl": lambda module: around(module, "_get_unique_smem_id", on_shared_array),
 }
@@ -229,6 +256,9 @@ class Finder:
 
 
 if LIBRARY:
+    os.environ.setdefault("CUDALAB_FIRST_PROCESS", str(os.getpid()))
+    if not IS_SIMULATED:
+        library()  # now, so that it knows a forked child from its parent
     sys.meta_path.insert(0, Finder)
 
 # This file stands in front of the installation's own one.

@@ -1,8 +1,6 @@
 // Initialization, and each thread's stack of contexts. All contexts stand for the one simulated context.
 #include "cuda/driver.h"
 
-#include <unistd.h>
-
 enum { MOST_CONTEXTS = 256, DEEPEST_STACK = 64, OLDEST_API_VERSION = 3020, CONTEXT_FLAGS = 0xff, SCHEDULE_FLAGS = 7 };
 
 typedef struct {
@@ -14,8 +12,8 @@ static struct {
     pthread_mutex_t lock;
     DriverContext items[MOST_CONTEXTS]; // the first is the primary one
     uint64_t last_id;
-    bool has_runtime;      // which is a user of the primary context
-    _Atomic pid_t process; // that has initialized the driver, or 0
+    bool has_runtime; // which is a user of the primary context
+    atomic_bool is_initialized;
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static _Thread_local struct {
@@ -23,13 +21,17 @@ static _Thread_local struct {
     int depth;
 } stack;
 
-// As with NVIDIA's driver, a child that is forked after that cannot use it.
 static bool is_initialized(void) {
-    return all.process == getpid();
+    return all.is_initialized && shim_context_if_open();
 }
 
-static void note_initialized(void) {
-    atomic_compare_exchange_strong(&all.process, &(pid_t){0}, getpid());
+static void after_fork(void) {
+    pthread_mutex_init(&all.lock, NULL);
+    shim_after_fork(all.is_initialized || runtime_is_used);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, after_fork);
 }
 
 static bool exists(const DriverContext *context) {
@@ -48,7 +50,8 @@ static void follow_runtime(void) {
         if (!all.has_runtime)
             add_user(all.items);
         all.has_runtime = true;
-        note_initialized();
+        shim_context();
+        all.is_initialized = true;
         pthread_mutex_unlock(&all.lock);
     }
     if (runtime_thread.wants_context && !stack.depth)
@@ -83,14 +86,19 @@ static Status initialize(unsigned flags) {
     shim_context();
     if (flags)
         return refuse(INVALID_VALUE, M_("its flags must be 0"));
-    note_initialized();
+    all.is_initialized = true;
     return is_initialized() ? SUCCESS : refuse_plainly(NOT_INITIALIZED);
 }
 
 DRIVER_CALL(cuInit, NEEDS_NOTHING, (unsigned flags), initialize(flags))
 
+// The primary one may be current while it has no user. Calls then find it destroyed.
+static bool can_be_current(const DriverContext *context) {
+    return context == all.items || exists(context);
+}
+
 static Status push(DriverContext *context) {
-    if (!exists(context))
+    if (!can_be_current(context))
         return refuse_plainly(context ? INVALID_CONTEXT : INVALID_VALUE);
     if (stack.depth == DEEPEST_STACK)
         context_lacks(shim_context(), M_("room for so many contexts"));
@@ -106,7 +114,7 @@ static Status pop(DriverContext **popped) {
 }
 
 static Status set_current(DriverContext *context) {
-    if (context && !exists(context))
+    if (context && !can_be_current(context))
         return refuse_plainly(INVALID_CONTEXT);
     stack.depth -= stack.depth > 0;
     return context ? push(context) : SUCCESS;

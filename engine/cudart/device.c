@@ -90,6 +90,8 @@ Status cudaCtxResetPersistingL2Cache(void) {
 }
 
 Status cudaDeviceReset(void) {
+    if (shim_context()->sticky == NOT_INITIALIZED) // after a fork
+        return answer(NOT_INITIALIZED);
     context_reset(shim_context());
     return SUCCESS;
 }

@@ -175,6 +175,7 @@ void report_take(Reporter *reporter, const json_t *record) {
     else if (!report->usage)
         report->usage = json_incref(json_object_get(record, "usage"));
     report->timed_events |= json_object_get(record, "timed_events") != NULL;
+    reporter->has_launch_elsewhere |= json_object_get(record, "launch_elsewhere") != NULL;
 }
 
 static void count_from(Activity *activity, double origin) {
@@ -185,6 +186,10 @@ void report_finish(Reporter *reporter, bool program_failed) {
     ProgramReport *report = reporter->report;
     if (program_failed && reporter->last_refusal[0])
         take_note(report, &reporter->sites, reporter->last_refusal);
+    if (reporter->has_launch_elsewhere)
+        take_note(report, &reporter->sites,
+                  M_("Processes that the program started have launched kernels too. Those are not listed, and only "
+                     "mistakes inside a kernel are found there."));
     if (report->usage)
         json_object_set_new(report->usage, "asked_bytes",
                             json_integer((json_int_t)fmin(reporter->asked_bytes, 0x1p62)));

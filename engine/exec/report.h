@@ -12,7 +12,7 @@ typedef struct {
     Sites sites;
     Table names; // of kernels, by the address of the symbol in the launches' pool
     double first_start, last_end, asked_bytes;
-    bool has_untimed;
+    bool has_untimed, has_launch_elsewhere;
     char last_refusal[512]; // of a call that was no mistake in itself, but may be why the program fails
 } Reporter;
 

@@ -30,6 +30,7 @@ typedef struct {
     Timeout timeout;
     double stall;  // how long the simulator lets kernels go with no block finishing
     Error stopped; // of no kind unless the simulator has stopped a kernel
+    int ended;     // the exit code, if the simulator has ended another of the program's processes
     Reporter reporter;
     Scratch scratch;  // its working folder, in a sandbox
     double inspected; // when it was last held to the sandbox's limits
@@ -63,11 +64,11 @@ static bool is_among(const char **variables, int count, const char *variable) {
     return false;
 }
 
-static const char **environment_for(const ProgramRun *run, int record_descriptor, const char *captures, Arena *arena) {
+static const char **environment_for(const ProgramRun *run, const int records[2], const char *captures, Arena *arena) {
     const char **variables = NULL;
     int count = 0;
     const Toolkit *toolkit = NULL;
-    *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RECORD_FD=%d", record_descriptor);
+    *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RECORD_FD=%d", records[1]);
     if (run->simulated && toolkit_find(&toolkit, &(Error){0})) {
         const char *cudart = file_match(arena, file_parent(arena, toolkit->nvrtc), "libcudart.so*");
         json_t *settings = json_pack("{so ss? ss? sf sb sb sb sb sb}", "facts", json_of_facts(run->simulated), "cudart",
@@ -76,8 +77,9 @@ static const char **environment_for(const ProgramRun *run, int record_descriptor
                                      run->no_analysis, "lock_step", run->lock_step, "graded", run->graded, "lazy",
                                      run->lazy, "skips_kernels", run->skips_kernels);
         struct stat pipe = {0};
-        fstat(record_descriptor, &pipe);
+        fstat(records[1], &pipe);
         json_object_set_new(settings, "pipe", json_integer((json_int_t)pipe.st_ino));
+        json_object_set_new(settings, "pipe_path", json_sprintf("/proc/%d/fd/%d", getpid(), records[0]));
         char *text = json_dumps(settings, JSON_COMPACT);
         *ARENA_PUSH(arena, variables, count) = arena_format(arena, "CUDALAB_RUNTIME=%s", text ? text : "");
         free(text);
@@ -160,7 +162,7 @@ static bool start(Running *running, Error *error) {
     if (pipe2(records, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0)
         return FAIL(error, ERROR_UNAVAILABLE, "cannot make a pipe: %s", strerror(errno));
     Arena arena = {0};
-    const char **environment = environment_for(running->run, records[1], captures, &arena);
+    const char **environment = environment_for(running->run, records, captures, &arena);
     const char *const *command = command_for(running, &arena);
     prctl(PR_SET_CHILD_SUBREAPER, 1); // what the program leaves behind becomes ours to end
     running->child = fork();
@@ -202,6 +204,8 @@ static void take_record(Running *running, const json_t *record) {
     else if (stopped)
         error_fill(&running->stopped, ERROR_STOPPED, where[0] ? "hang" : NULL, json_text_at(stopped, "file"),
                    json_int_at(stopped, "line"), "%s", where);
+    else if (json_object_get(record, "ended"))
+        running->ended = json_int_at(record, "ended");
     else
         report_take(&running->reporter, record);
 }
@@ -261,8 +265,8 @@ static void report_timeout(Running *running, ProgramReport *report) {
 }
 
 static void describe_ending(Running *running, ProgramReport *report, int status, bool late) {
-    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    report->exit_status = number ? SIGNALLED + number : WEXITSTATUS(status);
+    int number = WIFSIGNALED(status) && !running->ended ? WTERMSIG(status) : 0;
+    report->exit_status = running->ended ? running->ended : number ? SIGNALLED + number : WEXITSTATUS(status);
     if (late || running->stopped.kind)
         report_timeout(running, report);
     else if (number)
@@ -317,7 +321,7 @@ bool program_run(const ProgramRun *run, Control *control, ProgramReport *report,
     while (ok && waitpid(running.child, &status, WNOHANG) == 0) {
         collect(&running, POLL_MS);
         late = timeout_has_passed(&running.timeout, started, clock_seconds() - GRACE_SECONDS);
-        if (late || control_stopped(control) || exceeds_limits(&running))
+        if (late || running.ended || control_stopped(control) || exceeds_limits(&running))
             kill(running.child, SIGKILL);
     }
     running.inspected = 0; // a last look, or a quick program would pass where a slow one fails

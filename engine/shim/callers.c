@@ -49,6 +49,8 @@ int caller_site(void *unused, void *const *pointer) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static Hash hashes[SLOTS];
     static int sites[SLOTS], count;
+    if (!shim_is_first_process())
+        return 0;
     CallStack stack;
     stack.call_count = 0;
     if (!is_script)

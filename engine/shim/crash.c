@@ -36,8 +36,8 @@ static void on_crash(int number, siginfo_t *info, void *context) {
 // A failed assert on a wrong result is how many a mistake shows, so what explains it is still reported. The allocator
 // aborts with its lock held, and the simulator may hold any.
 static void on_abort(int number) {
-    Context *context = shim_context();
-    if (!host_heap_is_entered() && !watch_is_own_thread()) {
+    Context *context = shim_context_if_open();
+    if (context && !host_heap_is_entered() && !watch_is_own_thread()) {
         if (overlaps_await_work(context))
             queue_finish_at_exit(context);
         context_finish(context);

@@ -1,26 +1,17 @@
 #include "shim/shim.h"
 
-#include "base/json_lines.h"
+#include "base/json.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PRINTF_BUFFER_BYTES = 64 << 20 };
 
 static Context *_Atomic context;
 static _Thread_local bool opening;
-static int record_descriptor = -1;
+static bool is_barred; // in a child that was forked after CUDA had started, which has none of its threads
 static json_t *settings;
-
-void shim_record(const char *kind, json_t *details) {
-    static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&writing);
-    message_send(record_descriptor, json_pack("{so}", kind, details));
-    pthread_mutex_unlock(&writing);
-}
 
 static void record(void *unused, const char *kind, json_t *details) {
     (void)unused;
@@ -34,15 +25,19 @@ static void print(void *unused, const char *text, size_t length) {
         fflush(stdout);
 }
 
-// Another thread may be holding stdout, and waiting for this one.
+// Another thread may be holding stdout, and waiting for this one. Another process may be waiting for this one.
 static void end_program(void *unused, ErrorKind kind) {
     (void)unused;
     if (ftrylockfile(stdout) == 0)
         fflush(stdout);
+    if (!shim_is_first_process())
+        shim_record("ended", json_integer(kind));
     _exit((int)kind);
 }
 
 static void finish(void) {
+    if (is_barred)
+        return;
     queue_finish_at_exit(context);
     context_finish(context);
 }
@@ -60,15 +55,10 @@ static void open_context(void) {
         fputs("This program was built for cudalab's simulator: run it with `cudalab exec`.\n", stderr);
         _exit(ERROR_INPUT);
     }
-    record_descriptor = (int)strtol(descriptor, NULL, 10);
-    // In a process that the program has started, that number is of no file, or of another.
-    struct stat pipe;
-    const json_t *inode = json_object_get(settings, "pipe");
-    if (inode && (fstat(record_descriptor, &pipe) || (json_int_t)pipe.st_ino != json_integer_value(inode))) {
-        fputs("cudalab: the simulated GPU is only for the process that cudalab has started.\n", stderr);
+    if (!records_open((int)strtol(descriptor, NULL, 10), settings)) {
+        fputs("cudalab: this process cannot use the simulated GPU, since it has lost its pipe to cudalab.\n", stderr);
         _exit(ERROR_UNAVAILABLE);
     }
-    fcntl(record_descriptor, F_SETFD, FD_CLOEXEC);
     ContextOptions options = {.analyses = !is_set("no_analysis"),
                               .lock_step = is_set("lock_step"),
                               .analyses_repeats = getenv("CUDALAB_ANALYSE_REPEATS") != NULL,
@@ -81,7 +71,8 @@ static void open_context(void) {
     options.host_filter = options.analyses ? host_accesses_filter() : NULL;
     context = context_open(
         &facts, options, (ContextOwner){record, caller_refused, caller_site, print, end_program, NULL, host_array_at});
-    context_open_recorder(context);
+    if (shim_is_first_process())
+        context_open_recorder(context);
     crash_watch();
     atexit(finish);
     opening = false;
@@ -95,7 +86,14 @@ Context *shim_context(void) {
 
 // It is called at each free and at many loads of the host, which shim/usage.c need not hear of.
 __attribute__((no_instrument_function)) Context *shim_context_if_open(void) {
-    return context;
+    return is_barred ? NULL : context;
+}
+
+void shim_after_fork(bool has_started) {
+    records_after_fork();
+    is_barred |= has_started && context;
+    if (is_barred)
+        context->sticky = NOT_INITIALIZED;
 }
 
 bool shim_is_opening(void) {

@@ -4,10 +4,16 @@
 #include "context/context.h"
 
 // shim.c
-Context *shim_context(void); // opens it at the first call, with the settings that `cudalab exec` has passed
-Context *shim_context_if_open(void);
-bool shim_is_opening(void); // on this thread
+Context *shim_context(void);            // opens it at the first call, with the settings that `cudalab exec` has passed
+Context *shim_context_if_open(void);    // and can be used by this process
+void shim_after_fork(bool has_started); // in the child. If CUDA has started, its calls then fail as on a GPU
+bool shim_is_opening(void);             // on this thread
 const char *shim_setting(const char *name);
+
+// records.c
+bool records_open(int inherited, const json_t *settings);
+void records_after_fork(void);
+bool shim_is_first_process(void);
 void shim_record(const char *kind, json_t *details); // tells `cudalab exec`
 
 // callers.c. The first two are for ContextOwner.

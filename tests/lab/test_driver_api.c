@@ -75,11 +75,22 @@ static void each_form_of_a_function_has_its_own_default_stream(void **state) {
                "per_thread.cpp:20: race");
 }
 
+static void children_have_a_gpu_unless_forked_after_its_start(void **state) {
+    (void)state;
+    Ran ran = shell("cudalab exec --backend sim " FOLDER "/processes.cu");
+    assert_string_equal(ran.out, "early: cudaSuccess 6\nparent: cudaSuccess 6\nlate: cudaErrorInitializationError 0\n"
+                                 "executed: cudaSuccess 6\n");
+    assert_has(ran.err, "cudalab: 1 launch on");
+    assert_has(ran.err, "Processes that the program started have launched kernels too");
+    assert_int_equal(ran.code, 0);
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ptx_and_fat_binaries_are_loaded),
         cmocka_unit_test(machine_code_needs_its_ptx),
         cmocka_unit_test(each_form_of_a_function_has_its_own_default_stream),
+        cmocka_unit_test(children_have_a_gpu_unless_forked_after_its_start),
         cmocka_unit_test(nvrtc_the_linker_and_libraries_work),
         cmocka_unit_test(both_apis_share_the_context_and_errors_have_the_drivers_codes),
     };

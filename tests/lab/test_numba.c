@@ -92,6 +92,26 @@ static void what_is_missing_gets_a_sentence(void **state) {
     assert_int_equal(ran.code, 3);
 }
 
+static void other_processes_use_the_gpu_and_no_pool_waits_for_one_that_is_ended(void **state) {
+    (void)state;
+    Ran ran = shell("cudalab exec --backend sim 'my lab/processes.py' --report r.json");
+    assert_string_equal(ran.out, "fork [1, 1]\nhere 1\nlate fork ['CUDA initialized before forking']\n");
+    assert_has(ran.err, "processes.py:11: race");
+    assert_has(ran.err, "Processes that the program started have launched kernels too");
+    assert_has(ran.err, "the program calls cuIpcGetMemHandle");
+    assert_null(strstr(ran.err, "signal"));
+    assert_int_equal(ran.code, 3);
+    assert_int_equal(json_array_size(json_object_get(shell("cat r.json").json, "launches")), 1);
+}
+
+static void a_void_function_of_c_and_a_lambda_are_called(void **state) {
+    (void)state;
+    Ran ran = exec("'my lab/calls_c.py'");
+    assert_string_equal(ran.out, "C prints 42\n-128\n");
+    assert_null(strstr(ran.err, "NumbaDebugInfoWarning"));
+    assert_int_equal(ran.code, 0);
+}
+
 static void a_block_is_swept_by_replays(void **state) {
     (void)state;
     Ran ran = shell("cudalab sweep --backend %s 'my lab/features.py' --variant sum_squares --over block=32,64 --csv",
@@ -129,7 +149,8 @@ static void a_key_opens_a_lessons_numba_version(void **state) {
     press("N");
     see("shows an exercise's answer");
     press("y");
-    assert_has(see("row_by_block ✓ correct"), "row_by_warp  ✓ correct");
+    see("row_by_warp  ✓ correct");
+    see("row_by_block ✓ correct");
     see("total = own_share(matrix[row], x)");
     assert_int_equal(
         shell("cmp cudalab/work/slovak/03-warp-shuffle.py \"$ROOT/kernels/slovak/03-warp-shuffle.py\"").code, 0);
@@ -155,6 +176,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test(mistakes_are_found_at_their_python_lines),
         cmocka_unit_test(an_exception_passes_through),
         cmocka_unit_test(what_is_missing_gets_a_sentence),
+        cmocka_unit_test(other_processes_use_the_gpu_and_no_pool_waits_for_one_that_is_ended),
+        cmocka_unit_test(a_void_function_of_c_and_a_lambda_are_called),
         cmocka_unit_test(a_block_is_swept_by_replays),
         cmocka_unit_test(the_recorder_for_gpus_captures_launches),
         cmocka_unit_test_teardown(a_key_opens_a_lessons_numba_version, stop),

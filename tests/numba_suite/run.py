@@ -60,10 +60,11 @@ class Plugin:
             os._exit(1)
 
 
-options = ["-q", "--tb=line", "--import-mode=importlib", "-o", "consider_namespace_packages=true"]
-options += ["-p", "no:cacheprovider", "-p", "no:faulthandler", "--pyargs"]
-for module in sys.argv[3:] or [found.name for found in pkgutil.iter_modules(cudapy.__path__)]:
-    if module.startswith("test_") and f"{module} {sys.argv[2]}" not in SEEN:
-        pytest.main([*options, f"{cudapy.__name__}.{module}"], plugins=[Plugin(module)])
-        note(f"{module} {sys.argv[2]}", "done")
-note("all", "done")
+if __name__ == "__main__":  # and not in a process that a test spawns
+    options = ["-q", "--tb=line", "--import-mode=importlib", "-o", "consider_namespace_packages=true"]
+    options += ["-p", "no:cacheprovider", "-p", "no:faulthandler", "--pyargs"]
+    for module in sys.argv[3:] or [found.name for found in pkgutil.iter_modules(cudapy.__path__)]:
+        if module.startswith("test_") and f"{module} {sys.argv[2]}" not in SEEN:
+            pytest.main([*options, f"{cudapy.__name__}.{module}"], plugins=[Plugin(module)])
+            note(f"{module} {sys.argv[2]}", "done")
+    note("all", "done")
