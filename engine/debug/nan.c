@@ -32,8 +32,10 @@ static int float_bytes(const Insn *insn, bool of_result) {
                                                                                : 0;
 }
 
+// ROW_TRUE stands for an operand that the instruction lacks.
 static double real_in(const Warp *warp, uint32_t row, int bytes, uint32_t lane) {
-    return !bytes || row + (uint32_t)bytes * WARP_SIZE > warp->executor->launch->program->row_bytes ? 0
+    return !bytes || row == ROW_TRUE || row + (uint32_t)bytes * WARP_SIZE > warp->executor->launch->program->row_bytes
+               ? 0
            : bytes == 4 ? float_of_bits(row32(warp, row)[lane])
                         : double_of_bits(row64(warp, row)[lane]);
 }
@@ -132,7 +134,7 @@ static void name_operation(Timeline *timeline, void *context) {
     const char *name = arena_copy(arena, insn->source->opcode, strcspn(insn->source->opcode, ".")), *list = "";
     const int sign = text_word_index("add sub mul div", name);
     const Operands operands = insn_operands(insn);
-    for (int i = 0; i < operands.source_count && (sign < 0 || i < 2); i++) {
+    for (int i = 0; i < operands.source_count && operands.sources[i] != ROW_TRUE && (sign < 0 || i < 2); i++) {
         double real =
             real_in(timeline->warp, operands.sources[i], float_bytes(insn, false), timeline_focus_lane(timeline));
         list = arena_format(arena, "%s%s%g", list, !i ? "" : sign < 0 ? ", " : signs[sign], real);

@@ -253,6 +253,9 @@ static void a_softmax_overflows(void **state) {
         {"print total", "\"inf\""},
         {"origin e", "\"line\":17,\"thread\":[30,0,0]"}};
     expect(TROUBLE, cases, COUNT_OF(cases), "-- softmax");
+    shell_write("mean.cu", "__global__ void mean(float *x) { if (threadIdx.x == 0) x[1] = x[0] / x[1]; }\n"
+                           "int main() { float *x; cudaMalloc(&x, 8); cudaMemset(x, 0, 8); mean<<<1, 32>>>(x); }\n");
+    assert_has(json_text_at(json_array_get(debug("mean.cu", "nan", ""), 0), "message"), "is made here: 0 / 0");
 }
 
 static void a_race_shows_both_accesses_and_both_orders(void **state) {
