@@ -22,7 +22,7 @@ typedef enum {
     OBSTACLE_TOO_MANY_BUFFERS,
     OBSTACLE_EARLIER_WORK,
     OBSTACLE_DRIVER,
-    OBSTACLE_KIND_OF_LAUNCH,
+    OBSTACLE_CLUSTERS,
     OBSTACLE_TEXTURES,
     OBSTACLE_DISK,
     OBSTACLE_COUNT
@@ -49,7 +49,7 @@ typedef struct {
 
 typedef struct {
     uint32_t grid[3], block[3];
-    uint64_t shared, registers;
+    uint64_t shared, registers, is_cooperative;
 } CapturedShape;
 
 typedef struct {

@@ -48,7 +48,7 @@ static void send_launch(const void *details) {
 LaunchSeen cudalab_before_launch(CUkernel kernel, const char *symbol, const uint64_t numbers[8], CUstream stream,
                                  int is_cooperative, const void *cubin, size_t cubin_size, const char *const *ptx,
                                  void **arguments) {
-    CapturedShape shape = {.shared = numbers[6], .registers = numbers[7]};
+    CapturedShape shape = {.shared = numbers[6], .registers = numbers[7], .is_cooperative = is_cooperative != 0};
     for (int i = 0; i < 3; i++) {
         shape.grid[i] = (uint32_t)numbers[i];
         shape.block[i] = (uint32_t)numbers[3 + i];
@@ -61,9 +61,7 @@ LaunchSeen cudalab_before_launch(CUkernel kernel, const char *symbol, const uint
         return LAUNCH_COUNTED;
     }
     recorder_begin(&recorder, recorder.launches, symbol, shape);
-    recorder.obstacle = !load_driver() || !driver.kernel_parameter ? OBSTACLE_DRIVER
-                        : is_cooperative                           ? OBSTACLE_KIND_OF_LAUNCH
-                                                                   : OBSTACLE_NONE;
+    recorder.obstacle = !load_driver() || !driver.kernel_parameter ? OBSTACLE_DRIVER : OBSTACLE_NONE;
     hold_and_send(stream, send_launch, &(Launch){kernel, cubin, cubin_size, ptx, arguments});
     return LAUNCH_CAPTURED;
 }

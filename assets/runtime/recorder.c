@@ -98,14 +98,16 @@ static void send_launch(const void *details) {
         recorder_add_argument(&recorder, launch->arguments[i], size);
 }
 
-static void capture(const Symbol *kernel, CapturedShape shape, void **arguments, CUstream stream, bool is_plain) {
+typedef enum { KIND_PLAIN, KIND_COOPERATIVE, KIND_WITH_CLUSTERS } LaunchKind;
+
+static void capture(const Symbol *kernel, CapturedShape shape, void **arguments, CUstream stream, LaunchKind kind) {
     CUfunction function = NULL;
     int registers = 0;
     bool is_known = load_driver() && !cudaGetFuncBySymbol(&function, kernel->host) &&
                     !driver.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
     shape.registers = (uint64_t)registers;
     recorder_begin(&recorder, recorder.launches, kernel->symbol, shape);
-    recorder.obstacle = !is_known ? OBSTACLE_DRIVER : !is_plain ? OBSTACLE_KIND_OF_LAUNCH : OBSTACLE_NONE;
+    recorder.obstacle = !is_known ? OBSTACLE_DRIVER : kind == KIND_WITH_CLUSTERS ? OBSTACLE_CLUSTERS : OBSTACLE_NONE;
     hold_and_send(stream, send_launch, &(Launch){kernel, function, arguments});
 }
 
@@ -117,17 +119,17 @@ static Symbol *kernel_known_as(const void *name) {
 }
 
 static LaunchSeen before_launch(const void *name, dim3 grid, dim3 block, void **arguments, size_t shared,
-                                CUstream stream, bool is_plain) {
+                                CUstream stream, LaunchKind kind) {
     if (!runs_now(stream))
         return LAUNCH_UNSEEN;
-    CapturedShape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared, 0};
+    CapturedShape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared, 0, kind == KIND_COOPERATIVE};
     pthread_mutex_lock(&recorder.lock);
     const Symbol *kernel = recorder_wants(&recorder, name, shape) ? kernel_known_as(name) : NULL;
     if (kernel) {
         // Otherwise our waits would invalidate a graph that another stream is capturing.
         enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
         cudaThreadExchangeStreamCaptureMode(&mode);
-        capture(kernel, shape, arguments, stream, is_plain);
+        capture(kernel, shape, arguments, stream, kind);
         cudaThreadExchangeStreamCaptureMode(&mode);
         return LAUNCH_CAPTURED;
     }
@@ -140,12 +142,15 @@ static cudaError_t after_launch(LaunchSeen seen, cudaError_t status) {
     return status;
 }
 
-static bool is_plain_launch(const cudaLaunchConfig_t *config) {
-    for (unsigned i = 0; i < config->numAttrs; i++)
-        if (config->attrs[i].id == cudaLaunchAttributeCooperative ||
-            config->attrs[i].id == cudaLaunchAttributeClusterDimension)
-            return false;
-    return true;
+static LaunchKind kind_of(const cudaLaunchConfig_t *config) {
+    LaunchKind kind = KIND_PLAIN;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        if (config->attrs[i].id == cudaLaunchAttributeClusterDimension)
+            return KIND_WITH_CLUSTERS;
+        if (config->attrs[i].id == cudaLaunchAttributeCooperative && config->attrs[i].val.cooperative)
+            kind = KIND_COOPERATIVE;
+    }
+    return kind;
 }
 
 // exec/link.c has the linker wrap each function that is named here. They are weak, since toolkits differ in them.
@@ -154,21 +159,23 @@ static bool is_plain_launch(const cudaLaunchConfig_t *config) {
     __attribute__((weak)) Result __real_##name(__VA_ARGS__);                                                           \
     Result __wrap_##name(__VA_ARGS__)
 
-#define WRAP_LAUNCH(name, default_stream)                                                                              \
+#define WRAP_LAUNCH(name, default_stream, kind)                                                                        \
     WRAP(cudaError_t, name, const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,                \
          cudaStream_t stream) {                                                                                        \
         LaunchSeen seen =                                                                                              \
-            before_launch(kernel, grid, block, arguments, shared, stream ? stream : default_stream, true);             \
+            before_launch(kernel, grid, block, arguments, shared, stream ? stream : default_stream, kind);             \
         return after_launch(seen, __real_##name(kernel, grid, block, arguments, shared, stream));                      \
     }
-WRAP_LAUNCH(cudaLaunchKernel, NULL)
-WRAP_LAUNCH(cudaLaunchKernel_ptsz, cudaStreamPerThread)
-WRAP_LAUNCH(__cudaLaunchKernel, NULL)
-WRAP_LAUNCH(__cudaLaunchKernel_ptsz, cudaStreamPerThread)
+WRAP_LAUNCH(cudaLaunchKernel, NULL, KIND_PLAIN)
+WRAP_LAUNCH(cudaLaunchKernel_ptsz, cudaStreamPerThread, KIND_PLAIN)
+WRAP_LAUNCH(__cudaLaunchKernel, NULL, KIND_PLAIN)
+WRAP_LAUNCH(__cudaLaunchKernel_ptsz, cudaStreamPerThread, KIND_PLAIN)
+WRAP_LAUNCH(cudaLaunchCooperativeKernel, NULL, KIND_COOPERATIVE)
+WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz, cudaStreamPerThread, KIND_COOPERATIVE)
 
 WRAP(cudaError_t, cudaLaunchKernelExC, const cudaLaunchConfig_t *config, const void *kernel, void **arguments) {
     LaunchSeen seen = config ? before_launch(kernel, config->gridDim, config->blockDim, arguments,
-                                             config->dynamicSmemBytes, config->stream, is_plain_launch(config))
+                                             config->dynamicSmemBytes, config->stream, kind_of(config))
                              : LAUNCH_UNSEEN;
     return after_launch(seen, __real_cudaLaunchKernelExC(config, kernel, arguments));
 }

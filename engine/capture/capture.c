@@ -35,8 +35,8 @@ bool capture_can_be_replayed(const Capture *capture, Error *error) {
     case OBSTACLE_EARLIER_WORK:
         return FAIL(error, ERROR_UNAVAILABLE,
                     "the launch is not captured, because earlier work in its stream had failed or had not ended");
-    case OBSTACLE_KIND_OF_LAUNCH:
-        return FAIL(error, ERROR_UNAVAILABLE, "a cooperative launch, or one with clusters, is not captured");
+    case OBSTACLE_CLUSTERS:
+        return FAIL(error, ERROR_UNAVAILABLE, "a launch whose clusters come from an attribute is not captured");
     case OBSTACLE_TEXTURES:
         return FAIL(error, ERROR_UNAVAILABLE,
                     "the kernel uses textures, surfaces or tensor maps, which are not captured");

@@ -28,6 +28,7 @@ typedef struct {
     Shape grid, block;
     uint64_t shared;
     int registers;
+    bool is_cooperative;
     char symbol[8192];
     char file[4096]; // where the kernel is defined; empty if that is not known
     int line;

@@ -67,6 +67,7 @@ static bool take_launch(Receiver *receiver, const Piece *piece) {
     capture->turn = receiver->count;
     capture->number = piece->number & INT64_MAX;
     capture->shared = shape.shared & INT32_MAX;
+    capture->is_cooperative = shape.is_cooperative;
     capture->registers = (int)(shape.registers & UINT8_MAX);
     return true;
 }

@@ -43,7 +43,8 @@ void context_open_recorder(Context *context) {
 }
 
 static CapturedShape shape_of(const Kernel *kernel, const DeviceLaunch *launch) {
-    CapturedShape shape = {.shared = launch->shared, .registers = (uint64_t)kernel->registers};
+    CapturedShape shape = {
+        .shared = launch->shared, .registers = (uint64_t)kernel->registers, .is_cooperative = launch->cooperative};
     for (int i = 0; i < 3; i++) {
         shape.grid[i] = (uint32_t)launch->grid.axis[i];
         shape.block[i] = (uint32_t)launch->block.axis[i];
@@ -88,8 +89,8 @@ void context_capture(const Kernel *kernel, const DeviceLaunch *launch, uint64_t 
     Recorder *recorder = kernel->module->context->recorder;
     pthread_mutex_lock(&recorder->lock);
     recorder_begin(recorder, number, kernel->name, shape_of(kernel, launch));
-    if (launch->cooperative || shape_volume(launch->cluster))
-        recorder->obstacle = OBSTACLE_KIND_OF_LAUNCH;
+    if (shape_volume(launch->cluster))
+        recorder->obstacle = OBSTACLE_CLUSTERS;
     else
         send_launch(recorder, kernel, launch);
     recorder_end(recorder);

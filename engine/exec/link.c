@@ -145,6 +145,8 @@ static void add_recorder(Builder *builder, Words *command) {
                                           "__cudaLaunchKernel",
                                           "__cudaLaunchKernel_ptsz",
                                           "cudaLaunchKernelExC",
+                                          "cudaLaunchCooperativeKernel",
+                                          "cudaLaunchCooperativeKernel_ptsz",
                                           "__cudaRegisterFatBinary",
                                           "__cudaRegisterFunction",
                                           "__cudaRegisterVar",

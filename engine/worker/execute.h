@@ -26,6 +26,7 @@ bool execution_measure(Execution *e);
 // launches.c. The caller unloads `module` if it is set.
 bool launches_prepare(const Device *device, Store *store, Job *job, Control *control, void **module, Text *log,
                       Error *error);
+bool launch_check(const DeviceFacts *facts, const DeviceLaunch *launch, Error *error); // would the device take it?
 
 // steps.c. Once through, waiting after each launch so that a fault is charged to it. The second keeps neither findings
 // nor what is printed, and the simulator tells only `observer`, which may be NULL.

@@ -4,13 +4,15 @@
 #include "worker/execute.h"
 #include "worker/replay.h"
 
-static bool check_residency(const DeviceFacts *facts, const DeviceLaunch *launch, Error *error) {
+bool launch_check(const DeviceFacts *facts, const DeviceLaunch *launch, Error *error) {
     const KernelNeeds *needs = &launch->kernel.needs;
+    if (!limits_check_launch(launch->grid, launch->block, launch->shared, needs, error))
+        return false;
     int each = occupancy_of(facts, (int)shape_volume(launch->block), needs->registers,
                             needs->static_shared + launch->shared)
                    .blocks,
         most = each * facts->multiprocessors;
-    return shape_volume(launch->grid) <= most ||
+    return !launch->cooperative || shape_volume(launch->grid) <= most ||
            FAIL_FINDING(error, MESSAGE_REFUSED_LAUNCH,
                         "the cooperative launch is refused: its grid has %s blocks, and only %s can be resident at "
                         "once, %d on each SM",
@@ -30,8 +32,7 @@ static bool prepare_launch(const Device *device, const Job *job, void *module, c
         return false;
     if (step->has_large_shared)
         launch->kernel.needs.max_shared = shared_most(&device->facts);
-    return limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, error) &&
-           (!launch->cooperative || check_residency(&device->facts, launch, error));
+    return launch_check(&device->facts, launch, error);
 }
 
 // Of the launch whose kernel the message names in quotes, or else of the first.

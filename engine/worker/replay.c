@@ -95,6 +95,7 @@ void replay_fill_job(const Device *device, Job *job) {
     job->steps->launch = (DeviceLaunch){.grid = capture->grid,
                                         .block = capture->block,
                                         .shared = capture->shared,
+                                        .cooperative = capture->is_cooperative,
                                         .arguments = ARENA_NEW(&job->arena, void *, capture->argument_count)};
     for (int i = 0; i < capture->argument_count; i++)
         job->steps->launch.arguments[i] = replay->arguments + capture_argument_start(capture, i);
@@ -137,7 +138,7 @@ bool replay_load(const Device *device, Job *job, void **module, Error *error) {
     // A program that takes more than the usual limit has asked for it.
     if (launch->kernel.needs.static_shared + capture->shared > MOST_SHARED_BYTES)
         launch->kernel.needs.max_shared = shared_most(&device->facts);
-    return limits_check_launch(launch->grid, launch->block, launch->shared, &launch->kernel.needs, error);
+    return launch_check(&device->facts, launch, error);
 }
 
 void replay_execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {

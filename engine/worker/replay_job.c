@@ -71,7 +71,8 @@ static bool choose_launch(const Replaying *r, DeviceLaunch *launch, Error *error
     const json_t *shared = json_object_get(r->asked, "shared");
     const Capture *capture = &r->job->replay->capture;
     *launch = (DeviceLaunch){.block = capture->block,
-                             .shared = shared ? (uint64_t)json_integer_value(shared) : capture->shared};
+                             .shared = shared ? (uint64_t)json_integer_value(shared) : capture->shared,
+                             .cooperative = capture->is_cooperative};
     json_to_shape(json_object_get(r->asked, "block"), &launch->block);
     if (!limits_check_block(launch->block, error))
         return false;

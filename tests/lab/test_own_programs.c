@@ -39,6 +39,13 @@ static void each_kernel_and_shape_has_a_row(void **state) {
     assert_null(strstr(cudalab("run", MATMUL).out, "speed-up"));
 }
 
+static void a_cooperative_launch_is_replayed_as_one(void **state) {
+    (void)state;
+    assert_string_equal(verdict_of(cudalab("run --json --set block=128", OWN "cooperative.cu\""), "reverse"),
+                        "correct");
+    assert_has(cudalab("run --set grid=100000", OWN "cooperative.cu\"").out, "the cooperative launch is refused");
+}
+
 static void a_warm_up_on_unwritten_memory_is_no_fault(void **state) {
     (void)state;
     Ran ran = cudalab("run --json", OWN "warm_up.cu\"");
@@ -138,7 +145,7 @@ static void a_launch_that_cannot_be_captured_is_not_replayed(void **state) {
     Ran ran = shell_run("\"$ROOT/tests/fixtures/programs/async_copies.cu\"");
     assert_int_equal(ran.code, 0);
     assert_string_equal(verdict_of(ran, "neighbours"), "correct");
-    assert_has(json_text_at(result_of(ran, "sizes"), "message"), "one with clusters");
+    assert_has(json_text_at(result_of(ran, "sizes"), "message"), "clusters come from an attribute");
     assert_has(json_text_at(result_of(ran, "boxes"), "message"), "tensor maps");
 }
 
@@ -201,6 +208,7 @@ static void options_for_programs_are_refused_with_a_kernel_lesson(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kernel_and_shape_has_a_row),
+        cmocka_unit_test(a_cooperative_launch_is_replayed_as_one),
         cmocka_unit_test(a_warm_up_on_unwritten_memory_is_no_fault),
         cmocka_unit_test(one_launch_can_be_chosen),
         cmocka_unit_test(a_changed_launch_is_checked_against_the_programs),
