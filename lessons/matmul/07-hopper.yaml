@@ -218,7 +218,8 @@ exercise:
     - when: k == 2048
       holds: async_bytes == 2 * 2 * 64 * k
       because: TMA should load each box exactly once, and no box beyond the last step.
+    # Asking two steps ahead, but only after the wait, takes up to 1.42 times as long. One step ahead takes 1.48.
     - when: k == 2048
       on: sim
-      holds: time_ns <= solution.time_ns * 12 / 10
+      holds: time_ns <= solution.time_ns * 145 / 100
       because: That is the simulator's estimate. In every step, ask for the boxes two or three steps ahead.

@@ -204,5 +204,8 @@ exercise:
       holds: global_load_requests <= min(6 * rows * columns / 256, global_load_ideal_sectors / 4) + 4 * rows
       because: Load at least four bytes at a time, of the weights and of x.
     - when: columns == 8192 # not all instructions, since a char4 takes many in PTX and none in machine code
-      holds: runs.and.b32 + runs.and.b16 + runs.shr + runs.bfe <= 7 * rows * columns / 256
-      because: Those are masks and shifts. Unpack four weights with one mask, and not one by one.
+      holds: runs.shr + runs.and.b16 + runs.bfe <= 5 * rows * columns / 256
+      because: Unpack four weights with one shift and one mask, and not one by one.
+    - when: columns == 8192 # with room for __vsubss4, which makes masks of its own
+      holds: runs.and.b32 <= 11 * rows * columns / 256
+      because: Those are masks. Unpack four weights with one mask, and not one by one.

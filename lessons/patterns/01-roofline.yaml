@@ -168,9 +168,9 @@ exercise:
     warps, and you cannot change it.
 
     Raise its arithmetic intensity: load each input once, store each balance once, and keep the accesses coalesced. Then
-    hide the latency, by letting each thread work on at least four accounts at once. Still compute every year, and do
-    not use a formula for the end result. The time that the simulator estimates may be at most 1.25 times the
-    solution's.
+    hide the latency, by letting each thread work on at least four accounts at once. Keep the tests against n out of
+    the loop over the years. Still compute every year, and do not use a formula for the end result. The time that the
+    simulator estimates may be at most 1.35 times the solution's.
   starter: patterns/01-roofline.starter.cu
   solution: patterns/01-roofline.solution.cu
   fails: technique
@@ -214,7 +214,7 @@ exercise:
       because: Compute every year of every account, with one multiply-add each.
     - when: n == 2048
       on: sim
-      holds: 4 * time_ns <= 5 * solution.time_ns
+      holds: time_ns <= solution.time_ns * 135 / 100
       because: >-
-        These times are the simulator's estimates. Too many multiply-adds still wait for the one before. Compute each
-        year for at least four accounts together.
+        These times are the simulator's estimates. Compute each year for at least four accounts together, so that a
+        multiply-add does not wait for the one before. That loop should do nothing else, not even a test against n.

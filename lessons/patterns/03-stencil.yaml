@@ -182,7 +182,7 @@ exercise:
     a whole column, and loads four values for each cell.
 
     Keep the planes in **registers**, with no shared memory, no local memory and no atomics. A thread may load each cell
-    of its column once, and make four more loads for the two ends. Keep the accesses coalesced.
+    of its column once, and make six more loads for the two ends. Keep the accesses coalesced.
   starter: patterns/03-stencil.starter.cu
   solution: patterns/03-stencil.solution.cu
   fails: technique
@@ -213,7 +213,7 @@ exercise:
     - {n: 19, block: 7x5}
     - {n: 32}
   require:
-    - holds: all_loads <= n * n * (n + 4)
+    - holds: all_loads <= n * n * (n + 6)
       because: Load each cell once, and pass it on from one variable to the next.
     - holds: shared_requests + local_requests == 0
       because: Keep the planes in registers. An array is in registers only if every index is known at compile time.

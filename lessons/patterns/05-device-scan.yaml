@@ -207,9 +207,9 @@ exercise:
     - {n: 3000}
     - {n: 8190}
   require:
-    - when: n > 8000
-      holds: 5 * global_load_requests <= global_load_sectors
+    - when: n > 8000 # an atomic can also read a word, and four words fill a sector
+      holds: 5 * (global_load_requests + global_atomic_requests) <= global_load_sectors + global_atomics / 4
       because: Let each of the 32 lanes read a different tile.
     - when: n > 8000
-      holds: 5 * global_load_requests <= 9 * solution.global_load_requests
+      holds: 5 * (global_load_requests + global_atomic_requests) <= 9 * solution.global_load_requests
       because: Stop at the nearest prefix, and take a tile's state and its value from the same load.

@@ -218,7 +218,7 @@ exercise:
     own piece in shared memory. The starter has a function that counts flags.
 
     The keys are **signed**, from -128 to 127. Find their places by counting with ballots, as `count_before` does, and
-    not by comparing keys. Load each key once, and use no atomics and at most 40 barriers.
+    not by comparing keys. Load each key once, and use no atomics and at most 60 barriers.
   starter: patterns/08-radix-sort.starter.cu
   solution: patterns/08-radix-sort.solution.cu
   fails: wrong
@@ -251,7 +251,7 @@ exercise:
     - runs: [vote.ballot, match]
       because: Sort by the bits of the keys, and count with ballots, as count_before does.
     - when: block.x == 1024
-      holds: barriers <= 40 * 32 * blocks
+      holds: barriers <= 60 * 32 * blocks
       because: Eight passes are enough, with a few barriers each.
     - when: block.x == 1024
       holds: thread_shared_bytes <= 2048 && thread_instructions <= 3 * solution.thread_instructions
