@@ -22,6 +22,7 @@ static const Respelling for_numba[] = {
     {"blockIdx", "cuda.blockIdx"},
     {"blockDim", "cuda.blockDim"},
     {"gridDim", "cuda.gridDim"},
+    {"An extern __shared__ array", "A cuda.shared.array(0, …)"},
     {"extern __shared__", "cuda.shared.array(0, …)"},
     {"__launch_bounds__", "launch_bounds"},
     {"third value in <<<grid, block, bytes>>>", "fourth value in [grid, block, stream, bytes]"},

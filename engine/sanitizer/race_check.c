@@ -147,6 +147,10 @@ typedef struct {
     uint32_t lane, at, within; // where the lane's bytes begin in the page, and the cell among them
 } Spot;
 
+static bool is_unused_fourth(const Insn *insn, uint64_t address) {
+    return insn->role == ROLE_LOAD && insn->mode == LOAD_OF_THREE && address / insn->width % 4 == 3;
+}
+
 // True if it is a race.
 static bool examine(const Check *check, Stamp stamp, Spot spot, bool same_value) {
     Accessor later = {check->site, check->order->index, (uint32_t)((check->own + spot.lane) & THREAD_MASK)};
@@ -154,6 +158,9 @@ static bool examine(const Check *check, Stamp stamp, Spot spot, bool same_value)
     bool both_flags = earlier.who.site->use == USE_FLAG && later.site->use == USE_FLAG,
          harmless = same_value || both_flags;
     if (!both_flags && !can_race(earlier.who.site, later.site, earlier.who.block == later.block))
+        return false;
+    const uint64_t address = event_address(check->event, spot.lane) + spot.within;
+    if (is_unused_fourth(earlier.who.site->insn, address) || is_unused_fourth(later.site->insn, address))
         return false;
     Order order = order_of(check, earlier, later);
     if (order == ORDER_HOLDS)

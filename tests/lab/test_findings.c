@@ -100,9 +100,32 @@ static void a_lesson_indexes_a_tile_as_its_source_does(void **state) {
                "reads right[1][0] in");
 }
 
+// The compiler makes one load of four from the three. Another thread writes the element `cell` meanwhile.
+static void an_element_that_is_loaded_but_not_used_is_no_finding(void **state) {
+    (void)state;
+    shell_write("three.cu", "#include <cstdlib>\n"
+                            "__global__ void sum(float *out, int cell) {\n"
+                            "    extern __shared__ float d[];\n"
+                            "    if (threadIdx.x < 3) d[threadIdx.x] = 1;\n"
+                            "    __syncthreads();\n"
+                            "    if (threadIdx.x == 0) *out = d[0] + d[1] + d[2];\n"
+                            "    if (threadIdx.x == 35 && cell) d[cell] = 2;\n"
+                            "}\n"
+                            "int main(int, char **argv) {\n"
+                            "    float *out;\n"
+                            "    cudaMalloc(&out, 4);\n"
+                            "    sum<<<1, 64, atoi(argv[1])>>>(out, atoi(argv[2]));\n"
+                            "    return cudaDeviceSynchronize();\n"
+                            "}\n");
+    assert_int_equal(shell("cudalab exec three.cu --backend sim -- 12 0").code, 0);
+    assert_int_equal(shell("cudalab exec three.cu --backend sim -- 16 3").code, 0);
+    assert_has(shell("cudalab exec three.cu --backend sim -- 16 2").err, "race");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lesson_indexes_a_tile_as_its_source_does),
+        cmocka_unit_test(an_element_that_is_loaded_but_not_used_is_no_finding),
         cmocka_unit_test(a_race_is_wrong_though_the_output_is_right),
         cmocka_unit_test(poison_is_no_value_and_zero_is_one),
         cmocka_unit_test(an_out_of_bounds_read_is_found_on_a_gpu_too),
