@@ -25,8 +25,9 @@ const PtxOperand *address_of(const PtxStatement *access) {
     return NULL;
 }
 
-// Through copies, changes of the state space and sums with a constant.
-static PtxOperand resolved(const PtxFunction *function, const PtxStatement *user, PtxOperand address) {
+PtxOperand resolved_address(const PtxFunction *function, const PtxStatement *access) {
+    PtxOperand address = *address_of(access);
+    const PtxStatement *user = access;
     for (int step = 0; step < MOST_STEPS && (user = definition_of(function, user, &address)); step++) {
         const PtxOperand *from = &user->operands[1];
         bool adds = statement_is(user, "add") && user->operand_count == 3 && from[1].kind == PTX_INTEGER;
@@ -43,7 +44,7 @@ static PtxOperand resolved(const PtxFunction *function, const PtxStatement *user
 bool have_same_address(const PtxFunction *function, const PtxStatement *a, const PtxStatement *b) {
     if (!address_of(a) || !address_of(b))
         return false;
-    PtxOperand first = resolved(function, a, *address_of(a)), second = resolved(function, b, *address_of(b));
+    PtxOperand first = resolved_address(function, a), second = resolved_address(function, b);
     return operands_equal(address_of(a), address_of(b)) || operands_equal(&first, &second);
 }
 

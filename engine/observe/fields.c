@@ -11,15 +11,20 @@ static const PtxStatement *end_of_reach(const PtxFunction *function, const PtxSt
 
 LoadSpan load_span(const PtxFunction *function, const Insn *load) {
     const PtxStatement *own = load->source, *end = end_of_reach(function, own);
-    const PtxOperand *address = address_of(own);
     int64_t first = 0, last = (int64_t)load->width * load->count;
+    if (!address_of(own))
+        return (LoadSpan){0, (int)last};
+    // A debug build copies the upper half of 8 bytes through a register of its own.
+    bool is_upper_half = last == sizeof(uint32_t) && address_of(own)->value == sizeof(uint32_t);
+    const PtxOperand address = is_upper_half ? resolved_address(function, own) : *address_of(own);
     for (const PtxStatement *other = own - function->statements > REACH ? own - REACH : function->statements;
-         address && other < end; other++) {
-        const PtxOperand *beside = address_of(other);
-        if (!beside || other->line != own->line || !statement_is(other, "ld") || beside->kind != address->kind ||
-            beside->number != address->number || beside->variable != address->variable)
+         other < end; other++) {
+        if (!address_of(other) || other->line != own->line || !statement_is(other, "ld"))
             continue;
-        int64_t distance = (int64_t)((uint64_t)beside->value - (uint64_t)address->value);
+        const PtxOperand beside = is_upper_half ? resolved_address(function, other) : *address_of(other);
+        if (beside.kind != address.kind || beside.number != address.number || beside.variable != address.variable)
+            continue;
+        int64_t distance = (int64_t)((uint64_t)beside.value - (uint64_t)address.value);
         if (distance <= -LARGEST_STRUCT || distance >= LARGEST_STRUCT)
             continue;
         first = distance < first ? distance : first;
