@@ -52,9 +52,19 @@ int capture_buffer_at(const Capture *capture, uint64_t address);
 // Fails with the reason if it has an obstacle.
 bool capture_can_be_replayed(const Capture *capture, Error *error);
 
+// A launch that does nothing would pass the check if the memory holds the result before it, as in a timing loop.
+typedef enum {
+    EFFECT_UNKNOWN,
+    EFFECT_SHOWS,
+    EFFECT_SHOWS_IF_CLEARED, // the launch leaves the same if its `output` is cleared first
+    EFFECT_NONE
+} LaunchEffect;
+
 // What the program's own launch leaves in each buffer.
 typedef struct {
     bool faults; // so that nothing is known
+    LaunchEffect effect;
+    int output;
     Blob contents[MOST_CAPTURED_BUFFERS];
 } CaptureResult;
 

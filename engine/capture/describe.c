@@ -16,7 +16,10 @@ void captured_buffer_type(CapturedBuffer *buffer, const char *name) {
         [ELEMENT_u32] = "|unsigned int|uint|",
         [ELEMENT_i64] = "|long|long long|long int|long long int|longlong|",
         [ELEMENT_u64] = "|unsigned long|unsigned long long|long unsigned int|long long unsigned int|ulong|ulonglong|",
-        [ELEMENT_u8] = "|char|signed char|unsigned char|uchar|bool|"};
+        [ELEMENT_u8] = "|char|signed char|unsigned char|uchar|bool|",
+        [ELEMENT_i8] = "",
+        [ELEMENT_f16] = "|__half|",
+        [ELEMENT_bf16] = "|__nv_bfloat1|__nv_bfloat16|"}; // the first has lost its last digit as if that were a count
     size_t length = strlen(name);
     Label wanted;
     snprintf(wanted.text, sizeof wanted.text, "|%.*s|",

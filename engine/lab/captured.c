@@ -74,6 +74,18 @@ static void fill_row(CapturedRow *row, const OwnProgram *own, const CaptureSumma
     row->settings.subject = &row->subject;
 }
 
+bool lab_row_is_librarys(const Lab *lab, int row) {
+    const char *kernel = lab_variant(lab, row)->name;
+    return text_starts(kernel, "cub::") || text_starts(kernel, "thrust::");
+}
+
+int lab_first_own_row(const Lab *lab) {
+    for (int row = 1; row < lab_row_count(lab); row++)
+        if (!lab_row_is_librarys(lab, row))
+            return row;
+    return lab_row_count(lab) > 1;
+}
+
 // 0 if there is none.
 static int row_like(const Captures *captures, const CaptureSummary *capture) {
     for (size_t i = 0; i < captures->count; i++)
@@ -103,7 +115,7 @@ static void take_rows(Lab *lab) {
     for (size_t i = 0; i < rows->captures.count; i++)
         fill_row(&rows->rows[i + 1], own, &rows->captures.items[i], before[row_like(old, &rows->captures.items[i])]);
     int like = rows->earlier_tuned ? row_like(&rows->captures, &old->items[rows->earlier_tuned - 1]) : 0;
-    lab_tune(lab, like ? like : rows->captures.count > 0);
+    lab_tune(lab, like ? like : lab_first_own_row(lab));
 }
 
 static void clear_row(Lab *lab, int row) {

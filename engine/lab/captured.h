@@ -22,6 +22,9 @@ void captured_run(Lab *lab, int only, int first); // what lab_run does for such 
 void captured_advance(Lab *lab);                  // takes new rows from the program's result
 void captured_free(Lab *lab);
 
+bool lab_row_is_librarys(const Lab *lab, int row); // its kernel is Thrust's or CUB's
+int lab_first_own_row(const Lab *lab);             // or else the first kernel's, or else the program's
+
 // Adds to a program's request that its launches are to be captured: `only` that one, or with 0 the first of each kind.
 void captured_order(const Lab *lab, json_t *request, Target target, uint64_t only);
 

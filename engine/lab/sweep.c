@@ -2,20 +2,30 @@
 // simulator looks at each, as it does at a row.
 #include "lab/sweep.h"
 
+#include "lab/captured.h"
 #include "lab/simulation.h"
 
 #include <stdlib.h>
 
+// The launches that Thrust and CUB make are not the user's to shape, so they count only if there are no others.
+static int choose_rows(const Lab *lab, int *rows) {
+    bool has_own = lab->captured && !lab_row_is_librarys(lab, lab_first_own_row(lab));
+    int count = 0;
+    for (int row = lab_first_kernel_row(lab); row < lab_row_count(lab); row++)
+        if (!has_own || !lab_row_is_librarys(lab, row))
+            rows[count++] = row;
+    return count;
+}
+
 void sweep_prepare(Sweep *sweep, const Lab *lab, int only) {
-    int rows = only == ALL_VARIANTS ? lab_row_count(lab) - lab_first_kernel_row(lab) : 1;
+    int chosen[MOST_ROWS] = {only}, rows = only == ALL_VARIANTS ? choose_rows(lab, chosen) : 1;
     sweep->base.target = lab->settings.target;
     sweep->row_count = rows;
     bool searches = sweep_is_search(sweep);
     sweep->trial_count = searches ? rows : sweep_run_count(sweep);
     sweep->trials = ARENA_NEW(&sweep->arena, Trial, sweep->trial_count + (searches ? sweep->budget : 0));
     for (int i = 0; i < sweep->trial_count; i++)
-        sweep->trials[i] = (Trial){.point = searches ? sweep_home(sweep) : i / rows,
-                                   .row = only == ALL_VARIANTS ? lab_first_kernel_row(lab) + i % rows : only};
+        sweep->trials[i] = (Trial){.point = searches ? sweep_home(sweep) : i / rows, .row = chosen[i % rows]};
     for (const Trial *trial = sweep->trials; trial < sweep->trials + rows; trial++)
         for (int axis = 0; axis < sweep->axis_count; axis++)
             sweep->uses[trial->row][axis] = sweep_find_use(sweep, lab_variant(lab, trial->row), axis);

@@ -101,7 +101,9 @@ void sweep_search_on(Sweep *sweep, const Lab *lab) {
     if (!sweep_is_search(sweep) || sweep->trial_count >= sweep->budget || sweep_tally(sweep).done < sweep->trial_count)
         return;
     bool spreads = sweep->trial_count < sweep->budget / SPREAD_SHARE;
-    int last = sweep->trials[sweep->trial_count - 1].row - sweep->trials[0].row;
+    int last = 0;
+    while (sweep->trials[last].row != sweep->trials[sweep->trial_count - 1].row)
+        last++;
     for (int i = 1; i <= sweep->row_count; i++) {
         int row = sweep->trials[(last + i) % sweep->row_count].row,
             point = spreads ? -1 : next_neighbour(sweep, lab, row);

@@ -6,10 +6,14 @@
 
 #include <math.h>
 
+bool replay_clears(const Replay *replay, int buffer) {
+    return replay->clears_output && buffer == replay->result.output;
+}
+
 bool replay_changes(const Replay *replay, int buffer) {
     const CapturedBuffer *captured = &replay->capture.buffers[buffer];
     return replay->has_result && !replay->result.faults
-               ? !blob_is(&replay->result.contents[buffer], &captured->contents)
+               ? replay_clears(replay, buffer) || !blob_is(&replay->result.contents[buffer], &captured->contents)
                : !captured->is_const;
 }
 
@@ -84,7 +88,8 @@ void replay_fill_job(const Device *device, Job *job) {
     replay_guess_types(replay);
     job->buffers = ARENA_NEW(&job->arena, JobBuffer, capture->buffer_count);
     for (int i = 0; i < capture->buffer_count; i++)
-        job->buffers[i] = job_buffer(&capture->buffers[i], may_keep_inputs(device, replay));
+        job->buffers[i] =
+            job_buffer(&capture->buffers[i], may_keep_inputs(device, replay) && !replay_clears(replay, i));
     job->buffer_count = capture->buffer_count;
     job->reference = &unused;
     job->output = -1;

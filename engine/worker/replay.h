@@ -18,6 +18,7 @@ struct Replay {
     bool is_checked;       // false where it runs only to be analysed
     bool is_remaking;      // it runs on the buffers of `remake`, which hold its gaps already
     bool has_other_inputs; // a gap has come out otherwise than in the program
+    bool clears_output;    // that of its result, before the launch
     double tolerance;      // relative
     _Alignas(uint64_t) uint8_t arguments[MOST_ARGUMENT_BYTES]; // with the addresses of this run
 };
@@ -27,7 +28,8 @@ void replay_fill_job(const Device *device, Job *job);
 void replay_execute(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
 bool replay_load(const Device *device, Job *job, void **module, Error *error);
 bool replay_changes(const Replay *replay, int buffer); // as far as is known
-void replay_guess_types(Replay *replay);               // of buffers that have none, from what they hold
+bool replay_clears(const Replay *replay, int buffer);
+void replay_guess_types(Replay *replay); // of buffers that have none, from what they hold
 
 // replay_memory.c. The first allocates, and then calls the second. The third puts back what a run has changed, and the
 // fourth reads as the program would see it.
@@ -42,6 +44,7 @@ bool replay_may_hold_pointers(const CapturedBuffer *buffer); // after the launch
 bool replay_check(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
 bool replay_read_result(const Replay *replay, int buffer, uint64_t offset, void *bytes, uint64_t size, Error *error);
 Tolerance replay_tolerance(const Replay *replay, int buffer);
+bool replay_has_effect(const Replay *replay); // whether a launch that does nothing fails the check
 
 // What two runs have left. False if they cannot be compared, as from other inputs. `differing` names a buffer, or is
 // NULL.

@@ -51,7 +51,9 @@ Tolerance replay_tolerance(const Replay *replay, int buffer) {
     Array sample = {.type = captured->type, .data = values};
     for (uint64_t at = 0; at < blob->size; at += ROUND_UP(blob->size / SAMPLES + 1, SAMPLE_BYTES)) {
         uint64_t size = blob->size - at < SAMPLE_BYTES ? blob->size - at : SAMPLE_BYTES;
-        size = replay_read_result(replay, buffer, at, values, size, &(Error){0}) ? size : 0;
+        bool is_read = replay->remake ? replay_read_result(replay, buffer, at, values, size, &(Error){0})
+                                      : blob_read(replay->place.folder, blob, at, values, size, &(Error){0});
+        size = is_read ? size : 0;
         for (uint64_t i = 0; i < size / element_size(sample.type); i++) {
             double magnitude = fabs(array_get(&sample, i));
             sum += isfinite(magnitude) && magnitude > 0 ? log(magnitude) : 0;
@@ -88,6 +90,13 @@ static ElementType type_at(const CapturedBuffer *captured, uint64_t offset) {
     return field == 'f' ? ELEMENT_f32 : field == 'd' ? ELEMENT_f64 : ELEMENT_i32;
 }
 
+// A capture has POISON in whole words, whatever their type.
+static bool has_no_value(const Array *array, uint64_t index) {
+    return element_size(array->type) == sizeof(uint16_t)
+               ? ((const uint16_t *)array->data)[index] == (uint16_t)(index % 2 ? POISON >> 16 : POISON)
+               : array_is_poison(array, index);
+}
+
 static void compare_chunk(const CapturedBuffer *captured, Tolerance tolerance, Array got, Array expected,
                           uint64_t offset, uint64_t size, Difference *difference) {
     unsigned each = element_size(captured->type);
@@ -98,7 +107,7 @@ static void compare_chunk(const CapturedBuffer *captured, Tolerance tolerance, A
         got.type = expected.type = type_at(captured, offset + at);
         uint64_t i = at / element_size(got.type);
         double value = array_get(&got, i), right = array_get(&expected, i);
-        bool is_unwritten = array_is_poison(&got, i), has_value = !array_is_poison(&expected, i);
+        bool is_unwritten = has_no_value(&got, i), has_value = !has_no_value(&expected, i);
         if (!is_unwritten && has_value && is_close(got.type, is_sure, value, right, tolerance)) {
             difference->rounded++;
             continue;
@@ -137,6 +146,29 @@ static bool compare_buffer(const Replay *replay, int buffer, BlobSource *source,
     free(got.data);
     free(expected.data);
     return ok;
+}
+
+// Gaps are passed over, since a replay would have to make them.
+bool replay_has_effect(const Replay *replay) {
+    const char *folder = replay->place.folder;
+    Array before = {.data = must(malloc(BLOB_PIECE))}, after = {.data = must(malloc(BLOB_PIECE))};
+    Difference difference = {0};
+    for (int i = 0; i < replay->capture.buffer_count; i++) {
+        const CapturedBuffer *captured = &replay->capture.buffers[i];
+        const Blob *left = &replay->result.contents[i];
+        if (difference.wrong || difference.unwritten || blob_is(left, &captured->contents))
+            continue;
+        Tolerance tolerance = replay_tolerance(replay, i);
+        for (uint64_t at = 0; at < left->size && !difference.wrong && !difference.unwritten; at += BLOB_PIECE) {
+            uint64_t size = blob_piece_size(left->size, at);
+            if (blob_read(folder, &captured->contents, at, before.data, size, &(Error){0}) &&
+                blob_read(folder, left, at, after.data, size, &(Error){0}))
+                compare_chunk(captured, tolerance, before, after, at, size, &difference);
+        }
+    }
+    free(before.data);
+    free(after.data);
+    return difference.wrong || difference.unwritten;
 }
 
 typedef struct {

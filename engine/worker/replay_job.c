@@ -81,18 +81,24 @@ static bool choose_launch(const Replaying *r, DeviceLaunch *launch, Error *error
     return launch->shared <= INT32_MAX || MALFORMED(error, "its shared memory");
 }
 
-// A fault that ends a GPU's process is told as this job's, and the next job knows that there is no result.
-static bool make_result(Replaying *r) {
+// As the program has launched it, with no analysis and no timing.
+static void run_own_shape(const Replaying *r, Outcome *ran) {
     Job own = {.message = json_object(),
                .replay = r->job->replay,
                .no_analysis = true,
                .lock_step = r->job->lock_step,
                .is_untimed = true};
-    Replay *replay = own.replay;
+    replay_fill_job(r->device, &own);
+    execute(r->device, r->store, &own, r->control, ran);
+    job_free(&own);
+}
+
+// A fault that ends a GPU's process is told as this job's, and the next job knows that there is no result.
+static bool make_result(Replaying *r) {
+    Replay *replay = r->job->replay;
     Outcome ran;
     replay->is_own_launch = true;
-    replay_fill_job(r->device, &own);
-    execute(r->device, r->store, &own, r->control, &ran);
+    run_own_shape(r, &ran);
     bool faults = ran.failed && ran.error.kind == ERROR_RUN && !replay->has_other_inputs,
          ok = !ran.failed || (faults && !r->device->ops->fault_is_fatal);
     if (faults)
@@ -102,7 +108,41 @@ static bool make_result(Replaying *r) {
     if (!ok)
         r->outcome->error = ran.error;
     outcome_free(&ran);
-    job_free(&own);
+    return ok;
+}
+
+// Other integers in an input could make the launch fault, which a GPU does not survive.
+static bool may_be_output(const Replaying *r, const CapturedBuffer *buffer) {
+    return !buffer->is_const && !buffer->holds_pointers &&
+           (!r->device->ops->fault_is_fatal || element_is_real(buffer->type));
+}
+
+// The search begins with the last buffer, where the output usually is.
+static bool find_effect(Replaying *r) {
+    enum { MOST_TRIES = 8 };
+    Replay *replay = r->job->replay;
+    CaptureResult *result = &replay->result;
+    bool ok = true;
+    replay_guess_types(replay);
+    result->effect = replay_has_effect(replay) ? EFFECT_SHOWS : EFFECT_NONE;
+    replay->clears_output = true;
+    for (int i = replay->capture.buffer_count - 1, tries = 0;
+         ok && i >= 0 && tries < MOST_TRIES && result->effect == EFFECT_NONE; i--) {
+        if (!may_be_output(r, &replay->capture.buffers[i]))
+            continue;
+        Outcome ran;
+        tries++;
+        result->output = i;
+        run_own_shape(r, &ran);
+        if (!ran.failed && ran.correct && !ran.unchecked)
+            result->effect = EFFECT_SHOWS_IF_CLEARED;
+        ok = !ran.failed || (ran.error.kind == ERROR_RUN && !r->device->ops->fault_is_fatal);
+        if (!ok)
+            r->outcome->error = ran.error;
+        outcome_free(&ran);
+    }
+    if (ok || r->outcome->error.kind == ERROR_RUN)
+        capture_result_write(replay->place, replay->capture.number, result, &(Error){0});
     return ok;
 }
 
@@ -120,6 +160,10 @@ static bool prepare(Replaying *r) {
     if (replay->is_checked && !replay->has_result && (!is_own_launch || picture_job_is_asked(job)) && !make_result(r))
         return false;
     replay->is_own_launch = is_own_launch;
+    bool is_compared = replay->is_checked && !is_own_launch && replay->has_result && !replay->result.faults;
+    if (is_compared && replay->result.effect == EFFECT_UNKNOWN && !find_effect(r))
+        return false;
+    replay->clears_output = is_compared && replay->result.effect == EFFECT_SHOWS_IF_CLEARED;
     job->command_line = NULL;
     job->unchecked = false;
     replay_fill_job(r->device, job);
@@ -186,7 +230,8 @@ static void excuse_unused_garbage(const Replaying *r) {
 }
 
 static void add_caveats(Replaying *r) {
-    const Capture *capture = &r->job->replay->capture;
+    const Replay *replay = r->job->replay;
+    const Capture *capture = &replay->capture;
     const DeviceLaunch *launch = &r->job->steps->launch;
     Text *message = &r->outcome->message;
     bool is_wrong = r->outcome->failed || !r->outcome->correct || r->outcome->findings.count;
@@ -195,7 +240,19 @@ static void add_caveats(Replaying *r) {
         text_format(message,
                     M_("The dynamic shared memory is still %s bytes. If it depends on the block, set shared too.") "\n",
                     label_count(capture->shared).text);
-    if (r->job->replay->has_other_inputs)
+    if (is_wrong && !json_object_get(r->asked, "grid") && !shape_is(launch->grid, capture->grid))
+        text_format(message,
+                    M_("The grid has followed the block. If each block has its own part of the work, such as a row, "
+                       "set grid=%s too.") "\n",
+                    shape_label(capture->grid).text);
+    if (is_wrong && replay->clears_output)
+        text_format(message, M_("%s held the result before the launch, so it was overwritten for this check.") "\n",
+                    capture->buffers[replay->result.output].name);
+    if (!is_wrong && !r->outcome->unchecked && !replay->is_own_launch && replay->result.effect == EFFECT_NONE)
+        text_add(
+            message,
+            M_("But the program's own launch changes no memory, so a launch that does nothing would pass too.") "\n");
+    if (replay->has_other_inputs)
         text_add(message,
                  M_("Its inputs were made again by replaying earlier launches, and differ from the program's.") "\n");
     for (int i = 0; !is_wrong && i < capture->buffer_count; i++)

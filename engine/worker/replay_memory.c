@@ -74,17 +74,27 @@ static bool remake_gap(void *context, uint64_t offset, void *bytes, uint64_t siz
     return true;
 }
 
+// With zeros, as the safest values for a buffer that turns out to be an input, or with ones if it holds only zeros.
+static void clear_values(const CapturedBuffer *captured, uint32_t *words, uint64_t size) {
+    static const uint32_t REAL_ONE = 0x3f800000;
+    bool holds_zeros = captured->contents.is_uniform && !captured->contents.word;
+    uint32_t word = !holds_zeros ? 0 : element_is_real(captured->type) ? REAL_ONE : 1;
+    for (uint64_t i = 0; i * sizeof *words < size; i++)
+        words[i] = captured->holds_poison && words[i] == POISON ? POISON : word;
+}
+
 static bool write_buffer(const Device *device, const Job *job, const JobBuffer *buffer, Error *error) {
     const CapturedBuffer *captured = buffer->captured;
     const DeviceBuffer *there = &buffer->on_device;
     const char *folder = job->replay->place.folder;
     bool is_plain = !captured->holds_pointers && !captured->symbol[0],
-         holds_poison = captured->holds_poison && !job->replay->is_remaking;
+         holds_poison = captured->holds_poison && !job->replay->is_remaking,
+         is_cleared = replay_clears(job->replay, (int)(buffer - job->buffers));
     if (buffer->is_input)
         return device->ops->write(device->state, there->address, buffer->array.data, there->size, error);
     if (holds_poison && !job->bare && !device->ops->poison(device->state, there, POISON, error))
         return false;
-    if (captured->contents.is_uniform && is_plain)
+    if (captured->contents.is_uniform && is_plain && !is_cleared)
         return holds_poison || device->ops->fill(device->state, there, captured->contents.word, error);
     uint32_t *piece = must(malloc(BLOB_PIECE));
     bool ok = true;
@@ -95,6 +105,7 @@ static bool write_buffer(const Device *device, const Job *job, const JobBuffer *
         ok = blob_read_with(folder, &captured->contents, remake_gap, &(Gap){job->replay, captured}, at, piece, size,
                             error);
         to_this_run(job, (uint8_t *)piece, ok && captured->holds_pointers ? size : 0);
+        clear_values(captured, piece, ok && is_cleared ? size : 0);
         ok = ok && write_values(device, there->address + at, piece, size, holds_poison, error);
     }
     free(piece);

@@ -77,6 +77,32 @@ static void a_changed_launch_is_checked_against_the_programs(void **state) {
     assert_string_not_equal(verdict_of(shell_run(MATMUL "--variant matmul --set block=4x4"), "matmul"), "correct");
 }
 
+static void a_result_that_is_already_there_does_not_count(void **state) {
+    (void)state;
+    Ran ran = shell_run(OWN "again.cu\" --set grid=1");
+    assert_string_equal(verdict_of(ran, "thirds_fast"), "wrong");
+    assert_has(json_text_at(result_of(ran, "thirds_fast"), "message"), "out held the result before the launch");
+    assert_has(json_text_at(result_of(ran, "idle"), "message"), "changes no memory");
+    assert_has(json_text_at(result_of(ran, "halves"), "message"), "small[64], which is never written: expected 64.");
+    assert_string_equal(verdict_of(shell_run(OWN "again.cu\" --launch 2 --set grid=1"), "thirds"), "wrong");
+    assert_string_equal(verdict_of(shell_run(OWN "again.cu\" --launch 2 --set block=32"), "thirds"), "correct");
+    ran = shell_run(OWN "again.cu\" --set block=32");
+    assert_has(json_text_at(result_of(ran, "halves"), "message"), "set grid=2 too");
+}
+
+static void a_sweep_leaves_out_the_launches_of_a_library(void **state) {
+    (void)state;
+    shell_write("library.cu",
+                "namespace cub { __global__ void fill(int *p) { p[blockIdx.x * 64 + threadIdx.x] = 1; } }\n"
+                "__global__ void own(int *p) { p[blockIdx.x * blockDim.x + threadIdx.x] += 1; }\n"
+                "int main() { int *p; cudaMalloc(&p, 512); own<<<1, 64>>>((cudaMemset(p, 0, 512), p));\n"
+                "  cub::fill<<<2, 64>>>(p); own<<<2, 64>>>(p); return cudaDeviceSynchronize(); }\n");
+    Ran ran = cudalab("sweep", "library.cu --over block=8,16,32,64 --budget 6");
+    assert_int_equal(ran.code, 0);
+    assert_has(ran.out, "Best found for own #3");
+    assert_null(strstr(ran.out, "fill"));
+}
+
 static void a_single_value_is_not_counted(void **state) {
     (void)state;
     Ran ran = shell_run(OWN "sums.cu\" --variant sum --set grid=4");
@@ -212,6 +238,8 @@ int main(void) {
         cmocka_unit_test(a_warm_up_on_unwritten_memory_is_no_fault),
         cmocka_unit_test(one_launch_can_be_chosen),
         cmocka_unit_test(a_changed_launch_is_checked_against_the_programs),
+        cmocka_unit_test(a_result_that_is_already_there_does_not_count),
+        cmocka_unit_test(a_sweep_leaves_out_the_launches_of_a_library),
         cmocka_unit_test(a_single_value_is_not_counted),
         cmocka_unit_test(floats_may_differ_by_the_tolerance),
         cmocka_unit_test(sweeping_the_block_runs_the_program_once),

@@ -2,6 +2,7 @@
 #include "tui/cli/run_program.h"
 #include "tui/cli/sweep_report.h"
 #include "tui/command/say.h"
+#include "tui/text/pages.h"
 #include "tui/text/tuning.h"
 
 #include <signal.h>
@@ -36,7 +37,7 @@ static void show_progress(const Sweep *sweep, const Lab *lab) {
     if (sweep->current) {
         Page point = {.width = INT16_MAX};
         point_render(&point, STYLE_PLAIN, sweep, sweep->current->point);
-        page_add(&page, STYLE_PLAIN, M_("%s at %s"), lab_variant(lab, sweep->current->row)->name,
+        page_add(&page, STYLE_PLAIN, M_("%s at %s"), row_name(&page.arena, lab, sweep->current->row),
                  page_take_words(&point, &page.arena));
     }
     page_end(&page);

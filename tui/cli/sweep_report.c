@@ -27,13 +27,13 @@ static void rank_all(Sweep *sweep) {
 }
 
 // Where each column begins: the axes, the variant, and the verdict.
-static void place_columns(const Sweep *sweep, const Lab *lab, int *starts) {
+static void place_columns(Arena *arena, const Sweep *sweep, const Lab *lab, int *starts) {
     starts[0] = 0;
     for (int i = 0; i <= sweep->axis_count; i++) {
         bool is_axis = i < sweep->axis_count;
         int widest = text_width(is_axis ? sweep->axes[i].name : M_("variant"));
         for (int k = 0; k < (is_axis ? sweep->axes[i].count : sweep->row_count); k++) {
-            int width = text_width(is_axis ? sweep->axes[i].values[k] : lab_variant(lab, sweep->trials[k].row)->name);
+            int width = text_width(is_axis ? sweep->axes[i].values[k] : row_name(arena, lab, sweep->trials[k].row));
             widest = width > widest ? width : widest;
         }
         starts[i + 1] = starts[i] + widest + 2;
@@ -74,7 +74,7 @@ static void add_trial(Page *page, const Sweep *sweep, const Lab *lab, const Tria
     int verdict = starts[sweep->axis_count + 1];
     for (int i = 0; i <= sweep->axis_count; i++) {
         page_add(page, STYLE_PLAIN, "%s",
-                 i < sweep->axis_count ? sweep_value(sweep, trial->point, i) : lab_variant(lab, trial->row)->name);
+                 i < sweep->axis_count ? sweep_value(sweep, trial->point, i) : row_name(&page->arena, lab, trial->row));
         page_pad(page, starts[i + 1]);
     }
     trial_verdict_render(page, trial);
@@ -114,7 +114,7 @@ static void add_conclusions(Page *page, Sweep *sweep, const Lab *lab) {
         int row = sweep->trials[i].row;
         best_paragraph(page, sweep, lab, row, sweep_rank(sweep, row),
                        arena_format(&page->arena, sweep_is_search(sweep) ? M_("Best found for %s") : M_("Best for %s"),
-                                    lab_variant(lab, row)->name),
+                                    row_name(&page->arena, lab, row)),
                        NULL);
     }
     if (sweep->budget)
@@ -135,7 +135,7 @@ void sweep_print_table(Sweep *sweep, const Lab *lab) {
     run_heading_render(&page, lab, fixed);
     json_decref(fixed);
     rank_all(sweep);
-    place_columns(sweep, lab, starts);
+    place_columns(&page.arena, sweep, lab, starts);
     add_heading(&page, sweep, lab, starts);
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
         if (trial->result.state == RESULT_DONE)
