@@ -52,6 +52,15 @@ static void describe(const Sparse *sparse, const SampledComparison *comparison, 
     arena_free(&arena);
 }
 
+// By the whole grid, if its blocks are like those of the sample. What two of those both write counts once.
+static uint64_t written_bytes(const Sparse *sparse) {
+    uint64_t sum = 0, distinct = touches_runs(&sparse->written, ACCESS_WRITE).bytes;
+    for (int i = 0; i < sparse->write_count; i++)
+        sum += sparse->writes[i].bytes;
+    return distinct < sum ? (uint64_t)((double)sparse->scaled_bytes * (double)distinct / (double)sum)
+                          : sparse->scaled_bytes;
+}
+
 // No sample shows an element that no block writes. But the blocks must together write just as many as there are.
 // False if a full run should decide.
 static bool judge(Execution *e, const Sparse *sparse, double full_cost) {
@@ -59,13 +68,14 @@ static bool judge(Execution *e, const Sparse *sparse, double full_cost) {
     if (e->job->unchecked)
         return outcome_leave_unchecked(outcome);
     const Array got = sparse_output(sparse);
-    const uint64_t written = sparse->scaled_bytes / element_size(got.type);
+    const uint64_t written = written_bytes(sparse) / element_size(got.type);
     SampledComparison comparison;
     control_begin(e->control, PHASE_CHECKING, 0);
     if (!sampled_check(sparse, e->store, e->control, &comparison))
         return false;
     outcome->is_doubted = !comparison.wrong && written != array_count(&got);
-    if (outcome->is_doubted && full_cost < BEARABLE) {
+    if (outcome->is_doubted && full_cost < BEARABLE &&
+        full_cost + sampled_check_reference_cost(e->device, e->store, e->job, e->control) < BEARABLE) {
         outcome->is_doubted = false;
         return false;
     }
@@ -101,10 +111,8 @@ bool sampled_run(Execution *e, bool *ok) {
     BlockSample sample = sample_choose(&job->arena, grid, (uint64_t)fmin(MOST_SAMPLED, SAMPLE / fmax(each, 1)));
     if (full_cost < QUICK || 2 * sample.count > (uint64_t)shape_volume(grid)) {
         // A plain reference can take a hundred times as long as the kernel that it judges.
-        double reference_cost = sampled_check_reference_cost(e->device, e->store, job, e->control);
-        if (reference_cost < SLOW_REFERENCE)
+        if (sampled_check_reference_cost(e->device, e->store, job, e->control) < SLOW_REFERENCE)
             return false;
-        full_cost += reference_cost;
         sample = sample_choose(&job->arena, grid, (uint64_t)fmin((double)sample.count, (double)shape_volume(grid) / 2));
     }
     picture_job_add_block(job, &sample);

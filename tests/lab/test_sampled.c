@@ -67,6 +67,8 @@ static void elements_that_nobody_writes_do_not_pass(void **state) {
     result = run(COPY "plain", "--set flaw=gaps --set n=2000000000");
     assert_string_equal(json_text_at(result, "verdict"), "unchecked");
     assert_has(json_text_at(result, "message"), "the grid writes 1,000,000,000 elements");
+    result = run(COPY "plain", "--set flaw=twice --set n=2000000000");
+    assert_string_equal(json_text_at(result, "verdict"), "unchecked");
 }
 
 static void what_is_small_or_joins_its_blocks_runs_in_full(void **state) {
