@@ -185,6 +185,11 @@ static bool is_size(Kernel *kernel, const char *name) {
             HAS(kernel, "< %s", name) || HAS(kernel, "> = %s", name));
 }
 
+// As cudaMallocPitch gives it. A pitch that counts elements is a size like any other.
+static bool is_pitch_in_bytes(Kernel *kernel, const char *name) {
+    return strcasestr(name, "pitch") && (HAS(kernel, "char * )") || HAS(kernel, "char * >"));
+}
+
 static void find_sizes(Kernel *kernel) {
     Draft *draft = kernel->draft;
     const Signature *signature = &kernel->signature;
@@ -192,7 +197,8 @@ static void find_sizes(Kernel *kernel) {
     kernel->largest = "";
     for (const Formal *formal = signature->arguments;
          formal && formal < signature->arguments + signature->argument_count; formal++)
-        if (!formal->pointers && !formal->is_flag && !is_real(formal->type) && is_size(kernel, formal->name))
+        if (!formal->pointers && !formal->is_flag && !is_real(formal->type) && is_size(kernel, formal->name) &&
+            !is_pitch_in_bytes(kernel, formal->name))
             *ARENA_PUSH(kernel->arena, kernel->sizes, kernel->size_count) = (Size){formal->name, NULL};
     for (int i = 0, arguments = kernel->size_count; draft->macros && i < draft->macro_count && !arguments; i++) {
         const char *name = draft->macros[i].name;
@@ -267,11 +273,20 @@ static const char *declare_buffer(Kernel *kernel, const Formal *formal) {
     return name;
 }
 
+// Of an element of the nearest pointer before the pitch.
+static int pitched_bytes(const Kernel *kernel, const Formal *pitch) {
+    while (pitch > kernel->signature.arguments && !pitch->pointers)
+        pitch--;
+    return pitch->type.element ? pitch->type.bytes : UNKNOWN_TYPE_WIDTH * (int)sizeof(float);
+}
+
 static const char *argument_for(Kernel *kernel, const Formal *formal) {
     if (formal->pointers)
         return declare_buffer(kernel, formal);
     if (is_real(formal->type))
         return "0.5";
+    if (is_pitch_in_bytes(kernel, formal->name))
+        return times(kernel->arena, pitched_bytes(kernel, formal), kernel->largest);
     for (int i = 0; i < kernel->size_count; i++)
         if (text_is(kernel->sizes[i].word, formal->name))
             return kernel->sizes[i].name;

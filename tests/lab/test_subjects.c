@@ -148,8 +148,8 @@ static void a_file_of_kernels_becomes_a_subject_that_runs(void **state) {
     assert_has(yaml, "# The kernel by_value is left out: its argument 1");
     assert_has(yaml, "{copy: weights, to: weights}");
     assert_has(yaml, "out: {type: f32, count: blocks}");
-    run_drafted("matrices", "", 3);
-    ran = run_drafted("matrices", "--set TILE=8 --set M=20 --set N=33 --set K=50 --set width=70 --set height=9", 3);
+    run_drafted("matrices", "", 4);
+    ran = run_drafted("matrices", "--set TILE=8 --set M=20 --set N=33 --set K=50 --set width=70 --set height=9", 4);
     assert_string_equal(launch_of(ran, "transpose", "block"), "16x16");
     assert_string_equal(launch_of(ran, "matmul", "block"), "8x8");
 }
