@@ -11,7 +11,7 @@ typedef struct {
     int at, end;        // the name's token, and the one after the body
     bool is_certain;    // no #if can pass it over, unless the macro is defined already
     bool is_guard;      // against being included twice
-    const char *suffix; // of an integer literal, as "u" in 16u; NULL if the body is anything else
+    const char *suffix; // of an integer constant, as "u" in 16u; NULL if the body is anything else
     int64_t value;
 } Define;
 
@@ -20,21 +20,87 @@ static bool is_directive(const Outline *outline, int at, const char *word) {
            (!at || outline->tokens[at - 1].directive != outline->tokens[at].directive);
 }
 
-static void read_integer(Arena *arena, const Outline *outline, Define *define) {
-    int first = define->at + 1, end = define->end;
-    for (; end - first > 2 && token_is(outline, first, "(") && token_is(outline, end - 1, ")"); end--)
-        first++;
-    bool is_negative = end - first == 2 && token_is(outline, first, "-");
-    first += is_negative;
-    if (end - first != 1 || !isdigit((unsigned char)outline->tokens[first].start[0]))
-        return;
-    char *digits = arena_string(arena, token_text(arena, outline, first)), *rest = NULL;
+// Reads literals with + - * / and << between them.
+typedef struct {
+    Arena *arena;
+    const Outline *outline;
+    int at, end, depth;
+    const char *suffix; // the longest of its literals'
+    bool ok;
+} Constant;
+
+static bool takes(Constant *constant, const char *token) {
+    bool is_next = constant->at < constant->end && token_is(constant->outline, constant->at, token);
+    constant->at += is_next;
+    return is_next;
+}
+
+static int64_t read_literal(Constant *constant) {
+    char *digits = arena_string(constant->arena, token_text(constant->arena, constant->outline, constant->at)),
+         *rest = NULL;
     for (char *mark; (mark = strchr(digits, '\''));)
         memmove(mark, mark + 1, strlen(mark));
     bool is_binary = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'b';
     errno = 0;
-    define->value = strtoll(digits + (is_binary ? 2 : 0), &rest, is_binary ? 2 : 0) * (is_negative ? -1 : 1);
-    define->suffix = !errno && !rest[strspn(rest, "uUlL")] ? rest : NULL;
+    int64_t value = strtoll(digits + (is_binary ? 2 : 0), &rest, is_binary ? 2 : 0);
+    constant->ok &=
+        constant->at++ < constant->end && isdigit((unsigned char)digits[0]) && !errno && !rest[strspn(rest, "uUlL")];
+    constant->suffix = strlen(rest) > strlen(constant->suffix) ? rest : constant->suffix;
+    return value;
+}
+
+static int64_t read_shift(Constant *constant);
+
+static int64_t read_factor(Constant *constant) {
+    enum { DEEPEST = 32 };
+    int64_t sign = takes(constant, "-") ? -1 : 1, value = 0;
+    if (constant->depth < DEEPEST && takes(constant, "(")) {
+        constant->depth++;
+        value = read_shift(constant);
+        constant->depth--;
+        constant->ok &= takes(constant, ")");
+    } else {
+        value = read_literal(constant);
+    }
+    constant->ok &= !__builtin_mul_overflow(sign, value, &value);
+    return value;
+}
+
+static int64_t read_product(Constant *constant) {
+    int64_t value = read_factor(constant);
+    for (bool multiplies; constant->ok && ((multiplies = takes(constant, "*")) || takes(constant, "/"));) {
+        int64_t other = read_factor(constant);
+        constant->ok &= multiplies ? !__builtin_mul_overflow(value, other, &value) : other > 0;
+        value /= !multiplies && other > 0 ? other : 1;
+    }
+    return value;
+}
+
+static int64_t read_sum(Constant *constant) {
+    int64_t value = read_product(constant);
+    for (bool adds; constant->ok && ((adds = takes(constant, "+")) || takes(constant, "-"));) {
+        int64_t other = read_product(constant);
+        constant->ok &=
+            !(adds ? __builtin_add_overflow(value, other, &value) : __builtin_sub_overflow(value, other, &value));
+    }
+    return value;
+}
+
+static int64_t read_shift(Constant *constant) {
+    int64_t value = read_sum(constant);
+    while (constant->ok && takes(constant, "<")) {
+        constant->ok &= takes(constant, "<");
+        int64_t bits = read_sum(constant);
+        constant->ok &= bits >= 0 && bits < 63 && !__builtin_mul_overflow(value, (int64_t)1 << bits, &value);
+    }
+    return value;
+}
+
+// With no parentheses around it, a sum or a shift need not mean its value where the macro is used.
+static void read_integer(Arena *arena, const Outline *outline, Define *define) {
+    Constant constant = {arena, outline, define->at + 1, define->end, .suffix = "", .ok = true};
+    define->value = read_product(&constant);
+    define->suffix = constant.ok && constant.at == define->end ? constant.suffix : NULL;
 }
 
 // Those within functions too, which the outline's items leave out.

@@ -55,7 +55,7 @@ typedef struct {
     int line;
 } IntegerMacro;
 
-// The macros that the text defines as one integer literal, perhaps in parentheses, in their order. One that it also
+// The macros that the text defines as an integer constant, such as 16 or (1 << 20), in their order. One that it also
 // defines as anything else is left out, since only the compiler knows which holds, and so is an include guard.
 // Returns how many there are.
 int source_integer_macros(Arena *arena, const char *text, IntegerMacro **macros);

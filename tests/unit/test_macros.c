@@ -13,6 +13,7 @@ static void a_definition_is_replaced_where_it_stands(void **state) {
     assert_becomes("#define N 16 // side\n#define NN 2\n", 8, "#define N 8 // side\n#define NN 2\n");
     assert_becomes("void f() {\n  # define N (16u)\n}", 8, "void f() {\n  # define N 8u\n}");
     assert_becomes("#define N (1 + \\\n 2)\nint a;", -1, "#define N \\\n (-1)\nint a;");
+    assert_becomes("#define N (1ull << 20)\n", 8, "#define N 8ull\n");
     assert_becomes("#define N\n", 1, "#define N 1\n");
     assert_becomes("#ifndef N\n#define N 4\n#endif\n", 8, "#ifndef N\n#define N 8\n#endif\n");
 }
@@ -24,7 +25,7 @@ static void a_macro_that_may_be_missing_goes_in_front(void **state) {
     assert_becomes("", 8, "#define N 8\n#line 1\n");
 }
 
-static void only_plain_integers_are_listed(void **state) {
+static void only_integer_constants_are_listed(void **state) {
     (void)state;
     Arena arena = {0};
     IntegerMacro *macros = NULL;
@@ -34,12 +35,14 @@ static void only_plain_integers_are_listed(void **state) {
         "#define A 16\n#define REAL 1.5f\n#define EXP 1e3\n#define SUM (1) + (2)\n"
         "#define F(x) 1\n#define EMPTY\n#define HUGE 99999999999999999999\n"
         "#if X\n#define TWO 1\n#else\n#define TWO 2\n#endif\n/* #define GONE 1 */\n"
-        "#ifndef ON\n#define ON 1\n#endif\n#ifndef A_H\n#define A_H 1\n#define E (-3)\n#endif\n#define",
+        "#ifndef ON\n#define ON 1\n#endif\n#ifndef A_H\n#define A_H 1\n#define E (-3)\n#endif\n"
+        "#define G (1u << 2 * 5 + 1)\n#define H 33 * (1024 - 24) / 2\n#define BARE 1 << 4\n#define NAMED (2 * A)\n"
+        "#define ZERO (1 / 0)\n#define OVER (4 << 62)\n#define LESS (1 < 2)\n#define OPEN (1 +\n#define",
         &macros);
     const char *listed = "";
     for (int i = 0; i < count; i++)
         listed = arena_format(&arena, "%s%s=%d@%d ", listed, macros[i].name, (int)macros[i].value, macros[i].line);
-    assert_string_equal(listed, "A=16@1 B=32@2 C=1024@3 D=5@4 ON=1@19 E=-3@23 ");
+    assert_string_equal(listed, "A=16@1 B=32@2 C=1024@3 D=5@4 ON=1@19 E=-3@23 G=2048@25 H=16500@26 ");
     arena_free(&arena);
 }
 
@@ -47,7 +50,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_definition_is_replaced_where_it_stands),
         cmocka_unit_test(a_macro_that_may_be_missing_goes_in_front),
-        cmocka_unit_test(only_plain_integers_are_listed),
+        cmocka_unit_test(only_integer_constants_are_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
