@@ -2,6 +2,7 @@
 #include "worker/execute.h"
 #include "worker/replay.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -11,6 +12,7 @@ static const double NEAR = 1e-2;
 typedef struct {
     uint64_t wrong, unwritten, rounded; // the last differ within the tolerance
     uint64_t near;                      // of the wrong ones: floats that rounding may explain all the same
+    uint64_t skipped;                   // of the rounded ones: those that still have their value from before the launch
     uint64_t first;                     // of the first two kinds
     Label got, expected;
 } Difference;
@@ -123,6 +125,27 @@ static void compare_chunk(const CapturedBuffer *captured, Tolerance tolerance, A
     }
 }
 
+// A step such as x += dt * v may be smaller than the tolerance. Terms that cancel can leave a 0, or the last bits, as
+// they were, so those do not count.
+static uint64_t count_skipped(const Replay *replay, int buffer, Array got, Array expected, uint64_t offset,
+                              uint64_t size) {
+    enum { LAST_BITS = 16 };
+    const CapturedBuffer *captured = &replay->capture.buffers[buffer];
+    Array before = {.data = must(malloc(BLOB_PIECE))};
+    uint64_t count = 0;
+    bool is_known = !replay_clears(replay, buffer) &&
+                    blob_read(replay->place.folder, &captured->contents, offset, before.data, size, &(Error){0});
+    for (uint64_t at = 0, each = element_size(captured->type); is_known && at + each <= size; at += each) {
+        before.type = got.type = expected.type = type_at(captured, offset + at);
+        uint64_t i = at / element_size(got.type);
+        double old = array_get(&before, i), epsilon = got.type == ELEMENT_f64 ? DBL_EPSILON : FLT_EPSILON;
+        count += (got.type == ELEMENT_f32 || got.type == ELEMENT_f64) && old != 0 && array_get(&got, i) == old &&
+                 fabs(array_get(&expected, i) - old) > LAST_BITS * epsilon * fabs(old);
+    }
+    free(before.data);
+    return count;
+}
+
 static bool compare_buffer(const Replay *replay, int buffer, BlobSource *source, void *context, Difference *difference,
                            Error *error) {
     const CapturedBuffer *captured = &replay->capture.buffers[buffer];
@@ -142,6 +165,8 @@ static bool compare_buffer(const Replay *replay, int buffer, BlobSource *source,
         if (isnan(tolerance.absolute))
             tolerance.absolute = replay_tolerance(replay, buffer).absolute;
         compare_chunk(captured, tolerance, got, expected, at, size, difference);
+        if (difference->rounded && !difference->wrong && !difference->unwritten)
+            difference->skipped += count_skipped(replay, buffer, got, expected, at, size);
     }
     free(got.data);
     free(expected.data);
@@ -265,11 +290,13 @@ bool replay_check(const Device *device, Store *store, Job *job, Control *control
     }
     int differing = 0;
     uint64_t rounded = 0;
+    const char *skipped = NULL;
     for (; there.buffer < job->buffer_count; there.buffer++) {
         Difference difference;
         if (!check_buffer(&there, store, &difference, &outcome->error))
             return false;
         rounded += difference.rounded;
+        skipped = difference.skipped ? replay->capture.buffers[there.buffer].name : skipped;
         job->buffers[there.buffer].is_changed = difference.wrong || difference.unwritten || difference.rounded;
         if ((difference.wrong || difference.unwritten) && differing++ < MOST_DESCRIBED)
             describe(&replay->capture.buffers[there.buffer], &difference, words);
@@ -280,6 +307,12 @@ bool replay_check(const Device *device, Store *store, Job *job, Control *control
                     replay->tolerance);
     else if (!differing)
         text_add(words, M_("It leaves exactly what the program's own launch leaves.") "\n");
+    outcome->is_doubted = !differing && skipped;
+    if (outcome->is_doubted)
+        text_format(
+            words,
+            M_("But it leaves elements of %s as they were, which the program's own launch changes a little.") "\n",
+            skipped);
     outcome->correct = !differing;
     return true;
 }
@@ -319,6 +352,48 @@ static bool has_the_same_inputs(const Replay *a, const Replay *b) {
     return same;
 }
 
+typedef struct {
+    double sum, magnitude, least, most;
+} Totals;
+
+// False unless the buffer has one number for each block.
+static bool totals_of_blocks(const Replay *replay, int buffer, Totals *totals) {
+    const CapturedBuffer *captured = &replay->capture.buffers[buffer];
+    const uint64_t size = captured->contents.size, each = element_size(captured->type);
+    Array piece = {.type = captured->type, .data = must(malloc(BLOB_PIECE))};
+    bool ok = captured->is_typed && size == each * (uint64_t)shape_volume(replay->capture.grid);
+    *totals = (Totals){0, 0, INFINITY, -INFINITY};
+    for (uint64_t at = 0; ok && at < size; at += BLOB_PIECE) {
+        ok = replay_read_result(replay, buffer, at, piece.data, blob_piece_size(size, at), &(Error){0});
+        for (uint64_t i = 0; ok && i < blob_piece_size(size, at) / each; i++) {
+            double value = array_get(&piece, i);
+            *totals = (Totals){totals->sum + value, totals->magnitude + fabs(value), fmin(totals->least, value),
+                               fmax(totals->most, value)};
+        }
+    }
+    free(piece.data);
+    return ok;
+}
+
+// A macro that shares out the work otherwise changes each block's part of a reduction, but not the whole. False if the
+// buffer holds no such parts.
+static bool compare_reduced(const Replay *a, const Replay *b, int buffer, bool *is_same) {
+    Totals own, others;
+    if (!totals_of_blocks(a, buffer, &own) || !totals_of_blocks(b, buffer, &others))
+        return false;
+    double tolerance = element_is_real(a->capture.buffers[buffer].type) ? a->tolerance * own.magnitude : 0;
+    *is_same = fabs(own.sum - others.sum) <= tolerance ||
+               (!shape_is(a->capture.grid, b->capture.grid) && (own.least == others.least || own.most == others.most));
+    return true;
+}
+
+static int changed_buffer_count(const Replay *replay) {
+    int count = 0;
+    for (int i = 0; i < replay->capture.buffer_count; i++)
+        count += replay_changes(replay, i);
+    return count;
+}
+
 bool replay_compare(const Replay *replay, Replay *other, const char **differing) {
     bool is_whole = true;
     *differing = NULL;
@@ -335,9 +410,15 @@ bool replay_compare(const Replay *replay, Replay *other, const char **differing)
         if (blob_is(own, others) || (blob_is(own, &replay->capture.buffers[i].contents) &&
                                      blob_is(others, &other->capture.buffers[i].contents)))
             continue;
-        is_whole &= own->size == others->size && !replay->capture.buffers[i].holds_pointers &&
-                    compare_buffer(replay, i, from_result, &(InResult){other, i}, &difference, &(Error){0});
-        *differing = difference.wrong || difference.unwritten ? replay->capture.buffers[i].name : NULL;
+        bool is_compared = own->size == others->size && !replay->capture.buffers[i].holds_pointers &&
+                           compare_buffer(replay, i, from_result, &(InResult){other, i}, &difference, &(Error){0});
+        bool is_same = !difference.wrong && !difference.unwritten;
+        // A few wrong parts could hide in a sum. Beside another output, the parts may be indices, which have no whole.
+        if (is_compared ? 2 * difference.wrong > (uint64_t)shape_volume(replay->capture.grid)
+                        : changed_buffer_count(replay) == 1)
+            is_compared |= compare_reduced(replay, other, i, &is_same);
+        is_whole &= is_compared;
+        *differing = is_same ? NULL : replay->capture.buffers[i].name;
     }
     remake_release(&remake);
     other->remake = NULL;

@@ -190,12 +190,13 @@ static void doubt_macros(Replaying *r) {
     Replay *other = held && !json_equal(held, macros) ? other_run(r, held, &usual) : NULL;
     other = other ? other : other_run(r, NULL, &usual);
     bool is_compared = other && replay_compare(r->job->replay, other, &buffer);
-    r->outcome->is_doubted = buffer || (other && r->recording.trouble[0] && !usual.trouble[0]);
+    bool goes_wrong = other && r->recording.trouble[0] && !usual.trouble[0];
+    r->outcome->is_doubted |= buffer || goes_wrong;
     if (buffer)
         text_format(message,
                     M_("But from the same inputs it leaves other values in %s than with the file's own macros.") "\n",
                     buffer);
-    else if (r->outcome->is_doubted)
+    else if (goes_wrong)
         text_format(message, M_("But with these macros the program goes wrong: %s") "\n", r->recording.trouble);
     else
         text_format(message, "%s\n",
@@ -248,7 +249,8 @@ static void add_caveats(Replaying *r) {
     if (is_wrong && replay->clears_output)
         text_format(message, M_("%s held the result before the launch, so it was overwritten for this check.") "\n",
                     capture->buffers[replay->result.output].name);
-    if (!is_wrong && !r->outcome->unchecked && !replay->is_own_launch && replay->result.effect == EFFECT_NONE)
+    if (!is_wrong && !r->outcome->unchecked && !r->outcome->is_doubted && !replay->is_own_launch &&
+        replay->result.effect == EFFECT_NONE)
         text_add(
             message,
             M_("But the program's own launch changes no memory, so a launch that does nothing would pass too.") "\n");

@@ -103,6 +103,23 @@ static void a_sweep_leaves_out_the_launches_of_a_library(void **state) {
     assert_null(strstr(ran.out, "fill"));
 }
 
+static void the_parts_of_a_reduction_are_compared_by_their_sum(void **state) {
+    (void)state;
+    Ran ran = cudalab("sweep --json", OWN "parts.cu\" --over THREADS=128,96");
+    const json_t *results = json_object_get(ran.json, "results");
+    for (size_t kernel = 0; kernel < 2; kernel++) {
+        assert_has(json_text_at(json_array_get(results, kernel), "message"), "the same values as with the file's own");
+        assert_has(json_text_at(json_array_get(results, 3 + kernel), "message"), "leaves other values");
+    }
+}
+
+static void a_step_that_is_left_out_is_not_best_however_small(void **state) {
+    (void)state;
+    Ran ran = cudalab("sweep", OWN "parts.cu\" --variant advance --over grid=1,16");
+    assert_has(ran.out, "in doubt But it leaves elements of in as they were");
+    assert_has(ran.out, "Best for advance: grid=16");
+}
+
 static void a_single_value_is_not_counted(void **state) {
     (void)state;
     Ran ran = shell_run(OWN "sums.cu\" --variant sum --set grid=4");
@@ -240,6 +257,8 @@ int main(void) {
         cmocka_unit_test(a_changed_launch_is_checked_against_the_programs),
         cmocka_unit_test(a_result_that_is_already_there_does_not_count),
         cmocka_unit_test(a_sweep_leaves_out_the_launches_of_a_library),
+        cmocka_unit_test(the_parts_of_a_reduction_are_compared_by_their_sum),
+        cmocka_unit_test(a_step_that_is_left_out_is_not_best_however_small),
         cmocka_unit_test(a_single_value_is_not_counted),
         cmocka_unit_test(floats_may_differ_by_the_tolerance),
         cmocka_unit_test(sweeping_the_block_runs_the_program_once),
