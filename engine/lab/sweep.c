@@ -9,9 +9,10 @@
 
 // The launches that Thrust and CUB make are not the user's to shape, so they count only if there are no others.
 static int choose_rows(const Lab *lab, int *rows) {
-    bool has_own = lab->captured && !lab_row_is_librarys(lab, lab_first_own_row(lab));
-    int count = 0;
-    for (int row = lab_first_kernel_row(lab); row < lab_row_count(lab); row++)
+    rows[0] = lab->captured ? lab_first_own_row(lab) : lab_first_kernel_row(lab);
+    bool has_own = lab->captured && !lab_row_is_librarys(lab, rows[0]);
+    int count = 1;
+    for (int row = rows[0] + 1; row < lab_row_count(lab); row++)
         if (!has_own || !lab_row_is_librarys(lab, row))
             rows[count++] = row;
     return count;
