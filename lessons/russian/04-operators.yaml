@@ -134,7 +134,7 @@ block: 32
 let:
   n: clusters * block.x
 
-grid: {cover: clusters, per_block: 1, unit: clusters}
+grid: {cover: clusters, per_block: 1, unit: particle clusters}
 
 buffers:
   particles: {type: f32, rows: n, columns: 4, fill: uniform}
