@@ -101,12 +101,16 @@ static bool add_source(Builder *builder, const char *path, const char *stem, Wor
 static bool compile_file(Builder *builder, int index, const char *defines) {
     const ProgramSources *sources = builder->sources;
     const char *stem = arena_format(builder->arena, "%s/%d", builder->scratch.sandbox.folder, index);
+    bool is_users = index < sources->file_count - sources->added_count;
     Words command = builder_nvcc(builder);
-    add_options(builder, &command);
+    if (is_users)
+        words_add(builder, &command, "--pre-include=%s", defines); // before any header of -include
+    Builder chosen = *builder;
+    chosen.choices.compile = is_users ? chosen.choices.compile : (Words){0};
+    add_options(&chosen, &command);
     watching_add_options(builder, &command);
     for (int i = 0; i < sources->include_count; i++)
         words_add(builder, &command, "-I%s", sources->includes[i]);
-    words_add(builder, &command, "--pre-include=%s", defines);
     words_add(builder, &command, "--dependency-output=%s.d", stem);
     words_add(builder, &command, "--output-file=%s.o", stem);
     words_add(builder, &builder->objects, "%s.o", stem);
@@ -191,7 +195,7 @@ static bool explain_failure(Builder *builder) {
 // for kernels that launch kernels, which the compiler is the one to notice.
 bool builder_compile(Builder *builder) {
     int cuda_files = 0;
-    for (int i = 0; i < builder->sources->file_count; i++)
+    for (int i = 0; i < builder->sources->file_count - builder->sources->added_count; i++)
         cuda_files += builder->choices.all_cuda || text_ends(builder->sources->files[i], ".cu");
     builder->relocatable = builder->choices.relocatable || cuda_files > 1;
     builder->watches_host = watching_is_likely(builder);

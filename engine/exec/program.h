@@ -25,6 +25,7 @@ typedef struct {
     SandboxMode sandbox;
     int architecture; // of the GPU: 90 for sm_90
     bool simulated;
+    int added_count; // of the last files: they are not the user's, so the user's options and macros do not reach them
 } ProgramSources;
 
 // Yields an executable in the cache, which is used again for as long as all that decides the build is the same.

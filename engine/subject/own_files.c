@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/typed.h"
+#include "exec/flags.h"
 #include "subject/planner.h"
 #include "toolkit/toolkit.h"
 
@@ -104,6 +105,24 @@ static bool add_sources(Search *search, const ProgramSources *sources, Error *er
     return true;
 }
 
+// The header of an -include goes with the others, under its whole path.
+static bool add_flags(Search *search, const ProgramSources *sources, json_t *flags, Error *error) {
+    for (int i = 0; i < sources->flag_count; i++) {
+        const char *word = sources->flags[i];
+        Flag flag;
+        if (!flag_read(word, &flag, error))
+            return false;
+        if (flag.use == FLAG_HEADER) {
+            const char *path = whole_path(search, flag.value);
+            if (!add_file(search, flag.value, path, error))
+                return false;
+            word = arena_format(search->arena, "%s=%s", flag.name, path);
+        }
+        json_array_append_new(flags, plan_text(word));
+    }
+    return true;
+}
+
 // A worker has the headers of its system and its toolkit itself.
 static bool add_includes(Search *search, const ProgramSources *sources, json_t *own, json_t *elsewhere, Error *error) {
     const Toolkit *toolkit = NULL;
@@ -137,14 +156,17 @@ bool own_files_read(OwnProgram *program, json_t **json, Error *error) {
     if (!getcwd(folder, sizeof folder) || text_is(folder, "/"))
         folder[0] = '\0';
     json_t *files = json_array(), *includes = json_array(), *elsewhere = json_array();
-    *json = json_pack("{so so so so so so}", "folder", plan_text(folder), "files", files, "includes", includes,
-                      "elsewhere", elsewhere, "defines", words_json(sources->defines, sources->define_count), "flags",
-                      words_json(sources->flags, sources->flag_count));
+    *json =
+        json_pack("{so so so so so so}", "folder", plan_text(folder), "files", files, "includes", includes, "elsewhere",
+                  elsewhere, "defines", words_json(sources->defines, sources->define_count), "flags", json_array());
     if (sources->python)
         json_object_set_new(*json, "python", plan_text(sources->python));
     if (!add_includes(&search, sources, includes, elsewhere, error) || !add_sources(&search, sources, error))
         return false;
-    for (int i = 0, compiled = program->file_count; i < program->file_count; i++) {
+    int compiled = program->file_count;
+    if (!add_flags(&search, sources, json_object_get(*json, "flags"), error))
+        return false;
+    for (int i = 0; i < program->file_count; i++) {
         (is_script(program->files[i].path) ? add_modules_of : add_headers_of)(&search, program->files[i]);
         json_array_append_new(files, json_pack("{so so sb}", "path", plan_text(program->files[i].path), "text",
                                                plan_text(program->files[i].text), "compiled", i < compiled));

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/typed.h"
 #include "compile/outline.h"
+#include "exec/flags.h"
 #include "worker/job.h"
 
 #include <limits.h>
@@ -130,6 +131,11 @@ static bool add_own_files(Arena *arena, const json_t *request, const Source *sou
             return false;
     }
     add_options(arena, program, macros, sources);
+    for (int i = 0; i < sources->flag_count; i++) {
+        Flag flag;
+        if (flag_read(sources->flags[i], &flag, &(Error){0}) && flag.use == FLAG_HEADER && is_plain_path(flag.value))
+            sources->flags[i] = arena_format(arena, "%s=%s%s", flag.name, root, flag.value);
+    }
     files->renames[0].path = arena_format(arena, "%s%s/", root, json_text_at(program, "folder"));
     files->renames[1].path = root;
     files->renames[0].name = files->renames[1].name = "";
@@ -147,8 +153,9 @@ bool program_files_write(Arena *arena, const json_t *request, const Source *sour
         files->renames[0].path = sources->files[0];
         files->renames[files->rename_count++].name = arena_string(arena, source->name);
     }
-    if (ok && (is_script(sources->files[0]) ||
-               add_lone_file(arena, source, "line_buffering.c", line_buffering, sources, error)))
+    sources->added_count = ok && !is_script(sources->files[0]);
+    if (ok &&
+        (!sources->added_count || add_lone_file(arena, source, "line_buffering.c", line_buffering, sources, error)))
         return true;
     return error->file[0] &&
            FAIL(error, ERROR_UNAVAILABLE, "programs are built in the cache, which cannot be written: %s",

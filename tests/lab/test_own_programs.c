@@ -120,6 +120,20 @@ static void a_step_that_is_left_out_is_not_best_however_small(void **state) {
     assert_has(ran.out, "Best for advance: grid=16");
 }
 
+static void a_header_of_the_command_line_is_a_source_too(void **state) {
+    (void)state;
+    shell_write("first.h", "#pragma once\n#define ROWS 6\nstruct Image { int *cells; size_t pitch; int width, height; "
+                           "char name[NAME]; };\n");
+    shell_write("pitched.cu",
+                "#include \"first.h\"\n"
+                "__global__ void paint(Image a) { a.cells[threadIdx.y * a.pitch / 4 + threadIdx.x] = 1; }\n"
+                "int main() { Image a = {0, 0, 7, ROWS}; cudaMallocPitch(&a.cells, &a.pitch, 7 * 4, ROWS);\n"
+                "  paint<<<1, dim3(7, ROWS)>>>(a); return cudaDeviceSynchronize(); }\n");
+    Ran ran = cudalab("run", "pitched.cu -include first.h -D NAME=8 --set ROWS=10 --picture launch");
+    assert_int_equal(ran.code, 0);
+    assert_has(ran.out, "[10][128]"); // rows of 512 bytes
+}
+
 static void a_single_value_is_not_counted(void **state) {
     (void)state;
     Ran ran = shell_run(OWN "sums.cu\" --variant sum --set grid=4");
@@ -259,6 +273,7 @@ int main(void) {
         cmocka_unit_test(a_sweep_leaves_out_the_launches_of_a_library),
         cmocka_unit_test(the_parts_of_a_reduction_are_compared_by_their_sum),
         cmocka_unit_test(a_step_that_is_left_out_is_not_best_however_small),
+        cmocka_unit_test(a_header_of_the_command_line_is_a_source_too),
         cmocka_unit_test(a_single_value_is_not_counted),
         cmocka_unit_test(floats_may_differ_by_the_tolerance),
         cmocka_unit_test(sweeping_the_block_runs_the_program_once),

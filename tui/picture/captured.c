@@ -18,7 +18,8 @@ static void offer(Widths *widths, int64_t width) {
 }
 
 // The likeliest first: two of the kernel's arguments that multiply to its size, and of those the one that the grid's x
-// covers; then any one of them; the threads along x; a square; a macro; powers of two; and what divides it.
+// covers; a pitch, if its y covers one of them; then any one of them; the threads along x; a square; a macro; powers of
+// two; and what divides it.
 static Widths widths_of(const Settings *settings, const CaptureSummary *capture, int64_t elements) {
     const Amounts integers = capture->integers;
     int64_t across = capture->grid.axis[0] * capture->block.axis[0];
@@ -31,6 +32,11 @@ static Widths widths_of(const Settings *settings, const CaptureSummary *capture,
                 if (integers.items[k].value * (double)width == (double)elements && (round || is_covered))
                     offer(&widths, width);
             }
+    for (size_t i = 0; i < integers.count; i++) {
+        int64_t rows = (int64_t)integers.items[i].value, down = capture->grid.axis[1] * capture->block.axis[1];
+        if (rows <= down && rows > down - capture->block.axis[1] && elements % rows == 0)
+            offer(&widths, elements / rows);
+    }
     for (size_t i = 0; i < integers.count; i++)
         offer(&widths, (int64_t)integers.items[i].value);
     int64_t root = llround(sqrt((double)elements));
