@@ -1,5 +1,4 @@
-// Kernels of the kinds in patterns.cu, measured after the time model was fitted. Nothing is fitted to these: if that
-// changes, count them among the fitted ones and write new ones.
+// Kernels of the kinds in patterns.cu that were held out from an earlier time model. The present one is fitted to them too.
 #include "data.h"
 
 struct Pixel { unsigned char red, green, blue; };

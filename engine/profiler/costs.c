@@ -72,7 +72,7 @@ static const Rule rules[] = {
 // clang-format on
 
 static const Cost NARROW = {5, {.issue = 1, .logic = 2}}, WIDE = {6, {.issue = 2, .logic = 4}};
-static const Cost THREAD_INDEX = {20, {.issue = 1}};
+static const Cost THREAD_INDEX = {20, {.issue = 1}}, COUNTED = {5, {.issue = 1}};
 static const Cost INDIRECT_CALL = {100, {.issue = 32}};
 static const Cost DIVISION_AGAIN = {60, {.issue = 13, .special = 4, .logic = 14}};
 
@@ -104,6 +104,14 @@ static bool is_fused(const PtxStatement *statement, const Value *values) {
         return false;
     const Value *product = &values[statement->operands[0].number];
     return product->definitions == 1 && product->only_summed;
+}
+
+// A condition that is only counted becomes the predicate of an addition.
+static bool is_counted(const PtxStatement *statement, const Value *values) {
+    int64_t yes = 0, no = 0;
+    return statement_is(statement, "selp") && statement->operand_count == 4 &&
+           values_constant(values, &statement->operands[1], &yes) &&
+           values_constant(values, &statement->operands[2], &no) && yes == 1 && no == 0;
 }
 
 static bool reads_index(const PtxStatement *statement) {
@@ -151,6 +159,8 @@ Cost cost_of(const PtxStatement *statement, const Value *values, const DeviceFac
         return DIVISION_AGAIN;
     if (is_fused(statement, values))
         return (Cost){0};
+    if (is_counted(statement, values))
+        return COUNTED;
     if (reads_index(statement))
         return THREAD_INDEX;
     for (const Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {

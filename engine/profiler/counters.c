@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { NOMINAL_MISS_CYCLES = 600, NOMINAL_LINK_CYCLES = 2400 };
+enum { NOMINAL_MISS_CYCLES = 300, NOMINAL_UNPAIRED_CYCLES = 300, NOMINAL_LINK_CYCLES = 2400 };
 enum { SLOW_DIVISION_CYCLES = 220 };
 
 static Tally tally_new(const SimProgram *program) {
@@ -19,15 +19,21 @@ static void tally_free(Tally *tally) {
 }
 
 static SoloTime sum(SoloTime a, SoloTime b) {
-    return (SoloTime){a.cycles + b.cycles, a.misses + b.misses, a.link_misses + b.link_misses};
+    return (SoloTime){a.cycles + b.cycles, a.misses + b.misses, a.link_misses + b.link_misses, a.unpaired + b.unpaired};
+}
+
+static uint64_t nominal_cycles(SoloTime time) {
+    return time.cycles + time.misses * NOMINAL_MISS_CYCLES + time.unpaired * NOMINAL_UNPAIRED_CYCLES +
+           time.link_misses * NOMINAL_LINK_CYCLES;
 }
 
 // Ties are broken, so that the order of the cores does not matter.
 SoloTime solo_longer(SoloTime a, SoloTime b) {
-    uint64_t first = a.cycles + a.misses * NOMINAL_MISS_CYCLES + a.link_misses * NOMINAL_LINK_CYCLES;
-    uint64_t second = b.cycles + b.misses * NOMINAL_MISS_CYCLES + b.link_misses * NOMINAL_LINK_CYCLES;
+    uint64_t first = nominal_cycles(a), second = nominal_cycles(b);
     if (first != second)
         return first > second ? a : b;
+    if (a.unpaired != b.unpaired)
+        return a.unpaired > b.unpaired ? a : b;
     return a.cycles > b.cycles || (a.cycles == b.cycles && a.misses > b.misses) ? a : b;
 }
 
@@ -35,7 +41,7 @@ static void *begin_grid(void *context, const Launch *launch) {
     CountedGrid *grid = must(calloc(1, sizeof *grid));
     grid->analysis = context;
     grid->launch = launch;
-    grid->sketch = sketch_of(&grid->arena, launch->program);
+    grid->sketch = sketch_of(&grid->arena, launch->program, grid->analysis->grid->registers);
     grid->tally = tally_new(launch->program);
     counters_report_occupancy(context, launch);
     return grid;
@@ -83,8 +89,8 @@ static void add_counts(const SimProgram *program, Tally *all, const Tally *own, 
         all->basic_blocks[i].diverged += times * own->basic_blocks[i].diverged;
     }
     const SoloTime *time = &own->all_blocks;
-    all->all_blocks =
-        sum(all->all_blocks, (SoloTime){times * time->cycles, times * time->misses, times * time->link_misses});
+    all->all_blocks = sum(all->all_blocks, (SoloTime){times * time->cycles, times * time->misses,
+                                                      times * time->link_misses, times * time->unpaired});
 }
 
 // The blocks of a sample do not wait for each other, so a core runs them one after the other.
@@ -189,11 +195,13 @@ ALWAYS_INLINE void count_basic_block(CountingCore *core, WarpTally *own, uint32_
         own->time = sum(own->time, own->pending);
         own->pending = (SoloTime){0};
     }
+    if (sketch->is_aside)
+        return;
     own->flight = own->region == number ? own->flight + sketch->flight : WHOLE_FLIGHT;
     if (own->flight >= WHOLE_FLIGHT) {
         own->flights = own->flight / WHOLE_FLIGHT;
         own->flight %= WHOLE_FLIGHT;
-        own->missed_round = 0;
+        own->missed_round = own->unpaired_round = 0;
     }
     own->region = number;
 }
@@ -239,7 +247,7 @@ static void pass_barrier(void *state, const Block *block, uint32_t warps, uint32
     SoloTime last = {0};
     EACH_LANE_IN(i, warps)
         if (all[i].time.cycles > last.cycles || all[i].time.misses > last.misses ||
-            all[i].time.link_misses > last.link_misses)
+            all[i].time.link_misses > last.link_misses || all[i].time.unpaired > last.unpaired)
             last = solo_longer(last, all[i].time);
     EACH_LANE_IN(i, warps)
         all[i].time = last;

@@ -10,7 +10,7 @@
 // clang-format off
 #define TRAFFIC_COUNTERS(X) \
     X(l1_cycles) X(constant_cycles) X(shared_atomic_cycles) \
-    X(fetched_lines) X(fetched_sectors) X(bulk_sectors) X(far_fetches) X(waits) X(paired_waits) \
+    X(fetched_lines) X(fetched_sectors) X(bulk_sectors) X(far_fetches) X(waits) \
     X(store_slots) X(store_cycles) X(stored_lines) X(far_stores) X(atomic_sectors) X(local_lines) \
     X(link_bytes_in) X(link_bytes_out) X(squared_lengths) X(slow_divisions)
 // clang-format on
@@ -32,6 +32,7 @@ typedef struct {
 // The time of a warp or a block that has the GPU to itself: its cycles, and its waits for memory beyond L1.
 typedef struct {
     uint64_t cycles, misses, link_misses;
+    uint64_t unpaired; // of the misses, those that are not just for sectors that came to L2 with their neighbours
 } SoloTime;
 
 typedef struct {
@@ -69,7 +70,7 @@ typedef struct {
     uint32_t dividing;        // the lanes that ran it, if it has quotients
     uint32_t flight, flights; // of loads: how much of the last is used, and how many the next wait stands for
     uint32_t missed_round;    // the last of this region that it has waited for
-    uint32_t paired;          // its flights, if it is only for sectors that came to L2 with their neighbours
+    uint32_t unpaired_round;  // and the last that counts in SoloTime.unpaired
     uint32_t waiting;         // lanes in a waiting loop
     bool repeats;             // they have been round it before
     bool has_signalled;       // by a store that others can wait for

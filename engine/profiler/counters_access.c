@@ -37,15 +37,12 @@ ALWAYS_INLINE void wait_for_memory(const Request *request, bool is_paired) {
     WarpTally *warp = request->warp;
     SoloTime *time = request->site->deferred ? &warp->pending : &warp->time;
     uint64_t *misses = request->event->window.pinned ? &time->link_misses : &time->misses;
-    if (request->site->round <= warp->missed_round) {
-        if (!is_paired) {
-            request->traffic->paired_waits -= warp->paired;
-            warp->paired = 0;
-        }
-        return;
+    if (!is_paired && request->site->round > warp->unpaired_round && !request->event->window.pinned) {
+        time->unpaired = request->site->deferred ? warp->flights : time->unpaired + warp->flights;
+        warp->unpaired_round = request->site->round;
     }
-    warp->paired = is_paired ? warp->flights : 0;
-    request->traffic->paired_waits += warp->paired;
+    if (request->site->round <= warp->missed_round)
+        return;
     *misses = request->site->deferred ? warp->flights : *misses + warp->flights;
     warp->missed_round = request->site->round;
     request->traffic->waits += warp->flights;

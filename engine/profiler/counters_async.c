@@ -8,6 +8,7 @@ static AsyncTimes *times_of(const CountingCore *core, const Warp *warp) {
 static SoloTime after_copy(CountingCore *core, const Warp *warp) {
     SoloTime time = warp_tally(core, warp)->time;
     time.misses++;
+    time.unpaired++;
     core->tally.traffic.waits++;
     return time;
 }

@@ -28,19 +28,19 @@ typedef struct {
     uint64_t first, end;
 } Span;
 
-// Who fetched the lowest sector of a page, and when. It stands for the others.
+// Who fetched from one KiB of a page. When its lowest sector was fetched stands for the others.
 typedef struct {
-    unsigned height; // of the page's end above it, or 0
     Span blocks, cycles;
-} Sample;
+    uint32_t height;  // of the KiB's end above that sector, or 0
+    uint32_t fetches; // modulo 2^32: they only weigh the parts of a page
+} Part;
 
 struct Page {
     uint64_t number;
     uint64_t read[WORDS], written[WORDS];
     uint64_t fetches, bytes_written;
     uint64_t revisits, revisit_ages; // sectors, and the sum of their ages
-    Span blocks[PAGE_KIB];           // that fetched
-    Sample sample;
+    Part parts[PAGE_KIB];
     Queue queues[QUEUE_KINDS];
     // Of a sample of blocks: the two counts with each block's weight, and how many more pages are taken to be like it.
     uint64_t scaled_fetches, scaled_bytes;
@@ -95,19 +95,23 @@ static inline void widen(Span *span, Span other) {
     span->end = other.end > span->end ? other.end : span->end;
 }
 
-static inline void add_sample(Sample *sample, const Sample *other) {
-    if (other->height > sample->height) {
-        *sample = *other;
-    } else if (other->height == sample->height) {
-        widen(&sample->blocks, other->blocks);
-        widen(&sample->cycles, other->cycles);
+static inline void add_part(Part *part, const Part *other) {
+    widen(&part->blocks, other->blocks);
+    part->fetches += other->fetches;
+    if (other->height > part->height) {
+        part->height = other->height;
+        part->cycles = other->cycles;
+    } else if (other->height == part->height) {
+        widen(&part->cycles, other->cycles);
     }
 }
 
-ALWAYS_INLINE void note_fetcher(Page *page, unsigned sector, Fetcher fetcher) {
-    Span block = {fetcher.block, fetcher.block + 1};
-    widen(&page->blocks[sector / KIB_SECTORS], block);
-    add_sample(&page->sample, &(Sample){PAGE_SECTORS - sector, block, {fetcher.cycles, fetcher.cycles + 1}});
+// `sectors` has a bit for each of the KiB's.
+ALWAYS_INLINE void note_fetcher(Part *part, uint32_t sectors, Fetcher fetcher) {
+    add_part(part, &(Part){{fetcher.block, fetcher.block + 1},
+                           {fetcher.cycles, fetcher.cycles + 1},
+                           KIB_SECTORS - (uint32_t)__builtin_ctz(sectors),
+                           1});
 }
 
 void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetcher fetcher) {
@@ -115,7 +119,8 @@ void footprint_fetch(Footprint *footprint, uint64_t line, unsigned sectors, Fetc
     mark(page->read, line, sectors);
     page->fetches += sectors_in(sectors);
     page->scaled_fetches += sectors_in(sectors) * footprint->weight;
-    note_fetcher(page, (unsigned)(line % PAGE_LINES) * SECTORS_PER_LINE + (unsigned)__builtin_ctz(sectors), fetcher);
+    unsigned first = (unsigned)(line % PAGE_LINES) * SECTORS_PER_LINE;
+    note_fetcher(&page->parts[first / KIB_SECTORS], sectors << first % KIB_SECTORS, fetcher);
 }
 
 void footprint_revisit(Footprint *footprint, uint64_t line, unsigned sectors, uint32_t age) {
@@ -168,7 +173,7 @@ VECTORISED void footprint_update(Footprint *footprint, const uint64_t *sectors, 
                 continue;
             page->read[kib * KIB_SECTORS / 64] |= (uint64_t)bits << kib * KIB_SECTORS % 64;
             page->fetches += (uint64_t)__builtin_popcount(bits);
-            note_fetcher(page, kib * KIB_SECTORS + (unsigned)__builtin_ctz(bits), *fetcher);
+            note_fetcher(&page->parts[kib], bits, *fetcher);
         }
     }
 }
@@ -190,9 +195,8 @@ void footprint_merge(Footprint *into, const Footprint *from) {
         page->revisit_ages += other->revisit_ages;
         page->scaled_fetches += other->scaled_fetches;
         page->scaled_bytes += other->scaled_bytes;
-        add_sample(&page->sample, &other->sample);
         for (int kib = 0; kib < PAGE_KIB; kib++)
-            widen(&page->blocks[kib], other->blocks[kib]);
+            add_part(&page->parts[kib], &other->parts[kib]);
         for (unsigned word = 0; word < WORDS; word++) {
             page->read[word] |= other->read[word];
             page->written[word] |= other->written[word];
@@ -285,7 +289,7 @@ static double length_of(Span span) {
 static double blocks_fetching(const Page *page) {
     Span all = {0};
     for (int kib = 0; kib < PAGE_KIB; kib++)
-        widen(&all, page->blocks[kib]);
+        widen(&all, page->parts[kib].blocks);
     return length_of(all);
 }
 
@@ -301,7 +305,7 @@ static void summarise_slices(const Page *page, const Pace *pace, FootprintSummar
             writes += queue_length(stores, sector);
             summary->stored_sectors += with_others(queue_length(stores, sector) > 0, page->other_queues);
         }
-        double blocks = length_of(page->blocks[slice / 2]);
+        double blocks = length_of(page->parts[slice / 2].blocks);
         double share = fmin(1, fmax(blocks, pace->most_resident + blocks / 2) / pace->blocks);
         summary->hurried_slice = fmax(summary->hurried_slice, updates / share);
         summary->atomics = (SliceLoad){summary->atomics.all + updates, fmax(summary->atomics.most, updates)};
@@ -326,9 +330,15 @@ static void summarise_queues(const Page *page, bool contested, FootprintSummary 
 }
 
 // Blocks that are resident together and equally far on ask for a sector at once, and all of them wait for memory.
-static double occasions(const Sample *sample, const Pace *pace) {
-    return fmax(1, length_of(sample->blocks) / pace->most_resident) *
-           fmax(1, length_of(sample->cycles) / pace->wait_cycles);
+static double share_waiting(const Page *page, const Pace *pace) {
+    double waiting = 0, all = 0;
+    for (const Part *part = page->parts; part < page->parts + PAGE_KIB; part++) {
+        double occasions = fmax(1, length_of(part->blocks) / pace->most_resident) *
+                           fmax(1, length_of(part->cycles) / pace->wait_cycles);
+        waiting += part->fetches / occasions;
+        all += part->fetches;
+    }
+    return waiting / fmax(all, 1);
 }
 
 // Of what is read again after so many other sectors.
@@ -368,7 +378,7 @@ VECTORISED FootprintSummary footprint_summarise(const Footprint *footprint, cons
             summary.spared += with_others((double)page->fetches - read * facts->multiprocessors, page->others);
         }
         summary.fresh +=
-            with_others(fmax(read, floor((double)page->fetches / occasions(&page->sample, pace))), page->others);
+            with_others(fmax(read, floor((double)page->fetches * share_waiting(page, pace))), page->others);
         summarise_slices(page, pace, &summary);
         summarise_queues(page, 2 * (blocks_fetching(page) - 1) > pace->blocks + FEW_BLOCKS, &summary);
     }

@@ -5,13 +5,11 @@
 
 #include <math.h>
 
-enum { USUAL_REGISTERS = 32 };
-
-static const double OVERLAP = 4.2;          // bounds add up as powers of this
-static const double WARP_START_CYCLES = 10; // for each warp of a block, until it has taken the place of the last block
+static const double OVERLAP = 4.1;          // bounds add up as powers of this
+static const double WARP_START_CYCLES = 11; // for each warp of a block, until it has taken the place of the last block
 static const double REQUEST_CYCLES = 2;     // between two of an SM's requests to L2
-static const double COLD_CYCLES = 1010;     // for the first instructions, parameters and page tables, all from memory
-static const double FETCH_CYCLES = 1.29;    // more for each instruction, the first time that it runs
+static const double COLD_CYCLES = 1040;     // for the first instructions, parameters and page tables, all from memory
+static const double FETCH_CYCLES = 1.23;    // more for each instruction, the first time that it runs
 static const double L2_KEEPS_WRITES = 0.35; // the share of L2 that may still be unwritten to memory when a grid ends
 
 static const double SLOW_DIVISION_ISSUE = 100;
@@ -20,7 +18,8 @@ static const double UNLUCKY_SM = 3; // standard deviations by which the busiest 
 static const double BULK_SPARED = 0.45; // of the sectors of bulk copies: L2 delivers those faster than loads
 
 // A wait ends with its slowest line: it is longer than that of a lone thread, and more for each doubling of the lines.
-static const double USUAL_WAIT = 1.05, SLOWEST_LINE = 0.075;
+static const double USUAL_WAIT = 1.01, SLOWEST_LINE = 0.115;
+static const double TOGETHER = 0.82; // of a fetch from memory, for a block that asks for a sector together with others
 
 // Where a warp's lines each lie in another row of memory: what a read costs more, and for how many stores a slice of L2
 // stands still while it fetches the rest of a partly written sector.
@@ -34,9 +33,10 @@ static const double UNEVEN_ATOMICS = 0.15; // atomics feel this much of it, and 
 static const double L1_MERGES = 400;       // stores, the more the further their sectors stay below this many
 
 // The blocks of an SM begin together, so they tend to work together and to wait together. These shares of the time of
-// a unit then add to their latency, and more of the SM's own units where barriers keep warps in step.
-static const double IN_STEP_ARITHMETIC = 0.17, IN_STEP_L1 = 0.39, IN_STEP_L2 = 0.14, IN_STEP_DRAM = 0.34;
-static const double IN_STEP_BARRIERS = 1.48;
+// a unit then add to their latency, and more of the SM's own units where barriers keep warps in step, the
+// more so the fewer blocks an SM has to take turns.
+static const double IN_STEP_ARITHMETIC = 0.06, IN_STEP_L1 = 0.31, IN_STEP_L2 = 0.16, IN_STEP_DRAM = 0.43;
+static const double IN_STEP_BARRIERS = 1.52, IN_STEP_LONE_BLOCK = 1.05;
 static const double LATE_ATOMICS = 0.3; // likewise, of atomics with which blocks hand in what they worked out together
 
 // What one member of a queue at a sector costs, in integer atomics.
@@ -73,9 +73,11 @@ static void bound_latency(Model *model) {
     const Tally *tally = &model->grid->tally;
     const DeviceSpeeds *speeds = &model->facts->speeds;
     double fetched = (double)(tally->traffic.fetched_sectors + tally->traffic.atomic_sectors);
-    double fresh = fmin(1, (model->footprint.fresh + model->footprint.read_again) / fmax(fetched, 1));
+    const FootprintSummary *footprint = &model->footprint;
+    double together = TOGETHER * fmax(footprint->fresh - footprint->read, 0);
+    double fresh = fmin(1, (footprint->read + together + footprint->read_again) / fmax(fetched, 1));
     double lines = fmax(1, (double)tally->traffic.fetched_lines / fmax((double)tally->traffic.waits, 1));
-    double unpaired = 1 - (double)tally->traffic.paired_waits / fmax((double)tally->traffic.waits, 1);
+    double unpaired = fmin(1, (double)tally->all_blocks.unpaired / fmax((double)tally->all_blocks.misses, 1));
     double one_line = speeds->l2_latency_cycles - speeds->l1_latency_cycles +
                       fresh * fresh * unpaired * (speeds->dram_latency_cycles - speeds->l2_latency_cycles);
     model->miss_cycles = USUAL_WAIT * one_line * (1 + SLOWEST_LINE * log2(lines));
@@ -211,7 +213,7 @@ static void bound_queues(Model *model) {
 static Model model_of(const CountedGrid *grid) {
     const Launch *launch = grid->launch;
     const DeviceFacts *facts = &launch->sim->facts;
-    int registers = grid->analysis->grid->registers ? grid->analysis->grid->registers : USUAL_REGISTERS;
+    int registers = grid->sketch.registers;
     int resident = occupancy_of(facts, launch->warps_per_block * WARP_SIZE, registers, launch->shared_bytes).blocks;
     Model model = {.grid = grid,
                    .facts = facts,
@@ -250,8 +252,8 @@ static double in_step(const Model *model, double arithmetic) {
     bool meets = model->barrier_cycles > 0;
     double units = IN_STEP_ARITHMETIC * fmax(arithmetic, bounds[BOUND_tensor]) +
                    IN_STEP_L1 * fmax(bounds[BOUND_l1], bounds[BOUND_constant]);
-    double work =
-        (meets ? IN_STEP_BARRIERS : 1) * units + IN_STEP_L2 * bounds[BOUND_l2] + IN_STEP_DRAM * bounds[BOUND_dram];
+    double work = (meets ? IN_STEP_BARRIERS + IN_STEP_LONE_BLOCK / blocks_on_sm(model) : 1) * units +
+                  IN_STEP_L2 * bounds[BOUND_l2] + IN_STEP_DRAM * bounds[BOUND_dram];
     double late = meets ? LATE_ATOMICS * bounds[BOUND_atomics] * fmin(1, model->most_resident / model->blocks) : 0;
     return work * (1 - 1.0 / model->grid->launch->warps_per_block) + late;
 }

@@ -38,7 +38,7 @@ static void sketch_site(const Sketcher *sketcher, const Insn *insn) {
     site->signals = has(statement, ".volatile") || has(statement, ".relaxed") || has(statement, ".acquire") ||
                     has(statement, ".release");
     for (int i = 0; i < named.result_count; i++)
-        site->answers |= sketcher->values[named.results[i]].used;
+        site->answers |= sketcher->values[named.results[i]].last_use != NULL;
     if (insn->run == op_atomic && !at_mbarrier)
         sketch_atomic(sketcher, insn, site);
 }
@@ -74,8 +74,9 @@ static void find_quotients(Arena *arena, const SimProgram *program, int number, 
                 (Quotient){insn->op[0], has(insn->source, ".f64")};
 }
 
-Sketch sketch_of(Arena *arena, const SimProgram *program) {
-    Sketch sketch = {.sites = ARENA_NEW(arena, SiteSketch, program->site_count),
+Sketch sketch_of(Arena *arena, const SimProgram *program, int registers) {
+    Sketch sketch = {.registers = registers ? registers : USUAL_REGISTERS,
+                     .sites = ARENA_NEW(arena, SiteSketch, program->site_count),
                      .basic_blocks = ARENA_NEW(arena, BasicBlockSketch, program->basic_block_count)};
     for (int i = 0; i < program->basic_block_count; i++) {
         sketch.basic_blocks[i].costs =

@@ -64,12 +64,14 @@ typedef struct {
     bool is_double;
 } Quotient;
 
-// A region is basic blocks with no branch between them in the machine code. Its head has the load and the time of all.
+// A region is basic blocks that the assembler schedules together. Its head has the load and the time of all but those
+// that lie aside, which make regions of their own.
 typedef enum { REGION_HEAD, REGION_PREDICATED, REGION_REST } RegionPlace;
 
 typedef struct {
     UnitLoad load;
     RegionPlace place;
+    bool is_aside; // the region around it branches over it
     Stages stages;
     Quotient *quotients;
     int quotient_count;
@@ -83,14 +85,17 @@ typedef struct {
     bool wait_work; // or a part that runs once, when the wait is over
 } BasicBlockSketch;
 
+enum { USUAL_REGISTERS = 32 }; // the most with which an SM holds all its warps
+
 typedef struct {
+    int registers; // of a thread
     SiteSketch *sites;
     BasicBlockSketch *basic_blocks;
     bool fences;
     bool follows_clock; // it sleeps, or waits for the clock alone
 } Sketch;
 
-Sketch sketch_of(Arena *arena, const SimProgram *program);
+Sketch sketch_of(Arena *arena, const SimProgram *program, int registers); // 0 if the assembler has not told them
 
 // For sketch.c and its parts: one function of the program.
 typedef struct {
@@ -114,6 +119,8 @@ bool sketch_loop_joins_rounds(const Sketcher *sketcher, const BasicBlock *loop);
 Stages sketch_loop_stages(const Sketcher *sketcher, const BasicBlock *loop);
 bool sketch_loop_stride(const Sketcher *sketcher, const BasicBlock *loop, const PtxStatement *user,
                         const PtxOperand *operand, Stride *stride);
+
+int *sketch_live_words(const Sketcher *sketcher); // by basic block, from the function's first
 
 void sketch_join_shared(const Sketcher *sketcher, const BasicBlock *basic_block);
 void sketch_find_waits(const Sketcher *sketcher);

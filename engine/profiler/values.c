@@ -122,8 +122,8 @@ Value *values_of(Arena *arena, const PtxFunction *function) {
         bool sums = statement_is(&function->statements[i], "add.f32 add.f64 sub.f32 sub.f64");
         for (int k = 0; k < named->source_count; k++) {
             Value *value = &values[named->sources[k]];
-            value->only_summed = sums && (value->only_summed || !value->used);
-            value->used = true;
+            value->only_summed = sums && (value->only_summed || !value->last_use);
+            value->last_use = &function->statements[i];
         }
         for (int k = 0; k < named->result_count; k++) {
             Value *value = &values[named->results[k]];

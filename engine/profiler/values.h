@@ -5,11 +5,12 @@
 enum { MOST_ZEROS = 4 };
 
 typedef struct {
-    uint8_t zeros;          // low bits that are always 0, up to MOST_ZEROS
-    bool varies;            // among the lanes of a warp
-    bool used, only_summed; // the second: by additions and subtractions that name no rounding
+    uint8_t zeros;    // low bits that are always 0, up to MOST_ZEROS
+    bool varies;      // among the lanes of a warp
+    bool only_summed; // by additions and subtractions that name no rounding
     int definitions;
     const PtxStatement *first, *definition; // the second is the last
+    const PtxStatement *last_use;           // NULL if it has none
 } Value;
 
 // One for each register.
