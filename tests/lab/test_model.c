@@ -1,5 +1,6 @@
 // Holds counters and estimates to what real GPUs gave, in tests/fixtures/recorded. CUDALAB_TEST_MODEL=all takes every
-// table, which is a matter of minutes, and prints the figures of docs/internals/time-model.md.
+// table, which is a matter of minutes, and prints the figures of docs/internals/time-model.md. Set to the name of
+// one table, it takes only that. A table that is not listed here yet is held to the target.
 #include "base/json.h"
 #include "tests/support/shell.h"
 
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 
 enum { MOST_ROWS = 256, COUNTERS = 6, FIRST_COUNTER = 4, OCCUPANCY = 11, MOST_COLUMNS = 12 };
-static const double CLOSE = 1.2, FAIR = 1.5, CLEARLY = 1.3;
+static const double CLOSE = 1.2, FAIR = 1.5, CLEARLY = 1.3, TARGET_SHARE = 0.9;
 
 typedef struct {
     const char *cells[MOST_ROWS][MOST_COLUMNS]; // the first row names the columns
@@ -18,7 +19,7 @@ typedef struct {
 typedef struct {
     const char *table, *program, *profile;
     bool always;
-    const char *unequal; // kernels whose counters differ, for the reasons in docs/internals/time-model.md
+    const char *unequal; // kernels whose counters differ, for the reasons in docs/internals/time-model.md; NULL for any
     int far, close;      // the most estimates that are further off than FAIR, and the fewest within CLOSE
 } Recorded;
 
@@ -38,19 +39,24 @@ static const Recorded recorded[] = {
     {"held_out", "bench/model/held_out.cu", "h100", false, "", 1, 57},
     {"tensor_kernels", "bench/model/tensor_kernels.cu", "h100", false, "pipelined<1> pipelined<3>", 0, 13},
     {"tensor_held_out", "bench/model/tensor_held_out.cu", "h100", false, "two_buffers<8>", 0, 8},
-    {"latency_probes_h200", "bench/model/latency_probes.cu", "h200", true, "", 1, 50},
+    {"latency_probes_h200", "bench/model/latency_probes.cu", "h200", true, "", 0, 55},
     {"applied_rows_h200", "bench/model/applied_rows.cu", "h200", false, "", 1, 64},
-    {"applied_numerics_h200", "bench/model/applied_numerics.cu", "h200", false, "", 0, 70},
+    {"applied_numerics_h200", "bench/model/applied_numerics.cu", "h200", false, "", 0, 74},
     {"applied_more_h200", "bench/model/applied_more.cu", "h200", false,
-     "standardise<float> standardise<double> vortices<double>", 2, 88},
+     "standardise<float> standardise<double> vortices<double>", 0, 95},
     {"applied_held_out_h200", "bench/model/applied_held_out.cu", "h200", false, "screened_energy<float> causal_softmax",
-     4, 80},
+     1, 86},
     {"patterns_h200", "tests/fixtures/programs/patterns.cu", "h200", false, "", 0, 24},
     {"textbook_kernels_h200", "bench/model/textbook_kernels.cu", "h200", false, "", 0, 36},
 };
 
+static const char *chosen_name(void) {
+    const char *name = getenv("CUDALAB_TEST_MODEL");
+    return name ? name : "";
+}
+
 static bool takes_all(void) {
-    return getenv("CUDALAB_TEST_MODEL") != NULL;
+    return text_is(chosen_name(), "all");
 }
 
 static const Table *table_read(const char *name) {
@@ -89,7 +95,8 @@ static void check_program(const Recorded *set) {
     double errors[MOST_ROWS];
     for (int row = 1; row <= count; row++) {
         const json_t *launch = json_array_get(launches, (size_t)row - 1);
-        if (text_word_index(set->unequal, table->cells[row][0]) < 0 && !text_is(set->unequal, table->cells[row][0]))
+        if (set->unequal && text_word_index(set->unequal, table->cells[row][0]) < 0 &&
+            !text_is(set->unequal, table->cells[row][0]))
             check_counters(table, row, launch);
         double occupancy = strtod(table->cells[row][OCCUPANCY], NULL); // Nsight Compute gave none for one launch
         assert_true(!occupancy || fabs(json_number_at(launch, "occupancy_percent") - occupancy) < 0.01);
@@ -112,6 +119,25 @@ static void programs_agree_with_the_gpu(void **state) {
     for (size_t i = 0; i < COUNT_OF(recorded); i++)
         if (recorded[i].always || takes_all())
             check_program(&recorded[i]);
+}
+
+// A table has its program's name, with _h200 if it is from that card.
+static void the_chosen_program_agrees_with_the_gpu(void **state) {
+    (void)state;
+    const char *name = chosen_name();
+    for (size_t i = 0; i < COUNT_OF(recorded); i++) {
+        if (text_is(recorded[i].table, name)) {
+            check_program(&recorded[i]);
+            return;
+        }
+    }
+    bool is_h200 = text_ends(name, "_h200");
+    int count = table_read(name)->rows - 1, length = (int)(strlen(name) - (is_h200 ? strlen("_h200") : 0));
+    check_program(&(Recorded){.table = name,
+                              .program = arena_format(shell_arena(), "bench/model/%.*s.cu", length, name),
+                              .profile = is_h200 ? "h200" : "h100",
+                              .far = count,
+                              .close = (int)ceil(TARGET_SHARE * count)});
 }
 
 // Yields how many pairs of variants differ clearly on the GPU.
@@ -159,5 +185,8 @@ int main(void) {
         cmocka_unit_test(programs_agree_with_the_gpu),
         cmocka_unit_test(variants_are_ordered_as_on_the_gpu),
     };
+    const struct CMUnitTest chosen[] = {cmocka_unit_test(the_chosen_program_agrees_with_the_gpu)};
+    if (*chosen_name() && !takes_all())
+        return cmocka_run_group_tests(chosen, shell_open, shell_close);
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }
