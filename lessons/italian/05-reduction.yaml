@@ -231,3 +231,7 @@ exercise:
     - when: threads == 31
       holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
       because: Add the last cells by a tree too, and not by a loop in one thread.
+    # Two rounds of loops load 120 bytes or more. A tree loads about 64.
+    - when: threads == 256
+      holds: thread_shared_bytes <= 116
+      because: No thread should add many cells in a loop. In each round of a tree, a thread adds only a few.

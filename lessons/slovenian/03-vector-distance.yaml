@@ -224,6 +224,10 @@ exercise:
     - when: block.x == 32
       holds: thread_shared_bytes + 4 * shuffles <= 224
       because: Add the last 32 cells by a tree too, and not by a loop in one thread.
+    # Two rounds of loops load 240 bytes or more. A tree loads about 128.
+    - when: block.x == 256
+      holds: thread_shared_bytes <= 232
+      because: No thread should add many cells in a loop. In each round of a tree, a thread adds only a few.
     - when: block.x == 32
       holds: shared_requests <= 60 * blocks
       because: A tree adds 32 cells in five rounds. A chain from cell to cell needs 31.

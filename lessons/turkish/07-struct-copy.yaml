@@ -194,3 +194,5 @@ exercise:
       because: Copy the marks to the device. The kernel should not read them from the host's memory.
     - holds: copies <= 4
       because: Every copy has a fixed cost. Gather all the marks, and send them in one.
+    - holds: calls.cudaMallocManaged <= 4
+      because: Managed memory for each student still means a copy for each. Gather all the marks in one array.

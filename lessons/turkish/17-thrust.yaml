@@ -169,8 +169,16 @@ exercise:
     - when: n > 1000
       holds: launches.transform + launches.for_each + launches.ParallelForAgent > 0
       because: Let Thrust add start to every time in the device's vector.
+    - omits: make_constant_iterator
+      because: The functor should carry start itself, and not get it from a second sequence.
     - when: n > 1000
       holds: launches.Sort > 0
       because: Let Thrust put the times in order, on the device.
+    # A scan, or a second for_each with an atomic, can also make the sum.
+    - when: n > 1000
+      holds: >-
+        launches.Reduce + launches.Scan > 0 ||
+        launches.transform + launches.for_each + launches.ParallelForAgent > 1
+      because: Let Thrust add up the middle times, on the device.
     - omits: __global__
       because: Thrust has a kernel for each of the three steps, so write none of your own.
