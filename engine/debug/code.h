@@ -8,8 +8,10 @@ enum { MOST_SCOPES = 64 };
 // Of one instruction.
 typedef struct {
     const SimFunction *function;
-    int line;      // 0 where a debugger does not stop: in a header of the toolkit, or before a function's body
-    int inlinings; // how many of the user's inlined functions it lies in
+    const char *file;
+    int line; // 0 where a debugger does not stop: in a header of the toolkit, before a function's body, between lines
+    int inlinings;              // how many of the user's inlined functions it lies in
+    const Insn *earlier_copy;   // of a mov: the one before it in the code to the same register, or NULL
     bool begins_line, is_users; // the second: its function is not the toolkit's
 } CodePlace;
 
@@ -21,6 +23,7 @@ typedef struct {
     Dwarf_Die *functions; // by their index; zeroed for one that has no debug information
     CodePlace *places;    // by instruction
     const char *file;     // the kernel's
+    Table last_copies;    // by row: the last mov to it in the code
     Table instructions;   // what code_instruction_at has found
 } DebugCode;
 

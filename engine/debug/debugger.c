@@ -69,10 +69,10 @@ static json_t *reply_to(Debugger *debugger, const char *command, json_t **view) 
     text_free(&session->message);
     if (view)
         *view = session_view(session);
-    const PtxStatement *source = session_sighting(session)->source;
-    json_t *reply = session_place_json(session, source ? source->line : 0);
-    if (source && session->timeline.code.file && !text_is(source->file, session->timeline.code.file))
-        json_object_set_new(reply, "file", json_of_text(source->file));
+    const CodePlace *place = session_sighting(session)->place;
+    json_t *reply = session_place_json(session, place ? place->line : 0);
+    if (place && session->timeline.code.file && !text_is(place->file, session->timeline.code.file))
+        json_object_set_new(reply, "file", json_of_text(place->file));
     json_object_update_new(reply, extra);
     compare_here(debugger, reply);
     return reply;

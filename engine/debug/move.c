@@ -277,6 +277,10 @@ bool session_go_to_thread(Session *session, Focus focus, int line, uint64_t roun
     const uint64_t present = line ? 0 : session_sighting(session)->round;
     Arrival other = {line ? line : session_line(session), .most = present ? present : round};
     timeline->focus = focus;
+    // At a barrier it is there already, and going back to its arrival would undo what the others have done since.
+    if (!line && session->moment.time % 2 && session->moment.block == focus.block && other.line &&
+        session_line(session) == other.line && session_sighting(session)->round == present)
+        return true;
     if (!timeline_visit(timeline, (Moment){focus.block, 0}, focus.block + 1, &(Visitor){.step = count_arrivals},
                         &other))
         return FAIL_AS_STOPPED(session);
@@ -285,6 +289,9 @@ bool session_go_to_thread(Session *session, Focus focus, int line, uint64_t roun
     if (!other.count && other.line)
         text_format(&session->message, M_("This thread never runs line %d, so it is shown at its beginning."),
                     other.line);
+    else if (other.count && other.count < other.most)
+        text_format(&session->message, M_("This thread's last round of line %d is round %s, so that one is shown."),
+                    other.line, label_count(other.count).text);
     session->is_newcomer = !line;
     return ok;
 }

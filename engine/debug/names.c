@@ -1,6 +1,7 @@
 #include "debug/names.h"
 
 #include "base/demangle.h"
+#include "sim/operands.h"
 #include "sim/window.h"
 
 // Where a name is looked up.
@@ -22,11 +23,39 @@ static void scope_open(Scope *scope, const Viewer *viewer) {
     scope->scopes[0] = code->functions[scope->function->ptx->index];
     if (scope->at) {
         scope->function = code_place(code, at)->function;
-        scope->end = code_scopes(code, at, scope->scopes);
+        // Between lines and in the toolkit's inlined code, the names are those of the line that is shown.
+        const bool is_shown = code_place(code, at)->line || code_place(code, lane->last)->function != scope->function;
+        scope->end = code_scopes(code, is_shown ? at : lane->last, scope->scopes);
     }
     scope->end = scope->scopes[0].addr ? scope->end : 0;
     for (int i = 0; i < scope->end; i++)
         scope->first = dwarf_tag(&scope->scopes[i]) == DW_TAG_inlined_subroutine ? i : scope->first;
+}
+
+static const Register *register_named(const Scope *scope, const char *name) {
+    const SimFunction *function = scope->function;
+    for (const Register *own = function->registers; scope->at && own < function->registers + function->register_count;
+         own++) {
+        char its[REGISTER_NAME_SIZE];
+        ptx_register_name(function->ptx, own->number, its);
+        if (own->lane_bytes && text_is(its, name))
+            return own;
+    }
+    return NULL;
+}
+
+// In `c = odd ? 8 : m`, both branches copy to one register, and nvcc says that m lies there after the second's copy.
+static bool is_overwritten(const Scope *scope, const VariableHome *home, uint32_t since) {
+    const Timeline *timeline = scope->viewer->timeline;
+    const DebugCode *code = &timeline->code;
+    const Register *own = home->first_line ? register_named(scope, home->name) : NULL;
+    const Insn *const *last = own ? (const Insn *const *)table_find(&code->last_copies, own->row) : NULL;
+    if (!last || !code_place(code, *last)->earlier_copy)
+        return false;
+    for (const Insn *copy = *last; copy; copy = code_place(code, copy)->earlier_copy)
+        if (timeline->history->insns[copy - code->program->code].ran_at[scope->viewer->lane] > since)
+            return true;
+    return false;
 }
 
 // A variable moves from register to register. Its ranges follow the text of the PTX and not its branches, so the one
@@ -43,7 +72,7 @@ static bool home_of(const Scope *scope, Dwarf_Die *variable, VariableHome *home)
                            : scope->at == &timeline->code.program->code[start]
                                ? UINT32_MAX
                                : timeline->history->insns[start].ran_at[scope->viewer->lane];
-        if (entered && entered >= latest) {
+        if (entered && entered >= latest && !is_overwritten(scope, &next, entered)) {
             latest = entered;
             *home = next;
         }
@@ -51,17 +80,21 @@ static bool home_of(const Scope *scope, Dwarf_Die *variable, VariableHome *home)
     return latest;
 }
 
-static const uint8_t *register_named(const Scope *scope, const char *name) {
-    const SimFunction *function = scope->function;
-    for (const Register *own = function->registers; scope->at && own < function->registers + function->register_count;
-         own++) {
-        char its[REGISTER_NAME_SIZE];
-        ptx_register_name(function->ptx, own->number, its);
-        if (own->lane_bytes && text_is(its, name))
-            return timeline_focus_warp(scope->viewer->timeline)->rows + own->row +
-                   (size_t)scope->viewer->lane * own->lane_bytes;
-    }
-    return NULL;
+// nvcc keeps a bool in a predicate, and copies that to the variable's register only on the line that needs a number.
+static void read_predicate(const Scope *scope, uint32_t row, Value *value) {
+    static const uint32_t truths[] = {0, 1};
+    const Timeline *timeline = scope->viewer->timeline;
+    const Warp *warp = timeline_focus_warp(timeline);
+    const uint32_t lane = scope->viewer->lane;
+    const Insn *all = timeline->code.program->code,
+               *copy = insn_writing(all, all + timeline->code.program->insn_count, row);
+    if (!copy || !insn_is(copy, "selp") || row32(warp, copy->op[1])[lane] != 1 || row32(warp, copy->op[2])[lane] != 0)
+        return;
+    const Insn *test = insn_writing(all, copy, copy->op[3]);
+    if (!test || test == scope->at || !timeline->history->insns[test - all].ran_at[lane])
+        return;
+    value->host = (const uint8_t *)&truths[*row32(warp, copy->op[3]) >> lane & 1];
+    value->made_at = timeline->history->insns[test - all].ran_at[lane] + 1;
 }
 
 // Generic; 0 if it has none.
@@ -86,26 +119,49 @@ static uint64_t address_of(const Scope *scope, const char *symbol) {
     return sim_variable(program->module, linked, &address, &size) ? address : 0;
 }
 
+// An integer is given as a number, whose sign may not be that of its type, and a float as its bytes.
+static bool read_constant(const Viewer *viewer, Dwarf_Die *variable, Dwarf_Attribute *constant, Value *value) {
+    Dwarf_Sword bits = 0;
+    Dwarf_Block block;
+    Dwarf_Die type;
+    if (dwarf_formsdata(constant, &bits) != 0 && dwarf_formblock(constant, &block) == 0 && block.length <= sizeof bits)
+        memcpy(&bits, block.data, block.length);
+    *value = value_of_integer(bits);
+    if (!die_type(variable, &type)) // an enumerator
+        return true;
+    if (type_size(&type) > sizeof bits)
+        return FAIL(viewer->error, ERROR_INPUT, "The debug build does not say where %s lies.", dwarf_diename(variable));
+    return value_of_declared(viewer, variable, (const uint8_t *)&bits, 0, value) &&
+           value_load(viewer, value, dwarf_diename(variable));
+}
+
 static bool read_variable(const Scope *scope, Dwarf_Die *variable, int parameter, Value *value) {
     const Viewer *viewer = scope->viewer;
     VariableHome home = {0};
-    Dwarf_Attribute attribute;
-    Dwarf_Sword constant = 0;
-    if (dwarf_formsdata(dwarf_attr_integrate(variable, DW_AT_const_value, &attribute), &constant) == 0) {
-        *value = value_of_integer(constant);
-        return true;
-    }
-    if (!scope->at && parameter >= 0 && parameter < scope->function->ptx->parameter_count)
-        home.symbol = ptx_parameter(scope->function->ptx, parameter)->name;
-    else
-        home_of(scope, variable, &home);
+    Dwarf_Attribute constant;
+    if (dwarf_attr_integrate(variable, DW_AT_const_value, &constant))
+        return read_constant(viewer, variable, &constant, value);
+    const PtxFunction *function = scope->function->ptx;
+    const bool is_argument =
+        function->is_kernel && !scope->first && parameter >= 0 && parameter < function->parameter_count;
+    home_of(scope, variable, &home);
+    const Register *own = register_named(scope, home.name);
+    const uint8_t *host =
+        own ? timeline_focus_warp(viewer->timeline)->rows + own->row + (size_t)viewer->lane * own->lane_bytes : NULL;
+    // An argument that the kernel does not read is never loaded.
+    if (is_argument &&
+        (!scope->at || (!home.symbol && (!own || !memcmp(host, &(uint64_t){UNSET_BITS}, own->lane_bytes)))))
+        home = (VariableHome){.symbol = ptx_parameter(function, parameter)->name};
     uint64_t address = home.symbol ? address_of(scope, home.symbol) : 0;
     address += address ? home.offset : 0;
-    const uint8_t *host = address ? value_memory(viewer, address, 0) : register_named(scope, home.name);
+    host = address ? value_memory(viewer, address, 0) : host;
     if (!host)
         return FAIL(viewer->error, NO_VALUE_YET, "%s has no value yet.", dwarf_diename(variable));
     if (!value_of_declared(viewer, variable, host, address, value))
         return false;
+    if (own && !address && !home.first_line && die_number(&value->type, DW_AT_encoding) == DW_ATE_boolean &&
+        value->kind == VALUE_UNSIGNED)
+        read_predicate(scope, own->row, value);
     bool fits = value->address ? value_memory(viewer, value->address, value->size) != NULL
                                : value->size <= sizeof(uint64_t) && value->kind != VALUE_ARRAY;
     return fits ||

@@ -58,7 +58,7 @@ static void look_up(Timeline *timeline, Tracing *tracing) {
         value.host < warp->rows + timeline->code.program->row_bytes)
         value.host =
             lane_of(warp, (uint32_t)(value.host - warp->rows) - viewer.lane * (value.size == 8 ? 8 : 4), viewer.lane);
-    tracing->found = known_source(tracing, value.host, (Source){0});
+    tracing->found = known_source(tracing, value.host, (Source){value.made_at, timeline->focus.thread});
 }
 
 static void on_step(Timeline *timeline, void *context) {

@@ -15,9 +15,9 @@ typedef struct {
 typedef struct {
     Moment moment;
     Focus focus;
-    const PtxStatement *source; // NULL for a thread that has ended
-    int level;                  // how many of the user's functions it is in; 0 if nothing has been seen
-    uint64_t round;             // how often it has come to that line
+    const CodePlace *place; // NULL for a thread that has ended
+    int level;              // how many of the user's functions it is in; 0 if nothing has been seen
+    uint64_t round;         // how often it has come to that line
 } Sighting;
 
 typedef struct {

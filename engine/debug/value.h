@@ -30,6 +30,7 @@ typedef struct {
     int bit_offset, bit_size;
     uint64_t bits;
     double real;
+    uint64_t made_at; // the time, for a bool that is read from a predicate; else 0
 } Value;
 
 static inline Value value_of_integer(int64_t number) {

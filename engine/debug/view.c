@@ -168,7 +168,7 @@ static void on_step(Timeline *timeline, void *context) {
     }
     looking->shown = looking->shown ? looking->shown : timeline_lane_shown(timeline, lane);
     looking->level = timeline->history->level > 1 && timeline_lane_at(timeline, lane) ? timeline->history->level : 1;
-    looking->round = looking->shown ? round_at(timeline, moment, looking->shown->source->line) : 0;
+    looking->round = looking->shown ? round_at(timeline, moment, code_place(&timeline->code, looking->shown)->line) : 0;
     if (looking->view)
         fill_view(timeline, looking);
     if (looking->view && looking->shown)
@@ -179,7 +179,8 @@ static void on_step(Timeline *timeline, void *context) {
 static void look(Looking *looking) {
     Session *session = looking->session;
     timeline_visit_moment(&session->timeline, session->moment, false, &(Visitor){.step = on_step}, looking);
-    session->seen = (Sighting){session->moment, session->timeline.focus, looking->shown ? looking->shown->source : NULL,
+    session->seen = (Sighting){session->moment, session->timeline.focus,
+                               looking->shown ? code_place(&session->timeline.code, looking->shown) : NULL,
                                looking->level ? looking->level : 1, looking->round};
 }
 
@@ -194,8 +195,8 @@ const Sighting *session_sighting(Session *session) {
 }
 
 int session_line(Session *session) {
-    const PtxStatement *source = session_sighting(session)->source;
-    return source ? source->line : 0;
+    const CodePlace *place = session_sighting(session)->place;
+    return place ? place->line : 0;
 }
 
 json_t *session_place_json(const Session *session, int line) {

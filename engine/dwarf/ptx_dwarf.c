@@ -60,11 +60,20 @@ static Elf64_Shdr *begin_section(Assembler *assembler, const char *name, uint32_
     return section;
 }
 
+static LocKind loc_after(LocKind before, const char *line) {
+    char *after_file = NULL;
+    if (!text_starts(line, ".loc") || !isspace((unsigned char)line[strlen(".loc")]))
+        return before == LOC_STATED && text_starts(line, "$L__BB") ? LOC_CARRIED : before;
+    (void)strtoul(line + strlen(".loc"), &after_file, 10);
+    return strtoul(after_file, NULL, 10) ? LOC_STATED : LOC_NONE;
+}
+
 // Labels are kept plus 1. A label in the code stands for its line, and one in a section for its offset there.
 static void assemble(Assembler *assembler, const char *ptx, bool labels_are_known) {
     PtxDwarf *info = assembler->info;
     Elf64_Shdr *section = NULL;
-    info->image.length = assembler->names.length = 0;
+    LocKind loc = LOC_STATED;
+    info->image.length = info->locs.length = assembler->names.length = 0;
     assembler->section_count = 0;
     begin_section(assembler, "", SHT_NULL);
     text_append(&info->image, (const char *)&(Elf64_Ehdr){0}, sizeof(Elf64_Ehdr));
@@ -72,6 +81,8 @@ static void assemble(Assembler *assembler, const char *ptx, bool labels_are_know
     for (const char *line = ptx, *end = NULL; *line; line = end + (*end != '\0'), number++) {
         end = strchrnul(line, '\n');
         line += strspn(line, " \t");
+        loc = loc_after(loc, line);
+        text_append(&info->locs, &(char){(char)loc}, 1);
         if (text_starts(line, ".section") && assembler->section_count < MOST_SECTIONS - 1)
             section = begin_section(assembler, line + strlen(".section") + strspn(line + strlen(".section"), " \t"),
                                     SHT_PROGBITS);
@@ -114,6 +125,7 @@ void ptx_dwarf_close(PtxDwarf *info) {
     dwarf_end(info->dwarf);
     elf_end(info->elf);
     text_free(&info->image);
+    text_free(&info->locs);
     table_free(&info->labels);
 }
 

@@ -6,10 +6,18 @@
 #include "base/table.h"
 #include "dwarf/types.h"
 
+// What the last .loc before a line of the PTX is worth there.
+typedef enum {
+    LOC_STATED,
+    LOC_NONE,   // it says line 0
+    LOC_CARRIED // it is that of another basic block, which only lies before this one in the text
+} LocKind;
+
 typedef struct {
     Dwarf *dwarf; // NULL if the text has none
     Elf *elf;
     Text image;
+    Text locs; // a LocKind for each line, from 1
     Table labels;
     const char **symbols;
     int symbol_count;
@@ -17,6 +25,10 @@ typedef struct {
 
 void ptx_dwarf_open(PtxDwarf *info, const char *ptx);
 void ptx_dwarf_close(PtxDwarf *info);
+
+static inline LocKind ptx_dwarf_loc(const PtxDwarf *info, int ptx_line) {
+    return (size_t)ptx_line - 1 < info->locs.length ? (LocKind)info->locs.data[ptx_line - 1] : LOC_STATED;
+}
 
 // Where a variable lies: in a register, or at an offset from a variable of the PTX.
 typedef struct {

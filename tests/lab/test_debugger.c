@@ -118,6 +118,8 @@ static void values_are_followed_to_their_threads(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"barrier", "\"line\":19"},
+        {"thread 40", "\"line\":19"},
+        {"thread 0", "\"line\":19"},
         {"print tile[3][15]", "\"value\":63.0"},
         {"thread 3 block 2 line 29", "\"line\":29"},
         {"origin next", "\"line\":21,\"thread\":[4,0,0]"},
@@ -297,6 +299,47 @@ static void halves_are_numbers_and_a_header_has_its_own_lines(void **state) {
                "debugged_orders.cuh:2: return value + value;");
 }
 
+static void a_thread_is_only_on_lines_that_it_runs(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"line 81", "\"line\":81"},
+        {"next", "\"line\":84"},
+        {"where", "[{\"function\":\"branches\",\"line\":84}]"},
+        {"step", "\"line\":63"},
+        {"thread 1 line 73", "\"line\":73"},
+        {"step", "\"line\":85"},
+        {"line 88 round 9", "is round 3,"},
+    };
+    expect(ORDERS, cases, COUNT_OF(cases), "-- branches");
+}
+
+static void values_are_found_where_nvcc_leaves_them(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"print unread", ":9}"},
+        {"line 88", "\"line\":88"},
+        {"print small + large", ":200.25}"},
+        {"lanes odd", "[0,1,0,1,null"},
+        {"line 88 round 2", "\"line\":88"},
+        {"lanes odd", "[1,0,1,0,null"},
+        {"next", "\"line\":89"},
+        {"print 10 * chosen + given", ":86}"},
+        {"origin odd", "\"line\":87"},
+    };
+    expect(ORDERS, cases, COUNT_OF(cases), "-- branches");
+}
+
+static void a_nan_is_found_in_halves_and_in_overloads(void **state) {
+    (void)state;
+    static const char *const single[][2] = {
+        {"inf", "__hmul(900, 900)"}, {"nan", "\"line\":98,\"thread\":[0,"}, {"print h", ":900.0}"}};
+    static const char *const pair[][2] = {{"nan", "\"line\":100,\"thread\":[4,"}};
+    static const char *const overload[][2] = {{"nan", "\"line\":102,\"thread\":[4,"}};
+    expect(ORDERS, single, COUNT_OF(single), "-- invalid 0");
+    expect(ORDERS, pair, COUNT_OF(pair), "-- invalid 1");
+    expect(ORDERS, overload, COUNT_OF(overload), "-- invalid 2");
+}
+
 static void it_works_through_a_link(void **state) {
     (void)state;
     static const char *const cases[][2] = {{"race", "\"orders\":[5.0,132.0]"}, {"print tile[0][3]", "\"value\":103.0"}};
@@ -325,6 +368,9 @@ int main(void) {
         cmocka_unit_test(a_race_shows_both_accesses_and_both_orders),
         cmocka_unit_test(it_says_where_the_debug_build_differs),
         cmocka_unit_test(halves_are_numbers_and_a_header_has_its_own_lines),
+        cmocka_unit_test(a_thread_is_only_on_lines_that_it_runs),
+        cmocka_unit_test(values_are_found_where_nvcc_leaves_them),
+        cmocka_unit_test(a_nan_is_found_in_halves_and_in_overloads),
         cmocka_unit_test(it_works_through_a_link),
         cmocka_unit_test(a_lesson_is_a_target_too),
     };
