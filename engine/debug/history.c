@@ -32,6 +32,7 @@ bool history_note_step(History *history, const DebugCode *code, const Warp *warp
     history->are_marks_old |= is_new;
     EACH_LANE_IN(lane, warp->active) {
         past->ran_at[lane] = time;
+        history->lanes[lane].earlier = history->lanes[lane].last;
         history->lanes[lane].last = place->line ? insn : history->lanes[lane].last;
     }
     return is_new;

@@ -7,6 +7,7 @@ enum { MOST_FRAMES = 32, MOST_MARKS = 4096, OWN_ACCESSES = 64 };
 
 typedef struct {
     const Insn *last;               // that it has run of the user's lines
+    const Insn *earlier;            // `last` as it was before the lane's present step
     const Insn *calls[MOST_FRAMES]; // that it is in
     int depth;
 } LaneHistory;

@@ -23,9 +23,9 @@ static void scope_open(Scope *scope, const Viewer *viewer) {
     scope->scopes[0] = code->functions[scope->function->ptx->index];
     if (scope->at) {
         scope->function = code_place(code, at)->function;
-        // Between lines and in the toolkit's inlined code, the names are those of the line that is shown.
-        const bool is_shown = code_place(code, at)->line || code_place(code, lane->last)->function != scope->function;
-        scope->end = code_scopes(code, is_shown ? at : lane->last, scope->scopes);
+        const Insn *shown = timeline_lane_shown(viewer->timeline, viewer->lane);
+        scope->end = code_scopes(code, shown && code_place(code, shown)->function == scope->function ? shown : at,
+                                 scope->scopes);
     }
     scope->end = scope->scopes[0].addr ? scope->end : 0;
     for (int i = 0; i < scope->end; i++)

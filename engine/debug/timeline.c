@@ -262,7 +262,10 @@ bool timeline_visit_moment(Timeline *timeline, Moment moment, bool from_start, c
     Moment from =
         moment.block < timeline_blocks(timeline) ? moment : (Moment){timeline_blocks(timeline) - 1, UINT64_MAX};
     from.time = from_start ? 0 : from.time;
-    return timeline_visit(timeline, from, from.block + 1, visitor, context);
+    timeline->is_after_step = moment.time % 2;
+    const bool ok = timeline_visit(timeline, from, from.block + 1, visitor, context);
+    timeline->is_after_step = false;
+    return ok;
 }
 
 typedef struct {
@@ -301,5 +304,10 @@ const Insn *timeline_lane_at(const Timeline *timeline, uint32_t lane) {
 
 const Insn *timeline_lane_shown(const Timeline *timeline, uint32_t lane) {
     const Insn *at = timeline_lane_at(timeline, lane);
-    return !at || code_place(&timeline->code, at)->line ? at : timeline->history->lanes[lane].last;
+    const LaneHistory *history = &timeline->history->lanes[lane];
+    if (at && timeline->is_after_step) {
+        const bool runs = timeline->warp == timeline_focus_warp(timeline) && timeline->warp->active >> lane & 1;
+        return runs ? history->earlier : history->last;
+    }
+    return !at || code_place(&timeline->code, at)->line ? at : history->last;
 }

@@ -38,6 +38,7 @@ struct Timeline {
     const Warp *warp; // whose active lanes are about to run `insn`
     const Insn *insn;
     bool focus_runs, focus_arrives; // the thread in focus is among them, and begins a line with it
+    bool is_after_step; // the moment that is looked at is just after a step, and the next one is told for it
     History *history;
     uint64_t began;           // the time of the checkpoint that it began at, or 0
     uint64_t next_checkpoint; // is due at that time
@@ -79,4 +80,5 @@ static inline uint32_t timeline_focus_lane(const Timeline *timeline) {
 // During a visit. The first is NULL in another block, and the second for a lane that has ended.
 const Warp *timeline_focus_warp(const Timeline *timeline);
 const Insn *timeline_lane_at(const Timeline *timeline, uint32_t lane);
-const Insn *timeline_lane_shown(const Timeline *timeline, uint32_t lane); // the nearest that is on a line of the user's
+// The nearest that is on a line of the user's. Just after a step, a lane is still on the line that it has run last.
+const Insn *timeline_lane_shown(const Timeline *timeline, uint32_t lane);

@@ -118,6 +118,7 @@ static void values_are_followed_to_their_threads(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"barrier", "\"line\":19"},
+        {"where", "\"line\":19}]"},
         {"thread 40", "\"line\":19"},
         {"thread 0", "\"line\":19"},
         {"print tile[3][15]", "\"value\":63.0"},
@@ -309,6 +310,11 @@ static void a_thread_is_only_on_lines_that_it_runs(void **state) {
         {"thread 1 line 73", "\"line\":73"},
         {"step", "\"line\":85"},
         {"line 88 round 9", "is round 3,"},
+        {"line 89", "\"line\":89"},
+        {"watch out[i]", "Watchpoint 1"},
+        {"continue", "\"line\":89"},
+        {"where", "\"line\":89}]"},
+        {"print chosen", ":6}"},
     };
     expect(ORDERS, cases, COUNT_OF(cases), "-- branches");
 }
