@@ -305,9 +305,8 @@ const Insn *timeline_lane_at(const Timeline *timeline, uint32_t lane) {
 const Insn *timeline_lane_shown(const Timeline *timeline, uint32_t lane) {
     const Insn *at = timeline_lane_at(timeline, lane);
     const LaneHistory *history = &timeline->history->lanes[lane];
-    if (at && timeline->is_after_step) {
-        const bool runs = timeline->warp == timeline_focus_warp(timeline) && timeline->warp->active >> lane & 1;
-        return runs ? history->earlier : history->last;
-    }
+    const Warp *warp = timeline_focus_warp(timeline);
+    if (at && warp && timeline->is_after_step)
+        return warp == timeline->warp && warp->active >> lane & 1 ? history->earlier : history->last;
     return !at || code_place(&timeline->code, at)->line ? at : history->last;
 }
