@@ -81,8 +81,10 @@ static void expressions_are_those_of_cuda(void **state) {
         {"print value * i", ":14.0}"},
     };
     expect(TYPES, cases, COUNT_OF(cases), "");
-    assert_has(shell("cudalab debug " TYPES " --backend sim --json -x 'line 23' -x 'lanes before'").out,
-               "[18446744073709551608, 18446744073709551609,");
+    const char *out =
+        shell("cudalab debug " TYPES " --backend sim --json -x 'line 23' -x 'lanes before' -x 'print 0.1 + 0.2'").out;
+    assert_has(out, "[18446744073709551608, 18446744073709551609,");
+    assert_has(out, " 0.30000000000000004}");
 }
 
 // As cuda-gdb 13.0 prints them on an H200, at a breakpoint with a condition for each of these threads.

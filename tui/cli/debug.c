@@ -5,6 +5,7 @@
 #include "tui/command/say.h"
 #include "tui/picture/debugger.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 static void print_reply(Lab *lab, int row, const char *command, const json_t *answer, const json_t *reply) {
@@ -20,12 +21,25 @@ static void print_reply(Lab *lab, int row, const char *command, const json_t *an
     say_page(&page);
 }
 
+// With the fewest digits that keep every double in it.
+static char *exact_text(const json_t *reply) {
+    for (int digits = DBL_DIG;; digits++) {
+        char *text = must(json_dumps(reply, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(digits)));
+        json_t *again = json_loads(text, 0, NULL);
+        const bool is_exact = json_equal(again, reply);
+        json_decref(again);
+        if (is_exact || digits == DBL_DECIMAL_DIG)
+            return text;
+        free(text);
+    }
+}
+
 // An integer above 2^63 comes as a text, and loses its quotes here.
 static void print_json(json_t *reply) {
     enum { LARGE_DIGITS = 19 };
     json_object_del(reply, "failed");
     json_t *english = json_in_english(reply);
-    char *line = must(json_dumps(english, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)));
+    char *line = exact_text(english);
     for (const char *at = line; *at; at++) {
         const int digits = *at == '"' && strchr(" [", at[-1]) ? (int)strspn(at + 1, "0123456789") : 0;
         const bool is_large = digits >= LARGE_DIGITS && at[digits + 1] == '"';
