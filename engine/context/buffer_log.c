@@ -20,9 +20,9 @@ void buffer_log_allocated(Context *context, const SimRegion *region, int site, v
         Buffer **last = (Buffer **)table_get(&log->last_by_site, (uint64_t)site, sizeof(Buffer *));
         *buffer =
             (Buffer){.size = region->size, .site = site, .variable = variable, .is_shared = region->shared_with_host};
-        if (*last && (*last)->variable == variable) {
-            (*last)->is_replaced = true;
-            (*last)->replaced_at = context->work_count;
+        if (*last) {
+            (*last)->is_replaced = (*last)->variable == variable;
+            (*last)->next_at = context->work_count;
         }
         *last = *(Buffer **)table_get(&log->by_address, region->address, sizeof(Buffer *)) = buffer;
         *ARENA_PUSH(&log->by_address.arena, log->buffers, log->count) = buffer;

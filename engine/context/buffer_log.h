@@ -17,9 +17,9 @@ typedef struct Buffer {
     int site;
     void *const *variable; // that took its address
     bool is_shared, is_freed;
-    // Serial numbers of work: the last that used it, and the last before its variable took another allocation.
-    uint64_t last_use, replaced_at;
-    bool is_replaced;
+    // Serial numbers of work: the last that used it, and the last before its site made the next allocation.
+    uint64_t last_use, next_at;
+    bool is_replaced; // that one went to the same variable
 
     // What kernels have written.
     const char *file;
@@ -52,7 +52,8 @@ typedef struct {
     bool has_output;    // some result has reached the host
     bool fetches_input; // a kernel's input was copied to the host as it was
     atomic_bool reads_clock;
-    bool is_of_script; // whose clocks are not seen, and whose memory is freed for it
+    atomic_bool has_refusal; // of some call, which may be the one that was to read a result
+    bool is_of_script;       // whose clocks are not seen, and whose memory is freed for it
 } BufferLog;
 
 void buffer_log_allocated(Context *context, const SimRegion *region, int site, void *const *variable);

@@ -126,7 +126,7 @@ void context_record_garbage(Context *context, bool at_exit) {
     if (at_exit)
         garbage_close(&context->garbage, &findings);
     for (int i = 0; i < findings_total(&findings); i++)
-        context_record_finding(context, &findings.items[i]);
+        overlaps_record(context, &findings.items[i]);
     findings_free(&findings);
 }
 
@@ -139,6 +139,7 @@ static void record_error(Context *context, const Error *error) {
 }
 
 Status context_refuse_with(Context *context, Status status, json_t *details) {
+    context->buffer_log.has_refusal = true;
     context->owner.refused(context->owner.data, status, details);
     return status;
 }

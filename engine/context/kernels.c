@@ -93,6 +93,10 @@ static void note_refused_children(Context *context) {
                                    label_count(count).text, label_count((uint64_t)context->sim.most_pending).text));
 }
 
+static void leave_library(Finding *finding, const void *site) {
+    finding_leave_library(finding, *(const int *)site, *(const int *)site);
+}
+
 void kernel_run(Work *work, Stream *stream) {
     const QueuedLaunch *queued = work->details;
     Context *context = stream->context;
@@ -120,15 +124,18 @@ void kernel_run(Work *work, Stream *stream) {
     fill_step(stream, &queued->launch, &analysed.grids, work->step);
     for (int i = 0; i < findings_total(&analysed.findings); i++) {
         pointer_explain_freed(context, &analysed.findings.items[i]);
-        context_record_finding(context, &analysed.findings.items[i]);
+        finding_leave_library(&analysed.findings.items[i], queued->site, queued->site);
+        overlaps_record(context, &analysed.findings.items[i]);
         told |= !ok && error.finding && text_is(error.finding, analysed.findings.items[i].kind);
     }
     analysed_free(&analysed);
+    if (queued->site)
+        garbage_revise(&context->garbage, queued->launch.kernel.handle, leave_library, &queued->site);
     if (context->options.analyses)
         buffer_log_kernel(context, work, &reach);
     arena_free(&reach.arena);
     if (is_followed)
-        overlaps_check(work, stream, (WorkDone){.what = M_("a kernel")}, &touches);
+        overlaps_check(work, stream, (WorkDone){.what = M_("a kernel"), .site = queued->site}, &touches);
     if (ok)
         return;
     // The fault may end the program, whose report is to list this launch all the same.

@@ -13,6 +13,7 @@ typedef struct {
     DeviceLaunch launch;
     bool counts;
     const Kernel *kernel;
+    int site;             // of the program's call, if the kernel is Thrust's or CUB's; else 0
     uint64_t captured_as; // its number, or 0
 } QueuedLaunch;
 

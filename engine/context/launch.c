@@ -84,6 +84,8 @@ static Status queue_launch(Stream *stream, QueuedLaunch queued) {
     for (int i = 0; i < function->ptx->parameter_count; i++)
         queued.launch.arguments[i] = arena_copy(&work->arena, arguments[i], function->slots[i].size);
     queued.counts = context->times;
+    bool is_librarys = text_starts(queued.kernel->name, "_ZN3cub") || text_starts(queued.kernel->name, "_ZN6thrust");
+    queued.site = is_librarys && context->options.analyses ? context_call_site(context, NULL) : 0;
     queued.captured_as = stream_keeps_work(stream) ? 0 : context_count_launch(queued.kernel, &queued.launch);
     *(QueuedLaunch *)work->details = queued;
     Mark end = stream_enqueue(stream, work, &(Step){.kind = STEP_KERNEL});

@@ -38,6 +38,7 @@ static Finding begin(MessageId id, const Party *const parties[2], int own, Overl
              place.file ? place.file : site_line(parties[own]->done.site).text);
     snprintf(finding.other_file, sizeof finding.other_file, "%s",
              other.file ? other.file : site_line(parties[!own]->done.site).text);
+    finding_leave_library(&finding, parties[own]->done.site, parties[!own]->done.site);
     snprintf(finding.buffer, sizeof finding.buffer, "%s", region->name);
     text_print(finding.message, sizeof finding.message, "%s", name_of(parties[own]).text);
     Phrase element;
@@ -68,7 +69,7 @@ static const char *cure_between(const Party parties[2]) {
             "A cudaMemcpy from pageable memory may return before the data has reached the device, and this stream "
             "does not wait for it. Copy with cudaMemcpyAsync in the stream that uses the data, or call "
             "cudaDeviceSynchronize after the copy.");
-    if (parties[0].in_graph && parties[1].in_graph)
+    if (parties[0].in_graph && parties[1].in_graph && parties[0].issued_to == parties[1].issued_to)
         return M_("Nodes with no dependency between them may run in any order, or at once. Add one: in a capture, "
                   "record an event after the first and let the other stream wait for it.");
     return M_("Work in different streams may run in any order, or at once. Put both in one stream, or record an event "

@@ -36,6 +36,11 @@ static bool may_be_handed_over(const Signals *signals, const Party parties[2]) {
            (has_released(signals, &parties[1]) && has_acquired(signals, &parties[0]));
 }
 
+static void add_suspect(WorkHistory *history, const Suspect *found) {
+    history->suspects = must(reallocarray(history->suspects, (size_t)history->suspect_count + 1, sizeof *found));
+    history->suspects[history->suspect_count++] = *found;
+}
+
 static void suspect(Context *context, const Party *earlier, const Party *later, Overlap overlap) {
     WorkHistory *history = &context->history;
     Suspect found = {.parties = {*earlier, *later}, .issued = context->work_count};
@@ -51,8 +56,7 @@ static void suspect(Context *context, const Party *earlier, const Party *later, 
             return;
         }
     }
-    history->suspects = must(reallocarray(history->suspects, (size_t)history->suspect_count + 1, sizeof found));
-    history->suspects[history->suspect_count++] = found;
+    add_suspect(history, &found);
 }
 
 static void compare_work(Context *context, const DoneWork *a, const DoneWork *b) {
@@ -119,7 +123,9 @@ static void forget(WorkHistory *history, int index) {
 }
 
 static Party party_of(const Work *work, const Stream *stream, WorkDone done) {
-    return (Party){done, work->happened, stream->number, work->task != NULL, false};
+    return (Party){
+        done, work->happened, stream->number, (stream->trunk ? stream->trunk : stream)->number, work->task != NULL,
+        false};
 }
 
 static void keep(Context *context, const DoneWork *done) {
@@ -168,12 +174,61 @@ void overlaps_free(const Work *work, const Stream *stream, uint64_t address, int
     pthread_mutex_unlock(&history->lock);
 }
 
+static uint64_t key_of(const char *buffer) {
+    return (uint64_t)hash_bytes(HASH_START, buffer, strlen(buffer));
+}
+
+static bool is_stream_race(const WorkHistory *history, const Suspect *suspect) {
+    return suspect->finding.id == MESSAGE_STREAM_RACE && !may_be_handed_over(&history->signals, suspect->parties);
+}
+
+static bool has_race(WorkHistory *history, const char *buffer) {
+    for (const Suspect *at = history->suspects; at && at < history->suspects + history->suspect_count; at++)
+        if (is_stream_race(history, at) && text_is(at->finding.buffer, buffer))
+            return true;
+    return table_find(&history->raced, key_of(buffer)) != NULL;
+}
+
+bool overlaps_has_race(Context *context, const char *buffer) {
+    pthread_mutex_lock(&context->history.lock);
+    bool has = has_race(&context->history, buffer);
+    pthread_mutex_unlock(&context->history.lock);
+    return has;
+}
+
+static bool has_streams(Context *context) {
+    pthread_mutex_lock(&context->lock);
+    bool has = context->streams != &context->default_stream;
+    pthread_mutex_unlock(&context->lock);
+    return has;
+}
+
+void overlaps_record(Context *context, const Finding *finding) {
+    WorkHistory *history = &context->history;
+    if ((finding->id != MESSAGE_UNINITIALIZED_GLOBAL && finding->id != MESSAGE_UNUSED_GARBAGE) ||
+        !has_streams(context)) {
+        context_record_finding(context, finding);
+        return;
+    }
+    pthread_mutex_lock(&history->lock);
+    add_suspect(history, &(Suspect){*finding, .issued = context->work_count, .is_unwritten = true});
+    pthread_mutex_unlock(&history->lock);
+}
+
+static void judge(Context *context, const Suspect *suspect) {
+    WorkHistory *history = &context->history;
+    if (is_stream_race(history, suspect))
+        table_get(&history->raced, key_of(suspect->finding.buffer), 1);
+    if (suspect->is_unwritten ? !has_race(history, suspect->finding.buffer)
+                              : !may_be_handed_over(&history->signals, suspect->parties))
+        context_record_finding(context, &suspect->finding);
+}
+
 static void judge_suspects(Context *context, uint64_t oldest) {
     WorkHistory *history = &context->history;
     int judged = 0;
     for (; judged < history->suspect_count && history->suspects[judged].issued < oldest; judged++)
-        if (!may_be_handed_over(&history->signals, history->suspects[judged].parties))
-            context_record_finding(context, &history->suspects[judged].finding);
+        judge(context, &history->suspects[judged]);
     history->suspect_count -= judged;
     if (judged)
         memmove(history->suspects, history->suspects + judged, (size_t)history->suspect_count * sizeof(Suspect));
@@ -247,4 +302,5 @@ void overlaps_forget_all(Context *context) {
     forget_host_uses(history, UINT64_MAX);
     free(history->suspects);
     free(history->frees);
+    table_free(&history->raced);
 }

@@ -12,7 +12,7 @@ enum { MOST_WORK_KEPT = 256 };
 
 typedef struct {
     const char *what;    // "a kernel" or the like
-    int site;            // of its call, unless it is a kernel
+    int site;            // of its call, unless it is a kernel of the program's own
     bool lands_late;     // it is a synchronous copy that returns before it is over
     bool waits_for_host; // in a way that no touch shows
 } WorkDone;
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     WorkDone done;
     VectorClock after;
-    int stream;
+    int stream, issued_to; // they differ in a graph's branch
     bool in_graph, is_host;
 } Party;
 
@@ -33,7 +33,8 @@ typedef struct {
 typedef struct {
     Finding finding;
     Party parties[2];
-    uint64_t issued; // the serial number of the last work when it was found
+    uint64_t issued;   // the serial number of the last work when it was found
+    bool is_unwritten; // no conflict, but a read of unwritten memory that one may explain. It has no parties
 } Suspect;
 
 // A free in a stream. The memory stays while other streams have work that was issued before the free ran, so that it
@@ -60,6 +61,7 @@ typedef struct {
     HostUse *host_uses; // the newest first. They are kept until the work before them has run
     Suspect *suspects;
     int suspect_count;
+    Table raced; // the names of the buffers that have had a race between streams, as hashes
     PendingFree *frees;
     atomic_int free_count;
     Signals signals;
@@ -67,6 +69,11 @@ typedef struct {
 
 void overlaps_check(const Work *work, const Stream *stream, WorkDone done, Touches *touches); // takes over the touches
 void overlaps_free(const Work *work, const Stream *stream, uint64_t address, int site);       // frees it, now or later
+
+// Records a kernel's finding, with no lock held. A read that wins a race finds memory unwritten, and the race says all
+// there is to say. So such a finding waits as a suspect does, and is dropped if its buffer has a race.
+void overlaps_record(Context *context, const Finding *finding);
+bool overlaps_has_race(Context *context, const char *buffer);
 
 // With no lock held. The first is for when work has ended or the host has waited, and the second for when no more will.
 void overlaps_settle(Context *context);

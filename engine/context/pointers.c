@@ -43,6 +43,19 @@ Finding finding_at_site(MessageId id, int site, const char *buffer) {
     return finding;
 }
 
+static void leave_library(char *file, size_t size, int *line, int site) {
+    if (!site || !(strstr(file, "/cub/") || strstr(file, "/thrust/") || strstr(file, "/include/cccl/") ||
+                   strstr(file, "/include/cuda/")))
+        return;
+    snprintf(file, size, "%s", site_line(site).text);
+    *line = 0;
+}
+
+void finding_leave_library(Finding *finding, int site, int other_site) {
+    leave_library(finding->file, sizeof finding->file, &finding->line, site);
+    leave_library(finding->other_file, sizeof finding->other_file, &finding->other_line, other_site);
+}
+
 // Allocations from one site have one name, and the one that was freed last stands for them.
 void pointer_explain_freed(Context *context, Finding *finding) {
     if (finding->id != MESSAGE_USE_AFTER_FREE || !text_starts(finding->buffer, SITE_NAME))

@@ -26,6 +26,8 @@ typedef struct {
 Label site_mark(const char *mark, int site); // one of report/site_names.h, with its number
 Label site_line(int site); // a value for a message, which `cudalab exec` turns into the line of that call
 Finding finding_at_site(MessageId id, int site, const char *buffer); // with no message yet
+// A line inside Thrust or CUB tells the user nothing, so the program's call takes its place. A site may be 0.
+void finding_leave_library(Finding *finding, int site, int other_site);
 PointerWords pointer_words(Context *context, const void *pointer);
 bool pointer_is_devices(Context *context, const void *pointer); // whether or not it is allocated
 void pointer_note_freed(Context *context, const SimRegion *region, int site);

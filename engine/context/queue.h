@@ -85,7 +85,7 @@ struct Stream {
     NodeList last_nodes;                   // there, which its next node follows
     Task *collects;                        // its work goes there, as in task.h
     Stream *branches[MOST_BRANCHES];       // for its graphs, once they are needed
-    bool is_branch;
+    const Stream *trunk;                   // the program's stream whose branch it is, or NULL
     Stream *next;
 };
 

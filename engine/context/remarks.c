@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { FEWEST_LEAKED = 4, LARGEST_ELEMENT = 64 };
+enum { FEWEST_REPLACED = 4, FEWEST_ABANDONED = 16, LARGEST_ELEMENT = 64 };
 
 #define SAY(remark, ...) text_print((remark).message, sizeof(remark).message, __VA_ARGS__)
 
@@ -48,7 +48,7 @@ static bool is_warm_up(const BufferLog *log, const Buffer *buffer) {
 
 static void on_unread(Context *context, const Buffer *buffer) {
     const BufferLog *log = &context->buffer_log;
-    if (!buffer->line || buffer->is_consumed || buffer->is_shared)
+    if (!buffer->line || buffer->is_consumed || buffer->is_shared || log->has_refusal)
         return;
     bool wants_results = !is_timed(context) || (log->fetches_input && !buffer->is_kernels_input);
     if (buffer->overwritten_at && !(is_timed(context) && buffer->overwrites > 1)) {
@@ -107,11 +107,12 @@ static void on_unwritten(Context *context, const Buffer *buffer) {
     record_with_writer(context, &remark, buffer);
 }
 
-// What is in use until the program ends need not be freed. These were used, and never again once their variable had
-// taken the next.
+// What is in use until the program ends need not be freed. These were used, and never again once their line had
+// made the next. If each has a variable of its own, as in objects on the heap, they may be a set that is kept on
+// purpose, so it takes more of them.
 static void on_leaks(Context *context) {
     typedef struct {
-        uint64_t unfreed, bytes, abandoned;
+        uint64_t unfreed, bytes, abandoned, replaced;
     } Pile;
     const BufferLog *log = &context->buffer_log;
     Table piles = {0};
@@ -120,12 +121,13 @@ static void on_leaks(Context *context) {
         Pile *pile = table_get(&piles, (uint64_t)buffer->site, sizeof *pile);
         pile->unfreed += !buffer->is_freed;
         pile->bytes += buffer->is_freed ? 0 : buffer->size;
-        pile->abandoned +=
-            !buffer->is_freed && buffer->is_replaced && buffer->last_use && buffer->last_use <= buffer->replaced_at;
+        bool is_abandoned = !buffer->is_freed && buffer->last_use && buffer->last_use <= buffer->next_at;
+        pile->abandoned += is_abandoned;
+        pile->replaced += is_abandoned && buffer->is_replaced;
     }
     for (int i = 0; i < log->count; i++) {
         Pile *pile = table_find(&piles, (uint64_t)log->buffers[i]->site);
-        if (pile->abandoned < FEWEST_LEAKED)
+        if (pile->replaced < FEWEST_REPLACED && pile->abandoned < FEWEST_ABANDONED)
             continue;
         Finding remark = remark_at(MESSAGE_MEMORY_LEAK, log->buffers[i]->site, log->buffers[i]);
         SAY(remark,
@@ -134,7 +136,7 @@ static void on_leaks(Context *context) {
                "%s after its last use, or allocate it once and use it again."),
             label_count(pile->unfreed).text, label_bytes((double)pile->bytes).text, remark.buffer);
         context_record_finding(context, &remark);
-        pile->abandoned = 0;
+        *pile = (Pile){0};
     }
     table_free(&piles);
 }
@@ -147,6 +149,9 @@ void remarks_finish(Context *context) {
         return;
     pthread_mutex_lock(&log->lock);
     for (int i = 0; i < log->count && i < MOST_JUDGED; i++) {
+        // What a race has left unread or unwritten needs no word of its own.
+        if (overlaps_has_race(context, site_mark(SITE_NAME, log->buffers[i]->site).text))
+            continue;
         on_unread(context, log->buffers[i]);
         on_short_copy(context, log->buffers[i]);
         on_unwritten(context, log->buffers[i]);

@@ -58,7 +58,7 @@ Stream *stream_branch(Stream *stream, int index) {
     if (!branch) {
         branch = stream->branches[index] = add_stream(stream->context);
         branch->flags = STREAM_NON_BLOCKING;
-        branch->is_branch = true;
+        branch->trunk = stream->trunk ? stream->trunk : stream;
     }
     pthread_mutex_unlock(&stream->context->lock);
     return branch;
@@ -107,7 +107,7 @@ void streams_reset(Context *context) {
     int site = context_call_site(context, NULL);
     pthread_mutex_lock(&context->lock);
     for (Stream *stream = context->streams; stream != &context->default_stream; stream = stream->next)
-        if (!stream->destroyed && !stream->host_thread && !stream->is_branch)
+        if (!stream->destroyed && !stream->host_thread && !stream->trunk)
             destroy(stream, site);
     pthread_mutex_unlock(&context->lock);
 }

@@ -22,6 +22,14 @@ void garbage_defer(Garbage *garbage, int mark, const Findings *findings, uint16_
     pthread_mutex_unlock(&garbage->lock);
 }
 
+void garbage_revise(Garbage *garbage, const void *kernel, void (*revise)(Finding *, const void *), const void *state) {
+    pthread_mutex_lock(&garbage->lock);
+    for (MarkedKernel *marked = garbage->kernels; marked < garbage->kernels + WRITTEN_MARKS; marked++)
+        for (int i = 0; marked->kernel == kernel && i < marked->findings.count; i++)
+            revise(&marked->findings.items[i], state);
+    pthread_mutex_unlock(&garbage->lock);
+}
+
 void garbage_confirm(Garbage *garbage, uint16_t marks, Findings *findings) {
     pthread_mutex_lock(&garbage->lock);
     for (int round = 0; marks && round < WRITTEN_MARKS; round++)

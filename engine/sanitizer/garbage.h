@@ -23,6 +23,8 @@ typedef struct Garbage {
 int garbage_mark(Garbage *garbage, const void *kernel);
 void garbage_defer(Garbage *garbage, int mark, const Findings *findings, uint16_t inherits, bool is_whole);
 
+void garbage_revise(Garbage *garbage, const void *kernel, void (*revise)(Finding *, const void *), const void *state);
+
 // Moves out the findings that have led to these marks.
 void garbage_confirm(Garbage *garbage, uint16_t marks, Findings *findings);
 
