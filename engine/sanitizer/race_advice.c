@@ -47,12 +47,22 @@ static bool comes_again(const SimProgram *program, const Insn *first, const Insn
     return false;
 }
 
+// Is a thread that runs `second` sure to reach a barrier before it runs `first` again?
+static bool barrier_follows(const SimProgram *program, const Insn *first, const Insn *second) {
+    const Insn *end = program->code + program->insn_count;
+    for (const Insn *insn = second + 1; insn < end && insn->run != op_basic_block && !is_copy_of(insn, first); insn++)
+        if (insn->role == ROLE_BARRIER)
+            return !insn->guard;
+    return false;
+}
+
 static bool advise_second_barrier(Finding *finding, const SimProgram *program, const Insn *first, const Insn *second,
                                   bool in_warp) {
     const Insn *barrier = barrier_between(program, first, second, in_warp);
     if (!barrier || first->source->line == second->source->line)
         return false;
-    if (comes_again(program, first, second) || comes_again(program, second, first))
+    if (!barrier_follows(program, first, second) &&
+        (comes_again(program, first, second) || comes_again(program, second, first)))
         FINDING_SAY(finding,
                     "%s " M_("The barrier on line %d orders them within one round of the loop. But a fast thread can "
                              "reach line %d of the next round while others are still at line %d. Add a second "
