@@ -5,12 +5,13 @@
 #include "sim/number.h"
 #include "sim/window.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_SHOWN = 4096 }; // numbers of one value
+enum { MOST_SHOWN = 4096, MOST_ON_A_LINE = 128 }; // numbers of one value
 
 static Label label_of_index(int64_t index) {
     Label label;
@@ -238,7 +239,7 @@ static json_t *number_json(const Value *value) {
                                                                         : json_integer((json_int_t)value->bits);
     if (!isfinite(value->real))
         return json_string(isnan(value->real) ? "nan" : value->real > 0 ? "inf" : "-inf");
-    for (int count = 1; value->size == sizeof(float) && count < 10; count++)
+    for (int count = FLT_DIG; value->size == sizeof(float) && count <= FLT_DECIMAL_DIG; count++)
         if (snprintf(digits, sizeof digits, "%.*g", count, value->real) > 0 &&
             strtof(digits, NULL) == (float)value->real)
             return json_real(strtod(digits, NULL));
@@ -273,4 +274,8 @@ static json_t *json_within(const Viewer *viewer, Value value, const char *name, 
 
 json_t *value_json(const Viewer *viewer, Value value, const char *name) {
     return json_within(viewer, value, name, &(int){MOST_SHOWN});
+}
+
+json_t *value_start_json(const Viewer *viewer, Value value, const char *name) {
+    return json_within(viewer, value, name, &(int){MOST_ON_A_LINE});
 }

@@ -58,3 +58,4 @@ uint64_t value_stride(const Value *pointer);
 
 // A number, or a list or an object of those with null for each that has no value. NULL if it is one such number.
 json_t *value_json(const Viewer *viewer, Value value, const char *name);
+json_t *value_start_json(const Viewer *viewer, Value value, const char *name); // as much as fits on a line

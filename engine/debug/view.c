@@ -112,7 +112,7 @@ static json_t *shown_value(const Viewer *viewer, Value value, const char *name) 
     SimRegion region;
     if (value.kind != VALUE_POINTER || !value_load(viewer, &pointer, name) || !value_stride(&pointer) ||
         !memory_nearest(&viewer->timeline->code.program->module->sim->memory, pointer.bits, &region))
-        return value_json(viewer, value, name);
+        return value_start_json(viewer, value, name);
     return json_format("&%s[%lld]", region.name,
                        (long long)(pointer.bits - region.address) / (long long)value_stride(&pointer));
 }
