@@ -34,6 +34,12 @@ static uint32_t convert(Decoder *decoder, Conversion c, uint32_t result, uint32_
         value = saturated_integer(decoder, value, c.from, c.to);
         c.from = PTX_u64;
     }
+    // Between bfloat16 and 8-bit integers the way through a float is exact.
+    if ((c.to == PTX_bf16 && (c.from == PTX_s8 || c.from == PTX_u8)) ||
+        (c.from == PTX_bf16 && (c.to == PTX_s8 || c.to == PTX_u8))) {
+        value = emit_typed(decoder, "cvt.f32", c.from, row_scratch(decoder), value, 0);
+        c.from = PTX_f32;
+    }
     const char *opcode = arena_format(&decoder->scratch, "%s.%s.%s", c.ties_away ? "_rna" : "cvt", ptx_type_name(c.to),
                                       ptx_type_name(c.from));
     const Row *row = modifiers_row(decoder, opcode, c.modifiers);

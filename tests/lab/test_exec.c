@@ -282,8 +282,27 @@ static void simulated_work_is_asynchronous(void **state) {
     assert_int_equal(ran.code, 1);
 }
 
+static void bfloat16_converts_to_and_from_bytes(void **state) {
+    (void)state;
+    shell_write("bytes.cu",
+                "#include <cstdio>\n"
+                "#include <cuda_bf16.h>\n"
+                "__global__ void convert(__nv_bfloat16 x, short byte) {\n"
+                "    unsigned short bits;\n"
+                "    asm(\"{ .reg .s8 t; cvt.s8.s16 t, %1; cvt.rn.bf16.s8 %0, t; }\" : \"=h\"(bits) : \"h\"(byte));\n"
+                "    printf(\"%d %d %x,\", __bfloat162char_rz(x), __bfloat162uchar_rz(x), bits);\n"
+                "}\n"
+                "int main() {\n"
+                "    convert<<<1, 1>>>(-3.75f, -128);\n"
+                "    convert<<<1, 1>>>(200.0f, 127);\n"
+                "    return cudaDeviceSynchronize();\n"
+                "}\n");
+    assert_string_equal(shell("cudalab exec bytes.cu --backend sim").out, "-3 0 c300,127 200 42fe,");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bfloat16_converts_to_and_from_bytes),
         cmocka_unit_test(programs_print_what_a_gpu_prints),
         cmocka_unit_test(the_report_lists_launches_and_copies),
         cmocka_unit_test(files_headers_arguments_input_and_status_pass_through),
