@@ -191,3 +191,7 @@ char *path_state(Arena *arena, const char *name) {
 char *path_data(Arena *arena, const char *name) {
     return xdg_path(arena, "XDG_DATA_HOME", ".local/share", name);
 }
+
+bool file_is_of_cub_or_thrust(const char *path) {
+    return strstr(path, "/cub/") || strstr(path, "/thrust/");
+}

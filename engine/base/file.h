@@ -35,3 +35,5 @@ char *path_cache_or(Arena *arena, const char *folder, const char *name); // in t
 char *path_config(Arena *arena, const char *name);
 char *path_state(Arena *arena, const char *name);
 char *path_data(Arena *arena, const char *name);
+
+bool file_is_of_cub_or_thrust(const char *path);

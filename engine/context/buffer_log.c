@@ -1,5 +1,6 @@
 #include "context/context.h"
 
+#include "base/file.h"
 #include "sim/written.h"
 
 enum { MOST_BUFFERS = 100000, LARGEST_PADDING = 16, LARGEST_ELEMENT = 64 };
@@ -66,7 +67,7 @@ static void note_kernels_write(BufferLog *log, Buffer *buffer, const Reached *re
     buffer->line = reached->writer->line;
     buffer->written_to = reached->written_to > buffer->written_to ? reached->written_to : buffer->written_to;
     buffer->write_widths |= reached->write_widths;
-    buffer->may_be_partial |= reach->has_atomics || strstr(file, "/cub/") || strstr(file, "/thrust/");
+    buffer->may_be_partial |= reach->has_atomics || file_is_of_cub_or_thrust(file);
     buffer->is_unread = buffer->is_written_since_memset = true;
     for (int i = 0; i < reach->count; i++)
         buffer->has_siblings |= &reach->items[i] != reached && reach->items[i].writer;

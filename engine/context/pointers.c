@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "context/context.h"
 #include "report/site_names.h"
 #include "sim/fault.h"
@@ -44,8 +45,7 @@ Finding finding_at_site(MessageId id, int site, const char *buffer) {
 }
 
 static void leave_library(char *file, size_t size, int *line, int site) {
-    if (!site || !(strstr(file, "/cub/") || strstr(file, "/thrust/") || strstr(file, "/include/cccl/") ||
-                   strstr(file, "/include/cuda/")))
+    if (!site || !(file_is_of_cub_or_thrust(file) || strstr(file, "/include/cccl/") || strstr(file, "/include/cuda/")))
         return;
     snprintf(file, size, "%s", site_line(site).text);
     *line = 0;

@@ -1,6 +1,7 @@
 // Completes a finding from the simulated runtime, which knows the host code only by the numbers of its sites.
 #include "exec/report.h"
 
+#include "base/file.h"
 #include "base/json.h"
 
 #include <stdio.h>
@@ -54,8 +55,7 @@ static bool remark_stands(Sites *sites, Finding *remark) {
     }
     bool is_of_results = remark->id == MESSAGE_UNREAD_RESULT || remark->id == MESSAGE_UNWRITTEN_COPY ||
                          remark->id == MESSAGE_SHORT_COPY || remark->id == MESSAGE_OVERWRITTEN_RESULT;
-    return !is_of_results || !(caller_of(sites, allocation).through_library || strstr(remark->file, "/cub/") ||
-                               strstr(remark->file, "/thrust/"));
+    return !is_of_results || !(caller_of(sites, allocation).through_library || file_is_of_cub_or_thrust(remark->file));
 }
 
 bool host_finding_complete(Sites *sites, Finding *finding) {

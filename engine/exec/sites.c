@@ -57,7 +57,7 @@ static void take_frame(Caller *caller, const HostFrame *frame, bool *after_stub)
     if (strstr(file, "/assets/runtime/"))
         caller->call = text_starts(function, "cuda") ? function : caller->call;
     else if (is_installed(file))
-        caller->through_library |= !caller->count && (strstr(file, "/thrust/") || strstr(file, "/cub/"));
+        caller->through_library |= !caller->count && file_is_of_cub_or_thrust(file);
     else if (caller->count < MOST_PLACES) {
         caller->frames[caller->count] = frame;
         caller->places[caller->count++] = (SourceLine){file, line};

@@ -1,4 +1,5 @@
 // A function's body: statements, nested scopes, labels and source lines.
+#include "base/file.h"
 #include "base/text.h"
 #include "ptx/lexer.h"
 
@@ -62,7 +63,7 @@ static bool is_library_header(const char *path) {
 }
 
 static bool is_thrust_or_cub(const char *path) {
-    return path && is_library_header(path) && (strstr(path, "/cub/") || strstr(path, "/thrust/"));
+    return path && is_library_header(path) && file_is_of_cub_or_thrust(path);
 }
 
 static bool place(Lexer *lexer, SourcePosition *out) {
