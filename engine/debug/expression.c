@@ -283,6 +283,17 @@ static bool parse_binary(Parser *parser, int least, Value *value) {
     return false;
 }
 
+// The branch that is not taken has a say in a number's type, as in `1 ? 1 : 2.5`. It need not have a value.
+static bool convert_like_branch(const Parser *parser, const char *branch, Value *value) {
+    const Viewer quiet = {parser->viewer->timeline, parser->viewer->lane, &(Error){0}};
+    Value other;
+    if (value->kind > VALUE_FLOAT || !parse_expression(&(Parser){&quiet, branch, parser->depth, false}, &other) ||
+        other.kind > VALUE_FLOAT || !value_load(&quiet, value, ""))
+        return true;
+    const Value one = number_of(other.kind, other.size, 1, 1);
+    return apply_binary(parser, "*", value, &one);
+}
+
 static bool parse_expression(Parser *parser, Value *value) {
     const char *start = parser->at;
     const bool skipped = parser->skips;
@@ -294,12 +305,14 @@ static bool parse_expression(Parser *parser, Value *value) {
     if (!load(parser, value, start) || !take(parser, "?"))
         return false;
     const bool holds = real_of(value) != 0;
+    const char *untaken = parser->at;
     parser->skips = skipped || !holds;
     bool ok = parse_expression(parser, holds ? value : &other) && (take(parser, ":") || refuse(parser));
+    untaken = holds ? parser->at : untaken;
     parser->skips = skipped || holds;
     ok = ok && parse_expression(parser, holds ? &other : value);
     parser->skips = skipped;
-    return ok;
+    return ok && (skipped || convert_like_branch(parser, untaken, value));
 }
 
 bool expression_evaluate(const Viewer *viewer, const char *text, Value *value) {

@@ -75,6 +75,7 @@ static void expressions_are_those_of_cuda(void **state) {
         {"print 1000 * level + 100 * ::level + 10 * own + hidden", ":2134}"},
         {"print mode == Mode::Multiply ? outer::level : bodies[99].x", ":2}"},
         {"print i < 3 ? 1 : i < 9 ? 2 : 3", ":2}"},
+        {"print (i ? 1 : 2.5) / 2 + (!i ? body.y : i) / 2", ":4.0}"},
         {"print i ? 1", "ends too soon"},
         {"print threadIdx", "{\"x\":7,\"y\":0,\"z\":0}"},
         {"step", "\"line\":22"},
