@@ -7,7 +7,8 @@
 // Where a name is looked up.
 typedef struct {
     const Viewer *viewer;
-    const Insn *at; // NULL for a thread that has not begun or has ended, which has only the kernel's parameters
+    const Insn *at;    // NULL for a thread that has not begun or has ended, which has only the kernel's parameters
+    const Insn *shown; // the nearest that is on a line, or `at`
     const SimFunction *function;
     Dwarf_Die scopes[MOST_SCOPES];
     int first, end; // those of the innermost function
@@ -19,13 +20,13 @@ static void scope_open(Scope *scope, const Viewer *viewer) {
     const LaneHistory *lane = &viewer->timeline->history->lanes[viewer->lane];
     if (at && !code_place(code, at)->is_users)
         at = lane->last;
-    *scope = (Scope){viewer, at && lane->last ? at : NULL, code->program->kernel, .end = 1};
+    *scope = (Scope){viewer, at && lane->last ? at : NULL, .function = code->program->kernel, .end = 1};
     scope->scopes[0] = code->functions[scope->function->ptx->index];
     if (scope->at) {
         scope->function = code_place(code, at)->function;
         const Insn *shown = timeline_lane_shown(viewer->timeline, viewer->lane);
-        scope->end = code_scopes(code, shown && code_place(code, shown)->function == scope->function ? shown : at,
-                                 scope->scopes);
+        scope->shown = shown && code_place(code, shown)->function == scope->function ? shown : at;
+        scope->end = code_scopes(code, scope->shown, scope->scopes);
     }
     scope->end = scope->scopes[0].addr ? scope->end : 0;
     for (int i = 0; i < scope->end; i++)
@@ -78,6 +79,55 @@ static bool home_of(const Scope *scope, Dwarf_Die *variable, VariableHome *home)
         }
     }
     return latest;
+}
+
+static int line_of(const Scope *scope) {
+    return scope->at ? code_place(&scope->viewer->timeline->code, scope->shown)->line : 0;
+}
+
+static bool is_declared_later(const Scope *scope, Dwarf_Die *variable) {
+    return dwarf_tag(variable) == DW_TAG_variable && line_of(scope) &&
+           (Dwarf_Word)line_of(scope) < die_number(variable, DW_AT_decl_line);
+}
+
+static bool writes(const Insn *insn, const Register *own) {
+    if (!own)
+        return insn->role == ROLE_STORE || insn->role == ROLE_CALL;
+    const Operands operands = insn_operands(insn);
+    for (int i = 0; i < operands.result_count; i++)
+        if (operands.results[i] == own->row)
+            return true;
+    return false;
+}
+
+// In a loop, a variable's place still holds the value of the round before, until its declaration has written there.
+// With no register, the place is in the frame.
+static bool is_left_over(const Scope *scope, Dwarf_Die *variable, const Register *own) {
+    const Timeline *timeline = scope->viewer->timeline;
+    const DebugCode *code = &timeline->code;
+    if (dwarf_tag(variable) != DW_TAG_variable || !line_of(scope) ||
+        (Dwarf_Word)line_of(scope) != die_number(variable, DW_AT_decl_line))
+        return is_declared_later(scope, variable);
+    if (code_place(code, scope->shown)->begins_line && scope->shown == scope->at && !timeline->is_after_step)
+        return true;
+    int begun = -1, written = -1; // the instructions that have begun this line and written the place, most recently
+    uint32_t begun_at = 0, written_at = 0;
+    for (int i = 0; i < code->program->insn_count; i++) {
+        const CodePlace *place = &code->places[i];
+        const uint32_t ran_at =
+            place->function == scope->function ? timeline->history->insns[i].ran_at[scope->viewer->lane] : 0;
+        if (ran_at > begun_at && place->begins_line && place->line == line_of(scope)) {
+            begun = i;
+            begun_at = ran_at;
+        }
+        const uint32_t done_at = &code->program->code[i] == scope->at ? 1 : ran_at; // its present run is still to come
+        if (done_at > written_at && writes(&code->program->code[i], own)) {
+            written = i;
+            written_at = done_at;
+        }
+    }
+    return written_at < begun_at && (!own || (written >= 0 && code->program->code[written].source->ptx_line >=
+                                                                  code->program->code[begun].source->ptx_line));
 }
 
 // nvcc keeps a bool in a predicate, and copies that to the variable's register only on the line that needs a number.
@@ -155,7 +205,8 @@ static bool read_variable(const Scope *scope, Dwarf_Die *variable, int parameter
     uint64_t address = home.symbol ? address_of(scope, home.symbol) : 0;
     address += address ? home.offset : 0;
     host = address ? value_memory(viewer, address, 0) : host;
-    if (!host)
+    const bool is_local = !address || space_of_generic(&(uint64_t){address}) == PTX_LOCAL;
+    if (!host || (is_local && is_left_over(scope, variable, address ? NULL : own)))
         return FAIL(viewer->error, NO_VALUE_YET, "%s has no value yet.", dwarf_diename(variable));
     if (!value_of_declared(viewer, variable, host, address, value))
         return false;
@@ -219,20 +270,24 @@ static bool find_builtin(const Viewer *viewer, const char *name, Value *value) {
     return index >= 0 || other >= 0;
 }
 
+// A variable hides an outer one of its name only from its declaration on.
 static bool find_in(const Scope *scope, const char *name, Dwarf_Die *found, int *parameter) {
-    for (int i = scope->end; i-- > scope->first;) {
-        Dwarf_Die parent = scope->scopes[i];
-        *parameter = -1;
-        EACH_CHILD(*found, &parent) {
-            bool is_parameter = dwarf_tag(found) == DW_TAG_formal_parameter;
-            *parameter += is_parameter;
-            if (is_named(found, name)) {
-                *parameter = is_parameter ? *parameter : -1;
-                return true;
+    bool is_found = false;
+    for (int i = scope->end; i-- > scope->first && (!is_found || is_declared_later(scope, found));) {
+        Dwarf_Die parent = scope->scopes[i], child;
+        int parameters = 0;
+        EACH_CHILD(child, &parent) {
+            const bool is_parameter = dwarf_tag(&child) == DW_TAG_formal_parameter;
+            if (is_named(&child, name)) {
+                *found = child;
+                *parameter = is_parameter ? parameters : -1;
+                is_found = true;
+                break;
             }
+            parameters += is_parameter;
         }
     }
-    return false;
+    return is_found;
 }
 
 // In the function's own namespace first, and then outwards.

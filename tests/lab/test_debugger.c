@@ -5,6 +5,7 @@
 #define PROGRAM "\"$ROOT/tests/fixtures/own/debugged.cu\""
 #define ORDERS "\"$ROOT/tests/fixtures/own/debugged_orders.cu\""
 #define TYPES "\"$ROOT/tests/fixtures/own/debugged_types.cu\""
+#define VALUES "\"$ROOT/tests/fixtures/own/debugged_values.cu\""
 #define TROUBLE "\"$ROOT/tests/fixtures/own/debugged_trouble.cu\""
 
 // The commands have ";" between them. Yields the list of replies.
@@ -338,6 +339,28 @@ static void values_are_found_where_nvcc_leaves_them(void **state) {
     expect(ORDERS, cases, COUNT_OF(cases), "-- branches");
 }
 
+static void a_variable_of_a_loop_has_no_value_before_its_declaration(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"line 131 round 2", "\"line\":131"},
+        {"print e", "e has no value yet"},
+        {"print v", "v has no value yet"},
+        {"print name", ":5}"},
+        {"line 133 round 2", "\"line\":133"},
+        {"print name", "name has no value yet"},
+        {"line 135 round 3", "\"line\":135"},
+        {"print j + v.x + name", ":12.0}"},
+        {"line 135 round 6", "\"line\":135"},
+        {"print j", "j has no value yet"},
+        {"print v.x + name", ":12.0}"},
+        {"nan", "logf(-1)"},
+        {"print e", "e has no value yet"},
+        {"next", "\"line\":133"},
+        {"print e", "\"nan\""},
+    };
+    expect(VALUES, cases, COUNT_OF(cases), "-- rounds");
+}
+
 static void a_nan_is_found_in_halves_and_in_overloads(void **state) {
     (void)state;
     static const char *const single[][2] = {
@@ -379,6 +402,7 @@ int main(void) {
         cmocka_unit_test(halves_are_numbers_and_a_header_has_its_own_lines),
         cmocka_unit_test(a_thread_is_only_on_lines_that_it_runs),
         cmocka_unit_test(values_are_found_where_nvcc_leaves_them),
+        cmocka_unit_test(a_variable_of_a_loop_has_no_value_before_its_declaration),
         cmocka_unit_test(a_nan_is_found_in_halves_and_in_overloads),
         cmocka_unit_test(it_works_through_a_link),
         cmocka_unit_test(a_lesson_is_a_target_too),
