@@ -24,21 +24,14 @@ static bool undisturbed(void *state) {
     return queue_runs_only(((const Running *)state)->stream);
 }
 
-// Where the blocks of a cooperative launch count their arrivals at a barrier. Its layout is cooperative_groups'.
-static uint64_t allocate_workspace(Context *context) {
-    SimRegion region = {.size = 2 * sizeof(uint32_t), .element_size = sizeof(uint32_t), .name = "grid_barrier"};
-    Error error;
-    if (!memory_allocate(&context->sim.memory, &region, &error))
-        context_fail(context, &error, false);
-    return region.address;
-}
-
 bool context_run(Context *context, const DeviceLaunch *launch, const Stream *stream, AnalysisOptions options,
                  Control *control, Analysed *analysed, Error *error) {
     options.registers = registers_of;
     options.undisturbed = stream ? undisturbed : NULL;
     options.context = &(Running){context, launch->kernel.handle, stream};
-    options.grid_workspace = launch->cooperative ? allocate_workspace(context) : 0;
+    Error failure;
+    if (launch->cooperative && !sim_allocate_workspace(&context->sim, &options.grid_workspace, &failure))
+        context_fail(context, &failure, false);
     bool ok = options.reach && !context->options.analyses_repeats
                   ? repeats_launch(&context->repeats, launch, &options, control, analysed, error)
                   : analysis_launch(launch, &options, control, analysed, error);

@@ -35,13 +35,11 @@ static bool has_ended(const Trial *trial) {
 static void try_build(const Timeline *timeline, SimProgram *program, uint64_t first, uint64_t end, Trial *trial) {
     static const SimObserver observer = {
         .grid_begin = begin_grid, .basic_block = on_basic_block, .access = on_access, .outlasts_faults = true};
-    DeviceLaunch launch = timeline->launch;
     SimRun run = timeline->run;
-    launch.kernel.handle = program;
     run.observers[0] = &observer;
     run.context = trial;
     while (first < end && has_ended(trial) && !control_stopped(run.control))
-        trial->faults = !timeline_run_some(launch, &run, &first, end, &trial->failure);
+        trial->faults = !timeline_run_some(timeline, program, &run, &first, end, &trial->failure);
     undo_log_swap(&trial->log);
 }
 

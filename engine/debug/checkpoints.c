@@ -5,14 +5,14 @@
 // The spacing is about a millisecond of steps, or more where making a checkpoint would slow the block down.
 enum { MOST_BYTES = 64 << 20, MOST_CHECKPOINTS = 256, LEAST_SPACING = 40 * 1000, BYTES_PER_TIME = 32 };
 
-static bool is_of(const Checkpoint *checkpoint, uint64_t block, Focus focus) {
-    return checkpoint->moment.block == block && focus_is(checkpoint->focus, focus);
+static bool is_of(const Checkpoint *checkpoint, uint64_t group, Focus focus) {
+    return checkpoint->moment.group == group && focus_is(checkpoint->focus, focus);
 }
 
 const Checkpoint *checkpoints_find(Checkpoints *all, Moment moment, Focus focus) {
     Checkpoint **best = NULL;
     for (Checkpoint **link = &all->first; *link; link = &(*link)->next)
-        if (is_of(*link, moment.block, focus) && (*link)->moment.time <= moment.time &&
+        if (is_of(*link, moment.group, focus) && (*link)->moment.time <= moment.time &&
             (!best || (*best)->moment.time < (*link)->moment.time))
             best = link;
     if (!best)
@@ -28,7 +28,7 @@ uint64_t checkpoints_next_time(const Checkpoints *all, Moment moment, Focus focu
                    spacing = cost > LEAST_SPACING ? cost : LEAST_SPACING;
     uint64_t time = moment.time + spacing;
     for (const Checkpoint *other = all->first; other;) {
-        const bool is_near = is_of(other, moment.block, focus) && other->moment.time > moment.time &&
+        const bool is_near = is_of(other, moment.group, focus) && other->moment.time > moment.time &&
                              other->moment.time <= time && time < other->moment.time + spacing;
         time = is_near ? other->moment.time + spacing : time;
         other = is_near ? all->first : other->next;

@@ -86,6 +86,7 @@ static int body_start(const PtxFunction *function) {
 static void place_instructions(DebugCode *code) {
     const SimProgram *program = code->program;
     Table first_of_line = {0};
+    const char *users_file = NULL;
     int last = -1, body = 0;
     for (int i = 0; i < program->insn_count; i++) {
         const Insn *insn = &program->code[i];
@@ -102,12 +103,17 @@ static void place_instructions(DebugCode *code) {
             place->earlier_copy = *copy;
             *copy = insn;
         }
-        if (!place->is_users || insn->run == op_basic_block || !insn->source || insn->source->in_toolkit ||
-            insn->source->ptx_line < body || !insn->source->line || is_between_lines(code, function, insn->source))
+        if (!place->is_users || insn->run == op_basic_block || !insn->source || insn->source->ptx_line < body ||
+            !insn->source->line || is_between_lines(code, function, insn->source))
             continue;
         place->line = insn->source->line;
         place->file = insn->source->file;
         place_inlined_call(code, insn->source, place);
+        users_file = insn->source->in_toolkit ? users_file : place->file;
+        if (!users_file || !text_is(place->file, users_file)) { // of the toolkit's code, only a user's call has a line
+            place->line = 0;
+            continue;
+        }
         code->file = !code->file && function->is_kernel ? place->file : code->file;
         uint64_t instance = (uint64_t)function->index;
         for (int scope = code_scopes(code, insn, scopes); scope-- > 0;)

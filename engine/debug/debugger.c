@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "debug/builds.h"
 #include "debug/session.h"
+#include "device/limits.h"
 #include "sim/builtin.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ struct Debugger {
     Session session;
     // Of the comparison with the optimised build.
     bool has_begun, has_compared_all;
-    uint64_t compared_block;
+    uint64_t compared_group;
     BuildsVerdict verdict, told;
     Text difference;
 };
@@ -27,7 +28,7 @@ static void compare(Debugger *debugger, uint64_t first, uint64_t end, uint64_t m
     if (!debugger->target.optimised || debugger->has_compared_all || debugger->verdict == BUILDS_DIFFER)
         return;
     BuildsVerdict verdict = builds_compare(timeline, &debugger->target, first, end, most, &words);
-    debugger->has_compared_all = verdict != BUILDS_NOT_COMPARED && end - first == timeline_blocks(timeline);
+    debugger->has_compared_all = verdict != BUILDS_NOT_COMPARED && end - first == timeline_groups(timeline);
     if (verdict != BUILDS_NOT_COMPARED && verdict > debugger->verdict) {
         debugger->verdict = verdict;
         text_free(&debugger->difference);
@@ -38,15 +39,15 @@ static void compare(Debugger *debugger, uint64_t first, uint64_t end, uint64_t m
     text_free(&words);
 }
 
-// A large launch is compared where the user goes: in each block that they enter, and whole once they are at its end.
+// A large launch is compared where the user goes: in each group that they enter, and whole once they are at its end.
 static void compare_here(Debugger *debugger, json_t *reply) {
     Session *session = &debugger->session;
-    const uint64_t block = session->moment.block, blocks = timeline_blocks(&session->timeline);
-    if (block == blocks)
-        compare(debugger, 0, blocks, INT64_MAX / 4);
-    else if (block != debugger->compared_block)
-        compare(debugger, block, block + 1, BASIC_BLOCKS_IN_ONE);
-    debugger->compared_block = block;
+    const uint64_t group = session->moment.group, groups = timeline_groups(&session->timeline);
+    if (group == groups)
+        compare(debugger, 0, groups, INT64_MAX / 4);
+    else if (group != debugger->compared_group)
+        compare(debugger, group, group + 1, BASIC_BLOCKS_IN_ONE);
+    debugger->compared_group = group;
     const char *key = debugger->verdict == BUILDS_DIFFER ? "message" : "note", *before = json_text_at(reply, key);
     if (debugger->verdict > debugger->told)
         json_object_set_new(reply, key, json_format("%s%s%s", before, before[0] ? " " : "", debugger->difference.data));
@@ -79,14 +80,15 @@ static json_t *reply_to(Debugger *debugger, const char *command, json_t **view) 
 }
 
 static json_t *place_json(Moment moment, Focus focus) {
-    return json_pack("[IIIi]", (json_int_t)moment.block, (json_int_t)moment.time, (json_int_t)focus.block,
+    return json_pack("[IIIi]", (json_int_t)moment.group, (json_int_t)moment.time, (json_int_t)focus.block,
                      (int)focus.thread);
 }
 
 static bool read_place(const Timeline *timeline, const json_t *json, Moment *moment, Focus *focus) {
     json_int_t numbers[4];
     if (json_unpack((json_t *)json, "[IIII]", &numbers[0], &numbers[1], &numbers[2], &numbers[3]) != 0 ||
-        (uint64_t)numbers[0] > timeline_blocks(timeline) || (uint64_t)numbers[2] >= timeline_blocks(timeline) ||
+        (uint64_t)numbers[0] > timeline_groups(timeline) ||
+        (uint64_t)numbers[2] >= (uint64_t)shape_volume(timeline->launch.grid) ||
         (uint64_t)numbers[3] >= (uint64_t)shape_volume(timeline->launch.block))
         return false;
     *moment = (Moment){(uint64_t)numbers[0], (uint64_t)numbers[1]};
@@ -138,12 +140,13 @@ static bool can_be_compared(const SimProgram *program) {
 
 bool debugger_new(const DebugTarget *target, SimRun run, Debugger **made, Error *error) {
     const SimProgram *program = target->launch.kernel.handle;
-    if (program->kernel->ptx->cluster[0] || shape_volume(target->launch.cluster) > 1)
-        return FAIL(error, ERROR_UNAVAILABLE, "the debugger runs one block at a time, so it cannot follow a cluster");
+    if (!limits_check_cluster(target->launch.grid, timeline_cluster(program), MOST_CLUSTER_BLOCKS, error) ||
+        (target->launch.cooperative && !sim_allocate_workspace(program->module->sim, &run.grid_workspace, error)))
+        return false;
     Debugger *debugger = *made = must(calloc(1, sizeof *debugger));
     debugger->target = *target;
     debugger->target.optimised = can_be_compared(program) ? target->optimised : NULL;
-    debugger->compared_block = UINT64_MAX;
+    debugger->compared_group = UINT64_MAX;
     timeline_open(&debugger->session.timeline, &target->launch, run, target->texts, target->text_count);
     return true;
 }
@@ -151,6 +154,9 @@ bool debugger_new(const DebugTarget *target, SimRun run, Debugger **made, Error 
 void debugger_free(Debugger *debugger) {
     if (!debugger)
         return;
+    const Timeline *timeline = &debugger->session.timeline;
+    if (timeline->run.grid_workspace)
+        memory_release(&timeline->code.program->module->sim->memory, timeline->run.grid_workspace);
     timeline_close(&debugger->session.timeline);
     text_free(&debugger->difference);
     free(debugger);
@@ -167,7 +173,7 @@ json_t *debugger_answer(Debugger *debugger, const json_t *question, Error *error
     void (*const print_text)(void *, const char *, size_t, const PtxStatement *) = sim->print;
     sim->print = print_nothing;
     if (!debugger->has_begun && shape_volume(launch->grid) <= FEW_THREADS / shape_volume(launch->block))
-        compare(debugger, 0, timeline_blocks(&session->timeline), FEW_BASIC_BLOCKS);
+        compare(debugger, 0, timeline_groups(&session->timeline), FEW_BASIC_BLOCKS);
     if (!debugger->has_begun && !debugger->has_compared_all)
         session->timeline.quicker = debugger->target.optimised;
     debugger->has_begun = true;

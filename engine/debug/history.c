@@ -50,7 +50,9 @@ void history_note_call(History *history, const DebugCode *code, const CallEvent 
 }
 
 void history_note_access(History *history, const AccessEvent *event, uint32_t own_mask) {
-    const uint64_t window = event->space == PTX_SHARED ? SIM_SHARED_WINDOW : 0;
+    const uint64_t window = event->space == PTX_SHARED
+                                ? SIM_SHARED_WINDOW - rank_bits_of(event->warp->executor->launch, event->window.address)
+                                : 0;
     size_t count = history->are_marks_old ? 0 : history->mark_count;
     if (event->space != PTX_SHARED && event->space != PTX_GLOBAL)
         return;

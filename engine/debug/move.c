@@ -1,4 +1,4 @@
-// Moves forwards and backwards. Both run the blocks forwards: the first takes the first stop after the present moment,
+// Moves forwards and backwards. Both run the launch forwards: the first takes the first stop after the present moment,
 // and the second the last one before it.
 #include "debug/session.h"
 
@@ -8,6 +8,7 @@
 typedef struct {
     PtxSpace space;
     uint64_t address, size;
+    uint64_t block; // whose shared or local memory that is
     const SimFunction *function;
     json_t *value;
 } Watched;
@@ -55,7 +56,7 @@ static void compare_variable(Search *search, int index) {
         return;
     // After a checkpoint, the first value is only there to compare with.
     if (!json_equal(value, watched->value) && search->last_step.time && (watched->value || !timeline->began))
-        offer(search, (Moment){timeline->now.block, search->last_step.time + 1}, timeline->focus,
+        offer(search, (Moment){timeline->now.group, search->last_step.time + 1}, timeline->focus,
               &search->stops[index]);
     json_decref(watched->value);
     watched->value = value;
@@ -95,26 +96,29 @@ static void on_step(Timeline *timeline, void *context) {
 
 static void on_access(Timeline *timeline, void *context, const AccessEvent *event) {
     Search *search = context;
+    const bool is_shared = event->space == PTX_SHARED;
+    const uint64_t rank_bits = is_shared ? rank_bits_of(event->warp->executor->launch, event->window.address) : 0;
     for (int i = 0; event->access != ACCESS_READ && i < search->stop_count; i++) {
         const Watched *watched = &search->watched[i];
         const Stop *stop = &search->stops[i];
         if (!watched->size || event->space != watched->space ||
-            (event->space != PTX_GLOBAL && timeline->now.block != stop->focus.block))
+            (event->space != PTX_GLOBAL &&
+             (is_shared ? event_owner(event) : event->warp->block)->index != watched->block))
             continue;
         EACH_LANE_IN(lane, event->mask) {
-            uint64_t address = event_address(event, lane);
-            Focus writer = {timeline->now.block,
-                            (uint32_t)warp_thread(event->warp, event->issuer ? event->issuer - 1 : lane)};
+            uint64_t address = event_address(event, lane) - rank_bits;
+            Focus writer = focus_of_lane(event->warp, event->issuer ? event->issuer - 1 : lane);
             if (address < watched->address + watched->size && watched->address < address + event->size &&
                 (event->space != PTX_LOCAL || writer.thread == stop->focus.thread))
-                offer(search, (Moment){timeline->now.block, timeline->now.time + 1}, writer, stop);
+                offer(search, (Moment){timeline->now.group, timeline->now.time + 1}, writer, stop);
         }
     }
 }
 
-static void on_barrier(Timeline *timeline, void *context) {
-    if (((Search *)context)->move == MOVE_BARRIER && timeline->now.block == timeline->focus.block)
-        offer(context, (Moment){timeline->now.block, timeline->now.time + 1}, timeline->focus, NULL);
+static void on_barrier(Timeline *timeline, void *context, const Block *block, bool of_cluster) {
+    (void)of_cluster;
+    if (((Search *)context)->move == MOVE_BARRIER && block == timeline->block)
+        offer(context, (Moment){timeline->now.group, timeline->now.time + 1}, timeline->focus, NULL);
 }
 
 typedef struct {
@@ -130,8 +134,14 @@ static void resolve(Timeline *timeline, void *context) {
     const Insn *at = timeline_lane_shown(timeline, viewer.lane);
     Value value;
     if (expression_evaluate(&viewer, resolving->text, &value) && value.address && value.size) {
-        *watched = (Watched){.address = value.address, .size = value.size};
+        *watched = (Watched){.address = value.address, .size = value.size, .block = timeline->focus.block};
         watched->space = space_of_generic(&watched->address);
+        const Warp *warp = timeline_focus_warp(timeline);
+        const Block *owner = warp && watched->space == PTX_SHARED ? shared_owner(warp, watched->address) : NULL;
+        if (owner) {
+            watched->block = owner->index;
+            watched->address -= rank_bits_of(warp->executor->launch, watched->address);
+        }
     } else if (at) {
         watched->function = code_place(&timeline->code, at)->function;
     }
@@ -148,20 +158,20 @@ static bool visit(Search *search, Moment from, uint64_t end) {
     return ok;
 }
 
-// Each try begins three times as far back as the one before, and the last takes all the blocks.
+// Each try begins three times as far back as the one before, and the last takes all the groups.
 static bool visit_backwards(Search *search, uint64_t first, uint64_t end) {
     const Timeline *timeline = &search->session->timeline;
     const Moment now = search->session->moment;
-    Moment from = {end - 1, now.block == end - 1 ? now.time : UINT64_MAX};
+    Moment from = {end - 1, now.group == end - 1 ? now.time : UINT64_MAX};
     bool ok = true;
     while ((ok = visit(search, from, end)) && !search->is_found && timeline->began) {
         const uint64_t further = 2 * (timeline->now.time - timeline->began + 1);
         from.time = timeline->began > further ? timeline->began - further : 0;
     }
-    return ok && (search->is_found || first == from.block || visit(search, (Moment){first, 0}, end));
+    return ok && (search->is_found || first == from.group || visit(search, (Moment){first, 0}, end));
 }
 
-// Only a watchpoint on global memory can stop in another block than the thread's.
+// Only a watchpoint on global memory can stop in another group than the thread's.
 static bool search_for(Search *search) {
     Session *session = search->session;
     Timeline *timeline = &session->timeline;
@@ -177,12 +187,13 @@ static bool search_for(Search *search) {
     timeline->focus = focus;
     if (search->move == MOVE_NEXT || search->move == MOVE_FINISH)
         search->level = session_sighting(session)->level - (search->move == MOVE_FINISH);
-    const uint64_t blocks = timeline_blocks(timeline), now = session->moment.block;
-    uint64_t first = !search->backwards ? now : is_wide ? 0 : focus.block;
-    uint64_t end = !search->backwards && search->move == MOVE_CONTINUE ? blocks
-                   : !is_wide                                          ? focus.block + 1
-                   : now < blocks                                      ? now + 1
-                                                                       : blocks;
+    const uint64_t groups = timeline_groups(timeline), own = timeline_focus_group(timeline),
+                   now = session->moment.group;
+    uint64_t first = !search->backwards ? now : is_wide ? 0 : own;
+    uint64_t end = !search->backwards && search->move == MOVE_CONTINUE ? groups
+                   : !is_wide                                          ? own + 1
+                   : now < groups                                      ? now + 1
+                                                                       : groups;
     bool ok =
         first >= end || (search->backwards ? visit_backwards(search, first, end) : visit(search, session->moment, end));
     timeline->is_cut &= first < end;
@@ -197,8 +208,7 @@ static bool search_for(Search *search) {
 void session_go_to_cut(Session *session) {
     Timeline *timeline = &session->timeline;
     session->moment = timeline->cut_at;
-    timeline->focus = (Focus){timeline->cut_at.block, timeline->cut_thread >= 0 ? (uint32_t)timeline->cut_thread
-                                                                                : (uint32_t)timeline->focus.thread};
+    timeline->focus = timeline->cut_focus;
     text_add(&session->message, timeline->failure.message);
 }
 
@@ -209,12 +219,12 @@ static bool say_why_not(Session *session, Move move, bool backwards) {
         text_add(&session->message, backwards ? M_("The block has passed no barrier before this.")
                                               : M_("The block passes no more barriers."));
     } else if (backwards) {
-        session->moment = (Moment){session->timeline.focus.block, 0};
+        session->moment = (Moment){timeline_focus_group(&session->timeline), 0};
         bool ok = search_for(&(Search){session, MOVE_STEP, .backwards = false});
         text_add(&session->message, M_("The thread begins here."));
         return ok;
-    } else if (move == MOVE_CONTINUE || session->moment.block == timeline_blocks(&session->timeline)) {
-        session->moment = (Moment){timeline_blocks(&session->timeline), 0};
+    } else if (move == MOVE_CONTINUE || session->moment.group == timeline_groups(&session->timeline)) {
+        session->moment = (Moment){timeline_groups(&session->timeline), 0};
         text_add(&session->message, M_("The launch has ended."));
     } else {
         text_add(&session->message, M_("The thread ends here."));
@@ -269,7 +279,8 @@ static void count_arrivals(Timeline *timeline, void *context) {
 bool session_go_to_thread(Session *session, Focus focus, int line, uint64_t round) {
     Timeline *timeline = &session->timeline;
     const Focus old = timeline->focus;
-    if (!line && session->moment.block == old.block && focus.block == old.block &&
+    const uint64_t group = timeline_group_of(timeline, focus);
+    if (!line && session->moment.group == group && focus.block == old.block &&
         focus.thread / WARP_SIZE == old.thread / WARP_SIZE) {
         timeline->focus = focus;
         return true;
@@ -278,13 +289,12 @@ bool session_go_to_thread(Session *session, Focus focus, int line, uint64_t roun
     Arrival other = {line ? line : session_line(session), .most = present ? present : round};
     timeline->focus = focus;
     // At a barrier it is there already, and going back to its arrival would undo what the others have done since.
-    if (!line && session->moment.time % 2 && session->moment.block == focus.block && other.line &&
+    if (!line && session->moment.time % 2 && session->moment.group == group && other.line &&
         session_line(session) == other.line && session_sighting(session)->round == present)
         return true;
-    if (!timeline_visit(timeline, (Moment){focus.block, 0}, focus.block + 1, &(Visitor){.step = count_arrivals},
-                        &other))
+    if (!timeline_visit(timeline, (Moment){group, 0}, group + 1, &(Visitor){.step = count_arrivals}, &other))
         return FAIL_AS_STOPPED(session);
-    session->moment = other.count ? other.moment : (Moment){focus.block, 0};
+    session->moment = other.count ? other.moment : (Moment){group, 0};
     bool ok = other.count || search_for(&(Search){session, MOVE_STEP, .backwards = false});
     if (!other.count && other.line)
         text_format(&session->message, M_("This thread never runs line %d, so it is shown at its beginning."),

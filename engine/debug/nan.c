@@ -15,7 +15,7 @@ typedef struct {
     const Warp *warp;
     const Insn *insn;
     uint32_t lanes;
-    uint32_t passed[MOST_BLOCK_THREADS / WARP_SIZE]; // the lanes that have given their last call a NaN
+    uint32_t *passed; // by warp of the group: the lanes that have given their last call a NaN
     bool is_made, is_loaded;
     Moment made_at, loaded_at;
     Focus maker, loader;
@@ -54,9 +54,8 @@ static void note(Timeline *timeline, NanSearch *search, const Warp *warp, uint32
                  bool is_loaded) {
     if (!lanes || search->is_made || (is_loaded && search->is_loaded))
         return;
-    *(is_loaded ? &search->loaded_at : &search->made_at) = (Moment){timeline->now.block, time};
-    *(is_loaded ? &search->loader : &search->maker) =
-        (Focus){timeline->now.block, (uint32_t)warp_thread(warp, (uint32_t)__builtin_ctz(lanes))};
+    *(is_loaded ? &search->loaded_at : &search->made_at) = (Moment){timeline->now.group, time};
+    *(is_loaded ? &search->loader : &search->maker) = focus_of_lane(warp, (uint32_t)__builtin_ctz(lanes));
     *(is_loaded ? &search->is_loaded : &search->is_made) = true;
     timeline->stops = !is_loaded;
 }
@@ -171,7 +170,7 @@ static void on_step(Timeline *timeline, void *context) {
     search->insn = NULL;
     if (!insn || !code_place(&timeline->code, insn)->is_users)
         return;
-    uint32_t *passed = &search->passed[warp->index], given = 0;
+    uint32_t *passed = &search->passed[warp_in_group(warp)], given = 0;
     Operands operands = insn_operands(insn);
     for (int i = 0; i < operands.source_count && !insn_is(insn, "selp"); i++)
         given |= lanes_with(warp, operands.sources[i], float_bytes(insn, false), true, search->seeks_infinity);
@@ -248,9 +247,10 @@ static void name_operation(Timeline *timeline, void *context) {
 
 bool session_find_nan(Session *session, bool seeks_infinity) {
     Timeline *timeline = &session->timeline;
-    NanSearch search = {.seeks_infinity = seeks_infinity};
+    NanSearch search = {.seeks_infinity = seeks_infinity,
+                        .passed = ARENA_NEW(&session->arena, uint32_t, timeline_group_warps(timeline))};
     Operation operation = {&session->arena, ""};
-    if (!timeline_visit(timeline, (Moment){0}, timeline_blocks(timeline), &(Visitor){.step = on_step}, &search))
+    if (!timeline_visit(timeline, (Moment){0}, timeline_groups(timeline), &(Visitor){.step = on_step}, &search))
         return FAIL_AS_STOPPED(session);
     if (search.is_made || search.is_loaded) {
         session->moment = search.is_made ? search.made_at : search.loaded_at;

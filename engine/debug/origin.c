@@ -1,5 +1,5 @@
 // Follows a value back through copies, calls and shuffles, to the thread that has computed it or put it into memory.
-// The block runs once, and each place that holds a value keeps the moment and the thread that it comes from.
+// The group runs once, and each place that holds a value keeps the moment and the thread that it comes from.
 #include "debug/session.h"
 
 #include "debug/words.h"
@@ -8,7 +8,7 @@
 
 typedef struct {
     uint64_t time; // 0 if it is not known
-    uint32_t thread;
+    Focus focus;
 } Source;
 
 typedef struct {
@@ -38,7 +38,7 @@ static const void *lane_of(const Warp *warp, uint32_t row, uint32_t lane) {
 
 static Source made_now(const Tracing *tracing, const Timeline *timeline, const Warp *warp, uint32_t lane) {
     return (Source){warp == timeline_focus_warp(timeline) ? tracing->line_times[lane] : timeline->now.time,
-                    (uint32_t)warp_thread(warp, lane)};
+                    focus_of_lane(warp, lane)};
 }
 
 static void look_up(Timeline *timeline, Tracing *tracing) {
@@ -58,7 +58,7 @@ static void look_up(Timeline *timeline, Tracing *tracing) {
         value.host < warp->rows + timeline->code.program->row_bytes)
         value.host =
             lane_of(warp, (uint32_t)(value.host - warp->rows) - viewer.lane * (value.size == 8 ? 8 : 4), viewer.lane);
-    tracing->found = known_source(tracing, value.host, (Source){value.made_at, timeline->focus.thread});
+    tracing->found = known_source(tracing, value.host, (Source){value.made_at, timeline->focus});
 }
 
 static void on_step(Timeline *timeline, void *context) {
@@ -139,8 +139,8 @@ bool session_find_origin(Session *session, const char *text) {
     if (!ok || !tracing.ok)
         return false;
     if (tracing.found.time) {
-        session->moment = (Moment){timeline->now.block, tracing.found.time};
-        timeline->focus = (Focus){timeline->now.block, tracing.found.thread};
+        session->moment = (Moment){timeline->now.group, tracing.found.time};
+        timeline->focus = tracing.found.focus;
     } else if (!tracing.is_in_memory) {
         return FAIL(&session->error, ERROR_INPUT, "%s comes from the launch's arguments.", text);
     } else if (session_find_last_write(session, text)) {

@@ -9,14 +9,23 @@
 #include "sim/operands.h"
 #include "sim/window.h"
 
-enum { MOST_WARPS = MOST_BLOCK_THREADS / WARP_SIZE };
+// How many barriers a warp has passed: its own, its block's, and those of its cluster or grid.
+typedef struct {
+    uint32_t of_warp, of_block, of_group;
+} Barriers;
+
+typedef struct {
+    int lines[WARP_SIZE];
+    Barriers barriers;
+} WarpProgress;
 
 // One thread's access to one element.
 typedef struct {
     Moment moment; // its time is 0 for none
-    uint32_t thread;
+    Focus focus;
     int line;
-    uint32_t barriers, syncs; // that its block and its warp had passed
+    Barriers barriers;
+    uint64_t address; // generic, as this thread has it
     Access access;
     uint64_t before, after; // the element's bits
     bool knows_after;
@@ -28,27 +37,27 @@ typedef struct {
 
 typedef struct {
     int lines[2];
-    Table elements; // by generic address
-    int thread_lines[MOST_BLOCK_THREADS];
-    uint32_t barriers, syncs[MOST_WARPS];
+    Table elements;      // by the host's address
+    WarpProgress *warps; // of the group
     // The best pair so far.
     int rank;
     Touch pair[2];
-    uint64_t address;
     Value element; // as the instruction has it
 } RaceSearch;
 
 enum { RANK_FOUND = 1, RANK_HAS_FOCUS = 2, RANK_MATTERS = 4, BEST_RANK = 7 };
 
 static bool is_focus(const Timeline *timeline, const Touch *touch) {
-    return focus_is((Focus){touch->moment.block, touch->thread}, timeline->focus);
+    return focus_is(touch->focus, timeline->focus);
 }
 
 static bool are_ordered(const Touch *a, const Touch *b, PtxSpace space) {
-    if (a->moment.block != b->moment.block)
+    if (a->moment.group != b->moment.group)
         return space == PTX_SHARED;
-    return a->thread == b->thread || a->barriers != b->barriers ||
-           (a->thread / WARP_SIZE == b->thread / WARP_SIZE && a->syncs != b->syncs);
+    if (a->focus.block != b->focus.block)
+        return a->barriers.of_group != b->barriers.of_group;
+    return a->focus.thread == b->focus.thread || a->barriers.of_block != b->barriers.of_block ||
+           (a->focus.thread / WARP_SIZE == b->focus.thread / WARP_SIZE && a->barriers.of_warp != b->barriers.of_warp);
 }
 
 static int rank_of(const Timeline *timeline, const RaceSearch *search, const Touch *a, const Touch *b, PtxSpace space) {
@@ -63,9 +72,9 @@ static int rank_of(const Timeline *timeline, const RaceSearch *search, const Tou
            (matters ? RANK_MATTERS : 0);
 }
 
-static void note_touch(Timeline *timeline, RaceSearch *search, const AccessEvent *event, uint64_t address,
+static void note_touch(Timeline *timeline, RaceSearch *search, const AccessEvent *event, const uint8_t *host,
                        uint32_t size, const Touch *touch) {
-    Element *element = table_get(&search->elements, address, sizeof *element);
+    Element *element = table_get(&search->elements, (uintptr_t)host, sizeof *element);
     for (size_t i = 0; i <= COUNT_OF(element->reads); i++) {
         const Touch *other = i ? &element->reads[i - 1] : &element->write;
         int rank = rank_of(timeline, search, other, touch, event->space);
@@ -75,17 +84,25 @@ static void note_touch(Timeline *timeline, RaceSearch *search, const AccessEvent
         search->rank = rank;
         search->pair[0] = *other;
         search->pair[1] = *touch;
-        search->address = address;
-        search->element = (Value){is_real ? VALUE_FLOAT : VALUE_SIGNED, size, .address = address};
+        search->element = (Value){is_real ? VALUE_FLOAT : VALUE_SIGNED, size, .address = touch->address};
     }
     if (touch->access != ACCESS_READ) {
         element->write = *touch;
     } else if (is_focus(timeline, touch)) {
         element->reads[0] = *touch;
     } else {
-        if (element->reads[1].thread != touch->thread || element->reads[1].moment.block != touch->moment.block)
+        if (!focus_is(element->reads[1].focus, touch->focus))
             element->reads[2] = element->reads[1];
         element->reads[1] = *touch;
+    }
+}
+
+static void on_barrier(Timeline *timeline, void *context, const Block *block, bool of_group) {
+    (void)timeline;
+    for (int i = 0; i < block->warps->executor->launch->warps_per_block; i++) {
+        Barriers *barriers = &((RaceSearch *)context)->warps[warp_in_group(&block->warps[i])].barriers;
+        barriers->of_block++;
+        barriers->of_group += of_group;
     }
 }
 
@@ -96,22 +113,27 @@ static void on_access(Timeline *timeline, void *context, const AccessEvent *even
     const bool is_plain = insn_accesses(event->insn) && !event->issuer && !event->insn->async &&
                           event->size == (uint32_t)event->insn->width * event->insn->count;
     const uint32_t size = is_plain && event->insn->width <= 8 ? event->insn->width : event->size % 4 ? 1 : 4;
+    const WarpProgress *progress = &search->warps[warp_in_group(warp)];
     pending_adds_flush(&warp->executor->pending_adds);
+    if (event->access == ACCESS_ATOMIC && event->space == PTX_GLOBAL &&
+        event->window.address == timeline->run.grid_workspace) {
+        on_barrier(timeline, search, warp->block, true); // one thread arrives for its block at the grid's barrier
+        return;
+    }
     EACH_LANE_IN(lane, event->space == PTX_SHARED || event->space == PTX_GLOBAL ? event->mask : 0) {
-        const uint32_t thread = (uint32_t)warp_thread(warp, event->issuer ? event->issuer - 1 : lane);
-        const int line = search->thread_lines[thread];
+        const Focus focus = focus_of_lane(warp, event->issuer ? event->issuer - 1 : lane);
+        const int line = progress->lines[focus.thread % WARP_SIZE];
         for (uint32_t i = 0; (line == search->lines[0] || line == search->lines[1]) && i < event->size / size; i++) {
-            Touch touch = {timeline->now,          thread, line, search->barriers, search->syncs[warp->index],
-                           .access = event->access};
-            memcpy(&touch.before, event->window.host + event_offset(event, lane) + (size_t)i * size, size);
+            const uint8_t *host = event->window.host + event_offset(event, lane) + (size_t)i * size;
+            const uint64_t address =
+                event_address(event, lane) + (uint64_t)i * size + (event->space == PTX_SHARED ? SIM_SHARED_WINDOW : 0);
+            Touch touch = {timeline->now, focus, line, progress->barriers, address, .access = event->access};
+            memcpy(&touch.before, host, size);
             touch.knows_after = is_plain && size == event->insn->width && event->access == ACCESS_WRITE &&
                                 (int)i < operands.source_count;
             if (touch.knows_after)
                 memcpy(&touch.after, warp->rows + operands.sources[i] + (size_t)lane * (size == 8 ? 8 : 4), size);
-            note_touch(timeline, search, event,
-                       event_address(event, lane) + (uint64_t)i * size +
-                           (event->space == PTX_SHARED ? SIM_SHARED_WINDOW : 0),
-                       size, &touch);
+            note_touch(timeline, search, event, host, size, &touch);
         }
     }
 }
@@ -119,18 +141,15 @@ static void on_access(Timeline *timeline, void *context, const AccessEvent *even
 static void on_step(Timeline *timeline, void *context) {
     RaceSearch *search = context;
     const Insn *insn = timeline->insn;
-    timeline->stops = search->rank == BEST_RANK || (search->rank && timeline->now.block > timeline->focus.block + 1);
+    timeline->stops =
+        search->rank == BEST_RANK || (search->rank && timeline->now.group > timeline_focus_group(timeline) + 1);
     if (!insn)
         return;
     const int line = code_place(&timeline->code, insn)->line;
+    WarpProgress *progress = &search->warps[warp_in_group(timeline->warp)];
     EACH_LANE_IN(lane, line ? timeline->warp->active : 0)
-        search->thread_lines[warp_thread(timeline->warp, lane)] = line;
-    search->syncs[timeline->warp->index] += insn->role == ROLE_EXCHANGE && insn->inner == finish_sync;
-}
-
-static void on_barrier(Timeline *timeline, void *context) {
-    (void)timeline;
-    ((RaceSearch *)context)->barriers++;
+        progress->lines[lane] = line;
+    progress->barriers.of_warp += insn->role == ROLE_EXCHANGE && insn->inner == finish_sync;
 }
 
 typedef struct {
@@ -153,7 +172,7 @@ static void name_element(Timeline *timeline, void *context) {
         const char *name = arena_copy(arena, names, strcspn(names, " "));
         Value value;
         if (expression_evaluate(&viewer, name, &value) &&
-            value_find_part(&viewer, &value, naming->search->address, element.size, arena, &name)) {
+            value_find_part(&viewer, &value, naming->search->element.address, element.size, arena, &name)) {
             naming->name = name;
             element = value;
         }
@@ -166,15 +185,17 @@ static void name_element(Timeline *timeline, void *context) {
 
 static void read_element(Timeline *timeline, void *context) {
     RaceSearch *search = context;
-    const uint8_t *host = value_memory(&(Viewer){timeline, 0, &(Error){0}}, search->address, search->element.size);
-    for (Touch *touch = search->pair; host && touch < search->pair + 2; touch++)
-        if (!touch->knows_after && moment_is((Moment){touch->moment.block, touch->moment.time + 2}, timeline->now))
+    for (Touch *touch = search->pair; touch < search->pair + 2; touch++) {
+        const uint8_t *host = value_memory(&(Viewer){timeline, 0, &(Error){0}}, touch->address, search->element.size);
+        if (host && !touch->knows_after &&
+            moment_is((Moment){touch->moment.group, touch->moment.time + 2}, timeline->now))
             memcpy(&touch->after, host, search->element.size);
+    }
 }
 
 static void go_to(Session *session, const Touch *touch) {
     session->moment = touch->moment;
-    session->timeline.focus = (Focus){touch->moment.block, touch->thread};
+    session->timeline.focus = touch->focus;
 }
 
 static const char *words_for(Arena *arena, const json_t *value) {
@@ -213,7 +234,7 @@ static void explain(Session *session, RaceSearch *search, const char *buffer, js
     for (const Touch *touch = first; touch <= second; touch++) {
         go_to(session, touch);
         if (touch->access != ACCESS_READ && !touch->knows_after)
-            timeline_look(timeline, (Moment){touch->moment.block, touch->moment.time + 1}, read_element, search);
+            timeline_look(timeline, (Moment){touch->moment.group, touch->moment.time + 1}, read_element, search);
         json_t *access = session_place_json(session, touch->line);
         json_object_set_new(access, "writes", json_boolean(touch->access != ACCESS_READ));
         json_array_append_new(accesses, access);
@@ -236,8 +257,7 @@ static Focus focus_of(const Timeline *timeline, const json_t *race) {
         return (Focus){0};
     Focus focus = {shape_index(timeline->launch.grid, finding.block),
                    (uint32_t)shape_index(timeline->launch.block, finding.thread)};
-    return focus.block < timeline_blocks(timeline) && focus.thread < shape_volume(timeline->launch.block) ? focus
-                                                                                                          : (Focus){0};
+    return timeline_has_thread(timeline, focus) ? focus : (Focus){0};
 }
 
 bool session_show_race(Session *session, const json_t *race, json_t *reply) {
@@ -245,10 +265,11 @@ bool session_show_race(Session *session, const json_t *race, json_t *reply) {
     RaceSearch *search = ARENA_NEW(&session->arena, RaceSearch, 1);
     const Moment moment = session->moment;
     const Focus focus = timeline->focus;
+    search->warps = ARENA_NEW(&session->arena, WarpProgress, timeline_group_warps(timeline));
     search->lines[0] = json_int_at(race, "line");
     search->lines[1] = json_int_at(race, "other_line") ? json_int_at(race, "other_line") : search->lines[0];
     timeline->focus = focus_of(timeline, race);
-    bool ok = timeline_visit(timeline, (Moment){0}, timeline_blocks(timeline),
+    bool ok = timeline_visit(timeline, (Moment){0}, timeline_groups(timeline),
                              &(Visitor){on_step, on_access, .barrier = on_barrier}, search) ||
               FAIL_AS_STOPPED(session);
     table_free(&search->elements);

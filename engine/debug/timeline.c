@@ -1,6 +1,8 @@
 #include "debug/timeline.h"
 
 #include "sim/builtin.h"
+#include "sim/cluster.h"
+#include "sim/window.h"
 
 #include <stdlib.h>
 
@@ -23,9 +25,10 @@ static void begin_block(void *state, const Block *block) {
     Timeline *timeline = state;
     if (!is_visited(timeline, block->warps))
         return;
-    timeline->block = block;
-    if (!timeline->run.resumed) {
-        timeline->now = (Moment){block->index, 0};
+    if (block->index == timeline->focus.block)
+        timeline->block = block;
+    if (!timeline->running++ && !timeline->run.resumed) {
+        timeline->now = (Moment){timeline_group_of(timeline, (Focus){.block = block->index}), 0};
         history_clear(timeline->history, &timeline->code);
     }
     timeline->next_checkpoint = timeline->has_checkpoints && block->index == timeline->focus.block
@@ -34,7 +37,7 @@ static void begin_block(void *state, const Block *block) {
 }
 
 static void add_checkpoint(Timeline *timeline, const Warp *warp, const Insn *insn) {
-    Checkpoint checkpoint = {.moment = {timeline->now.block, timeline->now.time + 2}, .focus = timeline->focus};
+    Checkpoint checkpoint = {.moment = {timeline->now.group, timeline->now.time + 2}, .focus = timeline->focus};
     const size_t size = history_size(&timeline->code);
     if (!saved_block_make(warp, insn, &checkpoint.block))
         return;
@@ -48,7 +51,7 @@ static void add_checkpoint(Timeline *timeline, const Warp *warp, const Insn *ins
 static void resume(Timeline *timeline, const Checkpoint *checkpoint) {
     timeline->run.resumed = &checkpoint->block;
     timeline->began = checkpoint->moment.time;
-    timeline->now = (Moment){checkpoint->moment.block, checkpoint->moment.time - 2};
+    timeline->now = (Moment){checkpoint->moment.group, checkpoint->moment.time - 2};
     memcpy(timeline->history, checkpoint->history, history_size(&timeline->code));
     undo_log_note_same(&timeline->of_visit, &checkpoint->written);
     undo_log_put_back(&checkpoint->written);
@@ -67,7 +70,7 @@ static void tell(Timeline *timeline, const Warp *warp, const Insn *insn) {
 static void end_block(void *state, const Block *block) {
     Timeline *timeline = state;
     timeline->focus_runs = timeline->focus_arrives = false;
-    if (is_visited(timeline, block->warps))
+    if (is_visited(timeline, block->warps) && !--timeline->running)
         tell(timeline, block->warps, NULL);
 }
 
@@ -81,10 +84,10 @@ static void unset_variables(const Warp *warp, const SimFunction *function) {
                    (uint8_t)UNSET_BITS, function->slots[i].size);
 }
 
-static void cut(Timeline *timeline, int thread) {
+static void cut(Timeline *timeline, Focus focus) {
     timeline->is_cut = timeline->stops = true;
     timeline->cut_at = timeline->now;
-    timeline->cut_thread = thread;
+    timeline->cut_focus = focus;
 }
 
 static void take_step(Timeline *timeline, const Warp *warp, const Insn *insn) {
@@ -103,7 +106,7 @@ static void take_step(Timeline *timeline, const Warp *warp, const Insn *insn) {
     tell(timeline, warp, insn);
     if (timeline->stops || timeline->now.time < 2 * (uint64_t)MOST_BLOCK_STEPS)
         return;
-    cut(timeline, (int)warp_thread(warp, (uint32_t)__builtin_ctz(warp->active)));
+    cut(timeline, focus_of_lane(warp, (uint32_t)__builtin_ctz(warp->active)));
     (void)FAIL(&timeline->failure, ERROR_RUN,
                "The block has not ended after %s instructions, and the debugger follows it no further.",
                label_count(MOST_BLOCK_STEPS).text);
@@ -122,7 +125,9 @@ static void on_access(void *state, const AccessEvent *event) {
     undo_log_note(timeline->visitor ? &timeline->of_visit : &timeline->of_done, event);
     if (!is_visited(timeline, event->warp))
         return;
-    if (timeline->now.block == timeline->focus.block || timeline->now.block + 1 == timeline_blocks(timeline))
+    if (event->space == PTX_SHARED ? event_owner(event) == timeline->block
+        : timeline->block          ? event->warp->block == timeline->block
+                                   : timeline->now.group + 1 == timeline_groups(timeline))
         history_note_access(timeline->history, event,
                             (uint32_t)(event->warp == timeline_focus_warp(timeline)) << timeline_focus_lane(timeline));
     if (timeline->visitor->access)
@@ -130,10 +135,19 @@ static void on_access(void *state, const AccessEvent *event) {
 }
 
 static void on_barrier(void *state, const Block *block, uint32_t warps, uint32_t number) {
-    (void)warps, (void)number;
+    (void)warps;
     Timeline *timeline = state;
-    if (is_visited(timeline, block->warps) && timeline->visitor->barrier)
-        timeline->visitor->barrier(timeline, timeline->context);
+    if (is_visited(timeline, block->warps) && timeline->visitor->barrier && number < NAMED_BARRIERS)
+        timeline->visitor->barrier(timeline, timeline->context, block, false);
+}
+
+static void on_released(void *state, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier) {
+    (void)insn;
+    Timeline *timeline = state;
+    if (!is_visited(timeline, warp) || !timeline->visitor->barrier || barrier->state || !cluster_lacks_only(warp, mask))
+        return;
+    for (const Block *block = barrier->owner; block && block->leader == barrier->owner; block = block->next)
+        timeline->visitor->barrier(timeline, timeline->context, block, true);
 }
 
 static void on_called(void *state, const CallEvent *call) {
@@ -155,7 +169,7 @@ static void on_shuffled(void *state, const Warp *warp, const Insn *insn, uint32_
 static void on_fault(void *state, const Warp *warp, const Insn *insn, uint32_t lane, const char *kind) {
     (void)insn, (void)kind;
     if (is_visited(state, warp))
-        cut(state, (int)warp_thread(warp, lane));
+        cut(state, focus_of_lane(warp, lane));
     if (((Timeline *)state)->visitor)
         observers_end_launch(warp);
 }
@@ -165,6 +179,7 @@ static const SimObserver observer = {.grid_begin = begin_grid,
                                      .block_end = end_block,
                                      .access = on_access,
                                      .barrier = on_barrier,
+                                     .released = on_released,
                                      .follows = follows,
                                      .shuffled = on_shuffled,
                                      .called = on_called,
@@ -182,11 +197,17 @@ static bool fits_checkpoints(const SimProgram *program) {
     return true;
 }
 
+Shape timeline_cluster(const SimProgram *program) {
+    return program->kernel->ptx->cluster[0] ? sim_needs(program).cluster : (Shape){{1, 1, 1}};
+}
+
 void timeline_open(Timeline *timeline, const DeviceLaunch *launch, SimRun run, const char *const *texts, int count) {
     *timeline = (Timeline){.launch = *launch, .run = run};
     debug_code_open(&timeline->code, launch->kernel.handle, texts, count);
     timeline->history = must(calloc(1, history_size(&timeline->code)));
-    timeline->has_checkpoints = fits_checkpoints(timeline->code.program);
+    timeline->group = launch->cooperative ? launch->grid : timeline_cluster(timeline->code.program);
+    timeline->has_checkpoints = shape_volume(timeline->group) == 1 && fits_checkpoints(timeline->code.program);
+    timeline->run.all_at_once = launch->cooperative;
     timeline->run.one_core = true;
     timeline->run.observers[0] = &observer;
     timeline->run.observer_count = 1;
@@ -200,41 +221,60 @@ void timeline_close(Timeline *timeline) {
     debug_code_close(&timeline->code);
 }
 
-bool timeline_run_some(DeviceLaunch launch, const SimRun *run, uint64_t *first, uint64_t end, Error *error) {
+uint64_t timeline_group_of(const Timeline *timeline, Focus focus) {
+    return cluster_of_block(timeline->launch.grid, timeline->group, focus.block);
+}
+
+bool timeline_run_some(const Timeline *timeline, SimProgram *program, const SimRun *run, uint64_t *first, uint64_t end,
+                       Error *error) {
     SampledBlock blocks[BLOCKS_AT_ONCE];
     BlockSample sample = {.blocks = blocks};
-    while (sample.count < BLOCKS_AT_ONCE && *first < end)
-        blocks[sample.count++] = (SampledBlock){(*first)++, 1};
-    launch.sample = &sample;
+    DeviceLaunch launch = timeline->launch;
+    const uint64_t size = launch.cooperative ? 0 : (uint64_t)shape_volume(timeline->group);
+    for (; sample.count + size <= BLOCKS_AT_ONCE && *first < end; ++*first)
+        for (uint64_t place = *first * size; place < (*first + 1) * size; place++)
+            blocks[sample.count++] = (SampledBlock){cluster_block_index(launch.grid, timeline->group, place), 1};
+    launch.kernel.handle = program;
+    launch.sample = launch.cooperative ? NULL : &sample;
     bool ok = sim_launch(&launch, run, error);
     run->control->launches++;
     return ok;
 }
 
-// A visit has its blocks one by one, so that none begins while another spins.
-static void run_blocks(Timeline *timeline, uint64_t first, uint64_t end) {
-    DeviceLaunch launch = timeline->launch;
-    launch.kernel.handle = timeline->quicker && !timeline->visitor ? timeline->quicker : launch.kernel.handle;
+// For a failure that is of no thread in particular.
+static Focus nearest_focus(const Timeline *timeline) {
+    const uint64_t first = cluster_block_index(timeline->launch.grid, timeline->group,
+                                               timeline->now.group * (uint64_t)shape_volume(timeline->group));
+    return (Focus){timeline->now.group == timeline_focus_group(timeline) ? timeline->focus.block : first,
+                   timeline->focus.thread};
+}
+
+// A visit has its groups one by one, so that none begins while another spins.
+static void run_groups(Timeline *timeline, uint64_t first, uint64_t end) {
+    SimProgram *program = timeline->quicker && !timeline->visitor ? timeline->quicker : timeline->launch.kernel.handle;
     while (first < end && !timeline->stops && !control_stopped(timeline->run.control)) {
         Error error;
-        bool ok = timeline_run_some(launch, &timeline->run, &first, timeline->visitor ? first + 1 : end, &error);
+        timeline->block = NULL;
+        timeline->running = 0;
+        bool ok =
+            timeline_run_some(timeline, program, &timeline->run, &first, timeline->visitor ? first + 1 : end, &error);
         timeline->run.resumed = NULL;
         if (!ok && timeline->visitor && !timeline->stops)
-            cut(timeline, -1);
+            cut(timeline, nearest_focus(timeline));
         if (!ok && timeline->is_cut && !timeline->failure.message[0])
             timeline->failure = error;
     }
 }
 
-void timeline_run_up_to(Timeline *timeline, uint64_t block) {
+void timeline_run_up_to(Timeline *timeline, uint64_t group) {
     timeline->stops = timeline->is_cut = false;
     timeline->failure = (Error){0};
-    if (timeline->done > block) {
+    if (timeline->done > group) {
         undo_log_undo(&timeline->of_done);
         timeline->done = 0;
     }
-    run_blocks(timeline, timeline->done, block);
-    timeline->done = block;
+    run_groups(timeline, timeline->done, group);
+    timeline->done = group;
 }
 
 void timeline_drop_quicker(Timeline *timeline) {
@@ -245,13 +285,13 @@ void timeline_drop_quicker(Timeline *timeline) {
 
 bool timeline_visit(Timeline *timeline, Moment from, uint64_t end, const Visitor *visitor, void *context) {
     const Checkpoint *checkpoint = checkpoints_find(&timeline->checkpoints, from, timeline->focus);
-    timeline_run_up_to(timeline, from.block);
+    timeline_run_up_to(timeline, from.group);
     timeline->began = 0;
     if (checkpoint)
         resume(timeline, checkpoint);
     timeline->visitor = visitor;
     timeline->context = context;
-    run_blocks(timeline, from.block, end);
+    run_groups(timeline, from.group, end);
     timeline->run.resumed = NULL;
     timeline->visitor = NULL;
     undo_log_undo(&timeline->of_visit);
@@ -260,10 +300,10 @@ bool timeline_visit(Timeline *timeline, Moment from, uint64_t end, const Visitor
 
 bool timeline_visit_moment(Timeline *timeline, Moment moment, bool from_start, const Visitor *visitor, void *context) {
     Moment from =
-        moment.block < timeline_blocks(timeline) ? moment : (Moment){timeline_blocks(timeline) - 1, UINT64_MAX};
+        moment.group < timeline_groups(timeline) ? moment : (Moment){timeline_groups(timeline) - 1, UINT64_MAX};
     from.time = from_start ? 0 : from.time;
     timeline->is_after_step = moment.time % 2;
-    const bool ok = timeline_visit(timeline, from, from.block + 1, visitor, context);
+    const bool ok = timeline_visit(timeline, from, from.group + 1, visitor, context);
     timeline->is_after_step = false;
     return ok;
 }
@@ -290,8 +330,7 @@ bool timeline_look(Timeline *timeline, Moment moment, void (*look)(Timeline *tim
 }
 
 const Warp *timeline_focus_warp(const Timeline *timeline) {
-    return timeline->now.block == timeline->focus.block ? &timeline->block->warps[timeline->focus.thread / WARP_SIZE]
-                                                        : NULL;
+    return timeline->block ? &timeline->block->warps[timeline->focus.thread / WARP_SIZE] : NULL;
 }
 
 const Insn *timeline_lane_at(const Timeline *timeline, uint32_t lane) {

@@ -187,7 +187,7 @@ static void look(Looking *looking) {
 const Sighting *session_sighting(Session *session) {
     static const Sighting ended = {.level = 1};
     const Sighting *seen = &session->seen;
-    if (session->moment.block >= timeline_blocks(&session->timeline))
+    if (session->moment.group >= timeline_groups(&session->timeline))
         return &ended;
     if (!seen->level || !moment_is(seen->moment, session->moment) || !focus_is(seen->focus, session->timeline.focus))
         look(&(Looking){.session = session});

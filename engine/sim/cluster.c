@@ -1,18 +1,25 @@
 #include "sim/cluster.h"
 #include "sim/observer.h"
 
-uint64_t cluster_block_index(const Launch *launch, uint64_t place) {
-    if (launch->cluster_size == 1)
-        return place;
-    Shape clusters;
+static Shape clusters_in(Shape grid, Shape cluster) {
     for (int axis = 0; axis < 3; axis++)
-        clusters.axis[axis] = launch->grid.axis[axis] / launch->cluster.axis[axis];
-    Shape cluster = shape_coordinates(clusters, place / launch->cluster_size),
-          within = shape_coordinates(launch->cluster, place % launch->cluster_size);
-    int64_t index = 0;
-    for (int axis = 2; axis >= 0; axis--)
-        index = index * launch->grid.axis[axis] + cluster.axis[axis] * launch->cluster.axis[axis] + within.axis[axis];
-    return (uint64_t)index;
+        grid.axis[axis] /= cluster.axis[axis];
+    return grid;
+}
+
+uint64_t cluster_block_index(Shape grid, Shape cluster, uint64_t place) {
+    const uint64_t size = (uint64_t)shape_volume(cluster);
+    if (size == 1)
+        return place;
+    Shape block = shape_coordinates(clusters_in(grid, cluster), place / size),
+          within = shape_coordinates(cluster, place % size);
+    for (int axis = 0; axis < 3; axis++)
+        block.axis[axis] = block.axis[axis] * cluster.axis[axis] + within.axis[axis];
+    return shape_index(grid, block);
+}
+
+uint64_t cluster_of_block(Shape grid, Shape cluster, uint64_t block) {
+    return shape_index(clusters_in(grid, cluster), clusters_in(shape_coordinates(grid, block), cluster));
 }
 
 int cluster_rank_beside(const Launch *launch, uint64_t block, uint64_t other) {
@@ -48,9 +55,16 @@ const Insn *op_cluster_wait(Warp *warp, const Insn *insn, uint32_t mask) {
     for (Block *member = (leader); member && member->leader == (leader); member = member->next)                        \
         for (Warp *warp = member->warps; warp < member->warps + (launch)->warps_per_block; warp++)
 
+bool cluster_lacks_only(const Warp *own, uint32_t lanes) {
+    Block *leader = own->block->leader;
+    EACH_WARP_OF_CLUSTER(leader, own->executor->launch)
+    if (warp->live & ~warp->arrived[CLUSTER_BARRIER] & ~(warp == own ? lanes : 0))
+        return false;
+    return true;
+}
+
 bool cluster_release(Block *leader, const Launch *launch) {
-    EACH_WARP_OF_CLUSTER(leader, launch)
-    if (warp->live & ~warp->arrived[CLUSTER_BARRIER])
+    if (!cluster_lacks_only(leader->warps, 0))
         return false;
     EACH_WARP_OF_CLUSTER(leader, launch) {
         warp->arrived[CLUSTER_BARRIER] = 0;

@@ -33,6 +33,10 @@ typedef struct {
     double counting_since; // when it learnt of a fault
 } Core;
 
+static bool starts_all_at_once(const Launch *launch) {
+    return launch->run->all_at_once && !launch->tree->depth;
+}
+
 static bool start_cluster(Core *core) {
     Launch *launch = core->executor.launch;
     if (core->next == core->end) {
@@ -47,14 +51,18 @@ static bool start_cluster(Core *core) {
         core->end = first + launch->blocks_per_claim < launch->blocks_to_run ? first + launch->blocks_per_claim
                                                                              : launch->blocks_to_run;
     }
+    // The cluster that starts last runs first.
+    const uint64_t place =
+        starts_all_at_once(launch) ? launch->blocks_to_run - launch->cluster_size - core->next : core->next;
     for (uint32_t rank = (uint32_t)launch->cluster_size; rank-- > 0;) {
         Block *block = core->spare ? core->spare : block_create(&core->executor);
         core->spare = block->next;
         block->next = core->running;
         block->rank = rank;
         core->running = block;
-        SampledBlock chosen = launch->sample ? launch->sample->blocks[core->next]
-                                             : (SampledBlock){cluster_block_index(launch, core->next + rank), 1};
+        SampledBlock chosen = launch->sample
+                                  ? launch->sample->blocks[place + rank]
+                                  : (SampledBlock){cluster_block_index(launch->grid, launch->cluster, place + rank), 1};
         block->weight = chosen.weight;
         block_start(block, launch, chosen.index);
         observers_begin_block(&core->executor, block);
@@ -184,6 +192,8 @@ static void run_core(void *context) {
     observers_begin_core(&core.executor);
     hang_begin(&core.watch, &core.executor);
     launch->resident++;
+    while (starts_all_at_once(launch) && start_cluster(&core))
+        launch->resident += core.running_count > 1;
     while (core.running || start_cluster(&core)) {
         Turn turn = run_round(&core);
         if (turn != TURN_BLOCKED)
@@ -309,6 +319,14 @@ static bool is_listed(const Findings *findings, const Error *error) {
         if (findings->items[i].line == error->line && text_is(findings->items[i].kind, error->finding))
             return true;
     return false;
+}
+
+// Its layout is cooperative_groups'.
+bool sim_allocate_workspace(Sim *sim, uint64_t *address, Error *error) {
+    SimRegion region = {.size = 2 * sizeof(uint32_t), .element_size = sizeof(uint32_t), .name = "grid_barrier"};
+    const bool ok = memory_allocate(&sim->memory, &region, error);
+    *address = region.address;
+    return ok;
 }
 
 bool sim_launch(const DeviceLaunch *launch, const SimRun *run, Error *error) {

@@ -50,8 +50,10 @@ enum { MOST_OBSERVERS = 15 };
 typedef struct {
     Control *control;
     Findings *findings;
-    bool one_core;  // so blocks run in order, and the same way each time
-    bool lock_step; // as before Volta: a lane that spins holds up its whole warp
+    bool one_core;    // so blocks run in order, and the same way each time
+    bool all_at_once; // that core starts all blocks before it runs any, so the order holds even if they wait for each
+                      // other
+    bool lock_step;   // as before Volta: a lane that spins holds up its whole warp
     const SimObserver *observers[MOST_OBSERVERS];
     int observer_count;
     const SavedBlock *resumed; // where the only block of the launch goes on
@@ -61,6 +63,9 @@ typedef struct {
     bool (*undisturbed)(void *context);
     void *context; // for that, and for the observers
 } SimRun;
+
+// Where the blocks of a cooperative launch count their arrivals at a barrier. The caller releases that memory.
+bool sim_allocate_workspace(Sim *sim, uint64_t *address, Error *error);
 
 // Runs a launch that limits_check_launch has passed, and all that it launches. It fails with the first of its faults,
 // which is among the findings too. The kernel's handle is a SimProgram. Several threads may find and launch kernels at

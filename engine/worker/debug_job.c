@@ -168,8 +168,6 @@ bool debug_job_run(Execution *e) {
     const int all = job->step_count;
     if (!choose_launch(job, &chosen, &step, e->error))
         return false;
-    if (step->launch.cooperative)
-        return FAIL(e->error, ERROR_UNAVAILABLE, "the debugger cannot run a cooperative launch");
     job->step_count = (int)(step - job->steps);
     bool ok = steps_watch(e->device, job, NULL, NULL, e->control, e->error);
     job->step_count = all;

@@ -6,6 +6,7 @@
 #define ORDERS "\"$ROOT/tests/fixtures/own/debugged_orders.cu\""
 #define TYPES "\"$ROOT/tests/fixtures/own/debugged_types.cu\""
 #define VALUES "\"$ROOT/tests/fixtures/own/debugged_values.cu\""
+#define GROUPS "\"$ROOT/tests/fixtures/own/debugged_groups.cu\""
 #define TROUBLE "\"$ROOT/tests/fixtures/own/debugged_trouble.cu\""
 
 // The commands have ";" between them. Yields the list of replies.
@@ -372,6 +373,38 @@ static void a_nan_is_found_in_halves_and_in_overloads(void **state) {
     expect(ORDERS, overload, COUNT_OF(overload), "-- invalid 2");
 }
 
+static void the_blocks_of_a_cluster_run_together(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"thread 3 block 1,2 line 17", "\"line\":17"},
+        {"origin got", "\"line\":14,\"thread\":[60,0,0],\"block\":[1,3,0],\"message\":\"got gets its value, 760,"},
+        {"barrier", "\"line\":15"},
+        {"print 1000 * inbox[63] + other[63]", ":563763.0}"},
+        {"watch inbox[7]", "Watchpoint 1"},
+        {"reverse-continue", "\"line\":14,\"thread\":[7,0,0],\"block\":[1,2,0]"},
+        {"reverse-continue", "\"line\":11,\"thread\":[7,0,0],\"block\":[1,3,0]"},
+        {"nan", "\"line\":17,\"thread\":[0,0,0],\"block\":[1,2,0]"},
+    };
+    static const char *const race[][2] = {{"race", "to inbox[1]. In this order it becomes 0, and in the other 1."}};
+    expect(GROUPS, cases, COUNT_OF(cases), "-- swap");
+    expect(GROUPS, race, COUNT_OF(race), "-- swap racing");
+}
+
+static void the_blocks_of_a_cooperative_launch_run_together(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"thread 3 line 28", "\"line\":28"},
+        {"origin got", "\"line\":23,\"thread\":[60,0,0],\"block\":[4,0,0],\"message\":\"got gets its value, 99856,"},
+        {"watch data[0]", "Watchpoint 1"},
+        {"continue", "\"line\":28,\"thread\":[0,0,0],\"block\":[0,0,0]"},
+        {"continue", "\"The launch has ended.\"}"},
+        {"print data[0] + data[319]", ":101763}"},
+    };
+    static const char *const race[][2] = {{"race", "\"orders\":[65026,4096]"}};
+    expect(GROUPS, cases, COUNT_OF(cases), "-- mirror");
+    expect(GROUPS, race, COUNT_OF(race), "-- mirror racing");
+}
+
 static void it_works_through_a_link(void **state) {
     (void)state;
     static const char *const cases[][2] = {{"race", "\"orders\":[5.0,132.0]"}, {"print tile[0][3]", "\"value\":103.0"}};
@@ -404,6 +437,8 @@ int main(void) {
         cmocka_unit_test(values_are_found_where_nvcc_leaves_them),
         cmocka_unit_test(a_variable_of_a_loop_has_no_value_before_its_declaration),
         cmocka_unit_test(a_nan_is_found_in_halves_and_in_overloads),
+        cmocka_unit_test(the_blocks_of_a_cluster_run_together),
+        cmocka_unit_test(the_blocks_of_a_cooperative_launch_run_together),
         cmocka_unit_test(it_works_through_a_link),
         cmocka_unit_test(a_lesson_is_a_target_too),
     };
