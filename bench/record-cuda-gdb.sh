@@ -1,7 +1,8 @@
 #!/bin/sh
 # Prints what cuda-gdb shows on this machine's GPU at each place of tests/fixtures/recorded/cuda_gdb_places.tsv.
 # Usage: bench/record-cuda-gdb.sh LOGS > tests/fixtures/recorded/cuda_gdb.tsv. The folder LOGS keeps cuda-gdb's own text.
-# The places of one thread share a run, so they are listed in the order in which it comes to them. JOBS run at once.
+# The places of one thread share a run, so they are listed in the order in which it comes to them.
+# One run follows another, since several on one GPU can block each other.
 set -eu
 fixtures=$(dirname "$0")/../tests/fixtures
 places=$fixtures/recorded/cuda_gdb_places.tsv
@@ -14,7 +15,7 @@ sed 1d "$places" | cut -f1 | sort -u |
 # Each command is an -ex of its own, since an error would end a file of commands.
 awk -F'\t' -v programs="$programs" -v logs="$logs" '
     function command(text) { printf " -ex \047%s\047", text }
-    function end() { if (runs) printf " -ex kill --args %s > \047%s/%02d.log\047 2>&1 || true\n", program, logs, runs }
+    function end() { if (runs) printf " -ex kill --args %s > \047%s/%02d.log\047 2>&1 < /dev/null || true\n", program, logs, runs }
     NR == 1 { next }
     { first = run != $1 FS $2 FS $3 FS $4; run = $1 FS $2 FS $3 FS $4; split($4, thread, ",") }
     first { end(); runs++; program = programs "/" $1 ".out " $2
@@ -26,7 +27,7 @@ awk -F'\t' -v programs="$programs" -v logs="$logs" '
       command("echo \\nplace\\t" run FS $5 FS $6 "\\n"); command("frame"); command("print " focus)
       count = split($7, expressions, ";")
       for (i = 1; i <= count; i++) { command("echo expression\\t" expressions[i] "\\n"); command("print " expressions[i]) } }
-    END { end() }' "$places" | xargs -d '\n' -n1 -P"${JOBS:-$(nproc)}" sh -c
+    END { end() }' "$places" | sh
 # A value counts only if cuda-gdb has stopped on that line, with that thread in focus.
 awk -F'\t' '
     BEGIN { print "file\targument\tblock\tthread\tline\tcondition\texpression\tvalue" }
