@@ -119,7 +119,15 @@ static Order order_of(const Check *check, Earlier earlier, Accessor later) {
     return seen_signals_is_empty(&warp->seen) ? ORDER_NONE : order_by_signals(check, earlier, later);
 }
 
-static void note_race(const Check *check, Race found, bool harmless) {
+static Indexing indexing_in_pitched(const AccessEvent *event, uint32_t lane) {
+    SimRegion region;
+    bool is_pitched = event->space == PTX_GLOBAL &&
+                      memory_nearest(&event->warp->executor->launch->sim->memory, event->window.address, &region) &&
+                      region.pitch;
+    return is_pitched ? indexing_of(event->warp, event->insn, lane, &region) : (Indexing){0};
+}
+
+static void note_race(const Check *check, Race found, uint32_t lane, bool harmless) {
     RaceChecker *checker = check->checker;
     const Accessor earlier = found.earlier, later = found.later;
     uint64_t key = ((uint64_t)earlier.site->insn->site << 30 | later.site->insn->site) << 2 | found.order;
@@ -135,6 +143,8 @@ static void note_race(const Check *check, Race found, bool harmless) {
                                                    earlier.thread / WARP_SIZE != later.thread / WARP_SIZE));
     found.count = race->count;
     found.cut_short = race->cut_short;
+    if (!harmless && (!race->count || wider))
+        found.indexing = indexing_in_pitched(check->event, lane);
     if (!race->count || wider)
         *race = found;
     race->count += !harmless;
@@ -169,7 +179,7 @@ static bool examine(const Check *check, Stamp stamp, Spot spot, bool same_value)
         may_be_cached(check, spot.page, spot.at + spot.within, earlier.who.block))
         order = ORDER_LACKS_ACQUIRE;
     Element element = element_of(check->event, event_offset(check->event, spot.lane) + spot.within);
-    note_race(check, (Race){earlier.who, later, element, .order = order}, harmless);
+    note_race(check, (Race){earlier.who, later, element, .order = order}, spot.lane, harmless);
     return !harmless;
 }
 

@@ -100,6 +100,8 @@ static Finding describe(const Launch *launch, const Race *race, RacingPair pair,
     else if (guard == GUARD_OF_UPDATE)
         FINDING_SAY(&finding, "%s " M_("Several threads can pass the test before any of them has added. If the limit "
                                        "must hold exactly, test the value that the atomic returns."));
+    else if (race->indexing.pitch_use == PITCH_NARROWED)
+        indexing_advise_pitch(&finding, race->indexing);
     else
         race_advise(&finding, launch, pair);
     return finding;

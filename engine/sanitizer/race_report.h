@@ -2,6 +2,7 @@
 #pragma once
 #include "observe/element.h"
 #include "observe/sites.h"
+#include "sim/indexing.h"
 
 typedef struct {
     const Site *site;
@@ -26,7 +27,8 @@ typedef struct {
     Element element;
     uint64_t count; // 0 if they were only stores that do no harm: volatile, or of the same value
     Order order;
-    bool cut_short; // the counting was given up
+    bool cut_short;    // the counting was given up
+    Indexing indexing; // of the later access, in a pitched allocation
 } Race;
 
 void races_report(const Launch *launch, const Race *races, int count);

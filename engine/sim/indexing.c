@@ -3,11 +3,12 @@
 #include "sim/fault.h"
 #include "sim/operands.h"
 
-enum { MOST_STEPS = 10, MOST_TERMS = 64, LARGEST_ELEMENT = 256, LARGEST_SHIFT = 32 };
+enum { MOST_STEPS = 12, MOST_TERMS = 64, LARGEST_ELEMENT = 256, LARGEST_SHIFT = 32 };
 
 typedef struct {
     const Warp *warp;
     uint32_t lane;
+    const SimProgram *program;
     const Insn *code;
     const SimRegion *region;
     uint32_t terms[MOST_TERMS]; // the rows that go into the address
@@ -42,12 +43,27 @@ static void look_for_overflow(Walk *walk, const Insn *insn, bool is_signed) {
     }
 }
 
-static void look_for_pitch(Walk *walk, uint64_t factor, uint64_t scale) {
+// The size of the kernel's parameter that the row holds, or 0.
+static unsigned parameter_size(const Walk *walk, const Insn *user, uint32_t row) {
+    const SimProgram *program = walk->program;
+    for (const Preset *preset = program->presets; preset < program->presets + program->preset_count; preset++)
+        if (preset->row == row)
+            return preset->kind == PRESET_PARAMETER ? ptx_type_size(preset->type) : 0;
+    const Insn *insn = insn_writing(walk->code, user, row);
+    return insn && insn->role == ROLE_VALUE && statement_is(insn->source, "ld mov cvt")
+               ? parameter_size(walk, insn, insn->op[1])
+               : 0;
+}
+
+static void look_for_pitch(Walk *walk, const Insn *insn, int source, uint64_t scale) {
+    uint64_t factor = factor_of(walk, insn, source);
+    unsigned size = parameter_size(walk, insn, insn->op[source]);
     uint64_t pitch = walk->region ? walk->region->pitch : 0, stride = factor * scale;
-    PitchUse use = !pitch                              ? PITCH_UNKNOWN
-                   : stride == pitch                   ? PITCH_RIGHT
-                   : factor == pitch                   ? PITCH_IN_ELEMENTS
-                   : stride == walk->region->row_bytes ? PITCH_IS_WIDTH
+    PitchUse use = !pitch || !scale                                               ? PITCH_UNKNOWN
+                   : stride == pitch                                              ? PITCH_RIGHT
+                   : factor == pitch                                              ? PITCH_IN_ELEMENTS
+                   : size && size < 4 && (factor ^ pitch) % (1U << 8 * size) == 0 ? PITCH_NARROWED
+                   : stride == walk->region->row_bytes                            ? PITCH_IS_WIDTH
                    : stride > walk->region->row_bytes && stride < pitch && pitch - stride < LARGEST_ELEMENT
                        ? PITCH_TRUNCATED
                        : PITCH_UNKNOWN;
@@ -57,13 +73,27 @@ static void look_for_pitch(Walk *walk, uint64_t factor, uint64_t scale) {
     }
 }
 
-// The row goes into the address `scale` times.
+// An index that has overflowed is still negative after a division. One by a constant is a shift or a high product.
+// Unsigned hashes overflow on purpose, and are not followed.
+static bool divides_negative(const Walk *walk, const Insn *insn) {
+    return insn && insn->role == ROLE_VALUE && statement_is(insn->source, "div rem shr mul.hi") &&
+           (text_ends(insn->source->opcode, "s32") || text_ends(insn->source->opcode, "64")) &&
+           source_value(walk, insn, 1) < 0;
+}
+
+// The row goes into the address `scale` times, or with 0, by way of a division.
 static void follow(Walk *walk, const Insn *user, uint32_t row, uint64_t scale, bool is_signed, int steps) {
     const Insn *insn =
         steps && row >= FIRST_FREE_ROW && walk->term_count < MOST_TERMS ? insn_writing(walk->code, user, row) : NULL;
     if (!insn || insn->role != ROLE_VALUE || insn_is(insn, "ld") || strstr(insn->source->opcode, ".f"))
         return;
     walk->terms[walk->term_count++] = row;
+    // The compiler gives a 64-bit division a second way, for small values.
+    const Insn *division = insn_is(insn, "cvt.u64.u32") ? insn_writing(walk->code, insn, row) : insn;
+    if (divides_negative(walk, division)) {
+        follow(walk, division, division->op[1], 0, true, steps - 1);
+        return;
+    }
     bool multiplies = statement_is(insn->source, "mul.lo mul.wide mad.lo mad.wide shl"),
          adds = statement_is(insn->source, "add");
     bool widens = insn_is(insn, "cvt.") || strstr(insn->source->opcode, ".wide");
@@ -75,7 +105,7 @@ static void follow(Walk *walk, const Insn *user, uint32_t row, uint64_t scale, b
     for (int source = 1; source < insn->source->operand_count && source <= 3; source++) {
         bool is_factor = multiplies && source < 3;
         if (is_factor && !is_literal(insn, 3 - source))
-            look_for_pitch(walk, factor_of(walk, insn, source), scale);
+            look_for_pitch(walk, insn, source, scale);
         follow(walk, insn, insn->op[source],
                is_factor && is_literal(insn, 3 - source) ? scale * factor_of(walk, insn, 3 - source) : scale, is_signed,
                steps - 1);
@@ -95,7 +125,8 @@ static const Insn *test_before(const Walk *walk, const Insn *access) {
 
 Indexing indexing_of(const Warp *warp, const Insn *access, uint32_t lane, const SimRegion *region) {
     address_compute(warp, access, 1U << lane);
-    Walk walk = {warp, lane, warp->executor->launch->program->code, region, .found.pitch = region ? region->pitch : 0};
+    const SimProgram *program = warp->executor->launch->program;
+    Walk walk = {warp, lane, program, program->code, region, .found.pitch = region ? region->pitch : 0};
     if (insn_accesses(access))
         follow(&walk, access, access->op[ADDRESS_OPERAND], 1, true, MOST_STEPS);
     walk.found.test = test_before(&walk, access);
@@ -105,6 +136,13 @@ Indexing indexing_of(const Warp *warp, const Insn *access, uint32_t lane, const 
 bool indexing_advise_pitch(Finding *finding, Indexing indexing) {
     if (!indexing_mistakes_pitch(indexing))
         return false;
+    if (indexing.pitch_use == PITCH_NARROWED) {
+        FINDING_SAY(finding,
+                    "%s " M_("The pitch is %s bytes, which does not fit the char or short that holds it in the kernel, "
+                             "so it is truncated. Keep it in a size_t."),
+                    label_count(indexing.pitch).text);
+        return true;
+    }
     FINDING_SAY(finding,
                 "%s " M_("The pitch is %s bytes, but the kernel goes %s bytes from one row to the next.") " %s " M_(
                     "Count in bytes: row y begins at (char *)pointer + y * pitch."),

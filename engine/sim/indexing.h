@@ -3,7 +3,14 @@
 #include "sim/machine.h"
 
 // What one row of a pitched allocation is taken to be from the next.
-typedef enum { PITCH_UNKNOWN, PITCH_TRUNCATED, PITCH_IS_WIDTH, PITCH_IN_ELEMENTS, PITCH_RIGHT } PitchUse;
+typedef enum {
+    PITCH_UNKNOWN,
+    PITCH_TRUNCATED,
+    PITCH_IS_WIDTH,
+    PITCH_IN_ELEMENTS,
+    PITCH_NARROWED,
+    PITCH_RIGHT
+} PitchUse;
 
 typedef struct {
     const Insn *overflow; // 32-bit arithmetic whose result does not fit; or NULL
