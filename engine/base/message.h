@@ -45,6 +45,7 @@
     X(STREAM_RACE, "stream-race", "race") \
     X(HOST_RACE, "host-race", "race") \
     X(FREE_RACE, "free-race", "race") \
+    X(ALLOCATION_RACE, "allocation-race", "race") \
     X(MISSING_ACQUIRE, "missing-acquire", "race") \
     X(CHILD_GRID_RACE, "child-grid-race", "race") \
     X(RESTRICT_ALIASING, "restrict-aliasing", "aliasing") \

@@ -250,6 +250,9 @@ Status stream_blas(Stream *stream, const BlasCall *call) {
     Work *work = work_new(run_blas, sizeof queued);
     queued.site = context_call_site(context, NULL);
     *(QueuedBlas *)work->details = queued;
-    Mark done = stream_enqueue(stream, work, &(Step){.kind = STEP_KERNEL, .holds_host = waits});
-    return waits ? mark_wait(context, done) : SUCCESS;
+    Mark done = stream_enqueue_marked(stream, work, &(Step){.kind = STEP_KERNEL, .holds_host = waits});
+    if (waits)
+        return mark_wait(context, done);
+    mark_free(&done);
+    return SUCCESS;
 }

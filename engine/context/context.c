@@ -31,8 +31,9 @@ Context *context_open(const DeviceFacts *facts, ContextOptions options, ContextO
     context->owner = owner;
     context->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     context->times = options.times || options.analyses;
-    context->streams = &context->default_stream;
+    context->streams = context->newest_stream = &context->default_stream;
     context->default_stream.context = context;
+    pthread_cond_init(&context->default_stream.wakes, NULL);
     pthread_cond_init(&context->changed, NULL);
     pthread_mutex_init(&context->lock, NULL);
     pthread_mutex_init(&context->modules.lock, NULL);
@@ -81,6 +82,16 @@ void context_close(Context *context) {
         event_destroy(context, context->events);
     streams_close(context);
     overlaps_forget_all(context);
+    VectorClock *clocks[] = {&context->host_knows,
+                             &context->last_exposed,
+                             &context->retired.all,
+                             &context->retired.blocking,
+                             &context->default_stream.lane.happened,
+                             &context->host_log.knows,
+                             &context->usage.knew,
+                             &context->usage.last_launch};
+    for (size_t i = 0; i < COUNT_OF(clocks); i++)
+        vector_clock_free(clocks[i]);
     buffer_log_close(&context->buffer_log);
     repeats_free(&context->repeats);
     arrays_forget_all(context);

@@ -75,16 +75,22 @@ struct Context {
 
     pthread_mutex_t lock; // over what follows, and the streams and events themselves
     pthread_cond_t changed;
-    Stream *streams; // the default stream is the last
+    Stream *streams;       // that are in use or still have work. The default stream is the last
+    Stream *newest_stream; // of all, since a handle or an event may outlive its stream
+    bool has_non_blocking; // among all
+    struct {
+        VectorClock all, blocking; // what has happened with the ends of the streams that have left the list
+        uint64_t launches;
+    } retired;
     Stream default_stream;
     Event *events;
     CudaArray *arrays;
     Timeline timeline;
     Usage usage;
     struct Waiter *waiters;
-    _Atomic uint64_t work_count;
+    _Atomic uint64_t work_count, last_lane;
     VectorClock host_knows;
-    VectorClock last_exposed; // each stream's last work that may touch memory which the host can reach
+    VectorClock last_exposed; // that, and each lane's last work that may touch memory which the host can reach
     Status fault;             // what a kernel has done
     Printed printed;
     int thread_count;

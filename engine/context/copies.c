@@ -148,11 +148,15 @@ static Status queue_transfer(Move transfer, Stream *stream, bool waits) {
         transfer.from = staged;
     }
     *(Move *)work->details = transfer;
-    Mark done = stream_enqueue(stream, work, &step);
+    if (!waits || stream_keeps_work(stream)) {
+        stream_enqueue(stream, work, &step);
+        return SUCCESS;
+    }
+    Mark done = stream_enqueue_marked(stream, work, &step);
     // Such a call returns once the driver has the data. The host then knows only that all before the copy is over.
-    if (transfer.lands_late && done.stream)
-        done.happened.serial[stream->number % STREAM_SLOTS]--;
-    return waits && done.stream ? mark_wait(stream->context, done) : SUCCESS;
+    if (transfer.lands_late)
+        vector_clock_set(&done.happened, stream->lane.number, vector_clock_get(done.happened, stream->lane.number) - 1);
+    return mark_wait(stream->context, done);
 }
 
 Status stream_copy(Stream *stream, Move move, int kind, bool asynchronous) {

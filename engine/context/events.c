@@ -41,9 +41,10 @@ Status event_create(Context *context, Event **created, unsigned flags) {
     return SUCCESS;
 }
 
-typedef enum { EVENT_READ, EVENT_RECORD, EVENT_DESTROY } EventUse;
+typedef enum { EVENT_READ, EVENT_READ_MARK, EVENT_RECORD, EVENT_DESTROY } EventUse;
 
-// `copy` gives the mark and the point to record, and takes the event as it was found.
+// `copy` hands over the mark and the point to record, and takes the event as it was found. Only with EVENT_READ_MARK
+// has its mark a clock, which must be freed.
 static bool use_event(Context *context, const Event *handle, EventUse use, Event *copy) {
     pthread_mutex_lock(&context->lock);
     Event **link = &context->events;
@@ -52,15 +53,21 @@ static bool use_event(Context *context, const Event *handle, EventUse use, Event
     Event *event = *link;
     bool found = event != NULL;
     if (event && use == EVENT_RECORD) {
-        event->mark = copy->mark;
+        mark_free(&event->mark);
+        event->mark = mark_share(copy->mark);
         event->point = copy->point;
         event->steps = timeline_added(context);
     }
-    if (event)
+    if (use == EVENT_RECORD)
+        mark_free(&copy->mark);
+    if (event) {
         *copy = *event;
+        copy->mark.happened = use == EVENT_READ_MARK ? vector_clock_share(event->mark.happened) : (VectorClock){0};
+    }
     if (event && use == EVENT_DESTROY) {
         *link = event->next;
         timeline_done(context, timeline_add(context, (Step){.kind = STEP_FORGET, .stamp = event->stamp}));
+        mark_free(&event->mark);
         free(event);
     }
     pthread_mutex_unlock(&context->lock);
@@ -86,7 +93,7 @@ static Status add_node(Stream *stream, NodeType type, Event *event) {
 Status event_record(Event *handle, Stream *stream, bool external) {
     Context *context = stream->context;
     Event recorded;
-    if (!use_event(context, handle, EVENT_READ, &recorded))
+    if (!use_event(context, handle, stream->capture && !external ? EVENT_READ_MARK : EVENT_READ, &recorded))
         return refuse_event(context);
     if (external)
         return add_node(stream, NODE_RECORD, handle);
@@ -95,17 +102,18 @@ Status event_record(Event *handle, Stream *stream, bool external) {
         capture_state(stream, &state);
     else
         recorded.mark =
-            stream_enqueue(stream, work_new(NULL, 0), &(Step){.kind = STEP_RECORD, .stamp = recorded.stamp});
+            stream_enqueue_marked(stream, work_new(NULL, 0), &(Step){.kind = STEP_RECORD, .stamp = recorded.stamp});
     recorded.point = state.point;
     return use_event(context, handle, EVENT_RECORD, &recorded) ? SUCCESS : refuse_event(context);
 }
 
 static Status ask_after(Context *context, const Event *handle, Status (*ask)(Context *, Mark)) {
     Event event;
-    if (!use_event(context, handle, EVENT_READ, &event))
+    if (!use_event(context, handle, EVENT_READ_MARK, &event))
         return refuse_event(context);
     Status status = capture_forbid_event(context, event.point);
-    status = status ? status : ask(context, event.mark);
+    status = status ? status : ask(context, mark_share(event.mark));
+    mark_free(&event.mark);
     if (status == SUCCESS) {
         queue_note(context, (Step){.kind = STEP_HOST_WAITS, .stamp = event.stamp});
         pools_note_wait(context);
@@ -124,14 +132,22 @@ Status event_query(Context *context, const Event *handle) {
 Status event_await_in(Event *handle, Stream *stream, bool external) {
     Context *context = stream->context;
     Event event;
-    if (!use_event(context, handle, EVENT_READ, &event))
+    if (!use_event(context, handle, EVENT_READ_MARK, &event))
         return refuse_event(context);
+    if (external || event.point.id || stream->capture)
+        mark_free(&event.mark);
     if (external)
         return add_node(stream, NODE_WAIT, handle);
     if (event.point.id || stream->capture)
         return event.point.id || event.mark.stream ? capture_await(stream, event.point) : SUCCESS;
     stream_await(stream, event.mark, event.stamp, false);
     return SUCCESS;
+}
+
+static Status query_mark(Context *context, const Event *handle) {
+    Event event;
+    return use_event(context, handle, EVENT_READ_MARK, &event) ? mark_query(context, event.mark)
+                                                               : refuse_event(context);
 }
 
 Status event_elapsed(Context *context, const Event *first, const Event *second, float *milliseconds) {
@@ -150,7 +166,7 @@ Status event_elapsed(Context *context, const Event *first, const Event *second, 
     if ((start.flags | end.flags) & EVENT_WITHOUT_TIMING)
         return context_refuse(context, INVALID_HANDLE,
                               M_("one of its events was created with cudaEventDisableTiming. Use cudaEventCreate"));
-    Status started = mark_query(context, start.mark), ended = mark_query(context, end.mark);
+    Status started = query_mark(context, first), ended = query_mark(context, second);
     Status status = started ? started : ended;
     if (status == NOT_READY &&
         !atomic_exchange(&context->told_too_early, true)) // once, since a program may poll with it

@@ -2,29 +2,25 @@
 
 #include <stdlib.h>
 
-// A node goes on in the branch of a dependency that is still the last there, or else begins a new one. Beyond
-// MOST_BRANCHES they share, which orders them more than the graph does.
+// A node goes on in the chain of a dependency that is still the last there, or else begins a new one.
 static bool plan(Graph *graph) {
-    const Node *last[MOST_BRANCHES] = {0};
-    int begun = 0;
-    if (!graph_sort(graph))
-        return false;
-    for (int i = 0; i < graph->nodes.count; i++) {
+    bool ok = graph_sort(graph);
+    const Node **last = (const Node **)must(calloc((size_t)graph->nodes.count + 1, sizeof(Node *)));
+    graph->chain_count = 0;
+    for (int i = 0; ok && i < graph->nodes.count; i++) {
         Node *node = graph->order[i];
-        node->branch = MOST_BRANCHES;
+        node->chain = graph->chain_count;
         for (int k = 0; k < node->before.count; k++) {
             const Node *before = node->before.items[k];
-            if (last[before->branch] == before && before->branch < node->branch)
-                node->branch = before->branch;
+            if (last[before->chain] == before && before->chain < node->chain)
+                node->chain = before->chain;
         }
-        if (node->branch == MOST_BRANCHES)
-            node->branch = begun++ % MOST_BRANCHES;
-        last[node->branch] = node;
-        if (node->action.child && !plan(node->action.child))
-            return false;
+        graph->chain_count += node->chain == graph->chain_count;
+        last[node->chain] = node;
+        ok = !node->action.child || plan(node->action.child);
     }
-    graph->branch_count = begun < MOST_BRANCHES ? begun : MOST_BRANCHES;
-    return true;
+    free((void *)last);
+    return ok;
 }
 
 static Status refuse_cycle(Context *context) {
@@ -90,24 +86,27 @@ void executable_free(Executable *executable) {
     pthread_mutex_unlock(&context->graphs.lock);
     queue_note(context, (Step){.kind = STEP_FORGET, .stamp = executable->last_end});
     graph_free(executable->graph);
+    mark_free(&executable->last_launch);
     free(executable);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the modelled clock writes the stamp
 static Mark note_end(Stream *stream, Nanoseconds *stamp) {
-    return stream_enqueue(stream, work_new(NULL, 0), &(Step){.kind = STEP_RECORD, .stamp = stamp, .in_graph = true});
+    return stream_enqueue_marked(stream, work_new(NULL, 0),
+                                 &(Step){.kind = STEP_RECORD, .stamp = stamp, .in_graph = true});
 }
 
 static bool is_awaited_elsewhere(const Node *node) {
     for (int i = 0; i < node->after.count; i++)
-        if (node->after.items[i]->branch != node->branch)
+        if (node->after.items[i]->chain != node->chain)
             return true;
     return false;
 }
 
-static Status issue_graph(const Graph *graph, Stream *stream);
+static Status issue_graph(Graph *graph, Stream *stream);
 
-static Status issue_node(const Node *node, Stream *stream) {
+// `since` is the serial number of the last work before the launch.
+static Status issue_node(const Node *node, Stream *stream, uint64_t since) {
     const NodeAction *action = &node->action;
     if (node->disabled)
         return SUCCESS;
@@ -116,39 +115,87 @@ static Status issue_node(const Node *node, Stream *stream) {
     case NODE_RECORD: return event_record(action->event, stream, false);
     case NODE_WAIT: return event_await_in(action->event, stream, false);
     case NODE_ALLOCATE:
-    case NODE_FREE: return pools_run_node(stream->context, action->memory, action->type == NODE_ALLOCATE);
+    case NODE_FREE: return pools_run_node(stream, action->memory, action->type == NODE_ALLOCATE, action->site, since);
     default: return action->task ? task_issue(action->task, stream) : SUCCESS;
     }
 }
 
-// The first branch is the stream itself. The others fork from it at the start, and join it at the end.
-static Status issue_graph(const Graph *graph, Stream *stream) {
-    size_t count = (size_t)graph->nodes.count;
-    Stream *branches[MOST_BRANCHES] = {stream};
-    bool forks = graph->branch_count > 1;
-    Mark *marks = must(calloc(forks ? count : 1, sizeof *marks));
-    Nanoseconds *stamps = must(calloc(count + 1, sizeof *stamps)), *ends = &stamps[count];
-    Mark start = forks ? note_end(stream, ends) : (Mark){0};
-    for (int i = 1; i < graph->branch_count; i++) {
-        branches[i] = stream_branch(stream, i);
-        stream_await(branches[i], start, ends, true);
+// One launch of a graph. Its first chain is the work of the stream itself, or of the chain that the graph is a node in.
+// The others have lanes of their own, so that they are no more ordered where they share a branch.
+typedef struct {
+    Stream *branches[MOST_BRANCHES];
+    Lane *own, *lanes;   // the second by chain
+    Mark *marks;         // by node
+    Nanoseconds *stamps; // by node, and then one for forks and joins
+} GraphLaunch;
+
+static Stream *enter_chain(const GraphLaunch *launch, int chain) {
+    queue_use_lane(chain ? &launch->lanes[chain] : launch->own);
+    return launch->branches[chain % MOST_BRANCHES];
+}
+
+static void fork_chains(Graph *graph, GraphLaunch *launch) {
+    Stream *stream = enter_chain(launch, 0);
+    Nanoseconds *stamp = &launch->stamps[graph->nodes.count];
+    if (!graph->first_lane)
+        graph->first_lane = atomic_fetch_add(&stream->context->last_lane, graph->chain_count - 1) + 1;
+    Mark start = note_end(stream, stamp);
+    for (int i = 1; i < graph->chain_count; i++) {
+        launch->lanes[i] = (Lane){graph->first_lane + (uint64_t)i - 1, vector_clock_share(start.happened)};
+        if (i >= MOST_BRANCHES)
+            continue;
+        launch->branches[i] = stream_branch(stream, i);
+        stream_await(enter_chain(launch, i), mark_share(start), stamp, true);
     }
+    mark_free(&start);
+}
+
+static void join_chains(const Graph *graph, const GraphLaunch *launch) {
+    Nanoseconds *stamp = &launch->stamps[graph->nodes.count];
+    VectorClock sharing = {0}; // the chains that have had no branch of their own
+    for (int i = MOST_BRANCHES; i < graph->chain_count; i++)
+        vector_clock_join(&sharing, launch->lanes[i].happened);
+    for (int i = 1; i < graph->chain_count && i < MOST_BRANCHES; i++) {
+        Mark end = note_end(enter_chain(launch, i), stamp);
+        if (i == MOST_BRANCHES - 1) // by then all branches have ended
+            vector_clock_join(&end.happened, sharing);
+        stream_await(enter_chain(launch, 0), end, stamp, true);
+    }
+    vector_clock_free(&sharing);
+    for (int i = 1; i < graph->chain_count; i++)
+        vector_clock_free(&launch->lanes[i].happened);
+}
+
+static Status issue_graph(Graph *graph, Stream *stream) {
+    size_t count = (size_t)graph->nodes.count;
+    uint64_t since = stream->context->work_count;
+    GraphLaunch launch = {.branches = {stream},
+                          .own = queue_use_lane(NULL),
+                          .lanes = must(calloc((size_t)graph->chain_count + 1, sizeof(Lane))),
+                          .marks = must(calloc(count + 1, sizeof(Mark))),
+                          .stamps = must(calloc(count + 1, sizeof(Nanoseconds)))};
+    if (graph->chain_count > 1)
+        fork_chains(graph, &launch);
     Status status = SUCCESS;
     for (size_t i = 0; i < count && !status; i++) {
         const Node *node = graph->order[i];
+        Stream *branch = enter_chain(&launch, node->chain);
         for (int k = 0; k < node->before.count; k++) {
             const Node *before = node->before.items[k];
-            if (before->branch != node->branch)
-                stream_await(branches[node->branch], marks[before->index], &stamps[before->index], true);
+            if (before->chain != node->chain)
+                stream_await(branch, mark_share(launch.marks[before->index]), &launch.stamps[before->index], true);
         }
-        status = issue_node(node, branches[node->branch]);
+        status = issue_node(node, branch, since);
         if (is_awaited_elsewhere(node))
-            marks[node->index] = note_end(branches[node->branch], &stamps[node->index]);
+            launch.marks[node->index] = note_end(branch, &launch.stamps[node->index]);
     }
-    for (int i = 1; i < graph->branch_count; i++)
-        stream_await(stream, note_end(branches[i], ends), ends, true);
-    queue_note(stream->context, (Step){.kind = STEP_FORGET, .stamp = stamps});
-    free(marks);
+    join_chains(graph, &launch);
+    queue_use_lane(launch.own);
+    queue_note(stream->context, (Step){.kind = STEP_FORGET, .stamp = launch.stamps});
+    for (size_t i = 0; i < count; i++)
+        mark_free(&launch.marks[i]);
+    free(launch.marks);
+    free(launch.lanes);
     return status;
 }
 
@@ -200,6 +247,7 @@ static UpdateOutcome compare(const Graph *old, const Graph *new) {
 
 // The program goes on naming nodes by those of the graph that it instantiated.
 static void inherit(const Graph *old, Graph *new) {
+    new->first_lane = old->chain_count == new->chain_count ? old->first_lane : 0;
     for (int i = 0; i < old->nodes.count; i++) {
         Node *was = old->nodes.items[i], *is = new->nodes.items[i];
         is->source = was->source;

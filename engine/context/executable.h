@@ -1,7 +1,8 @@
 // Executable graphs: instantiating, updating and launching them.
 //
-// A launch issues the nodes' work into streams. Nodes that no dependency orders go into different ones, so they overlap
-// on the modelled clock, and their races are found like those of any two streams.
+// A launch issues the nodes' work into streams. Nodes that no dependency orders are in different chains, and their
+// races are found like those of any two streams. The chains run in up to MOST_BRANCHES streams, and so overlap on the
+// modelled clock.
 #pragma once
 #include "context/graph.h"
 

@@ -17,6 +17,7 @@ typedef struct {
     Graph *child;
     Event *event;
     void *memory; // that it allocates or frees
+    int site;     // of the call that says so
 } NodeAction;
 
 struct Node {
@@ -28,7 +29,7 @@ struct Node {
     Hints hints;
     NodeList before, after; // its dependencies, and the nodes that depend on it
     // In an executable graph:
-    int branch;
+    int chain;
     bool disabled;
 };
 
@@ -37,10 +38,12 @@ struct Graph {
     Context *context;
     Arena arena;
     uint64_t id;
-    NodeList nodes;   // in the order in which they were added
-    bool is_owned;    // by a node, a capture or an executable graph, so the program cannot destroy it
-    Node **order;     // from graph_sort: each node after its dependencies
-    int branch_count; // in an executable graph
+    NodeList nodes; // in the order in which they were added
+    bool is_owned;  // by a node, a capture or an executable graph, so the program cannot destroy it
+    Node **order;   // from graph_sort: each node after its dependencies
+    // In an executable graph:
+    int chain_count;
+    uint64_t first_lane; // that of its second chain, once it has been launched
 };
 
 typedef struct {

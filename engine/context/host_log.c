@@ -41,7 +41,9 @@ static HostUse *use_by(Context *context, const void *instruction) {
     if (log->open[slot]) // so many instructions share what there is, and a finding may name the wrong one
         return log->open[slot];
     HostUse *use = must(malloc(sizeof *use));
-    *use = (HostUse){{.is_hosts = true}, log->knows, log->issued, context_call_site(context, NULL), instruction, NULL};
+    *use = (HostUse){{.is_hosts = true}, vector_clock_share(log->knows),
+                     log->issued,        context_call_site(context, NULL),
+                     instruction,        NULL};
     *(log->first ? &log->last->next : &log->first) = use;
     log->has_open = true;
     return log->open[slot] = log->last = use;
@@ -67,10 +69,10 @@ void host_log_note_order(Context *context) {
         return;
     thread.uses_cuda = true;
     pthread_mutex_lock(&log->lock);
-    if (log->issued != context->work_count || memcmp(&log->knows, &context->host_knows, sizeof log->knows) != 0)
+    if (log->issued != context->work_count || !vector_clock_covers(log->knows, context->host_knows))
         close_all(log);
     log->issued = context->work_count;
-    log->knows = context->host_knows;
+    vector_clock_assign(&log->knows, context->host_knows);
     context->options.host_filter->is_busy = log->callbacks || !queue_host_knows_all(context);
     pthread_mutex_unlock(&log->lock);
 }
@@ -86,6 +88,7 @@ HostUse *host_log_take(Context *context) {
 }
 
 void host_use_free(HostUse *use) {
+    vector_clock_free(&use->knew);
     touches_free(&use->touches);
     free(use);
 }

@@ -88,12 +88,14 @@ static Status queue_launch(Stream *stream, QueuedLaunch queued) {
     queued.site = is_librarys && context->options.analyses ? context_call_site(context, NULL) : 0;
     queued.captured_as = stream_keeps_work(stream) ? 0 : context_count_launch(queued.kernel, &queued.launch);
     *(QueuedLaunch *)work->details = queued;
-    Mark end = stream_enqueue(stream, work, &(Step){.kind = STEP_KERNEL});
+    Mark end = stream_enqueue_marked(stream, work, &(Step){.kind = STEP_KERNEL});
     if (!end.stream)
         return SUCCESS;
-    usage_note_launch(context, end);
-    if (!launches_block(context))
+    usage_note_launch(context, end.happened);
+    if (!launches_block(context)) {
+        mark_free(&end);
         return SUCCESS;
+    }
     status = mark_wait(context, end);
     queue_note(context, (Step){.kind = STEP_HOST_WAITS, .stream = stream});
     return status;

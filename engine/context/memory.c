@@ -183,7 +183,9 @@ static void free_in_order(Work *work, Stream *stream) {
 static Status capture_free(Stream *stream, void *pointer) {
     Status status = pools_name_in_node(stream->context, pointer);
     if (!status)
-        capture_add(stream, (NodeAction){.type = NODE_FREE, .memory = pointer});
+        capture_add(
+            stream,
+            (NodeAction){.type = NODE_FREE, .memory = pointer, .site = context_call_site(stream->context, NULL)});
     return status;
 }
 
@@ -193,6 +195,8 @@ Status stream_free(Stream *stream, void *pointer) {
         return pointer ? capture_free(stream, pointer) : SUCCESS;
     Origin other_origin = pools_is_allocated(stream->context, pointer) ? FROM_HOST_ALLOC : FROM_MALLOC;
     Status status = begin_release(stream->context, pointer, FROM_MALLOC, other_origin, &stays);
+    if (!status && stays)
+        overlaps_free_for_graph(stream, pointer, context_call_site(stream->context, NULL), false);
     if (status || stays)
         return status;
     Work *work = work_new(free_in_order, sizeof(QueuedFree));

@@ -63,6 +63,10 @@ static void say_host_race(Finding *finding, const Party *work, Access access) {
     text_print(finding->summary, sizeof finding->summary, M_("the host does not wait for %s"), work->done.what);
 }
 
+static const char *const cure_in_graph =
+    M_("Nodes with no dependency between them may run in any order, or at once. Add one: in a capture, "
+       "record an event after the first and let the other stream wait for it.");
+
 static const char *cure_between(const Party parties[2]) {
     if (parties[0].done.lands_late)
         return M_(
@@ -70,8 +74,7 @@ static const char *cure_between(const Party parties[2]) {
             "does not wait for it. Copy with cudaMemcpyAsync in the stream that uses the data, or call "
             "cudaDeviceSynchronize after the copy.");
     if (parties[0].in_graph && parties[1].in_graph && parties[0].issued_to == parties[1].issued_to)
-        return M_("Nodes with no dependency between them may run in any order, or at once. Add one: in a capture, "
-                  "record an event after the first and let the other stream wait for it.");
+        return cure_in_graph;
     return M_("Work in different streams may run in any order, or at once. Put both in one stream, or record an event "
               "after the first and let the other stream wait for it with cudaStreamWaitEvent.");
 }
@@ -109,9 +112,8 @@ bool overlap_finding(Context *context, const Party parties[2], Overlap overlap, 
     return true;
 }
 
-Finding overlap_with_free(const Party *user, const PendingFree *freed, Overlap overlap) {
-    int slot = freed->party.stream % STREAM_SLOTS;
-    bool is_later = user->after.serial[user->stream % STREAM_SLOTS] > freed->party.after.serial[slot];
+Finding overlap_with_free(const Party *user, const MemoryStep *freed, Overlap overlap) {
+    bool is_later = user->serial > freed->party.serial;
     Finding finding = begin(is_later ? MESSAGE_USE_AFTER_FREE : MESSAGE_FREE_RACE,
                             (const Party *[]){user, &freed->party}, 0, overlap, &freed->region);
     Party freeing = freed->party;
@@ -125,5 +127,38 @@ Finding overlap_with_free(const Party *user, const PendingFree *freed, Overlap o
             M_("%s, which %s frees, and nothing orders the two. Free it in the stream that uses it last, or let "
                "the freeing stream wait for an event that is recorded after the last use."),
             name_of(&freeing).text);
+    return finding;
+}
+
+static void say_too_early(Finding *finding, const Party *user, const MemoryStep *allocated) {
+    Party allocating = allocated->party;
+    allocating.done.what = M_("an allocation");
+    // TRANSLATORS: a clause such as "a kernel in stream 1 writes a[0]", then "an allocation in stream 2" or the like.
+    FINDING_SAY(finding, M_("%s, but that memory comes from %s, and nothing orders the two."),
+                name_of(&allocating).text);
+    FINDING_SAY(
+        finding, "%s %s",
+        user->in_graph && allocating.in_graph
+            ? cure_in_graph
+            : M_("The pointer is known at once, but the memory is there only when that stream reaches the call. "
+                 "Use it in the same stream, or record an event after the allocation and let the other stream wait for "
+                 "it."));
+}
+
+Finding overlap_with_allocation(const Party *user, const MemoryStep *allocated, Overlap overlap) {
+    Finding finding =
+        begin(MESSAGE_ALLOCATION_RACE, (const Party *[]){user, &allocated->party}, 0, overlap, &allocated->region);
+    say_too_early(&finding, user, allocated);
+    return finding;
+}
+
+Finding overlap_of_free(const MemoryStep *freed, const MemoryStep *allocated) {
+    Party freeing = freed->party;
+    freeing.done.what = "cudaFreeAsync";
+    Finding finding = finding_at_site(MESSAGE_ALLOCATION_RACE, freeing.done.site, freed->region.name);
+    snprintf(finding.other_file, sizeof finding.other_file, "%s", site_line(allocated->party.done.site).text);
+    // TRANSLATORS: "cudaFreeAsync in stream 1" or the like, then the name of a buffer.
+    text_print(finding.message, sizeof finding.message, M_("%s frees %s"), name_of(&freeing).text, freed->region.name);
+    say_too_early(&finding, &freeing, allocated);
     return finding;
 }

@@ -2,31 +2,38 @@
 
 #include <stdlib.h>
 
-// Beyond MOST_WORK_KEPT and these, the oldest is forgotten. The pages may add up to a few times the device memory in
+// Beyond these, the oldest is forgotten. The pages may add up to a few times the device memory in
 // use.
 enum { SPARE_PAGES = 1 << 14, TIMES_THE_MEMORY = 2, MOST_HOST_USES = 4096, MOST_ALIKE = 64 };
 
-static uint64_t serial_of(const Party *work) {
-    return work->after.serial[work->stream % STREAM_SLOTS];
-}
-
-static bool precedes(const Party *work, const VectorClock *later) {
-    return serial_of(work) <= later->serial[work->stream % STREAM_SLOTS];
-}
+typedef struct Acquire {
+    uint64_t lane, serial;
+    struct Acquire *next;
+} Acquire;
 
 static void note_acquire(Signals *signals, const Party *work) {
-    uint64_t *first = &signals->acquired[work->stream % STREAM_SLOTS];
-    *first = *first && *first < serial_of(work) ? *first : serial_of(work);
+    Acquire *first = table_get(&signals->by_lane, work->lane, sizeof *first);
+    if (!first->serial) {
+        *first = (Acquire){work->lane, work->serial, signals->acquires};
+        signals->acquires = first;
+    }
+    first->serial = first->serial < work->serial ? first->serial : work->serial;
+}
+
+static void forget_signals(Signals *signals) {
+    vector_clock_free(&signals->released);
+    table_free(&signals->by_lane);
+    *signals = (Signals){0};
 }
 
 static bool has_released(const Signals *signals, const Party *party) {
-    return party->is_host ? signals->host_released : precedes(party, &signals->released);
+    return party->is_host ? signals->host_released : party_precedes(party, signals->released);
 }
 
 static bool has_acquired(const Signals *signals, const Party *party) {
-    bool any = signals->host_acquired && (party->is_host || serial_of(party) > signals->host_acquired);
-    for (int i = 0; !party->is_host && i < STREAM_SLOTS; i++)
-        any |= signals->acquired[i] && signals->acquired[i] <= party->after.serial[i];
+    bool any = signals->host_acquired && (party->is_host || party->serial > signals->host_acquired);
+    for (const Acquire *first = signals->acquires; first && !any; first = first->next)
+        any = first->serial <= vector_clock_get(party->after, first->lane);
     return any;
 }
 
@@ -38,40 +45,57 @@ static bool may_be_handed_over(const Signals *signals, const Party parties[2]) {
 
 static void add_suspect(WorkHistory *history, const Suspect *found) {
     history->suspects = must(reallocarray(history->suspects, (size_t)history->suspect_count + 1, sizeof *found));
-    history->suspects[history->suspect_count++] = *found;
+    Suspect *added = &history->suspects[history->suspect_count++];
+    *added = *found;
+    for (int i = 0; i < 2; i++)
+        added->parties[i].after = vector_clock_share(found->parties[i].after);
 }
 
-static void suspect(Context *context, const Party *earlier, const Party *later, Overlap overlap) {
-    WorkHistory *history = &context->history;
-    Suspect found = {.parties = {*earlier, *later}, .issued = context->work_count};
-    if (!(overlap.bytes || overlap.same_bytes) || !overlap_finding(context, found.parties, overlap, &found.finding))
-        return;
+static void free_suspect(Suspect *suspect) {
+    for (int i = 0; i < 2; i++)
+        vector_clock_free(&suspect->parties[i].after);
+}
+
+static void add_unless_common(WorkHistory *history, const Suspect *found) {
     int alike = 0;
     for (int i = 0; i < history->suspect_count; i++) {
         Finding *other = &history->suspects[i].finding;
-        alike += other->id == found.finding.id && other->line == found.finding.line &&
-                 text_is(other->file, found.finding.file) && text_is(other->buffer, found.finding.buffer);
+        alike += other->id == found->finding.id && other->line == found->finding.line &&
+                 text_is(other->file, found->finding.file) && text_is(other->buffer, found->finding.buffer);
         if (alike == MOST_ALIKE) {
             other->cut_short = true;
             return;
         }
     }
-    add_suspect(history, &found);
+    add_suspect(history, found);
+}
+
+static void suspect(Context *context, const Party *earlier, const Party *later, Overlap overlap) {
+    if (!overlap.bytes && !overlap.same_bytes)
+        return;
+    Suspect found = {.parties = {*earlier, *later}, .issued = context->work_count};
+    if (overlap_finding(context, found.parties, overlap, &found.finding))
+        add_unless_common(&context->history, &found);
+}
+
+static void note_release(Signals *signals, const Party *work) {
+    if (!party_precedes(work, signals->released))
+        vector_clock_join(&signals->released, work->after);
 }
 
 static void compare_work(Context *context, const DoneWork *a, const DoneWork *b) {
     const DoneWork *pair[] = {a, b};
-    if (serial_of(&a->party) > serial_of(&b->party)) {
+    if (a->party.serial > b->party.serial) {
         pair[0] = b;
         pair[1] = a;
     }
-    if (precedes(&pair[0]->party, &pair[1]->party.after))
+    if (party_precedes(&pair[0]->party, pair[1]->party.after))
         return;
     Overlap overlap = touches_overlap(&pair[0]->touches, &pair[1]->touches);
     for (int i = 0; i < 2; i++) {
         if (!overlap.signals[i])
             continue;
-        vector_clock_join(&context->history.signals.released, &pair[i]->party.after);
+        note_release(&context->history.signals, &pair[i]->party);
         note_acquire(&context->history.signals, &pair[!i]->party);
     }
     suspect(context, &pair[0]->party, &pair[1]->party, overlap);
@@ -79,11 +103,11 @@ static void compare_work(Context *context, const DoneWork *a, const DoneWork *b)
 
 static void compare_host(Context *context, const DoneWork *work, const HostUse *use) {
     Signals *signals = &context->history.signals;
-    if (serial_of(&work->party) > use->issued || precedes(&work->party, &use->knew))
+    if (work->party.serial > use->issued || party_precedes(&work->party, use->knew))
         return;
     Overlap overlap = touches_overlap(&work->touches, &use->touches);
     if (overlap.signals[0]) {
-        vector_clock_join(&signals->released, &work->party.after);
+        note_release(signals, &work->party);
         if (!signals->host_acquired || use->issued < signals->host_acquired)
             signals->host_acquired = use->issued;
     }
@@ -94,8 +118,12 @@ static void compare_host(Context *context, const DoneWork *work, const HostUse *
     suspect(context, &work->party, &(Party){.done.site = use->site, .is_host = true}, overlap);
 }
 
-static void compare_free(Context *context, const DoneWork *work, const PendingFree *freed) {
-    if (precedes(&work->party, &freed->party.after))
+static bool concerns(const MemoryStep *step, const Party *work) {
+    return work->serial > step->since && work->serial <= step->until;
+}
+
+static void compare_free(Context *context, const DoneWork *work, const MemoryStep *freed) {
+    if (!concerns(freed, &work->party) || party_precedes(&work->party, freed->party.after))
         return;
     Overlap overlap = touches_within(&work->touches, freed->region.address, freed->region.size);
     if (!overlap.bytes)
@@ -104,74 +132,163 @@ static void compare_free(Context *context, const DoneWork *work, const PendingFr
     context_record_finding(context, &finding);
 }
 
+// One wait cures all of a lane's work, so only the first is told of.
+static bool comes_too_early(const Party *work, const MemoryStep *allocated) {
+    return concerns(allocated, work) && !party_precedes(&allocated->party, work->after) &&
+           !vector_clock_get(allocated->told, work->lane);
+}
+
+static void suspect_early(Context *context, const Party *work, MemoryStep *allocated, Finding finding) {
+    vector_clock_set(&allocated->told, work->lane, work->serial);
+    add_unless_common(&context->history, &(Suspect){finding, {allocated->party, *work}, .issued = context->work_count});
+}
+
+static void compare_allocation(Context *context, const DoneWork *work, MemoryStep *allocated) {
+    if (!comes_too_early(&work->party, allocated))
+        return;
+    Overlap overlap = touches_within(&work->touches, allocated->region.address, allocated->region.size);
+    if (overlap.bytes)
+        suspect_early(context, &work->party, allocated, overlap_with_allocation(&work->party, allocated, overlap));
+}
+
 static void take_host_uses(Context *context) {
     WorkHistory *history = &context->history;
     for (HostUse *use = host_log_take(context), *next = NULL; use; use = next) {
         next = use->next;
-        for (int i = 0; i < history->count; i++)
-            compare_host(context, &history->kept[i], use);
+        for (int i = 0, count = kept_find_rivals(&history->kept, &use->touches, use->knew); i < count; i++)
+            compare_host(context, history->kept.found[i], use);
         use->next = history->host_uses;
         history->host_uses = use;
     }
 }
 
-static void forget(WorkHistory *history, int index) {
-    DoneWork *done = &history->kept[index];
-    history->pages -= (uint64_t)done->touches.page_count;
-    touches_free(&done->touches);
-    memmove(done, done + 1, (size_t)(--history->count - index) * sizeof *done);
-}
-
+// Its clock is to be freed.
 static Party party_of(const Work *work, const Stream *stream, WorkDone done) {
-    return (Party){
-        done, work->happened, stream->number, (stream->trunk ? stream->trunk : stream)->number, work->task != NULL,
-        false};
-}
-
-static void keep(Context *context, const DoneWork *done) {
-    WorkHistory *history = &context->history;
-    uint64_t most_pages = SPARE_PAGES + TIMES_THE_MEMORY * context->sim.memory.used / TOUCH_PAGE;
-    while (history->count == MOST_WORK_KEPT || history->pages > most_pages)
-        forget(history, 0);
-    history->pages += (uint64_t)done->touches.page_count;
-    history->kept[history->count++] = *done;
+    return (Party){done,
+                   work->lane,
+                   work->serial,
+                   vector_clock_share(work->happened),
+                   stream->number,
+                   (stream->trunk ? stream->trunk : stream)->number,
+                   .in_graph = work->task != NULL};
 }
 
 void overlaps_check(const Work *work, const Stream *stream, WorkDone done, Touches *touches) {
     Context *context = stream->context;
     WorkHistory *history = &context->history;
-    DoneWork own = {party_of(work, stream, done), *touches};
+    DoneWork own = {.party = party_of(work, stream, done), .touches = *touches};
     pthread_mutex_lock(&history->lock);
     take_host_uses(context);
     if (done.waits_for_host) {
         history->signals.host_released = true;
         note_acquire(&history->signals, &own.party);
     }
-    for (int i = 0; i < history->count; i++)
-        compare_work(context, &history->kept[i], &own);
+    for (int i = 0, count = kept_find_rivals(&history->kept, touches, own.party.after); i < count; i++)
+        compare_work(context, history->kept.found[i], &own);
     for (const HostUse *use = history->host_uses; use; use = use->next)
         compare_host(context, &own, use);
-    for (int i = 0; i < history->free_count; i++)
-        compare_free(context, &own, &history->frees[i]);
+    for (int i = 0; i < history->allocations.count; i++)
+        compare_allocation(context, &own, &history->allocations.items[i]);
+    for (int i = 0; i < history->frees.count; i++)
+        compare_free(context, &own, &history->frees.items[i]);
     if (own.touches.page_count)
-        keep(context, &own);
+        kept_add(&history->kept, own, SPARE_PAGES + TIMES_THE_MEMORY * context->sim.memory.used / TOUCH_PAGE);
+    else
+        vector_clock_free(&own.party.after);
+    pthread_mutex_unlock(&history->lock);
+}
+
+static void add_step(MemorySteps *steps, const MemoryStep *step) {
+    steps->items = must(reallocarray(steps->items, (size_t)steps->count + 1, sizeof *step));
+    steps->items[steps->count++] = *step;
+}
+
+// No work after the serial number `last` has to do with these steps.
+static void end_steps(MemorySteps *steps, const void *pointer, uint64_t last) {
+    for (MemoryStep *step = steps->items; step && step < steps->items + steps->count; step++)
+        if (step->region.address == (uintptr_t)pointer && step->issued == UINT64_MAX)
+            step->until = step->issued = last;
+}
+
+static int find_users(WorkHistory *history, const MemoryStep *step) {
+    return kept_find_users(&history->kept, step->region.address, step->region.size, step->party.after);
+}
+
+static void add_free(Context *context, const MemoryStep *freed) {
+    WorkHistory *history = &context->history;
+    pthread_mutex_lock(&history->lock);
+    for (int i = 0, count = find_users(history, freed); i < count; i++)
+        compare_free(context, history->kept.found[i], freed);
+    for (int i = 0; i < history->allocations.count; i++) {
+        MemoryStep *allocated = &history->allocations.items[i];
+        if (allocated->region.address == freed->region.address && comes_too_early(&freed->party, allocated))
+            suspect_early(context, &freed->party, allocated, overlap_of_free(freed, allocated));
+    }
+    end_steps(&history->allocations, as_pointer(freed->region.address), context->work_count);
+    add_step(&history->frees, freed);
     pthread_mutex_unlock(&history->lock);
 }
 
 void overlaps_free(const Work *work, const Stream *stream, uint64_t address, int site) {
     Context *context = stream->context;
-    WorkHistory *history = &context->history;
-    PendingFree freed = {party_of(work, stream, (WorkDone){.site = site}), .issued = context->work_count};
-    if (!work->may_overlap || !region_holding(context, as_pointer(address), &freed.region)) {
-        memory_release(&context->sim.memory, address);
+    MemoryStep freed = {.until = UINT64_MAX, .issued = context->work_count, .releases = true};
+    if (work->may_overlap && region_holding(context, as_pointer(address), &freed.region)) {
+        freed.party = party_of(work, stream, (WorkDone){.site = site});
+        add_free(context, &freed);
         return;
     }
+    pthread_mutex_lock(&context->history.lock);
+    end_steps(&context->history.allocations, as_pointer(address), 0);
+    pthread_mutex_unlock(&context->history.lock);
+    memory_release(&context->sim.memory, address);
+}
+
+// The step is empty work, which takes no time.
+static bool issue_step(Stream *stream, const void *pointer, int site, MemoryStep *step) {
+    *step = (MemoryStep){.until = UINT64_MAX, .issued = UINT64_MAX};
+    if (!stream->context->options.analyses || !region_holding(stream->context, pointer, &step->region))
+        return false;
+    Mark end = stream_enqueue_marked(stream, work_new(NULL, 0), NULL);
+    uint64_t lane = queue_lane_in(stream);
+    step->party = (Party){.done.site = site,
+                          .lane = lane,
+                          .serial = vector_clock_get(end.happened, lane),
+                          .after = end.happened,
+                          .stream = stream->number};
+    return true;
+}
+
+void overlaps_allocate(Stream *stream, const void *pointer, int site, uint64_t since) {
+    Context *context = stream->context;
+    WorkHistory *history = &context->history;
+    MemoryStep allocated;
+    if (!issue_step(stream, pointer, site, &allocated))
+        return;
+    allocated.since = since;
+    allocated.party.in_graph = since > 0;
     pthread_mutex_lock(&history->lock);
-    for (int i = 0; i < history->count; i++)
-        compare_free(context, &history->kept[i], &freed);
-    history->frees = must(reallocarray(history->frees, (size_t)history->free_count + 1, sizeof freed));
-    history->frees[history->free_count++] = freed;
+    if (allocated.party.in_graph) {
+        end_steps(&history->allocations, pointer, since);
+        end_steps(&history->frees, pointer, since);
+        for (int i = 0, count = find_users(history, &allocated); i < count; i++)
+            compare_allocation(context, history->kept.found[i], &allocated);
+    }
+    add_step(&history->allocations, &allocated);
     pthread_mutex_unlock(&history->lock);
+}
+
+void overlaps_free_for_graph(Stream *stream, const void *pointer, int site, bool is_node) {
+    MemoryStep freed;
+    if (!issue_step(stream, pointer, site, &freed))
+        return;
+    freed.party.in_graph = is_node;
+    add_free(stream->context, &freed);
+}
+
+void overlaps_forget_free(Context *context, const void *pointer) {
+    pthread_mutex_lock(&context->history.lock);
+    end_steps(&context->history.frees, pointer, 0);
+    pthread_mutex_unlock(&context->history.lock);
 }
 
 static uint64_t key_of(const char *buffer) {
@@ -198,7 +315,7 @@ bool overlaps_has_race(Context *context, const char *buffer) {
 
 static bool has_streams(Context *context) {
     pthread_mutex_lock(&context->lock);
-    bool has = context->streams != &context->default_stream;
+    bool has = context->newest_stream != &context->default_stream;
     pthread_mutex_unlock(&context->lock);
     return has;
 }
@@ -227,22 +344,41 @@ static void judge(Context *context, const Suspect *suspect) {
 static void judge_suspects(Context *context, uint64_t oldest) {
     WorkHistory *history = &context->history;
     int judged = 0;
-    for (; judged < history->suspect_count && history->suspects[judged].issued < oldest; judged++)
+    for (; judged < history->suspect_count && history->suspects[judged].issued < oldest; judged++) {
         judge(context, &history->suspects[judged]);
+        free_suspect(&history->suspects[judged]);
+    }
     history->suspect_count -= judged;
     if (judged)
         memmove(history->suspects, history->suspects + judged, (size_t)history->suspect_count * sizeof(Suspect));
 }
 
-static void release_frees(Context *context, uint64_t oldest) {
-    WorkHistory *history = &context->history;
+static void free_step(MemoryStep *step) {
+    vector_clock_free(&step->party.after);
+    vector_clock_free(&step->told);
+}
+
+// Drops those whose work has run, and those that precede `known`.
+static void forget_steps(Context *context, MemorySteps *steps, uint64_t oldest, VectorClock known) {
     int left = 0;
-    for (int i = 0; i < history->free_count; i++)
-        if (history->frees[i].issued < oldest)
-            memory_release(&context->sim.memory, history->frees[i].region.address);
-        else
-            history->frees[left++] = history->frees[i];
-    history->free_count = left;
+    for (int i = 0; i < steps->count; i++) {
+        MemoryStep *step = &steps->items[i];
+        if (step->issued >= oldest && !party_precedes(&step->party, known)) {
+            if (left++ < i)
+                steps->items[left - 1] = *step;
+            continue;
+        }
+        if (step->releases)
+            memory_release(&context->sim.memory, step->region.address);
+        free_step(step);
+    }
+    steps->count = left;
+}
+
+static void free_steps(MemorySteps *steps) {
+    for (int i = 0; i < steps->count; i++)
+        free_step(&steps->items[i]);
+    free(steps->items);
 }
 
 // One that is dropped for want of room may have been a signal.
@@ -263,13 +399,12 @@ static void settle_up_to(Context *context, const QueueState *state) {
     pthread_mutex_lock(&history->lock);
     take_host_uses(context);
     judge_suspects(context, state->oldest);
-    release_frees(context, state->oldest);
+    forget_steps(context, &history->allocations, state->oldest, state->all_know);
+    forget_steps(context, &history->frees, state->oldest, (VectorClock){0});
     forget_host_uses(history, state->oldest);
-    for (int i = history->count - 1; i >= 0; i--)
-        if (precedes(&history->kept[i].party, &state->all_know))
-            forget(history, i);
+    kept_forget(&history->kept, state->all_know);
     if (state->is_idle && state->oldest > context->work_count)
-        history->signals = (Signals){0};
+        forget_signals(&history->signals);
     pthread_mutex_unlock(&history->lock);
 }
 
@@ -278,6 +413,7 @@ void overlaps_settle(Context *context) {
         return;
     QueueState state = queue_state(context);
     settle_up_to(context, &state);
+    vector_clock_free(&state.all_know);
 }
 
 void overlaps_finish(Context *context) {
@@ -297,10 +433,13 @@ bool overlaps_await_work(Context *context) {
 
 void overlaps_forget_all(Context *context) {
     WorkHistory *history = &context->history;
-    while (history->count)
-        forget(history, history->count - 1);
+    kept_free(&history->kept);
+    forget_signals(&history->signals);
     forget_host_uses(history, UINT64_MAX);
+    for (int i = 0; i < history->suspect_count; i++)
+        free_suspect(&history->suspects[i]);
     free(history->suspects);
-    free(history->frees);
+    free_steps(&history->allocations);
+    free_steps(&history->frees);
     table_free(&history->raced);
 }

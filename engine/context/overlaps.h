@@ -5,30 +5,9 @@
 // suspect until all work that was issued by then has run.
 #pragma once
 #include "context/host_log.h"
+#include "context/kept_work.h"
 #include "report/finding.h"
 #include "sim/memory.h"
-
-enum { MOST_WORK_KEPT = 256 };
-
-typedef struct {
-    const char *what;    // "a kernel" or the like
-    int site;            // of its call, unless it is a kernel of the program's own
-    bool lands_late;     // it is a synchronous copy that returns before it is over
-    bool waits_for_host; // in a way that no touch shows
-} WorkDone;
-
-// One side of a conflict.
-typedef struct {
-    WorkDone done;
-    VectorClock after;
-    int stream, issued_to; // they differ in a graph's branch
-    bool in_graph, is_host;
-} Party;
-
-typedef struct {
-    Party party;
-    Touches touches;
-} DoneWork;
 
 typedef struct {
     Finding finding;
@@ -37,38 +16,51 @@ typedef struct {
     bool is_unwritten; // no conflict, but a read of unwritten memory that one may explain. It has no parties
 } Suspect;
 
-// A free in a stream. The memory stays while other streams have work that was issued before the free ran, so that it
-// makes no difference which of them runs first.
+// An allocation or a free in a stream. Freed memory stays while other streams have work that was issued before the free
+// ran, so that it makes no difference which of them runs first.
 typedef struct {
     Party party;
     SimRegion region;
-    uint64_t issued;
-} PendingFree;
+    uint64_t since, until; // it concerns the work after the first serial number, up to the second
+    uint64_t issued;       // it is kept until all work up to this one has run
+    bool releases;         // the memory then; a graph's stays
+    VectorClock told;      // the lanes whose work has come too early for an allocation
+} MemoryStep;
+
+typedef struct {
+    MemoryStep *items;
+    atomic_int count;
+} MemorySteps;
 
 // Who has signalled through memory, and who has waited for such a signal.
 typedef struct {
     VectorClock released;
-    uint64_t acquired[STREAM_SLOTS]; // each stream's first work that has, or 0
-    uint64_t host_acquired;          // the serial number of the last work before it first did, or 0
+    Table by_lane;            // of Acquire
+    struct Acquire *acquires; // each lane's first work that has
+    uint64_t host_acquired;   // the serial number of the last work before it first did, or 0
     bool host_released;
 } Signals;
 
 typedef struct {
     pthread_mutex_t lock;
-    DoneWork kept[MOST_WORK_KEPT];
-    int count;
-    uint64_t pages;
+    KeptWork kept;
     HostUse *host_uses; // the newest first. They are kept until the work before them has run
     Suspect *suspects;
     int suspect_count;
     Table raced; // the names of the buffers that have had a race between streams, as hashes
-    PendingFree *frees;
-    atomic_int free_count;
+    MemorySteps allocations, frees;
     Signals signals;
 } WorkHistory;
 
 void overlaps_check(const Work *work, const Stream *stream, WorkDone done, Touches *touches); // takes over the touches
 void overlaps_free(const Work *work, const Stream *stream, uint64_t address, int site);       // frees it, now or later
+
+// Each issues a step in the stream. A graph's memory has the same address in every launch, so work up to the serial
+// number `since` is of its earlier allocations; for other memory it is 0. It counts as freed until the next, or until
+// it is gone.
+void overlaps_allocate(Stream *stream, const void *pointer, int site, uint64_t since);
+void overlaps_free_for_graph(Stream *stream, const void *pointer, int site, bool is_node);
+void overlaps_forget_free(Context *context, const void *pointer);
 
 // Records a kernel's finding, with no lock held. A read that wins a race finds memory unwritten, and the race says all
 // there is to say. So such a finding waits as a suspect does, and is dropped if its buffer has a race.
@@ -83,4 +75,6 @@ void overlaps_forget_all(Context *context);
 
 // overlap_words.c. The first yields false if the bytes are in no allocation.
 bool overlap_finding(Context *context, const Party parties[2], Overlap overlap, Finding *finding);
-Finding overlap_with_free(const Party *user, const PendingFree *freed, Overlap overlap);
+Finding overlap_with_free(const Party *user, const MemoryStep *freed, Overlap overlap);
+Finding overlap_with_allocation(const Party *user, const MemoryStep *allocated, Overlap overlap);
+Finding overlap_of_free(const MemoryStep *freed, const MemoryStep *allocated);

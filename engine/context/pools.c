@@ -161,9 +161,14 @@ Status stream_allocate(Stream *stream, MemoryPool *pool, void **pointer, size_t 
     pthread_mutex_lock(&context->pools.lock);
     Status status = add_block(context, captured ? &context->pools.for_graphs : pool, pointer, size);
     pthread_mutex_unlock(&context->pools.lock);
-    if (!status && captured && size)
-        capture_add(stream, (NodeAction){.type = NODE_ALLOCATE, .memory = *pointer});
-    return status;
+    if (status || !size)
+        return status;
+    int site = context_call_site(context, NULL);
+    if (captured)
+        capture_add(stream, (NodeAction){.type = NODE_ALLOCATE, .memory = *pointer, .site = site});
+    else
+        overlaps_allocate(stream, *pointer, site, 0);
+    return SUCCESS;
 }
 
 // A graph's memory goes once no node names it, and no work can be using it.
@@ -177,6 +182,7 @@ void pools_note_wait(Context *context) {
             link = &(*link)->next;
             continue;
         }
+        overlaps_forget_free(context, (*link)->pointer);
         memory_release(&context->sim.memory, (uintptr_t)(*link)->pointer);
         forget(link);
     }
@@ -232,12 +238,17 @@ bool pools_is_allocated(Context *context, const void *pointer) {
     return is_allocated;
 }
 
-Status pools_run_node(Context *context, const void *pointer, bool allocates) {
+Status pools_run_node(Stream *stream, const void *pointer, bool allocates, int site, uint64_t since) {
+    Context *context = stream->context;
     pthread_mutex_lock(&context->pools.lock);
     PoolBlock *block = *link_of(context, pointer);
     bool is_wrong = block && !allocates && !block->is_allocated;
     if (block)
         set_allocated(block, allocates);
     pthread_mutex_unlock(&context->pools.lock);
+    if (block && allocates)
+        overlaps_allocate(stream, pointer, site, since);
+    else if (block && !is_wrong)
+        overlaps_free_for_graph(stream, pointer, site, true);
     return is_wrong ? refuse_unallocated(context, pointer) : SUCCESS;
 }

@@ -54,4 +54,4 @@ Status pools_reserve(Context *context, void **pointer, size_t size);
 Status pools_name_in_node(Context *context, const void *pointer);
 void pools_count_node(Context *context, const void *pointer, int change);
 bool pools_is_allocated(Context *context, const void *pointer);
-Status pools_run_node(Context *context, const void *pointer, bool allocates);
+Status pools_run_node(Stream *stream, const void *pointer, bool allocates, int site, uint64_t since); // as overlaps.h

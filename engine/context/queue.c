@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST_QUEUE = 1024, FIRST_WORK_FOLLOWED = 8 };
+enum { LONGEST_QUEUE = 1024, FIRST_WORK_FOLLOWED = 8, MOST_RETIRING = 64 };
 static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2, POLLING_SECONDS = 2;
 
 // A thread of the host that cannot go on before a mark is reached.
@@ -18,10 +18,7 @@ typedef struct Waiter {
     struct Waiter *next;
 } Waiter;
 
-void vector_clock_join(VectorClock *clock, const VectorClock *other) {
-    for (int i = 0; i < STREAM_SLOTS; i++)
-        clock->serial[i] = other->serial[i] > clock->serial[i] ? other->serial[i] : clock->serial[i];
-}
+static _Thread_local Lane *lane_in_use;
 
 Work *work_new(void (*run)(Work *, Stream *), size_t details_size) {
     Work *work = must(calloc(1, sizeof *work));
@@ -32,6 +29,10 @@ Work *work_new(void (*run)(Work *, Stream *), size_t details_size) {
 }
 
 void work_free(Work *work) {
+    for (int i = 0; i < work->after_count; i++)
+        mark_free(&work->after[i]);
+    vector_clock_free(&work->happened);
+    vector_clock_free(&work->host_knew);
     task_release(work->task);
     arena_free(&work->arena);
     free(work);
@@ -41,9 +42,9 @@ static bool reached(Mark mark) {
     return !mark.stream || mark.stream->done >= mark.count;
 }
 
-static void wait_until(Context *context, double time) {
+static void wait_until(Context *context, pthread_cond_t *condition, double time) {
     struct timespec limit = {(time_t)time, (long)((time - floor(time)) * 1e9)};
-    pthread_cond_clockwait(&context->changed, &context->lock, CLOCK_MONOTONIC, &limit);
+    pthread_cond_clockwait(condition, &context->lock, CLOCK_MONOTONIC, &limit);
 }
 
 static bool may_start(const Work *work) {
@@ -60,12 +61,41 @@ static double computing_seconds(void) {
 }
 
 // With the lock held. Once the host has shown that it polls, it is not kept waiting again.
-static void hold_back(Context *context, const Stream *stream) {
+static void hold_back(Context *context, Stream *stream) {
     double start = computing_seconds();
     while (context->options.lazy && stream->urged <= stream->done) {
-        wait_until(context, clock_seconds() + DELAY_SECONDS);
+        wait_until(context, &stream->wakes, clock_seconds() + DELAY_SECONDS);
         context->options.lazy &= stream->urged > stream->done || computing_seconds() - start < POLLING_SECONDS;
     }
+}
+
+// It keeps its `next`, so that a walk through the list can go on from it.
+static void leave_list(Stream *stream) {
+    Context *context = stream->context;
+    Stream **link = &context->streams;
+    while (*link != stream)
+        link = &(*link)->next;
+    *link = stream->next;
+    vector_clock_join(&context->retired.all, stream->lane.happened);
+    if (!(stream->flags & STREAM_NON_BLOCKING))
+        vector_clock_join(&context->retired.blocking, stream->lane.happened);
+    vector_clock_free(&stream->lane.happened);
+    context->retired.launches += stream->control.launches;
+}
+
+void queue_retire(Stream *stream) {
+    if (stream->has_thread)
+        pthread_cond_signal(&stream->wakes);
+    else if (stream->number)
+        leave_list(stream);
+}
+
+// Those whose first work has waited for what the stream has just done.
+static void wake_followers(const Stream *stream) {
+    for (Stream *other = stream->context->streams; other; other = other->next)
+        for (int i = 0; other->first && i < other->first->after_count; i++)
+            if (other->first->after[i].stream == stream && other->first->after[i].count == stream->done)
+                pthread_cond_signal(&other->wakes);
 }
 
 static void *serve_stream(void *state) {
@@ -76,9 +106,9 @@ static void *serve_stream(void *state) {
     while (stream->first || !stream->destroyed) {
         Work *work = stream->first;
         if (!work || !may_start(work)) {
-            pthread_cond_wait(&context->changed, &context->lock);
+            pthread_cond_wait(&stream->wakes, &context->lock);
         } else if (stream->urged <= stream->done && clock_seconds() < work->not_before) {
-            wait_until(context, work->not_before);
+            wait_until(context, &stream->wakes, work->not_before);
         } else if (stream->urged <= stream->done && context->options.lazy) {
             hold_back(context, stream);
         } else {
@@ -92,6 +122,7 @@ static void *serve_stream(void *state) {
             stream->first = work->next;
             stream->done++;
             work_free(work);
+            wake_followers(stream);
             pthread_cond_broadcast(&context->changed);
             if (runs) {
                 pthread_mutex_unlock(&context->lock);
@@ -100,13 +131,16 @@ static void *serve_stream(void *state) {
             }
         }
     }
+    if (stream->number)
+        leave_list(stream);
     watch_end_thread(context);
     pthread_mutex_unlock(&context->lock);
     return NULL;
 }
 
+// With no clock, so it need not be freed.
 static Mark end_of(Stream *stream) {
-    return (Mark){stream, stream->queued, stream->happened};
+    return (Mark){.stream = stream, .count = stream->queued};
 }
 
 static void urge(Mark mark) {
@@ -118,7 +152,7 @@ static void urge(Mark mark) {
     for (const Work *work = stream->first; work && count < mark.count; work = work->next, count++)
         for (int i = 0; count >= before && i < work->after_count; i++)
             urge(work->after[i]);
-    pthread_cond_broadcast(&stream->context->changed);
+    pthread_cond_signal(&stream->wakes);
 }
 
 // With the lock held. A `limit` of 0 is none.
@@ -127,13 +161,28 @@ static void await(Context *context, Mark mark, double limit) {
     context->waiters = &waiter;
     while (!reached(mark) && (!limit || clock_seconds() < limit)) {
         if (limit)
-            wait_until(context, limit);
+            wait_until(context, &context->changed, limit);
         else
             pthread_cond_wait(&context->changed, &context->lock);
     }
     while (*link != &waiter)
         link = &(*link)->next;
     *link = waiter.next;
+}
+
+// Each has a thread. Their work may be waiting for the host, so the host does not wait long.
+void queue_limit_retiring(Context *context) {
+    Stream *oldest = NULL;
+    int count = 0;
+    for (Stream *stream = context->streams; stream; stream = stream->next) {
+        if (!stream->destroyed || !stream->first)
+            continue;
+        oldest = stream;
+        if (++count > MOST_RETIRING / 2)
+            urge(end_of(stream));
+    }
+    if (count > MOST_RETIRING)
+        await(context, end_of(oldest), clock_seconds() + DELAY_SECONDS);
 }
 
 bool queue_runs_only(const Stream *stream) {
@@ -155,27 +204,50 @@ static bool are_ordered(const Stream *a, const Stream *b) {
     return a != b && (a->number == 0 || b->number == 0) && !((a->flags | b->flags) & STREAM_NON_BLOCKING);
 }
 
+Lane *queue_use_lane(Lane *lane) {
+    Lane *before = lane_in_use;
+    lane_in_use = lane;
+    return before;
+}
+
+uint64_t queue_lane_in(const Stream *stream) {
+    return (lane_in_use ? lane_in_use : &stream->lane)->number;
+}
+
+// Is there any stream, or has there been one, that it is not ordered with?
+static bool has_rival(const Stream *stream) {
+    const Context *context = stream->context;
+    return context->has_non_blocking || (stream->number && context->newest_stream->number > 1);
+}
+
+static void follow(Work *work, Lane *lane, Stream *other) {
+    vector_clock_join(&lane->happened, other->lane.happened);
+    if (other->first)
+        *ARENA_PUSH(&work->arena, work->after, work->after_count) = end_of(other);
+}
+
 static void place_in_order(Context *context, Stream *stream, Work *work) {
-    work->host_knew = context->host_knows;
-    vector_clock_join(&stream->happened, &context->host_knows);
+    Lane *lane = lane_in_use ? lane_in_use : &stream->lane;
+    work->host_knew = vector_clock_share(context->host_knows);
+    vector_clock_join(&lane->happened, context->host_knows);
     for (int i = 0; i < work->after_count; i++)
-        vector_clock_join(&stream->happened, &work->after[i].happened);
-    // A program may create its second stream only after it has given work to the first.
-    work->may_overlap = context->options.analyses &&
-                        ((stream->number && stream->queued < FIRST_WORK_FOLLOWED) || context->history.free_count);
-    work->may_meet_host = context->host_log.has_memory && !work->stays_on_device;
-    for (Stream *other = context->streams; other; other = other->next) {
-        if (context->options.analyses && other != stream && !are_ordered(stream, other))
-            work->may_overlap = true;
+        vector_clock_join(&lane->happened, work->after[i].happened);
+    if (!stream->number)
+        vector_clock_join(&lane->happened, context->retired.blocking);
+    for (Stream *other = stream->number ? &context->default_stream : context->streams; other; other = other->next)
         if (are_ordered(stream, other))
-            vector_clock_join(&stream->happened, &other->happened);
-        if (are_ordered(stream, other) && other->first)
-            *ARENA_PUSH(&work->arena, work->after, work->after_count) = end_of(other);
-    }
-    stream->happened.serial[stream->number % STREAM_SLOTS] = work->serial = ++context->work_count;
-    work->happened = stream->happened;
+            follow(work, lane, other);
+    // A program may create its second stream only after it has given work to the first.
+    work->may_overlap =
+        context->options.analyses &&
+        (has_rival(stream) || (stream->number && stream->queued < FIRST_WORK_FOLLOWED) || context->history.frees.count);
+    work->may_meet_host = context->host_log.has_memory && !work->stays_on_device;
+    work->serial = ++context->work_count;
+    work->lane = lane->number;
+    vector_clock_set(&lane->happened, lane->number, work->serial);
+    work->happened = vector_clock_share(lane->happened);
     if (work->run && !work->stays_on_device)
-        context->last_exposed.serial[stream->number % STREAM_SLOTS] = work->serial;
+        vector_clock_set(&context->last_exposed, lane->number, work->serial);
     host_log_note_order(context);
 }
 
@@ -187,7 +259,7 @@ static Mark keep(Stream *stream, Work *work, const Step *step) {
     return (Mark){0};
 }
 
-Mark stream_enqueue(Stream *stream, Work *work, const Step *step) {
+Mark stream_enqueue_marked(Stream *stream, Work *work, const Step *step) {
     Context *context = stream->context;
     if (stream_keeps_work(stream))
         return keep(stream, work, step);
@@ -207,14 +279,19 @@ Mark stream_enqueue(Stream *stream, Work *work, const Step *step) {
         watch_start_thread(context, watch_kernels, context);
     stream->has_thread = true;
     if (stream->first == work)
-        pthread_cond_broadcast(&context->changed);
-    Mark mark = end_of(stream);
+        pthread_cond_signal(&stream->wakes);
+    Mark mark = {stream, stream->queued, vector_clock_share(work->happened)};
     if (stream->queued - stream->done > LONGEST_QUEUE) {
         urge(mark);
         await(context, (Mark){.stream = stream, .count = stream->queued - LONGEST_QUEUE / 2}, 0);
     }
     pthread_mutex_unlock(&context->lock);
     return mark;
+}
+
+void stream_enqueue(Stream *stream, Work *work, const Step *step) {
+    Mark end = stream_enqueue_marked(stream, work, step);
+    mark_free(&end);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): a step's stamp is not const
@@ -228,17 +305,22 @@ void stream_await(Stream *stream, Mark mark, Nanoseconds *stamp, bool in_graph) 
 Mark stream_end(Stream *stream) {
     Context *context = stream->context;
     pthread_mutex_lock(&context->lock);
-    Mark mark = end_of(stream);
+    Mark mark = {stream, stream->queued, vector_clock_share(stream->lane.happened)};
     bool others_busy = false;
+    if (stream == &context->default_stream)
+        vector_clock_join(&mark.happened, context->retired.blocking);
     for (const Stream *other = context->streams; stream == &context->default_stream && other != stream;
          other = other->next) {
         if (!are_ordered(stream, other))
             continue;
         others_busy |= other->first != NULL;
-        vector_clock_join(&mark.happened, &other->happened);
+        vector_clock_join(&mark.happened, other->lane.happened);
     }
     pthread_mutex_unlock(&context->lock);
-    return others_busy ? stream_enqueue(stream, work_new(NULL, 0), NULL) : mark;
+    if (!others_busy)
+        return mark;
+    mark_free(&mark);
+    return stream_enqueue_marked(stream, work_new(NULL, 0), NULL);
 }
 
 static void remark_on_printf(Context *context, MessageId id, const PrintPlace *place, uint64_t lost) {
@@ -269,11 +351,13 @@ static Status settle(Context *context, Mark mark, bool waits) {
     PrintPlace place = context->printed.first;
     context->sticky = context->fault;
     if (status != NOT_READY) {
-        vector_clock_join(&context->host_knows, &mark.happened);
+        vector_clock_join(&context->host_knows, mark.happened);
+        vector_clock_join(&context->last_exposed, context->host_knows); // so that the two share their nodes
         host_log_note_order(context);
         printed = context_take_printed(context, &lost);
     }
     pthread_mutex_unlock(&context->lock);
+    mark_free(&mark);
     if (printed.length)
         context->owner.print(context->owner.data, printed.data, printed.length);
     text_free(&printed);
@@ -292,29 +376,36 @@ Status mark_query(Context *context, Mark mark) {
     return settle(context, mark, false);
 }
 
-static Stream *urge_all(Context *context) {
-    pthread_mutex_lock(&context->lock);
-    Stream *first = context->streams;
-    for (Stream *stream = first; stream; stream = stream->next)
+// With the lock held.
+static void urge_all(Context *context) {
+    for (Stream *stream = context->streams; stream; stream = stream->next)
         urge(end_of(stream));
-    pthread_mutex_unlock(&context->lock);
-    return first;
 }
 
 Status queue_drain(Context *context) {
-    Status status = SUCCESS;
-    for (Stream *stream = urge_all(context); stream; stream = stream->next)
-        status = mark_wait(context, stream_end(stream));
+    Arena arena = {0};
+    Mark *ends = NULL;
+    int count = 0;
+    pthread_mutex_lock(&context->lock);
+    urge_all(context);
+    Mark all = {.happened = vector_clock_share(context->retired.all)};
+    for (Stream *stream = context->streams; stream; stream = stream->next) {
+        vector_clock_join(&all.happened, stream->lane.happened);
+        if (stream->first)
+            *ARENA_PUSH(&arena, ends, count) = end_of(stream);
+    }
+    for (int i = 0; i < count; i++)
+        await(context, ends[i], 0);
+    pthread_mutex_unlock(&context->lock);
+    arena_free(&arena);
+    Status status = mark_wait(context, all);
     queue_note(context, (Step){.kind = STEP_HOST_WAITS});
     pools_note_wait(context);
     return status;
 }
 
 bool queue_host_knows_all(const Context *context) {
-    for (int i = 0; i < STREAM_SLOTS; i++)
-        if (context->last_exposed.serial[i] > context->host_knows.serial[i])
-            return false;
-    return true;
+    return vector_clock_covers(context->host_knows, context->last_exposed);
 }
 
 QueueState queue_state(Context *context) {
@@ -326,6 +417,7 @@ QueueState queue_state(Context *context) {
         state.oldest = stream->first->serial;
         state.all_know = stream->first->host_knew;
     }
+    state.all_know = vector_clock_share(state.all_know);
     pthread_mutex_unlock(&context->lock);
     return state;
 }
@@ -348,13 +440,13 @@ void queue_note(Context *context, Step step) {
 // Earlier work in another stream may itself be waiting for the host, so it is left out once nothing moves.
 void queue_catch_up(Context *context, uint64_t steps) {
     pthread_mutex_lock(&context->lock);
-    for (Stream *stream = context->streams; timeline_placed(context) < steps && stream; stream = stream->next)
-        urge(end_of(stream));
+    if (timeline_placed(context) < steps)
+        urge_all(context);
     for (uint64_t before = UINT64_MAX; timeline_placed(context) < steps && before != watch_progress(context);) {
         before = watch_progress(context);
         for (double limit = clock_seconds() + PATIENCE_SECONDS;
              timeline_placed(context) < steps && clock_seconds() < limit;)
-            wait_until(context, limit);
+            wait_until(context, &context->changed, limit);
     }
     timeline_force(context, steps);
     pthread_mutex_unlock(&context->lock);
@@ -374,9 +466,9 @@ Nanoseconds queue_read_clock(Context *context, Nanoseconds length) {
 
 // Work that nobody waited for still gets to show its faults, for as long as it moves. What it prints is lost.
 void queue_finish_at_exit(Context *context) {
-    Stream *stream = urge_all(context);
     pthread_mutex_lock(&context->lock);
-    for (; stream; stream = stream->next)
+    urge_all(context);
+    for (Stream *stream = context->streams; stream; stream = stream->next)
         for (uint64_t before = UINT64_MAX; stream->first && before != watch_progress(context);) {
             before = watch_progress(context);
             await(context, end_of(stream), clock_seconds() + PATIENCE_SECONDS);

@@ -4,6 +4,7 @@
 #include "base/control.h"
 #include "context/hints.h"
 #include "context/timeline.h"
+#include "context/vector_clock.h"
 
 #include <sys/types.h>
 
@@ -31,14 +32,13 @@ typedef struct {
     int count;
 } NodeList;
 
-// What is sure to be over by some point: for each stream, its work up to a serial number. Streams that share a slot
-// count as one, which can hide a race and not invent one.
-enum { STREAM_SLOTS = 32 };
+// Work of which each piece follows the one before: that of a stream, or of a chain of nodes in a graph.
 typedef struct {
-    uint64_t serial[STREAM_SLOTS];
-} VectorClock;
+    uint64_t number;
+    VectorClock happened; // with the end of its last work
+} Lane;
 
-// A point in a stream: after its first `count` pieces of work.
+// A point in a stream: after its first `count` pieces of work. Whoever is given one frees it, or hands it on.
 typedef struct {
     Stream *stream;
     uint64_t count;
@@ -61,7 +61,7 @@ typedef struct Work {
     bool stays_on_device;            // it touches no memory that the host can reach
     atomic_bool may_overlap;         // with work in another stream, so the analysis follows what it touches
     bool may_meet_host;              // the same, for the host's loads and stores
-    uint64_t serial;                 // its number among all work
+    uint64_t serial, lane;           // its number among all work, and that of its lane
     VectorClock happened, host_knew; // with its end, and before it was issued
     double not_before;
     struct Work *next;
@@ -77,7 +77,8 @@ struct Stream {
     int destroyed_at; // a site
     Work *first, *last;
     uint64_t queued, urged, done;
-    VectorClock happened; // with the end of its last work
+    Lane lane;
+    pthread_cond_t wakes; // its thread
     Nanoseconds free_at;  // on the modelled clock
     Control control;
     Hints hints;
@@ -86,10 +87,8 @@ struct Stream {
     Task *collects;                        // its work goes there, as in task.h
     Stream *branches[MOST_BRANCHES];       // for its graphs, once they are needed
     const Stream *trunk;                   // the program's stream whose branch it is, or NULL
-    Stream *next;
+    Stream *next, *older;                  // among those in use, and among all
 };
-
-void vector_clock_join(VectorClock *clock, const VectorClock *other);
 
 Work *work_new(void (*run)(Work *, Stream *), size_t details_size);
 void work_free(Work *work); // that is in no stream
@@ -98,12 +97,33 @@ static inline bool stream_keeps_work(const Stream *stream) { // for a graph, and
     return stream->capture || stream->collects;
 }
 
-// The step may be NULL. Work that is kept yields a mark that is reached.
-Mark stream_enqueue(Stream *stream, Work *work, const Step *step);
-void stream_await(Stream *stream, Mark mark, Nanoseconds *stamp, bool in_graph); // `stamp` has the mark's time
+static inline Mark mark_share(Mark mark) {
+    return (Mark){mark.stream, mark.count, vector_clock_share(mark.happened)};
+}
+
+static inline void mark_free(Mark *mark) {
+    vector_clock_free(&mark->happened);
+}
+
+// The step may be NULL. The second yields the work's end, which for work that is kept is a mark that is reached.
+void stream_enqueue(Stream *stream, Work *work, const Step *step);
+Mark stream_enqueue_marked(Stream *stream, Work *work, const Step *step);
 Mark stream_end(Stream *stream);
+
+// The calling thread's work is ordered as that lane's, in whichever stream it runs. With NULL it is its stream's again.
+// Yields the lane before.
+Lane *queue_use_lane(Lane *lane);
+uint64_t queue_lane_in(const Stream *stream); // the number of the lane that the calling thread's work there goes to
+
+// With the lock held, for a destroyed stream. It leaves the list of those in use, now or when its work is done.
+void queue_retire(Stream *stream);
+void queue_limit_retiring(Context *context); // with the lock held; lets destroyed streams catch up if there are many
+
+// These take over the mark.
+void stream_await(Stream *stream, Mark mark, Nanoseconds *stamp, bool in_graph); // `stamp` has the mark's time
 Status mark_wait(Context *context, Mark mark);
 Status mark_query(Context *context, Mark mark);
+
 Status queue_drain(Context *context);
 void queue_note(Context *context, Step step);          // one that is no work
 void queue_catch_up(Context *context, uint64_t steps); // returns when the modelled clock has placed so many
@@ -114,7 +134,7 @@ typedef struct {
     bool is_idle;         // as queue_host_knows_all
 } QueueState;
 
-QueueState queue_state(Context *context);
+QueueState queue_state(Context *context);          // its clock is to be freed
 bool queue_host_knows_all(const Context *context); // of the work that it can race with; with the lock held
 bool queue_is_empty(Context *context);
 void queue_finish_at_exit(Context *context);

@@ -10,24 +10,33 @@ static _Thread_local bool is_calling_back;
 _Thread_local bool streams_call_is_per_thread;
 
 // With the lock held.
-static Stream *add_stream(Context *context) {
+static Stream *add_stream(Context *context, unsigned flags) {
     Stream *stream = must(malloc(sizeof *stream));
-    *stream = (Stream){.context = context, .number = context->streams->number + 1, .next = context->streams};
-    return context->streams = stream;
+    *stream = (Stream){.context = context,
+                       .number = context->newest_stream->number + 1,
+                       .flags = flags,
+                       .lane.number = ++context->last_lane,
+                       .next = context->streams,
+                       .older = context->newest_stream};
+    pthread_cond_init(&stream->wakes, NULL);
+    context->has_non_blocking |= flags & STREAM_NON_BLOCKING;
+    return context->streams = context->newest_stream = stream;
 }
 
 static Stream *look_up(Context *context, const void *handle) {
     pid_t thread = (uintptr_t)handle == PER_THREAD_HANDLE ? gettid() : 0;
     pthread_mutex_lock(&context->lock);
-    Stream *stream = context->streams, *last = &context->default_stream;
-    while (stream != last && (thread ? stream->host_thread != thread : stream != handle))
+    Stream *stream = context->streams;
+    while (stream && (thread ? stream->host_thread != thread : stream != handle))
         stream = stream->next;
-    if (stream == last && thread) {
-        stream = add_stream(context);
+    if (!stream && thread) {
+        stream = add_stream(context, 0);
         stream->host_thread = thread;
     }
+    for (Stream *any = context->newest_stream; any && !stream; any = any->older)
+        stream = any == handle ? any : NULL;
     pthread_mutex_unlock(&context->lock);
-    return stream == last && handle != last ? NULL : stream;
+    return stream;
 }
 
 Status stream_look_up(Context *context, const void *handle, Stream **found) {
@@ -56,8 +65,7 @@ Stream *stream_branch(Stream *stream, int index) {
     pthread_mutex_lock(&stream->context->lock);
     Stream *branch = stream->branches[index];
     if (!branch) {
-        branch = stream->branches[index] = add_stream(stream->context);
-        branch->flags = STREAM_NON_BLOCKING;
+        branch = stream->branches[index] = add_stream(stream->context, STREAM_NON_BLOCKING);
         branch->trunk = stream->trunk ? stream->trunk : stream;
     }
     pthread_mutex_unlock(&stream->context->lock);
@@ -68,8 +76,7 @@ Status stream_create(Context *context, Stream **created, unsigned flags, int pri
     if (!created || flags & ~STREAM_NON_BLOCKING)
         return context_refuse_plainly(context, INVALID_VALUE);
     pthread_mutex_lock(&context->lock);
-    Stream *stream = *created = add_stream(context);
-    stream->flags = flags;
+    Stream *stream = *created = add_stream(context, flags);
     for (Work *work = context->default_stream.first; work && flags && context->options.analyses; work = work->next)
         work->may_overlap = true;
     stream->hints.priority = priority > 0 ? 0 : priority < HIGHEST_PRIORITY ? HIGHEST_PRIORITY : priority;
@@ -77,14 +84,16 @@ Status stream_create(Context *context, Stream **created, unsigned flags, int pri
     return SUCCESS;
 }
 
-// With the lock held. Its work still gets done, and events may point at it, so it stays in the list.
+// With the lock held. Its work still gets done, and events may point at it, so it is not freed.
 static void destroy(Stream *stream, int site) {
+    if (stream->destroyed)
+        return;
     stream->destroyed_at = site;
     stream->destroyed = true;
     for (int i = 0; i < MOST_BRANCHES; i++)
         if (stream->branches[i])
             destroy(stream->branches[i], site);
-    pthread_cond_broadcast(&stream->context->changed);
+    queue_retire(stream);
 }
 
 Status stream_destroy(Context *context, const void *handle) {
@@ -99,6 +108,7 @@ Status stream_destroy(Context *context, const void *handle) {
     captures_abandon(context, stream);
     pthread_mutex_lock(&context->lock);
     destroy(stream, site);
+    queue_limit_retiring(context);
     pthread_mutex_unlock(&context->lock);
     return SUCCESS;
 }
@@ -107,7 +117,7 @@ void streams_reset(Context *context) {
     int site = context_call_site(context, NULL);
     pthread_mutex_lock(&context->lock);
     for (Stream *stream = context->streams; stream != &context->default_stream; stream = stream->next)
-        if (!stream->destroyed && !stream->host_thread && !stream->trunk)
+        if (!stream->host_thread && !stream->trunk)
             destroy(stream, site);
     pthread_mutex_unlock(&context->lock);
 }
@@ -116,14 +126,13 @@ void streams_close(Context *context) {
     pthread_mutex_lock(&context->lock);
     context->closing = true;
     for (Stream *stream = context->streams; stream; stream = stream->next)
-        stream->destroyed = true;
-    pthread_cond_broadcast(&context->changed);
+        destroy(stream, 0);
     while (context->thread_count)
         pthread_cond_wait(&context->changed, &context->lock);
     pthread_mutex_unlock(&context->lock);
-    while (context->streams != &context->default_stream) {
-        Stream *stream = context->streams;
-        context->streams = stream->next;
+    while (context->newest_stream != &context->default_stream) {
+        Stream *stream = context->newest_stream;
+        context->newest_stream = stream->older;
         free(stream);
     }
 }
@@ -152,7 +161,7 @@ static void call_back(Work *work, Stream *stream) {
     const Callback *callback = work->details;
     host_log_begin_callback(stream->context);
     // The callback may tell the host in any way that the work before it is over.
-    Status status = mark_query(stream->context, (Mark){.happened = work->happened});
+    Status status = mark_query(stream->context, (Mark){.happened = vector_clock_share(work->happened)});
     is_calling_back = true;
     if (callback->plain)
         callback->plain(callback->data);

@@ -21,14 +21,13 @@ void usage_note_memory(Context *context) {
     pthread_mutex_unlock(&context->lock);
 }
 
-void usage_note_launch(Context *context, Mark launch) {
-    Mark *last = &context->usage.last_launch;
+void usage_note_launch(Context *context, VectorClock launch) {
+    Usage *usage = &context->usage;
     usage_note_memory(context);
     pthread_mutex_lock(&context->lock);
-    int slot = last->stream ? last->stream->number % STREAM_SLOTS : 0;
-    context->usage.waits_between_launches +=
-        last->stream && context->host_knows.serial[slot] >= last->happened.serial[slot];
-    *last = launch;
+    usage->waits_between_launches +=
+        usage->last_launch.root && vector_clock_covers(context->host_knows, usage->last_launch);
+    vector_clock_assign(&usage->last_launch, launch);
     pthread_mutex_unlock(&context->lock);
 }
 
@@ -37,8 +36,8 @@ void usage_note_clock(Context *context) {
     if (!context->options.graded)
         return;
     pthread_mutex_lock(&context->lock);
-    usage->timed_waits += usage->has_read_clock && memcmp(&usage->knew, &context->host_knows, sizeof usage->knew) != 0;
-    usage->knew = context->host_knows;
+    usage->timed_waits += usage->has_read_clock && !vector_clock_covers(usage->knew, context->host_knows);
+    vector_clock_assign(&usage->knew, context->host_knows);
     usage->has_read_clock = true;
     pthread_mutex_unlock(&context->lock);
 }

@@ -6,10 +6,10 @@ typedef struct {
     uint64_t most_device_bytes, waits_between_launches, timed_waits;
     VectorClock knew; // the host, when it last read a clock
     bool has_read_clock;
-    Mark last_launch;
+    VectorClock last_launch; // with its end
 } Usage;
 
 void usage_note_memory(Context *context); // after it has grown
-void usage_note_launch(Context *context, Mark launch);
+void usage_note_launch(Context *context, VectorClock launch);
 void usage_note_clock(Context *context); // the host reads one
 uint64_t usage_bytes_from(Context *context, Origin origin);

@@ -20,7 +20,7 @@ bool watch_is_own_thread(void) {
 }
 
 uint64_t watch_progress(Context *context) {
-    uint64_t sum = 0;
+    uint64_t sum = context->retired.launches;
     for (const Stream *stream = context->streams; stream; stream = stream->next)
         sum += (stream->done << 32) + stream->control.done;
     return sum;
@@ -29,6 +29,7 @@ uint64_t watch_progress(Context *context) {
 // With the lock held. NULL if no kernel runs.
 static Stream *longest_running(Context *context, KernelProgress *progress) {
     Stream *longest = NULL;
+    progress->launches = context->retired.launches;
     for (Stream *stream = context->streams; stream; stream = stream->next) {
         const Control *control = &stream->control;
         double since = control->kernels_since, seconds = since > 0 ? clock_seconds() - since : 0;

@@ -96,11 +96,13 @@ static Made make_allocation(AllocationParameters *p) {
         return refuse_null();
     Status status = p->size ? check_pool_properties(&p->pool) : refuse_plainly(INVALID_VALUE);
     status = status ? status : CALL(pools_reserve, &p->pointer, p->size);
-    return (Made){status, {.type = NODE_ALLOCATE, .memory = p->pointer}};
+    return (Made){status,
+                  {.type = NODE_ALLOCATE, .memory = p->pointer, .site = context_call_site(shim_context(), NULL)}};
 }
 
 static Made make_free(void *pointer) {
-    return (Made){CALL(pools_name_in_node, pointer), {.type = NODE_FREE, .memory = pointer}};
+    return (Made){CALL(pools_name_in_node, pointer),
+                  {.type = NODE_FREE, .memory = pointer, .site = context_call_site(shim_context(), NULL)}};
 }
 
 static Made make_any(NodeParameters *p, SimulatedLaunch attributes) {

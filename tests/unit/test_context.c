@@ -3,6 +3,8 @@
 #include "device/attributes.h"
 #include "tests/support/rig.h"
 
+#include <stdlib.h>
+
 enum { THREADS = 64, MULTIPROCESSOR_COUNT = 16, SHARED_OPT_IN = 97, ECC = 32, COPY_ENGINES = 40, UNKNOWN = 1000 };
 
 // Each thread adds `step` to its element.
@@ -238,6 +240,38 @@ static void attributes_follow_the_profile(void **state) {
     assert_int_equal(value, 2);
 }
 
+// Clocks of different sizes, which share nodes, against plain arrays.
+static void vector_clocks_are_exact_for_any_lanes(void **state) {
+    (void)state;
+    enum { CLOCKS = 5, ROUNDS = 5000 };
+    static const uint64_t lanes[] = {0, 1, 15, 16, 33, 255, 256, 4097, 100000, UINT64_MAX};
+    VectorClock clocks[CLOCKS] = {0};
+    uint64_t plain[CLOCKS][COUNT_OF(lanes)] = {0};
+    unsigned seed = 1;
+    for (uint64_t round = 1; round <= ROUNDS; round++) {
+        int a = rand_r(&seed) % CLOCKS, b = rand_r(&seed) % CLOCKS, action = rand_r(&seed) % 4;
+        size_t lane = (size_t)rand_r(&seed) % COUNT_OF(lanes);
+        if (action == 0) {
+            vector_clock_free(&clocks[a]);
+            memset(plain[a], 0, sizeof plain[a]);
+        } else if (action == 1) {
+            vector_clock_set(&clocks[a], lanes[lane], plain[a][lane] = round);
+        } else {
+            vector_clock_join(&clocks[a], clocks[b]);
+            for (size_t i = 0; i < COUNT_OF(lanes); i++)
+                plain[a][i] = plain[a][i] > plain[b][i] ? plain[a][i] : plain[b][i];
+        }
+        bool covers = true;
+        for (size_t i = 0; i < COUNT_OF(lanes); i++) {
+            assert_int_equal(vector_clock_get(clocks[a], lanes[i]), plain[a][i]);
+            covers &= plain[b][i] >= plain[a][i];
+        }
+        assert_int_equal(vector_clock_covers(clocks[b], clocks[a]), covers);
+    }
+    for (int i = 0; i < CLOCKS; i++)
+        vector_clock_free(&clocks[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_stays_in_its_context),
@@ -245,6 +279,7 @@ int main(void) {
         cmocka_unit_test(a_reset_destroys_what_the_program_has_made),
         cmocka_unit_test(nodes_without_a_dependency_overlap_and_race),
         cmocka_unit_test(a_graph_refuses_to_use_freed_memory),
+        cmocka_unit_test(vector_clocks_are_exact_for_any_lanes),
         cmocka_unit_test(the_printf_buffer_keeps_the_newest_lines),
         cmocka_unit_test(the_heap_holds_about_as_many_blocks_as_an_h100s),
         cmocka_unit_test(attributes_follow_the_profile),
