@@ -97,3 +97,7 @@ int demangle_parameters(Arena *arena, const char *symbol, char ***types) {
     }
     return count;
 }
+
+bool symbol_is_of_cub_or_thrust(const char *symbol) {
+    return text_starts(symbol, "_ZN3cub") || text_starts(symbol, "_ZN6thrust");
+}

@@ -10,3 +10,5 @@ const char *demangle_unqualified(Arena *arena, const char *symbol);
 
 // A function's parameter types, such as "float const*". Yields how many there are, or -1 if that is not known.
 int demangle_parameters(Arena *arena, const char *symbol, char ***types);
+
+bool symbol_is_of_cub_or_thrust(const char *symbol);

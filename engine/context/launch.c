@@ -1,3 +1,4 @@
+#include "base/demangle.h"
 #include "base/json.h"
 #include "context/context.h"
 #include "device/occupancy.h"
@@ -84,7 +85,7 @@ static Status queue_launch(Stream *stream, QueuedLaunch queued) {
     for (int i = 0; i < function->ptx->parameter_count; i++)
         queued.launch.arguments[i] = arena_copy(&work->arena, arguments[i], function->slots[i].size);
     queued.counts = context->times;
-    bool is_librarys = text_starts(queued.kernel->name, "_ZN3cub") || text_starts(queued.kernel->name, "_ZN6thrust");
+    bool is_librarys = symbol_is_of_cub_or_thrust(queued.kernel->name);
     queued.site = is_librarys && context->options.analyses ? context_call_site(context, NULL) : 0;
     queued.captured_as = stream_keeps_work(stream) ? 0 : context_count_launch(queued.kernel, &queued.launch);
     *(QueuedLaunch *)work->details = queued;

@@ -75,8 +75,7 @@ static void fill_row(CapturedRow *row, const OwnProgram *own, const CaptureSumma
 }
 
 bool lab_row_is_librarys(const Lab *lab, int row) {
-    const char *kernel = lab_variant(lab, row)->name;
-    return text_starts(kernel, "cub::") || text_starts(kernel, "thrust::");
+    return row && lab_variant(lab, row)->capture->is_librarys;
 }
 
 int lab_first_own_row(const Lab *lab) {

@@ -15,6 +15,7 @@ static const RecordType buffer_type = RECORD_TYPE(SummaryBuffer, buffer_fields);
 static const Field fields[] = {
     FIELD(CaptureSummary, number, .least = 1, .most = MOST_COUNT),
     FIELD(CaptureSummary, kernel, .zero = ZERO_IS_VALUE),
+    FIELD(CaptureSummary, is_librarys, .zero = ZERO_IS_VALUE),
     FIELD(CaptureSummary, occurrence, .most = UINT16_MAX),
     FIELD(CaptureSummary, grid, .least = 1, .most = INT32_MAX),
     FIELD(CaptureSummary, block, .least = 1, .most = UINT16_MAX),

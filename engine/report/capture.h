@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     uint64_t number; // among the launches that the host made, from 1
     const char *kernel;
+    bool is_librarys; // Thrust's or CUB's
     int occurrence; // of the recording's captures with this name, template arguments aside; from 0
     Shape grid, block;
     uint64_t shared;  // dynamic

@@ -111,6 +111,7 @@ void recordings_summarise(Job *job, const Recording *recording, int index, Repla
     Label problem = problem_of(capture);
     CaptureSummary summary = {.number = capture->number,
                               .kernel = demangle(arena, capture->symbol),
+                              .is_librarys = symbol_is_of_cub_or_thrust(capture->symbol),
                               .grid = capture->grid,
                               .block = capture->block,
                               .shared = capture->shared,
