@@ -25,6 +25,7 @@ typedef enum {
     OBSTACLE_CLUSTERS,
     OBSTACLE_TEXTURES,
     OBSTACLE_DISK,
+    OBSTACLE_BUDGET,
     OBSTACLE_COUNT
 } CaptureObstacle;
 
@@ -39,7 +40,8 @@ typedef enum {
     PIECE_HOST_MEMORY,
     PIECE_VARIABLE,
     PIECE_HOLDS_POINTERS, // said of the memory before it
-    PIECE_END,            // `number` is a CaptureObstacle
+    PIECE_IN_USE, // `number` is the bytes that are allocated. Only the simulator says so, as it uses no address twice
+    PIECE_END,    // `number` is a CaptureObstacle
 } PieceKind;
 
 // A name and then the contents follow it.

@@ -98,6 +98,25 @@ int demangle_parameters(Arena *arena, const char *symbol, char ***types) {
     return count;
 }
 
+const char *kernel_short_name(Arena *arena, const char *name) {
+    Text outer = {0};
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<' || *name == '(';
+        text_append(&outer, name, depth == 0);
+        depth -= *name == '>' || *name == ')';
+    }
+    const char *word = text_string(&outer) + outer.length;
+    while (word > text_string(&outer) && word[-1] != ':' && word[-1] != ' ')
+        word--;
+    const char *kept = arena_string(arena, word);
+    text_free(&outer);
+    return kept;
+}
+
+bool kernel_is_called(Arena *arena, const char *name, const char *asked) {
+    return text_is(name, asked) || text_is(kernel_short_name(arena, name), asked);
+}
+
 bool symbol_is_of_cub_or_thrust(const char *symbol) {
     return text_starts(symbol, "_ZN3cub") || text_starts(symbol, "_ZN6thrust");
 }

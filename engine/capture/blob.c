@@ -52,11 +52,18 @@ static int keep_piece(BlobKeeper *keeper, uint64_t offset, const uint8_t *bytes,
     piece->size = size;
     memcpy(&piece->word, bytes, size < sizeof piece->word ? size : sizeof piece->word);
     piece->is_uniform = repeats(bytes, size, piece->word);
-    if (is_there(keeper->folder, piece))
-        return 0;
-    piece->has_gaps = offset && keeper->room < (int64_t)size && keeper->can_be_remade &&
+    bool is_stored = is_there(keeper->folder, piece);
+    piece->has_gaps = !is_stored && offset && keeper->room < (int64_t)size && keeper->can_be_remade &&
                       keeper->can_be_remade(keeper->context, offset, bytes, size);
-    return piece->has_gaps ? 0 : write_file(keeper, piece, bytes, size);
+    if (piece->is_uniform || piece->has_gaps)
+        return 0;
+    if (keeper->may_store && !keeper->may_store(keeper->context, piece, is_stored))
+        return EDQUOT;
+    return is_stored ? 0 : write_file(keeper, piece, bytes, size);
+}
+
+void blob_remove_piece(const char *folder, const Blob *piece) {
+    unlink(path_of(folder, piece).text);
 }
 
 bool blob_keep_from(BlobKeeper *keeper, uint64_t size, Blob *blob, Error *error) {
@@ -89,7 +96,7 @@ static bool from_memory(void *context, uint64_t offset, void *bytes, uint64_t si
 }
 
 bool blob_keep(const char *folder, const void *bytes, uint64_t size, Blob *blob, Error *error) {
-    return blob_keep_from(&(BlobKeeper){folder, from_memory, NULL, (void *)bytes, 0}, size, blob, error);
+    return blob_keep_from(&(BlobKeeper){folder, from_memory, .context = (void *)bytes}, size, blob, error);
 }
 
 static bool read_file(const char *folder, const Blob *blob, uint64_t offset, void *bytes, uint64_t size) {

@@ -33,13 +33,16 @@ typedef struct {
     BlobSource *source;
     // Whether a new piece can be a gap; may be NULL. It is asked only when the room is used up, and never of the first.
     bool (*can_be_remade)(void *context, uint64_t offset, const void *bytes, uint64_t size);
-    void *context; // of both
+    void *context; // of all three
     int64_t room;  // goes down by what is written, also below 0
+    // Whether a piece may take room on disk, where it `is_there` already or not; may be NULL. A refusal fails the blob.
+    bool (*may_store)(void *context, const Blob *piece, bool is_there);
 } BlobKeeper;
 
 // It takes all the bytes from the source, in order, even if they cannot be kept.
 bool blob_keep_from(BlobKeeper *keeper, uint64_t size, Blob *blob, Error *error);
 bool blob_keep(const char *folder, const void *bytes, uint64_t size, Blob *blob, Error *error);
+void blob_remove_piece(const char *folder, const Blob *piece);
 
 // `offset` is a multiple of 4. The first asks `gaps` for what is not kept, and the others fail there.
 bool blob_read_with(const char *folder, const Blob *blob, BlobSource *gaps, void *context, uint64_t offset, void *bytes,

@@ -43,6 +43,11 @@ bool capture_can_be_replayed(const Capture *capture, Error *error) {
     case OBSTACLE_DISK:
         return FAIL(error, ERROR_UNAVAILABLE,
                     "the launch is not captured, because the cache's disk has no room for it");
+    case OBSTACLE_BUDGET:
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "the inputs of this launch are not kept, to save disk space. To change it or look into it, run "
+                    "the program again with --launch %llu, or press C in the lab",
+                    (unsigned long long)capture->number);
     default:
         return FAIL(error, ERROR_UNAVAILABLE,
                     "the launch is not captured, because NVIDIA's driver refused a call. It takes one for CUDA 12.4 or "

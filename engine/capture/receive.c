@@ -1,5 +1,6 @@
 #include "capture/receive.h"
 
+#include "base/demangle.h"
 #include "base/file.h"
 #include "capture/describe.h"
 #include "ptx/fat_binary.h"
@@ -52,6 +53,14 @@ static bool take_site(Receiver *receiver, const Piece *piece) {
                                  json_pack("[o [II]]", stack, (json_int_t)calls[0], (json_int_t)calls[1])) == 0;
 }
 
+static bool is_wanted(const Receiver *receiver, const Capture *capture) {
+    Arena arena = {0};
+    const char *kernel = receiver->order.kernel;
+    bool is_so = !kernel || kernel_is_called(&arena, demangle(&arena, capture->symbol), kernel);
+    arena_free(&arena);
+    return is_so;
+}
+
 static bool take_launch(Receiver *receiver, const Piece *piece) {
     CapturedShape shape;
     free(receiver->captures[receiver->count]);
@@ -64,6 +73,8 @@ static bool take_launch(Receiver *receiver, const Piece *piece) {
         capture->grid.axis[i] = shape.grid[i];
         capture->block.axis[i] = shape.block[i];
     }
+    receiver->memory_before = receiver->memory;
+    capture->obstacle = is_wanted(receiver, capture) ? OBSTACLE_NONE : OBSTACLE_BUDGET;
     capture->turn = receiver->count;
     capture->number = piece->number & INT64_MAX;
     capture->shared = shape.shared & INT32_MAX;
@@ -99,7 +110,7 @@ typedef struct {
     Receiver *receiver;
     const Capture *earlier; // the last to have had this buffer; NULL if none has
     uint64_t address;
-    bool holds_poison;
+    bool has_budget, is_over_budget, holds_poison;
 } Arrival;
 
 static bool arrive(void *context, uint64_t offset, void *bytes, uint64_t size, Error *error) {
@@ -142,9 +153,18 @@ static bool is_left_by_earlier(void *context, uint64_t offset, const void *bytes
     return is_same;
 }
 
+static bool fits_budget(void *context, const Blob *piece, bool is_there) {
+    Arrival *arrival = context;
+    Receiver *receiver = arrival->receiver;
+    uint64_t in_use = receiver->most_in_use, memory = in_use && in_use < receiver->memory ? in_use : receiver->memory;
+    arrival->is_over_budget = arrival->has_budget && !budget_take(&receiver->budget, memory, piece, is_there);
+    return !arrival->is_over_budget;
+}
+
 static bool take_blob(Arrival *arrival, Capture *capture, uint64_t size, Blob *blob) {
     Receiver *receiver = arrival->receiver;
-    BlobKeeper keeper = {receiver->order.place.folder, arrive, is_left_by_earlier, arrival, receiver->room};
+    BlobKeeper keeper = {
+        receiver->order.place.folder, arrive, is_left_by_earlier, arrival, receiver->room, fits_budget};
     Error error;
     if (size > receiver->order.most_bytes || receiver->bytes > CAPTURES_OF_FULL_SIZE * receiver->order.most_bytes)
         capture->obstacle = OBSTACLE_TOO_LARGE;
@@ -153,13 +173,14 @@ static bool take_blob(Arrival *arrival, Capture *capture, uint64_t size, Blob *b
     bool ok = blob_keep_from(&keeper, size, blob, &error);
     receiver->bytes += (uint64_t)(receiver->room - keeper.room);
     receiver->room = keeper.room;
-    capture->obstacle = ok ? OBSTACLE_NONE : OBSTACLE_DISK;
+    receiver->budget.extra += ok && blob->has_gaps ? BLOB_PIECE : 0; // its first piece is never a gap
+    capture->obstacle = ok ? OBSTACLE_NONE : arrival->is_over_budget ? OBSTACLE_BUDGET : OBSTACLE_DISK;
     return ok || error.kind != ERROR_STOPPED;
 }
 
 // Memory that no capture has had yet makes room for one copy of itself.
 static Arrival expect_memory(Receiver *receiver, const Piece *piece) {
-    Arrival arrival = {.receiver = receiver, .address = piece->number};
+    Arrival arrival = {.receiver = receiver, .address = piece->number, .has_budget = receiver->order.has_budget};
     uint64_t known = 0;
     for (int turn = 0; turn < receiver->count; turn++) {
         const Capture *capture = receiver->captures[turn];
@@ -193,13 +214,24 @@ static bool take_memory(Receiver *receiver, Capture *capture, const Piece *piece
     return ok;
 }
 
+// What it has stored so far is of no use, and would take the room of later captures.
+static void drop_memory(Receiver *receiver, Capture *capture) {
+    uint64_t removed = budget_refund(&receiver->budget, receiver->order.place.folder);
+    receiver->bytes -= removed < receiver->bytes ? removed : receiver->bytes;
+    receiver->room += (int64_t)removed - (int64_t)(receiver->memory - receiver->memory_before);
+    receiver->memory = receiver->memory_before;
+    capture->buffer_count = 0;
+}
+
 static bool take_end(Receiver *receiver, Capture *capture, const Piece *piece) {
     if (piece->number && piece->number < OBSTACLE_COUNT)
         capture->obstacle = (CaptureObstacle)piece->number;
     if (!blob_keep(receiver->order.place.folder, text_string(&receiver->ptx), receiver->ptx.length, &capture->ptx,
                    &(Error){0}))
         capture->obstacle = OBSTACLE_DISK;
-    capture->buffer_count = capture->obstacle ? 0 : capture->buffer_count;
+    if (capture->obstacle)
+        drop_memory(receiver, capture);
+    budget_settle(&receiver->budget);
     receiver->count++;
     return true;
 }
@@ -219,6 +251,9 @@ static bool take_piece(Receiver *receiver, const Piece *piece) {
     case PIECE_VARIABLE: return take_memory(receiver, capture, piece);
     case PIECE_HOLDS_POINTERS:
         return capture->buffer_count && (capture->buffers[capture->buffer_count - 1].holds_pointers = true);
+    case PIECE_IN_USE:
+        receiver->most_in_use = piece->number > receiver->most_in_use ? piece->number : receiver->most_in_use;
+        return true;
     case PIECE_END: return take_end(receiver, capture, piece);
     default: return false;
     }
@@ -262,6 +297,7 @@ void receiver_free(Receiver *receiver) {
     receiver_finish(receiver);
     for (int i = 0; i <= MOST_CAPTURES; i++)
         free(receiver->captures[i]);
+    budget_free(&receiver->budget);
     text_free(&receiver->ptx);
     json_decref(receiver->sites);
     *receiver = (Receiver){0};

@@ -74,11 +74,21 @@ static void add_variables(Recorder *recorder, const SimModule *module) {
     }
 }
 
+static uint64_t memory_in_use(SimMemory *memory) {
+    uint64_t bytes = 0;
+    pthread_rwlock_rdlock(&memory->lock);
+    for (size_t i = 0; i < memory->count; i++)
+        bytes += memory->regions[i].size;
+    pthread_rwlock_unlock(&memory->lock);
+    return bytes;
+}
+
 static void send_launch(Recorder *recorder, const Kernel *kernel, const DeviceLaunch *launch) {
     const Module *module = kernel->module;
     const SimFunction *function = kernel->program->kernel;
     for (int i = 0; i < module->text_count; i++)
         recorder_send(recorder, PIECE_PTX, 0, "", module->texts[i], strlen(module->texts[i]));
+    recorder_send(recorder, PIECE_IN_USE, memory_in_use(recorder->device), "", NULL, 0);
     add_variables(recorder, module->loaded);
     for (int i = 0; i < function->ptx->parameter_count; i++)
         recorder_add_argument(recorder, launch->arguments[i], function->slots[i].size);

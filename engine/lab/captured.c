@@ -1,13 +1,16 @@
 #include "lab/captured.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "capture/describe.h"
+#include "lab/own_run.h"
 #include "subject/own_program.h"
 
 void captured_order(const Lab *lab, json_t *request, Target target, uint64_t only) {
     json_object_set_new(request, "capture",
-                        json_pack("{ss si ss sI}", "lab", lab->token.text, "run", lab->run_count, "backend",
-                                  target == ON_GPU ? "gpu" : "sim", "only", (json_int_t)only));
+                        json_pack("{ss si ss sI sb so*}", "lab", lab->token.text, "run", lab->run_count, "backend",
+                                  target == ON_GPU ? "gpu" : "sim", "only", (json_int_t)only, "all", lab->keeps_all,
+                                  "kernel", lab->only_kernel ? json_of_text(lab->only_kernel) : NULL));
 }
 
 // The user's program may have side effects, so it runs again only for a launch that its run has not captured.
@@ -76,6 +79,10 @@ static void fill_row(CapturedRow *row, const OwnProgram *own, const CaptureSumma
 
 bool lab_row_is_librarys(const Lab *lab, int row) {
     return row && lab_variant(lab, row)->capture->is_librarys;
+}
+
+bool lab_is_over_budget(const Lab *lab, int row) {
+    return lab->captured && row && lab_variant(lab, row)->capture->is_over_budget;
 }
 
 int lab_first_own_row(const Lab *lab) {
@@ -170,7 +177,12 @@ void captured_run(Lab *lab, int only, int first) {
 
 void captured_advance(Lab *lab) {
     CapturedRows *rows = lab->captured;
-    if (!rows || rows->are_current || lab->results[0].state != RESULT_DONE)
+    if (!rows || lab->results[0].state != RESULT_DONE)
+        return;
+    for (int row = 1; rows->are_current && row < lab_row_count(lab); row++)
+        if (lab_is_over_budget(lab, row))
+            own_run_lend(lab->results, lab_variant(lab, row)->capture, &lab->results[row]);
+    if (rows->are_current)
         return;
     for (int row = 1; row < MOST_ROWS; row++)
         clear_row(lab, row);

@@ -60,12 +60,14 @@ typedef struct {
     Result results[MOST_ROWS];     // by row
     Result simulations[MOST_ROWS]; // of results from a GPU, which take them in when both are done
     Inquiry inquiries[ANSWER_SOURCES];
-    uint64_t launch;        // that the pictures of a whole program show, from 1; 0 for the first
-    CapturedRows *captured; // of the user's own program; else NULL
-    int tuned;              // the one of those rows that `settings` are for
-    bool records_only;      // those rows are listed, and not run
-    Label token;            // under which the workers keep what they capture for this lab
-    int run_count;          // they keep that of one run
+    uint64_t launch;         // that the pictures of a whole program show, from 1; 0 for the first
+    CapturedRows *captured;  // of the user's own program; else NULL
+    int tuned;               // the one of those rows that `settings` are for
+    bool records_only;       // those rows are listed, and not run
+    const char *only_kernel; // the one whose launches are kept; NULL for all that fit into the budget
+    bool keeps_all;          // with no budget
+    Label token;             // under which the workers keep what they capture for this lab
+    int run_count;           // they keep that of one run
     Pin pin;
     bool works_in_pauses; // a front end sets this while nothing else of its own uses the device
     Result full;          // run of a row whose result is sampled
@@ -86,6 +88,7 @@ const Variant *lab_variant(const Lab *lab, int row);
 Settings lab_row_settings(const Lab *lab, int row);
 void lab_tune(Lab *lab, int row);                        // makes `settings` that row's
 void lab_take_program(Lab *lab, const Subject *subject); // that has been read again. lab_run then runs it anew
+bool lab_is_over_budget(const Lab *lab, int row);        // so its launch cannot be replayed
 uint64_t lab_launch_count(const Lab *lab, int row);      // that the host of a whole program has made
 uint64_t lab_shown_launch(const Lab *lab, int row);
 

@@ -7,7 +7,8 @@
 
 bool simulation_is_wanted(const Result *measured) {
     bool ran = measured->launches.count || measured->findings.count;
-    return measured->state == RESULT_DONE && ran && !result_is_refusal(measured);
+    bool is_lent = !measured->is_program && measured->captures.count && measured->captures.items->is_over_budget;
+    return measured->state == RESULT_DONE && ran && !is_lent && !result_is_refusal(measured);
 }
 
 // The n-th launch of a kernel is paired with the simulator's n-th of that kernel, if there is one.

@@ -25,6 +25,7 @@ static const Field fields[] = {
     FIELD(CaptureSummary, problem, .zero = ZERO_IS_VALUE),
     FIELD(CaptureSummary, integers, .zero = ZERO_IS_NULL, .whole = true, .least = 1, .most = 0x1p40),
     FIELD(CaptureSummary, buffers, .zero = ZERO_IS_NULL, .list = &buffer_type),
+    FIELD(CaptureSummary, is_over_budget, .zero = ZERO_IS_VALUE),
 };
 static const RecordType type = RECORD_TYPE(CaptureSummary, fields);
 

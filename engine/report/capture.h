@@ -18,7 +18,7 @@ typedef struct {
     uint64_t number; // among the launches that the host made, from 1
     const char *kernel;
     bool is_librarys; // Thrust's or CUB's
-    int occurrence; // of the recording's captures with this name, template arguments aside; from 0
+    int occurrence;   // of the recording's captures with this name, template arguments aside; from 0
     Shape grid, block;
     uint64_t shared;  // dynamic
     const char *file; // where the kernel is defined; NULL if that is not known
@@ -26,6 +26,7 @@ typedef struct {
     const char *problem; // equal for launches whose inputs have the same sizes
     Amounts integers;    // among its arguments, by their position
     SummaryBuffers buffers;
+    bool is_over_budget; // so it has no buffers, and cannot be replayed
 } CaptureSummary;
 
 // A zeroed list is ready for use.

@@ -56,7 +56,9 @@ CaptureOrder recordings_order(Job *job) {
     globfree(&earlier);
     return (CaptureOrder){.place = place,
                           .only = (uint64_t)json_integer_value(json_object_get(order_of(job), "only")),
-                          .most_bytes = MOST_CAPTURE_BYTES};
+                          .most_bytes = MOST_CAPTURE_BYTES,
+                          .has_budget = !json_is_true(json_object_get(order_of(job), "all")),
+                          .kernel = json_string_value(json_object_get(order_of(job), "kernel"))};
 }
 
 Replay *recordings_open(Arena *arena, RecordingPlace place, const Recording *recording, int index) {
@@ -112,6 +114,7 @@ void recordings_summarise(Job *job, const Recording *recording, int index, Repla
     CaptureSummary summary = {.number = capture->number,
                               .kernel = demangle(arena, capture->symbol),
                               .is_librarys = symbol_is_of_cub_or_thrust(capture->symbol),
+                              .is_over_budget = capture->obstacle == OBSTACLE_BUDGET,
                               .grid = capture->grid,
                               .block = capture->block,
                               .shared = capture->shared,

@@ -217,7 +217,8 @@ static bool is_left_by_the_launch(void *context, uint64_t offset, const void *by
 
 static bool keep_result(OnDevice *there, Replay *replay, Error *error) {
     const char *folder = replay->place.folder;
-    BlobKeeper keeper = {folder, from_device, is_left_by_the_launch, there, captures_room(folder, replay->memory)};
+    BlobKeeper keeper = {folder, from_device, is_left_by_the_launch, there,
+                         .room = captures_room(folder, replay->memory)};
     for (there->buffer = 0; there->buffer < replay->capture.buffer_count; there->buffer++)
         if (!blob_keep_from(&keeper, replay->capture.buffers[there->buffer].contents.size,
                             &replay->result.contents[there->buffer], error))

@@ -213,7 +213,10 @@ static void excuse_own_launch(const Replaying *r) {
         !is_own_recording(r) || !(capture->obstacle || capture->uses_hidden_state) ||
         json_object_get(r->asked, "block") || json_object_get(r->asked, "grid") || json_object_get(r->asked, "shared"))
         return;
-    text_format(&outcome->message, M_("Only the program's row shows this launch: %s") "\n", outcome->error.message);
+    text_format(&outcome->message,
+                capture->obstacle == OBSTACLE_BUDGET ? M_("This row is from the program's own run: %s") "\n"
+                                                     : M_("Only the program's row shows this launch: %s") "\n",
+                outcome->error.message);
     outcome->failed = false;
     outcome->correct = outcome->unchecked = true;
 }

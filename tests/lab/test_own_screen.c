@@ -377,6 +377,19 @@ static void very_many_launches_are_counted_and_have_one_row(void **state) {
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, copy_programs, stop)
 
+static void a_key_keeps_the_launches_beyond_the_budget(void **state) {
+    (void)state;
+    start(140, 40, "own/stages.cu -- notes");
+    see("small   ✓ correct");
+    see("second  ? unchecked");
+    see_idle();
+    assert_int_equal(runs(), 1);
+    press("C");
+    see("second  ✓ correct");
+    see_idle();
+    assert_int_equal(runs(), 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_kernel_has_a_row_and_its_source),
@@ -397,6 +410,7 @@ int main(void) {
         TEST(a_crash_keeps_the_launches_before_it),
         TEST(a_program_that_reads_does_not_get_the_keys),
         TEST(a_program_may_launch_nothing),
+        TEST(a_key_keeps_the_launches_beyond_the_budget),
         TEST(very_many_launches_are_counted_and_have_one_row),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);

@@ -1,5 +1,6 @@
 #include "tui/cli/exec_words.h"
 
+#include "base/demangle.h"
 #include "tui/command/say.h"
 #include "tui/text/analysis.h"
 #include "tui/text/groups.h"

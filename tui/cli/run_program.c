@@ -1,5 +1,6 @@
 #include "tui/cli/run_program.h"
 
+#include "base/demangle.h"
 #include "tui/text/pages.h"
 
 #include <unistd.h>
@@ -10,7 +11,7 @@ static bool find_row(const Lab *lab, const char *name, int *row, Error *error) {
     *row = ALL_VARIANTS;
     for (int i = lab_row_count(lab) - 1; name && i > 0; i--) {
         const char *whole = lab_variant(lab, i)->name, *brief = kernel_short_name(&arena, whole);
-        *row = text_is(whole, name) || text_is(brief, name) ? i : *row;
+        *row = kernel_is_called(&arena, whole, name) ? i : *row;
         names = text_word_index(names, brief) < 0 ? arena_format(&arena, "%s %s", brief, names) : names;
     }
     bool ok = !name || *row >= 0 || !names[0] || FAIL_UNKNOWN(error, M_("unknown kernel"), name, names);
@@ -21,6 +22,7 @@ static bool find_row(const Lab *lab, const char *name, int *row, Error *error) {
 bool run_program_record(Lab *lab, const Options *options, const volatile sig_atomic_t *interruption, int *row,
                         Error *error) {
     lab->records_only = true;
+    lab->only_kernel = options->variant;
     lab_run(lab, ALL_VARIANTS, 0);
     while (lab_is_running(lab) && !*interruption) {
         lab_wait(lab);

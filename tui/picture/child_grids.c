@@ -1,5 +1,6 @@
 // The tree of child launches. A report lists each launch before its children and their children, so the depths tell
 // whose child each one is.
+#include "base/demangle.h"
 #include "tui/picture/timeline.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"

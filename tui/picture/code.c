@@ -1,5 +1,6 @@
 #include "tui/picture/code.h"
 
+#include "base/demangle.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
 

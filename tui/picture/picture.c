@@ -1,5 +1,6 @@
 #include "tui/picture/picture.h"
 
+#include "base/demangle.h"
 #include "tui/picture/code.h"
 #include "tui/picture/timeline.h"
 #include "tui/text/code.h"

@@ -1,4 +1,5 @@
 #include "tui/picture/debugger.h"
+#include "base/demangle.h"
 #include "base/json.h"
 #include "device/limits.h"
 #include "tui/picture/warp.h"

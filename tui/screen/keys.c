@@ -34,6 +34,7 @@ static const char *help_in_own_program(Action action) {
     case ACTION_EXPERIMENT: return NULL;
     case ACTION_DEFAULTS: return M_("go back to the program's own macros, and its own launch of this kernel");
     case ACTION_RERUN: return M_("read the files and run the whole program again");
+    case ACTION_CAPTURE_ALL: return M_("run the program again, and keep the inputs of every kernel on disk");
     case ACTION_BACK: return M_("stop the run, or leave a sweep or this help");
     case ACTION_EDIT: return M_("edit the source; saving it or a header from any editor runs the program again");
     default: return action_is_for_lessons(action) ? NULL : actions[action].help;

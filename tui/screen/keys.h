@@ -20,6 +20,7 @@
     X(EXPERIMENT, "1-9", M_("apply a \"Try it\" experiment"), '1', '2', '3', '4', '5', '6', '7', '8', '9')             \
     X(DEFAULTS, "d", M_("go back to the lesson's defaults"), 'd')                                                      \
     X(RERUN, "r", M_("read the lesson's files and run again"), 'r')                                                    \
+    X(CAPTURE_ALL, "C", NULL, 'C') /* only the user's own program has it */                                            \
     X(BACK, "Esc", M_("stop the run, or leave the list or this help"), ESCAPE)                                         \
     X(SWEEP, "s", M_("sweep the selected value, and plot the times"), 's')                                             \
     X(PIN, "B", M_("pin the selected result as the baseline, or unpin it"), 'B')                                       \

@@ -145,6 +145,11 @@ static void edit(App *app) {
         app_notify(app, true, "%s", error_line(&error).text);
 }
 
+static void capture_all(App *app) {
+    app->lab.keeps_all = true;
+    read_again(app, true);
+}
+
 bool own_program_act(App *app, Action action) {
     if (!app->own.program)
         return false;
@@ -161,6 +166,8 @@ bool own_program_act(App *app, Action action) {
         edit(app);
     else if (action == ACTION_RERUN)
         read_again(app, true);
+    else if (action == ACTION_CAPTURE_ALL)
+        capture_all(app);
     else if (action == ACTION_SWEEP)
         return (app->variant = app->own.row = app->lab.tuned), false;
     else

@@ -1,4 +1,5 @@
 // One result in full: its verdict and findings, its launches, and what the simulator saw in them.
+#include "base/demangle.h"
 #include "subject/own_program.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"

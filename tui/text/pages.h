@@ -45,4 +45,3 @@ void params_render(Page *page, Style style, const json_t *params); // adds to th
 // program_results.c. What a program printed, and what it had the GPU do.
 void program_details_render(Page *page, const Result *result, int indent);
 void program_summary_render(Page *page, const Result *result); // adds to the open line
-const char *kernel_short_name(Arena *arena, const char *name);

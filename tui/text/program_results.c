@@ -1,4 +1,5 @@
 // One result of a program lesson in full: what it printed, and what it had the GPU do.
+#include "base/demangle.h"
 #include "base/file.h"
 #include "exec/timing.h"
 #include "tui/text/analysis.h"
@@ -8,21 +9,6 @@
 enum { LIVE_LINES = 8 };
 
 // A library's kernels have names of hundreds of characters. What says most is the last word before the arguments.
-const char *kernel_short_name(Arena *arena, const char *name) {
-    Text outer = {0};
-    for (int depth = 0; *name; name++) {
-        depth += *name == '<' || *name == '(';
-        text_append(&outer, name, depth == 0);
-        depth -= *name == '>' || *name == ')';
-    }
-    const char *word = text_string(&outer) + outer.length;
-    while (word > text_string(&outer) && word[-1] != ':' && word[-1] != ' ')
-        word--;
-    const char *kept = arena_string(arena, word);
-    text_free(&outer);
-    return kept;
-}
-
 static void add_first(Page *page, const Group *group) {
     const LaunchRecord *launch = group->launch;
     if (!launch) {

@@ -1,4 +1,5 @@
 // Results as rows.
+#include "base/demangle.h"
 #include "base/typed.h"
 #include "tui/text/analysis.h"
 #include "tui/text/pages.h"
