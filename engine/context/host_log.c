@@ -7,8 +7,11 @@ enum { FILTER_PAGE = 1 << FILTER_PAGE_BITS, LARGEST_ELEMENT = 8 };
 static _Thread_local struct {
     bool uses_cuda, in_callback, blocks;
     int site;
+    uint64_t polled; // the last address
     Touches touches; // of its callback
 } thread;
+
+static atomic_bool has_waited;
 
 void host_log_watch(Context *context, uint64_t address, uint64_t size) {
     HostFilter *filter = context->options.host_filter;
@@ -116,4 +119,16 @@ void host_log_end_callback(const Work *work, const Stream *stream) {
 
 void host_log_note_blocking(void) {
     thread.blocks = true;
+    has_waited = true;
+}
+
+void host_log_note_poll(uint64_t address) {
+    thread.blocks = true;
+    if (thread.polled == address && !has_waited)
+        has_waited = true;
+    thread.polled = address;
+}
+
+bool host_log_has_waited(void) {
+    return has_waited;
 }

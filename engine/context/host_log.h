@@ -52,4 +52,7 @@ void host_use_free(HostUse *use);
 // A host function in a stream is work, and what it touches is that work's.
 void host_log_begin_callback(Context *context);
 void host_log_end_callback(const Work *work, const Stream *stream);
-void host_log_note_blocking(void); // this thread takes a lock, or may otherwise wait for another thread
+
+void host_log_note_blocking(void);         // this thread takes a lock, or may otherwise wait for another thread
+void host_log_note_poll(uint64_t address); // by a volatile load or an atomic
+bool host_log_has_waited(void);            // has the program blocked, or polled one address twice in a row?

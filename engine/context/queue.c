@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum { LONGEST_QUEUE = 1024, FIRST_WORK_FOLLOWED = 8, MOST_RETIRING = 64 };
-static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2, POLLING_SECONDS = 2;
+static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2, POLLING_SECONDS = 2, SLEEPING_SECONDS = 5;
 
 // A thread of the host that cannot go on before a mark is reached.
 typedef struct Waiter {
@@ -60,12 +60,15 @@ static double computing_seconds(void) {
     return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
 }
 
-// With the lock held. Once the host has shown that it polls, it is not kept waiting again.
+// With the lock held. Once the host has shown that it waits by means of its own, it is not kept waiting again. Where
+// its accesses are not watched, only the time shows that.
 static void hold_back(Context *context, Stream *stream) {
-    double start = computing_seconds();
+    double start = computing_seconds(), latest = clock_seconds() + SLEEPING_SECONDS;
     while (context->options.lazy && stream->urged <= stream->done) {
         wait_until(context, &stream->wakes, clock_seconds() + DELAY_SECONDS);
-        context->options.lazy &= stream->urged > stream->done || computing_seconds() - start < POLLING_SECONDS;
+        bool waits =
+            host_log_has_waited() || computing_seconds() - start >= POLLING_SECONDS || clock_seconds() >= latest;
+        context->options.lazy &= stream->urged > stream->done || !waits;
     }
 }
 

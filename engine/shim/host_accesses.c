@@ -45,7 +45,7 @@ static __attribute__((noinline)) void log_access(int kind, uintptr_t address, si
 #define NOTE_POLL(address, size)                                                                                       \
     do {                                                                                                               \
         if (is_busy())                                                                                                 \
-            host_log_note_blocking();                                                                                  \
+            host_log_note_poll((uintptr_t)(address));                                                                  \
         NOTE(TOUCH_POLL, address, size);                                                                               \
     } while (0)
 
