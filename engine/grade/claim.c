@@ -127,6 +127,16 @@ static bool names_solution_time(const char *expression) {
     return false;
 }
 
+// A template that calls itself at run time has only one instance.
+static bool recursion_is_unfolded(const Attempt *attempt, const Computed *computed, Text *words) {
+    static const char *const unfolded = "template_instances >= 2";
+    int64_t holds = 0;
+    if (!figures_show_recursion(attempt) || (expression_value(unfolded, &computed->all, &holds, &(Error){0}) && holds))
+        return true;
+    sentence_of_requirement(unfolded, &computed->all, &computed->settings, words);
+    return false;
+}
+
 ClaimVerdict requirement_judge(const Claim *claim, const Attempt *attempt, Text *words) {
     Attempt simulated = *attempt;
     simulated.result = attempt->simulated;
@@ -138,7 +148,8 @@ ClaimVerdict requirement_judge(const Claim *claim, const Attempt *attempt, Text 
         return CLAIM_BROKEN;
     const json_t *source = json_object_get(attempt->result->plan.request, "source");
     if (computed.applies && (!outcome_holds(claim, attempt->result, words) ||
-                             !source_claim_holds(claim, json_text_at(source, "text"), words)))
+                             !source_claim_holds(claim, json_text_at(source, "text"), words) ||
+                             (claim->recursive && !recursion_is_unfolded(attempt, &computed, words))))
         return CLAIM_FAILS;
     if (computed.applies && attempt->solution && attempt->solution->result->has_foreign_times &&
         names_solution_time(claim->holds.text))

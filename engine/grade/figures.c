@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <math.h>
 
-enum { COUNTED_STREAMS = 64 };
+enum { COUNTED_STREAMS = 64, DEEP_RECURSION = 4 };
 
 typedef struct {
 #define X(name, words) double name;
@@ -145,6 +145,12 @@ static double recursive_instances(const Attempt *attempt) {
             source_recurses_on(source, launch->threads->template_lines))
             most = (double)launch->threads->template_instances;
     return most;
+}
+
+// A handout has no source of the solution, so all its templates count.
+bool figures_show_recursion(const Attempt *attempt) {
+    return attempt->solution &&
+           thread_figure(&attempt->solution->simulated->launches, "template_instances") >= DEEP_RECURSION;
 }
 
 #define NAME_OF(name, words) #name " "

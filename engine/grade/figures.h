@@ -14,6 +14,9 @@ typedef struct Attempt {
 // How often its warps have run the opcodes that fit. `example` takes one of them, and may be NULL.
 double figures_runs_of(const Result *result, const char *pattern, const char **example);
 
+// Is the solution's recursion deep enough here that any recursion of templates would show in template_instances?
+bool figures_show_recursion(const Attempt *attempt);
+
 // Names that the scope has already keep their values. It then refers to the attempt.
 void figures_add(const Attempt *attempt, Scope *scope);
 

@@ -212,8 +212,8 @@ exercise:
     - when: block.x == 1000
       holds: shared_requests <= 50 * 32 * blocks
       because: Ten rounds, each of which doubles the reach, are enough for 1000 cells.
-    - recursive: running_totals
-      because: The rounds should be instances of one template, each of which calls the next.
     - when: block.x == 1000
-      holds: template_instances >= 2
-      because: The compiler should unfold the recursion. Pass the next reach as a template argument, not at run time.
+      recursive: running_totals
+      because: >-
+        The rounds should be instances of one template, each of which calls the next.
+        Pass the next reach as a template argument, not at run time.

@@ -201,8 +201,8 @@ exercise:
       because: An index that is not known at compile time has put the array in local memory.
     - holds: shared_requests == 0
       because: Keep the signal in registers. No thread needs the values of another.
-    - recursive: transform
-      because: Build the transform from two of half the size, by template recursion.
     - when: levels == 5
-      holds: template_instances >= 2
-      because: The compiler should unfold the recursion. Pass the next size as a template argument, not at run time.
+      recursive: transform
+      because: >-
+        Build the transform from two of half the size, by template recursion.
+        Pass the next size as a template argument, not at run time.
