@@ -133,7 +133,7 @@ exercise:
   task: |
     A log holds `n` times in no order, each in seconds since the log was started. **Without writing a kernel**:
 
-    1. add `start` to every time, with a functor that carries the number;
+    1. add `start` to every time with Thrust, for example by a functor that carries the number;
     2. put the times in rising order;
     3. add up the middle ones, leaving out the first `n / 4` and the last `n / 4`.
 
@@ -165,12 +165,10 @@ exercise:
     - when: n > 1000
       holds: launches >= 2 && bytes_to_host <= 64
       because: Let Thrust work on the device's vector, and bring back only the results.
-    # Older toolkits run both transform and for_each in a ParallelForAgent.
+    # Older toolkits run both transform and for_each in a ParallelForAgent. A new vector is filled by one too.
     - when: n > 1000
-      holds: launches.transform + launches.for_each + launches.ParallelForAgent > 0
+      holds: launches.transform + launches.for_each + launches.ParallelForAgent > launches.__uninitialized_fill
       because: Let Thrust add start to every time in the device's vector.
-    - omits: make_constant_iterator
-      because: The functor should carry start itself, and not get it from a second sequence.
     - when: n > 1000
       holds: launches.Sort > 0
       because: Let Thrust put the times in order, on the device.
@@ -178,7 +176,7 @@ exercise:
     - when: n > 1000
       holds: >-
         launches.Reduce + launches.Scan > 0 ||
-        launches.transform + launches.for_each + launches.ParallelForAgent > 1
+        launches.transform + launches.for_each + launches.ParallelForAgent > launches.__uninitialized_fill + 1
       because: Let Thrust add up the middle times, on the device.
     - omits: __global__
       because: Thrust has a kernel for each of the three steps, so write none of your own.
