@@ -15,9 +15,12 @@ void usage_note_memory(Context *context) {
         return;
     uint64_t bytes = usage_bytes_from(context, FROM_MODULE) + usage_bytes_from(context, FROM_MALLOC) +
                      usage_bytes_from(context, FROM_MANAGED);
+    uint64_t pinned = usage_bytes_from(context, FROM_HOST_ALLOC) + usage_bytes_from(context, FROM_REGISTER);
     pthread_mutex_lock(&context->lock);
     if (bytes > context->usage.most_device_bytes)
         context->usage.most_device_bytes = bytes;
+    if (pinned > context->usage.most_pinned_bytes)
+        context->usage.most_pinned_bytes = pinned;
     pthread_mutex_unlock(&context->lock);
 }
 

@@ -3,7 +3,7 @@
 #include "context/memory.h"
 
 typedef struct {
-    uint64_t most_device_bytes, waits_between_launches, timed_waits;
+    uint64_t most_device_bytes, most_pinned_bytes, waits_between_launches, timed_waits;
     VectorClock knew; // the host, when it last read a clock
     bool has_read_clock;
     VectorClock last_launch; // with its end

@@ -70,7 +70,9 @@
     X(votes, MP_("Its warps hold %s vote", "Its warps hold %s votes", count)) \
     X(fences, MP_("Its threads pass %s fence", "Its threads pass %s fences", count))
 
-// The rest are measured only for a grade, so only a requirement can name them.
+// The rest are measured only for a grade, so only a requirement can name them. A round ends where the thread meets
+// others: at a barrier, __syncwarp, a shuffle or a vote. profiler/own_inputs.h explains all_unvoted_writes, and
+// profiler/prefetch.h the two after it, which are the most of any one block.
 #define THREAD_FIGURES(X) \
     X(thread_instructions, MP_("One of its threads runs %s instruction", \
         "One of its threads runs %s instructions", count)) \
@@ -80,6 +82,15 @@
         "One of its threads makes %s stores to global memory", count)) \
     X(thread_shared_bytes, MP_("One of its threads loads %s byte from shared memory", \
         "One of its threads loads %s bytes from shared memory", count)) \
+    X(thread_round_bytes, MP_("One of its threads loads %s byte from shared memory in one round", \
+        "One of its threads loads %s bytes from shared memory in one round", count)) \
+    X(all_unvoted_writes, MP_( \
+        "Its threads make %s write to shared memory that depends on their own input, with no vote between", \
+        "Its threads make %s writes to shared memory that depend on their own input, with no vote between", count)) \
+    X(prefetched_bytes, MP_("While it computes, %s byte is being copied", \
+        "While it computes, %s bytes are being copied", count)) \
+    X(copy_batches, MP_("It waits for its asynchronous copies in %s step", \
+        "It waits for its asynchronous copies in %s steps", count)) \
     X(all_masks_in_branches, MP_("A part of a warp asks for the active mask %s time", \
         "A part of a warp asks for the active mask %s times", count)) \
     X(template_instances, MP_("Its kernel has code from %s instance of a template that calls itself", \
@@ -94,6 +105,8 @@
 #define USAGE_FIGURES(X) \
     X(device_bytes, MP_("It holds %s byte of device memory at once", \
         "It holds %s bytes of device memory at once", count)) \
+    X(pinned_bytes, MP_("It holds %s byte of pinned memory at once", \
+        "It holds %s bytes of pinned memory at once", count)) \
     X(asked_bytes, MP_("The sizes of device memory that it asks for add up to %s byte", \
         "The sizes of device memory that it asks for add up to %s bytes", count)) \
     X(unfreed_bytes, MP_("It ends with %s byte of device memory not freed", \

@@ -21,7 +21,8 @@ typedef struct {
 // clang-format off
 #define THREAD_COUNTS(X) \
     X(thread_instructions) X(thread_loads) X(thread_stores) X(thread_shared_bytes) X(thread_atomics) \
-    X(all_instructions) X(all_loads) X(all_masks_in_branches) \
+    X(thread_round_bytes) X(prefetched_bytes) X(copy_batches) \
+    X(all_instructions) X(all_loads) X(all_masks_in_branches) X(all_unvoted_writes) \
     X(busiest_block) X(busiest_thread) X(busiest_loads) \
     X(functions) X(template_instances)
 // clang-format on

@@ -57,8 +57,9 @@ __attribute__((destructor)) static void record_usage(void) {
     Context *context = shim_context_if_open();
     if (!context || !context->options.graded)
         return;
-    shim_record("usage", json_pack("{so sI sI sI sI sI}", "calls", calls_by_name(), "device_bytes",
-                                   (json_int_t)context->usage.most_device_bytes, "unfreed_bytes",
+    shim_record("usage", json_pack("{so sI sI sI sI sI sI}", "calls", calls_by_name(), "device_bytes",
+                                   (json_int_t)context->usage.most_device_bytes, "pinned_bytes",
+                                   (json_int_t)context->usage.most_pinned_bytes, "unfreed_bytes",
                                    (json_int_t)usage_bytes_from(context, FROM_MALLOC) +
                                        (json_int_t)usage_bytes_from(context, FROM_MANAGED),
                                    "unfreed_pinned_bytes", (json_int_t)usage_bytes_from(context, FROM_HOST_ALLOC),

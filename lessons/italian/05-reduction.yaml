@@ -229,7 +229,7 @@ exercise:
     - holds: global_atomics <= blocks && shared_atomics == 0
       because: Add up the block by a tree, and let one thread add its sum to the total.
     - when: threads == 31
-      holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
+      holds: thread_shared_bytes + 4 * shuffles / blocks <= 112 && thread_round_bytes <= 56
       because: Add the last cells by a tree too, and not by a loop in one thread.
     # Two rounds of loops load 120 bytes or more. A tree loads about 64.
     - when: threads == 256

@@ -209,5 +209,5 @@ exercise:
     - holds: barriers == 0 && shared_atomics == 0 && global_atomics == 0
       because: A day belongs to one warp, so its lanes can reduce their peaks with no more than __syncwarp().
     - when: n == 90
-      holds: thread_shared_bytes + 4 * shuffles <= 112 && shared_requests <= 48
+      holds: thread_shared_bytes + 4 * shuffles <= 112 && thread_round_bytes <= 56 && shared_requests <= 48
       because: Do not go through the 32 peaks one by one. Five rounds of a tree reduce them to one.

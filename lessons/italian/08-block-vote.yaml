@@ -212,6 +212,9 @@ exercise:
       because: Each warp should settle its own vote first, with __all_sync or __any_sync.
     - holds: votes >= 32 * blocks * (block.x / 32)
       because: In both block_all and block_any, every warp should settle its own vote with __all_sync or __any_sync.
+    - when: block.x >= 32
+      holds: all_unvoted_writes == 0
+      because: Only the result of a warp's vote should go to shared memory, and not each thread's own answer.
     - when: block.x > 32
       holds: shared_requests + shared_atomics > 0
       because: The warps should pass their votes through shared memory.

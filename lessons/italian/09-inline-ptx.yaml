@@ -183,7 +183,7 @@ exercise:
     - writes: [asm, __asm__, __asm]
       runs: addc
       because: The carry should pass from word to word in the hardware, through addc in inline PTX.
-    # An addition of 64 bits passes one of the two carries by itself.
+    # For __int128 the compiler itself writes addc, but of 64 bits.
     - when: n == 1
-      holds: runs.addc + runs.add.cc.u64 + runs.addc.u64 >= 2
-      because: Three words have two carries between them. Pass both in PTX, and compute neither in C.
+      holds: runs.addc.u32 + runs.addc.s32 >= 2
+      because: Three words have two carries between them. Pass each through an addc of 32 bits, and compute neither in C.

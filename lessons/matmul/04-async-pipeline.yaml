@@ -174,8 +174,7 @@ exercise:
     with asynchronous copies. Keep the steps of 32 along k. In each step, wait for that step's tiles, and multiply them
     while the tiles of at least one later step are being copied.
 
-    `cuda_pipeline.h` is included. `__pipeline_memcpy_async(to, from, 16)` starts a copy of 16 bytes. The check finds
-    the overlap from the simulator's estimated time for one block with a long k.
+    `cuda_pipeline.h` is included. `__pipeline_memcpy_async(to, from, 16)` starts a copy of 16 bytes.
   starter: matmul/04-async-pipeline.starter.cu
   solution: matmul/04-async-pipeline.solution.cu
   fails: technique
@@ -205,11 +204,10 @@ exercise:
     - when: k == 1024
       holds: global_load_sectors <= 2 * 32 * k / 8
       because: Copy each tile only once.
-    # A block that copies several steps together and waits for them all is as fast as two stages, with no overlap.
     - when: k == 1024
-      holds: runs.cp.async.wait_group + runs.cp.async.wait_all + runs.mbarrier >= 8 * k / 32
+      holds: prefetched_bytes >= 4 * 2 * 32 * 32
+      because: Start the copies of both tiles of a later step, multiply the earlier tiles, and only then wait.
+    # The last steps may share one wait. Steps of 64 give k / 64.
+    - when: k == 1024
+      holds: copy_batches >= k / 32 - 6
       because: Wait in every step of 32, and only for that step's tiles. The later copies must continue meanwhile.
-    - when: k == 1024
-      on: sim
-      holds: time_ns <= solution.time_ns * 143 / 100
-      because: That is the simulator's estimate. Start a copy, multiply an earlier tile, and only then wait.

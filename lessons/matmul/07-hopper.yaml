@@ -185,8 +185,7 @@ exercise:
     for the boxes. The starter uses one stage, and so waits for memory in every step.
 
     There is room for four stages. Use them as a ring, so that the boxes of at least two later steps are being copied
-    while the warpgroup multiplies. Load each box once, and none beyond the last step. The check finds the overlap from
-    the simulator's estimated time for one block with a long k.
+    while the warpgroup multiplies. Load each box once, and none beyond the last step.
   starter: matmul/07-hopper.starter.cu
   solution: matmul/07-hopper.solution.cu
   fails: technique
@@ -218,8 +217,6 @@ exercise:
     - when: k == 2048
       holds: async_bytes == 2 * 2 * 64 * k
       because: TMA should load each box exactly once, and no box beyond the last step.
-    # Asking two steps ahead, but only after the wait, takes up to 1.42 times as long. One step ahead takes 1.48.
     - when: k == 2048
-      on: sim
-      holds: time_ns <= solution.time_ns * 145 / 100
-      because: That is the simulator's estimate. In every step, ask for the boxes two or three steps ahead.
+      holds: prefetched_bytes >= 2 * 16384
+      because: In every step, ask for the boxes two or three steps ahead.

@@ -261,5 +261,5 @@ exercise:
     - holds: shared_atomics == 0 && global_atomics == 0
       because: Find the largest by a tree, in which no two threads write to one cell.
     - when: block.x == 32
-      holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
+      holds: thread_shared_bytes + 4 * shuffles / blocks <= 112 && thread_round_bytes <= 56
       because: Finish the last 32 values by a tree too, and not by a loop in one thread.

@@ -215,7 +215,9 @@ exercise:
       - holds: thread_loads <= 1
         because: Each thread should load one value.
       - when: block.x == 1024
-        holds: thread_shared_bytes <= 112 && thread_instructions <= 4 * solution.thread_instructions
+        holds: >-
+          thread_shared_bytes <= 112 && thread_round_bytes <= 56 &&
+          thread_instructions <= 4 * solution.thread_instructions
         because: In a tree, a thread adds one partial sum in each round, and 1,024 values take ten rounds.
 
   - task: |
@@ -266,5 +268,5 @@ exercise:
         holds: thread_instructions <= 4 * solution.thread_instructions
         because: Combine the threads' peaks by a tree, in which no thread reads them all.
       - when: block.x == 32
-        holds: thread_shared_bytes + 4 * shuffles / blocks <= 112
+        holds: thread_shared_bytes + 4 * shuffles / blocks <= 112 && thread_round_bytes <= 56
         because: Combine the last 32 peaks by a tree too, and not by a loop in one thread.

@@ -222,7 +222,7 @@ exercise:
       holds: global_load_sectors <= 5 * solution.global_load_sectors / 4
       because: Find both sums in one pass, in which neighbouring threads read neighbouring elements of a and b.
     - when: block.x == 32
-      holds: thread_shared_bytes + 4 * shuffles <= 224
+      holds: thread_shared_bytes + 4 * shuffles <= 224 && thread_round_bytes <= 112
       because: Add the last 32 cells by a tree too, and not by a loop in one thread.
     # Two rounds of loops load 240 bytes or more. A tree loads about 128.
     - when: block.x == 256

@@ -158,5 +158,6 @@ exercise:
   require:
     - holds: launches.add_slowly == 4 && copies == 0
       because: Keep one launch of add_slowly for each batch, and wait without copying.
-    - holds: waits_between_launches >= 3
+    - when: n > 20000
+      holds: pinned_bytes + device_bytes < 3 * 4 * n
       because: All batches go through the one array, so wait for each kernel before you read the next batch.
