@@ -2,6 +2,8 @@
 #include "base/json.h"
 #include "tests/support/shell.h"
 
+#include <stdlib.h>
+
 #define PROGRAM "\"$ROOT/tests/fixtures/own/debugged.cu\""
 #define ORDERS "\"$ROOT/tests/fixtures/own/debugged_orders.cu\""
 #define TYPES "\"$ROOT/tests/fixtures/own/debugged_types.cu\""
@@ -90,33 +92,104 @@ static void expressions_are_those_of_cuda(void **state) {
     assert_has(out, " 0.30000000000000004}");
 }
 
-// As cuda-gdb 13.0 prints them on an H200, at a breakpoint with a condition for each of these threads.
+// The next number in a value as cuda-gdb or JSON has it, or NULL.
+static const char *next_number(char **rest) {
+    for (char *word = NULL, *end = NULL; (word = strsep(rest, " ,{}[]\":"));) {
+        if (text_is(word, "true") || text_is(word, "false"))
+            return word[0] == 't' ? "1" : "0";
+        if (word[0] && ((void)strtod(word, &end), !*end))
+            return word;
+    }
+    return NULL;
+}
+
+// cuda-gdb prints a float with 9 digits and a double with 17, and the debugger with as few as tell it from others.
+static bool is_same_number(const char *own, const char *recorded) {
+    if (!strpbrk(own, ".en"))
+        return text_is(own, recorded);
+    return text_is(arena_format(shell_arena(), "%.17g", strtod(own, NULL)), recorded) ||
+           text_is(arena_format(shell_arena(), "%.9g", strtof(own, NULL)), recorded);
+}
+
+static bool is_same_value(const char *reply, const char *recorded) {
+    const char *value = strstr(reply, "\"value\":"), *own = NULL, *other = NULL;
+    char *owns = arena_string(shell_arena(), value ? value : ""), *others = arena_string(shell_arena(), recorded);
+    do {
+        own = next_number(&owns);
+        other = next_number(&others);
+    } while (own && other && is_same_number(own, other));
+    return value && !own && !other;
+}
+
+enum {
+    COLUMN_FILE,
+    COLUMN_ARGUMENT,
+    COLUMN_BLOCK,
+    COLUMN_THREAD,
+    COLUMN_LINE,
+    COLUMN_CONDITION,
+    COLUMN_EXPRESSION,
+    COLUMN_VALUE,
+    COLUMNS
+};
+
+typedef struct {
+    const char *cells[COLUMNS];
+} Printed;
+
+static bool agree_before(const Printed *a, const Printed *b, int column) {
+    while (column && text_is(a->cells[column - 1], b->cells[column - 1]))
+        column--;
+    return !column;
+}
+
+// They are of one thread, in the order in which it comes to their lines.
+static void expect_printed(const Printed *first, const Printed *end) {
+    const char *orders =
+        arena_format(shell_arena(), "-x 'thread %s block %s'", first->cells[COLUMN_THREAD], first->cells[COLUMN_BLOCK]);
+    for (const Printed *row = first; row < end; row++) {
+        const char *const *cells = row->cells;
+        if (row == first || !agree_before(row, row - 1, COLUMN_EXPRESSION))
+            orders = arena_format(shell_arena(), "%s -x delete -x 'break %s if %s' -x continue", orders,
+                                  cells[COLUMN_LINE], cells[COLUMN_CONDITION]);
+        orders = arena_format(shell_arena(), "%s -x 'print %s'", orders, cells[COLUMN_EXPRESSION]);
+    }
+    shell_write("debug.sh", arena_format(shell_arena(),
+                                         "cudalab debug \"$ROOT/tests/fixtures/own/%s\" --backend sim --json %s -- %s",
+                                         first->cells[COLUMN_FILE], orders, first->cells[COLUMN_ARGUMENT]));
+    const Ran ran = shell("sh debug.sh | grep '\"value\":' | sed 's/, \"note\":.*//'");
+    char *replies = arena_string(shell_arena(), ran.out);
+    for (const Printed *row = first; row < end; row++) {
+        const char *const *cells = row->cells, *reply = replies ? strsep(&replies, "\n") : "",
+                          *value = cells[COLUMN_VALUE];
+        // cuda-gdb has an enumerator's symbol. And in `k % 2 ? 8 : given` it takes the result for the argument, which
+        // is 6.
+        value = text_is(value, "_ZN4Mode8MultiplyE")                                              ? "1"
+                : text_is(cells[COLUMN_EXPRESSION], "given") && text_is(cells[COLUMN_LINE], "88") ? "6"
+                                                                                                  : value;
+        if (!is_same_value(reply, value))
+            fail_msg("%s:%s, %s: cuda-gdb has %s, and the debugger %s%s", cells[COLUMN_FILE], cells[COLUMN_LINE],
+                     cells[COLUMN_EXPRESSION], value, reply, ran.err);
+    }
+}
+
+// The table comes from bench/record-cuda-gdb.sh.
 static void values_are_those_of_cuda_gdb(void **state) {
     (void)state;
-    static const char *const cases[][2] = {
-        {"thread 37 block 1 line 7", ":7,"},
-        {"print v", ":5.0}"},
-        {"print r", ":10.0}"},
-        {"thread 5 block 2 line 11", ":11,"},
-        {"print v", ":126.0}"},
-        {"print w", ":127.5}"},
-        {"print p.x", ":1.5}"},
-        {"thread 8 block 3 line 29", ":29,"},
-        {"print sum", ":344.0}"},
-        {"print next", ":150.0}"},
-        {"print mirrored", ":48.0}"},
-        {"print odd", ":0}"},
-        {"print e", ":\"inf\"}"},
-        {"print in[i]", ":108.0}"},
-        {"thread 41 block 0", ":29,"},
-        {"print sum", ":303.0}"},
-        {"print next", ":156.0}"},
-        {"print mirrored", ":16.0}"},
-        {"print odd", ":1}"},
-        {"print e", ":6.398435e17}"},
-        {"print p.id", ":[41,7]}"},
-    };
-    expect(PROGRAM, cases, COUNT_OF(cases), "");
+    char *rest = arena_string(shell_arena(), shell("sed 1d \"$ROOT/tests/fixtures/recorded/cuda_gdb.tsv\"").out);
+    Printed *rows = NULL;
+    int count = 0;
+    while (rest && *rest) {
+        Printed *row = ARENA_PUSH(shell_arena(), rows, count);
+        for (int column = 0; column < COLUMNS; column++)
+            row->cells[column] = strsep(&rest, "\t\n");
+    }
+    assert_true(count > 80);
+    for (int first = 0, end = 1; end <= count; end++)
+        if (end == count || !agree_before(&rows[first], &rows[end], COLUMN_LINE)) {
+            expect_printed(rows + first, rows + end);
+            first = end;
+        }
 }
 
 static void values_are_followed_to_their_threads(void **state) {
