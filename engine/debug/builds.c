@@ -1,5 +1,7 @@
 #include "debug/builds.h"
 
+#include "observe/observers.h"
+
 #include <math.h>
 
 // The optimised build has fewer basic blocks, so one that runs this many more does not end.
@@ -7,14 +9,16 @@ enum { TIMES_LONGER = 4, SPARE_BASIC_BLOCKS = 100 * 1000 };
 
 typedef struct {
     UndoLog log;
+    const SimObserver *spectator; // may be NULL
+    void *spectator_context;
     uint64_t basic_blocks, most;
     bool faults;
     Error failure;
 } Trial;
 
-static void *begin_grid(void *trial, const Launch *launch) {
+static void *begin_grid(void *analysis, const Launch *launch) {
     (void)launch;
-    return trial;
+    return ((const Analysis *)analysis)->options->context;
 }
 
 static void on_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
@@ -37,10 +41,22 @@ static void try_build(const Timeline *timeline, SimProgram *program, uint64_t fi
         .grid_begin = begin_grid, .basic_block = on_basic_block, .access = on_access, .outlasts_faults = true};
     SimRun run = timeline->run;
     run.observers[0] = &observer;
-    run.context = trial;
+    run.observers[1] = trial->spectator;
+    run.observer_count = trial->spectator ? 2 : 1;
+    run.context =
+        &(Analysis){.options = &(AnalysisOptions){.context = trial, .spectator_context = trial->spectator_context}};
     while (first < end && has_ended(trial) && !control_stopped(run.control))
         trial->faults = !timeline_run_some(timeline, program, &run, &first, end, &trial->failure);
     undo_log_swap(&trial->log);
+}
+
+bool builds_show_optimised(Timeline *timeline, const DebugTarget *target, const SimObserver *spectator, void *context) {
+    const uint64_t group = timeline_focus_group(timeline);
+    Trial trial = {.spectator = spectator, .spectator_context = context, .most = MOST_BLOCK_STEPS / TIMES_LONGER};
+    timeline_run_up_to(timeline, group);
+    try_build(timeline, target->optimised, group, group + 1, &trial);
+    undo_log_free(&trial.log);
+    return has_ended(&trial);
 }
 
 // Of one buffer: the element in which the builds are farthest apart.

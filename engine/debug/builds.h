@@ -8,3 +8,7 @@ typedef enum { BUILDS_AGREE, BUILDS_ROUND_DIFFERENTLY, BUILDS_DIFFER, BUILDS_NOT
 // They are not compared if the debug build runs more than `most` basic blocks. A difference is put into `words`.
 BuildsVerdict builds_compare(Timeline *timeline, const DebugTarget *target, uint64_t first, uint64_t end, uint64_t most,
                              Text *words);
+
+// Runs the optimised build's group that has the thread in focus, for a spectator as in AnalysisOptions, and undoes
+// that. False if it faults or does not end.
+bool builds_show_optimised(Timeline *timeline, const DebugTarget *target, const SimObserver *spectator, void *context);

@@ -196,6 +196,21 @@ json_t *debugger_answer(Debugger *debugger, const json_t *question, Error *error
     return (void)FAIL(error, ERROR_STOPPED, "stopped"), NULL;
 }
 
+bool debugger_warp(const Debugger *debugger, uint64_t *block, int *warp) {
+    *block = debugger->session.timeline.focus.block;
+    *warp = (int)(debugger->session.timeline.focus.thread / WARP_SIZE);
+    return debugger->target.optimised;
+}
+
+bool debugger_show_optimised(Debugger *debugger, const SimObserver *spectator, void *context) {
+    Sim *sim = debugger->session.timeline.code.program->module->sim;
+    void (*const print_text)(void *, const char *, size_t, const PtxStatement *) = sim->print;
+    sim->print = print_nothing;
+    const bool ok = builds_show_optimised(&debugger->session.timeline, &debugger->target, spectator, context);
+    sim->print = print_text;
+    return ok;
+}
+
 bool debugger_kernel_has_line(const SimProgram *program, int line) {
     for (const Insn *insn = program->code; insn < program->code + program->insn_count; insn++)
         if (insn->source && insn->source->line == line)

@@ -30,4 +30,8 @@ void debugger_free(Debugger *debugger);
 // more use.
 json_t *debugger_answer(Debugger *debugger, const json_t *question, Error *error);
 
+// Where the last answer has left the thread in focus. False if there is no optimised build to show.
+bool debugger_warp(const Debugger *debugger, uint64_t *block, int *warp);
+bool debugger_show_optimised(Debugger *debugger, const SimObserver *spectator, void *context); // see debug/builds.h
+
 bool debugger_kernel_has_line(const SimProgram *program, int line);

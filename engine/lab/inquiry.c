@@ -70,9 +70,12 @@ const Inquiry *lab_ask(Lab *lab, int row, AnswerSource source, json_t *question)
     if (inquiry->job.state == RESULT_DONE && inquiry->answer != inquiry->job.picture) {
         json_decref(inquiry->answer);
         inquiry->answer = json_incref(inquiry->job.picture);
-        warp_trace_free(&inquiry->trace);
-        inquiry->trace = inquiry->job.trace;
-        inquiry->job.trace = (WarpTrace){0};
+        if (json_object_get(inquiry->answer, "trace") ||
+            !json_object_get(inquiry->answer, "traced")) { // else it is the same
+            warp_trace_free(&inquiry->trace);
+            inquiry->trace = inquiry->job.trace;
+            inquiry->job.trace = (WarpTrace){0};
+        }
         captures_free(&inquiry->captures);
         inquiry->captures = captures_copy(&inquiry->job.captures);
     }

@@ -100,9 +100,10 @@ void result_add_output(Result *result, const char *text) {
 }
 
 static bool read_records(Result *result, const json_t *reply) {
-    const json_t *picture = json_object_get(reply, "picture");
+    const json_t *picture = json_object_get(reply, "picture"),
+                 *trace = json_object_get(picture, "steps") ? picture : json_object_get(picture, "trace");
     Error error;
-    if ((!json_object_get(picture, "steps") || warp_trace_read(picture, &result->trace, &error)) &&
+    if ((!trace || warp_trace_read(trace, &result->trace, &error)) &&
         launches_read(json_object_get(reply, "launches"), &result->launches, &error) &&
         copies_read(json_object_get(reply, "copies"), &result->copies, &error) &&
         captures_read(json_object_get(reply, "captures"), &result->captures, &error) &&

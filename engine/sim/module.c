@@ -135,6 +135,14 @@ bool sim_variable(SimModule *module, const char *symbol, uint64_t *address, uint
     return true;
 }
 
+// NVRTC declares hundreds of the headers' constants, which no code reads.
+static bool is_named_in_code(const PtxModule *ptx, const PtxVariable *variable) {
+    for (int i = 0; i < ptx->function_count; i++)
+        if (ptx->functions[i]->body && strstr(ptx->functions[i]->body, variable->name))
+            return true;
+    return false;
+}
+
 bool sim_share_variables(SimModule *module, SimModule *other) {
     for (int i = 0; i < module->ptx.variable_count; i++) {
         const PtxVariable *variable = module->ptx.variables[i];
@@ -144,7 +152,7 @@ bool sim_share_variables(SimModule *module, SimModule *other) {
         if (sim_variable(other, variable->name, &address, &size) && size == variable->size) {
             memory_release(&module->sim->memory, module->addresses[i]);
             module->addresses[i] = address;
-        } else if (!variable->initial) {
+        } else if (!variable->initial && is_named_in_code(&module->ptx, variable)) {
             return false;
         }
     }

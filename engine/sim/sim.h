@@ -35,7 +35,7 @@ bool sim_load(Sim *sim, const char *ptx, SimModule **module, Error *error);
 // Several texts from `nvcc -rdc=true` as one module.
 bool sim_load_linked(Sim *sim, const char *const *texts, int count, SimModule **module, Error *error);
 // Before any kernel of it is asked for, the module takes the other's variables in place of its own. They go with the
-// first of the two to be unloaded. False if the other lacks one that has no initial value.
+// first of the two to be unloaded. False if the other lacks one that is used and has no initial value.
 bool sim_share_variables(SimModule *module, SimModule *other);
 void sim_unload(SimModule *module);
 bool sim_kernel(SimModule *module, const char *symbol, SimProgram **program, Error *error);

@@ -3,6 +3,7 @@
 #include "capture/describe.h"
 #include "debug/debugger.h"
 #include "sim/program.h"
+#include "trace/trace.h"
 #include "worker/debug_pass.h"
 #include "worker/replay.h"
 
@@ -67,14 +68,39 @@ static json_t *request_of(const Job *job) {
     return request;
 }
 
+static PtxType element_type_at(const void *context, uint64_t address) {
+    const Debugged *debugged = context;
+    return job_element_type_at(debugged->buffers, debugged->buffer_count, address);
+}
+
+// The steps of the warp in focus, for the Warp picture. They are many, so they are left out if the lab has them
+// already.
+static void add_trace(const Debugged *debugged, const json_t *question, json_t *answer) {
+    Trace trace = {.element_type = element_type_at, .context = debugged};
+    if (!json_is_true(json_object_get(question, "trace")) ||
+        !debugger_warp(debugged->debugger, &trace.block, &trace.warp))
+        return;
+    json_object_set_new(answer, "traced", json_pack("[Ii]", (json_int_t)trace.block, trace.warp));
+    if (json_equal(json_object_get(answer, "traced"), json_object_get(question, "traced")))
+        return;
+    const bool has_ended = debugger_show_optimised(debugged->debugger, &trace_observer, &trace);
+    WarpTrace finished = trace_finish(&trace);
+    finished.faulted = !has_ended;
+    json_object_set_new(answer, "trace", warp_trace_json(&finished));
+    arena_free(&trace.arena);
+}
+
 static bool answer(const Debugged *debugged, const Job *job, Control *control, Outcome *outcome) {
     control_begin(control, PHASE_RUNNING, 0);
     control->kernels_since = clock_seconds();
     outcome->picture = debugger_answer(debugged->debugger, question_of(job), &outcome->error);
+    if (outcome->picture)
+        add_trace(debugged, question_of(job), outcome->picture);
     control->kernels_since = 0;
     json_object_update_new(outcome->picture,
                            json_pack("{si si}", "launch", debugged->launch, "launches", debugged->launch_count));
-    return outcome->correct = outcome->picture != NULL;
+    return outcome->correct =
+               outcome->picture && (!control_stopped(control) || FAIL(&outcome->error, ERROR_STOPPED, "stopped"));
 }
 
 bool debug_job_resume(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome) {

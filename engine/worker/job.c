@@ -269,3 +269,12 @@ json_t *job_without_question(const Job *job) {
     json_object_del(request, "id");
     return request;
 }
+
+PtxType job_element_type_at(const JobBuffer *buffers, int count, uint64_t address) {
+    static const PtxType reals[] = {
+        [ELEMENT_f32] = PTX_f32, [ELEMENT_f64] = PTX_f64, [ELEMENT_f16] = PTX_f16, [ELEMENT_bf16] = PTX_bf16};
+    for (const JobBuffer *buffer = buffers; buffer < buffers + count; buffer++)
+        if (buffer->on_device.address == address)
+            return element_is_real(buffer->array.type) ? reals[buffer->array.type] : PTX_s32;
+    return PTX_none;
+}

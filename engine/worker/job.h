@@ -7,6 +7,7 @@
 #include "checks/reference.h"
 #include "compile/compile.h"
 #include "exec/timing.h"
+#include "ptx/ptx.h"
 #include "worker/program_files.h"
 
 #include <pthread.h>
@@ -117,3 +118,5 @@ bool job_blame(const Job *job, int line, Error *error);
 
 // The check's buffers as a reference takes them. `inputs` has room for MOST_REFERENCE_INPUTS.
 Problem job_problem(const Job *job, Array *inputs);
+
+PtxType job_element_type_at(const JobBuffer *buffers, int count, uint64_t address); // as Trace.element_type

@@ -48,13 +48,8 @@ bool picture_job_recall(const Store *store, const Job *job, Control *control, Ou
 }
 
 static PtxType element_type_at(const void *context, uint64_t address) {
-    static const PtxType reals[] = {
-        [ELEMENT_f32] = PTX_f32, [ELEMENT_f64] = PTX_f64, [ELEMENT_f16] = PTX_f16, [ELEMENT_bf16] = PTX_bf16};
     const Job *job = context;
-    for (const JobBuffer *buffer = job->buffers; buffer < job->buffers + job->buffer_count; buffer++)
-        if (buffer->on_device.address == address)
-            return element_is_real(buffer->array.type) ? reals[buffer->array.type] : PTX_s32;
-    return PTX_none;
+    return job_element_type_at(job->buffers, job->buffer_count, address);
 }
 
 static bool trace_warp(const Device *device, Job *job, Control *control, Outcome *outcome) {

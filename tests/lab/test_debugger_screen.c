@@ -56,7 +56,7 @@ static void it_opens_at_the_writer_of_an_element(void **state) {
     see("&c[0]");
 }
 
-static void it_shares_its_place_with_the_warp_picture(void **state) {
+static void it_steps_the_warp_picture(void **state) {
     (void)state;
     start(80, 24, PRODUCT " --present");
     press("X");
@@ -65,8 +65,20 @@ static void it_shares_its_place_with_the_warp_picture(void **state) {
     assert_has(see("warp 1 of block (1, 0)"), "0-7 at       132");
     press("i");
     see("0-7 at       133");
-    press("X");
     assert_has(see("round 6"), "thread 0,2 of block 1,0");
+    press("': break 10 if k == 8' Enter c");
+    assert_has(see("0-7 at       136"), "Breakpoint 1.");
+    press("J X");
+    assert_has(wait_until("warp 2 of block", false), "of block 1,0");
+    see("thread 0,4 of block 1,0");
+    see("round 9");
+}
+
+static void a_cooperative_launch_has_a_warp_picture(void **state) {
+    (void)state;
+    start(80, 24, "--backend sim patterns/11 --set n=256 --set rounds=1");
+    press("Down Down X ':thread 32 line 29' Enter v");
+    assert_has(see("global store, out: 4 sectors"), "warp 1 of block 0");
 }
 
 static void it_opens_at_a_race(void **state) {
@@ -85,7 +97,8 @@ int main(void) {
         cmocka_unit_test_teardown(keys_typed_ahead_keep_their_order, stop),
         cmocka_unit_test_teardown(a_large_array_is_shown_where_the_thread_is, stop),
         cmocka_unit_test_teardown(it_opens_at_the_writer_of_an_element, stop),
-        cmocka_unit_test_teardown(it_shares_its_place_with_the_warp_picture, stop),
+        cmocka_unit_test_teardown(it_steps_the_warp_picture, stop),
+        cmocka_unit_test_teardown(a_cooperative_launch_has_a_warp_picture, stop),
         cmocka_unit_test_teardown(it_opens_at_a_race, stop),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);

@@ -1,4 +1,5 @@
 #include "tui/picture/debugger.h"
+#include "tui/picture/warp.h"
 
 #include "base/file.h"
 #include "base/json.h"
@@ -222,7 +223,20 @@ static void array_render(Page *page, const json_t *array, int height) {
     }
 }
 
-void debug_view_render(Page *page, const Scene *scene, const json_t *answer) {
+static void warp_part_render(Page *page, Scene scene, const json_t *answer) {
+    Page own = {.width = page->width};
+    page_end(page);
+    scene.height -= page->count;
+    if (json_object_get(answer, "traced"))
+        warp_render(&own, &scene);
+    else
+        page_paragraph(&own, STYLE_FAINT, 0,
+                       M_("The debugger cannot run this kernel's optimised build. Leave it to see the Warp picture."));
+    page_join(page, &own, &(Page){0}, 0);
+    page_free(&own);
+}
+
+void debug_view_render(Page *page, const Scene *scene, const json_t *answer, bool shows_warp) {
     const json_t *replies = json_object_get(answer, "replies"),
                  *reply = json_array_get(replies, json_array_size(replies) - 1);
     const json_t *view = json_object_get(answer, "view"), *variables = json_object_get(view, "variables"),
@@ -237,6 +251,10 @@ void debug_view_render(Page *page, const Scene *scene, const json_t *answer) {
         page_add(page, STYLE_FAINT, "  " M_("round %d"), json_int_at(view, "round"));
     page_end(page);
     debug_reply_render(page, scene, answer, reply);
+    if (shows_warp) {
+        warp_part_render(page, *scene, answer);
+        return;
+    }
     const int room = scene->height - page->count - LEAST_SOURCE_LINES - 1, count = (int)json_array_size(variables);
     if (json_is_object(array))
         array_render(&rest, array, (int)picture_clamp(room - count - 1, room / 3, room / 2));

@@ -8,5 +8,5 @@ void debug_place_render(Page *page, const Scene *scene, const json_t *answer, co
 // Its value, its calls, the accesses of a race, and its message.
 void debug_reply_render(Page *page, const Scene *scene, const json_t *answer, const json_t *reply);
 
-// The source, the calls, the variables and an array, in the scene's height.
-void debug_view_render(Page *page, const Scene *scene, const json_t *answer);
+// The source, the calls, the variables and an array, in the scene's height; or else the Warp picture.
+void debug_view_render(Page *page, const Scene *scene, const json_t *answer, bool shows_warp);

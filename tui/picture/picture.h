@@ -22,7 +22,6 @@ typedef struct {
     int64_t x, y, item;
     int zoom, mode, shape;
     bool moved, zoomed; // until then a picture chooses for itself
-    int line, round;    // where the debugger was, until the Warp picture has found its step there
     int digits;         // of the longest number so far, so that columns do not jump about
 } Viewpoint;
 

@@ -65,28 +65,31 @@ static int count_rounds(WarpSteps steps, const WarpStep *step) {
 }
 
 // A line has as many rounds as its rarest operation, since the others may stand in it twice.
-static int round_of(WarpSteps steps, const WarpStep *step) {
-    int earlier = 0, all = 0, rounds = INT32_MAX;
-    for (const WarpStep *other = steps.items; other < steps.items + steps.count; other++) {
-        earlier += other < step && step_repeats(step, other);
-        all += step_repeats(step, other);
-        if (other->line == step->line && other->launch == step->launch && other->kind != WARP_LINE &&
-            other->kind != WARP_BRANCH && count_rounds(steps, other) < rounds)
-            rounds = count_rounds(steps, other);
-    }
+static int rounds_of_line(WarpSteps steps, int launch, int line) {
+    int rounds = INT32_MAX;
+    for (const WarpStep *step = steps.items; step < steps.items + steps.count; step++)
+        if (step->line == line && step->launch == launch && step->kind != WARP_LINE && step->kind != WARP_BRANCH)
+            rounds = (int)picture_clamp(count_rounds(steps, step), 0, rounds);
+    return rounds;
+}
+
+static int round_of(WarpSteps steps, const WarpStep *step, int rounds) { // of that many, which its line has
+    const int earlier = count_rounds((WarpSteps){steps.items, (size_t)(step - steps.items)}, step),
+              all = count_rounds(steps, step);
     return 1 + (rounds < all ? earlier * rounds / all : earlier);
 }
 
 // The step that has most to tell in that round of the line, or else the first on a later line. -1 if there is none.
-static int step_at(WarpSteps steps, int launch, int line, int round) {
+static int step_at(WarpSteps steps, int line, int round) {
+    const int rounds = rounds_of_line(steps, 0, line);
     int best = -1, best_rank = 0;
     for (int i = 0; i < (int)steps.count && best_rank < 5; i++) {
         const WarpStep *step = &steps.items[i];
-        int rank = step->launch != launch || step->line < line ? 0
-                   : step->line > line                         ? 1
-                   : round_of(steps, step) != round            ? 2
-                   : step_is_wasteful(step)                    ? 5
-                                                               : 3 + (step->kind != WARP_LINE);
+        int rank = step->line < line                        ? 0
+                   : step->line > line                      ? 1
+                   : round_of(steps, step, rounds) != round ? 2
+                   : step_is_wasteful(step)                 ? 5
+                                                            : 3 + (step->kind != WARP_LINE);
         if (rank > best_rank || (rank == 1 && best_rank == 1 && step->line < steps.items[best].line)) {
             best = i;
             best_rank = rank;
@@ -161,7 +164,9 @@ static void heading_render(Page *page, const Inquiry *inquiry, WarpSteps steps, 
     const WarpStep *step = &steps.items[place.step];
     int nth = step->launch;
     Shape grid = {{1, 1, 1}};
-    json_to_shape(json_object_get(json_array_get(launches, (size_t)nth), "grid"), &grid);
+    json_to_shape(
+        json_object_get(json_is_array(launches) ? json_array_get(launches, (size_t)nth) : inquiry->answer, "grid"),
+        &grid);
     page_add(page, STYLE_STRONG, M_("warp %d of block %s"), inquiry->trace.place.warp,
              shape_place(grid, inquiry->trace.place.block).text);
     if (json_array_size(launches) > 1)
@@ -191,7 +196,8 @@ static const char *failure_words(const WarpTrace *trace) {
                                   : M_("The run failed, and the steps end where it did.");
 }
 
-static void trace_render(Page *page, const Scene *scene, const Inquiry *inquiry) {
+void warp_render(Page *page, const Scene *scene) {
+    const Inquiry *inquiry = &scene->lab->inquiries[ASK_SIMULATOR];
     const WarpTrace *trace = &inquiry->trace;
     WarpSteps steps = shown_steps(&page->arena, scene, trace);
     bool faulted = trace->faulted, cut = trace->left_out > 0;
@@ -200,13 +206,7 @@ static void trace_render(Page *page, const Scene *scene, const Inquiry *inquiry)
                        faulted ? M_("The run ended before this warp began.") : M_("This warp runs nothing."));
         return;
     }
-    Viewpoint *viewpoint = scene->viewpoint;
-    if (viewpoint->line) { // x is the launch so far
-        viewpoint->x = step_at(steps, (int)viewpoint->x, viewpoint->line, viewpoint->round);
-        viewpoint->moved = viewpoint->x >= 0;
-        viewpoint->line = 0;
-    }
-    Opening place = place_of(steps, viewpoint);
+    Opening place = place_of(steps, scene->viewpoint);
     const WarpStep *step = &steps.items[place.step];
     heading_render(page, inquiry, steps, place);
     picture_source_render(page, scene, step->line);
@@ -250,7 +250,7 @@ static void draw(Page *page, const Scene *scene) {
                                                  (json_int_t)picture_wrap(scene->viewpoint->item, blocks), "warp",
                                                  (json_int_t)picture_wrap(scene->viewpoint->y, warps)));
     if (answer)
-        trace_render(page, scene, &scene->lab->inquiries[ASK_SIMULATOR]);
+        warp_render(page, scene);
 }
 
 bool warp_shown_place(const Scene *scene, ThreadPlace *place) {
@@ -259,12 +259,22 @@ bool warp_shown_place(const Scene *scene, ThreadPlace *place) {
     WarpSteps steps = shown_steps(&arena, scene, trace);
     const WarpStep *step = steps.count ? &steps.items[place_of(steps, scene->viewpoint).step] : NULL;
     bool is_shown = step && step->line && step->lanes;
+    const int lane = (int)picture_wrap(place->thread, WARP_SIZE);
     if (is_shown)
         *place = (ThreadPlace){step->launch, trace->place.block,
-                               trace->place.warp * WARP_SIZE + __builtin_ctzll(step->lanes), step->line,
-                               round_of(steps, step)};
+                               trace->place.warp * WARP_SIZE +
+                                   (step->lanes >> lane & 1 ? lane : __builtin_ctzll(step->lanes)),
+                               step->line, round_of(steps, step, rounds_of_line(steps, step->launch, step->line))};
     arena_free(&arena);
     return is_shown;
+}
+
+void warp_go_to(const Scene *scene, int line, int round) {
+    Arena arena = {0};
+    const int step = step_at(shown_steps(&arena, scene, &scene->lab->inquiries[ASK_SIMULATOR].trace), line, round);
+    scene->viewpoint->x = line && step >= 0 ? step : INT32_MAX;
+    scene->viewpoint->moved = true;
+    arena_free(&arena);
 }
 
 static int next_trouble(WarpSteps steps, int current) {

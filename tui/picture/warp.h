@@ -7,14 +7,18 @@ static inline bool step_is_wasteful(const WarpStep *step) {
     return step->cost > step->ideal;
 }
 
-// One thread at one round of a line, from 1. The picture and the debugger hand it to each other.
+// One thread at one round of a line, from 1.
 typedef struct {
     int launch; // from 0
     uint64_t block;
     int thread, line, round;
 } ThreadPlace;
 
-bool warp_shown_place(const Scene *scene, ThreadPlace *place); // false if it shows no step
+// These are about the simulator's last answer, which may be the picture's own or the debugger's.
+void warp_render(Page *page, const Scene *scene);
+bool warp_shown_place(const Scene *scene,
+                      ThreadPlace *place);                // keeps the lane if it is active. False if it shows no step
+void warp_go_to(const Scene *scene, int line, int round); // to the last step, for a line of 0
 
 // The same operation of the same line, at another time.
 bool step_repeats(const WarpStep *step, const WarpStep *other);

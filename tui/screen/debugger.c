@@ -8,7 +8,7 @@
 
 static void order(App *app, const char *command) {
     json_array_append_new(app->debugger.waiting, json_of_text(command));
-    app->debugger.is_behind = true;
+    app->debugger.is_behind = app->debugger.moves_picture = true;
 }
 
 static const Inquiry *inquiry_of(const App *app) {
@@ -114,7 +114,7 @@ static bool is_answered(const App *app) {
 }
 
 bool debugger_holds_key(const App *app, int key) {
-    const bool starts_from_answer = key == LEFT || key == RIGHT || (key > 0 && key < 128 && strchr("[]<>vd", key));
+    const bool starts_from_answer = key == LEFT || key == RIGHT || (key > 0 && key < 128 && strchr("[]<>dHLKJio", key));
     return app->view == &debug_view && !app->prompt.active && starts_from_answer && app->debugger.is_behind;
 }
 
@@ -131,8 +131,9 @@ static const Inquiry *ask(App *app) {
         return inquiry;
     json_t *next = debug_question(&app->lab.results[app->variant], screen->launch);
     const json_t *last = inquiry && !screen->starts_anew ? inquiry->answer : NULL;
-    json_object_update_new(next, json_pack("{so sO* si sb si}", "commands", screen->waiting, "state",
-                                           json_object_get(last, "state"), "line", screen->line, "view", true, "number",
+    json_object_update_new(next, json_pack("{so sO* si sb sb sO* si}", "commands", screen->waiting, "state",
+                                           json_object_get(last, "state"), "line", screen->line, "view", true, "trace",
+                                           screen->shows_warp, "traced", json_object_get(last, "traced"), "number",
                                            json_int_at(screen->question, "number") + 1));
     screen->starts_anew = false;
     json_decref(screen->question);
@@ -141,10 +142,18 @@ static const Inquiry *ask(App *app) {
     return lab_ask(&app->lab, app->variant, ASK_SIMULATOR, json_incref(next));
 }
 
+static Scene scene_of(App *app, int height) {
+    return (Scene){&app->lab, app->variant, height, &app->debugger.viewpoint, false};
+}
+
+static int shown_round(const App *app) {
+    return json_int_at(json_object_get(inquiry_of(app)->answer, "view"), "round");
+}
+
 static void draw(App *app) {
     Box box = layout_make(app->columns, app->rows, PANE_RESULTS, 0, 0).whole;
     Page page = {.width = box_text_width(box)}, title = pane_title(box, M_("Debugger"));
-    const Scene scene = {.lab = &app->lab, .row = app->variant, .height = box_text_height(box)};
+    const Scene scene = scene_of(app, box_text_height(box));
     const Inquiry *inquiry = ask(app);
     const Result *job =
         inquiry && inquiry->job.state != RESULT_NOT_ASKED ? &inquiry->job : &app->lab.results[app->variant];
@@ -158,8 +167,14 @@ static void draw(App *app) {
                  json_int_at(inquiry->answer, "launches"));
     if (inquiry && job == &inquiry->job && job->state == RESULT_DONE && !job->picture)
         result_verdict_render(&page, job, 0);
+    DebugScreen *screen = &app->debugger;
+    if (screen->moves_picture && !screen->is_behind) {
+        warp_go_to(&scene, json_int_at(last_reply(app), "line"), shown_round(app));
+        screen->moves_picture = false;
+    }
     if (inquiry && inquiry->answer)
-        debug_view_render(&page, &scene, inquiry->answer);
+        debug_view_render(&page, &scene, inquiry->answer,
+                          screen->shows_warp && (!screen->is_behind || json_object_get(inquiry->answer, "traced")));
     else if (!page.count)
         picture_lack_render(&page, &scene, M_("Making a debug build…"));
     pane_draw(box, true, &title, &page, &(Scroll){0});
@@ -201,25 +216,29 @@ static void take_launch(App *app, int step) {
     order(app, "");
 }
 
-// The Warp picture shows the optimised code's accesses at the same place.
-static void show_warp(App *app) {
-    const json_t *answer = inquiry_of(app)->answer;
-    Shape extents;
-    int64_t thread = 0, block = 0;
-    if (!focus_in(app, "thread", "block", &extents, &thread) || !focus_in(app, "block", "grid", &extents, &block))
+static void toggle_warp(App *app) {
+    app->debugger.shows_warp = !app->debugger.shows_warp;
+    if (app->debugger.shows_warp)
+        order(app, "");
+}
+
+// The thread goes with the picture's step.
+static void steer_warp(App *app, Steer steer) {
+    const Scene scene = scene_of(app, 0);
+    Page page = {0};
+    Shape block, grid;
+    int64_t thread = 0, index = 0;
+    warp_painter.steer(&page, &scene, steer);
+    page_free(&page);
+    if (steer == STEER_MODE || !focus_in(app, "thread", "block", &block, &thread) ||
+        !focus_in(app, "block", "grid", &grid, &index))
         return;
-    Viewpoint *viewpoint = &app->picture.viewpoints[PICTURE_WARP];
-    *viewpoint = (Viewpoint){json_int_at(answer, "launch") - 1,
-                             thread / WARP_SIZE,
-                             block,
-                             .mode = viewpoint->mode,
-                             .line = json_int_at(last_reply(app), "line"),
-                             .round = json_int_at(json_object_get(answer, "view"), "round")};
-    app->picture.shown = PICTURE_WARP;
-    debugger_close(app);
-    if (app->present.on)
-        present_show_picture(app);
-    app->picture.fills_screen = true;
+    ThreadPlace place = {.thread = (int)thread};
+    if (!warp_shown_place(&scene, &place))
+        return;
+    begin_at(app, shape_coordinates(block, (uint64_t)place.thread), shape_coordinates(grid, place.block), place.line,
+             place.round);
+    app->debugger.moves_picture = false;
 }
 
 void debugger_take_key(App *app, int key) {
@@ -248,8 +267,12 @@ void debugger_take_key(App *app, int key) {
         take_launch(app, key == '<' ? -1 : 1);
     else if (key == '?')
         help_open(app);
-    else if (key == 'v')
-        show_warp(app);
+    else if (key == 'v' || (key == 'X' && app->debugger.shows_warp))
+        toggle_warp(app);
+    else if (app->debugger.shows_warp && (key == 'K' || key == 'J'))
+        order_neighbour(app, "thread", "block", key == 'K' ? -WARP_SIZE : WARP_SIZE);
+    else if (app->debugger.shows_warp && key > 0 && key < 128 && strchr("HLiom", key))
+        steer_warp(app, (Steer)(action_of(key) - ACTION_CURSOR_LEFT));
     else if (key == 'd' && json_object_get(inquiry_of(app)->answer, "difference"))
         app_notify(app, false, "%s", json_text_at(inquiry_of(app)->answer, "difference"));
     else if (key == ':' || key == '\n')
@@ -264,6 +287,9 @@ static void footer(App *app, Page *page) {
     if (app->prompt.active)
         footer_prompt(page, &app->prompt, "(debug)",
                       M_("print, lanes, display, break, watch, delete, thread, block, origin"));
+    else if (app->debugger.shows_warp)
+        footer_keys(page, HINT("n next") HINT("H/L step") HINT("i/o round") HINT("m view") HINT("K/J warp")
+                              HINT("c continue") HINT(": command") HINT("X debug") HINT("? help") HINT("q back"));
     else
         footer_keys(page, HINT("n next") HINT("s step") HINT("Shift backwards") HINT(": command") HINT("c continue")
                               HINT("b barrier") HINT("←→ thread") HINT("[] block") HINT("w NaN") HINT("r race")

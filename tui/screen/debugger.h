@@ -1,5 +1,7 @@
 // The debugger on the selected row, over the whole screen.
 #pragma once
+#include "tui/picture/picture.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -11,6 +13,9 @@ typedef struct {
     int launch, line;    // of a variant, from 1. With 0 it is the first whose kernel has that line, if any has
     bool is_behind;      // the screen does not show the last command's answer yet
     bool starts_anew;    // in another launch
+    bool shows_warp;     // the Warp picture, in place of the source
+    bool moves_picture;  // to the place that the last command leads to, which the picture has not chosen itself
+    Viewpoint viewpoint; // in that picture
     const char *variant; // to open it on, once the rows are known
     bool opens;
 } DebugScreen;

@@ -47,7 +47,7 @@ static const char debugger[] =
             "Shift they go backwards.") "\n"
     "- " M_("`←` and `→` choose the thread, `[` and `]` the block, and `<` and `>` one of a variant's launches.") "\n"
     "- " M_("`w` goes to the first NaN, `W` to the first infinity, and `r` to each access of a race in turn.") "\n"
-    "- " M_("`v` shows this line in the Warp picture, with its sectors and banks. `X` comes back from there.") "\n\n"
+    "- " M_("`v` shows the Warp picture in place of the source, and back. Its keys then move the thread too.") "\n\n"
     "## " M_("Commands, after `:`") "\n"
     "- " M_("`print sum * 2`, `print in[i]@8` for eight elements, and `lanes i` for the whole warp.") "\n"
     "- " M_("`display tile` chooses the array on the screen.") "\n"

@@ -35,11 +35,6 @@ void present_hide(App *app) {
         app->present.slide = SLIDE_RESULTS;
 }
 
-void present_show_picture(App *app) {
-    go_to(app, SLIDE_PICTURE);
-    app->present.revealed = true;
-}
-
 bool present_hides(const App *app) {
     return app->present.on && !app->present.revealed;
 }

@@ -20,7 +20,6 @@ typedef struct {
 } Presentation;
 
 void present_toggle(App *app);
-void present_show_picture(App *app);
 void present_hide(App *app);               // whenever there is a new run
 bool present_hides_theory(const App *app); // it has results, and they are hidden
 bool present_hides(const App *app);
