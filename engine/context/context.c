@@ -32,6 +32,7 @@ Context *context_open(const DeviceFacts *facts, ContextOptions options, ContextO
     context->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     context->times = options.times || options.analyses;
     context->streams = context->newest_stream = &context->default_stream;
+    context->has_non_blocking = options.expects_non_blocking;
     context->default_stream.context = context;
     pthread_cond_init(&context->default_stream.wakes, NULL);
     pthread_cond_init(&context->changed, NULL);

@@ -33,6 +33,7 @@ typedef struct {
     bool analyses, lock_step;
     bool analyses_repeats;            // afresh: see analysis/repeats.h
     bool graded, lazy, skips_kernels; // as in ProgramRun
+    bool expects_non_blocking;        // streams, so the default stream is followed before there is one
     bool times;                       // estimates them from the start, with no analysis too
     double deadline;                  // for kernels; 0 if there is none
     size_t most_printed;              // bytes that kernels may print before they are taken
@@ -77,7 +78,7 @@ struct Context {
     pthread_cond_t changed;
     Stream *streams;       // that are in use or still have work. The default stream is the last
     Stream *newest_stream; // of all, since a handle or an event may outlive its stream
-    bool has_non_blocking; // among all
+    bool has_non_blocking; // among all, or expected
     struct {
         VectorClock all, blocking; // what has happened with the ends of the streams that have left the list
         uint64_t launches;

@@ -1,7 +1,7 @@
 // What pieces of work have touched, found by the page. Each page remembers its last writers and its last readers, so a
 // long loop pushes out only what has used the same memory.
 #pragma once
-#include "context/vector_clock.h"
+#include "base/vector_clock.h"
 #include "sanitizer/touches.h"
 
 typedef struct {

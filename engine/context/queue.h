@@ -2,9 +2,9 @@
 #pragma once
 #include "base/arena.h"
 #include "base/control.h"
+#include "base/vector_clock.h"
 #include "context/hints.h"
 #include "context/timeline.h"
-#include "context/vector_clock.h"
 
 #include <sys/types.h>
 

@@ -9,6 +9,13 @@ static _Thread_local bool is_calling_back;
 
 _Thread_local bool streams_call_is_per_thread;
 
+// With the lock held, when work that has had no rival gets one.
+static void follow_waiting_work(Context *context, bool in_default_stream) {
+    for (const Stream *stream = context->streams; stream; stream = stream->next)
+        for (Work *work = stream->first; work && (stream->number || in_default_stream); work = work->next)
+            work->may_overlap = true;
+}
+
 // With the lock held.
 static Stream *add_stream(Context *context, unsigned flags) {
     Stream *stream = must(malloc(sizeof *stream));
@@ -19,6 +26,8 @@ static Stream *add_stream(Context *context, unsigned flags) {
                        .next = context->streams,
                        .older = context->newest_stream};
     pthread_cond_init(&stream->wakes, NULL);
+    if (context->options.analyses && !context->has_non_blocking && (flags || stream->number == 2))
+        follow_waiting_work(context, flags);
     context->has_non_blocking |= flags & STREAM_NON_BLOCKING;
     return context->streams = context->newest_stream = stream;
 }
@@ -77,8 +86,6 @@ Status stream_create(Context *context, Stream **created, unsigned flags, int pri
         return context_refuse_plainly(context, INVALID_VALUE);
     pthread_mutex_lock(&context->lock);
     Stream *stream = *created = add_stream(context, flags);
-    for (Work *work = context->default_stream.first; work && flags && context->options.analyses; work = work->next)
-        work->may_overlap = true;
     stream->hints.priority = priority > 0 ? 0 : priority < HIGHEST_PRIORITY ? HIGHEST_PRIORITY : priority;
     pthread_mutex_unlock(&context->lock);
     return SUCCESS;

@@ -1,11 +1,21 @@
 #include "sanitizer/children.h"
 
+#include "base/vector_clock.h"
 #include "sanitizer/races.h"
 #include "sanitizer/touch_finding.h"
 #include "sim/builtin.h"
 #include "sim/fault.h"
 
 #include <stdlib.h>
+
+enum { MOST_SIBLINGS_COMPARED = 2048 }; // with each child of a parent that uses events
+
+// What the children in one stream have touched, with their descendants. Where events order streams, it is one child.
+typedef struct {
+    Touches touches;
+    GridOrigin origin;
+    VectorClock after; // by stream, the number of the last child that it follows
+} Sibling;
 
 // Grids run depth first, so the running one and its ancestors are all that is kept.
 typedef struct OpenGrid {
@@ -14,12 +24,16 @@ typedef struct OpenGrid {
     Launch launch; // a copy, since the grid ends before its children begin
     GridOrigin origin;
     int depth;
-    bool orders_streams; // with events, which are not followed
-    Touches touches;     // its own, and those of its tail launches
-    Races *races;        // NULL if it has no children
+    Touches touches; // its own, and those of its tail launches
+    Races *races;    // NULL if it has no children
     Table by_stream;
-    Touches **streams;
-    int stream_count;
+    Sibling **siblings;
+    int sibling_count;
+    EventCall *event_calls;
+    int event_call_count, calls_done;
+    Table by_handle; // of clocks, for streams and events
+    VectorClock **clocks;
+    int clock_count;
 } OpenGrid;
 
 static void report_siblings(const OpenGrid *parent, Overlap overlap) {
@@ -122,6 +136,33 @@ static void check_page(const OpenGrid *parent, const LaunchPoint *point, const T
     }
 }
 
+static VectorClock *clock_of(OpenGrid *grid, uint64_t handle, bool is_event) {
+    uint64_t key = handle << 1 | is_event;
+    VectorClock *clock = table_find(&grid->by_handle, key);
+    if (!clock) {
+        clock = table_get(&grid->by_handle, key, sizeof *clock);
+        *ARENA_PUSH(&grid->by_handle.arena, grid->clocks, grid->clock_count) = clock;
+    }
+    return clock;
+}
+
+// Children end in the order of their launches, so the parent's calls are played again up to this one's.
+static VectorClock order_by_events(OpenGrid *parent, GridOrigin child) {
+    for (; parent->calls_done < parent->event_call_count; parent->calls_done++) {
+        const EventCall *call = &parent->event_calls[parent->calls_done];
+        if (call->last_child >= child.number)
+            break;
+        VectorClock *stream = clock_of(parent, call->stream, false), *event = clock_of(parent, call->event, true);
+        if (call->waits)
+            vector_clock_join(stream, *event);
+        else
+            vector_clock_assign(event, *stream);
+    }
+    VectorClock *own = clock_of(parent, child.stream, false);
+    vector_clock_set(own, child.stream, child.number);
+    return vector_clock_share(*own);
+}
+
 static void hand_to_parent(OpenGrid *child, OpenGrid *parent) {
     if (child->origin.is_tail || !parent->races) {
         touches_merge(&parent->touches, &child->touches);
@@ -132,24 +173,56 @@ static void hand_to_parent(OpenGrid *child, OpenGrid *parent) {
         for (int kind = 0; kind <= ACCESS_ATOMIC; kind++)
             if (child->touches.pages[i]->kinds[kind])
                 check_page(parent, point, child->touches.pages[i], kind);
-    uint64_t stream = parent->orders_streams ? 0 : child->origin.stream;
-    Touches *own = table_get(&parent->by_stream, stream, sizeof *own);
-    if (!own->page_count && child->touches.page_count)
-        *ARENA_PUSH(&parent->by_stream.arena, parent->streams, parent->stream_count) = own;
-    touches_merge(own, &child->touches);
+    Sibling *own = table_get(&parent->by_stream, parent->event_call_count ? child->origin.number : child->origin.stream,
+                             sizeof *own);
+    if (!own->origin.number)
+        *ARENA_PUSH(&parent->by_stream.arena, parent->siblings, parent->sibling_count) = own;
+    own->origin = child->origin;
+    if (parent->event_call_count)
+        own->after = order_by_events(parent, child->origin);
+    touches_merge(&own->touches, &child->touches);
+}
+
+static bool check_pair(const OpenGrid *grid, const Touches *later, const Touches *earlier) {
+    Overlap overlap = touches_overlap(later, earlier);
+    bool races = overlap.bytes && !overlap.signals[0] && !overlap.signals[1];
+    if (races)
+        report_siblings(grid, overlap);
+    return races;
+}
+
+// `all_before` has the touches of all earlier siblings. With no events, none of them is ordered with this one.
+static void check_sibling(const OpenGrid *grid, int index, const Touches *all_before) {
+    const Sibling *own = grid->siblings[index];
+    if (!grid->event_call_count) {
+        check_pair(grid, &own->touches, all_before);
+        return;
+    }
+    Overlap overlap = touches_overlap(&own->touches, all_before);
+    if (!overlap.bytes || overlap.signals[0] || overlap.signals[1])
+        return;
+    for (int i = index - 1; i >= 0 && i >= index - MOST_SIBLINGS_COMPARED; i--) {
+        const Sibling *other = grid->siblings[i];
+        if (vector_clock_get(own->after, other->origin.stream) < other->origin.number &&
+            check_pair(grid, &own->touches, &other->touches))
+            return;
+    }
 }
 
 static void close_grid(Analysis *analysis, bool checks) {
     OpenGrid *grid = analysis->open_grid;
     Touches children = {0};
-    for (int i = 0; i < grid->stream_count; i++) {
-        Touches *own = grid->streams[i];
-        Overlap overlap = checks ? touches_overlap(own, &children) : (Overlap){0};
-        if (overlap.bytes && !overlap.signals[0] && !overlap.signals[1])
-            report_siblings(grid, overlap);
-        touches_merge(&children, own);
-        touches_free(own);
+    for (int i = 0; i < grid->sibling_count; i++) {
+        if (checks)
+            check_sibling(grid, i, &children);
+        touches_merge(&children, &grid->siblings[i]->touches);
     }
+    for (int i = 0; i < grid->sibling_count; i++) {
+        touches_free(&grid->siblings[i]->touches);
+        vector_clock_free(&grid->siblings[i]->after);
+    }
+    for (int i = 0; i < grid->clock_count; i++)
+        vector_clock_free(grid->clocks[i]);
     touches_merge(&grid->touches, &children);
     if (grid->parent && checks)
         hand_to_parent(grid, grid->parent);
@@ -159,6 +232,7 @@ static void close_grid(Analysis *analysis, bool checks) {
     touches_free(&children);
     touches_free(&grid->touches);
     table_free(&grid->by_stream);
+    table_free(&grid->by_handle);
     free(grid);
 }
 
@@ -167,18 +241,29 @@ void children_finish(Analysis *analysis, bool completed) {
         close_grid(analysis, completed);
 }
 
-static void *begin_grid(void *context, const Launch *launch) {
-    Analysis *analysis = context;
-    if (!launch->tree->depth && !program_calls_runtime(launch->program))
-        return NULL;
-    while (analysis->open_grid && analysis->open_grid->depth >= launch->tree->depth)
+static OpenGrid *open_grid(Analysis *analysis, GridOrigin origin, int depth) {
+    while (analysis->open_grid && analysis->open_grid->depth >= depth)
         close_grid(analysis, true);
     OpenGrid *grid = must(malloc(sizeof *grid));
-    *grid =
-        (OpenGrid){analysis->open_grid, analysis, *launch, launch->tree->origin, launch->tree->depth, .races = NULL};
+    *grid = (OpenGrid){analysis->open_grid, analysis, .origin = origin, .depth = depth};
+    return analysis->open_grid = grid;
+}
+
+static void *begin_grid(void *context, const Launch *launch) {
+    if (!launch->tree->depth && !program_calls_runtime(launch->program))
+        return NULL;
+    OpenGrid *grid = open_grid(context, launch->tree->origin, launch->tree->depth);
+    grid->launch = *launch;
     grid->launch.parameters = memcpy(arena_alloc(&grid->by_stream.arena, launch->program->parameter_bytes + 1),
                                      launch->parameters, launch->program->parameter_bytes);
-    return analysis->open_grid = grid;
+    return grid;
+}
+
+// A kernel's copy or memset counts as a child grid. It has no launch, and no children.
+static void on_transfer(void *context, const TransferEvent *event) {
+    Analysis *analysis = context;
+    OpenGrid *grid = event->row ? analysis->open_grid : open_grid(analysis, event->origin, event->depth);
+    touches_add_transfer(&grid->touches, event);
 }
 
 // The race observer has ended before this one.
@@ -187,7 +272,9 @@ static void end_grid(void *state, bool completed) {
     OpenGrid *grid = state;
     grid->races = grid->analysis->parents_races;
     grid->analysis->parents_races = NULL;
-    grid->orders_streams = grid->launch.tree->waits_for_events;
+    const GridTree *tree = grid->launch.tree;
+    for (int i = 0; i < tree->event_call_count; i++)
+        *ARENA_PUSH(&grid->by_stream.arena, grid->event_calls, grid->event_call_count) = tree->event_calls[i];
 }
 
 typedef struct {
@@ -218,6 +305,7 @@ static void on_access(void *state, const AccessEvent *event) {
 
 const SimObserver children_observer = {.grid_begin = begin_grid,
                                        .grid_end = end_grid,
+                                       .transferred = on_transfer,
                                        .core_begin = begin_core,
                                        .core_end = end_core,
                                        .access = on_access};

@@ -6,6 +6,7 @@
 
 bool touch_finding(const Launch *launch, MessageId id, Overlap overlap, Finding *finding) {
     const TouchPlace own = overlap.places[0], other = overlap.places[1];
+    unsigned width = own.element_size ? own.element_size : other.element_size ? other.element_size : 1;
     SimRegion region;
     if (!memory_nearest(&launch->sim->memory, overlap.address, &region))
         return false;
@@ -13,10 +14,10 @@ bool touch_finding(const Launch *launch, MessageId id, Overlap overlap, Finding 
                          .id = id,
                          .line = own.line,
                          .other_line = other.line,
-                         .count = ROUND_UP(overlap.bytes, own.element_size) / own.element_size};
+                         .count = ROUND_UP(overlap.bytes, width) / width};
     snprintf(finding->file, sizeof finding->file, "%s", own.file);
     snprintf(finding->other_file, sizeof finding->other_file, "%s", other.file);
-    Element element = {.width = own.element_size, .window = region.address, .offset = overlap.address - region.address};
+    Element element = {.width = width, .window = region.address, .offset = overlap.address - region.address};
     snprintf(finding->message, sizeof finding->message, "%s", element_name(launch, element, finding).text);
     return true;
 }

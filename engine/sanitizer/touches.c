@@ -289,5 +289,20 @@ static void on_access(void *state, const AccessEvent *event) {
     touches_add_access(&core->touches, &core->analysis->sites[event->insn->site], event);
 }
 
-const SimObserver touches_observer = {
-    .grid_begin = begin_grid, .core_begin = begin_core, .core_end = end_core, .access = on_access};
+void touches_add_transfer(Touches *touches, const TransferEvent *event) {
+    const TouchPlace place = {event->source->file ? event->source->file : "", event->source->line, 0};
+    if (event->from && !heap_claims(event->from))
+        touches_add(touches, ACCESS_READ, event->from, event->size, place);
+    if (!heap_claims(event->to))
+        touches_add_store(touches, event->to, event->size, event->stored, place);
+}
+
+static void on_transfer(void *context, const TransferEvent *event) {
+    touches_add_transfer(((const Analysis *)context)->options->touches, event);
+}
+
+const SimObserver touches_observer = {.transferred = on_transfer,
+                                      .grid_begin = begin_grid,
+                                      .core_begin = begin_core,
+                                      .core_end = end_core,
+                                      .access = on_access};

@@ -42,6 +42,7 @@ void touches_add(Touches *touches, int kind, uint64_t address, uint64_t size, To
 void touches_add_store(Touches *touches, uint64_t address, uint64_t size, const uint8_t *values, TouchPlace place);
 void touches_add_lanes(Touches *touches, const AccessEvent *event, int kind);
 void touches_add_access(Touches *touches, const Site *site, const AccessEvent *event); // of the kinds that its site is
+void touches_add_transfer(Touches *touches, const TransferEvent *event);
 void touches_merge(Touches *into, const Touches *from);
 Touches touches_share(Touches *touches); // nothing is added after this, and each of the two is to be freed
 bool touches_hold(const Touches *touches, int kind, uint64_t address);

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,6 +47,26 @@ static bool is_set(const char *name) {
     return json_is_true(json_object_get(settings, name));
 }
 
+// The first object is the program itself. The loader may or may not have relocated the address of its strings.
+static int search_imports(struct dl_phdr_info *object, size_t size, void *start) {
+    (void)size;
+    uintptr_t strings = 0, length = 0;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Dyn) *entry = as_pointer(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+        for (; object->dlpi_phdr[i].p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++) {
+            strings = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : strings;
+            length = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : length;
+        }
+    }
+    strings += strings < object->dlpi_addr ? object->dlpi_addr : 0;
+    return length && memmem(as_pointer(strings), length, start, strlen(start)) ? 1 : -1;
+}
+
+// Does it call a function whose name begins so?
+static bool program_imports(const char *start) {
+    return dl_iterate_phdr(search_imports, (void *)start) > 0;
+}
+
 static void open_context(void) {
     opening = true;
     const char *text = getenv("CUDALAB_RUNTIME"), *descriptor = getenv("CUDALAB_RECORD_FD");
@@ -68,6 +89,7 @@ static void open_context(void) {
                               .times = host_clock_is_modelled(),
                               .deadline = json_number_at(settings, "deadline"),
                               .most_printed = PRINTF_BUFFER_BYTES};
+    options.expects_non_blocking = program_imports("cudaStreamCreateWith");
     options.host_filter = options.analyses ? host_accesses_filter() : NULL;
     context = context_open(
         &facts, options, (ContextOwner){record, caller_refused, caller_site, print, end_program, NULL, host_array_at});

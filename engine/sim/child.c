@@ -199,6 +199,27 @@ DeviceStatus child_fill_2d(const Caller *caller, uint64_t *value) {
     return enqueue_transfer(caller, (Transfer){a[0], a[1], a[2], 0, a[3], a[4], true}, COPY_DEFAULT, a[5]);
 }
 
+static DeviceStatus note_event_call(const Caller *caller, bool waits, uint64_t event, uint64_t stream) {
+    GridTree *tree = caller->launch->tree;
+    pthread_mutex_lock(&caller->launch->lock);
+    *ARENA_PUSH(&tree->arena, tree->event_calls, tree->event_call_count) =
+        (EventCall){waits, event, origin_of(caller, stream, 0).stream, tree->child_count};
+    pthread_mutex_unlock(&caller->launch->lock);
+    return DEVICE_cudaSuccess;
+}
+
+// cudaEventRecord(event, stream)
+DeviceStatus child_record_event(const Caller *caller, uint64_t *value) {
+    (void)value;
+    return note_event_call(caller, false, caller->arguments[0], caller->arguments[1]);
+}
+
+// cudaStreamWaitEvent(stream, event, flags)
+DeviceStatus child_await_event(const Caller *caller, uint64_t *value) {
+    (void)value;
+    return note_event_call(caller, true, caller->arguments[1], caller->arguments[0]);
+}
+
 // NOLINTEND(readability-non-const-parameter)
 
 static uint8_t *host_of(Sim *sim, uint64_t address, uint64_t size) {
@@ -208,7 +229,7 @@ static uint8_t *host_of(Sim *sim, uint64_t address, uint64_t size) {
     return range_holds(block.address, block.size, address, size) ? block.host + (address - block.address) : NULL;
 }
 
-static bool run_transfer(Sim *sim, const Child *child, Error *error) {
+static bool run_transfer(Sim *sim, const Child *child, const SimRun *run, Error *error) {
     const Transfer *transfer = &child->transfer;
     for (uint64_t row = 0; row < transfer->height; row++) {
         uint8_t *to = host_of(sim, transfer->to + row * transfer->to_pitch, transfer->width);
@@ -225,8 +246,18 @@ static bool run_transfer(Sim *sim, const Child *child, Error *error) {
             memset(to, (uint8_t)transfer->from, transfer->width);
         else
             memmove(to, from, transfer->width);
-        memory_note_copied(&sim->memory, transfer->to + row * transfer->to_pitch,
-                           transfer->fills ? 0 : transfer->from + row * transfer->from_pitch, transfer->width);
+        TransferEvent done = {child->source,
+                              child->origin,
+                              child->depth,
+                              row,
+                              transfer->to + row * transfer->to_pitch,
+                              transfer->fills ? 0 : transfer->from + row * transfer->from_pitch,
+                              transfer->width,
+                              to};
+        memory_note_copied(&sim->memory, done.to, done.from, done.size);
+        for (int i = 0; i < run->observer_count; i++)
+            if (run->observers[i]->transferred)
+                run->observers[i]->transferred(run->context, &done);
     }
     return true;
 }
@@ -234,10 +265,12 @@ static bool run_transfer(Sim *sim, const Child *child, Error *error) {
 static bool run_child(Sim *sim, const Child *child, GridTree *tree, const SimRun *run, Error *error) {
     const Grid *grid = &child->grid;
     if (!grid->program)
-        return run_transfer(sim, child, error);
+        return run_transfer(sim, child, run, error);
     tree->depth = child->depth;
     tree->origin = child->origin;
-    tree->waits_for_events = false;
+    tree->event_calls = NULL;
+    tree->event_call_count = 0;
+    arena_free(&tree->arena);
     return grid_run(grid, tree, run, error);
 }
 
@@ -256,8 +289,10 @@ bool grid_tree_run(const Grid *root, const SimRun *run, Error *error) {
     bool ok = grid_run(root, &tree, run, error);
     for (Child *waiting = NULL;;) {
         Child *child = put_before(&tree.children, put_before(&tree.tails, waiting));
-        if (!child)
+        if (!child) {
+            arena_free(&tree.arena);
             return ok;
+        }
         waiting = child->next;
         tree.pending--;
         ok = ok && run_child(root->program->module->sim, child, &tree, run, error);

@@ -112,12 +112,21 @@ typedef struct {
     bool is_tail;    // it runs after its parent and all the parent's other children
 } GridOrigin;
 
+// A kernel has recorded an event in a stream, or let a stream wait for one.
+typedef struct {
+    bool waits;
+    uint64_t event, stream; // the second as in GridOrigin
+    uint64_t last_child;    // the number of the last that was launched before
+} EventCall;
+
 // A launch by the host with all its descendants. One grid of it runs at a time.
 typedef struct {
-    int depth;                    // of the running grid
-    ChildList children, tails;    // what that has asked for, under its lock
-    GridOrigin origin;            // of the running grid too
-    atomic_bool waits_for_events; // that grid has called cudaStreamWaitEvent
+    int depth;                 // of the running grid
+    ChildList children, tails; // what that has asked for, under its lock
+    GridOrigin origin;         // of the running grid too
+    EventCall *event_calls;    // that grid's, under its lock
+    int event_call_count;
+    Arena arena; // for those
     int pending;
     uint64_t child_count;
     _Atomic uint64_t handle_count;

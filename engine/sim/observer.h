@@ -41,6 +41,15 @@ typedef struct {
     bool restores_registers; // the callee's, on the return from a recursive call
 } CallEvent;
 
+// One row of a copy or a memset that a kernel has asked for, once it is done. `from` is 0 for a memset.
+typedef struct {
+    const PtxStatement *source;
+    GridOrigin origin;
+    int depth;
+    uint64_t row, to, from, size;
+    const uint8_t *stored;
+} TransferEvent;
+
 static inline uint64_t event_offset(const AccessEvent *event, uint32_t lane) {
     return event->start + event->offset[lane];
 }
@@ -57,8 +66,9 @@ typedef void AccessHandler(void *core, const AccessEvent *event);
 struct SimObserver {
     void *(*grid_begin)(void *context, const Launch *launch); // NULL to hear no more of this grid
     void (*grid_end)(void *grid, bool completed);
-    void *(*core_begin)(void *grid); // with none, the core's state is the grid's
-    void (*core_end)(void *core);    // for one core at a time
+    void (*transferred)(void *context, const TransferEvent *event); // between grids
+    void *(*core_begin)(void *grid);                                // with none, the core's state is the grid's
+    void (*core_end)(void *core);                                   // for one core at a time
     void (*block_begin)(void *core, const Block *block);
     void (*block_end)(void *core, const Block *block);
     void (*basic_block)(void *core, const Warp *warp, uint32_t number, uint32_t mask); // lanes enter a BasicBlock

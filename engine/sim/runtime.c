@@ -106,12 +106,6 @@ static DeviceStatus succeed(const Caller *caller, uint64_t *value) {
     return DEVICE_cudaSuccess;
 }
 
-// Children run in the order of their launches, so there is nothing to wait for.
-static DeviceStatus wait_for_event(const Caller *caller, uint64_t *value) {
-    caller->launch->tree->waits_for_events = true;
-    return succeed(caller, value);
-}
-
 // Of a stream or an event. It only has to differ from the streams that have names.
 static DeviceStatus create_handle(const Caller *caller, uint64_t *value) {
     (void)value;
@@ -225,8 +219,9 @@ static const struct {
     {"GetErrorName", get_error_name, true},
     {"StreamCreateWithFlags EventCreateWithFlags", create_handle, false},
     {"StreamDestroy", succeed, false},
-    {"StreamWaitEvent StreamWaitEvent_ptsz", wait_for_event, false},
-    {"EventDestroy EventRecord EventRecord_ptsz EventRecordWithFlags EventRecordWithFlags_ptsz", succeed, false},
+    {"StreamWaitEvent StreamWaitEvent_ptsz", child_await_event, false},
+    {"EventRecord EventRecord_ptsz EventRecordWithFlags EventRecordWithFlags_ptsz", child_record_event, false},
+    {"EventDestroy", succeed, false},
     {"Malloc", allocate, false},
     {"Free", release, false},
     {"GetDevice", get_device, false},

@@ -1,4 +1,4 @@
-#include "context/vector_clock.h"
+#include "base/vector_clock.h"
 
 #include "base/arena.h"
 
