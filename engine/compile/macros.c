@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+typedef enum { NO, MAYBE, YES } Truth; // so "and" is the least of two, "or" the most, and "not" YES less it
+
 typedef struct {
     const char *name;
     int at, end;        // the name's token, and the one after the body
@@ -125,19 +127,144 @@ static int read_defines(Arena *arena, const Outline *outline, Define **defines) 
     return count;
 }
 
+static bool has_other_value(const Define *defines, int count, const Define *define) {
+    for (const Define *other = defines; other < defines + count; other++)
+        if (text_is(other->name, define->name) && (!other->suffix || other->value != define->value))
+            return true;
+    return false;
+}
+
+static const Define *first_integer(const Define *defines, int count, const char *name) {
+    for (int i = 0; i < count; i++)
+        if (defines[i].suffix && text_is(defines[i].name, name))
+            return &defines[i];
+    return NULL;
+}
+
 int source_integer_macros(Arena *arena, const char *text, IntegerMacro **macros) {
     Outline outline = outline_of(arena, text_past_byte_order_mark(text));
     Define *defines = NULL;
     int count = 0, define_count = read_defines(arena, &outline, &defines);
     *macros = NULL;
-    for (const Define *define = defines; define && define < defines + define_count; define++) {
-        bool is_listed = define->suffix && !define->is_guard;
-        for (const Define *other = defines; is_listed && other < defines + define_count; other++)
-            is_listed = !text_is(other->name, define->name) ||
-                        (other >= define && other->suffix && other->value == define->value);
-        if (is_listed)
+    for (const Define *define = defines; define && define < defines + define_count; define++)
+        if (define == first_integer(defines, define_count, define->name) && !define->is_guard &&
+            !has_other_value(defines, define_count, define))
             *ARENA_PUSH(arena, *macros, count) =
-                (IntegerMacro){define->name, define->value, outline.tokens[define->at].line};
+                (IntegerMacro){define->name, define->value, outline.tokens[define->at].line, false};
+    return count;
+}
+
+typedef struct {
+    Arena *arena;
+    const Outline *outline;
+    Outline before, elsewhere;
+    const Define *defines;
+    Truth *holds; // for each of those that have been passed
+    int passed;
+} Branches;
+
+static bool has_directive(const Outline *outline, const char *word, const char *name) {
+    for (int at = 0; at + 2 < outline->token_count; at++)
+        if (is_directive(outline, at, word) && token_is(outline, at + 2, name))
+            return true;
+    return false;
+}
+
+// The compiler and the toolkit's headers have their own macros, as __CUDA_ARCH__ and CUDART_VERSION.
+static Truth is_defined(const Branches *branches, const char *name) {
+    if (has_directive(branches->outline, "undef", name) || has_directive(&branches->elsewhere, "undef", name))
+        return MAYBE;
+    bool is_foreign =
+        name[0] == '_' || text_starts(name, "CU") || text_starts(name, "NV") || text_starts(name, "THRUST");
+    Truth truth = has_directive(&branches->before, "define", name)                    ? YES
+                  : is_foreign || has_directive(&branches->elsewhere, "define", name) ? MAYBE
+                                                                                      : NO;
+    for (int i = 0; i < branches->passed; i++)
+        truth = text_is(branches->defines[i].name, name) && branches->holds[i] > truth ? branches->holds[i] : truth;
+    return truth;
+}
+
+// Of the directive at that token. It knows `0`, `1` and one `defined`, perhaps with `!`.
+static Truth condition_at(const Branches *branches, int at) {
+    const Outline *outline = branches->outline;
+    int end = at + 2;
+    while (end < outline->token_count && outline->tokens[end].directive == outline->tokens[at].directive)
+        end++;
+    Constant rest = {branches->arena, outline, at + 2, end, .suffix = ""};
+    bool is_ifndef = token_is(outline, at + 1, "ifndef"), is_negated = is_ifndef || takes(&rest, "!");
+    Truth truth = takes(&rest, "0") ? NO : takes(&rest, "1") ? YES : MAYBE;
+    if (truth == MAYBE && (is_ifndef || token_is(outline, at + 1, "ifdef") || takes(&rest, "defined"))) {
+        takes(&rest, "(");
+        truth = is_defined(branches, token_text(branches->arena, outline, rest.at++));
+        takes(&rest, ")");
+    }
+    return rest.at != end ? MAYBE : is_negated ? YES - truth : truth;
+}
+
+static Truth both(Truth a, Truth b) {
+    return a < b ? a : b;
+}
+
+static void follow_branches(Branches *branches, int define_count) {
+    const Outline *outline = branches->outline;
+    // For each depth of #if: whether the lines here are compiled, and whether a later branch may still be.
+    Truth *here = ARENA_NEW(branches->arena, Truth, outline->token_count + 1),
+          *later = ARENA_NEW(branches->arena, Truth, outline->token_count + 1);
+    here[0] = YES;
+    for (int at = 0, depth = 0; branches->passed < define_count; at++) {
+        bool opens = is_directive(outline, at, "if") || is_directive(outline, at, "ifdef") ||
+                     is_directive(outline, at, "ifndef"),
+             is_else = is_directive(outline, at, "else");
+        if (opens) {
+            later[depth + 1] = here[depth];
+            depth++;
+        }
+        if (depth && (opens || is_else || is_directive(outline, at, "elif"))) {
+            Truth condition = is_else ? YES : condition_at(branches, at);
+            here[depth] = both(later[depth], condition);
+            later[depth] = both(later[depth], YES - condition);
+        }
+        depth -= depth && is_directive(outline, at, "endif");
+        if (branches->defines[branches->passed].at == at)
+            branches->holds[branches->passed++] = here[depth];
+    }
+}
+
+// The one that holds, or else the first integer.
+static IntegerMacro choose_branch(const Branches *branches, const Define *first) {
+    const Define *chosen = NULL;
+    int possible = 0;
+    for (int i = 0; i < branches->passed; i++) {
+        const Define *define = &branches->defines[i];
+        if (!text_is(define->name, first->name))
+            continue;
+        possible += branches->holds[i] != NO;
+        chosen = branches->holds[i] == YES && define->suffix ? define : chosen;
+    }
+    bool is_guess = !chosen || possible > 1;
+    chosen = is_guess ? first : chosen;
+    return (IntegerMacro){chosen->name, chosen->value, branches->outline->tokens[chosen->at].line, is_guess};
+}
+
+int source_branch_macros(Arena *arena, const char *text, const char *before, const char *elsewhere,
+                         IntegerMacro **macros) {
+    Outline outline = outline_of(arena, text_past_byte_order_mark(text));
+    Define *defines = NULL;
+    int count = 0, define_count = read_defines(arena, &outline, &defines);
+    Branches branches = {arena,
+                         &outline,
+                         outline_of(arena, before),
+                         outline_of(arena, elsewhere),
+                         defines,
+                         ARENA_NEW(arena, Truth, define_count),
+                         0};
+    *macros = NULL;
+    for (const Define *define = defines; define && define < defines + define_count; define++) {
+        if (define != first_integer(defines, define_count, define->name) ||
+            !has_other_value(defines, define_count, define))
+            continue;
+        follow_branches(&branches, define_count);
+        *ARENA_PUSH(arena, *macros, count) = choose_branch(&branches, define);
     }
     return count;
 }

@@ -53,12 +53,19 @@ typedef struct {
     const char *name;
     int64_t value;
     int line;
+    bool is_guess; // another of its definitions may hold
 } IntegerMacro;
 
 // The macros that the text defines as an integer constant, such as 16 or (1 << 20), in their order. One that it also
 // defines as anything else is left out, since only the compiler knows which holds, and so is an include guard.
 // Returns how many there are.
 int source_integer_macros(Arena *arena, const char *text, IntegerMacro **macros);
+
+// Those that it leaves out for their other definitions, each with the one that holds. That is a guess unless every #if
+// around them only asks whether a macro of the user's is defined. `before` has the lines of -D, and `elsewhere` the
+// program's other files.
+int source_branch_macros(Arena *arena, const char *text, const char *before, const char *elsewhere,
+                         IntegerMacro **macros);
 
 // unset.c. Whether its device code may declare a local variable with no value.
 bool source_may_leave_unset(const char *text);

@@ -16,7 +16,7 @@
 enum { LARGEST_FILE = 256 << 20, CACHE_BYTES = 512 << 20 };
 
 // Change it when programs are built differently, so that those in the cache are not taken.
-static const char recipe_version[] = "10";
+static const char recipe_version[] = "11";
 
 static Hash hash_file(const Builder *builder, Hash hash, const char *path) {
     if (header_is_installed(builder, path))

@@ -98,6 +98,13 @@ static bool add_source(Builder *builder, const char *path, const char *stem, Wor
     return ok;
 }
 
+// So that __FILE__ names the user's file, and not its copy. nvcc splits this at commas, and shows it to a shell.
+static void hide_root(Builder *builder, Words *command) {
+    const char *root = builder->sources->root;
+    if (root && !strpbrk(root, ",'"))
+        words_add(builder, command, "-Xcompiler='-fmacro-prefix-map=%s='", root);
+}
+
 static bool compile_file(Builder *builder, int index, const char *defines) {
     const ProgramSources *sources = builder->sources;
     const char *stem = arena_format(builder->arena, "%s/%d", builder->scratch.sandbox.folder, index);
@@ -109,6 +116,7 @@ static bool compile_file(Builder *builder, int index, const char *defines) {
     chosen.choices.compile = is_users ? chosen.choices.compile : (Words){0};
     add_options(&chosen, &command);
     watching_add_options(builder, &command);
+    hide_root(builder, &command);
     for (int i = 0; i < sources->include_count; i++)
         words_add(builder, &command, "-I%s", sources->includes[i]);
     words_add(builder, &command, "--dependency-output=%s.d", stem);

@@ -22,6 +22,7 @@ typedef struct {
     int file_count, include_count, define_count, flag_count;
     const char *python;         // NULL, or the one that is to run a script
     const char *private_folder; // NULL, or the folder that stands in for the cache
+    const char *root;           // NULL, or the folder that holds copies of the files as / holds them
     SandboxMode sandbox;
     int architecture; // of the GPU: 90 for sm_90
     bool simulated;

@@ -27,12 +27,14 @@ static void add_macro(OwnProgram *program, const IntegerMacro *macro, const Sour
     const char *name = macro->name;
     int64_t value = macro->value;
     if (subject->parameter_count == MOST_PARAMETERS - 1 || subject_parameter(subject, name) ||
-        text_word_index("block grid tolerance", name) >= 0 || (only_named && !is_named(&program->target, name)))
+        text_word_index("block grid tolerance", name) >= 0 ||
+        ((only_named || macro->is_guess) && !is_named(&program->target, name)))
         return;
     const char *about =
         file ? arena_format(&program->arena, "%s:%d", file_name(file->name), macro->line) : M_("from -D");
     program->definitions[subject->parameter_count].file = file;
     program->definitions[subject->parameter_count].line = macro->line;
+    program->definitions[subject->parameter_count].is_guess = macro->is_guess;
     subject->parameters[subject->parameter_count++] = (Parameter){.name = name,
                                                                   .about = about,
                                                                   .min = value < 0 ? -INT64_MAX : 0,
@@ -40,21 +42,43 @@ static void add_macro(OwnProgram *program, const IntegerMacro *macro, const Sour
                                                                   .defaults = {value, value}};
 }
 
+// Few files have any, so the others are put together only then.
+static void add_branch_macros(OwnProgram *program, const SourceFile *file, const char *defines, bool only_named) {
+    Arena arena = {0};
+    IntegerMacro *macros = NULL;
+    Text others = {0};
+    int count = source_branch_macros(&arena, file->text, "", "", &macros);
+    for (int i = 0; count && i < program->file_count; i++)
+        text_format(&others, "%s\n",
+                    &program->files[i] == file ? "" : text_past_byte_order_mark(program->files[i].text));
+    count = count ? source_branch_macros(&arena, file->text, defines, text_string(&others), &macros) : 0;
+    for (int i = 0; i < count; i++) {
+        macros[i].name = arena_string(&program->arena, macros[i].name);
+        add_macro(program, &macros[i], file, only_named);
+    }
+    text_free(&others);
+    arena_free(&arena);
+}
+
 // -D goes first, since a source may give only a default for it.
 static void add_macros(OwnProgram *program, bool only_named) {
     Arena *arena = &program->arena;
     const ProgramSources *sources = &program->target.sources;
     IntegerMacro *macros = NULL;
+    const char *defines = "";
     for (int i = sources->define_count - 1; i >= 0; i--) {
         int length = (int)strcspn(sources->defines[i], "=");
         const char *line = arena_format(arena, "#define %.*s %s\n", length, sources->defines[i],
                                         sources->defines[i] + length + (sources->defines[i][length] == '='));
+        defines = arena_format(arena, "%s%s", defines, line);
         if (source_integer_macros(arena, line, &macros))
             add_macro(program, macros, NULL, only_named);
     }
     for (const SourceFile *file = program->files; file < program->files + program->file_count; file++)
         for (int i = 0, count = source_integer_macros(arena, file->text, &macros); i < count; i++)
             add_macro(program, &macros[i], file, only_named);
+    for (const SourceFile *file = program->files; file < program->files + program->file_count; file++)
+        add_branch_macros(program, file, defines, only_named);
 }
 
 static Parameter tolerance_parameter(Arena *arena, double chosen) {

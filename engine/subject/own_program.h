@@ -27,6 +27,7 @@ struct OwnProgram {
     struct {
         const SourceFile *file; // NULL if it is no macro of a file
         int line;
+        bool is_guess; // so its default may not be the value that the program has
     } definitions[MOST_PARAMETERS];
     json_t *request; // what all requests for it have in common
     Hash stamp;      // of all that was read

@@ -8,7 +8,8 @@ static json_t *changed_macros(const Settings *settings) {
     const Subject *subject = settings->subject;
     json_t *macros = json_object();
     for (int i = PARAMETER_SHARED + 1; i < subject->parameter_count - 1; i++)
-        if (settings_value(settings, i) != subject->parameters[i].defaults[settings->target])
+        if (settings_value(settings, i) != subject->parameters[i].defaults[settings->target] ||
+            (settings->has_value[i] && subject->own->definitions[i].is_guess))
             json_object_set_new(macros, subject->parameters[i].name, json_integer(settings_value(settings, i)));
     return macros;
 }

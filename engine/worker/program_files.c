@@ -48,8 +48,12 @@ static bool add_lone_file(Arena *arena, const Source *source, const char *name, 
 }
 
 static const char *with_macros(Arena *arena, const char *text, const json_t *macros) {
-    IntegerMacro *own = NULL;
-    int own_count = json_object_size(macros) ? source_integer_macros(arena, text, &own) : 0, count = 0;
+    if (!json_object_size(macros))
+        return text;
+    IntegerMacro *own = NULL, *in_branches = NULL;
+    int own_count = source_integer_macros(arena, text, &own), count = 0;
+    for (int i = 0, more = source_branch_macros(arena, text, "", "", &in_branches); i < more; i++)
+        *ARENA_PUSH(arena, own, own_count) = in_branches[i];
     const char **names = ARENA_NEW(arena, const char *, own_count);
     int64_t *values = ARENA_NEW(arena, int64_t, own_count);
     for (int i = 0; i < own_count; i++) {
@@ -130,6 +134,7 @@ static bool add_own_files(Arena *arena, const json_t *request, const Source *sou
                                error))
             return false;
     }
+    sources->root = is_in_place ? NULL : root;
     add_options(arena, program, macros, sources);
     for (int i = 0; i < sources->flag_count; i++) {
         Flag flag;

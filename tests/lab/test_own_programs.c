@@ -157,6 +157,17 @@ static void sweeping_the_block_runs_the_program_once(void **state) {
     assert_int_equal(shell("cksum matmul.cu sizes.h | cmp - before").code, 0);
 }
 
+static void a_macro_with_a_value_in_each_branch_is_set(void **state) {
+    (void)state;
+    shell_write("branches.cu", "#include <stdio.h>\n#ifdef BIG\n#define H 4096\n#else\n#define H 50\n#endif\n"
+                               "#if H > 100\n#define W 1\n#else\n#define W 2\n#endif\n"
+                               "#ifdef BIG\n#define D 8\n#else\n#define D 9\n#endif\n"
+                               "int main() { printf(\"%d %d %d\", H, W, D); }\n");
+    Ran ran = shell_run("branches.cu --set H=7 --set W=1");
+    assert_int_equal(json_int_at(json_object_get(ran.json, "params"), "D"), 9);
+    assert_string_equal(json_text_at(json_object_get(ran.json, "program"), "output"), "7 1 9");
+}
+
 static void a_macro_is_swept_to_a_line_of_source(void **state) {
     (void)state;
     Ran ran = cudalab("sweep", MATMUL "--variant matmul --over TILE=1,16,64");
@@ -278,6 +289,7 @@ int main(void) {
         cmocka_unit_test(floats_may_differ_by_the_tolerance),
         cmocka_unit_test(sweeping_the_block_runs_the_program_once),
         cmocka_unit_test(a_macro_is_swept_to_a_line_of_source),
+        cmocka_unit_test(a_macro_with_a_value_in_each_branch_is_set),
         cmocka_unit_test(every_picture_is_drawn),
         cmocka_unit_test(a_write_past_the_end_names_its_buffer),
         cmocka_unit_test(a_freed_allocation_does_not_bound_the_next),

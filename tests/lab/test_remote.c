@@ -228,6 +228,14 @@ static void exec_keeps_the_programs_streams_and_status(void **state) {
     assert_int_equal(json_int_at(finding, "line"), 7);
 }
 
+static void a_file_has_its_own_name_there(void **state) {
+    (void)state;
+    shell_write("named.h", "const char *header = __FILE__;\n");
+    shell_write("named.cu", "#include <stdio.h>\nint main() { printf(\"%s %s\", __FILE__, header); }\n");
+    Ran ran = shell("cudalab exec --backend sim " FAR "named.cu -include named.h");
+    assert_string_equal(ran.out, shell("printf %%s \"$(pwd -P)/named.cu $(pwd -P)/named.h\"").out);
+}
+
 static void exec_tells_of_a_compile_error_and_of_a_lost_link(void **state) {
     (void)state;
     shell_write("bad.cu", "int main() { return missing; }\n");
@@ -285,6 +293,7 @@ int main(void) {
         cmocka_unit_test(options_reach_the_far_side),
         cmocka_unit_test(the_settings_file_names_it),
         cmocka_unit_test(exec_keeps_the_programs_streams_and_status),
+        cmocka_unit_test(a_file_has_its_own_name_there),
         cmocka_unit_test(exec_tells_of_a_compile_error_and_of_a_lost_link),
         cmocka_unit_test(an_own_program_is_swept_there),
         cmocka_unit_test_teardown(the_lab_stays_open_without_its_worker, stop),

@@ -46,11 +46,37 @@ static void only_integer_constants_are_listed(void **state) {
     arena_free(&arena);
 }
 
+static void the_branch_that_holds_gives_the_value(void **state) {
+    (void)state;
+    static const char *const cases[][4] = {
+        {"#ifdef BIG", "", "", "2"},
+        {"#ifdef BIG", "#define BIG\n", "", "1"},
+        {"#ifndef BIG", "", "", "1"},
+        {"#define BIG\n#if !defined(BIG)", "", "", "2"},
+        {"#if 0\n#define BIG\n#endif\n#if defined BIG", "", "", "2"},
+        {"#if 0\n#define H 3\n#elif 1", "", "", "1"},
+        {"#ifndef A_H\n#define A_H\n#ifdef BIG", "", "", "2"},
+        {"#ifdef BIG", "", "#define BIG\n", "1?"},
+        {"#ifdef __CUDA_ARCH__", "", "", "1?"},
+        {"#if SIZE > 2", "", "", "1?"},
+        {"#if defined(A) || 1", "", "", "1?"},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        IntegerMacro *macros = NULL;
+        const char *text = arena_format(&arena, "%s\n#define H 1\n#else\n#define H 2\n#endif\n", cases[i][0]);
+        assert_int_equal(source_branch_macros(&arena, text, cases[i][1], cases[i][2], &macros), 1);
+        assert_string_equal(arena_format(&arena, "%d%s", (int)macros->value, macros->is_guess ? "?" : ""), cases[i][3]);
+    }
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_definition_is_replaced_where_it_stands),
         cmocka_unit_test(a_macro_that_may_be_missing_goes_in_front),
         cmocka_unit_test(only_integer_constants_are_listed),
+        cmocka_unit_test(the_branch_that_holds_gives_the_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
