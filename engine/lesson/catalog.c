@@ -30,7 +30,7 @@ static Hash stamp_of(const CatalogEntry *entry) {
     lesson_sources(entry->lesson, sources);
     for (int i = 0; sources[i]; i++)
         if (!i || sources[i]->text != sources[i - 1]->text)
-            stamp = hash_string(stamp, sources[i]->text);
+            stamp = hash_string(stamp, sources[i]->joined ? sources[i]->joined : sources[i]->text);
     for (int i = 0; i < entry->lesson->subject.data_count; i++)
         stamp = hash_bytes(stamp, entry->lesson->subject.data[i].bytes, entry->lesson->subject.data[i].size);
     return stamp;

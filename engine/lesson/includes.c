@@ -89,7 +89,7 @@ bool includes_check_sources(const Lesson *lesson, Error *error) {
     const SourceFile *sources[MOST_SOURCES + 1];
     lesson_sources(lesson, sources);
     for (int i = 0; sources[i]; i++) {
-        int line = first_forbidden_line(lesson, sources[i]);
+        int line = sources[i]->joined ? 0 : first_forbidden_line(lesson, sources[i]);
         if (line)
             return FAIL_AT(
                 error, ERROR_INPUT, sources[i]->path, line,

@@ -3,6 +3,7 @@
 #include "base/typed.h"
 #include "compile/compile.h"
 #include "device/limits.h"
+#include "lesson/headers.h"
 #include "lesson/loader.h"
 #include "lesson/pack.h"
 
@@ -66,6 +67,22 @@ void load_source(Loader *loader, const YamlNode *node, SourceFile *source) {
     source->name = yaml_text(&loader->yaml, node);
     source->text = text;
     source->path = path;
+}
+
+// Only a file that the user has linked to may bring other files in, since no pack can write that one.
+static void join_headers(Loader *loader, const YamlNode *node, SourceFile *source) {
+    bool is_users = false;
+    for (const char *const *linked = loader->kernel_folders; source->text && *linked; linked++)
+        is_users |= !file_is_folder(*linked) && path_is_inside(source->path, *linked);
+    JoinedSource joined;
+    Error error;
+    if (!is_users || source->joined)
+        return;
+    if (!headers_join(loader->arena, source->path, source->name, source->text, &joined, &error))
+        yaml_complain(&loader->yaml, node, "%s", error_line(&error).text);
+    source->joined = joined.path_count ? joined.text : NULL;
+    for (int i = 0; i < joined.path_count; i++)
+        *ARENA_PUSH(loader->arena, loader->lesson->files, loader->lesson->file_count) = joined.paths[i];
 }
 
 static GridRule load_grid(Loader *loader, const YamlNode *node) {
@@ -256,6 +273,7 @@ static void load_variant(Loader *loader, const YamlNode *root, const YamlNode *n
     variant->on_host = yaml_flag(yaml, yaml_get(node, "on_host"));
     variant->about = load_words(yaml, yaml_get(node, "about"));
     load_source(loader, yaml_require(yaml, yaml_get(node, "source") ? node : root, "source"), &variant->source);
+    join_headers(loader, node, &variant->source);
     load_variant_launch(loader, root, node, variant);
 }
 

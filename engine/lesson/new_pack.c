@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/typed.h"
-#include "compile/outline.h"
 #include "lesson/draft.h"
+#include "lesson/headers.h"
 #include "lesson/pack.h"
 
 #include <ctype.h>
@@ -103,20 +103,6 @@ static const char *id_for(Arena *arena, const char *path) {
     return !id[0] || text_is(id, "track") ? "kernels" : id;
 }
 
-static bool stands_alone(Arena *arena, const char *path, const char *text, Error *error) {
-    Outline outline = outline_of(arena, text);
-    for (int at = 0; at + 2 < outline.token_count; at++) {
-        const Token *name = &outline.tokens[at + 2];
-        if (token_is(&outline, at, "#") && token_is(&outline, at + 1, "include") && name->start[0] == '"' &&
-            name->length > 2 &&
-            file_exists(arena_format(arena, "%s/%.*s", file_parent(arena, path), name->length - 2, name->start + 1)))
-            return FAIL_AT(error, ERROR_INPUT, path, name->line,
-                           "a subject's source is one file: put the text of %.*s in place of this #include",
-                           name->length, name->start);
-    }
-    return true;
-}
-
 // A link and no copy, so that what is tuned is the file that the user goes on editing.
 static bool link_into(Arena *arena, const char *folder, const char *name, const char *target, Error *error) {
     const char *path = arena_format(arena, "%s/%s", folder, name);
@@ -133,14 +119,15 @@ const char *pack_create_subject(Arena *arena, const char *folder, const char *ke
     const char *id = id_for(arena, kernels), *source = arena_format(arena, "%s.cu", id);
     char *text = NULL;
     Text yaml = {0};
-    if (!typed_read(arena, kernels, LARGEST_FILE, &text, error))
+    JoinedSource joined;
+    if (!typed_read(arena, kernels, LARGEST_FILE, &text, error) ||
+        !headers_join(arena, kernels, source, text, &joined, error))
         return NULL;
-    if (!draft_subject(source, text, &yaml, error)) {
+    if (!draft_subject(source, joined.text, &yaml, error)) {
         error_place(error, kernels, 0);
         return NULL;
     }
-    bool ok = stands_alone(arena, kernels, text, error) && pack_begin(arena, folder, error) &&
-              link_into(arena, folder, source, kernels, error) &&
+    bool ok = pack_begin(arena, folder, error) && link_into(arena, folder, source, kernels, error) &&
               pack_write(arena, folder, arena_format(arena, "%s.yaml", id), yaml.data, yaml.length, error) &&
               finish(arena, folder, error);
     text_free(&yaml);

@@ -57,7 +57,8 @@ json_t *plan_source(const Planner *planner) {
     for (int i = 0; i < count; i++)
         names[i] = planner->variant->defines[i].name;
     Arena arena = {0};
-    json_t *text = plan_text(source_with_defines(&arena, source->text, names, planner->defines, count));
+    json_t *text = plan_text(
+        source_with_defines(&arena, source->joined ? source->joined : source->text, names, planner->defines, count));
     arena_free(&arena);
     return json_pack("{ss so ss ss}", "name", source->name, "text", text, "compiler",
                      source->needs_nvcc ? "nvcc" : "nvrtc", "sandbox", sandbox_mode_name(sandbox));

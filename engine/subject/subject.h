@@ -130,6 +130,7 @@ typedef struct {
     const char *name, *text, *path;
     bool needs_nvcc;
     SandboxMode sandbox; // off but for an answer
+    const char *joined;  // of a linked file of the user's: the text with its headers in it. Else NULL
 } SourceFile;
 
 typedef struct Subject Subject;

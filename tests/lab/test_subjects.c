@@ -230,6 +230,21 @@ static void a_subject_follows_the_users_file_and_no_other(void **state) {
                "leads out of the pack");
 }
 
+static void a_subject_takes_the_headers_of_the_users_file(void **state) {
+    (void)state;
+    shell("mkdir -p src/parts");
+    shell_write("word.h", "#pragma once\n#include \"src/parts/say.h\"\n#define WORD \"one\"\nstruct Once {};\n");
+    shell_write("src/parts/say.h", "#pragma once\n#include \"../../word.h\"\n"
+                                   "__device__ void say(const char *word) { printf(\"%s %d\", word, __LINE__); }");
+    shell_write("src/h.cu",
+                "#if 0\n#include \"../word.h\"\n#endif\nconst int line = __LINE__;\n"
+                "#include \"parts/say.h\" /* two\nlines */\n#include \"../word.h\"\n"
+                "__global__ void hello() { if (!threadIdx.x) say(WORD), printf(\" %d %d\", line, __LINE__); }\n");
+    assert_int_equal(shell("cudalab new headed --from src/h.cu && sed -i s/one/two/ word.h").code, 0);
+    assert_string_equal(json_text_at(result_of(shell_run("h --lessons headed"), "hello"), "output"), "two 3 4 8");
+    assert_has(shell("rm headed/h.cu; cp src/h.cu headed; cudalab show h --lessons headed").err, "stands alone");
+}
+
 static void assert_no_draft(const char *source, const char *reason) {
     shell_write("my file.cu", source);
     Ran ran = shell("cudalab new refused --from 'my file.cu'");
@@ -240,11 +255,9 @@ static void assert_no_draft(const char *source, const char *reason) {
 
 static void a_file_that_cannot_be_a_subject_is_told_why(void **state) {
     (void)state;
-    shell_write("own.h", "");
     assert_no_draft("", "my file.cu: this file defines no __global__");
     assert_no_draft("__global__ void k() {}\nint main() {}", "has a main");
     assert_no_draft("__global__ void k(float **a) {}", "cannot launch k: its argument 1");
-    assert_no_draft("#include \"own.h\"\n__global__ void k() {}", "my file.cu:1: a subject's source is one file");
     shell_write("my file.cu", "__global__ void k(int block) {}");
     assert_has(shell("cudalab new . --from 'my file.cu'").err, "already holds");
     assert_int_equal(shell("cudalab new odd --from 'my file.cu' && cudalab run my_file --lessons odd").code, 0);
@@ -264,6 +277,7 @@ int main(void) {
         cmocka_unit_test(a_budget_is_not_wasted),
         cmocka_unit_test(half_the_runs_find_the_best_of_the_whole_sweep),
         cmocka_unit_test(a_subject_follows_the_users_file_and_no_other),
+        cmocka_unit_test(a_subject_takes_the_headers_of_the_users_file),
         cmocka_unit_test(what_needs_a_check_is_refused),
         cmocka_unit_test(a_program_needs_no_check_and_takes_defines),
     };

@@ -28,6 +28,16 @@ static bool watch_tree(Watch *watch, Arena *arena, const char *folder, int depth
     return ok;
 }
 
+// Among them are the headers of a linked file, which lie outside the pack.
+static void watch_named_files(App *app) {
+    for (int i = 0; !app->catalog.pack.is_course && i < app->catalog.count; i++) {
+        const Lesson *lesson = app->catalog.entries[i].lesson;
+        for (int k = 0; lesson && k < lesson->file_count; k++)
+            if (!path_is_inside(lesson->files[k], app->catalog.pack.root))
+                watch_add(&app->lesson_files, lesson->files[k], &(Error){0});
+    }
+}
+
 // Whole folders, since a broken lesson does not say which sources it has. Few edit the course, so that may go
 // unwatched.
 void reload_watch(App *app) {
@@ -41,6 +51,7 @@ void reload_watch(App *app) {
               (pack->is_course || watch_tree(watch, &arena, pack->root, 0, &error));
     for (const char **linked = pack->sources; ok && *linked; linked++)
         ok = !file_exists(*linked) || file_is_folder(*linked) || watch_add(watch, *linked, &error);
+    watch_named_files(app);
     if (!ok && !pack->is_course)
         app_notify(app, true, M_("%s. After saving a lesson, press r."), error_line(&error).text);
     arena_free(&arena);
@@ -155,7 +166,9 @@ bool reload_advance(App *app) {
     if (!watch_changed(&app->lesson_files))
         return false;
     reload_watch(app); // for new folders
-    return load_again(app);
+    bool news = load_again(app);
+    watch_named_files(app); // for new headers
+    return news;
 }
 
 void reload_in_next_language(App *app) {
