@@ -173,10 +173,10 @@ __device__ void store_quad(int *out, int i, int n, int4 quad) {
 template <int QUADS>
 __global__ void __launch_bounds__(1024) scan_tuned(const int *in, int *out, Status *status, int n) {
     int tile = take_tile(status++), lane = threadIdx.x % 32, warp = threadIdx.x / 32;
-    int size = blockDim.x * 4 * QUADS, first = tile * size + warp * 128 * QUADS + 4 * lane;
+    int start = (tile * blockDim.x + 32 * warp) * 4 * QUADS, first = start + 4 * lane;
 
     int4 quads[QUADS];
-    if ((tile + 1) * size <= n) { // one test for the whole tile, so that there is no branch between its loads
+    if (start + 128 * QUADS <= n) { // one test for the whole warp, so that there is no branch between its loads
 #pragma unroll
         for (int q = 0; q < QUADS; q++)
             quads[q] = *(const int4 *)&in[first + 128 * q];

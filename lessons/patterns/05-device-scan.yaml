@@ -109,7 +109,7 @@ draw: bars
 
 parameters:
   n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^26, sim: 2^17}}
-  quads: {about: int4 per thread in tuned, min: 1, max: 12, step: 1, default: 8}
+  quads: {about: int4 per thread in tuned, min: 1, max: 12, step: 1, default: 12}
 
 block: 512
 grid: {cover: n}

@@ -109,7 +109,7 @@ source: patterns/06-compaction.cu
 parameters:
   n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^26, sim: 2^17}}
   keep: {about: percent that are kept, min: 0, max: 100, step: 10, default: 50}
-  items: {about: values per thread in tuned, min: 1, max: 40, step: 4, default: 32}
+  items: {about: values per thread in tuned, min: 1, max: 40, step: 4, default: 40}
 
 block: 512
 let: {limit: 1000 * keep}

@@ -89,7 +89,7 @@ static void files_headers_arguments_input_and_status_pass_through(void **state) 
 static void a_line_from_a_makefile_builds_and_writes_nothing(void **state) {
     (void)state;
     shell_write("flags.cu", "#include <cstdio>\n__global__ void divide(float *x) { *x = 1 / *x; }\n"
-                            "int main() { float *x; cudaMallocManaged(&x, 4); *x = 1e38f; divide<<<1, 1>>>(x);\n"
+                            "int main() { float *x; cudaMallocHost(&x, 4); *x = 1e38f; divide<<<1, 1>>>(x);\n"
                             "cudaDeviceSynchronize(); printf(\"%ld %d\", __cplusplus, *x > 0);\n"
                             "#ifndef __OPTIMIZE__\nprintf(\" plain\");\n#endif\n"
                             "#ifdef __CUDACC_RDC__\nprintf(\" rdc\");\n#endif\n"

@@ -83,7 +83,8 @@ static void a_result_that_is_already_there_does_not_count(void **state) {
     assert_string_equal(verdict_of(ran, "thirds_fast"), "wrong");
     assert_has(json_text_at(result_of(ran, "thirds_fast"), "message"), "out held the result before the launch");
     assert_has(json_text_at(result_of(ran, "idle"), "message"), "changes no memory");
-    assert_has(json_text_at(result_of(ran, "halves"), "message"), "small[64], which is never written: expected 64.");
+    assert_has(json_text_at(result_of(ran, "halves"), "message"), "The first is small[64]");
+    assert_has(json_text_at(result_of(ran, "halves"), "message"), "expected 64.");
     assert_string_equal(verdict_of(shell_run(OWN "again.cu\" --launch 2 --set grid=1"), "thirds"), "wrong");
     assert_string_equal(verdict_of(shell_run(OWN "again.cu\" --launch 2 --set block=32"), "thirds"), "correct");
     ran = shell_run(OWN "again.cu\" --set block=32");
