@@ -63,7 +63,7 @@ theory: |
 
   Three matrices of 4096x4096 floats are 201 MB, and their product is 137 billion operations. That is about 680
   operations for each byte. So on [the roofline](lesson:patterns/01-roofline) the product lies far to the right, where
-  it is compute-bound. At that size NVIDIA's cuBLAS library reaches [51.6](?) TFLOP/s on an H100.
+  it is compute-bound. At that size NVIDIA's cuBLAS library reaches [52](?) TFLOP/s on an H100.
 
   Open the Roofline picture: both kernels are far below that. They issue two loads for each multiply-add. Most of those
   hit a cache, but even the L1 cache cannot deliver values as fast as the SM can multiply them.

@@ -69,8 +69,9 @@ theory: |
   4 rows of 8      4 + 8
   ```
 
-  `warp-tiles` takes the second shape, and needs fewer wavefronts for the same loads. Block tile, warp tile and thread
-  tile are the three levels that libraries such as CUTLASS use.
+  `warp-tiles` takes the second shape, and needs fewer wavefronts for the same loads. That saves time only where shared
+  memory is the limit: on an H100, `vectors` takes [960](?) µs and `warp-tiles` [976](?) µs. Block tile, warp tile and
+  thread tile are the three levels that libraries such as CUTLASS use.
 
 predict:
   question: >-

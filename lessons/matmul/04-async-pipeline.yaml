@@ -70,8 +70,8 @@ theory: |
 
   ## Beside cuBLAS
 
-  At m = n = k = 4096, cuBLAS takes [2665](?) µs on an H100, which is [51.6](?) TFLOP/s. Set those sizes to compare. On
-  a GPU, `bench/libraries.sh matmul` times both in one run.
+  At m = n = k = 4096, cuBLAS takes [2642](?) µs on an H100, which is [52](?) TFLOP/s. `pipeline` takes [2660](?) µs,
+  and `double-buffer` [2843](?) µs. On a GPU, `bench/libraries.sh matmul` times them in one run.
 
   The published peak of the H100's ordinary float units is 67 TFLOP/s. To be much faster, the next lesson uses other
   units.
@@ -123,7 +123,7 @@ buffers:
 
 variants:
   - name: warp-tiles
-    about: The previous lesson's fastest kernel, which loads and computes in turn.
+    about: The previous lesson's last kernel, which loads and computes in turn.
     source: matmul/03-register-tiles-vectors.cu
     block: 256
     steps:

@@ -10,7 +10,7 @@ theory: |
 
   Since Volta, nearly all of NVIDIA's GPUs have **tensor cores** in each SM. They take small matrices and compute
   `sums += a * b` at a far higher rate than the ordinary units. With all sizes 4096, on an H100, cuBLAS reaches
-  [51.6](?) TFLOP/s in float, and [751](?) TFLOP/s on the tensor cores in half precision.
+  [52](?) TFLOP/s in float, and [751](?) TFLOP/s on the tensor cores in half precision.
 
   But the factors must have fewer bits. The exponent's bits decide the range, and the fraction's bits the precision:
 

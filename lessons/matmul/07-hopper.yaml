@@ -70,8 +70,8 @@ theory: |
 
   ## Beside cuBLAS
 
-  With all sizes 4096, cuBLAS takes [178](?) µs on an H100, which is [774](?) TFLOP/s. `bench/libraries.sh matmul` times
-  it beside these kernels.
+  With all sizes 4096, cuBLAS takes [175](?) µs on an H100, which is [788](?) TFLOP/s. `specialized` takes [219](?) µs,
+  and both `persistent` and `clusters` about [178](?) µs. `bench/libraries.sh matmul` times them in one run.
 
   The simulator starts with two tiles and a short k, where the estimated times differ little. The ring helps with a long
   k. Persistent blocks and clusters help with more tiles than SMs. `wgmma` exists only on Hopper, so with any other GPU

@@ -73,8 +73,8 @@ theory: |
   | `tuned` | a block | 1 |
 
   One read and one write is what a copy does, so a copy's time is the goal. For 8,192 rows of 4,096 on an H100, a copy
-  takes [87](?) µs, and PyTorch's softmax [114](?) µs. Set `rows` and `columns` to those sizes to compare. Rows too long
-  for the registers need the two reads of `online`.
+  takes [87](?) µs, `tuned` also [87](?) µs, and PyTorch's softmax [114](?) µs. Set `rows` and `columns` to those sizes
+  to compare. Rows too long for the registers need the two reads of `online`.
 
   The last two kernels use `__expf`, which is a fast approximation in hardware. Its relative error grows as the argument
   gets further from 0. Here those are the smallest terms, which matter least.

@@ -70,7 +70,7 @@ theory: |
   | `welford` | yes | 2 |
   | `tuned` | yes | 1 |
 
-  For 8,192 rows of 4,096 on an H100, PyTorch's layer norm takes [126](?) µs, and a copy [87](?) µs.
+  For 8,192 rows of 4,096 on an H100, PyTorch's layer norm takes [129](?) µs, `tuned` [88](?) µs, and a copy [87](?) µs.
 
   ## RMS norm
 

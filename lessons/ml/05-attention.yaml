@@ -65,8 +65,8 @@ theory: |
   These kernels need many queries to fill a GPU. At the simulator's small default most SMs are idle, so the variants
   with fewer blocks are slower. Raise `heads` to compare them with all SMs busy.
 
-  For 64 heads of 4,096 tokens on an H100, PyTorch's FlashAttention takes [905](?) µs, and NVIDIA's cuDNN library
-  [575](?) µs. To get near cuDNN, a kernel needs [Hopper's own instructions](lesson:matmul/07-hopper).
+  For 64 heads of 4,096 tokens on an H100, `tuned` takes [829](?) µs, PyTorch's FlashAttention [909](?) µs, and NVIDIA's
+  cuDNN library [575](?) µs. To get near cuDNN, a kernel needs [Hopper's own instructions](lesson:matmul/07-hopper).
 
   ## The causal mask
 

@@ -76,7 +76,7 @@ theory: |
 
   A pixel takes 98 FLOP for 8 bytes of DRAM, which is about 12 FLOP per byte. On an H100 that is still
   [memory-bound](lesson:patterns/01-roofline). The best possible kernel would therefore take as long as a copy of the
-  image.
+  image. For 4096x4096 pixels on an H100, a copy takes [43](?) µs, `tuned` [54](?) µs and `naive` [249](?) µs.
 
 predict:
   question: >-

@@ -62,12 +62,12 @@ theory: |
 
   ## Near the speed of a copy
 
-  `tuned` makes two changes. Each thread holds 32 elements, which it loads four at a time as `int4`. So many bytes are
-  in flight, and there are 32 times fewer tiles. Also, a whole warp looks back, and reads 32 tiles at once.
+  `tuned` makes two changes. Each thread holds 48 elements, which it loads four at a time as `int4`. So many bytes are
+  in flight, and there are 48 times fewer tiles. Also, a whole warp looks back, and reads 32 tiles at once.
 
-  CUB's `DeviceScan` uses decoupled look-back too. Measured on an H100, it scans 2^26 integers in [219](?) µs, and a
-  copy takes [176](?) µs. Compare the other rows with the row `copy`. On a small array the launch takes most of the
-  time, so raise n to 2^22 or more.
+  CUB's `DeviceScan` uses decoupled look-back too. Measured on an H100, it scans 2^26 integers in [221](?) µs.
+  `tuned` takes [207](?) µs, and the row `copy` [175](?) µs. On a small array the launch takes most of the time, so
+  raise n to 2^22 or more.
 
   With floats, the grouping of the additions depends on how far each block had to look. The last digits can then change
   from run to run.

@@ -71,7 +71,7 @@ theory: |
   The check accepts any order, and each row's message says whether it has changed.
 
   A stable compaction can be fast, if n is large enough to fill the GPU. CUB's `DeviceSelect` is stable. Measured on an
-  H100, it keeps half of 2^26 integers in [177](?) µs. A copy of all the integers takes [176](?) µs.
+  H100, it keeps half of 2^26 integers in [181](?) µs. `tuned` takes [180](?) µs, and `atomic` [1747](?) µs.
 
 predict:
   question: >-

@@ -71,8 +71,8 @@ theory: |
   place of 8.
 
   This design is called **Onesweep**, and CUB's `DeviceRadixSort` uses it. Measured on an H100, CUB sorts 2^24 random
-  keys in [466](?) µs. A time marked `~` is the simulator's estimate, so it cannot show whether `tuned` is as fast. In
-  your own programs, call the library.
+  keys in [465](?) µs, and `tuned` in [401](?) µs. But CUB is tuned for many GPUs, and takes other types of keys, and
+  values beside them. In your own programs, call the library.
 
   Signed integers and floats can be sorted too, if you first change their bits so that they have the same order as
   unsigned numbers.
