@@ -12,7 +12,8 @@
     X(l1_cycles) X(constant_cycles) X(shared_atomic_cycles) \
     X(fetched_lines) X(fetched_sectors) X(bulk_sectors) X(far_fetches) X(waits) \
     X(store_slots) X(store_cycles) X(stored_lines) X(far_stores) X(atomic_sectors) X(local_lines) \
-    X(link_bytes_in) X(link_bytes_out) X(squared_lengths) X(slow_divisions)
+    X(link_bytes_in) X(link_bytes_out) X(squared_lengths) X(slow_divisions) \
+    X(look_backs) X(looking_lanes)
 // clang-format on
 
 #define X(name) uint64_t name;
@@ -65,6 +66,8 @@ typedef struct {
     uint64_t clock_at_start;
     uint64_t stored_line; // where its last store began, unless it has loaded since
     uint64_t awaited;     // the address that it has last waited at, or 0
+    uint64_t signalled;   // that of its last store that others can wait for, or 0
+    uint32_t looking;     // the most lanes that have waited at once since then
     uint32_t streamed;    // sectors that it has loaded for the first time, or after a long while
     uint32_t basic_block, region;
     uint32_t dividing;        // the lanes that ran it, if it has quotients
@@ -73,7 +76,6 @@ typedef struct {
     uint32_t unpaired_round;  // and the last that counts in SoloTime.unpaired
     uint32_t waiting;         // lanes in a waiting loop
     bool repeats;             // they have been round it before
-    bool has_signalled;       // by a store that others can wait for
     bool muted;               // so this basic block does not count
     SoloTime pending;         // for a deferred load
 } WarpTally;

@@ -423,16 +423,24 @@ static void count_shared(void *state, const AccessEvent *event) {
         learn_wavefronts(state, event, size, key);
 }
 
+// A warp looks back if it publishes a word, waits for earlier words, and then publishes its own again.
 static void follow_relay(const Request *request) {
     WarpTally *warp = request->warp;
     uint64_t address = event_address(request->event, (uint32_t)__builtin_ctz(request->event->mask));
+    uint32_t lanes = (uint32_t)__builtin_popcount(request->event->mask);
     if (!request->site->stores) {
         warp->awaited = warp->waiting ? address : warp->awaited;
+        warp->looking = warp->waiting && lanes > warp->looking ? lanes : warp->looking;
         return;
     }
-    if (warp->awaited && !warp->has_signalled)
+    if (warp->awaited && !warp->signalled)
         relays_add(&request->core->tally.relays, warp->awaited, address);
-    warp->has_signalled = true;
+    if (warp->looking && warp->signalled == address && warp->awaited < address) {
+        request->traffic->look_backs += lanes;
+        request->traffic->looking_lanes += warp->looking;
+    }
+    warp->signalled = address;
+    warp->looking = 0;
 }
 
 VECTORISED static void count_other(CountingCore *core, const AccessEvent *event) {

@@ -45,6 +45,7 @@ static const double UPDATE_FACTOR = 3.8, LONG_UPDATE_FACTOR = 9.5, LONG_QUEUE = 
 static const double SPREAD_UPDATE_FACTOR = 0.25, MERGED_SECTORS = 128;
 
 static const double LOCK_TRIPS = 4, FENCE_TRIPS = 4, RETRY_TRIPS = 2; // to L2 and back, for each thread's turn
+static const double LOOK_TRIPS = 1.55;                                // and for each step of a look-back
 
 static double blocks_on_sm(const Model *model) {
     return ceil(fmin(model->blocks, model->most_resident) / model->facts->multiprocessors);
@@ -168,6 +169,7 @@ static void bound_l2(Model *model) {
     double requests = fmax(lines, sectors / SECTORS_PER_LINE);
     double sent = requests + (double)traffic->store_cycles + REQUEST_CYCLES * (local + atomics);
     model->bounds[BOUND_l2] = fmax((loads + others) / 1e3, on_busiest_sm(model, fmax(sent, REQUEST_CYCLES * requests)));
+    model->store_port_us = on_busiest_sm(model, (double)traffic->store_cycles);
 }
 
 static double sectors_read(const FootprintSummary *footprint) {
@@ -187,6 +189,17 @@ static void bound_memory(Model *model) {
         fmax((double)traffic->link_bytes_in, (double)traffic->link_bytes_out) / facts->speeds.mapped_gbs / 1e3;
 }
 
+// Blocks that start together all look back at once, while the prefixes spread forwards. After s steps of one tile, they
+// have reached tile s * s / 2.
+static double look_back_steps(const Model *model) {
+    const Traffic *traffic = &model->grid->tally.traffic;
+    if (!traffic->look_backs)
+        return 0;
+    double together = fmin(model->blocks, model->most_resident);
+    double tiles_at_once = fmax(1, (double)traffic->looking_lanes / (double)traffic->look_backs);
+    return model->blocks / together * sqrt(2 * together / tiles_at_once);
+}
+
 // Plain updates of one sector from many SMs cost more the longer their queue grows, and the fewer warps a block has
 // whose stores L1 can merge.
 static void bound_queues(Model *model) {
@@ -203,11 +216,11 @@ static void bound_queues(Model *model) {
         fmax(1.1, 0.7 + 2.3 / model->grid->launch->warps_per_block) * sqrt(fmin(1, footprint->contested / WARP_SIZE));
     double spread = SPREAD_UPDATE_FACTOR * footprint->updates * fmin(1, footprint->contested / MERGED_SECTORS);
     model->bounds[BOUND_same_address_stores] = turn * fmax(stores, fmax(updates * merging, spread));
+    double turn_trips = LOCK_TRIPS + (model->grid->sketch.fences ? FENCE_TRIPS : 0);
     model->bounds[BOUND_locks] =
-        trip * fmax((LOCK_TRIPS + (model->grid->sketch.fences ? FENCE_TRIPS : 0)) * footprint->longest[QUEUE_LOCKS],
-                    RETRY_TRIPS * footprint->longest[QUEUE_RETRIES]);
-    model->bounds[BOUND_chain] = trip * (LOCK_TRIPS + (model->grid->sketch.fences ? FENCE_TRIPS : 0)) *
-                                 (double)relays_longest_chain(&model->grid->tally.relays);
+        trip * fmax(turn_trips * footprint->longest[QUEUE_LOCKS], RETRY_TRIPS * footprint->longest[QUEUE_RETRIES]);
+    double chain = (double)relays_longest_chain(&model->grid->tally.relays);
+    model->bounds[BOUND_chain] = trip * fmax(turn_trips * chain, LOOK_TRIPS * look_back_steps(model));
 }
 
 static Model model_of(const CountedGrid *grid) {
@@ -251,7 +264,7 @@ static double in_step(const Model *model, double arithmetic) {
     const double *bounds = model->bounds;
     bool meets = model->barrier_cycles > 0;
     double units = IN_STEP_ARITHMETIC * fmax(arithmetic, bounds[BOUND_tensor]) +
-                   IN_STEP_L1 * fmax(bounds[BOUND_l1], bounds[BOUND_constant]);
+                   IN_STEP_L1 * fmax(fmax(bounds[BOUND_l1], bounds[BOUND_constant]), meets ? model->store_port_us : 0);
     double work = (meets ? IN_STEP_BARRIERS + IN_STEP_LONE_BLOCK / blocks_on_sm(model) : 1) * units +
                   IN_STEP_L2 * bounds[BOUND_l2] + IN_STEP_DRAM * bounds[BOUND_dram];
     double late = meets ? LATE_ATOMICS * bounds[BOUND_atomics] * fmin(1, model->most_resident / model->blocks) : 0;

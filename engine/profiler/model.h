@@ -23,6 +23,7 @@ typedef struct {
     double miss_cycles, barrier_cycles;
     double instructions;        // of the machine code that ran, each once
     double local_overflow;      // the share of local memory that L1 has no room for
+    double store_port_us;       // for the busiest SM to send its stores to L2
     double bounds[BOUND_COUNT]; // microseconds
 } Model;
 

@@ -39,6 +39,7 @@ static const Recorded recorded[] = {
     {"held_out", "bench/model/held_out.cu", "h100", false, "", 1, 57},
     {"tensor_kernels", "bench/model/tensor_kernels.cu", "h100", false, "pipelined<1> pipelined<3>", 0, 13},
     {"tensor_held_out", "bench/model/tensor_held_out.cu", "h100", false, "two_buffers<8>", 0, 8},
+    {"applied_exercises", "bench/model/applied_exercises.cu", "h100", false, NULL, 1, 103},
     {"latency_probes_h200", "bench/model/latency_probes.cu", "h200", true, "", 0, 55},
     {"applied_rows_h200", "bench/model/applied_rows.cu", "h200", false, "", 1, 64},
     {"applied_numerics_h200", "bench/model/applied_numerics.cu", "h200", false, "", 0, 74},
