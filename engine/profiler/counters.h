@@ -10,7 +10,7 @@
 // clang-format off
 #define TRAFFIC_COUNTERS(X) \
     X(l1_cycles) X(constant_cycles) X(shared_atomic_cycles) \
-    X(fetched_lines) X(fetched_sectors) X(bulk_sectors) X(far_fetches) X(waits) \
+    X(fetched_lines) X(fetched_sectors) X(bulk_sectors) X(far_sectors) X(waits) \
     X(store_slots) X(store_cycles) X(stored_lines) X(far_stores) X(atomic_sectors) X(local_lines) \
     X(link_bytes_in) X(link_bytes_out) X(squared_lengths) X(slow_divisions) \
     X(look_backs) X(looking_lanes)

@@ -126,7 +126,7 @@ ALWAYS_INLINE void load_global(const Request *request, const Spread *spread) {
         }
         request->traffic->fetched_lines++;
         request->traffic->fetched_sectors += sectors_in(missing);
-        request->traffic->far_fetches += lies_far(spread, i);
+        request->traffic->far_sectors += lies_far(spread, i) ? sectors_in(missing) : 0;
         footprint_fetch(&request->core->tally.footprint, spread->line[i], missing, fetcher_of(request));
     }
 }

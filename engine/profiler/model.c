@@ -180,7 +180,7 @@ static void bound_memory(Model *model) {
     const FootprintSummary *footprint = &model->footprint;
     const Traffic *traffic = &model->grid->tally.traffic;
     const DeviceFacts *facts = model->facts;
-    double far_reads = (double)traffic->far_fetches / fmax((double)traffic->fetched_lines, 1);
+    double far_reads = (double)traffic->far_sectors / fmax((double)traffic->fetched_sectors, 1);
     double reads = sectors_read(footprint) * (1 + FAR_READ * far_reads);
     double writes = fmax(footprint->written, LEAST_WRITE * footprint->written_in_lines / SECTORS_PER_LINE);
     double sectors = reads + partial_sectors(model) + evicted(model, L2_KEEPS_WRITES) * writes;
