@@ -28,7 +28,8 @@ typedef struct {
 
 typedef struct {
     const uint64_t *state;
-    Released released;
+    Released released, ended; // by all arrivals so far, and by those of the phases that are over
+    bool phase;               // of the last arrivals
     int flight_count;
 } BarrierOrder;
 
@@ -205,22 +206,28 @@ void in_flight_await(InFlight *flights, const Warp *warp, const Insn *insn, uint
     }
 }
 
-static BarrierOrder *order_of(InFlight *flights, const Mbarrier *barrier) {
-    BlockFlights *owner = &flights->slots[barrier->owner->slot];
-    for (int i = 0; i < owner->barrier_count; i++)
-        if (owner->barriers[i].state == barrier->state)
-            return &owner->barriers[i];
-    BarrierOrder *added = ARENA_PUSH(&flights->arena, owner->barriers, owner->barrier_count);
-    *added = (BarrierOrder){.state = barrier->state};
-    return added;
+static bool phase_of(const Mbarrier *barrier) {
+    return barrier->state ? *barrier->state >> MBARRIER_PHASE_SHIFT : barrier->owner->cluster_phase;
 }
 
-static bool phase_of(const Mbarrier *barrier) {
-    return *barrier->state >> MBARRIER_PHASE_SHIFT;
+// A fast thread may arrive for the next phase before a slow one has seen the last end. That arrival orders nothing yet.
+static BarrierOrder *order_of(InFlight *flights, const Mbarrier *barrier) {
+    BlockFlights *owner = &flights->slots[barrier->owner->slot];
+    int i = 0;
+    while (i < owner->barrier_count && owner->barriers[i].state != barrier->state)
+        i++;
+    if (i == owner->barrier_count)
+        *ARENA_PUSH(&flights->arena, owner->barriers, owner->barrier_count) = (BarrierOrder){.state = barrier->state};
+    BarrierOrder *order = &owner->barriers[i];
+    if (order->phase != phase_of(barrier))
+        order->ended = order->released;
+    order->phase = phase_of(barrier);
+    return order;
 }
 
 void in_flight_track(InFlight *flights, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier) {
     WarpFlights *own = flights_of(flights, warp);
+    BarrierOrder *order = order_of(flights, barrier);
     for (size_t i = 0, count = own->count; i < count; i++) {
         uint32_t lanes = lanes_of(&own->items[i], insn, mask);
         if (!lanes)
@@ -233,13 +240,17 @@ void in_flight_track(InFlight *flights, const Warp *warp, const Insn *insn, uint
         own->items[i].event.mask = lanes;
         own->items[i].barrier = barrier->state;
         own->items[i].phase = phase_of(barrier);
-        order_of(flights, barrier)->flight_count++;
+        order->flight_count++;
     }
 }
 
-void in_flight_release(InFlight *flights, const Warp *warp, const Mbarrier *barrier) {
-    order_release(flights->slots[warp->block->slot].order, warp, &order_of(flights, barrier)->released,
+static void release(InFlight *flights, const Warp *warp, const Mbarrier *barrier, Released *released) {
+    order_release(flights->slots[warp->block->slot].order, warp, released,
                   !barrier->state || barrier->owner != warp->block);
+}
+
+void in_flight_release(InFlight *flights, const Warp *warp, const Mbarrier *barrier) {
+    release(flights, warp, barrier, &order_of(flights, barrier)->released);
 }
 
 static void land_tracked(InFlight *flights, const Warp *starter, const Mbarrier *barrier) {
@@ -252,9 +263,12 @@ static void land_tracked(InFlight *flights, const Warp *starter, const Mbarrier 
         else
             i++;
     }
-    order_of(flights, barrier)->flight_count -= landed;
-    if (landed)
-        in_flight_release(flights, starter, barrier);
+    if (!landed)
+        return;
+    BarrierOrder *order = order_of(flights, barrier);
+    order->flight_count -= landed;
+    release(flights, starter, barrier, &order->released);
+    release(flights, starter, barrier, &order->ended);
 }
 
 void in_flight_acquire(InFlight *flights, const Warp *warp, const Mbarrier *barrier) {
@@ -263,5 +277,5 @@ void in_flight_acquire(InFlight *flights, const Warp *warp, const Mbarrier *barr
     for (const Block *block = leader; order->flight_count && block && block->leader == leader; block = block->next)
         for (int i = 0; i < launch_of(flights)->warps_per_block; i++)
             land_tracked(flights, &block->warps[i], barrier);
-    order_acquire(flights->slots[warp->block->slot].order, warp, &order->released);
+    order_acquire(flights->slots[warp->block->slot].order, warp, &order->ended);
 }

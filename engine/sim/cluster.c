@@ -74,5 +74,6 @@ bool cluster_release(Block *leader, const Launch *launch) {
                 path->state = PATH_READY;
     }
     leader->awaits_cluster = false;
+    leader->cluster_phase = !leader->cluster_phase;
     return true;
 }

@@ -85,6 +85,7 @@ struct Block {
     Block *leader;                    // of its cluster: see sim/cluster.h
     uint32_t rank;
     bool awaits_cluster; // of a leader: some thread has arrived at the cluster's barrier
+    bool cluster_phase;  // of a leader: changes whenever all have arrived there
     Block *next;
 };
 
