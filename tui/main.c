@@ -8,6 +8,14 @@
 #include "tui/text/ascii.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+// As a pipe into `head` does, which is no fault.
+static bool has_lost_its_reader(int file) {
+    struct pollfd end = {.fd = file};
+    return poll(&end, 1, 0) > 0 && end.revents & (POLLERR | POLLHUP);
+}
 
 static int debug(const Options *options) {
     return (options->order_count || options->json ? command_debug : command_lab)(options);
@@ -61,7 +69,8 @@ int main(int count, char **arguments) {
         code = remote_set_up(&options, &link, &error) ? fronts[options.command->id](&options) : say_error(&error);
     link_close(&link);
     arena_free(&options.arena);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
+    errno = EIO; // for a write that has failed earlier, whose cause is lost
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !has_lost_its_reader(STDOUT_FILENO)) {
         say(stderr, "cudalab: " M_("cannot write the output: %s") "\n", strerror(errno));
         code = ERROR_UNAVAILABLE;
     }

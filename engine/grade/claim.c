@@ -118,6 +118,16 @@ ClaimVerdict claim_judge(const Claim *claim, const Lab *lab, int row, const doub
     return computed.holds ? CLAIM_HOLDS : CLAIM_FAILS;
 }
 
+bool claim_misses_its_time(const Claim *claim, const Lab *lab, int row, const double *default_times) {
+    Claim untimed = *claim;
+    untimed.relation = RELATION_NONE;
+    Text words = {0};
+    bool misses = claim_judge(claim, lab, row, default_times, &words) == CLAIM_FAILS &&
+                  claim_judge(&untimed, lab, row, default_times, &words) == CLAIM_HOLDS;
+    text_free(&words);
+    return misses;
+}
+
 static bool names_solution_time(const char *expression) {
     for (const char *at = expression; at && (at = strstr(at, OF_SOLUTION));) {
         at += strspn(at, "abcdefghijklmnopqrstuvwxyz_.");

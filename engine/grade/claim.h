@@ -16,3 +16,5 @@ ClaimVerdict claim_judge(const Claim *claim, const Lab *lab, int row, const doub
 
 // The same for an exercise's requirement, in words for the learner.
 ClaimVerdict requirement_judge(const Claim *claim, const Attempt *attempt, Text *words);
+// Whether it fails only by `faster_than`, `slower_than` or `close_to`.
+bool claim_misses_its_time(const Claim *claim, const Lab *lab, int row, const double *default_times);

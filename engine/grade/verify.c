@@ -109,16 +109,35 @@ static void check_rows(Proof *proof, Claims claims, int line) {
         check_row(proof, row, claims, line);
 }
 
+static void run_defaults(Proof *proof, Settings defaults) {
+    run_all(proof, defaults);
+    for (int row = 0; row < proof->lesson->subject.variant_count; row++)
+        proof->default_times[row] = proof->verifier->lab.results[row].time;
+}
+
+// Another program, or the host's scheduler, can disturb a measurement. An estimate would only come out the same again.
+static bool is_worth_measuring_again(const Proof *proof, Claims claims) {
+    const Lab *lab = &proof->verifier->lab;
+    for (int row = 0; proof->judges_times && row < proof->lesson->subject.variant_count; row++)
+        for (const Claim *claim = claims.items; claim && claim < claims.items + claims.count; claim++)
+            if (claim->variants >> row & 1 && !lab->results[row].simulated && lab->results[row].time > 0 &&
+                claim_misses_its_time(claim, lab, row, proof->default_times))
+                return true;
+    return false;
+}
+
 static void check_variants(Proof *proof) {
+    enum { MEASUREMENTS = 3 };
     const Lesson *lesson = proof->lesson;
     const Settings defaults = {.subject = &lesson->subject, .target = proof->verifier->lab.settings.target};
     LabOptions *options = &proof->verifier->lab.options;
     options->samples = lesson->subject.opens_at_gpu_size && !proof->verifier->full;
-    run_all(proof, defaults);
+    run_defaults(proof, defaults);
+    for (int made = 1; made < MEASUREMENTS && is_worth_measuring_again(proof, lesson->claims); made++)
+        run_defaults(proof, defaults);
     bool runs = true;
     for (int row = 0; row < lesson->subject.variant_count; row++) {
         const Result *result = &proof->verifier->lab.results[row];
-        proof->default_times[row] = result->time;
         runs &= result->verdict != VERDICT_ERROR || !result->exit_code || result->findings.count;
     }
     check_rows(proof, lesson->claims, 0);
@@ -129,6 +148,10 @@ static void check_variants(Proof *proof) {
         Settings settings = defaults;
         settings_assign_all(&settings, experiment->assignments, experiment->assignment_count, &(Error){0});
         run_all(proof, settings);
+        for (int made = 1; made < MEASUREMENTS && is_worth_measuring_again(proof, experiment->claims); made++) {
+            run_defaults(proof, defaults);
+            run_all(proof, settings);
+        }
         check_rows(proof, experiment->claims, experiment->line);
     }
     options->samples = false;

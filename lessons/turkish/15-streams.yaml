@@ -76,7 +76,7 @@ theory: |
 
   The first piece's way in and the last piece's way out overlap with nothing. More pieces make those ends shorter,
   but each piece costs three more calls. On an H100, 8 MiB in four pieces took [391](?) µs in one stream, and
-  [263](?) µs in four.
+  [263](?) µs in four. The gain is smaller where the host cannot serve both directions at full speed.
 
   A row's time in this lesson is how long the GPU was busy, with overlapping work counted once. The grid is that of
   one piece.
@@ -110,7 +110,7 @@ try:
     variant: overlapped
     expect:
       - {variant: overlapped, close_to: defaults, by: 1.3, holds: streams_used == 8}
-      - {variant: overlapped, faster_than: serial, by: 1.15}
+      - {variant: overlapped, on: sim, faster_than: serial, by: 1.15}
   - text: >-
       Cut a small array in eight, and the fixed cost of 24 copies and launches outweighs the overlap. Serial wins.
     set: {n: 1024, streams: 8}
@@ -143,7 +143,8 @@ check:
   lines: {sum: n * (n + 1) / 2}
 
 expect:
-  - {variant: overlapped, faster_than: serial, by: 1.2, holds: streams_used == 4 && pageable_copies == 0}
+  - {variant: overlapped, holds: streams_used == 4 && pageable_copies == 0 && 10 * time_ns < 9 * (kernel_ns + copy_ns)}
+  - {variant: overlapped, on: sim, faster_than: serial, by: 1.2} # on a GPU, the gain depends on the host
   - {variant: pageable, slower_than: serial, by: 1.5, holds: 10 * time_ns > 8 * (kernel_ns + copy_ns)}
 
 exercise:

@@ -64,6 +64,7 @@ static void exit_codes_and_messages(void **state) {
         {"CUDALAB_TOOLKIT=/nowhere cudalab doctor", 3, "or unset it"},
         {"CUDALAB_TOOLKIT=/nowhere cudalab show vector-sum", 0, "blockIdx"},
         {"cudalab list >/dev/full", 3, "cannot write"},
+        {"{ cudalab run vector-sum --json; echo status $? >&2; } | true", 0, "status 0"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Ran ran = shell("%s", cases[i].command);
