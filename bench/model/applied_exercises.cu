@@ -1,5 +1,5 @@
-// Applied kernels as learners write them in exercises. They were written with no look at their estimates, and are the
-// next set to measure. If the time model is ever fitted to these, count them among the fitted ones and write new ones.
+// Applied kernels as learners write them in exercises. They were written with no look at their estimates, and the time
+// model is not fitted to them. If it ever is, count them among the fitted ones and write new ones.
 #include "data.h"
 
 const unsigned ALL = 0xffffffff;

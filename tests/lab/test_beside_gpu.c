@@ -7,6 +7,7 @@
 #include "tui/cli/commands.h"
 #include "tui/screen/command.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #define LUCK "luck --lessons \"$ROOT/tests/fixtures/analysed_lessons\""
@@ -39,6 +40,29 @@ static Ran run(const char *arguments) {
 
 static const json_t *first(const json_t *result, const char *list) {
     return json_array_get(json_object_get(result, list), 0);
+}
+
+static Ran verify_claim(const char *claim) {
+    shell("mkdir -p twice");
+    shell_write("twice/twice.cu", "__global__ void copy(float *in, float *out) { *out = *in; }\n");
+    shell_write("twice/twice.yaml",
+                arena_format(shell_arena(),
+                             "{format: 1, title: T, theory: T, source: twice.cu, block: 1, grid: {auto: 1},\n"
+                             " buffers: {in: {type: f32, count: 1, fill: uniform}, out: {type: f32, count: 1}},\n"
+                             " variants: [{name: a, steps: &s [{kernel: copy, block: 1, args: [in, out]}]},\n"
+                             "            {name: b, steps: *s}],\n"
+                             " check: {reference: copy, inputs: [in], output: out}, expect: [{variant: a, %s}]}\n",
+                             claim));
+    return shell("'%s' verify --backend gpu --lessons twice", path_self());
+}
+
+static void a_measured_time_gets_three_tries(void **state) {
+    (void)state;
+    Ran holds = verify_claim("close_to: b, by: 2"), fails = verify_claim("faster_than: b, by: 2");
+    assert_int_equal(holds.code, 0);
+    assert_has(fails.out, "not faster by 2x");
+    long runs = strtol(strchr(holds.out, ':') + 1, NULL, 10);
+    assert_int_equal(strtol(strchr(fails.out, ':') + 1, NULL, 10), runs + 2L * 2);
 }
 
 static void a_simulated_finding_makes_a_measured_result_wrong(void **state) {
@@ -220,6 +244,7 @@ static void the_debugger_runs_on_the_simulator(void **state) {
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_debugger_runs_on_the_simulator),
+        cmocka_unit_test(a_measured_time_gets_three_tries),
         cmocka_unit_test(a_simulated_finding_makes_a_measured_result_wrong),
         cmocka_unit_test(a_race_in_the_lessons_own_reference_is_found_too),
         cmocka_unit_test(counters_say_which_launch_they_are_of),

@@ -184,7 +184,7 @@ static void values_are_those_of_cuda_gdb(void **state) {
         for (int column = 0; column < COLUMNS; column++)
             row->cells[column] = strsep(&rest, "\t\n");
     }
-    assert_true(count > 80);
+    assert_true(count > 130);
     for (int first = 0, end = 1; end <= count; end++)
         if (end == count || !agree_before(&rows[first], &rows[end], COLUMN_LINE)) {
             expect_printed(rows + first, rows + end);
@@ -473,9 +473,16 @@ static void the_blocks_of_a_cooperative_launch_run_together(void **state) {
         {"continue", "\"The launch has ended.\"}"},
         {"print data[0] + data[319]", ":101763}"},
     };
-    static const char *const race[][2] = {{"race", "\"orders\":[65026,4096]"}};
     expect(GROUPS, cases, COUNT_OF(cases), "-- mirror");
-    expect(GROUPS, race, COUNT_OF(race), "-- mirror racing");
+    // Which pair of threads the analysis meets first depends on the host's cores.
+    const json_t *race = json_array_get(debug(GROUPS, "race", "-- mirror racing"), 0),
+                 *accesses = json_object_get(race, "accesses"), *orders = json_object_get(race, "orders");
+    size_t read = json_is_true(json_object_get(json_array_get(accesses, 0), "writes"));
+    const json_t *reader = json_array_get(accesses, read);
+    json_int_t i = 64 * json_integer_value(json_array_get(json_object_get(reader, "block"), 0)) +
+                   json_integer_value(json_array_get(json_object_get(reader, "thread"), 0));
+    assert_int_equal(json_integer_value(json_array_get(orders, !read)), i * i + 1);
+    assert_int_equal(json_integer_value(json_array_get(orders, read)), (319 - i) * (319 - i));
 }
 
 static void it_works_through_a_link(void **state) {
