@@ -76,6 +76,7 @@ struct Context {
 
     pthread_mutex_t lock; // over what follows, and the streams and events themselves
     pthread_cond_t changed;
+    bool has_polled;       // the host has queried a stream or an event in a loop, while work was held back
     Stream *streams;       // that are in use or still have work. The default stream is the last
     Stream *newest_stream; // of all, since a handle or an event may outlive its stream
     bool has_non_blocking; // among all, or expected

@@ -2,14 +2,15 @@
 //
 // Work waits until the host asks after it, or until a short while has passed. A program that forgets to wait therefore
 // always reads too early, and one that polls, even on plain memory, gets its answer. For an answer to an exercise that
-// while is counted in the time that the host computes, so that a sleep does not count as a wait.
+// while is counted in the time that the host computes, so that a sleep does not count as a wait. Nor do a few queries
+// with a sleep between them: such an answer must keep asking.
 #include "context/context.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST_QUEUE = 1024, FIRST_WORK_FOLLOWED = 8, MOST_RETIRING = 64 };
+enum { LONGEST_QUEUE = 1024, FIRST_WORK_FOLLOWED = 8, MOST_RETIRING = 64, FIRST_QUERIES = 10, LATER_QUERIES = 2 };
 static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2, POLLING_SECONDS = 2, SLEEPING_SECONDS = 5;
 
 // A thread of the host that cannot go on before a mark is reached.
@@ -124,6 +125,7 @@ static void *serve_stream(void *state) {
                 timeline_done(context, work->step);
             stream->first = work->next;
             stream->done++;
+            stream->queries = 0;
             work_free(work);
             wake_followers(stream);
             pthread_cond_broadcast(&context->changed);
@@ -342,10 +344,21 @@ static void remark_on_printf(Context *context, MessageId id, const PrintPlace *p
     context_record_finding(context, &remark);
 }
 
+// With the lock held. Only a loop asks often enough to start work that is held back. Once the host has shown that it
+// has one, fewer queries do, so that a loop with long sleeps does not take long.
+static bool query_starts_work(Context *context, Mark mark) {
+    if (!context->options.lazy || reached(mark))
+        return true;
+    bool starts = ++mark.stream->queries >= (context->has_polled ? LATER_QUERIES : FIRST_QUERIES);
+    context->has_polled |= starts;
+    return starts;
+}
+
 // This is where the host learns of a fault, and where what kernels have printed comes out.
 static Status settle(Context *context, Mark mark, bool waits) {
     pthread_mutex_lock(&context->lock);
-    urge(mark);
+    if (waits || query_starts_work(context, mark))
+        urge(mark);
     if (waits)
         await(context, mark, 0);
     Status status = context->fault ? context->fault : reached(mark) ? SUCCESS : NOT_READY;

@@ -77,6 +77,7 @@ struct Stream {
     int destroyed_at; // a site
     Work *first, *last;
     uint64_t queued, urged, done;
+    uint64_t queries; // that have found it busy, since work last ended
     Lane lane;
     pthread_cond_t wakes; // its thread
     Nanoseconds free_at;  // on the modelled clock
