@@ -70,8 +70,9 @@ theory: |
 
   ## Beside cuBLAS
 
-  With all sizes 4096, cuBLAS takes [175](?) µs on an H100, which is [788](?) TFLOP/s. `specialized` takes [219](?) µs,
-  and both `persistent` and `clusters` about [178](?) µs. `bench/libraries.sh matmul` times them in one run.
+  With all sizes 4096, cuBLAS takes [175](?) µs on an H100, which is [788](?) TFLOP/s. `mma` takes [453](?) µs,
+  `one-stage` [405](?) µs, `specialized` [219](?) µs, and both `persistent` and `clusters` about [178](?) µs.
+  `bench/libraries.sh matmul` times them in one run.
 
   The simulator starts with two tiles and a short k, where the estimated times differ little. The ring helps with a long
   k. Persistent blocks and clusters help with more tiles than SMs. `wgmma` exists only on Hopper, so with any other GPU
@@ -88,10 +89,12 @@ predict:
 try:
   - text: >-
       There is one tile and a long k. one-stage waits for memory in every step, while the ring of specialized has the
-      next boxes ready.
+      next boxes ready. As on a large matrix, the three rows with a ring are the fastest.
     set: {m: 128, n: 256, k: 1024}
     variant: specialized
-    expect: {variant: specialized, faster_than: one-stage, by: 1.15}
+    expect:
+      - {variant: specialized, faster_than: one-stage, by: 1.15}
+      - {variant: [specialized, persistent, clusters], on: sim, faster_than: mma, by: 1.15}
   - text: >-
       Two blocks take all six tiles, and the ring goes on from one tile into the next. No size fills its last box, and
       TMA handles all the edges.

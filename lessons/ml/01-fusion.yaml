@@ -106,7 +106,7 @@ try:
 source: ml/01-fusion.cu
 
 parameters:
-  rows: {about: tokens, min: 1, max: 2^16, default: {gpu: 8192, sim: 256}}
+  rows: {about: tokens, min: 1, max: 2^16, default: {gpu: 8192, sim: 1024}}
   columns: {about: values of a token, min: 1, max: 2^14, default: {gpu: 4096, sim: 1024}}
 
 let:
@@ -155,6 +155,7 @@ expect:
   - {variant: separate, holds: launches == 3 && 3 * global_load_sectors == 5 * global_store_sectors}
   - {variant: fused, holds: global_load_sectors == 4 * global_load_requests}
   - {variant: vector, holds: global_load_sectors == 16 * global_load_requests}
+  - {variant: vector, on: sim, faster_than: fused, by: 1.05}
 
 exercise:
   task: |

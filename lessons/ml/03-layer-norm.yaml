@@ -124,7 +124,7 @@ defines: {RMS: norm}
 
 parameters:
   rows: {about: tokens, min: 1, max: 2^20, default: {gpu: 8192, sim: 32}}
-  columns: {about: values of a token, min: 1, max: 2^15, default: {gpu: 4096, sim: 1024}}
+  columns: {about: values of a token, min: 1, max: 2^15, default: {gpu: 4096, sim: 2048}}
   values: {about: where they lie, choices: [near-0, near-1000], default: near-0}
   norm: {choices: [layer, rms], default: layer}
   held: {about: floats for each thread of tuned, min: 4, max: 32, default: 16}
@@ -188,6 +188,7 @@ expect:
   - {variant: [naive, welford], holds: global_load_sectors == (2 + 2) * global_store_sectors}
   - {variant: two-pass, holds: global_load_sectors == (3 + 2) * global_store_sectors}
   - {variant: tuned, holds: global_load_sectors == (1 + 2) * global_store_sectors && local_requests == 0}
+  - {variant: [naive, two-pass, welford], on: sim, slower_than: tuned, by: 1.3}
 
 exercise:
   task: |

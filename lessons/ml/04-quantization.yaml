@@ -102,7 +102,7 @@ try:
 source: ml/04-quantization.cu
 
 parameters:
-  rows: {about: outputs, min: 1, max: 2^16, default: {gpu: 16384, sim: 128}}
+  rows: {about: outputs, min: 1, max: 2^16, default: {gpu: 16384, sim: 1024}}
   columns: {about: inputs, min: 16, max: 8192, default: 4096}
   bits: {about: of a weight, choices: [eight, four], default: eight}
 
@@ -151,6 +151,7 @@ flops: 2 * rows * columns
 expect:
   - {verdict: correct}
   - {variant: [int8, dp4a], on: gpu, faster_than: float, by: 1.5}
+  - {variant: [int8, dp4a], on: sim, faster_than: float, by: 1.15}
   - {variant: int8, avoids: dp4a}
   - {variant: dp4a, runs: dp4a, holds: launches == 2}
 

@@ -63,7 +63,8 @@ theory: |
   And the next tile is [copied during the work](lesson:matmul/04-async-pipeline) on this one.
 
   These kernels need many queries to fill a GPU. At the simulator's small default most SMs are idle, so the variants
-  with fewer blocks are slower. Raise `heads` to compare them with all SMs busy.
+  with fewer blocks are slower. With 16 heads of 2,048 tokens, all SMs of an H100 are busy: `separate` takes
+  [3166](?) µs, `tiled` [1092](?) µs, `mma` [104](?) µs and `tuned` [59](?) µs.
 
   For 64 heads of 4,096 tokens on an H100, `tuned` takes [829](?) µs, PyTorch's FlashAttention [909](?) µs, and NVIDIA's
   cuDNN library [575](?) µs. To get near cuDNN, a kernel needs [Hopper's own instructions](lesson:matmul/07-hopper).

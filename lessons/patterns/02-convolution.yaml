@@ -117,7 +117,7 @@ source: patterns/02-convolution.cu
 data: {lighthouse: patterns/02-lighthouse.pgm, blur: patterns/02-blur.npy, sharpen: patterns/02-sharpen.npy}
 
 parameters:
-  n: {about: rows and columns, min: 1, max: 2^15, default: {gpu: 4096, sim: 128}}
+  n: {about: rows and columns, min: 1, max: 2^15, default: {gpu: 4096, sim: 768}}
   filter: {about: the weights, choices: [blur, sharpen], default: blur}
   patch: {about: rows per thread in tuned, min: 1, max: 8, default: 8}
   warps: {about: a block in tuned, min: 2, max: 8, default: 4}
@@ -162,6 +162,7 @@ expect:
   - {variant: constant, holds: global_load_requests == 49 * global_store_requests}
   - {variant: tile, holds: global_load_requests < 3 * global_store_requests}
   - {variant: tuned, holds: shared_requests < 8 * global_store_requests && local_requests == 0}
+  - {variant: tuned, on: sim, faster_than: tile, by: 1.1}
 
 exercise:
   task: |

@@ -80,8 +80,9 @@ theory: |
   read and write the whole cube in DRAM in each step. At about 1 FLOP per byte, all rows are
   [memory-bound](lesson:patterns/01-roofline).
 
-  Coarsening also has a cost. There are 16 times fewer threads, so a small cube no longer fills the GPU. A stencil that
-  uses more planes gains more, as in the exercise.
+  Coarsening also has a cost. There are 16 times fewer threads, so a small cube no longer fills the GPU. A large one
+  gains a little: for two steps of 384³ cells on an H100, `naive` takes [431](?) µs, `registers` [384](?) µs and
+  `shared-plane` [424](?) µs. A stencil that uses more planes gains more, as in the exercise.
 
 predict:
   question: >-
@@ -113,6 +114,15 @@ try:
     variant: shared-plane
     picture: launch
     expect: {variant: shared-plane, verdict: correct}
+  - text: >-
+      In a larger cube, the rows that compute columns have enough threads. The estimates now have the H100's order for
+      384³ cells: registers is the fastest, and shared-plane is near naive.
+    set: {n: 144, steps: 1}
+    variant: registers
+    picture: details
+    expect:
+      - {variant: [naive, shared-plane], on: sim, slower_than: registers, by: 1.1}
+      - {variant: shared-plane, on: sim, close_to: naive, by: 1.2}
 
 source: patterns/03-stencil.cu
 

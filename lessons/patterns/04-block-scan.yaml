@@ -118,7 +118,7 @@ try:
 source: patterns/04-block-scan.cu
 
 parameters:
-  n: {about: elements, min: 1, max: 2^30, default: {gpu: 2^24, sim: 2^15}}
+  n: {about: elements, min: 1, max: 2^30, default: {gpu: 2^24, sim: 2^19}}
   kind: {about: of scan, choices: [inclusive, exclusive], default: inclusive}
 
 block: 256
@@ -167,6 +167,8 @@ expect:
   - {variant: kogge-stone, holds: shared_wavefronts == shared_ideal_wavefronts}
   - {variant: brent-kung, holds: shared_wavefronts > 2 * shared_ideal_wavefronts}
   - {variant: shuffles, holds: barriers == 2 * global_store_requests}
+  - {variant: kogge-stone, on: sim, faster_than: brent-kung, by: 1.2}
+  - {variant: shuffles, on: sim, faster_than: kogge-stone, by: 1.1}
 
 exercise:
   task: |

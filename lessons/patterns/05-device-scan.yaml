@@ -66,8 +66,8 @@ theory: |
   in flight, and there are 48 times fewer tiles. Also, a whole warp looks back, and reads 32 tiles at once.
 
   CUB's `DeviceScan` uses decoupled look-back too. Measured on an H100, it scans 2^26 integers in [221](?) µs.
-  `tuned` takes [207](?) µs, and the row `copy` [175](?) µs. On a small array the launch takes most of the time, so
-  raise n to 2^22 or more.
+  `tuned` takes [207](?) µs, and the row `copy` [175](?) µs. With their small tiles, `three-launches` takes [709](?) µs
+  and `look-back` [1922](?) µs. The simulator's estimate for `look-back` is too low, and changes from run to run.
 
   With floats, the grouping of the additions depends on how far each block had to look. The last digits can then change
   from run to run.
@@ -108,7 +108,7 @@ source: patterns/05-device-scan.cu
 draw: bars
 
 parameters:
-  n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^26, sim: 2^17}}
+  n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^26, sim: 2^20}}
   quads: {about: int4 per thread in tuned, min: 1, max: 12, step: 1, default: 12}
 
 block: 512
@@ -168,6 +168,7 @@ expect:
   - {variant: chained, slower_than: three-launches, by: 2, holds: fences > 0}
   - {variant: [look-back, tuned], holds: fences == 0}
   - {variant: tuned, faster_than: chained, by: 5, holds: 10 * global_load_sectors < 11 * global_store_sectors}
+  - {variant: tuned, on: sim, faster_than: three-launches, by: 1.5}
 
 exercise:
   task: |

@@ -107,7 +107,7 @@ try:
 source: patterns/06-compaction.cu
 
 parameters:
-  n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^26, sim: 2^17}}
+  n: {about: elements, min: 1, max: 2^28, default: {gpu: 2^26, sim: 2^19}}
   keep: {about: percent that are kept, min: 0, max: 100, step: 10, default: 50}
   items: {about: values per thread in tuned, min: 1, max: 40, step: 4, default: 40}
 
@@ -160,6 +160,8 @@ expect:
   - {variant: aggregated, says: order has changed, holds: global_atomics == global_atomic_requests}
   - {variant: scan, says: in their order, holds: global_atomics == 0}
   - {variant: tuned, says: in their order, holds: 256 * global_atomics < global_load_requests}
+  - {variant: [atomic, aggregated], on: sim, slower_than: scan, by: 1.2}
+  - {variant: tuned, on: sim, faster_than: scan, by: 1.2}
 
 exercise:
   task: |

@@ -58,7 +58,10 @@ theory: |
 
   But neighbouring threads now work 8 keys apart, so their accesses do not coalesce. `merge-tiles` uses the path twice.
   A block finds the two pieces that make its tile of the output, and loads them in order. Its threads then search and
-  merge in shared memory. With few keys the launches take most of the time, so raise n to compare the rows.
+  merge in shared memory.
+
+  That is faster only when there are enough keys to fill the GPU. With few keys, `merge-tiles` is the slowest row. For
+  2^22 keys on an H100, `merge-rank` takes [953](?) µs, `merge-path` [766](?) µs and `merge-tiles` [402](?) µs.
 
   Merge sort needs only a comparison, so it can also sort strings or structs. For plain numbers,
   [radix sort](lesson:patterns/08-radix-sort) is usually faster.
@@ -93,6 +96,16 @@ try:
     variant: merge-path
     picture: timeline
     expect: {variant: merge-path, holds: launches == 9}
+  - text: >-
+      In Details, compare the global loads of the merge kernels. merge-rank makes the most requests, and merge-tiles the
+      fewest. Here most SMs are idle, but with millions of keys the times are in that order too.
+    set: {n: 2^15}
+    variant: merge-tiles
+    picture: details
+    expect:
+      - {variant: merge-rank, on: sim, holds: global_load_requests > 2 * n}
+      - {variant: merge-path, on: sim, holds: global_load_requests < n && 2 * global_load_requests > n}
+      - {variant: merge-tiles, on: sim, holds: 3 * global_load_requests < n}
 
 source: patterns/07-merge-sort.cu
 

@@ -62,7 +62,7 @@ theory: |
   ```
 
   With 7,680 keys in a tile, about 30 keys have each digit. This is why the tiles are so large. It then takes millions
-  of keys to fill a GPU.
+  of keys to fill a GPU. For 2^24 keys on an H100, `scatter` takes [1444](?) µs and `reorder` [534](?) µs.
 
   ## One launch per pass
 
@@ -111,6 +111,15 @@ try:
     variant: reorder
     picture: details
     expect: {variant: reorder, holds: global_store_sectors > 3 * global_store_ideal_sectors}
+  - text: >-
+      In Details, compare the global stores of the kernels scatter and scatter_ordered. The first needs several times
+      the sectors. One tile leaves the GPU idle, but with millions of keys those sectors decide the time.
+    set: {n: 7680}
+    variant: scatter
+    picture: details
+    expect:
+      - {variant: scatter, on: sim, holds: global_store_sectors > 5 * global_store_ideal_sectors}
+      - {variant: reorder, on: sim, holds: global_store_sectors < 3 * global_store_ideal_sectors}
 
 source: patterns/08-radix-sort.cu
 defines: {THREADS: block.x, ITEMS: items}
@@ -211,6 +220,7 @@ expect:
   - {variant: scatter, holds: launches == 12 && global_store_sectors > 5 * global_store_ideal_sectors}
   - {variant: reorder, holds: launches == 12 && global_store_sectors < 3 * global_store_ideal_sectors}
   - {variant: tuned, holds: launches == 5}
+  - {variant: tuned, on: sim, faster_than: reorder, by: 1.2}
 
 exercise:
   task: |
