@@ -125,6 +125,8 @@ static void take_rows(Lab *lab) {
 }
 
 static void clear_row(Lab *lab, int row) {
+    if (row == lab->full_row)
+        lab_drop_full_run(lab);
     runner_cancel(&lab->runner, row);
     runner_cancel(&lab->simulator, row);
     result_clear(&lab->results[row]);

@@ -22,6 +22,8 @@ void lab_start_full_run(Lab *lab) {
     lab->full_row = next_row(lab);
     lab_plan_for(lab, &lab->full, lab->full_row, ASK_DEVICE);
     json_object_del(lab->full.plan.request, "may_sample");
+    // The user's program may have side effects, so it never runs again in the background.
+    json_object_set_new(json_object_get(lab->full.plan.request, "replay"), "recorded", json_true());
     lab->simulator.jobs[JOB_OF_FULL_RUN] = &lab->full;
     runner_dispatch(&lab->simulator);
 }
@@ -39,6 +41,10 @@ void lab_take_full_run(Lab *lab) {
     if (is_verdict(&lab->full)) {
         Result sampled = *row;
         *row = lab->full;
+        // A captured row is kept for as long as its request is the one that its settings give.
+        json_t *request = row->plan.request;
+        row->plan.request = sampled.plan.request;
+        sampled.plan.request = request;
         lab->full = sampled;
     } else {
         row->stays_sampled = true;

@@ -78,7 +78,21 @@ static void submit(Sweep *sweep, Lab *lab) {
                  trial->awaits_check ? lab_check_timeout(lab, &trial->result) : lab->options.timeout);
     }
     hold_other_macros(sweep, job->plan.request);
+    if (trial->is_whole)
+        json_object_del(job->plan.request, "may_sample");
     lab_submit(lab, job, JOB_OF_SWEEP);
+}
+
+// If the full run finds it wrong or slower, the next best has its turn.
+static void confirm_best(Sweep *sweep) {
+    for (int i = 0; i < sweep->row_count; i++)
+        sweep_rank(sweep, sweep->trials[i].row);
+    for (Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
+        if (trial->rank == RANK_BEST && !trial->repeats && sweep_is_unconfirmed(sweep, trial)) {
+            result_clear(&trial->result);
+            trial->is_whole = true;
+        }
+    }
 }
 
 static void take_in(Sweep *sweep, const Lab *lab) {
@@ -91,6 +105,8 @@ static void take_in(Sweep *sweep, const Lab *lab) {
     trial->result.plan.request = NULL;
     sweep->current = NULL;
     sweep_search_on(sweep, lab);
+    if (lab->captured && sweep_is_complete(sweep))
+        confirm_best(sweep);
 }
 
 void sweep_advance(Sweep *sweep, Lab *lab) {
@@ -127,7 +143,7 @@ void sweep_forget(Sweep *sweep, Lab *lab) {
     sweep_stop(sweep, lab);
     for (Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++) {
         result_clear(&trial->result);
-        trial->awaits_check = false;
+        trial->awaits_check = trial->is_whole = false;
     }
 }
 

@@ -24,6 +24,7 @@ typedef struct Trial {
     int turn; // the lowest goes first
     Result result;
     bool awaits_check;  // beside a GPU, the simulator has yet to look for races
+    bool is_whole;      // it is not sampled again, since its sample has been the best
     bool is_surrounded; // a search has tried all its neighbours
     Rank rank;
     const struct Trial
@@ -98,6 +99,7 @@ bool sweep_is_unused(const Sweep *sweep, int row); // its points differ only in 
 
 // sweep_rank.c. A contender is correct, not by luck, and timed on the sweep's own device.
 bool sweep_is_contender(const Sweep *sweep, const Trial *trial);
-Goal sweep_rank(Sweep *sweep, int row); // sets the ranks of the row's trials
+bool sweep_is_unconfirmed(const Sweep *sweep, const Trial *trial); // a sample of the user's own launch
+Goal sweep_rank(Sweep *sweep, int row);                            // sets the ranks of the row's trials
 // The best of its row among those that do the trial's work, or else the first best; NULL if there is none.
 const Trial *sweep_best_for(const Sweep *sweep, const Trial *like);

@@ -32,8 +32,14 @@ static void find_repeats(Sweep *sweep, int row) {
     arena_free(&arena);
 }
 
+bool sweep_is_unconfirmed(const Sweep *sweep, const Trial *trial) {
+    return sweep->base.subject->own && result_is_sampled(&trial->result);
+}
+
+// A sweep that has stopped early will not run its best sample in full.
 static bool is_rival(const Sweep *sweep, const Trial *trial, int row) {
-    return trial->row == row && sweep_is_contender(sweep, trial) && !trial->repeats;
+    return trial->row == row && sweep_is_contender(sweep, trial) && !trial->repeats &&
+           (sweep->running || !sweep_is_unconfirmed(sweep, trial) || sweep_is_complete(sweep));
 }
 
 // Points that have failed count too: that their work is the same as another's shows that time is what was asked.

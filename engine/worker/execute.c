@@ -213,13 +213,15 @@ void execute(const Device *device, Store *store, Job *job, Control *control, Out
     Execution e = {
         .device = device, .store = store, .job = job, .control = control, .outcome = outcome, .error = &outcome->error};
     bool prepared = false, ok = device->ops->attach(device->state, control, e.error);
-    bool may_sample = ok && sampled_is_asked(&e);
-    if (may_sample)
+    bool may_sample = ok && sampled_is_asked(&e), is_sparse = may_sample && !job->replay;
+    if (is_sparse)
         ok = prepared = prepare_launches(&e);
-    if (ok && !(may_sample && sampled_run(&e, &ok))) {
+    if (ok && !(is_sparse && sampled_run(&e, &ok))) {
         prepared = make_room(&e) && own_reference_compute(device, store, job, control, &outcome->message, e.error) &&
                    (prepared || prepare_launches(&e));
-        ok = prepared && prepare_buffers(&e) && carry_out(&e);
+        ok = prepared && prepare_buffers(&e);
+        if (ok && !(may_sample && job->replay && sampled_run_replay(&e, &ok)))
+            ok = ok && carry_out(&e);
     }
     outcome->failed = !ok;
     outcome->correct |= job->bare;

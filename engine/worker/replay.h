@@ -42,6 +42,8 @@ bool replay_may_hold_pointers(const CapturedBuffer *buffer); // after the launch
 
 // replay_check.c. With no result yet, the check keeps what the run has left as the result.
 bool replay_check(const Device *device, Store *store, Job *job, Control *control, Outcome *outcome);
+// Of one buffer, as `source` gives it. `differences` stays empty if it passes. False if that cannot be told.
+bool replay_check_buffer(const Replay *replay, int buffer, BlobSource *source, void *context, Text *differences);
 bool replay_read_result(const Replay *replay, int buffer, uint64_t offset, void *bytes, uint64_t size, Error *error);
 Tolerance replay_tolerance(const Replay *replay, int buffer);
 bool replay_has_effect(const Replay *replay); // whether a launch that does nothing fails the check

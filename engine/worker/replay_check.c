@@ -254,6 +254,15 @@ static void describe(const CapturedBuffer *buffer, const Difference *difference,
         text_add(words, M_("They are all near. If the kernel only adds in another order, raise the tolerance.") "\n");
 }
 
+bool replay_check_buffer(const Replay *replay, int buffer, BlobSource *source, void *context, Text *differences) {
+    Difference difference;
+    if (!compare_buffer(replay, buffer, source, context, &difference, &(Error){0}))
+        return false;
+    if (difference.wrong || difference.unwritten)
+        describe(&replay->capture.buffers[buffer], &difference, differences);
+    return differences->length || !difference.skipped;
+}
+
 // A large buffer that has passed with the same fingerprint need not be fetched from a GPU again.
 static bool check_buffer(OnDevice *there, Store *store, Difference *difference, Error *error) {
     const Replay *replay = there->job->replay;

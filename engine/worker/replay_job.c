@@ -43,7 +43,7 @@ static bool find_capture(Replaying *r) {
     Outcome *outcome = r->outcome, run = {0};
     Text printed = {0};
     bool is_recorded = recording_read(place, &r->recording);
-    if (!is_recorded && is_own_recording(r)) {
+    if (!is_recorded && is_own_recording(r) && !json_is_true(json_object_get(r->asked, "recorded"))) {
         r->job->printed = &printed;
         program_job_execute(r->device, r->host, r->job, r->control, &run);
         r->job->printed = NULL;

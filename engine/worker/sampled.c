@@ -1,6 +1,8 @@
 #include "worker/sampled.h"
 
+#include "worker/replay.h"
 #include "worker/sampled_check.h"
+#include "worker/sampled_replay.h"
 
 #include <math.h>
 
@@ -15,13 +17,15 @@ static const double SLOW_REFERENCE = CORES * 3e9; // it runs only once for all v
 bool sampled_is_asked(const Execution *e) {
     const Job *job = e->job;
     return json_is_true(json_object_get(job->message, "may_sample")) && e->device->ops->analyser && !job->no_analysis &&
-           !job->graded && !job->replay && !job->bare && !picture_job_needs_all_blocks(job) &&
-           sampled_check_is_possible(job) && job->steps[job->step_count - 1].kind == STEP_LAUNCH &&
+           !job->graded && !job->bare &&
+           (job->replay ? !picture_job_is_asked(job)
+                        : !picture_job_needs_all_blocks(job) && sampled_check_is_possible(job)) &&
+           job->steps[job->step_count - 1].kind == STEP_LAUNCH &&
            shape_volume(sparse_launch(job)->grid) >= FEWEST_BLOCKS && room_check_device(e->device, job, 0, &(Error){0});
 }
 
 // Of a block in the middle of the grid. One that faults counts as far as it has got.
-static double block_cost(Execution *e) {
+static double block_cost(Execution *e, bool *is_in_place) {
     const Shape grid = sparse_launch(e->job)->grid;
     SampledBlock middle = {shape_index(grid, (Shape){{grid.axis[0] / 2, grid.axis[1] / 2, grid.axis[2] / 2}}), 1};
     Sparse sparse;
@@ -31,6 +35,7 @@ static double block_cost(Execution *e) {
         sparse_run(&sparse, (BlockSample){&middle, 1, NULL, NULL}, &(Error){0});
     e->control->kernels_since = 0;
     double cost = sparse.nanoseconds;
+    *is_in_place = sparse.is_in_place;
     sparse_close(&sparse);
     return cost;
 }
@@ -100,12 +105,23 @@ static void label(Execution *e, const BlockSample *sample) {
                 label_count(sample->count).text, label_count((uint64_t)shape_volume(sparse_launch(e->job)->grid)).text);
 }
 
+static bool conclude(Execution *e, Sparse *sparse, const BlockSample *sample, bool stands) {
+    if (stands) {
+        label(e, sample);
+    } else {
+        launches_free(&e->analysis.launches);
+        findings_free(&e->analysis.findings);
+    }
+    sparse_close(sparse);
+    return stands;
+}
+
 bool sampled_run(Execution *e, bool *ok) {
     Job *job = e->job;
     if (!sparse_fits(job))
         return false;
     const Shape grid = sparse_launch(job)->grid;
-    double each = block_cost(e), full_cost = each * (double)shape_volume(grid);
+    double each = block_cost(e, &(bool){0}), full_cost = each * (double)shape_volume(grid);
     for (int i = 0; i < job->buffer_count; i++)
         full_cost += BYTE_COST * (double)job->buffers[i].on_device.size;
     BlockSample sample = sample_choose(&job->arena, grid, (uint64_t)fmin(MOST_SAMPLED, SAMPLE / fmax(each, 1)));
@@ -125,12 +141,43 @@ bool sampled_run(Execution *e, bool *ok) {
         *ok = execution_run(e);
         stands = !*ok || job->variables.steps || (judge(e, &sparse, full_cost) && execution_measure(e));
     }
-    if (stands) {
-        label(e, &sample);
-    } else {
-        launches_free(&e->analysis.launches);
-        findings_free(&e->analysis.findings);
-    }
-    sparse_close(&sparse);
+    return conclude(e, &sparse, &sample, stands);
+}
+
+static bool restore(Execution *e, bool is_in_place) {
+    for (int i = 0; i < e->job->buffer_count; i++)
+        e->job->buffers[i].is_changed = is_in_place;
+    return replay_restore(e->device, e->job, e->error);
+}
+
+// The program has run this work whole, so a full run is always worth waiting for where the sample leaves a doubt. With
+// FEWEST_BLOCKS the sample has neighbours, which show blocks that overlap.
+static bool sample_replay(Execution *e, bool *ok) {
+    const Shape grid = sparse_launch(e->job)->grid;
+    bool is_in_place = false;
+    const double each = fmax(block_cost(e, &is_in_place), 1);
+    BlockSample sample =
+        sample_choose(&e->job->arena, grid, (uint64_t)fmax(FEWEST_BLOCKS, fmin(MOST_SAMPLED, SAMPLE / each)));
+    Sparse sparse;
+    if (!(*ok = restore(e, is_in_place)) || is_in_place || each * (double)shape_volume(grid) < QUICK ||
+        2 * sample.count > (uint64_t)shape_volume(grid) || !sparse_open(&sparse, e->device, e->job, e->error))
+        return false;
+    sparse_attach(&sparse, &sample);
+    *ok = execution_run(e);
+    is_in_place = sparse.is_in_place;
+    control_begin(e->control, PHASE_CHECKING, 0);
+    if (conclude(e, &sparse, &sample,
+                 !is_in_place && (!*ok || (sampled_replay_judge(&sparse, e->outcome) && execution_measure(e)))))
+        return true;
+    *ok = restore(e, is_in_place);
+    return false;
+}
+
+bool sampled_run_replay(Execution *e, bool *ok) {
+    e->job->output = sparse_fits(e->job) ? sampled_replay_output(e->job) : -1;
+    bool stands = e->job->output >= 0 && sample_replay(e, ok);
+    e->job->output = -1;
+    if (stands)
+        text_add(&e->outcome->message, "\n"); // remarks follow it
     return stands;
 }

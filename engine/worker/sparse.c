@@ -84,6 +84,8 @@ static uint64_t piece_count(const SparseBuffer *buffer) {
 bool sparse_open(Sparse *sparse, const Device *device, Job *job, Error *error) {
     *sparse = (Sparse){device, job, .written.drops_values = true};
     sparse->buffers = ARENA_NEW(&sparse->arena, SparseBuffer, job->buffer_count);
+    if (job->replay)
+        return true;
     for (const JobStep *step = job->steps; step < job->steps + job->step_count; step++)
         if (step->kind == STEP_ZERO)
             sparse->buffers[step->to].is_zeroed = true;
@@ -112,7 +114,7 @@ bool sparse_open(Sparse *sparse, const Device *device, Job *job, Error *error) {
 }
 
 void sparse_close(Sparse *sparse) {
-    for (int i = 0; i < sparse->job->buffer_count; i++) {
+    for (int i = 0; !sparse->job->replay && i < sparse->job->buffer_count; i++) {
         DeviceBuffer *there = &sparse->job->buffers[i].on_device;
         if (sparse->buffers[i].pieces)
             bulk_free((void *)sparse->buffers[i].pieces, piece_count(&sparse->buffers[i]));
@@ -135,6 +137,7 @@ typedef struct {
     BlockWrites *writes;
     int write_count;
     uint64_t scaled_bytes;
+    bool is_in_place;
 } SparseCore;
 
 static void *begin_grid(void *context, const Launch *launch) {
@@ -155,6 +158,7 @@ static void end_core(void *state) {
     Sparse *sparse = core->sparse;
     sparse->nanoseconds += core->nanoseconds;
     sparse->scaled_bytes += core->scaled_bytes;
+    sparse->is_in_place |= core->is_in_place;
     touches_merge(&sparse->written, &core->written);
     for (int i = 0; i < core->write_count; i++)
         *ARENA_PUSH(&sparse->arena, sparse->writes, sparse->write_count) = core->writes[i];
@@ -207,6 +211,8 @@ static void on_access(void *state, const AccessEvent *event) {
     const uint32_t words = (event->size + 3) / 4;
     core->nanoseconds +=
         event->space == PTX_GLOBAL ? LINE_COST : words * (event->insn->async ? ASYNC_COST : SHARED_COST);
+    core->is_in_place |=
+        event->space == PTX_GLOBAL && event->access != (index == job->output ? ACCESS_WRITE : ACCESS_READ);
     if (event->space != PTX_GLOBAL || index == job->buffer_count)
         return;
     const SparseBuffer *buffer = &core->sparse->buffers[index];

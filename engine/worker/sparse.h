@@ -1,4 +1,5 @@
-// A job's buffers on the simulator, with contents only where the blocks of a sample touch them.
+// A job's buffers on the simulator, with contents only where the blocks of a sample touch them. A replay's
+// are whole and placed already, so there it only watches the blocks.
 #pragma once
 #include "device/sample.h"
 #include "sanitizer/touches.h"
@@ -21,6 +22,7 @@ typedef struct {
     BlockWrites *writes;
     int write_count;
     uint64_t scaled_bytes; // of the output that they write, each block's times its weight
+    bool is_in_place;      // they read the output, or write elsewhere. In a replay they may then need other blocks
 } Sparse;
 
 // Whether each block of the job's one launch can run without the others. The job's kernels are loaded.

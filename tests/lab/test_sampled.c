@@ -6,6 +6,7 @@
 
 #define COPY "scale --lessons \"$ROOT/tests/fixtures/sampled_lessons\" --variant "
 #define PRODUCT "matmul --lessons \"$ROOT/bench/sampling\" --variant "
+#define OWN "\"$ROOT/tests/fixtures/sampled.cu\" --backend sim --json "
 
 static const json_t *run(const char *arguments, const char *more) {
     Ran ran = shell("cudalab run %s %s --backend sim --json", arguments, more);
@@ -112,6 +113,39 @@ static void a_lesson_opens_at_the_size_of_its_text(void **state) {
                 80 * json_number_at(run("slovak/01 --variant shared-atomics", ""), "time_us"));
 }
 
+static const json_t *own_result(Ran ran, size_t index, const char *verdict, bool sampled) {
+    const json_t *result = json_array_get(json_object_get(ran.json, "results"), index);
+    assert_string_equal(json_text_at(result, "verdict"), verdict);
+    assert_int_equal(is_sampled(result), sampled);
+    return result;
+}
+
+static void a_changed_launch_of_a_program_is_sampled_where_that_tells(void **state) {
+    (void)state;
+    Ran ran = shell("cudalab run " OWN "--set block=128");
+    assert_has(json_text_at(own_result(ran, 0, "correct", true), "message"), "were checked against");
+    own_result(ran, 1, "correct", true);
+    assert_has(json_text_at(own_result(ran, 2, "wrong", true), "message"), "The first is out[0]");
+    assert_has(json_text_at(own_result(ran, 3, "wrong", false), "message"), "524,288 of the");
+    assert_has(json_text_at(own_result(ran, 4, "wrong", false), "message"), "8,192 of the");
+    own_result(ran, 5, "correct", false);
+    own_result(ran, 6, "correct", false);
+    own_result(shell("cudalab run " OWN "--variant plain"), 0, "correct", false);
+    own_result(shell("cudalab run " OWN "--variant plain --set block=128 --full"), 0, "correct", false);
+    own_result(shell("cudalab run " OWN "--variant plain --set block=128 --set grid=8191"), 0, "wrong", false);
+}
+
+static void a_sweep_of_a_program_runs_its_best_in_full(void **state) {
+    (void)state;
+    Ran ran = shell("cudalab sweep " OWN "--variant plain --over block=128,512");
+    assert_string_equal(json_text_at(own_result(ran, 0, "correct", false), "rank"), "best");
+    own_result(ran, 1, "correct", true);
+    own_result(shell("cudalab run " OWN "--variant rare --set block=512"), 0, "correct", true);
+    ran = shell("cudalab sweep " OWN "--variant rare --over block=512,1024");
+    for (size_t i = 0; i < 2; i++)
+        assert_string_equal(json_text_at(own_result(ran, i, "wrong", false), "rank"), "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sample_comes_near_the_full_run),
@@ -122,6 +156,8 @@ int main(void) {
         cmocka_unit_test(a_reference_of_the_lessons_own_runs_only_where_it_is_needed),
         cmocka_unit_test(a_quick_kernel_is_sampled_if_its_reference_is_slow),
         cmocka_unit_test(a_lesson_opens_at_the_size_of_its_text),
+        cmocka_unit_test(a_changed_launch_of_a_program_is_sampled_where_that_tells),
+        cmocka_unit_test(a_sweep_of_a_program_runs_its_best_in_full),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }

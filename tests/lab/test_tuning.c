@@ -55,6 +55,12 @@ static void a_full_run_takes_the_place_of_a_sampled_one(void **state) {
     wait_until("sampled", false);
 }
 
+static void a_full_run_finds_what_the_sample_of_a_replay_has_missed(void **state) {
+    (void)state;
+    start(120, 40, "\"$ROOT/tests/fixtures/sampled.cu\" --launch 8 --set block=512");
+    see("1 of the 1,048,576 elements");
+}
+
 static void a_block_that_the_steps_override_is_not_swept(void **state) {
     (void)state;
     open_at(sizes[0], LESSONS "overridden");
@@ -269,6 +275,7 @@ int main(void) {
         cmocka_unit_test_teardown(a_map_that_is_cut_off_says_where_it_goes_on, stop),
         cmocka_unit_test_teardown(bars_mark_what_fails_and_enter_applies_the_best, stop),
         cmocka_unit_test_teardown(a_full_run_takes_the_place_of_a_sampled_one, stop),
+        cmocka_unit_test_teardown(a_full_run_finds_what_the_sample_of_a_replay_has_missed, stop),
         cmocka_unit_test_teardown(a_block_that_the_steps_override_is_not_swept, stop),
         cmocka_unit_test_teardown(a_block_of_two_axes_makes_a_heat_map, stop),
         cmocka_unit_test_teardown(any_two_values_make_a_heat_map_and_the_best_is_copied, stop),
