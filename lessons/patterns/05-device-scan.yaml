@@ -67,7 +67,7 @@ theory: |
 
   CUB's `DeviceScan` uses decoupled look-back too. Measured on an H100, it scans 2^26 integers in [221](?) µs.
   `tuned` takes [207](?) µs, and the row `copy` [175](?) µs. With their small tiles, `three-launches` takes [709](?) µs
-  and `look-back` [1922](?) µs. The simulator's estimate for `look-back` is too low, and changes from run to run.
+  and `look-back` [1922](?) µs. There, one thread must go back through many tiles.
 
   With floats, the grouping of the additions depends on how far each block had to look. The last digits can then change
   from run to run.
