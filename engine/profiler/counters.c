@@ -41,7 +41,7 @@ static void *begin_grid(void *context, const Launch *launch) {
     CountedGrid *grid = must(calloc(1, sizeof *grid));
     grid->analysis = context;
     grid->launch = launch;
-    grid->sketch = sketch_of(&grid->arena, launch->program, grid->analysis->grid->registers);
+    grid->sketch = sketch_of(launch->program, grid->analysis->grid->registers);
     grid->tally = tally_new(launch->program);
     counters_report_occupancy(context, launch);
     return grid;
@@ -57,7 +57,6 @@ static void end_grid(void *state, bool completed) {
         counters_report(grid, &parts);
     }
     tally_free(&grid->tally);
-    arena_free(&grid->arena);
     free(grid);
 }
 
@@ -65,7 +64,7 @@ static void *begin_core(void *state) {
     CountedGrid *grid = state;
     CountingCore *core = must(calloc(1, sizeof *core));
     core->grid = grid;
-    core->sketch = &grid->sketch;
+    core->sketch = grid->sketch;
     core->tally = tally_new(grid->launch->program);
     if (grid->launch->sample)
         core->scaled = tally_new(grid->launch->program);
@@ -144,7 +143,7 @@ static void begin_block(void *state, const Block *block) {
 
 // An exact division calls a slow function for the rare cases. Of these, only a dividend of zero is usual.
 static void count_slow_divisions(CountingCore *core, const Warp *warp, WarpTally *own) {
-    const BasicBlockSketch *sketch = &core->sketch->basic_blocks[own->basic_block];
+    const BasicBlockSketch *sketch = &core->sketch.basic_blocks[own->basic_block];
     for (const Quotient *quotient = sketch->quotients; quotient < sketch->quotients + sketch->quotient_count;
          quotient++) {
         bool is_slow = false;
@@ -166,7 +165,7 @@ static void end_block(void *state, const Block *block) {
         if (own->dividing)
             count_slow_divisions(core, warp, own);
         time = solo_longer(time, own->time);
-        if (core->sketch->follows_clock)
+        if (core->sketch.follows_clock)
             time = solo_longer(time, (SoloTime){.cycles = warp->cycles - own->clock_at_start});
     }
     core->tally.all_blocks = sum(core->tally.all_blocks, time);
@@ -176,25 +175,14 @@ static void end_block(void *state, const Block *block) {
         scale_block(core, block);
 }
 
-ALWAYS_INLINE void count_basic_block(CountingCore *core, WarpTally *own, uint32_t number, uint32_t mask) {
-    const BasicBlockSketch *sketch = &core->sketch->basic_blocks[number];
-    if (sketch->wait_head)
-        own->repeats = !(mask & ~own->waiting);
-    own->waiting = sketch->waits ? own->waiting | mask : own->waiting & ~mask;
-    own->muted = sketch->waits && own->repeats && !sketch->wait_work;
-    if (own->muted)
-        return;
+ALWAYS_INLINE void count_run(CountingCore *core, WarpTally *own, uint32_t number, uint32_t mask) {
+    const BasicBlockSketch *sketch = &core->sketch.basic_blocks[number];
     core->tally.basic_blocks[number].runs++;
     core->tally.basic_blocks[number].lanes += (uint64_t)__builtin_popcount(mask);
     own->basic_block = number;
-    own->dividing = sketch->quotient_count ? mask : 0;
     if (sketch->place != REGION_HEAD)
         return;
     own->time.cycles += sketch->cycles;
-    if (sketch->settles) {
-        own->time = sum(own->time, own->pending);
-        own->pending = (SoloTime){0};
-    }
     if (sketch->is_aside)
         return;
     own->flight = own->region == number ? own->flight + sketch->flight : WHOLE_FLIGHT;
@@ -207,23 +195,34 @@ ALWAYS_INLINE void count_basic_block(CountingCore *core, WarpTally *own, uint32_
 }
 
 // It stays out of line, so that the usual way saves no registers.
-__attribute__((noinline)) static void enter_with_more(CountingCore *core, const Warp *warp, uint32_t number,
-                                                      uint32_t mask) {
+VECTORISED static void enter_with_more(CountingCore *core, const Warp *warp, uint32_t number, uint32_t mask) {
+    const BasicBlockSketch *sketch = &core->sketch.basic_blocks[number];
     WarpTally *own = warp_tally(core, warp);
     if (own->dividing)
         count_slow_divisions(core, warp, own);
-    if (core->sketch->basic_blocks[number].stages.step || own->stage.is_ragged)
+    if (sketch->stages.step || own->stage.is_ragged)
         stages_enter(core, warp, number, mask);
-    count_basic_block(core, own, number, mask);
+    if (sketch->wait_head)
+        own->repeats = !(mask & ~own->waiting);
+    own->waiting = sketch->waits ? own->waiting | mask : own->waiting & ~mask;
+    own->muted = sketch->waits && own->repeats && !sketch->wait_work;
+    if (own->muted)
+        return;
+    own->dividing = sketch->quotient_count ? mask : 0;
+    if (sketch->settles && sketch->place == REGION_HEAD) {
+        own->time = sum(own->time, own->pending);
+        own->pending = (SoloTime){0};
+    }
+    count_run(core, own, number, mask);
 }
 
 VECTORISED static void enter_basic_block(void *state, const Warp *warp, uint32_t number, uint32_t mask) {
     CountingCore *core = state;
     WarpTally *own = warp_tally(core, warp);
-    if (core->sketch->basic_blocks[number].stages.step || own->stage.is_ragged || own->dividing)
+    if (!core->sketch.basic_blocks[number].is_plain || own->waiting | own->dividing || own->stage.is_ragged)
         enter_with_more(core, warp, number, mask);
     else
-        count_basic_block(core, own, number, mask);
+        count_run(core, own, number, mask);
 }
 
 // Lanes that a barrier or a call has held up go on without a new basic block, so the branch itself must say where it
@@ -237,7 +236,7 @@ static void diverge(void *state, const Warp *warp, const Insn *branch, uint32_t 
         number--;
     while (number + 1 < (uint32_t)program->basic_block_count && program->basic_blocks[number + 1].entry <= at)
         number++;
-    core->tally.basic_blocks[number].diverged += !core->sketch->basic_blocks[number].waits;
+    core->tally.basic_blocks[number].diverged += !core->sketch.basic_blocks[number].waits;
 }
 
 // All leave a barrier when the last has come.

@@ -46,7 +46,6 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    Arena arena;
     Analysis *analysis;
     const Launch *launch;
     Sketch sketch;
@@ -125,7 +124,7 @@ enum { MOST_LATE_REQUESTS = 64, TABULATED_BYTES = 16384 };
 
 typedef struct {
     CountedGrid *grid;
-    const Sketch *sketch;
+    Sketch sketch;
     Tally tally;
     Tally scaled;      // of a sample: the counts of the blocks that have ended, times their weights
     WarpTally *warps;  // by the block's slot, then the warp
@@ -142,7 +141,7 @@ typedef struct {
 } CountingCore;
 
 static inline WarpTally *warp_tally(const CountingCore *core, const Warp *warp) {
-    return &core->warps[warp->block->slot * core->warps_per_block + warp->index];
+    return &core->warps[warp->place];
 }
 
 ALWAYS_INLINE void count_global(AccessCounts *counts, bool loads, bool begins, const Spread *spread) {
@@ -154,7 +153,7 @@ ALWAYS_INLINE void count_global(AccessCounts *counts, bool loads, bool begins, c
 
 // counters_access.c
 void counters_access(void *state, const AccessEvent *event);
-AccessHandler *counters_access_for(void *state, const Insn *insn);
+AccessHandler *counters_access_for(void *state, const AccessEvent *event);
 
 // counters_stages.c
 void stages_enter(CountingCore *core, const Warp *warp, uint32_t number, uint32_t mask);

@@ -15,6 +15,7 @@ enum {
     SHARED_TURN_LATENCY = 150, // to take a lock in shared memory and give it back
 };
 
+enum { WIDEST_CELL = 16 };
 enum { LONG_AGO_SECTORS = 64 }; // so much for each warp of a full GPU still fits into L2
 
 typedef struct {
@@ -24,7 +25,8 @@ typedef struct {
     AccessCounts *counts;
     Traffic *traffic;
     WarpTally *warp;
-    bool begins; // the first part of its request
+    bool begins;        // the first part of its request
+    bool pinned, polls; // as the window and the site have them; here the compiler can know them
 } Request;
 
 ALWAYS_INLINE void pass_through_l1(const Request *request, int wavefronts) {
@@ -36,8 +38,8 @@ ALWAYS_INLINE void pass_through_l1(const Request *request, int wavefronts) {
 ALWAYS_INLINE void wait_for_memory(const Request *request, bool is_paired) {
     WarpTally *warp = request->warp;
     SoloTime *time = request->site->deferred ? &warp->pending : &warp->time;
-    uint64_t *misses = request->event->window.pinned ? &time->link_misses : &time->misses;
-    if (!is_paired && request->site->round > warp->unpaired_round && !request->event->window.pinned) {
+    uint64_t *misses = request->pinned ? &time->link_misses : &time->misses;
+    if (!is_paired && request->site->round > warp->unpaired_round && !request->pinned) {
         time->unpaired = request->site->deferred ? warp->flights : time->unpaired + warp->flights;
         warp->unpaired_round = request->site->round;
     }
@@ -115,12 +117,12 @@ ALWAYS_INLINE void load_global(const Request *request, const Spread *spread) {
     request->warp->stored_line = 0;
     count_global(request->counts, true, request->begins, spread);
     for (int i = 0; i < spread->line_count; i++) {
-        unsigned present = request->site->polls ? 0 : load_line(request, spread->line[i], spread->sectors[i]);
+        unsigned present = request->polls ? 0 : load_line(request, spread->line[i], spread->sectors[i]);
         unsigned missing = spread->sectors[i] & ~present;
         if (!missing)
             continue;
         wait_for_memory(request, !(missing & ~partners_of(present)));
-        if (request->event->window.pinned) {
+        if (request->pinned) {
             request->traffic->link_bytes_in += link_bytes(missing);
             continue;
         }
@@ -171,12 +173,12 @@ ALWAYS_INLINE void store_global(const Request *request, const Spread *spread) {
     count_global(request->counts, false, request->begins, spread);
     send_store(request, spread);
     for (int i = 0; i < spread->line_count; i++) {
-        if (request->event->window.pinned) {
+        if (request->pinned) {
             request->traffic->link_bytes_out += link_bytes(spread->sectors[i]);
             continue;
         }
         // L1 keeps the whole sectors that are written through it.
-        if (bytes[i] == SECTOR_BYTES * sectors_in(spread->sectors[i]) && !request->site->polls)
+        if (bytes[i] == SECTOR_BYTES * sectors_in(spread->sectors[i]) && !request->polls)
             add_sectors(cached_line(request->core, request->event->warp->block->index, spread->line[i]),
                         spread->sectors[i]);
         request->traffic->far_stores += lies_far(spread, i);
@@ -255,23 +257,81 @@ ALWAYS_INLINE bool tabulate_sectors(CountingCore *core, const AccessEvent *event
     return true;
 }
 
-// L2 takes a sector's different words together, and comes back for each further lane on one of them.
-VECTORISED static void update_global(const Request *request) {
-    Footprint *footprint = &request->core->tally.footprint;
+ALWAYS_INLINE void take_larger(uint8_t *restrict to, const uint8_t *restrict pairs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        to[i] = pairs[2 * i] > pairs[2 * i + 1] ? pairs[2 * i] : pairs[2 * i + 1];
+}
+
+// Lanes within one page of the footprint, as in most histograms, are counted a KiB at a time with vector instructions.
+// Yields the wavefronts, or 0 with nothing done.
+ALWAYS_INLINE uint32_t update_in_page(const Request *request, const Fetcher *fetcher, int *addresses) {
+    enum { KIB = 1024, KIB_WORDS = KIB / 4 };
     const AccessEvent *event = request->event;
+    const uint64_t start = event->window.address + event->start;
+    uint32_t highest = 0, words[WARP_SIZE], wavefronts = 0;
+    ALL_AT_ONCE(lane) {
+        highest = event->offset[lane] > highest ? event->offset[lane] : highest;
+        words[lane] = ((uint32_t)start % KIB + event->offset[lane]) / 4;
+    }
+    if (!highest || start % FOOTPRINT_PAGE + highest >= FOOTPRINT_PAGE || event->size < 4 || request->site->aggregated)
+        return 0;
+    uint8_t *table = request->core->lanes_at_word;
+    if (event->mask == ALL_LANES) {
+        ONE_BY_ONE(lane)
+            table[words[lane]]++;
+    } else {
+        EACH_LANE_IN(lane, event->mask)
+            table[words[lane]]++;
+    }
+    for (uint64_t kib = start / KIB; kib <= (start + highest) / KIB; kib++, table += KIB_WORDS) {
+        uint8_t different = 0, pairs[KIB_WORDS / 2], fours[KIB_WORDS / 4];
+        uint32_t most[KIB_SECTORS], all = 0;
+        for (int i = 0; i < KIB_WORDS; i++)
+            different += table[i] != 0;
+        take_larger(pairs, table, KIB_WORDS / 2);
+        take_larger(fours, pairs, KIB_WORDS / 4);
+        take_larger(pairs, fours, KIB_SECTORS);
+        for (int i = 0; i < KIB_SECTORS; i++)
+            all += most[i] = pairs[i];
+        if (!all)
+            continue;
+        memset(table, 0, KIB_WORDS);
+        *addresses += different;
+        wavefronts += all;
+        footprint_update_kib(&request->core->tally.footprint, kib, most, fetcher);
+        for (unsigned i = 0; ptx_type_kind(event->insn->type) == 'f' && i < KIB_SECTORS; i++)
+            if (most[i])
+                footprint_queue(&request->core->tally.footprint, QUEUE_REAL_ATOMICS, kib * KIB_SECTORS + i, most[i]);
+    }
+    return wavefronts;
+}
+
+ALWAYS_INLINE uint32_t update_sectors(const Request *request, const Fetcher *fetcher, int *addresses) {
+    Footprint *footprint = &request->core->tally.footprint;
     AtomicSectors found;
-    uint64_t wavefronts = 0;
-    if (!tabulate_sectors(request->core, event, &found))
-        search_sectors(event, &found);
+    uint32_t wavefronts = 0;
+    if (!tabulate_sectors(request->core, request->event, &found))
+        search_sectors(request->event, &found);
     for (int i = 0; i < found.count; i++)
         wavefronts += found.lanes[i] = request->site->aggregated ? 1 : found.lanes[i];
-    for (int i = 0; ptx_type_kind(event->insn->type) == 'f' && i < found.count; i++)
+    for (int i = 0; ptx_type_kind(request->event->insn->type) == 'f' && i < found.count; i++)
         footprint_queue(footprint, QUEUE_REAL_ATOMICS, found.sectors[i], found.lanes[i]);
-    Fetcher fetcher = fetcher_of(request);
-    footprint_update(footprint, found.sectors, found.lanes, found.count, event->window.pinned ? NULL : &fetcher);
+    footprint_update(footprint, found.sectors, found.lanes, found.count, fetcher);
+    *addresses = found.addresses;
+    return wavefronts;
+}
+
+// L2 takes a sector's different words together, and comes back for each further lane on one of them.
+VECTORISED static void update_global(const Request *request) {
+    const AccessEvent *event = request->event;
+    const Fetcher own = fetcher_of(request), *fetcher = request->pinned ? NULL : &own;
+    int addresses = 0;
+    uint64_t wavefronts = update_in_page(request, fetcher, &addresses);
+    if (!wavefronts)
+        wavefronts = update_sectors(request, fetcher, &addresses);
     request->traffic->atomic_sectors += wavefronts;
     request->traffic->link_bytes_in += event->window.pinned ? wavefronts * LEAST_LINK_BYTES : 0;
-    request->counts->atomic_collisions += (uint64_t)(__builtin_popcount(event->mask) - found.addresses);
+    request->counts->atomic_collisions += (uint64_t)(__builtin_popcount(event->mask) - addresses);
     request->counts->global_atomic_requests += request->begins;
     request->counts->global_atomics += (uint64_t)__builtin_popcount(event->mask);
     wait_for_memory(request, false);
@@ -381,11 +441,13 @@ ALWAYS_INLINE const Spread *spread_of(CountingCore *core, const AccessEvent *eve
 ALWAYS_INLINE Request request_of(CountingCore *core, const AccessEvent *event) {
     return (Request){core,
                      event,
-                     &core->sketch->sites[event->insn->site],
+                     &core->sketch.sites[event->insn->site],
                      &core->tally.sites[event->insn->site],
                      &core->tally.traffic,
                      warp_tally(core, event->warp),
-                     !event->continues};
+                     !event->continues,
+                     event->window.pinned,
+                     core->sketch.sites[event->insn->site].polls};
 }
 
 ALWAYS_INLINE void add_wavefronts(const Request *request, Wavefronts wavefronts) {
@@ -406,7 +468,6 @@ __attribute__((noinline)) static void learn_wavefronts(CountingCore *core, const
 
 // Sizes are powers of two.
 static void count_shared(void *state, const AccessEvent *event) {
-    enum { WIDEST_CELL = 16 };
     const Request request = request_of(state, event);
     const uint32_t size = request.site->joined ? request.site->joined : event->size;
     if (request.site->joins_rounds &&
@@ -443,14 +504,19 @@ static void follow_relay(const Request *request) {
     warp->looking = 0;
 }
 
+// A wavefront gives a lane one word.
+ALWAYS_INLINE int global_wavefronts(const AccessEvent *event, const Spread *spread) {
+    int least = event->size >= 8 && event->mask == ALL_LANES ? 2 : 1;
+    return spread->wavefronts > least ? spread->wavefronts : least;
+}
+
 VECTORISED static void count_other(CountingCore *core, const AccessEvent *event) {
     Request request = request_of(core, event);
     if (event->access == ACCESS_ATOMIC) {
         count_atomic(&request);
     } else if (event->space == PTX_GLOBAL) {
         const Spread *spread = spread_of(core, event);
-        int least = event->size >= 8 && event->mask == ALL_LANES ? 2 : 1; // a wavefront gives a lane one word
-        pass_through_l1(&request, spread->wavefronts > least ? spread->wavefronts : least);
+        pass_through_l1(&request, global_wavefronts(event, spread));
         request.counts->host_sectors += event->window.pinned ? (uint64_t)spread->sector_count : 0;
         AccessCounts uncounted;
         if (request.warp->stage.is_ragged) {
@@ -506,7 +572,60 @@ void counters_access(void *state, const AccessEvent *event) {
         count_other(state, event);
 }
 
-AccessHandler *counters_access_for(void *state, const Insn *insn) {
-    const CountingCore *core = state;
-    return core->sketch->sites[insn->site].absent ? NULL : insn->space == PTX_SHARED ? count_shared : counters_access;
+// A load or a store of the device's memory that is no signal. The usual request, for whole sectors of one line, is
+// compiled apart.
+ALWAYS_INLINE void count_plain_global(CountingCore *core, const AccessEvent *event, Access access) {
+    const uint64_t address = event->window.address + event->start;
+    Request request = request_of(core, event);
+    request.begins = true;
+    request.pinned = request.polls = false;
+    if (request.warp->muted || request.warp->stage.is_ragged) {
+        counters_access(core, event);
+    } else if (event->contiguous && (access == ACCESS_READ ? event->size <= 4 : event->size == 4) &&
+               !(address & (event->size * WARP_SIZE - 1))) {
+        const int sectors = access == ACCESS_READ ? (int)event->size : SECTORS_PER_LINE;
+        Spread line;
+        line.line[0] = address / LINE_BYTES;
+        line.sectors[0] = (uint8_t)(((1 << sectors) - 1) << address % LINE_BYTES / SECTOR_BYTES);
+        line.line_count = line.wavefronts = 1;
+        line.sector_count = sectors;
+        line.bytes = sectors * SECTOR_BYTES;
+        pass_through_l1(&request, line.wavefronts);
+        (access == ACCESS_READ ? load_global : store_global)(&request, &line);
+    } else {
+        const Spread *spread = spread_of(core, event);
+        pass_through_l1(&request, global_wavefronts(event, spread));
+        (access == ACCESS_READ ? load_global : store_global)(&request, spread);
+    }
+}
+
+VECTORISED static void count_global_load(void *state, const AccessEvent *event) {
+    count_plain_global(state, event, ACCESS_READ);
+}
+
+VECTORISED static void count_global_store(void *state, const AccessEvent *event) {
+    count_plain_global(state, event, ACCESS_WRITE);
+}
+
+// Aligned words meet the same bank conflicts wherever their pattern begins.
+static void count_shared_words(void *state, const AccessEvent *event) {
+    const Request request = request_of(state, event);
+    const KnownWavefronts *known = &request.core->wavefronts[event->insn->site];
+    if (request.warp->muted || known->key != event->pattern * WIDEST_CELL) {
+        count_shared(state, event);
+        return;
+    }
+    add_wavefronts(&request, known->wavefronts);
+}
+
+AccessHandler *counters_access_for(void *state, const AccessEvent *event) {
+    const SiteSketch *site = &((const CountingCore *)state)->sketch.sites[event->insn->site];
+    if (site->absent)
+        return NULL;
+    if (event->space == PTX_SHARED)
+        return event->size == 4 && !site->joined && !site->joins_rounds && !site->joins_next_round ? count_shared_words
+                                                                                                   : count_shared;
+    if (event->space != PTX_GLOBAL || event->window.pinned || site->polls || site->signals)
+        return counters_access;
+    return event->access == ACCESS_READ ? count_global_load : count_global_store;
 }

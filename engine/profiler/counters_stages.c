@@ -22,7 +22,7 @@ static int32_t distance_left(const Warp *warp, const Stages *stages, uint32_t la
 }
 
 void stages_enter(CountingCore *core, const Warp *warp, uint32_t number, uint32_t mask) {
-    const Stages *stages = &core->sketch->basic_blocks[number].stages;
+    const Stages *stages = &core->sketch.basic_blocks[number].stages;
     WarpTally *own = warp_tally(core, warp);
     bool begins = own->basic_block != number;
     StagePlace place = {.round = begins ? 0 : own->stage.round + 1, .is_ragged = !begins && own->stage.is_ragged};

@@ -5,9 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PAGE_SECTORS = 128, PAGE_LINES = PAGE_SECTORS / SECTORS_PER_LINE, WORDS = PAGE_SECTORS / 64 };
+enum {
+    PAGE_SECTORS = FOOTPRINT_PAGE / SECTOR_BYTES,
+    PAGE_LINES = PAGE_SECTORS / SECTORS_PER_LINE,
+    WORDS = PAGE_SECTORS / 64
+};
 
-enum { KIB_SECTORS = 1024 / SECTOR_BYTES, PAGE_KIB = PAGE_SECTORS / KIB_SECTORS };
+enum { PAGE_KIB = PAGE_SECTORS / KIB_SECTORS };
 
 enum { FEW_BLOCKS = 8, CROWD = 256 }; // fewer blocks, or stores to a sector, do not get in each other's way
 
@@ -37,18 +41,16 @@ typedef struct {
 
 struct Page {
     uint64_t number;
-    uint64_t read[WORDS], written[WORDS];
-    uint64_t fetches, bytes_written;
-    uint64_t revisits, revisit_ages; // sectors, and the sum of their ages
+    uint64_t written[WORDS], bytes_written, scaled_bytes; // the scaled counts have the weights of a sample's blocks
+    uint64_t read[WORDS], fetches, scaled_fetches;
     Part parts[PAGE_KIB];
-    Queue queues[QUEUE_KINDS];
-    // Of a sample of blocks: the two counts with each block's weight, and how many more pages are taken to be like it.
-    uint64_t scaled_fetches, scaled_bytes;
-    double others, other_queues;
+    uint64_t revisits, revisit_ages; // sectors, and the sum of their ages
+    Queue *queues;                   // by kind; NULL while it has none
+    double others, other_queues;     // of a sample: how many more pages are taken to be like it
 };
 
-static Page **slot_of(const Footprint *footprint, uint64_t number) {
-    size_t at = number * 0x9e3779b97f4a7c15U >> 32 & (footprint->room - 1);
+ALWAYS_INLINE Page **slot_of(const Footprint *footprint, uint64_t number) {
+    size_t at = (number * 0x9e3779b97f4a7c15U >> 32) * footprint->room >> 32;
     while (footprint->table[at] && footprint->table[at]->number != number)
         at = (at + 1) & (footprint->room - 1);
     return &footprint->table[at];
@@ -65,37 +67,45 @@ static void grow(Footprint *footprint) {
     free((void *)old);
 }
 
-__attribute__((noinline)) static Page *find_page(Footprint *footprint, uint64_t number) {
-    if (2 * footprint->count >= footprint->room)
+static Page *add_page(Footprint *footprint, Page *page) {
+    if (2 * footprint->count++ >= footprint->room)
         grow(footprint);
-    Page **slot = slot_of(footprint, number);
-    if (!*slot) {
-        *slot = ARENA_NEW(&footprint->arena, Page, 1);
-        (*slot)->number = number;
-        footprint->count++;
-    }
-    return *slot;
+    return *slot_of(footprint, page->number) = page;
+}
+
+__attribute__((noinline)) static Page *new_page(Footprint *footprint, uint64_t number) {
+    Page *page = ARENA_NEW(&footprint->arena, Page, 1);
+    page->number = number;
+    return add_page(footprint, page);
+}
+
+ALWAYS_INLINE Page *find_page(const Footprint *footprint, uint64_t number) {
+    return footprint->room ? *slot_of(footprint, number) : NULL;
 }
 
 ALWAYS_INLINE Page *page_at(Footprint *footprint, uint64_t number) {
-    Page **recent = &footprint->recent[(uint32_t)number * 0x9e3779b1U / (UINT32_MAX / RECENT_PAGES + 1)];
-    if (!*recent || (*recent)->number != number)
-        *recent = find_page(footprint, number);
-    return *recent;
+    Page *page = find_page(footprint, number);
+    return page ? page : new_page(footprint, number);
 }
 
-static void mark(uint64_t *bits, uint64_t line, unsigned sectors) {
+ALWAYS_INLINE Queue *queue_of(Footprint *footprint, Page *page, QueueKind kind) {
+    if (!page->queues)
+        page->queues = ARENA_NEW(&footprint->arena, Queue, QUEUE_KINDS);
+    return &page->queues[kind];
+}
+
+ALWAYS_INLINE void mark(uint64_t *bits, uint64_t line, unsigned sectors) {
     uint64_t first = line % PAGE_LINES * SECTORS_PER_LINE;
     bits[first / 64] |= (uint64_t)sectors << first % 64;
 }
 
-static inline void widen(Span *span, Span other) {
+ALWAYS_INLINE void widen(Span *span, Span other) {
     if (other.end && (!span->end || other.first < span->first))
         span->first = other.first;
     span->end = other.end > span->end ? other.end : span->end;
 }
 
-static inline void add_part(Part *part, const Part *other) {
+ALWAYS_INLINE void add_part(Part *part, const Part *other) {
     widen(&part->blocks, other->blocks);
     part->fetches += other->fetches;
     if (other->height > part->height) {
@@ -136,7 +146,7 @@ void footprint_write(Footprint *footprint, uint64_t line, unsigned sectors, uint
     page->scaled_bytes += bytes * footprint->weight;
 }
 
-static inline void join_queue(Footprint *footprint, Queue *queue, unsigned sector, uint32_t count) {
+ALWAYS_INLINE void join_queue(Footprint *footprint, Queue *queue, unsigned sector, uint32_t count) {
     uint64_t bit = (uint64_t)1 << sector % 64;
     if (!(queue->once[sector / 64] & bit)) {
         queue->once[sector / 64] |= bit;
@@ -154,7 +164,16 @@ static uint32_t queue_length(const Queue *queue, unsigned sector) {
 }
 
 void footprint_queue(Footprint *footprint, QueueKind kind, uint64_t sector, uint32_t count) {
-    join_queue(footprint, &page_at(footprint, sector / PAGE_SECTORS)->queues[kind], sector % PAGE_SECTORS, count);
+    join_queue(footprint, queue_of(footprint, page_at(footprint, sector / PAGE_SECTORS), kind), sector % PAGE_SECTORS,
+               count);
+}
+
+ALWAYS_INLINE void fetch_in_kib(Page *page, unsigned kib, uint32_t sectors, const Fetcher *fetcher) {
+    if (!fetcher || !sectors)
+        return;
+    page->read[kib * KIB_SECTORS / 64] |= (uint64_t)sectors << kib * KIB_SECTORS % 64;
+    page->fetches += (uint64_t)__builtin_popcount(sectors);
+    note_fetcher(&page->parts[kib], sectors, *fetcher);
 }
 
 VECTORISED void footprint_update(Footprint *footprint, const uint64_t *sectors, const uint32_t *counts, int count,
@@ -162,20 +181,34 @@ VECTORISED void footprint_update(Footprint *footprint, const uint64_t *sectors, 
     for (int i = 0; i < count;) {
         const uint64_t number = sectors[i] / PAGE_SECTORS;
         Page *page = page_at(footprint, number);
+        Queue *queue = queue_of(footprint, page, QUEUE_ATOMICS);
         unsigned __int128 met = 0;
         for (; i < count && sectors[i] / PAGE_SECTORS == number; i++) {
-            join_queue(footprint, &page->queues[QUEUE_ATOMICS], sectors[i] % PAGE_SECTORS, counts[i]);
+            join_queue(footprint, queue, sectors[i] % PAGE_SECTORS, counts[i]);
             met |= (unsigned __int128)1 << sectors[i] % PAGE_SECTORS;
         }
-        for (unsigned kib = 0; fetcher && kib < PAGE_KIB; kib++) {
-            uint32_t bits = (uint32_t)(met >> kib * KIB_SECTORS);
-            if (!bits)
-                continue;
-            page->read[kib * KIB_SECTORS / 64] |= (uint64_t)bits << kib * KIB_SECTORS % 64;
-            page->fetches += (uint64_t)__builtin_popcount(bits);
-            note_fetcher(&page->parts[kib], bits, *fetcher);
-        }
+        for (unsigned kib = 0; kib < PAGE_KIB; kib++)
+            fetch_in_kib(page, kib, (uint32_t)(met >> kib * KIB_SECTORS), fetcher);
     }
+}
+
+VECTORISED void footprint_update_kib(Footprint *footprint, uint64_t kib, const uint32_t *counts,
+                                     const Fetcher *fetcher) {
+    Page *page = page_at(footprint, kib / PAGE_KIB);
+    Queue *queue = queue_of(footprint, page, QUEUE_ATOMICS);
+    const unsigned first = kib % PAGE_KIB * KIB_SECTORS;
+    uint32_t met = 0;
+    ALL_AT_ONCE(sector)
+        met |= lane_bits_32[sector] & (0 - (uint32_t)(counts[sector] != 0));
+    fetch_in_kib(page, kib % PAGE_KIB, met, fetcher);
+    if (!queue->more || met & ~(queue->once[first / 64] >> first % 64)) {
+        EACH_LANE_IN(sector, met)
+            join_queue(footprint, queue, first + sector, counts[sector]);
+        return;
+    }
+    uint32_t *more = queue->more + first;
+    ALL_AT_ONCE(sector)
+        more[sector] = more[sector] + counts[sector] < counts[sector] ? UINT32_MAX - 1 : more[sector] + counts[sector];
 }
 
 // Words are counted as if they were sectors, in a range that no address reaches.
@@ -183,12 +216,18 @@ void footprint_take_turn(Footprint *footprint, QueueKind kind, uint64_t address)
     footprint_queue(footprint, kind, address / 4 | (uint64_t)1 << 63, 1);
 }
 
-void footprint_merge(Footprint *into, const Footprint *from) {
+void footprint_merge(Footprint *into, Footprint *from) {
+    *ARENA_PUSH(&into->arena, into->merged, into->merged_count) = from->arena;
+    from->arena = (Arena){0};
     for (size_t i = 0; i < from->room; i++) {
-        const Page *other = from->table[i];
+        Page *other = from->table[i];
         if (!other)
             continue;
-        Page *page = page_at(into, other->number);
+        Page *page = find_page(into, other->number);
+        if (!page) {
+            add_page(into, other);
+            continue;
+        }
         page->fetches += other->fetches;
         page->bytes_written += other->bytes_written;
         page->revisits += other->revisits;
@@ -200,16 +239,18 @@ void footprint_merge(Footprint *into, const Footprint *from) {
         for (unsigned word = 0; word < WORDS; word++) {
             page->read[word] |= other->read[word];
             page->written[word] |= other->written[word];
-            for (QueueKind kind = 0; kind < QUEUE_KINDS; kind++)
+            for (QueueKind kind = 0; other->queues && kind < QUEUE_KINDS; kind++)
                 for (uint64_t left = other->queues[kind].once[word]; left; left &= left - 1) {
                     unsigned sector = word * 64 + (unsigned)__builtin_ctzll(left);
-                    join_queue(into, &page->queues[kind], sector, queue_length(&other->queues[kind], sector));
+                    join_queue(into, queue_of(into, page, kind), sector, queue_length(&other->queues[kind], sector));
                 }
         }
     }
 }
 
 void footprint_free(Footprint *footprint) {
+    for (int i = 0; i < footprint->merged_count; i++)
+        arena_free(&footprint->merged[i]);
     arena_free(&footprint->arena);
     free((void *)footprint->table);
     *footprint = (Footprint){0};
@@ -278,8 +319,8 @@ void footprint_scale(Footprint *footprint, SimMemory *memory) {
     table_free(&coverages);
 }
 
-static double with_others(double count, double others) {
-    return count + round(count * others);
+ALWAYS_INLINE double with_others(double count, double others) {
+    return others == 0 ? count : count + round(count * others);
 }
 
 static double length_of(Span span) {
@@ -377,15 +418,18 @@ VECTORISED FootprintSummary footprint_summarise(const Footprint *footprint, cons
             summary.shared += with_others(read, page->others);
             summary.spared += with_others((double)page->fetches - read * facts->multiprocessors, page->others);
         }
-        summary.fresh +=
-            with_others(fmax(read, floor((double)page->fetches * share_waiting(page, pace))), page->others);
+        summary.fresh += with_others(
+            (double)page->fetches > read ? fmax(read, floor((double)page->fetches * share_waiting(page, pace))) : read,
+            page->others);
+        if (!page->queues)
+            continue;
         summarise_slices(page, pace, &summary);
         summarise_queues(page, 2 * (blocks_fetching(page) - 1) > pace->blocks + FEW_BLOCKS, &summary);
     }
     // Between the first and the last block that read a page, their share of all the data goes through L2.
     for (size_t i = 0; i < footprint->room; i++) {
         const Page *page = footprint->table[i];
-        if (!page || !page->fetches)
+        if (!page || !page->fetches || (!page->revisits && (double)page->fetches <= groups(page->read, 1)))
             continue;
         double share = blocks_fetching(page) / pace->blocks;
         double lost = share_lost(share * fmax(summary.read_in_pairs, summary.written), facts);

@@ -14,12 +14,14 @@ typedef enum {
 } QueueKind;
 
 typedef struct Page Page;
-enum { RECENT_PAGES = 256 };
+enum { FOOTPRINT_PAGE = 4096, KIB_SECTORS = 1024 / SECTOR_BYTES };
 
 // Zeroed, it is empty.
 typedef struct {
     Arena arena;
-    Page **table, *recent[RECENT_PAGES]; // the second by a hash of the number
+    Arena *merged; // those of other footprints, whose pages it has taken over
+    int merged_count;
+    Page **table;
     size_t count, room;
     uint64_t weight; // of the block that runs, if it is of a sample
 } Footprint;
@@ -37,9 +39,11 @@ void footprint_queue(Footprint *footprint, QueueKind kind, uint64_t sector, uint
 // An atomic queues at each of these different sectors, and fetches them unless `fetcher` is NULL.
 void footprint_update(Footprint *footprint, const uint64_t *sectors, const uint32_t *counts, int count,
                       const Fetcher *fetcher);
+// The same, with a count for every sector of one KiB of the address space.
+void footprint_update_kib(Footprint *footprint, uint64_t kib, const uint32_t *counts, const Fetcher *fetcher);
 void footprint_take_turn(Footprint *footprint, QueueKind kind, uint64_t address); // these queue for a word
 
-void footprint_merge(Footprint *into, const Footprint *from);
+void footprint_merge(Footprint *into, Footprint *from);        // which is then only good for footprint_free
 void footprint_scale(Footprint *footprint, SimMemory *memory); // from a sample to its grid, after the last merge
 void footprint_free(Footprint *footprint);
 

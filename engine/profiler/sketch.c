@@ -74,8 +74,8 @@ static void find_quotients(Arena *arena, const SimProgram *program, int number, 
                 (Quotient){insn->op[0], has(insn->source, ".f64")};
 }
 
-Sketch sketch_of(Arena *arena, const SimProgram *program, int registers) {
-    Sketch sketch = {.registers = registers ? registers : USUAL_REGISTERS,
+static Sketch make_sketch(Arena *arena, const SimProgram *program, int registers) {
+    Sketch sketch = {.registers = registers,
                      .sites = ARENA_NEW(arena, SiteSketch, program->site_count),
                      .basic_blocks = ARENA_NEW(arena, BasicBlockSketch, program->basic_block_count)};
     for (int i = 0; i < program->basic_block_count; i++) {
@@ -91,5 +91,24 @@ Sketch sketch_of(Arena *arena, const SimProgram *program, int registers) {
         sketch_function(&(Sketcher){&scratch, program, &sketch, function, first, end, NULL, NULL});
         arena_free(&scratch);
     }
+    for (BasicBlockSketch *own = sketch.basic_blocks; own < sketch.basic_blocks + program->basic_block_count; own++)
+        own->is_plain = !own->stages.step && !own->quotient_count && !own->waits && !own->wait_head && !own->settles;
+    return sketch;
+}
+
+Sketch sketch_of(const SimProgram *program, int registers) {
+    SimModule *module = program->module;
+    registers = registers ? registers : USUAL_REGISTERS;
+    pthread_mutex_lock(&module->lock);
+    SimProgram *own = module->programs[program->kernel->ptx->index];
+    Sketch **link = &own->sketches;
+    while (*link && (*link)->registers != registers)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = ARENA_NEW(&own->arena, Sketch, 1);
+        **link = make_sketch(&own->arena, program, registers);
+    }
+    Sketch sketch = **link;
+    pthread_mutex_unlock(&module->lock);
     return sketch;
 }

@@ -83,19 +83,22 @@ typedef struct {
     bool waits;     // it is part of a loop that only waits for another thread, or for the clock
     bool wait_head; // and the first part
     bool wait_work; // or a part that runs once, when the wait is over
+    bool is_plain;  // it has no stages and no quotients, and neither waits nor settles
 } BasicBlockSketch;
 
 enum { USUAL_REGISTERS = 32 }; // the most with which an SM holds all its warps
 
-typedef struct {
-    int registers; // of a thread
+typedef struct Sketch {
+    struct Sketch *next; // of its program, for another number of registers
+    int registers;       // of a thread
     SiteSketch *sites;
     BasicBlockSketch *basic_blocks;
     bool fences;
     bool follows_clock; // it sleeps, or waits for the clock alone
 } Sketch;
 
-Sketch sketch_of(Arena *arena, const SimProgram *program, int registers); // 0 if the assembler has not told them
+// It is made once, and lasts as long as the program. `registers` is 0 if the assembler has not told them.
+Sketch sketch_of(const SimProgram *program, int registers);
 
 // For sketch.c and its parts: one function of the program.
 typedef struct {

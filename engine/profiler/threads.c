@@ -73,7 +73,7 @@ static void *begin_grid(void *context, const Launch *launch) {
     WatchedGrid *grid = must(calloc(1, sizeof *grid));
     grid->analysis = context;
     grid->launch = launch;
-    grid->sketch = sketch_of(&grid->arena, launch->program, grid->analysis->grid->registers);
+    grid->sketch = sketch_of(launch->program, grid->analysis->grid->registers);
     grid->has_own_input = own_inputs_find(&grid->arena, launch->program);
     grid->entered = ARENA_NEW(&grid->arena, _Atomic bool, launch->program->basic_block_count);
     return grid;

@@ -4,10 +4,11 @@
 
 #include <stdlib.h>
 
-BlockOrder *order_new(int warp_count, uint32_t last_time) {
+BlockOrder *order_new(int warp_count, uint32_t last_time, bool has_signals) {
     BlockOrder *order = must(calloc(1, sizeof *order + (size_t)warp_count * sizeof(WarpOrder)));
     order->warp_count = warp_count;
     order->last_time = last_time;
+    order->has_signals = has_signals;
     return order;
 }
 
@@ -28,6 +29,8 @@ void order_start(BlockOrder *order, uint64_t block) {
     for (WarpOrder *warp = order->warps; warp < order->warps + order->warp_count; warp++) {
         forget(&warp->after_stores);
         forget(&warp->after_loads);
+        if (!order->has_signals)
+            continue;
         if (!seen_signals_is_empty(&warp->seen))
             warp->seen = warp->acquired[FENCE_BLOCK] = warp->acquired[FENCE_DEVICE] = (SeenSignals){0};
         warp->fencing = 0;
@@ -42,6 +45,7 @@ void order_start(BlockOrder *order, uint64_t block) {
                           .time = 1,
                           .last_time = order->last_time,
                           .barriers = order->barriers,
+                          .has_signals = order->has_signals,
                           .warp_count = order->warp_count};
 }
 
@@ -135,7 +139,8 @@ void order_barrier(BlockOrder *order, const Block *block, uint32_t warps, uint32
     else
         meet(&order->barriers, warps, hearers, time);
     memcpy(order->fenced, order->last_fence, sizeof order->fenced);
-    pool_signals(order, warps, hearers);
+    if (order->has_signals)
+        pool_signals(order, warps, hearers);
     if (!order->knows_ranks)
         return;
     uint32_t ranks[MOST_CLUSTER_BLOCKS] = {0};

@@ -30,12 +30,13 @@ typedef struct {
     bool touched;             // memory has been accessed at this time
     Meetings barriers;
     uint32_t last_fence[FENCE_COUNT], fenced[FENCE_COUNT];
+    bool has_signals; // the kernel may send some
     bool knows_ranks; // some warp does
     int warp_count;
     WarpOrder warps[];
 } BlockOrder;
 
-BlockOrder *order_new(int warp_count, uint32_t last_time);
+BlockOrder *order_new(int warp_count, uint32_t last_time, bool has_signals);
 void order_free(BlockOrder *order);
 void order_start(BlockOrder *order, uint64_t block);
 

@@ -359,9 +359,10 @@ static void store_eight(const AccessEvent *event, uint32_t first, uint8_t *memor
 
 // So many groups in a row, on a page that is in groups. False, with nothing done, if it can be so no longer.
 // A store's values go to memory here already, so that no other core finds the stamp without them.
-ALWAYS_INLINE bool check_groups(const Check *check, ShadowPage *page, uint32_t lane, uint32_t at, uint32_t count) {
+ALWAYS_INLINE bool check_groups(const Check *check, ShadowPage *page, uint32_t lane, uint32_t at, uint32_t count,
+                                uint32_t size) {
     const AccessEvent *event = check->event;
-    const uint32_t size = event->size, shift = (uint32_t)__builtin_ctz(size), group = at / EIGHT >> shift;
+    const uint32_t shift = (uint32_t)__builtin_ctz(size), group = at / EIGHT >> shift;
     const Stamp own = check->own + lane;
     const FourStamps four = (FourStamps){0, 1, 2, 3} * EIGHT + own;
     if (page->is_ungrouped || at & (EIGHT * size - 1) || (page->group_set && page->group_shift != shift))
@@ -391,19 +392,21 @@ ALWAYS_INLINE bool check_groups(const Check *check, ShadowPage *page, uint32_t l
     return true;
 }
 
-ALWAYS_INLINE void prefetch_groups(const Check *check, const ShadowPage *pages, uint32_t lane) {
+ALWAYS_INLINE void prefetch_groups(const Check *check, const ShadowPage *pages, uint32_t lane, uint32_t size) {
     uint64_t offset = check->event->ahead + check->event->offset[lane];
     const Stamp *groups = __atomic_load_n(&pages[offset >> SHADOW_PAGE_SHIFT].groups[check->plane], __ATOMIC_RELAXED);
     if (groups)
-        __builtin_prefetch(&groups[offset % SHADOW_PAGE / EIGHT >> __builtin_ctz(check->event->size)]);
+        __builtin_prefetch(&groups[offset % SHADOW_PAGE / EIGHT >> __builtin_ctz(size)]);
 }
 
-// Yields the lanes that are left.
+// Yields the lanes that are left. The last two are as the event has them, but may be known to the compiler.
 ALWAYS_INLINE uint32_t check_in_groups(RaceChecker *checker, const BlockOrder *order, uint32_t time,
-                                       const AccessEvent *event, ShadowPage *pages, uint64_t start) {
-    const Check check = check_of(checker, order, time, event);
+                                       const AccessEvent *event, ShadowPage *pages, uint64_t start, uint32_t size,
+                                       bool is_global) {
+    Check check = check_of(checker, order, time, event);
+    check.foreign = is_global;
     ShadowPage *held = NULL;
-    uint32_t left = ALL_LANES;
+    uint32_t left = ALL_LANES, leaders = 0; // the second: the first lane on each page
     for (uint32_t lane = 0; lane < WARP_SIZE; lane += EIGHT, left <<= EIGHT) {
         uint64_t offset = start + event_offset(event, lane);
         ShadowPage *page = &pages[offset >> SHADOW_PAGE_SHIFT];
@@ -411,18 +414,20 @@ ALWAYS_INLINE uint32_t check_in_groups(RaceChecker *checker, const BlockOrder *o
         if (check.foreign && (!held || page != held)) {
             if (held)
                 shadow_unlock(held);
-            prefetch_groups(&check, pages, lane);
+            leaders |= 1U << lane;
             shadow_lock(held = page);
         }
-        if (!lane && event->contiguous && at + WARP_SIZE * event->size <= SHADOW_PAGE) {
-            left = check_groups(&check, page, 0, at, WARP_SIZE / EIGHT) ? 0 : ALL_LANES;
+        if (!lane && event->contiguous && at + WARP_SIZE * size <= SHADOW_PAGE) {
+            left = check_groups(&check, page, 0, at, WARP_SIZE / EIGHT, size) ? 0 : ALL_LANES;
             break;
         }
-        if (!check_groups(&check, page, lane, at, 1))
+        if (!check_groups(&check, page, lane, at, 1, size))
             break;
     }
     if (held)
         shadow_unlock(held);
+    EACH_LANE_IN(lane, leaders) // only now, since taking a lock waits for all earlier loads
+        prefetch_groups(&check, pages, lane, size);
     return left;
 }
 
@@ -494,8 +499,15 @@ VECTORISED void race_check(RaceChecker *checker, const BlockOrder *order, uint32
         event->insn->width >= WORD &&
         (event->access == ACCESS_READ ||
          (event->insn->run == op_store && rules->sites[event->insn->site].use == USE_WRITE)) &&
-        !event->issuer && (event->space == PTX_SHARED ? rules->groups_shared : rules->groups_global))
-        left = check_in_groups(checker, order, time, event, pages, start);
+        !event->issuer && (event->space == PTX_SHARED ? rules->groups_shared : rules->groups_global)) {
+        const bool is_global = event->space != PTX_SHARED;
+        if (event->size != WORD)
+            left = check_in_groups(checker, order, time, event, pages, start, event->size, is_global);
+        else if (is_global)
+            left = check_in_groups(checker, order, time, event, pages, start, WORD, true);
+        else
+            left = check_in_groups(checker, order, time, event, pages, start, WORD, false);
+    }
     if (left)
         check_cells(checker, order, time, event, pages, start, left);
 }

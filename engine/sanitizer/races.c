@@ -23,6 +23,7 @@ typedef struct {
 // An event, kept for all loads of its pattern.
 typedef struct {
     AccessEvent event;
+    uint64_t in_block; // its window's place in shared memory
     uint32_t offset[WARP_SIZE];
 } KeptEvent;
 
@@ -36,7 +37,8 @@ typedef struct {
 typedef struct {
     uint64_t address;
     ShadowPage *pages;
-    int kept; // which of the kept events was its last
+    uint64_t pattern; // of its last kept event; 0 if there is none
+    KeptEvent *kept;
 } Remembered;
 
 typedef struct {
@@ -49,7 +51,8 @@ typedef struct {
     uint64_t asked[WARP_SIZE]; // the words that the last instruction polls
     int asked_count;
     const Site *asker;
-    const Block *put_off_block;
+    const Block *put_off_block; // whose loads are being put off, or NULL
+    BlockOrder *put_off_order;
     DeferredLoad *put_off;
     KeptEvent *kept;
     int put_off_count, kept_count;
@@ -151,9 +154,9 @@ static void begin_block(void *state, const Block *block) {
     if (block->slot == core->slot_count) {
         uint32_t last_time = (uint32_t)((1ULL << (rules->block_shift - rules->time_shift)) - 1);
         pthread_mutex_lock(&core->races->lock);
-        *ARENA_PUSH(&core->checker.arena, core->slots, core->slot_count) =
-            (BlockState){order_new(rules->launch->warps_per_block, last_time),
-                         new_pages(core->races, rules->launch->shared_bytes), false};
+        *ARENA_PUSH(&core->checker.arena, core->slots, core->slot_count) = (BlockState){
+            order_new(rules->launch->warps_per_block, last_time, core->races->has_fences || core->races->is_async),
+            new_pages(core->races, rules->launch->shared_bytes), false};
         pthread_mutex_unlock(&core->races->lock);
     }
     const BlockState *own = &core->slots[block->slot];
@@ -171,7 +174,8 @@ static ShadowPage *global_pages(RaceCore *core, const AccessEvent *event) {
     Races *races = core->races;
     if (remembered->address == address)
         return remembered->pages;
-    *remembered = (Remembered){.address = address};
+    remembered->address = address;
+    remembered->pages = NULL;
     if (heap_claims(address) || (event->access == ACCESS_READ && !targets_hold(&races->written, address)) ||
         (event->access == ACCESS_ATOMIC && !targets_hold(&races->plainly_used, address)))
         return NULL;
@@ -189,38 +193,37 @@ static void catch_up(RaceCore *core) {
         AccessEvent *event = &load->kept->event;
         event->warp = load->warp;
         event->start = load->start;
-        race_check(&core->checker, state->order, load->time, event, state->shared,
-                   (uint64_t)(event->window.host - block->shared));
+        event->window.host = block->shared + load->kept->in_block;
+        race_check(&core->checker, state->order, load->time, event, state->shared, load->kept->in_block);
     }
     core->put_off_count = 0;
 }
 
-ALWAYS_INLINE bool is_kept_as(const KeptEvent *kept, const AccessEvent *event) {
-    return event->pattern && kept->event.pattern == event->pattern && kept->event.window.host == event->window.host;
-}
-
-ALWAYS_INLINE KeptEvent *keep(RaceCore *core, const AccessEvent *event) {
-    int *number = &core->remembered[event->insn->site].kept;
-    KeptEvent *kept = &core->kept[*number];
-    if (*number < core->kept_count && is_kept_as(kept, event))
-        return kept;
-    kept = &core->kept[ *number = core->kept_count++];
+static KeptEvent *keep(RaceCore *core, const AccessEvent *event) {
+    Remembered *remembered = &core->remembered[event->insn->site];
+    if (event->pattern && remembered->pattern == event->pattern)
+        return remembered->kept;
+    KeptEvent *kept = remembered->kept = &core->kept[core->kept_count++];
+    remembered->pattern = event->pattern;
     kept->event = *event;
     kept->event.offset = memcpy(kept->offset, event->offset, sizeof kept->offset);
+    kept->in_block = (uint64_t)(event->window.host - event->warp->block->shared);
     return kept;
 }
 
 // Most kernels fill shared memory, pass a barrier, only read it, and pass another. Such loads cannot race, so they are
 // put off until a store comes before the next barrier, if one does.
-static void check_shared(RaceCore *core, BlockState *state, const AccessEvent *event) {
+ALWAYS_INLINE void check_shared(RaceCore *core, BlockState *state, const AccessEvent *event) {
     const Block *block = event->warp->block;
     state->stored |= event->access != ACCESS_READ;
     bool is_full = core->put_off_count == MOST_PUT_OFF || core->kept_count == MOST_PUT_OFF;
     if (core->put_off_count && (state->stored || is_full || core->put_off_block != block))
         catch_up(core);
     if (!core->put_off_count && core->kept_count >= USUAL_KEPT)
-        core->kept_count = 0;
-    core->put_off_block = block;
+        while (core->kept_count)
+            core->remembered[core->kept[--core->kept_count].event.insn->site].pattern = 0;
+    core->put_off_block = state->stored ? NULL : block;
+    core->put_off_order = state->order;
     if (state->stored) {
         race_check(&core->checker, state->order, state->order->time, event, state->shared,
                    (uint64_t)(event->window.host - block->shared));
@@ -280,41 +283,43 @@ static void on_access(void *state, const AccessEvent *event) {
         handle_signals(core, slot->order, site, event);
 }
 
-// A further load that is put off, with the pattern of one that has been.
+static void on_shared_access(void *state, const AccessEvent *event) {
+    RaceCore *core = state;
+    BlockState *slot = &core->slots[event->warp->block->slot];
+    slot->order->touched = true;
+    check_shared(core, slot, event);
+}
+
+// Mostly it is put off too, and has the pattern of one that has been.
 static void on_shared_load(void *state, const AccessEvent *event) {
     RaceCore *core = state;
-    const Block *block = event->warp->block;
-    const BlockState *slot = &core->slots[block->slot];
-    int number = core->remembered[event->insn->site].kept;
-    if (slot->stored || core->put_off_block != block || core->put_off_count == MOST_PUT_OFF || !core->put_off_count ||
-        number >= core->kept_count || !is_kept_as(&core->kept[number], event)) {
-        on_access(state, event);
-        return;
-    }
-    core->asked_count = 0;
-    slot->order->touched = true;
-    core->put_off[core->put_off_count++] =
-        (DeferredLoad){&core->kept[number], event->warp, event->start, slot->order->time};
-}
-
-// Most loads from global memory are of what the launch cannot write.
-static void on_global_load(void *state, const AccessEvent *event) {
-    RaceCore *core = state;
     const Remembered *remembered = &core->remembered[event->insn->site];
-    if (remembered->pages || remembered->address != event->window.address) {
-        on_access(state, event);
+    if (core->put_off_block != event->warp->block || core->put_off_count == MOST_PUT_OFF ||
+        remembered->pattern != event->pattern) {
+        on_shared_access(state, event);
         return;
     }
-    core->asked_count = 0;
-    core->slots[event->warp->block->slot].order->touched = true;
+    core->put_off_order->touched = true;
+    core->put_off[core->put_off_count++] =
+        (DeferredLoad){remembered->kept, event->warp, event->start, core->put_off_order->time};
 }
 
-static AccessHandler *access_for(void *state, const Insn *insn) {
+// A plain load or store, where the launch may write.
+static void on_global_access(void *state, const AccessEvent *event) {
+    RaceCore *core = state;
+    BlockOrder *order = core->slots[event->warp->block->slot].order;
+    order->touched = true;
+    race_check(&core->checker, order, order->time, event, global_pages(core, event), 0);
+}
+
+static AccessHandler *access_for(void *state, const AccessEvent *event) {
     const Races *races = ((const RaceCore *)state)->races;
-    const Site *site = &races->rules.sites[insn->site];
-    if (site->use != USE_READ || site->releases || races->is_async)
+    const Site *site = &races->rules.sites[event->insn->site];
+    if ((site->use != USE_READ && site->use != USE_WRITE) || site->releases || races->is_async)
         return on_access;
-    return insn->space == PTX_SHARED ? on_shared_load : insn->space == PTX_GLOBAL ? on_global_load : on_access;
+    if (event->space == PTX_GLOBAL)
+        return global_pages(state, event) ? on_global_access : NULL;
+    return event->space != PTX_SHARED ? on_access : site->use == USE_READ ? on_shared_load : on_shared_access;
 }
 
 static void on_polled(void *state, const Warp *warp) {
@@ -325,6 +330,7 @@ static void on_polled(void *state, const Warp *warp) {
         handover_receive(handovers, core->asked[i], !core->asker->only_counts, &order->warps[warp->index].seen);
     if (core->asked_count && core->asker->acquires)
         order_acquire_seen(order, warp, core->asker->within_block ? FENCE_BLOCK : FENCE_DEVICE);
+    core->asked_count = 0;
 }
 
 static void on_fence(void *state, const Warp *warp, const Insn *insn, uint32_t mask) {

@@ -111,9 +111,12 @@ static void on_access(void *state, const AccessEvent *event) {
     note_writer(reached, event->insn->source, (first > last ? first : last) + event->size);
 }
 
-static AccessHandler *access_for(void *state, const Insn *insn) {
-    (void)state;
-    return insn->space == PTX_SHARED ? NULL : on_access;
+// A load's first event in an allocation tells all.
+static AccessHandler *access_for(void *state, const AccessEvent *event) {
+    if (event->access != ACCESS_READ && event->space != PTX_SHARED)
+        return on_access;
+    on_access(state, event);
+    return NULL;
 }
 
 const SimObserver reach_observer = {.grid_begin = begin_grid,

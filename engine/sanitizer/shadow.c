@@ -2,7 +2,6 @@
 
 #include "base/arena.h"
 #include "base/bulk.h"
-#include "sim/lanes.h"
 
 #include <sched.h>
 #include <string.h>

@@ -4,6 +4,8 @@
 // Most pages only ever see eight lanes at a time on eight aligned cells. Until anything else comes, such a page has one
 // stamp for each group of eight, that of its first lane, and what was stored is in the memory itself.
 #pragma once
+#include "sim/lanes.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -40,7 +42,7 @@ typedef struct {
 } ShadowPool;
 
 void shadow_wait(ShadowPage *page);
-static inline void shadow_lock(ShadowPage *page) {
+ALWAYS_INLINE void shadow_lock(ShadowPage *page) {
     while (atomic_exchange_explicit(&page->locked, true, memory_order_acquire))
         shadow_wait(page);
 }

@@ -283,7 +283,8 @@ VECTORISED static void on_global_load(void *state, const AccessEvent *event) {
         on_access(state, event);
 }
 
-static AccessHandler *access_for(void *state, const Insn *insn) {
+static AccessHandler *access_for(void *state, const AccessEvent *event) {
+    const Insn *insn = event->insn;
     const UnwrittenCore *core = state;
     if (insn->role != ROLE_LOAD || insn->width < WRITTEN_WORD || core->memory.launch->cluster_size > 1)
         return on_access;

@@ -63,21 +63,28 @@ VECTORISED static bool move_in_stacks(Warp *warp, const Insn *insn, uint32_t mas
     return true;
 }
 
-// These two stay out of line, so that the usual way through a handler saves no registers.
-__attribute__((noinline)) static const Insn *move_with_care(Warp *warp, const Insn *insn, Route *route, uint64_t into) {
-    if (warp->executor->pending_adds.host == route->event.window.host)
+// These three stay out of line, so that the usual way through a handler saves no registers.
+__attribute__((noinline)) static const Insn *move_in_trace(Warp *warp, const Insn *insn, const Route *route) {
+    route->move(warp, insn, route, route->event.window.host + route->event.start);
+    return warp->trace_asked ? begin_trace(warp, insn) : insn + 1;
+}
+
+__attribute__((noinline)) static const Insn *move_with_care(Warp *warp, Route *route, uint64_t into) {
+    const AccessEvent *event = &route->event;
+    if (warp->executor->pending_adds.host == event->window.host)
         pending_adds_flush(&warp->executor->pending_adds);
     route_tell(route, warp, into);
-    route->move(warp, insn, route, route->event.window.host + into);
-    return warp->trace_asked ? begin_trace(warp, insn) : insn + 1;
+    if (warp->traced || warp->trace_asked)
+        return move_in_trace(warp, event->insn, route);
+    return route->move(warp, event->insn, route, event->window.host + event->start);
 }
 
 __attribute__((noinline)) static const Insn *move_anew(Warp *warp, const Insn *insn, uint32_t mask, Access access) {
     Route *route = &warp->executor->routes[insn->site];
     uint64_t into = 0;
-    address_compute(warp, insn, mask);
     if (route_learn(route, warp, insn, mask, access, &into))
-        return move_with_care(warp, insn, route, into);
+        return move_with_care(warp, route, into);
+    address_compute(warp, insn, mask);
     if ((insn->space == PTX_LOCAL || insn->space == PTX_GENERIC) && move_in_stacks(warp, insn, mask, access))
         return warp->trace_asked ? begin_trace(warp, insn) : insn + 1;
     return move_one_by_one(warp, insn, mask, access);
@@ -86,7 +93,7 @@ __attribute__((noinline)) static const Insn *move_anew(Warp *warp, const Insn *i
 ALWAYS_INLINE const Insn *follow(Warp *warp, const Insn *insn, Route *route, uint64_t into) {
     const Executor *executor = warp->executor;
     if (executor->watcher_count || executor->pending_adds.host == route->event.window.host)
-        return move_with_care(warp, insn, route, into);
+        return move_with_care(warp, route, into);
     return route->move(warp, insn, route, route_host(route, warp) + into);
 }
 
@@ -128,6 +135,20 @@ VECTORISED const Insn *op_load(Warp *warp, const Insn *insn, uint32_t mask) {
 
 VECTORISED const Insn *op_store(Warp *warp, const Insn *insn, uint32_t mask) {
     return warp->executor->probed_spaces ? probe_write(warp, insn, mask) : move(warp, insn, mask, ACCESS_WRITE);
+}
+
+// The usual case, a whole warp at a[i] in global memory, has little to ask.
+VECTORISED const Insn *op_move_indexed(Warp *warp, const Insn *insn, uint32_t mask) {
+    Route *route = &warp->executor->routes[insn->site];
+    uint64_t into = 0;
+    if ((mask & route->mask) != ALL_LANES || warp->executor->probed_spaces)
+        return insn->run(warp, insn, mask);
+    if (!route_fits_indexed(route, warp, insn, ALL_LANES, &into))
+        return move_anew(warp, insn, mask, insn->role == ROLE_LOAD ? ACCESS_READ : ACCESS_WRITE);
+    look_ahead(warp, route, into);
+    if (warp->executor->watcher_count || warp->executor->pending_adds.host == route->event.window.host)
+        return move_with_care(warp, route, into);
+    return route->move(warp, insn, route, route->event.window.host + into);
 }
 
 const Insn *op_move_as_before(Warp *warp, const Insn *insn, uint32_t mask) {

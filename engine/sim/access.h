@@ -8,4 +8,5 @@ typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC } Access;
 // neighbours, so the last may lie past the end of the array.
 enum { LOAD_OF_THREE = UINT8_MAX };
 
-SimHandler op_load, op_store, op_move_as_before; // the last is for either, if its addresses have been hoisted
+SimHandler op_load, op_store;
+SimHandler op_move_indexed, op_move_as_before; // for either: of a[i], and at addresses that have been hoisted

@@ -126,7 +126,7 @@ void pending_adds_flush(PendingAdds *pending_adds) {
 
 // Cores that add to the same few words spend their time passing them to and fro. So where nobody looks at the old
 // values, a core sums up its additions, and makes them when it next uses the allocation otherwise, waits or is done.
-static bool defer_add(Warp *warp, const Insn *insn, const Route *route, uint64_t into) {
+ALWAYS_INLINE bool defer_add(Warp *warp, const Insn *insn, const Route *route, uint64_t into) {
     PendingAdds *pending_adds = &warp->executor->pending_adds;
     const Window *window = &route->event.window;
     if (pending_adds->wasteful || route->event.space != PTX_GLOBAL ||
@@ -146,6 +146,11 @@ static bool defer_add(Warp *warp, const Insn *insn, const Route *route, uint64_t
     pending_adds->count += WARP_SIZE;
     uint32_t *sums = pending_adds->sums + first;
     const uint32_t *addends = row32(warp, insn->op[1]);
+    if (route->mask == ALL_LANES) {
+        ONE_BY_ONE(lane)
+            *(uint32_t *)(void *)((char *)sums + route->offset[lane]) += addends[lane];
+        return true;
+    }
     EACH_LANE_IN(lane, route->mask)
         sums[route->offset[lane] / sizeof(uint32_t)] += addends[lane];
     return true;
@@ -158,6 +163,7 @@ ALWAYS_INLINE const Insn *atomic(Warp *warp, const Insn *insn, uint32_t mask, bo
     if (executor->probed_spaces)
         return probe_write(warp, insn, mask);
     if (!route_fits(route, warp, insn, mask, &into) && !route_learn(route, warp, insn, mask, ACCESS_ATOMIC, &into)) {
+        address_compute(warp, insn, mask);
         if (executor->watcher_count)
             observe_scattered(warp, insn, mask, ACCESS_ATOMIC);
         return update_lanes(warp, insn, mask, NULL, NULL);
@@ -172,6 +178,7 @@ ALWAYS_INLINE const Insn *atomic(Warp *warp, const Insn *insn, uint32_t mask, bo
     }
     if (executor->pending_adds.host == route->event.window.host)
         pending_adds_flush(&executor->pending_adds);
+    address_compute(warp, insn, mask); // for the poll
     return update_lanes(warp, insn, mask, route, route_host(route, warp) + into);
 }
 

@@ -83,7 +83,8 @@ Block *block_create(Executor *executor) {
     block->shared = must(aligned_alloc(64, ROUND_UP((size_t)launch->shared_bytes + 1, 64)));
     for (int i = 0; i < launch->warps_per_block; i++) {
         Warp *warp = &block->warps[i];
-        *warp = (Warp){.block = block, .executor = executor, .index = i};
+        *warp = (Warp){
+            .block = block, .executor = executor, .index = i, .place = block->slot * launch->warps_per_block + i};
         warp->rows = memset(must(aligned_alloc(128, program->row_bytes)), 0, program->row_bytes);
         warp->stacks = must(calloc(WARP_SIZE, launch->stack_bytes + 1U));
         *row32(warp, ROW_TRUE) = ALL_LANES;
@@ -122,13 +123,15 @@ VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) 
     memset(block->shared, SHARED_POISON, launch->shared_bytes);
     memset(block->shared + program->reserved_shared.offset, 0, program->reserved_shared.size);
     int64_t threads = shape_volume(launch->block);
-    for (Warp *warp = block->warps; threads > 0; warp++, threads -= WARP_SIZE) {
+    const Insn *entry = launch->watcher_count ? program->code : insn_after_leap(program->code);
+    Warp *const warps = block->warps, *const end = warps + launch->warps_per_block;
+    const int fuel = warps->executor->fuel;
+    for (Warp *warp = warps; warp < end; warp++, threads -= WARP_SIZE) {
         warp->live = threads >= WARP_SIZE ? ALL_LANES : (1U << threads) - 1;
-        warp->paths[0] =
-            (Path){.at = launch->watcher_count ? program->code : insn_after_leap(program->code), .lanes = warp->live};
+        warp->paths[0] = (Path){.at = entry, .lanes = warp->live};
         warp->path_count = 1;
         warp->exchanging = warp->dying = 0;
-        warp->fuel = warp->executor->fuel;
+        warp->fuel = fuel;
         warp->clock_read = 0;
         warp->traced = warp->trace_asked = warp->polled = warp->polled_on_this_fuel = warp->polled_since_clock = false;
         if (block->barriers_in_use)
@@ -140,7 +143,7 @@ VECTORISED void block_start(Block *block, const Launch *launch, uint64_t index) 
     for (int i = 0; i < program->block_preset_count; i++) {
         const Preset preset = program->block_presets[i];
         uint32_t value = (uint32_t)preset_value(launch, block->warps, &preset, 0);
-        for (Warp *warp = block->warps; warp < block->warps + launch->warps_per_block; warp++) {
+        for (Warp *warp = warps; warp < end; warp++) {
             uint32_t *row = row32(warp, preset.row);
             ALL_AT_ONCE(lane)
                 row[lane] = value;

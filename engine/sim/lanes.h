@@ -15,6 +15,7 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): `lane` is being declared
 #define EACH_LANE(lane) for (int lane = 0; lane < WARP_SIZE; lane++)
 #define ALL_AT_ONCE(lane) INDEPENDENT EACH_LANE(lane) // no lane may read what another writes
+#define ONE_BY_ONE(lane) _Pragma("GCC unroll 8") EACH_LANE(lane)
 #define EACH_EIGHT(lane) _Pragma("GCC unroll 4") for (size_t lane = 0; lane < WARP_SIZE; lane += EIGHT)
 #define EACH_LANE_IN(lane, mask)                                                                                       \
     for (uint32_t lane##_left = (mask), lane = 0; lane##_left && (lane = (uint32_t)__builtin_ctz(lane##_left), true);  \
@@ -24,6 +25,12 @@
 // A vector register's worth of lanes, at any word of memory.
 enum { EIGHT = 8 };
 typedef uint32_t Eight __attribute__((vector_size(EIGHT * sizeof(uint32_t)), aligned(4), may_alias));
+
+ALWAYS_INLINE bool any_of_eight(const Eight *words) {
+    typedef uint64_t Four __attribute__((vector_size(sizeof(Eight))));
+    const Four four = (Four)*words;
+    return four[0] | four[1] | four[2] | four[3];
+}
 
 #define FOUR_BITS(from) 1U << (from), 2U << (from), 4U << (from), 8U << (from)
 #define LANE_BITS                                                                                                      \

@@ -45,7 +45,7 @@ struct Warp {
     Turn turn;
     Block *block;
     Executor *executor;
-    int index;
+    int index, place;                 // in its block, and among the warps of all slots of its core
     bool polled, polled_on_this_fuel; // has it looked at something that another thread can change?
     uint32_t seen, seen_before;       // a hash of what it saw in this round of its loop, and in the last
     uint64_t cycles, clock_read;
@@ -138,6 +138,11 @@ typedef struct {
     void *state;
 } Watcher;
 
+typedef struct {
+    void (*hear)(void *state, const Warp *warp, uint32_t basic_block, uint32_t mask);
+    void *state;
+} BlockListener;
+
 // The cores' votes that a launch hangs.
 typedef struct {
     _Atomic uint64_t generation;
@@ -206,7 +211,7 @@ struct Executor {
     PendingAdds pending_adds;
     bool saw_change; // some poll has had a new answer
     Watcher watchers[MOST_OBSERVERS];
-    Watcher block_watchers[MOST_OBSERVERS + 1]; // those that hear of basic blocks, and then one with no state
+    BlockListener block_listeners[MOST_OBSERVERS + 1]; // up to one that is empty
     int watcher_count, slot_count;
     FaultSite *faults;
     int fault_count;

@@ -16,11 +16,11 @@ void observers_end_grid(Launch *launch, bool completed) {
 }
 
 static void choose_listeners(Executor *executor) {
-    Watcher *next = executor->block_watchers;
-    for (int i = 0; i < executor->watcher_count; i++)
-        if (executor->watchers[i].observer->basic_block)
-            *next++ = executor->watchers[i];
-    *next = (Watcher){0};
+    BlockListener *next = executor->block_listeners;
+    for (const Watcher *watcher = executor->watchers; watcher < executor->watchers + executor->watcher_count; watcher++)
+        if (watcher->observer->basic_block)
+            *next++ = (BlockListener){watcher->observer->basic_block, watcher->state};
+    *next = (BlockListener){0};
     for (uint32_t site = 0; site < executor->launch->program->site_count; site++)
         executor->routes[site].knows_listeners = false;
 }
@@ -69,8 +69,8 @@ void observers_mute(Executor *executor) {
 }
 
 const Insn *op_basic_block(Warp *warp, const Insn *insn, uint32_t mask) {
-    for (const Watcher *watcher = warp->executor->block_watchers; watcher->state; watcher++)
-        watcher->observer->basic_block(watcher->state, warp, insn->site, mask);
+    for (const BlockListener *listener = warp->executor->block_listeners; listener->hear; listener++)
+        listener->hear(listener->state, warp, insn->site, mask);
     return warp->traced ? insn + 1 : insn_after_leap(insn);
 }
 

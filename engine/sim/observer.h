@@ -74,9 +74,9 @@ struct SimObserver {
     void (*basic_block)(void *core, const Warp *warp, uint32_t number, uint32_t mask); // lanes enter a BasicBlock
     void (*diverged)(void *core, const Warp *warp, const Insn *branch, uint32_t taken);
     AccessHandler *access;
-    // Asked once for a plain load or store that names its space. The answer hears of its events on a route
-    // (sim/route.h), in place of `access`, and may be NULL.
-    AccessHandler *(*access_for)(void *core, const Insn *insn);
+    // Asked with the first event of a plain load or store that names its space, whenever its route (sim/route.h) has
+    // come to another window. The answer hears of that event and the later ones, in place of `access`, and may be NULL.
+    AccessHandler *(*access_for)(void *core, const AccessEvent *event);
     void (*polled)(void *core, const Warp *warp); // the last access, a volatile load or an atomic, has its answer
     void (*fence)(void *core, const Warp *warp, const Insn *insn, uint32_t mask);
     void (*launched)(void *core, const Warp *warp, uint32_t lane, uint64_t child);    // as GridOrigin.number

@@ -88,7 +88,7 @@ struct Insn {
     uint8_t role;
     uint8_t async;                 // AsyncKind: of an access that is over only after a wait, or of that wait
     uint32_t leap;                 // bytes of code to the next instruction that has work to do
-    const IndexedAddress *indexed; // of a load or a store; may be NULL
+    const IndexedAddress *indexed; // of a load, a store or an addition that may be gathered; may be NULL
     const PtxStatement *source;
     const Operands *fragments; // if its rows are more than `op` holds, or lie otherwise there than its role says
 };
@@ -210,6 +210,7 @@ struct SimProgram {
     bool is_async;                   // it has asynchronous work, an mbarrier, or a barrier of its cluster
     const struct Site *sites;        // see observe/sites.h; NULL until an observer asks
     const struct Deciders *deciders; // likewise, of observe/deciders.h
+    struct Sketch *sketches;         // and of profiler/sketch.h
 };
 
 struct SimModule {

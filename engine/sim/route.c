@@ -20,6 +20,7 @@ void routes_forget(Executor *executor) {
     for (uint32_t site = 0; site < executor->launch->program->site_count; site++) {
         executor->windows[site] = (Window){0};
         executor->routes[site].mask = 0;
+        executor->routes[site].knows_listeners = false;
         executor->routes[site].event = (AccessEvent){.offset = executor->routes[site].offset};
         memset(executor->routes[site].into, 0, sizeof executor->routes[site].into);
     }
@@ -32,9 +33,9 @@ void route_find_listeners(Route *route, const Executor *executor) {
     for (const Watcher *watcher = executor->watchers; watcher < executor->watchers + executor->watcher_count;
          watcher++) {
         const SimObserver *observer = watcher->observer;
-        *next =
-            (Listener){is_plain && observer->access_for ? observer->access_for(watcher->state, insn) : observer->access,
-                       watcher->state};
+        *next = (Listener){is_plain && observer->access_for ? observer->access_for(watcher->state, &route->event)
+                                                            : observer->access,
+                           watcher->state};
         next += next->hear != NULL;
     }
     *next = (Listener){0};
@@ -44,6 +45,18 @@ void route_find_listeners(Route *route, const Executor *executor) {
 // Each lane's address less the first's, plus REACH. False if one is out of reach.
 ALWAYS_INLINE bool measure(const Warp *warp, const Insn *insn, uint32_t mask, uint32_t *steps) {
     int first = __builtin_ctz(mask);
+    if (insn->indexed) {
+        const uint32_t *index = row32(warp, insn->indexed->index), shift = insn->indexed->shift,
+                       sign = insn->indexed->sign, reach = REACH >> shift;
+        uint32_t from = index[first], all = 0;
+        ALL_AT_ONCE(lane) {
+            uint32_t step = (index[lane] - from) & in_mask_32(mask, lane);
+            uint32_t wraps = (0 - (uint32_t)(((from + step) ^ sign) < (from ^ sign))) ^ (0 - (step >> 31));
+            all |= (step + reach) | wraps;
+            steps[lane] = (step << shift) + REACH;
+        }
+        return all < 2 * reach;
+    }
     if (insn->narrow) {
         const uint32_t *row = row32(warp, insn->op[ADDRESS_OPERAND]);
         uint32_t from = row[first], all = 0;
@@ -68,16 +81,15 @@ ALWAYS_INLINE LaneLayout layout_of(const uint32_t *offset, uint32_t size) {
     Eight rise = (Eight){0, 1, 2, 3, 4, 5, 6, 7} * stride, differs = {0};
     for (int lane = 0; lane < WARP_SIZE; lane += EIGHT)
         differs |= *(const Eight *)&offset[lane] ^ (rise + offset[lane]);
-    uint32_t any = 0;
-    for (int i = 0; i < EIGHT; i++)
-        any |= differs[i];
-    return any ? LANES_ALL : stride ? LANES_IN_EIGHTS : LANES_SAME_IN_EIGHTS;
+    return any_of_eight(&differs) ? LANES_ALL : stride ? LANES_IN_EIGHTS : LANES_SAME_IN_EIGHTS;
 }
 
 VECTORISED bool route_learn(Route *route, const Warp *warp, const Insn *insn, uint32_t mask, Access access,
                             uint64_t *into) {
     const uint32_t first = (uint32_t)__builtin_ctz(mask), size = (uint32_t)insn->width * insn->count;
-    uint64_t given = lane_address(warp, insn, first), address = given;
+    const uint64_t given = insn->indexed ? indexed_address(warp, insn, row32(warp, insn->indexed->index)[first])
+                                         : lane_address(warp, insn, first);
+    uint64_t address = given;
     PtxSpace space = insn->space == PTX_GENERIC ? space_of_generic(&address) : insn->space;
     uint32_t steps[WARP_SIZE], least = UINT32_MAX, most = 0, bits = 0, *offset = route->offset;
     if (space == PTX_LOCAL || (space == PTX_SHARED && shared_owner(warp, address) != warp->block) ||
@@ -111,7 +123,11 @@ VECTORISED bool route_learn(Route *route, const Warp *warp, const Insn *insn, ui
     event->contiguous = layout == LANES_IN_EIGHTS && !offset[0] && offset[8] == basic_block &&
                         offset[16] == 2 * basic_block && offset[24] == 3 * basic_block;
     event->layout = layout;
-    event->window = window;
+    if (window.address != event->window.address || window.size != event->window.size ||
+        window.host != event->window.host) {
+        route->knows_listeners &= window.address == event->window.address;
+        event->window = window;
+    }
     event->ahead = 0;
     event->pattern = ++warp->executor->pattern_count;
     return route_reaches(route, given - offset[first], into);

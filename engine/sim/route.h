@@ -60,29 +60,31 @@ ALWAYS_INLINE bool route_reaches(const Route *route, uint64_t lowest, uint64_t *
 ROUTE_FITS(32, uint32_t)
 ROUTE_FITS(64, uint64_t)
 
-ALWAYS_INLINE bool route_fits_indexed(const Route *route, const Warp *warp, const Insn *insn, uint64_t *into) {
+ALWAYS_INLINE uint64_t indexed_address(const Warp *warp, const Insn *insn, uint32_t index) {
     const IndexedAddress *address = insn->indexed;
-    const uint32_t *index = row32(warp, address->index), shift = address->shift;
-    int first = __builtin_ctz(route->mask);
-    uint32_t lowest = index[first] - (route->offset[first] >> shift), differs = 0;
-    if (route->mask == ALL_LANES) {
-        ALL_AT_ONCE(lane)
-            differs |= (index[lane] - (route->offset[lane] >> shift)) ^ lowest;
-    } else {
-        ALL_AT_ONCE(lane)
-            differs |= ((index[lane] - (route->offset[lane] >> shift)) ^ lowest) & in_mask_32(route->mask, lane);
+    return *row64(warp, address->base) + (((uint64_t)(index ^ address->sign) - address->sign) << address->shift) +
+           (uint64_t)insn->offset;
+}
+
+// `mask` is the route's.
+ALWAYS_INLINE bool route_fits_indexed(const Route *route, const Warp *warp, const Insn *insn, uint32_t mask,
+                                      uint64_t *into) {
+    const uint32_t *index = row32(warp, insn->indexed->index), shift = insn->indexed->shift;
+    const int first = __builtin_ctz(mask);
+    const uint32_t lowest = index[first] - (route->offset[first] >> shift);
+    Eight differs = {0};
+    EACH_EIGHT(lane) {
+        Eight own = (*(const Eight *)&index[lane] - (*(const Eight *)&route->offset[lane] >> shift)) ^ lowest;
+        differs |= own & (Eight)((*(const Eight *)&lane_bits_32[lane] & mask) != 0);
     }
-    uint64_t biased = lowest ^ address->sign;
-    bool wraps = biased + (route->extent >> shift) > UINT32_MAX;
-    return !differs && !wraps &&
-           route_reaches(
-               route, *row64(warp, address->base) + ((biased - address->sign) << shift) + (uint64_t)insn->offset, into);
+    bool wraps = (uint64_t)(lowest ^ insn->indexed->sign) + (route->extent >> shift) > UINT32_MAX;
+    return !any_of_eight(&differs) && !wraps && route_reaches(route, indexed_address(warp, insn, lowest), into);
 }
 
 ALWAYS_INLINE bool route_fits(const Route *route, const Warp *warp, const Insn *insn, uint32_t mask, uint64_t *into) {
     uint32_t row = insn->op[ADDRESS_OPERAND];
     if (insn->indexed)
-        return route->mask == mask && route_fits_indexed(route, warp, insn, into);
+        return route->mask == mask && route_fits_indexed(route, warp, insn, mask, into);
     return route->mask == mask && (insn->narrow ? route_fits_32(route, row32(warp, row), (uint32_t)insn->offset, into)
                                                 : route_fits_64(route, row64(warp, row), (uint64_t)insn->offset, into));
 }

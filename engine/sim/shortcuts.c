@@ -103,6 +103,22 @@ static void hoist(SimProgram *program, Insn *insn, RowUse *uses) {
     insn->quick = op_leap;
 }
 
+// A register that only copies a row which is filled as a block starts, such as blockIdx.x, is filled then too.
+static bool preset_copy(SimProgram *program, const Insn *insn, RowUse *uses) {
+    if (insn->role != ROLE_VALUE || insn->run != row_find("mov.u32")->run || !is_unguarded(insn) ||
+        use_of(uses, insn->op[0])->writers != 1)
+        return false;
+    for (int i = 0; i < program->block_preset_count; i++) {
+        Preset copy = program->block_presets[i];
+        if (copy.row != insn->op[1] || use_of(uses, copy.row)->writers)
+            continue;
+        copy.row = insn->op[0];
+        *ARENA_PUSH(&program->arena, program->block_presets, program->block_preset_count) = copy;
+        return true;
+    }
+    return false;
+}
+
 // The row's only writer, if that has this opcode's handler and always runs before `user` in its basic block.
 static const Insn *writer_before(RowUse *uses, uint32_t row, const Insn *user, const char *opcode) {
     enum { FURTHEST = 256 };
@@ -117,8 +133,10 @@ static const Insn *writer_before(RowUse *uses, uint32_t row, const Insn *user, c
 }
 
 static bool find_indexed(const Insn *access, RowUse *uses, IndexedAddress *address) {
+    enum { LARGEST_SCALE = 1 << 20 };
     static const char *const widenings[] = {"mul.wide.s32", "mul.wide.u32", "cvt.s64.s32", "cvt.u64.u32"};
-    if ((access->run != op_load && access->run != op_store) || access->space != PTX_GLOBAL || access->narrow)
+    if ((access->run != op_load && access->run != op_store && access->quick != op_defer_add) ||
+        access->space != PTX_GLOBAL || access->narrow)
         return false;
     const Insn *sum = writer_before(uses, access->op[ADDRESS_OPERAND], access, "add.u64");
     int base = sum && use_of(uses, sum->op[1])->uniform ? 1 : 2;
@@ -128,7 +146,7 @@ static bool find_indexed(const Insn *access, RowUse *uses, IndexedAddress *addre
             continue;
         const Preset *factor = use_of(uses, widening->op[2])->preset;
         uint64_t scale = widenings[i][0] == 'c' ? 1 : factor && factor->kind == PRESET_CONSTANT ? factor->value : 0;
-        if (!scale || scale & (scale - 1) || scale > INT32_MAX)
+        if (!scale || scale & (scale - 1) || scale > LARGEST_SCALE)
             return false;
         *address = (IndexedAddress){widening,
                                     sum,
@@ -148,6 +166,10 @@ static void index_addresses(SimProgram *program, RowUse *uses) {
         if (!find_indexed(insn, uses, &address))
             continue;
         insn->indexed = memcpy(ARENA_NEW(&program->arena, IndexedAddress, 1), &address, sizeof address);
+        if (insn->quick == insn->run)
+            insn->quick = op_move_indexed;
+        else if (insn->quick == op_defer_add && insn[1].run == op_poll) // which runs only after address_compute
+            use_of(uses, address.sum->op[0])->reads--;
         if (--use_of(uses, address.sum->op[0])->reads)
             continue;
         program->code[address.sum - program->code].quick = op_leap;
@@ -163,6 +185,8 @@ void program_find_shortcuts(SimProgram *program) {
     for (Insn *insn = program->code; insn < end; insn++) {
         if (can_hoist(insn, uses)) {
             hoist(program, insn, uses);
+        } else if (preset_copy(program, insn, uses)) {
+            insn->quick = op_leap;
         } else if (!is_unguarded(insn)) {
             insn->quick = insn->run == op_branch ? op_guarded_branch : op_guarded;
         } else if ((insn->role == ROLE_LOAD || insn->role == ROLE_STORE) &&

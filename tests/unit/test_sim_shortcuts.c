@@ -44,6 +44,13 @@ static int indices_around_zero(int i) {
     return i % 7 || i < 640 ? i : 0;
 }
 
+static int scattered_around_zero(int i) {
+    int thread = 0;
+    while (thread * 77 % 1920 != i)
+        thread++;
+    return thread % 50 ? thread : 0;
+}
+
 #define CASE(name, blocks, threads)                                                                                    \
     { #name, blocks, threads, name, 0 }
 static const RigCase kernels[] = {
@@ -52,7 +59,7 @@ static const RigCase kernels[] = {
     CASE(changing_windows, 1, 64),           CASE(alike_in_every_block, 70, 40),
     CASE(alike_addresses, 200, 120),         CASE(counted_then_read, 50, 64),
     CASE(counted_then_replaced, 50, 64),     CASE(counted_by_all, 300, 256),
-    CASE(indices_around_zero, 30, 64),
+    CASE(indices_around_zero, 30, 64),       CASE(scattered_around_zero, 30, 64),
 };
 
 static void check(void **state) {
