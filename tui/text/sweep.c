@@ -113,7 +113,8 @@ static const char *why_none_is_best(const Sweep *sweep, int row, Goal goal) {
     bool any_correct = false;
     for (const Trial *trial = sweep->trials; trial < sweep->trials + sweep->trial_count; trial++)
         any_correct |= trial->row == row && trial->result.state == RESULT_DONE &&
-                       trial->result.verdict == VERDICT_CORRECT && !result_is_lucky(&trial->result);
+                       trial->result.verdict == VERDICT_CORRECT && !result_is_lucky(&trial->result) &&
+                       !sweep_is_unconfirmed(sweep, trial);
     return goal == GOAL_NONE && sweep->base.subject->own ? M_("none, as the points differ in work.")
            : goal == GOAL_NONE ? M_("none, as the points differ in work and the lesson counts no bytes.")
            : any_correct       ? M_("none, as no correct point has a time.")
