@@ -65,7 +65,9 @@ static void blocks_that_wait_in_turn_form_a_chain(void **state) {
     const json_t *all = launches(), *chained = json_array_get(all, CHAINED),
                  *decoupled = json_array_get(all, DECOUPLED);
     assert_has(json_text_at(chained, "limit"), "a chain of waits");
-    assert_null(json_object_get(json_object_get(decoupled, "bounds_us"), "chain"));
+    double looking_back = json_number_at(json_object_get(decoupled, "bounds_us"), "chain");
+    assert_true(looking_back > 0);
+    assert_true(10 * looking_back < json_number_at(json_object_get(chained, "bounds_us"), "chain"));
     assert_true(json_number_at(chained, "time_us") > 5 * json_number_at(decoupled, "time_us"));
 }
 

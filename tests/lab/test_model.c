@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ROWS = 256, COUNTERS = 6, FIRST_COUNTER = 4, OCCUPANCY = 11, MOST_COLUMNS = 12 };
+enum { MOST_ROWS = 512, COUNTERS = 6, FIRST_COUNTER = 4, OCCUPANCY = 11, MOST_COLUMNS = 12 };
 static const double CLOSE = 1.2, FAIR = 1.5, CLEARLY = 1.3, TARGET_SHARE = 0.9;
 
 typedef struct {
