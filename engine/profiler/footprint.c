@@ -435,7 +435,9 @@ VECTORISED FootprintSummary footprint_summarise(const Footprint *footprint, cons
         double lost = share_lost(share * fmax(summary.read_in_pairs, summary.written), facts);
         // What many blocks read over and over stays, whatever streams past it.
         double read = groups(page->read, 1), again = (double)page->fetches - read;
-        summary.read_again += with_others(floor(lost * fmax(0, fmin(again, MOST_LOSSES * read))), page->others);
+        // Blocks that are resident together read it together, so it is lost only from one wave to the next.
+        double losses = fmin(MOST_LOSSES, ceil(blocks_fetching(page) / pace->most_resident) - 1);
+        summary.read_again += with_others(floor(lost * fmax(0, fmin(again, losses * read))), page->others);
         summary.revisits_lost += with_others(revisits_lost(page, summary.read, facts, pace), page->others);
     }
     return summary;
