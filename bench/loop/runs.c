@@ -9,6 +9,7 @@ enum { PROGRAM_REPEATS = 3, RERUNS = 1000, BLOCK_CHANGES = 20 };
 
 static void open_lab(const Bench *bench, Lab *lab) {
     lab_open(lab, &bench->options);
+    lab->options.samples = true;
     while (!lab->has_device && !lab->runner.failed)
         lab_wait(lab);
 }
@@ -242,6 +243,7 @@ void bench_sizes(Bench *bench) {
     Lab lab;
     Samples samples = {0};
     open_lab(bench, &lab);
+    lab.options.samples = false;
     for (int i = 0; i < bench->catalog.count; i++) {
         const Lesson *lesson = bench->catalog.entries[i].lesson;
         if (!lesson)
