@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST_QUEUE = 1024, FIRST_WORK_FOLLOWED = 8, MOST_RETIRING = 64, FIRST_QUERIES = 10, LATER_QUERIES = 2 };
+enum { LONGEST_QUEUE = 1024, MOST_RETIRING = 64, FIRST_QUERIES = 10, LATER_QUERIES = 2 };
 static const double DELAY_SECONDS = 0.02, PATIENCE_SECONDS = 2, POLLING_SECONDS = 2, SLEEPING_SECONDS = 5;
 
 // A thread of the host that cannot go on before a mark is reached.
@@ -219,12 +219,6 @@ uint64_t queue_lane_in(const Stream *stream) {
     return (lane_in_use ? lane_in_use : &stream->lane)->number;
 }
 
-// Is there any stream, or has there been one, that it is not ordered with?
-static bool has_rival(const Stream *stream) {
-    const Context *context = stream->context;
-    return context->has_non_blocking || (stream->number && context->newest_stream->number > 1);
-}
-
 static void follow(Work *work, Lane *lane, Stream *other) {
     vector_clock_join(&lane->happened, other->lane.happened);
     if (other->first)
@@ -244,8 +238,7 @@ static void place_in_order(Context *context, Stream *stream, Work *work) {
             follow(work, lane, other);
     // A program may create its second stream only after it has given work to the first.
     work->may_overlap =
-        context->options.analyses &&
-        (has_rival(stream) || (stream->number && stream->queued < FIRST_WORK_FOLLOWED) || context->history.frees.count);
+        context->options.analyses && (stream->number || context->has_non_blocking || context->history.frees.count);
     work->may_meet_host = context->host_log.has_memory && !work->stays_on_device;
     work->serial = ++context->work_count;
     work->lane = lane->number;

@@ -282,6 +282,19 @@ static void simulated_work_is_asynchronous(void **state) {
     assert_int_equal(ran.code, 1);
 }
 
+// It has no call that could make a non-blocking stream, since that has all work followed from the start.
+static void a_race_with_work_from_before_the_second_stream_is_found(void **state) {
+    (void)state;
+    shell_write("lone.cu", "#include <unistd.h>\n__global__ void set(int *x, int value) { *x = value; }\n"
+                           "int main() { int *x; cudaMalloc(&x, 8); cudaStream_t s, t; cudaStreamCreate(&s);\n"
+                           "for (int i = 0; i < 20; i++) set<<<1, 1, 0, s>>>(x + (i == 19), i);\n"
+                           "usleep(200000); cudaStreamCreate(&t); set<<<1, 1, 0, t>>>(x + 1, -1);\n"
+                           "cudaDeviceSynchronize(); }\n");
+    Ran ran = shell("cudalab exec lone.cu --backend sim");
+    assert_has(ran.err, "lone.cu:2: race");
+    assert_int_equal(ran.code, 1);
+}
+
 static void bfloat16_converts_to_and_from_bytes(void **state) {
     (void)state;
     shell_write("bytes.cu",
@@ -303,6 +316,7 @@ static void bfloat16_converts_to_and_from_bytes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bfloat16_converts_to_and_from_bytes),
+        cmocka_unit_test(a_race_with_work_from_before_the_second_stream_is_found),
         cmocka_unit_test(programs_print_what_a_gpu_prints),
         cmocka_unit_test(the_report_lists_launches_and_copies),
         cmocka_unit_test(files_headers_arguments_input_and_status_pass_through),
