@@ -17,11 +17,6 @@ typedef struct {
     int64_t value;
 } Define;
 
-static bool is_directive(const Outline *outline, int at, const char *word) {
-    return token_is(outline, at, "#") && token_is(outline, at + 1, word) && outline->tokens[at].directive &&
-           (!at || outline->tokens[at - 1].directive != outline->tokens[at].directive);
-}
-
 // Reads literals with + - * / and << between them.
 typedef struct {
     Arena *arena;
@@ -114,10 +109,7 @@ static int read_defines(Arena *arena, const Outline *outline, Define **defines) 
         if (!is_directive(outline, at, "define") || *token_end(outline, at + 2) == '(' ||
             outline->tokens[at + 2].directive != outline->tokens[at].directive)
             continue;
-        Define define = {.name = token_text(arena, outline, at + 2), .at = at + 2, .end = at + 3};
-        while (define.end < outline->token_count &&
-               outline->tokens[define.end].directive == outline->tokens[at].directive)
-            define.end++;
+        Define define = {.name = token_text(arena, outline, at + 2), .at = at + 2, .end = directive_end(outline, at)};
         bool is_default = is_directive(outline, at - 3, "ifndef") && token_is(outline, at - 1, define.name);
         define.is_certain = depth == is_default;
         read_integer(arena, outline, &define);
@@ -187,9 +179,7 @@ static Truth is_defined(const Branches *branches, const char *name) {
 // Of the directive at that token. It knows `0`, `1` and one `defined`, perhaps with `!`.
 static Truth condition_at(const Branches *branches, int at) {
     const Outline *outline = branches->outline;
-    int end = at + 2;
-    while (end < outline->token_count && outline->tokens[end].directive == outline->tokens[at].directive)
-        end++;
+    int end = directive_end(outline, at);
     Constant rest = {branches->arena, outline, at + 2, end, .suffix = ""};
     bool is_ifndef = token_is(outline, at + 1, "ifndef"), is_negated = is_ifndef || takes(&rest, "!");
     Truth truth = takes(&rest, "0") ? NO : takes(&rest, "1") ? YES : MAYBE;

@@ -77,6 +77,18 @@ bool token_is(const Outline *outline, int token, const char *text) {
            text_starts(outline->tokens[token].start, text);
 }
 
+bool is_directive(const Outline *outline, int token, const char *word) {
+    return token_is(outline, token, "#") && token_is(outline, token + 1, word) && outline->tokens[token].directive &&
+           (!token || outline->tokens[token - 1].directive != outline->tokens[token].directive);
+}
+
+int directive_end(const Outline *outline, int token) {
+    int end = token;
+    while (end < outline->token_count && outline->tokens[end].directive == outline->tokens[token].directive)
+        end++;
+    return end;
+}
+
 const char *token_end(const Outline *outline, int token) {
     return outline->tokens[token].start + outline->tokens[token].length;
 }
@@ -149,10 +161,7 @@ static int read_directive(Arena *arena, const Outline *outline, Item *item) {
     const char *word = token_text(arena, outline, item->first + 1);
     item->kind = ITEM_DIRECTIVE;
     item->name = text_is(word, "define") ? token_text(arena, outline, item->first + 2) : "";
-    item->end = item->first;
-    while (item->end < outline->token_count &&
-           outline->tokens[item->end].directive == outline->tokens[item->first].directive)
-        item->end++;
+    item->end = directive_end(outline, item->first);
     return text_starts(word, "if") - text_is(word, "endif");
 }
 

@@ -40,6 +40,9 @@ Outline outline_by_name(Arena *arena, const char *text);
 bool token_is(const Outline *outline, int token, const char *text);      // false past the end
 const char *token_text(Arena *arena, const Outline *outline, int token); // "" past the end
 const char *token_end(const Outline *outline, int token);
+
+bool is_directive(const Outline *outline, int token, const char *word); // is it the # of one with that word?
+int directive_end(const Outline *outline, int token);                   // the token after the directive that has it
 int token_closing(const Outline *outline, int at, const char *open, const char *close); // or else the last token
 
 void outline_add_tokens(const Outline *outline, int first, int end, Text *line); // without comments and directives

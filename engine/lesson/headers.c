@@ -31,17 +31,12 @@ static int number_of(Joining *joining, const char *path) {
     return joined->path_count - 1;
 }
 
-static bool is_directive(const Outline *outline, int at, const char *words) {
-    Arena arena = {0};
-    bool is_so = token_is(outline, at, "#") && outline->tokens[at].directive &&
-                 (!at || outline->tokens[at - 1].directive != outline->tokens[at].directive) &&
-                 text_word_index(words, token_text(&arena, outline, at + 1)) >= 0;
-    arena_free(&arena);
-    return is_so;
-}
-
 static bool is_pragma_once(const Outline *outline, int at) {
     return is_directive(outline, at, "pragma") && token_is(outline, at + 2, "once");
+}
+
+static bool ends_branch(const Outline *outline, int at) {
+    return is_directive(outline, at, "else") || is_directive(outline, at, "elif") || is_directive(outline, at, "endif");
 }
 
 static bool add_file(Joining *joining, int depth, const char *name, const char *text);
@@ -82,11 +77,9 @@ static bool add_file(Joining *joining, int depth, const char *name, const char *
                    *header = operand[0] == '"' ? arena_copy(&arena, operand + 1, strcspn(operand + 1, "\"")) : NULL,
                    *path = header ? real_path(joining->arena, arena_format(&arena, "%s/%s", folder, header)) : NULL;
         bool is_replaced = path || (depth && is_pragma_once(&outline, at));
-        if (!is_replaced && !(joining->joined->path_count && is_directive(&outline, at, "else elif endif")))
+        if (!is_replaced && !(joining->joined->path_count && ends_branch(&outline, at)))
             continue;
-        int last = at;
-        while (last + 1 < outline.token_count && outline.tokens[last + 1].directive == outline.tokens[at].directive)
-            last++;
+        int last = directive_end(&outline, at) - 1;
         const char *end = is_replaced ? outline.tokens[at].start : token_end(&outline, last);
         text_append(&joining->text, copied, (size_t)(end - copied));
         copied = token_end(&outline, last);

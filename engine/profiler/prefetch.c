@@ -114,10 +114,6 @@ void prefetch_await(Prefetch *prefetch, const Warp *warp, const Insn *insn, uint
     }
 }
 
-static bool phase_of(const Mbarrier *barrier) {
-    return *barrier->state >> MBARRIER_PHASE_SHIFT;
-}
-
 void prefetch_track(Prefetch *prefetch, const Warp *warp, const Insn *insn, uint32_t mask, const Mbarrier *barrier) {
     WarpCopies *own = &prefetch->warps[warp->index];
     for (int i = 0; i < own->copy_count; i++) {
@@ -125,7 +121,7 @@ void prefetch_track(Prefetch *prefetch, const Warp *warp, const Insn *insn, uint
         if (copy->barrier || !is_meant(copy, insn, mask))
             continue;
         copy->barrier = barrier->state;
-        copy->phase = phase_of(barrier);
+        copy->phase = mbarrier_phase(*barrier->state);
     }
 }
 
@@ -136,7 +132,7 @@ void prefetch_acquire(Prefetch *prefetch, const Warp *warp, const Mbarrier *barr
             Copy *copy = &starter->copies[i];
             if (copy->barrier != barrier->state)
                 continue;
-            copy->is_over |= copy->phase != phase_of(barrier);
+            copy->is_over |= copy->phase != mbarrier_phase(*barrier->state);
             if (copy->is_over && index == warp->index)
                 end_copy(prefetch, starter, i);
         }

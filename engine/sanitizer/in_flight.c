@@ -207,7 +207,7 @@ void in_flight_await(InFlight *flights, const Warp *warp, const Insn *insn, uint
 }
 
 static bool phase_of(const Mbarrier *barrier) {
-    return barrier->state ? *barrier->state >> MBARRIER_PHASE_SHIFT : barrier->owner->cluster_phase;
+    return barrier->state ? mbarrier_phase(*barrier->state) : barrier->owner->cluster_phase;
 }
 
 // A fast thread may arrive for the next phase before a slow one has seen the last end. That arrival orders nothing yet.

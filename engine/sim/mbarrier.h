@@ -7,6 +7,10 @@
 // An update has the same fields: the arrivals made, those no longer to be expected, and the change in the bytes.
 enum { MBARRIER_COUNT_BITS = 20, MBARRIER_BYTES_SHIFT = 40, MBARRIER_PHASE_SHIFT = 63 };
 
+static inline bool mbarrier_phase(uint64_t state) {
+    return state >> MBARRIER_PHASE_SHIFT;
+}
+
 static inline uint64_t mbarrier_after(uint64_t state, uint64_t update) {
     const uint64_t count = (1U << MBARRIER_COUNT_BITS) - 1, phase = 1ULL << MBARRIER_PHASE_SHIFT;
     uint64_t awaited = (state - update) & count,
